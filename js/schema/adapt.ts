@@ -1,0 +1,59 @@
+import { arkTypeGuide, isArkType } from "./arktype.js";
+import { jsonSchemaText } from "./json-schema.js";
+import { isStandardSchema, type StandardSchema, standardGuide, standardValidator } from "./standard.js";
+import { isValibot, valibotGuide } from "./valibot.js";
+import type { Validator } from "./verdict.js";
+import { isZodSchema, type ZodSchema, zodValidator } from "./zod.js";
+import { isZod3, zod3Guide } from "./zod3.js";
+import { isZod4, zod4Guide } from "./zod4.js";
+
+export type { Validator, Verdict } from "./verdict.js";
+
+export interface AdaptedSchema {
+  /** JSON Schema text that guides repair. Without a validator, it is also what the value is checked against. */
+  json: string;
+  /** The schema library's own check, which has the last word. */
+  validator?: Validator;
+}
+
+type LibrarySchema = ZodSchema | StandardSchema;
+
+// Library schemas are immutable. A plain JSON Schema is not, so it is read afresh on every call.
+const validators = new WeakMap<LibrarySchema, Validator>();
+const adapted = new WeakMap<LibrarySchema, AdaptedSchema>();
+
+/**
+ * Splits a caller's schema into what Rust can read and what only JavaScript can run.
+ * `jsonSchema` is the caller's own guide for a validator, in place of the derived one.
+ */
+export function adaptSchema(schema: unknown, jsonSchema?: unknown): AdaptedSchema {
+  if (!isZodSchema(schema) && !isStandardSchema(schema)) {
+    const json = jsonSchemaText(schema, "schema");
+    if (jsonSchema !== undefined) {
+      throw new TypeError("`jsonSchema` describes a validator, but `schema` is already a JSON Schema; pass only one");
+    }
+    return { json };
+  }
+
+  const validator = cached(validators, schema, createValidator);
+  if (jsonSchema !== undefined) return { json: jsonSchemaText(jsonSchema, "jsonSchema"), validator };
+  return cached(adapted, schema, () => ({ json: deriveGuide(schema), validator }));
+}
+
+function createValidator(schema: LibrarySchema): Validator {
+  return isZodSchema(schema) ? zodValidator(schema) : standardValidator(schema);
+}
+
+function deriveGuide(schema: unknown): string {
+  if (isZod4(schema)) return zod4Guide(schema);
+  if (isZod3(schema)) return zod3Guide(schema);
+  if (isValibot(schema)) return valibotGuide(schema);
+  if (isArkType(schema)) return arkTypeGuide(schema);
+  return isStandardSchema(schema) ? standardGuide(schema) : "true";
+}
+
+function cached<T>(cache: WeakMap<LibrarySchema, T>, schema: LibrarySchema, create: (schema: LibrarySchema) => T): T {
+  const value = cache.get(schema) ?? create(schema);
+  cache.set(schema, value);
+  return value;
+}

@@ -1,0 +1,130 @@
+import type { Guide, Keywords } from "./guide-builder.js";
+
+/** Marks an object whose validator drops unknown keys without a word, so that repair can rename or report them. */
+export const STRIP = "x-llmend-strip";
+
+export interface Field {
+  guide: Guide;
+  required: boolean;
+}
+
+export function objectOf(fields: [string, Field][], otherKeys: Guide | "strip"): Keywords {
+  const required = fields.filter(([, field]) => field.required).map(([key]) => key);
+  return {
+    type: "object",
+    // `fromEntries` defines `__proto__` as a key, where an assignment would set the prototype.
+    properties: fields.length > 0 ? Object.fromEntries(fields.map(([key, { guide }]) => [key, guide])) : undefined,
+    required: required.length > 0 ? required : undefined,
+    ...(otherKeys === "strip" ? { [STRIP]: true } : { additionalProperties: otherKeys }),
+  };
+}
+
+/** `keys` lists the keys that a record takes, where they can be listed. */
+export function recordOf(keys: readonly unknown[] | undefined, fieldFor: () => Field): Keywords {
+  if (!keys) return objectOf([], fieldFor().guide);
+  return objectOf(keyedFields(keys, fieldFor), false);
+}
+
+export function keyedFields(keys: readonly unknown[], fieldFor: () => Field): [string, Field][] {
+  const names = keys.filter((key) => typeof key === "string" || typeof key === "number").map(String);
+  return [...new Set(names)].map((name) => [name, fieldFor()]);
+}
+
+/** The keys that a union lists, unless one of its members takes keys that cannot be listed. */
+export function mergeKeys(members: (readonly unknown[] | undefined)[]): unknown[] | undefined {
+  return members.includes(undefined) ? undefined : members.flat();
+}
+
+export function tupleOf(items: Field[], rest: Guide): Keywords {
+  return {
+    type: "array",
+    prefixItems: items.length > 0 ? items.map(({ guide }) => guide) : undefined,
+    items: rest,
+    minItems: items.findLastIndex(({ required }) => required) + 1 || undefined,
+  };
+}
+
+export function nullable(guide: Guide): Keywords {
+  return { anyOf: [guide, { type: "null" }] };
+}
+
+export function literals(values: readonly unknown[]): Guide {
+  const written = [...new Set(values)].filter(isJsonScalar);
+  const listed = written.length === 1 ? { const: written[0] } : written.length > 1 && { enum: written };
+  if (!values.some((value) => typeof value === "bigint")) return listed;
+  return listed ? { anyOf: [listed, { type: "bigint" }] } : { type: "bigint" };
+}
+
+function isJsonScalar(value: unknown): boolean {
+  return value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+}
+
+/** The values of a TypeScript enum, without the entries that map its numbers back to their names. */
+export function enumValues(entries: Record<string, unknown>): unknown[] {
+  const isReverseEntry = (key: string, value: unknown) =>
+    typeof value === "string" && typeof entries[value] === "number" && String(entries[value]) === key;
+  return Object.entries(entries).flatMap(([key, value]) => (isReverseEntry(key, value) ? [] : [value]));
+}
+
+/** One check of a library's schema, in the terms that a guide can hold. */
+export type Check =
+  | { kind: "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum"; limit: unknown }
+  | { kind: "minLength" | "maxLength" | "length"; limit: unknown }
+  | { kind: "pattern"; regex: unknown }
+  | { kind: "integer" }
+  /** Changes the value, so the checks after it say nothing about the input. */
+  | { kind: "transform" };
+
+export function stringOf(checks: (Check | undefined)[]): Keywords {
+  const applied = beforeTransform(checks);
+  const { least, most } = lengths(applied);
+  const regex = applied.map((check) => check.kind === "pattern" && check.regex).find(isPortable);
+  return { type: "string", minLength: least && codePointsIn(least), maxLength: most, pattern: regex?.source };
+}
+
+/** Most libraries count UTF-16 units, where JSON Schema counts code points: "😀" passes their `min(2)`. */
+export function codePointsIn(units: number): number {
+  return Math.ceil(units / 2);
+}
+
+function isPortable(regex: unknown): regex is RegExp {
+  return regex instanceof RegExp && (regex.flags === "" || regex.flags === "u");
+}
+
+export function numberOf(checks: (Check | undefined)[]): Keywords {
+  const applied = beforeTransform(checks);
+  return {
+    type: applied.some(({ kind }) => kind === "integer") ? "integer" : "number",
+    minimum: tightest(applied, Math.max, "minimum"),
+    maximum: tightest(applied, Math.min, "maximum"),
+    exclusiveMinimum: tightest(applied, Math.max, "exclusiveMinimum"),
+    exclusiveMaximum: tightest(applied, Math.min, "exclusiveMaximum"),
+  };
+}
+
+export function arrayOf(items: Guide, checks: (Check | undefined)[]): Keywords {
+  const { least, most } = lengths(beforeTransform(checks));
+  return { type: "array", items, minItems: least, maxItems: most };
+}
+
+function beforeTransform(checks: (Check | undefined)[]): Check[] {
+  const known = checks.filter((check) => check !== undefined);
+  const end = known.findIndex(({ kind }) => kind === "transform");
+  return end < 0 ? known : known.slice(0, end);
+}
+
+function lengths(checks: Check[]): { least?: number; most?: number } {
+  const count = (limit?: number) =>
+    limit !== undefined && Number.isSafeInteger(limit) && limit >= 0 ? limit : undefined;
+  return {
+    least: count(tightest(checks, Math.max, "minLength", "length")),
+    most: count(tightest(checks, Math.min, "maxLength", "length")),
+  };
+}
+
+function tightest(checks: Check[], pick: typeof Math.max, ...kinds: Check["kind"][]): number | undefined {
+  const limits = checks
+    .map((check) => kinds.includes(check.kind) && "limit" in check && check.limit)
+    .filter((limit): limit is number => Number.isFinite(limit));
+  return limits.length > 0 ? pick(...limits) : undefined;
+}

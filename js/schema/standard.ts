@@ -1,0 +1,55 @@
+import { jsonSchemaText } from "./json-schema.js";
+import { member } from "./member.js";
+import {
+  abandon,
+  asyncSchemaError,
+  type Issue,
+  isThenable,
+  rejection,
+  type Validator,
+  type Verdict,
+} from "./verdict.js";
+
+interface Outcome {
+  readonly value?: unknown;
+  readonly issues?: readonly Issue[];
+}
+
+export interface StandardSchema {
+  readonly "~standard": {
+    validate(value: unknown): Outcome | PromiseLike<Outcome>;
+    readonly jsonSchema?: { input(options: { target: string; libraryOptions?: object }): unknown };
+  };
+}
+
+export function isStandardSchema(schema: unknown): schema is StandardSchema {
+  return typeof member(schema, "~standard", "validate") === "function";
+}
+
+export function standardValidator(schema: StandardSchema): Validator {
+  const standard = schema["~standard"];
+  return {
+    validate(value) {
+      const outcome = standard.validate(value);
+      if (!isThenable(outcome)) return toVerdict(outcome);
+      abandon(outcome);
+      throw asyncSchemaError();
+    },
+    validateAsync: async (value) => toVerdict(await standard.validate(value)),
+  };
+}
+
+// A Valibot failure carries a value too, so the issues decide.
+function toVerdict({ value, issues }: Outcome): Verdict {
+  return issues ? rejection(issues) : { value };
+}
+
+/** The guide for a library that has no walker here. */
+export function standardGuide(schema: StandardSchema): string {
+  try {
+    return jsonSchemaText(schema["~standard"].jsonSchema?.input({ target: "draft-2020-12" }) ?? true, "schema");
+  } catch {
+    // The standard lets a converter throw on what it cannot express. The validator still checks the value.
+    return "true";
+  }
+}

@@ -1,0 +1,73 @@
+// When a refinement returns a promise during `safeParse`, Zod drops it. Should it reject, Node ends the process, and
+// the only place to get hold of it is between Zod and the refinement. So each is wrapped for the length of one parse.
+
+import { member } from "./member.js";
+import { abandon, asyncSchemaError } from "./verdict.js";
+
+/** Where a schema keeps a function through which the caller's code runs. */
+export interface Callback {
+  owner: object;
+  key: string;
+}
+
+/** A lazy schema can build new nodes for ever. */
+const MAX_NODES = 10_000;
+
+/** The refinements and transforms of a Zod 3 or 4 schema, on both sides of its pipes. */
+export function findCallbacks(schema: unknown): Callback[] {
+  // Keyed by owner, because the copies that `describe()` makes share theirs.
+  const callbacks = new Map<unknown, Callback>();
+  const note = (owner: unknown, key: string) => {
+    if (typeof member(owner, key) === "function") callbacks.set(owner, { owner: owner as object, key });
+  };
+
+  const nodes = new Set([schema]);
+  for (const node of nodes) {
+    const def = definitionOf(node);
+    note(member(def, "effect"), "refinement");
+    note(member(def, "effect"), "transform");
+    note(def, "transform");
+    if (member(def, "check") === "custom") note(member(node, "_zod"), "check");
+    if (nodes.size < MAX_NODES) for (const child of childrenOf(node)) nodes.add(child);
+  }
+  return [...callbacks.values()];
+}
+
+function definitionOf(node: unknown): unknown {
+  return member(node, "_zod", "def") ?? member(node, "_def");
+}
+
+// Named one by one, because reading every member would run the getter behind a default.
+const CHILDREN =
+  "checks innerType schema type element items rest catchall keyType valueType options left right in out".split(" ");
+
+function childrenOf(node: unknown): unknown[] {
+  const def = definitionOf(node);
+  const shape = member(def, "shape");
+  const getter = member(def, "getter");
+  return [
+    ...CHILDREN.flatMap((key) => member(def, key)),
+    ...Object.values((typeof shape === "function" ? shape() : shape) ?? {}),
+    typeof getter === "function" ? (member(node, "_zod", "innerType") ?? getter()) : undefined,
+  ].filter((child) => definitionOf(child) !== undefined);
+}
+
+/** Runs a sync parse, and ends it at the first callback that returns a promise. The schema is left as it was. */
+export function watchForPromises<T>(callbacks: Callback[], parse: () => T): T {
+  const originals = callbacks.map(({ owner, key }) => {
+    const original = member(owner, key) as (...args: unknown[]) => unknown;
+    Reflect.set(owner, key, (...args: unknown[]) => {
+      const result = original.apply(owner, args);
+      if (!(result instanceof Promise)) return result;
+      abandon(result);
+      // Thrown here, before Zod can chain another promise to this one.
+      throw asyncSchemaError();
+    });
+    return original;
+  });
+  try {
+    return parse();
+  } finally {
+    for (const [index, { owner, key }] of callbacks.entries()) Reflect.set(owner, key, originals[index]);
+  }
+}
