@@ -1,0 +1,79 @@
+import type { RepairFailure, RepairStep } from "./repair/types.js";
+import type { FieldError } from "./schema/types.js";
+
+/** Makes `instanceof` hold across copies of the package, by a registered symbol on the prototype. */
+function brand(errorClass: abstract new (...args: never[]) => Error, name: string): void {
+  const mark = Symbol.for(`llmend.${name}`);
+  Object.defineProperties(errorClass.prototype, {
+    [mark]: { value: true },
+    name: { value: name, writable: true, configurable: true },
+  });
+  Object.defineProperty(errorClass, Symbol.hasInstance, {
+    value(this: unknown, candidate: unknown) {
+      // A user's subclass inherits this method, and must not match its siblings.
+      if (this !== errorClass) return Function.prototype[Symbol.hasInstance].call(this, candidate);
+      return typeof candidate === "object" && candidate !== null && mark in candidate;
+    },
+  });
+}
+
+/** The base of every error that llmend defines. */
+export class StructuredRepairError extends Error {
+  readonly code: string;
+  readonly context?: Record<string, unknown>;
+
+  constructor(message: string, code: string, context?: Record<string, unknown>) {
+    super(message);
+    this.code = code;
+    this.context = context;
+  }
+}
+brand(StructuredRepairError, "StructuredRepairError");
+
+/** The output cannot be turned into a value. The message says why. */
+export class UnrepairableError extends StructuredRepairError {
+  declare readonly code: "UNREPAIRABLE";
+  readonly originalInput: string;
+  readonly attempts: RepairStep[];
+  /** Empty unless a value was read and does not satisfy the schema. */
+  readonly fieldErrors: FieldError[];
+  /** What `repairOutput` would have returned. It is always there when llmend throws the error. */
+  readonly result: RepairFailure;
+
+  constructor(message: string, originalInput: string, attempts: RepairStep[], result?: RepairFailure) {
+    super(message, "UNREPAIRABLE", { originalInput, attempts });
+    this.originalInput = originalInput;
+    this.attempts = attempts;
+    this.fieldErrors = result?.fieldErrors ?? [];
+    this.result = result as RepairFailure;
+  }
+}
+brand(UnrepairableError, "UnrepairableError");
+
+/** For callers' own use. llmend reports a mismatch as a failed step, with `fieldErrors`. */
+export class SchemaMismatchError extends StructuredRepairError {
+  declare readonly code: "SCHEMA_MISMATCH";
+  readonly zodError: unknown;
+
+  constructor(message: string, zodError: unknown) {
+    super(message, "SCHEMA_MISMATCH", { zodError });
+    this.zodError = zodError;
+  }
+}
+brand(SchemaMismatchError, "SchemaMismatchError");
+
+/** For callers' own use. llmend reports a syntax fault in `errors`, with the same three fields. */
+export class JsonSyntaxError extends StructuredRepairError {
+  declare readonly code: "JSON_SYNTAX_ERROR";
+  readonly position?: number;
+  readonly line?: number;
+  readonly column?: number;
+
+  constructor(message: string, position?: number, line?: number, column?: number) {
+    super(message, "JSON_SYNTAX_ERROR", { position, line, column });
+    this.position = position;
+    this.line = line;
+    this.column = column;
+  }
+}
+brand(JsonSyntaxError, "JsonSyntaxError");

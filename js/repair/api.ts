@@ -1,0 +1,88 @@
+import { UnrepairableError } from "../errors.js";
+import { adaptSchema } from "../schema/adapt.js";
+import type { Infer, Schema } from "../schema/types.js";
+import { withCore } from "../wasm/instance.js";
+import { keepingSurrogates } from "../wasm/surrogates.js";
+import { runAsync, runSync } from "./driver.js";
+import { Job } from "./job.js";
+import { checkInput, checkIsObject, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
+import type { InputAnalysis, Options, RepairOptions, RepairResult } from "./types.js";
+
+/**
+ * Turns a model's output into data that satisfies `schema`, or rejects with an {@link UnrepairableError}.
+ *
+ * @example
+ * await repair(z.object({ age: z.number() }), "Sure! {age: '31',}"); // { age: 31 }
+ */
+export async function repair<S extends Schema>(schema: S, input: string, options: Options = {}): Promise<Infer<S>> {
+  return dataOf(await runAsync(new Job(required(schema), input, options))) as Infer<S>;
+}
+
+/** {@link repair} for schemas with no async refinement. */
+export function repairSync<S extends Schema>(schema: S, input: string, options: Options = {}): Infer<S> {
+  return dataOf(runSync(new Job(required(schema), input, options))) as Infer<S>;
+}
+
+/** Returns the data or the reason why there is none, with every edit. Bad model output never throws. */
+export function repairOutput<S extends Schema | undefined = undefined>(
+  options: RepairOptions<S>,
+): RepairResult<Infer<S>> {
+  return runSync(jobOf(options)) as RepairResult<Infer<S>>;
+}
+
+/** {@link repairOutput} for schemas with async refinements. */
+export async function repairOutputAsync<S extends Schema | undefined = undefined>(
+  options: RepairOptions<S>,
+): Promise<RepairResult<Infer<S>>> {
+  return (await runAsync(jobOf(options))) as RepairResult<Infer<S>>;
+}
+
+/** Text to text, keeping the model's layout and digits. Throws an {@link UnrepairableError}. */
+export function repairJson(input: string, options: Options = {}): string {
+  return dataOf(runSync(new Job(undefined, input, options, "text"))) as string;
+}
+
+/** Whether `input` is strict JSON that satisfies `schema` as it stands, and is within the limits. */
+export function isValid(schema: Schema, input: string): boolean {
+  checkInput(input);
+  const { json, validator } = adaptSchema(schema);
+  const isAccepted = keepingSurrogates(upToLimit(input), (text) =>
+    withCore((core) => core.isValid(text, validator ? undefined : json)),
+  );
+  return isAccepted && (!validator || "value" in validator.validate(JSON.parse(input)));
+}
+
+/** Lists what is wrong with `input`, with no schema and no repair. */
+export function analyzeInput(input: string): InputAnalysis {
+  checkInput(input);
+  return keepingSurrogates(upToLimit(input), (text) => withCore((core) => core.analyze(text)));
+}
+
+/** A message that tells the model what to correct. */
+export function retryPrompt(result: RepairResult): string {
+  if (!Array.isArray(result?.errors)) throw new TypeError("`result` must be what repairOutput returned");
+  const { reason, message = "" } = (!result.success && result.errors[0]) || {};
+  const complaint = { reason, message, fieldErrors: result.fieldErrors ?? [], truncated: Boolean(result.truncated) };
+  return withCore((core) => core.retryPrompt(complaint));
+}
+
+/** Enough of `input` for Rust to see that it is too large. */
+function upToLimit(input: string): string {
+  return input.slice(0, DEFAULT_MAX_INPUT_BYTES + 1);
+}
+
+function required(schema: unknown): unknown {
+  if (schema === undefined) throw new TypeError("`schema` is required. To repair without one, use repairOutput");
+  return schema;
+}
+
+function jobOf(given: RepairOptions): Job {
+  checkIsObject(given);
+  const { schema, input, ...options } = given;
+  return new Job(schema, input, options);
+}
+
+function dataOf(result: RepairResult): unknown {
+  if (result.success) return result.data;
+  throw new UnrepairableError(result.errors[0]?.message ?? "", result.originalInput, result.steps, result);
+}

@@ -1,0 +1,65 @@
+// Rust ranks the readings, and the user's validator, which only JavaScript can run, takes the first that it likes.
+import type { Verdict } from "../schema/adapt.js";
+import type { FieldError } from "../schema/types.js";
+import { hasValue, type Job } from "./job.js";
+import { failure, success } from "./result.js";
+import type { RepairResult } from "./types.js";
+
+export function runSync(job: Job): RepairResult {
+  const { validator } = job;
+  if (!validator) return announce(job, withoutValidator(job));
+  const values = proposals(job);
+  let next = values.next();
+  while (!next.done) next = values.next(validator.validate(next.value));
+  return announce(job, next.value);
+}
+
+export async function runAsync(job: Job): Promise<RepairResult> {
+  const { validator } = job;
+  if (!validator) return runSync(job);
+  const values = proposals(job);
+  let next = values.next();
+  while (!next.done) next = values.next(await validator.validateAsync(next.value));
+  return announce(job, next.value);
+}
+
+function withoutValidator(job: Job): RepairResult {
+  const reply = job.ask();
+  return reply.failure ? failure(job, undefined, reply) : success(job, undefined, reply, job.valueIn(reply));
+}
+
+/** Yields each value to validate, and is resumed with the verdict. */
+function* proposals(job: Job): Generator<unknown, RepairResult, Verdict> {
+  let rejection: FieldError[] | undefined;
+  for (let refused = 0; ; refused += 1) {
+    const question = refused > 0 ? { refused } : undefined;
+    const reply = job.ask(question);
+    if (!hasValue(reply)) {
+      if (!rejection) return failure(job, question, reply);
+      break;
+    }
+    const verdict = yield job.valueIn(reply);
+    if ("value" in verdict) {
+      return reply.failure ? failure(job, question, reply) : success(job, question, reply, verdict.value);
+    }
+    rejection ??= verdict.fieldErrors;
+    if (!reply.hasRunnerUp) break;
+  }
+  return failure(job, { rejection }, job.ask({ rejection }));
+}
+
+function announce({ options }: Job, result: RepairResult): RepairResult {
+  if (options.debug) log(result);
+  if (!result.success && options.onFailure) {
+    const { originalInput, repairedInput = originalInput, errors, steps } = result;
+    options.onFailure({ originalInput, lastAttempt: repairedInput, errors, steps });
+  }
+  if (result.success && result.editCount > 0) options.onRepair?.(result);
+  return result;
+}
+
+function log({ edits, editCount, errors, risk, success }: RepairResult): void {
+  const lines = edits.map((edit) => `${edit.strategy} at ${edit.start} (${edit.risk}): ${edit.message}`);
+  lines.push(success ? `succeeded with ${editCount} edits, risk ${risk}` : `failed: ${errors[0]?.message}`);
+  console.error("%s", lines.map((line) => `[llmend] ${line}`).join("\n"));
+}

@@ -1,0 +1,33 @@
+// Strings cross into Rust as UTF-8, which has no form for half a surrogate pair. Each such half travels as a
+// character that the text does not use. Both are one code unit long, so offsets hold.
+
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+const UNICODE_ESCAPE = /\\u([\da-f]{4})/gi;
+
+/** Calls `call` with well-formed text, and gives the lone surrogates back to the strings in its result. */
+export function keepingSurrogates<T>(text: string, call: (wellFormed: string) => T): T {
+  if (text.isWellFormed()) return call(text);
+
+  const unused = unusedCharacters(text);
+  const standIns = new Map<string, string>();
+  const masked = text.replace(LONE_SURROGATE, (half) => {
+    const standIn = standIns.get(half) ?? unused.next().value;
+    if (standIn === undefined) throw new RangeError("The input has lone surrogates, and nearly every other character");
+    standIns.set(half, standIn);
+    return standIn;
+  });
+  const halves = new Map(Array.from(standIns, ([half, standIn]) => [standIn, half]));
+  const anyStandIn = new RegExp(`[${[...halves.keys()].join("")}]`, "g");
+  return JSON.parse(JSON.stringify(call(masked)).replace(anyStandIn, (standIn) => halves.get(standIn) ?? standIn));
+}
+
+/** Private-use characters first, and then ideographs and syllables. None of them means anything to the parser. */
+function* unusedCharacters(text: string): Generator<string, undefined> {
+  const used = new Uint8Array(0x10000);
+  for (let index = 0; index < text.length; index += 1) used[text.charCodeAt(index)] = 1;
+  for (const [, hex = ""] of text.matchAll(UNICODE_ESCAPE)) used[Number.parseInt(hex, 16)] = 1;
+  used.fill(1, 0xd800, 0xe000);
+  for (let unit = 0xf8ff; unit >= 0x3400; unit -= 1) {
+    if (!used[unit]) yield String.fromCharCode(unit);
+  }
+}

@@ -1,0 +1,3 @@
+// Builds pkg/. `npm run build -- --quick` is for iterating.
+await import("./build-wasm.js");
+await import("./build-js.js");

@@ -1,0 +1,17 @@
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("..", import.meta.url));
+
+/** Runs a command in the project's root. Its output goes to standard error, which keeps `npm pack --json` readable. */
+export function run(command, args, env = process.env) {
+  const { status, error } = spawnSync(command, args, { cwd: root, env, stdio: ["ignore", 2, 2] });
+  if (error?.code === "ENOENT")
+    throw new Error(`\`${command}\` was not found. Building llmend needs Rust: https://rustup.rs`);
+  if (status !== 0) throw new Error(`\`${command} ${args.join(" ")}\` failed`, { cause: error });
+}
+
+/** What a command prints, or nothing if it cannot be run. */
+export function outputOf(command, args, env = process.env) {
+  return spawnSync(command, args, { cwd: root, env, encoding: "utf8" }).stdout?.trim() ?? "";
+}

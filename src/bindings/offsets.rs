@@ -1,0 +1,22 @@
+/// Turns byte offsets into indices of the JavaScript string. Each costs its distance from the one before.
+pub struct Utf16Offsets<'a> {
+    text: &'a str,
+    byte: usize,
+    unit: usize,
+}
+
+impl<'a> Utf16Offsets<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, byte: 0, unit: 0 }
+    }
+
+    pub fn convert(&mut self, offset: &mut usize) {
+        let units = |from: usize, to: usize| self.text[from..to].chars().map(char::len_utf16).sum::<usize>();
+        self.unit = if *offset >= self.byte {
+            self.unit + units(self.byte, *offset)
+        } else {
+            self.unit - units(*offset, self.byte)
+        };
+        self.byte = std::mem::replace(offset, self.unit);
+    }
+}

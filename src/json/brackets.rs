@@ -1,0 +1,184 @@
+//! Choosing among readings of brackets that do not pair up, by how well the text after each would go on.
+
+use super::parser::Frame;
+use super::source::{Ahead, Bracket, Key, Peek, Source, Token};
+
+/// How a reading fares within the look-ahead. Greater is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Outlook {
+    /// It clashes with the text at this place. A later clash may be a fault of its own.
+    Clash(usize),
+    /// The text ends with containers still open.
+    Unfinished,
+    /// The value goes on past the look-ahead.
+    Undecided,
+    Balanced,
+}
+
+/// Follows the brackets from `from`, with `open` and then `opened` as the containers not yet closed.
+fn outlook(source: &Source, from: usize, mut open: &[Frame], mut opened: Vec<Bracket>) -> Peek<Outlook> {
+    let mut ahead = source.ahead(from);
+    let mut token = ahead.peek()?;
+    let mut only_closers = true;
+    while let Some(innermost) = opened.last().copied().or(open.last().map(|frame| frame.bracket)) {
+        let at = ahead.at;
+        match token {
+            Token::End if at < source.text.len() => return Ok(Outlook::Undecided),
+            Token::End | Token::Fence => {
+                return Ok(if only_closers { Outlook::Clash(at) } else { Outlook::Unfinished });
+            }
+            Token::Open(bracket) => opened.push(bracket),
+            Token::Close(bracket) if bracket != innermost => return Ok(Outlook::Clash(at)),
+            Token::Close(_) if opened.pop().is_none() => open = &open[..open.len() - 1],
+            _ => {}
+        }
+        only_closers &= matches!(token, Token::Close(_));
+        let passed = token;
+        token = ahead.advance(passed)?;
+        if passed == Token::Comma && !suits(ahead, innermost)? {
+            return Ok(Outlook::Clash(at));
+        }
+    }
+    let at = ahead.at;
+    let goes_on = match token {
+        Token::Close(bracket) => bracket != Bracket::Tuple,
+        Token::Comma => matches!(ahead.advance(token)?, Token::Open(_)) || ahead.key()? == Key::Quoted,
+        _ => false,
+    };
+    Ok(if goes_on { Outlook::Clash(at) } else { Outlook::Balanced })
+}
+
+/// Whether what follows a comma belongs in such a container.
+fn suits(mut ahead: Ahead, container: Bracket) -> Peek<bool> {
+    Ok(match ahead.key()? {
+        Key::Quoted | Key::Bare => container == Bracket::Object,
+        Key::Cut => true,
+        Key::No => {
+            container != Bracket::Object || matches!(ahead.peek()?, Token::Close(_) | Token::Ellipsis | Token::Fence)
+        }
+    })
+}
+
+fn outer(frames: &[Frame], levels: usize) -> &[Frame] {
+    &frames[..frames.len() - levels]
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mismatch {
+    /// `{"tags": ["oak"}`: it belongs further out, and the innermost container lacks its own.
+    CloserMissing,
+    /// `{"tags": ["oak"}, "n": 1}`
+    WrongKind,
+    /// `[{"a": 1}}, {"a": 2}]`
+    Surplus,
+    Unclear,
+}
+
+/// What to make of the closer before `after`, which is not the innermost container's.
+pub fn mismatch(source: &Source, after: usize, found: Bracket, frames: &[Frame]) -> Peek<Mismatch> {
+    let mut readings = Vec::with_capacity(4);
+    if let Some(owner) = frames.iter().rposition(|frame| frame.bracket == found) {
+        readings.push((outlook(source, after, &frames[..owner], Vec::new())?, Mismatch::CloserMissing));
+        // }] for ]}
+        let mut ahead = source.ahead(after);
+        if owner + 2 == frames.len() && ahead.peek()? == Token::Close(frames[owner + 1].bracket) {
+            let after_both = ahead.at + source.token(ahead.at)?.1;
+            readings.push((outlook(source, after_both, &frames[..owner], Vec::new())?, Mismatch::WrongKind));
+        }
+    }
+    readings.push((outlook(source, after, outer(frames, 1), Vec::new())?, Mismatch::WrongKind));
+    readings.push((outlook(source, after, frames, Vec::new())?, Mismatch::Surplus));
+    Ok(match readings.into_iter().rev().max_by_key(|reading| reading.0) {
+        Some((Outlook::Balanced | Outlook::Undecided, Mismatch::Surplus)) => Mismatch::Surplus,
+        Some((Outlook::Clash(_), Mismatch::Surplus)) if source.ahead(after).peek()? != Token::Close(found) => {
+            Mismatch::Surplus
+        }
+        Some((_, Mismatch::Surplus)) | None => Mismatch::Unclear,
+        Some((_, reading)) => reading,
+    })
+}
+
+/// Whether the innermost container's closer, which ends at `after`, is followed by more of its members.
+#[inline]
+pub fn is_premature(source: &Source, after: usize, frames: &[Frame]) -> Peek<bool> {
+    let is_element = match frames {
+        [_] => false,
+        [.., parent, closed] if parent.bracket == Bracket::Array && closed.bracket == Bracket::Object => true,
+        _ => return Ok(false),
+    };
+    let (next, comma) = source.next_byte(after)?;
+    if next == Some(b'"') && frames.len() == 1 && frames[0].bracket == Bracket::Object {
+        return Ok(source.ahead(after).key()? == Key::Quoted
+            && outlook(source, after, frames, Vec::new())? == Outlook::Balanced);
+    }
+    if next != Some(b',') {
+        return Ok(false);
+    }
+    if is_element && source.next_byte(comma + 1)?.0 == Some(b'{') {
+        return Ok(false);
+    }
+    more_members_follow(source, comma, frames)
+}
+
+fn more_members_follow(source: &Source, comma: usize, frames: &[Frame]) -> Peek<bool> {
+    let closed = &frames[frames.len() - 1];
+    let mut ahead = source.ahead(comma + 1);
+    let next = ahead.peek()?;
+    let if_open = || outlook(source, comma, frames, Vec::new());
+    if closed.bracket != Bracket::Object {
+        // [1, 2], 3]. But [1], [2]] is rather a list of lists that lacks its opener.
+        let nests_alike =
+            next != Token::Open(Bracket::Array) || source.next_byte(closed.opened_at + 1)?.0 == Some(b'[');
+        return Ok(nests_alike && ahead.plain_value()? && if_open()? == Outlook::Balanced);
+    }
+    Ok(match (ahead.key()?, frames) {
+        (Key::Quoted, [_]) => true,
+        (Key::Bare, [_]) => if_open()? == Outlook::Balanced,
+        (Key::Quoted, _) if repeats_key(source, closed, ahead)? => false,
+        // {"items": [{"a": 1}, "total": 2} lacks a bracket instead.
+        (Key::Quoted, [.., grandparent, _, _]) if grandparent.bracket == Bracket::Object => {
+            if_open()? > outlook(source, comma, outer(frames, 2), Vec::new())?
+        }
+        (key, _) => key == Key::Quoted,
+    })
+}
+
+/// `[{"a": 1}, "a": 2}]` lacks the opener of its second element.
+fn repeats_key(source: &Source, object: &Frame, key: Ahead) -> Peek<bool> {
+    let mut after_key = key;
+    let token = after_key.peek()?;
+    after_key.advance(token)?;
+    let start_of_object = source.window(object.opened_at).text.len().min(key.at);
+    Ok(source.text[object.opened_at..start_of_object].contains(&source.text[key.at..after_key.at]))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KeyInList {
+    /// `{"tags": ["oak", "n": 1}`
+    CloserMissing,
+    /// `[{"a": 1}, "a": 2}]`
+    OpenerMissing,
+    /// `["a": 1]`
+    IsObject,
+    Unclear,
+}
+
+/// What to make of the key at `key`, which stands in a list.
+pub fn key_in_list(source: &Source, key: usize, frames: &[Frame]) -> Peek<KeyInList> {
+    let list = &frames[frames.len() - 1];
+    let is_quoted = source.ahead(key).key()? == Key::Quoted;
+    let mut readings = Vec::with_capacity(3);
+    if matches!(frames, [.., parent, _] if parent.bracket == Bracket::Object) && list.len > 0 {
+        readings.push((outlook(source, key, outer(frames, 1), Vec::new())?, KeyInList::CloserMissing));
+    }
+    if is_quoted {
+        readings.push((outlook(source, key, frames, vec![Bracket::Object])?, KeyInList::OpenerMissing));
+    }
+    Ok(match readings.into_iter().rev().max_by_key(|reading| reading.0) {
+        Some((Outlook::Clash(_) | Outlook::Unfinished, _)) if list.len == 0 => KeyInList::IsObject,
+        // The list was closed later after all, so the key is a stray.
+        Some((Outlook::Clash(at), _)) if source.has(at, "]")? => KeyInList::Unclear,
+        Some((_, reading)) => reading,
+        None => KeyInList::Unclear,
+    })
+}

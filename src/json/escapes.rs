@@ -1,0 +1,112 @@
+//! Escaping a string's text for JSON, and reading it back.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::Fix;
+use super::backslashes::Backslashes;
+
+/// The length of the escape that `bytes` opens with, if JSON allows it.
+#[inline]
+pub fn valid_escape_len(bytes: &[u8]) -> Option<usize> {
+    match bytes.get(1)? {
+        b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => Some(2),
+        b'u' => bytes.get(2..6)?.iter().all(u8::is_ascii_hexdigit).then_some(6),
+        _ => None,
+    }
+}
+
+/// `text` as a JSON string.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Calls `change` with each change that makes `content` valid between double quotes.
+pub fn escape_content(content: &str, in_backticks: bool, mut change: impl FnMut(Range<usize>, &str, Fix)) {
+    let bytes = content.as_bytes();
+    let backslashes = Backslashes::of(content);
+    let mut at = 0;
+    while let Some(offset) = bytes[at..].iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
+        let start = at + offset;
+        at = start + 1;
+        match (bytes[start], bytes.get(at)) {
+            (b'"', _) => change(start..at, "\\\"", Fix::InnerQuote),
+            (b'\n', _) => change(start..at, "\\n", Fix::ControlChar),
+            (b'\r', _) => change(start..at, "\\r", Fix::ControlChar),
+            (b'\t', _) => change(start..at, "\\t", Fix::ControlChar),
+            (control @ ..b' ', _) => change(start..at, &format!("\\u{control:04x}"), Fix::ControlChar),
+            (_, Some(b'"')) => at += 1,
+            (_, Some(b'\'')) => change(start..at, "", Fix::NeedlessEscape),
+            (_, Some(b'`')) if in_backticks => change(start..at, "", Fix::NeedlessEscape),
+            _ if backslashes.is_text(content, start) => change(start..at, "\\\\", Fix::TextBackslash),
+            _ => match valid_escape_len(&bytes[start..]) {
+                Some(len) => at = start + len,
+                None => change(start..at, "\\\\", Fix::InvalidEscape),
+            },
+        }
+    }
+}
+
+/// `content` without the escape that a cut left unfinished, or the first half of a surrogate pair.
+pub fn without_cut_escape(mut content: &str) -> &str {
+    for _ in 0..2 {
+        let Some(backslash) = content.rfind('\\') else { break };
+        let (before, escape) = content.split_at(backslash);
+        let is_escaped = (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
+        let is_unfinished = match escape.strip_prefix("\\u") {
+            Some(hex) if hex.len() == 4 => code_unit(escape).is_some_and(|unit| (0xd800..0xdc00).contains(&unit)),
+            Some(hex) => hex.len() < 4 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()),
+            None => escape.len() == 1,
+        };
+        if is_escaped || !is_unfinished {
+            break;
+        }
+        content = before;
+    }
+    content
+}
+
+fn code_unit(escape: &str) -> Option<u16> {
+    let hex = escape.strip_prefix("\\u")?.get(..4)?;
+    u16::from_str_radix(hex, 16).ok().filter(|_| !hex.starts_with('+'))
+}
+
+/// What becomes of half a surrogate pair, which a Rust string cannot hold.
+#[derive(Clone, Copy)]
+pub enum LoneSurrogate {
+    Replace,
+    KeepEscape,
+}
+
+/// The text that `content` stands for. An invalid escape stays as it is.
+pub fn unescape(content: &str, lone: LoneSurrogate) -> Cow<'_, str> {
+    let mut out = String::with_capacity(content.len());
+    let mut rest = content;
+    while let Some(backslash) = rest.find('\\') {
+        out.push_str(&rest[..backslash]);
+        rest = &rest[backslash..];
+        let mut len = valid_escape_len(rest.as_bytes()).unwrap_or(1);
+        match (rest.as_bytes()[len - 1], code_unit(rest)) {
+            (_, Some(unit)) => {
+                match (char::decode_utf16([Some(unit), code_unit(&rest[6..])].into_iter().flatten()).next(), lone) {
+                    (Some(Ok(c)), _) => {
+                        out.push(c);
+                        len *= c.len_utf16();
+                    }
+                    (_, LoneSurrogate::Replace) => out.push(char::REPLACEMENT_CHARACTER),
+                    (_, LoneSurrogate::KeepEscape) => write!(out, "\\u{unit:04x}").expect("a String accepts any write"),
+                }
+            }
+            (b'b', _) => out.push('\u{8}'),
+            (b'f', _) => out.push('\u{c}'),
+            (b'n', _) => out.push('\n'),
+            (b'r', _) => out.push('\r'),
+            (b't', _) => out.push('\t'),
+            (itself, _) => out.push(char::from(itself)),
+        }
+        rest = &rest[len..];
+    }
+    out.push_str(rest);
+    Cow::Owned(out)
+}

@@ -1,0 +1,29 @@
+//! The tolerant parser: text in, a tree and its fixes out. Knows no schema, and nothing of the prose round a value.
+
+mod backslashes;
+mod brackets;
+mod duplicates;
+mod error;
+mod escapes;
+mod fix;
+mod number;
+mod parser;
+mod path;
+mod sequel;
+mod sequence;
+mod source;
+mod splice;
+mod string_end;
+mod tree;
+mod word;
+
+pub use error::{Problem, SyntaxError, line_and_column};
+pub use escapes::quoted;
+pub use fix::{Fix, Fixes, Risk};
+pub use number::{Number, is_json_number};
+pub use parser::{MAX_DEPTH, Parsed, Parser, Progress, parse_strict};
+pub use path::{Paths, Segment, format_path};
+pub use sequence::Sequence;
+pub use source::{Bracket, is_space, leading_key};
+pub use splice::{Splice, Splices};
+pub use tree::{Children, Kind, Member, Members, Tree, Value};

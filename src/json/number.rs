@@ -1,0 +1,97 @@
+/// The length of the JSON number that `bytes` opens with, if it opens with one.
+#[inline]
+pub fn number_len(bytes: &[u8]) -> Option<usize> {
+    let digits = |from: usize| {
+        let count = bytes.get(from..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (count > 0).then_some(from + count)
+    };
+    let sign = usize::from(bytes.first() == Some(&b'-'));
+    let mut end = if bytes.get(sign) == Some(&b'0') { sign + 1 } else { digits(sign)? };
+    if bytes.get(end) == Some(&b'.') {
+        end = digits(end + 1)?;
+    }
+    if let Some(b'e' | b'E') = bytes.get(end) {
+        end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
+    }
+    Some(end)
+}
+
+pub fn is_json_number(text: &str) -> bool {
+    number_len(text.as_bytes()) == Some(text.len())
+}
+
+/// A JSON number as it was written.
+#[derive(Clone, Copy)]
+pub struct Number<'a>(pub &'a str);
+
+/// A number's exact value: `digits` times ten to the `exponent`, with no zero at either end of the digits.
+#[derive(PartialEq)]
+struct Decimal {
+    negative: bool,
+    digits: String,
+    exponent: i64,
+}
+
+impl Number<'_> {
+    pub fn to_f64(self) -> f64 {
+        self.0.parse().unwrap_or(f64::NAN)
+    }
+
+    pub fn is_plain_integer(self) -> bool {
+        !self.0.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
+    }
+
+    pub fn is_whole(self) -> bool {
+        self.is_plain_integer() || self.decimal().exponent >= 0
+    }
+
+    pub fn equals(self, other: Number) -> bool {
+        self.0 == other.0 || self.decimal() == other.decimal()
+    }
+
+    /// The digits of a whole number, without fraction or exponent.
+    pub fn integer_digits(self) -> Option<String> {
+        if self.is_plain_integer() {
+            return Some(self.0.to_owned());
+        }
+        let Decimal { negative, digits, exponent } = self.decimal();
+        let zeros = usize::try_from(exponent).ok().filter(|&zeros| zeros <= f64::MAX_10_EXP as usize)?;
+        Some(format!("{}{digits:0>1}{}", if negative { "-" } else { "" }, "0".repeat(zeros)))
+    }
+
+    /// A cheap test that rules out [`Self::exceeds_double`] for nearly every number.
+    #[inline]
+    pub fn is_long(self) -> bool {
+        let bytes = self.0.as_bytes();
+        bytes.len() > 15 || (bytes.len() > 4 && bytes[..bytes.len() - 3].iter().any(|byte| byte | 0x20 == b'e'))
+    }
+
+    /// Whether a double would turn this into another integer, or into infinity.
+    pub fn exceeds_double(self) -> bool {
+        if !self.is_long() {
+            return false;
+        }
+        let double = self.to_f64();
+        // Nothing is lost if either the exact value, or the one that JavaScript prints, is what was written.
+        let differs = || format!("{double:.0}") != self.0 && double.to_string() != self.0;
+        double.is_infinite() || (self.is_plain_integer() && differs())
+    }
+
+    fn decimal(self) -> Decimal {
+        let unsigned = self.0.trim_start_matches('-');
+        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let all = format!("{whole}{fraction}");
+        let significant = all.trim_end_matches('0');
+        if significant.is_empty() {
+            return Decimal { negative: false, digits: String::new(), exponent: 0 };
+        }
+        let huge = if exponent.starts_with('-') { i32::MIN } else { i32::MAX };
+        let shift = (all.len() - significant.len()) as i64 - fraction.len() as i64;
+        Decimal {
+            negative: self.0.starts_with('-'),
+            digits: significant.trim_start_matches('0').to_owned(),
+            exponent: i64::from(exponent.parse().unwrap_or(huge)) + shift,
+        }
+    }
+}

@@ -1,0 +1,401 @@
+//! The grammar, as a state machine with an explicit stack.
+//!
+//! Each step looks first and changes state last. A step that starves is therefore simply taken again when more text
+//! has arrived.
+
+mod containers;
+mod scalars;
+
+use super::duplicates::mark_overridden;
+use super::source::{Bracket, Key, Source, Starved, Token};
+use super::string_end::StringScan;
+use super::tree::Node;
+use super::{Fix, Fixes, Kind, Problem, SyntaxError, Tree, word};
+
+/// Fixed, since validation recurses.
+pub const MAX_DEPTH: usize = 512;
+
+pub struct Parsed<'a> {
+    pub tree: Tree<'a>,
+    /// What turns `span` of the source into the tree's text.
+    pub fixes: Fixes,
+    pub span: std::ops::Range<usize>,
+}
+
+impl Parsed<'static> {
+    /// The `span` of `text` as a string, for a caller who knows that it is one.
+    pub fn bare_string(text: &str, span: std::ops::Range<usize>) -> Self {
+        let json = super::quoted(&text[span.clone()]);
+        let mut fixes = Fixes::default();
+        fixes.add(span.clone(), &json, Fix::BareWord);
+        Self { tree: parse_strict(&json).expect("a quoted string is JSON").into_owned(), fixes, span }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Progress {
+    NeedsMore,
+    Done,
+    Failed(SyntaxError),
+}
+
+/// A container that is still open.
+pub(super) struct Frame {
+    pub bracket: Bracket,
+    pub opened_at: usize,
+    pub len: u32,
+    node: u32,
+    opener: Opener,
+    /// The union of its keys' [`super::duplicates::key_bit`]s.
+    key_bits: u128,
+    may_repeat_key: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Opener {
+    Single,
+    Doubled,
+    Absent,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Expect {
+    Root,
+    Colon,
+    MemberValue,
+    /// A comma, a closer, or the next key or element.
+    Next,
+    Nothing,
+}
+
+/// The end of the last complete value or opener: where to go back to if what follows is never finished.
+#[derive(Clone, Copy)]
+struct Settled {
+    at: usize,
+    nodes: usize,
+    fixes: usize,
+}
+
+enum Stop {
+    Starved,
+    Failed(SyntaxError),
+}
+
+impl From<Starved> for Stop {
+    fn from(_: Starved) -> Self {
+        Self::Starved
+    }
+}
+
+type Step = Result<(), Stop>;
+
+/// Reads one value, and stops at its end. It borrows no text, so the caller's buffer can grow between calls.
+pub struct Parser {
+    start: usize,
+    at: usize,
+    expect: Expect,
+    frames: Vec<Frame>,
+    nodes: Vec<Node>,
+    fixes: Fixes,
+    settled: Settled,
+    /// A comma that is not yet known to separate anything.
+    comma: Option<std::ops::Range<usize>>,
+    string: Option<StringScan>,
+    /// How far the search for the end of the current string or comment has come.
+    searched_to: usize,
+    objects_to_check: Vec<u32>,
+    has_long_numbers: bool,
+    spellings: Vec<(u32, String)>,
+}
+
+/// The tree of `text`, if that is valid JSON as it stands.
+pub fn parse_strict(text: &str) -> Result<Tree<'_>, SyntaxError> {
+    let source = Source { text, complete: true };
+    let mut parser = Parser::new(source.skip_blanks(0));
+    if let Progress::Failed(error) = parser.advance(text, true) {
+        return Err(error);
+    }
+    let rest = source.skip_blanks(parser.at);
+    match parser.fixes.first() {
+        Some(fix) => Err(SyntaxError { problem: Problem::ExpectedValue, at: fix.span().start }),
+        None if rest < text.len() => Err(SyntaxError { problem: Problem::ExpectedComma, at: rest }),
+        None => Ok(parser.finish(text).tree),
+    }
+}
+
+impl Parser {
+    /// Reads the value at byte `start`.
+    pub fn new(start: usize) -> Self {
+        Self {
+            start,
+            at: start,
+            expect: Expect::Root,
+            frames: Vec::new(),
+            nodes: Vec::new(),
+            fixes: Fixes::default(),
+            settled: Settled { at: start, nodes: 0, fixes: 0 },
+            comma: None,
+            string: None,
+            searched_to: start,
+            objects_to_check: Vec::new(),
+            has_long_numbers: false,
+            spellings: Vec::new(),
+        }
+    }
+
+    /// Reads the members or elements at byte `start` as a container that lacks its opener, and perhaps its closer.
+    pub fn without_opener(start: usize, bracket: Bracket) -> Self {
+        let mut parser = Self::new(start);
+        parser.push_frame(bracket, 0, Opener::Absent);
+        parser
+    }
+
+    /// Reads on. `text` is all that has arrived, and `complete` says that no more will.
+    pub fn advance(&mut self, text: &str, complete: bool) -> Progress {
+        let source = Source { text, complete };
+        while self.expect != Expect::Nothing {
+            match self.step(&source) {
+                Ok(()) => {}
+                Err(Stop::Starved) => return Progress::NeedsMore,
+                Err(Stop::Failed(error)) => return Progress::Failed(error),
+            }
+        }
+        Progress::Done
+    }
+
+    /// The value, once [`Self::advance`] is done.
+    pub fn finish(self, text: &str) -> Parsed<'_> {
+        let span = self.start..self.at;
+        let mut tree = Tree {
+            text: self.fixes.apply(text, span.clone()),
+            nodes: self.nodes,
+            has_duplicates: false,
+            has_long_numbers: self.has_long_numbers,
+            spellings: self.spellings,
+        };
+        for object in self.objects_to_check {
+            mark_overridden(&mut tree, object);
+        }
+        Parsed { tree, fixes: self.fixes, span }
+    }
+
+    /// The fixes that were made before a failure.
+    pub fn into_fixes(self) -> Fixes {
+        self.fixes
+    }
+
+    /// How many containers are open.
+    pub fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// How many keys and values were read, the open containers aside.
+    pub fn items_read(&self) -> usize {
+        self.nodes.len() - self.frames.len()
+    }
+
+    /// The furthest byte that was examined, look-ahead aside.
+    pub fn reach(&self) -> usize {
+        self.at.max(self.searched_to)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, source: &Source) -> Step {
+        self.at = source.skip_blanks(self.at);
+        let (token, len) = source.token(self.at)?;
+        match (self.expect, token) {
+            (Expect::Next, Token::Comma) => self.comma(len),
+            (Expect::Next, Token::Close(bracket)) => self.closer(source, bracket, len)?,
+            (Expect::Colon, Token::Colon) => self.colon(len),
+            (_, Token::Space) => self.remove(len, Fix::Space),
+            // {"colour": #33aa77}
+            (Expect::MemberValue, Token::LineComment)
+                if len == 1 && source.byte(self.at + 1)?.is_some_and(|byte| byte.is_ascii_alphanumeric()) =>
+            {
+                self.word(source)?;
+            }
+            (_, Token::LineComment | Token::BlockComment) => self.comment(source, token, len)?,
+            (Expect::Root, Token::End) => return self.fail(Problem::ExpectedValue),
+            (_, Token::End) => self.end_of_text(source)?,
+            (Expect::Next, _) => self.next_item(source, token, len)?,
+            (Expect::Colon, _) => self.missing_colon(source)?,
+            _ => self.value(source, token, len)?,
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn next_item(&mut self, source: &Source, token: Token, len: usize) -> Step {
+        let in_object = self.frame().bracket == Bracket::Object;
+        let is_separated = self.comma.is_some() && self.frame().opener != Opener::Absent;
+        match token {
+            Token::Ellipsis => self.ellipsis(source),
+            Token::Fence => self.abandon_containers(),
+            _ if !is_separated && self.frame().len > 0 && self.prose_follows(source, token)? => {
+                self.abandon_containers()
+            }
+            Token::Quote(quote) if in_object => self.key(source, quote, len),
+            Token::Word if in_object => self.bare_key(source),
+            Token::Open(Bracket::Object) if in_object => self.object_in_place_of_key(source),
+            _ if in_object => self.fail(Problem::ExpectedKey),
+            _ => self.value(source, token, len),
+        }
+    }
+
+    #[inline(always)]
+    fn value(&mut self, source: &Source, token: Token, len: usize) -> Step {
+        match token {
+            Token::Quote(quote) => self.string(source, quote, len),
+            Token::Word => self.word(source),
+            Token::Open(bracket) => self.opener(source, bracket, len),
+            _ => self.fail(Problem::ExpectedValue),
+        }
+    }
+
+    /// Whether the model went back to prose without closing what it had opened.
+    fn prose_follows(&self, source: &Source, token: Token) -> Result<bool, Starved> {
+        let lines = source.text[self.settled.at..self.at].matches('\n').count();
+        if self.frame().opener == Opener::Absent && self.frame().bracket == Bracket::Object {
+            let key = source.ahead(self.at).key()?;
+            let is_member = key == Key::Quoted || (key == Key::Bare && lines < 2);
+            return Ok(lines > 0 && !is_member && (key != Key::Cut || self.comma.is_none()));
+        }
+        if token != Token::Word {
+            return Ok(false);
+        }
+        let is_markup = source.has(self.at, "</")? || source.has(self.at, "<|")?;
+        let starts_paragraph = lines > 1 && source.text[..self.at].ends_with('\n');
+        Ok(is_markup
+            || (starts_paragraph
+                && !source.ahead(self.at).plain_value()?
+                && !super::sequel::value_follows_key(source.ahead(self.at))?))
+    }
+
+    #[inline]
+    fn comma(&mut self, len: usize) {
+        if self.comma.is_some() || self.frame().len == 0 {
+            return self.remove(len, Fix::ExtraComma);
+        }
+        self.comma = Some(self.at..self.at + len);
+        self.at += len;
+    }
+
+    /// A key or an element does follow: the comma before it stays, or is supplied.
+    #[inline(always)]
+    fn separate(&mut self, source: &Source) {
+        if self.expect != Expect::Next {
+            return;
+        }
+        match self.comma.take() {
+            Some(comma) if source.bytes()[comma.start] == b',' => {}
+            Some(comma) => self.fixes.add(comma, ",", Fix::Punctuation),
+            None if self.frame().len > 0 => self.fixes.add(self.settled.at..self.settled.at, ",", Fix::MissingComma),
+            None => {}
+        }
+    }
+
+    #[inline]
+    fn colon(&mut self, len: usize) {
+        self.replace_if(len > 1, len, ":", Fix::Punctuation);
+        self.expect = Expect::MemberValue;
+    }
+
+    fn missing_colon(&mut self, source: &Source) -> Step {
+        if source.has(self.at, "=")? {
+            self.replace(if source.has(self.at, "=>")? { 2 } else { 1 }, ":", Fix::Punctuation);
+        } else if source.ahead(self.at).plain_value()? && source.ahead(self.at).key()? != Key::Quoted {
+            self.replace(0, ":", Fix::MissingColon);
+        } else {
+            return self.fail(Problem::ExpectedColon);
+        }
+        self.expect = Expect::MemberValue;
+        Ok(())
+    }
+
+    fn comment(&mut self, source: &Source, token: Token, len: usize) -> Step {
+        let (terminator, kept) = if token == Token::LineComment { ("\n", 0) } else { ("*/", 2) };
+        let from = self.searched_to.saturating_sub(1).max(self.at + len);
+        let found = memchr::memmem::find(&source.bytes()[from..], terminator.as_bytes());
+        self.searched_to = found.map_or(source.text.len(), |offset| from + offset);
+        let end = found.map_or_else(|| source.at_end(source.text.len()), |_| Ok(self.searched_to + kept))?;
+        let comment = source.text[self.at..end].trim_end_matches('\r');
+        // [1, 2, /* ... */]
+        let stands_for_data =
+            comment[len..].trim_start().starts_with("...") || comment[len..].trim_start().starts_with('…');
+        self.remove(comment.len(), if stands_for_data { Fix::Ellipsis } else { Fix::Comment });
+        Ok(())
+    }
+
+    fn ellipsis(&mut self, source: &Source) -> Step {
+        let mut end = word::ellipsis_end(source, self.at)?;
+        if (self.comma.is_some() || self.frame().len == 0) && source.has(end, ",")? {
+            end += 1;
+        }
+        self.remove(end - self.at, Fix::Ellipsis);
+        Ok(())
+    }
+
+    fn fail(&self, problem: Problem) -> Step {
+        Err(Stop::Failed(SyntaxError { problem, at: self.at }))
+    }
+
+    #[inline(always)]
+    fn frame(&self) -> &Frame {
+        self.frames.last().expect("only the root is read outside a container")
+    }
+
+    fn replace(&mut self, len: usize, replacement: &str, fix: Fix) {
+        self.replace_if(true, len, replacement, fix);
+    }
+
+    #[inline(always)]
+    fn replace_if(&mut self, is_faulty: bool, len: usize, replacement: &str, fix: Fix) {
+        if is_faulty {
+            self.fixes.add(self.at..self.at + len, replacement, fix);
+        }
+        self.at += len;
+    }
+
+    fn remove(&mut self, len: usize, fix: Fix) {
+        self.replace(len, "", fix);
+    }
+
+    /// The current place, counted in the fixed text.
+    #[inline(always)]
+    fn fixed_offset(&self) -> u32 {
+        (self.at - self.start).wrapping_add_signed(self.fixes.growth()) as u32
+    }
+
+    /// Adds a node that began at `start` of the fixed text and ends here.
+    #[inline(always)]
+    fn push_node(&mut self, kind: Kind, start: u32, escaped: bool) {
+        let next = self.nodes.len() as u32 + 1;
+        self.nodes.push(Node {
+            kind,
+            escaped,
+            cut: false,
+            duplicate: false,
+            start,
+            end: self.fixed_offset(),
+            next,
+            len: 0,
+        });
+    }
+
+    #[inline(always)]
+    fn settle(&mut self) {
+        self.settled = Settled { at: self.at, nodes: self.nodes.len(), fixes: self.fixes.len() };
+    }
+
+    #[inline(always)]
+    fn end_value(&mut self) {
+        self.settle();
+        self.expect = match self.frames.last_mut() {
+            Some(frame) => {
+                frame.len += 1;
+                Expect::Next
+            }
+            None => Expect::Nothing,
+        };
+    }
+}

@@ -1,0 +1,338 @@
+//! Reading text that may not have arrived in full. Any look past the end of unfinished text gives [`Starved`], so a
+//! decision is either final or not made, and the result cannot depend on how the text was split.
+
+use super::word;
+
+/// How far any decision may look past the place it is about. This is what keeps parsing linear.
+pub const LOOK_AHEAD: usize = 1024;
+
+/// The answer depends on text that has not arrived.
+#[derive(Debug)]
+pub struct Starved;
+
+pub type Peek<T> = Result<T, Starved>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bracket {
+    Object,
+    Array,
+    Tuple,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quote {
+    Double,
+    Single,
+    Backtick,
+    CurlyDouble,
+    CurlySingle,
+    /// `\"`, as in JSON that was escaped once too often.
+    Escaped,
+    /// Python's `"""`.
+    TripleDouble,
+    TripleSingle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token {
+    End,
+    Open(Bracket),
+    Close(Bracket),
+    Comma,
+    Colon,
+    Quote(Quote),
+    Ellipsis,
+    Fence,
+    /// Whitespace that JSON does not allow.
+    Space,
+    LineComment,
+    BlockComment,
+    Word,
+}
+
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub text: &'a str,
+    /// No more text will follow.
+    pub complete: bool,
+}
+
+/// Whitespace of any kind, and the invisible characters that come along with copied text.
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace()
+        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{ad}')
+}
+
+/// The key that `text` opens with, quotes included, if a colon follows it.
+pub fn leading_key(text: &str) -> Option<&str> {
+    let source = Source { text, complete: true };
+    if !matches!(source.token(0).ok()?.0, Token::Word | Token::Quote(_)) {
+        return None;
+    }
+    let is_key = matches!(source.ahead(0).key().ok()?, Key::Quoted | Key::Bare);
+    is_key.then(|| text.split([':', '：']).next()).flatten().map(str::trim_end)
+}
+
+impl<'a> Source<'a> {
+    pub fn bytes(&self) -> &'a [u8] {
+        self.text.as_bytes()
+    }
+
+    pub fn at_end<T>(&self, answer: T) -> Peek<T> {
+        if self.complete { Ok(answer) } else { Err(Starved) }
+    }
+
+    #[inline]
+    pub fn byte(&self, at: usize) -> Peek<Option<u8>> {
+        match self.bytes().get(at) {
+            Some(&byte) => Ok(Some(byte)),
+            None => self.at_end(None),
+        }
+    }
+
+    pub fn char(&self, at: usize) -> Peek<Option<char>> {
+        match self.text[at..].chars().next() {
+            Some(c) => Ok(Some(c)),
+            None => self.at_end(None),
+        }
+    }
+
+    pub fn has(&self, at: usize, expected: &str) -> Peek<bool> {
+        let rest = &self.bytes()[at..];
+        if rest.len() < expected.len() && expected.as_bytes().starts_with(rest) {
+            return self.at_end(false);
+        }
+        Ok(rest.starts_with(expected.as_bytes()))
+    }
+
+    /// The end of the run of JSON's own whitespace at `at`.
+    #[inline]
+    pub fn skip_blanks(&self, mut at: usize) -> usize {
+        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.bytes().get(at) {
+            at += 1;
+        }
+        at
+    }
+
+    /// The first byte that is not blank, if it is near, and its place.
+    #[inline]
+    pub fn next_byte(&self, from: usize) -> Peek<(Option<u8>, usize)> {
+        let mut at = from;
+        loop {
+            match self.byte(at)? {
+                Some(b' ' | b'\n' | b'\r' | b'\t') if at - from < LOOK_AHEAD => at += 1,
+                byte => return Ok((byte, at)),
+            }
+        }
+    }
+
+    /// The token at `at`, which is not blank, and the length of its opening.
+    #[inline(always)]
+    pub fn token(&self, at: usize) -> Peek<(Token, usize)> {
+        Ok(match self.byte(at)? {
+            None => (Token::End, 0),
+            Some(b'{') => (Token::Open(Bracket::Object), 1),
+            Some(b'}') => (Token::Close(Bracket::Object), 1),
+            Some(b'[') => (Token::Open(Bracket::Array), 1),
+            Some(b']') => (Token::Close(Bracket::Array), 1),
+            Some(b',') => (Token::Comma, 1),
+            Some(b':') => (Token::Colon, 1),
+            Some(b'"') if self.byte(at + 1)? != Some(b'"') => (Token::Quote(Quote::Double), 1),
+            Some(b'0'..=b'9' | b'a'..=b'z' | b'-') => (Token::Word, 0),
+            Some(_) => return self.rare_token(at),
+        })
+    }
+
+    fn rare_token(&self, at: usize) -> Peek<(Token, usize)> {
+        let Some(first) = self.char(at)? else { return Ok((Token::End, 0)) };
+        let token = match first {
+            '"' if self.has(at, "\"\"\"")? => return Ok((Token::Quote(Quote::TripleDouble), 3)),
+            '\'' if self.has(at, "'''")? => return Ok((Token::Quote(Quote::TripleSingle), 3)),
+            '`' if self.has(at, "```")? => return Ok((Token::Fence, 3)),
+            '~' if self.has(at, "~~~")? => return Ok((Token::Fence, 3)),
+            '.' if self.has(at, "...")? => return Ok((Token::Ellipsis, 3)),
+            '/' if self.has(at, "//")? => return Ok((Token::LineComment, 2)),
+            '/' if self.has(at, "/*")? => return Ok((Token::BlockComment, 2)),
+            '\\' => {
+                return Ok(match self.byte(at + 1)? {
+                    Some(b'"') => (Token::Quote(Quote::Escaped), 2),
+                    Some(b'n' | b'r' | b't') => (Token::Space, 2),
+                    _ => (Token::Word, 0),
+                });
+            }
+            '#' => Token::LineComment,
+            '"' => Token::Quote(Quote::Double),
+            '\'' => Token::Quote(Quote::Single),
+            '`' => Token::Quote(Quote::Backtick),
+            '“' | '”' | '„' | '＂' => Token::Quote(Quote::CurlyDouble),
+            '‘' | '’' => Token::Quote(Quote::CurlySingle),
+            '(' => Token::Open(Bracket::Tuple),
+            ')' => Token::Close(Bracket::Tuple),
+            '｛' => Token::Open(Bracket::Object),
+            '｝' => Token::Close(Bracket::Object),
+            '［' => Token::Open(Bracket::Array),
+            '］' => Token::Close(Bracket::Array),
+            '，' | '、' | ';' | '；' => Token::Comma,
+            '：' => Token::Colon,
+            '…' => Token::Ellipsis,
+            c if is_space(c) => Token::Space,
+            _ => return Ok((Token::Word, 0)),
+        };
+        Ok((token, first.len_utf8()))
+    }
+
+    /// The length of the mark at `at`, if it can close a string that `quote` opened.
+    pub fn closer(&self, at: usize, quote: Quote) -> Peek<Option<usize>> {
+        let closers: &[&str] = match quote {
+            Quote::Double => &["\""],
+            Quote::Single => &["'"],
+            Quote::Backtick => &["`"],
+            Quote::CurlyDouble => &["”", "“", "\"", "＂"],
+            Quote::CurlySingle => &["’", "‘", "'"],
+            Quote::Escaped => &["\\\"", "\""],
+            Quote::TripleDouble => &["\"\"\""],
+            Quote::TripleSingle => &["'''"],
+        };
+        for closer in closers {
+            if self.has(at, closer)? {
+                return Ok(Some(closer.len()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Moves `at` to the next unescaped closer and gives its length, or to the end. Progress survives starving.
+    pub fn seek_closer(&self, at: &mut usize, quote: Quote) -> Peek<Option<usize>> {
+        loop {
+            let rest = &self.bytes()[*at..];
+            let found = match quote {
+                Quote::Double | Quote::Escaped | Quote::TripleDouble => memchr::memchr2(b'"', b'\\', rest),
+                Quote::Single | Quote::TripleSingle => memchr::memchr2(b'\'', b'\\', rest),
+                Quote::Backtick => memchr::memchr2(b'`', b'\\', rest),
+                _ => rest.iter().position(|byte| matches!(byte, b'"' | b'\'' | b'\\' | 0xe2 | 0xef)),
+            };
+            let Some(offset) = found else {
+                *at = self.text.len();
+                return self.at_end(None);
+            };
+            *at += offset;
+            if let Some(len) = self.closer(*at, quote)? {
+                return Ok(Some(len));
+            }
+            *at = (*at + self.unit_len(*at, quote)?).min(self.text.len());
+        }
+    }
+
+    /// How many bytes at `at` belong together: an escape, or one byte.
+    fn unit_len(&self, at: usize, quote: Quote) -> Peek<usize> {
+        if self.bytes()[at] != b'\\' {
+            return Ok(1);
+        }
+        if self.byte(at + 1)? != Some(b'\\') || quote != Quote::Escaped {
+            return Ok(2);
+        }
+        // Escaped twice: `\\` is one backslash, which in turn escapes what follows it.
+        Ok(if self.byte(at + 2)? == Some(b'\\') && self.byte(at + 3)?.is_some() { 4 } else { 2 })
+    }
+
+    /// The text up to the look-ahead limit, past which it seems to end.
+    pub fn window(&self, from: usize) -> Self {
+        let mut limit = from + LOOK_AHEAD;
+        if limit >= self.text.len() {
+            return *self;
+        }
+        while !self.text.is_char_boundary(limit) {
+            limit -= 1;
+        }
+        Self { text: &self.text[..limit], complete: true }
+    }
+
+    pub fn ahead(&self, from: usize) -> Ahead<'a> {
+        Ahead { source: self.window(from), at: from, len: 0, lines: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Quoted,
+    Bare,
+    /// The text ends before it shows whether this is a key.
+    Cut,
+    No,
+}
+
+/// A cursor for looking ahead. It changes nothing, and is copied to try things out.
+#[derive(Clone, Copy)]
+pub struct Ahead<'a> {
+    pub source: Source<'a>,
+    pub at: usize,
+    len: usize,
+    /// Line breaks passed so far.
+    pub lines: usize,
+}
+
+impl Ahead<'_> {
+    /// Passes whitespace and comments, and stops at the token after them.
+    pub fn peek(&mut self) -> Peek<Token> {
+        loop {
+            let blanks_end = self.source.skip_blanks(self.at);
+            self.lines += self.source.bytes()[self.at..blanks_end].iter().filter(|&&byte| byte == b'\n').count();
+            self.at = blanks_end;
+            let (token, len) = self.source.token(self.at)?;
+            let body = &self.source.text[self.at + len..];
+            let skipped = match token {
+                Token::Space => Some(0),
+                Token::LineComment => body.find('\n'),
+                Token::BlockComment => body.find("*/").map(|end| end + 2),
+                _ => {
+                    self.len = len;
+                    return Ok(token);
+                }
+            };
+            self.at += len + skipped.map_or_else(|| self.source.at_end(body.len()), Ok)?;
+        }
+    }
+
+    /// Passes the token last peeked, a whole string or word if it opens one, and peeks at the next.
+    pub fn advance(&mut self, token: Token) -> Peek<Token> {
+        self.at += self.len;
+        match token {
+            Token::Quote(quote) => self.at += self.source.seek_closer(&mut self.at, quote)?.unwrap_or(0),
+            Token::Word => self.at = word::end(&self.source, self.at)?,
+            _ => {}
+        }
+        self.peek()
+    }
+
+    /// Whether a key and its colon come next.
+    pub fn key(mut self) -> Peek<Key> {
+        Ok(match self.peek()? {
+            token @ Token::Quote(_) => match self.advance(token)? {
+                Token::Colon => Key::Quoted,
+                Token::End => Key::Cut,
+                _ => Key::No,
+            },
+            Token::Word => match word::key(&self.source, self.at)? {
+                word::BareKey::Found { .. } => Key::Bare,
+                word::BareKey::Cut => Key::Cut,
+                word::BareKey::No => Key::No,
+            },
+            Token::End => Key::Cut,
+            _ => Key::No,
+        })
+    }
+
+    /// Whether what comes next can only be a value: a string, a bracket, a number or a literal.
+    pub fn plain_value(mut self) -> Peek<bool> {
+        Ok(match self.peek()? {
+            Token::Quote(_) | Token::Open(Bracket::Object | Bracket::Array) => true,
+            Token::Word => {
+                let start = self.at;
+                let word = &self.source.text[start..word::end(&self.source, start)?];
+                let lines = self.lines;
+                word::scalar(word).is_some() && (self.advance(Token::Word)? != Token::Word || self.lines > lines)
+            }
+            _ => false,
+        })
+    }
+}

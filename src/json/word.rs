@@ -1,0 +1,183 @@
+//! Whatever stands outside quotes: numbers, literals, bare keys and bare strings.
+
+use std::borrow::Cow;
+
+use super::number::is_json_number;
+use super::source::{Bracket, Peek, Source, Token};
+use super::{Fix, Kind};
+
+const MAX_KEY_WORDS: usize = 4;
+
+/// The end of the word at `start`, which is at least one character on.
+pub fn end(source: &Source, start: usize) -> Peek<usize> {
+    let mut at = start;
+    while let Some(c) = source.char(at)? {
+        if at > start && !c.is_ascii_alphanumeric() && ends_word(source, start, at, c)? {
+            break;
+        }
+        at += c.len_utf8();
+    }
+    Ok(at)
+}
+
+fn ends_word(source: &Source, start: usize, at: usize, c: char) -> Peek<bool> {
+    let followed_by_letter = || Ok(source.char(at + c.len_utf8())?.is_some_and(char::is_alphanumeric));
+    Ok(match source.token(at)?.0 {
+        Token::Word => false,
+        // 12:30, https://example.com
+        Token::Colon => !followed_by_letter()? && !source.has(at, "://")?,
+        Token::LineComment => c == '/' && !source.text[start..at].contains(':'),
+        // O'Brien
+        Token::Quote(_) if matches!(c, '\'' | '’') => !followed_by_letter()?,
+        // C:\new
+        Token::Space if c == '\\' => scalar(&source.text[start..at]).is_some(),
+        _ => true,
+    })
+}
+
+/// A number or a literal, in JSON's spelling.
+pub struct Scalar<'a> {
+    pub kind: Kind,
+    pub json: Cow<'a, str>,
+    pub fix: Option<Fix>,
+}
+
+pub fn scalar(word: &str) -> Option<Scalar<'_>> {
+    let literal =
+        |kind, json: &'static str, fix| Some(Scalar { kind, json: json.into(), fix: (word != json).then_some(fix) });
+    match word {
+        _ if is_json_number(word) => Some(Scalar { kind: Kind::Number, json: word.into(), fix: None }),
+        _ if word.eq_ignore_ascii_case("true") => literal(Kind::True, "true", Fix::Literal),
+        _ if word.eq_ignore_ascii_case("false") => literal(Kind::False, "false", Fix::Literal),
+        _ if word.eq_ignore_ascii_case("null") || word == "None" => literal(Kind::Null, "null", Fix::Literal),
+        "undefined" => literal(Kind::Null, "null", Fix::Undefined),
+        _ if matches!(word.strip_prefix(['-', '+']).unwrap_or(word), "NaN" | "nan" | "Infinity" | "inf") => {
+            literal(Kind::Null, "null", Fix::NotFinite)
+        }
+        _ => {
+            loose_number(word).map(|json| Scalar { kind: Kind::Number, json: json.into(), fix: Some(Fix::NumberForm) })
+        }
+    }
+}
+
+/// `+1`, `.5`, `5.` and `−3`. A leading zero makes no number: `0471` is a code, and its zero is data.
+fn loose_number(word: &str) -> Option<String> {
+    let unsigned = word.strip_prefix(['+', '-', '−']).unwrap_or(word);
+    let sign = if word.starts_with(['-', '−']) { "-" } else { "" };
+    let json = match (unsigned.strip_prefix('.'), unsigned.strip_suffix('.')) {
+        (Some(fraction), _) => format!("{sign}0.{fraction}"),
+        (_, Some(whole)) if !whole.contains('.') => format!("{sign}{whole}"),
+        _ if unsigned.starts_with(|c: char| c.is_ascii_digit()) => format!("{sign}{unsigned}"),
+        _ => return None,
+    };
+    is_json_number(&json).then_some(json)
+}
+
+pub enum BareKey {
+    /// `end` lies past the stray quote of `age": 31`, and `name_end` before it.
+    Found {
+        name_end: usize,
+        end: usize,
+    },
+    Cut,
+    No,
+}
+
+pub fn key(source: &Source, start: usize) -> Peek<BareKey> {
+    let source = source.window(start);
+    let (mut at, mut name_end, mut words) = (start, start, 1);
+    while let Some(c) = source.char(at)? {
+        let is_name = c.is_alphanumeric() || matches!(c, '_' | '$' | '@') || (at > start && matches!(c, '-' | '.'));
+        if !is_name && c != ' ' {
+            break;
+        }
+        words += usize::from(is_name && at > name_end);
+        at += c.len_utf8();
+        name_end = if is_name { at } else { name_end };
+    }
+    if name_end == start || words > MAX_KEY_WORDS {
+        return Ok(BareKey::No);
+    }
+    let end = match source.token(name_end)? {
+        (Token::Quote(_), len) => name_end + len,
+        _ => name_end,
+    };
+    let next = source.skip_blanks(end);
+    Ok(match source.token(next)?.0 {
+        Token::Colon if !source.has(next, "://")? => BareKey::Found { name_end, end },
+        Token::End if words == 1 => BareKey::Cut,
+        _ => BareKey::No,
+    })
+}
+
+pub enum BareString {
+    /// `end` lies past the stray quote of `"city": Oslo"`, and `text_end` before it.
+    Found {
+        text_end: usize,
+        end: usize,
+    },
+    Cut,
+    No,
+}
+
+/// Words up to the next comma, closer or line break. Code, sums and placeholders are not strings.
+pub fn bare_string(source: &Source, start: usize) -> Peek<BareString> {
+    let window = source.window(start);
+    let mut text_end = end(&window, start)?;
+    let first = &source.text[start..text_end];
+    if text_end == source.text.len() {
+        return Ok(BareString::Cut);
+    }
+    if !can_open_string(first) {
+        return Ok(BareString::No);
+    }
+    loop {
+        let next = text_end + window.bytes()[text_end..].iter().take_while(|&&byte| byte == b' ').count();
+        if matches!(window.byte(next)?, Some(b'\n' | b'\r' | b'\t')) {
+            return Ok(BareString::Found { text_end, end: text_end });
+        }
+        return Ok(match window.token(next)? {
+            (Token::Word, _) if !matches!(&window.text[next..end(&window, next)?], "+" | "*" | "=" | "|" | "||") => {
+                text_end = end(&window, next)?;
+                continue;
+            }
+            (Token::End, _) if next == source.text.len() => BareString::Cut,
+            (Token::Quote(_), len) if next == text_end => match window.ahead(next + len).peek()? {
+                Token::Comma | Token::Close(_) => BareString::Found { text_end, end: next + len },
+                _ => BareString::No,
+            },
+            (Token::Comma | Token::Close(_) | Token::LineComment | Token::BlockComment | Token::Space, _) => {
+                BareString::Found { text_end, end: text_end }
+            }
+            _ => BareString::No,
+        });
+    }
+}
+
+fn can_open_string(word: &str) -> bool {
+    // As a string, 0x1F, 1_000 or 3*4 would be a number of the wrong type.
+    let is_other_number = word.starts_with(|c: char| c.is_ascii_digit())
+        && (word.starts_with("0x")
+            || word.contains(['*', '^'])
+            || word.bytes().all(|b| b.is_ascii_digit() || b == b'_') && word.contains('_'));
+    let opens_well = word.starts_with(|c: char| c.is_alphanumeric() || "_/$#@+-.~€£¥".contains(c));
+    opens_well && !is_other_number && word.contains(char::is_alphanumeric)
+}
+
+/// The end of an ellipsis and of any remark that belongs to it, as in `... (97 more)`.
+pub fn ellipsis_end(source: &Source, start: usize) -> Peek<usize> {
+    let source = source.window(start);
+    let dots_end = source.text.len() - source.text[start..].trim_start_matches(['.', '…']).len();
+    let next = source.text.len() - source.text[dots_end..].trim_start_matches(' ').len();
+    let opens_remark = match source.char(next)? {
+        Some(c) if c.is_alphabetic() => {
+            source.ahead(next).key()? != super::source::Key::Bare && !source.ahead(next).plain_value()?
+        }
+        _ => source.token(next)?.0 == Token::Open(Bracket::Tuple),
+    };
+    if !opens_remark {
+        return Ok(dots_end);
+    }
+    let len = source.text[next..].find([',', '}', ']', '\n', '\r', '"']);
+    Ok(next + len.map_or_else(|| source.at_end(source.text.len() - next), Ok)?)
+}

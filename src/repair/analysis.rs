@@ -1,0 +1,135 @@
+//! What is wrong with a text, with no schema and no repair.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::fit::Task;
+use super::locate::fence::{fence, without_closing_fences, without_opening_fences};
+use super::locate::{Found, locate};
+use super::select::select;
+use super::surround::Outside;
+use super::{Failure, Options, Output, Reason};
+use crate::json::{Fix, Fixes, is_space, parse_strict};
+use crate::schema::Schema;
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Analysis {
+    pub is_valid_json: bool,
+    pub has_fences: bool,
+    pub issues: Vec<Issue>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Issue {
+    pub r#type: &'static str,
+    pub description: String,
+    /// Byte offsets of its first occurrence.
+    pub start: usize,
+    pub end: usize,
+}
+
+/// These come first, in this order. Any others follow in the order of the text.
+const MAIN_ISSUES: [(&str, &str); 8] = [
+    ("fence-wrapper", "The text is inside a code fence."),
+    ("trailing-comma", "A comma has nothing after it."),
+    ("single-quote", "A string is in single quotes."),
+    ("unquoted-key", "A key has no quotes."),
+    ("missing-comma", "A comma is missing between two values."),
+    ("missing-brace", "An object is never closed."),
+    ("missing-bracket", "An array is never closed."),
+    ("invalid-value", "JSON has no NaN, Infinity or undefined."),
+];
+
+pub fn analyze(input: &str) -> Analysis {
+    let options = Options { output: Output::Text, ..Options::default() };
+    let trimmed = input.trim_start_matches(is_space);
+    let opening = fence(trimmed).map(|fence| input.len() - trimmed.len()..input.len() - trimmed.len() + fence.len);
+    let has_fences = opening.is_some();
+    let mut issues = Issues(Vec::new());
+    opening.into_iter().for_each(|span| issues.add("fence-wrapper", "", span));
+
+    let content = if has_fences { without_closing_fences(without_opening_fences(input)) } else { input };
+    let is_too_large = input.len() > options.max_input_bytes;
+    let is_valid_json = !is_too_large && parse_strict(content).is_ok();
+    if is_too_large {
+        issues.add(
+            "too-large",
+            &format!("The input is larger than the limit of {} bytes.", options.max_input_bytes),
+            0..0,
+        );
+    } else if !is_valid_json {
+        issues.find(input, Task::new(&Schema::any(), &options));
+    }
+    let Issues(mut issues) = issues;
+    issues.sort_by_key(|issue| {
+        (MAIN_ISSUES.iter().position(|(name, _)| *name == issue.r#type).unwrap_or(usize::MAX), issue.start)
+    });
+    Analysis { is_valid_json, has_fences, issues }
+}
+
+struct Issues(Vec<Issue>);
+
+impl Issues {
+    fn find(&mut self, input: &str, task: Task) {
+        match select(input, task).map(|mut readings| readings.swap_remove(0)) {
+            Ok(reading) => {
+                self.add_fixes(input, &reading.parsed.fixes);
+                for trim in reading.trims {
+                    match trim.what {
+                        Outside::Fence => self.add("fence-wrapper", "", trim.span),
+                        Outside::Syntax(fix) => self.add_fix(input, fix, trim.span),
+                        _ => self.add("surrounding-text", "There is text outside the JSON.", trim.span),
+                    }
+                }
+            }
+            Err(failure) => self.add_failure(input, task, &failure),
+        }
+    }
+
+    fn add_failure(&mut self, input: &str, task: Task, failure: &Failure) {
+        let (name, span) = match (failure.reason, failure.position) {
+            (Reason::TooDeep, Some(at)) => ("too-deep", at..at),
+            (_, Some(at)) => ("syntax-error", at..at + input[at..].chars().next().map_or(0, char::len_utf8)),
+            _ => ("no-json", 0..input.len()),
+        };
+        self.add(name, &format!("No value can be read: {}.", failure.message), span);
+        // Nesting past the limit has just been reported.
+        let _ = locate(input, &task, &mut |found| {
+            if let Found::Broken(broken) = found {
+                self.add_fixes(input, &broken.fixes);
+            }
+        });
+    }
+
+    fn add_fixes(&mut self, input: &str, fixes: &Fixes) {
+        for fix in fixes.iter() {
+            self.add_fix(input, fix.tag, fix.span());
+        }
+    }
+
+    fn add_fix(&mut self, input: &str, fix: Fix, span: Range<usize>) {
+        let name = match fix {
+            Fix::CutObject => "missing-brace",
+            Fix::CutArray => "missing-bracket",
+            Fix::CutMember if input[span.clone()].trim() == "," => "trailing-comma",
+            Fix::DoubtfulQuotes if input[span.clone()].starts_with('\'') => "single-quote",
+            _ => fix.kind(),
+        };
+        if !self.has(name) {
+            self.add(name, &format!("Not valid JSON. The repair: {}", fix.message()), span);
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|issue| issue.r#type == name)
+    }
+
+    fn add(&mut self, name: &'static str, description: &str, span: Range<usize>) {
+        let description = MAIN_ISSUES.iter().find(|(main, _)| *main == name).map_or(description, |(_, fixed)| fixed);
+        if !self.has(name) {
+            self.0.push(Issue { r#type: name, description: description.to_owned(), start: span.start, end: span.end });
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Why there is no answer.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Edit, Options, Strategy};
+use crate::json::{Problem, SyntaxError, line_and_column};
+use crate::schema::{FieldError, shorten};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    Empty,
+    NoJson,
+    OnlyReasoning,
+    Syntax,
+    TooDeep,
+    TooLarge,
+    SchemaEcho,
+    Ambiguous,
+    SchemaMismatch,
+    StrategyNotListed,
+    Truncated,
+    TooRisky,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    JsonParseFailed,
+    StrategyFailed,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    pub code: Code,
+    pub reason: Reason,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<Strategy>,
+    /// A byte offset into the input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<usize>,
+    #[serde(skip)]
+    pub field_errors: Vec<FieldError>,
+}
+
+/// How many field errors a message spells out.
+const FIELDS_IN_MESSAGE: usize = 5;
+
+impl Failure {
+    fn new(reason: Reason, message: String) -> Self {
+        Self {
+            code: Code::JsonParseFailed,
+            reason,
+            message,
+            strategy: None,
+            position: None,
+            line: None,
+            column: None,
+            field_errors: Vec::new(),
+        }
+    }
+
+    fn in_strategy(self, strategy: Option<Strategy>) -> Self {
+        Self { code: Code::StrategyFailed, strategy, ..self }
+    }
+
+    fn at(self, input: &str, position: usize) -> Self {
+        let (line, column) = line_and_column(input, position);
+        let message = format!("line {line}, column {column}: {}", self.message);
+        Self { message, position: Some(position), line: Some(line), column: Some(column), ..self }
+    }
+
+    /// For the reasons that need no detail.
+    pub(super) fn of(reason: Reason) -> Self {
+        let extraction = |message: &str| Self::new(reason, message.to_owned()).in_strategy(Some(Strategy::ExtractJson));
+        match reason {
+            Reason::Empty => Self::new(reason, "the output is empty".to_owned()),
+            Reason::OnlyReasoning => Self::new(reason, "the output has no JSON outside its reasoning".to_owned()),
+            Reason::SchemaEcho => extraction("the output repeats the schema instead of giving a value for it"),
+            Reason::Ambiguous => {
+                extraction("a list is wanted, but the output has separate values with text between them")
+            }
+            _ => Self::new(reason, "the output has no JSON, only text".to_owned()),
+        }
+    }
+
+    pub(super) fn too_large(limit: usize) -> Self {
+        Self::new(
+            Reason::TooLarge,
+            format!("the input is larger than the limit of {limit} bytes, which maxInputBytes raises"),
+        )
+    }
+
+    pub(super) fn too_deep() -> Self {
+        Self::new(Reason::TooDeep, Problem::TooDeep.to_string())
+    }
+
+    pub(super) fn syntax(input: &str, error: SyntaxError) -> Self {
+        if error.problem == Problem::TooDeep {
+            return Self::too_deep().at(input, error.at);
+        }
+        let found = shorten(input[error.at..].lines().next().unwrap_or(""), 30);
+        Self::new(Reason::Syntax, format!("{}, at `{found}`", error.problem)).at(input, error.at)
+    }
+
+    pub(super) fn unlisted(input: &str, strategy: Strategy, at: usize, edit: &str) -> Self {
+        let message = format!("this needs the strategy {}, which is not listed. The edit: {edit}", strategy.name());
+        let failure = Self::new(Reason::StrategyNotListed, message).at(input, at);
+        if strategy.edits_text() { failure } else { failure.in_strategy(Some(strategy)) }
+    }
+
+    pub(super) fn truncated(input: &str) -> Self {
+        let message = "the output is cut off before the JSON ends".to_owned();
+        Self::new(Reason::Truncated, message).at(input, input.len()).in_strategy(Some(Strategy::FixJsonSyntax))
+    }
+
+    pub(super) fn too_risky(input: &str, edit: &Edit, options: &Options) -> Self {
+        let message = format!(
+            "this needs a {} edit, and maxRisk is \"{}\". The edit: {}",
+            edit.risk.name(),
+            options.max_risk.name(),
+            edit.message
+        );
+        Self::new(Reason::TooRisky, message).at(input, edit.start).in_strategy(Some(edit.strategy))
+    }
+
+    pub(super) fn mismatch(field_errors: Vec<FieldError>, options: &Options) -> Self {
+        let mut lines: Vec<_> = field_errors.iter().take(FIELDS_IN_MESSAGE).map(FieldError::to_string).collect();
+        lines
+            .extend(field_errors.len().checked_sub(FIELDS_IN_MESSAGE + 1).map(|more| format!("and {} more", more + 1)));
+        let pipeline = options.pipeline();
+        let strategy = pipeline.iter().find(|strategy| !strategy.edits_text()).or(pipeline.last()).copied();
+        Self { field_errors, ..Self::new(Reason::SchemaMismatch, lines.join("; ")).in_strategy(strategy) }
+    }
+}

@@ -1,0 +1,188 @@
+//! Choosing among a union's branches, and among the ways to reshape a value.
+
+use super::reshape::{is_wrapper_for, may_hold_json};
+use super::{Cost, Fitter};
+use crate::json::{Kind, Value};
+use crate::schema::{Branch, Extra, ShapeId, Types};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    /// Into the branch with this index.
+    AsIs(usize),
+    Unstringify,
+    Unwrap,
+    /// Into a list of the branch with this index.
+    Wrap(usize),
+}
+
+impl Way {
+    /// Only ways of one stage compete. A later stage is tried when no way of the earlier ones fits.
+    fn stage(self) -> std::mem::Discriminant<Self> {
+        std::mem::discriminant(&self)
+    }
+}
+
+/// A value's id, a shape, and whether wrapping is allowed. Remembering answers keeps nested unions linear.
+pub type Question = (u32, ShapeId, bool);
+pub type Answer = (Option<Way>, Cost);
+
+impl Fitter<'_> {
+    #[inline]
+    pub(super) fn is_only_way(&self, value: Value, branch: &Branch) -> bool {
+        let is_admitted = branch.types.intersects(Types::of(value.kind()));
+        match value.kind() {
+            Kind::Object => is_admitted && (value.len() != 1 || !is_wrapper_for(value, branch, self.task.schema)),
+            Kind::Array => is_admitted,
+            _ => is_admitted || !branch.types.intersects(Types::CONTAINER),
+        }
+    }
+
+    pub(super) fn choose(&mut self, value: Value, shape: ShapeId, may_wrap: bool) -> Cost {
+        let branches = self.task.schema.branches(shape);
+        if !value.is_container() {
+            let is_untouched = |cost: Cost| cost.fits() && cost.edits == 0;
+            let mut admitting = branches.iter().filter(|branch| branch.types.admit(value) && branch.allows(value));
+            if admitting.any(|branch| is_untouched(self.trial(|fitter| fitter.fit_scalar(value, branch)))) {
+                return Cost::default();
+            }
+        }
+        let question = (value.id(), shape, may_wrap);
+        let (way, cost) = match self.choices.get(&question) {
+            Some(&answer) => answer,
+            None => match self.ways(value, shape, may_wrap)[..] {
+                [only] => return self.follow(only, value, shape),
+                ref ways => {
+                    let answer = self.best_way(ways, value, shape);
+                    if value.is_container() || ways.contains(&Way::Unstringify) {
+                        self.choices.insert(question, answer);
+                    }
+                    answer
+                }
+            },
+        };
+        match way {
+            _ if self.on_trial => cost,
+            Some(way) => {
+                // The trial saw the limits, which this walk may not.
+                let emitted = self.follow(way, value, shape);
+                Cost { misfits: cost.misfits, unfinished: cost.unfinished, ..emitted }
+            }
+            None => self.give_up(value, cost),
+        }
+    }
+
+    /// The ways that are worth a try, by stage.
+    fn ways(&mut self, value: Value, shape: ShapeId, may_wrap: bool) -> Vec<Way> {
+        let schema = self.task.schema;
+        let branches = schema.branches(shape);
+        let unwraps = self.can_unwrap(value, shape);
+        let mut ways = Vec::new();
+        for (index, branch) in branches.iter().enumerate() {
+            let is_open = match value.kind() {
+                // Removal never takes a key that can be unwrapped.
+                Kind::Object
+                    if unwraps
+                        && matches!(branch.extra, Extra::Forbidden | Extra::Stripped)
+                        && is_wrapper_for(value, branch, schema) =>
+                {
+                    false
+                }
+                Kind::Object => {
+                    branch.types.admit(value) && (branches.len() == 1 || !self.is_ruled_out_by_tag(value, branch))
+                }
+                Kind::Array => branch.types.admit(value),
+                _ => [Types::NULL, Types::BOOLEAN, Types::NUMBER, Types::STRING]
+                    .iter()
+                    .any(|&types| branch.types.intersects(types)),
+            };
+            ways.extend(is_open.then_some(Way::AsIs(index)));
+        }
+        ways.extend((self.can_unstringify(shape) && may_hold_json(value)).then_some(Way::Unstringify));
+        ways.extend(unwraps.then_some(Way::Unwrap));
+        let wrapping = branches.iter().enumerate().filter(|(_, branch)| may_wrap && self.can_wrap(value, branch));
+        ways.extend(wrapping.map(|(index, _)| Way::Wrap(index)));
+        ways
+    }
+
+    fn follow(&mut self, way: Way, value: Value, shape: ShapeId) -> Cost {
+        let branches = self.task.schema.branches(shape);
+        match way {
+            Way::AsIs(index) => self.fit_as_is(value, &branches[index]),
+            Way::Unstringify => self.unstringify(value, shape),
+            Way::Unwrap => self.unwrap(value, shape),
+            Way::Wrap(index) => self.wrap(value, &branches[index]),
+        }
+    }
+
+    fn best_way(&mut self, ways: &[Way], value: Value, shape: ShapeId) -> Answer {
+        let branches = self.task.schema.branches(shape);
+        let mut failed: Vec<(Way, Cost)> = Vec::new();
+        for stage in ways.chunk_by(|a, b| a.stage() == b.stage()) {
+            let mut fitting = Vec::new();
+            for &way in stage {
+                let cost = self.trial(|fitter| fitter.follow(way, value, shape));
+                // A validator takes the first branch that passes, even if that strips keys.
+                if cost.fits() && cost.edits == cost.strips {
+                    return (Some(way), cost);
+                }
+                let is_chosen_by_loss = cost.losses > 0 && takes_a_rivals_key(way, stage, value, branches);
+                if cost.fits() && !is_chosen_by_loss { fitting.push((way, cost)) } else { failed.push((way, cost)) }
+            }
+            if let Some(&(way, best)) = fitting.iter().min_by_key(|(_, cost)| cost.rank()) {
+                let is_tied = fitting.iter().any(|(_, cost)| cost.rank() == best.rank() && cost.digest != best.digest);
+                return if is_tied { (None, Cost::misfit(value)) } else { (Some(way), best) };
+            }
+        }
+        failed_way(&failed, value)
+    }
+
+    /// Whether the object has a key for which this branch lists its values, and another value there.
+    fn is_ruled_out_by_tag(&mut self, object: Value, branch: &Branch) -> bool {
+        let schema = self.task.schema;
+        let mut tags = branch
+            .properties
+            .iter()
+            .filter(|property| matches!(schema.branches(property.shape), [only] if only.allowed.is_some()));
+        tags.any(|tag| {
+            let misspelt = || {
+                object
+                    .members()
+                    .find(|member| tag.required && crate::schema::normal_key(&member.key.text()) == tag.normal_name)
+            };
+            let value = object.get(&tag.name).or_else(|| misspelt().map(|member| member.value));
+            let value =
+                value.filter(|value| !value.is_container() && !value.is_cut() && !super::scalar::means_null(*value));
+            value.is_some_and(|value| !self.trial(|fitter| fitter.fit(value, tag.shape)).fits())
+        })
+    }
+}
+
+/// Nothing fits. If it is still clear which way was meant, following it gives the most useful errors.
+fn failed_way(failed: &[(Way, Cost)], value: Value) -> Answer {
+    let unfitting = || failed.iter().filter(|(_, cost)| !cost.fits());
+    let reshaped = unfitting().find(|(way, _)| matches!(way, Way::Unwrap | Way::Unstringify));
+    let as_is: Vec<_> = failed.iter().filter(|(way, _)| matches!(way, Way::AsIs(_))).collect();
+    match (reshaped, &as_is[..]) {
+        (Some(&(way, cost)), _) => (Some(way), cost),
+        (_, &[&(way, cost)]) if !cost.fits() => (Some(way), cost),
+        _ => (
+            None,
+            unfitting().map(|(_, cost)| *cost).min_by_key(|cost| cost.rank()).map_or(Cost::misfit(value), |least| {
+                Cost { misfits: least.misfits, unfinished: least.unfinished, ..Cost::default() }
+            }),
+        ),
+    }
+}
+
+/// Whether `way` fits only by dropping a key that another branch still in the running declares.
+fn takes_a_rivals_key(way: Way, stage: &[Way], value: Value, branches: &[Branch]) -> bool {
+    let (Way::AsIs(own), Kind::Object) = (way, value.kind()) else { return false };
+    let is_closed = matches!(branches[own].extra, Extra::Forbidden | Extra::Stripped);
+    let is_declared_by_rival =
+        |key: &str| stage.iter().any(|rival| matches!(*rival, Way::AsIs(index) if branches[index].declares(key)));
+    is_closed
+        && value
+            .members()
+            .map(|member| member.key.text())
+            .any(|key| !branches[own].declares(&key) && is_declared_by_rival(&key))
+}

@@ -1,0 +1,184 @@
+//! Objects: which keys are renamed, which are removed, and which stay.
+
+use std::collections::{HashMap, HashSet};
+
+use super::scalar::means_null;
+use super::{Change, Cost, Fitter};
+use crate::json::{Member, Value, quoted};
+use crate::repair::Strategy;
+use crate::schema::{Branch, Extra, Property, ShapeId};
+
+enum Fate {
+    Kept { cost: Cost, is_required: bool },
+    Dropped(Change),
+}
+
+/// What is known of an object as a whole. Few objects need any of it, so each part is worked out on first use.
+#[derive(Default)]
+struct Survey<'t, 'b> {
+    /// For each overridden key, by id, the value that it has next.
+    next_values: Option<HashMap<u32, Value<'t>>>,
+    /// The properties that are absent, and whose misspellings all have one value.
+    vacant: Option<HashSet<&'b str>>,
+    filled: Vec<&'b str>,
+}
+
+impl Fitter<'_> {
+    pub(super) fn fit_object(&mut self, object: Value, branch: &Branch) -> Cost {
+        let start = self.checkpoint();
+        let mut survey = Survey::default();
+        let mut total = Cost::default();
+        let (mut kept, mut required, mut removed, mut previous_end) = (0, 0, 0, 0);
+        let mut members = object.written_members();
+        while let Some(member) = members.next() {
+            match self.fit_member(member, object, branch, &mut survey) {
+                Fate::Kept { cost, is_required } => {
+                    total += cost;
+                    kept += 1;
+                    required += usize::from(is_required);
+                }
+                Fate::Dropped(change) => {
+                    // A member takes the comma before it along, or the one after it if no member stays before it.
+                    let end = member.value.span().end;
+                    let up_to_next =
+                        || member.key.span().start..members.clone().next().map_or(end, |next| next.key.span().start);
+                    total +=
+                        self.patch(if kept > 0 { previous_end..end } else { up_to_next() }, "", change, member.key);
+                    removed += usize::from(change == Change::RemoveKey);
+                }
+            }
+            previous_end = member.value.span().end;
+        }
+        if branch.extra == Extra::Stripped {
+            total.strips += removed as u32;
+        } else if removed > 0 && removed == object.len() && !branch.properties.is_empty() {
+            // With every key gone, this would be an empty object that the model never wrote.
+            self.rewind(start);
+            return Cost::misfit(object);
+        }
+        if required < branch.required_count || !branch.key_count.contains(&kept) {
+            total += Cost::misfit(object);
+        }
+        total
+    }
+
+    #[inline]
+    fn fit_member<'t, 'b>(
+        &mut self,
+        member: Member<'t>,
+        object: Value<'t>,
+        branch: &'b Branch,
+        survey: &mut Survey<'t, 'b>,
+    ) -> Fate {
+        if member.key.is_overridden() {
+            let next = survey.next_values.get_or_insert_with(|| next_values(object))[&member.key.id()];
+            return Fate::Dropped(if member.value.equals(next) { Change::EqualDuplicate } else { Change::Duplicate });
+        }
+        let key = member.key.text();
+        match branch.property(&key) {
+            Some(property) if property.shape == ShapeId::NEVER && !means_null(member.value) => self.remove(member),
+            Some(property) => self.fit_value(member.value, property.shape, property.required),
+            None => self.rename(member, object, branch, survey).unwrap_or_else(|| self.fit_undeclared(member, branch)),
+        }
+    }
+
+    #[inline]
+    fn fit_value(&mut self, value: Value, shape: ShapeId, is_required: bool) -> Fate {
+        let checkpoint = self.checkpoint();
+        let cost = self.fit(value, shape);
+        let change = match cost {
+            _ if cost.fits() || is_required => return Fate::Kept { cost, is_required },
+            _ if cost.is_only_unfinished() => Change::DropCut,
+            _ if means_null(value) && self.allows(Strategy::CoerceTypes) => Change::DropNull,
+            _ => return Fate::Kept { cost, is_required },
+        };
+        self.rewind(checkpoint);
+        Fate::Dropped(change)
+    }
+
+    fn fit_undeclared(&mut self, member: Member, branch: &Branch) -> Fate {
+        match (branch.pattern_shape(member.key), branch.extra) {
+            (None, Extra::Forbidden) => self.remove(member),
+            (None, Extra::Stripped) if self.allows(Strategy::RemoveExtraFields) => self.remove(member),
+            (shape, _) => {
+                // In a record, a null is an entry and not an absent option.
+                let shape = shape.unwrap_or(branch.extra_values);
+                match self.fit_value(member.value, shape, false) {
+                    Fate::Dropped(Change::DropNull) => {
+                        Fate::Kept { cost: Cost::misfit(member.value), is_required: false }
+                    }
+                    fate => fate,
+                }
+            }
+        }
+    }
+
+    fn remove(&mut self, member: Member) -> Fate {
+        match self.allows(Strategy::RemoveExtraFields) {
+            true => Fate::Dropped(Change::RemoveKey),
+            false => Fate::Kept { cost: Cost::misfit(member.key), is_required: false },
+        }
+    }
+
+    fn rename<'b>(
+        &mut self,
+        member: Member,
+        object: Value,
+        branch: &'b Branch,
+        survey: &mut Survey<'_, 'b>,
+    ) -> Option<Fate> {
+        if branch.properties.is_empty() || !self.allows(Strategy::FuzzyMatchKeys) {
+            return None;
+        }
+        let target = rename_target(member.key, branch)?;
+        if !survey.vacant.get_or_insert_with(|| vacant_properties(object, branch)).contains(&*target.name) {
+            return None;
+        }
+        if survey.filled.contains(&&*target.name) {
+            return Some(Fate::Dropped(Change::MergeKey));
+        }
+        let checkpoint = self.checkpoint();
+        let mut fate = self.fit_value(member.value, target.shape, target.required);
+        // The key was valid where it stood, so it moves only if it is valid in its new place too.
+        if !target.required
+            && branch.extra == Extra::Tolerated
+            && !matches!(fate, Fate::Kept { cost, .. } if cost.fits())
+        {
+            self.rewind(checkpoint);
+            return None;
+        }
+        if let Fate::Kept { cost, .. } = &mut fate {
+            *cost += self.patch(member.key.span(), &quoted(&target.name), Change::Rename, member.key);
+            survey.filled.push(&target.name);
+        }
+        Some(fate)
+    }
+}
+
+/// The property that an undeclared `key` may be a misspelling of.
+fn rename_target<'b>(key: Value, branch: &'b Branch) -> Option<&'b Property> {
+    let target = branch.similar_property(&key.text()).filter(|target| target.shape != ShapeId::NEVER)?;
+    let is_welcome = || branch.extra == Extra::Welcomed || branch.pattern_shape(key).is_some();
+    (target.required || !is_welcome()).then_some(target)
+}
+
+fn vacant_properties<'b>(object: Value, branch: &'b Branch) -> HashSet<&'b str> {
+    let mut claims: HashMap<&str, Option<Value>> = HashMap::new();
+    for member in object.members() {
+        if let Some(present) = branch.property(&member.key.text()) {
+            claims.insert(&present.name, None);
+        } else if let Some(target) = rename_target(member.key, branch) {
+            let agree = |claim: &mut Option<Value>| *claim = claim.filter(|claimed| member.value.equals(*claimed));
+            claims.entry(&target.name).and_modify(agree).or_insert(Some(member.value));
+        }
+    }
+    claims.into_iter().filter_map(|(name, claim)| claim.map(|_| name)).collect()
+}
+
+fn next_values(object: Value<'_>) -> HashMap<u32, Value<'_>> {
+    let mut last_keys = HashMap::new();
+    let pairs = object
+        .written_members()
+        .filter_map(|member| Some((last_keys.insert(member.key.text(), member.key.id())?, member.value)));
+    pairs.collect()
+}

@@ -1,0 +1,156 @@
+//! The changes that fitting makes to a parsed value, and what they cost.
+
+use std::ops::AddAssign;
+
+use crate::json::{Risk, Value};
+use crate::repair::Strategy;
+use crate::schema::{Revival, describe, shorten};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    ToNumber,
+    ToBoolean,
+    ToNull,
+    ToString,
+    EnumCase,
+    Revive(Revival),
+    Round,
+    /// Holds the index of the edits that were made inside the string.
+    Unstringify(u32),
+    Wrap,
+    UnwrapList,
+    DropNull,
+    Rename,
+    MergeKey,
+    UnwrapKey,
+    RemoveKey,
+    Duplicate,
+    EqualDuplicate,
+    DropCut,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    pub change: Change,
+    pub risk: Risk,
+    /// The id of the value or key that it is about.
+    pub subject: u32,
+}
+
+impl Change {
+    pub fn strategy(self) -> Strategy {
+        match self {
+            Self::Duplicate | Self::EqualDuplicate | Self::DropCut => Strategy::FixJsonSyntax,
+            Self::Rename | Self::MergeKey | Self::UnwrapKey => Strategy::FuzzyMatchKeys,
+            Self::RemoveKey => Strategy::RemoveExtraFields,
+            _ => Strategy::CoerceTypes,
+        }
+    }
+
+    pub fn risk(self) -> Risk {
+        match self {
+            Self::Round | Self::RemoveKey | Self::Duplicate | Self::DropCut => Risk::Lossy,
+            Self::UnwrapKey => Risk::Guess,
+            _ => Risk::Safe,
+        }
+    }
+
+    /// Whether it is made because the value does not satisfy the schema.
+    pub fn mends_misfit(self) -> bool {
+        !matches!(self, Self::Revive(_) | Self::Round | Self::Duplicate | Self::EqualDuplicate)
+    }
+
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::ToNumber => "to-number",
+            Self::ToBoolean => "to-boolean",
+            Self::ToNull => "to-null",
+            Self::ToString => "to-string",
+            Self::EnumCase => "enum-case",
+            Self::Revive(Revival::BigInt) => "to-bigint",
+            Self::Revive(Revival::Date) => "to-date",
+            Self::Round => "unsafe-number",
+            Self::Unstringify(_) => "stringified-json",
+            Self::Wrap => "wrap-in-list",
+            Self::UnwrapList => "unwrap-list",
+            Self::DropNull => "optional-null",
+            Self::Rename => "rename-key",
+            Self::MergeKey => "merge-key",
+            Self::UnwrapKey => "unwrap-key",
+            Self::RemoveKey => "extra-key",
+            Self::Duplicate | Self::EqualDuplicate => "duplicate-key",
+            Self::DropCut => "truncated",
+        }
+    }
+
+    pub fn message(self, subject: Value, replacement: &str) -> String {
+        let (written, replacement) = (describe(subject), shorten(replacement, 60));
+        match self {
+            Self::ToNumber => format!("Read {written} as a number."),
+            Self::ToBoolean => format!("Read {written} as a boolean."),
+            Self::ToNull => format!("Read {written} as null."),
+            Self::ToString => format!("Read {written} as a string."),
+            Self::EnumCase => format!("Read {written} as the allowed value {replacement}."),
+            Self::Revive(Revival::BigInt) => format!("Read {written} as a bigint."),
+            Self::Revive(Revival::Date) => format!("Read {written} as a date."),
+            Self::Round => format!("A JavaScript number cannot hold {written} as it was written."),
+            Self::Unstringify(_) => "Read the JSON inside this string.".to_owned(),
+            Self::Wrap => format!("Put {written} in a list."),
+            Self::UnwrapList => "Took the only element out of its list.".to_owned(),
+            Self::DropNull => format!("Removed the optional key {written}, whose value was null."),
+            Self::Rename => format!("Renamed the key {written} to {replacement}."),
+            Self::MergeKey => format!("Removed {written}, which repeats another key's value under another spelling."),
+            Self::UnwrapKey => format!("Took the value out of the wrapper key {written}."),
+            Self::RemoveKey => format!("Removed the key {written}, which the schema does not declare."),
+            Self::Duplicate => format!("Removed the key {written}, which comes again with another value."),
+            Self::EqualDuplicate => format!("Removed the key {written}, which comes again with the same value."),
+            Self::DropCut => "Dropped a value that was cut off before it could satisfy the schema.".to_owned(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// Complete values that do not fit.
+    pub misfits: u32,
+    /// Values that do not fit, but might have if they had not been cut off.
+    pub unfinished: u32,
+    pub losses: u32,
+    pub edits: u32,
+    /// The losses that the host's validator would cause by itself.
+    pub strips: u32,
+    /// Equal for equal patches, so that two branches with one result are no tie.
+    pub digest: u32,
+}
+
+impl Cost {
+    pub fn misfit(value: Value) -> Self {
+        Self { misfits: u32::from(!value.is_cut()), unfinished: u32::from(value.is_cut()), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn fits(self) -> bool {
+        self.misfits + self.unfinished == 0
+    }
+
+    pub fn is_only_unfinished(self) -> bool {
+        self.misfits == 0 && self.unfinished > 0
+    }
+
+    /// Lower is better.
+    pub fn rank(self) -> (u32, u32, u32, u32) {
+        (self.misfits, self.unfinished, self.losses, self.edits)
+    }
+}
+
+impl AddAssign for Cost {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.misfits += other.misfits;
+        self.unfinished += other.unfinished;
+        self.losses += other.losses;
+        self.edits += other.edits;
+        self.strips += other.strips;
+        self.digest = self.digest.wrapping_add(other.digest);
+    }
+}

@@ -1,0 +1,191 @@
+//! A value of the wrong sort that holds the right one, or belongs inside it.
+
+use super::scalar::means_null;
+use super::{Change, Cost, Fitter, Patch, Task};
+use crate::json::{Kind, Risk, Value};
+use crate::repair::Strategy;
+use crate::repair::select::select;
+use crate::schema::{Branch, Schema, ShapeId, Types};
+
+/// How many times over JSON may have been put in a string.
+const MAX_ENCODINGS: usize = 4;
+
+pub fn may_hold_json(value: Value) -> bool {
+    value.kind() == Kind::String && value.json().contains(['{', '['])
+}
+
+/// The only value in a container.
+fn content(container: Value) -> Option<Value> {
+    match container.kind() {
+        _ if container.len() != 1 => None,
+        Kind::Object => container.members().next().map(|member| member.value),
+        _ => container.children().next(),
+    }
+}
+
+/// `value`, and what is inside it for as long as that is the only thing.
+fn layers(value: Value) -> impl Iterator<Item = Value> {
+    std::iter::successors(Some(value), |&layer| content(layer))
+}
+
+fn opens_with(string: Value, bracket: char) -> bool {
+    string.kind() == Kind::String && string.json()[1..].trim_start().starts_with(bracket)
+}
+
+fn has_declared_key(value: Value, branch: &Branch) -> bool {
+    value.kind() == Kind::Object && value.members().any(|member| branch.declares(&member.key.text()))
+}
+
+/// Whether `object` has a single key, and under it what looks like an object of `branch`.
+pub fn is_wrapper_for(object: Value, branch: &Branch, schema: &Schema) -> bool {
+    let Some(member) = object.members().next().filter(|_| object.len() == 1 && !branch.properties.is_empty()) else {
+        return false;
+    };
+    if !member.value.is_container() && !opens_with(member.value, '{') {
+        return false;
+    }
+    let key = member.key.text();
+    let is_own_key = match branch.property(&key).or_else(|| branch.similar_property(&key)) {
+        // {"answer": {"answer": "Oslo"}}
+        Some(property) => !member.value.is_container() || schema.admits(property.shape, Types::CONTAINER),
+        None => branch.pattern_shape(member.key).is_some(),
+    };
+    !is_own_key && layers(member.value).any(|layer| has_declared_key(layer, branch) || opens_with(layer, '{'))
+}
+
+/// Whether `value` looks like an attempt at `shape`, rather than at something else.
+pub fn resembles(value: Value, shape: ShapeId, schema: &Schema) -> bool {
+    let resembles_object = |branch: &Branch| {
+        let accepts_any_keys = branch.properties.is_empty() && value.kind() == Kind::Object;
+        branch.types.intersects(Types::OBJECT)
+            && (accepts_any_keys
+                || layers(value).any(|layer| has_declared_key(layer, branch) || opens_with(layer, '{')))
+    };
+    schema.branches(shape).iter().any(|branch| {
+        let resembles_list = || {
+            layers(value).any(|layer| layer.kind() == Kind::Array)
+                || schema.branches(branch.item(0)).iter().any(resembles_object)
+        };
+        resembles_object(branch) || (branch.types.intersects(Types::ARRAY) && resembles_list())
+    })
+}
+
+impl Fitter<'_> {
+    pub(super) fn can_unwrap(&self, value: Value, shape: ShapeId) -> bool {
+        let schema = self.task.schema;
+        let Some(inner) = content(value) else { return false };
+        if value.kind() == Kind::Array {
+            let holds_object = inner.kind() == Kind::Object || opens_with(inner, '{');
+            return holds_object
+                && self.allows(Strategy::CoerceTypes)
+                && resembles(inner, shape, schema)
+                && schema.admits(shape, Types::OBJECT);
+        }
+        let holds_list = || layers(inner).any(|layer| layer.kind() == Kind::Array || opens_with(layer, '['));
+        let is_an_item =
+            |branch: &Branch| schema.branches(branch.item(0)).iter().any(|item| has_declared_key(value, item));
+        let wraps = |branch: &Branch| {
+            (branch.types.intersects(Types::OBJECT) && is_wrapper_for(value, branch, schema))
+                || (branch.types.intersects(Types::ARRAY) && !is_an_item(branch) && holds_list())
+        };
+        self.allows(Strategy::FuzzyMatchKeys) && schema.branches(shape).iter().any(wraps)
+    }
+
+    pub(super) fn unwrap(&mut self, wrapper: Value, shape: ShapeId) -> Cost {
+        let inner = content(wrapper).expect("only a container with one value is unwrapped");
+        let (change, subject) = match wrapper.kind() {
+            Kind::Object => (Change::UnwrapKey, wrapper.members().next().map_or(wrapper, |member| member.key)),
+            _ => (Change::UnwrapList, wrapper),
+        };
+        // An earlier member with the same key goes too.
+        let risk = if wrapper.children().nth(2).is_some() { Risk::Lossy } else { change.risk() };
+        let patch = Patch { change, risk, subject: subject.id() };
+        let mut cost = self.patch_at_risk(wrapper.span().start..inner.span().start, "", patch);
+        cost += match inner.is_container() {
+            true => self.fit(inner, shape),
+            false if self.can_unstringify(shape) => self.unstringify(inner, shape),
+            false => Cost::misfit(inner),
+        };
+        cost += self.patch_at_risk(inner.span().end..wrapper.span().end, "", patch);
+        cost
+    }
+
+    pub(super) fn can_wrap(&self, value: Value, branch: &Branch) -> bool {
+        if !branch.types.intersects(Types::ARRAY)
+            || !branch.item_count.contains(&1)
+            || !self.allows(Strategy::CoerceTypes)
+        {
+            return false;
+        }
+        match value.kind() {
+            Kind::Array | Kind::Null => false,
+            Kind::Object => !value.is_empty() && resembles(value, branch.item(0), self.task.schema),
+            Kind::String => {
+                let text = value.text();
+                let inside = text.trim().strip_prefix('[');
+                let is_broken_list = inside.is_some_and(|inside| {
+                    inside.ends_with(']') || inside.trim_start().starts_with(['"', '\'', '{', '['])
+                });
+                !text.trim().is_empty() && !means_null(value) && !is_broken_list
+            }
+            _ => true,
+        }
+    }
+
+    pub(super) fn wrap(&mut self, value: Value, branch: &Branch) -> Cost {
+        let checkpoint = self.checkpoint();
+        // "red, green" may have been meant as two.
+        let may_be_several = value.kind() == Kind::String && value.text().contains([',', ';', '\n']);
+        let patch = Patch {
+            change: Change::Wrap,
+            risk: if may_be_several { Risk::Guess } else { Risk::Safe },
+            subject: value.id(),
+        };
+        let span = value.span();
+        let mut cost = self.patch_at_risk(span.start..span.start, "[", patch);
+        cost += self.fit_or_reshape(value, branch.item(0), false);
+        cost += self.patch_at_risk(span.end..span.end, "]", patch);
+        if !cost.fits() && !value.is_container() {
+            self.rewind(checkpoint);
+            return Cost::misfit(value);
+        }
+        cost
+    }
+
+    pub(super) fn can_unstringify(&self, shape: ShapeId) -> bool {
+        self.allows(Strategy::CoerceTypes)
+            && self.task.encodings < MAX_ENCODINGS
+            && self.task.schema.admits(shape, Types::CONTAINER)
+    }
+
+    /// Repairs the string's text as fresh input.
+    pub(super) fn unstringify(&mut self, string: Value, shape: ShapeId) -> Cost {
+        let text = string.text();
+        let task = Task { shape, encodings: self.task.encodings + 1, ..self.task };
+        let reading = select(&text, task).ok().and_then(|readings| readings.into_iter().next());
+        // "see [1] or [2, 3] below" is text, which belongs in the list whole.
+        let may_be_text = self.task.schema.admits(shape, Types::ARRAY);
+        let Some(reading) =
+            reading.filter(|reading| reading.holds_container() && !(may_be_text && reading.drops_prose()))
+        else {
+            return Cost::misfit(string);
+        };
+        let summary = reading.summary();
+        if summary.strategies.iter().any(|strategy| !self.allows(strategy)) {
+            return Cost::misfit(string);
+        }
+        let change = Change::Unstringify(self.fitted.inner_edits.len() as u32);
+        if !self.on_trial {
+            self.fitted.inner_edits.push(reading.edits(usize::MAX));
+        }
+        let patch = Patch { change, risk: change.risk(), subject: string.id() };
+        let mut cost = self.patch_at_risk(string.span(), &reading.json(), patch);
+        let inner = reading.fitted.cost;
+        // A string that was closed has all that it will ever have.
+        let (misfits, unfinished) =
+            if string.is_cut() { (inner.misfits, inner.unfinished) } else { (inner.misfits + inner.unfinished, 0) };
+        cost +=
+            Cost { misfits, unfinished, losses: reading.losses(), edits: summary.edit_count as u32, ..Cost::default() };
+        cost
+    }
+}

@@ -1,0 +1,110 @@
+//! Scalars: a change of type or case that loses nothing and invents nothing.
+
+use std::borrow::Cow;
+
+use super::date::iso_date_risk;
+use super::{Change, Cost, Fitter, Patch};
+use crate::json::{Kind, Number, Value, is_json_number, parse_strict, quoted};
+use crate::repair::{Output, Strategy};
+use crate::schema::{Branch, Revival, Types};
+
+impl Fitter<'_> {
+    #[inline]
+    pub(super) fn fit_scalar(&mut self, value: Value, branch: &Branch) -> Cost {
+        if branch.revival.is_some() || !branch.types.admit(value) || !branch.allows(value) {
+            return self.coerce(value, branch);
+        }
+        if self.checks_limits && !branch.is_within_limits(value) {
+            return Cost::misfit(value);
+        }
+        match value.number() {
+            Some(number) if value.tree().may_hide_loss() && self.would_round(number) => self.round(value, number),
+            _ => Cost::default(),
+        }
+    }
+
+    fn would_round(&self, number: Number) -> bool {
+        self.task.options.output == Output::Data && number.exceeds_double()
+    }
+
+    fn round(&mut self, value: Value, number: Number) -> Cost {
+        let double = number.to_f64();
+        let held = if double.is_finite() { double.to_string() } else { number.0.to_owned() };
+        self.patch(value.span(), &held, Change::Round, value)
+    }
+
+    fn coerce(&mut self, value: Value, branch: &Branch) -> Cost {
+        if !self.allows(Strategy::CoerceTypes) {
+            return Cost::misfit(value);
+        }
+        let text = if value.kind() == Kind::String { value.text() } else { value.spelling().into() };
+        let coerced = match branch.revival {
+            Some(revival) => revive(value, text.trim(), revival),
+            None => enum_case(value, &text, branch).or_else(|| self.retype(value, &text, branch.types)),
+        };
+        let Some((json, change)) = coerced else { return Cost::misfit(value) };
+        if self.checks_limits || branch.allowed.is_some() {
+            let is_acceptable = |new: Value| branch.allows(new) && branch.is_within_limits(new);
+            if !parse_strict(&json).is_ok_and(|new| is_acceptable(new.root())) {
+                return Cost::misfit(value);
+            }
+        }
+        let risk = match change {
+            Change::Revive(_) if self.task.options.output == Output::Text && json == value.json() => {
+                return Cost::default();
+            }
+            Change::Revive(Revival::Date) => iso_date_risk(text.trim()).unwrap_or_default(),
+            _ => change.risk(),
+        };
+        self.patch_at_risk(value.span(), &json, Patch { change, risk, subject: value.id() })
+    }
+
+    fn retype<'t>(&self, value: Value, text: &'t str, wanted: Types) -> Option<(Cow<'t, str>, Change)> {
+        if value.kind() != Kind::String {
+            let is_text_wanted = value.kind() != Kind::Null && wanted.intersects(Types::STRING);
+            return is_text_wanted.then(|| (quoted(text).into(), Change::ToString));
+        }
+        let text = text.trim();
+        if is_json_number(text) {
+            let number = Number(text);
+            let is_wanted =
+                wanted.intersects(Types::FRACTION) || (wanted.intersects(Types::INTEGER) && number.is_whole());
+            return (is_wanted && !self.would_round(number)).then_some((text.into(), Change::ToNumber));
+        }
+        let literals = [
+            ("true", Types::BOOLEAN, Change::ToBoolean),
+            ("false", Types::BOOLEAN, Change::ToBoolean),
+            ("null", Types::NULL, Change::ToNull),
+        ];
+        let (literal, _, change) = literals
+            .into_iter()
+            .find(|(literal, types, _)| wanted.intersects(*types) && text.eq_ignore_ascii_case(literal))?;
+        Some((literal.into(), change))
+    }
+}
+
+/// The one allowed string that differs from `text` in case alone.
+fn enum_case(value: Value, text: &str, branch: &Branch) -> Option<(Cow<'static, str>, Change)> {
+    let allowed = branch.allowed.as_ref().filter(|_| value.kind() != Kind::Null)?;
+    let folded = text.trim().to_lowercase();
+    let strings = allowed.iter().map(|option| option.root()).filter(|option| option.kind() == Kind::String);
+    let mut matching = strings.filter(|option| !folded.is_empty() && option.text().to_lowercase() == folded);
+    let only = matching.next().filter(|_| matching.next().is_none())?;
+    let change = if value.kind() == Kind::String { Change::EnumCase } else { Change::ToString };
+    Some((only.json().to_owned().into(), change))
+}
+
+fn revive(value: Value, text: &str, revival: Revival) -> Option<(Cow<'static, str>, Change)> {
+    let json = match (revival, value.kind()) {
+        (Revival::BigInt, Kind::Number) => Number(value.json()).integer_digits()?,
+        (Revival::BigInt, Kind::String) if is_json_number(text) => Number(text).integer_digits()?,
+        (Revival::Date, Kind::String) => iso_date_risk(text).map(|_| quoted(text))?,
+        _ => return None,
+    };
+    Some((json.into(), Change::Revive(revival)))
+}
+
+/// `null`, or the string `"null"`.
+pub fn means_null(value: Value) -> bool {
+    value.kind() == Kind::Null || (value.kind() == Kind::String && value.text().trim().eq_ignore_ascii_case("null"))
+}

@@ -1,0 +1,43 @@
+//! Passing over a value that cannot be read, so that none of its parts is mistaken for the answer.
+
+/// Where the value ends, given that `depth` containers are open at `from`, and how far the search for that went.
+/// Unless `may_search_far`, the search stops where the layout suggests.
+pub fn end_of_broken(text: &str, from: usize, mut depth: usize, may_search_far: bool) -> (usize, usize) {
+    let bytes = text.as_bytes();
+    let mut by_layout = None;
+    let (mut at, mut in_string) = (from, false);
+    while let Some(&byte) = bytes.get(at) {
+        at += 1;
+        match byte {
+            b'\n' => {
+                in_string = false;
+                by_layout = by_layout.or(leaves_value(&bytes[at..]).then_some(at));
+                if by_layout.is_some() && !may_search_far {
+                    break;
+                }
+            }
+            b'\\' if matches!(bytes.get(at), Some(b'"' | b'\\')) => at += 1,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth > 1 => depth -= 1,
+            b'}' | b']' if !goes_on(&bytes[at..]) => return (at, at),
+            _ => {}
+        }
+    }
+    (by_layout.unwrap_or(at), at)
+}
+
+/// Brackets were miscounted if more members or closers follow the last one.
+fn goes_on(rest: &[u8]) -> bool {
+    match rest.trim_ascii_start() {
+        [b',', more @ ..] => matches!(more.trim_ascii_start(), [b'"' | b'{' | b'[', ..]),
+        rest => matches!(rest, [b'}' | b']', ..]),
+    }
+}
+
+/// A fence, or a blank line and then something at the margin.
+fn leaves_value(line: &[u8]) -> bool {
+    let after_blank = line.strip_prefix(b"\n").or(line.strip_prefix(b"\r\n"));
+    line.starts_with(b"```") || after_blank.is_some_and(|next| !matches!(next, [b' ' | b'\t' | b'"' | b'}' | b']', ..]))
+}

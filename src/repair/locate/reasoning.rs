@@ -1,0 +1,48 @@
+//! The markers round a model's reasoning, which is never the answer.
+
+const BLOCKS: [(&str, &str); 9] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("[THINK]", "[/THINK]"),
+    ("<seed:think>", "</seed:think>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<|channel>thought", "<channel|>"),
+    ("<|channel|>analysis<|message|>", HARMONY_END),
+    ("◁think▷", "◁/think▷"),
+    ("<mm:think>", "</mm:think>"),
+];
+
+/// It ends every message, so alone it says nothing about what came before.
+const HARMONY_END: &str = "<|end|>";
+
+pub enum Marker {
+    /// A block that runs to `end`, or to the end of the text if it is never closed.
+    Block { end: usize },
+    /// A closer whose opener was in the prompt: all before `end` is reasoning.
+    LoneCloser { end: usize },
+}
+
+fn opens_with(text: &[u8], marker: &str) -> bool {
+    text.get(..marker.len()).is_some_and(|start| start.eq_ignore_ascii_case(marker.as_bytes()))
+}
+
+pub fn marker_at(text: &str, at: usize) -> Option<Marker> {
+    let rest = &text.as_bytes()[at..];
+    BLOCKS.iter().find_map(|&(opener, closer)| {
+        if opens_with(rest, opener) {
+            let found =
+                memchr::memchr_iter(closer.as_bytes()[0], rest).find(|&offset| opens_with(&rest[offset..], closer));
+            return Some(Marker::Block { end: found.map_or(text.len(), |offset| at + offset + closer.len()) });
+        }
+        (closer != HARMONY_END && opens_with(rest, closer)).then_some(Marker::LoneCloser { end: at + closer.len() })
+    })
+}
+
+/// The end of the first lone closer in `span`, unless a block opens before it.
+pub fn lone_closer_in(text: &str, span: std::ops::Range<usize>) -> Option<usize> {
+    let starts = memchr::memchr3_iter(b'<', b'[', 0xe2, &text.as_bytes()[span.clone()]);
+    match starts.filter_map(|offset| marker_at(&text[..span.end], span.start + offset)).next()? {
+        Marker::LoneCloser { end } => Some(end),
+        Marker::Block { .. } => None,
+    }
+}

@@ -1,0 +1,126 @@
+//! From a model's output to a value that satisfies a schema: locate, parse, fit, validate.
+//! Knows nothing of its host, and never calls the user's code.
+
+mod analysis;
+mod echo;
+mod failure;
+mod fit;
+mod locate;
+mod options;
+mod outcome;
+mod prompt;
+mod reading;
+mod select;
+mod surround;
+
+pub use analysis::{Analysis, Issue, analyze};
+pub use failure::{Code, Failure, Reason};
+pub use options::{Options, Output, Strategy, Truncation};
+pub use outcome::{Outcome, Report, Revived, Step};
+pub use prompt::{Complaint, retry_prompt};
+pub use reading::{Edit, Summary};
+
+use crate::json::{Kind, parse_strict};
+use crate::schema::{Schema, ShapeId};
+use fit::{Change, Task, fit};
+use reading::Reading;
+
+/// The best reading of `input` that `schema` accepts.
+pub fn repair<'a>(input: &'a str, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
+    repair_after(0, input, schema, options)
+}
+
+/// The best reading after the first `refused`, which the host's own validator has turned down.
+pub fn repair_after<'a>(refused: usize, input: &'a str, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
+    let task = Task::new(schema, options);
+    if input.len() > options.max_input_bytes {
+        return Outcome::too_large(schema, options);
+    }
+    let readings = match select::select(input, task) {
+        Ok(readings) => readings,
+        Err(failure) => return Outcome::unread(task, failure),
+    };
+    let count = readings.len();
+    let mut to_pass = refused;
+    let mut best_refused = None;
+    for (place, mut reading) in readings.into_iter().enumerate() {
+        if is_patched_though_valid(&reading, schema) {
+            reading.refit(Variant::Untouched.fit(&reading, task));
+        }
+        let mut variants = variants(&reading, task).into_iter();
+        let mut original_fit = None;
+        loop {
+            let json = is_acceptable(&reading, schema);
+            if let Some(json) = json.filter(|_| to_pass == 0) {
+                return Outcome::accepted(input, task, reading, json, variants.len() > 0 || place + 1 < count);
+            }
+            to_pass = to_pass.saturating_sub(1);
+            let Some(variant) = variants.next() else { break };
+            original_fit.get_or_insert(std::mem::take(&mut reading.fitted));
+            reading.refit(variant.fit(&reading, task));
+        }
+        reading.fitted = original_fit.unwrap_or(reading.fitted);
+        best_refused.get_or_insert(reading);
+    }
+    Outcome::mismatched(input, task, best_refused.expect("a selection is never empty"))
+}
+
+/// Strict JSON that the schema accepts, with no repair.
+pub fn is_valid(input: &str, schema: &Schema) -> bool {
+    input.len() <= Options::default().max_input_bytes
+        && parse_strict(input).is_ok_and(|tree| schema.accepts(tree.root()))
+}
+
+/// Valid input is left alone, but for a misnamed optional key, even where the shape misjudges it.
+fn is_patched_though_valid(reading: &Reading, schema: &Schema) -> bool {
+    let changes = || reading.fitted.patches.iter().map(|patch| patch.tag.change);
+    schema.validates()
+        && changes().any(Change::mends_misfit)
+        && schema.accepts(reading.parsed.tree.root())
+        && !changes().any(|change| change == Change::Rename)
+}
+
+/// If the schema accepts the reading: its JSON, where patches have changed that.
+fn is_acceptable(reading: &Reading, schema: &Schema) -> Option<Option<String>> {
+    if reading.fitted.patches.is_empty() {
+        return schema.accepts(reading.parsed.tree.root()).then_some(None);
+    }
+    let json = reading.json().into_owned();
+    (!schema.validates() || parse_strict(&json).is_ok_and(|tree| schema.accepts(tree.root()))).then_some(Some(json))
+}
+
+/// Another way to fit a candidate, for when the validator knows more than the shape does.
+#[derive(Clone, Copy)]
+enum Variant {
+    Untouched,
+    /// Without the cut value that has this id.
+    Without(u32),
+}
+
+impl Variant {
+    fn fit(self, reading: &Reading, task: Task) -> fit::Fitted {
+        match self {
+            Self::Untouched => fit(&reading.parsed.tree, Task { shape: ShapeId::ANY, ..task }, None),
+            Self::Without(id) => fit(&reading.parsed.tree, task, Some(id)),
+        }
+    }
+}
+
+fn variants(reading: &Reading, task: Task) -> Vec<Variant> {
+    let changes = || reading.fitted.patches.iter().map(|patch| patch.tag.change);
+    // A rename can break a rule that the shape does not see. Valid input then stays as it is.
+    let may_be_valid = task.schema.validates() && changes().any(|change| change == Change::Rename);
+    let mut variants = Vec::from_iter(may_be_valid.then_some(Variant::Untouched));
+    if reading.is_truncated() && reading.fitted.cost.fits() && task.shape != ShapeId::ANY {
+        let root = reading.parsed.tree.root();
+        let cut_path: Vec<_> =
+            std::iter::successors(Some(root), |value| value.children().last().filter(|last| last.is_cut())).collect();
+        let string = cut_path[1..].last().filter(|last| last.kind() == Kind::String);
+        let element = cut_path
+            .windows(2)
+            .rfind(|pair| pair[0].kind() == Kind::Array && pair[1].is_container())
+            .map(|pair| &pair[1]);
+        variants.extend(string.into_iter().chain(element).map(|value| Variant::Without(value.id())));
+    }
+    variants
+}

@@ -1,0 +1,124 @@
+use serde::{Deserialize, Serialize};
+
+use crate::json::Risk;
+
+/// A permission to make one family of edits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strategy {
+    StripFences,
+    ExtractJson,
+    FixJsonSyntax,
+    CoerceTypes,
+    FuzzyMatchKeys,
+    RemoveExtraFields,
+}
+
+impl Strategy {
+    pub const ALL: [Self; 6] = [
+        Self::StripFences,
+        Self::ExtractJson,
+        Self::FixJsonSyntax,
+        Self::CoerceTypes,
+        Self::FuzzyMatchKeys,
+        Self::RemoveExtraFields,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::StripFences => "strip-fences",
+            Self::ExtractJson => "extract-json",
+            Self::FixJsonSyntax => "fix-json-syntax",
+            Self::CoerceTypes => "coerce-types",
+            Self::FuzzyMatchKeys => "fuzzy-match-keys",
+            Self::RemoveExtraFields => "remove-extra-fields",
+        }
+    }
+
+    pub fn edits_text(self) -> bool {
+        matches!(self, Self::StripFences | Self::ExtractJson | Self::FixJsonSyntax)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StrategySet(u8);
+
+impl StrategySet {
+    #[inline]
+    pub fn contains(self, strategy: Strategy) -> bool {
+        self.0 & (1 << strategy as u8) != 0
+    }
+
+    #[inline]
+    pub fn insert(&mut self, strategy: Strategy) {
+        self.0 |= 1 << strategy as u8;
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Strategy> {
+        Strategy::ALL.into_iter().filter(move |&strategy| self.contains(strategy))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Truncation {
+    #[default]
+    Recover,
+    Refuse,
+}
+
+/// What the caller will do with the JSON.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Output {
+    /// Parse it into doubles, which cannot hold every integer.
+    #[default]
+    Data,
+    /// Keep it as text, with its layout and its digits.
+    Text,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Options {
+    pub strategies: Vec<Strategy>,
+    pub max_risk: Risk,
+    pub truncation: Truncation,
+    pub max_input_bytes: usize,
+    pub output: Output,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            strategies: Strategy::ALL.to_vec(),
+            max_risk: Risk::Lossy,
+            truncation: Truncation::Recover,
+            max_input_bytes: 16 << 20,
+            output: Output::Data,
+        }
+    }
+}
+
+impl Options {
+    #[inline]
+    pub fn allows(&self, strategy: Strategy) -> bool {
+        self.strategies.contains(&strategy)
+    }
+
+    /// Each listed strategy once: those for text first, and otherwise in the caller's order.
+    pub fn pipeline(&self) -> Vec<Strategy> {
+        let mut pipeline = Vec::new();
+        for &strategy in &self.strategies {
+            pipeline.extend((!pipeline.contains(&strategy)).then_some(strategy));
+        }
+        pipeline.sort_by_key(|strategy| !strategy.edits_text());
+        pipeline
+    }
+}
+
+impl FromIterator<Strategy> for StrategySet {
+    fn from_iter<I: IntoIterator<Item = Strategy>>(strategies: I) -> Self {
+        Self(strategies.into_iter().fold(0, |bits, strategy| bits | 1 << strategy as u8))
+    }
+}

@@ -1,0 +1,49 @@
+//! Telling the model what to correct.
+
+use serde::Deserialize;
+
+use super::Reason;
+use crate::schema::FieldError;
+
+/// A long list of faults helps a small model less than the first few.
+const MAX_FIELDS: usize = 20;
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Complaint {
+    /// Absent after a success.
+    pub reason: Option<Reason>,
+    pub message: String,
+    pub field_errors: Vec<FieldError>,
+    pub truncated: bool,
+}
+
+pub fn retry_prompt(complaint: &Complaint) -> String {
+    let Complaint { reason, message, field_errors, truncated } = complaint;
+    let mut lines = Vec::new();
+    if *truncated {
+        lines.push("Your reply was cut off before the JSON ended. Keep it shorter.".to_owned());
+    }
+    lines.extend(match reason {
+        None | Some(Reason::Truncated) => None,
+        Some(Reason::Empty) => Some("Your reply was empty.".to_owned()),
+        Some(Reason::NoJson) => Some("Your reply had no JSON in it.".to_owned()),
+        Some(Reason::OnlyReasoning) => Some("Your reply had no JSON after its reasoning.".to_owned()),
+        Some(Reason::SchemaEcho) => {
+            Some("You repeated the schema. Write the actual values that it describes instead.".to_owned())
+        }
+        Some(Reason::Ambiguous) => Some("Put all the items in one JSON array.".to_owned()),
+        Some(Reason::TooLarge | Reason::TooDeep) => Some("Your reply was too large or too deeply nested.".to_owned()),
+        Some(Reason::SchemaMismatch) => Some("Your JSON does not match the schema:".to_owned()),
+        Some(Reason::Syntax) => Some(format!("Your JSON is not valid at {message}.")),
+        Some(Reason::StrategyNotListed | Reason::TooRisky) => {
+            Some(format!("Your JSON cannot be used as it is at {message}"))
+        }
+    });
+    lines.extend(field_errors.iter().take(MAX_FIELDS).map(|error| format!("- {error}")));
+    if field_errors.len() > MAX_FIELDS {
+        lines.push(format!("- and {} more", field_errors.len() - MAX_FIELDS));
+    }
+    lines.push("Reply again with the complete, valid JSON and nothing else.".to_owned());
+    lines.join("\n")
+}

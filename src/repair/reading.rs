@@ -1,0 +1,257 @@
+//! One way to read the input, with every edit that leads to it.
+//!
+//! Edits come in three layers. Trims and fixes apply to the input. Patches apply to the fixed text, and are traced
+//! back to the input only when a report is wanted.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::fit::{Change, Fitted, Patch};
+use super::options::StrategySet;
+use super::surround::{Outside, Trim, trims};
+use super::{Options, Strategy};
+use crate::json::{Fix, Parsed, Paths, Risk, format_path};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Edit {
+    pub strategy: Strategy,
+    pub kind: &'static str,
+    pub risk: Risk,
+    /// Byte offsets into the input.
+    pub start: usize,
+    pub end: usize,
+    pub replacement: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Summary {
+    pub risk: Risk,
+    pub edit_count: usize,
+    /// Those that the reading needs.
+    pub strategies: StrategySet,
+}
+
+pub struct Reading<'a> {
+    input: &'a str,
+    pub parsed: Parsed<'a>,
+    pub fitted: Fitted,
+    pub trims: Vec<Trim>,
+}
+
+/// An edit before any words are spent on it.
+struct RawEdit<'r> {
+    span: Range<usize>,
+    replacement: &'r str,
+    strategy: Strategy,
+    risk: Risk,
+    cause: Cause<'r>,
+}
+
+enum Cause<'r> {
+    Trim(Outside),
+    Fix(Fix),
+    Patch(Patch),
+    /// An edit inside the string with this id.
+    Inner(&'r Edit, u32),
+}
+
+fn strategy_of(fix: Fix) -> Strategy {
+    if fix == Fix::Sequence { Strategy::ExtractJson } else { Strategy::FixJsonSyntax }
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(input: &'a str, parsed: Parsed<'a>, fitted: Fitted, has_rival: bool, options: &Options) -> Self {
+        let trims = trims(input, parsed.span.clone(), has_rival, options);
+        let mut reading = Self { input, parsed, fitted: Fitted::default(), trims };
+        reading.refit(fitted);
+        reading
+    }
+
+    pub fn refit(&mut self, mut fitted: Fitted) {
+        // A key that is repeated with its value means the same to every reader, so alone it is left as it is.
+        if fitted.patches.iter().all(|patch| patch.tag.change == Change::EqualDuplicate) {
+            fitted.patches.truncate(0);
+        }
+        self.fitted = fitted;
+    }
+
+    pub fn is_truncated(&self) -> bool {
+        self.parsed.tree.root().is_cut()
+    }
+
+    pub fn drops_prose(&self) -> bool {
+        self.trims.iter().any(|trim| matches!(trim.what, Outside::Prose | Outside::Rival))
+    }
+
+    /// Whether a container was written, perhaps inside further strings.
+    pub fn holds_container(&self) -> bool {
+        let is_unstringified =
+            self.fitted.patches.first().is_some_and(|patch| matches!(patch.tag.change, Change::Unstringify(_)));
+        self.parsed.tree.root().is_container() || is_unstringified
+    }
+
+    pub fn losses(&self) -> u32 {
+        self.fitted.cost.losses + u32::from(self.parsed.fixes.iter().any(|fix| fix.tag.risk() == Risk::Lossy))
+    }
+
+    /// The repaired value, in the model's own layout.
+    pub fn json(&self) -> Cow<'_, str> {
+        let text = self.parsed.tree.text();
+        self.fitted.patches.apply(text, 0..text.len())
+    }
+
+    /// The input with the edits of `strategies` alone.
+    pub fn text_after(&self, strategies: StrategySet) -> String {
+        let (span, fixed) = (self.parsed.span.clone(), self.parsed.tree.text());
+        let is_fixed = self.parsed.fixes.iter().all(|fix| strategies.contains(strategy_of(fix.tag)));
+        let value = match is_fixed {
+            true => self
+                .fitted
+                .patches
+                .apply_where(fixed, 0..fixed.len(), |patch| strategies.contains(patch.change.strategy())),
+            false => {
+                self.parsed.fixes.apply_where(self.input, span.clone(), |fix| strategies.contains(strategy_of(fix)))
+            }
+        };
+        let untrimmed = |side: Range<usize>| {
+            let trims =
+                self.trims.iter().filter(|trim| side.contains(&trim.span.start) && strategies.contains(trim.strategy));
+            let (mut text, mut copied) = (String::new(), side.start);
+            for trim in trims {
+                text.push_str(&self.input[copied..trim.span.start]);
+                copied = trim.span.end;
+            }
+            text + &self.input[copied..side.end]
+        };
+        untrimmed(0..span.start) + &value + &untrimmed(span.end..self.input.len())
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut summary = Summary::default();
+        self.each_edit(|edit| {
+            summary.risk = summary.risk.max(edit.risk);
+            summary.edit_count += 1;
+            if !matches!(edit.cause, Cause::Patch(Patch { change: Change::EqualDuplicate, .. })) {
+                summary.strategies.insert(edit.strategy);
+            }
+        });
+        // A fix that a patch has absorbed was needed all the same.
+        for fix in self.parsed.fixes.iter() {
+            summary.strategies.insert(strategy_of(fix.tag));
+        }
+        summary
+    }
+
+    pub fn edits(&self, limit: usize) -> Vec<Edit> {
+        self.edits_where(limit, |_, _| true)
+    }
+
+    /// The first `limit` of the edits whose strategy and risk are `wanted`.
+    pub fn edits_where(&self, limit: usize, wanted: impl Fn(Strategy, Risk) -> bool) -> Vec<Edit> {
+        let tree = &self.parsed.tree;
+        let mut paths = None;
+        let mut path_of = |id| format_path(&paths.get_or_insert_with(|| Paths::new(tree)).of(id));
+        let mut edits = Vec::new();
+        self.each_edit(|RawEdit { span, replacement, strategy, risk, cause }| {
+            if edits.len() == limit || !wanted(strategy, risk) {
+                return;
+            }
+            let (kind, path, message) = match cause {
+                Cause::Trim(what) => (what.kind(), None, what.message().to_owned()),
+                Cause::Fix(fix) => (fix.kind(), None, fix.message().to_owned()),
+                Cause::Patch(Patch { change, subject, .. }) => {
+                    (change.kind(), Some(path_of(subject)), change.message(tree.value(subject), replacement))
+                }
+                Cause::Inner(edit, string) => {
+                    (edit.kind, Some(join_paths(path_of(string), edit.path.as_deref())), edit.message.clone())
+                }
+            };
+            edits.push(Edit {
+                strategy,
+                kind,
+                risk,
+                start: span.start,
+                end: span.end,
+                replacement: replacement.to_owned(),
+                path,
+                message,
+            });
+        });
+        edits
+    }
+
+    fn each_edit<'r>(&'r self, mut visit: impl FnMut(RawEdit<'r>)) {
+        let trimmed = |trim: &Trim| RawEdit {
+            span: trim.span.clone(),
+            replacement: "",
+            strategy: trim.strategy,
+            risk: trim.what.risk(),
+            cause: Cause::Trim(trim.what),
+        };
+        let (before, after) =
+            self.trims.split_at(self.trims.partition_point(|trim| trim.span.end <= self.parsed.span.start));
+        before.iter().map(trimmed).for_each(&mut visit);
+        self.each_edit_inside(&mut visit);
+        after.iter().map(trimmed).for_each(&mut visit);
+    }
+
+    /// Merges fixes and patches. A patch absorbs the fixes inside it, so no two edits overlap.
+    fn each_edit_inside<'r>(&'r self, visit: &mut impl FnMut(RawEdit<'r>)) {
+        let (all_fixes, patches) = (&self.parsed.fixes, &self.fitted.patches);
+        let fixed = |fix: &crate::json::Splice<Fix>| RawEdit {
+            span: fix.span(),
+            replacement: all_fixes.replacement(fix),
+            strategy: strategy_of(fix.tag),
+            risk: fix.tag.risk(),
+            cause: Cause::Fix(fix.tag),
+        };
+        let mut fixes = all_fixes.iter().peekable();
+        // What to add to an offset in the fixed text to get the one in the input.
+        let mut shift = self.parsed.span.start as isize;
+        for patch in patches.iter() {
+            let (start, end) = (patch.span().start as isize, patch.span().end as isize);
+            while let Some(fix) = fixes.next_if(|fix| fix.span().end as isize + fix.growth() - shift <= start) {
+                shift -= fix.growth();
+                visit(fixed(fix));
+            }
+            let input_start = (start + shift) as usize;
+            let mut risk = patch.tag.risk;
+            while let Some(fix) = fixes.next_if(|fix| fix.span().start as isize - shift < end) {
+                shift -= fix.growth();
+                risk = risk.max(fix.tag.risk());
+            }
+            let (span, replacement) = (input_start..(end + shift) as usize, patches.replacement(patch));
+            visit(RawEdit {
+                span: span.clone(),
+                replacement,
+                strategy: patch.tag.change.strategy(),
+                risk,
+                cause: Cause::Patch(patch.tag),
+            });
+            if let Change::Unstringify(index) = patch.tag.change {
+                for edit in &self.fitted.inner_edits[index as usize] {
+                    let cause = Cause::Inner(edit, patch.tag.subject);
+                    visit(RawEdit {
+                        span: span.clone(),
+                        replacement: &edit.replacement,
+                        strategy: edit.strategy,
+                        risk: edit.risk,
+                        cause,
+                    });
+                }
+            }
+        }
+        fixes.map(fixed).for_each(visit);
+    }
+}
+
+fn join_paths(outer: String, inner: Option<&str>) -> String {
+    let inner = inner.unwrap_or("");
+    let dot = if outer.is_empty() || inner.is_empty() || inner.starts_with('[') { "" } else { "." };
+    outer + dot + inner
+}

@@ -1,0 +1,100 @@
+//! The edits that remove what stands before and after the chosen value.
+
+use std::ops::Range;
+
+use super::locate::fence::{without_closing_fences, without_opening_fences};
+use super::{Options, Strategy};
+use crate::json::{Fix, Risk, is_space};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outside {
+    Fence,
+    Prose,
+    /// Text that holds another attempt at the answer.
+    Rival,
+    Syntax(Fix),
+}
+
+#[derive(Clone, Debug)]
+pub struct Trim {
+    pub span: Range<usize>,
+    pub what: Outside,
+    pub strategy: Strategy,
+}
+
+impl Outside {
+    pub fn risk(self) -> Risk {
+        match self {
+            Self::Rival => Risk::Guess,
+            _ => Risk::Safe,
+        }
+    }
+
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Fence => "fence",
+            Self::Prose => "surrounding-text",
+            Self::Rival => "other-candidate",
+            Self::Syntax(fix) => fix.kind(),
+        }
+    }
+
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::Fence => "Removed a code fence.",
+            Self::Prose => "Removed text outside the JSON.",
+            Self::Rival => {
+                "Removed text outside the JSON. The output has more than one candidate: this is the best fit, or the last of equals."
+            }
+            Self::Syntax(fix) => fix.message(),
+        }
+    }
+}
+
+/// In the order of the text.
+pub fn trims(input: &str, value: Range<usize>, has_rival: bool, options: &Options) -> Vec<Trim> {
+    let (before, after) = (&input[..value.start], &input[value.end..]);
+    let content_start = before.len() - without_opening_fences(before).len();
+    let lead = classify(&input[content_start..value.start]);
+    // A fence that opens in the middle of prose goes with that prose, and so does its closer.
+    let is_enclosed = content_start > 0 || lead != Some(Outside::Prose);
+    let content_end = value.end + if is_enclosed { without_closing_fences(after).len() } else { after.len() };
+    let parts = [
+        (0..content_start, Some(Outside::Fence)),
+        (content_start..value.start, lead),
+        (value.end..content_end, classify(&input[value.end..content_end])),
+        (content_end..input.len(), Some(Outside::Fence)),
+    ];
+    let trim = |(span, what): (Range<usize>, Option<Outside>)| {
+        let what = match what.filter(|_| !span.is_empty())? {
+            Outside::Prose | Outside::Syntax(Fix::Comment) if has_rival => Outside::Rival,
+            what => what,
+        };
+        let own = match what {
+            Outside::Fence => Strategy::StripFences,
+            Outside::Syntax(_) => Strategy::FixJsonSyntax,
+            _ => Strategy::ExtractJson,
+        };
+        // Cutting the value out removes whatever stands round it.
+        let is_left_to_extraction = !options.allows(own) && options.allows(Strategy::ExtractJson);
+        Some(Trim { span, what, strategy: if is_left_to_extraction { Strategy::ExtractJson } else { own } })
+    };
+    parts.into_iter().filter_map(trim).collect()
+}
+
+/// `None` for JSON's own whitespace.
+fn classify(outside: &str) -> Option<Outside> {
+    if outside.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')) {
+        return None;
+    }
+    let text = outside.trim_matches(is_space);
+    let is_comment = |line: &str| line.trim_start().is_empty() || line.trim_start().starts_with("//");
+    let is_block_comment = text.starts_with("/*") && text.find("*/") == Some(text.len() - 2);
+    Some(match text {
+        "" => Outside::Syntax(Fix::Space),
+        "," => Outside::Syntax(Fix::TrailingComma),
+        _ if text.chars().all(|c| matches!(c, '}' | ']') || is_space(c)) => Outside::Syntax(Fix::SurplusCloser),
+        _ if is_block_comment || text.lines().all(is_comment) => Outside::Syntax(Fix::Comment),
+        _ => Outside::Prose,
+    })
+}

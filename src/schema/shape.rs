@@ -1,0 +1,184 @@
+//! What repair needs to know of a schema. A shape may accept more than its schema does, but never less.
+
+use std::cell::OnceCell;
+use std::ops::RangeInclusive;
+
+use super::validator::Validator;
+use crate::json::{Kind, Tree, Value, parse_strict, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ShapeId(pub(super) u32);
+
+impl ShapeId {
+    pub const ANY: Self = Self(0);
+    pub const NEVER: Self = Self(1);
+}
+
+/// A union of branches, with `$ref` and `allOf` already worked in.
+#[derive(Default)]
+pub struct Shape {
+    pub branches: Vec<Branch>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Types(u8);
+
+impl Types {
+    pub const NONE: Self = Self(0);
+    pub const NULL: Self = Self(1);
+    pub const BOOLEAN: Self = Self(2);
+    pub const INTEGER: Self = Self(4);
+    pub const FRACTION: Self = Self(8);
+    pub const NUMBER: Self = Self(4 | 8);
+    pub const STRING: Self = Self(16);
+    pub const ARRAY: Self = Self(32);
+    pub const OBJECT: Self = Self(64);
+    pub const CONTAINER: Self = Self(32 | 64);
+    pub const ALL: Self = Self(127);
+
+    #[inline]
+    pub fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub fn admit(self, value: Value) -> bool {
+        match value.number() {
+            Some(number) => self.intersects(Self::FRACTION) || (self.intersects(Self::INTEGER) && number.is_whole()),
+            None => self.intersects(Self::of(value.kind())),
+        }
+    }
+
+    #[inline]
+    pub fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Null => Self::NULL,
+            Kind::True | Kind::False => Self::BOOLEAN,
+            Kind::Number => Self::NUMBER,
+            Kind::String => Self::STRING,
+            Kind::Array => Self::ARRAY,
+            Kind::Object => Self::OBJECT,
+        }
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub(super) fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// A type that JSON lacks, which the host makes from text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Revival {
+    BigInt,
+    Date,
+}
+
+/// What an object does with a key that it does not declare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    /// The schema does not say.
+    Tolerated,
+    Welcomed,
+    Forbidden,
+    /// The host's validator would drop it in silence.
+    Stripped,
+}
+
+pub struct Property {
+    pub name: String,
+    pub normal_name: String,
+    pub shape: ShapeId,
+    pub required: bool,
+}
+
+pub struct Branch {
+    pub types: Types,
+    pub revival: Option<Revival>,
+    /// From `enum` and `const`.
+    pub allowed: Option<Vec<Tree<'static>>>,
+    /// Sorted by name.
+    pub properties: Vec<Property>,
+    pub required_count: usize,
+    pub(super) patterns: Vec<(Check, ShapeId)>,
+    pub extra: Extra,
+    pub extra_values: ShapeId,
+    pub prefix: Vec<ShapeId>,
+    pub items: ShapeId,
+    pub item_count: RangeInclusive<usize>,
+    pub key_count: RangeInclusive<usize>,
+    pub(super) limits: Vec<Check>,
+}
+
+/// Keywords that look at one value and not inside it, compiled when first needed.
+pub(super) struct Check {
+    keywords: serde_json::Value,
+    validator: OnceCell<Option<Validator>>,
+}
+
+impl Check {
+    pub fn new(keywords: serde_json::Value) -> Self {
+        Self { keywords, validator: OnceCell::new() }
+    }
+
+    /// Keywords that do not compile pass: they come from a guide, whose own validator will check them.
+    pub fn passes(&self, value: Value) -> bool {
+        let validator = self.validator.get_or_init(|| Validator::new(&self.keywords).ok());
+        validator.as_ref().is_none_or(|validator| validator.accepts(value))
+    }
+
+    pub fn passes_key(&self, key: &str) -> bool {
+        parse_strict(&quoted(key)).is_ok_and(|key| self.passes(key.root()))
+    }
+}
+
+/// The form in which keys are compared: lower case, letters and digits only.
+pub fn normal_key(key: &str) -> String {
+    key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+impl Branch {
+    #[inline]
+    pub fn property(&self, key: &str) -> Option<&Property> {
+        if self.properties.len() <= 12 {
+            return self.properties.iter().find(|property| property.name == key);
+        }
+        let found = self.properties.binary_search_by(|property| property.name.as_str().cmp(key));
+        found.ok().map(|index| &self.properties[index])
+    }
+
+    /// The one property that `key` names when case and separators are ignored.
+    pub fn similar_property(&self, key: &str) -> Option<&Property> {
+        let normal = normal_key(key);
+        let mut similar =
+            self.properties.iter().filter(|property| !normal.is_empty() && property.normal_name == normal);
+        similar.next().filter(|_| similar.next().is_none())
+    }
+
+    pub fn declares(&self, key: &str) -> bool {
+        self.property(key).is_some() || self.similar_property(key).is_some()
+    }
+
+    pub fn pattern_shape(&self, key: Value) -> Option<ShapeId> {
+        self.patterns.iter().find(|(pattern, _)| pattern.passes(key)).map(|(_, shape)| *shape)
+    }
+
+    #[inline]
+    pub fn item(&self, index: usize) -> ShapeId {
+        self.prefix.get(index).copied().unwrap_or(self.items)
+    }
+
+    #[inline]
+    pub fn allows(&self, value: Value) -> bool {
+        self.allowed.as_ref().is_none_or(|allowed| allowed.iter().any(|option| option.root().equals(value)))
+    }
+
+    /// A scalar's bounds, length, `pattern` and `format`.
+    pub fn is_within_limits(&self, value: Value) -> bool {
+        self.limits.iter().all(|check| check.passes(value))
+    }
+}

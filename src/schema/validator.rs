@@ -1,0 +1,77 @@
+//! The `jsonschema` crate, set up once: formats are asserted, and no remote `$ref` is ever fetched.
+
+use std::sync::LazyLock;
+
+use jsonschema::ValidationError;
+use jsonschema::error::ValidationErrorKind;
+
+use super::instance::TreeJson;
+use super::references::{Holds, holds};
+use super::{FieldError, SchemaError, messages};
+use crate::json::{Value, parse_strict, quoted};
+
+pub struct Validator(jsonschema::Validator<TreeJson>);
+
+impl Validator {
+    pub fn new(schema: &serde_json::Value) -> Result<Self, SchemaError> {
+        static URI: LazyLock<Validator> = LazyLock::new(|| format_validator("uri"));
+        static UUID: LazyLock<Validator> = LazyLock::new(|| format_validator("uuid"));
+        let mut schema = schema.clone();
+        use_json_types(&mut schema);
+        let options = jsonschema::options_for::<TreeJson>()
+            .should_validate_formats(true)
+            // Neither is in every draft, but both are asked for under all of them.
+            .with_format("url", |text| URI.accepts_string(text))
+            .with_format("uuid", |text| UUID.accepts_string(text));
+        options.build(&schema).map(Self).map_err(|error| unusable(&error))
+    }
+
+    pub fn accepts(&self, value: Value) -> bool {
+        self.0.is_valid(value)
+    }
+
+    fn accepts_string(&self, text: &str) -> bool {
+        parse_strict(&quoted(text)).is_ok_and(|tree| self.accepts(tree.root()))
+    }
+
+    pub fn field_errors(&self, value: Value) -> Vec<FieldError> {
+        messages::field_errors(self.0.iter_errors(value), value)
+    }
+}
+
+fn format_validator(format: &str) -> Validator {
+    let options = jsonschema::options_for::<TreeJson>().should_validate_formats(true);
+    Validator(options.build(&serde_json::json!({ "format": format })).expect("the format is built in"))
+}
+
+/// TypeBox's `bigint` and `Date` are checked in the form that they have in JSON.
+fn use_json_types(schema: &mut serde_json::Value) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    for (keyword, value) in keywords {
+        match (holds(keyword), value) {
+            (_, name) if keyword == "type" && name == "bigint" => *name = "integer".into(),
+            (_, name) if keyword == "type" && name == "Date" => *name = "string".into(),
+            (Holds::Data, _) => {}
+            (Holds::Named, serde_json::Value::Object(named)) => named.values_mut().for_each(use_json_types),
+            (_, serde_json::Value::Array(list)) => list.iter_mut().for_each(use_json_types),
+            (_, inner) => use_json_types(inner),
+        }
+    }
+}
+
+fn unusable(error: &ValidationError) -> SchemaError {
+    let place = [error.instance_path(), error.schema_path()]
+        .into_iter()
+        .map(|path| path.as_str())
+        .find(|path| !path.is_empty());
+    SchemaError(match (error.kind(), place) {
+        (ValidationErrorKind::Referencing(jsonschema::ReferencingError::UnknownSpecification { specification }), _) => {
+            format!("the schema's \"$schema\" names an unknown draft: {specification}")
+        }
+        (ValidationErrorKind::Referencing(cause), _) => {
+            format!("a \"$ref\" in the schema cannot be resolved, and remote ones are never fetched: {cause}")
+        }
+        (_, Some(place)) => format!("the schema is unusable at {place}: {error}"),
+        (_, None) => format!("the schema is unusable: {error}"),
+    })
+}
