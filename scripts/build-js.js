@@ -1,5 +1,5 @@
 // Assembles pkg/ from js/ and from what build-wasm.js wrote.
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root, run } from "./run.js";
@@ -39,15 +39,48 @@ const gluePlugin = {
   },
 };
 
+/**
+ * Commander calls `require` for Node's modules, which an ES module lacks. Each call becomes an import instead,
+ * since a banner that defined `require` would land in the library's files too.
+ */
+const builtinsPlugin = {
+  name: "builtins",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:/ }, ({ path, kind, namespace }) => {
+      if (namespace === "builtin") return { path, external: true };
+      return kind === "require-call" ? { path, namespace: "builtin" } : undefined;
+    });
+    plugin.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `import builtin from "${path}"; module.exports = builtin;`,
+    }));
+  },
+};
+
+function manifestOf(folder) {
+  return JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
+}
+
+/** The licence of each npm package that has code in the bundle. */
+function notices({ inputs }) {
+  const folders = Object.keys(inputs).flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
+  const sections = [...new Set(folders)].sort().map((folder) => {
+    const { name, version } = manifestOf(folder);
+    const licence = readdirSync(join(root, folder)).find((file) => /^licen[cs]e/i.test(file));
+    if (!licence) throw new Error(`${name} is bundled, but has no licence file`);
+    return `${name} ${version}\n\n${readFileSync(join(root, folder, licence), "utf8").trim()}\n`;
+  });
+  return ["cli.js contains these packages.\n", ...sections].join(`\n${"-".repeat(80)}\n\n`);
+}
+
 for (const name of readdirSync(pkg)) {
   if (name !== "README.md") rmSync(join(pkg, name), { recursive: true });
 }
 
 write("binary.js", `export default "${readFileSync(join(compiled, "llmend_bg.wasm"), "base64")}";\n`);
 
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { index: "js/index.ts" },
+  entryPoints: { index: "js/index.ts", cli: "js/cli/main.ts" },
   outdir: pkg,
   bundle: true,
   splitting: true,
@@ -55,8 +88,12 @@ await build({
   platform: "node",
   target: "es2022",
   external: ["#binary"],
-  plugins: [gluePlugin],
+  define: { PACKAGE_VERSION: JSON.stringify(manifestOf(".").version) },
+  plugins: [gluePlugin, builtinsPlugin],
+  metafile: true,
 });
+chmodSync(join(pkg, "cli.js"), 0o755);
+write("cli.LICENSES.txt", notices(metafile));
 
 run(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"]);
 

@@ -1,0 +1,61 @@
+import { createReadStream, fstatSync } from "node:fs";
+import { systemCause, UsageError } from "../exit.js";
+import { say } from "./output.js";
+
+export const NOT_UTF8 = "it is not valid UTF-8; save it again in that encoding";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** Text with no byte order mark and with LF line ends, or nothing if the bytes are not UTF-8. */
+export function decode(bytes: Uint8Array): string | undefined {
+  try {
+    return utf8.decode(bytes).replaceAll("\r\n", "\n");
+  } catch {
+    return undefined;
+  }
+}
+
+/** A file named on the command line, or standard input. */
+export class Input {
+  readonly name: string;
+  readonly isStdin: boolean;
+
+  constructor(path = "-") {
+    this.isStdin = path === "-";
+    this.name = this.isStdin ? "<stdin>" : path;
+  }
+
+  get isTyped(): boolean {
+    return this.isStdin && process.stdin.isTTY === true;
+  }
+
+  async *chunks(): AsyncGenerator<Buffer> {
+    // Node would read `< folder` as empty.
+    if (this.isStdin && fstatSync(0).isDirectory()) throw this.#unreadable("it is a directory");
+    if (this.isTyped) await say(["Reading from the terminal. End the input with Ctrl-D."]);
+    try {
+      yield* this.isStdin ? process.stdin : createReadStream(this.name);
+    } catch (thrown) {
+      const error = thrown as NodeJS.ErrnoException;
+      throw this.#unreadable(error.code === "EISDIR" ? "it is a directory" : systemCause(error));
+    }
+  }
+
+  /** The whole text, or nothing as soon as it proves larger than `maxBytes`. */
+  async text(maxBytes: number): Promise<string | undefined> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of this.chunks()) {
+      size += chunk.length;
+      if (size > maxBytes) return undefined;
+      chunks.push(chunk);
+    }
+    const text = decode(Buffer.concat(chunks));
+    if (text === undefined) throw this.#unreadable(NOT_UTF8);
+    return text;
+  }
+
+  #unreadable(cause: string): UsageError {
+    return new UsageError(`cannot read ${this.name}: ${cause}`);
+  }
+}

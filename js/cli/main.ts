@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { addAnalyze } from "./commands/analyze.js";
+import { addRepair } from "./commands/repair.js";
+import { EXIT_USAGE } from "./exit.js";
+import { ReaderLeft, say } from "./io/output.js";
+import { errorLine, printable } from "./report/text.js";
+
+/** Filled in by the build. */
+declare const PACKAGE_VERSION: string;
+
+const EXAMPLES = `
+Examples:
+  llmend repair reply.txt --schema schema.json --explain
+  echo "Sure! {name: 'Ada',}" | llmend repair
+  llmend analyze reply.txt
+
+Exit status: 0 on success, 1 on a refusal, 2 on wrong usage.`;
+
+// Subcommands inherit these settings, so they are added afterwards.
+const program = new Command("llmend")
+  .description("Turns what a language model wrote into what it meant, or says exactly why it cannot.")
+  .version(PACKAGE_VERSION)
+  .addHelpText("after", EXAMPLES)
+  .showHelpAfterError("Add --help to see the usage.")
+  .configureOutput({ outputError: (text, write) => write(text.split("\n").map(printable).join("\n")) })
+  // process.exit would drop output that a pipe has not taken yet.
+  .exitOverride();
+addRepair(program);
+addAnalyze(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
+  } else if (!(error instanceof ReaderLeft)) {
+    process.exitCode = EXIT_USAGE;
+    await say([errorLine(error instanceof Error ? error.message : String(error))]);
+  }
+}

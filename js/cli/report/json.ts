@@ -1,0 +1,36 @@
+// Results hold their data as JSON text. It is written as it stands, since parsing it would round big numbers.
+import type { TextResult } from "../repairer.js";
+import { unicodeEscape } from "./text.js";
+
+/** UTF-8 has no form for half a surrogate pair, and in JSON one can only stand inside a string. */
+export function dataText(json: string): string {
+  return json.trim().replace(/\p{Surrogate}/gu, unicodeEscape);
+}
+
+/** In valid JSON, a line break can only stand between tokens. */
+export function dataLine(json: string): string {
+  return dataText(json).replace(/[\r\n]\s*/g, " ");
+}
+
+function* members(result: TextResult, indent: number, data: (json: string) => string): Generator<[string, string]> {
+  for (const [name, value] of Object.entries(result)) {
+    if (value === undefined) continue;
+    const isData = (name === "data" || name === "partialData") && typeof value === "string";
+    yield [name, isData ? data(value) : JSON.stringify(value, null, indent)];
+  }
+}
+
+/** In pieces, since a result holds several copies of the input, and a string has a greatest length. */
+export function* resultDocument(result: TextResult): Generator<string> {
+  let separator = "{";
+  for (const [name, json] of members(result, 2, dataText)) {
+    yield `${separator}\n  "${name}": ${json.replaceAll("\n", "\n  ")}`;
+    separator = ",";
+  }
+  yield "\n}\n";
+}
+
+export function resultLine(line: number, result: TextResult): string {
+  const rest = Array.from(members(result, 0, dataLine), ([name, json]) => `"${name}":${json}`);
+  return `{"line":${line},${rest.join(",")}}`;
+}

@@ -1,0 +1,62 @@
+// What a refusal or a loss says, for a whole input and for one line of many.
+import type { RepairError } from "../../repair/types.js";
+import type { TextResult } from "../repairer.js";
+import { editSummary, explainEdits, explainRefusal } from "./explain.js";
+import { Source } from "./source.js";
+import { errorLine, paint, printable } from "./text.js";
+
+const LOSSES_NAMED = 3;
+
+/** The library's messages name its options, and a user of the command needs the flags. */
+const FLAGS_BY_REASON: Record<string, [option: string, flag: string]> = {
+  "too-large": ["maxInputBytes", "--max-input-bytes"],
+  "too-risky": ["maxRisk", "--max-risk"],
+};
+
+/** The message without its place, which each report words in its own way. */
+function causeOf({ reason, message, line, column }: RepairError): string {
+  const cause = message.replace(`line ${line}, column ${column}: `, "");
+  const names = FLAGS_BY_REASON[reason];
+  return names ? cause.replace(...names) : cause;
+}
+
+function lossWarning({ edits, truncated }: TextResult): string {
+  const losses = [...new Set(edits.filter((edit) => edit.risk === "lossy").map((edit) => edit.message))];
+  const summary = truncated ? "the output is cut off, so the data is incomplete." : "the repair is lossy.";
+  const more = losses.length > LOSSES_NAMED ? ["--explain lists the rest."] : [];
+  return `${paint("yellow", "warning:")} ${printable([summary, ...losses.slice(0, LOSSES_NAMED), ...more].join(" "))}`;
+}
+
+function refusal(source: Source, error: RepairError, explain: boolean): string {
+  const { reason, position, line, column } = error;
+  if (reason === "schema-mismatch") return errorLine("the output does not fit the schema");
+  if (position === undefined) return errorLine(causeOf(error));
+  if (explain) return explainRefusal(source, position, causeOf(error)).trimEnd();
+  return errorLine(`line ${line}, column ${column}: ${causeOf(error)}`);
+}
+
+export function* describeOutcome(name: string, result: TextResult, explain: boolean): Generator<string> {
+  const source = new Source(name, result.originalInput);
+  if (explain) yield* explainEdits(source, result);
+  if (result.success) {
+    if (explain) yield editSummary(result);
+    if (result.risk === "lossy") yield lossWarning(result);
+    return;
+  }
+  for (const error of result.errors) yield refusal(source, error, explain);
+  for (const { path, message } of result.fieldErrors ?? []) yield `  ${printable(`${path || "(root)"}: ${message}`)}`;
+}
+
+export function* describeLine(name: string, line: number, result: TextResult, explain: boolean): Generator<string> {
+  const source = new Source(name, result.originalInput, line);
+  if (explain) yield* explainEdits(source, result);
+  if (result.success) {
+    if (result.risk === "lossy") yield `line ${line}: ${lossWarning(result)}`;
+    return;
+  }
+  for (const error of result.errors) {
+    const column = error.column === undefined ? "" : ` (column ${error.column})`;
+    yield `${paint("red", `line ${line}:`)} ${printable(causeOf(error))}${column}`;
+    if (explain && error.position !== undefined) yield explainRefusal(source, error.position, causeOf(error));
+  }
+}
