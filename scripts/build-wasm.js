@@ -13,6 +13,9 @@ const rustFlags = [
   // Panic messages name source files, and should not name the builder's home.
   `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
 ];
+// Function names are half the file, and only a profiler wants them. Cargo's `strip` would take what wasm-bindgen reads.
+const stripping = ["--strip-all", "--keep-section=target_features", "--keep-section=__wasm_bindgen_unstable"];
+if (!values.quick) rustFlags.push(...stripping.map((flag) => `-Clink-arg=${flag}`));
 const profile = values.quick ? ["--profile", "quick"] : ["--release"];
 const output = ["--target", "web", "--out-dir", "target/wasm-pack", "--no-pack", "--no-typescript"];
 

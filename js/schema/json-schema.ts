@@ -17,11 +17,33 @@ const ASSERTION = new RegExp(
 const ANNOTATION =
   /^(\$.*|x-.*|id|title|description|default|examples?|deprecated|nullable|(read|write)Only|definitions|content[A-Z].*)$/;
 
+/** The text of each schema when it was last checked. */
+const checkedTexts = new WeakMap<object, string>();
+
+/** A schema can be changed between calls, but one that still prints the same needs no second check. */
+export function jsonSchemaText(schema: unknown, option: Option): string {
+  if (typeof schema !== "object" || schema === null) return checkedText(schema, option);
+  const known = checkedTexts.get(schema);
+  if (known !== undefined && known === nativeText(schema)) return known;
+  const text = checkedText(schema, option);
+  checkedTexts.set(schema, text);
+  return text;
+}
+
+function nativeText(schema: object): string | undefined {
+  try {
+    return JSON.stringify(schema);
+  } catch {
+    // A bigint or a cycle, which `checkedText` knows what to do with.
+    return undefined;
+  }
+}
+
 /**
  * `JSON.stringify` for a JSON Schema. It writes TypeBox's bigints digit for digit, and refuses what is no JSON
  * Schema, since a validator ignores unknown keywords and would accept every value.
  */
-export function jsonSchemaText(schema: unknown, option: Option): string {
+function checkedText(schema: unknown, option: Option): string {
   const path: (string | number)[] = [];
   const ancestors = new Set<unknown>();
 

@@ -24,10 +24,7 @@ pub enum Backslashes {
 
 impl Backslashes {
     pub fn of(content: &str) -> Self {
-        let is_invalid = |at: usize| {
-            valid_escape_len(&content.as_bytes()[at..]).is_none() && !content[at + 1..].starts_with(['\'', '`'])
-        };
-        if !escapes(content).any(is_invalid) && !(content.ends_with('\\') && reads_as_path(content)) {
+        if !has_invalid_escape(content) {
             return Self::Json;
         }
         if reads_as_path(content) {
@@ -53,6 +50,17 @@ impl Backslashes {
             Self::Latex => !rest.starts_with('n') || opens_latex_command(rest),
         }
     }
+}
+
+fn has_invalid_escape(content: &str) -> bool {
+    let is_invalid = |at: usize| valid_escape_len(&content.as_bytes()[at..]).is_none();
+    escapes(content).any(|at| is_invalid(at) && !content[at + 1..].starts_with(['\'', '`']))
+}
+
+/// Whether the backslash that ends `content` is a path's, rather than the escape of the quote after it.
+pub fn ends_in_path_separator(content: &str) -> bool {
+    let is_unescaped_drive = content.get(1..3) == Some(":\\") && !content.contains("\\\\");
+    reads_as_path(content) && (is_unescaped_drive || content.strip_suffix('\\').is_some_and(has_invalid_escape))
 }
 
 /// Where each escape starts.
@@ -82,7 +90,7 @@ fn drive_at(content: &str) -> Option<usize> {
 }
 
 /// Whether the whole of `content` looks like a Windows path.
-pub fn reads_as_path(content: &str) -> bool {
+fn reads_as_path(content: &str) -> bool {
     if let [drive, b':', b'\\', ..] = content.as_bytes() {
         return drive.is_ascii_alphabetic();
     }

@@ -3,6 +3,9 @@
 use super::parser::Frame;
 use super::source::{Ahead, Bracket, Key, Peek, Source, Token};
 
+/// How many bytes of surplus closers may stand between a premature one and the members after it.
+const MAX_SURPLUS_RUN: usize = 32;
+
 /// How a reading fares within the look-ahead. Greater is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Outlook {
@@ -106,7 +109,11 @@ pub fn is_premature(source: &Source, after: usize, frames: &[Frame]) -> Peek<boo
         [.., parent, closed] if parent.bracket == Bracket::Array && closed.bracket == Bracket::Object => true,
         _ => return Ok(false),
     };
-    let (next, comma) = source.next_byte(after)?;
+    let (mut next, mut comma) = source.next_byte(after)?;
+    // {"a": {"b": 1}}}, "c": 2}
+    while frames.len() == 1 && matches!(next, Some(b'}' | b']')) && comma - after < MAX_SURPLUS_RUN {
+        (next, comma) = source.next_byte(comma + 1)?;
+    }
     if next == Some(b'"') && frames.len() == 1 && frames[0].bracket == Bracket::Object {
         return Ok(source.ahead(after).key()? == Key::Quoted
             && outlook(source, after, frames, Vec::new())? == Outlook::Balanced);

@@ -282,7 +282,7 @@ impl Ahead<'_> {
             let body = &self.source.text[self.at + len..];
             let skipped = match token {
                 Token::Space => Some(0),
-                Token::LineComment => body.find('\n'),
+                Token::LineComment => body.find(['\n', '\r']),
                 Token::BlockComment => body.find("*/").map(|end| end + 2),
                 _ => {
                     self.len = len;
@@ -322,15 +322,19 @@ impl Ahead<'_> {
         })
     }
 
+    fn is_at_scalar(&self) -> Peek<bool> {
+        Ok(word::scalar(&self.source.text[self.at..word::end(&self.source, self.at)?]).is_some())
+    }
+
     /// Whether what comes next can only be a value: a string, a bracket, a number or a literal.
     pub fn plain_value(mut self) -> Peek<bool> {
         Ok(match self.peek()? {
             Token::Quote(_) | Token::Open(Bracket::Object | Bracket::Array) => true,
             Token::Word => {
-                let start = self.at;
-                let word = &self.source.text[start..word::end(&self.source, start)?];
+                // In `12 inches`, the number is part of a phrase.
                 let lines = self.lines;
-                word::scalar(word).is_some() && (self.advance(Token::Word)? != Token::Word || self.lines > lines)
+                self.is_at_scalar()?
+                    && (self.advance(Token::Word)? != Token::Word || self.lines > lines || self.is_at_scalar()?)
             }
             _ => false,
         })

@@ -1,6 +1,6 @@
 //! Where a string ends, when a quote may as well be part of its text.
 
-use super::backslashes::reads_as_path;
+use super::backslashes::ends_in_path_separator;
 use super::sequel::{Place, Sequel, is_routine, sequel, value_follows_key};
 use super::source::{Bracket, Key, Peek, Quote, Source, Token};
 
@@ -265,7 +265,7 @@ impl StringScan {
         for (offset, mark) in content.match_indices(['"', '\'', '“', '”', '‘', '’']) {
             let (before, at) = (&content[..offset], self.content_start + offset);
             let may_close = match mark {
-                _ if mark.starts_with(own) => std::mem::take(&mut is_first_escaped) && reads_as_path(before),
+                _ if mark.starts_with(own) => std::mem::take(&mut is_first_escaped) && ends_in_path_separator(before),
                 "“" | "‘" => break,
                 _ if before.bytes().next_back().is_none_or(leads_into_quote) => break,
                 // In text that was cut off, a straight quote before a brace is more likely code.

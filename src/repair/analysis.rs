@@ -118,7 +118,7 @@ impl Issues {
             _ => fix.kind(),
         };
         if !self.has(name) {
-            self.add(name, &format!("Not valid JSON. The repair: {}", fix.message()), span);
+            self.add(name, &format!("Needs this repair: {}", fix.message()), span);
         }
     }
 

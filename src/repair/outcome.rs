@@ -8,8 +8,8 @@ use super::fit::{Change, Task, fit};
 use super::options::StrategySet;
 use super::reading::Reading;
 use super::{Edit, Failure, Options, Output, Strategy, Summary, Truncation};
-use crate::json::{Paths, Segment, parse_strict};
-use crate::schema::{FieldError, Revival, Schema};
+use crate::json::{Paths, Segment, Tree, format_path, parse_strict};
+use crate::schema::{FieldError, Revival, Schema, describe};
 
 const MAX_LISTED_EDITS: usize = 10_000;
 
@@ -96,7 +96,7 @@ impl<'a> Outcome<'a> {
 
     pub(super) fn mismatched(input: &'a str, task: Task<'a>, reading: Reading<'a>) -> Self {
         let json = reading.json().into_owned();
-        let Ok(field_errors) = parse_strict(&json).map(|tree| task.schema.field_errors(tree.root())) else {
+        let Ok(field_errors) = parse_strict(&json).map(|tree| field_errors(&tree, task)) else {
             return Self::unread(task, Failure::too_deep());
         };
         let mut outcome = Self::accepted(input, task, reading, Some(json), false);
@@ -187,4 +187,13 @@ impl<'a> Outcome<'a> {
         };
         strategies.iter().map(step).collect()
     }
+}
+
+fn field_errors(tree: &Tree, task: Task) -> Vec<FieldError> {
+    task.schema.field_errors(tree.root()).unwrap_or_else(|| {
+        let culprit = tree.value(fit(tree, task, None).cost.culprit);
+        let message =
+            format!("expected a value that matches one of the schema's alternatives, got {}", describe(culprit));
+        vec![FieldError { path: format_path(&Paths::new(tree).of(culprit.id())), message }]
+    })
 }

@@ -1,6 +1,7 @@
 //! Lets `jsonschema` validate our own tree, so no `serde_json::Value` is built.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
@@ -9,6 +10,19 @@ use jsonschema_value::LazyInstance;
 use crate::json::{Children, Kind, Members, Number, Value, parse_strict, quoted};
 
 pub struct TreeJson;
+
+thread_local! {
+    /// How many more errors may be made. At zero, the validator is shown no containers, which ends its work.
+    static ERROR_BUDGET: Cell<usize> = const { Cell::new(usize::MAX) };
+}
+
+/// The result of `diagnose`, unless it made more than `budget` errors. `jsonschema` explains every branch of a
+/// union that fails, which for nested unions takes exponential time.
+pub fn within_error_budget<T>(budget: usize, diagnose: impl FnOnce() -> T) -> Option<T> {
+    ERROR_BUDGET.set(budget);
+    let result = diagnose();
+    (ERROR_BUDGET.replace(usize::MAX) > 0).then_some(result)
+}
 
 impl Json for TreeJson {
     type Node<'a> = Value<'a>;
@@ -62,11 +76,11 @@ impl<'a> Node<'a, TreeJson> for Value<'a> {
     type Number = Number<'a>;
 
     fn as_object(&self) -> Option<Self> {
-        (self.kind() == Kind::Object).then_some(*self)
+        (self.kind() == Kind::Object && ERROR_BUDGET.get() > 0).then_some(*self)
     }
 
     fn as_array(&self) -> Option<Self> {
-        (self.kind() == Kind::Array).then_some(*self)
+        (self.kind() == Kind::Array && ERROR_BUDGET.get() > 0).then_some(*self)
     }
 
     fn as_string(&self) -> Option<Cow<'a, str>> {
@@ -110,6 +124,7 @@ impl<'a> Node<'a, TreeJson> for Value<'a> {
 
     /// Errors carry the value's id instead of a copy of it, which for nested errors would not be linear.
     fn lazy_value(&self) -> LazyInstance<'a> {
+        ERROR_BUDGET.set(ERROR_BUDGET.get().saturating_sub(1));
         LazyInstance::Ready(Cow::Owned(self.id().into()))
     }
 

@@ -83,8 +83,9 @@ impl Schema {
         self.validator.as_ref().is_none_or(|validator| validator.accepts(value))
     }
 
-    pub fn field_errors(&self, value: Value) -> Vec<FieldError> {
-        self.validator.as_ref().map_or_else(Vec::new, |validator| validator.field_errors(value))
+    /// `None` if working them out would take more than linear time.
+    pub fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
+        self.validator.as_ref()?.field_errors(value)
     }
 }
 

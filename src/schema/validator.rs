@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
 
-use super::instance::TreeJson;
+use super::instance::{TreeJson, within_error_budget};
 use super::references::{Holds, holds};
 use super::{FieldError, SchemaError, messages};
 use crate::json::{Value, parse_strict, quoted};
@@ -34,8 +34,9 @@ impl Validator {
         parse_strict(&quoted(text)).is_ok_and(|tree| self.accepts(tree.root()))
     }
 
-    pub fn field_errors(&self, value: Value) -> Vec<FieldError> {
-        messages::field_errors(self.0.iter_errors(value), value)
+    pub fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
+        let budget = 5000 + 4 * value.json().len();
+        within_error_budget(budget, || messages::field_errors(self.0.iter_errors(value), value))
     }
 }
 

@@ -313,12 +313,15 @@ impl Parser {
     }
 
     fn comment(&mut self, source: &Source, token: Token, len: usize) -> Step {
-        let (terminator, kept) = if token == Token::LineComment { ("\n", 0) } else { ("*/", 2) };
         let from = self.searched_to.saturating_sub(1).max(self.at + len);
-        let found = memchr::memmem::find(&source.bytes()[from..], terminator.as_bytes());
+        let rest = &source.bytes()[from..];
+        let (found, kept) = match token {
+            Token::LineComment => (memchr::memchr2(b'\n', b'\r', rest), 0),
+            _ => (memchr::memmem::find(rest, b"*/"), 2),
+        };
         self.searched_to = found.map_or(source.text.len(), |offset| from + offset);
         let end = found.map_or_else(|| source.at_end(source.text.len()), |_| Ok(self.searched_to + kept))?;
-        let comment = source.text[self.at..end].trim_end_matches('\r');
+        let comment = &source.text[self.at..end];
         // [1, 2, /* ... */]
         let stands_for_data =
             comment[len..].trim_start().starts_with("...") || comment[len..].trim_start().starts_with('…');

@@ -165,12 +165,10 @@ fn failed_way(failed: &[(Way, Cost)], value: Value) -> Answer {
     match (reshaped, &as_is[..]) {
         (Some(&(way, cost)), _) => (Some(way), cost),
         (_, &[&(way, cost)]) if !cost.fits() => (Some(way), cost),
-        _ => (
-            None,
-            unfitting().map(|(_, cost)| *cost).min_by_key(|cost| cost.rank()).map_or(Cost::misfit(value), |least| {
-                Cost { misfits: least.misfits, unfinished: least.unfinished, ..Cost::default() }
-            }),
-        ),
+        _ => {
+            let nearest = unfitting().map(|(_, cost)| *cost).min_by_key(|cost| cost.rank());
+            (None, nearest.map_or(Cost::misfit(value), Cost::faults))
+        }
     }
 }
 

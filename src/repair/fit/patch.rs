@@ -115,6 +115,8 @@ pub struct Cost {
     pub misfits: u32,
     /// Values that do not fit, but might have if they had not been cut off.
     pub unfinished: u32,
+    /// The id of the last value that does not fit, which on any one path is the innermost.
+    pub culprit: u32,
     pub losses: u32,
     pub edits: u32,
     /// The losses that the host's validator would cause by itself.
@@ -125,7 +127,12 @@ pub struct Cost {
 
 impl Cost {
     pub fn misfit(value: Value) -> Self {
-        Self { misfits: u32::from(!value.is_cut()), unfinished: u32::from(value.is_cut()), ..Self::default() }
+        Self {
+            misfits: u32::from(!value.is_cut()),
+            unfinished: u32::from(value.is_cut()),
+            culprit: value.id(),
+            ..Self::default()
+        }
     }
 
     #[inline]
@@ -135,6 +142,11 @@ impl Cost {
 
     pub fn is_only_unfinished(self) -> bool {
         self.misfits == 0 && self.unfinished > 0
+    }
+
+    /// What does not fit, without the edits that were tried.
+    pub fn faults(self) -> Self {
+        Self { misfits: self.misfits, unfinished: self.unfinished, culprit: self.culprit, ..Self::default() }
     }
 
     /// Lower is better.
@@ -148,6 +160,7 @@ impl AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
         self.misfits += other.misfits;
         self.unfinished += other.unfinished;
+        self.culprit = self.culprit.max(other.culprit);
         self.losses += other.losses;
         self.edits += other.edits;
         self.strips += other.strips;

@@ -84,8 +84,8 @@ enum Reading<'a> {
 impl<'a> Locator<'a, '_> {
     fn visit(&mut self, at: usize) -> Resume {
         let rest = &self.text[at..];
-        if rest.starts_with('\n') {
-            let line = at + 1 + rest[1..].bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        if let Some(next_line) = rest.strip_prefix('\n') {
+            let line = at + 1 + next_line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
             return Ok(self.members(line)?.unwrap_or(line));
         }
         if let Some(fence) = fence::fence(rest) {
@@ -286,7 +286,7 @@ impl<'a> Locator<'a, '_> {
             .fixes
             .iter()
             .any(|fix| matches!(fix.tag, Fix::CutString | Fix::InnerQuote | Fix::DoubtfulQuotes | Fix::MissingQuote))
-            && let Some(end) = reasoning::lone_closer_in(self.text, span.clone())
+            && let Some(end) = self.swallowed_closer(span.clone())
         {
             return if self.reread(end..span.end) { self.retract(end) } else { self.retract(span.end) };
         }
@@ -301,6 +301,13 @@ impl<'a> Locator<'a, '_> {
         Ok(span.end)
     }
 
+    /// The end of a closer of reasoning inside a faulty value. In a value that opens the output, it is only text,
+    /// unless it has a line of its own.
+    fn swallowed_closer(&self, value: Range<usize>) -> Option<usize> {
+        let closer = reasoning::lone_closer_in(self.text, value.clone())?;
+        (value.start != self.region || self.text[..closer.start].ends_with('\n')).then_some(closer.end)
+    }
+
     fn resume_inside(&mut self, prose: Range<usize>) -> usize {
         if self.reread(prose.clone()) { prose.start + 1 } else { prose.end }
     }
@@ -309,7 +316,7 @@ impl<'a> Locator<'a, '_> {
         let (end, searched_to) = broken::end_of_broken(self.text, error.at, parser.depth(), self.rereading > 0);
         let reach = parser.reach().max(searched_to);
         let end = if self.reread(end..reach) { end } else { reach };
-        if let Some(closer_end) = reasoning::lone_closer_in(self.text, at..end) {
+        if let Some(closer_end) = self.swallowed_closer(at..end) {
             return if self.reread(closer_end..end) { self.retract(closer_end) } else { self.retract(end) };
         }
         (self.found)(Found::Broken(Broken { error, fixes: parser.into_fixes() }));

@@ -1,5 +1,7 @@
 //! The markers round a model's reasoning, which is never the answer.
 
+use std::ops::Range;
+
 const BLOCKS: [(&str, &str); 9] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
@@ -38,11 +40,12 @@ pub fn marker_at(text: &str, at: usize) -> Option<Marker> {
     })
 }
 
-/// The end of the first lone closer in `span`, unless a block opens before it.
-pub fn lone_closer_in(text: &str, span: std::ops::Range<usize>) -> Option<usize> {
-    let starts = memchr::memchr3_iter(b'<', b'[', 0xe2, &text.as_bytes()[span.clone()]);
-    match starts.filter_map(|offset| marker_at(&text[..span.end], span.start + offset)).next()? {
-        Marker::LoneCloser { end } => Some(end),
-        Marker::Block { .. } => None,
+/// The first lone closer in `span`, unless a block opens before it.
+pub fn lone_closer_in(text: &str, span: Range<usize>) -> Option<Range<usize>> {
+    let mut starts =
+        memchr::memchr3_iter(b'<', b'[', 0xe2, &text.as_bytes()[span.clone()]).map(|offset| span.start + offset);
+    match starts.find_map(|start| Some((start, marker_at(&text[..span.end], start)?)))? {
+        (start, Marker::LoneCloser { end }) => Some(start..end),
+        (_, Marker::Block { .. }) => None,
     }
 }

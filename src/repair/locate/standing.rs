@@ -27,7 +27,8 @@ pub fn has_only_bare_values(parsed: &Parsed) -> bool {
         .filter(|value| value.kind() == Kind::Object)
         .map(|object| object.written_members().count())
         .sum();
-    parsed.tree.values().filter(|value| !value.is_container()).count() - keys == count(parsed, Fix::BareWord)
+    let bare_words = count(parsed, Fix::BareWord);
+    bare_words > 0 && parsed.tree.values().filter(|value| !value.is_container()).count() - keys == bare_words
 }
 
 /// `None` for prose. `is_alone` says that it fills the input or a fence.

@@ -1,0 +1,85 @@
+// npm run bench [-- speed growth memory]. Figures are ratios from this one run, so machines can be compared.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { repairOutput } from "llmend";
+import { CONTENDERS } from "./contenders.js";
+import { printTable, ratio, sideBySide } from "./measure.js";
+import { list, RUNS, records, SIZES, WORKLOADS } from "./workloads.js";
+
+function speed() {
+  const rows = Object.entries(WORKLOADS).flatMap(([workload, { input: write, schema }]) =>
+    Object.entries(SIZES).map(([size, bytes]) => {
+      const texts = records(bytes);
+      const [clean, input] = [list(texts), write(texts)];
+      const [ours, theirs] = [CONTENDERS.llmend(schema), CONTENDERS.jsonrepair(schema)];
+      for (const repair of [ours, theirs]) assert.deepEqual(repair(input), JSON.parse(clean));
+      const time = sideBySide({ parse: () => JSON.parse(clean), ours: () => ours(input), theirs: () => theirs(input) });
+      return {
+        Workload: workload,
+        Size: size,
+        llmend: ratio(time.ours / time.parse),
+        jsonrepair: ratio(time.theirs / time.parse),
+        "llmend is faster by": ratio(time.theirs / time.ours),
+      };
+    }),
+  );
+  printTable("Time, as a multiple of JSON.parse of the clean text (jsonrepair with Ajv where there is a schema)", rows);
+}
+
+function growth() {
+  const workloads = Object.entries(WORKLOADS).map(([name, { input, schema }]) => [
+    name,
+    (bytes) => input(records(bytes)),
+    schema,
+  ]);
+  const rows = [...workloads, ...Object.entries(RUNS)].map(([name, write, schema]) => {
+    const [small, large] = [write(1e5), write(1e6)];
+    const time = sideBySide({
+      small: () => repairOutput({ schema, input: small }),
+      large: () => repairOutput({ schema, input: large }),
+    });
+    return {
+      Input: name,
+      "1 MB against 100 KB": ratio(time.large / time.small),
+      "1 MB": `${time.large.toFixed(1)} ms`,
+    };
+  });
+  printTable("Growth of llmend's time with ten times the input", rows);
+}
+
+function memory() {
+  const folder = mkdtempSync(join(tmpdir(), "llmend-bench-"));
+  const script = fileURLToPath(new URL("peak-memory.js", import.meta.url));
+  const peak = (contender, workload, text) => {
+    writeFileSync(join(folder, "input"), text);
+    const megabytes = execFileSync(process.execPath, [
+      "--expose-gc",
+      script,
+      contender,
+      workload,
+      join(folder, "input"),
+    ]);
+    return `${Number(megabytes).toFixed(0)} MB`;
+  };
+  const [oneMegabyte, tenMegabytes] = [records(1e6), records(1e7)];
+  const rows = Object.entries(WORKLOADS).map(([workload, { input }]) => ({
+    Workload: workload,
+    "llmend, 1 MB": peak("llmend", workload, input(oneMegabyte)),
+    "jsonrepair, 1 MB": peak("jsonrepair", workload, input(oneMegabyte)),
+    "llmend, 10 MB": peak("llmend", workload, input(tenMegabytes)),
+    "JSON.parse, 10 MB": peak("JSON.parse", workload, list(tenMegabytes)),
+  }));
+  rmSync(folder, { recursive: true });
+  printTable("Growth of peak resident memory in one repair, the returned data included", rows);
+}
+
+const sections = { speed, growth, memory };
+console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections)) {
+  assert(Object.hasOwn(sections, name), `The sections are ${Object.keys(sections).join(", ")}`);
+  sections[name]();
+}

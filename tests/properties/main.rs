@@ -1,0 +1,186 @@
+//! Seeded properties. `LLMEND_SEEDS=100000 cargo test --release --test properties` searches further.
+
+mod generate;
+
+use fastrand::Rng;
+use generate::{Fault, Strings};
+use llmend::json::{Parser, Progress, Risk, parse_strict};
+use llmend::repair::{Options, Outcome, analyze, repair};
+use llmend::schema::Schema;
+use serde_json::Value;
+
+fn for_each_seed(mut property: impl FnMut(&mut Rng)) {
+    let seeds = std::env::var("LLMEND_SEEDS").map_or(400, |seeds| seeds.parse().unwrap());
+    (0..seeds).for_each(|seed| property(&mut Rng::with_seed(seed)));
+}
+
+fn compile(schema: &Value) -> Schema {
+    Schema::new(&schema.to_string()).unwrap()
+}
+
+/// The data of a success, as serde_json reads it.
+fn data(outcome: &Outcome) -> Option<Value> {
+    let json = outcome.json().filter(|_| outcome.failure.is_none())?;
+    Some(serde_json::from_str(&json).unwrap_or_else(|error| panic!("{json:?} is not JSON: {error}")))
+}
+
+/// A text with faults of any kind, and the value that it started from.
+fn damaged(rng: &mut Rng) -> (String, Value) {
+    let (fault, strings) = Fault::ALL[rng.usize(..Fault::ALL.len())];
+    let value = generate::object(rng, strings, 2);
+    let text = fault.print(&value);
+    let text = match rng.usize(..4) {
+        0 => text,
+        1 => text.chars().take(rng.usize(..text.len())).collect(),
+        _ => generate::mutate(rng, &text),
+    };
+    (text, value)
+}
+
+#[test]
+fn valid_json_comes_back_unchanged() {
+    for_each_seed(|rng| {
+        let value = generate::value(rng, Strings::Awkward, 4);
+        let text = generate::print(rng, &value);
+        for schema in [Schema::any(), compile(&generate::schema_of(&value))] {
+            let options = Options::default();
+            let outcome = repair(&text, &schema, &options);
+            assert_eq!(outcome.json().as_deref(), Some(&*text));
+            assert!(outcome.failure.is_none() && outcome.summary.edit_count == 0, "{text}");
+        }
+    });
+}
+
+#[test]
+fn the_strict_parser_agrees_with_serde_json() {
+    for_each_seed(|rng| {
+        let (text, _) = damaged(rng);
+        let theirs = serde_json::from_str::<serde::de::IgnoredAny>(&text);
+        assert_eq!(parse_strict(&text).is_ok(), theirs.is_ok(), "{text}");
+    });
+}
+
+#[test]
+fn a_value_printed_with_one_kind_of_fault_is_recovered() {
+    for_each_seed(|rng| {
+        for (fault, strings) in Fault::ALL {
+            let value = generate::object(rng, strings, 2);
+            let schema = if fault.needs_schema() { compile(&generate::schema_of(&value)) } else { Schema::any() };
+            let (text, options) = (fault.print(&value), Options::default());
+            let outcome = repair(&text, &schema, &options);
+            assert_eq!(data(&outcome), Some(fault.meaning(&value)), "{fault:?}: {text}\n{:?}", outcome.failure);
+            assert!(!outcome.is_truncated(), "{fault:?}: {text}");
+        }
+    });
+}
+
+#[test]
+fn every_success_satisfies_the_schema_and_needs_no_second_repair() {
+    let mut successes = 0;
+    for_each_seed(|rng| {
+        let (text, value) = damaged(rng);
+        for schema_json in [true.into(), generate::schema_of(&value), generate::schema(rng, 2)] {
+            let (schema, options) = (compile(&schema_json), Options::default());
+            let outcome = repair(&text, &schema, &options);
+            let Some(first) = data(&outcome) else { continue };
+            successes += 1;
+            assert!(jsonschema::is_valid(&schema_json, &first), "{text}\n{schema_json}");
+            let repaired = outcome.report().repaired_input.unwrap();
+            let again = repair(&repaired, &schema, &options);
+            assert_eq!((data(&again), again.summary.edit_count), (Some(first), 0), "{text}\n{schema_json}");
+        }
+    });
+    assert!(successes > 300, "the property was hardly exercised");
+}
+
+#[test]
+fn the_edits_turn_the_input_into_the_result() {
+    for_each_seed(|rng| {
+        let (text, value) = damaged(rng);
+        for schema in [Schema::any(), compile(&generate::schema_of(&value)), compile(&generate::schema(rng, 2))] {
+            let options = Options::default();
+            let outcome = repair(&text, &schema, &options);
+            let edits = outcome.report().edits;
+            let Some(expected) = data(&outcome) else { continue };
+            let (mut replayed, mut copied) = (String::new(), 0);
+            for edit in &edits {
+                // Only edits inside a stringified value share their span with an earlier one.
+                if edit.start >= copied {
+                    replayed = replayed + &text[copied..edit.start] + &edit.replacement;
+                    copied = edit.end;
+                }
+            }
+            assert_eq!(
+                serde_json::from_str::<Value>(&(replayed + &text[copied..])).ok(),
+                Some(expected),
+                "{text}\n{edits:#?}"
+            );
+            assert_eq!(edits.len(), outcome.summary.edit_count);
+            assert_eq!(edits.iter().map(|edit| edit.risk).max().unwrap_or_default(), outcome.summary.risk);
+        }
+    });
+}
+
+#[test]
+fn no_prefix_passes_for_a_whole_value() {
+    for_each_seed(|rng| {
+        let value = generate::object(rng, Strings::Awkward, 2);
+        let text = generate::print(rng, &value);
+        let (schema, options) = (Schema::any(), Options::default());
+        for (end, _) in text.char_indices() {
+            let outcome = repair(&text[..end], &schema, &options);
+            // {"a": "b”} is read as a whole value with a curly quote.
+            if data(&outcome).is_some()
+                && !outcome
+                    .report()
+                    .edits
+                    .iter()
+                    .any(|edit| edit.kind == "missing-quote" && &text[edit.start..edit.end] == "”")
+            {
+                assert!(outcome.is_truncated() && outcome.summary.risk == Risk::Lossy, "{}", &text[..end]);
+            }
+        }
+    });
+}
+
+#[test]
+fn no_mutation_panics() {
+    for_each_seed(|rng| {
+        let schemas = [Schema::any(), compile(&generate::schema(rng, 3))];
+        for _ in 0..10 {
+            let (text, _) = damaged(rng);
+            let (other, _) = damaged(rng);
+            let text = generate::mutate(rng, &if text.len() % 2 == 0 { text } else { text + &other });
+            assert!(analyze(&text).issues.iter().all(|issue| text.get(issue.start..issue.end).is_some()), "{text}");
+            for schema in &schemas {
+                let options = Options::default();
+                let outcome = repair(&text, schema, &options);
+                assert!(outcome.report().edits.iter().all(|edit| text.get(edit.start..edit.end).is_some()), "{text}");
+                assert_eq!(data(&outcome).is_some(), outcome.failure.is_none());
+            }
+        }
+    });
+}
+
+#[test]
+fn the_parser_resumes_at_any_split() {
+    let result = |progress: Progress, parser: Parser, text: &str| match progress {
+        Progress::Done => Ok(parser.finish(text))
+            .map(|parsed| (parsed.tree.text().to_owned(), parsed.span, format!("{:?}", &parsed.fixes[..]))),
+        other => Err(other),
+    };
+    for_each_seed(|rng| {
+        for _ in 0..10 {
+            let (text, _) = damaged(rng);
+            let mut whole = Parser::new(0);
+            let expected = result(whole.advance(&text, true), whole, &text);
+
+            let mut resumed = Parser::new(0);
+            let ends = text.char_indices().map(|(end, _)| end).step_by(rng.usize(1..6));
+            let early =
+                ends.map(|end| resumed.advance(&text[..end], false)).find(|progress| *progress != Progress::NeedsMore);
+            let progress = early.unwrap_or_else(|| resumed.advance(&text, true));
+            assert_eq!(result(progress, resumed, &text), expected, "{text}");
+        }
+    });
+}

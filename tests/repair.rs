@@ -1,0 +1,170 @@
+//! The smallest input that shows each rule. `tests/cases` has the realistic ones.
+
+use llmend::json::Risk;
+use llmend::repair::{Options, Reason, repair};
+use llmend::schema::Schema;
+use serde_json::{Value, json};
+
+fn run(schema: &Value, input: &str) -> Result<(Value, Risk), Reason> {
+    let (schema, options) = (Schema::new(&schema.to_string()).unwrap(), Options::default());
+    let outcome = repair(input, &schema, &options);
+    match &outcome.failure {
+        Some(failure) => Err(failure.reason),
+        None => Ok((serde_json::from_str(&outcome.json().unwrap()).unwrap(), outcome.summary.risk)),
+    }
+}
+
+#[track_caller]
+fn fits(schema: &Value, input: &str, expected: Value, risk: Risk) {
+    assert_eq!(run(schema, input), Ok((expected, risk)));
+}
+
+#[track_caller]
+fn reads(input: &str, expected: Value) {
+    assert_eq!(run(&json!(true), input).map(|(value, _)| value), Ok(expected));
+}
+
+#[track_caller]
+fn refuses(schema: &Value, input: &str, reason: Reason) {
+    assert_eq!(run(schema, input), Err(reason));
+}
+
+fn object(properties: Value, required: &[&str]) -> Value {
+    json!({ "type": "object", "properties": properties, "required": required })
+}
+
+fn closed(properties: Value, required: &[&str]) -> Value {
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+fn list(items: Value) -> Value {
+    json!({ "type": "array", "items": items })
+}
+
+#[test]
+fn inner_quotes() {
+    reads(r#"{"a": "s.split(",")", "n": 1}"#, json!({ "a": "s.split(\",\")", "n": 1 }));
+    reads(r#"{"a": "{"b": "c", "d": ["e"]}", "n": 1}"#, json!({ "a": r#"{"b": "c", "d": ["e"]}"#, "n": 1 }));
+    reads(r#"{"a": ""Hi" she said", "b": "12""}"#, json!({ "a": "\"Hi\" she said", "b": "12\"" }));
+    reads("{'a': 'it's the dogs' bowl'}", json!({ "a": "it's the dogs' bowl" }));
+}
+
+#[test]
+fn missing_quotes() {
+    reads(r#"{"a": "one, "b": "two"}"#, json!({ "a": "one", "b": "two" }));
+    reads(r#"{"name: "Tove", "age": 3}"#, json!({ "name": "Tove", "age": 3 }));
+    reads("{\"a\": \"x\n}", json!({ "a": "x" }));
+    for unclear in [r#"{"a": "x}"#, r#"["a, "b"]"#, r#"{"a": "x" (about), "b": "y"}"#] {
+        refuses(&json!(true), unclear, Reason::Syntax);
+    }
+}
+
+#[test]
+fn a_comment_ends_at_any_line_break() {
+    reads("[\"a\" // one\r, 2, # two\r\n3]", json!(["a", 2, 3]));
+}
+
+#[test]
+fn backslashes() {
+    reads(r#"["C:\temp\", "src\utils\new.ts"]"#, json!(["C:\\temp\\", "src\\utils\\new.ts"]));
+    reads(r#"["So:\n\frac{1}{\alpha} \neq \beta"]"#, json!(["So:\n\\frac{1}{\\alpha} \\neq \\beta"]));
+    reads(r#"["\bword\s+\n"]"#, json!(["\\bword\\s+\n"]));
+    reads(r#"['C:\\', "C:\new"]"#, json!(["C:\\", "C:\new"]));
+}
+
+#[test]
+fn brackets() {
+    reads(r#"{"a": [1}, "b": 2}"#, json!({ "a": [1], "b": 2 }));
+    reads(r#"{"a": ["x", "b": 2}"#, json!({ "a": ["x"], "b": 2 }));
+    reads(r#"{"o": {"t": [1}], "b": 2}"#, json!({ "o": { "t": [1] }, "b": 2 }));
+    reads(r#"{"a": {"b": 1}}}, "c": 2}"#, json!({ "a": { "b": 1 }, "c": 2 }));
+    reads(r#"[{"a": 1}, "b": 2}, {"a": 3}, "a": 4}]"#, json!([{ "a": 1, "b": 2 }, { "a": 3 }, { "a": 4 }]));
+    reads(r#"[{"a": 1}], {"a": 2}]"#, json!([{ "a": 1 }, { "a": 2 }]));
+}
+
+#[test]
+fn what_is_not_a_value_is_never_guessed_at() {
+    for value in ["1,000", "5 kg", "3 + 4", "new Date()", "<name>", "...", "", "\"x\" + \"y\"", "0x1F"] {
+        refuses(&json!(true), &format!(r#"{{"inner": {{"ok": 1}}, "a": {value}, "b": [1]}}"#), Reason::Syntax);
+    }
+}
+
+#[test]
+fn brackets_in_prose() {
+    for prose in [
+        "See [1].",
+        "- [ ] to do",
+        "Use row[\"id\"] or {name: string}.",
+        "[Smith, 2020]",
+        "[#12] and {...}",
+        "Error: 404",
+    ] {
+        refuses(&json!(true), prose, Reason::NoJson);
+    }
+    reads("{\"a\": 1} lies in [0, 1], as in [2].", json!({ "a": 1 }));
+    reads("A lone { in the text. Anyway:\n\n{\"a\": 1}", json!({ "a": 1 }));
+}
+
+#[test]
+fn an_unfinished_draft_does_not_swallow_the_end_of_reasoning() {
+    reads("Maybe {\"a\": \"dra\n</think>\n{\"a\": \"final\"}", json!({ "a": "final" }));
+    reads("{\"a\": \"ends at </think> 1", json!({ "a": "ends at </think> 1" }));
+}
+
+#[test]
+fn candidates() {
+    let pet = object(json!({ "age": { "type": "integer" } }), &[]);
+    fits(&pet, r#"{"age": "4"} Usage: {"tokens": 3}"#, json!({ "age": 4 }), Risk::Safe);
+    fits(&pet, r#"{"age": 3} No, {"age": 4}"#, json!({ "age": 4 }), Risk::Guess);
+    refuses(&pet, r#"Empty is {}. Mine is {"age": "old"}"#, Reason::SchemaMismatch);
+    refuses(&pet, &pet.to_string(), Reason::SchemaEcho);
+    fits(&list(pet.clone()), "1. {\"age\": 1}\n2. {\"age\": 2}", json!([{ "age": 1 }, { "age": 2 }]), Risk::Safe);
+    refuses(&list(pet.clone()), r#"First {"age": 1}, then {"age": 2}"#, Reason::Ambiguous);
+    refuses(&list(pet), "{\"age\": 1}\n{\"age\": ?}", Reason::Syntax);
+}
+
+#[test]
+fn coercion_keeps_what_was_written() {
+    fits(&list(json!({ "type": "string" })), "[+4712, 2.10]", json!(["+4712", "2.10"]), Risk::Safe);
+    refuses(&json!({ "type": "integer" }), "\"9007199254740993\"", Reason::SchemaMismatch);
+    fits(&list(json!({ "type": "string" })), "\"see [1, 2] below\"", json!(["see [1, 2] below"]), Risk::Guess);
+    refuses(&list(list(json!({ "type": "integer" }))), "[1, 2]", Reason::SchemaMismatch);
+    refuses(&list(json!({ "type": "string" })), "\"\"", Reason::SchemaMismatch);
+}
+
+#[test]
+fn removal_never_empties_an_object() {
+    let schema = closed(json!({ "size": { "type": "integer" } }), &[]);
+    refuses(&schema, r#"{"error": "no data"}"#, Reason::SchemaMismatch);
+    refuses(&schema, r#"{"output": {"size": "big"}}"#, Reason::SchemaMismatch);
+}
+
+#[test]
+fn loss_does_not_choose_a_branch() {
+    let branch = |key: &str| closed(json!({ key: { "type": "string" } }), &[key]);
+    let contact = json!({ "anyOf": [branch("email"), branch("phone")] });
+    refuses(&contact, r#"{"email": "a", "phone": "b"}"#, Reason::SchemaMismatch);
+    fits(&contact, r#"{"email": "a", "note": "b"}"#, json!({ "email": "a" }), Risk::Lossy);
+}
+
+#[test]
+fn a_cut_value_that_only_the_validator_refuses_is_dropped() {
+    let schema = json!({ "type": "array", "items": { "type": "string" }, "uniqueItems": true });
+    fits(&schema, r#"["oak", "oak"#, json!(["oak"]), Risk::Lossy);
+    let emails = list(json!({ "type": "string", "format": "email" }));
+    fits(&emails, r#"["a@example.com", "b@"#, json!(["a@example.com"]), Risk::Lossy);
+    refuses(&object(json!({ "to": emails }), &[]), r#"{"to": ["nobody", "b@"#, Reason::SchemaMismatch);
+}
+
+/// With exponential work, this would never end.
+#[test]
+fn nested_unions_are_fitted_and_explained() {
+    let node = |key: &str| object(json!({ "x": { "$ref": "#" }, key: { "type": "integer" } }), &[key]);
+    let schema = json!({ "anyOf": [node("a"), node("b"), { "type": "boolean" }] });
+    let nest = |leaf: &str| r#"{"a": 1, "b": 2, "x": "#.repeat(60) + leaf + &"}".repeat(60);
+    fits(&schema, &nest("\"true\""), serde_json::from_str(&nest("true")).unwrap(), Risk::Safe);
+
+    let (schema, options, input) = (Schema::new(&schema.to_string()).unwrap(), Options::default(), nest("\"no\""));
+    let failure = repair(&input, &schema, &options).failure.unwrap();
+    assert_eq!(failure.field_errors[0].path, ["x"; 60].join("."));
+}
