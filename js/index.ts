@@ -25,4 +25,6 @@ export type {
   RepairSuccess,
   Risk,
 } from "./repair/types.js";
+export { rescueToolCalls } from "./rescue/api.js";
+export type { Prerequisite, RejectedCall, RescuedCall, RescueOptions, RescueResult, Tool } from "./rescue/types.js";
 export type { FieldError, Infer, JsonSchema, Schema } from "./schema/types.js";

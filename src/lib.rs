@@ -8,5 +8,7 @@ pub mod schema;
 
 pub mod repair;
 
+pub mod rescue;
+
 #[cfg(target_arch = "wasm32")]
 mod bindings;

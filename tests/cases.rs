@@ -1,10 +1,30 @@
 //! Every labelled case in `tests/cases`, or in the folder that `LLMEND_CASES` names.
 
 use llmend::repair::{Options, repair};
+use llmend::rescue::{Call, RescueOptions, Tool, Toolbox, rescue};
 use llmend::schema::Schema;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 fn complaint(case: &Value) -> Option<String> {
+    if case.get("calls").is_some() { rescue_complaint(case) } else { repair_complaint(case) }
+}
+
+fn rescue_complaint(case: &Value) -> Option<String> {
+    let tool = |tool: &Value| {
+        let parameters = Schema::new(&tool["parameters"].to_string()).unwrap();
+        Tool::new(tool["name"].as_str().unwrap().to_owned(), Some(parameters.into()))
+    };
+    let tools = Toolbox(case["tools"].as_array().unwrap().iter().map(tool).collect());
+    let finish_reason = case["finishReason"].as_str().map(str::to_owned).into();
+    let rescue = rescue(case["text"].as_str().unwrap(), &tools, &RescueOptions { finish_reason, ..Default::default() });
+    let as_labelled =
+        |call: &&Call| json!({ "name": call.tool, "arguments": serde_json::from_str::<Value>(&call.args).unwrap() });
+    let found: Value = rescue.calls().iter().map(as_labelled).collect();
+    let reasons: Vec<_> = rescue.attempts.iter().filter_map(|attempt| Some(&attempt.as_ref().err()?.message)).collect();
+    (!jsonschema::json::cmp::equal(&found, &case["calls"])).then(|| format!("found {found} {reasons:?}"))
+}
+
+fn repair_complaint(case: &Value) -> Option<String> {
     let input = case["input"].as_str().unwrap();
     let schema = case.get("schema").map_or_else(Schema::any, |schema| Schema::new(&schema.to_string()).unwrap());
     let options = Options::default();
@@ -33,7 +53,9 @@ fn every_case_gets_its_label() {
     let cases: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let complaints: Vec<_> = cases
         .iter()
-        .filter_map(|case| Some(format!("{} {}\n  {}", case["id"], case["input"], complaint(case)?)))
+        .filter_map(|case| {
+            Some(format!("{} {}\n  {}", case["id"], case.get("text").unwrap_or(&case["input"]), complaint(case)?))
+        })
         .collect();
     assert!(!cases.is_empty());
     assert!(complaints.is_empty(), "{} of {} cases:\n{}", complaints.len(), cases.len(), complaints.join("\n"));

@@ -1,3 +1,4 @@
+import { checkIsObject, checkString } from "../arguments.js";
 import { UnrepairableError } from "../errors.js";
 import { adaptSchema } from "../schema/adapt.js";
 import type { Infer, Schema } from "../schema/types.js";
@@ -5,7 +6,7 @@ import { withCore } from "../wasm/instance.js";
 import { keepingSurrogates } from "../wasm/surrogates.js";
 import { runAsync, runSync } from "./driver.js";
 import { Job } from "./job.js";
-import { checkInput, checkIsObject, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
+import { upToLimit } from "./options.js";
 import type { InputAnalysis, Options, RepairOptions, RepairResult } from "./types.js";
 
 /**
@@ -44,7 +45,7 @@ export function repairJson(input: string, options: Options = {}): string {
 
 /** Whether `input` is strict JSON that satisfies `schema` as it stands, and is within the limits. */
 export function isValid(schema: Schema, input: string): boolean {
-  checkInput(input);
+  checkString("input", input);
   const { json, validator } = adaptSchema(schema);
   const isAccepted = keepingSurrogates(upToLimit(input), (text) =>
     withCore((core) => core.isValid(text, validator ? undefined : json)),
@@ -54,7 +55,7 @@ export function isValid(schema: Schema, input: string): boolean {
 
 /** Lists what is wrong with `input`, with no schema and no repair. */
 export function analyzeInput(input: string): InputAnalysis {
-  checkInput(input);
+  checkString("input", input);
   return keepingSurrogates(upToLimit(input), (text) => withCore((core) => core.analyze(text)));
 }
 
@@ -64,11 +65,6 @@ export function retryPrompt(result: RepairResult): string {
   const { reason, message = "" } = (!result.success && result.errors[0]) || {};
   const complaint = { reason, message, fieldErrors: result.fieldErrors ?? [], truncated: Boolean(result.truncated) };
   return withCore((core) => core.retryPrompt(complaint));
-}
-
-/** Enough of `input` for Rust to see that it is too large. */
-function upToLimit(input: string): string {
-  return input.slice(0, DEFAULT_MAX_INPUT_BYTES + 1);
 }
 
 function required(schema: unknown): unknown {

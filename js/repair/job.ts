@@ -1,8 +1,10 @@
+import { checkString } from "../arguments.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
 import { withCore } from "../wasm/instance.js";
-import type { CoreOptions, Reply, Request, Revived } from "../wasm/protocol.js";
+import type { CoreOptions, Reply, Request } from "../wasm/protocol.js";
+import { parseRevived } from "../wasm/revive.js";
 import { keepingSurrogates } from "../wasm/surrogates.js";
-import { checkInput, coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
+import { coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
 import type { Options } from "./types.js";
 
 /** One repair, checked at the door. Rust gives the same reply to the same question, so it can be asked again. */
@@ -15,7 +17,7 @@ export class Job {
 
   /** With `output: "text"`, values are JSON text that keeps the model's layout and digits. */
   constructor(schema: unknown, input: unknown, options: Options, output?: "text") {
-    checkInput(input);
+    checkString("input", input);
     this.input = input;
     this.options = options;
     this.#coreOptions = coreOptions(options, output);
@@ -40,22 +42,10 @@ export class Job {
   valueIn(reply: Reply): unknown {
     const json = reply.json ?? this.input;
     if (this.#coreOptions?.output === "text") return json;
-    return (reply.revived ?? []).reduce(revive, JSON.parse(json));
+    return parseRevived(json, reply.revived);
   }
 }
 
 export function hasValue(reply: Reply): boolean {
   return reply.unchanged === true || reply.json !== undefined;
-}
-
-type Container = Record<string | number, unknown>;
-
-function revive(root: unknown, { path, into, text }: Revived): unknown {
-  const value = into === "bigint" ? BigInt(text) : new Date(text.replace(" ", "T"));
-  const last = path.at(-1);
-  if (last === undefined) return value;
-  // JSON.parse made every key an own property, so even `__proto__` is read and written as data here.
-  const parent = path.slice(0, -1).reduce((container, key) => container[key] as Container, root as Container);
-  parent[last] = value;
-  return root;
 }

@@ -1,7 +1,7 @@
 import type { FieldError, JsonSchema, Schema } from "../schema/types.js";
 
 /** A union that later releases may add members to. */
-type Open<Known extends string> = Known | (string & Record<never, never>);
+export type Open<Known extends string> = Known | (string & Record<never, never>);
 
 export type RepairStrategyName =
   "strip-fences" | "extract-json" | "fix-json-syntax" | "coerce-types" | "fuzzy-match-keys" | "remove-extra-fields";

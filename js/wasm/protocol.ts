@@ -1,5 +1,6 @@
-// What crosses the boundary. The other side is `src/bindings/mod.rs`.
+// What crosses the boundary. The other side is `src/bindings`.
 import type { Edit, FailureReason, InputAnalysis, RepairError, RepairStrategyName, Risk } from "../repair/types.js";
+import type { RejectedCall, RescuedCall } from "../rescue/types.js";
 import type { FieldError } from "../schema/types.js";
 
 export interface CoreOptions {
@@ -50,7 +51,23 @@ export interface Complaint {
   truncated: boolean;
 }
 
+export interface RescueRequest {
+  options: { finishReason?: string; reasoning?: string; output: "data" | "text" };
+  /** What the host's validators have against each attempt. */
+  verdicts: (FieldError[] | undefined)[];
+}
+
+/** `args` is JSON text. */
+export type CallReply = Omit<RescuedCall, "args"> & { args: string; revived?: Revived[] };
+
+export interface RescueReply {
+  attempts: (CallReply | RejectedCall)[];
+  content: string;
+  reasoning?: string;
+}
+
 export interface Core {
+  rescue(text: string, tools: string, request: RescueRequest | undefined): RescueReply;
   repair(input: string, schema: string | undefined, isGuide: boolean, request: Request | undefined): Reply;
   isValid(input: string, schema: string | undefined): boolean;
   analyze(input: string): InputAnalysis;

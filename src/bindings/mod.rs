@@ -1,127 +1,21 @@
 //! What JavaScript calls. Every call stands alone, so the host can swap in a fresh instance between any two.
 
+mod cache;
 mod offsets;
-mod schema_cache;
+mod repair;
+mod rescue;
 
-use std::borrow::Cow;
-
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-
-use crate::json::Risk;
-use crate::repair::{self, Failure, Options, Outcome, Report, Revived};
-use crate::schema::FieldError;
-use offsets::Utf16Offsets;
 
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Request {
-    options: Options,
-    /// The input is past the limit, and was not sent.
-    too_large: bool,
-    /// How many readings the host's validator has turned down.
-    refused: usize,
-    /// What the host's validator has against the reading.
-    rejection: Option<Vec<FieldError>>,
-    report: bool,
-}
-
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-/// Whatever has its default is left out, since each field costs a call into JavaScript.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Reply<'a> {
-    /// The input is the JSON, and is not sent back.
-    #[serde(skip_serializing_if = "is_default")]
-    unchanged: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    json: Option<Cow<'a, str>>,
-    #[serde(skip_serializing_if = "is_default")]
-    revived: Vec<Revived>,
-    #[serde(skip_serializing_if = "is_default")]
-    truncated: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    risk: Risk,
-    #[serde(skip_serializing_if = "is_default")]
-    edit_count: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    has_runner_up: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    failure: Option<Failure>,
-    #[serde(skip_serializing_if = "is_default")]
-    field_errors: Vec<FieldError>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    report: Option<Report>,
-}
-
-/// `is_guide` says that the host validates, and `schema` only guides the repair.
-#[wasm_bindgen]
-pub fn repair(input: &str, schema: Option<String>, is_guide: bool, request: JsValue) -> Result<JsValue, JsValue> {
-    let request: Request = if request.is_undefined() { Request::default() } else { from_js(request)? };
-    let schema = schema_cache::get(schema, is_guide).map_err(|error| type_error(&error.0))?;
-    let mut outcome = match request.too_large {
-        true => Outcome::too_large(&schema, &request.options),
-        false => repair::repair_after(request.refused, input, &schema, &request.options),
-    };
-    if let Some(field_errors) = request.rejection {
-        outcome.reject(field_errors);
-    }
-
-    let mut offsets = Utf16Offsets::new(input);
-    let mut failure = outcome.failure.take_if(|_| !request.report);
-    let field_errors = failure.as_mut().map(|failure| std::mem::take(&mut failure.field_errors)).unwrap_or_default();
-    if let Some(position) = failure.as_mut().and_then(|failure| failure.position.as_mut()) {
-        offsets.convert(position);
-    }
-    let mut report = request.report.then(|| outcome.report());
-    for edit in report.iter_mut().flat_map(|report| &mut report.edits) {
-        offsets.convert(&mut edit.start);
-        offsets.convert(&mut edit.end);
-    }
-    let unchanged = outcome.has_value() && outcome.summary.edit_count == 0;
-    to_js(&Reply {
-        unchanged,
-        json: if unchanged || request.report { None } else { outcome.json() },
-        revived: if request.report { Vec::new() } else { outcome.revived() },
-        truncated: outcome.is_truncated(),
-        risk: outcome.summary.risk,
-        edit_count: outcome.summary.edit_count,
-        has_runner_up: outcome.has_runner_up,
-        failure,
-        field_errors,
-        report,
-    })
-}
-
-#[wasm_bindgen(js_name = isValid)]
-pub fn is_valid(input: &str, schema: Option<String>) -> Result<bool, JsValue> {
-    let schema = schema_cache::get(schema, false).map_err(|error| type_error(&error.0))?;
-    Ok(repair::is_valid(input, &schema))
-}
-
-#[wasm_bindgen]
-pub fn analyze(input: &str) -> Result<JsValue, JsValue> {
-    let mut analysis = repair::analyze(input);
-    let mut offsets = Utf16Offsets::new(input);
-    for issue in &mut analysis.issues {
-        offsets.convert(&mut issue.start);
-        offsets.convert(&mut issue.end);
-    }
-    to_js(&analysis)
-}
-
-#[wasm_bindgen(js_name = retryPrompt)]
-pub fn retry_prompt(complaint: JsValue) -> Result<String, JsValue> {
-    Ok(repair::retry_prompt(&from_js(complaint)?))
 }
 
 fn type_error(message: &str) -> JsValue {

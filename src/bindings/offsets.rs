@@ -1,3 +1,5 @@
+use crate::repair::Edit;
+
 /// Turns byte offsets into indices of the JavaScript string. Each costs its distance from the one before.
 pub struct Utf16Offsets<'a> {
     text: &'a str,
@@ -18,5 +20,12 @@ impl<'a> Utf16Offsets<'a> {
             self.unit - units(*offset, self.byte)
         };
         self.byte = std::mem::replace(offset, self.unit);
+    }
+
+    pub fn convert_edits(&mut self, edits: &mut [Edit]) {
+        for edit in edits {
+            self.convert(&mut edit.start);
+            self.convert(&mut edit.end);
+        }
     }
 }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::Fix;
 use super::backslashes::Backslashes;
+use super::{Fix, Fixes};
 
 /// The length of the escape that `bytes` opens with, if JSON allows it.
 #[inline]
@@ -109,4 +109,12 @@ pub fn unescape(content: &str, lone: LoneSurrogate) -> Cow<'_, str> {
     }
     out.push_str(rest);
     Cow::Owned(out)
+}
+
+/// `content`, in which backslashes escape as in JSON, as a JSON string. Also tells whether that took a guess.
+pub fn quoted_as_written(content: &str) -> (String, bool) {
+    let mut changes = Fixes::default();
+    escape_content(content, false, |span, text, fix| changes.add(span, text, fix));
+    let is_guess = changes.iter().any(|change| change.tag == Fix::TextBackslash);
+    (format!("\"{}\"", changes.apply(content, 0..content.len())), is_guess)
 }

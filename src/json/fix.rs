@@ -84,6 +84,7 @@ fixes! {
     PrematureCloser: Guess, "premature-closer",  "Removed a closer that came too early.";
     SurplusCloser:   Safe,  "surplus-closer",    "Removed a surplus closer.";
     Sequence:        Safe,  "sequence",          "Joined consecutive values into one list.";
+    Notation:        None,  "notation",          "Wrote another notation as JSON.";
     CutString:       Lossy, "truncated",         "Closed a string that was cut off.";
     CutMember:       Lossy, "truncated",         "Dropped what was unfinished when the text was cut off.";
     CutObject:       Lossy, "truncated",         "Closed an object that was cut off.";

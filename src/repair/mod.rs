@@ -15,12 +15,13 @@ mod surround;
 
 pub use analysis::{Analysis, Issue, analyze};
 pub use failure::{Code, Failure, Reason};
+pub use locate::{fence, reasoning};
 pub use options::{Options, Output, Strategy, Truncation};
 pub use outcome::{Outcome, Report, Revived, Step};
 pub use prompt::{Complaint, retry_prompt};
 pub use reading::{Edit, Summary};
 
-use crate::json::{Kind, parse_strict};
+use crate::json::{Kind, Parsed, parse_strict};
 use crate::schema::{Schema, ShapeId};
 use fit::{Change, Task, fit};
 use reading::Reading;
@@ -36,10 +37,21 @@ pub fn repair_after<'a>(refused: usize, input: &'a str, schema: &'a Schema, opti
     if input.len() > options.max_input_bytes {
         return Outcome::too_large(schema, options);
     }
-    let readings = match select::select(input, task) {
-        Ok(readings) => readings,
-        Err(failure) => return Outcome::unread(task, failure),
-    };
+    match select::select(input, task) {
+        Ok(readings) => first_accepted(refused, input, readings, task),
+        Err(failure) => Outcome::unread(task, failure),
+    }
+}
+
+/// Fits a value that was found in `input` by other means.
+pub fn repair_parsed<'a>(input: &'a str, parsed: Parsed<'a>, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
+    let task = Task::new(schema, options);
+    let fitted = fit(&parsed.tree, task, None);
+    first_accepted(0, input, vec![Reading::embedded(input, parsed, fitted)], task)
+}
+
+fn first_accepted<'a>(refused: usize, input: &'a str, readings: Vec<Reading<'a>>, task: Task<'a>) -> Outcome<'a> {
+    let schema = task.schema;
     let count = readings.len();
     let mut to_pass = refused;
     let mut best_refused = None;

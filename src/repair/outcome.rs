@@ -8,7 +8,7 @@ use super::fit::{Change, Task, fit};
 use super::options::StrategySet;
 use super::reading::Reading;
 use super::{Edit, Failure, Options, Output, Strategy, Summary, Truncation};
-use crate::json::{Paths, Segment, Tree, format_path, parse_strict};
+use crate::json::{Paths, Risk, Segment, Tree, format_path, parse_strict};
 use crate::schema::{FieldError, Revival, Schema, describe};
 
 const MAX_LISTED_EDITS: usize = 10_000;
@@ -25,7 +25,7 @@ pub struct Outcome<'a> {
 }
 
 /// A value that the host is to make from text.
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Revived {
     pub path: Vec<Segment>,
     pub into: Revival,
@@ -126,6 +126,17 @@ impl<'a> Outcome<'a> {
             Output::Text => reading.text_after(self.task.options.strategies.iter().copied().collect()).into(),
             Output::Data => self.value_json(reading).into(),
         })
+    }
+
+    /// The value alone, without the whitespace that [`Output::Text`] keeps round it.
+    pub fn value(&self) -> Option<&str> {
+        self.reading.as_ref().map(|reading| self.value_json(reading))
+    }
+
+    /// The first 10,000 of the edits whose risk is `wanted`.
+    pub fn edits(&self, wanted: impl Fn(Risk) -> bool) -> Vec<Edit> {
+        let reading = self.reading.as_ref().filter(|_| self.summary.edit_count > 0);
+        reading.map_or_else(Vec::new, |reading| reading.edits_where(MAX_LISTED_EDITS, |_, risk| wanted(risk)))
     }
 
     fn value_json<'r>(&'r self, reading: &'r Reading) -> &'r str {

@@ -28,6 +28,21 @@ pub struct Edit {
     pub message: String,
 }
 
+impl Edit {
+    pub fn of_fix(fix: Fix, span: Range<usize>, replacement: &str) -> Self {
+        Self {
+            strategy: strategy_of(fix),
+            kind: fix.kind(),
+            risk: fix.risk(),
+            start: span.start,
+            end: span.end,
+            replacement: replacement.to_owned(),
+            path: None,
+            message: fix.message().to_owned(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
     pub risk: Risk,
@@ -67,7 +82,12 @@ fn strategy_of(fix: Fix) -> Strategy {
 impl<'a> Reading<'a> {
     pub fn new(input: &'a str, parsed: Parsed<'a>, fitted: Fitted, has_rival: bool, options: &Options) -> Self {
         let trims = trims(input, parsed.span.clone(), has_rival, options);
-        let mut reading = Self { input, parsed, fitted: Fitted::default(), trims };
+        Self { trims, ..Self::embedded(input, parsed, fitted) }
+    }
+
+    /// A value whose surroundings are someone else's to account for.
+    pub fn embedded(input: &'a str, parsed: Parsed<'a>, fitted: Fitted) -> Self {
+        let mut reading = Self { input, parsed, fitted: Fitted::default(), trims: Vec::new() };
         reading.refit(fitted);
         reading
     }
@@ -185,7 +205,12 @@ impl<'a> Reading<'a> {
         edits
     }
 
-    fn each_edit<'r>(&'r self, mut visit: impl FnMut(RawEdit<'r>)) {
+    fn each_edit<'r>(&'r self, mut visit_fault: impl FnMut(RawEdit<'r>)) {
+        let mut visit = |edit: RawEdit<'r>| {
+            if !matches!(edit.cause, Cause::Fix(Fix::Notation)) {
+                visit_fault(edit);
+            }
+        };
         let trimmed = |trim: &Trim| RawEdit {
             span: trim.span.clone(),
             replacement: "",

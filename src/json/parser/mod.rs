@@ -22,6 +22,16 @@ pub struct Parsed<'a> {
     pub span: std::ops::Range<usize>,
 }
 
+impl Parsed<'_> {
+    pub fn into_owned(self) -> Parsed<'static> {
+        Parsed { tree: self.tree.into_owned(), fixes: self.fixes, span: self.span }
+    }
+
+    pub fn has_fix(&self, fix: Fix) -> bool {
+        self.fixes.iter().any(|splice| splice.tag == fix)
+    }
+}
+
 impl Parsed<'static> {
     /// The `span` of `text` as a string, for a caller who knows that it is one.
     pub fn bare_string(text: &str, span: std::ops::Range<usize>) -> Self {

@@ -2,7 +2,7 @@
 
 mod broken;
 pub mod fence;
-mod reasoning;
+pub mod reasoning;
 mod standing;
 
 use std::ops::Range;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-const BLOCKS: [(&str, &str); 9] = [
+/// Each opener with its closer.
+pub const BLOCKS: [(&str, &str); 9] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
     ("[THINK]", "[/THINK]"),
@@ -15,7 +16,7 @@ const BLOCKS: [(&str, &str); 9] = [
 ];
 
 /// It ends every message, so alone it says nothing about what came before.
-const HARMONY_END: &str = "<|end|>";
+pub const HARMONY_END: &str = "<|end|>";
 
 pub enum Marker {
     /// A block that runs to `end`, or to the end of the text if it is never closed.

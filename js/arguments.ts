@@ -1,0 +1,41 @@
+// Checks at the door, so that a wrong argument is a TypeError that names it.
+
+export type Rule = [expected: string, holds: (value: unknown) => boolean];
+
+export const oneOf = (choices: readonly unknown[]): Rule => [
+  `one of ${choices.map(show).join(", ")}`,
+  (value) => choices.includes(value),
+];
+export const ofType = (type: string): Rule => [`a ${type}`, (value) => typeof value === type];
+
+/** One rule for each option. */
+export function rules<Options>(byName: Record<keyof Options, Rule>): Map<string, Rule> {
+  return new Map(Object.entries(byName));
+}
+
+export function show(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(show).join(", ")}]`;
+  if (typeof value === "string") return JSON.stringify(value);
+  return Object(value) === value ? typeof value : String(value);
+}
+
+export function checkString(name: string, value: unknown): asserts value is string {
+  if (typeof value !== "string") throw new TypeError(`\`${name}\` must be a string, not ${show(value)}`);
+}
+
+export function checkIsObject(options: unknown): asserts options is object {
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
+    throw new TypeError(`\`options\` must be an object, not ${show(options)}`);
+  }
+}
+
+/** An option that is `undefined` counts as absent. */
+export function checkOptions(options: unknown, known: Map<string, Rule>): void {
+  checkIsObject(options);
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    const [expected, holds] = known.get(name) ?? [];
+    if (!holds) throw new TypeError(`\`${name}\` is not an option. The options are ${[...known.keys()].join(", ")}`);
+    if (!holds(value)) throw new TypeError(`\`${name}\` must be ${expected}, not ${show(value)}`);
+  }
+}

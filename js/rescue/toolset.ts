@@ -1,0 +1,55 @@
+import { show } from "../arguments.js";
+import { adaptSchema, type Validator } from "../schema/adapt.js";
+import { member } from "../schema/member.js";
+import type { FieldError } from "../schema/types.js";
+import type { Revived } from "../wasm/protocol.js";
+import { parseRevived } from "../wasm/revive.js";
+
+export interface KnownTool {
+  validator?: Validator;
+  /** As the caller gave them. */
+  prerequisites: unknown;
+}
+
+export type CheckedArguments = { args: Record<string, unknown> } | { fieldErrors: FieldError[] };
+
+/** The caller's tools, in any of their forms, split into what Rust reads and what only JavaScript can run. */
+export class Toolset {
+  readonly byName = new Map<string, KnownTool>();
+  /** Rust caches the compiled tools under this text. */
+  readonly json: string;
+
+  constructor(tools: unknown, option = "tools") {
+    if (!Array.isArray(tools)) throw new TypeError(`\`${option}\` must be a list, not ${show(tools)}`);
+    this.json = `[${Array.from(tools, (tool, index) => this.#add(tool, `${option}[${index}]`)).join(",")}]`;
+  }
+
+  #add(tool: unknown, place: string): string {
+    const flat = typeof tool === "string" ? { name: tool } : (member(tool, "function") ?? tool);
+    const name = member(flat, "name");
+    if (typeof name !== "string" || name === "")
+      throw new TypeError(`\`${place}\` must be a name, or a tool that has one`);
+    if (this.byName.has(name)) throw new TypeError(`\`${place}\` repeats the name ${show(name)}`);
+
+    const parameters = member(flat, "parameters") ?? member(flat, "input_schema") ?? member(flat, "inputSchema");
+    const { json = "null", validator } = parameters === undefined || parameters === null ? {} : adapt(parameters, name);
+    this.byName.set(name, { validator, prerequisites: member(tool, "prerequisites") ?? member(flat, "prerequisites") });
+    return `{"name":${JSON.stringify(name)},"isGuide":${validator !== undefined},"schema":${json}}`;
+  }
+
+  /** Gives the tool's own validator the last word on a call that Rust has passed. */
+  check(call: { tool: string; args: string; revived?: Revived[] }): CheckedArguments {
+    const value = parseRevived(call.args, call.revived);
+    const verdict = this.byName.get(call.tool)?.validator?.validate(value) ?? { value };
+    return "value" in verdict ? { args: verdict.value as Record<string, unknown> } : verdict;
+  }
+}
+
+function adapt(parameters: unknown, name: string): { json?: string; validator?: Validator } {
+  try {
+    return adaptSchema(parameters);
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    throw new TypeError(`the tool ${show(name)} cannot be used: ${error.message}`, { cause: error });
+  }
+}

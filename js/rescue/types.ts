@@ -1,0 +1,62 @@
+import type { Edit, Open } from "../repair/types.js";
+import type { FieldError, Schema } from "../schema/types.js";
+
+/** A tool that has to succeed first. With `matchArg`, it has to have had the same value for that argument. */
+export type Prerequisite = string | { tool: string; matchArg?: string };
+
+interface FlatTool {
+  name: string;
+  description?: string | null;
+  parameters?: Schema | null;
+  /** Anthropic's name for `parameters`. */
+  input_schema?: Schema;
+  /** MCP's name for `parameters`. */
+  inputSchema?: Schema;
+  /** Guardrails checks them. Rescue does not. */
+  prerequisites?: readonly Prerequisite[];
+}
+
+/** The SDKs' definitions have further fields, which llmend ignores. */
+type Definition<Known> = Known | (Known & Record<string, unknown>);
+
+/** A name, a flat definition, or an OpenAI or Anthropic tool definition. */
+export type Tool =
+  | string
+  | Definition<FlatTool>
+  | Definition<{ type?: string; function: Definition<FlatTool>; prerequisites?: readonly Prerequisite[] }>;
+
+export interface RescueOptions {
+  /** As the backend gave it, such as `"stop"` or `"length"`. It decides only where the text itself cannot. */
+  finishReason?: string | null;
+  /** The backend's separate reasoning field. If the text is empty, a call that ends the reasoning is rescued. */
+  reasoning?: string | null;
+}
+
+export interface RescuedCall<Args = Record<string, unknown>> {
+  /** The tool's own name, however the model spelt it. */
+  tool: string;
+  args: Args;
+  /** Only if the model wrote one. */
+  id?: string;
+  dialect: string;
+  edits: Edit[];
+}
+
+export interface RejectedCall {
+  tool?: string;
+  reason: Open<"unknown-tool" | "invalid-arguments" | "truncated" | "malformed" | "too-large">;
+  message: string;
+  fieldErrors?: FieldError[];
+  /** Indices into the text. */
+  start: number;
+  end: number;
+}
+
+export interface RescueResult<Args = Record<string, unknown>> {
+  /** Safe to run, in the order of the text. Empty if any call is rejected. */
+  calls: RescuedCall<Args>[];
+  rejected: RejectedCall[];
+  /** The text outside calls and reasoning. */
+  content: string;
+  reasoning?: string;
+}

@@ -1,0 +1,69 @@
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+
+use super::offsets::Utf16Offsets;
+use super::{cache, from_js, is_default, to_js};
+use crate::repair::{Edit, Revived};
+use crate::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
+use crate::schema::FieldError;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    options: RescueOptions,
+    verdicts: Verdicts,
+}
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum AttemptReply {
+    Call {
+        tool: String,
+        args: String,
+        #[serde(skip_serializing_if = "is_default")]
+        revived: Vec<Revived>,
+        #[serde(skip_serializing_if = "is_default")]
+        id: Option<String>,
+        dialect: &'static str,
+        edits: Vec<Edit>,
+    },
+    Rejection {
+        #[serde(skip_serializing_if = "is_default")]
+        tool: Option<String>,
+        reason: Refusal,
+        message: String,
+        #[serde(skip_serializing_if = "is_default")]
+        field_errors: Vec<FieldError>,
+        start: usize,
+        end: usize,
+    },
+}
+
+#[derive(Serialize)]
+struct Reply {
+    attempts: Vec<AttemptReply>,
+    content: String,
+    #[serde(skip_serializing_if = "is_default")]
+    reasoning: Option<String>,
+}
+
+#[wasm_bindgen(js_name = rescue)]
+pub fn rescue_calls(text: &str, tools: String, request: JsValue) -> Result<JsValue, JsValue> {
+    let Request { options, verdicts } = if request.is_undefined() { Request::default() } else { from_js(request)? };
+    let found = rescue::rescue(text, &*cache::toolbox(tools)?, &options);
+    let mut offsets =
+        Utf16Offsets::new(options.reasoning.as_deref().filter(|_| found.is_from_reasoning_field).unwrap_or(text));
+    let reply = |attempt: Attempt| match attempt {
+        Ok(rescue::Call { tool, args, revived, id, dialect, mut edits, .. }) => {
+            offsets.convert_edits(&mut edits);
+            AttemptReply::Call { tool, args, revived, id, dialect, edits }
+        }
+        Err(rescue::Rejection { tool, reason, message, field_errors, mut span, .. }) => {
+            offsets.convert(&mut span.start);
+            offsets.convert(&mut span.end);
+            AttemptReply::Rejection { tool, reason, message, field_errors, start: span.start, end: span.end }
+        }
+    };
+    let attempts = verdicts.apply(found.attempts).into_iter().map(reply).collect();
+    to_js(&Reply { attempts, content: found.content, reasoning: found.reasoning })
+}

@@ -1,0 +1,133 @@
+//! The few verbs that every reader is written in. As in the parser, a look past unfinished text starves.
+
+use super::{Finish, Toolbox};
+use crate::json::{Peek, Source};
+use crate::repair::fence::fence;
+
+pub const MAX_NAME: usize = 128;
+
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub source: Source<'a>,
+    pub at: usize,
+    pub tools: &'a Toolbox,
+    pub finish: Finish,
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
+impl<'a> Cursor<'a> {
+    pub fn text(&self) -> &'a str {
+        self.source.text
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.source.text[self.at..]
+    }
+
+    pub fn moved_to(self, at: usize) -> Self {
+        Self { at, ..self }
+    }
+
+    pub fn peek(&self) -> Peek<Option<u8>> {
+        self.source.byte(self.at)
+    }
+
+    pub fn is_at_end(&self) -> Peek<bool> {
+        Ok(self.peek()?.is_none())
+    }
+
+    pub fn sees(&self, expected: &str) -> Peek<bool> {
+        self.source.has(self.at, expected)
+    }
+
+    pub fn sees_any(mut self, options: &[&str]) -> Peek<bool> {
+        self.eat_any(options)
+    }
+
+    /// Whether the text ends here, or part-way through one of `options`.
+    pub fn is_cut_in(&self, options: &[&str]) -> Peek<bool> {
+        let rest = self.rest();
+        if options.iter().any(|option| rest.len() < option.len() && option.starts_with(rest)) {
+            self.source.at_end(true)
+        } else {
+            Ok(false)
+        }
+    }
+
+    pub fn eat(&mut self, expected: &str) -> Peek<bool> {
+        let found = self.sees(expected)?;
+        self.at += if found { expected.len() } else { 0 };
+        Ok(found)
+    }
+
+    pub fn eat_any(&mut self, options: &[&str]) -> Peek<bool> {
+        for option in options {
+            if self.eat(option)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes at most `limit` bytes.
+    pub fn take_while(&mut self, limit: usize, wanted: impl Fn(char) -> bool) -> Peek<&'a str> {
+        let start = self.at;
+        while let Some(c) = self.source.char(self.at)?.filter(|&c| wanted(c) && self.at - start < limit) {
+            self.at += c.len_utf8();
+        }
+        Ok(&self.text()[start..self.at])
+    }
+
+    pub fn name(&mut self) -> Peek<&'a str> {
+        self.take_while(MAX_NAME, is_name_char)
+    }
+
+    /// Skips spaces and tabs.
+    pub fn skip_spaces(&mut self) -> Peek<()> {
+        self.take_while(usize::MAX, |c| c == ' ' || c == '\t').map(drop)
+    }
+
+    /// Skips whitespace, line breaks included.
+    pub fn skip_blanks(&mut self) -> Peek<()> {
+        self.take_while(usize::MAX, crate::json::is_space).map(drop)
+    }
+
+    pub fn after_blanks(mut self) -> Peek<Self> {
+        self.skip_blanks()?;
+        Ok(self)
+    }
+
+    /// Takes a fence, and gives its tag.
+    pub fn fence(&mut self) -> Peek<Option<&'a str>> {
+        if !self.sees("```")? {
+            return Ok(None);
+        }
+        // The tag is known once something other than it has arrived.
+        let mut ahead = *self;
+        ahead.take_while(MAX_NAME, |c| c.is_ascii_alphanumeric() || "`_+-#./ \r".contains(c))?;
+        let found = fence(self.rest()).expect("three backticks are a fence");
+        self.at += found.len;
+        Ok(Some(found.tag))
+    }
+
+    /// Moves to the next `needle`, or to the end.
+    pub fn seek(&mut self, needle: &str) -> Peek<bool> {
+        let found = memchr::memmem::find(self.rest().as_bytes(), needle.as_bytes());
+        self.at = found.map_or_else(|| self.source.at_end(self.text().len()), |offset| Ok(self.at + offset))?;
+        Ok(found.is_some())
+    }
+
+    /// Whether only indentation or a special token stands before this place on its line.
+    pub fn starts_line(&self) -> bool {
+        let before = self.text()[..self.at].trim_end_matches([' ', '\t', '\u{feff}']);
+        before.is_empty() || before.ends_with(['\n', '>']) || before.ends_with("THINK]")
+    }
+
+    pub fn ends_line(mut self) -> Peek<bool> {
+        self.skip_spaces()?;
+        Ok(matches!(self.peek()?, None | Some(b'\n' | b'\r' | b'<')))
+    }
+}

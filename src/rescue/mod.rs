@@ -1,0 +1,144 @@
+//! Tool calls that a model wrote as text. The scanner finds them, whatever the dialect, and their arguments then go
+//! through the same fit as any repair. Knows nothing of steps, budgets or wire protocols.
+
+mod cursor;
+mod dialects;
+mod piece;
+mod readers;
+mod scanner;
+mod text_values;
+mod tool;
+mod verify;
+
+use serde::Deserialize;
+
+pub use scanner::Scanner;
+pub use tool::{Tool, Toolbox};
+pub use verify::{Attempt, Call, Refusal, Rejection, Verdicts, verify_native};
+
+use crate::json::is_space;
+use crate::repair::{Options, Output};
+use piece::{Piece, RawCall};
+
+/// Why the model stopped, as far as the caller knows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "Option<String>")]
+pub enum Finish {
+    #[default]
+    Unknown,
+    /// The model ended its turn.
+    Stopped,
+    /// Something else did: a token limit, a filter or an error.
+    Interrupted,
+}
+
+impl From<Option<String>> for Finish {
+    fn from(reason: Option<String>) -> Self {
+        match reason.map(|reason| reason.to_ascii_lowercase().replace('-', "_")).as_deref() {
+            Some("stop" | "end_turn" | "stop_sequence" | "eos" | "tool_calls" | "tool_use" | "function_call") => {
+                Self::Stopped
+            }
+            Some(
+                "length"
+                | "max_tokens"
+                | "max_output_tokens"
+                | "model_context_window_exceeded"
+                | "content_filter"
+                | "abort"
+                | "error",
+            ) => Self::Interrupted,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RescueOptions {
+    pub finish_reason: Finish,
+    /// The backend's separate reasoning field.
+    pub reasoning: Option<String>,
+    pub output: Output,
+}
+
+#[derive(Debug, Default)]
+pub struct Rescue {
+    /// In the order of the text.
+    pub attempts: Vec<Attempt>,
+    /// The text outside calls and reasoning.
+    pub content: String,
+    pub reasoning: Option<String>,
+    /// The attempts stood in the separate reasoning field, which their offsets then index.
+    pub is_from_reasoning_field: bool,
+}
+
+impl Rescue {
+    /// The calls that are safe to run: none, if any attempt was rejected.
+    pub fn calls(&self) -> Vec<&Call> {
+        self.attempts.iter().map(|attempt| attempt.as_ref().ok()).collect::<Option<_>>().unwrap_or_default()
+    }
+}
+
+pub fn rescue(text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
+    let limit = Options::default().max_input_bytes;
+    if text.len() > limit || options.reasoning.as_ref().is_some_and(|reasoning| reasoning.len() > limit) {
+        return Rescue { attempts: vec![Err(Rejection::too_large(limit))], ..Rescue::default() };
+    }
+    Scanner::default().finish(text, tools, options)
+}
+
+impl Scanner {
+    /// Reads the rest of `text`, which is now complete, and checks the calls.
+    pub fn finish(self, text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
+        let mut rescue = assemble(text, self.into_pieces(text, tools, options.finish_reason), tools, options);
+        let Some(field) = options.reasoning.as_deref().filter(|field| !field.trim().is_empty()) else { return rescue };
+        if rescue.attempts.is_empty() && rescue.content.chars().all(is_space) {
+            let pieces = Scanner::in_reasoning().into_pieces(field, tools, options.finish_reason);
+            rescue.attempts = assemble(field, pieces, tools, options).attempts;
+            rescue.is_from_reasoning_field = true;
+        }
+        rescue.reasoning =
+            Some(rescue.reasoning.map_or_else(|| field.to_owned(), |inline| format!("{field}\n\n{inline}")));
+        rescue
+    }
+}
+
+fn assemble(text: &str, mut pieces: Vec<Piece>, tools: &Toolbox, options: &RescueOptions) -> Rescue {
+    let is_all_prose = pieces.iter().all(|piece| matches!(piece, Piece::Prose(_)));
+    promote_final_calls(text, &mut pieces);
+    let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::<RawCall>::new());
+    for piece in pieces {
+        match piece {
+            Piece::Prose(span) => content.push_str(&text[span]),
+            Piece::Call(call) => calls.push(call),
+            Piece::Reasoning { span, .. } => thoughts.push(text[span].trim()),
+            Piece::Markup => {}
+        }
+    }
+    thoughts.retain(|thought| !thought.is_empty());
+    Rescue {
+        attempts: calls.into_iter().map(|call| verify::verify(text, call, tools, options.output)).collect(),
+        content: if is_all_prose { content } else { content.trim_matches(is_space).to_owned() },
+        reasoning: (!thoughts.is_empty()).then(|| thoughts.join("\n\n")),
+        is_from_reasoning_field: false,
+    }
+}
+
+/// If the whole output is reasoning that ends in calls, the model only forgot to end its reasoning first.
+fn promote_final_calls(text: &str, pieces: &mut Vec<Piece>) {
+    let is_answer = |piece: &Piece| match piece {
+        Piece::Prose(span) => !text[span.clone()].chars().all(is_space),
+        Piece::Call(_) => true,
+        _ => false,
+    };
+    if pieces.iter().any(is_answer) {
+        return;
+    }
+    if let Some(Piece::Reasoning { span, final_calls }) =
+        pieces.iter_mut().rfind(|piece| matches!(piece, Piece::Reasoning { .. }))
+    {
+        let calls = std::mem::take(final_calls);
+        span.end = calls.first().map_or(span.end, |first| first.span.start);
+        pieces.extend(calls.into_iter().map(Piece::Call));
+    }
+}

@@ -1,0 +1,55 @@
+//! What the scanner cuts a text into.
+
+use std::ops::Range;
+
+use crate::json::Parsed;
+use crate::repair::Edit;
+
+pub enum Piece {
+    Prose(Range<usize>),
+    Call(RawCall),
+    /// `final_calls` are the complete calls in native markup that it ends with.
+    Reasoning {
+        span: Range<usize>,
+        final_calls: Vec<RawCall>,
+    },
+    /// Tokens that are neither, such as the end of a turn.
+    Markup,
+}
+
+/// A call as it was written, before any tool has been looked up.
+pub struct RawCall {
+    pub dialect: &'static str,
+    pub span: Range<usize>,
+    pub name: Option<String>,
+    pub id: Option<String>,
+    pub body: Body,
+    /// Those to the text round the arguments.
+    pub edits: Vec<Edit>,
+}
+
+pub enum Body {
+    Empty,
+    Json(Box<Parsed<'static>>),
+    /// Values that have no type until the schema gives them one.
+    Text(Vec<Parameter>),
+    Cut,
+    Malformed(String),
+}
+
+pub struct Parameter {
+    pub key: Range<usize>,
+    pub value: Range<usize>,
+    /// Whether the markup says that it is a string.
+    pub is_string: Option<bool>,
+}
+
+impl RawCall {
+    pub fn new(dialect: &'static str, span: Range<usize>, name: Option<&str>, body: Body) -> Self {
+        Self { dialect, span, name: name.map(str::to_owned), id: None, body, edits: Vec::new() }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !matches!(self.body, Body::Cut | Body::Malformed(_))
+    }
+}

@@ -1,0 +1,74 @@
+//! JSON inside a call. It ends where its value ends, and not at the first closing marker.
+
+use super::{Context, Read};
+use crate::json::{Fix, Parsed, Parser, Peek, Progress, Starved, SyntaxError};
+use crate::rescue::Finish;
+use crate::rescue::cursor::Cursor;
+use crate::rescue::piece::Body;
+
+pub struct Unreadable {
+    pub error: SyntaxError,
+    /// Where the parser got to, which may be well past the error.
+    pub reach: usize,
+}
+
+pub fn parse<'a>(cursor: Cursor<'a>) -> Peek<Result<Parsed<'a>, Unreadable>> {
+    let mut parser = Parser::new(cursor.at);
+    match parser.advance(cursor.text(), cursor.source.complete) {
+        Progress::NeedsMore => Err(Starved),
+        Progress::Done => Ok(Ok(parser.finish(cursor.text()))),
+        Progress::Failed(error) => Ok(Err(Unreadable { error, reach: parser.reach() })),
+    }
+}
+
+impl Unreadable {
+    pub fn why(&self) -> String {
+        format!("its JSON cannot be read: {}", self.error.problem)
+    }
+}
+
+/// Whether a string was ended by a guess, in text that may simply have stopped inside it.
+pub fn may_hide_cut(parsed: &Parsed, cursor: Cursor) -> Peek<bool> {
+    let has_guessed_end = cursor.finish != Finish::Stopped && parsed.has_fix(Fix::MissingQuote);
+    Ok(has_guessed_end && cursor.moved_to(parsed.span.end).after_blanks()?.is_at_end()?)
+}
+
+/// Arguments count only if the model itself closed them.
+pub fn body_of(arguments: Parsed) -> Body {
+    let is_closer_supplied =
+        |fix: &crate::json::Splice<Fix>| fix.span().start == arguments.span.end && fix.tag == Fix::MissingBrace;
+    match arguments.tree.root().json() {
+        _ if arguments.tree.root().is_cut() || arguments.fixes.last().is_some_and(is_closer_supplied) => Body::Cut,
+        "null" | "\"\"" | "[]" if !arguments.has_fix(Fix::Ellipsis) => Body::Empty,
+        _ => Body::Json(Box::new(arguments.into_owned())),
+    }
+}
+
+/// The arguments of `name`, perhaps in a fence, or `None` if no JSON stands here.
+pub fn read_arguments(cursor: Cursor, context: Context, name: &str) -> Peek<Option<Read>> {
+    let mut cursor = cursor.after_blanks()?;
+    let is_fenced = cursor.fence()?.is_some();
+    cursor.skip_blanks()?;
+    if cursor.is_cut_in(&["```"])? {
+        return Ok(Some(context.cut(cursor, name)));
+    }
+    if !cursor.sees_any(&["{", "[{", "\"{"])? {
+        return Ok(None);
+    }
+    let parsed = match parse(cursor)? {
+        Ok(parsed) => parsed,
+        Err(failure) => return context.unreadable(cursor.moved_to(failure.reach), Some(name), failure.why()).map(Some),
+    };
+    if may_hide_cut(&parsed, cursor)? {
+        return Ok(Some(context.cut(cursor, name)));
+    }
+    let mut end = parsed.span.end;
+    let mut after = cursor.moved_to(end).after_blanks()?;
+    if after.sees("{\"")? && !cursor.text()[end..after.at].contains("\n\n") {
+        return context.unreadable(after, Some(name), "it has more than one set of arguments".to_owned()).map(Some);
+    }
+    if is_fenced && after.eat("```")? {
+        end = after.at;
+    }
+    Ok(Some(context.one(end, name, body_of(parsed))))
+}

@@ -1,0 +1,221 @@
+//! Arguments as Python's keywords and literals, or in Gemma's notation, transcribed to JSON token by token.
+
+use super::python_string::{self, Literal};
+use crate::json::{Fix, MAX_DEPTH, Parser, Peek, Progress, Transcript, quoted};
+use crate::rescue::cursor::{Cursor, MAX_NAME};
+use crate::rescue::piece::Body;
+
+const DELIMITERS: [&str; 2] = ["<escape>", "<|\"|>"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Notation {
+    Python,
+    /// Strings may be delimited, keys are bare, and commas go missing.
+    Gemma,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Expect {
+    Item,
+    Colon,
+    Value,
+    Comma,
+}
+
+struct Open {
+    closer: u8,
+    is_object: bool,
+    len: usize,
+}
+
+struct Transcriber<'c, 'a> {
+    cursor: &'c mut Cursor<'a>,
+    notation: Notation,
+    transcript: Transcript,
+    open: Vec<Open>,
+    expect: Expect,
+}
+
+/// Why the arguments end early.
+type Fault = Option<Body>;
+
+fn malformed(why: &str) -> Fault {
+    Some(Body::Malformed(why.to_owned()))
+}
+
+/// Reads from the `(` or `{` at the cursor to its closer, or as far as it can.
+pub fn arguments(cursor: &mut Cursor, notation: Notation) -> Peek<Body> {
+    let mut transcript = Transcript::new(cursor.at);
+    let closer = if cursor.sees("(")? { b')' } else { b'}' };
+    cursor.at += 1;
+    transcript.write(cursor.at, "{");
+    let mut transcriber = Transcriber {
+        cursor,
+        notation,
+        transcript,
+        open: vec![Open { closer, is_object: true, len: 0 }],
+        expect: Expect::Item,
+    };
+    while !transcriber.open.is_empty() {
+        if let Some(fault) = transcriber.step()? {
+            return Ok(fault);
+        }
+    }
+    Ok(match transcriber.transcript.finish(transcriber.cursor.text()) {
+        Ok(parsed) => Body::Json(Box::new(parsed)),
+        Err(error) => Body::Malformed(error.problem.to_string()),
+    })
+}
+
+impl Transcriber<'_, '_> {
+    fn step(&mut self) -> Peek<Fault> {
+        self.cursor.skip_blanks()?;
+        let Some(next) = self.cursor.peek()? else { return Ok(Some(Body::Cut)) };
+        let (closer, is_object, len) =
+            self.open.last().map(|open| (open.closer, open.is_object, open.len)).expect("a bracket is open");
+        match (self.expect, next) {
+            (_, b'#') if self.notation == Notation::Python => drop(self.cursor.seek("\n")?),
+            (Expect::Item | Expect::Comma, _) if next == closer => {
+                // (3) is a number in parentheses.
+                if closer == b')' && !is_object && len == 1 && self.expect == Expect::Comma {
+                    return Ok(malformed("an argument is an expression, and only literals can be run"));
+                }
+                self.open.pop();
+                self.emit(1, if is_object { "}" } else { "]" }, Expect::Comma);
+            }
+            (Expect::Comma, b',') => self.emit(1, "", Expect::Item),
+            (Expect::Comma, _) if self.may_lack_comma(is_object)? => {
+                self.transcript.mend(self.cursor.at, "", Fix::MissingComma);
+                self.expect = Expect::Item;
+            }
+            (Expect::Comma, _) => return Ok(malformed("an argument is an expression, or its quotes do not pair up")),
+            (Expect::Colon, b':' | b'=') => self.emit(1, ":", Expect::Value),
+            (Expect::Colon, _) => return Ok(malformed("an argument has no name")),
+            (Expect::Item, _) => {
+                self.transcript.write(self.cursor.at, if len > 0 { "," } else { "" });
+                self.open.last_mut().expect("a bracket is open").len += 1;
+                return if is_object { self.key() } else { self.value(next) };
+            }
+            (Expect::Value, _) => {
+                self.transcript.write(self.cursor.at, "");
+                return self.value(next);
+            }
+        }
+        Ok(None)
+    }
+
+    fn emit(&mut self, len: usize, json: &str, next: Expect) {
+        self.cursor.at += len;
+        self.transcript.write(self.cursor.at, json);
+        self.expect = next;
+    }
+
+    /// In Python, `"a" "b"` is one string, and `"say "x=1""` is not two arguments.
+    fn may_lack_comma(&self, is_object: bool) -> Peek<bool> {
+        let mut ahead = *self.cursor;
+        let is_spaced = ahead.text()[..ahead.at].ends_with(char::is_whitespace);
+        let is_key = is_object && !ahead.name()?.is_empty() && (ahead.sees_any(&["=", ":"])? || ahead.is_at_end()?);
+        Ok(match self.notation {
+            Notation::Gemma => is_key || self.cursor.sees_any(&DELIMITERS)? || self.cursor.is_cut_in(&DELIMITERS)?,
+            Notation::Python => is_key && is_spaced,
+        })
+    }
+
+    fn key(&mut self) -> Peek<Fault> {
+        if let Some(fault) = self.string(Expect::Colon)? {
+            return Ok(fault);
+        }
+        let mut ahead = *self.cursor;
+        let name = ahead.take_while(MAX_NAME, |c| c.is_alphanumeric() || "_-$.@".contains(c))?;
+        // In a Python dict, a bare key is a variable.
+        if name.is_empty()
+            || name.starts_with("...")
+            || (self.notation == Notation::Python && self.open.len() > 1 && !name.starts_with(char::is_numeric))
+        {
+            return Ok(malformed("an argument has no name"));
+        }
+        self.emit(name.len(), &quoted(name), Expect::Colon);
+        Ok(None)
+    }
+
+    /// `None` if no string starts here.
+    fn string(&mut self, next: Expect) -> Peek<Option<Fault>> {
+        for delimiter in DELIMITERS.into_iter().filter(|_| self.notation == Notation::Gemma) {
+            if self.cursor.eat(delimiter)? {
+                let start = self.cursor.at;
+                if !self.cursor.seek(delimiter)? {
+                    return Ok(Some(Some(Body::Cut)));
+                }
+                self.emit(delimiter.len(), &quoted(&self.cursor.text()[start..self.cursor.at]), next);
+                return Ok(Some(None));
+            }
+        }
+        Ok(match python_string::read(self.cursor)? {
+            Literal::Found(json, is_guess) => {
+                self.transcript.mend(self.cursor.at, &json, if is_guess { Fix::TextBackslash } else { Fix::Notation });
+                self.expect = next;
+                Some(None)
+            }
+            Literal::Cut => Some(Some(Body::Cut)),
+            Literal::Nothing => self.cursor.is_cut_in(&DELIMITERS)?.then_some(Some(Body::Cut)),
+        })
+    }
+
+    fn value(&mut self, first: u8) -> Peek<Fault> {
+        if let Some(closer) = [b"{}", b"[]", b"()"].iter().find(|pair| pair[0] == first).map(|pair| pair[1]) {
+            if self.open.len() == MAX_DEPTH {
+                return Ok(malformed(&crate::json::Problem::TooDeep.to_string()));
+            }
+            self.open.push(Open { closer, is_object: first == b'{', len: 0 });
+            self.emit(1, if first == b'{' { "{" } else { "[" }, Expect::Item);
+            return Ok(None);
+        }
+        if let Some(fault) = self.string(Expect::Comma)? {
+            return Ok(fault);
+        }
+        let mut ahead = *self.cursor;
+        let word = ahead.take_while(usize::MAX, |c| c.is_alphanumeric() || "_+-.".contains(c))?;
+        if ahead.is_at_end()? {
+            return Ok(Some(Body::Cut));
+        }
+        let scalar = scalar_json(word);
+        let is_delimited = ahead.after_blanks()?.sees_any(&[",", ")", "]", "}"])?;
+        if !(scalar.is_some() && is_delimited) && self.notation == Notation::Gemma && self.unopened_string()? {
+            return Ok(None);
+        }
+        Ok(match scalar {
+            Some(json) => {
+                self.emit(word.len(), &json, Expect::Comma);
+                None
+            }
+            None if word.starts_with("...") => malformed("an ellipsis stands for something that was left out"),
+            None => malformed("an argument is a variable or an expression, and only literals can be run"),
+        })
+    }
+
+    /// `text:hi<|"|>,`: the next delimiter closes a string, since nothing before it opens one.
+    fn unopened_string(&mut self) -> Peek<bool> {
+        let mut ahead = *self.cursor;
+        let text = ahead.take_while(4096, |c| c != '<')?;
+        if text.ends_with([':', '=', '[', ','])
+            || !ahead.eat_any(&DELIMITERS)?
+            || !ahead.sees_any(&[",", "}", "]", ")"])?
+        {
+            return Ok(false);
+        }
+        self.cursor.at = ahead.at;
+        self.transcript.mend(ahead.at, &quoted(text), Fix::MissingQuote);
+        self.expect = Expect::Comma;
+        Ok(true)
+    }
+}
+
+/// A number, or a literal of either language.
+fn scalar_json(word: &str) -> Option<String> {
+    let word = if word.starts_with(|c: char| c.is_ascii_digit()) { word.replace('_', "") } else { word.to_owned() };
+    let mut parser = Parser::new(0);
+    let parsed = (parser.advance(&word, true) == Progress::Done).then(|| parser.finish(&word))?;
+    let is_literal =
+        parsed.span.end == word.len() && !parsed.has_fix(Fix::NotFinite) && !parsed.has_fix(Fix::Undefined);
+    is_literal.then(|| parsed.tree.text().to_owned())
+}

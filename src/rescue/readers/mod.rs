@@ -1,0 +1,205 @@
+//! One small reader for each family of bodies, and the dispatch from a marker to them.
+
+mod arg_tags;
+mod envelope;
+mod harmony;
+mod json_body;
+mod literal;
+mod named;
+mod python;
+mod python_string;
+mod tagged_value;
+mod xml;
+
+pub use xml::dsml_closer;
+
+use super::Finish;
+use super::cursor::{Cursor, MAX_NAME, is_name_char};
+use super::dialects::{Kind, OPENERS, Opener};
+use super::piece::{Body, RawCall};
+use crate::json::Peek;
+
+#[derive(Clone, Copy)]
+pub enum Reader {
+    /// `{"name": .., "arguments": ..}`, one or several.
+    Envelope,
+    /// `[{"name": .., "arguments": ..}]`
+    EnvelopeList,
+    /// A name, perhaps separators, and the arguments as JSON.
+    NamedJson,
+    /// ReAct's name and `Action Input:`.
+    ActionInput,
+    Harmony,
+    /// `<function=..>` and `<invoke name="..">`, with parameters or JSON inside.
+    Xml,
+    /// A name, then `<arg_key>` and `<arg_value>` in turn.
+    ArgTags,
+    PythonCalls,
+    /// A fence that may hold calls, or any other Python.
+    PythonProgram,
+    /// `call:name{key:<escape>text<escape>}`
+    Delimited,
+    /// Another marker, which decides.
+    Nested,
+    /// A fence for data, and then another marker.
+    Fenced,
+}
+
+pub enum Read {
+    Nothing,
+    /// Not a call, and nothing before this end is one either.
+    Prose(usize),
+    Calls(Vec<RawCall>, usize),
+    /// The text ends where a call might have followed.
+    Dangling,
+    /// The header of a message with no recipient.
+    Message {
+        end: usize,
+        is_reasoning: bool,
+    },
+}
+
+/// Where a reader stands.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub dialect: &'static str,
+    /// Where the call's markup starts.
+    pub start: usize,
+    /// A token has said that a call follows, so whatever does is one, however faulty.
+    pub is_marked: bool,
+    pub closer: Option<&'static str>,
+    nesting: usize,
+}
+
+/// How many openers may stand in a row, as in a fence round a section round a call.
+const MAX_NESTING: usize = 4;
+
+impl Context {
+    fn call(&self, end: usize, name: Option<&str>, body: Body) -> RawCall {
+        RawCall::new(self.dialect, self.start..end, name, body)
+    }
+
+    fn one(&self, end: usize, name: &str, body: Body) -> Read {
+        Read::Calls(vec![self.call(end, Some(name), body)], end)
+    }
+
+    fn cut(&self, cursor: Cursor, name: &str) -> Read {
+        self.one(cursor.text().len(), name, Body::Cut)
+    }
+
+    /// A call that cannot be read. It owns the text up to its closer, or to the end if none comes.
+    fn unreadable(&self, mut cursor: Cursor, name: Option<&str>, why: String) -> Peek<Read> {
+        let is_closed = match self.closer {
+            Some(closer) => cursor.seek(closer)?,
+            None => cursor.seek("\n\n")?,
+        };
+        let body = if !is_closed && cursor.finish == Finish::Interrupted { Body::Cut } else { Body::Malformed(why) };
+        Ok(Read::Calls(vec![self.call(cursor.at, name, body)], cursor.at))
+    }
+}
+
+/// Tries each opener that stands at the cursor. A call may start no earlier than `floor`.
+pub fn read_at(cursor: Cursor, floor: usize) -> Peek<Read> {
+    read_within(cursor, floor, None)
+}
+
+fn read_within(cursor: Cursor, floor: usize, outer: Option<Context>) -> Peek<Read> {
+    let Some(first) = cursor.peek()? else { return Ok(Read::Nothing) };
+    for opener in OPENERS.iter().filter(|opener| opener.marker.as_bytes()[0] == first) {
+        if cursor.sees(opener.marker)? {
+            match read_opener(opener, cursor, floor, outer)? {
+                Read::Nothing => {}
+                read => return Ok(read),
+            }
+        }
+    }
+    Ok(Read::Nothing)
+}
+
+fn read_opener(opener: &Opener, marker: Cursor, floor: usize, outer: Option<Context>) -> Peek<Read> {
+    let body = match opener.kind {
+        Kind::Token | Kind::Word => marker.moved_to(marker.at + opener.marker.len()).after_blanks()?,
+        Kind::Prefix => marker,
+        Kind::AfterName => marker.moved_to(name_before(marker.text(), marker.at).max(floor)),
+    };
+    let context = Context {
+        dialect: opener.readings[0].0,
+        start: outer.map_or(marker.at.min(body.at), |outer| outer.start),
+        is_marked: opener.kind == Kind::Token || outer.is_some_and(|outer| outer.is_marked),
+        closer: opener.closer.or(outer.and_then(|outer| outer.closer)),
+        nesting: outer.map_or(0, |outer| outer.nesting + 1),
+    };
+    if opener.kind == Kind::Token && body.is_at_end()? {
+        return Ok(Read::Dangling);
+    }
+    for &(dialect, reader) in opener.readings {
+        // JSON is named after what it stands in.
+        let dialect = outer.filter(|_| dialect.starts_with("json-")).map_or(dialect, |outer| outer.dialect);
+        match read(reader, body, Context { dialect, ..context })? {
+            Read::Nothing => {}
+            read => return Ok(read),
+        }
+    }
+    if opener.kind == Kind::Token { unread_block(opener, marker, body, context) } else { Ok(Read::Nothing) }
+}
+
+fn read(reader: Reader, mut cursor: Cursor, context: Context) -> Peek<Read> {
+    match reader {
+        Reader::Envelope => envelope::read(cursor, context, b'{'),
+        Reader::EnvelopeList => envelope::read(cursor, context, b'['),
+        Reader::NamedJson => named::read(cursor, context),
+        Reader::ActionInput => named::read_action(cursor, context),
+        Reader::Harmony => harmony::read(cursor, context),
+        Reader::Xml => xml::read(cursor, context),
+        Reader::ArgTags => arg_tags::read(cursor, context),
+        Reader::PythonCalls => python::read_calls(cursor, context),
+        Reader::PythonProgram => python::read_program(cursor, context),
+        Reader::Delimited => python::read_delimited(cursor, context),
+        _ if context.nesting == MAX_NESTING => Ok(Read::Nothing),
+        Reader::Nested => read_within(cursor, cursor.at, Some(context)),
+        Reader::Fenced => match cursor.fence()? {
+            Some(tag) if !is_code_tag(tag) => read_within(cursor.after_blanks()?, cursor.at, Some(context)),
+            _ => Ok(Read::Nothing),
+        },
+    }
+}
+
+/// Whether a fence with this tag holds source code, in which nothing is a call.
+pub fn is_code_tag(tag: &str) -> bool {
+    let tag = tag.to_ascii_lowercase();
+    let is_data = tag.contains("json") || tag.starts_with("tool") || tag.starts_with("function");
+    !is_data && !matches!(&*tag, "" | "xml" | "text" | "txt" | "plaintext")
+}
+
+/// No reading applies. A block of its own is still an attempt at a call, but a marker in a sentence is not.
+fn unread_block(opener: &Opener, marker: Cursor, body: Cursor, context: Context) -> Peek<Read> {
+    if !marker.starts_line() {
+        return Ok(Read::Nothing);
+    }
+    let mut ahead = body;
+    while let Some(closer) = opener.closer.filter(|_| !matches!(ahead.sees(opener.marker), Ok(true))) {
+        if ahead.sees(closer)? {
+            let why = "what stands between its markers is no call in any known form".to_owned();
+            return if ahead.at == body.at { Ok(Read::Nothing) } else { context.unreadable(ahead, None, why) };
+        }
+        ahead.take_while(1, |_| true)?;
+        if !ahead.seek("<")? {
+            break;
+        }
+    }
+    // What there is of the call is too short to be read.
+    let is_stub = body.rest().len() < MAX_NAME && !body.rest().trim_end().contains(' ');
+    if is_stub { body.source.at_end(Read::Dangling) } else { Ok(Read::Nothing) }
+}
+
+/// The start of the name that ends at `end`, or just before the whitespace there.
+pub fn name_before(text: &str, end: usize) -> usize {
+    let mut start = end;
+    let mut previous = text[..end].chars().rev().peekable();
+    for wanted in [char::is_whitespace as fn(char) -> bool, |c| is_name_char(c) || c == ':'] {
+        while let Some(c) = previous.next_if(|&c| wanted(c) && end - start < 2 * MAX_NAME) {
+            start -= c.len_utf8();
+        }
+    }
+    start
+}

@@ -1,0 +1,240 @@
+//! `<function=note><parameter=text>`, `<invoke name="note"><parameter name="text">`, and DeepSeek's DSML.
+
+use std::ops::Range;
+
+use super::json_body::read_arguments;
+use super::tagged_value::{Tags, value_end};
+use super::{Context, Read};
+use crate::json::Peek;
+use crate::rescue::cursor::{Cursor, MAX_NAME};
+use crate::rescue::piece::{Body, Parameter};
+use crate::rescue::{Finish, Tool};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Element {
+    Section,
+    Call,
+    Parameter,
+}
+
+struct Tag {
+    element: Element,
+    is_closing: bool,
+    name: Range<usize>,
+    is_string: Option<bool>,
+    end: usize,
+}
+
+enum Found {
+    Tag(Tag),
+    /// The text ends in what may be one.
+    Cut,
+    Nothing,
+}
+
+const BARS: [char; 3] = ['｜', '|', '‖'];
+
+fn tag(mut cursor: Cursor) -> Peek<Found> {
+    let not_a_tag = |cursor: Cursor| Ok(if cursor.is_at_end()? { Found::Cut } else { Found::Nothing });
+    if !cursor.eat("<")? {
+        return not_a_tag(cursor);
+    }
+    let is_closing = cursor.eat("/")?;
+    if !cursor.take_while(8, |c| BARS.contains(&c))?.is_empty() {
+        if cursor.name()? != "DSML" {
+            return not_a_tag(cursor);
+        }
+        cursor.take_while(8, |c| BARS.contains(&c) || c == ' ')?;
+    }
+    let element = match cursor.take_while(32, |c| c.is_ascii_lowercase() || c == '_' || c == ':')? {
+        "function" | "invoke" => Element::Call,
+        "parameter" => Element::Parameter,
+        "function_calls" | "tool_calls" | "calls" | "tool_call" | "seed:tool_call" | "minimax:tool_call" => {
+            Element::Section
+        }
+        _ => return not_a_tag(cursor),
+    };
+    let (mut name, mut is_string) = (cursor.at..cursor.at, None);
+    if !is_closing && element != Element::Section {
+        cursor.skip_spaces()?;
+        cursor.eat("name")?;
+        if !cursor.eat("=")? {
+            return if cursor.is_cut_in(&["name"])? { Ok(Found::Cut) } else { not_a_tag(cursor) };
+        }
+        name = attribute(&mut cursor)?;
+        cursor.skip_spaces()?;
+        if cursor.eat("string=")? {
+            is_string = Some(&cursor.text()[attribute(&mut cursor)?] == "true");
+        }
+        if !cursor.text()[name.clone()].contains(char::is_alphanumeric) {
+            return not_a_tag(cursor);
+        }
+    }
+    // <parameter=pin=true</parameter>
+    let is_closed = cursor.eat(">")? || (element == Element::Parameter && !is_closing && cursor.eat("=")?);
+    let lacks_only_bracket = element == Element::Call && !is_closing && cursor.sees_any(&["{", "\n<"])?;
+    if is_closed || lacks_only_bracket {
+        return Ok(Found::Tag(Tag { element, is_closing, name, is_string, end: cursor.at }));
+    }
+    if cursor.is_cut_in(&["string="])? { Ok(Found::Cut) } else { not_a_tag(cursor) }
+}
+
+fn attribute(cursor: &mut Cursor) -> Peek<Range<usize>> {
+    let is_quoted = cursor.eat_any(&["\"", "'"])?;
+    let start = cursor.at;
+    cursor.take_while(MAX_NAME, |c| !"\"'<>{\n".contains(c) && (is_quoted || (c != '=' && c != ' ')))?;
+    let end = cursor.at;
+    cursor.eat_any(&["\"", "'"])?;
+    Ok(start..end)
+}
+
+fn tag_of(cursor: Cursor, element: Element, is_closing: bool) -> Peek<Option<Tag>> {
+    Ok(match tag(cursor)? {
+        Found::Tag(tag) if tag.element == element && tag.is_closing == is_closing => Some(tag),
+        _ => None,
+    })
+}
+
+/// The end of the closer of a section or a call, in any spelling of DSML's bars.
+pub fn dsml_closer(cursor: Cursor) -> Peek<Option<usize>> {
+    Ok(match tag(cursor)? {
+        Found::Tag(tag) if tag.is_closing => Some(tag.end),
+        _ => None,
+    })
+}
+
+pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
+    if let Some(section) = tag_of(cursor, Element::Section, false)? {
+        context.is_marked = true;
+        cursor = cursor.moved_to(section.end).after_blanks()?;
+    }
+    let opener = match tag(cursor)? {
+        Found::Tag(tag) if tag.element == Element::Call && !tag.is_closing => tag,
+        Found::Cut if context.is_marked || cursor.rest().len() > "<invoke".len() => return Ok(Read::Dangling),
+        _ => return Ok(Read::Nothing),
+    };
+    let name = &cursor.text()[opener.name];
+    let is_own_line = cursor.starts_line();
+    cursor = cursor.moved_to(opener.end).after_blanks()?;
+    if cursor.peek()? != Some(b'<') && !cursor.is_at_end()? {
+        let dialect = if context.dialect == "qwen-xml" { "llama-function-tag" } else { context.dialect };
+        return match read_arguments(cursor, Context { dialect, ..context }, name)? {
+            Some(read) => Ok(read),
+            None if context.is_marked => {
+                context.unreadable(cursor, Some(name), "it has text where a parameter belongs".to_owned())
+            }
+            None => Ok(Read::Nothing),
+        };
+    }
+    if matches!(tag(cursor)?, Found::Cut) && !context.is_marked && !is_own_line {
+        return Ok(Read::Dangling);
+    }
+    parameters(cursor, context, name)
+}
+
+fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
+    let mut call =
+        XmlCall { tool: cursor.tools.find(name), parameters: Vec::new(), is_framed: context.dialect == "qwen-xml" };
+    loop {
+        let is_closed =
+            |parameters: &[Parameter], end: usize| parameters.last().is_some_and(|last| last.value.end < end);
+        let opener = match tag(cursor)? {
+            Found::Tag(tag) if tag.element == Element::Parameter && !tag.is_closing => tag,
+            Found::Tag(tag) if tag.element == Element::Parameter => {
+                cursor = cursor.moved_to(tag.end).after_blanks()?;
+                continue;
+            }
+            Found::Tag(tag) if tag.is_closing => return Ok(context.one(tag.end, name, Body::Text(call.parameters))),
+            // Nothing says that no further parameter was to come, but the end of the turn.
+            Found::Cut if cursor.finish == Finish::Stopped && cursor.is_at_end()? && !call.parameters.is_empty() => {
+                return Ok(context.one(cursor.at, name, Body::Text(call.parameters)));
+            }
+            Found::Cut => return Ok(context.cut(cursor, name)),
+            _ if is_closed(&call.parameters, cursor.at) => {
+                return Ok(context.one(cursor.at, name, Body::Text(call.parameters)));
+            }
+            _ if context.is_marked => {
+                return context.unreadable(cursor, Some(name), "it has text where a parameter belongs".to_owned());
+            }
+            _ => return Ok(Read::Nothing),
+        };
+        call.parameters.push(Parameter {
+            key: opener.name,
+            value: opener.end..opener.end,
+            is_string: opener.is_string,
+        });
+        let Some((end, resume)) = value_end(cursor.moved_to(opener.end), &call)? else {
+            return Ok(context.cut(cursor, name));
+        };
+        // Where the closer is missing, the line break before the next tag is layout in every dialect.
+        let value = unframe(cursor, opener.end..end, call.is_framed, call.is_framed || resume == end);
+        call.parameters.last_mut().expect("it was just added").value = value;
+        cursor = cursor.moved_to(resume).after_blanks()?;
+    }
+}
+
+/// `value` without the one line break at each end that is not its own. `opener` is at its opening tag.
+fn unframe(opener: Cursor, value: Range<usize>, at_start: bool, at_end: bool) -> Range<usize> {
+    let before = &opener.text()[..opener.at];
+    let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
+    let whole = &opener.text()[value.clone()];
+    let is_crlf = whole.starts_with("\r\n");
+    let rest = whole.strip_prefix(if is_crlf { "\r\n" } else { "\n" }).filter(|_| at_start).unwrap_or(whole);
+    let without_break = rest.strip_suffix(indent).unwrap_or(rest).strip_suffix('\n');
+    let kept = without_break
+        .map(|text| text.strip_suffix('\r').filter(|_| is_crlf).unwrap_or(text))
+        .filter(|_| at_end)
+        .unwrap_or(rest);
+    value.end - rest.len()..value.end - rest.len() + kept.len()
+}
+
+struct XmlCall<'a> {
+    tool: Option<&'a Tool>,
+    parameters: Vec<Parameter>,
+    /// Each value stands on lines of its own.
+    is_framed: bool,
+}
+
+impl Tags for XmlCall<'_> {
+    fn closes_value(&self, cursor: Cursor) -> Peek<Option<usize>> {
+        let Some(closer) = tag_of(cursor, Element::Parameter, true)? else { return Ok(None) };
+        let next = cursor.moved_to(closer.end).after_blanks()?;
+        let goes_on = match tag(next)? {
+            Found::Tag(tag) => {
+                tag.is_closing != (tag.element == Element::Parameter)
+                    || (tag.element == Element::Section && next.starts_line())
+            }
+            Found::Cut => true,
+            Found::Nothing => next.sees_any(crate::rescue::dialects::END_OF_TURN)?,
+        };
+        Ok(goes_on.then_some(closer.end))
+    }
+
+    fn opens_parameter(&self, cursor: Cursor, value_start: usize) -> Peek<bool> {
+        let Some(opener) = tag_of(cursor, Element::Parameter, false)? else { return Ok(false) };
+        let text = cursor.text();
+        let key = &text[opener.name];
+        let starts_line = text[value_start..cursor.at].trim_end_matches([' ', '\t']).ends_with('\n');
+        Ok(match self.tool.filter(|tool| tool.declares_any()) {
+            // Only a declared key gets this far, so the search among earlier ones is short-lived.
+            Some(tool) => {
+                (starts_line || !self.is_framed)
+                    && tool.declares(key)
+                    && !self.parameters.iter().any(|earlier| text[earlier.key.clone()] == *key)
+            }
+            None => starts_line,
+        })
+    }
+
+    fn opens_call(&self, cursor: Cursor) -> Peek<bool> {
+        let Some(opener) = tag_of(cursor, Element::Call, false)? else { return Ok(false) };
+        Ok(match tag(cursor.moved_to(opener.end).after_blanks()?)? {
+            Found::Tag(next) => next.element == if next.is_closing { Element::Call } else { Element::Parameter },
+            _ => false,
+        })
+    }
+
+    fn closes_call(&self, cursor: Cursor) -> Peek<Option<usize>> {
+        Ok(tag_of(cursor, Element::Call, true)?.map(|closer| closer.end))
+    }
+}

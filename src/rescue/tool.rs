@@ -1,0 +1,53 @@
+use std::rc::Rc;
+
+use crate::schema::{Schema, ShapeId, normal_key};
+
+pub struct Tool {
+    pub name: String,
+    pub parameters: Rc<Schema>,
+}
+
+thread_local! {
+    static ANY_OBJECT: Rc<Schema> = Rc::new(Schema::guide(r#"{"type": "object"}"#).expect("this is JSON"));
+}
+
+impl Tool {
+    /// With no `parameters`, or ones that allow anything, the arguments only have to be an object.
+    pub fn new(name: String, parameters: Option<Rc<Schema>>) -> Self {
+        let parameters = parameters.filter(|schema| schema.root() != ShapeId::ANY);
+        Self { name, parameters: parameters.unwrap_or_else(|| ANY_OBJECT.with(Rc::clone)) }
+    }
+
+    pub fn declares(&self, key: &str) -> bool {
+        self.parameters.branches(self.parameters.root()).iter().any(|branch| branch.declares(key))
+    }
+
+    pub fn declares_any(&self) -> bool {
+        self.parameters.branches(self.parameters.root()).iter().any(|branch| !branch.properties.is_empty())
+    }
+}
+
+/// The namespaces that chat templates put tools in.
+const PREFIXES: [&str; 3] = ["functions.", "default_api.", "tools."];
+
+pub struct Toolbox(pub Vec<Tool>);
+
+impl Toolbox {
+    pub fn exact(&self, name: &str) -> Option<&Tool> {
+        self.0.iter().find(|tool| tool.name == name)
+    }
+
+    /// An exact match wins. Otherwise case, separators and a namespace are ignored, if one tool then matches.
+    pub fn find(&self, name: &str) -> Option<&Tool> {
+        let bare = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+        self.exact(name).or_else(|| self.exact(bare)).or_else(|| {
+            let normal = normal_key(bare);
+            let mut similar = self.0.iter().filter(|tool| !normal.is_empty() && normal_key(&tool.name) == normal);
+            similar.next().filter(|_| similar.next().is_none())
+        })
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.0.iter().map(|tool| tool.name.as_str()).collect()
+    }
+}

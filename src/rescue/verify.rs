@@ -1,0 +1,210 @@
+//! Whether a call may run: its tool is known, and its arguments fit without loss.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::piece::{Body, RawCall};
+use super::text_values::transcribe;
+use super::{Tool, Toolbox};
+use crate::json::{Parsed, Risk, is_space};
+use crate::repair::{Edit, Options, Outcome, Output, Reason, Revived, repair, repair_parsed};
+use crate::schema::{FieldError, shorten};
+
+pub type Attempt = Result<Call, Rejection>;
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// The tool's own name, however the model spelt it.
+    pub tool: String,
+    /// A JSON object.
+    pub args: String,
+    pub revived: Vec<Revived>,
+    pub id: Option<String>,
+    pub dialect: &'static str,
+    pub edits: Vec<Edit>,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Refusal {
+    UnknownTool,
+    InvalidArguments,
+    Truncated,
+    Malformed,
+    TooLarge,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    /// The tool's own name, or what the model wrote if there is no such tool.
+    pub tool: Option<String>,
+    pub reason: Refusal,
+    pub message: String,
+    pub field_errors: Vec<FieldError>,
+    pub span: Range<usize>,
+    pub id: Option<String>,
+    /// As JSON, if they could be read. They may be no object.
+    pub args: Option<String>,
+}
+
+/// How many field errors a message spells out.
+const FIELDS_IN_MESSAGE: usize = 10;
+
+impl Rejection {
+    pub(super) fn too_large(limit: usize) -> Self {
+        let message = format!("The text is larger than the limit of {limit} bytes.");
+        Self {
+            tool: None,
+            reason: Refusal::TooLarge,
+            message,
+            field_errors: Vec::new(),
+            span: 0..0,
+            id: None,
+            args: None,
+        }
+    }
+
+    fn because(self, reason: Refusal, why: &str) -> Self {
+        let call =
+            self.tool.as_deref().map_or("A tool call".to_owned(), |tool| format!("The call to {}", shorten(tool, 80)));
+        let message = match reason {
+            Refusal::Truncated => format!("{call} was cut off before its arguments ended."),
+            Refusal::InvalidArguments => format!("{call} has invalid arguments: {why}."),
+            _ => format!("{call} is malformed: {why}."),
+        };
+        Self { reason, message, ..self }
+    }
+
+    fn with_field_errors(self, field_errors: Vec<FieldError>) -> Self {
+        let lines: Vec<_> = field_errors.iter().take(FIELDS_IN_MESSAGE).map(FieldError::to_string).collect();
+        Self { field_errors, ..self.because(Refusal::InvalidArguments, lines.join("; ").trim_end_matches('.')) }
+    }
+
+    fn unknown(self, tools: &Toolbox) -> Self {
+        let name = shorten(self.tool.as_deref().unwrap_or(""), 80);
+        let message = format!("There is no tool named \"{name}\". The tools are: {}.", tools.names().join(", "));
+        Self { reason: Refusal::UnknownTool, message, ..self }
+    }
+}
+
+/// What the host's own validators have against each attempt, in order. `None` is a pass.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Verdicts(pub Vec<Option<Vec<FieldError>>>);
+
+impl Verdicts {
+    pub fn apply(self, attempts: Vec<Attempt>) -> Vec<Attempt> {
+        let verdicts = self.0.into_iter().chain(std::iter::repeat(None));
+        let judged = attempts.into_iter().zip(verdicts).map(|pair| match pair {
+            (Ok(call), Some(field_errors)) => {
+                Err(Rejection { args: Some(call.args), ..undecided(Some(call.tool), call.id, call.span) }
+                    .with_field_errors(field_errors))
+            }
+            (attempt, _) => attempt,
+        });
+        judged.collect()
+    }
+}
+
+fn undecided(tool: Option<String>, id: Option<String>, span: Range<usize>) -> Rejection {
+    Rejection {
+        tool,
+        reason: Refusal::Malformed,
+        message: String::new(),
+        field_errors: Vec::new(),
+        span,
+        id,
+        args: None,
+    }
+}
+
+pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, output: Output) -> Attempt {
+    let tool = raw.name.as_deref().and_then(|name| tools.find(name));
+    let rejection = undecided(tool.map(|tool| tool.name.clone()).or(raw.name), raw.id, raw.span.clone());
+    let (tool, arguments): (_, Result<Parsed, _>) = match (tool, raw.body) {
+        (None, Body::Json(parsed)) => {
+            return Err(Rejection { args: Some(parsed.tree.text().to_owned()), ..rejection.unknown(tools) });
+        }
+        (None, Body::Empty | Body::Text(_)) => return Err(rejection.unknown(tools)),
+        (_, Body::Cut) => return Err(rejection.because(Refusal::Truncated, "")),
+        (_, Body::Malformed(why)) => return Err(rejection.because(Refusal::Malformed, &why)),
+        (Some(tool), Body::Json(parsed)) => (tool, Ok(*parsed)),
+        (Some(tool), Body::Empty) => (tool, transcribe(text, raw.span.end, &[], tool)),
+        (Some(tool), Body::Text(parameters)) => (tool, transcribe(text, raw.span.end, &parameters, tool)),
+    };
+    let arguments = match arguments {
+        Ok(arguments) => arguments,
+        Err(error) => return Err(rejection.because(Refusal::Malformed, &error.problem.to_string())),
+    };
+    let options = Options { output, ..Options::default() };
+    let mut call = judge(repair_parsed(text, arguments, &tool.parameters, &options), tool, raw.dialect, rejection)?;
+    if !raw.edits.is_empty() {
+        call.edits.extend(raw.edits);
+        call.edits.sort_by_key(|edit| edit.start);
+    }
+    Ok(call)
+}
+
+/// Checks a call that came through a protocol's own field. Its name has to be exact, and offsets index `arguments`.
+pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &Toolbox, output: Output) -> Attempt {
+    let rejection = undecided(Some(name.to_owned()), id, 0..arguments.len());
+    let Some(tool) = tools.exact(name) else { return Err(rejection.unknown(tools)) };
+    // Servers send an empty string for a call with no arguments.
+    let arguments = if arguments.chars().all(is_space) { "{}" } else { arguments };
+    judge(repair(arguments, &tool.parameters, &Options { output, ..Options::default() }), tool, "native", rejection)
+}
+
+/// `rejection` says which call this is.
+fn judge(mut outcome: Outcome, tool: &Tool, dialect: &'static str, mut rejection: Rejection) -> Attempt {
+    let doubts =
+        if outcome.summary.risk >= Risk::Guess { outcome.edits(|risk| risk >= Risk::Guess) } else { Vec::new() };
+    if outcome.is_truncated() || doubts.iter().any(|edit| edit.kind == "truncated") {
+        return Err(rejection.because(Refusal::Truncated, ""));
+    }
+    let failure = outcome.failure.take();
+    let Some(args) = outcome.value().map(str::to_owned) else {
+        let failure = failure.expect("an outcome has a value or a failure");
+        return Err(match failure.reason {
+            Reason::Syntax | Reason::TooDeep | Reason::TooLarge => {
+                rejection.because(Refusal::Malformed, &failure.message)
+            }
+            _ => rejection.because(Refusal::InvalidArguments, &failure.message),
+        });
+    };
+    let mut field_errors = failure.map(|failure| failure.field_errors).unwrap_or_default();
+    if !args.starts_with('{') {
+        field_errors = vec![FieldError {
+            path: String::new(),
+            message: format!("expected an object, got {}", shorten(&args, 60)),
+        }];
+    }
+    field_errors.extend(doubts.into_iter().filter_map(objection));
+    if !field_errors.is_empty() {
+        rejection.args = Some(args);
+        return Err(rejection.with_field_errors(field_errors));
+    }
+    Ok(Call {
+        tool: tool.name.clone(),
+        args,
+        revived: outcome.revived(),
+        id: rejection.id,
+        dialect,
+        edits: outcome.edits(|_| true),
+        span: rejection.span,
+    })
+}
+
+/// A tool never runs on a lossy repair, nor on one of two candidates.
+fn objection(edit: Edit) -> Option<FieldError> {
+    let message = match edit.kind {
+        "extra-key" => "is not an allowed key",
+        "duplicate-key" if edit.risk == Risk::Lossy => "is given twice, with different values",
+        "other-candidate" => "has more than one candidate value",
+        "ellipsis" => "has an ellipsis in place of data",
+        "invalid-value" if edit.risk == Risk::Lossy => "has a number that JSON cannot hold",
+        _ if edit.risk == Risk::Lossy => &edit.message,
+        _ => return None,
+    };
+    Some(FieldError { path: edit.path.unwrap_or_default(), message: message.to_owned() })
+}
