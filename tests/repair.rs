@@ -168,3 +168,86 @@ fn nested_unions_are_fitted_and_explained() {
     let failure = repair(&input, &schema, &options).failure.unwrap();
     assert_eq!(failure.field_errors[0].path, ["x"; 60].join("."));
 }
+
+#[test]
+fn an_example_is_not_the_answer() {
+    let person = object(json!({ "name": { "type": "string" }, "age": { "type": "integer" } }), &["name", "age"]);
+    let ann = || json!({ "name": "Ann", "age": 3 });
+    let example = r#"For example: {"name": "John", "age": 30}"#;
+    refuses(&person, &format!("{example}\nAnswer: {{\"name\": \"Ann\", \"age\":"), Reason::SchemaMismatch);
+    fits(&person, &format!("{example}\nAnswer: {{name: \"Ann\", age: \"3\"}}"), ann(), Risk::Safe);
+    fits(&person, "{\"name\": \"Ann\", \"age\": 3}\nShape: {\"name\": \"...\", \"age\": 0}", ann(), Risk::Safe);
+    fits(&person, "Here is an example:\n```json\n{\"name\": \"Ann\", \"age\": 3}\n```", ann(), Risk::Safe);
+    refuses(&person, r#"I cannot. It would be {"name": "<name>", "age": 0} otherwise."#, Reason::NoJson);
+    refuses(&person, r#"{"name": string, "age": 3}"#, Reason::NoJson);
+    refuses(&person, "```python\nprint({\"name\": result, \"age\": 3})\n```", Reason::NoJson);
+    for tail in ["Sources: [1]", "Scores lie in [0, 10].", "With none, I would return: []"] {
+        fits(&list(json!({ "type": "integer" })), &format!("[3, 5]\n{tail}"), json!([3, 5]), Risk::Safe);
+    }
+}
+
+#[test]
+fn data_next_to_the_value_is_not_prose() {
+    for members in [r#"{"a": 1}，"b": 2}"#, "{'a': 1} 'b': 2}", "{\"a\": 1} // c\n, \"b\": 2}"] {
+        reads(members, json!({ "a": 1, "b": 2 }));
+    }
+    let item = object(json!({ "a": { "type": "integer" } }), &["a"]);
+    let both = || json!([{ "a": 1 }, { "a": 2 }]);
+    fits(&list(item.clone()), "[{\"a\": 1}],\n{\"a\": 2}", both(), Risk::Safe);
+    fits(&list(item.clone()), "{\"a\": 1} # one\n{\"a\": 2}\n...", both(), Risk::Lossy);
+    fits(&list(item.clone()), "[{\"a\": 1}, {\"a\": 2}]\n{\"tokens\": 9}", both(), Risk::Safe);
+    fits(&json!({ "anyOf": [item, list(item.clone())] }), "{\"a\": 1}\n{\"a\": 2}", both(), Risk::Safe);
+    refuses(&list(json!({ "type": "integer" })), "[1, 2]\n[3, 4]", Reason::SchemaMismatch);
+    fits(&json!(true), r#"["a"], "b""#, json!(["a"]), Risk::Lossy);
+}
+
+#[test]
+fn paths_and_latex_are_told_from_text() {
+    for literal in [r"src\components\test", r"cd c:\Users\tom", r"Program Files (x86)\App\run.exe", r"\textrm{a} \, b"]
+    {
+        reads(&format!("[\"{literal}\"]"), json!([literal]));
+    }
+    for lines in [r"Plan A:\nGo\_now", r"Q:\nWhat is \d?", r"costs \$5\nSee a.com"] {
+        reads(&format!("[\"{lines}\"]"), json!([lines.replace(r"\n", "\n")]));
+    }
+    reads(r#"["a\n\text = \d"]"#, json!(["a\n\text = \\d"]));
+}
+
+#[test]
+fn neither_a_string_nor_a_comment_swallows_data() {
+    for unclear in [
+        r#"{"a": "x". "b": "y"}"#,
+        r#"{"a": "x"), "b": "y"}"#,
+        r#"["a", "b", and "c"]"#,
+        r#"{"a": ("x" "y")}"#,
+        "{'a': u'x'}",
+    ] {
+        refuses(&json!(true), unclear, Reason::Syntax);
+    }
+    reads("{\"a\": \"x = \"1\"  # note\",\n\"b\": 1}", json!({ "a": "x = \"1\"  # note", "b": 1 }));
+    reads("{\"a\": issue #5,\n\"b\": [#fff, #000]}", json!({ "a": "issue #5", "b": ["#fff", "#000"] }));
+    fits(&json!(true), r#"{"a": 1 // note}"#, json!({ "a": 1 }), Risk::Safe);
+    fits(&json!(true), r#"<answer>{"a": "x"</answer>"#, json!({ "a": "x" }), Risk::Guess);
+    fits(&json!(true), r#"{"a": 1<|im_end|>"#, json!({ "a": 1 }), Risk::Guess);
+    for open_ended in [r#"["a", etc.]"#, r#"["a" ...]"#] {
+        fits(&json!(true), open_ended, json!(["a"]), Risk::Lossy);
+    }
+}
+
+#[test]
+fn echoes_of_many_shapes() {
+    let article = object(json!({ "title": { "type": "string" }, "pages": { "type": "integer" } }), &[]);
+    for ending in [r#""prop"#, r#""properties": {"title": "Ferry"}}"#] {
+        refuses(&article, &format!(r#"{{"title": "Article", "type": "object", {ending}"#), Reason::SchemaEcho);
+    }
+    refuses(&article, &format!("[{article}]"), Reason::SchemaEcho);
+    let either = json!({ "anyOf": [article, { "type": "null" }] });
+    refuses(&either, &either.to_string(), Reason::SchemaEcho);
+    let beside = json!({ "type": "object", "properties": article["properties"], "pages": 3 });
+    fits(&article, &beside.to_string(), beside, Risk::None);
+}
+
+#[test]
+fn a_marker_in_a_sentence_is_only_mentioned() {
+    reads("I use <think> tags. {\"a\": 1}\nThe </think> tag ends them.", json!({ "a": 1 }));
+}

@@ -104,32 +104,35 @@ pub fn mismatch(source: &Source, after: usize, found: Bracket, frames: &[Frame])
 /// Whether the innermost container's closer, which ends at `after`, is followed by more of its members.
 #[inline]
 pub fn is_premature(source: &Source, after: usize, frames: &[Frame]) -> Peek<bool> {
-    let is_element = match frames {
-        [_] => false,
-        [.., parent, closed] if parent.bracket == Bracket::Array && closed.bracket == Bracket::Object => true,
-        _ => return Ok(false),
-    };
-    let (mut next, mut comma) = source.next_byte(after)?;
+    match frames {
+        [_] => root_goes_on(source, after, frames),
+        [.., parent, closed] if parent.bracket == Bracket::Array && closed.bracket == Bracket::Object => {
+            let (Some(b','), comma) = source.next_byte(after)? else { return Ok(false) };
+            Ok(source.next_byte(comma + 1)?.0 != Some(b'{') && more_members_follow(source, comma, frames)?)
+        }
+        _ => Ok(false),
+    }
+}
+
+fn root_goes_on(source: &Source, after: usize, frames: &[Frame]) -> Peek<bool> {
+    let mut ahead = source.ahead(after);
+    let mut token = ahead.peek()?;
     // {"a": {"b": 1}}}, "c": 2}
-    while frames.len() == 1 && matches!(next, Some(b'}' | b']')) && comma - after < MAX_SURPLUS_RUN {
-        (next, comma) = source.next_byte(comma + 1)?;
+    while matches!(token, Token::Close(_)) && ahead.at - after < MAX_SURPLUS_RUN {
+        token = ahead.advance(token)?;
     }
-    if next == Some(b'"') && frames.len() == 1 && frames[0].bracket == Bracket::Object {
-        return Ok(source.ahead(after).key()? == Key::Quoted
-            && outlook(source, after, frames, Vec::new())? == Outlook::Balanced);
+    match token {
+        Token::Comma => more_members_follow(source, ahead.at, frames),
+        Token::Quote(_) if frames[0].bracket == Bracket::Object && ahead.key()? == Key::Quoted => {
+            Ok(outlook(source, ahead.at, frames, Vec::new())? == Outlook::Balanced)
+        }
+        _ => Ok(false),
     }
-    if next != Some(b',') {
-        return Ok(false);
-    }
-    if is_element && source.next_byte(comma + 1)?.0 == Some(b'{') {
-        return Ok(false);
-    }
-    more_members_follow(source, comma, frames)
 }
 
 fn more_members_follow(source: &Source, comma: usize, frames: &[Frame]) -> Peek<bool> {
     let closed = &frames[frames.len() - 1];
-    let mut ahead = source.ahead(comma + 1);
+    let mut ahead = source.ahead(comma + source.token(comma)?.1);
     let next = ahead.peek()?;
     let if_open = || outlook(source, comma, frames, Vec::new());
     if closed.bracket != Bracket::Object {

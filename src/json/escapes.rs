@@ -26,6 +26,7 @@ pub fn quoted(text: &str) -> String {
 pub fn escape_content(content: &str, in_backticks: bool, mut change: impl FnMut(Range<usize>, &str, Fix)) {
     let bytes = content.as_bytes();
     let backslashes = Backslashes::of(content);
+    let invalid = if backslashes.is_doubtful(content) { Fix::TextBackslash } else { Fix::InvalidEscape };
     let mut at = 0;
     while let Some(offset) = bytes[at..].iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
         let start = at + offset;
@@ -42,7 +43,7 @@ pub fn escape_content(content: &str, in_backticks: bool, mut change: impl FnMut(
             _ if backslashes.is_text(content, start) => change(start..at, "\\\\", Fix::TextBackslash),
             _ => match valid_escape_len(&bytes[start..]) {
                 Some(len) => at = start + len,
-                None => change(start..at, "\\\\", Fix::InvalidEscape),
+                None => change(start..at, "\\\\", invalid),
             },
         }
     }

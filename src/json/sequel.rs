@@ -1,6 +1,6 @@
 //! How much the text after a quote looks like JSON going on, rather than the string.
 
-use super::source::{Ahead, Bracket, Key, Peek, Source, Token};
+use super::source::{Ahead, Bracket, Key, Peek, Quote, Source, Token};
 
 /// Where a string stands in the value being read.
 #[derive(Clone, Copy)]
@@ -52,15 +52,23 @@ pub fn sequel(source: &Source, after: usize, place: Place) -> Peek<Sequel> {
         // "a" + "b" is code. Ending the string here gets it refused.
         Token::Word if spaced && source.has(ahead.at, "+ ")? => Sequel::Likely,
         Token::Word if source.has(ahead.at, "<|")? => Sequel::Possible,
+        Token::Word if source.has(ahead.at, "</")? => grade(!ahead.has_quote_ahead()?, Sequel::Possible),
+        // ["a", "b" ...]
+        Token::Ellipsis => grade(new_line || matches!(ahead.advance(token)?, Token::Close(_)), Sequel::Possible),
         _ if place.container == Some(Bracket::Object) => match ahead.key()? {
             Key::Quoted if new_line => Sequel::Certain,
             Key::Quoted => Sequel::Likely,
+            Key::Cut if spaced && token != Token::Word => Sequel::Possible,
             Key::Bare => grade(new_line || (spaced && value_follows_key(ahead)?), Sequel::Possible),
             _ => grade(new_line || source.has(ahead.at, "=>")?, Sequel::Possible),
         },
         // ["size 9"", "b"]: it is the second quote that closes.
-        Token::Quote(_) if !spaced => {
-            grade(!matches!(source.next_byte(after + 1)?.0, Some(b',' | b']') | None), Sequel::Possible)
+        Token::Quote(quote) if !spaced => {
+            let is_lone = quote == Quote::Double && !source.text[..after].ends_with("\"\"");
+            grade(
+                is_lone && !matches!(source.next_byte(after + 1)?.0, Some(b',' | b']' | b'"') | None),
+                Sequel::Possible,
+            )
         }
         Token::Quote(_) if new_line => Sequel::Likely,
         // ["a", "b", "next": 1}

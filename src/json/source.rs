@@ -322,6 +322,10 @@ impl Ahead<'_> {
         })
     }
 
+    pub fn has_quote_ahead(&self) -> Peek<bool> {
+        if self.source.text[self.at..].contains(['"', '\'']) { Ok(true) } else { self.source.at_end(false) }
+    }
+
     fn is_at_scalar(&self) -> Peek<bool> {
         Ok(word::scalar(&self.source.text[self.at..word::end(&self.source, self.at)?]).is_some())
     }

@@ -168,7 +168,11 @@ impl StringScan {
                 return Ok(self.ends(Ending::Closed, self.at, after));
             }
             self.count_brackets(source);
-            let sequel = sequel(source, after, place)?;
+            let mut sequel = sequel(source, after, place)?;
+            // "x = "a"  # note",
+            if self.quoting && matches!(source.next_byte(after)?.0, Some(b'#' | b'/')) {
+                sequel = sequel.min(Sequel::Possible);
+            }
             if self.closes(sequel, leads_in) {
                 let has_swallowed_structure = self.has_inner_quotes && self.brackets.stray.is_some();
                 let unclear = has_swallowed_structure || (self.quoting && self.doubted);
@@ -206,8 +210,12 @@ impl StringScan {
         let is_apostrophe = matches!(self.quote, Quote::Single | Quote::CurlySingle)
             && previous.is_alphanumeric()
             && (next.is_alphanumeric() || !self.quoting);
-        let is_inch_mark = !self.quoting && (previous.is_ascii_digit() || (previous.is_alphanumeric() && next == ' '));
-        if !is_apostrophe && !is_inch_mark {
+        // An inch mark, or what would have closed the string but for the stray character after it.
+        let trails_word = !previous.is_ascii() || !leads_into_quote(previous as u8);
+        let is_unpaired = !self.quoting
+            && (previous.is_ascii_digit() || (trails_word && previous != '"' && " \n.,)>。".contains(next)));
+        self.doubted |= is_unpaired && next == ',';
+        if !is_apostrophe && !is_unpaired {
             self.quoting = !self.quoting;
         }
         self.doubted |= sequel >= Sequel::Likely || next == ':' || before.trim_end().ends_with(',');
@@ -287,7 +295,7 @@ impl StringScan {
             return if self.has_inner_quotes { unclear } else { cut };
         }
         let trimmed = content.trim_end();
-        let swallowed_fence = trimmed.ends_with("```") && content.matches("```").count() == 1;
+        let swallowed_fence = trimmed.ends_with("\n```") && content.matches("```").count() == 1;
         let Some(stray) = self.brackets.stray else {
             let swallowed_closer =
                 self.has_inner_quotes && trimmed.trim_end_matches('`').trim_end().ends_with(['}', ']']);

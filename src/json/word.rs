@@ -23,7 +23,7 @@ pub fn end(source: &Source, start: usize) -> Peek<usize> {
 fn ends_word(source: &Source, start: usize, at: usize, c: char) -> Peek<bool> {
     let followed_by_letter = || Ok(source.char(at + c.len_utf8())?.is_some_and(char::is_alphanumeric));
     Ok(match source.token(at)?.0 {
-        Token::Word => false,
+        Token::Word => source.has(at, "<|")? || source.has(at, "</")?,
         // 12:30, https://example.com
         Token::Colon => !followed_by_letter()? && !source.has(at, "://")?,
         Token::LineComment => c == '/' && !source.text[start..at].contains(':'),
@@ -71,6 +71,17 @@ fn loose_number(word: &str) -> Option<String> {
         _ => return None,
     };
     is_json_number(&json).then_some(json)
+}
+
+/// Whether the `#` at `at` opens a value such as `#33aa77`, and no comment. In a list, only a colour or number does.
+pub fn is_hash_value(source: &Source, at: usize, is_element: bool) -> Peek<bool> {
+    if !source.has(at, "#")? || !source.byte(at + 1)?.is_some_and(|byte| byte.is_ascii_alphanumeric()) {
+        return Ok(false);
+    }
+    let word_end = end(&source.window(at), at + 1)?;
+    Ok(!is_element
+        || (source.text[at + 1..word_end].bytes().all(|byte| byte.is_ascii_hexdigit())
+            && source.byte(word_end)? != Some(b' ')))
 }
 
 pub enum BareKey {
@@ -136,7 +147,9 @@ pub fn bare_string(source: &Source, start: usize) -> Peek<BareString> {
         if matches!(window.byte(next)?, Some(b'\n' | b'\r' | b'\t')) {
             return Ok(BareString::Found { text_end, end: text_end });
         }
-        return Ok(match window.token(next)? {
+        // issue #5
+        let is_number_sign = window.has(next, "#")? && window.byte(next + 1)?.is_some_and(|byte| byte.is_ascii_digit());
+        return Ok(match if is_number_sign { (Token::Word, 0) } else { window.token(next)? } {
             (Token::Word, _) if !matches!(&window.text[next..end(&window, next)?], "+" | "*" | "=" | "|" | "||") => {
                 text_end = end(&window, next)?;
                 continue;
@@ -161,7 +174,9 @@ fn can_open_string(word: &str) -> bool {
             || word.contains(['*', '^'])
             || word.bytes().all(|b| b.is_ascii_digit() || b == b'_') && word.contains('_'));
     let opens_well = word.starts_with(|c: char| c.is_alphanumeric() || "_/$#@+-.~€£¥".contains(c));
-    opens_well && !is_other_number && word.contains(char::is_alphanumeric)
+    // u'Oslo', f'{x}'
+    let is_prefixed_string = matches!(word.as_bytes(), [b'u' | b'b' | b'r' | b'f', b'\'', ..]);
+    opens_well && !is_other_number && !is_prefixed_string && word.contains(char::is_alphanumeric)
 }
 
 /// The end of an ellipsis and of any remark that belongs to it, as in `... (97 more)`.

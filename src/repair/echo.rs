@@ -1,10 +1,12 @@
 //! Small models often write the schema back instead of an answer, and that can even be valid under it.
 
-use super::fit::Task;
+use super::fit::{Task, layers};
 use crate::json::{Kind, Value};
 use crate::schema::{Branch, Types};
 
 const TYPE_NAMES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
+/// Keys that a schema may declare and also has itself.
+const SHARED_KEYS: [&str; 6] = ["title", "description", "type", "required", "id", "default"];
 
 fn type_name(value: Value) -> Option<&'static str> {
     let stated = value.get("type")?;
@@ -17,26 +19,48 @@ fn is_subschema(value: Value) -> bool {
         || ["$ref", "enum", "const", "anyOf", "oneOf", "allOf"].iter().any(|keyword| value.get(keyword).is_some())
 }
 
+fn is_declared(key: &str, branches: &[Branch]) -> bool {
+    branches.iter().any(|branch| branch.property(key).is_some())
+}
+
 /// Whether `properties` gives a schema, and not a value, for keys that one of `branches` declares.
 fn describes_keys(properties: Value, branches: &[Branch]) -> bool {
-    let is_declared = |key: Value| branches.iter().any(|branch| branch.property(&key.text()).is_some());
     properties.kind() == Kind::Object
-        && properties.members().any(|member| is_declared(member.key) && is_subschema(member.value))
+        && properties.members().any(|member| is_declared(&member.key.text(), branches) && is_subschema(member.value))
+}
+
+/// Whether `object` describes one of `branches`, and gives no answer beside that.
+fn describes_object(object: Value, branches: &[Branch]) -> bool {
+    let has_keys = branches.iter().any(|branch| !branch.properties.is_empty());
+    let says_object = has_keys && type_name(object) == Some("object") && !is_declared("type", branches);
+    let is_schema =
+        says_object || object.get("properties").is_some_and(|properties| describes_keys(properties, branches));
+    let is_answer = |key: &str| !SHARED_KEYS.contains(&key) && branches.iter().any(|branch| branch.declares(key));
+    is_schema && !is_declared("properties", branches) && !object.members().any(|member| is_answer(&member.key.text()))
 }
 
 /// Whether `value` is the task's schema, more or less as it was given.
 pub fn is_echo(value: Value, task: Task) -> bool {
     let branches = task.branches();
-    if value.kind() != Kind::Object || branches.iter().any(|branch| branch.property("properties").is_some()) {
-        return false;
-    }
-    let describes = |schema: Value, branches| {
-        schema.get("properties").is_some_and(|properties| describes_keys(properties, branches))
+    let describes_list = |object: Value| {
+        let is_list_schema = type_name(object) == Some("array") && object.get("items").is_some_and(is_subschema);
+        is_list_schema
+            || branches.iter().any(|branch| {
+                object.get("properties").is_some() && describes_object(object, task.schema.branches(branch.item(0)))
+            })
     };
-    let is_list_schema = type_name(value) == Some("array") && value.get("items").is_some_and(is_subschema);
-    let describes_items = || branches.iter().any(|branch| describes(value, task.schema.branches(branch.item(0))));
-    describes(value, branches)
-        || (!task.schema.admits(task.shape, Types::OBJECT) && (is_list_schema || describes_items()))
+    let is_schema = |object: Value| {
+        task.schema.is_written_as(object)
+            || describes_object(object, branches)
+            || (!task.schema.admits(task.shape, Types::OBJECT) && describes_list(object))
+    };
+    // Under a key of the schema's own, a schema may be the very thing that was asked for.
+    let is_own = |layer: Value| {
+        layer.kind() == Kind::Object && layer.members().any(|member| is_declared(&member.key.text(), branches))
+    };
+    let mut outer = None;
+    let unclaimed = layers(value).take(3).take_while(|&layer| !outer.replace(layer).is_some_and(is_own));
+    unclaimed.filter(|layer| layer.kind() == Kind::Object).any(is_schema)
 }
 
 /// Whether `value`, which does not fit, is a piece of a schema: `{"name": {"type": "string"}}`.

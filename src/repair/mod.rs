@@ -10,6 +10,7 @@ mod options;
 mod outcome;
 mod prompt;
 mod reading;
+mod run;
 mod select;
 mod surround;
 

@@ -105,7 +105,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn drops_prose(&self) -> bool {
-        self.trims.iter().any(|trim| matches!(trim.what, Outside::Prose | Outside::Rival))
+        self.trims.iter().any(|trim| matches!(trim.what, Outside::Prose | Outside::Rival | Outside::Data))
     }
 
     /// Whether a container was written, perhaps inside further strings.

@@ -8,7 +8,8 @@ use super::failure::{Failure, Reason};
 use super::fit::{Fitted, Task, fit, resembles};
 use super::locate::{Broken, Expectation, Found, Standing, locate};
 use super::reading::Reading;
-use crate::json::{Fix, Kind, Parsed, Risk, Sequence, is_space};
+use super::run::Run;
+use crate::json::{Fix, Kind, Parsed, Risk, is_space};
 use crate::schema::{ShapeId, Types};
 
 /// Only this many are kept, so memory does not grow with the number of candidates.
@@ -23,18 +24,11 @@ struct Candidate<'a> {
     rank: (bool, u32, u32, usize, Reverse<usize>),
 }
 
-/// Values with nothing but separators between them, where a list is wanted.
-enum Run<'a> {
-    Empty,
-    One(Parsed<'a>, Standing),
-    Several { sequence: Sequence<'a>, end: usize },
-}
-
 struct Selector<'a, 's> {
     input: &'a str,
     task: Task<'s>,
     shortlist: Vec<Candidate<'a>>,
-    run: Run<'a>,
+    run: Option<Run<'a>>,
     broken: Option<Broken>,
     /// Where the first edit would be that `fix-json-syntax` was not listed to make.
     unpermitted: Option<(usize, Fix)>,
@@ -73,7 +67,7 @@ impl<'a, 's> Selector<'a, 's> {
             input,
             task,
             shortlist: Vec::new(),
-            run: Run::Empty,
+            run: None,
             broken: None,
             unpermitted: None,
             saw_echo: false,
@@ -91,7 +85,7 @@ impl<'a, 's> Selector<'a, 's> {
                 match parsed.fixes.first().filter(|_| !self.task.options.allows(Strategy::FixJsonSyntax)) {
                     Some(_) if standing == Standing::Tentative => {}
                     Some(fix) => self.unpermitted = Some((fix.span().start, fix.tag)),
-                    None if self.task.wants_list()
+                    None if self.forms_runs()
                         && standing != Standing::Tentative
                         && parsed.tree.root().is_container() =>
                     {
@@ -103,39 +97,24 @@ impl<'a, 's> Selector<'a, 's> {
         }
     }
 
-    fn extend_run(&mut self, parsed: Parsed<'a>, standing: Standing) {
-        let end = parsed.span.end;
-        let adjoins = |previous_end: usize| self.input.get(previous_end..parsed.span.start).is_some_and(is_separator);
-        let mut sequence = match std::mem::replace(&mut self.run, Run::Empty) {
-            Run::Several { sequence, end } if adjoins(end) => sequence,
-            Run::One(first, standing) if adjoins(first.span.end) => {
-                let mut sequence = Sequence::new(first.span.start);
-                self.join(&mut sequence, first, standing);
-                sequence
-            }
-            ended => {
-                self.end_run(ended);
-                self.run = Run::One(parsed, standing);
-                return;
-            }
-        };
-        self.join(&mut sequence, parsed, standing);
-        self.run = Run::Several { sequence, end };
+    /// Whether the schema asks for a list in so many words, if only as one of its options.
+    fn forms_runs(&self) -> bool {
+        self.task.wants_list() || self.task.branches().iter().any(|branch| branch.types == Types::ARRAY)
     }
 
-    /// A list in a run may be the whole answer by itself. An object may not: the others would be lost.
-    fn join(&mut self, sequence: &mut Sequence<'a>, parsed: Parsed<'a>, standing: Standing) {
-        sequence.push(&parsed);
-        if parsed.tree.root().kind() == Kind::Array {
-            self.offer(parsed, standing);
+    fn extend_run(&mut self, parsed: Parsed<'a>, standing: Standing) {
+        match &mut self.run {
+            Some(run) if run.adjoins(self.input, &parsed) => run.push(self.input, (parsed, standing), self.task),
+            _ => {
+                self.end_run();
+                self.run = Some(Run::new((parsed, standing)));
+            }
         }
     }
 
-    fn end_run(&mut self, run: Run<'a>) {
-        match run {
-            Run::Empty => {}
-            Run::One(parsed, standing) => self.offer(parsed, standing),
-            Run::Several { sequence, .. } => self.offer(sequence.finish(), Standing::Firm),
+    fn end_run(&mut self) {
+        for (parsed, standing) in self.run.take().map(Run::finish).unwrap_or_default() {
+            self.offer(parsed, standing);
         }
     }
 
@@ -175,8 +154,7 @@ impl<'a, 's> Selector<'a, 's> {
     }
 
     fn finish(mut self) -> Result<Vec<Reading<'a>>, Failure> {
-        let run = std::mem::replace(&mut self.run, Run::Empty);
-        self.end_run(run);
+        self.end_run();
         let has_unread_attempt = self.broken.is_some() || self.unpermitted.is_some();
         if has_unread_attempt || self.saw_echo || self.shortlist.first().is_some_and(|best| best.is_attempt) {
             self.shortlist.retain(|candidate| candidate.is_attempt);
@@ -215,12 +193,4 @@ impl<'a, 's> Selector<'a, 's> {
             _ => Failure::of(Reason::NoJson),
         }
     }
-}
-
-/// Commas, line breaks, list markers, fences and comments, but no words.
-fn is_separator(gap: &str) -> bool {
-    gap.lines().all(|line| {
-        let line = line.split("//").next().unwrap_or(line);
-        !super::locate::fence::without_opening_fences(line).contains(char::is_alphabetic)
-    })
 }

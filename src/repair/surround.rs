@@ -12,6 +12,8 @@ pub enum Outside {
     Prose,
     /// Text that holds another attempt at the answer.
     Rival,
+    /// Text that reads as more of the value.
+    Data,
     Syntax(Fix),
 }
 
@@ -26,6 +28,7 @@ impl Outside {
     pub fn risk(self) -> Risk {
         match self {
             Self::Rival => Risk::Guess,
+            Self::Data => Risk::Lossy,
             _ => Risk::Safe,
         }
     }
@@ -35,6 +38,7 @@ impl Outside {
             Self::Fence => "fence",
             Self::Prose => "surrounding-text",
             Self::Rival => "other-candidate",
+            Self::Data => "surrounding-data",
             Self::Syntax(fix) => fix.kind(),
         }
     }
@@ -43,6 +47,7 @@ impl Outside {
         match self {
             Self::Fence => "Removed a code fence.",
             Self::Prose => "Removed text outside the JSON.",
+            Self::Data => "Removed text after the JSON that reads as more of it.",
             Self::Rival => {
                 "Removed text outside the JSON. The output has more than one candidate: this is the best fit, or the last of equals."
             }
@@ -62,7 +67,7 @@ pub fn trims(input: &str, value: Range<usize>, has_rival: bool, options: &Option
     let parts = [
         (0..content_start, Some(Outside::Fence)),
         (content_start..value.start, lead),
-        (value.end..content_end, classify(&input[value.end..content_end])),
+        (value.end..content_end, classify_tail(&input[value.end..content_end], has_rival)),
         (content_end..input.len(), Some(Outside::Fence)),
     ];
     let trim = |(span, what): (Range<usize>, Option<Outside>)| {
@@ -80,6 +85,14 @@ pub fn trims(input: &str, value: Range<usize>, has_rival: bool, options: &Option
         Some(Trim { span, what, strategy: if is_left_to_extraction { Strategy::ExtractJson } else { own } })
     };
     parts.into_iter().filter_map(trim).collect()
+}
+
+fn classify_tail(tail: &str, has_rival: bool) -> Option<Outside> {
+    let text = tail.trim_matches(is_space);
+    let after_comma = text.strip_prefix(',').map(str::trim_start);
+    let has_more =
+        after_comma.is_some_and(|more| more.starts_with(|c: char| c == '"' || c.is_ascii_digit())) && !has_rival;
+    if has_more || matches!(after_comma.unwrap_or(text), "..." | "…") { Some(Outside::Data) } else { classify(tail) }
 }
 
 /// `None` for JSON's own whitespace.

@@ -6,7 +6,7 @@ use super::piece::{Body, Piece, RawCall};
 use super::readers::{self, Read, dsml_closer, is_code_tag, name_before};
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source, is_space};
-use crate::repair::reasoning::{BLOCKS, HARMONY_END, lone_closer_in};
+use crate::repair::reasoning::{BLOCKS, HARMONY_END, MENTION_BYTES, is_mention, lone_closer_in};
 
 /// The bytes that a marker can start with.
 const NOTABLE: [bool; 256] = {
@@ -140,7 +140,7 @@ impl Scanner {
                 self.enclosure = Enclosure::Message;
                 self.reasoning = is_reasoning.then_some(Block { start: end, first_piece: self.pieces.len() });
             }
-            Read::Dangling if cursor.finish == Finish::Interrupted || (cursor.starts_line() && !self.has_call()) => {
+            Read::Dangling if self.is_cut_call(cursor) => {
                 let end = cursor.text().len();
                 self.push(start, end, Piece::Call(RawCall::new("unknown", start..end, None, Body::Cut)));
             }
@@ -150,12 +150,14 @@ impl Scanner {
         Ok(())
     }
 
-    /// Some models end a call with its opener.
-    fn has_call(&self) -> bool {
-        matches!(
-            self.pieces.iter().rfind(|piece| !matches!(piece, Piece::Markup | Piece::Prose(_))),
-            Some(Piece::Call(_))
-        )
+    /// Whether a marker that ends the text is the start of a call. Some models end a call with its opener.
+    fn is_cut_call(&self, marker: Cursor) -> bool {
+        let follows_call = || self.pieces.iter().any(|piece| matches!(piece, Piece::Call(_)));
+        match marker.finish {
+            Finish::Interrupted => true,
+            Finish::Unknown => marker.starts_line() && !follows_call(),
+            Finish::Stopped => false,
+        }
     }
 
     fn end_prose(&mut self, end: usize) {
@@ -171,18 +173,26 @@ impl Scanner {
         (self.at, self.prose_start) = (end, end);
     }
 
-    fn reasoning_marker(&mut self, mut cursor: Cursor) -> Peek<bool> {
+    fn reasoning_marker(&mut self, cursor: Cursor) -> Peek<bool> {
         let start = cursor.at;
+        let is_marker = |marker: &str| {
+            let mut after = cursor;
+            Ok(after.eat(marker)?
+                && after
+                    .source
+                    .byte(after.at + MENTION_BYTES - 1)
+                    .map(|_| !is_mention(after.text(), start..after.at))?)
+        };
         for (opener, closer) in BLOCKS.into_iter().filter(|(_, closer)| *closer != HARMONY_END) {
-            if self.reasoning.is_none() && self.enclosure == Enclosure::None && cursor.eat(opener)? {
-                self.push(start, cursor.at, Piece::Markup);
-                self.reasoning = Some(Block { start: cursor.at, first_piece: self.pieces.len() });
+            if self.reasoning.is_none() && self.enclosure == Enclosure::None && is_marker(opener)? {
+                self.push(start, start + opener.len(), Piece::Markup);
+                self.reasoning = Some(Block { start: self.at, first_piece: self.pieces.len() });
                 return Ok(true);
             }
             // A fence that reasoning left open does not hide its end, but one in the answer may quote it.
             let is_quoted = self.reasoning.is_none() && self.enclosure != Enclosure::None;
-            if !is_quoted && cursor.eat(closer)? {
-                self.close_reasoning(cursor.text(), start, cursor.at);
+            if !is_quoted && (is_marker(closer)? || (self.reasoning.is_some() && cursor.sees(closer)?)) {
+                self.close_reasoning(cursor.text(), start, start + closer.len());
                 return Ok(true);
             }
         }

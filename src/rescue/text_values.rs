@@ -1,8 +1,10 @@
 //! Giving the raw text of XML-like parameters the types that the schema declares.
 
-use super::Tool;
+use super::cursor::Cursor;
 use super::piece::Parameter;
-use crate::json::{Fix, Kind, Parsed, Parser, Progress, Risk, SyntaxError, Transcript, quoted};
+use super::readers::python_container;
+use super::{Finish, Tool, Toolbox};
+use crate::json::{Fix, Kind, Parsed, Parser, Progress, Risk, Source, SyntaxError, Transcript, quoted};
 use crate::schema::{ShapeId, Types};
 
 /// The parameters as one JSON object. `start` is where to put it if there are none.
@@ -22,6 +24,10 @@ pub fn transcribe(
         transcript.write(parameter.value.start, ":");
         end = parameter.value.end;
         match typed_value(text, parameter, key, tool) {
+            // True and None are how these templates print them, and no fault.
+            Some(value) if value.has_fix(Fix::Literal) && !value.tree.root().is_container() => {
+                transcript.write(end, value.tree.text())
+            }
             Some(value) => transcript.embed(&value),
             None => transcript.write(end, &quoted(&text[parameter.value.clone()])),
         }
@@ -48,18 +54,30 @@ fn typed_value<'a>(text: &'a str, parameter: &Parameter, key: &str, tool: &Tool)
     let text = text[..parameter.value.end].trim_end();
     let start = text.len() - text.get(parameter.value.start..)?.trim_start().len();
     let mut parser = Parser::new(start);
-    let value = (parser.advance(text, true) == Progress::Done)
+    let as_json = (parser.advance(text, true) == Progress::Done)
         .then(|| parser.finish(text))
-        .filter(|value| value.span.end == text.len())?;
+        .filter(|value| value.span.end == text.len());
+    let as_python = || {
+        python_container(Cursor {
+            source: Source { text, complete: true },
+            at: start,
+            tools: &Toolbox(Vec::new()),
+            finish: Finish::Stopped,
+        })
+    };
+    let value = match as_json {
+        Some(value) if value.fixes.is_empty() => value,
+        faulty => as_python().or(faulty)?,
+    };
     let is_plain = value
         .fixes
         .iter()
-        .all(|fix| fix.tag.risk() == Risk::Safe && fix.tag != Fix::NumberForm && fix.tag != Fix::Comment);
+        .all(|fix| fix.tag.risk() <= Risk::Safe && fix.tag != Fix::NumberForm && fix.tag != Fix::Comment);
     let is_typed = match value.tree.root().kind() {
         _ if !may_be_string => !value.has_fix(Fix::BareWord),
         // A template prints None and lists in the same way under a union, so there they are not text.
         Kind::Null => is_plain && admits(Types::NULL),
-        kind @ (Kind::Array | Kind::Object) => is_plain && admits(Types::of(kind)) && !value.has_fix(Fix::Tuple),
+        kind @ (Kind::Array | Kind::Object) => is_plain && admits(Types::of(kind)) && !text[start..].starts_with('('),
         Kind::String => false,
         _ => is_plain && is_untyped,
     };

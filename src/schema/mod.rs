@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use messages::{describe, shorten};
 pub use shape::{Branch, Extra, Property, Revival, Shape, ShapeId, Types, normal_key};
 
-use crate::json::Value;
+use crate::json::{Tree, Value, parse_strict};
 use validator::Validator;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,7 @@ pub struct Schema {
     shapes: Vec<Shape>,
     root: ShapeId,
     revives: bool,
+    written: Option<Tree<'static>>,
     validator: Option<Validator>,
 }
 
@@ -52,7 +53,8 @@ impl Schema {
     fn from_value(schema: &serde_json::Value, validator: Option<Validator>) -> Self {
         let (shapes, root) = compile::shapes(schema);
         let revives = shapes.iter().flat_map(|shape| &shape.branches).any(|branch| branch.revival.is_some());
-        Self { shapes, root, revives, validator }
+        let written = parse_strict(&schema.to_string()).ok().map(Tree::into_owned);
+        Self { shapes, root, revives, written, validator }
     }
 
     pub fn root(&self) -> ShapeId {
@@ -72,6 +74,13 @@ impl Schema {
     /// Whether it asks for a type that JSON lacks.
     pub fn revives(&self) -> bool {
         self.revives
+    }
+
+    /// Whether `value` is this very schema, which is too elaborate to be so by chance.
+    pub fn is_written_as(&self, value: Value) -> bool {
+        self.written
+            .as_ref()
+            .is_some_and(|written| value.equals(written.root()) && value.children().any(Value::is_container))
     }
 
     pub fn validates(&self) -> bool {

@@ -218,12 +218,7 @@ impl Parser {
             (Expect::Next, Token::Close(bracket)) => self.closer(source, bracket, len)?,
             (Expect::Colon, Token::Colon) => self.colon(len),
             (_, Token::Space) => self.remove(len, Fix::Space),
-            // {"colour": #33aa77}
-            (Expect::MemberValue, Token::LineComment)
-                if len == 1 && source.byte(self.at + 1)?.is_some_and(|byte| byte.is_ascii_alphanumeric()) =>
-            {
-                self.word(source)?;
-            }
+            (_, Token::LineComment) if self.is_hash_value(source)? => self.word(source)?,
             (_, Token::LineComment | Token::BlockComment) => self.comment(source, token, len)?,
             (Expect::Root, Token::End) => return self.fail(Problem::ExpectedValue),
             (_, Token::End) => self.end_of_text(source)?,
@@ -240,7 +235,20 @@ impl Parser {
         let is_separated = self.comma.is_some() && self.frame().opener != Opener::Absent;
         match token {
             Token::Ellipsis => self.ellipsis(source),
+            Token::Word
+                if !in_object
+                    && source.bytes()[self.at] == b'e'
+                    && source.has(self.at, "etc.")?
+                    && word::end(source, self.at)? == self.at + 4 =>
+            {
+                self.remove(4, Fix::Ellipsis);
+                Ok(())
+            }
             Token::Fence => self.abandon_containers(),
+            // ("x" "y") is one string in Python, and (1 2) is nothing.
+            _ if !is_separated && self.frame().len > 0 && self.frame().bracket == Bracket::Tuple => {
+                self.fail(Problem::ExpectedComma)
+            }
             _ if !is_separated && self.frame().len > 0 && self.prose_follows(source, token)? => {
                 self.abandon_containers()
             }
@@ -322,6 +330,16 @@ impl Parser {
         Ok(())
     }
 
+    fn is_hash_value(&self, source: &Source) -> Result<bool, Starved> {
+        let wants_element =
+            || self.frame().bracket != Bracket::Object && (self.comma.is_some() || self.frame().len == 0);
+        match self.expect {
+            Expect::MemberValue => word::is_hash_value(source, self.at, false),
+            Expect::Next if wants_element() => word::is_hash_value(source, self.at, true),
+            _ => Ok(false),
+        }
+    }
+
     fn comment(&mut self, source: &Source, token: Token, len: usize) -> Step {
         let from = self.searched_to.saturating_sub(1).max(self.at + len);
         let rest = &source.bytes()[from..];
@@ -331,7 +349,11 @@ impl Parser {
         };
         self.searched_to = found.map_or(source.text.len(), |offset| from + offset);
         let end = found.map_or_else(|| source.at_end(source.text.len()), |_| Ok(self.searched_to + kept))?;
-        let comment = &source.text[self.at..end];
+        let mut comment = &source.text[self.at..end];
+        // {"a": 1 // note}
+        if found.is_none() && token == Token::LineComment && !comment.contains(['{', '[']) {
+            comment = comment.trim_end_matches(['}', ']']);
+        }
         // [1, 2, /* ... */]
         let stands_for_data =
             comment[len..].trim_start().starts_with("...") || comment[len..].trim_start().starts_with('…');

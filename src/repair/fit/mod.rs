@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 pub use patch::{Change, Cost, Patch};
-pub use reshape::resembles;
+pub use reshape::{layers, resembles};
 
 use super::{Edit, Options, Strategy};
 use crate::json::{Kind, MAX_DEPTH, Risk, Splices, Tree, Value};

@@ -11,7 +11,8 @@ use crate::schema::{Branch, Schema, ShapeId, Types};
 const MAX_ENCODINGS: usize = 4;
 
 pub fn may_hold_json(value: Value) -> bool {
-    value.kind() == Kind::String && value.json().contains(['{', '['])
+    let is_bracketless = |json: &str| ["(", "'", "\\\""].iter().any(|opening| json[1..].starts_with(opening));
+    value.kind() == Kind::String && (value.json().contains(['{', '[']) || is_bracketless(value.json()))
 }
 
 /// The only value in a container.
@@ -24,7 +25,7 @@ fn content(container: Value) -> Option<Value> {
 }
 
 /// `value`, and what is inside it for as long as that is the only thing.
-fn layers(value: Value) -> impl Iterator<Item = Value> {
+pub fn layers(value: Value) -> impl Iterator<Item = Value> {
     std::iter::successors(Some(value), |&layer| content(layer))
 }
 
@@ -178,7 +179,12 @@ impl Fitter<'_> {
         if !self.on_trial {
             self.fitted.inner_edits.push(reading.edits(usize::MAX));
         }
-        let patch = Patch { change, risk: change.risk(), subject: string.id() };
+        // Words inside a value were written as data.
+        let patch = Patch {
+            change,
+            risk: if reading.drops_prose() { Risk::Lossy } else { change.risk() },
+            subject: string.id(),
+        };
         let mut cost = self.patch_at_risk(string.span(), &reading.json(), patch);
         let inner = reading.fitted.cost;
         // A string that was closed has all that it will ever have.

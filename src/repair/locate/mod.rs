@@ -11,6 +11,7 @@ pub use standing::Standing;
 
 use crate::json::{Bracket, Fix, Fixes, Kind, Parsed, Parser, Problem, Progress, SyntaxError, is_space, leading_key};
 use reasoning::Marker;
+use standing::Setting;
 
 pub enum Found<'a> {
     Value(Parsed<'a>, Standing),
@@ -97,8 +98,7 @@ impl<'a> Locator<'a, '_> {
             self.fence = opens.then_some(if is_data { FenceKind::Data } else { FenceKind::Code });
             return if opens { self.enter_region(at + fence.len) } else { Ok(at + fence.len) };
         }
-        // A marker in a code span is being talked about.
-        match reasoning::marker_at(self.text, at).filter(|_| !self.is_in_code_span(at)) {
+        match reasoning::marker_at(self.text, at) {
             Some(Marker::LoneCloser { end }) => self.retract(end),
             Some(Marker::Block { end }) => {
                 (self.found)(Found::Reasoning);
@@ -108,10 +108,6 @@ impl<'a> Locator<'a, '_> {
             None if rest.starts_with(['{', '[', '｛', '［']) => self.container(at),
             None => Ok(at + 1),
         }
-    }
-
-    fn is_in_code_span(&self, at: usize) -> bool {
-        self.text[..at].ends_with('`') && !self.text[..at].ends_with("``")
     }
 
     fn is_blank(&self, span: Range<usize>) -> bool {
@@ -184,7 +180,7 @@ impl<'a> Locator<'a, '_> {
         if is_prose
             || !self.ends_region(end)
             || root.kind() == Kind::Object
-            || (root.is_container() && standing::count(&parsed, Fix::BareWord) > 0)
+            || (root.is_container() && parsed.has_fix(Fix::BareWord))
         {
             return Ok(None);
         }
@@ -211,7 +207,7 @@ impl<'a> Locator<'a, '_> {
             .split(',')
             .skip(1)
             .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
-        let is_one_number = has_thousands && standing::count(&parsed, Fix::MissingComma) == 0;
+        let is_one_number = has_thousands && !parsed.has_fix(Fix::MissingComma);
         let is_doubtful = parsed.fixes.iter().any(|fix| matches!(fix.tag, Fix::BareWord | Fix::NumberForm));
         if root.len() > 1
             && !is_one_number
@@ -259,9 +255,10 @@ impl<'a> Locator<'a, '_> {
             }
         };
         let (root, end) = (parsed.tree.root(), parsed.span.end);
-        let has_fix = |fix| standing::count(&parsed, fix) > 0;
-        let looks_like_data =
-            root.len() > 1 && !has_fix(Fix::BareWord) && !has_fix(Fix::MissingComma) && self.ends_region(end);
+        let looks_like_data = root.len() > 1
+            && !parsed.has_fix(Fix::BareWord)
+            && !parsed.has_fix(Fix::MissingComma)
+            && self.ends_region(end);
         if standing::has_only_bare_values(&parsed) || !(is_quoted || is_declared || looks_like_data) {
             return Ok(None);
         }
@@ -290,13 +287,18 @@ impl<'a> Locator<'a, '_> {
         {
             return if self.reread(end..span.end) { self.retract(end) } else { self.retract(span.end) };
         }
-        let is_alone = at == self.region && self.ends_region(span.end);
-        let Some(mut standing) = standing::of_container(self.text, &parsed, is_alone) else {
-            return Ok(self.resume_inside(span));
+        let setting = match self.fence {
+            _ if at == self.region && self.ends_region(span.end) => Setting::Alone,
+            Some(FenceKind::Code) if at != self.region => Setting::Code,
+            _ => Setting::Prose,
         };
-        if self.fence == Some(FenceKind::Code) && at != self.region {
-            standing = Standing::Aside;
-        }
+        let Some(standing) = standing::of_container(self.text, &parsed, setting) else {
+            // The parts of a template are no more the answer than it is.
+            let is_whole_object = parsed.tree.root().kind() == Kind::Object
+                && !parsed.tree.root().is_cut()
+                && !parsed.has_fix(Fix::MissingBrace);
+            return Ok(if is_whole_object { span.end } else { self.resume_inside(span) });
+        };
         (self.found)(Found::Value(parsed, standing));
         Ok(span.end)
     }

@@ -29,15 +29,30 @@ fn opens_with(text: &[u8], marker: &str) -> bool {
     text.get(..marker.len()).is_some_and(|start| start.eq_ignore_ascii_case(marker.as_bytes()))
 }
 
+/// How many bytes after a marker show whether it is only mentioned.
+pub const MENTION_BYTES: usize = 2;
+
+/// Whether the marker at `span` is being talked about: it stands in a code span, or between the words of a sentence.
+pub fn is_mention(text: &str, span: Range<usize>) -> bool {
+    let (before, after) = (&text.as_bytes()[..span.start], &text.as_bytes()[span.end..]);
+    match (before, after) {
+        ([.., b'`', b'`'], _) => false,
+        ([.., b'`'], _) => true,
+        ([.., earlier, b' '], [b' ', later, ..]) => earlier.is_ascii_alphabetic() && later.is_ascii_lowercase(),
+        _ => false,
+    }
+}
+
 pub fn marker_at(text: &str, at: usize) -> Option<Marker> {
     let rest = &text.as_bytes()[at..];
     BLOCKS.iter().find_map(|&(opener, closer)| {
-        if opens_with(rest, opener) {
+        let is_marker = |marker: &str| opens_with(rest, marker) && !is_mention(text, at..at + marker.len());
+        if is_marker(opener) {
             let found =
                 memchr::memchr_iter(closer.as_bytes()[0], rest).find(|&offset| opens_with(&rest[offset..], closer));
             return Some(Marker::Block { end: found.map_or(text.len(), |offset| at + offset + closer.len()) });
         }
-        (closer != HARMONY_END && opens_with(rest, closer)).then_some(Marker::LoneCloser { end: at + closer.len() })
+        (closer != HARMONY_END && is_marker(closer)).then_some(Marker::LoneCloser { end: at + closer.len() })
     })
 }
 

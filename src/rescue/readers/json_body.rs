@@ -29,8 +29,16 @@ impl Unreadable {
 
 /// Whether a string was ended by a guess, in text that may simply have stopped inside it.
 pub fn may_hide_cut(parsed: &Parsed, cursor: Cursor) -> Peek<bool> {
-    let has_guessed_end = cursor.finish != Finish::Stopped && parsed.has_fix(Fix::MissingQuote);
-    Ok(has_guessed_end && cursor.moved_to(parsed.span.end).after_blanks()?.is_at_end()?)
+    let Some(guess) = parsed.fixes.iter().rfind(|fix| fix.tag == Fix::MissingQuote) else { return Ok(false) };
+    // Valid JSON could go on like this inside a string, as long as no line break or closing quote comes.
+    let mut rest = cursor.moved_to(guess.span().end);
+    loop {
+        rest.take_while(usize::MAX, |c| !matches!(c, '\n' | '"' | '\\'))?;
+        if !rest.eat("\\")? {
+            return Ok(rest.is_at_end()? && cursor.finish != Finish::Stopped);
+        }
+        rest.take_while(1, |_| true)?;
+    }
 }
 
 /// Arguments count only if the model itself closed them.

@@ -1,7 +1,7 @@
 //! Arguments as Python's keywords and literals, or in Gemma's notation, transcribed to JSON token by token.
 
 use super::python_string::{self, Literal};
-use crate::json::{Fix, MAX_DEPTH, Parser, Peek, Progress, Transcript, quoted};
+use crate::json::{Fix, MAX_DEPTH, Parsed, Parser, Peek, Progress, Transcript, quoted};
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::piece::Body;
 
@@ -45,17 +45,23 @@ fn malformed(why: &str) -> Fault {
 
 /// Reads from the `(` or `{` at the cursor to its closer, or as far as it can.
 pub fn arguments(cursor: &mut Cursor, notation: Notation) -> Peek<Body> {
-    let mut transcript = Transcript::new(cursor.at);
-    let closer = if cursor.sees("(")? { b')' } else { b'}' };
-    cursor.at += 1;
-    transcript.write(cursor.at, "{");
-    let mut transcriber = Transcriber {
-        cursor,
-        notation,
-        transcript,
-        open: vec![Open { closer, is_object: true, len: 0 }],
-        expect: Expect::Item,
-    };
+    let is_parenthesised = cursor.sees("(")?;
+    container(cursor, notation, Open { closer: if is_parenthesised { b')' } else { b'}' }, is_object: true, len: 0 })
+}
+
+/// The Python list, tuple or dict that the text from the cursor on consists of.
+pub fn python_container(mut cursor: Cursor) -> Option<Parsed<'static>> {
+    let open = Open::of(cursor.peek().ok()??)?;
+    match container(&mut cursor, Notation::Python, open) {
+        Ok(Body::Json(parsed)) if cursor.rest().is_empty() => Some(*parsed),
+        _ => None,
+    }
+}
+
+fn container(cursor: &mut Cursor, notation: Notation, open: Open) -> Peek<Body> {
+    let transcript = Transcript::new(cursor.at);
+    let mut transcriber = Transcriber { cursor, notation, transcript, open: Vec::new(), expect: Expect::Value };
+    transcriber.enter(open);
     while !transcriber.open.is_empty() {
         if let Some(fault) = transcriber.step()? {
             return Ok(fault);
@@ -65,6 +71,13 @@ pub fn arguments(cursor: &mut Cursor, notation: Notation) -> Peek<Body> {
         Ok(parsed) => Body::Json(Box::new(parsed)),
         Err(error) => Body::Malformed(error.problem.to_string()),
     })
+}
+
+impl Open {
+    fn of(opener: u8) -> Option<Self> {
+        let closer = [b"{}", b"[]", b"()"].iter().find(|pair| pair[0] == opener)?[1];
+        Some(Self { closer, is_object: opener == b'{', len: 0 })
+    }
 }
 
 impl Transcriber<'_, '_> {
@@ -104,6 +117,11 @@ impl Transcriber<'_, '_> {
         Ok(None)
     }
 
+    fn enter(&mut self, open: Open) {
+        self.emit(1, if open.is_object { "{" } else { "[" }, Expect::Item);
+        self.open.push(open);
+    }
+
     fn emit(&mut self, len: usize, json: &str, next: Expect) {
         self.cursor.at += len;
         self.transcript.write(self.cursor.at, json);
@@ -130,7 +148,9 @@ impl Transcriber<'_, '_> {
         // In a Python dict, a bare key is a variable.
         if name.is_empty()
             || name.starts_with("...")
-            || (self.notation == Notation::Python && self.open.len() > 1 && !name.starts_with(char::is_numeric))
+            || (self.notation == Notation::Python
+                && self.open.last().is_some_and(|open| open.closer == b'}')
+                && !name.starts_with(char::is_numeric))
         {
             return Ok(malformed("an argument has no name"));
         }
@@ -162,12 +182,11 @@ impl Transcriber<'_, '_> {
     }
 
     fn value(&mut self, first: u8) -> Peek<Fault> {
-        if let Some(closer) = [b"{}", b"[]", b"()"].iter().find(|pair| pair[0] == first).map(|pair| pair[1]) {
+        if let Some(open) = Open::of(first) {
             if self.open.len() == MAX_DEPTH {
                 return Ok(malformed(&crate::json::Problem::TooDeep.to_string()));
             }
-            self.open.push(Open { closer, is_object: first == b'{', len: 0 });
-            self.emit(1, if first == b'{' { "{" } else { "[" }, Expect::Item);
+            self.enter(open);
             return Ok(None);
         }
         if let Some(fault) = self.string(Expect::Comma)? {

@@ -3,6 +3,7 @@
 use super::json_body::read_arguments;
 use super::{Context, Read};
 use crate::json::Peek;
+use crate::rescue::Finish;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::Body;
 
@@ -72,7 +73,8 @@ pub fn read_action(mut cursor: Cursor, context: Context) -> Peek<Read> {
     cursor.eat_any(&["`", "\"", "()"])?;
     cursor.skip_blanks()?;
     if name.is_empty() || !cursor.eat(INPUT)? {
-        let may_be_cut = cursor.tools.find(name).is_some() && cursor.is_cut_in(&[INPUT])?;
+        let may_be_cut =
+            cursor.tools.find(name).is_some() && cursor.is_cut_in(&[INPUT])? && cursor.finish == Finish::Interrupted;
         return Ok(if may_be_cut { Read::Dangling } else { Read::Nothing });
     }
     match read_arguments(cursor, context, name)? {

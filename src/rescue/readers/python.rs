@@ -3,7 +3,7 @@
 use super::literal::{Notation, arguments};
 use super::{Context, Read};
 use crate::json::Peek;
-use crate::rescue::cursor::Cursor;
+use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::piece::{Body, RawCall};
 
 /// `name(arguments)`, or `None` if that does not stand here. The cursor ends where the reading did.
@@ -95,7 +95,8 @@ fn is_meant_as_calls(calls: &[RawCall], opener: Cursor, after: Cursor) -> Peek<b
     let has_known_tool = calls.iter().any(|call| is_known(call, opener));
     if !calls.iter().all(RawCall::is_complete) {
         let is_cut = matches!(calls[calls.len() - 1].body, Body::Cut);
-        return Ok(has_known_tool && (has_keywords || (is_cut && opener.starts_line())) && !after.sees("for ")?);
+        let is_comprehension = { after }.take_while(MAX_NAME, |c| c != '\n')?.contains("for ");
+        return Ok(has_known_tool && (has_keywords || (is_cut && opener.starts_line())) && !is_comprehension);
     }
     let fills_line = opener.starts_line() && after.ends_line()?;
     Ok(!after.sees("(")?

@@ -1,0 +1,160 @@
+//! The smallest text that shows each rule. `tests/cases` has the realistic ones.
+
+mod dialects;
+mod properties;
+
+use llmend::rescue::{Finish, Refusal, Rescue, RescueOptions, Scanner, Tool, Toolbox, rescue};
+use llmend::schema::Schema;
+use serde_json::{Value, json};
+
+fn tools() -> Toolbox {
+    let note = json!({
+        "type": "object",
+        "properties": {
+            "text": { "type": "string" },
+            "pin": { "type": "boolean" },
+            "rank": { "type": "number" },
+            "due": { "type": ["string", "null"] },
+            "tags": { "type": "array", "items": { "type": "string" } },
+            "place": { "type": "object", "properties": { "room": { "type": "string" }, "floor": { "type": ["integer", "null"] } } },
+        },
+        "required": ["text"],
+        "additionalProperties": false,
+    });
+    let note = Tool::new("note".to_owned(), Some(Schema::new(&note.to_string()).unwrap().into()));
+    Toolbox(vec![note, Tool::new("ping".to_owned(), None)])
+}
+
+fn calls(rescue: &Rescue) -> Value {
+    rescue.calls().iter().map(|call| json!([call.tool, serde_json::from_str::<Value>(&call.args).unwrap()])).collect()
+}
+
+fn run(text: &str, finish_reason: Finish) -> Rescue {
+    rescue(text, &tools(), &RescueOptions { finish_reason, ..Default::default() })
+}
+
+#[track_caller]
+fn gives(text: &str, expected: Value) {
+    let found = run(text, Finish::Unknown);
+    assert_eq!(calls(&found), expected, "{found:?}");
+}
+
+#[track_caller]
+fn rejects(text: &str, reason: Refusal) {
+    let found = run(text, Finish::Unknown);
+    let reasons: Vec<_> = found.attempts.iter().filter_map(|attempt| Some(attempt.as_ref().err()?.reason)).collect();
+    assert_eq!((reasons, calls(&found)), (vec![reason], json!([])), "{text}");
+}
+
+#[track_caller]
+fn is_prose(text: &str) {
+    let found = run(text, Finish::Stopped);
+    assert!(found.attempts.is_empty() && found.content == text, "{found:?}");
+}
+
+const PING: &str = r#"<tool_call>{"name": "ping"}</tool_call>"#;
+
+#[test]
+fn nothing_is_lost_on_the_way_to_a_tool() {
+    for lossy in [
+        r#"{"text": "a", "colour": 1}"#,
+        r#"{"text": "a", "text": "b"}"#,
+        r#"{"text": "a", "tags": ["x", ...]}"#,
+        r#"{"text": "a", "rank": 12345678901234567891}"#,
+    ] {
+        rejects(&format!("[TOOL_CALLS]note[ARGS]{lossy}"), Refusal::InvalidArguments);
+    }
+    rejects(r#"{"name": "note", "arguments": {"text": "a"}, "pin": true}"#, Refusal::Malformed);
+    rejects(r#"<tool_call>{"name": "ping", "host": "a"}</tool_call>"#, Refusal::Malformed);
+    rejects(r#"note[ARGS]{"text": "a"}{"text": "b"}"#, Refusal::Malformed);
+    rejects(r#"{"name": "note", "arguments": "{\"text\": \"a\"} or {\"text\": \"b\"}"}"#, Refusal::InvalidArguments);
+    rejects(r#"{"name": "note", "arguments": "{\"text\": \"a"}"#, Refusal::Truncated);
+}
+
+#[test]
+fn one_faulty_call_blocks_its_batch() {
+    rejects(&format!("{PING}\n<tool_call>\nI forget how this goes.\n</tool_call>"), Refusal::Malformed);
+    rejects(&format!("{PING}\n<function=pong></function>"), Refusal::UnknownTool);
+    rejects(r#"[{"name": "ping", "arguments": {}}, {"name": "note"}]"#, Refusal::Malformed);
+    rejects(r#"[TOOL_CALLS][{"name": "ping", "arguments": {}},"#, Refusal::Truncated);
+    rejects("[ping(), no", Refusal::Truncated);
+}
+
+#[test]
+fn the_finish_reason_decides_only_what_the_text_cannot() {
+    let unclosed = "<function=note>\n<parameter=text>\na\n</parameter>\n";
+    assert_eq!(calls(&run(unclosed, Finish::Stopped)), json!([["note", { "text": "a" }]]));
+    rejects(unclosed, Refusal::Truncated);
+    assert_eq!(calls(&run("<function=note>\n<parameter=text>\na", Finish::Stopped)), json!([]));
+
+    let reopened = format!("{PING}\n<tool_call>");
+    gives(&reopened, json!([["ping", {}]]));
+    assert_eq!(calls(&run(&reopened, Finish::Interrupted)), json!([]));
+}
+
+#[test]
+fn text_values_take_their_declared_types() {
+    let xml = |name: &str, key: &str, value: &str| {
+        format!("<function={name}><parameter=text>x</parameter><parameter={key}>{value}</parameter></function>")
+    };
+    gives(&xml("note", "due", "None"), json!([["note", { "text": "x", "due": null }]]));
+    gives(&xml("note", "due", "12"), json!([["note", { "text": "x", "due": "12" }]]));
+    gives(&xml("note", "tags", "solo"), json!([["note", { "text": "x", "tags": ["solo"] }]]));
+    gives(&xml("ping", "n", "12"), json!([["ping", { "text": "x", "n": 12 }]]));
+    gives(&xml("ping", "n", "007"), json!([["ping", { "text": "x", "n": "007" }]]));
+}
+
+#[test]
+fn a_whole_call_inside_a_text_value_is_data() {
+    let quoted = "<tool_call>\n<function=ping>\n<parameter=pin>\n1\n</parameter>\n</function>\n</tool_call>";
+    gives(
+        &format!("<function=note>\n<parameter=text>\n{quoted}\n</parameter>\n</function>"),
+        json!([["note", { "text": quoted }]]),
+    );
+    let quoted = "<tool_call>ping<arg_key>n</arg_key><arg_value>1</arg_value></tool_call>";
+    gives(
+        &format!("<tool_call>note<arg_key>text</arg_key><arg_value>{quoted}</arg_value></tool_call>"),
+        json!([["note", { "text": quoted }]]),
+    );
+}
+
+#[test]
+fn talk_and_code_are_left_as_they_are() {
+    is_prose(r#"Send `<tool_call>{"name": "ping"}</tool_call>` to try it."#);
+    is_prose(r#"request = {"name": "ping", "arguments": {}}"#);
+    is_prose(r#"{"name": "ping", "arguments": {}, "result": "pong"}"#);
+    is_prose(r#"{"name": "build", "args": ["-v"], "cwd": "."}"#);
+    is_prose("```tool_code\nhosts = load()\nping()\n```");
+    is_prose("[ping(host=h) for h in hosts]");
+    is_prose("The <think> tag and the [ARGS] token are <s>not</s> calls.\nAction: ping");
+}
+
+#[test]
+fn reasoning_is_set_apart() {
+    let found = run(&format!("<think>Maybe {PING}?</think>\nLooking.\n{PING}<|im_end|>"), Finish::Stopped);
+    assert_eq!((calls(&found), &*found.content), (json!([["ping", {}]]), "Looking."));
+    assert_eq!(found.reasoning, Some(format!("Maybe {PING}?")));
+    gives(
+        &format!("<think>First {{\"name\": \"note\", \"arguments\": {{\"text\": \"dra\n</think>\n{PING}"),
+        json!([["ping", {}]]),
+    );
+    gives(r#"<think>Perhaps {"name": "ping", "arguments": {}}"#, json!([]));
+
+    let options = RescueOptions { reasoning: Some(format!("So: {PING}")), ..Default::default() };
+    assert_eq!(calls(&rescue("", &tools(), &options)), json!([["ping", {}]]));
+    assert_eq!(calls(&rescue("No need.", &tools(), &options)), json!([]));
+}
+
+#[test]
+fn prose_is_released_as_it_arrives() {
+    let tools = tools();
+    let released = |text: &'static str| {
+        let mut scanner = Scanner::default();
+        scanner.advance(text, &tools);
+        &text[..scanner.prose_len(text)]
+    };
+    assert_eq!(released("If a < b, use {x} or [y] here"), "If a < b, use {x} or [y] ");
+    assert_eq!(released("Let me look. <tool_c"), "Let me ");
+    assert_eq!(released("Looking.\n<tool_call>{\"name\": \"ping\"}</tool_call> and more"), "Looking.\n");
+    assert_eq!(released("Data: {\"a\": 1} is no call at all"), "Data: {\"a\": 1} is no call at ");
+}
