@@ -1,4 +1,4 @@
-// npm run bench [-- speed growth memory]. Figures are ratios from this one run, so machines can be compared.
+// npm run bench [-- speed growth memory rescue]. Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,7 +7,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { repairOutput } from "llmend";
 import { CONTENDERS } from "./contenders.js";
-import { printTable, ratio, sideBySide } from "./measure.js";
+import { printGrowth, printTable, ratio, sideBySide } from "./measure.js";
+import { rescue } from "./rescue.js";
 import { list, RUNS, records, SIZES, WORKLOADS } from "./workloads.js";
 
 function speed() {
@@ -36,19 +37,14 @@ function growth() {
     (bytes) => input(records(bytes)),
     schema,
   ]);
-  const rows = [...workloads, ...Object.entries(RUNS)].map(([name, write, schema]) => {
-    const [small, large] = [write(1e5), write(1e6)];
-    const time = sideBySide({
-      small: () => repairOutput({ schema, input: small }),
-      large: () => repairOutput({ schema, input: large }),
-    });
-    return {
-      Input: name,
-      "1 MB against 100 KB": ratio(time.large / time.small),
-      "1 MB": `${time.large.toFixed(1)} ms`,
-    };
-  });
-  printTable("Growth of llmend's time with ten times the input", rows);
+  printGrowth(
+    "repair",
+    [...workloads, ...Object.entries(RUNS)].map(([name, write, schema]) => [
+      name,
+      write,
+      (input) => repairOutput({ schema, input }),
+    ]),
+  );
 }
 
 function memory() {
@@ -77,7 +73,7 @@ function memory() {
   printTable("Growth of peak resident memory in one repair, the returned data included", rows);
 }
 
-const sections = { speed, growth, memory };
+const sections = { speed, growth, memory, rescue };
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections)) {
   assert(Object.hasOwn(sections, name), `The sections are ${Object.keys(sections).join(", ")}`);

@@ -29,3 +29,17 @@ export function printTable(title, rows) {
   const lines = [Object.keys(rows[0]), Object.keys(rows[0]).map(() => "---"), ...rows.map(Object.values)];
   console.log(`\n${title}\n\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
 }
+
+/** Each run is a name, a function from a size to a text, and the task to time on it. */
+export function printGrowth(subject, runs) {
+  const rows = runs.map(([name, write, task]) => {
+    const [small, large] = [write(1e5), write(1e6)];
+    const time = sideBySide({ small: () => task(small), large: () => task(large) });
+    return {
+      Input: name,
+      "1 MB against 100 KB": ratio(time.large / time.small),
+      "1 MB": `${time.large.toFixed(1)} ms`,
+    };
+  });
+  printTable(`Growth of the time of ${subject} with ten times the input`, rows);
+}

@@ -49,7 +49,7 @@ export const WORKLOADS = {
   },
 };
 
-const run =
+export const run =
   (unit, before = "", after = "") =>
   (bytes) =>
     before + unit.repeat(bytes / unit.length) + after;

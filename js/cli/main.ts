@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { addAnalyze } from "./commands/analyze.js";
 import { addRepair } from "./commands/repair.js";
+import { addRescue } from "./commands/rescue.js";
 import { EXIT_USAGE } from "./exit.js";
 import { ReaderLeft, say } from "./io/output.js";
 import { errorLine, printable } from "./report/text.js";
@@ -14,6 +15,7 @@ Examples:
   llmend repair reply.txt --schema schema.json --explain
   echo "Sure! {name: 'Ada',}" | llmend repair
   llmend analyze reply.txt
+  llmend rescue reply.txt --tools tools.json
 
 Exit status: 0 on success, 1 on a refusal, 2 on wrong usage.`;
 
@@ -28,6 +30,7 @@ const program = new Command("llmend")
   .exitOverride();
 addRepair(program);
 addAnalyze(program);
+addRescue(program);
 
 try {
   await program.parseAsync();

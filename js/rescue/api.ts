@@ -62,7 +62,13 @@ function resultOf<Args>(
   const rejected = attempts.filter((attempt): attempt is RejectedCall => !isCall(attempt));
   const rescued = (call: CallReply, index: number): RescuedCall<Args> => {
     const { tool, id, dialect, edits } = call;
-    return { tool, args: argsOf(call, index), ...(id !== undefined && { id }), dialect, edits };
+    return {
+      tool,
+      args: argsOf(call, index),
+      ...(id !== undefined && { id }),
+      dialect,
+      edits: edits ? JSON.parse(edits) : [],
+    };
   };
   return {
     calls: rejected.length === 0 ? (attempts as CallReply[]).map(rescued) : [],

@@ -57,8 +57,8 @@ export interface RescueRequest {
   verdicts: (FieldError[] | undefined)[];
 }
 
-/** `args` is JSON text. */
-export type CallReply = Omit<RescuedCall, "args"> & { args: string; revived?: Revived[] };
+/** `args` and `edits` are JSON text. */
+export type CallReply = Omit<RescuedCall, "args" | "edits"> & { args: string; edits?: string; revived?: Revived[] };
 
 export interface RescueReply {
   attempts: (CallReply | RejectedCall)[];

@@ -3,7 +3,7 @@ use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
 use super::{cache, from_js, is_default, to_js};
-use crate::repair::{Edit, Revived};
+use crate::repair::Revived;
 use crate::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
 use crate::schema::FieldError;
 
@@ -25,7 +25,9 @@ enum AttemptReply {
         #[serde(skip_serializing_if = "is_default")]
         id: Option<String>,
         dialect: &'static str,
-        edits: Vec<Edit>,
+        /// As JSON text: field by field, a few edits would cost more than the whole rescue.
+        #[serde(skip_serializing_if = "is_default")]
+        edits: Option<String>,
     },
     Rejection {
         #[serde(skip_serializing_if = "is_default")]
@@ -56,6 +58,7 @@ pub fn rescue_calls(text: &str, tools: String, request: JsValue) -> Result<JsVal
     let reply = |attempt: Attempt| match attempt {
         Ok(rescue::Call { tool, args, revived, id, dialect, mut edits, .. }) => {
             offsets.convert_edits(&mut edits);
+            let edits = (!edits.is_empty()).then(|| serde_json::to_string(&edits).expect("edits are plain data"));
             AttemptReply::Call { tool, args, revived, id, dialect, edits }
         }
         Err(rescue::Rejection { tool, reason, message, field_errors, mut span, .. }) => {

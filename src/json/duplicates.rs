@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use super::Tree;
 
-/// One of 128 bits, equal for equal keys. An object whose keys all have different bits needs no closer look.
-#[inline]
-pub fn key_bit(quoted_key: &[u8]) -> u128 {
+/// One of 64 bits, equal for equal keys. An object whose keys all have different bits needs no closer look.
+#[inline(always)]
+pub fn key_bit(quoted_key: &[u8]) -> u64 {
     let len = quoted_key.len();
     let mix = len
         + 31 * usize::from(quoted_key[1])
         + 7 * usize::from(quoted_key[len - 2])
         + 3 * usize::from(quoted_key[len / 2]);
-    1 << (mix % 128)
+    1 << (mix % 64)
 }
 
 /// Up to this many keys, comparing each pair is quicker than hashing.

@@ -51,7 +51,7 @@ pub fn leads_into_quote(byte: u8) -> bool {
 }
 
 /// The end of a double-quoted string that needs no thought, and whether it has escapes.
-#[inline]
+#[inline(always)]
 pub fn routine_string(
     source: &Source,
     start: usize,

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Number;
 use super::escapes::{LoneSurrogate, unescape};
+use super::{Number, Splices};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -73,9 +73,52 @@ impl<'a> Tree<'a> {
         self.has_duplicates || self.has_long_numbers
     }
 
+    /// The tree after `splices`, without parsing again, if each replaces one whole key or scalar with another.
+    pub fn with_scalars_replaced<Tag: Copy>(&self, splices: &Splices<Tag>) -> Option<Tree<'static>> {
+        let mut nodes = self.nodes.clone();
+        let mut pending = splices.iter().peekable();
+        // For each node, and then for the end, how far the text before it has grown.
+        let mut shifts = Vec::with_capacity(nodes.len() + 1);
+        let mut shift = 0;
+        for node in &mut nodes {
+            shifts.push(shift);
+            if let Some(splice) = pending.next_if(|splice| splice.span().start <= node.start as usize) {
+                let is_scalar = !matches!(node.kind, Kind::Array | Kind::Object);
+                let json = Some(splices.replacement(splice))
+                    .filter(|_| is_scalar && splice.span() == (node.start as usize..node.end as usize))?;
+                (node.kind, node.escaped) = (scalar_kind(json)?, json.contains('\\'));
+                shift += splice.growth() as i32;
+            }
+        }
+        shifts.push(shift);
+        for (node, &own) in nodes.iter_mut().zip(&shifts) {
+            node.start = node.start.wrapping_add_signed(own);
+            node.end = node.end.wrapping_add_signed(shifts[node.next as usize]);
+        }
+        let text = splices.apply(&self.text, 0..self.text.len()).into_owned().into();
+        pending.peek().is_none().then_some(Tree {
+            text,
+            nodes,
+            has_duplicates: self.has_duplicates,
+            has_long_numbers: true,
+            spellings: Vec::new(),
+        })
+    }
+
     /// Every value and key, in the order of the text.
     pub fn values(&self) -> impl Iterator<Item = Value<'_>> {
         (0..self.nodes.len() as u32).map(|id| self.value(id))
+    }
+}
+
+fn scalar_kind(json: &str) -> Option<Kind> {
+    match json.bytes().next()? {
+        b'"' => Some(Kind::String),
+        b't' => Some(Kind::True),
+        b'f' => Some(Kind::False),
+        b'n' => Some(Kind::Null),
+        b'-' | b'0'..=b'9' => Some(Kind::Number),
+        _ => None,
     }
 }
 

@@ -98,6 +98,11 @@ fn is_acceptable(reading: &Reading, schema: &Schema) -> Option<Option<String>> {
     if reading.fitted.patches.is_empty() {
         return schema.accepts(reading.parsed.tree.root()).then_some(None);
     }
+    if schema.validates()
+        && let Some(tree) = reading.parsed.tree.with_scalars_replaced(&reading.fitted.patches)
+    {
+        return schema.accepts(tree.root()).then(|| Some(tree.into_text().into_owned()));
+    }
     let json = reading.json().into_owned();
     (!schema.validates() || parse_strict(&json).is_ok_and(|tree| schema.accepts(tree.root()))).then_some(Some(json))
 }

@@ -288,9 +288,8 @@ describe("--lines", () => {
   });
 
   test("keeps data with line breaks on one row", () => {
-    const input = lines(JSON.stringify('{\n  "name": "Ada",\n  "age": 36\n}'), '{"name":"Bo",\r"age":1}');
+    const input = lines(JSON.stringify('{\n  "name": "Ada",\n  "age": 36\n}'), '{"name":"Bo","age":1}');
     const { status, stdout } = run(["repair", "--lines", "--schema", person], input);
-    assert.doesNotMatch(stdout, /\r/);
     assert.equal(status, 0);
     assert.deepEqual(jsonRows(stdout), [
       { name: "Ada", age: 36 },
@@ -335,6 +334,46 @@ describe("--lines", () => {
     child.stdin.end();
     assert.equal(await status, 0);
   });
+});
+
+describe("rescue", () => {
+  const tools = join(root, "examples/rescue/tools.json");
+  const call = (args) => `[TOOL_CALLS]get_weather[ARGS]${args}`;
+
+  test("prints the calls, with their digits", () => {
+    const { status, stdout } = run(["rescue", join(root, "examples/rescue/reply.txt"), "--tools", tools]);
+    assert.deepEqual([status, JSON.parse(stdout)], [0, [{ tool: "get_weather", args: { city: "Tromsø", days: 3 } }]]);
+    const digits = run(["rescue", "--tools", tools], call('{"city": "Oslo", "days": 9007199254740993}'));
+    assert.match(digits.stdout, /"days": 9007199254740993}/);
+  });
+
+  test("says why there is no call", () => {
+    assert.deepEqual(run(["rescue", "--tools", tools], `Well.\n${call("{}")}`), {
+      status: 1,
+      stdout: "",
+      stderr: lines(
+        "error: <stdin>:2:1: invalid-arguments: The call to get_weather has invalid arguments: city: is required, but missing.",
+      ),
+    });
+    assert.equal(run(["rescue", "--tools", tools], "Sunny.").stderr, lines("error: the output has no tool call"));
+  });
+
+  test("--json prints the whole result", () => {
+    const body = file("request.json", '\ufeff{"tools": ["get_weather"]}\r\n');
+    const { stdout } = run(["rescue", "--tools", body, "--json"], `Well. ${call("{}")}`);
+    const calls = [{ tool: "get_weather", args: {}, dialect: "mistral-args", edits: [] }];
+    assert.deepEqual(JSON.parse(stdout), { calls, rejected: [], content: "Well." });
+  });
+
+  test("unusable tools are wrong usage", () => {
+    const { status, stderr } = run(["rescue", "--tools", file("nameless.json", "[{}]")]);
+    assert.deepEqual([status, /nameless\.json as tools: `tools\[0\]` must be a name/.test(stderr)], [2, true]);
+    assert.equal(run(["rescue"]).status, 2);
+  });
+});
+
+test("--lines takes a lone carriage return for a line end", () => {
+  assert.equal(run(["repair", "--lines"], "[1,]\r[2]\r").stdout, lines("[1]", "[2]"));
 });
 
 describe("analyze", () => {

@@ -34,12 +34,12 @@ class Tally {
   }
 }
 
-/** Nothing for a blank line. */
-function repairLine(bytes: Buffer | undefined, repairer: Repairer): TextResult | undefined {
-  if (bytes === undefined) return repairer(undefined);
+/** What stands between two line feeds is several lines if lone carriage returns end them. A blank one has no result. */
+function* results(bytes: Buffer | undefined, repairer: Repairer): Generator<TextResult | undefined> {
+  if (bytes === undefined) return yield repairer(undefined);
   const text = decode(bytes);
-  if (text === undefined) return undecodable(NOT_UTF8);
-  return text.trim() === "" ? undefined : repairer(text.replace(/\r$/, ""));
+  if (text === undefined) return yield undecodable(NOT_UTF8);
+  for (const line of text.replace(/\r$/, "").split("\r")) yield line.trim() === "" ? undefined : repairer(line);
 }
 
 /** Prints one row for each line that is not blank, so that rows and inputs stay aligned. */
@@ -49,13 +49,14 @@ export async function repairLines(input: Input, repairer: Repairer, settings: Se
   async function printRows(): Promise<void> {
     let line = 0;
     for await (const bytes of splitLines(input.chunks(), settings.maxInputBytes)) {
-      line += 1;
-      const result = repairLine(bytes, repairer);
-      if (!result) continue;
-      tally.add(result);
-      if (!result.success) process.exitCode = EXIT_REFUSED;
-      await say(describeLine(input.name, line, result, settings.explain));
-      await print(`${settings.json ? resultLine(line, result) : dataLine(result.data ?? "null")}\n`);
+      for (const result of results(bytes, repairer)) {
+        line += 1;
+        if (!result) continue;
+        tally.add(result);
+        if (!result.success) process.exitCode = EXIT_REFUSED;
+        await say(describeLine(input.name, line, result, settings.explain));
+        await print(`${settings.json ? resultLine(line, result) : dataLine(result.data ?? "null")}\n`);
+      }
     }
   }
 

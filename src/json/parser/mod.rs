@@ -15,6 +15,9 @@ use super::{Fix, Fixes, Kind, Problem, SyntaxError, Tree, word};
 /// Fixed, since validation recurses.
 pub const MAX_DEPTH: usize = 512;
 
+/// Room for a typical answer, so that the list need not grow.
+const FIRST_NODES: usize = 256;
+
 pub struct Parsed<'a> {
     pub tree: Tree<'a>,
     /// What turns `span` of the source into the tree's text.
@@ -57,7 +60,7 @@ pub(super) struct Frame {
     node: u32,
     opener: Opener,
     /// The union of its keys' [`super::duplicates::key_bit`]s.
-    key_bits: u128,
+    key_bits: u64,
     may_repeat_key: bool,
 }
 
@@ -141,7 +144,7 @@ impl Parser {
             at: start,
             expect: Expect::Root,
             frames: Vec::new(),
-            nodes: Vec::new(),
+            nodes: Vec::with_capacity(FIRST_NODES),
             fixes: Fixes::default(),
             settled: Settled { at: start, nodes: 0, fixes: 0 },
             comma: None,

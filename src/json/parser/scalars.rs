@@ -60,9 +60,9 @@ impl Parser {
 
     /// `bit` is absent when the key's spelling may differ from its text.
     #[inline(always)]
-    fn end_key(&mut self, bit: Option<u128>) {
+    fn end_key(&mut self, bit: Option<u64>) {
         let frame = self.frames.last_mut().expect("keys are read in objects");
-        let bit = bit.unwrap_or(u128::MAX);
+        let bit = bit.unwrap_or(u64::MAX);
         frame.may_repeat_key |= frame.key_bits & bit != 0;
         frame.key_bits |= bit;
         self.expect = Expect::Colon;

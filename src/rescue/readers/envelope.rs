@@ -4,7 +4,7 @@ use super::json_body::{self, body_of, may_hide_cut};
 use super::{Context, Read, is_code_tag};
 use crate::json::{Excerpts, Fix, Kind, Member, Parsed, Peek, Value};
 use crate::repair::Edit;
-use crate::rescue::cursor::Cursor;
+use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::piece::{Body, RawCall};
 
 const NAME_KEYS: [&str; 6] = ["name", "tool", "tool_name", "function", "function_name", "action"];
@@ -61,7 +61,11 @@ fn left_out() -> Body {
 
 /// Braces are common in prose and code, so parsing starts only where a quote or an envelope's key follows.
 fn opens_data(mut cursor: Cursor, context: Context) -> Peek<bool> {
-    cursor.take_while(64, |c| c.is_whitespace() || c == '{' || c == '[')?;
+    // As in [{{
+    for _ in 0..3 {
+        cursor.eat_any(&["{", "["])?;
+        cursor.take_while(MAX_NAME, char::is_whitespace)?;
+    }
     if context.is_marked && cursor.is_at_end()? {
         return Ok(true);
     }

@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { hermesProtocol } from "@ai-sdk-tool/parser";
+import { rescueToolCalls } from "llmend";
+import { printGrowth, printTable, ratio, sideBySide } from "./measure.js";
+import { list, records, run, SCHEMA } from "./workloads.js";
+
+const parameters = { type: "object", properties: { records: SCHEMA }, required: ["records"] };
+const tools = [{ name: "save", parameters }];
+
+const hermes = (args) => `Saving them.\n<tool_call>\n{"name": "save", "arguments": ${args}}\n</tool_call>`;
+
+export function rescue() {
+  const clean = `{"records": ${list(records(1e3))}}`;
+  const texts = {
+    "Hermes, clean": hermes(clean),
+    "Hermes, a quoted number in each record": hermes(clean.replace(/"id":(\d+)/g, '"id":"$1"')),
+  };
+  const protocol = hermesProtocol();
+  const theirTools = [{ type: "function", name: "save", inputSchema: parameters }];
+  const rows = Object.entries(texts).map(([name, text]) => {
+    const ours = () => rescueToolCalls(text, tools).calls[0].args;
+    const theirs = () => JSON.parse(protocol.parseGeneratedText({ text, tools: theirTools }).at(-1).input);
+    assert.deepEqual(ours(), JSON.parse(clean));
+    assert.equal(theirs().records.length, ours().records.length);
+    const time = sideBySide({ parse: () => JSON.parse(clean), ours, theirs });
+    return {
+      Call: name,
+      llmend: ratio(time.ours / time.parse),
+      "@ai-sdk-tool/parser": ratio(time.theirs / time.parse),
+    };
+  });
+  printTable("Rescuing a call with 1 KB of records, as a multiple of JSON.parse of them", rows);
+
+  const runs = {
+    "`{`": run("{"),
+    '`{"`': run('{"'),
+    Letters: run("a"),
+    "Letters after `[TOOL_CALLS]`": run("a", "[TOOL_CALLS]"),
+    "`<tool_call>`": run("<tool_call>"),
+    "`<function=save>`": run("<function=save>"),
+    "`[TOOL_CALLS]`": run("[TOOL_CALLS]"),
+    "`<think>`": run("<think>"),
+    "Open parameters": run("<parameter=a>", "<function=save>"),
+    "Closed parameters": run("<parameter=a>1</parameter>", "<function=save>", "</function>"),
+    Calls: run(hermes('{"records": []}')),
+  };
+  printGrowth(
+    "rescue",
+    Object.entries(runs).map(([name, write]) => [name, write, (text) => rescueToolCalls(text, tools)]),
+  );
+}

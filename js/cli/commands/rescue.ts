@@ -1,0 +1,70 @@
+import type { Command } from "commander";
+import { DEFAULT_MAX_INPUT_BYTES } from "../../repair/options.js";
+import { rescueAsText } from "../../rescue/api.js";
+import type { RescueResult } from "../../rescue/types.js";
+import { EXIT_REFUSED, UsageError } from "../exit.js";
+import { fileArgument } from "../flags.js";
+import { readTools } from "../io/definitions.js";
+import { Input } from "../io/input.js";
+import { print, say } from "../io/output.js";
+import { dataLine } from "../report/json.js";
+import { Source } from "../report/source.js";
+import { errorLine } from "../report/text.js";
+
+interface Flags {
+  tools: string;
+  finishReason?: string;
+  json?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  llmend rescue reply.txt --tools tools.json
+  llmend rescue --tools tools.json --finish-reason length --json < reply.txt`;
+
+export function addRescue(program: Command): void {
+  program
+    .command("rescue")
+    .description("print the tool calls that a model wrote as text")
+    .addArgument(fileArgument())
+    .requiredOption("--tools <file>", "a JSON list of tool names, or of OpenAI or Anthropic tool definitions")
+    .option("--finish-reason <reason>", "why the model stopped, such as stop or length")
+    .option("--json", "print the whole result, with its edits, rejections, content and reasoning")
+    .addHelpText("after", EXAMPLES)
+    .action(rescue);
+}
+
+async function rescue(file: string | undefined, { tools: toolsPath, finishReason, json }: Flags): Promise<void> {
+  const [input, toolsFile] = [new Input(file), new Input(toolsPath)];
+  if (input.isStdin && toolsFile.isStdin) {
+    throw new UsageError("the tools and the model's output cannot both come from standard input");
+  }
+  const tools = await readTools(toolsFile);
+  const text = await input.text(DEFAULT_MAX_INPUT_BYTES);
+  if (text === undefined) {
+    process.exitCode = EXIT_REFUSED;
+    return say([errorLine(`the input is larger than the limit of ${DEFAULT_MAX_INPUT_BYTES} bytes`)]);
+  }
+  const result = rescueAsText(text, tools, { finishReason });
+  const { calls, ...rest } = result;
+  if (calls.length === 0) {
+    process.exitCode = EXIT_REFUSED;
+    await say(reasons(new Source(input.name, text), result).map(errorLine));
+  }
+  if (json) await print(`{"calls":${callList(calls)},${JSON.stringify(rest).slice(1)}\n`);
+  else if (calls.length > 0) await print(`${callList(calls.map(({ tool, args, id }) => ({ tool, args, id })))}\n`);
+}
+
+function reasons(source: Source, { rejected }: RescueResult<string>): string[] {
+  if (rejected.length === 0) return ["the output has no tool call"];
+  return rejected.map(({ start, reason, message }) => `${source.place(start)}: ${reason}: ${message}`);
+}
+
+/** `args` is JSON text, and is written as it stands, since parsing it would round big numbers. */
+function callList(calls: { tool: string; args: string }[]): string {
+  const rows = calls.map(({ tool, args, ...rest }) => {
+    const others = JSON.stringify(rest).slice(1, -1);
+    return `  {"tool":${JSON.stringify(tool)},"args":${dataLine(args)}${others && `,${others}`}}`;
+  });
+  return rows.length === 0 ? "[]" : `[\n${rows.join(",\n")}\n]`;
+}
