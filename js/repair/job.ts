@@ -4,6 +4,7 @@ import { withCore } from "../wasm/instance.js";
 import type { CoreOptions, Reply, Request } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { keepingSurrogates } from "../wasm/surrogates.js";
+import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
 import type { Options } from "./types.js";
 
@@ -33,8 +34,9 @@ export class Job {
     const tooLarge = this.input.length > (this.#coreOptions?.maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES);
     let request = this.#coreOptions ? { ...question, options: this.#coreOptions } : question;
     if (tooLarge) request = { ...request, tooLarge };
+    const schema = this.#schema === undefined ? undefined : encodeDefinition(this.#schema);
     return keepingSurrogates(tooLarge ? "" : this.input, (text) =>
-      withCore((core) => core.repair(text, this.#schema, this.validator !== undefined, request)),
+      withCore((core) => core.repair(encodeOutput(text), schema, this.validator !== undefined, request)),
     );
   }
 

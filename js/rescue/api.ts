@@ -3,6 +3,7 @@ import { upToLimit } from "../repair/options.js";
 import { withCore } from "../wasm/instance.js";
 import type { CallReply, RescueReply, RescueRequest } from "../wasm/protocol.js";
 import { keepingSurrogates } from "../wasm/surrogates.js";
+import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { Toolset } from "./toolset.js";
 import type { RejectedCall, RescuedCall, RescueOptions, RescueResult, Tool } from "./types.js";
 
@@ -49,7 +50,11 @@ function ask(
   return keepingSurrogates(reasoning ? `${own}\n${upToLimit(reasoning)}` : own, (both) => {
     const options = { finishReason: finishReason ?? undefined, reasoning: both.slice(own.length + 1), output };
     return withCore((core) =>
-      core.rescue(both.slice(0, own.length), toolset.json, isPlain ? undefined : { options, verdicts }),
+      core.rescue(
+        encodeOutput(both.slice(0, own.length)),
+        encodeDefinition(toolset.json),
+        isPlain ? undefined : { options, verdicts },
+      ),
     );
   });
 }

@@ -17,26 +17,32 @@ const ASSERTION = new RegExp(
 const ANNOTATION =
   /^(\$.*|x-.*|id|title|description|default|examples?|deprecated|nullable|(read|write)Only|definitions|content[A-Z].*)$/;
 
-/** The text of each schema when it was last checked. */
-const checkedTexts = new WeakMap<object, string>();
+/** Each schema as it was when it was last checked. */
+const checked = new WeakMap<object, { text: string; copy: unknown }>();
 
-/** A schema can be changed between calls, but one that still prints the same needs no second check. */
+/** A schema can be changed between calls, but comparing it with a copy is quicker than printing it. */
 export function jsonSchemaText(schema: unknown, option: Option): string {
   if (typeof schema !== "object" || schema === null) return checkedText(schema, option);
-  const known = checkedTexts.get(schema);
-  if (known !== undefined && known === nativeText(schema)) return known;
+  const known = checked.get(schema);
+  if (known && isSame(schema, known.copy)) return known.text;
   const text = checkedText(schema, option);
-  checkedTexts.set(schema, text);
+  checked.set(schema, { text, copy: JSON.parse(text) });
   return text;
 }
 
-function nativeText(schema: object): string | undefined {
-  try {
-    return JSON.stringify(schema);
-  } catch {
-    // A bigint or a cycle, which `checkedText` knows what to do with.
-    return undefined;
+function isSame(value: unknown, copy: unknown): boolean {
+  if (typeof copy !== "object" || copy === null || typeof value !== "object" || value === null) return value === copy;
+  if (Array.isArray(copy)) {
+    return Array.isArray(value) && value.length === copy.length && copy.every((item, at) => isSame(value[at], item));
   }
+  let unmatched = Object.keys(copy).length;
+  for (const key in value) {
+    const own = (value as Record<string, unknown>)[key];
+    if (own === undefined) continue;
+    if (!isSame(own, (copy as Record<string, unknown>)[key])) return false;
+    unmatched -= 1;
+  }
+  return unmatched === 0 && !Array.isArray(value);
 }
 
 /**

@@ -67,8 +67,8 @@ export interface RescueReply {
 }
 
 export interface Core {
-  rescue(text: string, tools: string, request: RescueRequest | undefined): RescueReply;
-  repair(input: string, schema: string | undefined, isGuide: boolean, request: Request | undefined): Reply;
+  rescue(text: Uint8Array, tools: Uint8Array, request: RescueRequest | undefined): RescueReply;
+  repair(input: Uint8Array, schema: Uint8Array | undefined, isGuide: boolean, request: Request | undefined): Reply;
   isValid(input: string, schema: string | undefined): boolean;
   analyze(input: string): InputAnalysis;
   retryPrompt(complaint: Complaint): string;

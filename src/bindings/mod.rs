@@ -18,6 +18,10 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+fn decode(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).expect("TextEncoder writes UTF-8")
+}
+
 fn type_error(message: &str) -> JsValue {
     js_sys::TypeError::new(message).into()
 }

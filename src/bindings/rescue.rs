@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
-use super::{cache, from_js, is_default, to_js};
+use super::{cache, decode, from_js, is_default, to_js};
 use crate::repair::Revived;
 use crate::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
 use crate::schema::FieldError;
@@ -50,7 +50,8 @@ struct Reply {
 }
 
 #[wasm_bindgen(js_name = rescue)]
-pub fn rescue_calls(text: &str, tools: String, request: JsValue) -> Result<JsValue, JsValue> {
+pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: JsValue) -> Result<JsValue, JsValue> {
+    let (text, tools) = (&decode(text), decode(tools));
     let Request { options, verdicts } = if request.is_undefined() { Request::default() } else { from_js(request)? };
     let found = rescue::rescue(text, &*cache::toolbox(tools)?, &options);
     let mut offsets =

@@ -190,7 +190,12 @@ impl Scanner {
                 return Ok(true);
             }
             // A fence that reasoning left open does not hide its end, but one in the answer may quote it.
-            let is_quoted = self.reasoning.is_none() && self.enclosure != Enclosure::None;
+            let is_quoted = match self.enclosure {
+                _ if self.reasoning.is_some() => false,
+                Enclosure::None => false,
+                Enclosure::DataFence | Enclosure::CallFence => !cursor.starts_line(),
+                Enclosure::CodeFence | Enclosure::Message => true,
+            };
             if !is_quoted && (is_marker(closer)? || (self.reasoning.is_some() && cursor.sees(closer)?)) {
                 self.close_reasoning(cursor.text(), start, start + closer.len());
                 return Ok(true);

@@ -119,12 +119,27 @@ fn a_whole_call_inside_a_text_value_is_data() {
 }
 
 #[test]
+fn a_value_that_lacks_its_closer_swallows_no_parameter() {
+    let both = || json!([["note", { "text": "a", "pin": true }]]);
+    gives(
+        "<tool_call>note<arg_key>text</arg_key><arg_value>a<arg_key>pin</arg_key><arg_value>true</arg_value></tool_call>",
+        both(),
+    );
+    let xml = |rest: &str| format!("<function=note>\n<parameter=text>\na\n{rest}\n</parameter>\n</function>");
+    gives(&xml("<parameter=pin>\ntrue"), both());
+    rejects(&xml("<parameter=colour>\nred"), Refusal::InvalidArguments);
+    let example = "<parameter=pin>\ntrue\n</parameter>\nis how to pin it";
+    gives(&xml(example), json!([["note", { "text": format!("a\n{example}") }]]));
+}
+
+#[test]
 fn talk_and_code_are_left_as_they_are() {
     is_prose(r#"Send `<tool_call>{"name": "ping"}</tool_call>` to try it."#);
     is_prose(r#"request = {"name": "ping", "arguments": {}}"#);
     is_prose(r#"{"name": "ping", "arguments": {}, "result": "pong"}"#);
     is_prose(r#"{"name": "build", "args": ["-v"], "cwd": "."}"#);
     is_prose("```tool_code\nhosts = load()\nping()\n```");
+    is_prose("I may call:ping() later. <tool_call>[]</tool_call>");
     is_prose("[ping(host=h) for h in hosts]");
     is_prose("The <think> tag and the [ARGS] token are <s>not</s> calls.\nAction: ping");
 }
@@ -138,6 +153,7 @@ fn reasoning_is_set_apart() {
         &format!("<think>First {{\"name\": \"note\", \"arguments\": {{\"text\": \"dra\n</think>\n{PING}"),
         json!([["ping", {}]]),
     );
+    gives("Plan:\n```json\n{\"name\": \"ping\", \"arguments\": {}}\n</think>\nNo.", json!([]));
     gives(r#"<think>Perhaps {"name": "ping", "arguments": {}}"#, json!([]));
 
     let options = RescueOptions { reasoning: Some(format!("So: {PING}")), ..Default::default() };

@@ -3,10 +3,10 @@
 use super::tagged_value::{Tags, value_end};
 use super::{Context, Read};
 use crate::json::Peek;
-use crate::rescue::Finish;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::dialects::END_OF_TURN;
 use crate::rescue::piece::{Body, Parameter};
+use crate::rescue::{Finish, Tool};
 
 const KEY: &str = "<arg_key>";
 const KEY_END: &str = "</arg_key>";
@@ -29,7 +29,7 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
     if name.is_empty() || !is_call || (!context.is_marked && !cursor.sees(KEY)?) {
         return Ok(Read::Nothing);
     }
-    let mut parameters = Vec::new();
+    let (tool, mut parameters) = (cursor.tools.find(name), Vec::new());
     loop {
         let is_turn_over = cursor.sees_any(END_OF_TURN)? || (cursor.is_at_end()? && cursor.finish == Finish::Stopped);
         if cursor.eat(CALL_END)? || cursor.sees(CALL)? || is_turn_over {
@@ -58,7 +58,8 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
         } else {
             return Ok(Read::Nothing);
         }
-        let Some((end, resume)) = value_end(cursor, &Glm)? else { return Ok(context.cut(cursor, name)) };
+        let tags = Glm { tool, parameters: &parameters, key: &cursor.text()[key.clone()] };
+        let Some((end, resume)) = value_end(cursor, &tags)? else { return Ok(context.cut(cursor, name)) };
         let layout = usize::from(resume == end && cursor.text()[cursor.at..end].ends_with('\n'));
         parameters.push(Parameter { key, value: cursor.at..end - layout, is_string: None });
         cursor = cursor.moved_to(resume).after_blanks()?;
@@ -70,9 +71,14 @@ fn opens_key(mut cursor: Cursor) -> Peek<bool> {
     Ok(cursor.sees(KEY)? || (!cursor.name()?.is_empty() && cursor.sees(KEY_END)?))
 }
 
-struct Glm;
+struct Glm<'a> {
+    tool: Option<&'a Tool>,
+    parameters: &'a [Parameter],
+    /// That of the value being read.
+    key: &'a str,
+}
 
-impl Tags for Glm {
+impl Tags for Glm<'_> {
     fn closes_value(&self, mut cursor: Cursor) -> Peek<Option<usize>> {
         if !cursor.eat(VALUE_END)? {
             return Ok(None);
@@ -85,8 +91,16 @@ impl Tags for Glm {
         Ok(goes_on.then_some(cursor.at))
     }
 
-    fn opens_parameter(&self, _: Cursor, _: usize) -> Peek<bool> {
-        Ok(false)
+    fn opens_parameter(&self, mut cursor: Cursor, _: usize) -> Peek<bool> {
+        if !cursor.eat(KEY)? {
+            return Ok(false);
+        }
+        let key = cursor.name()?;
+        let is_new =
+            || !self.parameters.iter().any(|earlier| cursor.text()[earlier.key.clone()] == *key) && key != self.key;
+        Ok(self.tool.is_some_and(|tool| tool.declares(key) && is_new())
+            && cursor.eat(KEY_END)?
+            && cursor.after_blanks()?.sees(VALUE)?)
     }
 
     fn opens_call(&self, mut cursor: Cursor) -> Peek<bool> {

@@ -145,7 +145,9 @@ pub fn read_delimited(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     }
     let start = cursor.at;
     let body = match cursor.peek()? {
-        Some(b'{' | b'(') => arguments(&mut cursor, Notation::Gemma)?,
+        Some(opener) if opener == b'{' || (opener == b'(' && context.is_marked) => {
+            arguments(&mut cursor, Notation::Gemma)?
+        }
         None if context.is_marked => Body::Cut,
         _ if context.closer.is_some() && cursor.sees_any(context.closer.as_slice())? => Body::Empty,
         _ => return Ok(Read::Nothing),

@@ -195,6 +195,19 @@ struct XmlCall<'a> {
     is_framed: bool,
 }
 
+impl XmlCall<'_> {
+    /// Whether the next parameter tag is a closer that the call does not go on after, as in a quoted example.
+    fn is_closed_as_data(&self, mut cursor: Cursor) -> Peek<bool> {
+        while cursor.seek("<")? {
+            if let Found::Tag(Tag { element: Element::Parameter, is_closing, .. }) = tag(cursor)? {
+                return Ok(is_closing && self.closes_value(cursor)?.is_none());
+            }
+            cursor.at += 1;
+        }
+        Ok(false)
+    }
+}
+
 impl Tags for XmlCall<'_> {
     fn closes_value(&self, cursor: Cursor) -> Peek<Option<usize>> {
         let Some(closer) = tag_of(cursor, Element::Parameter, true)? else { return Ok(None) };
@@ -215,15 +228,13 @@ impl Tags for XmlCall<'_> {
         let text = cursor.text();
         let key = &text[opener.name];
         let starts_line = text[value_start..cursor.at].trim_end_matches([' ', '\t']).ends_with('\n');
-        Ok(match self.tool.filter(|tool| tool.declares_any()) {
-            // Only a declared key gets this far, so the search among earlier ones is short-lived.
-            Some(tool) => {
-                (starts_line || !self.is_framed)
-                    && tool.declares(key)
-                    && !self.parameters.iter().any(|earlier| text[earlier.key.clone()] == *key)
-            }
-            None => starts_line,
-        })
+        let tool = self.tool.filter(|tool| tool.declares_any());
+        let is_expected = tool.is_some_and(|tool| {
+            tool.declares(key) && !self.parameters.iter().any(|earlier| text[earlier.key.clone()] == *key)
+        });
+        let has_own_line = starts_line && (tool.is_none() || cursor.moved_to(opener.end).sees_any(&["\n", "\r"])?);
+        Ok((has_own_line || (is_expected && (starts_line || !self.is_framed)))
+            && !self.is_closed_as_data(cursor.moved_to(opener.end))?)
     }
 
     fn opens_call(&self, cursor: Cursor) -> Peek<bool> {
