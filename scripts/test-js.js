@@ -5,5 +5,10 @@ import { join } from "node:path";
 import { root } from "./run.js";
 
 const files = readdirSync(join(root, "tests"), { recursive: true }).filter((name) => name.endsWith(".test.js"));
-const args = ["--test", "--test-reporter=spec", ...files.sort().map((name) => join("tests", name))];
+const args = [
+  "--test",
+  "--test-concurrency=1",
+  "--test-reporter=spec",
+  ...files.sort().map((name) => join("tests", name)),
+];
 process.exitCode = spawnSync(process.execPath, args, { cwd: root, stdio: "inherit" }).status ?? 1;

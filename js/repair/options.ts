@@ -30,7 +30,7 @@ const RULES = rules<Options>({
     `a whole number from 1 to ${HIGHEST_MAX_INPUT_BYTES}`,
     (value) => typeof value === "number" && Number.isInteger(value) && value >= 1 && value <= HIGHEST_MAX_INPUT_BYTES,
   ],
-  jsonSchema: ["a JSON Schema", (value) => typeof value === "object" || typeof value === "boolean"],
+  jsonSchema: ["a JSON Schema", (value) => (typeof value === "object" && value !== null) || typeof value === "boolean"],
   onFailure: ofType("function"),
   onRepair: ofType("function"),
 });

@@ -48,6 +48,9 @@ pub struct Failure {
     pub field_errors: Vec<FieldError>,
 }
 
+/// It stands before the edit that a message ends with.
+pub(super) const EDIT_LABEL: &str = "The edit: ";
+
 /// How many field errors a message spells out.
 const FIELDS_IN_MESSAGE: usize = 5;
 
@@ -109,7 +112,7 @@ impl Failure {
     }
 
     pub(super) fn unlisted(input: &str, strategy: Strategy, at: usize, edit: &str) -> Self {
-        let message = format!("this needs the strategy {}, which is not listed. The edit: {edit}", strategy.name());
+        let message = format!("this needs the strategy {}, which is not listed. {EDIT_LABEL}{edit}", strategy.name());
         let failure = Self::new(Reason::StrategyNotListed, message).at(input, at);
         if strategy.edits_text() { failure } else { failure.in_strategy(Some(strategy)) }
     }
@@ -121,7 +124,7 @@ impl Failure {
 
     pub(super) fn too_risky(input: &str, edit: &Edit, options: &Options) -> Self {
         let message = format!(
-            "this needs a {} edit, and maxRisk is \"{}\". The edit: {}",
+            "this needs a {} edit, and maxRisk is \"{}\". {EDIT_LABEL}{}",
             edit.risk.name(),
             options.max_risk.name(),
             edit.message

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::Reason;
+use super::failure::EDIT_LABEL;
 use crate::schema::FieldError;
 
 /// A long list of faults helps a small model less than the first few.
@@ -37,7 +38,10 @@ pub fn retry_prompt(complaint: &Complaint) -> String {
         Some(Reason::SchemaMismatch) => Some("Your JSON does not match the schema:".to_owned()),
         Some(Reason::Syntax) => Some(format!("Your JSON is not valid at {message}.")),
         Some(Reason::StrategyNotListed | Reason::TooRisky) => {
-            Some(format!("Your JSON cannot be used as it is at {message}"))
+            // Between the two, the message is about the caller's options, which the model cannot change.
+            let place = message.split(':').next().unwrap_or_default();
+            let edit = message.split_once(EDIT_LABEL).map_or("", |(_, edit)| edit);
+            Some(format!("Your reply needed this correction at {place}: {edit}"))
         }
     });
     lines.extend(field_errors.iter().take(MAX_FIELDS).map(|error| format!("- {error}")));

@@ -4,7 +4,7 @@ use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Error};
 
 use super::FieldError;
-use crate::json::{Kind, Paths, Segment, Value, format_path};
+use crate::json::{Kind, Number, Paths, Segment, Value, format_path, is_json_number};
 
 const MAX_FIELD_ERRORS: usize = 1000;
 
@@ -148,6 +148,13 @@ fn actual(error: &Error, value: Value) -> String {
         | Error::AdditionalItems { .. }
         | Error::MinProperties { .. }
         | Error::MaxProperties { .. } => value.len().to_string(),
+        Error::Type { .. }
+            if value.kind() == Kind::String
+                && is_json_number(&value.text())
+                && Number(&value.text()).exceeds_double() =>
+        {
+            format!("{}, which a JavaScript number cannot hold", describe(value))
+        }
         _ => describe(value),
     }
 }

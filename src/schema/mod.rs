@@ -2,6 +2,7 @@
 //! Knows nothing of faults or how to mend them.
 
 mod compile;
+mod date;
 mod instance;
 mod messages;
 mod references;
@@ -10,6 +11,7 @@ mod validator;
 
 use serde::{Deserialize, Serialize};
 
+pub use date::iso_date_risk;
 pub use messages::{describe, shorten};
 pub use shape::{Branch, Extra, Property, Revival, Shape, ShapeId, Types, normal_key};
 

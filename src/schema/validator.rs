@@ -7,8 +7,10 @@ use jsonschema::error::ValidationErrorKind;
 
 use super::instance::{TreeJson, within_error_budget};
 use super::references::{Holds, holds};
-use super::{FieldError, SchemaError, messages};
+use super::{FieldError, SchemaError, iso_date_risk, messages};
 use crate::json::{Value, parse_strict, quoted};
+
+const DATE_FORMAT: &str = "ISO 8601";
 
 pub struct Validator(jsonschema::Validator<TreeJson>);
 
@@ -17,9 +19,11 @@ impl Validator {
         static URI: LazyLock<Validator> = LazyLock::new(|| format_validator("uri"));
         static UUID: LazyLock<Validator> = LazyLock::new(|| format_validator("uuid"));
         let mut schema = schema.clone();
-        use_json_types(&mut schema);
+        let is_draft_stated = schema.get("$schema").is_some();
+        standardise(&mut schema, is_draft_stated);
         let options = jsonschema::options_for::<TreeJson>()
             .should_validate_formats(true)
+            .with_format(DATE_FORMAT, |text| iso_date_risk(text).is_some())
             // Neither is in every draft, but both are asked for under all of them.
             .with_format("url", |text| URI.accepts_string(text))
             .with_format("uuid", |text| UUID.accepts_string(text));
@@ -45,17 +49,29 @@ fn format_validator(format: &str) -> Validator {
     Validator(options.build(&serde_json::json!({ "format": format })).expect("the format is built in"))
 }
 
-/// TypeBox's `bigint` and `Date` are checked in the form that they have in JSON.
-fn use_json_types(schema: &mut serde_json::Value) {
+/// Rewrites what TypeBox and older schemas use, and the validator does not know, into what it means.
+fn standardise(schema: &mut serde_json::Value, is_draft_stated: bool) {
     let Some(keywords) = schema.as_object_mut() else { return };
+    match keywords.get("type").and_then(|name| name.as_str()) {
+        Some("bigint") => keywords.extend([("type".to_owned(), "integer".into())]),
+        Some("Date") => {
+            keywords.extend([("type".to_owned(), "string".into()), ("format".to_owned(), DATE_FORMAT.into())])
+        }
+        _ => {}
+    }
+    if !is_draft_stated && keywords.get("items").is_some_and(|items| items.is_array()) {
+        for (old, new) in [("items", "prefixItems"), ("additionalItems", "items")] {
+            let moved = keywords.remove(old);
+            keywords.extend(moved.map(|value| (new.to_owned(), value)));
+        }
+    }
+    let inside = |inner| standardise(inner, is_draft_stated);
     for (keyword, value) in keywords {
         match (holds(keyword), value) {
-            (_, name) if keyword == "type" && name == "bigint" => *name = "integer".into(),
-            (_, name) if keyword == "type" && name == "Date" => *name = "string".into(),
             (Holds::Data, _) => {}
-            (Holds::Named, serde_json::Value::Object(named)) => named.values_mut().for_each(use_json_types),
-            (_, serde_json::Value::Array(list)) => list.iter_mut().for_each(use_json_types),
-            (_, inner) => use_json_types(inner),
+            (Holds::Named, serde_json::Value::Object(named)) => named.values_mut().for_each(inside),
+            (_, serde_json::Value::Array(list)) => list.iter_mut().for_each(inside),
+            (_, inner) => inside(inner),
         }
     }
 }

@@ -2,7 +2,6 @@
 //! field does not hide the others.
 
 mod choice;
-mod date;
 mod list;
 mod object;
 mod patch;

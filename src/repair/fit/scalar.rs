@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::date::iso_date_risk;
 use super::{Change, Cost, Fitter, Patch};
 use crate::json::{Kind, Number, Value, is_json_number, parse_strict, quoted};
 use crate::repair::{Output, Strategy};
-use crate::schema::{Branch, Revival, Types};
+use crate::schema::{Branch, Revival, Types, iso_date_risk};
 
 impl Fitter<'_> {
     #[inline]

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { addZod, checkFirstExample, emptyProject, root, run, tool } from "./support.js";
+
+const project = emptyProject();
+const [{ filename, files }] = JSON.parse(
+  run(root, "npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", project]),
+);
+const tarball = join(project, filename);
+run(project, "npm", ["install", "--offline", tarball]);
+addZod(project);
+
+for (const page of ["README.md", "docs/repair.md", "docs/rescue.md"]) {
+  test(`the first example of ${page} runs in Node and Deno`, () => checkFirstExample(project, page));
+}
+
+test("require and import reach one core", () => {
+  const script =
+    'import("llmend").then((esm) => console.log(esm.repairJson === require("llmend").repairJson, esm.repairJson("[1,]")))';
+  assert.equal(run(project, process.execPath, ["--input-type=commonjs", "--eval", script]), "true [1]\n");
+});
+
+test("the command is installed", () => {
+  const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  assert.equal(run(project, join(project, "node_modules/.bin/llmend"), ["--version"]), `${version}\n`);
+});
+
+test("it has its licence and one binary, and nothing of the builder's", () => {
+  assert.ok(files.some(({ path }) => path === "LICENSE"));
+  assert.deepEqual(
+    files.filter(({ size }) => size > 1e6).map(({ path }) => path),
+    ["pkg/binary.js"],
+  );
+  for (const { path } of files) {
+    const text = readFileSync(join(project, "node_modules/llmend", path), "latin1");
+    const content = path === "pkg/binary.js" ? atob(text.split('"')[1]) : text;
+    assert.ok(![root, join(homedir(), ".cargo")].some((folder) => content.includes(folder)), path);
+  }
+});
+
+test("publint and Are the Types Wrong are clean", () => {
+  assert.match(run(project, tool("publint"), ["run", tarball, "--strict"]), /All good/);
+  assert.match(run(project, tool("attw"), [tarball, "--no-definitely-typed"]), /No problems found/);
+});
+
+test("types are inferred under nodenext and bundler", () => {
+  for (const name of ["zod3", "valibot", "arktype", "@sinclair/typebox", "openai", "@anthropic-ai/sdk"]) {
+    mkdirSync(dirname(join(project, "node_modules", name)), { recursive: true });
+    symlinkSync(join(root, "node_modules", name), join(project, "node_modules", name), "junction");
+  }
+  cpSync(join(root, "tests/types"), project, { recursive: true });
+  const check = (files, options) => {
+    const compilerOptions = { strict: true, noEmit: true, target: "es2022", types: [], ...options };
+    writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, files }));
+    run(project, tool("tsc"), []);
+  };
+  for (const resolution of [{ module: "nodenext" }, { module: "preserve", moduleResolution: "bundler" }]) {
+    check(readdirSync(join(root, "tests/types")), { ...resolution, skipLibCheck: true });
+    // With no other library in sight, llmend's own declarations can be checked too.
+    writeFileSync(join(project, "own.mts"), 'export * from "llmend";');
+    check(["own.mts"], resolution);
+  }
+});
