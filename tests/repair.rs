@@ -54,6 +54,8 @@ fn missing_quotes() {
     reads(r#"{"a": "one, "b": "two"}"#, json!({ "a": "one", "b": "two" }));
     reads(r#"{"name: "Tove", "age": 3}"#, json!({ "name": "Tove", "age": 3 }));
     reads("{\"a\": \"x\n}", json!({ "a": "x" }));
+    reads("```json\n{\"a\": \"x}\n```", json!({ "a": "x" }));
+    reads(r#"{"a”: "x"}"#, json!({ "a": "x" }));
     for unclear in [r#"{"a": "x}"#, r#"["a, "b"]"#, r#"{"a": "x" (about), "b": "y"}"#] {
         refuses(&json!(true), unclear, Reason::Syntax);
     }

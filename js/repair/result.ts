@@ -1,3 +1,4 @@
+import { lazyFields } from "../lazy.js";
 import type { Reply, Report, Request } from "../wasm/protocol.js";
 import { hasValue, type Job } from "./job.js";
 import type { RepairFailure, RepairResult, RepairStep, RepairSuccess } from "./types.js";
@@ -36,37 +37,7 @@ export function failure(job: Job, question: Request | undefined, reply: Reply): 
   );
 }
 
-const LOAD = Symbol("reports");
-
-interface Lazy {
-  [LOAD]: () => Reports;
-}
-
-/** Own enumerable accessors survive a spread and `JSON.stringify`, and shared ones are cheap to attach. */
-function lazy<Name extends keyof Reports>(name: Name): PropertyDescriptor {
-  return {
-    enumerable: true,
-    configurable: true,
-    get(this: Lazy) {
-      return this[LOAD]()[name];
-    },
-    set(this: Lazy, value: Reports[Name]) {
-      this[LOAD]()[name] = value;
-    },
-  };
-}
-
-const EDITS = lazy("edits");
-const STEPS = lazy("steps");
-const REPAIRED_INPUT = lazy("repairedInput");
-
-/** `console.log` would show `[Getter]`. */
-const INSPECT = Symbol.for("nodejs.util.inspect.custom");
-const AS_PLAIN_OBJECT: PropertyDescriptor = {
-  value(this: object) {
-    return { ...this };
-  },
-};
+const addReports = lazyFields<Reports>(["edits", "steps", "repairedInput"]);
 
 /** Reports cost more than the repair and are seldom read, so Rust makes them when they are, by repairing again. */
 function withReports<Result extends RepairResult>(
@@ -74,16 +45,7 @@ function withReports<Result extends RepairResult>(
   job: Job,
   question: Request | undefined,
 ): Result {
-  let reports: Reports | undefined;
-  const load = () => {
-    reports ??= expand(job.input, job.ask({ ...question, report: true }).report as Report);
-    return reports;
-  };
-  Object.defineProperty(result, LOAD, { value: load });
-  Object.defineProperty(result, "edits", EDITS);
-  Object.defineProperty(result, "steps", STEPS);
-  Object.defineProperty(result, "repairedInput", REPAIRED_INPUT);
-  return Object.defineProperty(result, INSPECT, AS_PLAIN_OBJECT) as Result;
+  return addReports(result, () => expand(job.input, job.ask({ ...question, report: true }).report as Report)) as Result;
 }
 
 function expand(input: string, report: Report): Reports {

@@ -1,4 +1,5 @@
 import { checkOptions, checkString, type Rule, rules } from "../arguments.js";
+import { lazyFields, once } from "../lazy.js";
 import { upToLimit } from "../repair/options.js";
 import { withCore } from "../wasm/instance.js";
 import type { CallReply, RescueReply, RescueRequest } from "../wasm/protocol.js";
@@ -21,59 +22,60 @@ export function rescueToolCalls(text: string, tools: readonly Tool[], options: R
   checkString("text", text);
   checkOptions(options, RULES);
   const toolset = new Toolset(tools);
-  let reply = ask(text, toolset, options, "data", []);
+  const ask = asker(text, toolset, options);
+  const reply = ask();
   const checks = reply.attempts.map((attempt) => (isCall(attempt) ? toolset.check(attempt) : undefined));
   const verdicts = checks.map((check) => (check && "fieldErrors" in check ? check.fieldErrors : undefined));
-  if (verdicts.some(Boolean)) reply = ask(text, toolset, options, "data", verdicts);
-  return resultOf(text, reply, (_, index) => (checks[index] as { args: Record<string, unknown> }).args);
+  const argsOf = (_: CallReply, index: number) => (checks[index] as { args: Record<string, unknown> }).args;
+  return resultOf(text, verdicts.some(Boolean) ? ask({ verdicts }) : reply, ask, argsOf);
 }
 
 /** For the command: `args` is JSON text with the model's digits. The tools have no validators of their own. */
 export function rescueAsText(text: string, tools: unknown, options: RescueOptions): RescueResult<string> {
-  return resultOf(text, ask(text, new Toolset(tools), options, "text", []), (call) => call.args);
+  const ask = asker(text, new Toolset(tools), options, "text");
+  return resultOf(text, ask(), ask, (call) => call.args);
 }
 
 function isCall(attempt: CallReply | RejectedCall): attempt is CallReply {
   return "dialect" in attempt;
 }
 
-function ask(
-  text: string,
-  toolset: Toolset,
-  { finishReason, reasoning }: RescueOptions,
-  output: "data" | "text",
-  verdicts: RescueRequest["verdicts"],
-): RescueReply {
-  const isPlain = !finishReason && !reasoning && output === "data" && verdicts.length === 0;
+/** Rust gives the same reply to the same question, so it can be asked again. */
+type Ask = (question?: Omit<RescueRequest, "options">) => RescueReply;
+
+function asker(text: string, toolset: Toolset, { finishReason, reasoning }: RescueOptions, output?: "text"): Ask {
   const own = upToLimit(text);
   // As one text, the two share their stand-ins for lone surrogates.
-  return keepingSurrogates(reasoning ? `${own}\n${upToLimit(reasoning)}` : own, (both) => {
-    const options = { finishReason: finishReason ?? undefined, reasoning: both.slice(own.length + 1), output };
-    return withCore((core) =>
-      core.rescue(
-        encodeOutput(both.slice(0, own.length)),
-        encodeDefinition(toolset.json),
-        isPlain ? undefined : { options, verdicts },
-      ),
-    );
-  });
+  const joined = reasoning ? `${own}\n${upToLimit(reasoning)}` : own;
+  return (question) =>
+    keepingSurrogates(joined, (both) => {
+      const options = {
+        finishReason: finishReason ?? undefined,
+        reasoning: both.slice(own.length + 1),
+        output: output ?? "data",
+      } as const;
+      const request = question || finishReason || reasoning || output ? { ...question, options } : undefined;
+      return withCore((core) =>
+        core.rescue(encodeOutput(both.slice(0, own.length)), encodeDefinition(toolset.json), request),
+      );
+    });
 }
+
+const addEdits = lazyFields<Pick<RescuedCall, "edits">>(["edits"]);
 
 function resultOf<Args>(
   text: string,
   { attempts, content, reasoning }: RescueReply,
+  ask: Ask,
   argsOf: (call: CallReply, index: number) => Args,
 ): RescueResult<Args> {
   const rejected = attempts.filter((attempt): attempt is RejectedCall => !isCall(attempt));
-  const rescued = (call: CallReply, index: number): RescuedCall<Args> => {
-    const { tool, id, dialect, edits } = call;
-    return {
-      tool,
-      args: argsOf(call, index),
-      ...(id !== undefined && { id }),
-      dialect,
-      edits: edits ? JSON.parse(edits) : [],
-    };
+  // Listing a few edits costs as much as the whole rescue, so that waits until they are read.
+  const withEdits = once(() => ask({ listEdits: true }).attempts as CallReply[]);
+  const rescued = (reply: CallReply, index: number): RescuedCall<Args> => {
+    const { tool, id, dialect, isEdited } = reply;
+    const call = { tool, args: argsOf(reply, index), ...(id !== undefined && { id }), dialect };
+    return isEdited ? addEdits(call, () => ({ edits: withEdits()[index]?.edits ?? [] })) : { ...call, edits: [] };
   };
   return {
     calls: rejected.length === 0 ? (attempts as CallReply[]).map(rescued) : [],

@@ -54,11 +54,17 @@ export interface Complaint {
 export interface RescueRequest {
   options: { finishReason?: string; reasoning?: string; output: "data" | "text" };
   /** What the host's validators have against each attempt. */
-  verdicts: (FieldError[] | undefined)[];
+  verdicts?: (FieldError[] | undefined)[];
+  listEdits?: boolean;
 }
 
-/** `args` and `edits` are JSON text. */
-export type CallReply = Omit<RescuedCall, "args" | "edits"> & { args: string; edits?: string; revived?: Revived[] };
+/** `args` is JSON text. */
+export type CallReply = Omit<RescuedCall, "args" | "edits"> & {
+  args: string;
+  isEdited?: true;
+  edits?: Edit[];
+  revived?: Revived[];
+};
 
 export interface RescueReply {
   attempts: (CallReply | RejectedCall)[];

@@ -3,15 +3,16 @@ use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
 use super::{cache, decode, from_js, is_default, to_js};
-use crate::repair::Revived;
+use crate::repair::{Edit, Revived};
 use crate::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
 use crate::schema::FieldError;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Request {
     options: RescueOptions,
     verdicts: Verdicts,
+    list_edits: bool,
 }
 
 #[derive(Serialize)]
@@ -25,9 +26,10 @@ enum AttemptReply {
         #[serde(skip_serializing_if = "is_default")]
         id: Option<String>,
         dialect: &'static str,
-        /// As JSON text: field by field, a few edits would cost more than the whole rescue.
         #[serde(skip_serializing_if = "is_default")]
-        edits: Option<String>,
+        is_edited: bool,
+        #[serde(skip_serializing_if = "is_default")]
+        edits: Vec<Edit>,
     },
     Rejection {
         #[serde(skip_serializing_if = "is_default")]
@@ -52,15 +54,16 @@ struct Reply {
 #[wasm_bindgen(js_name = rescue)]
 pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: JsValue) -> Result<JsValue, JsValue> {
     let (text, tools) = (&decode(text), decode(tools));
-    let Request { options, verdicts } = if request.is_undefined() { Request::default() } else { from_js(request)? };
+    let Request { mut options, verdicts, list_edits } =
+        if request.is_undefined() { Request::default() } else { from_js(request)? };
+    options.omit_edits = !list_edits;
     let found = rescue::rescue(text, &*cache::toolbox(tools)?, &options);
     let mut offsets =
         Utf16Offsets::new(options.reasoning.as_deref().filter(|_| found.is_from_reasoning_field).unwrap_or(text));
     let reply = |attempt: Attempt| match attempt {
-        Ok(rescue::Call { tool, args, revived, id, dialect, mut edits, .. }) => {
+        Ok(rescue::Call { tool, args, revived, id, dialect, is_edited, mut edits, .. }) => {
             offsets.convert_edits(&mut edits);
-            let edits = (!edits.is_empty()).then(|| serde_json::to_string(&edits).expect("edits are plain data"));
-            AttemptReply::Call { tool, args, revived, id, dialect, edits }
+            AttemptReply::Call { tool, args, revived, id, dialect, is_edited, edits }
         }
         Err(rescue::Rejection { tool, reason, message, field_errors, mut span, .. }) => {
             offsets.convert(&mut span.start);

@@ -46,7 +46,7 @@ pub fn sequel(source: &Source, after: usize, place: Place) -> Peek<Sequel> {
         _ if matches!(source.byte(after)?, Some(b'#' | b'/')) => grade(new_line, Sequel::Possible),
         Token::End => Sequel::Likely,
         Token::Fence => grade(new_line || place.container.is_none(), Sequel::Likely),
-        _ if place.container.is_none() => grade(source.has(ahead.at, "<|")?, Sequel::Likely),
+        _ if place.container.is_none() => grade(matches!(source.byte(ahead.at)?, Some(b'<' | b'[')), Sequel::Possible),
         Token::Comma => after_comma(ahead, place)?,
         Token::Close(_) => after_closers(ahead, place)?,
         // "a" + "b" is code. Ending the string here gets it refused.

@@ -119,6 +119,11 @@ impl StringScan {
         if matches!(ahead.peek()?, Token::Colon | Token::End) {
             return Ok(self.ends(Ending::Closed, self.at, self.at + len));
         }
+        // {"back”: "the dog"}
+        if let Some(offset) = source.text[self.content_start..self.at].find("”:") {
+            let closer = self.content_start + offset;
+            return Ok(self.ends(Ending::Guessed, closer, closer + '”'.len_utf8()));
+        }
         if let Some(colon) = self.colon_in_key(source) {
             return Ok(self.ends(Ending::Guessed, colon, colon));
         }
@@ -309,8 +314,10 @@ impl StringScan {
         {
             return cut;
         }
-        // A closer on the next line is layout: only the quote is missing. On the same line it may be text.
-        let (line, below) = source.text[self.content_start..stray].split_once('\n').unwrap_or((content, content));
+        // A closer on the next line, or before a closing fence, is layout: only the quote is missing. Otherwise it may be text.
+        let before_closers = &source.text[self.content_start..stray];
+        let below = if swallowed_fence && after_closers.trim() == "```" { "" } else { content };
+        let (line, below) = before_closers.split_once('\n').unwrap_or((before_closers, below));
         if self.has_inner_quotes || !below.trim().is_empty() {
             return unclear;
         }

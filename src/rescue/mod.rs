@@ -59,6 +59,9 @@ pub struct RescueOptions {
     /// The backend's separate reasoning field.
     pub reasoning: Option<String>,
     pub output: Output,
+    /// Leaves each call's `edits` empty, for a caller who will not read them.
+    #[serde(skip)]
+    pub omit_edits: bool,
 }
 
 #[derive(Debug, Default)]
@@ -117,7 +120,7 @@ fn assemble(text: &str, mut pieces: Vec<Piece>, tools: &Toolbox, options: &Rescu
     }
     thoughts.retain(|thought| !thought.is_empty());
     Rescue {
-        attempts: calls.into_iter().map(|call| verify::verify(text, call, tools, options.output)).collect(),
+        attempts: calls.into_iter().map(|call| verify::verify(text, call, tools, options)).collect(),
         content: if is_all_prose { content } else { content.trim_matches(is_space).to_owned() },
         reasoning: (!thoughts.is_empty()).then(|| thoughts.join("\n\n")),
         is_from_reasoning_field: false,

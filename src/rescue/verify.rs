@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::piece::{Body, RawCall};
 use super::text_values::transcribe;
-use super::{Tool, Toolbox};
+use super::{RescueOptions, Tool, Toolbox};
 use crate::json::{Parsed, Risk, is_space};
 use crate::repair::{Edit, Options, Outcome, Output, Reason, Revived, repair, repair_parsed};
 use crate::schema::{FieldError, shorten};
@@ -22,6 +22,7 @@ pub struct Call {
     pub revived: Vec<Revived>,
     pub id: Option<String>,
     pub dialect: &'static str,
+    pub is_edited: bool,
     pub edits: Vec<Edit>,
     pub span: Range<usize>,
 }
@@ -119,7 +120,7 @@ fn undecided(tool: Option<String>, id: Option<String>, span: Range<usize>) -> Re
     }
 }
 
-pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, output: Output) -> Attempt {
+pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, settings: &RescueOptions) -> Attempt {
     let tool = raw.name.as_deref().and_then(|name| tools.find(name));
     let rejection = undecided(tool.map(|tool| tool.name.clone()).or(raw.name), raw.id, raw.span.clone());
     let (tool, arguments): (_, Result<Parsed, _>) = match (tool, raw.body) {
@@ -137,10 +138,12 @@ pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, output: Output) 
         Ok(arguments) => arguments,
         Err(error) => return Err(rejection.because(Refusal::Malformed, &error.problem.to_string())),
     };
-    let options = Options { output, ..Options::default() };
-    let mut call = judge(repair_parsed(text, arguments, &tool.parameters, &options), tool, raw.dialect, rejection)?;
-    if !raw.edits.is_empty() {
-        call.edits.extend(raw.edits);
+    let options = Options { output: settings.output, ..Options::default() };
+    let mut outcome = repair_parsed(text, arguments, &tool.parameters, &options);
+    let mut call = judge(&mut outcome, tool, raw.dialect, rejection)?;
+    call.is_edited |= !raw.edits.is_empty();
+    if !settings.omit_edits {
+        call.edits = [outcome.edits(|_| true), raw.edits].concat();
         call.edits.sort_by_key(|edit| edit.start);
     }
     Ok(call)
@@ -152,11 +155,14 @@ pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &To
     let Some(tool) = tools.exact(name) else { return Err(rejection.unknown(tools)) };
     // Servers send an empty string for a call with no arguments.
     let arguments = if arguments.chars().all(is_space) { "{}" } else { arguments };
-    judge(repair(arguments, &tool.parameters, &Options { output, ..Options::default() }), tool, "native", rejection)
+    let options = Options { output, ..Options::default() };
+    let mut outcome = repair(arguments, &tool.parameters, &options);
+    let call = judge(&mut outcome, tool, "native", rejection)?;
+    Ok(Call { edits: outcome.edits(|_| true), ..call })
 }
 
-/// `rejection` says which call this is.
-fn judge(mut outcome: Outcome, tool: &Tool, dialect: &'static str, mut rejection: Rejection) -> Attempt {
+/// `rejection` says which call this is. Listing the edits is left to the caller.
+fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejection: Rejection) -> Attempt {
     let doubts =
         if outcome.summary.risk >= Risk::Guess { outcome.edits(|risk| risk >= Risk::Guess) } else { Vec::new() };
     if outcome.is_truncated() || doubts.iter().any(|edit| edit.kind == "truncated") {
@@ -190,7 +196,8 @@ fn judge(mut outcome: Outcome, tool: &Tool, dialect: &'static str, mut rejection
         revived: outcome.revived(),
         id: rejection.id,
         dialect,
-        edits: outcome.edits(|_| true),
+        is_edited: outcome.summary.edit_count > 0,
+        edits: Vec::new(),
         span: rejection.span,
     })
 }

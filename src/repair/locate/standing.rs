@@ -22,7 +22,7 @@ pub enum Setting {
 }
 
 const TYPE_NAMES: [&str; 8] = ["string", "str", "number", "integer", "int", "float", "boolean", "bool"];
-const EXAMPLE_CUES: [&str; 5] = ["example", "e.g", "instance", "template", "placeholder"];
+const EXAMPLE_CUES: [&str; 4] = ["example", "e.g", "template", "placeholder"];
 const CITATION_CUES: [&str; 6] = ["source", "sources", "reference", "references", "see", "citation"];
 /// How far back the words that introduce a value are looked for.
 const LEAD_BYTES: usize = 48;
@@ -66,7 +66,9 @@ pub fn of_container(text: &str, parsed: &Parsed, setting: Setting) -> Option<Sta
         words: last_words(before),
     };
     let standing = by_content(&text[parsed.span.clone()], parsed, &layout)?;
-    let is_example = layout.words.iter().any(|word| EXAMPLE_CUES.contains(&&**word)) || layout.words == ["format"];
+    let is_example = layout.words.iter().any(|word| EXAMPLE_CUES.contains(&&**word))
+        || layout.words == ["format"]
+        || layout.words.windows(2).any(|pair| pair == ["instance", "for"]);
     Some(if is_example || setting == Setting::Code { Standing::Aside } else { standing })
 }
 
@@ -75,7 +77,7 @@ struct Layout {
     is_introduced: bool,
     ends_line: bool,
     ends_text: bool,
-    /// The last few before the value, in lower case and from one sentence.
+    /// The last few before the value, nearest first, in lower case and from one sentence.
     words: Vec<String>,
 }
 
