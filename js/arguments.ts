@@ -7,6 +7,7 @@ export const oneOf = (choices: readonly unknown[]): Rule => [
   (value) => choices.includes(value),
 ];
 export const ofType = (type: string): Rule => [`a ${type}`, (value) => typeof value === type];
+export const STRING_OR_NULL: Rule = ["a string", (value) => value === null || typeof value === "string"];
 
 /** One rule for each option. */
 export function rules<Options>(byName: Record<keyof Options, Rule>): Map<string, Rule> {

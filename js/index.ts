@@ -1,4 +1,31 @@
 export { JsonSyntaxError, SchemaMismatchError, StructuredRepairError, UnrepairableError } from "./errors.js";
+export { ErrorTracker } from "./guardrails/error-tracker.js";
+export { Guardrails } from "./guardrails/guardrails.js";
+export type {
+  AnthropicMessage,
+  AnthropicResponse,
+  ModelResponse,
+  OpenAIMessage,
+  OpenAIResponse,
+  TextResponse,
+} from "./guardrails/protocols/types.js";
+export { ResponseValidator } from "./guardrails/response-validator.js";
+export { StepEnforcer } from "./guardrails/step-enforcer.js";
+export { StepTracker } from "./guardrails/step-tracker.js";
+export type {
+  CheckOptions,
+  CheckResult,
+  ErrorTrackerOptions,
+  FailureResult,
+  GuardrailsOptions,
+  GuardrailsState,
+  Nudge,
+  ResponseValidatorOptions,
+  StepCheck,
+  StepEnforcerOptions,
+  ToolCall,
+  ValidationResult,
+} from "./guardrails/types.js";
 export {
   analyzeInput,
   isValid,

@@ -1,7 +1,11 @@
 import { spawnSync } from "node:child_process";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
+/** Where tools and models are kept between runs. */
+export const cacheRoot = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "llmend");
 
 /** Runs a command in the project's root. Its output goes to standard error, which keeps `npm pack --json` readable. */
 export function run(command, args, env = process.env) {

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { outputOf, root, run } from "./run.js";
+import { cacheRoot, outputOf, root, run } from "./run.js";
 
 const TARGET = "wasm32-unknown-unknown";
 const WASM_PACK_VERSION = "0.15.1";
@@ -13,8 +12,7 @@ export function ensureToolchain() {
   }
 
   // The tools get a folder of their own, so that the user's versions of them stay as they are.
-  const toolRoot = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "llmend");
-  const env = { ...process.env, PATH: join(toolRoot, "bin") + delimiter + process.env.PATH };
+  const env = { ...process.env, PATH: join(cacheRoot, "bin") + delimiter + process.env.PATH };
   // wasm-bindgen's command must be of exactly the crate's version.
   const [, bindgenVersion] = readFileSync(join(root, "Cargo.lock"), "utf8").match(
     /name = "wasm-bindgen"\s+version = "(.+)"/,
@@ -25,9 +23,19 @@ export function ensureToolchain() {
   ];
   for (const { crate, command, version } of tools) {
     if (outputOf(command, ["--version"], env) === `${command} ${version}`) continue;
-    console.error(`Installing ${crate} ${version} into ${toolRoot}. This happens once, and takes a few minutes.`);
-    const quickly = ["--config", "profile.release.opt-level=1"];
-    run("cargo", ["install", crate, "--version", version, "--bin", command, "--root", toolRoot, "--force", ...quickly]);
+    console.error(`Installing ${crate} ${version} into ${cacheRoot}. This happens once, and takes a few minutes.`);
+    install([crate, "--version", version, "--bin", command, "--root", cacheRoot]);
   }
   return env;
+}
+
+/** A tool's newest dependencies may need a newer Rust, and a registry's mirror may lack the ones that it has locked. */
+function install(what) {
+  const args = ["install", ...what, "--force", "--config", "profile.release.opt-level=1"];
+  try {
+    run("cargo", [...args, "--locked"]);
+  } catch {
+    console.error("Trying again with the newest dependencies.");
+    run("cargo", args);
+  }
 }

@@ -10,5 +10,7 @@ pub mod repair;
 
 pub mod rescue;
 
+pub mod guardrails;
+
 #[cfg(target_arch = "wasm32")]
 mod bindings;

@@ -1,4 +1,4 @@
-import { checkOptions, checkString, type Rule, rules } from "../arguments.js";
+import { checkOptions, checkString, rules, STRING_OR_NULL } from "../arguments.js";
 import { lazyFields, once } from "../lazy.js";
 import { upToLimit } from "../repair/options.js";
 import { withCore } from "../wasm/instance.js";
@@ -8,7 +8,6 @@ import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { Toolset } from "./toolset.js";
 import type { RejectedCall, RescuedCall, RescueOptions, RescueResult, Tool } from "./types.js";
 
-const STRING_OR_NULL: Rule = ["a string", (value) => value === null || typeof value === "string"];
 const RULES = rules<RescueOptions>({ finishReason: STRING_OR_NULL, reasoning: STRING_OR_NULL });
 
 /**

@@ -39,8 +39,11 @@ export class Toolset {
 
   /** Gives the tool's own validator the last word on a call that Rust has passed. */
   check(call: { tool: string; args: string; revived?: Revived[] }): CheckedArguments {
-    const value = parseRevived(call.args, call.revived);
-    const verdict = this.byName.get(call.tool)?.validator?.validate(value) ?? { value };
+    return this.checkValue(call.tool, parseRevived(call.args, call.revived));
+  }
+
+  checkValue(tool: string, value: unknown): CheckedArguments {
+    const verdict = this.byName.get(tool)?.validator?.validate(value) ?? { value };
     return "value" in verdict ? { args: verdict.value as Record<string, unknown> } : verdict;
   }
 }

@@ -19,11 +19,18 @@ interface FlatTool {
 /** The SDKs' definitions have further fields, which llmend ignores. */
 type Definition<Known> = Known | (Known & Record<string, unknown>);
 
+/**
+ * The SDKs' lists of tools may also hold these: OpenAI's free-text tools and Anthropic's toolsets. They are here so
+ * that such a list needs no cast, and are a `TypeError` if they do occur.
+ */
+type Unsupported = { type: "custom"; custom: object } | { type: `${string}_toolset${string}` };
+
 /** A name, a flat definition, or an OpenAI or Anthropic tool definition. */
 export type Tool =
   | string
   | Definition<FlatTool>
-  | Definition<{ type?: string; function: Definition<FlatTool>; prerequisites?: readonly Prerequisite[] }>;
+  | Definition<{ type?: string; function: Definition<FlatTool>; prerequisites?: readonly Prerequisite[] }>
+  | Unsupported;
 
 export interface RescueOptions {
   /** As the backend gave it, such as `"stop"` or `"length"`. It decides only where the text itself cannot. */

@@ -78,4 +78,8 @@ export interface Core {
   isValid(input: string, schema: string | undefined): boolean;
   analyze(input: string): InputAnalysis;
   retryPrompt(complaint: Complaint): string;
+  // These take and give JSON text, whose shapes are in `js/guardrails/core.ts`.
+  validateResponse(request: string, tools: string): string;
+  guardTask(request: string): string;
+  restoreTask(saved: string): string;
 }

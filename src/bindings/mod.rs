@@ -1,6 +1,7 @@
 //! What JavaScript calls. Every call stands alone, so the host can swap in a fresh instance between any two.
 
 mod cache;
+mod guardrails;
 mod offsets;
 mod repair;
 mod rescue;

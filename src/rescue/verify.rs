@@ -5,10 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::piece::{Body, RawCall};
+use super::readers::enveloped_arguments;
 use super::text_values::transcribe;
 use super::{RescueOptions, Tool, Toolbox};
 use crate::json::{Parsed, Risk, is_space};
-use crate::repair::{Edit, Options, Outcome, Output, Reason, Revived, repair, repair_parsed};
+use crate::repair::{Edit, Options, Outcome, Output, Reason, Revived, Strategy, repair, repair_parsed};
 use crate::schema::{FieldError, shorten};
 
 pub type Attempt = Result<Call, Rejection>;
@@ -156,9 +157,30 @@ pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &To
     // Servers send an empty string for a call with no arguments.
     let arguments = if arguments.chars().all(is_space) { "{}" } else { arguments };
     let options = Options { output, ..Options::default() };
-    let mut outcome = repair(arguments, &tool.parameters, &options);
+    let inner = enveloped_arguments(arguments, tool);
+    let span = inner.clone().unwrap_or(0..arguments.len());
+    let mut outcome = repair(&arguments[span.clone()], &tool.parameters, &options);
     let call = judge(&mut outcome, tool, "native", rejection)?;
-    Ok(Call { edits: outcome.edits(|_| true), ..call })
+    let mut edits = outcome.edits(|_| true);
+    if inner.is_some() {
+        edits.iter_mut().for_each(|edit| (edit.start, edit.end) = (edit.start + span.start, edit.end + span.start));
+        edits.insert(0, unwrapping(0..span.start));
+        edits.push(unwrapping(span.end..arguments.len()));
+    }
+    Ok(Call { is_edited: !edits.is_empty(), edits, ..call })
+}
+
+fn unwrapping(span: Range<usize>) -> Edit {
+    Edit {
+        strategy: Strategy::FuzzyMatchKeys,
+        kind: "unwrap-key",
+        risk: Risk::Safe,
+        start: span.start,
+        end: span.end,
+        replacement: String::new(),
+        path: None,
+        message: "Took the arguments out of an object that repeats the tool's name.".to_owned(),
+    }
 }
 
 /// `rejection` says which call this is. Listing the edits is left to the caller.

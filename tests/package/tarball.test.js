@@ -13,7 +13,7 @@ const tarball = join(project, filename);
 run(project, "npm", ["install", "--offline", tarball]);
 addZod(project);
 
-for (const page of ["README.md", "docs/repair.md", "docs/rescue.md"]) {
+for (const page of ["README.md", "docs/repair.md", "docs/rescue.md", "docs/guardrails.md"]) {
   test(`the first example of ${page} runs in Node and Deno`, () => checkFirstExample(project, page));
 }
 

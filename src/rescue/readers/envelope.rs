@@ -1,9 +1,12 @@
 //! JSON that names its tool: `{"name": "note", "arguments": {"text": "hi"}}`, and the wrappers round that.
 
+use std::ops::Range;
+
 use super::json_body::{self, body_of, may_hide_cut};
 use super::{Context, Read, is_code_tag};
-use crate::json::{Excerpts, Fix, Kind, Member, Parsed, Peek, Value};
+use crate::json::{Excerpts, Fix, Kind, Member, Parsed, Peek, Value, parse_strict};
 use crate::repair::Edit;
+use crate::rescue::Tool;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::piece::{Body, RawCall};
 
@@ -53,6 +56,19 @@ pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read>
         end = cursor.at;
     }
     Ok(Read::Calls(calls, end))
+}
+
+/// Ollama hands on `{"tool": "note", "args": {..}}` whole, as the arguments of `note`. This is the span of the real ones.
+pub fn enveloped_arguments(arguments: &str, tool: &Tool) -> Option<Range<usize>> {
+    let tree = parse_strict(arguments).ok().filter(|tree| tree.root().kind() == Kind::Object)?;
+    let find = |keys: &[&str]| {
+        let mut members = tree.root().members();
+        members.find(|member| keys.contains(&&*member.key.text()) && !tool.declares(&member.key.text()))
+    };
+    let (name, inner) = (find(&NAME_KEYS)?.value, find(&ARGUMENT_KEYS)?.value);
+    let names_tool = name.kind() == Kind::String && name.text() == tool.name;
+    let start = arguments.find(inner.json())?;
+    (tree.root().len() == 2 && names_tool && inner.kind() == Kind::Object).then(|| start..start + inner.json().len())
 }
 
 fn left_out() -> Body {

@@ -11,6 +11,7 @@ mod python_string;
 mod tagged_value;
 mod xml;
 
+pub use envelope::enveloped_arguments;
 pub use literal::python_container;
 pub use xml::dsml_closer;
 

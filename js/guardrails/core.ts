@@ -1,0 +1,91 @@
+// What Guardrails sends across the boundary. The other side is `src/bindings/guardrails.rs`.
+import type { Edit } from "../repair/types.js";
+import { withCore } from "../wasm/instance.js";
+import type { Core, Revived } from "../wasm/protocol.js";
+import { keepingSurrogates } from "../wasm/surrogates.js";
+import type { Budget, CheckResult, Exhausted, Nudge } from "./types.js";
+
+export interface TurnCall {
+  tool: string;
+  id?: string;
+  /** JSON text. */
+  args: string;
+  fault?: Nudge;
+  revived: Revived[];
+  edits: Edit[];
+}
+
+export interface Turn {
+  text?: string;
+  reasoning?: string;
+  calls: TurnCall[];
+  nudge?: Nudge;
+  isBareText: boolean;
+  isRescued: boolean;
+}
+
+export type Answer = { role: "user"; content: string } | { role: "tool"; id: string; content: string };
+
+export interface Rules {
+  requiredSteps?: string[];
+  terminalTools?: string[];
+  prerequisites?: Record<string, { tool: string; matchArg?: string }[]>;
+  limits?: Record<string, number>;
+}
+
+/** Its other parts are Rust's own. */
+export interface State {
+  version: number;
+  matched: string[];
+}
+
+export interface Status {
+  faults: Record<Budget, number>;
+  exhausted: Budget[];
+  completed: string[];
+  pending: string[];
+  summaryHint: string;
+}
+
+type None = Record<string, never>;
+
+export type Change =
+  | { complete: None }
+  | { completeWithAllArguments: None }
+  | { addRetry: None }
+  | { addResult: { isSuccess: boolean; isSoft: boolean } }
+  | { reset: { budget: Budget } };
+
+export interface Operations {
+  verify: [parameters: { tools: string[] }, result: null];
+  status: [None, Status];
+  wanted: [None, string[]];
+  check: [
+    None,
+    {
+      check: { action: CheckResult["action"]; nudge?: Nudge; exhausted?: Exhausted; answers: Answer[] };
+      ids: string[];
+    },
+  ];
+  checkSteps: [None, Nudge | null];
+  checkPrerequisites: [None, Nudge | null];
+  missing: [None, string[]];
+  terminalReached: [None, boolean];
+  record: [None, boolean];
+  recordFailure: [{ isSoft: boolean }, Exhausted | null];
+  change: [Change, null];
+}
+
+const BACKSLASH_OR_SURROGATE = /\\(?:\\|u(d[89a-f][\da-f]{2}))/g;
+
+/** Sends `request` as JSON text, and parses the reply. */
+export function ask<Reply>(request: unknown, call: (core: Core, request: string) => string): Reply {
+  let json = JSON.stringify(request) ?? "null";
+  // JSON.stringify escapes a lone surrogate, which Rust could not unescape. Bare, it gets a stand-in.
+  if (json.includes("\\ud")) {
+    json = json.replace(BACKSLASH_OR_SURROGATE, (whole, hex?: string) =>
+      hex ? String.fromCharCode(Number.parseInt(hex, 16)) : whole,
+    );
+  }
+  return JSON.parse(keepingSurrogates(json, (wellFormed) => withCore((core) => call(core, wellFormed))));
+}

@@ -1,0 +1,90 @@
+// The options that the facade and its components share, checked and put into the form that Rust reads.
+import { ofType, type Rule, show } from "../arguments.js";
+import { Toolset } from "../rescue/toolset.js";
+import type { Prerequisite } from "../rescue/types.js";
+import type { Rules } from "./core.js";
+import { isObject } from "./protocols/exchange.js";
+import type { ErrorTrackerOptions, StepEnforcerOptions, ToolChoice } from "./types.js";
+
+/** The counters are 32 bits wide, and stop there. */
+const NO_LIMIT = 2 ** 32 - 1;
+
+const isName = (value: unknown): value is string => typeof value === "string" && value !== "";
+const areNames = (value: unknown) => Array.isArray(value) && [...value].every(isName);
+
+export const NAMES: Rule = ["a list of names", areNames];
+export const TERMINAL: Rule = [
+  "a name, or a list of at least one",
+  (value) =>
+    isName(value) || ((value instanceof Set || Array.isArray(value)) && areNames([...value]) && [...value].length > 0),
+];
+const LIMIT: Rule = [
+  "a whole number, 0 or more",
+  (value) => typeof value === "number" && value >= 0 && Math.floor(value) === value,
+];
+
+export const TOOL_RULES = {
+  toolNames: NAMES,
+  tools: ["a list of tools", Array.isArray] satisfies Rule,
+  rescueEnabled: ofType("boolean"),
+};
+export const ERROR_RULES = { maxRetries: LIMIT, maxToolErrors: LIMIT };
+export const STEP_RULES = {
+  requiredSteps: NAMES,
+  toolPrerequisites: [
+    "a plain object of lists, by tool",
+    (value) => isObject(value) && !(value instanceof Map),
+  ] satisfies Rule,
+  maxPrematureAttempts: LIMIT,
+  maxPrereqViolations: LIMIT,
+};
+
+export function toolsetOf({ toolNames, tools }: ToolChoice): Toolset {
+  if (toolNames && tools) throw new TypeError("`toolNames` and `tools` both give the tools; pass only one");
+  if (!toolNames && !tools) throw new TypeError("`toolNames` or `tools` is required");
+  return tools ? new Toolset(tools) : new Toolset(toolNames, "toolNames");
+}
+
+export function terminalsOf(option: string, names: StepEnforcerOptions["terminalTools"] | undefined): string[] {
+  if (names === undefined) throw new TypeError(`\`${option}\` is required`);
+  return typeof names === "string" ? [names] : [...names];
+}
+
+export function limitsOf(options: ErrorTrackerOptions & Partial<StepEnforcerOptions>): Rules["limits"] {
+  const { maxRetries, maxToolErrors, maxPrematureAttempts, maxPrereqViolations } = options;
+  const limits = Object.entries({ maxRetries, maxToolErrors, maxPrematureAttempts, maxPrereqViolations });
+  return Object.fromEntries(
+    limits.flatMap(([name, max]) => (max === undefined ? [] : [[name, Math.min(max, NO_LIMIT)]])),
+  );
+}
+
+/** A tool's own `prerequisites` and those in `toolPrerequisites` both apply. */
+export function rulesOf(
+  options: Omit<StepEnforcerOptions, "terminalTools">,
+  terminalTools: string[],
+  toolset?: Toolset,
+): Rules {
+  const byTool = new Map<string, ReturnType<typeof entriesOf>>();
+  for (const [tool, { prerequisites }] of toolset?.byName ?? []) {
+    if (prerequisites !== undefined) byTool.set(tool, entriesOf(`\`prerequisites\` of ${show(tool)}`, prerequisites));
+  }
+  for (const [tool, entries] of Object.entries(options.toolPrerequisites ?? {})) {
+    byTool.set(tool, [...(byTool.get(tool) ?? []), ...entriesOf(`\`toolPrerequisites\` of ${show(tool)}`, entries)]);
+  }
+  const requiredSteps = [...new Set(options.requiredSteps)];
+  return { requiredSteps, terminalTools, prerequisites: Object.fromEntries(byTool), limits: limitsOf(options) };
+}
+
+export function entriesOf(place: string, entries: unknown): { tool: string; matchArg?: string }[] {
+  if (!Array.isArray(entries) || ![...entries].every(isPrerequisite)) {
+    throw new TypeError(`${place} must be a list, each entry a name or { tool, matchArg }, not ${show(entries)}`);
+  }
+  return entries.map((entry: Prerequisite) => (typeof entry === "string" ? { tool: entry } : { ...entry }));
+}
+
+/** A misspelt `matchArg` would weaken the check in silence, so no other key is allowed. */
+function isPrerequisite(entry: unknown): boolean {
+  if (!isObject(entry)) return isName(entry);
+  const { tool, matchArg, ...others } = entry;
+  return isName(tool) && (matchArg === undefined || isName(matchArg)) && Object.keys(others).length === 0;
+}

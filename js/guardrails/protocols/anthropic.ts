@@ -1,0 +1,52 @@
+import type { Answer } from "../core.js";
+import { type Exchange, isObject, type SettledTurn, stringAt, textOf } from "./exchange.js";
+
+type Block = Record<string, unknown>;
+
+const OWN_BLOCKS: unknown[] = ["tool_use", "thinking", "redacted_thinking"];
+
+export function isAnthropic(message: Record<string, unknown>): boolean {
+  if ("tool_calls" in message) return false;
+  if (message.type === "message" || "stop_reason" in message) return true;
+  return Array.isArray(message.content) && message.content.some((part) => OWN_BLOCKS.includes(stringAt(part, "type")));
+}
+
+export function anthropicExchange(message: Record<string, unknown>): Exchange {
+  const { content } = message;
+  const blocks = Array.isArray(content) ? content.filter(isObject) : [{ type: "text", text: textOf(content) }];
+  const ofType = (type: string) => blocks.filter((block) => block.type === type);
+  const thoughts = ofType("thinking").flatMap((block) => stringAt(block, "thinking") || []);
+  return {
+    protocol: "anthropic",
+    text: textOf(ofType("text")),
+    reasoning: thoughts.join("\n\n") || undefined,
+    finishReason: stringAt(message, "stop_reason"),
+    calls: ofType("tool_use").map((block) => ({
+      tool: stringAt(block, "name") ?? "",
+      args: block.input,
+      id: stringAt(block, "id"),
+    })),
+    messages: (turn, answers) => [{ role: "assistant", content: settled(blocks, turn) }, ...answerMessages(answers)],
+  };
+}
+
+/** Other blocks stay as they are, and in their order, since the API checks the signatures of thinking blocks. */
+function settled(blocks: Block[], { text, calls }: SettledTurn): Block[] {
+  const uses = calls
+    .map(({ tool, id, args }) => ({ type: "tool_use", id, name: tool, input: JSON.parse(args) }))
+    .values();
+  const edited =
+    text === undefined ? blocks : [...blocks.filter(({ type }) => type !== "text"), { type: "text", text }];
+  const kept = edited.filter((block) => block.type !== "text" || stringAt(block, "text")?.trim());
+  return [...kept.map((block) => (block.type === "tool_use" ? { ...block, ...uses.next().value } : block)), ...uses];
+}
+
+/** All the results of a batch share one message. */
+function answerMessages(answers: Answer[]): object[] {
+  const results = answers.flatMap((answer) =>
+    answer.role === "tool"
+      ? { type: "tool_result", tool_use_id: answer.id, content: answer.content, is_error: true }
+      : [],
+  );
+  return results.length > 0 ? [{ role: "user", content: results }] : answers;
+}

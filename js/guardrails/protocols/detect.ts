@@ -1,0 +1,25 @@
+import { show } from "../../arguments.js";
+import { member } from "../../schema/member.js";
+import { anthropicExchange, isAnthropic } from "./anthropic.js";
+import { type Exchange, isObject, type ReceivedCall, stringAt } from "./exchange.js";
+import { openAIExchange } from "./openai.js";
+
+export function exchangeOf(response: unknown): Exchange {
+  if (typeof response === "string" || response === null) return openAIExchange({ content: response });
+  if (Array.isArray(response)) return { ...openAIExchange({}), calls: Array.from(response, givenCall) };
+  if (isObject(response) && ["role", "content", "tool_calls"].some((key) => key in response)) {
+    return isAnthropic(response) ? anthropicExchange(response) : openAIExchange(response);
+  }
+  throw new TypeError(
+    `\`response\` must be text, a list of calls or an assistant message such as \`choices[0].message\`, not ${show(response)}`,
+  );
+}
+
+function givenCall(call: unknown): ReceivedCall {
+  return {
+    tool: stringAt(call, "tool") ?? "",
+    args: member(call, "args"),
+    id: stringAt(call, "id"),
+    reasoning: stringAt(call, "reasoning"),
+  };
+}

@@ -1,0 +1,45 @@
+import { member } from "../../schema/member.js";
+import type { Answer } from "../core.js";
+import { type Exchange, isObject, type ReceivedCall, stringAt, textOf } from "./exchange.js";
+
+export function openAIExchange(message: Record<string, unknown>): Exchange {
+  // Some backends need their own fields back, such as `reasoning_content`, or a signature on a call.
+  const { tool_calls, function_call, ...kept } = message;
+  const listed: unknown[] = Array.isArray(tool_calls) ? Array.from(tool_calls) : [];
+  const natives = listed.length === 0 && isObject(function_call) ? [{ function: function_call }] : listed;
+  const text = textOf(message.content) || textOf(message.refusal);
+  return {
+    protocol: "openai",
+    text,
+    reasoning: ["reasoning_content", "reasoning", "reasoning_text"].map((key) => stringAt(message, key)).find(Boolean),
+    calls: natives.map(received),
+    messages(turn, answers) {
+      const calls = turn.calls.map(({ tool, id, args }, index) => ({
+        ...foreignFields(natives[index]),
+        id,
+        type: "function",
+        function: { name: tool, arguments: args },
+      }));
+      const assistant = { ...kept, role: "assistant", content: (turn.text ?? text) || null };
+      return [calls.length > 0 ? { ...assistant, tool_calls: calls } : assistant, ...answers.map(answerMessage)];
+    },
+  };
+}
+
+function received(call: unknown): ReceivedCall {
+  const isCustom = stringAt(call, "type") === "custom";
+  return {
+    tool: stringAt(call, isCustom ? "custom" : "function", "name") ?? "",
+    args: (isCustom ? member(call, "custom", "input") : member(call, "function", "arguments")) ?? "",
+    id: stringAt(call, "id"),
+  };
+}
+
+function foreignFields(call: unknown): object {
+  const { index: _index, custom: _custom, ...others } = isObject(call) ? call : ({} as Record<string, unknown>);
+  return others;
+}
+
+function answerMessage(answer: Answer): object {
+  return answer.role === "tool" ? { role: "tool", tool_call_id: answer.id, content: answer.content } : answer;
+}

@@ -1,0 +1,27 @@
+import { checkOptions, ofType, rules } from "../arguments.js";
+import { TOOL_RULES, toolsetOf } from "./options.js";
+import type { ModelResponse } from "./protocols/types.js";
+import type { CheckOptions, ResponseValidatorOptions, ValidationResult } from "./types.js";
+import { reworded, type Settings, validate } from "./validation.js";
+
+const RULES = rules<ResponseValidatorOptions>({ ...TOOL_RULES, retryNudgeFn: ofType("function") });
+
+/** Tells whether a response holds calls that could run. It keeps no state, so it counts nothing and makes no ids. */
+export class ResponseValidator {
+  readonly #settings: Settings;
+
+  constructor(options: ResponseValidatorOptions) {
+    checkOptions(options, RULES);
+    const { rescueEnabled, retryNudgeFn } = options;
+    this.#settings = { toolset: toolsetOf(options), rescueEnabled, retryNudge: retryNudgeFn };
+    // Compiles the schemas, so that an unusable one is reported here.
+    validate("", {}, this.#settings);
+  }
+
+  validate(response: ModelResponse, options: CheckOptions = {}): ValidationResult {
+    const validation = validate(response, options, this.#settings);
+    const { turn, toolCalls } = validation;
+    if (!turn.nudge) return { toolCalls, needsRetry: false };
+    return { nudge: reworded(turn.nudge, validation, this.#settings), needsRetry: true };
+  }
+}

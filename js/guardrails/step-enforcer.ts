@@ -1,0 +1,83 @@
+import { checkOptions, checkString, rules } from "../arguments.js";
+import { rulesOf, STEP_RULES, TERMINAL, terminalsOf } from "./options.js";
+import { invocations, Task } from "./task.js";
+import type { GivenCall, StepCheck, StepEnforcerOptions } from "./types.js";
+
+const RULES = rules<StepEnforcerOptions>({ terminalTools: TERMINAL, ...STEP_RULES });
+
+/** Required steps and prerequisites, with their two budgets. Nothing is reset unless the caller says so. */
+export class StepEnforcer {
+  readonly #task: Task;
+
+  constructor(options: StepEnforcerOptions) {
+    checkOptions(options, RULES);
+    this.#task = new Task(rulesOf(options, terminalsOf("terminalTools", options.terminalTools)));
+  }
+
+  /** Looks for a terminal call while steps are pending, and counts it. */
+  check(calls: readonly GivenCall[]): StepCheck {
+    return this.#check("checkSteps", calls);
+  }
+
+  /** Looks for a call with an unmet prerequisite, and counts it. */
+  checkPrerequisites(calls: readonly GivenCall[]): StepCheck {
+    return this.#check("checkPrerequisites", calls);
+  }
+
+  #check(operation: "checkSteps" | "checkPrerequisites", calls: unknown): StepCheck {
+    const nudge = this.#task.run(operation, {}, { calls: invocations("calls", calls) });
+    return nudge ? { nudge, needsNudge: true } : { needsNudge: false };
+  }
+
+  /** Takes a tool that succeeded. */
+  record(name: string, args?: unknown): void {
+    checkString("name", name);
+    this.#task.change({ complete: {} }, { calls: [{ tool: name, args }] });
+  }
+
+  isSatisfied(): boolean {
+    return this.pending().length === 0;
+  }
+
+  pending(): string[] {
+    return this.#task.status().pending;
+  }
+
+  /** Whether one of the calls is terminal, with no step pending. */
+  terminalReached(calls: readonly GivenCall[]): boolean {
+    return this.#task.run("terminalReached", {}, { calls: invocations("calls", calls) });
+  }
+
+  resetPremature(): void {
+    this.#task.change({ reset: { budget: "prematureAttempts" } });
+  }
+
+  resetPrereqViolations(): void {
+    this.#task.change({ reset: { budget: "prereqViolations" } });
+  }
+
+  /** A line that lists the completed steps. */
+  summaryHint(): string {
+    return this.#task.status().summaryHint;
+  }
+
+  get prematureAttempts(): number {
+    return this.#task.status().faults.prematureAttempts;
+  }
+
+  get prematureExhausted(): boolean {
+    return this.#task.status().exhausted.includes("prematureAttempts");
+  }
+
+  get prereqViolations(): number {
+    return this.#task.status().faults.prereqViolations;
+  }
+
+  get prereqExhausted(): boolean {
+    return this.#task.status().exhausted.includes("prereqViolations");
+  }
+
+  get completedSteps(): string[] {
+    return this.#task.status().completed;
+  }
+}

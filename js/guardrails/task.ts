@@ -1,0 +1,100 @@
+import { checkString, show } from "../arguments.js";
+import { ask, type Change, type Operations, type Rules, type State, type Status, type Turn } from "./core.js";
+import { isObject } from "./protocols/exchange.js";
+import type { Nudge } from "./types.js";
+import { jsonOf } from "./values.js";
+
+export interface Invocation {
+  tool: string;
+  args?: unknown;
+  id?: string;
+  fault?: Nudge;
+}
+
+interface Subject extends Partial<Pick<Turn, "nudge" | "isRescued">> {
+  calls?: Invocation[];
+  /** In place of the task's own. */
+  rules?: Rules;
+  /** Whether Rust sees every argument, and not only those that a `matchArg` names. */
+  withAllArguments?: boolean;
+}
+
+const LOOKING_UP: (keyof Operations)[] = ["check", "checkPrerequisites", "missing"];
+
+/** Holds a task's state between calls into Rust, which makes every change to it. */
+export class Task {
+  readonly #rules: Rules;
+  #state?: State;
+  /** The one part that grows. Only the keys that Rust asks for cross, so a long task is no slower. */
+  #matched = new Set<string>();
+
+  constructor(rules: Rules) {
+    this.#rules = rules;
+  }
+
+  run<Name extends keyof Operations>(
+    name: Name,
+    parameters: Operations[Name][0],
+    { calls = [], rules = this.#rules, withAllArguments, ...rest }: Subject = {},
+  ): Operations[Name][1] {
+    const names = new Set(
+      Object.values(rules.prerequisites ?? {}).flatMap((all) => all.flatMap((it) => it.matchArg ?? [])),
+    );
+    const isNeeded = (argument: string) => withAllArguments || names.has(argument);
+    const turn = { ...rest, calls: calls.map((call) => ({ ...call, args: argumentsJson(call.args, isNeeded) })) };
+    const send = <Result>(operation: object, matched: string[]) =>
+      ask<[State, Result]>(
+        { rules, state: this.#state && { ...this.#state, matched }, operation, turn },
+        (core, request) => core.guardTask(request),
+      );
+
+    const mayMatch = this.#matched.size > 0 && LOOKING_UP.includes(name);
+    const known = mayMatch ? send<string[]>({ wanted: {} }, [])[1].filter((key) => this.#matched.has(key)) : [];
+    const [state, result] = send<Operations[Name][1]>({ [name]: parameters }, known);
+    this.#keep(state);
+    return result;
+  }
+
+  change(change: Change, subject?: Subject): void {
+    this.run("change", change, subject);
+  }
+
+  status(): Status {
+    return this.run("status", {});
+  }
+
+  save(): State & Record<string, unknown> {
+    return { ...JSON.parse(JSON.stringify(this.#state)), matched: [...this.#matched] };
+  }
+
+  load(saved: unknown): void {
+    this.#keep(ask(saved, (core, request) => core.restoreTask(request)));
+  }
+
+  #keep(state: State): void {
+    for (const key of state.matched) this.#matched.add(key);
+    this.#state = { ...state, matched: [] };
+  }
+}
+
+/** An argument that has no JSON form is left out, and so matches nothing. */
+function argumentsJson(args: unknown, isNeeded: (argument: string) => boolean): string {
+  const needed = Object.entries(isObject(args) ? args : {}).filter(
+    ([key, value]) => value !== undefined && isNeeded(key),
+  );
+  const members = needed.flatMap(([key, value]) => {
+    const json = jsonOf(value);
+    return json === undefined ? [] : `${JSON.stringify(key)}:${json}`;
+  });
+  return `{${members.join(",")}}`;
+}
+
+/** Reads a list of names, `[name, args]` pairs or calls. */
+export function invocations(name: string, list: unknown): Invocation[] {
+  if (!Array.isArray(list)) throw new TypeError(`\`${name}\` must be a list, not ${show(list)}`);
+  return Array.from(list, (entry: unknown, index) => {
+    const [tool, args]: unknown[] = isObject(entry) ? [entry.tool, entry.args] : Array.isArray(entry) ? entry : [entry];
+    checkString(`${name}[${index}]'s tool`, tool);
+    return { tool, args };
+  });
+}

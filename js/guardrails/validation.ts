@@ -1,0 +1,77 @@
+// Rust reads the response, the tools' own validators have the last word, and Rust is asked again if they object.
+import { checkOptions, rules, STRING_OR_NULL, show } from "../arguments.js";
+import { upToLimit } from "../repair/options.js";
+import type { Toolset } from "../rescue/toolset.js";
+import type { FieldError } from "../schema/types.js";
+import { parseRevived } from "../wasm/revive.js";
+import { ask, type Turn, type TurnCall } from "./core.js";
+import { exchangeOf } from "./protocols/detect.js";
+import { type Exchange, isObject, type ReceivedCall } from "./protocols/exchange.js";
+import type { CheckOptions, Nudge, RetryNudge, ToolCall } from "./types.js";
+import { jsonOf, withOriginals } from "./values.js";
+
+export interface Settings {
+  toolset: Toolset;
+  rescueEnabled?: boolean;
+  retryNudge?: RetryNudge;
+}
+
+export interface Validation {
+  exchange: Exchange;
+  turn: Turn;
+  /** Empty if the turn has a fault. */
+  toolCalls: ToolCall[];
+}
+
+const RULES = rules<CheckOptions>({ finishReason: STRING_OR_NULL });
+
+export function validate(given: unknown, options: CheckOptions, { toolset, rescueEnabled }: Settings): Validation {
+  checkOptions(options, RULES);
+  const exchange = exchangeOf(given);
+  const response = {
+    protocol: exchange.protocol,
+    text: upToLimit(exchange.text),
+    reasoning: exchange.reasoning && upToLimit(exchange.reasoning),
+    finishReason: options.finishReason ?? exchange.finishReason,
+    calls: exchange.calls.map(nativeCall),
+  };
+  const turnAfter = (verdicts: (FieldError[] | undefined)[]) =>
+    ask<Turn>({ response, options: { rescueEnabled, verdicts } }, (core, json) =>
+      core.validateResponse(json, toolset.json),
+    );
+
+  const turn = turnAfter([]);
+  const checks = turn.calls.map((call, index) =>
+    call.fault ? undefined : toolset.checkValue(call.tool, argumentsOf(call, exchange.calls[index]?.args)),
+  );
+  const verdicts = checks.map((check) => (check && "fieldErrors" in check ? check.fieldErrors : undefined));
+  if (verdicts.some(Boolean)) return { exchange, turn: turnAfter(verdicts), toolCalls: [] };
+  if (turn.nudge) return { exchange, turn, toolCalls: [] };
+
+  const toolCalls = turn.calls.map(({ tool, id, edits }, index) => {
+    const { args } = checks[index] as Pick<ToolCall, "args">;
+    const reasoning = exchange.calls[index]?.reasoning ?? (index === 0 && (turn.reasoning ?? exchange.reasoning));
+    return { tool, args, ...(id && { id }), ...(reasoning && { reasoning }), ...(edits.length > 0 && { edits }) };
+  });
+  return { exchange, turn, toolCalls };
+}
+
+/** `nudge` in the caller's own words, if it has any for this fault. */
+export function reworded(nudge: Nudge, { turn, exchange }: Validation, { retryNudge }: Settings): Nudge {
+  if (!turn.isBareText || !retryNudge) return nudge;
+  const content: unknown = retryNudge(exchange.text);
+  if (typeof content !== "string") {
+    throw new TypeError(`\`retryNudge\` or \`retryNudgeFn\` must return a string, not ${show(content)}`);
+  }
+  return { ...nudge, content };
+}
+
+function nativeCall({ tool, id, args = "" }: ReceivedCall): object {
+  const json = typeof args === "string" ? args : jsonOf(args);
+  return { tool, id, arguments: json && upToLimit(json), isHeldByHost: isObject(args) };
+}
+
+function argumentsOf({ args, revived, edits }: TurnCall, given: unknown): unknown {
+  if (!isObject(given)) return parseRevived(args, revived);
+  return edits.length === 0 && revived.length === 0 ? given : withOriginals(parseRevived(args, revived), given);
+}

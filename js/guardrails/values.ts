@@ -1,0 +1,55 @@
+// Arguments that come as values rather than text: into JSON for Rust, and back without losing what JSON lacks.
+import { member } from "../schema/member.js";
+import { isObject } from "./protocols/exchange.js";
+
+/** The parser's limit, less a level for an object round the value. */
+const MAX_DEPTH = 511;
+
+/** As `JSON.stringify`, with bigints as digits and collections as lists. `undefined` if circular or too deep. */
+export function jsonOf(value: unknown): string | undefined {
+  const parts: string[] = [];
+  return write(value, parts, 1) ? parts.join("") : undefined;
+}
+
+function write(given: unknown, parts: string[], depth: number): boolean {
+  const hasJsonForm = typeof given === "object" && typeof member(given, "toJSON") === "function";
+  const value = hasJsonForm ? (given as { toJSON(): unknown }).toJSON() : given;
+  if (typeof value !== "object" || value === null) {
+    parts.push(typeof value === "bigint" ? String(value) : (JSON.stringify(value) ?? "null"));
+    return true;
+  }
+  if (depth > MAX_DEPTH) return false;
+  const isList = Array.isArray(value) || value instanceof Set || value instanceof Map;
+  const members: [string, unknown][] = isList
+    ? Array.from(value as Iterable<unknown>, (element) => ["", element])
+    : Object.entries(value).filter(([, inner]) => inner !== undefined);
+  parts.push(isList ? "[" : "{");
+  const isWritten = members.every(([key, inner], index) => {
+    parts.push(index > 0 ? "," : "", isList ? "" : `${JSON.stringify(key)}:`);
+    return write(inner, parts, depth + 1);
+  });
+  parts.push(isList ? "]" : "}");
+  return isWritten;
+}
+
+/** Puts each Date, bigint or other object of `original` back into `repaired`, where the repair left it as it was. */
+export function withOriginals(repaired: unknown, original: unknown): unknown {
+  if (!isContainer(original))
+    return isBeyondJson(original) && jsonOf(original) === jsonOf(repaired) ? original : repaired;
+  if (!isContainer(repaired)) return repaired;
+  const lostKeys = Object.keys(original).filter((key) => !Object.hasOwn(repaired, key));
+  const renamed = new Map(lostKeys.map((key) => [jsonOf(original[key]), original[key]]));
+  for (const [key, value] of Object.entries(repaired)) {
+    // JSON.parse made every key an own property, so even `__proto__` is written as data here.
+    repaired[key] = withOriginals(value, Object.hasOwn(original, key) ? original[key] : renamed.get(jsonOf(value)));
+  }
+  return repaired;
+}
+
+function isContainer(value: unknown): value is Record<string, unknown> {
+  return Array.isArray(value) || (isObject(value) && [null, Object.prototype].includes(Object.getPrototypeOf(value)));
+}
+
+function isBeyondJson(value: unknown): boolean {
+  return typeof value === "number" ? !Number.isFinite(value) : typeof value === "bigint" || Object(value) === value;
+}

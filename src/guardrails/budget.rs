@@ -1,0 +1,98 @@
+//! The four counters of faults, and their limits.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Budget {
+    Retries,
+    ToolErrors,
+    PrematureAttempts,
+    PrereqViolations,
+}
+
+impl Budget {
+    pub const ALL: [Self; 4] = [Self::Retries, Self::ToolErrors, Self::PrematureAttempts, Self::PrereqViolations];
+}
+
+/// How many faults of each kind are forgiven.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Limits {
+    pub max_retries: u32,
+    pub max_tool_errors: u32,
+    pub max_premature_attempts: u32,
+    pub max_prereq_violations: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { max_retries: 3, max_tool_errors: 2, max_premature_attempts: 3, max_prereq_violations: 2 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Counts {
+    pub retries: u32,
+    pub tool_errors: u32,
+    pub premature_attempts: u32,
+    pub prereq_violations: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Exhausted {
+    pub budget: Budget,
+    /// The faults counted, the last one included.
+    pub attempts: u32,
+    pub reason: String,
+}
+
+impl Counts {
+    fn counter(&mut self, budget: Budget) -> &mut u32 {
+        match budget {
+            Budget::Retries => &mut self.retries,
+            Budget::ToolErrors => &mut self.tool_errors,
+            Budget::PrematureAttempts => &mut self.premature_attempts,
+            Budget::PrereqViolations => &mut self.prereq_violations,
+        }
+    }
+
+    pub fn add(&mut self, budget: Budget) {
+        let counter = self.counter(budget);
+        *counter = counter.saturating_add(1);
+    }
+
+    pub fn reset(&mut self, budget: Budget) {
+        *self.counter(budget) = 0;
+    }
+
+    /// A tool has run. Only a hard failure counts, and success resets nothing.
+    pub fn add_result(&mut self, is_success: bool, is_soft: bool) {
+        if !is_success && !is_soft {
+            self.add(Budget::ToolErrors);
+        }
+    }
+
+    pub fn reset_after_clean_batch(&mut self) {
+        *self = Self { retries: self.retries, ..Self::default() };
+    }
+
+    pub fn exhausted(&self, budget: Budget, limits: &Limits) -> Option<Exhausted> {
+        let (attempts, limit, faults, option) = match budget {
+            Budget::Retries => (self.retries, limits.max_retries, "retries", "maxRetries"),
+            Budget::ToolErrors => (self.tool_errors, limits.max_tool_errors, "tool errors", "maxToolErrors"),
+            Budget::PrematureAttempts => {
+                (self.premature_attempts, limits.max_premature_attempts, "premature attempts", "maxPrematureAttempts")
+            }
+            Budget::PrereqViolations => {
+                (self.prereq_violations, limits.max_prereq_violations, "prerequisite violations", "maxPrereqViolations")
+            }
+        };
+        (attempts > limit).then(|| Exhausted {
+            budget,
+            attempts,
+            reason: format!("Too many {faults}: {attempts}, and {option} is {limit}."),
+        })
+    }
+}

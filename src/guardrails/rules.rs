@@ -1,0 +1,63 @@
+//! What a task demands. It does not change while the task runs.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::Limits;
+use crate::json::quoted;
+
+/// A tool that has to succeed first. With `match_arg`, it has to have had the same value for that argument.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Prerequisite {
+    pub tool: String,
+    pub match_arg: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Rules {
+    pub required_steps: Vec<String>,
+    pub terminal_tools: Vec<String>,
+    /// By the tool that has them.
+    pub prerequisites: BTreeMap<String, Vec<Prerequisite>>,
+    pub limits: Limits,
+}
+
+impl Rules {
+    pub fn is_terminal(&self, tool: &str) -> bool {
+        self.terminal_tools.iter().any(|terminal| terminal == tool)
+    }
+
+    pub fn prerequisites_of(&self, tool: &str) -> &[Prerequisite] {
+        self.prerequisites.get(tool).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether some prerequisite looks at this argument of this tool.
+    pub fn matches_on(&self, tool: &str, argument: &str) -> bool {
+        let mut all = self.prerequisites.values().flatten();
+        all.any(|entry| entry.tool == tool && entry.match_arg.as_deref() == Some(argument))
+    }
+
+    /// Refuses rules that no model could follow with these tools. The error names the option.
+    pub fn verify(&self, tools: &[&str]) -> Result<(), String> {
+        let known = |option: &str, name: &String| match tools.contains(&name.as_str()) {
+            true => Ok(()),
+            false => {
+                Err(format!("{option} names {}, which is not among the tools: {}", quoted(name), tools.join(", ")))
+            }
+        };
+        self.terminal_tools.iter().try_for_each(|name| known("`terminalTool`", name))?;
+        self.required_steps.iter().try_for_each(|name| known("`requiredSteps`", name))?;
+        for (tool, entries) in &self.prerequisites {
+            known("`toolPrerequisites`", tool)?;
+            let option = format!("`prerequisites` or `toolPrerequisites` of {}", quoted(tool));
+            entries.iter().try_for_each(|entry| known(&option, &entry.tool))?;
+        }
+        match self.required_steps.iter().find(|step| self.is_terminal(step)) {
+            Some(step) => Err(format!("`requiredSteps` names {}, which is also a `terminalTool`", quoted(step))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! All that a task remembers, as plain data. `docs/guardrails.md` describes the saved form.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::Counts;
+use super::matching::is_match_key;
+
+const VERSION: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct State {
+    version: u64,
+    pub faults: Counts,
+    /// The tools that have succeeded, each once, in order.
+    pub completed: Vec<String>,
+    /// The match keys of calls that succeeded. Only this part grows with the task, and it is only ever looked up, so a
+    /// host may keep it elsewhere and supply just the keys that [`Guard::wanted`](super::Guard::wanted) names.
+    pub matched: BTreeSet<String>,
+    /// The number in the last call id that was made.
+    pub last_id: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) batch: Option<Batch>,
+}
+
+/// Calls that were let through, and whose outcomes are not all in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub(super) struct Batch {
+    pub unreported: usize,
+    pub failed: bool,
+    /// A hard failure takes back the reset that a sibling's success made.
+    pub faults_before: Counts,
+}
+
+/// Why saved state cannot be used.
+#[derive(Debug)]
+pub struct StateError(pub String);
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            faults: Counts::default(),
+            completed: Vec::new(),
+            matched: BTreeSet::new(),
+            last_id: 0,
+            batch: None,
+        }
+    }
+}
+
+impl State {
+    pub fn restore(json: &str) -> Result<Self, StateError> {
+        let damaged = |why: &dyn std::fmt::Display| StateError(format!("`state` is damaged: {why}"));
+        let saved: serde_json::Value = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        match saved["version"].as_u64() {
+            Some(VERSION) => {}
+            Some(other) => {
+                return Err(StateError(format!(
+                    "`state` has version {other}, and this llmend reads version {VERSION}"
+                )));
+            }
+            None => return Err(StateError("`state` must be an object with a `version`, as toJSON() gives".to_owned())),
+        }
+        let state: Self = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        match state.matched.iter().all(|key| is_match_key(key)) {
+            true => Ok(state),
+            false => Err(damaged(&"an entry of `matched` is not a tool, an argument and a value")),
+        }
+    }
+}
