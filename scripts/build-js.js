@@ -19,7 +19,8 @@ function write(path, text) {
 async function glueFactory() {
   const { outputFiles } = await build({
     stdin: {
-      contents: 'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask } from "./llmend.js";',
+      contents:
+        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask } from "./llmend.js";',
       resolveDir: compiled,
     },
     bundle: true,

@@ -8,7 +8,11 @@ const openai = new OpenAI({ baseURL: OPENAI_BASE_URL, apiKey: OPENAI_API_KEY });
 
 const define = (name, description, key) => ({
   type: "function",
-  function: { name, description, parameters: { type: "object", properties: { [key]: { type: "string" } }, required: [key] } },
+  function: {
+    name,
+    description,
+    parameters: { type: "object", properties: { [key]: { type: "string" } }, required: [key] },
+  },
 });
 const tools = [define("get_weather", "Get the weather in a city", "city"), define("answer", "Answer the user", "text")];
 const implementations = { get_weather: ({ city }) => `4 °C and rain in ${city}`, answer: ({ text }) => text };

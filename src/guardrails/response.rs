@@ -123,8 +123,12 @@ fn rescued_turn(
     tools: &Toolbox,
     ValidateOptions { output, verdicts, .. }: ValidateOptions,
 ) -> Turn {
-    let options =
-        RescueOptions { finish_reason: response.finish_reason, reasoning: response.reasoning.clone(), output, omit_edits: false };
+    let options = RescueOptions {
+        finish_reason: response.finish_reason,
+        reasoning: response.reasoning.clone(),
+        output,
+        omit_edits: false,
+    };
     let found = rescue(&response.text, tools, &options);
     if found.attempts.is_empty() {
         return Turn::default();

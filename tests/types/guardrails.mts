@@ -7,7 +7,9 @@ declare const completion: OpenAI.ChatCompletion;
 declare const openAITools: OpenAI.ChatCompletionTool[];
 declare const openAIHistory: OpenAI.ChatCompletionMessageParam[];
 const [{ message, finish_reason }] = completion.choices;
-const result = new Guardrails({ tools: openAITools, terminalTool: "done" }).check(message, { finishReason: finish_reason });
+const result = new Guardrails({ tools: openAITools, terminalTool: "done" }).check(message, {
+  finishReason: finish_reason,
+});
 openAIHistory.push(...result.messages);
 if (result.action === "execute") result.toolCalls[0].id satisfies string;
 if (result.action === "fatal") result.attempts satisfies number;

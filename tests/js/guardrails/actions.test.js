@@ -10,7 +10,14 @@ const ROWS = [
   ["bare text", PROSE, "retry", "retry", "user", "retries"],
   ["an empty batch", [], "retry", "retry", "user", "retries"],
   ["an unknown tool", UNKNOWN, "tool_error", "unknown_tool", "tool", "retries"],
-  ["an unknown tool in text", '<tool_call>{"name": "browse", "arguments": {}}</tool_call>', "tool_error", "unknown_tool", "tool", "retries"],
+  [
+    "an unknown tool in text",
+    '<tool_call>{"name": "browse", "arguments": {}}</tool_call>',
+    "tool_error",
+    "unknown_tool",
+    "tool",
+    "retries",
+  ],
   ["arguments that are no object", [call("finish", 7)], "tool_error", "tool_arg_validation", "tool", "toolErrors"],
   ["arguments that break the schema", BAD_ARGUMENTS, "tool_error", "tool_arg_validation", "tool", "toolErrors"],
   ["a premature terminal call", PREMATURE, "step_blocked", "step", "user", "prematureAttempts"],
@@ -22,7 +29,10 @@ for (const [name, response, action, kind, role, budget] of ROWS) {
     const result = guard.check(response);
     assert.deepEqual([result.action, result.nudge.kind, result.nudge.role], [action, kind, role]);
     assert.equal(result.toolCalls, undefined);
-    assert.deepEqual(Object.entries(guard.toJSON().faults).filter(([, count]) => count > 0), [[budget, 1]]);
+    assert.deepEqual(
+      Object.entries(guard.toJSON().faults).filter(([, count]) => count > 0),
+      [[budget, 1]],
+    );
   });
 }
 
@@ -60,7 +70,10 @@ test("every call of a blocked batch gets a tagged result, and only the offender 
 test("step nudges escalate to tier 3, with the pending steps in declared order", () => {
   const guard = guarded({ requiredSteps: ["search", "read"], maxPrematureAttempts: 9 });
   const nudges = [1, 2, 3, 4].map(() => guard.check(PREMATURE).nudge);
-  assert.deepEqual(nudges.map(({ tier }) => tier), [1, 2, 3, 3]);
+  assert.deepEqual(
+    nudges.map(({ tier }) => tier),
+    [1, 2, 3, 3],
+  );
   assert.equal(new Set(nudges.map(({ content }) => content)).size, 3);
   for (const { content } of nudges) assert.match(content, /search, read/);
 });
@@ -75,7 +88,12 @@ test("record tells when the task is over", () => {
 
 test("matchArg wants a deeply equal value, and an absent one matches nothing", () => {
   const toolPrerequisites = { edit: [{ tool: "read", matchArg: "at" }] };
-  const guard = new Guardrails({ toolNames: ["read", "edit"], terminalTool: "edit", toolPrerequisites, maxPrereqViolations: 9 });
+  const guard = new Guardrails({
+    toolNames: ["read", "edit"],
+    terminalTool: "edit",
+    toolPrerequisites,
+    maxPrereqViolations: 9,
+  });
   guard.record([["read", { at: { line: 1, file: "a" } }], ["read", {}], "read"]);
   const actionFor = (args) => guard.check([call("edit", args)]).action;
   assert.equal(actionFor({ at: { file: "a", line: 1 } }), "execute");
@@ -108,7 +126,10 @@ test("arguments that repeat the envelope are taken out of it", () => {
 });
 
 test("a cut call never runs, and the history never holds its broken arguments", () => {
-  for (const [args, finishReason] of [['{"query": "Par', "tool_calls"], [{ query: "Par" }, "length"]]) {
+  for (const [args, finishReason] of [
+    ['{"query": "Par', "tool_calls"],
+    [{ query: "Par" }, "length"],
+  ]) {
     const { action, messages } = guarded().check([call("search", args)], { finishReason });
     assert.equal(action, "tool_error");
     assert.doesNotThrow(() => JSON.parse(messages[0].tool_calls[0].function.arguments));
@@ -133,5 +154,6 @@ test("wrong options are a TypeError that names them", () => {
     [{ toolPrerequisites: { edit: [{ tool: "read", match_arg: "path" }] } }, /toolPrerequisites/],
     [{ tools: undefined }, /toolNames/],
   ];
-  for (const [more, message] of wrong) assert.throws(() => new Guardrails({ ...options, ...more }), { name: "TypeError", message });
+  for (const [more, message] of wrong)
+    assert.throws(() => new Guardrails({ ...options, ...more }), { name: "TypeError", message });
 });

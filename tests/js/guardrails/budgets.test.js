@@ -2,7 +2,19 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Guardrails } from "llmend";
-import { actions, BAD_ARGUMENTS, call, GOOD, guarded, options, PREMATURE, PROSE, times, UNKNOWN, UNMET } from "./support.js";
+import {
+  actions,
+  BAD_ARGUMENTS,
+  call,
+  GOOD,
+  guarded,
+  options,
+  PREMATURE,
+  PROSE,
+  times,
+  UNKNOWN,
+  UNMET,
+} from "./support.js";
 
 const faults = (guard) => guard.toJSON().faults;
 
@@ -18,7 +30,10 @@ for (const [budget, option, limit, fault] of ROWS) {
     const guard = guarded();
     assert.ok(!actions(guard, times(limit, fault)).includes("fatal"));
     const { action, reason, attempts, nudge, lastResponse, ...rest } = guard.check(fault);
-    assert.deepEqual([action, rest.budget, attempts, nudge, lastResponse], ["fatal", budget, limit + 1, undefined, fault]);
+    assert.deepEqual(
+      [action, rest.budget, attempts, nudge, lastResponse],
+      ["fatal", budget, limit + 1, undefined, fault],
+    );
     assert.match(reason, new RegExp(option));
     assert.equal(guard.check(GOOD).action, "execute");
     assert.equal(guarded({ [option]: 0 }).check(fault).action, "fatal");
@@ -101,6 +116,11 @@ test("state stored as version 1 opens whole", () => {
 
 test("state that is damaged or from a later version is refused", () => {
   const state = guarded().toJSON();
-  const wrong = [[{ ...state, version: 2 }, /version 2/], [{ ...state, faults: 3 }, /damaged/], [null, /version/]];
-  for (const [saved, message] of wrong) assert.throws(() => Guardrails.restore(options, saved), { name: "TypeError", message });
+  const wrong = [
+    [{ ...state, version: 2 }, /version 2/],
+    [{ ...state, faults: 3 }, /damaged/],
+    [null, /version/],
+  ];
+  for (const [saved, message] of wrong)
+    assert.throws(() => Guardrails.restore(options, saved), { name: "TypeError", message });
 });

@@ -63,7 +63,10 @@ test("StepTracker remembers each success with its arguments", () => {
   const entries = [{ tool: "read", matchArg: "path" }, "search"];
   assert.deepEqual([tracker.isSatisfied(), tracker.pending()], [false, ["read"]]);
   for (const { tool, args } of [call("read", { path: "a" }), call("read", { path: "b" })]) tracker.record(tool, args);
-  assert.deepEqual(tracker.checkPrerequisites("edit", { path: "a" }, entries), { satisfied: false, missing: ["search"] });
+  assert.deepEqual(tracker.checkPrerequisites("edit", { path: "a" }, entries), {
+    satisfied: false,
+    missing: ["search"],
+  });
   assert.deepEqual(tracker.checkPrerequisites("edit", { path: "c" }, entries).missing, ["read", "search"]);
   assert.deepEqual([tracker.isSatisfied(), tracker.completedSteps], [true, ["read"]]);
   assert.deepEqual(tracker.executedTools, { read: [{ path: "a" }, { path: "b" }] });

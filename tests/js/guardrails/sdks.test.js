@@ -50,7 +50,10 @@ test("an Anthropic message is answered in its own protocol, with its thinking un
   assert.deepEqual([assistant, others], [{ role: "assistant", content }, []]);
   assert.deepEqual(
     user.content.map(({ type, tool_use_id, is_error }) => [user.role, type, tool_use_id, is_error]),
-    [["user", "tool_result", "toolu_1", true], ["user", "tool_result", "toolu_2", true]],
+    [
+      ["user", "tool_result", "toolu_1", true],
+      ["user", "tool_result", "toolu_2", true],
+    ],
   );
 });
 
