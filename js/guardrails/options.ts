@@ -24,7 +24,7 @@ const LIMIT: Rule = [
 ];
 
 export const TOOL_RULES = {
-  toolNames: NAMES,
+  toolNames: ["a list of names or tools", Array.isArray] satisfies Rule,
   tools: ["a list of tools", Array.isArray] satisfies Rule,
   rescueEnabled: ofType("boolean"),
 };

@@ -83,7 +83,7 @@ function argumentsJson(args: unknown, isNeeded: (argument: string) => boolean): 
     ([key, value]) => value !== undefined && isNeeded(key),
   );
   const members = needed.flatMap(([key, value]) => {
-    const json = jsonOf(value);
+    const json = jsonOf(value, true);
     return json === undefined ? [] : `${JSON.stringify(key)}:${json}`;
   });
   return `{${members.join(",")}}`;

@@ -35,9 +35,9 @@ export interface Nudge {
 
 export type Budget = "retries" | "toolErrors" | "prematureAttempts" | "prereqViolations";
 
-/** One or the other. `tools` turns on argument checking. */
+/** One or the other. A definition in place of a name turns on argument checking. */
 export type ToolChoice =
-  { toolNames: readonly string[]; tools?: undefined } | { tools: readonly Tool[]; toolNames?: undefined };
+  { toolNames: readonly Tool[]; tools?: undefined } | { tools: readonly Tool[]; toolNames?: undefined };
 
 interface Rescuing {
   /** Look for calls written as text. Default `true`. */

@@ -36,8 +36,9 @@ export function validate(given: unknown, options: CheckOptions, { toolset, rescu
     calls: exchange.calls.map(nativeCall),
   };
   const turnAfter = (verdicts: (FieldError[] | undefined)[]) =>
-    ask<Turn>({ response, options: { rescueEnabled, verdicts } }, (core, json) =>
-      core.validateResponse(json, toolset.json),
+    ask<Turn>(
+      { response, options: { rescueEnabled: exchange.isRefusal ? false : rescueEnabled, verdicts } },
+      (core, json) => core.validateResponse(json, toolset.json),
     );
 
   const turn = turnAfter([]);

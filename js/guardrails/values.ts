@@ -5,13 +5,16 @@ import { isObject } from "./protocols/exchange.js";
 /** The parser's limit, less a level for an object round the value. */
 const MAX_DEPTH = 511;
 
-/** As `JSON.stringify`, with bigints as digits and collections as lists. `undefined` if circular or too deep. */
-export function jsonOf(value: unknown): string | undefined {
+/**
+ * As `JSON.stringify`, with bigints as digits and collections as lists. `undefined` if circular or too deep, and with
+ * `isForComparing` also if an object such as a RegExp would become `{}`, and so equal every other.
+ */
+export function jsonOf(value: unknown, isForComparing = false): string | undefined {
   const parts: string[] = [];
-  return write(value, parts, 1) ? parts.join("") : undefined;
+  return write(value, parts, 1, isForComparing) ? parts.join("") : undefined;
 }
 
-function write(given: unknown, parts: string[], depth: number): boolean {
+function write(given: unknown, parts: string[], depth: number, isForComparing: boolean): boolean {
   const hasJsonForm = typeof given === "object" && typeof member(given, "toJSON") === "function";
   const value = hasJsonForm ? (given as { toJSON(): unknown }).toJSON() : given;
   if (typeof value !== "object" || value === null) {
@@ -23,10 +26,11 @@ function write(given: unknown, parts: string[], depth: number): boolean {
   const members: [string, unknown][] = isList
     ? Array.from(value as Iterable<unknown>, (element) => ["", element])
     : Object.entries(value).filter(([, inner]) => inner !== undefined);
+  if (isForComparing && members.length === 0 && !isList && !isContainer(value)) return false;
   parts.push(isList ? "[" : "{");
   const isWritten = members.every(([key, inner], index) => {
     parts.push(index > 0 ? "," : "", isList ? "" : `${JSON.stringify(key)}:`);
-    return write(inner, parts, depth + 1);
+    return write(inner, parts, depth + 1, isForComparing);
   });
   parts.push(isList ? "]" : "}");
   return isWritten;

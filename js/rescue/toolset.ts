@@ -2,6 +2,7 @@ import { show } from "../arguments.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
 import { member } from "../schema/member.js";
 import type { FieldError } from "../schema/types.js";
+import { AsyncSchemaError, type Verdict } from "../schema/verdict.js";
 import type { Revived } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 
@@ -43,9 +44,22 @@ export class Toolset {
   }
 
   checkValue(tool: string, value: unknown): CheckedArguments {
-    const verdict = this.byName.get(tool)?.validator?.validate(value) ?? { value };
-    return "value" in verdict ? { args: verdict.value as Record<string, unknown> } : verdict;
+    try {
+      return argumentsIn(this.byName.get(tool)?.validator?.validate(value) ?? { value });
+    } catch (error) {
+      if (!(error instanceof AsyncSchemaError)) return thrownBySchema(error);
+      throw new TypeError(`the tool ${show(tool)} cannot be used here: its schema is async`);
+    }
   }
+}
+
+function argumentsIn(verdict: Verdict): CheckedArguments {
+  return "value" in verdict ? { args: verdict.value as Record<string, unknown> } : verdict;
+}
+
+/** A refinement such as `new URL(text)` throws on what the model wrote, which is the model's fault to correct. */
+function thrownBySchema(error: unknown): CheckedArguments {
+  return { fieldErrors: [{ path: "", message: `could not be checked: ${member(error, "message") ?? show(error)}` }] };
 }
 
 function adapt(parameters: unknown, name: string): { json?: string; validator?: Validator } {

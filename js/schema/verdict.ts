@@ -41,8 +41,12 @@ export function formatPath(path: readonly PathSegment[]): string {
   }).join("");
 }
 
+export class AsyncSchemaError extends TypeError {}
+
 export function asyncSchemaError(): TypeError {
-  return new TypeError("`schema` is async and cannot be checked synchronously; use `repair` or `repairOutputAsync`");
+  return new AsyncSchemaError(
+    "`schema` is async and cannot be checked synchronously; use `repair` or `repairOutputAsync`",
+  );
 }
 
 /** Keeps a promise that nobody will await from ending the process as an unhandled rejection. */

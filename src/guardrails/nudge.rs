@@ -7,9 +7,10 @@ use crate::json::{Kind, parse_strict};
 use crate::rescue::{Refusal, Rejection};
 use crate::schema::shorten;
 
-/// How many characters of a name or a value the model is shown again.
+/// How many characters of a name, a value or a list of faults the model is shown.
 const QUOTED_NAME: usize = 80;
 const QUOTED_VALUE: usize = 200;
+const QUOTED_PROBLEM: usize = 3000;
 
 /// Backends refuse an empty assistant message, and some templates refuse two user messages in a row.
 pub(super) const EMPTY_REPLY: &str = "(empty reply)";
@@ -92,7 +93,7 @@ impl Nudge {
 
     /// `received` is the arguments as they were written, if they are known.
     pub(super) fn bad_arguments(tool: &str, rejection: &Rejection, received: Option<&str>) -> Self {
-        let problem = &rejection.message;
+        let problem = shorten(&rejection.message, QUOTED_PROBLEM);
         let content = match (rejection.reason, received.map(|text| (type_of(text), shorten(text, QUOTED_VALUE)))) {
             (Refusal::Truncated, _) => format!("{problem} Send the whole call again, shorter if you can."),
             (Refusal::InvalidArguments, Some((None, received))) => {

@@ -186,7 +186,8 @@ fn acceptable_name(name: &str) -> String {
 
 impl Protocol {
     /// For an id that the model wrote. Kimi's templates need theirs back, such as `functions.search:0`.
+    /// Anthropic refuses an id that any earlier turn has used, and models copy them.
     fn accepts_id(self, id: &str) -> bool {
-        id.len() <= MAX_ID && (self == Self::OpenAi || id.chars().all(is_name_character))
+        self == Self::OpenAi && id.len() <= MAX_ID
     }
 }

@@ -43,7 +43,11 @@ impl From<Option<String>> for Finish {
                 | "max_tokens"
                 | "max_output_tokens"
                 | "model_context_window_exceeded"
+                | "model_length"
+                | "incomplete"
+                | "insufficient_system_resource"
                 | "content_filter"
+                | "refusal"
                 | "abort"
                 | "error",
             ) => Self::Interrupted,
@@ -108,7 +112,10 @@ impl Scanner {
 
 fn assemble(text: &str, mut pieces: Vec<Piece>, tools: &Toolbox, options: &RescueOptions) -> Rescue {
     let is_all_prose = pieces.iter().all(|piece| matches!(piece, Piece::Prose(_)));
-    promote_final_calls(text, &mut pieces);
+    // A model that was interrupted may have been about to think better of it.
+    if options.finish_reason != Finish::Interrupted {
+        promote_final_calls(text, &mut pieces);
+    }
     let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::<RawCall>::new());
     for piece in pieces {
         match piece {

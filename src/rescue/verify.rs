@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::piece::{Body, RawCall};
-use super::readers::enveloped_arguments;
+use super::readers::{TWO_SETS, enveloped_arguments};
 use super::text_values::transcribe;
 use super::{RescueOptions, Tool, Toolbox};
 use crate::json::{Parsed, Risk, is_space};
@@ -160,8 +160,16 @@ pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &To
     let inner = enveloped_arguments(arguments, tool);
     let span = inner.clone().unwrap_or(0..arguments.len());
     let mut outcome = repair(&arguments[span.clone()], &tool.parameters, &options);
-    let call = judge(&mut outcome, tool, "native", rejection)?;
+    let call = judge(&mut outcome, tool, "native", rejection.clone())?;
     let mut edits = outcome.edits(|_| true);
+    // This field holds arguments alone, so text round them that looks like data is more of them.
+    let is_data = |edit: &Edit| {
+        let marks: &[char] = if edit.start == 0 { &['{', '='] } else { &['{', '=', ':'] };
+        edit.kind == "surrounding-text" && arguments[span.clone()][edit.start..edit.end].contains(marks)
+    };
+    if edits.iter().any(is_data) {
+        return Err(rejection.because(Refusal::Malformed, TWO_SETS));
+    }
     if inner.is_some() {
         edits.iter_mut().for_each(|edit| (edit.start, edit.end) = (edit.start + span.start, edit.end + span.start));
         edits.insert(0, unwrapping(0..span.start));

@@ -3,7 +3,7 @@
 mod dialects;
 mod properties;
 
-use llmend::rescue::{Finish, Refusal, Rescue, RescueOptions, Scanner, Tool, Toolbox, rescue};
+use llmend::rescue::{Finish, Refusal, Rescue, RescueOptions, Scanner, Tool, Toolbox, rescue, verify_native};
 use llmend::schema::Schema;
 use serde_json::{Value, json};
 
@@ -173,4 +173,49 @@ fn prose_is_released_as_it_arrives() {
     assert_eq!(released("Let me look. <tool_c"), "Let me ");
     assert_eq!(released("Looking.\n<tool_call>{\"name\": \"ping\"}</tool_call> and more"), "Looking.\n");
     assert_eq!(released("Data: {\"a\": 1} is no call at all"), "Data: {\"a\": 1} is no call at ");
+}
+
+#[test]
+fn a_value_does_not_swallow_the_next_parameter_or_a_wrong_closer() {
+    let both = json!([["note", { "text": "a", "pin": true }]]);
+    gives("<function=note><parameter=text>a<parameter=pin>true</parameter></function>", both);
+    gives(
+        "<function=note><parameter=text><b>a</b><parameter=pin>true</parameter></function>",
+        json!([["note", { "text": "<b>a</b>", "pin": true }]]),
+    );
+    for misclosed in [
+        "<function=note><parameter=text>a</param><parameter=pin>true</parameter></function>",
+        "<function=note>\n<parameter=text>\na\n</text>\n<parameter=pin>\ntrue\n</parameter>\n</function>",
+        r#"<invoke name="note"><parameter name="text">a</parameter>, <parameter name="pin">true</parameter></invoke>"#,
+        "<tool_call>note<arg_key>text</arg_key><arg_value>a</arg_value>,<arg_key>pin</arg_key><arg_value>true</arg_value></tool_call>",
+    ] {
+        rejects(misclosed, Refusal::Malformed);
+    }
+}
+
+#[test]
+fn an_argument_after_the_json_is_not_dropped() {
+    rejects(r#"<function=note>{"text": "a"}<parameter=pin>true</parameter></function>"#, Refusal::Malformed);
+    rejects(r#"<tool_call>{"name": "note", "arguments": {"text": "a"}} pin=true</tool_call>"#, Refusal::Malformed);
+    let native =
+        |arguments| verify_native("note", None, arguments, &tools(), Default::default()).map_err(|it| it.reason);
+    for more in [r#"{"text": "a"}{"pin": tr"#, r#"{"text": "a"}{"query": "b", "n": 2}"#, r#"{"text": "a"} pin=true"#] {
+        assert_eq!(native(more).err(), Some(Refusal::Malformed), "{more}");
+    }
+    assert!(native(r#"Arguments: {"text": "a"}</tool_call>"#).is_ok());
+}
+
+#[test]
+fn an_unreadable_call_blocks_its_batch_even_without_a_wrapper() {
+    for body in ["<text>a</text>", "text=a"] {
+        rejects(&format!("<function=note>{body}</function>\n\n<function=ping></function>"), Refusal::Malformed);
+    }
+    is_prose("<function=note> opens a call.");
+}
+
+#[test]
+fn reasoning_that_was_cut_off_after_a_call_is_a_rehearsal() {
+    let text = format!("<think>One way is {PING}");
+    assert_eq!(calls(&run(&text, Finish::Stopped)), json!([["ping", {}]]));
+    assert!(run(&text, Finish::Interrupted).attempts.is_empty());
 }

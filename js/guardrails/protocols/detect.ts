@@ -16,6 +16,9 @@ export function exchangeOf(response: unknown): Exchange {
 }
 
 function givenCall(call: unknown): ReceivedCall {
+  if (member(call, "tool") === undefined && (member(call, "function") ?? member(call, "type")) !== undefined) {
+    throw new TypeError("`response` is a list from inside an SDK's message; pass the whole message");
+  }
   return {
     tool: stringAt(call, "tool") ?? "",
     args: member(call, "args"),

@@ -20,6 +20,8 @@ export interface Exchange {
   text: string;
   reasoning?: string;
   finishReason?: string;
+  /** The text says what the model will not do, so a call in it is only quoted. */
+  isRefusal?: boolean;
   calls: ReceivedCall[];
   messages(turn: SettledTurn, answers: Answer[]): unknown[];
 }

@@ -11,6 +11,7 @@ export function openAIExchange(message: Record<string, unknown>): Exchange {
   return {
     protocol: "openai",
     text,
+    isRefusal: [message, message.content].flat().some((part) => stringAt(part, "refusal")),
     reasoning: ["reasoning_content", "reasoning", "reasoning_text"].map((key) => stringAt(message, key)).find(Boolean),
     calls: natives.map(received),
     messages(turn, answers) {

@@ -1,6 +1,6 @@
 //! GLM: `<tool_call>note<arg_key>text</arg_key><arg_value>hi</arg_value></tool_call>`.
 
-use super::tagged_value::{Tags, value_end};
+use super::tagged_value::{MISCLOSED, Tags, is_misclosed, value_end};
 use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
@@ -60,6 +60,9 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
         }
         let tags = Glm { tool, parameters: &parameters, key: &cursor.text()[key.clone()] };
         let Some((end, resume)) = value_end(cursor, &tags)? else { return Ok(context.cut(cursor, name)) };
+        if resume == end && is_misclosed(tags.key, &cursor.text()[cursor.at..end]) {
+            return context.unreadable(cursor.moved_to(end), Some(name), MISCLOSED.to_owned());
+        }
         let layout = usize::from(resume == end && cursor.text()[cursor.at..end].ends_with('\n'));
         parameters.push(Parameter { key, value: cursor.at..end - layout, is_string: None });
         cursor = cursor.moved_to(resume).after_blanks()?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::json_body::{self, body_of, may_hide_cut};
+use super::json_body::{self, TWO_SETS, body_of, has_stray_argument, may_hide_cut};
 use super::{Context, Read, is_code_tag};
 use crate::json::{Excerpts, Fix, Kind, Member, Parsed, Peek, Value, parse_strict};
 use crate::repair::Edit;
@@ -31,18 +31,16 @@ pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read>
     loop {
         match read_value(cursor, context)? {
             Read::Calls(more, more_end) => {
-                (calls, end) = (
-                    {
-                        calls.extend(more);
-                        calls
-                    },
-                    more_end,
-                )
+                calls.extend(more);
+                end = more_end;
             }
             other if calls.is_empty() => return Ok(other),
             _ => break,
         }
         cursor = cursor.moved_to(end);
+        if let (true, Some(last)) = (has_stray_argument(cursor)?, calls.last_mut()) {
+            last.body = Body::Malformed(TWO_SETS.to_owned());
+        }
         cursor.take_while(usize::MAX, |c| c.is_whitespace() || matches!(c, ';' | ',' | '}'))?;
         if cursor.sees_any(&["...", "…"])? && (context.is_marked || cursor.text()[end..cursor.at].contains(',')) {
             calls.push(RawCall::new(context.dialect, cursor.at..cursor.at, None, left_out()));

@@ -52,6 +52,17 @@ pub fn body_of(arguments: Parsed) -> Body {
     }
 }
 
+pub const TWO_SETS: &str = "it has more than one set of arguments";
+
+/// Whether a further argument stands after a call's JSON: a parameter's tag, or `key=` on the same line.
+pub fn has_stray_argument(mut after: Cursor) -> Peek<bool> {
+    if after.after_blanks()?.sees_any(&["<parameter", "<arg_key>"])? {
+        return Ok(true);
+    }
+    after.take_while(8, |c| c == ' ' || c == ',')?;
+    Ok(!after.name()?.is_empty() && after.sees("=")?)
+}
+
 /// The arguments of `name`, perhaps in a fence, or `None` if no JSON stands here.
 pub fn read_arguments(cursor: Cursor, context: Context, name: &str) -> Peek<Option<Read>> {
     let mut cursor = cursor.after_blanks()?;
@@ -72,8 +83,9 @@ pub fn read_arguments(cursor: Cursor, context: Context, name: &str) -> Peek<Opti
     }
     let mut end = parsed.span.end;
     let mut after = cursor.moved_to(end).after_blanks()?;
-    if after.sees("{\"")? && !cursor.text()[end..after.at].contains("\n\n") {
-        return context.unreadable(after, Some(name), "it has more than one set of arguments".to_owned()).map(Some);
+    let is_second_set = after.sees("{\"")? && !cursor.text()[end..after.at].contains("\n\n");
+    if is_second_set || has_stray_argument(cursor.moved_to(end))? {
+        return context.unreadable(after, Some(name), TWO_SETS.to_owned()).map(Some);
     }
     if is_fenced && after.eat("```")? {
         end = after.at;

@@ -12,6 +12,7 @@ mod tagged_value;
 mod xml;
 
 pub use envelope::enveloped_arguments;
+pub use json_body::TWO_SETS;
 pub use literal::python_container;
 pub use xml::dsml_closer;
 

@@ -14,6 +14,14 @@ pub trait Tags {
     fn closes_call(&self, cursor: Cursor) -> Peek<Option<usize>>;
 }
 
+pub const MISCLOSED: &str = "a value's closing tag is misspelt, or is followed by stray text";
+
+/// For a value that is taken to lack its closer: whether it rather has one that is a little wrong.
+pub fn is_misclosed(key: &str, value: &str) -> bool {
+    let has_stray_closer = |name: &str| value.contains(&format!("</{name}")) && !value.contains(&format!("<{name}"));
+    ["param", "arg_", "value>", &format!("{key}>")].into_iter().any(has_stray_closer)
+}
+
 /// After this many further calls with no closer for the value, it is taken to have been left out.
 const CALLS_TO_WAIT: usize = 4;
 

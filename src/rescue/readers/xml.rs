@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::json_body::read_arguments;
-use super::tagged_value::{Tags, value_end};
+use super::tagged_value::{MISCLOSED, Tags, is_misclosed, value_end};
 use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
@@ -32,6 +32,8 @@ enum Found {
     Nothing,
 }
 
+/// How far a call that cannot be read is searched for its closer, in bytes.
+const LOOK_AHEAD: usize = 1024;
 const BARS: [char; 3] = ['｜', '|', '‖'];
 
 fn tag(mut cursor: Cursor) -> Peek<Found> {
@@ -115,21 +117,27 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     };
     let name = &cursor.text()[opener.name];
     let is_own_line = cursor.starts_line();
+    // Without its wrapper a call is still surely one, if it names a tool, starts a line and is closed.
+    let is_meant = |mut ahead: Cursor| -> Peek<bool> {
+        let is_likely = is_own_line && ahead.tools.find(name).is_some();
+        let body = if is_likely { ahead.take_while(LOOK_AHEAD, |_| true)? } else { "" };
+        Ok(["</function>", "</invoke>"].iter().any(|closer| body.contains(closer)))
+    };
     cursor = cursor.moved_to(opener.end).after_blanks()?;
+    let or_unreadable = |read: Read| match read {
+        Read::Nothing if context.is_marked || is_meant(cursor)? => {
+            context.unreadable(cursor, Some(name), "it has text where a parameter belongs".to_owned())
+        }
+        read => Ok(read),
+    };
     if cursor.peek()? != Some(b'<') && !cursor.is_at_end()? {
         let dialect = if context.dialect == "qwen-xml" { "llama-function-tag" } else { context.dialect };
-        return match read_arguments(cursor, Context { dialect, ..context }, name)? {
-            Some(read) => Ok(read),
-            None if context.is_marked => {
-                context.unreadable(cursor, Some(name), "it has text where a parameter belongs".to_owned())
-            }
-            None => Ok(Read::Nothing),
-        };
+        return or_unreadable(read_arguments(cursor, Context { dialect, ..context }, name)?.unwrap_or(Read::Nothing));
     }
     if matches!(tag(cursor)?, Found::Cut) && !context.is_marked && !is_own_line {
         return Ok(Read::Dangling);
     }
-    parameters(cursor, context, name)
+    or_unreadable(parameters(cursor, context, name)?)
 }
 
 fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
@@ -166,6 +174,10 @@ fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
         let Some((end, resume)) = value_end(cursor.moved_to(opener.end), &call)? else {
             return Ok(context.cut(cursor, name));
         };
+        let key = &cursor.text()[call.parameters.last().expect("it was just added").key.clone()];
+        if resume == end && is_misclosed(key, &cursor.text()[opener.end..end]) {
+            return context.unreadable(cursor.moved_to(end), Some(name), MISCLOSED.to_owned());
+        }
         // Where the closer is missing, the line break before the next tag is layout in every dialect.
         let value = unframe(cursor, opener.end..end, call.is_framed, call.is_framed || resume == end);
         call.parameters.last_mut().expect("it was just added").value = value;
@@ -228,12 +240,13 @@ impl Tags for XmlCall<'_> {
         let text = cursor.text();
         let key = &text[opener.name];
         let starts_line = text[value_start..cursor.at].trim_end_matches([' ', '\t']).ends_with('\n');
+        let is_framed = self.is_framed && text[value_start..].starts_with(['\n', '\r']);
         let tool = self.tool.filter(|tool| tool.declares_any());
         let is_expected = tool.is_some_and(|tool| {
             tool.declares(key) && !self.parameters.iter().any(|earlier| text[earlier.key.clone()] == *key)
         });
         let has_own_line = starts_line && (tool.is_none() || cursor.moved_to(opener.end).sees_any(&["\n", "\r"])?);
-        Ok((has_own_line || (is_expected && (starts_line || !self.is_framed)))
+        Ok((has_own_line || (is_expected && (starts_line || !is_framed)))
             && !self.is_closed_as_data(cursor.moved_to(opener.end))?)
     }
 

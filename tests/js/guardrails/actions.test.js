@@ -157,3 +157,36 @@ test("wrong options are a TypeError that names them", () => {
   for (const [more, message] of wrong)
     assert.throws(() => new Guardrails({ ...options, ...more }), { name: "TypeError", message });
 });
+
+test("a refinement that throws makes the arguments invalid", () => {
+  const parameters = z.object({ url: z.string().refine((text) => new URL(text).protocol === "https:") });
+  const guard = new Guardrails({ toolNames: [{ name: "open", parameters }], terminalTool: "open" });
+  assert.match(guard.check([call("open", { url: "nope" })]).nudge.content, /Invalid URL/);
+});
+
+test("values that JSON cannot tell apart do not meet a prerequisite", () => {
+  const parameters = z.object({ path: z.string().transform((text) => new RegExp(text)) });
+  const prerequisites = [{ tool: "read", matchArg: "path" }];
+  const tools = [
+    { name: "read", parameters },
+    { name: "edit", parameters, prerequisites },
+  ];
+  const guard = new Guardrails({ tools, terminalTool: "edit" });
+  guard.record(guard.check([call("read", { path: "a" })]).toolCalls);
+  assert.equal(guard.check([call("edit", { path: "b" })]).action, "step_blocked");
+});
+
+test("a call that a refusal quotes is not rescued", () => {
+  const refusal = 'I will not run {"name": "search", "arguments": {"query": "x"}}';
+  assert.equal(guarded().check({ role: "assistant", content: null, refusal }).action, "retry");
+});
+
+test("a list from inside an SDK's message is the caller's mistake", () => {
+  const toolCalls = [{ id: "1", type: "function", function: { name: "search", arguments: "{}" } }];
+  assert.throws(() => guarded().check(toolCalls), { name: "TypeError", message: /whole message/ });
+});
+
+test("a nudge stays short, whatever the model wrote", () => {
+  const guard = new Guardrails({ tools: [{ name: "a", parameters: z.object({}) }], terminalTool: "a" });
+  assert.ok(guard.check([call("a", { ["k".repeat(1e5)]: 1 })]).nudge.content.length < 4000);
+});

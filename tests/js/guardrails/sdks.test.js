@@ -66,5 +66,13 @@ test("a call in an Anthropic text block becomes a tool_use block", async () => {
 
 test("an Anthropic message brings its own stop reason, so an emptied call does not run", async () => {
   const guard = guarded({ requiredSteps: [] });
-  assert.equal(guard.check(await fromAnthropic([use("toolu_1", "finish", {})], "max_tokens")).action, "tool_error");
+  for (const reason of ["max_tokens", "refusal"]) {
+    assert.equal(guard.check(await fromAnthropic([use("toolu_1", "finish", {})], reason)).action, "tool_error");
+  }
+});
+
+test("an id that the model wrote as text is not repeated to Anthropic", async () => {
+  const text = '<tool_call>{"id": "call_1", "name": "search", "arguments": {"query": "x"}}</tool_call>';
+  const [guard, message] = [guarded(), await fromAnthropic([{ type: "text", text }], "end_turn")];
+  assert.notEqual(guard.check(message).toolCalls[0].id, guard.check(message).toolCalls[0].id);
 });
