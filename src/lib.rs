@@ -12,5 +12,11 @@ pub mod rescue;
 
 pub mod guardrails;
 
+pub mod chat;
+
+pub mod backend;
+
+pub mod runner;
+
 #[cfg(target_arch = "wasm32")]
 mod bindings;

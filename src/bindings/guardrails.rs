@@ -1,22 +1,14 @@
 //! Requests and replies are JSON text. A task's state comes with each request, and goes back changed.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
-use super::{cache, type_error};
+use super::{cache, read, type_error, write};
 use crate::guardrails::{
     Budget, Guard, Invocation, Nudge, Response, Rules, State, StateError, Turn, TurnCall, ValidateOptions, validate,
 };
-
-fn read<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, JsValue> {
-    serde_json::from_str(json).map_err(|error| type_error(&error.to_string()))
-}
-
-fn write(reply: &impl Serialize) -> String {
-    serde_json::to_string(reply).expect("every key is a string")
-}
 
 #[derive(Deserialize)]
 struct ValidateRequest {

@@ -1,13 +1,17 @@
-//! What JavaScript calls. Every call stands alone, so the host can swap in a fresh instance between any two.
+//! What JavaScript calls. Every function stands alone, so the host can swap in a fresh instance between any two calls.
+//! A model call and a workflow's run are objects, which stay with the instance that made them.
 
 mod cache;
+mod client;
 mod guardrails;
+mod http;
 mod offsets;
 mod repair;
 mod rescue;
+mod runner;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]
@@ -33,4 +37,12 @@ fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
     Ok(serde_wasm_bindgen::to_value(value)?)
+}
+
+fn read<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, JsValue> {
+    serde_json::from_str(json).map_err(|error| type_error(&error.to_string()))
+}
+
+fn write(reply: &impl Serialize) -> String {
+    serde_json::to_string(reply).expect("every key is a string")
 }

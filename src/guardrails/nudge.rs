@@ -15,7 +15,7 @@ const QUOTED_PROBLEM: usize = 3000;
 /// Backends refuse an empty assistant message, and some templates refuse two user messages in a row.
 pub(super) const EMPTY_REPLY: &str = "(empty reply)";
 pub(super) const BLAMELESS: &str = "This call was not run, because another call in the same reply was refused.";
-pub(super) const GIVEN_UP: &str = "This call was not run.";
+pub const GIVEN_UP: &str = "This call was not run.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -79,10 +79,13 @@ impl Nudge {
 
     /// For a call that does not even say which tool it is for.
     pub(super) fn unreadable(rejection: &Rejection) -> Self {
-        let problem = match rejection.reason {
+        Self::lost_call(match rejection.reason {
             Refusal::Truncated => "Your reply was cut off inside a tool call.",
             _ => &rejection.message,
-        };
+        })
+    }
+
+    pub fn lost_call(problem: &str) -> Self {
         Self::new(NudgeKind::Retry, format!("{problem} Nothing was run. Reply with a short, complete tool call."))
     }
 

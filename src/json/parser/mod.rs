@@ -136,6 +136,16 @@ pub fn parse_strict(text: &str) -> Result<Tree<'_>, SyntaxError> {
     }
 }
 
+/// As [`parse_strict`], with no copy of a large text.
+pub fn parse_owned(text: String) -> Result<Tree<'static>, SyntaxError> {
+    let tree = parse_strict(&text)?;
+    if tree.text().len() < text.len() {
+        return Ok(tree.into_owned());
+    }
+    let Tree { nodes, has_duplicates, has_long_numbers, spellings, .. } = tree;
+    Ok(Tree { text: text.into(), nodes, has_duplicates, has_long_numbers, spellings })
+}
+
 impl Parser {
     /// Reads the value at byte `start`.
     pub fn new(start: usize) -> Self {

@@ -56,6 +56,15 @@ pub fn marker_at(text: &str, at: usize) -> Option<Marker> {
     })
 }
 
+/// The reasoning in a block that opens the text, if one does, and the text after it.
+pub fn split_leading(text: &str) -> (&str, &str) {
+    let start = text.trim_start();
+    let block = BLOCKS.iter().find_map(|&(opener, closer)| Some((start.strip_prefix(opener)?, closer)));
+    let Some((inside, closer)) = block else { return ("", text) };
+    let (reasoning, rest) = inside.split_once(closer).unwrap_or((inside, ""));
+    (reasoning.trim(), rest.trim_start())
+}
+
 /// The first lone closer in `span`, unless a block opens before it.
 pub fn lone_closer_in(text: &str, span: Range<usize>) -> Option<Range<usize>> {
     let mut starts =

@@ -1,0 +1,137 @@
+//! What a reply comes to: its calls, its text and its reasoning, and what the server lost without saying so.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::Backend;
+use super::body::Expected;
+use crate::chat::{Reply, ToolChoice, Usage, WireCall, error_text};
+use crate::json::{Kind, parse_strict};
+use crate::repair::Output;
+use crate::repair::reasoning::split_leading;
+use crate::rescue::{Finish, Rescue, RescueOptions, Toolbox, rescue};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    /// The model wrote tokens, and the reply is empty. Ollama drops a call that it cannot parse.
+    SwallowedCall,
+    /// llama.cpp answered 500 for a call that it could not parse, and the error held none that could be rescued.
+    MalformedCall,
+    IgnoredToolChoice,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AnswerCall {
+    pub tool: String,
+    pub id: Option<String>,
+    pub args: String,
+    /// `args` is a JSON object that `JSON.parse` reads without loss. Otherwise it goes on to the validator as text.
+    pub is_sound: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    pub content: String,
+    pub reasoning: Option<String>,
+    pub calls: Vec<AnswerCall>,
+    pub finish_reason: Option<String>,
+    pub usage: Option<Usage>,
+    pub loss: Option<Loss>,
+    pub thinking_blocks: Vec<String>,
+    /// The calls were rescued from an error's text.
+    pub is_from_error: bool,
+}
+
+const REJECTED_GENERATION: [&str; 3] = ["Failed to parse input", "<tool_call", "<function="];
+
+impl Answer {
+    pub(super) fn of(reply: Reply, backend: Backend, expected: &Expected, tools: &Toolbox) -> Self {
+        let Reply { content, reasoning, calls, finish_reason, usage, thinking_blocks } = reply;
+        let is_cut = Finish::from(finish_reason.clone()) == Finish::Interrupted;
+        let (inline, content) = split_leading(&content);
+        let mut answer = Self {
+            content: content.to_owned(),
+            reasoning: [reasoning.as_str(), inline].into_iter().find(|it| !it.trim().is_empty()).map(str::to_owned),
+            calls: calls.into_iter().map(|call| AnswerCall::native(call, is_cut)).collect(),
+            finish_reason,
+            usage,
+            thinking_blocks,
+            ..Self::default()
+        };
+        if answer.calls.is_empty() && expected.is_text_a_call {
+            answer.take_calls(&answer.read(&answer.content, tools));
+        }
+        answer.loss = answer.find_loss(expected);
+        if answer.loss.is_some() {
+            answer.calls.clear();
+        }
+        // A local model thinks aloud before its calls.
+        if !answer.calls.is_empty() && answer.reasoning.is_none() && backend != Backend::OpenAi {
+            let beside_calls = std::mem::take(&mut answer.content);
+            answer.reasoning = Some(beside_calls.trim().to_owned()).filter(|text| !text.is_empty());
+        }
+        answer
+    }
+
+    /// `None` unless `body` is llama.cpp's error for a call that it could not parse. Only calls are taken from it.
+    pub(super) fn of_rejected_generation(body: &str, tools: &Toolbox) -> Option<Self> {
+        let (text, _) = error_text(body);
+        REJECTED_GENERATION.iter().any(|phrase| text.contains(phrase)).then_some(())?;
+        // What follows the error's own words is the start of the model's line.
+        let generation = text.strip_prefix(REJECTED_GENERATION[0]).and_then(|rest| rest.split_once(": "));
+        let mut answer = Self::default();
+        answer.take_calls(&answer.read(generation.map_or(&text, |(_, generation)| generation), tools));
+        let mut seen = BTreeSet::new();
+        answer.calls.retain(|call| seen.insert((call.tool.clone(), call.args.clone())));
+        let loss = answer.calls.is_empty().then_some(Loss::MalformedCall);
+        Some(Self { content: String::new(), reasoning: None, loss, is_from_error: true, ..answer })
+    }
+
+    fn read(&self, text: &str, tools: &Toolbox) -> Rescue {
+        let finish_reason = self.finish_reason.clone().into();
+        let reasoning = self.reasoning.clone();
+        rescue(text, tools, &RescueOptions { finish_reason, reasoning, output: Output::Text, omit_edits: true })
+    }
+
+    /// If any call is faulty the text stays, for the validator to say what is wrong with it.
+    fn take_calls(&mut self, found: &Rescue) {
+        let calls = found.calls().into_iter();
+        self.calls = calls.map(|call| AnswerCall::new(call.tool.clone(), call.id.clone(), call.args.clone())).collect();
+        if !self.calls.is_empty() {
+            // These were seen to end, even if blanks after them then used up the tokens.
+            self.finish_reason = Some("tool_calls".to_owned());
+            (self.content, self.reasoning) = (found.content.clone(), found.reasoning.clone());
+        }
+    }
+
+    fn find_loss(&self, expected: &Expected) -> Option<Loss> {
+        let is_empty = self.calls.is_empty() && self.content.trim().is_empty() && self.reasoning.is_none();
+        if is_empty && expected.has_tools && self.usage.is_some_and(|usage| usage.completion_tokens > 0) {
+            return Some(Loss::SwallowedCall);
+        }
+        let is_obeyed = match &expected.choice {
+            ToolChoice::Auto => true,
+            ToolChoice::None => self.calls.is_empty(),
+            _ if self.calls.is_empty() => !expected.has_tools,
+            ToolChoice::Required => true,
+            ToolChoice::Named(name) => self.calls.iter().all(|call| call.tool == *name),
+        };
+        (!is_obeyed).then_some(Loss::IgnoredToolChoice)
+    }
+}
+
+impl AnswerCall {
+    fn new(tool: String, id: Option<String>, args: String) -> Self {
+        let is_sound =
+            parse_strict(&args).is_ok_and(|tree| tree.root().kind() == Kind::Object && !tree.may_hide_loss());
+        Self { tool, id, args, is_sound }
+    }
+
+    fn native(WireCall { id, name, arguments }: WireCall, is_cut: bool) -> Self {
+        Self::new(name, id, if arguments.trim().is_empty() && !is_cut { "{}".to_owned() } else { arguments })
+    }
+}

@@ -1,0 +1,146 @@
+//! A chat request as one backend needs it.
+
+use serde::Deserialize;
+
+use super::{Backend, Config, HttpRequest, Known, prompt_mode};
+use crate::chat::{Chat, ToolChoice, ToolSpec, anthropic, merge_turns, ollama, openai};
+use crate::json::{Lookup, Object, Raw, ToJson, Value, object, parse_strict};
+
+/// What a retry is held to, as far as the backend can.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Constraint {
+    /// A call to one of these.
+    Tools(Vec<String>),
+    /// This JSON Schema, as text.
+    Schema(String),
+}
+
+pub(super) struct Prepared {
+    pub request: HttpRequest,
+    pub expected: Expected,
+}
+
+/// How the reply is to be read.
+#[derive(Clone, Debug)]
+pub(super) struct Expected {
+    pub choice: ToolChoice,
+    pub has_tools: bool,
+    /// The request asked for calls in the text.
+    pub is_text_a_call: bool,
+    pub is_constrained: bool,
+    pub is_thinking_asked_for: bool,
+}
+
+pub(super) fn prepare(
+    source: Value,
+    config: &Config,
+    known: &Known,
+    constraint: Option<&Constraint>,
+    is_streamed: bool,
+) -> Result<Prepared, String> {
+    let (backend, mut chat) = (config.backend, Chat::read(source));
+    let choice = chat.tool_choice.clone().unwrap_or(ToolChoice::Auto);
+    let has_tools = !chat.tools.is_empty() && choice != ToolChoice::None;
+    // A model cannot call what it is not shown.
+    if !backend.obeys_tool_choice() || config.is_prompt_mode {
+        chat.tools.retain(|tool| match &choice {
+            ToolChoice::Named(name) => tool.name == *name,
+            _ => has_tools,
+        });
+        chat.tool_choice.take_if(|choice| matches!(choice, ToolChoice::Named(_)));
+    }
+    let is_constrained = constraint.is_some_and(|constraint| constrain(&mut chat, constraint, config));
+    let is_text_a_call = has_tools && (config.is_prompt_mode || chat.grammar.is_some() || choice != ToolChoice::Auto);
+    if config.is_prompt_mode {
+        prompt_mode::rewrite(&mut chat);
+    }
+    if backend.is_llama_cpp() || config.is_prompt_mode {
+        chat.messages = merge_turns(chat.messages);
+    }
+    if backend == Backend::Vllm {
+        chat.tool_choice.get_or_insert(ToolChoice::Auto);
+    }
+
+    let (route, body) = body(&chat, config, known, is_streamed)?;
+    let request = config.request(route, Some(with_extra(body.with("stream", is_streamed), chat.extra(), backend)));
+    let is_thinking_asked_for = chat.setting("think").is_some_and(|think| think.flag() != Some(false));
+    Ok(Prepared {
+        request,
+        expected: Expected { choice, has_tools, is_text_a_call, is_constrained, is_thinking_asked_for },
+    })
+}
+
+fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Result<(&'static str, Object), String> {
+    let model = config.model.as_ref().or(known.model.as_ref().filter(|_| config.backend == Backend::Vllm));
+    Ok(match config.backend {
+        Backend::Anthropic => ("/v1/messages", anthropic::request(chat, config.prompt_caching)?.with("model", model)),
+        Backend::Ollama => {
+            let name = model.map(|name| name.to_lowercase()).unwrap_or_default();
+            let by_name =
+                (!known.cannot_think && (name.contains("think") || name.contains("reason"))).then_some("true");
+            let think = chat.setting("think").map(Value::json).or(by_name).map(Raw);
+            ("/api/chat", ollama::request(chat, config.context_length)?.with("model", model).with("think", think))
+        }
+        backend => {
+            let body = openai::request(chat)
+                .with("model", model)
+                .with("cache_prompt", backend.is_llama_cpp().then_some(true))
+                .with("stream_options", is_streamed.then(|| object! { "include_usage": true }));
+            ("/v1/chat/completions", body)
+        }
+    })
+}
+
+/// The caller's own members replace llmend's, and a `null` takes one away.
+fn with_extra(body: Object, extra: Option<Value>, backend: Backend) -> String {
+    let body = body.to_json();
+    let (Some(extra), Some(Ok(tree))) = (extra, extra.map(|_| parse_strict(&body))) else { return body };
+    let is_merged_already = |key: &str| backend == Backend::Ollama && key == "options";
+    object! {}
+        .with_members(Some(tree.root()), |key| extra.get(key).is_none() || is_merged_already(key))
+        .with_members(Some(extra), |key| extra.at(key).is_some() && !is_merged_already(key))
+        .to_json()
+}
+
+/// Returns whether the backend has a way to.
+fn constrain(chat: &mut Chat, constraint: &Constraint, config: &Config) -> bool {
+    let backend = config.backend;
+    let names = match constraint {
+        Constraint::Tools(names) => names,
+        Constraint::Schema(schema) => {
+            chat.grammar = backend.has_grammars().then(|| schema.clone());
+            return chat.grammar.is_some();
+        }
+    };
+    let allowed = Vec::from_iter(chat.tools.iter().filter(|tool| names.contains(&tool.name)));
+    match (allowed.as_slice(), backend.obeys_tool_choice()) {
+        ([], _) => return false,
+        (_, true) if config.is_prompt_mode || chat.tool_choice.as_ref().is_some_and(|it| *it != ToolChoice::Auto) => {
+            return false;
+        }
+        ([only], true) => chat.tool_choice = Some(ToolChoice::Named(only.name.clone())),
+        (_, true) => chat.tool_choice = Some(ToolChoice::Required),
+        (_, false) => (chat.grammar, chat.tool_choice) = (Some(call_grammar(&allowed, config.is_prompt_mode)), None),
+    }
+    true
+}
+
+/// One call as JSON, under the keys that the model has been shown.
+fn call_grammar(tools: &[&ToolSpec], is_prompt_mode: bool) -> String {
+    let [name_key, arguments_key] = if is_prompt_mode { ["tool", "args"] } else { ["name", "arguments"] };
+    let branch = |tool: &&ToolSpec| {
+        // Nested here, a reference would point elsewhere. The validator still holds the call to the whole schema.
+        let parameters = tool.parameters.map(Value::json).filter(|schema| !schema.contains("\"$ref\""));
+        let properties = object! {}
+            .with(name_key, object! { "const": &tool.name })
+            .with(arguments_key, Raw(parameters.unwrap_or(r#"{"type":"object"}"#)));
+        object! {
+            "type": "object",
+            "properties": properties,
+            "required": vec![name_key, arguments_key],
+            "additionalProperties": false,
+        }
+    };
+    object! { "anyOf": Vec::from_iter(tools.iter().map(branch)) }.to_json()
+}

@@ -1,0 +1,226 @@
+//! One question to a server: the probes before it, the exchange itself, and those that have to be made again.
+//!
+//! The host sends [`Call::request`], then reports with `open`, `push` and `close`, until it is told [`Next::Done`].
+
+use std::rc::Rc;
+
+use super::body::{Expected, prepare};
+use super::probe::Probe;
+use super::{Answer, Backend, Config, Constraint, Fault, HttpRequest, Known, Reason};
+use crate::chat::{Decoder, Delta, Undecodable};
+use crate::json::{Lookup, Tree, parse_strict};
+use crate::rescue::Toolbox;
+
+/// How much is read of an error, or of what a server says about itself.
+const MAX_SIDE_BYTES: usize = 16 * 1024 * 1024;
+const FIRST_WAIT_MS: u32 = 500;
+const LONGEST_WAIT_MS: u32 = 60_000;
+
+pub struct Question {
+    /// In OpenAI's form.
+    pub chat: Tree<'static>,
+    pub tools: Rc<Toolbox>,
+    pub constraint: Option<Constraint>,
+    pub is_streamed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Complete,
+    TimedOut,
+    /// With the host's code for the failure, if it has one.
+    Failed(Option<String>),
+}
+
+#[derive(Debug)]
+pub enum Next {
+    Send {
+        wait_ms: u32,
+    },
+    /// With no answer if the question was the window.
+    Done(Result<Option<Answer>, Fault>),
+}
+
+pub struct Call {
+    config: Config,
+    pub known: Known,
+    /// Without one, the call asks for the context window.
+    question: Option<Question>,
+    probes: &'static [Probe],
+    transport_retries: u32,
+    exchange: Exchange,
+}
+
+#[derive(Default)]
+struct Exchange {
+    request: Option<HttpRequest>,
+    expected: Option<Expected>,
+    status: Option<u16>,
+    retry_after: Option<f64>,
+    /// For a chat that was accepted. Any other body is gathered.
+    decoder: Option<Decoder>,
+    body: Vec<u8>,
+}
+
+impl Call {
+    pub fn new(config: Config, mut known: Known, question: Option<Question>) -> Self {
+        let probes = match &question {
+            Some(question) => {
+                Probe::before_chat(&config, &known, question.chat.root().at("tools").items().next().is_some())
+            }
+            None => {
+                known.window = config.context_length;
+                Probe::for_window(&config)
+            }
+        };
+        Self { config, known, question, probes, transport_retries: 0, exchange: Exchange::default() }
+    }
+
+    /// Makes the next request ready.
+    pub fn start(&mut self) -> Next {
+        self.send(0)
+    }
+
+    fn send(&mut self, wait_ms: u32) -> Next {
+        let (request, expected) = match (self.probes.first(), &self.question) {
+            (Some(probe), _) => (probe.request(&self.config), None),
+            (None, None) => return Next::Done(Ok(None)),
+            (None, Some(Question { chat, constraint, is_streamed, .. })) => {
+                match prepare(chat.root(), &self.config, &self.known, constraint.as_ref(), *is_streamed) {
+                    Ok(prepared) => (prepared.request, Some(prepared.expected)),
+                    Err(why) => return Next::Done(Err(self.config.unsendable(&why))),
+                }
+            }
+        };
+        self.exchange = Exchange { request: Some(request), expected, ..Exchange::default() };
+        Next::Send { wait_ms }
+    }
+
+    /// Once after each [`Next::Send`].
+    pub fn request(&mut self) -> Option<HttpRequest> {
+        self.exchange.request.take()
+    }
+
+    /// `retry_after` is in seconds.
+    pub fn open(&mut self, status: u16, retry_after: Option<f64>) {
+        let exchange = &mut self.exchange;
+        (exchange.status, exchange.retry_after) = (Some(status), retry_after);
+        if let Some(question) = self.question.as_ref().filter(|_| exchange.expected.is_some() && is_success(status)) {
+            exchange.decoder = Some(Decoder::new(self.config.backend.wire(), question.is_streamed));
+        }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> Vec<Delta> {
+        let Some(decoder) = &mut self.exchange.decoder else {
+            self.exchange.body.extend_from_slice(bytes);
+            return Vec::new();
+        };
+        decoder.push(bytes)
+    }
+
+    /// The rest of the body need not be read.
+    pub fn has_enough(&self) -> bool {
+        self.exchange.decoder.as_ref().map_or(self.exchange.body.len() > MAX_SIDE_BYTES, Decoder::is_over)
+    }
+
+    /// Returns the last deltas too.
+    pub fn close(&mut self, ending: Ending) -> (Next, Vec<Delta>) {
+        let Exchange { expected, status, retry_after, decoder, body, .. } = std::mem::take(&mut self.exchange);
+        let body = String::from_utf8_lossy(&body);
+        let next = match (ending, status, decoder, expected) {
+            (Ending::TimedOut, ..) => Next::Done(Err(self.config.timed_out())),
+            (Ending::Failed(code), None, ..) => self.retry_or_fail(self.config.unreachable(code.as_deref()), None),
+            (_, None, ..) => Next::Done(Err(self.config.unreachable(None))),
+            (ending, Some(status), Some(decoder), Some(expected)) => {
+                return self.decoded(decoder, status, &ending, &expected);
+            }
+            (_, Some(status), _, Some(expected)) => self.refused(status, &body, retry_after, &expected),
+            (_, Some(status), _, None) => self.probed(status, &body),
+        };
+        (next, Vec::new())
+    }
+
+    fn probed(&mut self, status: u16, body: &str) -> Next {
+        let (probe, reply) = (self.probes[0], parse_strict(body).ok().filter(|_| is_success(status)));
+        self.probes = &self.probes[1..];
+        if let Some(reply) = &reply {
+            probe.learn(reply.root(), &self.config, &mut self.known);
+        }
+        let fault = match (probe, &self.question, reply) {
+            (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(None)),
+            (Probe::Props, Some(_), Some(_)) if !self.known.takes_tools => self.config.no_tool_support(400, ""),
+            (.., Some(_)) => return self.send(0),
+            // Behind a gateway there may be no such route. If anything is wrong, the chat will show it.
+            (Probe::Props, Some(_), None) => {
+                self.known.takes_tools = status == 404;
+                return self.send(0);
+            }
+            _ if is_success(status) => self.config.undecodable(status, &Undecodable::Foreign(body.to_owned())),
+            _ => self.config.refusal(status, body),
+        };
+        Next::Done(Err(fault))
+    }
+
+    fn decoded(&mut self, decoder: Decoder, status: u16, ending: &Ending, expected: &Expected) -> (Next, Vec<Delta>) {
+        let (reply, deltas) = match decoder.finish() {
+            Ok(decoded) => decoded,
+            Err(why) => {
+                let why = match why {
+                    Undecodable::Foreign(_) if matches!(ending, Ending::Failed(_)) => Undecodable::Unfinished,
+                    why => why,
+                };
+                let fault = self.config.undecodable(status, &why);
+                return (Next::Done(self.rescued(&fault, expected).map(Some).ok_or(fault)), Vec::new());
+            }
+        };
+        // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
+        let window = self.known.window.or(self.config.context_length);
+        let may_cut = matches!(self.config.backend, Backend::Ollama | Backend::OpenAi);
+        let result = match reply.usage {
+            Some(usage) if may_cut && Some(usage.prompt_tokens) == window => Err(self.config.overflow(400, window, "")),
+            _ => Ok(self.question.as_ref().map(|it| Answer::of(reply, self.config.backend, expected, &it.tools))),
+        };
+        (Next::Done(result), deltas)
+    }
+
+    fn refused(&mut self, status: u16, body: &str, retry_after: Option<f64>, expected: &Expected) -> Next {
+        let fault = self.config.refusal(status, body);
+        if let Some(answer) = self.rescued(&fault, expected) {
+            return Next::Done(Ok(Some(answer)));
+        }
+        match (fault.reason, &mut self.question) {
+            (Reason::NoThinkingSupport, _) if !expected.is_thinking_asked_for && !self.known.cannot_think => {
+                self.known.cannot_think = true;
+            }
+            // Servers differ in the schemas and choices that they can enforce, and the retry is of use without.
+            (Reason::BadRequest | Reason::ServerError, Some(question)) if expected.is_constrained => {
+                question.constraint = None;
+            }
+            _ if matches!(status, 408 | 409 | 429 | 500..) => return self.retry_or_fail(fault, retry_after),
+            _ => return Next::Done(Err(fault)),
+        }
+        self.send(0)
+    }
+
+    /// An OpenAI-compatible server may well be llama.cpp.
+    fn rescued(&self, fault: &Fault, expected: &Expected) -> Option<Answer> {
+        let may_be_llama_cpp = self.config.backend.is_llama_cpp() || self.config.backend == Backend::OpenAi;
+        let question =
+            self.question.as_ref().filter(|_| may_be_llama_cpp && fault.status == 500 && expected.has_tools)?;
+        Answer::of_rejected_generation(&fault.body, &question.tools)
+    }
+
+    fn retry_or_fail(&mut self, fault: Fault, retry_after: Option<f64>) -> Next {
+        let backing_off = FIRST_WAIT_MS << self.transport_retries.min(4);
+        let wait_ms = retry_after.map_or(backing_off, |seconds| (seconds * 1000.0) as u32);
+        if self.transport_retries >= self.config.transport_retries || wait_ms > LONGEST_WAIT_MS {
+            return Next::Done(Err(fault));
+        }
+        self.transport_retries += 1;
+        self.send(wait_ms)
+    }
+}
+
+fn is_success(status: u16) -> bool {
+    (200..300).contains(&status)
+}

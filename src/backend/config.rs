@@ -1,0 +1,109 @@
+//! Which server to talk to, and how to address it.
+
+use serde::Deserialize;
+
+use crate::chat::{Wire, anthropic};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    LlamaServer,
+    Llamafile,
+    Ollama,
+    Vllm,
+    Anthropic,
+    #[default]
+    OpenAi,
+}
+
+impl Backend {
+    pub fn wire(self) -> Wire {
+        match self {
+            Self::Ollama => Wire::Ollama,
+            Self::Anthropic => Wire::Anthropic,
+            _ => Wire::OpenAi,
+        }
+    }
+
+    pub fn is_llama_cpp(self) -> bool {
+        matches!(self, Self::LlamaServer | Self::Llamafile)
+    }
+
+    pub fn obeys_tool_choice(self) -> bool {
+        !self.is_llama_cpp() && self != Self::Ollama
+    }
+
+    /// Whether it can hold a reply to a JSON Schema.
+    pub fn has_grammars(self) -> bool {
+        !matches!(self, Self::Anthropic | Self::OpenAi)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LlamaServer => "llama-server",
+            Self::Llamafile => "llamafile",
+            Self::Ollama => "Ollama",
+            Self::Vllm => "vLLM",
+            Self::Anthropic => "Anthropic",
+            Self::OpenAi => "The server",
+        }
+    }
+}
+
+/// It holds a credential, so it has no `Debug`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Config {
+    pub backend: Backend,
+    pub origin: String,
+    /// Empty, or with a slash before it and none after.
+    pub path: String,
+    /// Empty, or with its `?`. It may hold a key, so messages leave it out.
+    pub query: String,
+    pub api_key: Option<String>,
+    /// Names are in lower case. They win over llmend's own.
+    pub headers: Vec<(String, String)>,
+    pub model: Option<String>,
+    pub is_prompt_mode: bool,
+    /// In seconds. The host keeps the time.
+    pub timeout: f64,
+    pub transport_retries: u32,
+    pub context_length: Option<u64>,
+    pub prompt_caching: bool,
+}
+
+pub struct HttpRequest {
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    /// JSON to POST. Without it, the request is a GET.
+    pub body: Option<String>,
+}
+
+impl Config {
+    /// The server, as messages name it.
+    pub fn place(&self) -> String {
+        format!("{} at {}{}", self.backend.name(), self.origin, self.path)
+    }
+
+    /// `route` starts with `/v1/` if it belongs to the versioned API.
+    pub fn request(&self, route: &str, body: Option<String>) -> HttpRequest {
+        // Gateways have paths such as `/v1beta/openai` and `/api/v4`.
+        let is_version = |part: &str| part.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let (path, route) = match route.strip_prefix("/v1") {
+            Some(rest) if self.path.split('/').any(is_version) => (self.path.as_str(), rest),
+            _ => (self.path.strip_suffix("/v1").unwrap_or(&self.path), route),
+        };
+        let is_anthropic = self.backend == Backend::Anthropic;
+        let own = [
+            body.as_ref().map(|_| ("content-type", "application/json".to_owned())),
+            is_anthropic.then(|| ("anthropic-version", anthropic::VERSION.to_owned())),
+            self.api_key.as_ref().map(|key| match is_anthropic {
+                true => ("x-api-key", key.clone()),
+                false => ("authorization", format!("Bearer {key}")),
+            }),
+        ];
+        let own = own.into_iter().flatten().filter(|(name, _)| self.headers.iter().all(|(given, _)| given != name));
+        let headers = own.map(|(name, value)| (name.to_owned(), value)).chain(self.headers.clone()).collect();
+        HttpRequest { url: format!("{}{path}{route}{}", self.origin, self.query), headers, body }
+    }
+}

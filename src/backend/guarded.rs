@@ -1,0 +1,54 @@
+//! The guards round a model call: how its answer becomes a turn, and what a retry is held to.
+
+use serde::Deserialize;
+
+use super::Loss;
+use crate::guardrails::{Guard, Nudge, Response, Turn, ValidateOptions, validate};
+use crate::rescue::{Finish, Toolbox, Verdicts};
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Policy {
+    pub rescue_enabled: bool,
+    /// `docs/benchmarks.md` has the measurement behind the default.
+    pub constrain_retries: bool,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { rescue_enabled: true, constrain_retries: true }
+    }
+}
+
+/// What a client gave, which may be the user's own.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Received {
+    pub response: Response,
+    pub loss: Option<Loss>,
+}
+
+impl Policy {
+    pub fn read(&self, Received { response, loss }: &Received, tools: &Toolbox, verdicts: Verdicts) -> Turn {
+        let options = ValidateOptions { rescue_enabled: self.rescue_enabled, verdicts, ..ValidateOptions::default() };
+        let turn = validate(response, tools, options);
+        let problem = match loss {
+            None => return turn,
+            Some(Loss::IgnoredToolChoice) if turn.nudge.is_some() => return turn,
+            Some(Loss::IgnoredToolChoice) => "That is not the tool that you were told to call.",
+            Some(_) if response.finish_reason == Finish::Interrupted => "Your reply was cut off inside a tool call.",
+            Some(_) => "Your tool call could not be read.",
+        };
+        Turn {
+            text: turn.text.filter(|_| turn.calls.is_empty()),
+            nudge: Some(Nudge::lost_call(problem)),
+            ..Turn::default()
+        }
+    }
+
+    /// After a fault: the tools that the next reply has to choose from.
+    pub fn constraint(&self, guard: &Guard, tools: &Toolbox) -> Option<Vec<String>> {
+        let may_end = guard.pending().is_empty();
+        let allowed = tools.names().into_iter().filter(|name| may_end || !guard.rules.is_terminal(name));
+        self.constrain_retries.then(|| allowed.map(str::to_owned).collect())
+    }
+}

@@ -1,0 +1,108 @@
+//! What a server says about itself when asked: its window, its model, and whether tools reach that model.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Backend, Config, HttpRequest};
+use crate::json::{Lookup, ToJson, Value, object};
+
+const ANTHROPIC_ORIGIN: &str = "https://api.anthropic.com";
+
+/// What a client has learnt. The host keeps it between calls.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Known {
+    pub window: Option<u64>,
+    pub model: Option<String>,
+    /// A refusal is not remembered, so that a server which was restarted with another template is asked again.
+    pub takes_tools: bool,
+    pub cannot_think: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Probe {
+    Props,
+    Models,
+    AnthropicModel,
+    OllamaShow,
+    OllamaRunning,
+    /// Ollama reports the window only of a model that is loaded.
+    OllamaLoad,
+}
+
+impl Probe {
+    /// To be tried in turn, until the window is known.
+    pub fn for_window(config: &Config) -> &'static [Self] {
+        match (config.backend, config.context_length) {
+            (Backend::Ollama, Some(_)) => &[Self::OllamaShow],
+            (_, Some(_)) => &[],
+            (Backend::Ollama, _) => &[Self::OllamaRunning, Self::OllamaLoad, Self::OllamaRunning],
+            (Backend::LlamaServer | Backend::Llamafile, _) => &[Self::Props],
+            (Backend::Vllm, _) => &[Self::Models],
+            (Backend::Anthropic, _) if config.origin == ANTHROPIC_ORIGIN => &[Self::AnthropicModel],
+            (Backend::Anthropic | Backend::OpenAi, _) => &[],
+        }
+    }
+
+    pub fn before_chat(config: &Config, known: &Known, has_tools: bool) -> &'static [Self] {
+        match config.backend {
+            Backend::Vllm if config.model.is_none() && known.model.is_none() => &[Self::Models],
+            // With a template that has no tools, llama.cpp drops them and every past call, and answers 200.
+            backend if backend.is_llama_cpp() && has_tools && !config.is_prompt_mode && !known.takes_tools => {
+                &[Self::Props]
+            }
+            _ => &[],
+        }
+    }
+
+    pub fn request(self, config: &Config) -> HttpRequest {
+        let model = config.model.as_deref().unwrap_or_default();
+        let naming_model = || Some(object! { "model": model }.to_json());
+        match self {
+            Self::Props => config.request("/props", None),
+            Self::Models => config.request("/v1/models", None),
+            Self::AnthropicModel => {
+                let model = percent_encoding::utf8_percent_encode(model, PATH_PART);
+                config.request(&format!("/v1/models/{model}"), None)
+            }
+            Self::OllamaShow => config.request("/api/show", naming_model()),
+            Self::OllamaRunning => config.request("/api/ps", None),
+            Self::OllamaLoad => config.request("/api/generate", naming_model()),
+        }
+    }
+
+    pub fn learn(self, reply: Value, config: &Config, known: &mut Known) {
+        let window = match self {
+            Self::Props => {
+                // Older builds do not say, and get the benefit of the doubt.
+                known.takes_tools = reply.at("chat_template_caps").at("supports_tools").flag().unwrap_or(true);
+                let name = reply.at("model_alias").or(reply.at("model_path")).word();
+                known.model = name.and_then(|name| name.rsplit(['/', '\\']).next().map(str::to_owned));
+                reply.at("default_generation_settings").at("n_ctx").count()
+            }
+            Self::Models => {
+                let wanted = config.model.as_ref().or(known.model.as_ref());
+                let entry = reply.at("data").items().find(|entry| wanted.is_none_or(|id| entry.at("id").is(id)));
+                known.model = entry.at("id").word();
+                entry.at("max_model_len").count()
+            }
+            Self::AnthropicModel => reply.at("max_input_tokens").count(),
+            // Ollama lowers `num_ctx` to the trained window, and does not say so.
+            Self::OllamaShow => {
+                let info = reply.at("model_info");
+                let family = info.at("general.architecture").word().unwrap_or_default();
+                info.at(&format!("{family}.context_length")).count()
+            }
+            Self::OllamaRunning => {
+                let full = |name: &str| name.strip_suffix(":latest").unwrap_or(name).to_lowercase();
+                let is_ours =
+                    |entry: &Value| entry.at("name").word().map(|it| full(&it)) == config.model.as_deref().map(full);
+                reply.at("models").items().find(is_ours).at("context_length").count()
+            }
+            Self::OllamaLoad => None,
+        };
+        known.window = window.filter(|&tokens| tokens > 0).into_iter().chain(config.context_length).min();
+    }
+}
+
+const PATH_PART: &percent_encoding::AsciiSet =
+    &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');

@@ -1,0 +1,97 @@
+//! A model call, held by the host until it ends. The other side is `js/client/drive.ts`.
+
+use js_sys::{Function, Promise};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+use web_sys::AbortSignal;
+
+use super::{cache, decode, http, read, type_error, write};
+use crate::backend::{Answer, Call, Config, Constraint, Ending, Fault, Known, Next, Question};
+use crate::chat::Delta;
+use crate::json::parse_owned;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Setup {
+    config: Config,
+    known: Known,
+    constraint: Option<Constraint>,
+    is_streamed: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "next", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Instruction<'a> {
+    Send { wait_ms: u32 },
+    Read {},
+    Close {},
+    Done { answer: Option<Answer>, fault: Option<Fault>, known: &'a Known },
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    #[serde(flatten)]
+    instruction: Instruction<'a>,
+    deltas: Vec<Delta>,
+}
+
+#[wasm_bindgen]
+pub struct ClientCall {
+    call: Call,
+    is_streamed: bool,
+}
+
+#[wasm_bindgen]
+impl ClientCall {
+    /// Without `chat`, it asks for the context window.
+    #[wasm_bindgen(constructor)]
+    pub fn new(setup: &str, tools: String, chat: Option<Vec<u8>>) -> Result<Self, JsValue> {
+        let Setup { config, known, constraint, is_streamed } = read(setup)?;
+        let unreadable = |_| type_error("`messages` or `tools` are nested more than 512 deep");
+        let chat = chat.map(|chat| parse_owned(decode(chat))).transpose().map_err(unreadable)?;
+        let tools = cache::toolbox(tools)?;
+        let question = chat.map(|chat| Question { chat, tools, constraint, is_streamed });
+        Ok(Self { call: Call::new(config, known, question), is_streamed })
+    }
+
+    pub fn start(&mut self) -> String {
+        let next = self.call.start();
+        self.after(next, Vec::new())
+    }
+
+    pub fn send(&mut self, signal: AbortSignal, fetch: Option<Function>) -> Promise {
+        http::send(self.call.request().expect("the host sends once when told to"), signal, fetch)
+    }
+
+    pub fn open(&mut self, status: u16, retry_after: Option<f64>) {
+        self.call.open(status, retry_after);
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> String {
+        let deltas = self.call.push(bytes);
+        self.step(if self.call.has_enough() { Instruction::Close {} } else { Instruction::Read {} }, deltas)
+    }
+
+    pub fn close(&mut self, ending: &str, code: Option<String>) -> String {
+        let (next, deltas) = self.call.close(match ending {
+            "complete" => Ending::Complete,
+            "timedOut" => Ending::TimedOut,
+            _ => Ending::Failed(code),
+        });
+        self.after(next, deltas)
+    }
+
+    fn after(&self, next: Next, deltas: Vec<Delta>) -> String {
+        let known = &self.call.known;
+        let instruction = match next {
+            Next::Send { wait_ms } => Instruction::Send { wait_ms },
+            Next::Done(Ok(answer)) => Instruction::Done { answer, fault: None, known },
+            Next::Done(Err(fault)) => Instruction::Done { answer: None, fault: Some(fault), known },
+        };
+        self.step(instruction, deltas)
+    }
+
+    fn step(&self, instruction: Instruction, deltas: Vec<Delta>) -> String {
+        write(&Step { instruction, deltas: if self.is_streamed { deltas } else { Vec::new() } })
+    }
+}

@@ -1,0 +1,61 @@
+//! The one async piece: a request goes out, and the host gets its `Response`. The host reads the body, so that a trap
+//! while decoding lands in its own `try`.
+
+use gloo_net::http::{Method, RequestBuilder};
+use js_sys::{Function, Object, Promise, Reflect};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
+use web_sys::{AbortSignal, RequestRedirect};
+
+use crate::backend::HttpRequest;
+
+#[wasm_bindgen]
+extern "C" {
+    // gloo-net's own `send` drops the cause of a failure, such as ECONNREFUSED.
+    #[wasm_bindgen(catch, js_name = fetch)]
+    fn global_fetch(request: &web_sys::Request) -> Result<JsValue, JsValue>;
+}
+
+pub fn send(request: HttpRequest, signal: AbortSignal, own_fetch: Option<Function>) -> Promise {
+    future_to_promise(async move {
+        let response = match own_fetch {
+            Some(fetch) => fetch.call2(&JsValue::UNDEFINED, &request.url.as_str().into(), &init(&request, &signal)?)?,
+            None => global_fetch(&build(&request, &signal).map_err(|error| JsError::new(&error.to_string()))?.into())?,
+        };
+        drop(request);
+        JsFuture::from(Promise::resolve(&response)).await
+    })
+}
+
+fn method(request: &HttpRequest) -> Method {
+    if request.body.is_some() { Method::POST } else { Method::GET }
+}
+
+/// A redirect is not followed, since `x-api-key` would go with it to any origin.
+fn build(request: &HttpRequest, signal: &AbortSignal) -> Result<gloo_net::http::Request, gloo_net::Error> {
+    let builder = RequestBuilder::new(&request.url).method(method(request)).redirect(RequestRedirect::Manual);
+    let builder = request.headers.iter().fold(builder, |builder, (name, value)| builder.header(name, value));
+    match &request.body {
+        Some(body) => builder.abort_signal(Some(signal)).body(body),
+        None => builder.abort_signal(Some(signal)).build(),
+    }
+}
+
+/// A `fetch` from a library, such as undici's, takes no `Request` of the runtime's.
+fn init(request: &HttpRequest, signal: &AbortSignal) -> Result<JsValue, JsValue> {
+    let (init, headers) = (Object::new(), Object::new());
+    for (name, value) in &request.headers {
+        Reflect::set(&headers, &name.into(), &value.into())?;
+    }
+    let members: [(&str, JsValue); 5] = [
+        ("method", method(request).as_str().into()),
+        ("headers", headers.into()),
+        ("body", request.body.as_deref().into()),
+        ("redirect", "manual".into()),
+        ("signal", signal.into()),
+    ];
+    for (name, value) in members {
+        Reflect::set(&init, &name.into(), &value)?;
+    }
+    Ok(init.into())
+}

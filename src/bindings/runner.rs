@@ -1,0 +1,35 @@
+//! A workflow's run, held by the host until it ends. The other side is `js/runner/core.ts`.
+
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use super::{cache, read, write};
+use crate::runner::{Outline, Run, Strategy, plan};
+
+#[wasm_bindgen]
+pub struct WorkflowRun(Run);
+
+#[wasm_bindgen]
+impl WorkflowRun {
+    #[wasm_bindgen(constructor)]
+    pub fn new(settings: &str, tools: String) -> Result<Self, JsValue> {
+        Ok(Self(Run::new(read(settings)?, cache::toolbox(tools)?)))
+    }
+
+    pub fn on(&mut self, event: &str) -> Result<String, JsValue> {
+        Ok(write(&self.0.on(read(event)?)))
+    }
+}
+
+#[derive(Deserialize)]
+struct CompactionRequest {
+    messages: Vec<Outline>,
+    strategy: Strategy,
+    tokens: u64,
+}
+
+#[wasm_bindgen(js_name = planCompaction)]
+pub fn plan_compaction(request: &str) -> Result<String, JsValue> {
+    let CompactionRequest { messages, strategy, tokens } = read(request)?;
+    Ok(write(&plan(&messages, &strategy, tokens)))
+}

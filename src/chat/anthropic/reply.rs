@@ -1,0 +1,90 @@
+use crate::chat::reply::Draft;
+use crate::json::{Lookup, ToJson, Value, object};
+
+/// Returns whether `message` was one.
+pub fn read_whole(message: Value, draft: &mut Draft) -> bool {
+    for block in message.at("content").items() {
+        if let Some(place) = read_block(block, None, draft) {
+            draft.add_arguments(place, block.at("input"));
+        }
+    }
+    read_ending(message.at("stop_reason"), message.at("usage"), draft);
+    message.at("type").is("message") || message.at("content").items().next().is_some()
+}
+
+/// Returns whether `event` was one.
+pub fn read_event(event: Value, draft: &mut Draft) -> bool {
+    let (index, delta) = (event.at("index").count(), event.at("delta"));
+    match event.at("type").string().as_deref() {
+        Some("message_start") => read_ending(None, event.at("message").at("usage"), draft),
+        Some("content_block_start") => {
+            let Some(block) = event.at("content_block") else { return false };
+            // The input is `{}` here when its pieces are to follow.
+            if let Some(place) = read_block(block, index, draft) {
+                draft.add_arguments(place, block.at("input").filter(|input| !input.is_empty()));
+            }
+        }
+        Some("content_block_delta") => {
+            draft.add_text(delta.at("text"));
+            draft.add_reasoning(delta.at("thinking"));
+            keep_signed(delta.at("signature"), draft);
+            if let Some(&place) = index.and_then(|index| draft.places.get(&index)) {
+                draft.add_arguments(place, delta.at("partial_json"));
+            }
+        }
+        Some("message_delta") => read_ending(delta.at("stop_reason"), event.at("usage"), draft),
+        Some("message_stop") => draft.is_over = true,
+        _ => return false,
+    }
+    true
+}
+
+/// Returns the place of the call, if the block is one.
+fn read_block(block: Value, index: Option<u64>, draft: &mut Draft) -> Option<usize> {
+    match &*block.at("type").string()? {
+        "text" => draft.add_text(block.at("text")),
+        "thinking" => {
+            draft.thinking_start = draft.reply.reasoning.len();
+            draft.add_reasoning(block.at("thinking"));
+            keep_signed(block.at("signature"), draft);
+        }
+        "redacted_thinking" => draft.reply.thinking_blocks.push(block.compact()),
+        "tool_use" => {
+            let place = draft.start_call(index, block.at("id").word());
+            draft.reply.calls[place].name = block.at("name").word().unwrap_or_default();
+            return Some(place);
+        }
+        _ => {}
+    }
+    None
+}
+
+/// A signature ends its block.
+fn keep_signed(signature: Option<Value>, draft: &mut Draft) {
+    if let Some(signature) = signature.word() {
+        let thinking = &draft.reply.reasoning[draft.thinking_start..];
+        let block = object! { "type": "thinking", "thinking": thinking, "signature": signature };
+        draft.reply.thinking_blocks.push(block.to_json());
+    }
+}
+
+fn read_ending(stop_reason: Option<Value>, usage: Option<Value>, draft: &mut Draft) {
+    let cached = ["cache_read_input_tokens", "cache_creation_input_tokens"].map(|name| usage.at(name).count());
+    let prompt =
+        usage.at("input_tokens").count().map(|fresh| cached.into_iter().flatten().fold(fresh, u64::saturating_add));
+    // The last event may repeat `input_tokens` without the cached part.
+    let known = draft.reply.usage.map(|usage| usage.prompt_tokens);
+    draft.add_usage(prompt.max(known), usage.at("output_tokens").count());
+
+    let Some(reason) = stop_reason.word() else { return };
+    let in_openai_words = match reason.as_str() {
+        // With a call, the sequence may have stood inside it, whose input is then emptied.
+        "stop_sequence" if !draft.reply.calls.is_empty() => "length",
+        "end_turn" | "stop_sequence" => "stop",
+        "tool_use" => "tool_calls",
+        "max_tokens" | "model_context_window_exceeded" => "length",
+        "refusal" => "content_filter",
+        other => other,
+    };
+    draft.reply.finish_reason = Some(in_openai_words.to_owned());
+}

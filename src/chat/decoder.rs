@@ -1,0 +1,168 @@
+//! From the bytes of a response's body, however they are split, to a [`Reply`].
+
+use std::num::NonZeroUsize;
+
+use sse_core::{SseDecoder, SseEvent};
+
+use super::reply::Draft;
+use super::{Delta, Reply, anthropic, ollama, openai};
+use crate::json::{Lookup, Value, parse_strict};
+
+/// A stream spends some 200 bytes on each token.
+pub const MAX_REPLY_BYTES: usize = 256 * 1024 * 1024;
+/// How much of a body that is not understood is kept as evidence.
+const KEPT_BYTES: usize = 64 * 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wire {
+    OpenAi,
+    Ollama,
+    Anthropic,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Undecodable {
+    /// This text is no reply in the protocol.
+    Foreign(String),
+    /// The server sent this error object in place of a reply, or of the rest of one.
+    Error(String),
+    /// The stream stopped before its last event.
+    Unfinished,
+    TooLarge,
+}
+
+enum Framing {
+    /// Nothing but blanks has come.
+    Unknown,
+    Whole,
+    Lines,
+    Events(SseDecoder),
+}
+
+pub struct Decoder {
+    wire: Wire,
+    is_streamed: bool,
+    framing: Framing,
+    /// Bytes that are not yet a whole frame. Of events, the first bytes, in case there is no event among them.
+    pending: Vec<u8>,
+    received: usize,
+    has_frame: bool,
+    draft: Draft,
+    failure: Option<Undecodable>,
+}
+
+impl Decoder {
+    pub fn new(wire: Wire, is_streamed: bool) -> Self {
+        let (framing, draft) = (Framing::Unknown, Draft::default());
+        Self { wire, is_streamed, framing, pending: Vec::new(), received: 0, has_frame: false, draft, failure: None }
+    }
+
+    /// No further byte can change the outcome.
+    pub fn is_over(&self) -> bool {
+        self.draft.is_over || self.failure.is_some()
+    }
+
+    pub fn push(&mut self, mut bytes: &[u8]) -> Vec<Delta> {
+        self.received += bytes.len();
+        if self.received > MAX_REPLY_BYTES {
+            self.failure.get_or_insert(Undecodable::TooLarge);
+        }
+        if matches!(self.framing, Framing::Unknown) {
+            // The bytes of a byte order mark count as blanks.
+            let start =
+                bytes.iter().position(|byte| !byte.is_ascii_whitespace() && !"\u{feff}".as_bytes().contains(byte));
+            bytes = &bytes[start.unwrap_or(bytes.len())..];
+            self.framing = bytes.first().map_or(Framing::Unknown, |&first| self.framing_for(first));
+        }
+        if !self.is_over() {
+            self.frames(bytes).iter().for_each(|frame| self.read(frame));
+        }
+        std::mem::take(&mut self.draft.deltas)
+    }
+
+    /// Some servers ignore `stream`, and answer whole.
+    fn framing_for(&self, first_byte: u8) -> Framing {
+        match (self.is_streamed, self.wire, first_byte) {
+            (true, Wire::Ollama, b'{') => Framing::Lines,
+            (false, ..) | (_, Wire::Ollama, _) | (.., b'{') => Framing::Whole,
+            _ => Framing::Events(SseDecoder::with_limit(NonZeroUsize::MAX)),
+        }
+    }
+
+    fn frames(&mut self, mut bytes: &[u8]) -> Vec<String> {
+        match &mut self.framing {
+            Framing::Events(events) => {
+                self.pending.extend(bytes.iter().take(KEPT_BYTES.saturating_sub(self.pending.len())));
+                let data = |event| if let Ok(SseEvent::Message(message)) = event { Some(message.data) } else { None };
+                std::iter::from_fn(|| events.next(&mut bytes)).filter_map(data).collect()
+            }
+            Framing::Lines if bytes.contains(&b'\n') => {
+                let end = memchr::memrchr(b'\n', bytes).unwrap_or_default();
+                self.pending.extend_from_slice(&bytes[..end]);
+                let lines = std::mem::replace(&mut self.pending, bytes[end..].to_vec());
+                String::from_utf8_lossy(&lines).lines().map(str::to_owned).collect()
+            }
+            _ => {
+                self.pending.extend_from_slice(bytes);
+                Vec::new()
+            }
+        }
+    }
+
+    fn read(&mut self, frame: &str) {
+        let frame = frame.trim();
+        if self.is_over() || frame.is_empty() {
+            return;
+        }
+        self.has_frame = true;
+        if frame == "[DONE]" {
+            return self.draft.is_over = true;
+        }
+        let foreign = || Some(Undecodable::Foreign(frame.chars().take(KEPT_BYTES).collect()));
+        let Ok(tree) = parse_strict(frame) else { return self.failure = foreign() };
+        let (root, is_whole) = (tree.root(), matches!(self.framing, Framing::Whole));
+        if root.at("error").is_some() || root.at("object").is("error") {
+            return self.failure = Some(Undecodable::Error(frame.to_owned()));
+        }
+        let is_understood = match (self.wire, is_whole) {
+            (Wire::OpenAi, _) => openai::read(root, is_whole, &mut self.draft),
+            (Wire::Ollama, _) => ollama::read(root, &mut self.draft),
+            (Wire::Anthropic, true) => anthropic::read_whole(root, &mut self.draft),
+            (Wire::Anthropic, false) => anthropic::read_event(root, &mut self.draft),
+        };
+        match (is_whole, is_understood) {
+            (true, true) => self.draft.is_over = true,
+            (true, false) => self.failure = foreign(),
+            // A stream may carry events of a gateway's own.
+            (false, _) => {}
+        }
+    }
+
+    /// The body has ended. Returns the last deltas too.
+    pub fn finish(mut self) -> Result<(Reply, Vec<Delta>), Undecodable> {
+        let rest = String::from_utf8_lossy(&std::mem::take(&mut self.pending)).into_owned();
+        match self.framing {
+            Framing::Whole => self.read(&rest),
+            Framing::Lines if parse_strict(&rest).is_ok() => self.read(&rest),
+            Framing::Events(_) if rest.starts_with('<') && !self.has_frame => return Err(Undecodable::Foreign(rest)),
+            Framing::Unknown if !self.is_streamed => return Err(Undecodable::Foreign(rest)),
+            _ => {}
+        }
+        // Some of OpenAI's imitators never send `[DONE]`.
+        let is_finished = self.draft.is_over || (self.wire == Wire::OpenAi && self.draft.reply.finish_reason.is_some());
+        match self.failure {
+            Some(failure) => Err(failure),
+            None if is_finished => Ok((self.draft.reply, self.draft.deltas)),
+            None => Err(Undecodable::Unfinished),
+        }
+    }
+}
+
+/// What an error's body says, in any of the protocols, and the status that it gives itself.
+pub fn error_text(body: &str) -> (String, Option<u16>) {
+    let Ok(tree) = parse_strict(body) else { return (body.to_owned(), None) };
+    let error: Option<Value> = tree.root().at("error").or(Some(tree.root()));
+    let status =
+        error.at("code").count().and_then(|code| code.try_into().ok()).filter(|code| (400..600).contains(code));
+    (error.at("message").word().or(error.word()).unwrap_or_else(|| body.to_owned()), status)
+}

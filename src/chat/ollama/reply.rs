@@ -1,0 +1,23 @@
+use crate::chat::reply::Draft;
+use crate::json::{Lookup, Value};
+
+/// Takes a reply, or one line of it. Returns whether it was one.
+pub fn read(line: Value, draft: &mut Draft) -> bool {
+    let message = line.at("message");
+    draft.add_reasoning(message.at("thinking"));
+    draft.add_text(message.at("content"));
+    for call in message.at("tool_calls").items() {
+        let place = draft.start_call(None, call.at("id").word());
+        draft.reply.calls[place].name = call.at("function").at("name").word().unwrap_or_default();
+        draft.add_arguments(place, call.at("function").at("arguments"));
+    }
+    draft.add_usage(line.at("prompt_eval_count").count(), line.at("eval_count").count());
+    if line.at("done").flag() == Some(true) {
+        draft.is_over = true;
+        draft.reply.finish_reason = match line.at("done_reason").word() {
+            Some(reason) if reason == "stop" && !draft.reply.calls.is_empty() => Some("tool_calls".to_owned()),
+            reason => reason,
+        };
+    }
+    message.at("role").or(message.at("content")).or(message.at("tool_calls")).is_some()
+}

@@ -1,0 +1,56 @@
+use crate::chat::{Chat, Message, Part, PastCall, ToolChoice};
+use crate::json::{Object, Raw, ToJson, object};
+
+/// All but the model and the streaming fields.
+pub fn request(chat: &Chat) -> Object {
+    let has_tools = !chat.tools.is_empty();
+    let grammar = chat.grammar.as_deref().map(|schema| {
+        object! { "type": "json_schema", "json_schema": object! { "name": "reply", "schema": Raw(schema) } }
+    });
+    let request = object! {
+        "messages": Vec::from_iter(chat.messages.iter().map(message)),
+        "tools": has_tools.then(|| Vec::from_iter(chat.tools.iter().map(|tool| tool.source))),
+        "tool_choice": chat.tool_choice.as_ref().filter(|_| has_tools).map(tool_choice),
+        "response_format": grammar,
+    };
+    chat.add_settings(request, |name| !matches!(name, "think" | "thinking"))
+}
+
+fn tool_choice(choice: &ToolChoice) -> Box<dyn ToJson> {
+    match choice {
+        ToolChoice::Auto => Box::new("auto"),
+        ToolChoice::None => Box::new("none"),
+        ToolChoice::Required => Box::new("required"),
+        ToolChoice::Named(name) => Box::new(object! { "type": "function", "function": object! { "name": name } }),
+    }
+}
+
+fn message<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
+    if let Some(source) = message.source.filter(|_| message.thinking_blocks.is_none()) {
+        return Box::new(source);
+    }
+    Box::new(object! {
+        "role": message.role.name(),
+        "content": content(message),
+        "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
+        "tool_call_id": message.call_id,
+    })
+}
+
+fn content<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
+    let part = |part: &Part<'t>| -> Box<dyn ToJson + 't> {
+        match part {
+            Part::Text(text) => Box::new(object! { "type": "text", "text": text }),
+            Part::Other(source) => Box::new(*source),
+        }
+    };
+    match message.other_parts().next() {
+        None => Box::new(message.text()),
+        Some(_) => Box::new(Vec::from_iter(message.parts.iter().map(part))),
+    }
+}
+
+fn call(call: &PastCall) -> Object {
+    let function = object! { "name": call.name, "arguments": &*call.arguments() };
+    object! { "id": call.id, "type": "function", "function": function }
+}

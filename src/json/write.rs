@@ -1,0 +1,136 @@
+//! Builds JSON text from pieces. A piece that was parsed is copied as it was written, digits and key order included.
+
+use super::{Value, quoted};
+
+pub trait ToJson {
+    fn write(&self, out: &mut String);
+
+    /// An absent member is left out of its object.
+    fn is_absent(&self) -> bool {
+        false
+    }
+
+    fn to_json(&self) -> String {
+        let mut out = String::new();
+        self.write(&mut out);
+        out
+    }
+}
+
+/// Text that is valid JSON already.
+pub struct Raw<'a>(pub &'a str);
+
+/// The members of an object, without its braces.
+#[derive(Clone, Debug, Default)]
+pub struct Object(String);
+
+/// `object! { "role": "user", "content": text }`
+macro_rules! object {
+    ($($key:literal: $value:expr),* $(,)?) => { $crate::json::Object::default()$(.with($key, $value))* };
+}
+pub(crate) use object;
+
+impl Object {
+    pub fn with(mut self, key: &str, value: impl ToJson) -> Self {
+        if !value.is_absent() {
+            self.0.extend([if self.0.is_empty() { "" } else { "," }, &quoted(key), ":"]);
+            value.write(&mut self.0);
+        }
+        self
+    }
+
+    /// Adds the members of `source` whose keys are wanted.
+    pub fn with_members(self, source: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Self {
+        let members = source.filter(|source| source.kind() == super::Kind::Object).into_iter().flat_map(Value::members);
+        members.fold(self, |object, member| match member.key.text() {
+            key if is_wanted(&key) => object.with(&key, member.value),
+            _ => object,
+        })
+    }
+
+    pub fn unless_empty(self) -> Option<Self> {
+        (!self.0.is_empty()).then_some(self)
+    }
+}
+
+impl ToJson for Object {
+    fn write(&self, out: &mut String) {
+        out.extend(["{", &self.0, "}"]);
+    }
+}
+
+impl ToJson for Raw<'_> {
+    fn write(&self, out: &mut String) {
+        out.push_str(self.0);
+    }
+}
+
+impl ToJson for Value<'_> {
+    fn write(&self, out: &mut String) {
+        out.push_str(self.json());
+    }
+}
+
+impl ToJson for str {
+    fn write(&self, out: &mut String) {
+        out.push_str(&quoted(self));
+    }
+}
+
+impl ToJson for String {
+    fn write(&self, out: &mut String) {
+        self.as_str().write(out);
+    }
+}
+
+impl ToJson for bool {
+    fn write(&self, out: &mut String) {
+        out.push_str(if *self { "true" } else { "false" });
+    }
+}
+
+impl ToJson for u64 {
+    fn write(&self, out: &mut String) {
+        out.push_str(&self.to_string());
+    }
+}
+
+impl<T: ToJson> ToJson for Option<T> {
+    fn write(&self, out: &mut String) {
+        match self {
+            Some(value) => value.write(out),
+            None => out.push_str("null"),
+        }
+    }
+
+    fn is_absent(&self) -> bool {
+        self.is_none()
+    }
+}
+
+impl<T: ToJson> ToJson for Vec<T> {
+    fn write(&self, out: &mut String) {
+        out.push('[');
+        for (index, item) in self.iter().enumerate() {
+            out.push_str(if index > 0 { "," } else { "" });
+            item.write(out);
+        }
+        out.push(']');
+    }
+}
+
+impl<T: ToJson + ?Sized> ToJson for &T {
+    fn write(&self, out: &mut String) {
+        (**self).write(out);
+    }
+
+    fn is_absent(&self) -> bool {
+        (**self).is_absent()
+    }
+}
+
+impl ToJson for Box<dyn ToJson + '_> {
+    fn write(&self, out: &mut String) {
+        (**self).write(out);
+    }
+}

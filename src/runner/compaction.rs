@@ -1,0 +1,153 @@
+//! Which messages to drop or cut when a history nears its budget. Every plan leaves a transcript that servers accept.
+
+use serde::{Deserialize, Serialize};
+
+use super::MessageType::{self, *};
+
+const CHARACTERS_PER_TOKEN: u64 = 4;
+const KEPT_OF_RESULT: u64 = 200;
+const STUB: &str = "[Result dropped to save space]";
+
+/// All that a plan needs to know of a message.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outline {
+    pub kind: MessageType,
+    pub is_result: bool,
+    pub step: Option<u64>,
+    /// The characters that it adds to a request.
+    pub size: u64,
+    /// The characters of its text.
+    pub length: u64,
+    /// An earlier plan has shortened it.
+    pub is_cut: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Strategy {
+    pub keep_recent: usize,
+    /// In tokens, for each phase. With only one, that phase drops all that it may.
+    pub triggers: Vec<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Change {
+    Keep,
+    Drop,
+    /// The content becomes its first `kept` characters, and the note.
+    Cut {
+        kept: u64,
+        note: String,
+    },
+}
+
+#[derive(Debug, Serialize)]
+pub struct Plan {
+    pub phase: usize,
+    pub changes: Vec<Change>,
+}
+
+/// `tokens` is the best count that the host has, which may be the backend's own.
+pub fn plan(messages: &[Outline], strategy: &Strategy, tokens: u64) -> Plan {
+    let is_open = open_to_change(messages, strategy.keep_recent);
+    let mut plan = Plan { phase: 0, changes: vec![Change::Keep; messages.len()] };
+    let whole = size(messages, &plan.changes).max(1);
+    for (phase, &trigger) in (1..).zip(&strategy.triggers) {
+        let left = size(messages, &plan.changes);
+        let changes = changes(messages, &is_open, (strategy.triggers.len() > 1).then_some(phase));
+        // Text often has more tokens than the estimate says. Going by that alone, the later phases would come too late.
+        let is_due_by_count = tokens.saturating_mul(left) / whole >= trigger && changes != plan.changes;
+        let is_due = if phase == 1 { tokens >= trigger } else { left / CHARACTERS_PER_TOKEN >= trigger };
+        if is_due || is_due_by_count {
+            plan = Plan { phase, changes };
+        } else if plan.phase == 0 {
+            break;
+        }
+    }
+    plan
+}
+
+fn size(messages: &[Outline], changes: &[Change]) -> u64 {
+    let size = |(message, change): (&Outline, &Change)| match change {
+        Change::Keep => message.size,
+        Change::Drop => 0,
+        Change::Cut { kept, note } => kept + note.len() as u64,
+    };
+    messages.iter().zip(changes).map(size).sum()
+}
+
+/// All but the first two messages, system prompts, the newest user message and the recent iterations.
+fn open_to_change(messages: &[Outline], keep_recent: usize) -> Vec<bool> {
+    let newest_input = messages.iter().rposition(|message| message.kind == UserInput);
+    let mut is_open = vec![false; messages.len()];
+    let mut iterations = 0;
+    let mut later: Option<&Outline> = None;
+    for (index, message) in messages.iter().enumerate().skip(2).rev() {
+        if !matches!(message.kind, SystemPrompt | UserInput) {
+            // Without step indices, an iteration is a reply with the reasoning before it and the answers after it.
+            let is_same = later.is_some_and(|later| match (message.step, later.step) {
+                _ if later.is_result => true,
+                (None, None) => message.kind == Reasoning || is_nudge(later),
+                (step, later_step) => step == later_step,
+            });
+            iterations += usize::from(!is_same);
+            later = Some(message);
+        }
+        let is_recent = iterations <= keep_recent && keep_recent > 0;
+        is_open[index] = !is_recent && message.kind != SystemPrompt && Some(index) != newest_input;
+    }
+    // A result shares the lot of its call.
+    for index in 1..messages.len() {
+        if messages[index].is_result {
+            is_open[index] = is_open[index - 1];
+        }
+    }
+    is_open
+}
+
+fn is_nudge(message: &Outline) -> bool {
+    matches!(message.kind, RetryNudge | StepNudge | PrerequisiteNudge)
+}
+
+/// `tier` is `None` for a sliding window.
+fn changes(messages: &[Outline], is_open: &[bool], tier: Option<usize>) -> Vec<Change> {
+    let mut changes = Vec::with_capacity(messages.len());
+    for batch in messages.chunk_by(|_, next| next.is_result) {
+        let is_refused = batch.len() > 1 && batch[1..].iter().all(is_nudge);
+        let change = |message: &Outline| match tier {
+            None => Change::Drop,
+            Some(_) if is_refused => Change::Drop,
+            Some(tier) => tiered(message, tier),
+        };
+        let is_open = is_open[changes.len()];
+        changes.extend(batch.iter().map(|message| if is_open { change(message) } else { Change::Keep }));
+    }
+    // A request that ends in the assistant's words asks for them to be continued.
+    let mut has_dropped_later = false;
+    for ((message, change), &is_open) in messages.iter().zip(&mut changes).zip(is_open).rev() {
+        if has_dropped_later && is_open && matches!(message.kind, TextResponse | Reasoning) {
+            *change = Change::Drop;
+        }
+        if *change != Change::Drop {
+            break;
+        }
+        has_dropped_later = true;
+    }
+    changes
+}
+
+fn tiered(message: &Outline, tier: usize) -> Change {
+    if !message.is_result {
+        let is_spare = is_nudge(message) || (tier >= 3 && matches!(message.kind, Reasoning | TextResponse));
+        return if is_spare { Change::Drop } else { Change::Keep };
+    }
+    match (tier, message.length.saturating_sub(KEPT_OF_RESULT)) {
+        (2.., _) if message.size > STUB.len() as u64 => Change::Cut { kept: 0, note: STUB.to_owned() },
+        (1, gone @ 1..) if !message.is_cut => {
+            Change::Cut { kept: KEPT_OF_RESULT, note: format!("\n[Cut: {gone} characters removed]") }
+        }
+        _ => Change::Keep,
+    }
+}

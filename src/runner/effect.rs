@@ -1,0 +1,146 @@
+//! What the host tells a run, and what the run asks of the host.
+
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Loss, Received};
+use crate::guardrails::TurnCall;
+use crate::rescue::Verdicts;
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Event {
+    /// With the call ids that the history already has.
+    Started {
+        ids: Vec<String>,
+    },
+    Replied(Received),
+    Validated {
+        verdicts: Verdicts,
+    },
+    Ran {
+        outcome: Outcome,
+    },
+    /// In answer to any effect that waits.
+    Cancelled {
+        is_sent: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    Returned,
+    /// A good call that found nothing.
+    SoftError,
+    HardError,
+}
+
+/// Each event gives any number of `Append`s, and then one other effect.
+#[derive(Debug, Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Effect {
+    Append {
+        message: NewMessage,
+    },
+    /// Compact the history, and call the model.
+    Send {
+        step_hint: String,
+        is_retry: bool,
+        constrain_to: Option<Vec<String>>,
+    },
+    /// Give the tools' own validators the last word on these calls. A `None` is refused already.
+    Validate {
+        calls: Vec<Option<TurnCall>>,
+    },
+    /// Run this call of the batch, and append its result.
+    Run {
+        index: usize,
+        tool: String,
+        call_id: String,
+    },
+    /// Return what this call of the batch returned.
+    Finish {
+        index: usize,
+    },
+    Fail {
+        failure: Failure,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MessageType {
+    SystemPrompt,
+    UserInput,
+    ToolCall,
+    ToolResult,
+    Reasoning,
+    TextResponse,
+    RetryNudge,
+    StepNudge,
+    PrerequisiteNudge,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NewMessage {
+    pub role: &'static str,
+    pub kind: MessageType,
+    pub content: String,
+    pub calls: Vec<TurnCall>,
+    /// For a result: the tool and the id of its call.
+    pub answers: Option<(String, String)>,
+    /// The nudge for bare text, which the caller may word differently.
+    pub is_for_bare_text: bool,
+}
+
+impl NewMessage {
+    pub(super) fn new(role: &'static str, kind: MessageType, content: String) -> Self {
+        Self { role, kind, content, calls: Vec::new(), answers: None, is_for_bare_text: false }
+    }
+
+    pub(super) fn result(call: &TurnCall, kind: MessageType, content: String) -> Self {
+        Self {
+            answers: Some((call.tool.clone(), call.id.clone().unwrap_or_default())),
+            ..Self::new("tool", kind, content)
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "error", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Failure {
+    ToolCall {
+        attempts: u32,
+        reason: String,
+        last_fault: String,
+        loss: Option<Loss>,
+    },
+    /// `index` is the batch's last call that threw.
+    ToolExecution {
+        index: usize,
+        tool: String,
+        reason: String,
+    },
+    StepEnforcement {
+        terminal_tool: String,
+        attempts: u32,
+        pending_steps: Vec<String>,
+    },
+    Prerequisite {
+        tool: String,
+        violations: u32,
+        missing: Vec<String>,
+    },
+    MaxIterations {
+        iterations: u32,
+        completed_steps: Vec<String>,
+        pending_steps: Vec<String>,
+    },
+    Cancelled {
+        iteration: u32,
+        completed_steps: Vec<String>,
+    },
+}

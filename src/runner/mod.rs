@@ -1,0 +1,10 @@
+//! A workflow's run as a state machine, and the plans that compact its history. The host holds the messages, calls the
+//! model and runs the tools.
+
+mod compaction;
+mod effect;
+mod run;
+
+pub use compaction::{Change, Outline, Plan, Strategy, plan};
+pub use effect::{Effect, Event, Failure, MessageType, NewMessage, Outcome};
+pub use run::{Run, Settings};
