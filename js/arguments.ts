@@ -7,6 +7,19 @@ export const oneOf = (choices: readonly unknown[]): Rule => [
   (value) => choices.includes(value),
 ];
 export const ofType = (type: string): Rule => [`a ${type}`, (value) => typeof value === type];
+export const wholeNumber = (least: number): Rule => [
+  `a whole number, ${least} or more`,
+  (value) => typeof value === "number" && value >= least && Math.floor(value) === value,
+];
+export const NUMBER: Rule = ["a number", Number.isFinite];
+export const FRACTION: Rule = [
+  "a fraction from 0 to 1",
+  (value) => typeof value === "number" && value >= 0 && value <= 1,
+];
+export const OBJECT: Rule = [
+  "an object",
+  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+];
 export const STRING_OR_NULL: Rule = ["a string", (value) => value === null || typeof value === "string"];
 
 /** One rule for each option. */

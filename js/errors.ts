@@ -2,7 +2,7 @@ import type { RepairFailure, RepairStep } from "./repair/types.js";
 import type { FieldError } from "./schema/types.js";
 
 /** Makes `instanceof` hold across copies of the package, by a registered symbol on the prototype. */
-function brand(errorClass: abstract new (...args: never[]) => Error, name: string): void {
+export function brand(errorClass: abstract new (...args: never[]) => Error, name: string): void {
   const mark = Symbol.for(`llmend.${name}`);
   Object.defineProperties(errorClass.prototype, {
     [mark]: { value: true },

@@ -20,7 +20,7 @@ async function glueFactory() {
   const { outputFiles } = await build({
     stdin: {
       contents:
-        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask } from "./llmend.js";',
+        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask, planCompaction, ClientCall, WorkflowRun } from "./llmend.js";',
       resolveDir: compiled,
     },
     bundle: true,
@@ -81,7 +81,7 @@ write("binary.js", `export default "${readFileSync(join(compiled, "llmend_bg.was
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { index: "js/index.ts", cli: "js/cli/main.ts" },
+  entryPoints: { index: "js/index.ts", runner: "js/runner/index.ts", cli: "js/cli/main.ts" },
   outdir: pkg,
   bundle: true,
   splitting: true,
@@ -101,4 +101,5 @@ run(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig
 // `require` reaches the same module as `import`. TypeScript needs declarations that it takes for CommonJS.
 write("cjs/package.json", '{ "type": "commonjs" }\n');
 write("cjs/index.js", 'module.exports = require("../index.js");\n');
+write("cjs/runner/index.js", 'module.exports = require("../../runner.js");\n');
 cpSync(join(pkg, "types"), join(pkg, "cjs"), { recursive: true });

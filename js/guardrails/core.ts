@@ -4,6 +4,7 @@ import { withCore } from "../wasm/instance.js";
 import type { Core, Revived } from "../wasm/protocol.js";
 import { keepingSurrogates } from "../wasm/surrogates.js";
 import type { Budget, CheckResult, Exhausted, Nudge } from "./types.js";
+import { replaceSurrogateEscapes } from "./values.js";
 
 export interface TurnCall {
   tool: string;
@@ -76,16 +77,9 @@ export interface Operations {
   change: [Change, null];
 }
 
-const BACKSLASH_OR_SURROGATE = /\\(?:\\|u(d[89a-f][\da-f]{2}))/g;
-
 /** Sends `request` as JSON text, and parses the reply. */
 export function ask<Reply>(request: unknown, call: (core: Core, request: string) => string): Reply {
-  let json = JSON.stringify(request) ?? "null";
   // JSON.stringify escapes a lone surrogate, which Rust could not unescape. Bare, it gets a stand-in.
-  if (json.includes("\\ud")) {
-    json = json.replace(BACKSLASH_OR_SURROGATE, (whole, hex?: string) =>
-      hex ? String.fromCharCode(Number.parseInt(hex, 16)) : whole,
-    );
-  }
+  const json = replaceSurrogateEscapes(JSON.stringify(request) ?? "null", (half) => half);
   return JSON.parse(keepingSurrogates(json, (wellFormed) => withCore((core) => call(core, wellFormed))));
 }

@@ -1,5 +1,5 @@
 // The options that the facade and its components share, checked and put into the form that Rust reads.
-import { ofType, type Rule, show } from "../arguments.js";
+import { ofType, type Rule, show, wholeNumber } from "../arguments.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
 import type { Rules } from "./core.js";
@@ -7,7 +7,7 @@ import { isObject } from "./protocols/exchange.js";
 import type { ErrorTrackerOptions, StepEnforcerOptions, ToolChoice } from "./types.js";
 
 /** The counters are 32 bits wide, and stop there. */
-const NO_LIMIT = 2 ** 32 - 1;
+export const NO_LIMIT = 2 ** 32 - 1;
 
 const isName = (value: unknown): value is string => typeof value === "string" && value !== "";
 const areNames = (value: unknown) => Array.isArray(value) && [...value].every(isName);
@@ -18,10 +18,7 @@ export const TERMINAL: Rule = [
   (value) =>
     isName(value) || ((value instanceof Set || Array.isArray(value)) && areNames([...value]) && [...value].length > 0),
 ];
-const LIMIT: Rule = [
-  "a whole number, 0 or more",
-  (value) => typeof value === "number" && value >= 0 && Math.floor(value) === value,
-];
+const LIMIT = wholeNumber(0);
 
 export const TOOL_RULES = {
   toolNames: ["a list of names or tools", Array.isArray] satisfies Rule,

@@ -6,7 +6,7 @@ import type { FieldError } from "../schema/types.js";
 import { parseRevived } from "../wasm/revive.js";
 import { ask, type Turn, type TurnCall } from "./core.js";
 import { exchangeOf } from "./protocols/detect.js";
-import { type Exchange, isObject, type ReceivedCall } from "./protocols/exchange.js";
+import { type Exchange, isObject } from "./protocols/exchange.js";
 import type { CheckOptions, Nudge, RetryNudge, ToolCall } from "./types.js";
 import { jsonOf, withOriginals } from "./values.js";
 
@@ -28,13 +28,8 @@ const RULES = rules<CheckOptions>({ finishReason: STRING_OR_NULL });
 export function validate(given: unknown, options: CheckOptions, { toolset, rescueEnabled }: Settings): Validation {
   checkOptions(options, RULES);
   const exchange = exchangeOf(given);
-  const response = {
-    protocol: exchange.protocol,
-    text: upToLimit(exchange.text),
-    reasoning: exchange.reasoning && upToLimit(exchange.reasoning),
-    finishReason: options.finishReason ?? exchange.finishReason,
-    calls: exchange.calls.map(nativeCall),
-  };
+  const finishReason = options.finishReason ?? exchange.finishReason;
+  const response = responseFor({ ...exchange, finishReason }, { areValuesKept: true });
   const turnAfter = (verdicts: (FieldError[] | undefined)[]) =>
     ask<Turn>(
       { response, options: { rescueEnabled: exchange.isRefusal ? false : rescueEnabled, verdicts } },
@@ -67,9 +62,14 @@ export function reworded(nudge: Nudge, { turn, exchange }: Validation, { retryNu
   return { ...nudge, content };
 }
 
-function nativeCall({ tool, id, args = "" }: ReceivedCall): object {
-  const json = typeof args === "string" ? args : jsonOf(args);
-  return { tool, id, arguments: json && upToLimit(json), isHeldByHost: isObject(args) };
+/** As Rust reads it. With `areValuesKept`, arguments that came as an object and need no repair go on as that object. */
+export function responseFor(exchange: Exchange, { areValuesKept }: { areValuesKept: boolean }): object {
+  const { protocol, text, reasoning, finishReason } = exchange;
+  const calls = exchange.calls.map(({ tool, id, args = "" }) => {
+    const json = typeof args === "string" ? args : jsonOf(args);
+    return { tool, id, arguments: json && upToLimit(json), isHeldByHost: areValuesKept && isObject(args) };
+  });
+  return { protocol, text: upToLimit(text), reasoning: reasoning && upToLimit(reasoning), finishReason, calls };
 }
 
 function argumentsOf({ args, revived, edits }: TurnCall, given: unknown): unknown {

@@ -36,6 +36,29 @@ function write(given: unknown, parts: string[], depth: number, isForComparing: b
   return isWritten;
 }
 
+const BACKSLASH_OR_SURROGATE = /\\(?:\\|u(d[89a-f][\da-f]{2}))/g;
+
+/** Calls `replace` for each lone surrogate that `JSON.stringify` has written as an escape. */
+export function replaceSurrogateEscapes(json: string, replace: (half: string) => string): string {
+  if (!json.includes("\\ud")) return json;
+  return json.replace(BACKSLASH_OR_SURROGATE, (whole, hex?: string) =>
+    hex ? replace(String.fromCharCode(Number.parseInt(hex, 16))) : whole,
+  );
+}
+
+/** JSON for a server. Most refuse a lone surrogate, so each becomes U+FFFD. */
+export function wellFormedJson(value: unknown): string {
+  let json: string | undefined;
+  try {
+    json = JSON.stringify(value);
+  } catch (error) {
+    // A bigint.
+    json = jsonOf(value);
+    if (json === undefined) throw error;
+  }
+  return replaceSurrogateEscapes(json, () => "\ufffd");
+}
+
 /** Puts each Date, bigint or other object of `original` back into `repaired`, where the repair left it as it was. */
 export function withOriginals(repaired: unknown, original: unknown): unknown {
   if (!isContainer(original))

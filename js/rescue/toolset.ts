@@ -26,15 +26,13 @@ export class Toolset {
   }
 
   #add(tool: unknown, place: string): string {
-    const flat = typeof tool === "string" ? { name: tool } : (member(tool, "function") ?? tool);
-    const name = member(flat, "name");
+    const { name, parameters, prerequisites } = flatTool(tool);
     if (typeof name !== "string" || name === "")
       throw new TypeError(`\`${place}\` must be a name, or a tool that has one`);
     if (this.byName.has(name)) throw new TypeError(`\`${place}\` repeats the name ${show(name)}`);
 
-    const parameters = member(flat, "parameters") ?? member(flat, "input_schema") ?? member(flat, "inputSchema");
     const { json = "null", validator } = parameters === undefined || parameters === null ? {} : adapt(parameters, name);
-    this.byName.set(name, { validator, prerequisites: member(tool, "prerequisites") ?? member(flat, "prerequisites") });
+    this.byName.set(name, { validator, prerequisites });
     return `{"name":${JSON.stringify(name)},"isGuide":${validator !== undefined},"schema":${json}}`;
   }
 
@@ -51,6 +49,22 @@ export class Toolset {
       throw new TypeError(`the tool ${show(tool)} cannot be used here: its schema is async`);
     }
   }
+
+  async checkAsync({ tool, args, revived }: { tool: string; args: string; revived?: Revived[] }) {
+    const [value, validator] = [parseRevived(args, revived), this.byName.get(tool)?.validator];
+    return validator ? validator.validateAsync(value).then(argumentsIn, thrownBySchema) : argumentsIn({ value });
+  }
+}
+
+/** The parts of a tool in any of its forms, unchecked. */
+export function flatTool(tool: unknown): Record<"name" | "description" | "parameters" | "prerequisites", unknown> {
+  const flat = typeof tool === "string" ? { name: tool } : (member(tool, "function") ?? member(tool, "spec") ?? tool);
+  return {
+    name: member(flat, "name"),
+    description: member(flat, "description"),
+    parameters: member(flat, "parameters") ?? member(flat, "input_schema") ?? member(flat, "inputSchema"),
+    prerequisites: member(tool, "prerequisites") ?? member(flat, "prerequisites"),
+  };
 }
 
 function argumentsIn(verdict: Verdict): CheckedArguments {

@@ -25,11 +25,12 @@ type Definition<Known> = Known | (Known & Record<string, unknown>);
  */
 type Unsupported = { type: "custom"; custom: object } | { type: `${string}_toolset${string}` };
 
-/** A name, a flat definition, or an OpenAI or Anthropic tool definition. */
+/** A name, a flat definition, a runner's `ToolDef`, or an OpenAI or Anthropic tool definition. */
 export type Tool =
   | string
   | Definition<FlatTool>
   | Definition<{ type?: string; function: Definition<FlatTool>; prerequisites?: readonly Prerequisite[] }>
+  | { spec: FlatTool; prerequisites?: readonly Prerequisite[] }
   | Unsupported;
 
 export interface RescueOptions {

@@ -1,4 +1,5 @@
 import { arkTypeGuide, isArkType } from "./arktype.js";
+import type { DescriptionOf } from "./guide-builder.js";
 import { jsonSchemaText } from "./json-schema.js";
 import { isStandardSchema, type StandardSchema, standardGuide, standardValidator } from "./standard.js";
 import { isValibot, valibotGuide } from "./valibot.js";
@@ -27,7 +28,7 @@ const adapted = new WeakMap<LibrarySchema, AdaptedSchema>();
  * `jsonSchema` is the caller's own guide for a validator, in place of the derived one.
  */
 export function adaptSchema(schema: unknown, jsonSchema?: unknown): AdaptedSchema {
-  if (!isZodSchema(schema) && !isStandardSchema(schema)) {
+  if (!isLibrarySchema(schema)) {
     const json = jsonSchemaText(schema, "schema");
     if (jsonSchema !== undefined) {
       throw new TypeError("`jsonSchema` describes a validator, but `schema` is already a JSON Schema; pass only one");
@@ -40,14 +41,18 @@ export function adaptSchema(schema: unknown, jsonSchema?: unknown): AdaptedSchem
   return cached(adapted, schema, () => ({ json: deriveGuide(schema), validator }));
 }
 
+export function isLibrarySchema(schema: unknown): schema is LibrarySchema {
+  return isZodSchema(schema) || isStandardSchema(schema);
+}
+
 function createValidator(schema: LibrarySchema): Validator {
   return isZodSchema(schema) ? zodValidator(schema) : standardValidator(schema);
 }
 
-function deriveGuide(schema: unknown): string {
-  if (isZod4(schema)) return zod4Guide(schema);
-  if (isZod3(schema)) return zod3Guide(schema);
-  if (isValibot(schema)) return valibotGuide(schema);
+export function deriveGuide(schema: unknown, descriptionOf?: DescriptionOf): string {
+  if (isZod4(schema)) return zod4Guide(schema, descriptionOf);
+  if (isZod3(schema)) return zod3Guide(schema, descriptionOf);
+  if (isValibot(schema)) return valibotGuide(schema, descriptionOf);
   if (isArkType(schema)) return arkTypeGuide(schema);
   return isStandardSchema(schema) ? standardGuide(schema) : "true";
 }

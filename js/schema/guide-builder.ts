@@ -6,6 +6,8 @@ export type Keywords = Record<string, unknown>;
 export type Describe<Node> = (node: Node, visit: Visit<Node>) => Guide;
 /** `describe` is for a place where the same node accepts something else. */
 export type Visit<Node> = (node: Node, describe?: Describe<Node>) => Guide;
+/** What the schema's author has said of a node. Only a model needs that. */
+export type DescriptionOf = (node: unknown) => string | undefined;
 
 // A lazy schema can build new nodes for ever. What lies past these bounds is left to the validator.
 const MAX_NODES = 10_000;
@@ -41,7 +43,7 @@ class Slot {
 }
 
 /** Describes each node once, breadth first so that a bound cuts off only the deepest, and returns JSON text. */
-export function buildGuide<Node>(rootNode: Node, describeNode: Describe<Node>): string {
+export function buildGuide<Node>(rootNode: Node, describeNode: Describe<Node>, descriptionOf?: DescriptionOf): string {
   const known = new Map<Describe<Node>, Map<Node, Slot>>();
   const queue: { slot: Slot; node: Node; describe: Describe<Node> }[] = [];
 
@@ -66,6 +68,8 @@ export function buildGuide<Node>(rootNode: Node, describeNode: Describe<Node>): 
       slot.children.push(child);
       return child;
     });
+    const description = descriptionOf?.(node);
+    if (description) slot.guide = { allOf: [slot.guide], description };
     const childDepth = slot.guide instanceof Slot ? slot.depth : slot.depth + 1;
     for (const child of slot.children) child.depth = Math.min(child.depth, childDepth);
   }

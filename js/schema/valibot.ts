@@ -1,4 +1,4 @@
-import { buildGuide, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
+import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
 import {
   arrayOf,
   type Check,
@@ -42,8 +42,8 @@ export function isValibot(schema: unknown): schema is Node {
   return member(schema, "~standard", "vendor") === "valibot" && member(schema, "kind") === "schema";
 }
 
-export function valibotGuide(schema: Node): string {
-  return buildGuide(schema, describe);
+export function valibotGuide(schema: Node, descriptionOf?: DescriptionOf): string {
+  return buildGuide(schema, describe, descriptionOf);
 }
 
 function describe(node: Node, visit: Visit<Node>): Guide {

@@ -1,4 +1,4 @@
-import { buildGuide, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
+import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
 import {
   arrayOf,
   type Check,
@@ -49,8 +49,8 @@ export function isZod3(schema: unknown): schema is Node {
   return typeof member(schema, "_def", "typeName") === "string";
 }
 
-export function zod3Guide(schema: Node): string {
-  return buildGuide(schema, describe);
+export function zod3Guide(schema: Node, descriptionOf?: DescriptionOf): string {
+  return buildGuide(schema, describe, descriptionOf);
 }
 
 function describe({ _def: def }: Node, visit: Visit<Node>): Guide {

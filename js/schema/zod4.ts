@@ -1,4 +1,4 @@
-import { buildGuide, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
+import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
 import {
   arrayOf,
   type Check,
@@ -58,8 +58,8 @@ export function isZod4(schema: unknown): schema is Node {
   return typeof member(schema, "_zod", "def", "type") === "string";
 }
 
-export function zod4Guide(schema: Node): string {
-  return buildGuide(schema, describe);
+export function zod4Guide(schema: Node, descriptionOf?: DescriptionOf): string {
+  return buildGuide(schema, describe, descriptionOf);
 }
 
 function describe(node: Node, visit: Visit<Node>): Guide {

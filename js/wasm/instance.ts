@@ -6,8 +6,14 @@ import type { Core } from "./protocol.js";
 /** WebAssembly memory never shrinks, so an instance that has grown past this is left to the garbage collector. */
 const MEMORY_MARK = 64 * 1024 * 1024;
 
+interface Instance {
+  core: Core;
+  memory: WebAssembly.Memory;
+  hasTrapped?: true;
+}
+
 let module: WebAssembly.Module | undefined;
-let instance: { core: Core; memory: WebAssembly.Memory } | undefined;
+let instance: Instance | undefined;
 
 function compile(): WebAssembly.Module {
   const binary = atob(base64);
@@ -17,7 +23,7 @@ function compile(): WebAssembly.Module {
   return new WebAssembly.Module(bytes);
 }
 
-function instantiate(): NonNullable<typeof instance> {
+function instantiate(): Instance {
   module ??= compile();
   const core = createGlue();
   return { core, memory: core.initSync({ module }).memory };
@@ -26,14 +32,36 @@ function instantiate(): NonNullable<typeof instance> {
 /** Calls into Rust, which starts on first use. After a trap, the next call gets a fresh instance. */
 export function withCore<T>(call: (core: Core) => T): T {
   instance ??= instantiate();
-  const { core, memory } = instance;
+  return within(instance, call, instance.core);
+}
+
+/** An object in Rust's memory. It keeps its instance alive, even once new work goes to a fresh one. */
+export interface Held<Handle> {
+  use<T>(call: (handle: Handle) => T): T;
+  free(): void;
+}
+
+export function hold<Handle extends { free(): void }>(make: (core: Core) => Handle): Held<Handle> {
+  instance ??= instantiate();
+  const own = instance;
+  const handle = within(own, make, own.core);
+  return {
+    use: (call) => within(own, call, handle),
+    free() {
+      // A trap may have left it borrowed.
+      if (!own.hasTrapped) handle.free();
+    },
+  };
+}
+
+function within<Argument, T>(own: Instance, call: (argument: Argument) => T, argument: Argument): T {
   try {
-    return call(core);
+    return call(argument);
   } catch (error) {
     if (error instanceof TypeError) throw error;
-    instance = undefined;
+    own.hasTrapped = true;
     throw new StructuredRepairError(`llmend stopped on an internal fault: ${error}`, "INTERNAL", { cause: error });
   } finally {
-    if (memory.buffer.byteLength > MEMORY_MARK) instance = undefined;
+    if (own === instance && (own.hasTrapped || own.memory.buffer.byteLength > MEMORY_MARK)) instance = undefined;
   }
 }

@@ -72,6 +72,16 @@ export interface RescueReply {
   reasoning?: string;
 }
 
+/** Each string that it returns is a step as JSON, whose shape is in `js/client/drive.ts`. */
+export interface ClientCall {
+  start(): string;
+  send(signal: AbortSignal, fetch: unknown): Promise<Response>;
+  open(status: number, retryAfter: number | undefined): void;
+  push(bytes: Uint8Array): string;
+  close(ending: "complete" | "timedOut" | "failed", code: string | undefined): string;
+  free(): void;
+}
+
 export interface Core {
   rescue(text: Uint8Array, tools: Uint8Array, request: RescueRequest | undefined): RescueReply;
   repair(input: Uint8Array, schema: Uint8Array | undefined, isGuide: boolean, request: Request | undefined): Reply;
@@ -82,4 +92,7 @@ export interface Core {
   validateResponse(request: string, tools: string): string;
   guardTask(request: string): string;
   restoreTask(saved: string): string;
+  planCompaction(request: string): string;
+  ClientCall: new (setup: string, tools: string, chat: Uint8Array | undefined) => ClientCall;
+  WorkflowRun: new (settings: string, tools: string) => { on(event: string): string; free(): void };
 }

@@ -32,6 +32,16 @@ export function emptyProject() {
   return folder;
 }
 
+/** Packs what has been built, and installs it. */
+export function installTarball(project) {
+  const [{ filename, files }] = JSON.parse(
+    run(root, "npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", project]),
+  );
+  const tarball = join(project, filename);
+  run(project, "npm", ["install", "--offline", tarball]);
+  return { tarball, files };
+}
+
 export function addZod(project) {
   cpSync(join(root, "node_modules/zod"), join(project, "node_modules/zod"), { recursive: true });
 }

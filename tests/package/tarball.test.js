@@ -3,17 +3,14 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { addZod, checkFirstExample, emptyProject, root, run, tool } from "./support.js";
+import { build } from "esbuild";
+import { addZod, checkFirstExample, emptyProject, installTarball, root, run, tool } from "./support.js";
 
 const project = emptyProject();
-const [{ filename, files }] = JSON.parse(
-  run(root, "npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", project]),
-);
-const tarball = join(project, filename);
-run(project, "npm", ["install", "--offline", tarball]);
+const { tarball, files } = installTarball(project);
 addZod(project);
 
-for (const page of ["README.md", "docs/repair.md", "docs/rescue.md", "docs/guardrails.md"]) {
+for (const page of ["README.md", "docs/repair.md", "docs/rescue.md", "docs/guardrails.md", "docs/runner.md"]) {
   test(`the first example of ${page} runs in Node and Deno`, () => checkFirstExample(project, page));
 }
 
@@ -21,6 +18,12 @@ test("require and import reach one core", () => {
   const script =
     'import("llmend").then((esm) => console.log(esm.repairJson === require("llmend").repairJson, esm.repairJson("[1,]")))';
   assert.equal(run(project, process.execPath, ["--input-type=commonjs", "--eval", script]), "true [1]\n");
+});
+
+test("the runner imports nothing from Node", async () => {
+  const stdin = { contents: 'export * from "llmend/runner";', resolveDir: project };
+  const { warnings } = await build({ stdin, bundle: true, platform: "browser", format: "esm", write: false });
+  assert.deepEqual(warnings, []);
 });
 
 test("the command is installed", () => {
@@ -60,7 +63,7 @@ test("types are inferred under nodenext and bundler", () => {
   for (const resolution of [{ module: "nodenext" }, { module: "preserve", moduleResolution: "bundler" }]) {
     check(readdirSync(join(root, "tests/types")), { ...resolution, skipLibCheck: true });
     // With no other library in sight, llmend's own declarations can be checked too.
-    writeFileSync(join(project, "own.mts"), 'export * from "llmend";');
+    writeFileSync(join(project, "own.mts"), 'export * from "llmend"; export * from "llmend/runner";');
     check(["own.mts"], resolution);
   }
 });

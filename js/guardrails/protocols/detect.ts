@@ -6,9 +6,15 @@ import { openAIExchange } from "./openai.js";
 
 export function exchangeOf(response: unknown): Exchange {
   if (typeof response === "string" || response === null) return openAIExchange({ content: response });
-  if (Array.isArray(response)) return { ...openAIExchange({}), calls: Array.from(response, givenCall) };
+  // A client's response has these beside its text or its calls.
+  const finishReason = stringAt(response, "finishReason");
+  if (Array.isArray(response)) {
+    const calls = Array.from(response, givenCall);
+    const beside = openAIExchange({ content: stringAt(response, "text") });
+    return { ...beside, calls, reasoning: calls[0]?.reasoning, finishReason };
+  }
   if (isObject(response) && ["role", "content", "tool_calls"].some((key) => key in response)) {
-    return isAnthropic(response) ? anthropicExchange(response) : openAIExchange(response);
+    return isAnthropic(response) ? anthropicExchange(response) : { ...openAIExchange(response), finishReason };
   }
   throw new TypeError(
     `\`response\` must be text, a list of calls or an assistant message such as \`choices[0].message\`, not ${show(response)}`,

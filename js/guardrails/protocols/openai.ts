@@ -4,7 +4,7 @@ import { type Exchange, isObject, type ReceivedCall, stringAt, textOf } from "./
 
 export function openAIExchange(message: Record<string, unknown>): Exchange {
   // Some backends need their own fields back, such as `reasoning_content`, or a signature on a call.
-  const { tool_calls, function_call, ...kept } = message;
+  const { tool_calls, function_call, loss: _loss, ...kept } = message;
   const listed: unknown[] = Array.isArray(tool_calls) ? Array.from(tool_calls) : [];
   const natives = listed.length === 0 && isObject(function_call) ? [{ function: function_call }] : listed;
   const text = textOf(message.content) || textOf(message.refusal);

@@ -1,0 +1,141 @@
+import { onAbort, SIGNAL } from "../abort.js";
+import { checkOptions, OBJECT, rules, show } from "../arguments.js";
+import { isObject } from "../guardrails/protocols/exchange.js";
+import { wellFormedJson } from "../guardrails/values.js";
+import { Toolset } from "../rescue/toolset.js";
+import { type Answer, type Done, drive, type Job, type Known } from "./drive.js";
+import { ContextDiscoveryError } from "./errors.js";
+import { type Config, configOf } from "./options.js";
+import { errorOf, responseOf } from "./response.js";
+import { SAMPLING_RULES, settingsOf } from "./sampling.js";
+import { specOf } from "./tool-spec.js";
+import type {
+  BackendName,
+  ChatMessage,
+  Client,
+  ClientOptions,
+  LLMResponse,
+  SendOptions,
+  StreamChunk,
+} from "./types.js";
+
+const SEND_RULES = rules<SendOptions>({
+  tools: ["a list of tools", Array.isArray],
+  signal: SIGNAL,
+  constraint: OBJECT,
+  ...SAMPLING_RULES,
+});
+
+/**
+ * A client for one model on one server. It connects on first use.
+ *
+ * @example
+ * const client = createClient({ backend: "ollama", model: "qwen3:4b", temperature: 0 });
+ */
+export function createClient(options: ClientOptions): Client {
+  const connection = new Connection(options);
+  // Own members, so that a wrapper can be written as `{ ...client, send }`.
+  return {
+    backend: options.backend,
+    apiFormat: options.backend === "ollama" ? "ollama" : "openai",
+    get model() {
+      return connection.model;
+    },
+    get rescuedToolCalls() {
+      return connection.rescuedToolCalls;
+    },
+    send: (messages, options) => resultOf(connection.chat(messages, options, false)),
+    async *sendStream(messages, options) {
+      yield { type: "final", content: "", response: yield* connection.chat(messages, options, true) };
+    },
+    getContextLength: (options) => connection.contextLength(options?.signal),
+    close: async () => connection.close(),
+  };
+}
+
+const LLAMA_CPP: BackendName[] = ["llamaserver", "llamafile"];
+
+class Connection {
+  readonly #config: Config;
+  readonly #fetch: ClientOptions["fetch"];
+  readonly #settings: Record<string, unknown>;
+  readonly #inFlight = new Set<AbortController>();
+  #known: Known = {};
+  rescuedToolCalls = 0;
+
+  constructor(options: ClientOptions) {
+    this.#config = configOf(options);
+    this.#fetch = options.fetch;
+    this.#settings = {
+      ...settingsOf(options),
+      id_slot: LLAMA_CPP.includes(options.backend) ? options.slotId : undefined,
+    };
+  }
+
+  get model(): string | undefined {
+    return this.#config.model ?? this.#known.model ?? undefined;
+  }
+
+  async *chat(
+    messages: readonly ChatMessage[],
+    options: SendOptions | undefined,
+    isStreamed: boolean,
+  ): AsyncGenerator<StreamChunk, LLMResponse> {
+    if (!Array.isArray(messages) || !messages.every(isObject)) {
+      throw new TypeError(`\`messages\` must be a list of objects, not ${show(messages)}`);
+    }
+    checkOptions(options ?? {}, SEND_RULES);
+    const { tools = [], signal, constraint, ...sampling } = options ?? {};
+    const specs = tools.map(specOf);
+    const chat = wellFormedJson({
+      ...this.#settings,
+      ...settingsOf(sampling),
+      messages,
+      tools: specs.map((spec) => {
+        const { name, description } = spec;
+        return { type: "function", function: { name, description, parameters: spec.getJsonSchema() } };
+      }),
+    });
+    const job = { chat, tools: new Toolset(specs).json, constraint, isStreamed };
+    const { answer, fault, cause } = yield* this.#call(job, signal);
+    if (fault) throw errorOf(fault, cause, isStreamed, this.model);
+    if (answer?.isFromError) this.rescuedToolCalls += answer.calls.length;
+    return responseOf(answer as Answer);
+  }
+
+  async contextLength(signal: AbortSignal | undefined): Promise<number | null> {
+    const { known, fault, cause } = await resultOf(this.#call({ isStreamed: false }, signal));
+    if (!fault) return known.window ?? null;
+    const message = `The context window could not be read. ${fault.message}`;
+    throw new ContextDiscoveryError(message, { cause: errorOf(fault, cause, false) });
+  }
+
+  close(): void {
+    for (const controller of this.#inFlight) controller.abort();
+  }
+
+  async *#call(
+    job: Pick<Job, "chat" | "tools" | "constraint" | "isStreamed">,
+    signal: AbortSignal | undefined,
+  ): AsyncGenerator<StreamChunk, Done> {
+    const controller = new AbortController();
+    const stopListening = onAbort(signal, () => controller.abort(signal?.reason));
+    this.#inFlight.add(controller);
+    try {
+      const connection = { config: this.#config, known: this.#known, fetch: this.#fetch, signal: controller.signal };
+      const done = yield* drive({ ...job, ...connection });
+      this.#known = done.known;
+      return done;
+    } finally {
+      stopListening();
+      this.#inFlight.delete(controller);
+    }
+  }
+}
+
+async function resultOf<Result>(generator: AsyncGenerator<unknown, Result>): Promise<Result> {
+  for (;;) {
+    const step = await generator.next();
+    if (step.done) return step.value;
+  }
+}

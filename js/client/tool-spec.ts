@@ -1,0 +1,41 @@
+import { checkIsObject, checkString, show } from "../arguments.js";
+import { flatTool, Toolset } from "../rescue/toolset.js";
+import { schemaForModel } from "../schema/for-model.js";
+import type { JsonSchema, Schema } from "../schema/types.js";
+
+const NO_PARAMETERS = { type: "object", properties: {} };
+
+/** What a model is told of a tool. */
+export class ToolSpec<S extends Schema = Schema> {
+  readonly name: string;
+  readonly description: string;
+  readonly parameters: S;
+
+  constructor(spec: { name: string; description?: string; parameters?: S }) {
+    checkIsObject(spec);
+    const { name, description = "", parameters = NO_PARAMETERS as S } = spec;
+    if (typeof name !== "string" || name === "") throw new TypeError(`\`name\` must be a name, not ${show(name)}`);
+    checkString("description", description);
+    this.name = name;
+    this.description = description;
+    this.parameters = parameters;
+    // Refuses what is no schema.
+    new Toolset([this]);
+  }
+
+  static fromJsonSchema(name: string, description: string, schema: JsonSchema): ToolSpec {
+    return new ToolSpec({ name, description, parameters: schema });
+  }
+
+  /** A JSON Schema is returned as it was given. */
+  getJsonSchema(): JsonSchema {
+    return schemaForModel(this.parameters);
+  }
+}
+
+/** From a tool in any of its forms. */
+export function specOf(tool: unknown): ToolSpec {
+  if (tool instanceof ToolSpec) return tool;
+  const { name, description, parameters } = flatTool(tool);
+  return new ToolSpec({ name, description: description ?? "", parameters: parameters ?? undefined } as ToolSpec);
+}

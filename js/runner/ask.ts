@@ -1,0 +1,29 @@
+// One model call through any client, which may be the caller's own and pay no heed to the signal.
+import { abortable } from "../abort.js";
+import { StreamError } from "../client/errors.js";
+import type { ChatMessage, LLMResponse, SendOptions } from "../client/types.js";
+import { abandon } from "../schema/verdict.js";
+import type { RunnerOptions } from "./options.js";
+
+export async function ask(
+  { client, stream, onChunk }: Pick<RunnerOptions, "client" | "stream" | "onChunk">,
+  messages: readonly ChatMessage[],
+  options: SendOptions,
+): Promise<LLMResponse> {
+  const { signal } = options;
+  signal?.throwIfAborted();
+  if (!stream || !client.sendStream) return abortable(client.send(messages, options), signal);
+
+  const chunks = client.sendStream(messages, options)[Symbol.asyncIterator]();
+  try {
+    for (;;) {
+      const { done, value: chunk } = await abortable(chunks.next(), signal);
+      if (done) throw new StreamError("The stream ended with no final chunk. Look in the server's log, and try again.");
+      await onChunk?.(chunk);
+      if (chunk.type === "final") return chunk.response;
+    }
+  } finally {
+    // A generator that is stuck would never answer.
+    abandon(Promise.resolve(chunks.return?.()));
+  }
+}

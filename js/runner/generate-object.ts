@@ -1,0 +1,89 @@
+import { SIGNAL } from "../abort.js";
+import { checkIsObject, checkOptions, ofType, rules, wholeNumber } from "../arguments.js";
+import type { ChatMessage, Content, LLMClient } from "../client/types.js";
+import { exchangeOf } from "../guardrails/protocols/detect.js";
+import { wellFormedJson } from "../guardrails/values.js";
+import { repairOutputAsync, retryPrompt } from "../repair/api.js";
+import type { Options, RepairResult } from "../repair/types.js";
+import { schemaForModel } from "../schema/for-model.js";
+import type { Infer, Schema } from "../schema/types.js";
+import { ask } from "./ask.js";
+import { isContent, textOf } from "./messages.js";
+import { CLIENT } from "./options.js";
+
+interface Asking {
+  client: LLMClient;
+  /** How many more times to ask. Default 3. */
+  maxRetries?: number;
+  /** Hold a retry to the schema, where the backend can. Default `true`. */
+  constrainRetries?: boolean;
+  signal?: AbortSignal;
+}
+
+/** Repair's own options apply too, but `truncation` defaults to `"refuse"`, since the model can be asked again. */
+export type GenerateObjectOptions<S extends Schema = Schema> = Asking &
+  Options & { schema: S } & (
+    | { prompt: Content; messages?: undefined }
+    | { messages: readonly ChatMessage[]; prompt?: undefined }
+  );
+
+const RULES = rules<Asking & { prompt: unknown; messages: unknown }>({
+  client: CLIENT,
+  maxRetries: wholeNumber(0),
+  constrainRetries: ofType("boolean"),
+  signal: SIGNAL,
+  prompt: ["a string or a list of parts", isContent],
+  messages: ["a list of at least one message", (value) => Array.isArray(value) && value.length > 0],
+});
+
+/**
+ * Asks for data, repairs the reply, and asks again with what was wrong. If no reply will do, the result is the last
+ * failure. Only the backend's errors and the signal reject.
+ *
+ * @example
+ * const { success, data } = await generateObject({ client, schema: City, prompt: "Describe Oslo." });
+ */
+export async function generateObject<S extends Schema>(
+  options: GenerateObjectOptions<S>,
+): Promise<RepairResult<Infer<S>> & { attempts: number }> {
+  checkIsObject(options);
+  const { client, schema, prompt, messages, maxRetries = 3, constrainRetries = true, signal, ...rest } = options;
+  checkOptions({ client: client ?? null, prompt, messages, maxRetries, constrainRetries, signal }, RULES);
+  if ((prompt === undefined) === (messages === undefined)) throw new TypeError("Pass either `prompt` or `messages`");
+  const repairOptions = { ...rest, truncation: rest.truncation ?? "refuse" };
+  // A wrong option or schema should cost no model call.
+  if (schema === undefined) throw new TypeError("`schema` is required");
+  await repairOutputAsync({ ...repairOptions, onFailure: undefined, debug: false, schema, input: "" });
+
+  const jsonSchema = wellFormedJson(rest.jsonSchema ?? schemaForModel(schema));
+  let history = withInstruction(messages ?? [{ role: "user", content: prompt ?? "" }], jsonSchema);
+  for (let attempts = 1; ; attempts += 1) {
+    const constraint = constrainRetries && attempts > 1 && { constraint: { schema: jsonSchema } };
+    const { text, finishReason } = exchangeOf(await ask({ client }, history, { signal, ...constraint }));
+    let result = await repairOutputAsync({ ...repairOptions, schema, input: text });
+    if (result.success && finishReason === "length" && !endsWhole(text)) {
+      result =
+        repairOptions.truncation === "refuse" ? refusedAsCut(result) : Object.assign(result, { truncated: true });
+    }
+    if (result.success || attempts > maxRetries) return Object.assign(result, { attempts });
+    const said: ChatMessage = { role: "assistant", content: text.trim() ? text : "(empty reply)" };
+    history = [...history, said, { role: "user", content: retryPrompt(result) }];
+  }
+}
+
+function withInstruction(messages: readonly ChatMessage[], jsonSchema: string): ChatMessage[] {
+  const instruction = `Reply with one JSON value and nothing else. It has to satisfy this JSON Schema:\n${jsonSchema}`;
+  const [first, ...rest] = messages;
+  if (first?.role !== "system") return [{ role: "system", content: instruction }, ...messages];
+  return [{ ...first, content: `${textOf(first.content ?? "")}\n\n${instruction}` }, ...rest];
+}
+
+/** `12` may have been cut from `1234`, and a value in prose may have been a draft. Only the finish reason shows it. */
+function endsWhole(text: string): boolean {
+  return /[\]}"`]/.test(text.trimEnd().slice(-1));
+}
+
+function refusedAsCut<T>(result: RepairResult<T>): RepairResult<T> {
+  const error = { code: "STRATEGY_FAILED", reason: "truncated", message: "The reply was cut off." } as const;
+  return { ...result, success: false, data: null, partialData: result.data, truncated: true, errors: [error] };
+}

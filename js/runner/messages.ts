@@ -1,0 +1,83 @@
+import { show } from "../arguments.js";
+import type { Content } from "../client/types.js";
+import { isObject } from "../guardrails/protocols/exchange.js";
+
+export type MessageType =
+  | "system_prompt"
+  | "user_input"
+  | "tool_call"
+  | "tool_result"
+  | "reasoning"
+  | "text_response"
+  | "retry_nudge"
+  | "step_nudge"
+  | "prerequisite_nudge"
+  | "context_warning"
+  | "summary";
+
+export interface PastCall {
+  name: string;
+  args: Record<string, unknown>;
+  callId: string;
+}
+
+/** One entry of a run's history. */
+export interface Message {
+  role: "system" | "user" | "assistant" | "tool";
+  content: Content;
+  toolCalls?: readonly PastCall[];
+  toolName?: string;
+  toolCallId?: string;
+  /** Anthropic's signed blocks, which go back to it with the calls under every replay policy. */
+  thinkingBlocks?: readonly object[];
+  /** Never sent. */
+  metadata: {
+    type: MessageType;
+    /** The iteration that it belongs to. */
+    stepIndex?: number;
+    /** Set on a message that compaction has rewritten. */
+    originalType?: MessageType;
+    /** For your own strategies. */
+    tokenEstimate?: number;
+  };
+}
+
+/** Without `metadata`, the type follows from the role. */
+export type GivenMessage = Omit<Message, "metadata"> & Partial<Pick<Message, "metadata">>;
+
+export type ReasoningReplay = "none" | "keep-last" | "full";
+
+const TYPE_BY_ROLE = {
+  system: "system_prompt",
+  user: "user_input",
+  assistant: "text_response",
+  tool: "tool_result",
+} as const;
+
+export const isContent = (value: unknown): value is Content =>
+  typeof value === "string" || (Array.isArray(value) && value.every(isObject));
+
+export function copyOf(message: GivenMessage, index: number): Message {
+  const content = message?.content ?? "";
+  if (!Object.hasOwn(TYPE_BY_ROLE, message?.role) || !isContent(content)) {
+    throw new TypeError(`\`initialMessages[${index}]\` must have a \`role\` and a \`content\`, not ${show(message)}`);
+  }
+  if ("tool_calls" in message || "tool_call_id" in message) {
+    throw new TypeError(`\`initialMessages[${index}]\` is in a protocol's form; use \`toolCalls\` and \`toolCallId\``);
+  }
+  const type = message.toolCalls?.length ? "tool_call" : TYPE_BY_ROLE[message.role];
+  return { ...message, content, metadata: { type, ...message.metadata } };
+}
+
+/** Tells which messages the backend gets under a policy. */
+export function sentUnder(policy: ReasoningReplay, messages: readonly Message[]): (message: Message) => boolean {
+  const isReasoning = (message: Message) => message.metadata.type === "reasoning";
+  const newest = policy === "keep-last" ? messages.findLast(isReasoning) : undefined;
+  return (message) => policy === "full" || message === newest || !isReasoning(message);
+}
+
+export function textOf(content: Content): string {
+  return typeof content === "string"
+    ? content
+    : content.map((part) => (part.type === "text" ? part.text : "")).join("");
+}

@@ -1,0 +1,73 @@
+import { SIGNAL } from "../abort.js";
+import { OBJECT, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
+import type { LLMClient, StreamChunk } from "../client/types.js";
+import { ERROR_RULES, STEP_RULES } from "../guardrails/options.js";
+import { member } from "../schema/member.js";
+import type { ContextManager } from "./context/manager.js";
+import type { GivenMessage, Message, ReasoningReplay } from "./messages.js";
+
+export interface RunnerOptions {
+  client: LLMClient;
+  /** Default: `TieredCompact` within the backend's window, if that is known. */
+  contextManager?: ContextManager;
+  /** How many model calls a run may make, retries included. Default 10. */
+  maxIterations?: number;
+  /** How many replies in a row may be bare text or name an unknown tool. Default 3. */
+  maxRetriesPerStep?: number;
+  /** How many batches may have bad arguments or a tool that throws, until one runs clean. Default 2. */
+  maxToolErrors?: number;
+  /** Default 3. */
+  maxPrematureAttempts?: number;
+  /** Default 2. */
+  maxPrereqViolations?: number;
+  /** Look for calls written as text. Default `true`. */
+  rescueEnabled?: boolean;
+  /** After a fault, force the next reply to be a call, where the backend can. Default `true`. */
+  constrainRetries?: boolean;
+  /** Replaces the nudge for bare text. */
+  retryNudge?: string | ((rawText: string) => string);
+  /** Which reasoning the backend gets back. Default `"none"`. */
+  reasoningReplay?: ReasoningReplay;
+  /** Default `false`. */
+  stream?: boolean;
+  /** Awaited for each chunk of a stream. */
+  onChunk?(chunk: StreamChunk): unknown;
+  /** Awaited for each new message, as it happens. */
+  onMessage?(message: Message): unknown;
+}
+
+export interface RunOptions {
+  promptVars?: Readonly<Record<string, unknown>>;
+  /** In place of the opening pair, so it has to hold the system prompt and the new user message. */
+  initialMessages?: readonly GivenMessage[];
+  signal?: AbortSignal;
+}
+
+export const withMethod = (expected: string, method: string): Rule => [
+  expected,
+  (value) => typeof member(value, method) === "function",
+];
+export const CLIENT = withMethod("a client, such as createClient gives", "send");
+
+export const RUNNER_RULES = rules<RunnerOptions>({
+  client: CLIENT,
+  contextManager: withMethod("a ContextManager", "maybeCompact"),
+  maxIterations: wholeNumber(0),
+  maxRetriesPerStep: ERROR_RULES.maxRetries,
+  maxToolErrors: ERROR_RULES.maxToolErrors,
+  maxPrematureAttempts: STEP_RULES.maxPrematureAttempts,
+  maxPrereqViolations: STEP_RULES.maxPrereqViolations,
+  rescueEnabled: ofType("boolean"),
+  constrainRetries: ofType("boolean"),
+  retryNudge: ["a string or a function", (value) => ["string", "function"].includes(typeof value)],
+  reasoningReplay: oneOf(["none", "keep-last", "full"]),
+  stream: ofType("boolean"),
+  onChunk: ofType("function"),
+  onMessage: ofType("function"),
+});
+
+export const RUN_RULES = rules<RunOptions>({
+  promptVars: OBJECT,
+  initialMessages: ["a list of at least one message", (value) => Array.isArray(value) && value.length > 0],
+  signal: SIGNAL,
+});

@@ -1,0 +1,41 @@
+// Running a tool, and what the model is told of it.
+import { jsonOf } from "../guardrails/values.js";
+import { member } from "../schema/member.js";
+import type { Outcome } from "./core.js";
+import { ToolResolutionError } from "./errors.js";
+import type { ToolDef } from "./tool.js";
+
+export interface ToolResult {
+  outcome: Outcome;
+  /** What it returned or threw. */
+  value: unknown;
+  content: string;
+}
+
+const NO_JSON_FORM = "[The tool succeeded, but its result cannot be written as JSON]";
+
+export async function runTool(tool: ToolDef, args: unknown, signal: AbortSignal): Promise<ToolResult> {
+  let value: unknown;
+  try {
+    value = await tool.callable(args as Record<string, unknown>, { signal });
+  } catch (error) {
+    return error instanceof ToolResolutionError
+      ? { outcome: "softError", value: error, content: `[ToolResolutionError] ${error.message}` }
+      : { outcome: "hardError", value: error, content: `[ToolError] ${describeError(error)}` };
+  }
+  return { outcome: "returned", value, content: written(value) };
+}
+
+export function describeError(error: unknown): string {
+  const [name = "Error", message] = [member(error, "name"), member(error, "message")];
+  return typeof message === "string" ? `${name}: ${message}` : written(error);
+}
+
+function written(value: unknown): string {
+  try {
+    return typeof value === "string" ? value : (jsonOf(value) ?? NO_JSON_FORM);
+  } catch {
+    // A getter or a `toJSON` threw. The tool has still done its work.
+    return NO_JSON_FORM;
+  }
+}

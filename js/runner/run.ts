@@ -1,0 +1,179 @@
+// Does what Rust's state machine asks, and tells it what came of that: see `src/runner/run.rs`.
+import { show } from "../arguments.js";
+import type { LLMResponse } from "../client/types.js";
+import type { TurnCall } from "../guardrails/core.js";
+import { limitsOf, NO_LIMIT } from "../guardrails/options.js";
+import { exchangeOf } from "../guardrails/protocols/detect.js";
+import type { Exchange } from "../guardrails/protocols/exchange.js";
+import { responseFor } from "../guardrails/validation.js";
+import { jsonOf, wellFormedJson } from "../guardrails/values.js";
+import { hold } from "../wasm/instance.js";
+import { parseRevived } from "../wasm/revive.js";
+import { ask } from "./ask.js";
+import type { ContextManager } from "./context/manager.js";
+import type { Conversation } from "./conversation.js";
+import type { Effect, Failure, NewMessage, RunEvent, Send } from "./core.js";
+import {
+  MaxIterationsError,
+  PrerequisiteError,
+  StepEnforcementError,
+  ToolCallError,
+  ToolExecutionError,
+  WorkflowCancelledError,
+} from "./errors.js";
+import type { RunnerOptions } from "./options.js";
+import { describeError, runTool, type ToolResult } from "./results.js";
+import type { ToolDef } from "./tool.js";
+import { compile, type WorkflowOf } from "./workflow.js";
+
+const CURES: Record<string, string> = {
+  "swallowed-call": ' The server dropped what the model wrote. Try `capability: "prompt"`, or a higher `maxTokens`.',
+  "malformed-call": ' The server could not parse what the model wrote. Try `capability: "prompt"`.',
+  "ignored-tool-choice": " The server does not enforce `toolChoice`.",
+};
+
+export class Run {
+  readonly #tools: Readonly<Record<string, ToolDef>>;
+  readonly #compiled: ReturnType<typeof compile>;
+  readonly #options: RunnerOptions;
+  readonly #conversation: Conversation;
+  readonly #context: ContextManager;
+  readonly #signal: AbortSignal;
+  /** Of the iteration that is under way. */
+  #turn!: { response: LLMResponse; exchange: Exchange; args: unknown[]; results: ToolResult[] };
+
+  constructor(
+    workflow: WorkflowOf<unknown>,
+    options: RunnerOptions,
+    conversation: Conversation,
+    context: ContextManager,
+    signal: AbortSignal,
+  ) {
+    this.#tools = workflow.tools;
+    this.#compiled = compile(workflow);
+    this.#options = options;
+    this.#conversation = conversation;
+    this.#context = context;
+    this.#signal = signal;
+  }
+
+  async complete(): Promise<unknown> {
+    const { maxIterations = 10, maxRetriesPerStep: maxRetries, rescueEnabled, constrainRetries } = this.#options;
+    const settings = JSON.stringify({
+      rules: { ...this.#compiled.rules, limits: limitsOf({ ...this.#options, maxRetries }) },
+      policy: { rescueEnabled, constrainRetries },
+      maxIterations: Math.min(maxIterations, NO_LIMIT),
+    });
+    const machine = hold((core) => new core.WorkflowRun(settings, this.#compiled.toolset.json));
+    try {
+      let event: RunEvent = { type: "started", ids: this.#conversation.callIds };
+      for (;;) {
+        const effects: Effect[] = JSON.parse(machine.use((it) => it.on(wellFormedJson(event))));
+        for (const effect of effects) {
+          if (effect.type === "finish") return this.#turn.results[effect.index]?.value;
+          if (effect.type === "append") await this.#append(effect.message);
+          else if (!this.#signal.aborted || event.type === "cancelled") event = await this.#perform(effect);
+          else event = { type: "cancelled", isSent: effect.type !== "send" };
+        }
+      }
+    } finally {
+      machine.free();
+    }
+  }
+
+  async #perform(effect: Exclude<Effect, { type: "append" | "finish" }>): Promise<RunEvent> {
+    switch (effect.type) {
+      case "send":
+        return this.#send(effect);
+      case "validate":
+        return this.#validate(effect.calls);
+      case "run": {
+        const { index, tool: toolName, callId: toolCallId } = effect;
+        const result = await runTool(this.#tools[toolName] as ToolDef, this.#turn.args[index], this.#signal);
+        this.#turn.results[index] = result;
+        await this.#conversation.add("tool_result", { role: "tool", content: result.content, toolName, toolCallId });
+        return { type: "ran", outcome: result.outcome };
+      }
+      case "fail":
+        throw this.#errorOf(effect.failure);
+    }
+  }
+
+  async #send(effect: Send): Promise<RunEvent> {
+    const messages = await this.#conversation.next(this.#context, effect);
+    const tools = Object.values(this.#tools).map((tool) => tool.spec);
+    const constraint = effect.constrainTo && { constraint: { tools: effect.constrainTo } };
+    let response: LLMResponse;
+    try {
+      response = await ask(this.#options, messages, { tools, signal: this.#signal, ...constraint });
+    } catch (error) {
+      if (this.#signal.aborted) return { type: "cancelled", isSent: true };
+      throw error;
+    }
+    this.#conversation.count(this.#context, response);
+    const exchange = exchangeOf(response);
+    this.#turn = { response, exchange, args: [], results: [] };
+    return { type: "replied", response: responseFor(exchange, { areValuesKept: false }), loss: response?.loss };
+  }
+
+  async #validate(calls: (TurnCall | null)[]): Promise<RunEvent> {
+    const verdicts = [];
+    for (const call of calls) {
+      const checked = call ? await this.#compiled.toolset.checkAsync(call) : { args: undefined };
+      this.#turn.args.push("args" in checked ? checked.args : undefined);
+      verdicts.push("args" in checked ? null : checked.fieldErrors);
+    }
+    return { type: "validated", verdicts };
+  }
+
+  #append({ role, kind, content, calls, answers, isForBareText }: NewMessage): Promise<void> {
+    // The history has what the model wrote, and not what a validator made of it. Only a bigint needs reviving.
+    const toolCalls = calls.map(({ tool, args, revived, id }) => {
+      const bigints = revived.filter(({ into }) => into === "bigint");
+      return { name: tool, args: parseRevived(args, bigints) as Record<string, unknown>, callId: id };
+    });
+    const thinkingBlocks = this.#turn.response?.thinkingBlocks;
+    return this.#conversation.add(kind, {
+      role,
+      content: (isForBareText ? this.#ownNudge() : undefined) ?? content,
+      ...(calls.length > 0 && { toolCalls, ...(thinkingBlocks && { thinkingBlocks }) }),
+      ...(answers && { toolName: answers[0], toolCallId: answers[1] }),
+    });
+  }
+
+  #ownNudge(): string | undefined {
+    const { retryNudge } = this.#options;
+    if (typeof retryNudge !== "function") return retryNudge;
+    const nudge: unknown = retryNudge(this.#turn.exchange.text);
+    if (typeof nudge !== "string") throw new TypeError(`\`retryNudge\` must return a string, not ${show(nudge)}`);
+    return nudge;
+  }
+
+  #errorOf(failure: Failure): Error {
+    switch (failure.error) {
+      case "toolCall": {
+        const { calls, text } = this.#turn.exchange;
+        const rawResponse = calls.length > 0 ? (jsonOf(calls.map(({ tool, args }) => ({ tool, args }))) ?? "") : text;
+        const message = `${failure.reason} The last fault: ${failure.lastFault}${CURES[failure.loss ?? ""] ?? ""}`;
+        return new ToolCallError(message, { rawResponse, attempts: failure.attempts });
+      }
+      case "toolExecution": {
+        const cause = this.#turn.results[failure.index]?.value;
+        const message = `${failure.reason} ${failure.tool} threw ${describeError(cause)}`;
+        return new ToolExecutionError(message, { toolName: failure.tool, cause });
+      }
+      case "stepEnforcement":
+        return new StepEnforcementError(failure);
+      case "prerequisite":
+        return new PrerequisiteError({ ...failure, toolName: failure.tool, missingPrereqs: failure.missing });
+      case "maxIterations":
+        return new MaxIterationsError(failure);
+      case "cancelled":
+        return new WorkflowCancelledError({
+          ...failure,
+          messages: this.#conversation.messages,
+          cause: this.#signal.reason,
+        });
+    }
+  }
+}

@@ -1,0 +1,118 @@
+import { onAbort, sleep } from "../abort.js";
+import { checkOptions, NUMBER, show } from "../arguments.js";
+import type { Content } from "../client/types.js";
+import { WorkflowCancelledError } from "./errors.js";
+import { RUN_RULES, type RunOptions } from "./options.js";
+import type { WorkflowRunner } from "./runner.js";
+import type { WorkflowOf } from "./workflow.js";
+
+export interface SubmitOptions extends RunOptions {
+  /** A lower number runs first, and cancels a running task with a higher one. Default 0. */
+  priority?: number;
+}
+
+interface Task {
+  priority: number;
+  controller: AbortController;
+  /** Settles the submission, and never rejects. */
+  run(): Promise<void>;
+  /** Rejects the submission, if nothing has settled it. */
+  abandon(): void;
+}
+
+const RULES = new Map([...RUN_RULES, ["priority", NUMBER]]);
+
+/** Shares a server's one slot: it runs one workflow at a time, by priority and then in order of arrival. */
+export class SlotWorker {
+  readonly #runner: Pick<WorkflowRunner, "run">;
+  #state: "new" | "started" | "stopped" = "new";
+  readonly #waiting: Task[] = [];
+  #running?: Task;
+
+  constructor(runner: Pick<WorkflowRunner, "run">) {
+    if (typeof runner?.run !== "function")
+      throw new TypeError(`\`runner\` must be a WorkflowRunner, not ${show(runner)}`);
+    this.#runner = runner;
+  }
+
+  /** `null` when idle. */
+  get runningPriority(): number | null {
+    return this.#running?.priority ?? null;
+  }
+
+  /** How many tasks are waiting. */
+  get pending(): number {
+    return this.#waiting.length;
+  }
+
+  /** Tasks that were submitted before this have waited for it. */
+  start(): void {
+    this.#state = "started";
+    this.#schedule();
+  }
+
+  /** Rejects every unfinished submission, and later ones until the next `start`. It does not wait for a tool. */
+  async stop(): Promise<void> {
+    this.#state = "stopped";
+    const tasks = [this.#running ?? [], this.#waiting.splice(0)].flat();
+    for (const task of tasks) task.controller.abort();
+    // A run that can end at once gets to reject with its own evidence.
+    await sleep(0);
+    for (const task of tasks) task.abandon();
+  }
+
+  /** The running task rejects with `WorkflowCancelledError`, unless it finishes first. */
+  cancelCurrent(): void {
+    this.#running?.controller.abort();
+  }
+
+  /** A task that is preempted rejects, and is not queued again. `signal` withdraws or cancels it. */
+  submit<Result>(workflow: WorkflowOf<Result>, userMessage?: Content, options: SubmitOptions = {}): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      checkOptions(options, RULES);
+      const { priority = 0, signal, ...rest } = options;
+      if (this.#state === "stopped" || signal?.aborted) throw new WorkflowCancelledError({ cause: signal?.reason });
+
+      const controller = new AbortController();
+      const run = async () => this.#runner.run(workflow, userMessage, { ...rest, signal: controller.signal });
+      const task: Task = {
+        priority,
+        controller,
+        run: () =>
+          run()
+            .finally(() => this.#release(stopListening))
+            .then(resolve, reject),
+        abandon() {
+          stopListening();
+          reject(new WorkflowCancelledError({ cause: controller.signal.reason }));
+        },
+      };
+      const stopListening = onAbort(signal, () => this.#withdraw(task, signal?.reason));
+      this.#waiting.splice(this.#waiting.findLastIndex((other) => other.priority <= priority) + 1, 0, task);
+      if (this.#running && priority < this.#running.priority) this.cancelCurrent();
+      this.#schedule();
+    });
+  }
+
+  #withdraw(task: Task, reason: unknown): void {
+    task.controller.abort(reason);
+    const place = this.#waiting.indexOf(task);
+    if (place >= 0) this.#waiting.splice(place, 1)[0]?.abandon();
+  }
+
+  /** Tasks that are submitted together are ranked before any starts, so none of them is preempted for nothing. */
+  #schedule(): void {
+    queueMicrotask(() => {
+      if (this.#running || this.#state !== "started") return;
+      this.#running = this.#waiting.shift();
+      this.#running?.run();
+    });
+  }
+
+  /** Comes before the submission settles, so that its caller finds the slot free. */
+  #release(stopListening: () => void): void {
+    stopListening();
+    this.#running = undefined;
+    this.#schedule();
+  }
+}

@@ -1,0 +1,66 @@
+import { checkIsObject, show } from "../arguments.js";
+import { specOf, ToolSpec } from "../client/tool-spec.js";
+import type { Prerequisite } from "../rescue/types.js";
+import type { Infer, Schema } from "../schema/types.js";
+
+/** A plain JSON Schema says nothing to the compiler, but arguments are always an object. */
+type Args<S> = unknown extends Infer<S> ? Record<string, unknown> : Infer<S>;
+
+interface Behaviour<S, Result> {
+  /** Gets arguments that have passed `parameters`. `signal` is aborted when the run is cancelled. */
+  callable(args: Args<S>, context: { signal: AbortSignal }): Result;
+  prerequisites?: readonly Prerequisite[];
+}
+
+export interface FlatToolDef<S extends Schema = Schema, Result = unknown> extends Behaviour<S, Result> {
+  name: string;
+  description?: string;
+  parameters?: S;
+}
+
+/** A tool that can run. */
+export class ToolDef<S extends Schema = Schema, Result = unknown, Name extends string = string> {
+  readonly spec: ToolSpec<S> & { readonly name: Name };
+  readonly callable: Behaviour<S, Result>["callable"];
+  readonly prerequisites: readonly Prerequisite[];
+
+  constructor(definition: FlatToolDef<S, Result> | ({ spec: ToolSpec<S> } & Behaviour<S, Result>)) {
+    checkIsObject(definition);
+    const { callable, prerequisites = [] } = definition;
+    this.spec = specOf("spec" in definition ? definition.spec : definition) as typeof this.spec;
+    if (typeof callable !== "function") {
+      throw new TypeError(`\`callable\` of ${show(this.spec.name)} must be a function, not ${show(callable)}`);
+    }
+    this.callable = callable.bind(definition);
+    this.prerequisites = prerequisites;
+  }
+
+  get name(): Name {
+    return this.spec.name;
+  }
+}
+
+/**
+ * Defines a tool, with `args` typed from `parameters`.
+ *
+ * @example
+ * tool({ name: "weather", parameters: z.object({ city: z.string() }), callable: ({ city }) => lookUp(city) });
+ */
+export function tool<S extends Schema = Schema, Result = unknown, const Name extends string = string>(
+  definition: FlatToolDef<S, Result> & { name: Name },
+): ToolDef<S, Result, Name> {
+  return new ToolDef(definition);
+}
+
+export function respondSpec(): ToolSpec {
+  return ToolSpec.fromJsonSchema("respond", "Say something to the user. Use it when no other tool is needed.", {
+    type: "object",
+    properties: { message: { type: "string", description: "What to say" } },
+    required: ["message"],
+  });
+}
+
+/** As the terminal tool, it lets a model chat without leaving tool-call mode. */
+export function respondTool(): ToolDef<Schema, string, "respond"> {
+  return new ToolDef({ spec: respondSpec(), callable: ({ message }) => message as string });
+}

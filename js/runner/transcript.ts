@@ -1,0 +1,60 @@
+// The history as a client is given it.
+import type { ChatMessage, LLMClient } from "../client/types.js";
+import { wellFormedJson } from "../guardrails/values.js";
+import { type Message, type PastCall, type ReasoningReplay, sentUnder, textOf } from "./messages.js";
+
+const NO_RESULT = "[No result]";
+
+/** Each call is counted and sent again in every iteration. */
+const printed = new WeakMap<PastCall, string>();
+
+export function argumentsText(call: PastCall): string {
+  const text = printed.get(call) ?? wellFormedJson(call.args ?? {});
+  printed.set(call, text);
+  return text;
+}
+
+/** A history from `initialMessages` or a custom strategy may lack a call's result, or a result's call. Both are mended. */
+export function transcriptOf(
+  history: readonly Message[],
+  policy: ReasoningReplay,
+  format: LLMClient["apiFormat"],
+): ChatMessage[] {
+  const messages = history.filter(sentUnder(policy, history));
+  const transcript: ChatMessage[] = [];
+  const unanswered = new Map<string | undefined, PastCall>();
+  const answer = ({ callId, name }: PastCall, content: Message["content"]) => {
+    unanswered.delete(callId);
+    transcript.push({ role: "tool", content, tool_call_id: callId, ...(format === "ollama" && { tool_name: name }) });
+  };
+  const answerTheRest = () => {
+    for (const call of unanswered.values()) answer(call, NO_RESULT);
+  };
+
+  for (const [index, { role, content, toolCalls, toolCallId, thinkingBlocks }] of messages.entries()) {
+    const call = role === "tool" && unanswered.get(toolCallId);
+    if (call) {
+      answer(call, content);
+      continue;
+    }
+    answerTheRest();
+    if (!toolCalls?.length) {
+      transcript.push({ role: role === "tool" ? "user" : role, content });
+      continue;
+    }
+    const reasoning = messages[index - 1]?.metadata.type === "reasoning" ? transcript.pop()?.content : "";
+    transcript.push({
+      role: "assistant",
+      content: [textOf(reasoning ?? ""), textOf(content)].filter(Boolean).join("\n\n"),
+      tool_calls: toolCalls.map((it) => ({
+        id: it.callId,
+        type: "function",
+        function: { name: it.name, arguments: format === "ollama" ? it.args : argumentsText(it) },
+      })),
+      ...(thinkingBlocks && { thinking_blocks: thinkingBlocks }),
+    });
+    for (const it of toolCalls) unanswered.set(it.callId, it);
+  }
+  answerTheRest();
+  return transcript;
+}

@@ -1,0 +1,111 @@
+import { checkOptions, checkString, ofType, rules, show } from "../arguments.js";
+import type { Rules } from "../guardrails/core.js";
+import { NAMES, rulesOf, TERMINAL, terminalsOf } from "../guardrails/options.js";
+import { Task } from "../guardrails/task.js";
+import { validate } from "../guardrails/validation.js";
+import { Toolset } from "../rescue/toolset.js";
+import type { Prerequisite } from "../rescue/types.js";
+import type { Schema } from "../schema/types.js";
+import { ToolDef } from "./tool.js";
+
+/** A `ToolDef`, or what one is made from. */
+export type GivenTool = { prerequisites?: readonly Prerequisite[] } & {
+  callable(args: Record<string, unknown>, context: { signal: AbortSignal }): unknown;
+} & ({ spec: { name: string } } | { name: string; description?: string; parameters?: Schema });
+
+export interface WorkflowOptions<Tool extends GivenTool = GivenTool, Terminal extends string = string> {
+  name: string;
+  description?: string;
+  /** A list, or the tools by name. */
+  tools: readonly Tool[] | Readonly<Record<string, Tool>>;
+  /** Tools that must each succeed once, in any order, before a terminal call. */
+  requiredSteps?: readonly string[];
+  /** The name or names that end the run. */
+  terminalTool: Terminal | readonly Terminal[];
+  /** `{name}` is filled from `promptVars`, and doubled braces are literal. */
+  systemPromptTemplate?: string;
+}
+
+/** What the terminal tools return, as far as the compiler can tell. */
+export type ResultOf<Tool, Terminal> = Tool extends { name: infer Name; callable(...args: never): infer Result }
+  ? string extends Name
+    ? unknown
+    : Name extends Terminal
+      ? Awaited<Result>
+      : never
+  : unknown;
+
+/** A workflow, by the type of what its run gives. */
+export type WorkflowOf<Result> = Omit<Workflow, "~result"> & { readonly "~result"?: Result };
+
+const RULES = rules<WorkflowOptions>({
+  name: ofType("string"),
+  description: ofType("string"),
+  tools: ["a list of tools, or the tools by name", (value) => typeof value === "object" && value !== null],
+  requiredSteps: NAMES,
+  terminalTool: TERMINAL,
+  systemPromptTemplate: ofType("string"),
+});
+const PLACEHOLDER = /\{\{|\}\}|\{([\p{L}_][\p{L}\d_]*)\}/gu;
+
+/** Tools, the steps that must succeed, and the tool that ends the run. It holds no state, so runs can share it. */
+export class Workflow<Tool extends GivenTool = GivenTool, const Terminal extends string = string> {
+  readonly name: string;
+  readonly description: string;
+  readonly tools: Readonly<Record<string, ToolDef>>;
+  readonly requiredSteps: readonly string[];
+  readonly terminalTool: Terminal | readonly Terminal[];
+  readonly systemPromptTemplate?: string;
+  /** Only a type. */
+  declare readonly "~result"?: ResultOf<Tool, Terminal>;
+
+  constructor(options: WorkflowOptions<Tool, Terminal>) {
+    checkOptions(options, RULES);
+    checkString("name", options.name);
+    this.name = options.name;
+    this.description = options.description ?? "";
+    this.tools = byName(options.tools);
+    this.requiredSteps = [...(options.requiredSteps ?? [])];
+    this.terminalTool = options.terminalTool;
+    this.systemPromptTemplate = options.systemPromptTemplate;
+
+    const { toolset, rules } = compile(this);
+    new Task(rules).run("verify", { tools: Object.keys(this.tools) });
+    // Compiles the schemas, so that an unusable one is reported here.
+    validate("", {}, { toolset });
+  }
+
+  buildSystemPrompt(promptVars: Readonly<Record<string, unknown>> = {}): string {
+    if (this.systemPromptTemplate === undefined) {
+      const steps = this.requiredSteps.length > 0 ? `First call ${this.requiredSteps.join(", ")}. ` : "";
+      const ending = `To finish, call ${terminalsOf("terminalTool", this.terminalTool).join(" or ")}.`;
+      return `${this.description}\n\nUse the tools to do what the user asks. ${steps}${ending}`.trim();
+    }
+    return this.systemPromptTemplate.replace(PLACEHOLDER, (braces, name?: string) => {
+      if (name === undefined) return braces.charAt(0);
+      if (Object.hasOwn(promptVars, name) && promptVars[name] !== undefined) return String(promptVars[name]);
+      throw new TypeError(`\`promptVars\` has no ${show(name)}, which the system prompt needs`);
+    });
+  }
+}
+
+function byName(tools: WorkflowOptions["tools"] | undefined): Record<string, ToolDef> {
+  if (tools === undefined) throw new TypeError("`tools` is required");
+  const named = new Map<string, ToolDef>();
+  for (const [key, given] of tools instanceof Map ? tools : Object.entries(tools)) {
+    const tool = given instanceof ToolDef ? given : new ToolDef(given);
+    if (!Array.isArray(tools) && key !== tool.name) {
+      throw new TypeError(`\`tools\` has the tool ${show(tool.name)} under the key ${show(key)}`);
+    }
+    if (named.has(tool.name)) throw new TypeError(`\`tools\` repeats the name ${show(tool.name)}`);
+    named.set(tool.name, tool);
+  }
+  return Object.fromEntries(named);
+}
+
+/** A workflow in the form that Rust reads. */
+export function compile(workflow: WorkflowOf<unknown>): { toolset: Toolset; rules: Rules } {
+  const { tools, requiredSteps, terminalTool } = workflow;
+  const toolset = new Toolset(Object.values(tools));
+  return { toolset, rules: rulesOf({ requiredSteps }, terminalsOf("terminalTool", terminalTool), toolset) };
+}

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { generateObject } from "llmend/runner";
+import { z } from "zod";
+import { scriptedClient } from "./support.js";
+
+const schema = z.object({ age: z.number() });
+const saying = (...texts) =>
+  scriptedClient(texts.map((content) => (typeof content === "string" ? { content } : content)));
+
+test("a reply that can be repaired costs one call, in which the model is shown the schema", async () => {
+  const client = saying("Sure! {age: '31',}");
+  const { data, attempts, edits } = await generateObject({ client, schema, prompt: "Age?" });
+  assert.deepEqual([data, attempts, edits.length > 0], [{ age: 31 }, 1, true]);
+  assert.match(client.requests[0].messages[0].content, /"age":{"type":"number"}/);
+});
+
+test("the model is told what was wrong, and a cut reply is asked for again", async () => {
+  const client = saying('{"age": "old"}', '{"age": 3', "", '{"age": 31}');
+  const messages = Object.freeze([
+    { role: "system", content: "Be exact." },
+    { role: "user", content: "Age?" },
+  ]);
+  const { data, attempts } = await generateObject({ client, schema, messages });
+  assert.deepEqual([data, attempts], [{ age: 31 }, 4]);
+  assert.match(client.requests[1].messages.at(-1).content, /age.*number/);
+  assert.deepEqual(
+    client.requests.map(({ options }) => "constraint" in options),
+    [false, true, true, true],
+  );
+});
+
+test("past its budget it gives the last failure, and a number that met the token limit is one", async () => {
+  const client = saying("No.", { content: "12", finishReason: "length" });
+  const { success, attempts, errors } = await generateObject({
+    client,
+    schema: z.number(),
+    prompt: "Age?",
+    maxRetries: 1,
+  });
+  assert.deepEqual([success, attempts, errors[0].reason], [false, 2, "truncated"]);
+});
+
+test("wrong options cost no call", async () => {
+  const client = saying();
+  for (const wrong of [
+    { prompt: undefined },
+    { schema: undefined },
+    { schema: { type: "obj" } },
+    { maxRetry: 1 },
+    { client: undefined },
+  ]) {
+    await assert.rejects(generateObject({ client, schema, prompt: "Age?", ...wrong }), TypeError);
+  }
+  assert.equal(client.requests.length, 0);
+});

@@ -1,0 +1,48 @@
+import { Guardrails } from "llmend";
+import {
+  createClient,
+  generateObject,
+  type LLMClient,
+  respondTool,
+  SlotWorker,
+  tool,
+  Workflow,
+  WorkflowRunner,
+} from "llmend/runner";
+import { z } from "zod";
+
+const client = createClient({ backend: "ollama", model: "any", fetch });
+const count = tool({
+  name: "count",
+  parameters: z.object({ text: z.string() }),
+  callable: async ({ text }) => text.length,
+});
+// @ts-expect-error: the parameters have no such key
+tool({ name: "wrong", parameters: z.object({ text: z.string() }), callable: ({ other }) => other });
+
+const runner = new WorkflowRunner({ client });
+const tools = [count, respondTool()];
+export const length: number = await runner.run(new Workflow({ name: "a", tools, terminalTool: "count" }), "Go");
+export const said: string = await new SlotWorker(runner).submit(
+  new Workflow({ name: "b", tools, terminalTool: "respond" }),
+  "Go",
+);
+// @ts-expect-error: either tool may end this one
+export const either: number = await runner.run(
+  new Workflow({ name: "c", tools, terminalTool: ["count", "respond"] }),
+  "Go",
+);
+
+const flat = { name: "flat", parameters: { type: "object" }, callable: (args: Record<string, unknown>) => args };
+new Workflow({ name: "d", tools: { flat, count }, terminalTool: "flat" });
+new Workflow({
+  name: "e",
+  tools: [{ name: "e", callable: (args, { signal }) => [args.a, signal.aborted] }],
+  terminalTool: "e",
+});
+
+const result = await generateObject({ client, schema: z.object({ age: z.number() }), prompt: "Age?" });
+export const age: number | undefined = result.success ? result.data.age + result.attempts : undefined;
+
+export const own: LLMClient = { send: async () => [{ tool: "count", args: { text: "a" } }] };
+new Guardrails({ tools, terminalTool: "count" }).check(await client.send([], { tools }));
