@@ -1,4 +1,4 @@
-// npm run bench [-- speed growth memory rescue]. Figures are ratios from this one run, so machines can be compared.
+// npm run bench [-- speed growth memory rescue runner]. Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,18 +7,23 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { repairOutput } from "llmend";
 import { CONTENDERS } from "./contenders.js";
-import { printGrowth, printTable, ratio, sideBySide } from "./measure.js";
+import { inTurn, printGrowth, printTable, ratio, sideBySide } from "./measure.js";
 import { rescue } from "./rescue.js";
+import { runner } from "./runner.js";
 import { list, RUNS, records, SIZES, WORKLOADS } from "./workloads.js";
 
-function speed() {
-  const rows = Object.entries(WORKLOADS).flatMap(([workload, { input: write, schema }]) =>
-    Object.entries(SIZES).map(([size, bytes]) => {
+async function speed() {
+  const rows = await inTurn(Object.entries(WORKLOADS), ([workload, { input: write, schema }]) =>
+    inTurn(Object.entries(SIZES), async ([size, bytes]) => {
       const texts = records(bytes);
       const [clean, input] = [list(texts), write(texts)];
       const [ours, theirs] = [CONTENDERS.llmend(schema), CONTENDERS.jsonrepair(schema)];
       for (const repair of [ours, theirs]) assert.deepEqual(repair(input), JSON.parse(clean));
-      const time = sideBySide({ parse: () => JSON.parse(clean), ours: () => ours(input), theirs: () => theirs(input) });
+      const time = await sideBySide({
+        parse: () => JSON.parse(clean),
+        ours: () => ours(input),
+        theirs: () => theirs(input),
+      });
       return {
         Workload: workload,
         Size: size,
@@ -28,7 +33,10 @@ function speed() {
       };
     }),
   );
-  printTable("Time, as a multiple of JSON.parse of the clean text (jsonrepair with Ajv where there is a schema)", rows);
+  printTable(
+    "Time, as a multiple of JSON.parse of the clean text (jsonrepair with Ajv where there is a schema)",
+    rows.flat(),
+  );
 }
 
 function growth() {
@@ -37,7 +45,7 @@ function growth() {
     (bytes) => input(records(bytes)),
     schema,
   ]);
-  printGrowth(
+  return printGrowth(
     "repair",
     [...workloads, ...Object.entries(RUNS)].map(([name, write, schema]) => [
       name,
@@ -73,9 +81,9 @@ function memory() {
   printTable("Growth of peak resident memory in one repair, the returned data included", rows);
 }
 
-const sections = { speed, growth, memory, rescue };
+const sections = { speed, growth, memory, rescue, runner };
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections)) {
   assert(Object.hasOwn(sections, name), `The sections are ${Object.keys(sections).join(", ")}`);
-  sections[name]();
+  await sections[name]();
 }

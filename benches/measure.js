@@ -1,24 +1,36 @@
 const ROUNDS = 9;
 const ROUND_MILLISECONDS = 40;
 
-function timeOf(task, calls) {
+async function timeOf(task, calls) {
   const start = performance.now();
-  for (let call = 0; call < calls; call += 1) task();
+  for (let call = 0; call < calls; call += 1) {
+    const result = task();
+    if (result instanceof Promise) await result;
+  }
   return (performance.now() - start) / calls;
 }
 
+/** As `map`, with one item's work over before the next begins. */
+export async function inTurn(items, work) {
+  const results = [];
+  for (const item of items) results.push(await work(item));
+  return results;
+}
+
 /** How many calls fill a round. Finding out also warms the task up. */
-function callsPerRound(task) {
+async function callsPerRound(task) {
   let calls = 1;
-  while (timeOf(task, calls) * calls < ROUND_MILLISECONDS) calls *= 2;
+  while ((await timeOf(task, calls)) * calls < ROUND_MILLISECONDS) calls *= 2;
   return calls;
 }
 
 /** Milliseconds a call for each task. The tasks take turns, so that a busy machine slows them alike. */
-export function sideBySide(tasks) {
-  const runs = Object.entries(tasks).map(([name, task]) => ({ name, task, calls: callsPerRound(task), times: [] }));
+export async function sideBySide(tasks) {
+  const runs = await inTurn(Object.entries(tasks), async ([name, task]) => {
+    return { name, task, calls: await callsPerRound(task), times: [] };
+  });
   for (let round = 0; round < ROUNDS; round += 1) {
-    for (const run of runs) run.times.push(timeOf(run.task, run.calls));
+    for (const run of runs) run.times.push(await timeOf(run.task, run.calls));
   }
   return Object.fromEntries(runs.map(({ name, times }) => [name, times.sort((a, b) => a - b)[ROUNDS >> 1]]));
 }
@@ -31,10 +43,10 @@ export function printTable(title, rows) {
 }
 
 /** Each run is a name, a function from a size to a text, and the task to time on it. */
-export function printGrowth(subject, runs) {
-  const rows = runs.map(([name, write, task]) => {
+export async function printGrowth(subject, runs) {
+  const rows = await inTurn(runs, async ([name, write, task]) => {
     const [small, large] = [write(1e5), write(1e6)];
-    const time = sideBySide({ small: () => task(small), large: () => task(large) });
+    const time = await sideBySide({ small: () => task(small), large: () => task(large) });
     return {
       Input: name,
       "1 MB against 100 KB": ratio(time.large / time.small),

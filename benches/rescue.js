@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { hermesProtocol } from "@ai-sdk-tool/parser";
 import { rescueToolCalls } from "llmend";
-import { printGrowth, printTable, ratio, sideBySide } from "./measure.js";
+import { inTurn, printGrowth, printTable, ratio, sideBySide } from "./measure.js";
 import { list, records, run, SCHEMA } from "./workloads.js";
 
 const parameters = { type: "object", properties: { records: SCHEMA }, required: ["records"] };
@@ -9,7 +9,7 @@ const tools = [{ name: "save", parameters }];
 
 const hermes = (args) => `Saving them.\n<tool_call>\n{"name": "save", "arguments": ${args}}\n</tool_call>`;
 
-export function rescue() {
+export async function rescue() {
   const clean = `{"records": ${list(records(1e3))}}`;
   const texts = {
     "Hermes, clean": hermes(clean),
@@ -17,12 +17,12 @@ export function rescue() {
   };
   const protocol = hermesProtocol();
   const theirTools = [{ type: "function", name: "save", inputSchema: parameters }];
-  const rows = Object.entries(texts).map(([name, text]) => {
+  const rows = await inTurn(Object.entries(texts), async ([name, text]) => {
     const ours = () => rescueToolCalls(text, tools).calls[0].args;
     const theirs = () => JSON.parse(protocol.parseGeneratedText({ text, tools: theirTools }).at(-1).input);
     assert.deepEqual(ours(), JSON.parse(clean));
     assert.equal(theirs().records.length, ours().records.length);
-    const time = sideBySide({ parse: () => JSON.parse(clean), ours, theirs });
+    const time = await sideBySide({ parse: () => JSON.parse(clean), ours, theirs });
     return {
       Call: name,
       llmend: ratio(time.ours / time.parse),
@@ -44,7 +44,7 @@ export function rescue() {
     "Closed parameters": run("<parameter=a>1</parameter>", "<function=save>", "</function>"),
     Calls: run(hermes('{"records": []}')),
   };
-  printGrowth(
+  await printGrowth(
     "rescue",
     Object.entries(runs).map(([name, write]) => [name, write, (text) => rescueToolCalls(text, tools)]),
   );

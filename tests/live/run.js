@@ -1,0 +1,26 @@
+// npm run test:live [-- SCRIPT]. Runs the live tests, or another script, with real servers.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { root } from "../../scripts/run.js";
+import { startServers, stopServers } from "./servers.js";
+
+let child;
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.once(signal, async () => {
+    child?.kill();
+    await stopServers();
+    process.exit(128 + constants.signals[signal]);
+  });
+}
+
+try {
+  const hasOwnServers = process.env.LLMEND_LLAMA_URL || process.env.LLMEND_OLLAMA_URL;
+  const env = { ...process.env, ...(hasOwnServers ? {} : await startServers()) };
+  const args =
+    process.argv.length > 2 ? process.argv.slice(2) : ["--test-reporter=spec", "tests/live/backends.live.js"];
+  child = spawn(process.execPath, args, { cwd: root, env, stdio: "inherit" });
+  process.exitCode = (await once(child, "exit"))[0] ?? 1;
+} finally {
+  await stopServers();
+}

@@ -1,0 +1,73 @@
+// Starts the servers on free ports, and stops them again.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, openSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { createModel, home, modelFile, program } from "./install.js";
+
+const READY_WITHIN_MS = 180_000;
+const template = (name) => fileURLToPath(new URL(`templates/${name}`, import.meta.url));
+const children = [];
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+async function start(name, readyUrl, command, args, env) {
+  const logPath = join(home, `${name}.log`);
+  const log = openSync(logPath, "w");
+  const child = spawn(command, args, { env, stdio: ["ignore", log, log] });
+  children.push(child);
+  for (const deadline = Date.now() + READY_WITHIN_MS; child.exitCode === null && Date.now() < deadline; ) {
+    if ((await fetch(readyUrl).catch(() => {}))?.ok) return;
+    await sleep(200);
+  }
+  throw new Error(`${name} did not start:\n${readFileSync(logPath, "utf8").slice(-2000)}`);
+}
+
+async function startLlama(name, gguf, ...flags) {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const args = ["-m", gguf, "--port", port, "-t", 1, "-c", 2048, "-np", 1, ...flags].map(String);
+  await start(name, `${url}/health`, program("llama.cpp", "llama-server"), args);
+  return url;
+}
+
+/** Returns the variables that tell the tests where they are. */
+export async function startServers() {
+  mkdirSync(home, { recursive: true });
+  const host = `127.0.0.1:${await freePort()}`;
+  const env = {
+    ...process.env,
+    HOME: home,
+    OLLAMA_HOST: host,
+    OLLAMA_MODELS: join(home, "models"),
+    OLLAMA_NO_CLOUD: "1",
+  };
+  await start("ollama", `http://${host}/api/version`, program("ollama"), ["serve"], env);
+  const ollama = (...args) => execFileSync(program("ollama"), args, { env, encoding: "utf8", stdio: "pipe" });
+  const gguf = await modelFile(ollama);
+  for (const [name, file] of Object.entries({ smol: "tools.gotmpl", "smol-plain": "plain.gotmpl" })) {
+    const text = readFileSync(template(file), "utf8");
+    createModel(ollama, name, `FROM ${gguf}\nPARAMETER num_thread 1\nTEMPLATE """${text}"""`);
+  }
+  return {
+    LLMEND_LLAMA_URL: await startLlama("llama", gguf, "--chat-template-file", template("tools.jinja")),
+    LLMEND_LLAMA_PLAIN_URL: await startLlama("llama-plain", gguf, "--chat-template", "chatml"),
+    LLMEND_OLLAMA_URL: `http://${host}`,
+    LLMEND_OLLAMA_MODEL: "smol",
+    LLMEND_OLLAMA_PLAIN_MODEL: "smol-plain",
+  };
+}
+
+export async function stopServers() {
+  const running = children.splice(0).filter((child) => child.exitCode === null && child.signalCode === null);
+  await Promise.all(running.map((child) => child.kill() && once(child, "exit")));
+}
