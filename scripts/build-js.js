@@ -20,7 +20,7 @@ async function glueFactory() {
   const { outputFiles } = await build({
     stdin: {
       contents:
-        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask, planCompaction, ClientCall, WorkflowRun } from "./llmend.js";',
+        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask, planCompaction, isInterrupted, ClientCall, WorkflowRun } from "./llmend.js";',
       resolveDir: compiled,
     },
     bundle: true,

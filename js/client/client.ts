@@ -4,7 +4,7 @@ import { isObject } from "../guardrails/protocols/exchange.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { Toolset } from "../rescue/toolset.js";
 import { type Answer, type Done, drive, type Job, type Known } from "./drive.js";
-import { ContextDiscoveryError } from "./errors.js";
+import { ContextDiscoveryError, RunnerError } from "./errors.js";
 import { type Config, configOf } from "./options.js";
 import { errorOf, responseOf } from "./response.js";
 import { SAMPLING_RULES, settingsOf } from "./sampling.js";
@@ -81,7 +81,7 @@ class Connection {
     options: SendOptions | undefined,
     isStreamed: boolean,
   ): AsyncGenerator<StreamChunk, LLMResponse> {
-    if (!Array.isArray(messages) || !messages.every(isObject)) {
+    if (!Array.isArray(messages) || messages.some((message) => !isObject(message))) {
       throw new TypeError(`\`messages\` must be a list of objects, not ${show(messages)}`);
     }
     checkOptions(options ?? {}, SEND_RULES);
@@ -90,7 +90,7 @@ class Connection {
     const chat = wellFormedJson({
       ...this.#settings,
       ...settingsOf(sampling),
-      messages,
+      messages: messages.map(withArgumentsAsText),
       tools: specs.map((spec) => {
         const { name, description } = spec;
         return { type: "function", function: { name, description, parameters: spec.getJsonSchema() } };
@@ -111,7 +111,7 @@ class Connection {
   }
 
   close(): void {
-    for (const controller of this.#inFlight) controller.abort();
+    for (const controller of this.#inFlight) controller.abort(new RunnerError("The client was closed.", "CLOSED"));
   }
 
   async *#call(
@@ -131,6 +131,17 @@ class Connection {
       this.#inFlight.delete(controller);
     }
   }
+}
+
+/** OpenAI's protocol takes no other form, and Rust makes the others' from it. */
+function withArgumentsAsText(message: ChatMessage): ChatMessage {
+  if (!message.tool_calls?.some((call) => isObject(call.function?.arguments))) return message;
+  const asText = (args: unknown) => (typeof args === "string" ? args : wellFormedJson(args ?? {}));
+  const calls = message.tool_calls.map((call) => ({
+    ...call,
+    function: { ...call.function, arguments: asText(call.function.arguments) },
+  }));
+  return { ...message, tool_calls: calls };
 }
 
 async function resultOf<Result>(generator: AsyncGenerator<unknown, Result>): Promise<Result> {

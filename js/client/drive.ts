@@ -116,7 +116,9 @@ async function* exchange(call: Held<ClientCall>, { config, fetch, signal }: Job)
 }
 
 function open(call: Held<ClientCall>, response: Response | undefined) {
-  if (typeof response?.status !== "number" || !response.headers) throw new TypeError("`fetch` must return a Response");
+  if (typeof response?.status !== "number" || !response.headers || (response.body && !response.body.getReader)) {
+    throw new TypeError("`fetch` must return a standard Response, whose body is a web stream");
+  }
   const retryAfter = Number.parseFloat(response.headers.get("retry-after") ?? "");
   call.use((it) => it.open(response.status, retryAfter >= 0 ? retryAfter : undefined));
   return response.body?.getReader();

@@ -40,7 +40,7 @@ const BACKSLASH_OR_SURROGATE = /\\(?:\\|u(d[89a-f][\da-f]{2}))/g;
 
 /** Calls `replace` for each lone surrogate that `JSON.stringify` has written as an escape. */
 export function replaceSurrogateEscapes(json: string, replace: (half: string) => string): string {
-  if (!json.includes("\\ud")) return json;
+  if (!/\\ud[89a-f]/.test(json)) return json;
   return json.replace(BACKSLASH_OR_SURROGATE, (whole, hex?: string) =>
     hex ? replace(String.fromCharCode(Number.parseInt(hex, 16))) : whole,
   );

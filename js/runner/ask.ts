@@ -19,7 +19,7 @@ export async function ask(
     for (;;) {
       const { done, value: chunk } = await abortable(chunks.next(), signal);
       if (done) throw new StreamError("The stream ended with no final chunk. Look in the server's log, and try again.");
-      await onChunk?.(chunk);
+      await abortable(onChunk?.(chunk), signal);
       if (chunk.type === "final") return chunk.response;
     }
   } finally {

@@ -10,6 +10,7 @@ export class Conversation {
   readonly #options: RunnerOptions;
   messages: Message[];
   #stepIndex: number;
+  readonly #thresholdsReached = new Set<number>();
 
   constructor(options: RunnerOptions, messages: Message[]) {
     this.#options = options;
@@ -42,7 +43,7 @@ export class Conversation {
     this.#stepIndex += 1;
     if (isRetry) context.invalidateUsage();
     this.messages = context.maybeCompact(this.messages, this.#stepIndex, stepHint, reasoningReplay);
-    const content = context.checkThresholds(this.messages, reasoningReplay);
+    const content = context.checkThresholds(this.messages, reasoningReplay, this.#thresholdsReached);
     const transcript = transcriptOf(this.messages, reasoningReplay, client.apiFormat);
     if (!content) return transcript;
     await onMessage?.({ role: "user", content, metadata: { type: "context_warning", stepIndex: this.#stepIndex } });

@@ -3,10 +3,11 @@ import { checkIsObject, checkOptions, ofType, rules, wholeNumber } from "../argu
 import type { ChatMessage, Content, LLMClient } from "../client/types.js";
 import { exchangeOf } from "../guardrails/protocols/detect.js";
 import { wellFormedJson } from "../guardrails/values.js";
-import { repairOutputAsync, retryPrompt } from "../repair/api.js";
+import { isValid, repairOutputAsync, retryPrompt } from "../repair/api.js";
 import type { Options, RepairResult } from "../repair/types.js";
 import { schemaForModel } from "../schema/for-model.js";
 import type { Infer, Schema } from "../schema/types.js";
+import { withCore } from "../wasm/instance.js";
 import { ask } from "./ask.js";
 import { isContent, textOf } from "./messages.js";
 import { CLIENT } from "./options.js";
@@ -60,11 +61,12 @@ export async function generateObject<S extends Schema>(
   for (let attempts = 1; ; attempts += 1) {
     const constraint = constrainRetries && attempts > 1 && { constraint: { schema: jsonSchema } };
     const { text, finishReason } = exchangeOf(await ask({ client }, history, { signal, ...constraint }));
-    let result = await repairOutputAsync({ ...repairOptions, schema, input: text });
-    if (result.success && finishReason === "length" && !endsWhole(text)) {
-      result =
-        repairOptions.truncation === "refuse" ? refusedAsCut(result) : Object.assign(result, { truncated: true });
+    let result = await repairOutputAsync({ ...repairOptions, onRepair: undefined, schema, input: text });
+    if (result.success && withCore((core) => core.isInterrupted(finishReason)) && !isSurelyWhole(text)) {
+      const isRefused = repairOptions.truncation === "refuse";
+      result = isRefused ? refusedAsCut(result) : Object.assign(result, { truncated: true });
     }
+    if (result.success && result.editCount > 0) rest.onRepair?.(result);
     if (result.success || attempts > maxRetries) return Object.assign(result, { attempts });
     const said: ChatMessage = { role: "assistant", content: text.trim() ? text : "(empty reply)" };
     history = [...history, said, { role: "user", content: retryPrompt(result) }];
@@ -78,9 +80,12 @@ function withInstruction(messages: readonly ChatMessage[], jsonSchema: string): 
   return [{ ...first, content: `${textOf(first.content ?? "")}\n\n${instruction}` }, ...rest];
 }
 
-/** `12` may have been cut from `1234`, and a value in prose may have been a draft. Only the finish reason shows it. */
-function endsWhole(text: string): boolean {
-  return /[\]}"`]/.test(text.trimEnd().slice(-1));
+/**
+ * For a reply that was interrupted. Under a grammar, blanks after a whole value can use up the tokens. But `12` may have
+ * been cut from `1234`, and a value with any text after it may have been a draft.
+ */
+function isSurelyWhole(text: string): boolean {
+  return isValid({ not: { type: "number" } }, text);
 }
 
 function refusedAsCut<T>(result: RepairResult<T>): RepairResult<T> {

@@ -66,7 +66,15 @@ export function copyOf(message: GivenMessage, index: number): Message {
     throw new TypeError(`\`initialMessages[${index}]\` is in a protocol's form; use \`toolCalls\` and \`toolCallId\``);
   }
   const type = message.toolCalls?.length ? "tool_call" : TYPE_BY_ROLE[message.role];
-  return { ...message, content, metadata: { type, ...message.metadata } };
+  const { stepIndex = 0 } = message.metadata ?? {};
+  if (!Number.isSafeInteger(stepIndex) || stepIndex < 0) {
+    throw new TypeError(
+      `\`initialMessages[${index}].metadata.stepIndex\` must be a whole number, not ${show(stepIndex)}`,
+    );
+  }
+  // New objects, since the caller may have edited the arguments of ones that an earlier run has printed.
+  const toolCalls = message.toolCalls && { toolCalls: message.toolCalls.map((call) => ({ ...call })) };
+  return { ...message, ...toolCalls, content, metadata: { type, ...message.metadata } };
 }
 
 /** Tells which messages the backend gets under a policy. */

@@ -1,4 +1,5 @@
 // Does what Rust's state machine asks, and tells it what came of that: see `src/runner/run.rs`.
+import { abortable } from "../abort.js";
 import { show } from "../arguments.js";
 import type { LLMResponse } from "../client/types.js";
 import type { TurnCall } from "../guardrails/core.js";
@@ -27,7 +28,7 @@ import type { ToolDef } from "./tool.js";
 import { compile, type WorkflowOf } from "./workflow.js";
 
 const CURES: Record<string, string> = {
-  "swallowed-call": ' The server dropped what the model wrote. Try `capability: "prompt"`, or a higher `maxTokens`.',
+  "swallowed-call": ' The reply came empty. Try a higher `maxTokens`, or on Ollama `capability: "prompt"`.',
   "malformed-call": ' The server could not parse what the model wrote. Try `capability: "prompt"`.',
   "ignored-tool-choice": " The server does not enforce `toolChoice`.",
 };
@@ -84,9 +85,9 @@ export class Run {
   async #perform(effect: Exclude<Effect, { type: "append" | "finish" }>): Promise<RunEvent> {
     switch (effect.type) {
       case "send":
-        return this.#send(effect);
+        return this.#send(effect).catch(this.#unlessCancelled);
       case "validate":
-        return this.#validate(effect.calls);
+        return abortable(this.#validate(effect.calls), this.#signal).catch(this.#unlessCancelled);
       case "run": {
         const { index, tool: toolName, callId: toolCallId } = effect;
         const result = await runTool(this.#tools[toolName] as ToolDef, this.#turn.args[index], this.#signal);
@@ -99,17 +100,16 @@ export class Run {
     }
   }
 
+  readonly #unlessCancelled = (error: unknown): RunEvent => {
+    if (!this.#signal.aborted) throw error;
+    return { type: "cancelled", isSent: true };
+  };
+
   async #send(effect: Send): Promise<RunEvent> {
     const messages = await this.#conversation.next(this.#context, effect);
     const tools = Object.values(this.#tools).map((tool) => tool.spec);
     const constraint = effect.constrainTo && { constraint: { tools: effect.constrainTo } };
-    let response: LLMResponse;
-    try {
-      response = await ask(this.#options, messages, { tools, signal: this.#signal, ...constraint });
-    } catch (error) {
-      if (this.#signal.aborted) return { type: "cancelled", isSent: true };
-      throw error;
-    }
+    const response = await ask(this.#options, messages, { tools, signal: this.#signal, ...constraint });
     this.#conversation.count(this.#context, response);
     const exchange = exchangeOf(response);
     this.#turn = { response, exchange, args: [], results: [] };

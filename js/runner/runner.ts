@@ -8,7 +8,7 @@ import { Conversation } from "./conversation.js";
 import { copyOf, isContent } from "./messages.js";
 import { RUN_RULES, RUNNER_RULES, type RunnerOptions, type RunOptions } from "./options.js";
 import { Run } from "./run.js";
-import type { WorkflowOf } from "./workflow.js";
+import { checkWorkflow, type WorkflowOf } from "./workflow.js";
 
 /**
  * Runs workflows on one client. Runs share nothing but its options, so several may go on at once.
@@ -29,9 +29,7 @@ export class WorkflowRunner {
   /** Resolves to what the terminal tool returned. */
   async run<Result>(workflow: WorkflowOf<Result>, userMessage?: Content, options: RunOptions = {}): Promise<Result> {
     checkOptions(options, RUN_RULES);
-    if (typeof workflow?.buildSystemPrompt !== "function") {
-      throw new TypeError(`\`workflow\` must be a Workflow, not ${show(workflow)}`);
-    }
+    checkWorkflow(workflow);
     const { client, contextManager } = this.#options;
     const { initialMessages, promptVars, signal = new AbortController().signal } = options;
     const conversation = new Conversation(this.#options, initialMessages?.map(copyOf) ?? []);

@@ -4,7 +4,7 @@ import type { Content } from "../client/types.js";
 import { WorkflowCancelledError } from "./errors.js";
 import { RUN_RULES, type RunOptions } from "./options.js";
 import type { WorkflowRunner } from "./runner.js";
-import type { WorkflowOf } from "./workflow.js";
+import { checkWorkflow, type WorkflowOf } from "./workflow.js";
 
 export interface SubmitOptions extends RunOptions {
   /** A lower number runs first, and cancels a running task with a higher one. Default 0. */
@@ -69,6 +69,8 @@ export class SlotWorker {
   /** A task that is preempted rejects, and is not queued again. `signal` withdraws or cancels it. */
   submit<Result>(workflow: WorkflowOf<Result>, userMessage?: Content, options: SubmitOptions = {}): Promise<Result> {
     return new Promise((resolve, reject) => {
+      // A wrong submission should preempt nothing.
+      checkWorkflow(workflow);
       checkOptions(options, RULES);
       const { priority = 0, signal, ...rest } = options;
       if (this.#state === "stopped" || signal?.aborted) throw new WorkflowCancelledError({ cause: signal?.reason });
@@ -88,10 +90,21 @@ export class SlotWorker {
         },
       };
       const stopListening = onAbort(signal, () => this.#withdraw(task, signal?.reason));
-      this.#waiting.splice(this.#waiting.findLastIndex((other) => other.priority <= priority) + 1, 0, task);
+      this.#waiting.splice(this.#placeFor(priority), 0, task);
       if (this.#running && priority < this.#running.priority) this.cancelCurrent();
       this.#schedule();
     });
+  }
+
+  /** After every task that is as urgent, found by halving. */
+  #placeFor(priority: number): number {
+    let [low, high] = [0, this.#waiting.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#waiting[middle] as Task).priority <= priority) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   #withdraw(task: Task, reason: unknown): void {

@@ -103,6 +103,12 @@ function byName(tools: WorkflowOptions["tools"] | undefined): Record<string, Too
   return Object.fromEntries(named);
 }
 
+export function checkWorkflow(workflow: WorkflowOf<unknown>): void {
+  if (typeof workflow?.buildSystemPrompt !== "function") {
+    throw new TypeError(`\`workflow\` must be a Workflow, not ${show(workflow)}`);
+  }
+}
+
 /** A workflow in the form that Rust reads. */
 export function compile(workflow: WorkflowOf<unknown>): { toolset: Toolset; rules: Rules } {
   const { tools, requiredSteps, terminalTool } = workflow;

@@ -93,6 +93,7 @@ export interface Core {
   guardTask(request: string): string;
   restoreTask(saved: string): string;
   planCompaction(request: string): string;
+  isInterrupted(finishReason: string | undefined): boolean;
   ClientCall: new (setup: string, tools: string, chat: Uint8Array | undefined) => ClientCall;
   WorkflowRun: new (settings: string, tools: string) => { on(event: string): string; free(): void };
 }

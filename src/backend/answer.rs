@@ -46,11 +46,17 @@ pub struct Answer {
     pub is_from_error: bool,
 }
 
-const REJECTED_GENERATION: [&str; 3] = ["Failed to parse input", "<tool_call", "<function="];
+const PARSE_FAILURE: &str = "Failed to parse input";
+const CALL_MARKERS: [&str; 2] = ["<tool_call", "<function="];
 
 impl Answer {
     pub(super) fn of(reply: Reply, backend: Backend, expected: &Expected, tools: &Toolbox) -> Self {
-        let Reply { content, reasoning, calls, finish_reason, usage, thinking_blocks } = reply;
+        let Reply { content, reasoning, calls, mut finish_reason, usage, thinking_blocks } = reply;
+        // A call with no arguments yet looks like one that needs none.
+        let may_be_cut = expected.may_stop_in_call || (expected.is_streamed && finish_reason.is_none());
+        if may_be_cut && calls.last().is_some_and(|call| call.arguments.trim().is_empty()) {
+            finish_reason = Some("incomplete".to_owned());
+        }
         let is_cut = Finish::from(finish_reason.clone()) == Finish::Interrupted;
         let (inline, content) = split_leading(&content);
         let mut answer = Self {
@@ -65,7 +71,7 @@ impl Answer {
         if answer.calls.is_empty() && expected.is_text_a_call {
             answer.take_calls(&answer.read(&answer.content, tools));
         }
-        answer.loss = answer.find_loss(expected);
+        answer.loss = answer.find_loss(backend, expected);
         if answer.loss.is_some() {
             answer.calls.clear();
         }
@@ -78,11 +84,21 @@ impl Answer {
     }
 
     /// `None` unless `body` is llama.cpp's error for a call that it could not parse. Only calls are taken from it.
-    pub(super) fn of_rejected_generation(body: &str, tools: &Toolbox) -> Option<Self> {
+    pub(super) fn of_rejected_generation(body: &str, backend: Backend, tools: &Toolbox) -> Option<Self> {
         let (text, _) = error_text(body);
-        REJECTED_GENERATION.iter().any(|phrase| text.contains(phrase)).then_some(())?;
+        let is_rejection = match backend {
+            Backend::LlamaServer | Backend::Llamafile => {
+                CALL_MARKERS.iter().chain([&PARSE_FAILURE]).any(|it| text.contains(it))
+            }
+            // It may be llama.cpp. But another server's error may quote the prompt, and so a call that has run.
+            Backend::OpenAi => text.starts_with(PARSE_FAILURE),
+            _ => false,
+        };
+        if !is_rejection {
+            return None;
+        }
         // What follows the error's own words is the start of the model's line.
-        let generation = text.strip_prefix(REJECTED_GENERATION[0]).and_then(|rest| rest.split_once(": "));
+        let generation = text.strip_prefix(PARSE_FAILURE).and_then(|rest| rest.split_once(": "));
         let mut answer = Self::default();
         answer.take_calls(&answer.read(generation.map_or(&text, |(_, generation)| generation), tools));
         let mut seen = BTreeSet::new();
@@ -108,8 +124,10 @@ impl Answer {
         }
     }
 
-    fn find_loss(&self, expected: &Expected) -> Option<Loss> {
-        let is_empty = self.calls.is_empty() && self.content.trim().is_empty() && self.reasoning.is_none();
+    fn find_loss(&self, backend: Backend, expected: &Expected) -> Option<Loss> {
+        let is_empty = self.calls.is_empty()
+            && self.content.trim().is_empty()
+            && (self.reasoning.is_none() || backend == Backend::Ollama);
         if is_empty && expected.has_tools && self.usage.is_some_and(|usage| usage.completion_tokens > 0) {
             return Some(Loss::SwallowedCall);
         }

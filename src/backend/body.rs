@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::{Backend, Config, HttpRequest, Known, prompt_mode};
-use crate::chat::{Chat, ToolChoice, ToolSpec, anthropic, merge_turns, ollama, openai};
-use crate::json::{Lookup, Object, Raw, ToJson, Value, object, parse_strict};
+use crate::chat::{Chat, ToolChoice, ToolSpec, Wire, anthropic, merge_turns, ollama, openai};
+use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
 
 /// What a retry is held to, as far as the backend can.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -30,6 +30,9 @@ pub(super) struct Expected {
     pub is_text_a_call: bool,
     pub is_constrained: bool,
     pub is_thinking_asked_for: bool,
+    pub is_streamed: bool,
+    /// A stop string may end the reply inside a call, and the finish reason will not say so.
+    pub may_stop_in_call: bool,
 }
 
 pub(super) fn prepare(
@@ -63,12 +66,21 @@ pub(super) fn prepare(
     }
 
     let (route, body) = body(&chat, config, known, is_streamed)?;
-    let request = config.request(route, Some(with_extra(body.with("stream", is_streamed), chat.extra(), backend)));
+    let is_merged_already = |key: &str| backend == Backend::Ollama && key == "options";
+    let body = body.with("stream", is_streamed).overlaid(chat.extra(), |key| !is_merged_already(key));
+    let request = config.request(route, Some(body.ok_or("It is nested too deeply.")?.to_json()));
     let is_thinking_asked_for = chat.setting("think").is_some_and(|think| think.flag() != Some(false));
-    Ok(Prepared {
-        request,
-        expected: Expected { choice, has_tools, is_text_a_call, is_constrained, is_thinking_asked_for },
-    })
+    let may_stop_in_call = chat.setting("stop").is_some() && backend.wire() == Wire::OpenAi;
+    let expected = Expected {
+        choice,
+        has_tools,
+        is_text_a_call,
+        is_constrained,
+        is_thinking_asked_for,
+        is_streamed,
+        may_stop_in_call,
+    };
+    Ok(Prepared { request, expected })
 }
 
 fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Result<(&'static str, Object), String> {
@@ -90,17 +102,6 @@ fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Resul
             ("/v1/chat/completions", body)
         }
     })
-}
-
-/// The caller's own members replace llmend's, and a `null` takes one away.
-fn with_extra(body: Object, extra: Option<Value>, backend: Backend) -> String {
-    let body = body.to_json();
-    let (Some(extra), Some(Ok(tree))) = (extra, extra.map(|_| parse_strict(&body))) else { return body };
-    let is_merged_already = |key: &str| backend == Backend::Ollama && key == "options";
-    object! {}
-        .with_members(Some(tree.root()), |key| extra.get(key).is_none() || is_merged_already(key))
-        .with_members(Some(extra), |key| extra.at(key).is_some() && !is_merged_already(key))
-        .to_json()
 }
 
 /// Returns whether the backend has a way to.

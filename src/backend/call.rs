@@ -170,7 +170,9 @@ impl Call {
                     why => why,
                 };
                 let fault = self.config.undecodable(status, &why);
-                return (Next::Done(self.rescued(&fault, expected).map(Some).ok_or(fault)), Vec::new());
+                let answer =
+                    if let Undecodable::Error(body) = &why { self.rescued(fault.status, body, expected) } else { None };
+                return (Next::Done(answer.map(Some).ok_or(fault)), Vec::new());
             }
         };
         // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
@@ -185,7 +187,7 @@ impl Call {
 
     fn refused(&mut self, status: u16, body: &str, retry_after: Option<f64>, expected: &Expected) -> Next {
         let fault = self.config.refusal(status, body);
-        if let Some(answer) = self.rescued(&fault, expected) {
+        if let Some(answer) = self.rescued(status, body, expected) {
             return Next::Done(Ok(Some(answer)));
         }
         match (fault.reason, &mut self.question) {
@@ -202,12 +204,10 @@ impl Call {
         self.send(0)
     }
 
-    /// An OpenAI-compatible server may well be llama.cpp.
-    fn rescued(&self, fault: &Fault, expected: &Expected) -> Option<Answer> {
-        let may_be_llama_cpp = self.config.backend.is_llama_cpp() || self.config.backend == Backend::OpenAi;
-        let question =
-            self.question.as_ref().filter(|_| may_be_llama_cpp && fault.status == 500 && expected.has_tools)?;
-        Answer::of_rejected_generation(&fault.body, &question.tools)
+    /// `body` is as it came, since a fault's copy has the key taken out, which may be an ordinary word.
+    fn rescued(&self, status: u16, body: &str, expected: &Expected) -> Option<Answer> {
+        let question = self.question.as_ref().filter(|_| status == 500 && expected.has_tools)?;
+        Answer::of_rejected_generation(body, self.config.backend, &question.tools)
     }
 
     fn retry_or_fail(&mut self, fault: Fault, retry_after: Option<f64>) -> Next {

@@ -33,6 +33,8 @@ impl Policy {
         let turn = validate(response, tools, options);
         let problem = match loss {
             None => return turn,
+            // The call was in the reasoning.
+            Some(Loss::SwallowedCall) if !turn.calls.is_empty() => return turn,
             Some(Loss::IgnoredToolChoice) if turn.nudge.is_some() => return turn,
             Some(Loss::IgnoredToolChoice) => "That is not the tool that you were told to call.",
             Some(_) if response.finish_reason == Finish::Interrupted => "Your reply was cut off inside a tool call.",

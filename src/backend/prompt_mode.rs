@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::chat::{Chat, Escaped, Message, Part, Role, ToolSpec};
-use crate::json::{Lookup, Raw, ToJson, Value, object};
+use crate::json::{Kind, Lookup, Raw, ToJson, Value, object};
 
 /// What a parameter's line says in words. Any other keyword is shown as JSON, so that nothing is lost.
 const IN_WORDS: [&str; 3] = ["type", "description", "enum"];
@@ -69,7 +69,7 @@ fn describe(tool: &ToolSpec) -> String {
 
 fn parameters<'t>(tool: &ToolSpec<'t>) -> impl Iterator<Item = (String, Value<'t>, bool)> {
     let required = tool.parameters.at("required");
-    let properties = tool.parameters.at("properties").of_kind(crate::json::Kind::Object);
+    let properties = tool.parameters.at("properties").of_kind(Kind::Object);
     properties.into_iter().flat_map(Value::members).map(move |member| {
         let name = member.key.characters().into_owned();
         let is_required = required.items().any(|it| it.is(&name));

@@ -2,7 +2,7 @@
 //! while decoding lands in its own `try`.
 
 use gloo_net::http::{Method, RequestBuilder};
-use js_sys::{Function, Object, Promise, Reflect};
+use js_sys::{Function, Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::{AbortSignal, RequestRedirect};
@@ -36,7 +36,8 @@ fn build(request: &HttpRequest, signal: &AbortSignal) -> Result<gloo_net::http::
     let builder = RequestBuilder::new(&request.url).method(method(request)).redirect(RequestRedirect::Manual);
     let builder = request.headers.iter().fold(builder, |builder, (name, value)| builder.header(name, value));
     match &request.body {
-        Some(body) => builder.abort_signal(Some(signal)).body(body),
+        // As a string, it would be decoded only to be encoded again.
+        Some(body) => builder.abort_signal(Some(signal)).body(Uint8Array::from(body.as_bytes())),
         None => builder.abort_signal(Some(signal)).build(),
     }
 }

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::{cache, read, write};
+use crate::rescue::Finish;
 use crate::runner::{Outline, Run, Strategy, plan};
 
 #[wasm_bindgen]
@@ -32,4 +33,9 @@ struct CompactionRequest {
 pub fn plan_compaction(request: &str) -> Result<String, JsValue> {
     let CompactionRequest { messages, strategy, tokens } = read(request)?;
     Ok(write(&plan(&messages, &strategy, tokens)))
+}
+
+#[wasm_bindgen(js_name = isInterrupted)]
+pub fn is_interrupted(finish_reason: Option<String>) -> bool {
+    Finish::from(finish_reason) == Finish::Interrupted
 }

@@ -1,6 +1,6 @@
 //! Builds JSON text from pieces. A piece that was parsed is copied as it was written, digits and key order included.
 
-use super::{Value, quoted};
+use super::{Kind, Lookup, Value, parse_strict, quoted};
 
 pub trait ToJson {
     fn write(&self, out: &mut String);
@@ -41,11 +41,20 @@ impl Object {
 
     /// Adds the members of `source` whose keys are wanted.
     pub fn with_members(self, source: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Self {
-        let members = source.filter(|source| source.kind() == super::Kind::Object).into_iter().flat_map(Value::members);
+        let members = source.of_kind(Kind::Object).into_iter().flat_map(Value::members);
         members.fold(self, |object, member| match member.key.text() {
             key if is_wanted(&key) => object.with(&key, member.value),
             _ => object,
         })
+    }
+
+    /// The wanted members of `top` replace its own, and a `null` takes one away. `None` past the limit on nesting.
+    pub fn overlaid(self, top: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Option<Self> {
+        let Some(top) = top else { return Some(self) };
+        let own = self.to_json();
+        let own = parse_strict(&own).ok()?;
+        let kept = Self::default().with_members(Some(own.root()), |key| top.get(key).is_none() || !is_wanted(key));
+        Some(kept.with_members(Some(top), |key| top.at(key).is_some() && is_wanted(key)))
     }
 
     pub fn unless_empty(self) -> Option<Self> {

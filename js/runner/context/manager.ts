@@ -49,7 +49,7 @@ export class ContextManager {
   readonly #options: ContextManagerOptions;
   #reported?: Reported;
   #lastLength?: number;
-  #reached = new Set<number>();
+  readonly #reached = new Set<number>();
 
   constructor(options: ContextManagerOptions) {
     checkOptions(options, RULES);
@@ -111,15 +111,23 @@ export class ContextManager {
     return phaseReached > 0 ? [...compacted] : messages;
   }
 
-  /** Returns the warning to add to this request, if there is one. Crossing several thresholds at once warns once. */
-  checkThresholds(messages: readonly Message[], reasoningReplay?: ReasoningReplay): string | null {
+  /**
+   * Returns the warning to add to this request, if there is one. Crossing several thresholds at once warns once.
+   * `reached` holds those that have fired. Each run brings its own.
+   */
+  checkThresholds(
+    messages: readonly Message[],
+    reasoningReplay?: ReasoningReplay,
+    reached = this.#reached,
+  ): string | null {
     const { contextThresholds, onContextThreshold } = this.#options;
     if (!contextThresholds || !onContextThreshold || this.budgetTokens === null) return null;
     const tokens = this.estimateTokens(messages, reasoningReplay);
     const fraction = tokens / this.budgetTokens;
-    const reached = contextThresholds.filter((threshold) => fraction >= threshold);
-    const isNew = reached.some((threshold) => !this.#reached.has(threshold));
-    this.#reached = new Set(reached);
+    const met = contextThresholds.filter((threshold) => fraction >= threshold);
+    const isNew = met.some((threshold) => !reached.has(threshold));
+    reached.clear();
+    for (const threshold of met) reached.add(threshold);
     const warning = isNew && onContextThreshold(tokens, this.budgetTokens, fraction);
     return typeof warning === "string" && warning !== "" ? warning : null;
   }

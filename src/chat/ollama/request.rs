@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
+
 use crate::chat::message::inline_data;
-use crate::chat::{Chat, Message, PastCall};
-use crate::json::{Kind, Lookup, Object, Raw, Value, object};
+use crate::chat::{Chat, Message, PastCall, Role};
+use crate::json::{Lookup, Object, Raw, Value, object};
 
 const OPTIONS: [&str; 8] =
     ["temperature", "top_p", "top_k", "min_p", "repeat_penalty", "presence_penalty", "frequency_penalty", "seed"];
@@ -10,24 +12,27 @@ pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
     let options =
         object! { "num_ctx": window, "num_predict": chat.setting("max_tokens"), "stop": chat.setting("stop") };
     let options = chat.add_settings(options, |name| OPTIONS.contains(&name));
+    let calls = chat.messages.iter().flat_map(|message| &message.calls);
+    let tools_by_call = calls.filter_map(|call| Some((call.id?.json(), call.name?))).collect();
     Ok(object! {
-        "messages": chat.messages.iter().map(message).collect::<Result<Vec<_>, _>>()?,
+        "messages": chat.messages.iter().map(|it| message(it, &tools_by_call)).collect::<Result<Vec<_>, _>>()?,
         "tools": (!chat.tools.is_empty()).then(|| Vec::from_iter(chat.tools.iter().map(|tool| tool.source))),
         "format": chat.grammar.as_deref().map(Raw),
-        "options": options.with_members(chat.extra().at("options").of_kind(Kind::Object), |_| true).unless_empty(),
+        "options": options.overlaid(chat.extra().at("options"), |_| true).and_then(Object::unless_empty),
         // Otherwise a prompt that is too long loses its oldest turns, and nothing says so.
         "truncate": false,
     })
 }
 
-fn message(message: &Message) -> Result<Object, String> {
+fn message<'t>(message: &Message<'t>, tools_by_call: &BTreeMap<&str, Value<'t>>) -> Result<Object, String> {
+    let tool = message.tool.or_else(|| tools_by_call.get(message.call_id?.json()).copied());
     let images = message.other_parts().map(image).collect::<Result<Vec<_>, _>>()?;
     Ok(object! {
         "role": message.role.name(),
         "content": message.text(),
         "images": (!images.is_empty()).then_some(images),
         "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
-        "tool_name": message.tool.filter(|_| message.role == crate::chat::Role::Tool),
+        "tool_name": tool.filter(|_| message.role == Role::Tool),
         "tool_call_id": message.call_id,
     })
 }

@@ -29,6 +29,7 @@ fn read_call(call: Value, is_whole: bool, draft: &mut Draft) {
         // Some servers give every call index 0, or none. A new id or name then tells them apart.
         let open = &draft.reply.calls[place];
         let is_another = match (&id, &open.id) {
+            _ if open.arguments.is_empty() && name.as_ref() == Some(&open.name) => false,
             (Some(id), Some(open_id)) => id != open_id && name.is_some(),
             _ => index.is_none() && name.is_some() && !open.arguments.is_empty(),
         };

@@ -85,7 +85,7 @@ test("aborting, closing the client or leaving a stream ends the request", async 
   const { server, client } = await serve(context, (_, response) => response.write(events(delta({ content: "a" }))));
   const leave = [
     (controller, stream) => controller.abort("why") ?? assert.rejects(stream.next(), (reason) => reason === "why"),
-    (_, stream) => client.close().then(() => assert.rejects(stream.next(), { name: "AbortError" })),
+    (_, stream) => client.close().then(() => assert.rejects(stream.next(), { name: "RunnerError", code: "CLOSED" })),
     (_, stream) => stream.return(),
   ];
   for (const way of leave) {

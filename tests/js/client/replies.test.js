@@ -147,6 +147,8 @@ test("calls are rescued from llama.cpp's 500, once each, and nothing else of it 
 test("an empty reply that cost tokens is a swallowed call", async () => {
   const reply = { message: { role: "assistant", content: "" }, done: true, done_reason: "stop", eval_count: 31 };
   assert.deepEqual(await answer({ backend: "ollama" }, reply), { content: "", loss: "swallowed-call" });
+  const afterThinking = { ...reply, message: { content: "", thinking: "I will call it." } };
+  assert.equal((await answer({ backend: "ollama" }, afterThinking)).loss, "swallowed-call");
 });
 
 test("a template without tools is found before the prompt is sent", async () => {
@@ -179,4 +181,26 @@ test("a tool choice is enforced where the server ignores it", async () => {
     requests.map(({ body }) => body.tools?.length),
     [1, 2, undefined],
   );
+});
+
+test("a key that is an ordinary word stays in rescued arguments", async () => {
+  const message = 'Failed to parse input at pos 3: <tool_call>{"name": "get_weather", "arguments": {"city": "Paris"}}';
+  assert.deepEqual(await answer({ ...openai, apiKey: "Paris" }, status(500, { error: { message } })), [PARIS]);
+});
+
+test("a call that another server's error quotes from the prompt is not taken", async () => {
+  const message = 'Out of memory. Prompt: <tool_call>{"name": "get_weather", "arguments": {"city": "Paris"}}';
+  await assert.rejects(answer(openai, status(500, { error: { message } })), { reason: "server-error" });
+});
+
+test("a call that may have been cut before its arguments is marked so", async () => {
+  const { response } = await answerStreamed(openai, `${events(fragment(0, "a", "rm", ""))}data: [DONE]\n\n`);
+  const stopped = await answer(llama, completion({ tool_calls: [nativeCall("rm", "")] }, "tool_calls"), { stop: "{" });
+  for (const calls of [response, stopped]) assert.deepEqual([calls[0].args, calls.finishReason], ["", "incomplete"]);
+});
+
+test("a new id on each fragment does not make two calls of one", async () => {
+  const fragments = [fragment(0, "a", "get_weather", ""), fragment(0, "b", "get_weather", '{"city": "Paris"}')];
+  const { response } = await answerStreamed(openai, events(...fragments, delta({}, "tool_calls")));
+  assert.deepEqual(response, [{ ...PARIS, id: "a" }]);
 });

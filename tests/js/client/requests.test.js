@@ -238,3 +238,19 @@ test("wrong options are a TypeError that names them and repeats no secret", () =
     assert.throws(() => createClient({ backend: "llamaserver", ...options }), isRight);
   }
 });
+
+test("a history in one protocol's form is put into the other's", async () => {
+  const messages = [
+    { role: "assistant", content: "", tool_calls: [nativeCall("get_weather", { city: "Oslo" }, "c1")] },
+    { role: "tool", tool_call_id: "c1", content: "4 °C" },
+  ];
+  assert.deepEqual((await sent({ backend: "openai" }, messages)).body.messages[0], HISTORY[2]);
+  const options = {
+    backend: "ollama",
+    seed: 1,
+    temperature: 1,
+    extraBody: { options: { seed: null, temperature: 0 } },
+  };
+  const { body } = await sent(options, messages);
+  assert.deepEqual([body.messages[1].tool_name, body.options], ["get_weather", { temperature: 0 }]);
+});

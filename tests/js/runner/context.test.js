@@ -134,3 +134,10 @@ test("a history that cannot fit is an error, under the default manager too, but 
   assert.equal(await start([SEARCH, FINISH], { callables, contextManager: manager() }).result, "done");
   assert.throws(() => manager({ strategy: new TieredCompact(), budgetTokens: null }), /budgetTokens/);
 });
+
+test("runs that share a manager are each warned once", async () => {
+  const contextManager = manager({ contextThresholds: [0.001], onContextThreshold: () => "Full" });
+  const runs = [1, 2].map(() => start([SEARCH, FINISH], { contextManager }));
+  await Promise.all(runs.map(({ result }) => result));
+  for (const { types } of runs) assert.equal(types().filter((type) => type === "context_warning").length, 1);
+});

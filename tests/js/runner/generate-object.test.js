@@ -54,3 +54,10 @@ test("wrong options cost no call", async () => {
   }
   assert.equal(client.requests.length, 0);
 });
+
+test("of an interrupted reply, only a whole value with blanks after it is taken", async () => {
+  const texts = ['{"age": 1}\nWait, it is {"', '{"age": 1}\nFixed:\n```', '{"age": 2}\n\n\n'];
+  const client = saying(...texts.map((content) => ({ content, finishReason: "content_filter" })));
+  const { data, attempts } = await generateObject({ client, schema, prompt: "Age?", onRepair: assert.fail });
+  assert.deepEqual([data, attempts], [{ age: 2 }, 3]);
+});

@@ -280,3 +280,30 @@ test("a workflow takes tools by name, fills its template, and can chat through r
     assert.throws(() => new Workflow({ ...options, ...more }), { name: "TypeError", message });
   assert.throws(() => new WorkflowRunner({ client, reasoningReplay: "all" }), /reasoningReplay/);
 });
+
+test("cancelling does not wait for a validator", async () => {
+  const controller = new AbortController();
+  const parameters = z.object({}).refine(() => new Promise(() => controller.abort()));
+  const workflow = { tools: [{ name: "finish", parameters, callable: assert.fail }], requiredSteps: [] };
+  const { result } = start([[call("finish")]], { workflow, run: { signal: controller.signal } });
+  await assert.rejects(result, { name: "WorkflowCancelledError", iteration: 1 });
+});
+
+test("arguments that were edited between runs are sent as edited", async () => {
+  const first = start([SEARCH, FINISH]);
+  await first.result;
+  first.messages[2].toolCalls[0].args = { query: "***" };
+  const { result, requests } = start([SEARCH, FINISH], { run: { initialMessages: first.messages } });
+  await result;
+  assert.equal(requests[0].messages[2].tool_calls[0].function.arguments, '{"query":"***"}');
+});
+
+test("arguments nested nearly to the limit cost a retry", async () => {
+  const content = `{"tool": "search", "args": {"query": ${"[".repeat(508)}${"]".repeat(508)}}}`;
+  const { client } = scripted(
+    { backend: "ollama", capability: "prompt" },
+    times(3, { message: { content }, done: true }),
+    { "/api/ps": {}, "/api/generate": {} },
+  );
+  await assert.rejects(start([], { client }).result, { name: "ToolCallError", attempts: 3 });
+});
