@@ -50,7 +50,8 @@ for (const { name, options, plain } of SERVERS) {
     for (const maxTokens of [8, 22]) {
       const { result, ran } = weatherRun(clientWith({ maxTokens }), { maxRetriesPerStep: 0, maxToolErrors: 0 });
       await assert.rejects(result, { name: "ToolCallError" });
-      assert.deepEqual(ran, []);
+      // Without its tags, a whole call would just fit.
+      for (const call of ran) assert.deepEqual(call, ["get_weather", { city: "Paris" }]);
     }
   });
 
@@ -61,6 +62,15 @@ for (const { name, options, plain } of SERVERS) {
     };
     const [call] = await clientWith().send(ASK, { tools: [GET_WEATHER, choice], constraint: { tools: ["choose"] } });
     assert.ok(call.tool === "choose" && [1, 2].includes(call.args.n));
+  });
+
+  test(`${name}: its Chat and Messages routes serve the generic clients`, async () => {
+    for (const backend of ["openai", "anthropic"]) {
+      const client = clientWith({ backend, model: options.model ?? "any" });
+      const { result, ran } = weatherRun(client, { stream: backend === "anthropic", maxIterations: 1 });
+      await assert.rejects(result, { name: "MaxIterationsError", completedSteps: ["get_weather"] });
+      assert.equal(typeof ran[0][1].city, "string");
+    }
   });
 
   test(`${name}: the window is found, and a prompt past it is an error`, async () => {
