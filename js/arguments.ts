@@ -1,4 +1,5 @@
 // Checks at the door, so that a wrong argument is a TypeError that names it.
+import { member } from "./schema/member.js";
 
 export type Rule = [expected: string, holds: (value: unknown) => boolean];
 
@@ -16,15 +17,20 @@ export const FRACTION: Rule = [
   "a fraction from 0 to 1",
   (value) => typeof value === "number" && value >= 0 && value <= 1,
 ];
-export const OBJECT: Rule = [
-  "an object",
-  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+export const OBJECT: Rule = ["an object", isObject];
+export const withMethod = (expected: string, method: string): Rule => [
+  expected,
+  (value) => typeof member(value, method) === "function",
 ];
 export const STRING_OR_NULL: Rule = ["a string", (value) => value === null || typeof value === "string"];
 
 /** One rule for each option. */
 export function rules<Options>(byName: Record<keyof Options, Rule>): Map<string, Rule> {
   return new Map(Object.entries(byName));
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function show(value: unknown): string {
@@ -38,9 +44,7 @@ export function checkString(name: string, value: unknown): asserts value is stri
 }
 
 export function checkIsObject(options: unknown): asserts options is object {
-  if (typeof options !== "object" || options === null || Array.isArray(options)) {
-    throw new TypeError(`\`options\` must be an object, not ${show(options)}`);
-  }
+  if (!isObject(options)) throw new TypeError(`\`options\` must be an object, not ${show(options)}`);
 }
 
 /** An option that is `undefined` counts as absent. */

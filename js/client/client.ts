@@ -1,6 +1,5 @@
 import { onAbort, SIGNAL } from "../abort.js";
-import { checkOptions, OBJECT, rules, show } from "../arguments.js";
-import { isObject } from "../guardrails/protocols/exchange.js";
+import { checkOptions, isObject, OBJECT, rules, show } from "../arguments.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { Toolset } from "../rescue/toolset.js";
 import { type Answer, type Done, drive, type Job, type Known } from "./drive.js";

@@ -1,6 +1,5 @@
 // A client's options, checked and put into the form that Rust reads. No error here repeats what may be a credential.
-import { checkIsObject, checkOptions, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
-import { isObject } from "../guardrails/protocols/exchange.js";
+import { checkIsObject, checkOptions, isObject, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
 import { SAMPLING_RULES } from "./sampling.js";
 import type { BackendName, ClientOptions } from "./types.js";
 

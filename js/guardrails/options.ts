@@ -1,9 +1,8 @@
 // The options that the facade and its components share, checked and put into the form that Rust reads.
-import { ofType, type Rule, show, wholeNumber } from "../arguments.js";
+import { isObject, ofType, type Rule, show, wholeNumber } from "../arguments.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
 import type { Rules } from "./core.js";
-import { isObject } from "./protocols/exchange.js";
 import type { ErrorTrackerOptions, StepEnforcerOptions, ToolChoice } from "./types.js";
 
 /** The counters are 32 bits wide, and stop there. */

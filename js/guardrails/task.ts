@@ -1,6 +1,5 @@
-import { checkString, show } from "../arguments.js";
+import { checkString, isObject, show } from "../arguments.js";
 import { ask, type Change, type Operations, type Rules, type State, type Status, type Turn } from "./core.js";
-import { isObject } from "./protocols/exchange.js";
 import type { Nudge } from "./types.js";
 import { jsonOf } from "./values.js";
 

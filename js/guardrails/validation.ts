@@ -1,12 +1,12 @@
 // Rust reads the response, the tools' own validators have the last word, and Rust is asked again if they object.
-import { checkOptions, rules, STRING_OR_NULL, show } from "../arguments.js";
+import { checkOptions, isObject, rules, STRING_OR_NULL, show } from "../arguments.js";
 import { upToLimit } from "../repair/options.js";
 import type { Toolset } from "../rescue/toolset.js";
 import type { FieldError } from "../schema/types.js";
 import { parseRevived } from "../wasm/revive.js";
 import { ask, type Turn, type TurnCall } from "./core.js";
 import { exchangeOf } from "./protocols/detect.js";
-import { type Exchange, isObject } from "./protocols/exchange.js";
+import type { Exchange } from "./protocols/exchange.js";
 import type { CheckOptions, Nudge, RetryNudge, ToolCall } from "./types.js";
 import { jsonOf, withOriginals } from "./values.js";
 

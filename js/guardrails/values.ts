@@ -1,6 +1,6 @@
 // Arguments that come as values rather than text: into JSON for Rust, and back without losing what JSON lacks.
+import { isObject } from "../arguments.js";
 import { member } from "../schema/member.js";
-import { isObject } from "./protocols/exchange.js";
 
 /** The parser's limit, less a level for an object round the value. */
 const MAX_DEPTH = 511;

@@ -2,6 +2,7 @@ import { SIGNAL } from "../abort.js";
 import { checkIsObject, checkOptions, ofType, rules, wholeNumber } from "../arguments.js";
 import type { ChatMessage, Content, LLMClient } from "../client/types.js";
 import { exchangeOf } from "../guardrails/protocols/detect.js";
+import { textOf } from "../guardrails/protocols/exchange.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { isValid, repairOutputAsync, retryPrompt } from "../repair/api.js";
 import type { Options, RepairResult } from "../repair/types.js";
@@ -9,7 +10,7 @@ import { schemaForModel } from "../schema/for-model.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { withCore } from "../wasm/instance.js";
 import { ask } from "./ask.js";
-import { isContent, textOf } from "./messages.js";
+import { isContent } from "./messages.js";
 import { CLIENT } from "./options.js";
 
 interface Asking {
@@ -77,7 +78,7 @@ function withInstruction(messages: readonly ChatMessage[], jsonSchema: string): 
   const instruction = `Reply with one JSON value and nothing else. It has to satisfy this JSON Schema:\n${jsonSchema}`;
   const [first, ...rest] = messages;
   if (first?.role !== "system") return [{ role: "system", content: instruction }, ...messages];
-  return [{ ...first, content: `${textOf(first.content ?? "")}\n\n${instruction}` }, ...rest];
+  return [{ ...first, content: `${textOf(first.content)}\n\n${instruction}` }, ...rest];
 }
 
 /**

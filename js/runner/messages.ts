@@ -1,6 +1,5 @@
-import { show } from "../arguments.js";
+import { isObject, show } from "../arguments.js";
 import type { Content } from "../client/types.js";
-import { isObject } from "../guardrails/protocols/exchange.js";
 
 export type MessageType =
   | "system_prompt"
@@ -82,10 +81,4 @@ export function sentUnder(policy: ReasoningReplay, messages: readonly Message[])
   const isReasoning = (message: Message) => message.metadata.type === "reasoning";
   const newest = policy === "keep-last" ? messages.findLast(isReasoning) : undefined;
   return (message) => policy === "full" || message === newest || !isReasoning(message);
-}
-
-export function textOf(content: Content): string {
-  return typeof content === "string"
-    ? content
-    : content.map((part) => (part.type === "text" ? part.text : "")).join("");
 }

@@ -1,8 +1,7 @@
 import { SIGNAL } from "../abort.js";
-import { OBJECT, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
+import { OBJECT, ofType, oneOf, rules, wholeNumber, withMethod } from "../arguments.js";
 import type { LLMClient, StreamChunk } from "../client/types.js";
 import { ERROR_RULES, STEP_RULES } from "../guardrails/options.js";
-import { member } from "../schema/member.js";
 import type { ContextManager } from "./context/manager.js";
 import type { GivenMessage, Message, ReasoningReplay } from "./messages.js";
 
@@ -43,10 +42,6 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
-export const withMethod = (expected: string, method: string): Rule => [
-  expected,
-  (value) => typeof member(value, method) === "function",
-];
 export const CLIENT = withMethod("a client, such as createClient gives", "send");
 
 export const RUNNER_RULES = rules<RunnerOptions>({

@@ -1,7 +1,9 @@
 // The history as a client is given it.
+
 import type { ChatMessage, LLMClient } from "../client/types.js";
+import { textOf } from "../guardrails/protocols/exchange.js";
 import { wellFormedJson } from "../guardrails/values.js";
-import { type Message, type PastCall, type ReasoningReplay, sentUnder, textOf } from "./messages.js";
+import { type Message, type PastCall, type ReasoningReplay, sentUnder } from "./messages.js";
 
 const NO_RESULT = "[No result]";
 
@@ -45,7 +47,7 @@ export function transcriptOf(
     const reasoning = messages[index - 1]?.metadata.type === "reasoning" ? transcript.pop()?.content : "";
     transcript.push({
       role: "assistant",
-      content: [textOf(reasoning ?? ""), textOf(content)].filter(Boolean).join("\n\n"),
+      content: [textOf(reasoning), textOf(content)].filter(Boolean).join("\n\n"),
       tool_calls: toolCalls.map((it) => ({
         id: it.callId,
         type: "function",

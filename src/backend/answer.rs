@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Backend;
 use super::body::Expected;
 use crate::chat::{Reply, ToolChoice, Usage, WireCall, error_text};
-use crate::json::{Kind, parse_strict};
+use crate::json::parse_object;
 use crate::repair::Output;
 use crate::repair::reasoning::split_leading;
 use crate::rescue::{Finish, Rescue, RescueOptions, Toolbox, rescue};
@@ -144,8 +144,7 @@ impl Answer {
 
 impl AnswerCall {
     fn new(tool: String, id: Option<String>, args: String) -> Self {
-        let is_sound =
-            parse_strict(&args).is_ok_and(|tree| tree.root().kind() == Kind::Object && !tree.may_hide_loss());
+        let is_sound = parse_object(&args).is_some_and(|tree| !tree.may_hide_loss());
         Self { tool, id, args, is_sound }
     }
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Loss;
-use crate::guardrails::{Guard, Nudge, Response, Turn, ValidateOptions, validate};
+use crate::guardrails::{CUT_IN_CALL, Guard, Nudge, Response, Turn, ValidateOptions, validate};
 use crate::rescue::{Finish, Toolbox, Verdicts};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -37,7 +37,7 @@ impl Policy {
             Some(Loss::SwallowedCall) if !turn.calls.is_empty() => return turn,
             Some(Loss::IgnoredToolChoice) if turn.nudge.is_some() => return turn,
             Some(Loss::IgnoredToolChoice) => "That is not the tool that you were told to call.",
-            Some(_) if response.finish_reason == Finish::Interrupted => "Your reply was cut off inside a tool call.",
+            Some(_) if response.finish_reason == Finish::Interrupted => CUT_IN_CALL,
             Some(_) => "Your tool call could not be read.",
         };
         Turn {

@@ -128,7 +128,7 @@ impl Decoder {
             (Wire::OpenAi, _) => openai::read(root, is_whole, &mut self.draft),
             (Wire::Ollama, _) => ollama::read(root, &mut self.draft),
             (Wire::Anthropic, true) => anthropic::read_whole(root, &mut self.draft),
-            (Wire::Anthropic, false) => anthropic::read_event(root, &mut self.draft),
+            (Wire::Anthropic, false) => return anthropic::read_event(root, &mut self.draft),
         };
         match (is_whole, is_understood) {
             (true, true) => self.draft.is_over = true,

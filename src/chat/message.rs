@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::json::{Kind, Lookup, ToJson, Value, parse_strict, quoted};
+use crate::json::{Kind, Lookup, ToJson, Value, parse_object, quoted};
 
 /// Text as it stands between the quotes of a JSON string. It can be joined and written without being decoded.
 #[derive(Clone, Debug, Default)]
@@ -83,16 +83,14 @@ pub enum Part<'t> {
 pub struct PastCall<'t> {
     pub id: Option<Value<'t>>,
     pub name: Option<Value<'t>>,
-    /// JSON text in a string, or an object.
+    /// JSON text in a string.
     arguments: Option<Value<'t>>,
 }
 
 impl<'t> PastCall<'t> {
     /// A JSON object. Servers refuse a history with anything else.
     pub fn arguments(&self) -> Cow<'t, str> {
-        let is_object = |json: &Cow<str>| parse_strict(json).is_ok_and(|tree| tree.root().kind() == Kind::Object);
-        let as_object = self.arguments.of_kind(Kind::Object).map(|object| object.json().into());
-        as_object.or_else(|| self.arguments.string().filter(is_object)).unwrap_or("{}".into())
+        self.arguments.string().filter(|json| parse_object(json).is_some()).unwrap_or("{}".into())
     }
 }
 
@@ -115,7 +113,7 @@ impl<'t> Message<'t> {
         Self { role, parts, calls: Vec::new(), call_id: None, tool: None, thinking_blocks: None, source: None }
     }
 
-    /// From OpenAI's form, or Ollama's.
+    /// From OpenAI's form. A result may have Ollama's `tool_name`.
     pub fn read(source: Value<'t>) -> Self {
         let role = match source.at("role").string().as_deref() {
             Some("system" | "developer") => Role::System,

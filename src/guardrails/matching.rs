@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::json::{Kind, Tree, Value, parse_strict, quoted};
+use crate::json::{Kind, Value, parse_object, parse_strict, quoted};
 
 /// A call, as far as steps and prerequisites care.
 #[derive(Clone, Copy, Debug)]
@@ -23,10 +23,6 @@ impl Invocation<'_> {
         let wanted = tree.root().members().filter(|member| is_wanted(&member.key.text()));
         wanted.map(|member| match_key(self.tool, &member.key.text(), &canonical(member.value))).collect()
     }
-}
-
-pub(super) fn parse_object(json: &str) -> Option<Tree<'_>> {
-    parse_strict(json).ok().filter(|tree| tree.root().kind() == Kind::Object)
 }
 
 pub(super) fn match_key(tool: &str, argument: &str, value: &str) -> String {

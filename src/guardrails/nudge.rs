@@ -15,6 +15,7 @@ const QUOTED_PROBLEM: usize = 3000;
 /// Backends refuse an empty assistant message, and some templates refuse two user messages in a row.
 pub(super) const EMPTY_REPLY: &str = "(empty reply)";
 pub(super) const BLAMELESS: &str = "This call was not run, because another call in the same reply was refused.";
+pub const CUT_IN_CALL: &str = "Your reply was cut off inside a tool call.";
 pub const GIVEN_UP: &str = "This call was not run.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,7 +81,7 @@ impl Nudge {
     /// For a call that does not even say which tool it is for.
     pub(super) fn unreadable(rejection: &Rejection) -> Self {
         Self::lost_call(match rejection.reason {
-            Refusal::Truncated => "Your reply was cut off inside a tool call.",
+            Refusal::Truncated => CUT_IN_CALL,
             _ => &rejection.message,
         })
     }

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::matching::parse_object;
 use super::nudge::EMPTY_REPLY;
 use super::{Nudge, Turn, TurnCall};
+use crate::json::parse_object;
 use crate::repair::Output;
 use crate::rescue::{
     Attempt, Call, Finish, Refusal, Rejection, RescueOptions, Toolbox, Verdicts, rescue, verify_native,

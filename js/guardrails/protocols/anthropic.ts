@@ -1,5 +1,6 @@
+import { isObject } from "../../arguments.js";
 import type { Answer } from "../core.js";
-import { type Exchange, isObject, type SettledTurn, stringAt, textOf } from "./exchange.js";
+import { type Exchange, type SettledTurn, stringAt, textOf } from "./exchange.js";
 
 type Block = Record<string, unknown>;
 

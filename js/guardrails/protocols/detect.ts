@@ -1,7 +1,7 @@
-import { show } from "../../arguments.js";
+import { isObject, show } from "../../arguments.js";
 import { member } from "../../schema/member.js";
 import { anthropicExchange, isAnthropic } from "./anthropic.js";
-import { type Exchange, isObject, type ReceivedCall, stringAt } from "./exchange.js";
+import { type Exchange, type ReceivedCall, stringAt } from "./exchange.js";
 import { openAIExchange } from "./openai.js";
 
 export function exchangeOf(response: unknown): Exchange {

@@ -26,10 +26,6 @@ export interface Exchange {
   messages(turn: SettledTurn, answers: Answer[]): unknown[];
 }
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function stringAt(value: unknown, ...path: string[]): string | undefined {
   const found = member(value, ...path);
   return typeof found === "string" ? found : undefined;

@@ -1,6 +1,7 @@
+import { isObject } from "../../arguments.js";
 import { member } from "../../schema/member.js";
 import type { Answer } from "../core.js";
-import { type Exchange, isObject, type ReceivedCall, stringAt, textOf } from "./exchange.js";
+import { type Exchange, type ReceivedCall, stringAt, textOf } from "./exchange.js";
 
 export function openAIExchange(message: Record<string, unknown>): Exchange {
   // Some backends need their own fields back, such as `reasoning_content`, or a signature on a call.

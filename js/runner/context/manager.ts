@@ -1,5 +1,4 @@
-import { checkOptions, FRACTION, ofType, rules, show, wholeNumber } from "../../arguments.js";
-import { member } from "../../schema/member.js";
+import { checkOptions, FRACTION, ofType, rules, show, wholeNumber, withMethod } from "../../arguments.js";
 import { ContextBudgetExceeded } from "../errors.js";
 import type { Message, ReasoningReplay } from "../messages.js";
 import { sizesOf, tokensIn } from "./size.js";
@@ -28,7 +27,7 @@ export interface ContextManagerOptions {
 
 const [wholeTokens, isWholeTokens] = wholeNumber(1);
 const RULES = rules<ContextManagerOptions>({
-  strategy: ["an object with a `compact` method", (value) => typeof member(value, "compact") === "function"],
+  strategy: withMethod("an object with a `compact` method", "compact"),
   budgetTokens: [`${wholeTokens}, or null`, (value) => value === null || isWholeTokens(value)],
   onCompact: ofType("function"),
   contextThresholds: ["a list of fractions", (value) => Array.isArray(value) && value.every(FRACTION[1])],

@@ -1,4 +1,5 @@
-import { type Message, type ReasoningReplay, sentUnder, textOf } from "../messages.js";
+import { textOf } from "../../guardrails/protocols/exchange.js";
+import { type Message, type ReasoningReplay, sentUnder } from "../messages.js";
 import { argumentsText } from "../transcript.js";
 
 /** How many characters each message adds to a request. */

@@ -1,7 +1,10 @@
 // The built-in strategies. Rust makes the plan from an outline of each message: see `src/runner/compaction.rs`.
+
 import { checkOptions, FRACTION, rules, wholeNumber } from "../../arguments.js";
+import { textOf } from "../../guardrails/protocols/exchange.js";
+import { once } from "../../lazy.js";
 import { withCore } from "../../wasm/instance.js";
-import { type Message, type ReasoningReplay, textOf } from "../messages.js";
+import type { Message, ReasoningReplay } from "../messages.js";
 import { sizesOf, tokensIn } from "./size.js";
 
 export interface CompactContext {
@@ -57,8 +60,8 @@ class PlannedCompact implements CompactStrategy {
   }
 
   compact(messages: readonly Message[], budgetTokens: number, context: CompactContext = {}): [Message[], number] {
-    const sizes = sizesOf(messages, context.reasoningReplay ?? "full");
-    const tokens = context.tokens ?? tokensIn(sizes);
+    const sizes = once(() => sizesOf(messages, context.reasoningReplay ?? "full"));
+    const tokens = context.tokens ?? tokensIn(sizes());
     const triggers = this.#thresholds.map((fraction) => Math.floor(budgetTokens * fraction));
     // Most iterations end here, and need no outline.
     if (triggers.every((trigger) => tokens < trigger)) return [[...messages], 0];
@@ -67,7 +70,7 @@ class PlannedCompact implements CompactStrategy {
       kind: metadata.type,
       isResult: role === "tool",
       step: metadata.stepIndex,
-      size: sizes[index],
+      size: sizes()[index],
       length: textOf(content).length,
       isCut: metadata.originalType !== undefined,
     }));

@@ -12,13 +12,12 @@ pub fn read_whole(message: Value, draft: &mut Draft) -> bool {
     message.at("type").is("message") || message.at("content").items().next().is_some()
 }
 
-/// Returns whether `event` was one.
-pub fn read_event(event: Value, draft: &mut Draft) -> bool {
+pub fn read_event(event: Value, draft: &mut Draft) {
     let (index, delta) = (event.at("index").count(), event.at("delta"));
     match event.at("type").string().as_deref() {
         Some("message_start") => read_ending(None, event.at("message").at("usage"), draft),
         Some("content_block_start") => {
-            let Some(block) = event.at("content_block") else { return false };
+            let Some(block) = event.at("content_block") else { return };
             // The input is `{}` here when its pieces are to follow.
             if let Some(place) = read_block(block, index, draft) {
                 draft.add_arguments(place, block.at("input").filter(|input| !input.is_empty()));
@@ -34,9 +33,8 @@ pub fn read_event(event: Value, draft: &mut Draft) -> bool {
         }
         Some("message_delta") => read_ending(delta.at("stop_reason"), event.at("usage"), draft),
         Some("message_stop") => draft.is_over = true,
-        _ => return false,
+        _ => {}
     }
-    true
 }
 
 /// Returns the place of the call, if the block is one.

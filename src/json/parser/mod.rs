@@ -136,6 +136,11 @@ pub fn parse_strict(text: &str) -> Result<Tree<'_>, SyntaxError> {
     }
 }
 
+/// The tree of `text`, if that is a valid JSON object.
+pub fn parse_object(text: &str) -> Option<Tree<'_>> {
+    parse_strict(text).ok().filter(|tree| tree.root().kind() == Kind::Object)
+}
+
 /// As [`parse_strict`], with no copy of a large text.
 pub fn parse_owned(text: String) -> Result<Tree<'static>, SyntaxError> {
     let tree = parse_strict(&text)?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::json_body::{self, TWO_SETS, body_of, has_stray_argument, may_hide_cut};
 use super::{Context, Read, is_code_tag};
-use crate::json::{Excerpts, Fix, Kind, Member, Parsed, Peek, Value, parse_strict};
+use crate::json::{Excerpts, Fix, Kind, Member, Parsed, Peek, Value, parse_object};
 use crate::repair::Edit;
 use crate::rescue::Tool;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
@@ -58,7 +58,7 @@ pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read>
 
 /// Ollama hands on `{"tool": "note", "args": {..}}` whole, as the arguments of `note`. This is the span of the real ones.
 pub fn enveloped_arguments(arguments: &str, tool: &Tool) -> Option<Range<usize>> {
-    let tree = parse_strict(arguments).ok().filter(|tree| tree.root().kind() == Kind::Object)?;
+    let tree = parse_object(arguments)?;
     let find = |keys: &[&str]| {
         let mut members = tree.root().members();
         members.find(|member| keys.contains(&&*member.key.text()) && !tool.declares(&member.key.text()))
