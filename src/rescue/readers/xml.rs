@@ -118,11 +118,8 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     let name = &cursor.text()[opener.name];
     let is_own_line = cursor.starts_line();
     // Without its wrapper a call is still surely one, if it names a tool, starts a line and is closed.
-    let is_meant = |mut ahead: Cursor| -> Peek<bool> {
-        let is_likely = is_own_line && ahead.tools.find(name).is_some();
-        let body = if is_likely { ahead.take_while(LOOK_AHEAD, |_| true)? } else { "" };
-        Ok(["</function>", "</invoke>"].iter().any(|closer| body.contains(closer)))
-    };
+    let is_meant =
+        |body: Cursor| -> Peek<bool> { Ok(is_own_line && body.tools.find(name).is_some() && is_closed_soon(body)?) };
     cursor = cursor.moved_to(opener.end).after_blanks()?;
     let or_unreadable = |read: Read| match read {
         Read::Nothing if context.is_marked || is_meant(cursor)? => {
@@ -138,6 +135,14 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
         return Ok(Read::Dangling);
     }
     or_unreadable(parameters(cursor, context, name)?)
+}
+
+/// Each opener in a run of them comes here, so it skips to the slashes.
+fn is_closed_soon(cursor: Cursor) -> Peek<bool> {
+    let rest = cursor.rest().as_bytes();
+    let window = if cursor.source.byte(cursor.at + LOOK_AHEAD)?.is_some() { &rest[..LOOK_AHEAD] } else { rest };
+    let is_closer = |tag: &[u8]| tag.starts_with(b"</function>") || tag.starts_with(b"</invoke>");
+    Ok(memchr::memchr_iter(b'/', window).any(|slash| is_closer(&window[slash.saturating_sub(1)..])))
 }
 
 fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
