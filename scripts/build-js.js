@@ -6,6 +6,7 @@ import { root, run } from "./run.js";
 
 const compiled = join(root, "target/wasm-pack");
 const pkg = join(root, "pkg");
+const SUBPATHS = ["runner", "proxy", "node"];
 
 function write(path, text) {
   mkdirSync(join(pkg, path, ".."), { recursive: true });
@@ -20,7 +21,7 @@ async function glueFactory() {
   const { outputFiles } = await build({
     stdin: {
       contents:
-        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask, planCompaction, isInterrupted, ClientCall, WorkflowRun } from "./llmend.js";',
+        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask, planCompaction, isInterrupted, proxyError, proxyForward, proxyFailure, proxyCount, ClientCall, WorkflowRun, ProxyExchange } from "./llmend.js";',
       resolveDir: compiled,
     },
     bundle: true,
@@ -70,7 +71,7 @@ function notices({ inputs }) {
     if (!licence) throw new Error(`${name} is bundled, but has no licence file`);
     return `${name} ${version}\n\n${readFileSync(join(root, folder, licence), "utf8").trim()}\n`;
   });
-  return ["cli.js contains these packages.\n", ...sections].join(`\n${"-".repeat(80)}\n\n`);
+  return ["The command and llmend/node contain these packages.\n", ...sections].join(`\n${"-".repeat(80)}\n\n`);
 }
 
 for (const name of readdirSync(pkg)) {
@@ -81,7 +82,11 @@ write("binary.js", `export default "${readFileSync(join(compiled, "llmend_bg.was
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { index: "js/index.ts", runner: "js/runner/index.ts", cli: "js/cli/main.ts" },
+  entryPoints: {
+    index: "js/index.ts",
+    cli: "js/cli/main.ts",
+    ...Object.fromEntries(SUBPATHS.map((name) => [name, `js/${name}/index.ts`])),
+  },
   outdir: pkg,
   bundle: true,
   splitting: true,
@@ -94,12 +99,12 @@ const { metafile } = await build({
   metafile: true,
 });
 chmodSync(join(pkg, "cli.js"), 0o755);
-write("cli.LICENSES.txt", notices(metafile));
+write("LICENSES.txt", notices(metafile));
 
 run(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"]);
 
 // `require` reaches the same module as `import`. TypeScript needs declarations that it takes for CommonJS.
 write("cjs/package.json", '{ "type": "commonjs" }\n');
 write("cjs/index.js", 'module.exports = require("../index.js");\n');
-write("cjs/runner/index.js", 'module.exports = require("../../runner.js");\n');
+for (const name of SUBPATHS) write(`cjs/${name}/index.js`, `module.exports = require("../../${name}.js");\n`);
 cpSync(join(pkg, "types"), join(pkg, "cjs"), { recursive: true });

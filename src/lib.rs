@@ -18,5 +18,7 @@ pub mod backend;
 
 pub mod runner;
 
+pub mod proxy;
+
 #[cfg(target_arch = "wasm32")]
 mod bindings;

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { addAnalyze } from "./commands/analyze.js";
+import { addProxy, splitAtExtraFlags } from "./commands/proxy.js";
 import { addRepair } from "./commands/repair.js";
 import { addRescue } from "./commands/rescue.js";
 import { EXIT_USAGE } from "./exit.js";
@@ -16,6 +17,7 @@ Examples:
   echo "Sure! {name: 'Ada',}" | llmend repair
   llmend analyze reply.txt
   llmend rescue reply.txt --tools tools.json
+  llmend proxy --backend-url http://127.0.0.1:8080 --backend llamaserver
 
 Exit status: 0 on success, 1 on a refusal, 2 on wrong usage.`;
 
@@ -31,9 +33,11 @@ const program = new Command("llmend")
 addRepair(program);
 addAnalyze(program);
 addRescue(program);
+const [args, extraFlags] = splitAtExtraFlags(process.argv);
+addProxy(program, extraFlags);
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(args);
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;

@@ -2,7 +2,7 @@ import { onAbort, SIGNAL } from "../abort.js";
 import { checkOptions, isObject, OBJECT, rules, show } from "../arguments.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { Toolset } from "../rescue/toolset.js";
-import { type Answer, type Done, drive, type Job, type Known } from "./drive.js";
+import { type Answer, type Done, drive, type Job, type Known, resultOf } from "./drive.js";
 import { ContextDiscoveryError, RunnerError } from "./errors.js";
 import { type Config, configOf } from "./options.js";
 import { errorOf, responseOf } from "./response.js";
@@ -141,11 +141,4 @@ function withArgumentsAsText(message: ChatMessage): ChatMessage {
     function: { ...call.function, arguments: asText(call.function.arguments) },
   }));
   return { ...message, tool_calls: calls };
-}
-
-async function resultOf<Result>(generator: AsyncGenerator<unknown, Result>): Promise<Result> {
-  for (;;) {
-    const step = await generator.next();
-    if (step.done) return step.value;
-  }
 }

@@ -1,12 +1,12 @@
 // Does the waiting for one model call. Rust says what to send and what the bytes mean: see `src/bindings/client.rs`.
-import { abortable, onAbort, sleep } from "../abort.js";
-import { member } from "../schema/member.js";
+import { sleep } from "../abort.js";
 import { type Held, hold } from "../wasm/instance.js";
 import type { ClientCall } from "../wasm/protocol.js";
 import { encodeOutput } from "../wasm/utf8.js";
 import type { BackendReason } from "./errors.js";
+import { type Ended, type Fetch, HttpExchange } from "./exchange.js";
 import type { Config } from "./options.js";
-import type { ClientOptions, Constraint, Loss, StreamChunk, Usage } from "./types.js";
+import type { Constraint, Loss, StreamChunk, Usage } from "./types.js";
 
 /** What a client has learnt of its server. Its other parts are Rust's own. */
 export interface Known {
@@ -48,7 +48,7 @@ export interface Job {
   tools?: string;
   constraint?: Constraint;
   isStreamed: boolean;
-  fetch: ClientOptions["fetch"];
+  fetch: Fetch | undefined;
   signal: AbortSignal;
 }
 
@@ -71,60 +71,29 @@ export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
   }
 }
 
-/** Node's own limits on silence. */
-const TIMEOUT_CODE = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/;
-
 async function* exchange(call: Held<ClientCall>, { config, fetch, signal }: Job): AsyncGenerator<StreamChunk, Step> {
-  const request = new AbortController();
-  const stopListening = onAbort(signal, () => request.abort(signal.reason));
-  let failure: { cause: unknown } | undefined;
-  let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
-
-  /** The clock runs only while the server is awaited, and not while the caller handles a chunk. */
-  async function fromServer<T>(work: Promise<T>): Promise<T | undefined> {
-    const timer = setTimeout(() => request.abort(), config.timeout * 1000);
-    try {
-      return await abortable(work, request.signal);
-    } catch (cause) {
-      signal.throwIfAborted();
-      failure = { cause };
-    } finally {
-      clearTimeout(timer);
-    }
-  }
-
+  const http = new HttpExchange(config.timeout, signal);
+  let ended: Ended;
   try {
-    const response = await fromServer(call.use((it) => it.send(request.signal, fetch)));
-    if (!failure) reader = open(call, response);
-    while (reader) {
-      const bytes = (await fromServer(reader.read()))?.value;
+    const response = await http.open((signal) => call.use((it) => it.send(signal, fetch)));
+    const retryAfter = Number.parseFloat(response?.headers.get("retry-after") ?? "");
+    if (response) call.use((it) => it.open(response.status, retryAfter >= 0 ? retryAfter : undefined));
+    for (;;) {
+      const bytes = await http.read();
       if (!bytes) break;
       const step: Step = JSON.parse(call.use((it) => it.push(bytes)));
       yield* step.deltas;
       if (step.next === "close") break;
     }
   } finally {
-    stopListening();
-    // This is what stops the model, if the caller has left.
-    reader?.cancel().catch(() => {});
+    ended = http.close();
   }
-
-  const code = codeOf(failure?.cause);
-  const isTimedOut = request.signal.aborted || TIMEOUT_CODE.test(code ?? "");
-  const ending = !failure ? "complete" : isTimedOut ? "timedOut" : "failed";
-  return { ...JSON.parse(call.use((it) => it.close(ending, code))), ...failure };
+  return { ...JSON.parse(call.use((it) => it.close(ended.ending, ended.code))), cause: ended.cause };
 }
 
-function open(call: Held<ClientCall>, response: Response | undefined) {
-  if (typeof response?.status !== "number" || !response.headers || (response.body && !response.body.getReader)) {
-    throw new TypeError("`fetch` must return a standard Response, whose body is a web stream");
+export async function resultOf<Result>(generator: AsyncGenerator<unknown, Result>): Promise<Result> {
+  for (;;) {
+    const step = await generator.next();
+    if (step.done) return step.value;
   }
-  const retryAfter = Number.parseFloat(response.headers.get("retry-after") ?? "");
-  call.use((it) => it.open(response.status, retryAfter >= 0 ? retryAfter : undefined));
-  return response.body?.getReader();
-}
-
-function codeOf(error: unknown): string | undefined {
-  const code = member(error, "cause", "code") ?? member(error, "code");
-  return typeof code === "string" && /^\w{1,40}$/.test(code) ? code : undefined;
 }

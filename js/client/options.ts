@@ -11,7 +11,7 @@ interface Defaults {
   transportRetries?: number;
 }
 
-const BACKENDS: Record<BackendName, Defaults> = {
+export const BACKENDS: Record<BackendName, Defaults> = {
   llamaserver: { baseUrl: "http://127.0.0.1:8080" },
   llamafile: { baseUrl: "http://127.0.0.1:8080" },
   ollama: { baseUrl: "http://127.0.0.1:11434", needsModel: true },
@@ -21,10 +21,11 @@ const BACKENDS: Record<BackendName, Defaults> = {
 };
 
 /** A timer of more than 2³¹ milliseconds fires at once. */
-const LONGEST_TIMEOUT = 2_000_000;
+export const LONGEST_TIMEOUT = 2_000_000;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
-const CHECKED_APART: Rule = ["", () => true];
+export const CHECKED_APART: Rule = ["", () => true];
+export const SECONDS: Rule = ["a number of seconds above 0", (value) => typeof value === "number" && value > 0];
 
 const RULES = rules<ClientOptions>({
   backend: oneOf(Object.keys(BACKENDS)),
@@ -33,7 +34,7 @@ const RULES = rules<ClientOptions>({
   apiKey: CHECKED_APART,
   capability: oneOf(["native", "prompt"]),
   headers: CHECKED_APART,
-  timeout: ["a number of seconds above 0", (value) => typeof value === "number" && value > 0],
+  timeout: SECONDS,
   fetch: ofType("function"),
   contextLength: wholeNumber(1),
   slotId: wholeNumber(0),
@@ -54,7 +55,7 @@ export function configOf(options: ClientOptions) {
   }
   return {
     backend,
-    ...addressOf(options.baseUrl ?? baseUrl),
+    ...addressOf("baseUrl", options.baseUrl ?? baseUrl, "`apiKey` or `headers`"),
     apiKey: options.apiKey === undefined ? undefined : headerValue("apiKey", options.apiKey) || undefined,
     headers: headersOf(options.headers ?? {}),
     model: model || undefined,
@@ -66,13 +67,14 @@ export function configOf(options: ClientOptions) {
   };
 }
 
-function addressOf(baseUrl: string | undefined): { origin: string; path: string; query: string } {
-  if (baseUrl === undefined) throw new TypeError('`baseUrl` is required for the backend "openai"');
-  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+/** `instead` names the options that take a credential. */
+export function addressOf(option: string, address: string | undefined, instead: string) {
+  if (address === undefined) throw new TypeError(`\`${option}\` is required for the backend "openai"`);
+  const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    throw new TypeError("`baseUrl` must be a URL that starts with http:// or https://");
+    throw new TypeError(`\`${option}\` must be a URL that starts with http:// or https://`);
   }
-  if (url.username || url.password) throw new TypeError("`baseUrl` must hold no credential; use `apiKey` or `headers`");
+  if (url.username || url.password) throw new TypeError(`\`${option}\` must hold no credential; use ${instead}`);
   return { origin: url.origin, path: url.pathname.replace(/\/+$/, ""), query: url.search };
 }
 
@@ -86,7 +88,7 @@ function headersOf(headers: unknown): [string, string][] {
 }
 
 /** A key that was read from a file often ends in a line break. */
-function headerValue(option: string, value: unknown): string {
+export function headerValue(option: string, value: unknown): string {
   if (typeof value === "string" && HEADER_VALUE.test(value.trim())) return value.trim();
   throw new TypeError(`\`${option}\` must be a string with only characters that a header can carry`);
 }

@@ -72,13 +72,29 @@ export interface RescueReply {
   reasoning?: string;
 }
 
+export type Ending = "complete" | "timedOut" | "failed";
+
 /** Each string that it returns is a step as JSON, whose shape is in `js/client/drive.ts`. */
 export interface ClientCall {
   start(): string;
   send(signal: AbortSignal, fetch: unknown): Promise<Response>;
   open(status: number, retryAfter: number | undefined): void;
   push(bytes: Uint8Array): string;
-  close(ending: "complete" | "timedOut" | "failed", code: string | undefined): string;
+  close(ending: Ending, code: string | undefined): string;
+  free(): void;
+}
+
+/** Its strings are JSON, whose shapes are in `js/proxy/relay.ts`. */
+export interface ProxyExchange {
+  start(): string;
+  send(signal: AbortSignal, fetch: unknown): Promise<Response>;
+  open(status: number): void;
+  /** Returns whether the rest of the body need not be read. */
+  push(bytes: Uint8Array): boolean;
+  close(ending: Ending, code: string | undefined): string;
+  beat(): void;
+  take(): Uint8Array<ArrayBuffer>;
+  report(): string;
   free(): void;
 }
 
@@ -94,6 +110,23 @@ export interface Core {
   restoreTask(saved: string): string;
   planCompaction(request: string): string;
   isInterrupted(finishReason: string | undefined): boolean;
+  proxyError(protocol: string, status: number, code: string, message: string, isEvent: boolean): string;
+  proxyForward(
+    config: string,
+    route: string,
+    body: string | undefined,
+    signal: AbortSignal,
+    fetch: unknown,
+  ): Promise<Response>;
+  proxyFailure(
+    config: string,
+    ending: Ending,
+    code: string | undefined,
+    status: number | undefined,
+    body: string,
+  ): string;
+  proxyCount(setup: string, body: Uint8Array): string;
+  ProxyExchange: new (setup: string, body: Uint8Array) => ProxyExchange;
   ClientCall: new (setup: string, tools: string, chat: Uint8Array | undefined) => ClientCall;
   WorkflowRun: new (settings: string, tools: string) => { on(event: string): string; free(): void };
 }

@@ -50,13 +50,9 @@ const PARSE_FAILURE: &str = "Failed to parse input";
 const CALL_MARKERS: [&str; 2] = ["<tool_call", "<function="];
 
 impl Answer {
-    pub(super) fn of(reply: Reply, backend: Backend, expected: &Expected, tools: &Toolbox) -> Self {
-        let Reply { content, reasoning, calls, mut finish_reason, usage, thinking_blocks } = reply;
-        // A call with no arguments yet looks like one that needs none.
-        let may_be_cut = expected.may_stop_in_call || (expected.is_streamed && finish_reason.is_none());
-        if may_be_cut && calls.last().is_some_and(|call| call.arguments.trim().is_empty()) {
-            finish_reason = Some("incomplete".to_owned());
-        }
+    pub(super) fn of(mut reply: Reply, backend: Backend, expected: &Expected, tools: &Toolbox) -> Self {
+        expected.mark_cut_call(&mut reply);
+        let Reply { content, reasoning, calls, finish_reason, usage, thinking_blocks, .. } = reply;
         let is_cut = Finish::from(finish_reason.clone()) == Finish::Interrupted;
         let (inline, content) = split_leading(&content);
         let mut answer = Self {
@@ -148,7 +144,7 @@ impl AnswerCall {
         Self { tool, id, args, is_sound }
     }
 
-    fn native(WireCall { id, name, arguments }: WireCall, is_cut: bool) -> Self {
+    fn native(WireCall { id, name, arguments, .. }: WireCall, is_cut: bool) -> Self {
         Self::new(name, id, if arguments.trim().is_empty() && !is_cut { "{}".to_owned() } else { arguments })
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Backend, Config, HttpRequest, Known, prompt_mode};
-use crate::chat::{Chat, ToolChoice, ToolSpec, Wire, anthropic, merge_turns, ollama, openai};
+use super::{Backend, Config, HttpRequest, Known, Question, prompt_mode, relay};
+use crate::chat::{Chat, Reply, ToolChoice, ToolSpec, Wire, anthropic, merge_turns, ollama, openai};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
 
 /// What a retry is held to, as far as the backend can.
@@ -35,30 +35,40 @@ pub(super) struct Expected {
     pub may_stop_in_call: bool,
 }
 
-pub(super) fn prepare(
-    source: Value,
-    config: &Config,
-    known: &Known,
-    constraint: Option<&Constraint>,
-    is_streamed: bool,
-) -> Result<Prepared, String> {
-    let (backend, mut chat) = (config.backend, Chat::read(source));
+impl Expected {
+    /// A call with no arguments yet looks like one that needs none.
+    pub fn mark_cut_call(&self, reply: &mut Reply) {
+        let may_be_cut = self.may_stop_in_call || (self.is_streamed && reply.finish_reason.is_none());
+        if may_be_cut && reply.calls.last().is_some_and(|call| call.arguments.trim().is_empty()) {
+            reply.finish_reason = Some("incomplete".to_owned());
+        }
+    }
+}
+
+pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Result<Prepared, String> {
+    let &Question { is_streamed, relay, ref constraint, .. } = question;
+    if config.wire() == Wire::Anthropic && relay.is_some_and(|relay| relay.is_same_protocol) {
+        return Ok(relay::prepare_messages(question.chat.root(), config, is_streamed));
+    }
+    let (backend, mut chat) = (config.backend, Chat::read(question.chat.root()));
+    let may_adapt = !relay.is_some_and(|relay| relay.is_untouched);
+    chat.is_relayed = relay.is_some();
     let choice = chat.tool_choice.clone().unwrap_or(ToolChoice::Auto);
     let has_tools = !chat.tools.is_empty() && choice != ToolChoice::None;
     // A model cannot call what it is not shown.
-    if !backend.obeys_tool_choice() || config.is_prompt_mode {
+    if may_adapt && (!backend.obeys_tool_choice() || config.is_prompt_mode) {
         chat.tools.retain(|tool| match &choice {
             ToolChoice::Named(name) => tool.name == *name,
             _ => has_tools,
         });
-        chat.tool_choice.take_if(|choice| matches!(choice, ToolChoice::Named(_)));
+        chat.tool_choice.take_if(|choice| relay.is_none() && matches!(choice, ToolChoice::Named(_)));
     }
-    let is_constrained = constraint.is_some_and(|constraint| constrain(&mut chat, constraint, config));
+    let is_constrained = constraint.as_ref().is_some_and(|constraint| constrain(&mut chat, constraint, config));
     let is_text_a_call = has_tools && (config.is_prompt_mode || chat.grammar.is_some() || choice != ToolChoice::Auto);
     if config.is_prompt_mode {
         prompt_mode::rewrite(&mut chat);
     }
-    if backend.is_llama_cpp() || config.is_prompt_mode {
+    if may_adapt && (backend.is_llama_cpp() || config.is_prompt_mode) {
         chat.messages = merge_turns(chat.messages);
     }
     if backend == Backend::Vllm {
@@ -66,11 +76,11 @@ pub(super) fn prepare(
     }
 
     let (route, body) = body(&chat, config, known, is_streamed)?;
-    let is_merged_already = |key: &str| backend == Backend::Ollama && key == "options";
+    let is_merged_already = |key: &str| config.wire() == Wire::Ollama && key == "options";
     let body = body.with("stream", is_streamed).overlaid(chat.extra(), |key| !is_merged_already(key));
     let request = config.request(route, Some(body.ok_or("It is nested too deeply.")?.to_json()));
     let is_thinking_asked_for = chat.setting("think").is_some_and(|think| think.flag() != Some(false));
-    let may_stop_in_call = chat.setting("stop").is_some() && backend.wire() == Wire::OpenAi;
+    let may_stop_in_call = chat.setting("stop").is_some() && config.wire() == Wire::OpenAi;
     let expected = Expected {
         choice,
         has_tools,
@@ -85,19 +95,23 @@ pub(super) fn prepare(
 
 fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Result<(&'static str, Object), String> {
     let model = config.model.as_ref().or(known.model.as_ref().filter(|_| config.backend == Backend::Vllm));
-    Ok(match config.backend {
-        Backend::Anthropic => ("/v1/messages", anthropic::request(chat, config.prompt_caching)?.with("model", model)),
-        Backend::Ollama => {
+    Ok(match config.wire() {
+        Wire::Anthropic => ("/v1/messages", anthropic::request(chat, config.prompt_caching)?.with("model", model)),
+        Wire::Ollama => {
             let name = model.map(|name| name.to_lowercase()).unwrap_or_default();
             let by_name =
                 (!known.cannot_think && (name.contains("think") || name.contains("reason"))).then_some("true");
             let think = chat.setting("think").map(Value::json).or(by_name).map(Raw);
             ("/api/chat", ollama::request(chat, config.context_length)?.with("model", model).with("think", think))
         }
-        backend => {
+        Wire::OpenAi => {
+            let is_unset = |name: &str| chat.setting(name).is_none();
+            // Ollama does not know the newer name.
+            let limit = chat.max_tokens().filter(|_| config.backend == Backend::Ollama && is_unset("max_tokens"));
             let body = openai::request(chat)
                 .with("model", model)
-                .with("cache_prompt", backend.is_llama_cpp().then_some(true))
+                .with("max_tokens", limit)
+                .with("cache_prompt", (config.backend.is_llama_cpp() && is_unset("cache_prompt")).then_some(true))
                 .with("stream_options", is_streamed.then(|| object! { "include_usage": true }));
             ("/v1/chat/completions", body)
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::body::{Expected, prepare};
 use super::probe::Probe;
-use super::{Answer, Backend, Config, Constraint, Fault, HttpRequest, Known, Reason};
+use super::{Answer, Backend, Config, Constraint, Fault, HttpRequest, Known, Reason, Relay, Relayed};
 use crate::chat::{Decoder, Delta, Undecodable};
 use crate::json::{Lookup, Tree, parse_strict};
 use crate::rescue::Toolbox;
@@ -17,11 +17,12 @@ const FIRST_WAIT_MS: u32 = 500;
 const LONGEST_WAIT_MS: u32 = 60_000;
 
 pub struct Question {
-    /// In OpenAI's form.
-    pub chat: Tree<'static>,
+    /// In OpenAI's form, unless `relay` says otherwise.
+    pub chat: Rc<Tree<'static>>,
     pub tools: Rc<Toolbox>,
     pub constraint: Option<Constraint>,
     pub is_streamed: bool,
+    pub relay: Option<Relay>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,11 +35,16 @@ pub enum Ending {
 
 #[derive(Debug)]
 pub enum Next {
-    Send {
-        wait_ms: u32,
-    },
-    /// With no answer if the question was the window.
-    Done(Result<Option<Answer>, Fault>),
+    Send { wait_ms: u32 },
+    Done(Result<Outcome, Fault>),
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    /// The question was the window, which is now among what is known.
+    Window,
+    Answer(Answer),
+    Relayed(Relayed),
 }
 
 pub struct Call {
@@ -84,16 +90,19 @@ impl Call {
     fn send(&mut self, wait_ms: u32) -> Next {
         let (request, expected) = match (self.probes.first(), &self.question) {
             (Some(probe), _) => (probe.request(&self.config), None),
-            (None, None) => return Next::Done(Ok(None)),
-            (None, Some(Question { chat, constraint, is_streamed, .. })) => {
-                match prepare(chat.root(), &self.config, &self.known, constraint.as_ref(), *is_streamed) {
-                    Ok(prepared) => (prepared.request, Some(prepared.expected)),
-                    Err(why) => return Next::Done(Err(self.config.unsendable(&why))),
-                }
-            }
+            (None, None) => return Next::Done(Ok(Outcome::Window)),
+            (None, Some(question)) => match prepare(question, &self.config, &self.known) {
+                Ok(prepared) => (prepared.request, Some(prepared.expected)),
+                Err(why) => return Next::Done(Err(self.config.unsendable(&why))),
+            },
         };
         self.exchange = Exchange { request: Some(request), expected, ..Exchange::default() };
         Next::Send { wait_ms }
+    }
+
+    /// Whether the exchange that is under way puts the question itself, and is no probe.
+    pub fn is_asking(&self) -> bool {
+        self.exchange.expected.is_some()
     }
 
     /// Once after each [`Next::Send`].
@@ -106,7 +115,8 @@ impl Call {
         let exchange = &mut self.exchange;
         (exchange.status, exchange.retry_after) = (Some(status), retry_after);
         if let Some(question) = self.question.as_ref().filter(|_| exchange.expected.is_some() && is_success(status)) {
-            exchange.decoder = Some(Decoder::new(self.config.backend.wire(), question.is_streamed));
+            let keeps_source = question.relay.is_some_and(|relay| relay.is_same_protocol);
+            exchange.decoder = Some(Decoder::new(self.config.wire(), question.is_streamed, keeps_source));
         }
     }
 
@@ -147,7 +157,7 @@ impl Call {
             probe.learn(reply.root(), &self.config, &mut self.known);
         }
         let fault = match (probe, &self.question, reply) {
-            (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(None)),
+            (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(Outcome::Window)),
             (Probe::Props, Some(_), Some(_)) if !self.known.takes_tools => self.config.no_tool_support(400, ""),
             (.., Some(_)) => return self.send(0),
             // Behind a gateway there may be no such route. If anything is wrong, the chat will show it.
@@ -170,25 +180,27 @@ impl Call {
                     why => why,
                 };
                 let fault = self.config.undecodable(status, &why);
-                let answer =
-                    if let Undecodable::Error(body) = &why { self.rescued(fault.status, body, expected) } else { None };
-                return (Next::Done(answer.map(Some).ok_or(fault)), Vec::new());
+                let rescued =
+                    if let Undecodable::Error(body) = &why { self.rescued(&fault, body, expected) } else { None };
+                return (Next::Done(rescued.ok_or(fault)), Vec::new());
             }
         };
         // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
         let window = self.known.window.or(self.config.context_length);
         let may_cut = matches!(self.config.backend, Backend::Ollama | Backend::OpenAi);
+        let question = self.question.as_ref().expect("only a question's reply is decoded");
         let result = match reply.usage {
             Some(usage) if may_cut && Some(usage.prompt_tokens) == window => Err(self.config.overflow(400, window, "")),
-            _ => Ok(self.question.as_ref().map(|it| Answer::of(reply, self.config.backend, expected, &it.tools))),
+            _ if question.relay.is_some() => Ok(Outcome::Relayed(Relayed::of(reply, &self.config, expected))),
+            _ => Ok(Outcome::Answer(Answer::of(reply, self.config.backend, expected, &question.tools))),
         };
         (Next::Done(result), deltas)
     }
 
     fn refused(&mut self, status: u16, body: &str, retry_after: Option<f64>, expected: &Expected) -> Next {
         let fault = self.config.refusal(status, body);
-        if let Some(answer) = self.rescued(status, body, expected) {
-            return Next::Done(Ok(Some(answer)));
+        if let Some(rescued) = self.rescued(&fault, body, expected) {
+            return Next::Done(Ok(rescued));
         }
         match (fault.reason, &mut self.question) {
             (Reason::NoThinkingSupport, _) if !expected.is_thinking_asked_for && !self.known.cannot_think => {
@@ -205,9 +217,13 @@ impl Call {
     }
 
     /// `body` is as it came, since a fault's copy has the key taken out, which may be an ordinary word.
-    fn rescued(&self, status: u16, body: &str, expected: &Expected) -> Option<Answer> {
-        let question = self.question.as_ref().filter(|_| status == 500 && expected.has_tools)?;
-        Answer::of_rejected_generation(body, self.config.backend, &question.tools)
+    fn rescued(&self, fault: &Fault, body: &str, expected: &Expected) -> Option<Outcome> {
+        let question = self.question.as_ref().filter(|_| fault.status == 500 && expected.has_tools)?;
+        let answer = Answer::of_rejected_generation(body, self.config.backend, &question.tools)?;
+        Some(match question.relay {
+            Some(_) => Outcome::Relayed(Relayed::of_rejected_generation(answer, fault.clone())),
+            None => Outcome::Answer(answer),
+        })
     }
 
     fn retry_or_fail(&mut self, fault: Fault, retry_after: Option<f64>) -> Next {

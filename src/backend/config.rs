@@ -17,14 +17,6 @@ pub enum Backend {
 }
 
 impl Backend {
-    pub fn wire(self) -> Wire {
-        match self {
-            Self::Ollama => Wire::Ollama,
-            Self::Anthropic => Wire::Anthropic,
-            _ => Wire::OpenAi,
-        }
-    }
-
     pub fn is_llama_cpp(self) -> bool {
         matches!(self, Self::LlamaServer | Self::Llamafile)
     }
@@ -70,6 +62,10 @@ pub struct Config {
     pub transport_retries: u32,
     pub context_length: Option<u64>,
     pub prompt_caching: bool,
+    /// For Ollama, in place of `/api/chat`.
+    pub uses_openai_route: bool,
+    /// Messages then name the proxy's flags, and not a client's options.
+    pub is_for_proxy: bool,
 }
 
 pub struct HttpRequest {
@@ -80,6 +76,14 @@ pub struct HttpRequest {
 }
 
 impl Config {
+    pub fn wire(&self) -> Wire {
+        match self.backend {
+            Backend::Ollama if !self.uses_openai_route => Wire::Ollama,
+            Backend::Anthropic => Wire::Anthropic,
+            _ => Wire::OpenAi,
+        }
+    }
+
     /// The server, as messages name it.
     pub fn place(&self) -> String {
         format!("{} at {}{}", self.backend.name(), self.origin, self.path)

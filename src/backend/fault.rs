@@ -32,7 +32,47 @@ pub struct Fault {
     pub status: u16,
     pub message: String,
     pub body: String,
+    /// The message within a body that has a protocol's shape, without credentials.
+    #[serde(skip)]
+    pub said: Option<String>,
 }
+
+/// How the reader of a message would change each setting.
+struct Names {
+    url: &'static str,
+    backend: &'static str,
+    key: &'static str,
+    timeout: &'static str,
+    window: &'static str,
+    max_tokens: &'static str,
+    prompt_mode: &'static str,
+    /// Where to find the server's own words.
+    body: &'static str,
+}
+
+const OPTIONS: Names = Names {
+    url: "`baseUrl`",
+    backend: "`backend`",
+    key: "`apiKey`",
+    timeout: "`timeout`",
+    window: "`contextLength`",
+    max_tokens: "`maxTokens`",
+    prompt_mode: "`capability: \"prompt\"`",
+    body: " The error's `body` has its answer.",
+};
+const FLAGS: Names = Names {
+    url: "`--backend-url`",
+    backend: "`--backend`",
+    key: "your key, or `--backend-api-key`",
+    timeout: "`--backend-timeout`",
+    window: "its context length",
+    max_tokens: "`max_tokens`",
+    prompt_mode: "`--backend-capability prompt`",
+    body: "",
+};
+
+/// A shorter key is a placeholder, and is likely to be part of ordinary words.
+const SHORTEST_SECRET: usize = 7;
 
 const OVERFLOW: [&str; 6] = [
     "exceed_context_size",
@@ -45,20 +85,31 @@ const OVERFLOW: [&str; 6] = [
 const NO_TOOLS: [&str; 3] = ["does not support tools", "requires --jinja", "--enable-auto-tool-choice"];
 
 impl Config {
+    fn names(&self) -> &'static Names {
+        if self.is_for_proxy { &FLAGS } else { &OPTIONS }
+    }
+
     fn fault(&self, reason: Reason, status: u16, problem: &str, body: &str) -> Fault {
+        let passed_on = self.headers.iter().filter(|(name, _)| matches!(&**name, "authorization" | "x-api-key"));
+        let secrets = passed_on.filter_map(|(_, value)| value.rsplit(' ').next()).chain(self.api_key.as_deref());
+        let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
+        let said = Some(error_text(body).0).filter(|text| text != body);
+        let said = said.map(|text| secrets.fold(text, |text, secret| text.replace(secret, "[redacted]")));
         let body = self.api_key.as_ref().map_or(body.to_owned(), |key| body.replace(key, "[redacted]"));
-        Fault { reason, status, message: format!("{} {problem}", self.place()), body }
+        Fault { reason, status, message: format!("{} {problem}", self.place()), body, said }
     }
 
     /// `code` is the host's, such as `ECONNREFUSED`.
-    pub(super) fn unreachable(&self, code: Option<&str>) -> Fault {
+    pub fn unreachable(&self, code: Option<&str>) -> Fault {
         let code = code.map(|code| format!(" ({code})")).unwrap_or_default();
-        let problem = format!("could not be reached{code}. Check that it is running, and that `baseUrl` is right.");
+        let url = self.names().url;
+        let problem = format!("could not be reached{code}. Check that it is running, and that {url} is right.");
         self.fault(Reason::Unreachable, 502, &problem, "")
     }
 
-    pub(super) fn timed_out(&self) -> Fault {
-        let problem = format!("sent nothing for {} seconds. Raise `timeout`, or ask for fewer tokens.", self.timeout);
+    pub fn timed_out(&self) -> Fault {
+        let (seconds, timeout) = (self.timeout, self.names().timeout);
+        let problem = format!("sent nothing for {seconds} seconds. Raise {timeout}, or ask for fewer tokens.");
         self.fault(Reason::Timeout, 408, &problem, "")
     }
 
@@ -70,7 +121,7 @@ impl Config {
         let window = window.map(|tokens| format!(" of {tokens} tokens")).unwrap_or_default();
         let cure = match self.backend {
             Backend::LlamaServer | Backend::Llamafile => ", or start it with a larger `-c`",
-            Backend::Ollama => ", or raise `contextLength`",
+            Backend::Ollama => &format!(", or raise {}", self.names().window),
             Backend::Vllm => ", or raise `--max-model-len`",
             Backend::Anthropic | Backend::OpenAi => "",
         };
@@ -81,17 +132,19 @@ impl Config {
     }
 
     pub(super) fn no_tool_support(&self, status: u16, body: &str) -> Fault {
+        let prompt_mode = self.names().prompt_mode;
         let cure = match self.backend {
             Backend::Vllm => "Start it with `--enable-auto-tool-choice` and a `--tool-call-parser`.",
             Backend::LlamaServer | Backend::Llamafile => {
-                "Pass `capability: \"prompt\"`, or start it with `--jinja` and a chat template that has tools."
+                &format!("Pass {prompt_mode}, or start it with `--jinja` and a chat template that has tools.")
             }
-            _ => "Pass `capability: \"prompt\"`, or use a model whose template has tools.",
+            _ => &format!("Pass {prompt_mode}, or use a model whose template has tools."),
         };
         self.fault(Reason::NoToolSupport, status, &format!("cannot show tools to this model. {cure}"), body)
     }
 
     pub(super) fn undecodable(&self, status: u16, why: &Undecodable) -> Fault {
+        let Names { url, backend, max_tokens, .. } = self.names();
         match why {
             Undecodable::Error(body) => self.refusal(error_text(body).1.unwrap_or(500), body),
             Undecodable::Foreign(body) => {
@@ -100,7 +153,7 @@ impl Config {
                     Some('<') => "an HTML page",
                     Some(_) => "something that is no reply in its protocol",
                 };
-                let problem = format!("answered with {what}. Check `baseUrl` and `backend`.");
+                let problem = format!("answered with {what}. Check {url} and {backend}.");
                 self.fault(Reason::BadReply, status, &problem, body)
             }
             Undecodable::Unfinished => {
@@ -108,40 +161,44 @@ impl Config {
                 self.fault(Reason::Cut, status, problem, "")
             }
             Undecodable::TooLarge => {
-                let problem = format!("sent more than the limit of {MAX_REPLY_BYTES} bytes. Set `maxTokens`.");
+                let problem = format!("sent more than the limit of {MAX_REPLY_BYTES} bytes. Set {max_tokens}.");
                 self.fault(Reason::BadReply, status, &problem, "")
             }
         }
     }
 
     /// For an error status, or an error in a stream.
-    pub(super) fn refusal(&self, status: u16, body: &str) -> Fault {
+    pub fn refusal(&self, status: u16, body: &str) -> Fault {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
+        let Names { url, backend, key, body: more, .. } = self.names();
         let (reason, cure) = match status {
-            401 | 403 => (Reason::Unauthorized, "It did not accept the credential. Check `apiKey`."),
+            401 | 403 => (Reason::Unauthorized, format!("It did not accept the credential. Check {key}.")),
             _ if says(&OVERFLOW) => {
                 let window = parse_strict(body).ok().and_then(|tree| tree.root().at("error").at("n_ctx").count());
                 return self.overflow(status, window, body);
             }
             _ if says(&NO_TOOLS) => return self.no_tool_support(status, body),
             400 if says(&["does not support thinking"]) => {
-                (Reason::NoThinkingSupport, "The model does not support thinking. Leave out `think`.")
+                (Reason::NoThinkingSupport, "The model does not support thinking. Leave out `think`.".to_owned())
             }
             // A browser hides a redirect's status.
-            0 | 300..400 => {
-                (Reason::BadReply, "A redirect is not followed, since it could carry off the key. Correct `baseUrl`.")
-            }
+            0 | 300..400 => (
+                Reason::BadReply,
+                format!("A redirect is not followed, since it could carry off the key. Correct {url}."),
+            ),
             404 if self.backend == Backend::Ollama => {
-                (Reason::NotFound, "Check `baseUrl`, and that `ollama list` shows the `model`.")
+                (Reason::NotFound, format!("Check {url}, and that `ollama list` shows the `model`."))
             }
-            404 | 405 => (Reason::NotFound, "Check `baseUrl`, `backend` and `model`."),
-            429 => (Reason::RateLimited, "It is limiting requests. Try again later."),
-            503 if says(&["Loading model"]) => (Reason::Loading, "It is still loading the model. Try again shortly."),
+            404 | 405 => (Reason::NotFound, format!("Check {url}, {backend} and `model`.")),
+            429 => (Reason::RateLimited, "It is limiting requests. Try again later.".to_owned()),
+            503 if says(&["Loading model"]) => {
+                (Reason::Loading, "It is still loading the model. Try again shortly.".to_owned())
+            }
             _ if body.trim_start().starts_with('<') => {
-                (Reason::BadReply, "It sent an HTML page. Check `baseUrl`, and any gateway in front of it.")
+                (Reason::BadReply, format!("It sent an HTML page. Check {url}, and any gateway in front of it."))
             }
-            400..500 => (Reason::BadRequest, "It refused the request. The error's `body` says why."),
-            _ => (Reason::ServerError, "Look in its log, and try again. The error's `body` has its answer."),
+            400..500 => (Reason::BadRequest, format!("It refused the request.{more}")),
+            _ => (Reason::ServerError, format!("Look in its log, and try again.{more}")),
         };
         self.fault(reason, status, &format!("answered with status {status}. {cure}"), body)
     }

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::Loss;
 use crate::guardrails::{CUT_IN_CALL, Guard, Nudge, Response, Turn, ValidateOptions, validate};
+use crate::repair::Output;
 use crate::rescue::{Finish, Toolbox, Verdicts};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -12,11 +13,14 @@ pub struct Policy {
     pub rescue_enabled: bool,
     /// `docs/benchmarks.md` has the measurement behind the default.
     pub constrain_retries: bool,
+    /// Arguments go on as text, so no integer is too long.
+    #[serde(skip)]
+    pub is_output_text: bool,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { rescue_enabled: true, constrain_retries: true }
+        Self { rescue_enabled: true, constrain_retries: true, is_output_text: false }
     }
 }
 
@@ -29,7 +33,8 @@ pub struct Received {
 
 impl Policy {
     pub fn read(&self, Received { response, loss }: &Received, tools: &Toolbox, verdicts: Verdicts) -> Turn {
-        let options = ValidateOptions { rescue_enabled: self.rescue_enabled, verdicts, ..ValidateOptions::default() };
+        let output = if self.is_output_text { Output::Text } else { Output::Data };
+        let options = ValidateOptions { rescue_enabled: self.rescue_enabled, output, verdicts };
         let turn = validate(response, tools, options);
         let problem = match loss {
             None => return turn,

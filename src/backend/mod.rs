@@ -9,11 +9,13 @@ mod fault;
 mod guarded;
 mod probe;
 mod prompt_mode;
+mod relay;
 
 pub use answer::{Answer, AnswerCall, Loss};
 pub use body::Constraint;
-pub use call::{Call, Ending, Next, Question};
+pub use call::{Call, Ending, Next, Outcome, Question};
 pub use config::{Backend, Config, HttpRequest};
 pub use fault::{Fault, Reason};
 pub use guarded::{Policy, Received};
 pub use probe::Known;
+pub use relay::{Relay, Relayed};

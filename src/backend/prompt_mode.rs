@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::chat::{Chat, Escaped, Message, Part, Role, ToolSpec};
+use crate::chat::{Chat, Message, Part, Role, ToolSpec};
 use crate::json::{Kind, Lookup, Raw, ToJson, Value, object};
 
 /// What a parameter's line says in words. Any other keyword is shown as JSON, so that nothing is lost.
@@ -19,7 +19,7 @@ pub fn rewrite(chat: &mut Chat) {
         chat.messages.insert(0, Message::new(Role::System, Vec::new()));
     }
     let first = &mut chat.messages[0];
-    first.parts.insert(0, Part::Text(Escaped::new(&instructions(&tools))));
+    first.parts.insert(0, Part::text(&instructions(&tools)));
     first.source = None;
 }
 
@@ -29,7 +29,7 @@ fn rewrite_message(message: &mut Message) {
     }
     for call in std::mem::take(&mut message.calls) {
         let json = object! { "tool": call.name, "args": Raw(&call.arguments()) }.to_json();
-        message.parts.push(Part::Text(Escaped::new(&json)));
+        message.parts.push(Part::text(&json));
         message.source = None;
     }
 }

@@ -1,6 +1,5 @@
-//! Compiled schemas and sets of tools, by their text. Compiling one costs as much as hundreds of small repairs.
+//! Compiled schemas and sets of tools, by their text.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde::Deserialize;
@@ -8,32 +7,7 @@ use wasm_bindgen::JsValue;
 
 use super::type_error;
 use crate::rescue::{Tool, Toolbox};
-use crate::schema::{Schema, SchemaError};
-
-/// The entry that was used last comes first.
-struct Recent<Key, T> {
-    entries: RefCell<Vec<(Key, Rc<T>)>>,
-    capacity: usize,
-}
-
-impl<Key: PartialEq, T> Recent<Key, T> {
-    const fn new(capacity: usize) -> Self {
-        Self { entries: RefCell::new(Vec::new()), capacity }
-    }
-
-    fn get<E>(&self, key: Key, make: impl FnOnce(&Key) -> Result<T, E>) -> Result<Rc<T>, E> {
-        let mut entries = self.entries.borrow_mut();
-        match entries.iter().position(|(known, _)| *known == key) {
-            Some(place) => entries[..=place].rotate_right(1),
-            None => {
-                let made = Rc::new(make(&key)?);
-                entries.truncate(self.capacity - 1);
-                entries.insert(0, (key, made));
-            }
-        }
-        Ok(Rc::clone(&entries[0].1))
-    }
-}
+use crate::schema::{Recent, Schema, SchemaError};
 
 thread_local! {
     static ANY: Rc<Schema> = Rc::new(Schema::any());

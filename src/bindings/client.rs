@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
 use super::{cache, decode, http, read, type_error, write};
-use crate::backend::{Answer, Call, Config, Constraint, Ending, Fault, Known, Next, Question};
+use crate::backend::{Answer, Call, Config, Constraint, Fault, Known, Next, Outcome, Question};
 use crate::chat::Delta;
 use crate::json::parse_owned;
 
@@ -50,7 +50,7 @@ impl ClientCall {
         let unreadable = |_| type_error("`messages` or `tools` are nested more than 512 deep");
         let chat = chat.map(|chat| parse_owned(decode(chat))).transpose().map_err(unreadable)?;
         let tools = cache::toolbox(tools)?;
-        let question = chat.map(|chat| Question { chat, tools, constraint, is_streamed });
+        let question = chat.map(|chat| Question { chat: chat.into(), tools, constraint, is_streamed, relay: None });
         Ok(Self { call: Call::new(config, known, question), is_streamed })
     }
 
@@ -73,11 +73,7 @@ impl ClientCall {
     }
 
     pub fn close(&mut self, ending: &str, code: Option<String>) -> String {
-        let (next, deltas) = self.call.close(match ending {
-            "complete" => Ending::Complete,
-            "timedOut" => Ending::TimedOut,
-            _ => Ending::Failed(code),
-        });
+        let (next, deltas) = self.call.close(http::ending(ending, code));
         self.after(next, deltas)
     }
 
@@ -85,13 +81,15 @@ impl ClientCall {
         let known = &self.call.known;
         let instruction = match next {
             Next::Send { wait_ms } => Instruction::Send { wait_ms },
-            Next::Done(Ok(answer)) => Instruction::Done { answer, fault: None, known },
+            Next::Done(Ok(Outcome::Answer(answer))) => Instruction::Done { answer: Some(answer), fault: None, known },
+            Next::Done(Ok(_)) => Instruction::Done { answer: None, fault: None, known },
             Next::Done(Err(fault)) => Instruction::Done { answer: None, fault: Some(fault), known },
         };
         self.step(instruction, deltas)
     }
 
-    fn step(&self, instruction: Instruction, deltas: Vec<Delta>) -> String {
-        write(&Step { instruction, deltas: if self.is_streamed { deltas } else { Vec::new() } })
+    fn step(&self, instruction: Instruction, mut deltas: Vec<Delta>) -> String {
+        deltas.retain(|delta| self.is_streamed && matches!(delta, Delta::Text(_) | Delta::Call(_)));
+        write(&Step { instruction, deltas })
     }
 }

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::{AbortSignal, RequestRedirect};
 
-use crate::backend::HttpRequest;
+use crate::backend::{Ending, HttpRequest};
 
 #[wasm_bindgen]
 extern "C" {
@@ -25,6 +25,15 @@ pub fn send(request: HttpRequest, signal: AbortSignal, own_fetch: Option<Functio
         drop(request);
         JsFuture::from(Promise::resolve(&response)).await
     })
+}
+
+/// How an exchange ended, from the words of `js/client/exchange.ts`.
+pub fn ending(word: &str, code: Option<String>) -> Ending {
+    match word {
+        "complete" => Ending::Complete,
+        "timedOut" => Ending::TimedOut,
+        _ => Ending::Failed(code),
+    }
 }
 
 fn method(request: &HttpRequest) -> Method {

@@ -1,11 +1,12 @@
 //! What JavaScript calls. Every function stands alone, so the host can swap in a fresh instance between any two calls.
-//! A model call and a workflow's run are objects, which stay with the instance that made them.
+//! A model call, a workflow's run and a proxy's exchange are objects, which stay with the instance that made them.
 
 mod cache;
 mod client;
 mod guardrails;
 mod http;
 mod offsets;
+mod proxy;
 mod repair;
 mod rescue;
 mod runner;

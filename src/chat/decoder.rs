@@ -52,8 +52,9 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(wire: Wire, is_streamed: bool) -> Self {
-        let (framing, draft) = (Framing::Unknown, Draft::default());
+    /// `keeps_source` is for a reply that will be passed on in its own protocol.
+    pub fn new(wire: Wire, is_streamed: bool, keeps_source: bool) -> Self {
+        let (framing, draft) = (Framing::Unknown, Draft::new(keeps_source));
         Self { wire, is_streamed, framing, pending: Vec::new(), received: 0, has_frame: false, draft, failure: None }
     }
 
@@ -152,7 +153,7 @@ impl Decoder {
         let is_finished = self.draft.is_over || (self.wire == Wire::OpenAi && self.draft.reply.finish_reason.is_some());
         match self.failure {
             Some(failure) => Err(failure),
-            None if is_finished => Ok((self.draft.reply, self.draft.deltas)),
+            None if is_finished => Ok(self.draft.finish()),
             None => Err(Undecodable::Unfinished),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::openai::REASONING_FIELDS;
 use crate::json::{Kind, Lookup, ToJson, Value, parse_object, quoted};
 
 /// Text as it stands between the quotes of a JSON string. It can be joined and written without being decoded.
@@ -37,10 +38,18 @@ impl<'t> Escaped<'t> {
     where
         't: 'a,
     {
+        Self::joined_by("\\n\\n", texts)
+    }
+
+    /// `separator` is escaped already.
+    pub fn joined_by<'a>(separator: &str, texts: impl IntoIterator<Item = &'a Self>) -> Self
+    where
+        't: 'a,
+    {
         texts.into_iter().filter(|text| !text.is_empty()).fold(Self::default(), |mut all, text| {
             match all.is_empty() {
                 true => all = text.clone(),
-                false => all.0.to_mut().extend(["\\n\\n", &text.0]),
+                false => all.0.to_mut().extend([separator, &text.0]),
             }
             all
         })
@@ -62,6 +71,15 @@ pub enum Role {
 }
 
 impl Role {
+    pub fn named(name: Option<Value>) -> Self {
+        match name.string().as_deref() {
+            Some("system" | "developer") => Self::System,
+            Some("assistant") => Self::Assistant,
+            Some("tool") => Self::Tool,
+            _ => Self::User,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::System => "system",
@@ -74,23 +92,31 @@ impl Role {
 
 #[derive(Clone)]
 pub enum Part<'t> {
-    Text(Escaped<'t>),
+    /// With its `cache_control`.
+    Text(Escaped<'t>, Option<Value<'t>>),
     /// An image or anything else, as OpenAI's part.
     Other(Value<'t>),
+}
+
+impl Part<'_> {
+    pub fn text(text: &str) -> Self {
+        Self::Text(Escaped::new(text), None)
+    }
 }
 
 #[derive(Clone)]
 pub struct PastCall<'t> {
     pub id: Option<Value<'t>>,
     pub name: Option<Value<'t>>,
-    /// JSON text in a string.
+    /// JSON text in a string, or the object itself.
     arguments: Option<Value<'t>>,
 }
 
 impl<'t> PastCall<'t> {
     /// A JSON object. Servers refuse a history with anything else.
     pub fn arguments(&self) -> Cow<'t, str> {
-        self.arguments.string().filter(|json| parse_object(json).is_some()).unwrap_or("{}".into())
+        let written = self.arguments.string().filter(|json| parse_object(json).is_some());
+        written.unwrap_or_else(|| self.arguments.of_kind(Kind::Object).map_or("{}", Value::json).into())
     }
 }
 
@@ -102,6 +128,7 @@ pub struct Message<'t> {
     /// For a result: the call that it answers, and that call's tool.
     pub call_id: Option<Value<'t>>,
     pub tool: Option<Value<'t>>,
+    pub reasoning: Option<Value<'t>>,
     /// Anthropic's signed blocks, which it wants back with the calls that followed them.
     pub thinking_blocks: Option<Value<'t>>,
     /// The caller's own JSON, as long as nothing here differs from it.
@@ -110,29 +137,29 @@ pub struct Message<'t> {
 
 impl<'t> Message<'t> {
     pub fn new(role: Role, parts: Vec<Part<'t>>) -> Self {
-        Self { role, parts, calls: Vec::new(), call_id: None, tool: None, thinking_blocks: None, source: None }
+        let (call_id, tool, reasoning, thinking_blocks, source) = Default::default();
+        Self { role, parts, calls: Vec::new(), call_id, tool, reasoning, thinking_blocks, source }
     }
 
     /// From OpenAI's form. A result may have Ollama's `tool_name`.
     pub fn read(source: Value<'t>) -> Self {
-        let role = match source.at("role").string().as_deref() {
-            Some("system" | "developer") => Role::System,
-            Some("assistant") => Role::Assistant,
-            Some("tool") => Role::Tool,
-            _ => Role::User,
+        let part = |part: Value<'t>| match Escaped::of(part.at("text").or(part.at("refusal"))) {
+            Some(text) => Part::Text(text, part.at("cache_control")),
+            None => Part::Other(part),
         };
-        let part = |part: Value<'t>| Escaped::of(part.at("text")).map_or(Part::Other(part), Part::Text);
         let content = source.at("content");
+        let whole = Escaped::of(content).map(|text| Part::Text(text, source.at("cache_control")));
         let call = |call: Value<'t>| {
             let function = call.at("function");
             PastCall { id: call.at("id"), name: function.at("name"), arguments: function.at("arguments") }
         };
         Self {
-            role,
-            parts: Escaped::of(content).map(Part::Text).into_iter().chain(content.items().map(part)).collect(),
+            role: Role::named(source.at("role")),
+            parts: whole.into_iter().chain(content.items().map(part)).collect(),
             calls: source.at("tool_calls").items().map(call).collect(),
             call_id: source.at("tool_call_id"),
             tool: source.at("name").or(source.at("tool_name")),
+            reasoning: REASONING_FIELDS.iter().find_map(|field| source.at(field).of_kind(Kind::String)),
             thinking_blocks: source.at("thinking_blocks"),
             source: Some(source),
         }
@@ -140,14 +167,14 @@ impl<'t> Message<'t> {
 
     pub fn text(&self) -> Escaped<'t> {
         Escaped::joined(self.parts.iter().filter_map(|part| match part {
-            Part::Text(text) => Some(text),
+            Part::Text(text, _) => Some(text),
             Part::Other(_) => None,
         }))
     }
 
     pub fn other_parts(&self) -> impl Iterator<Item = Value<'t>> {
         self.parts.iter().filter_map(|part| match part {
-            Part::Text(_) => None,
+            Part::Text(..) => None,
             Part::Other(part) => Some(*part),
         })
     }
@@ -160,6 +187,7 @@ pub fn merge_turns(messages: Vec<Message>) -> Vec<Message> {
         match merged.last_mut() {
             Some(last) if last.role == message.role && last.role != Role::Tool && last.calls.is_empty() => {
                 last.parts.extend(message.parts);
+                last.reasoning = message.reasoning.or(last.reasoning);
                 (last.calls, last.thinking_blocks, last.source) = (message.calls, message.thinking_blocks, None);
             }
             _ => merged.push(message),

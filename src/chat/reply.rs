@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::json::{Kind, Lookup, Value};
+use crate::json::{Kind, LoneSurrogate, Lookup, Object, Value, unescape, without_cut_escape};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WireCall {
@@ -12,6 +12,8 @@ pub struct WireCall {
     pub name: String,
     /// As they came. They may be empty, cut off or no JSON at all.
     pub arguments: String,
+    /// Its other members, if the reply's source is kept. Gemini wants its signature back.
+    pub extra: Object,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -20,6 +22,10 @@ pub struct Usage {
     /// The whole prompt, whatever part of it was cached.
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
+    #[serde(skip)]
+    pub cached_tokens: u64,
+    #[serde(skip)]
+    pub reasoning_tokens: u64,
 }
 
 /// A piece of a reply that is still being written.
@@ -30,6 +36,12 @@ pub enum Delta {
     Text(String),
     #[serde(rename = "tool_call_delta")]
     Call(String),
+    /// With the member that it came in, in OpenAI's protocol.
+    #[serde(skip)]
+    Reasoning(&'static str, String),
+    /// If the source is kept: a choice or an event, as JSON, that means something only in its own protocol.
+    #[serde(skip)]
+    Other(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +54,17 @@ pub struct Reply {
     pub usage: Option<Usage>,
     /// Anthropic's signed blocks, each as JSON.
     pub thinking_blocks: Vec<String>,
+    /// The model declined, and the server said so apart from the text.
+    pub is_refusal: bool,
+    /// If it is kept: the whole body, or of a stream what its first and last events said about the reply.
+    pub source: Option<Object>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Channel {
+    Text,
+    Reasoning(&'static str),
+    Arguments(usize),
 }
 
 /// A reply that is being read.
@@ -55,18 +78,67 @@ pub struct Draft {
     pub places: BTreeMap<u64, usize>,
     /// Where in `reply.reasoning` the thinking block that is open began.
     pub thinking_start: usize,
+    /// The index of the open block, if it is passed on as it is.
+    pub passed_block: Option<u64>,
+    /// The escape of half a surrogate pair, where a piece ended in one.
+    halves: BTreeMap<Channel, String>,
 }
 
 impl Draft {
-    pub fn add_text(&mut self, text: Option<Value>) {
-        if let Some(text) = text.word() {
-            self.reply.content.push_str(&text);
-            self.deltas.push(Delta::Text(text));
+    pub fn new(keeps_source: bool) -> Self {
+        Self { reply: Reply { source: keeps_source.then(Object::default), ..Reply::default() }, ..Self::default() }
+    }
+
+    pub fn keeps_source(&self) -> bool {
+        self.reply.source.is_some()
+    }
+
+    /// The wanted members of `frame` replace those that were kept before.
+    pub fn keep(&mut self, frame: Value, is_wanted: impl Fn(&str) -> bool) {
+        if let Some(source) = &mut self.reply.source {
+            *source = match std::mem::take(source).unless_empty() {
+                Some(earlier) => earlier.overlaid(Some(frame), is_wanted).unwrap_or_default(),
+                None => Object::default().with_members(Some(frame), is_wanted),
+            };
         }
     }
 
-    pub fn add_reasoning(&mut self, text: Option<Value>) {
-        self.reply.reasoning.push_str(&text.string().unwrap_or_default());
+    pub fn add_text(&mut self, text: Option<Value>) {
+        self.add_piece(Channel::Text, text);
+    }
+
+    pub fn add_reasoning(&mut self, field: &'static str, text: Option<Value>) {
+        self.add_piece(Channel::Reasoning(field), text);
+    }
+
+    /// A server that is written in JavaScript may end a piece between the halves of a character.
+    fn add_piece(&mut self, channel: Channel, piece: Option<Value>) {
+        let Some(json) = piece.of_kind(Kind::String).map(Value::json) else { return };
+        let mut escaped = self.halves.remove(&channel).unwrap_or_default();
+        escaped.push_str(&json[1..json.len() - 1]);
+        let half = escaped.split_off(without_cut_escape(&escaped).len());
+        self.halves.extend((!half.is_empty()).then_some((channel, half)));
+        self.add(channel, unescape(&escaped, LoneSurrogate::Replace).into_owned());
+    }
+
+    fn add(&mut self, channel: Channel, text: String) {
+        if text.is_empty() {
+            return;
+        }
+        let (all, delta) = match channel {
+            Channel::Text => (&mut self.reply.content, Delta::Text(text.clone())),
+            Channel::Reasoning(field) => (&mut self.reply.reasoning, Delta::Reasoning(field, text.clone())),
+            Channel::Arguments(place) => (&mut self.reply.calls[place].arguments, Delta::Call(text.clone())),
+        };
+        all.push_str(&text);
+        self.deltas.push(delta);
+    }
+
+    pub fn finish(mut self) -> (Reply, Vec<Delta>) {
+        for (channel, half) in std::mem::take(&mut self.halves) {
+            self.add(channel, unescape(&half, LoneSurrogate::Replace).into_owned());
+        }
+        (self.reply, self.deltas)
     }
 
     /// Returns its place.
@@ -79,10 +151,16 @@ impl Draft {
 
     /// `arguments` is a piece of JSON text in a string, or the value itself.
     pub fn add_arguments(&mut self, place: usize, arguments: Option<Value>) {
-        let text = arguments.and_then(|it| if it.kind() == Kind::String { it.word() } else { Some(it.compact()) });
-        if let Some(text) = text {
-            self.reply.calls[place].arguments.push_str(&text);
-            self.deltas.push(Delta::Call(text));
+        match arguments {
+            Some(value) if value.kind() != Kind::String => self.add(Channel::Arguments(place), value.compact()),
+            piece => self.add_piece(Channel::Arguments(place), piece),
+        }
+    }
+
+    pub fn add_usage_details(&mut self, cached: Option<u64>, reasoning: Option<u64>) {
+        if let Some(usage) = &mut self.reply.usage {
+            usage.cached_tokens = cached.unwrap_or(usage.cached_tokens);
+            usage.reasoning_tokens = reasoning.unwrap_or(usage.reasoning_tokens);
         }
     }
 

@@ -1,7 +1,7 @@
 //! A request in OpenAI's form, taken apart so that a backend's profile can change it.
 
 use super::Message;
-use crate::json::{Lookup, Object, Value};
+use crate::json::{Kind, Lookup, Object, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ToolChoice {
@@ -19,35 +19,48 @@ pub struct ToolSpec<'t> {
     pub source: Value<'t>,
 }
 
+impl<'t> ToolSpec<'t> {
+    pub fn read(source: Value<'t>) -> Self {
+        let function = source.at("function");
+        let name = function.at("name").word().unwrap_or_default();
+        Self { name, description: function.at("description"), parameters: function.at("parameters"), source }
+    }
+}
+
 pub struct Chat<'t> {
     pub messages: Vec<Message<'t>>,
     pub tools: Vec<ToolSpec<'t>>,
     pub tool_choice: Option<ToolChoice>,
     /// A JSON Schema that the server is to hold the reply's text to.
     pub grammar: Option<String>,
+    /// Someone else's client wrote it, so every member is meant for the server.
+    pub is_relayed: bool,
     source: Value<'t>,
 }
 
-/// Members that are no setting to pass on. `extra_body` holds those that the caller wants sent as they are.
-const OWN: [&str; 4] = ["messages", "tools", "tool_choice", "extra_body"];
+/// Members that are no setting to pass on.
+const OWN: [&str; 6] = ["messages", "tools", "tool_choice", "model", "stream", "stream_options"];
+/// Holds the members that the caller of llmend's own client wants sent as they are.
+const EXTRA: &str = "extra_body";
 
 impl<'t> Chat<'t> {
     pub fn read(source: Value<'t>) -> Self {
-        let tool = |source: Value<'t>| {
-            let function = source.at("function");
-            let name = function.at("name").word().unwrap_or_default();
-            ToolSpec { name, description: function.at("description"), parameters: function.at("parameters"), source }
-        };
+        Self { messages: source.at("messages").items().map(Message::read).collect(), ..Self::read_settings(source) }
+    }
+
+    /// Leaves the messages out.
+    pub fn read_settings(source: Value<'t>) -> Self {
         let choice = |choice: Value| match choice.string().as_deref() {
             Some("none") => ToolChoice::None,
             Some("required") => ToolChoice::Required,
             _ => choice.at("function").at("name").word().map_or(ToolChoice::Auto, ToolChoice::Named),
         };
         Self {
-            messages: source.at("messages").items().map(Message::read).collect(),
-            tools: source.at("tools").items().map(tool).collect(),
+            messages: Vec::new(),
+            tools: source.at("tools").items().map(ToolSpec::read).collect(),
             tool_choice: source.at("tool_choice").map(choice),
             grammar: None,
+            is_relayed: false,
             source,
         }
     }
@@ -58,10 +71,31 @@ impl<'t> Chat<'t> {
 
     /// Adds the wanted settings, such as `temperature`, to `object`.
     pub fn add_settings(&self, object: Object, is_wanted: impl Fn(&str) -> bool) -> Object {
-        object.with_members(Some(self.source), |key| !OWN.contains(&key) && is_wanted(key))
+        let is_setting = |key: &str| !OWN.contains(&key) && (self.is_relayed || key != EXTRA);
+        object.with_members(Some(self.source), |key| is_setting(key) && is_wanted(key))
+    }
+
+    pub fn max_tokens(&self) -> Option<Value<'t>> {
+        self.setting("max_completion_tokens").or(self.setting("max_tokens"))
+    }
+
+    /// OpenAI also takes one string.
+    pub fn stop(&self) -> Option<Vec<Value<'t>>> {
+        let stop = self.setting("stop");
+        Some(Vec::from_iter(stop.of_kind(Kind::String).into_iter().chain(stop.items()))).filter(|all| !all.is_empty())
+    }
+
+    /// `None` unless the reply is to be JSON, and then its schema, if it has one.
+    pub fn json_format(&self) -> Option<Option<Value<'t>>> {
+        let format = self.setting("response_format");
+        // llama.cpp takes a schema beside `json_object`, and it and vLLM have members of their own for one.
+        let own = self.setting("json_schema").or(self.setting("guided_json"));
+        let own = own.or(self.setting("structured_outputs").at("json")).of_kind(Kind::Object);
+        let is_json = format.at("type").is("json_object") || format.at("type").is("json_schema");
+        (is_json || own.is_some()).then(|| format.at("json_schema").at("schema").or(format.at("schema")).or(own))
     }
 
     pub fn extra(&self) -> Option<Value<'t>> {
-        self.source.at("extra_body")
+        self.source.at(EXTRA).filter(|_| !self.is_relayed)
     }
 }

@@ -13,7 +13,7 @@ const QUOTED_VALUE: usize = 200;
 const QUOTED_PROBLEM: usize = 3000;
 
 /// Backends refuse an empty assistant message, and some templates refuse two user messages in a row.
-pub(super) const EMPTY_REPLY: &str = "(empty reply)";
+pub const EMPTY_REPLY: &str = "(empty reply)";
 pub(super) const BLAMELESS: &str = "This call was not run, because another call in the same reply was refused.";
 pub const CUT_IN_CALL: &str = "Your reply was cut off inside a tool call.";
 pub const GIVEN_UP: &str = "This call was not run.";
@@ -69,7 +69,7 @@ pub struct Nudge {
 }
 
 impl Nudge {
-    fn new(kind: NudgeKind, content: String) -> Self {
+    pub fn new(kind: NudgeKind, content: String) -> Self {
         let answers_call = matches!(kind, NudgeKind::UnknownTool | NudgeKind::ToolArgValidation);
         Self { role: if answers_call { Role::Tool } else { Role::User }, content, kind, tier: 0 }
     }

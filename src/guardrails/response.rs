@@ -159,8 +159,8 @@ fn rescued_turn(
 /// `written` is a native call's arguments.
 fn turn_call(attempt: Attempt, written: Option<&str>, tools: &Toolbox) -> TurnCall {
     let rejection = match attempt {
-        Ok(Call { tool, id, args, revived, edits, .. }) => {
-            return TurnCall { tool, id, args, fault: None, revived, edits };
+        Ok(Call { tool, id, args, revived, edits, dialect, .. }) => {
+            return TurnCall { tool, id, args, fault: None, revived, edits, dialect };
         }
         Err(rejection) => rejection,
     };

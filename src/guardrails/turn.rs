@@ -43,6 +43,8 @@ pub struct TurnCall {
     /// Their offsets index the text that the call was rescued from, or a native call's arguments.
     #[serde(skip_deserializing)]
     pub edits: Vec<Edit>,
+    #[serde(skip)]
+    pub dialect: &'static str,
 }
 
 impl TurnCall {

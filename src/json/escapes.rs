@@ -19,7 +19,7 @@ pub fn valid_escape_len(bytes: &[u8]) -> Option<usize> {
 
 /// `text` as a JSON string.
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    serde_json::to_string(text).expect("a string is JSON")
 }
 
 /// Calls `change` with each change that makes `content` valid between double quotes.

@@ -22,7 +22,7 @@ mod word;
 mod write;
 
 pub use error::{Problem, SyntaxError, line_and_column};
-pub use escapes::{quoted, quoted_as_written};
+pub use escapes::{LoneSurrogate, quoted, quoted_as_written, unescape, without_cut_escape};
 pub use excerpt::Excerpts;
 pub use fix::{Fix, Fixes, Risk};
 pub use lookup::Lookup;
@@ -35,4 +35,4 @@ pub use splice::{Splice, Splices};
 pub use transcript::Transcript;
 pub use tree::{Children, Kind, Member, Members, Tree, Value};
 pub(crate) use write::object;
-pub use write::{Object, Raw, ToJson};
+pub use write::{NULL, Object, Raw, ToJson};

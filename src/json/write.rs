@@ -18,10 +18,13 @@ pub trait ToJson {
 }
 
 /// Text that is valid JSON already.
+#[derive(Clone, Copy)]
 pub struct Raw<'a>(pub &'a str);
 
+pub const NULL: Raw = Raw("null");
+
 /// The members of an object, without its braces.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Object(String);
 
 /// `object! { "role": "user", "content": text }`
@@ -37,6 +40,21 @@ impl Object {
             value.write(&mut self.0);
         }
         self
+    }
+
+    /// Writes an absent value as `null`.
+    pub fn with_nullable(self, key: &str, value: impl ToJson) -> Self {
+        if value.is_absent() { self.with(key, NULL) } else { self.with(key, value) }
+    }
+
+    pub fn and(mut self, other: &Self) -> Self {
+        self.0.extend([if self.0.is_empty() || other.0.is_empty() { "" } else { "," }, &other.0]);
+        self
+    }
+
+    /// Adds the members of `source`, but for those named.
+    pub fn with_others(self, source: Option<Value>, except: &[&str]) -> Self {
+        self.with_members(source, |key| !except.contains(&key))
     }
 
     /// Adds the members of `source` whose keys are wanted.
@@ -64,6 +82,7 @@ impl Object {
 
 impl ToJson for Object {
     fn write(&self, out: &mut String) {
+        out.reserve(self.0.len() + 2);
         out.extend(["{", &self.0, "}"]);
     }
 }

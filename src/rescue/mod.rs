@@ -3,7 +3,9 @@
 
 mod cursor;
 mod dialects;
+mod lead;
 mod piece;
+mod prose;
 mod readers;
 mod scanner;
 mod text_values;
@@ -12,6 +14,7 @@ mod verify;
 
 use serde::Deserialize;
 
+pub use prose::{LiveProse, Prose};
 pub use scanner::Scanner;
 pub use tool::{Tool, Toolbox};
 pub use verify::{Attempt, Call, Refusal, Rejection, Verdicts, verify_native};

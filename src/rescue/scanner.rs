@@ -2,6 +2,7 @@
 
 use super::cursor::Cursor;
 use super::dialects::{END_OF_TURN, OPENERS, OTHER_CLOSERS, QUOTATIONS};
+use super::lead::Lead;
 use super::piece::{Body, Piece, RawCall};
 use super::readers::{self, Read, dsml_closer, is_code_tag, name_before};
 use super::{Finish, Toolbox};
@@ -26,18 +27,19 @@ const EAGER_BYTES: usize = 256;
 /// It borrows no text, so the caller's buffer can grow between calls.
 #[derive(Default)]
 pub struct Scanner {
-    at: usize,
+    pub(super) at: usize,
     /// Where the prose that is not yet among the pieces starts.
     prose_start: usize,
-    pieces: Vec<Piece>,
+    pub(super) pieces: Vec<Piece>,
     reasoning: Option<Block>,
     enclosure: Enclosure,
     /// How long the text has to be before a reading that starved is worth another try.
     retry_at: usize,
     /// How many bytes have been scanned twice. Past the length of the text, none is again.
     rescanned: usize,
-    /// Where the first piece that is not prose starts.
-    first_markup: Option<usize>,
+    pub(super) lead: Lead,
+    /// Where an opener ends the text, if it is markup although no call was cut there.
+    pub(super) dangling: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -77,19 +79,45 @@ impl Scanner {
         }
     }
 
-    /// How many bytes at the start of `text` are surely no part of a call or its markup. It never shrinks. The last
-    /// word is held back, since a marker after it could make it a tool's name.
-    pub fn prose_len(&self, text: &str) -> usize {
-        self.first_markup.unwrap_or_else(|| name_before(text, self.at))
+    pub(super) fn is_in_lead(&self) -> bool {
+        self.lead.is_open(self.reasoning.is_some())
     }
 
-    pub(super) fn into_pieces(mut self, text: &str, tools: &Toolbox, finish: Finish) -> Vec<Piece> {
+    /// Adds the prose so far to the lead. A last word that may be a tool's name stays out, as a marker may follow.
+    pub(super) fn extend_lead(&mut self, text: &str, tools: &Toolbox) {
+        let word = name_before(text, self.at).max(self.prose_start);
+        self.add_to_lead(text, if tools.may_start_name(&text[word..self.at]) { word } else { self.at });
+    }
+
+    fn add_to_lead(&mut self, text: &str, end: usize) {
+        if self.is_in_lead() {
+            self.lead.add(text, self.prose_start..end);
+        }
+    }
+
+    fn end_lead(&mut self, text: &str, call_start: usize) {
+        self.add_to_lead(text, call_start);
+        if self.is_in_lead() {
+            self.lead.first_call = Some(call_start);
+        }
+    }
+
+    /// Takes bytes that it was waiting on for prose.
+    pub(super) fn skip(&mut self, bytes: usize) {
+        (self.at, self.retry_at) = (self.at + bytes, 0);
+    }
+
+    pub(super) fn complete(&mut self, text: &str, tools: &Toolbox, finish: Finish) {
         let cursor = Cursor { source: Source { text, complete: true }, at: 0, tools, finish };
         self.scan(cursor).expect("complete text never starves");
         match self.reasoning {
             Some(_) => self.close_reasoning(text, text.len(), text.len()),
-            None => self.end_prose(text.len()),
+            None => self.end_prose(text, text.len()),
         }
+    }
+
+    pub(super) fn into_pieces(mut self, text: &str, tools: &Toolbox, finish: Finish) -> Vec<Piece> {
+        self.complete(text, tools, finish);
         self.pieces
     }
 
@@ -136,13 +164,17 @@ impl Scanner {
             }
             Read::Message { end, is_reasoning } => {
                 self.close_open_reasoning(cursor.text(), start);
-                self.push(start, end, Piece::Markup);
+                self.push(cursor.text(), start, end, Piece::Markup);
                 self.enclosure = Enclosure::Message;
                 self.reasoning = is_reasoning.then_some(Block { start: end, first_piece: self.pieces.len() });
             }
             Read::Dangling if self.is_cut_call(cursor) => {
                 let end = cursor.text().len();
-                self.push(start, end, Piece::Call(RawCall::new("unknown", start..end, None, Body::Cut)));
+                self.push(cursor.text(), start, end, Piece::Call(RawCall::new("unknown", start..end, None, Body::Cut)));
+            }
+            Read::Dangling if self.dangling.is_none() && (cursor.starts_line() || self.lead.first_call.is_some()) => {
+                self.end_lead(cursor.text(), start);
+                self.dangling = Some(start);
             }
             _ if cursor.sees("`")? => self.backticks(cursor)?,
             _ => self.at = start + cursor.take_while(1, |_| true)?.len(),
@@ -160,15 +192,18 @@ impl Scanner {
         }
     }
 
-    fn end_prose(&mut self, end: usize) {
+    fn end_prose(&mut self, text: &str, end: usize) {
+        self.add_to_lead(text, end);
         if self.prose_start < end {
             self.pieces.push(Piece::Prose(self.prose_start..end));
         }
     }
 
-    fn push(&mut self, start: usize, end: usize, piece: Piece) {
-        self.end_prose(start);
-        self.first_markup.get_or_insert(start);
+    fn push(&mut self, text: &str, start: usize, end: usize, piece: Piece) {
+        if matches!(piece, Piece::Call(_)) {
+            self.end_lead(text, start);
+        }
+        self.end_prose(text, start);
         self.pieces.push(piece);
         (self.at, self.prose_start) = (end, end);
     }
@@ -185,7 +220,7 @@ impl Scanner {
         };
         for (opener, closer) in BLOCKS.into_iter().filter(|(_, closer)| *closer != HARMONY_END) {
             if self.reasoning.is_none() && self.enclosure == Enclosure::None && is_marker(opener)? {
-                self.push(start, start + opener.len(), Piece::Markup);
+                self.push(cursor.text(), start, start + opener.len(), Piece::Markup);
                 self.reasoning = Some(Block { start: self.at, first_piece: self.pieces.len() });
                 return Ok(true);
             }
@@ -214,7 +249,7 @@ impl Scanner {
                 self.close_open_reasoning(cursor.text(), start);
                 self.enclosure = Enclosure::None;
             }
-            self.push(start, cursor.at, Piece::Markup);
+            self.push(cursor.text(), start, cursor.at, Piece::Markup);
             return Ok(true);
         }
         cursor.at = start;
@@ -239,6 +274,7 @@ impl Scanner {
 
     /// With no block open, the opener was in the prompt, and all since the last block is reasoning.
     fn close_reasoning(&mut self, text: &str, end: usize, resume: usize) {
+        self.end_prose(text, end);
         let Block { start, first_piece } = self.reasoning.take().unwrap_or_else(|| {
             let last = self.pieces.iter().enumerate().rev().find_map(|(index, piece)| match piece {
                 Piece::Reasoning { span, .. } => Some((index + 1, span.end)),
@@ -252,7 +288,6 @@ impl Scanner {
                 first_piece,
             }
         });
-        self.end_prose(end);
         let mut final_calls = Vec::new();
         for piece in self.pieces.drain(first_piece..) {
             match piece {
@@ -267,7 +302,7 @@ impl Scanner {
         }
         self.prose_start = end;
         self.enclosure = Enclosure::None;
-        self.push(end, resume, Piece::Reasoning { span: start..end, final_calls });
+        self.push(text, end, resume, Piece::Reasoning { span: start..end, final_calls });
     }
 
     /// In reasoning, a draft that was never finished runs over the closer. Gives the closer's place.
@@ -304,8 +339,12 @@ impl Scanner {
             self.at = closer;
             return Ok(());
         }
+        // A stream has not held back a word that is no tool's name.
+        if start < opener.at && !opener.tools.may_start_name(&text[start..opener.at]) {
+            self.add_to_lead(text, opener.at);
+        }
         for call in calls {
-            self.push(call.span.start.max(self.prose_start).min(resume), resume, Piece::Call(call));
+            self.push(text, call.span.start.max(self.prose_start).min(resume), resume, Piece::Call(call));
         }
         self.enclosure = match self.enclosure {
             _ if is_in_fence && !closes_fence => Enclosure::CallFence,
@@ -320,7 +359,7 @@ impl Scanner {
         let opener = cursor;
         if let Some(tag) = cursor.fence()? {
             if self.enclosure == Enclosure::CallFence {
-                self.push(opener.at, cursor.at, Piece::Markup);
+                self.push(cursor.text(), opener.at, cursor.at, Piece::Markup);
             }
             self.enclosure = match self.enclosure {
                 Enclosure::None if opener.starts_line() || !tag.is_empty() => {

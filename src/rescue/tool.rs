@@ -47,6 +47,16 @@ impl Toolbox {
         })
     }
 
+    /// Whether `word` is the start of something that [`Self::find`] takes, with any id after a colon.
+    pub(super) fn may_start_name(&self, word: &str) -> bool {
+        let word = normal_key(word.split(':').next().unwrap_or_default());
+        let starts = |prefix: &str, name: &str| {
+            let full = prefix.chars().chain(name.chars()).filter(|c| c.is_alphanumeric());
+            full.flat_map(char::to_lowercase).take(word.chars().count()).eq(word.chars())
+        };
+        self.0.iter().any(|tool| PREFIXES.iter().chain(&[""]).any(|prefix| starts(prefix, &tool.name)))
+    }
+
     pub fn names(&self) -> Vec<&str> {
         self.0.iter().map(|tool| tool.name.as_str()).collect()
     }

@@ -5,6 +5,7 @@ mod compile;
 mod date;
 mod instance;
 mod messages;
+mod recent;
 mod references;
 mod shape;
 mod validator;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use date::iso_date_risk;
 pub use messages::{describe, shorten};
+pub use recent::Recent;
 pub use shape::{Branch, Extra, Property, Revival, Shape, ShapeId, Types, normal_key};
 
 use crate::json::{Tree, Value, parse_strict};

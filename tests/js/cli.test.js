@@ -414,7 +414,7 @@ describe("the package", () => {
   });
 
   test("ships the licences of what the command bundles", () => {
-    const notices = readFileSync(join(root, "pkg/cli.LICENSES.txt"), "utf8");
+    const notices = readFileSync(join(root, "pkg/LICENSES.txt"), "utf8");
     for (const name of ["commander", "string-width"]) assert.match(notices, new RegExp(`^${name} \\d`, "m"));
   });
 

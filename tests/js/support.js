@@ -57,3 +57,12 @@ export function replay({ originalInput, edits }) {
 export function each(rows, check) {
   for (const row of rows) test(inspect(row[0], { breakLength: Infinity, maxStringLength: 80 }), () => check(...row));
 }
+
+export function random(seed) {
+  let state = Math.imul(seed + 1, 0x9e3779b1);
+  const below = (limit) => {
+    state = Math.imul(state, 1664525) + 1013904223;
+    return (state >>> 12) % limit;
+  };
+  return { below, pick: (choices) => choices[below(choices.length)] };
+}

@@ -1,4 +1,4 @@
-// Puts llama-server, Ollama and a small model into the cache. What is there already is left alone.
+// Puts llama-server, Ollama, nginx and a small model into the cache. What is there already is left alone.
 import { execFileSync } from "node:child_process";
 import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,13 +10,18 @@ const MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct";
 const MODEL_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"];
 
 // Each has a prefix of its own: in a shared one, Ollama loads llama.cpp's libggml and hangs.
-const PACKAGES = { "llama.cpp": "9222", ollama: "0.24.0" };
+const PACKAGES = { "llama.cpp": "9222", ollama: "0.24.0", nginx: "1.30.0" };
 
 export function program(name, command = name) {
   const prefix = join(home, `${name}-${PACKAGES[name]}`);
   const path = join(prefix, "bin", command);
   if (existsSync(path)) return path;
-  const packages = ["--override-channels", "--channel", "conda-forge", `${name}=${PACKAGES[name]}=cpu*`];
+  const packages = [
+    "--override-channels",
+    "--channel",
+    "conda-forge",
+    `${name}=${PACKAGES[name]}=${name === "nginx" ? "*" : "cpu*"}`,
+  ];
   try {
     execFileSync("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, ...packages], { stdio: "inherit" });
   } catch (cause) {

@@ -17,8 +17,9 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
 try {
   const hasOwnServers = process.env.LLMEND_LLAMA_URL || process.env.LLMEND_OLLAMA_URL;
   const env = { ...process.env, ...(hasOwnServers ? {} : await startServers()) };
-  const args =
-    process.argv.length > 2 ? process.argv.slice(2) : ["--test-reporter=spec", "tests/live/backends.live.js"];
+  const files = ["backends", "proxy", ...(hasOwnServers ? [] : ["nginx"])].map((name) => `tests/live/${name}.live.js`);
+  const all = ["--test", "--test-concurrency=1", "--test-reporter=spec", ...files];
+  const args = process.argv.length > 2 ? process.argv.slice(2) : all;
   child = spawn(process.execPath, args, { cwd: root, env, stdio: "inherit" });
   process.exitCode = (await once(child, "exit"))[0] ?? 1;
 } finally {

@@ -9,10 +9,10 @@ import { fileURLToPath } from "node:url";
 import { createModel, home, modelFile, program } from "./install.js";
 
 const READY_WITHIN_MS = 180_000;
-const template = (name) => fileURLToPath(new URL(`templates/${name}`, import.meta.url));
+export const template = (name) => fileURLToPath(new URL(`templates/${name}`, import.meta.url));
 const children = [];
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
@@ -59,6 +59,7 @@ export async function startServers() {
     createModel(ollama, name, `FROM ${gguf}\nPARAMETER num_thread 1\nTEMPLATE """${text}"""`);
   }
   return {
+    LLMEND_GGUF: gguf,
     LLMEND_LLAMA_URL: await startLlama("llama", gguf, "--chat-template-file", template("tools.jinja")),
     LLMEND_LLAMA_PLAIN_URL: await startLlama("llama-plain", gguf, "--chat-template", "chatml"),
     LLMEND_OLLAMA_URL: `http://${host}`,

@@ -10,7 +10,14 @@ const project = emptyProject();
 const { tarball, files } = installTarball(project);
 addZod(project);
 
-for (const page of ["README.md", "docs/repair.md", "docs/rescue.md", "docs/guardrails.md", "docs/runner.md"]) {
+for (const page of [
+  "README.md",
+  "docs/repair.md",
+  "docs/rescue.md",
+  "docs/guardrails.md",
+  "docs/runner.md",
+  "docs/proxy-in-code.md",
+]) {
   test(`the first example of ${page} runs in Node and Deno`, () => checkFirstExample(project, page));
 }
 
@@ -20,8 +27,8 @@ test("require and import reach one core", () => {
   assert.equal(run(project, process.execPath, ["--input-type=commonjs", "--eval", script]), "true [1]\n");
 });
 
-test("the runner imports nothing from Node", async () => {
-  const stdin = { contents: 'export * from "llmend/runner";', resolveDir: project };
+test("the runner and the proxy import nothing from Node", async () => {
+  const stdin = { contents: 'export * from "llmend/runner"; export * from "llmend/proxy";', resolveDir: project };
   const { warnings } = await build({ stdin, bundle: true, platform: "browser", format: "esm", write: false });
   assert.deepEqual(warnings, []);
 });
@@ -63,7 +70,10 @@ test("types are inferred under nodenext and bundler", () => {
   for (const resolution of [{ module: "nodenext" }, { module: "preserve", moduleResolution: "bundler" }]) {
     check(readdirSync(join(root, "tests/types")), { ...resolution, skipLibCheck: true });
     // With no other library in sight, llmend's own declarations can be checked too.
-    writeFileSync(join(project, "own.mts"), 'export * from "llmend"; export * from "llmend/runner";');
+    writeFileSync(
+      join(project, "own.mts"),
+      ["", "/runner", "/proxy", "/node"].map((entry) => `export * from "llmend${entry}";`).join(""),
+    );
     check(["own.mts"], resolution);
   }
 });

@@ -3,7 +3,7 @@
 mod dialects;
 mod properties;
 
-use llmend::rescue::{Finish, Refusal, Rescue, RescueOptions, Scanner, Tool, Toolbox, rescue, verify_native};
+use llmend::rescue::{Finish, LiveProse, Prose, Refusal, Rescue, RescueOptions, Tool, Toolbox, rescue, verify_native};
 use llmend::schema::Schema;
 use serde_json::{Value, json};
 
@@ -164,15 +164,37 @@ fn reasoning_is_set_apart() {
 #[test]
 fn prose_is_released_as_it_arrives() {
     let tools = tools();
-    let released = |text: &'static str| {
-        let mut scanner = Scanner::default();
-        scanner.advance(text, &tools);
-        &text[..scanner.prose_len(text)]
-    };
-    assert_eq!(released("If a < b, use {x} or [y] here"), "If a < b, use {x} or [y] ");
-    assert_eq!(released("Let me look. <tool_c"), "Let me ");
-    assert_eq!(released("Looking.\n<tool_call>{\"name\": \"ping\"}</tool_call> and more"), "Looking.\n");
-    assert_eq!(released("Data: {\"a\": 1} is no call at all"), "Data: {\"a\": 1} is no call at ");
+    let released = |text: &'static str| LiveProse::default().advance(text, &tools);
+    assert_eq!(released("Hel"), "Hel");
+    assert_eq!(released("If a < b, use {x} or [y] here"), "If a < b, use {x} or [y] here");
+    assert_eq!(released("Let me look. <tool_c"), "Let me look.");
+    assert_eq!(released("Looking.\n<tool_call>{\"name\": \"ping\"}</tool_call> and more"), "Looking.");
+    assert_eq!(released("Data: {\"a\": 1} is no call at all"), "Data: {\"a\": 1} is no call at all");
+    assert_eq!(released("<think>Hm, <tool_call>{\"name\": \"ping\"}</tool_call>?</think>\n\nWell"), "Well");
+    // `[ARGS]` may follow.
+    assert_eq!(released("I will pin"), "I will");
+}
+
+#[test]
+fn long_data_is_released_before_it_ends_and_a_long_call_is_not() {
+    let records = r#"{"name": "Ada", "age": 36}, "#.repeat(1000);
+    let released = |text: &str| LiveProse::default().advance(text, &tools()).len();
+    assert!(released(&format!("Here:\n```json\n{{\"users\": [{records}")) > 20_000);
+    assert!(released(&format!("<tool_call> tags are how {}", "some models write. ".repeat(1500))) > 20_000);
+    assert_eq!(released(&format!(r#"Here: {{"name": "note", "arguments": {{"list": [{records}"#)), 5);
+}
+
+#[test]
+fn prose_is_the_text_without_its_calls() {
+    let prose = |text: &str| Prose::of(text, &tools(), Finish::Stopped);
+    let call = "<tool_call>{\"name\": \"ping\"}</tool_call>";
+    assert_eq!(prose(&format!("Before.\n{call} After.\n")).text, "Before.\n After.");
+    assert_eq!(prose(&format!("\n{call}\n<tool_call>")).text, "");
+    assert_eq!(prose(" The token <|im_end|> ends a turn.\n").text, " The token <|im_end|> ends a turn.\n");
+    let thought = prose("<think> Hm. </think>\nYes.");
+    assert_eq!((&*thought.reasoning, &*thought.text, thought.has_call), ("Hm.", "Yes.", false));
+    let opened = prose("Looking.\n<tool_call>");
+    assert_eq!((&*opened.text, opened.has_call), ("Looking.", true));
 }
 
 #[test]

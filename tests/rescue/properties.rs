@@ -1,7 +1,7 @@
 //! Seeded properties. `LLMEND_SEEDS` takes them further.
 
 use fastrand::Rng;
-use llmend::rescue::{Finish, Rescue, RescueOptions, Scanner, rescue};
+use llmend::rescue::{Finish, LiveProse, Prose, Rescue, RescueOptions, Scanner, rescue};
 use serde_json::{Value, json};
 
 use crate::dialects::{DIALECTS, Dialect};
@@ -103,12 +103,13 @@ fn no_text_panics_and_no_chunking_changes_the_result() {
             .map(|attempt| attempt.as_ref().map_or_else(|rejection| rejection.span.clone(), |call| call.span.clone()));
         assert!(spans.clone().all(|span| text.get(span).is_some()), "{text}");
 
-        let (mut scanner, mut prose) = (Scanner::default(), 0);
+        let prose = Prose::of(&text, &tools, options.finish_reason);
+        let (mut scanner, mut live, mut shown) = (Scanner::default(), LiveProse::default(), "");
         for (end, _) in text.char_indices().step_by(rng.usize(1..8)) {
             scanner.advance(&text[..end], &tools);
-            let now = scanner.prose_len(&text[..end]);
-            assert!(now >= prose && spans.clone().all(|span| span.start >= now), "{now} of {text}");
-            prose = now;
+            let now = live.advance(&text[..end], &tools);
+            assert!(now.starts_with(shown) && prose.lead().starts_with(now), "{now:?} of {text:?}");
+            shown = now;
         }
         assert_eq!(summary(&scanner.finish(&text, &tools, &options)), summary(&whole), "{text}");
     });

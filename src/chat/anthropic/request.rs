@@ -1,44 +1,80 @@
 use std::collections::BTreeSet;
 
 use crate::chat::message::inline_data;
+use crate::chat::openai::is_own_setting;
 use crate::chat::{Chat, Escaped, Message, Part, Role, ToolChoice, ToolSpec};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
 
-const DEFAULT_MAX_TOKENS: u64 = 4096;
+pub const DEFAULT_MAX_TOKENS: u64 = 4096;
 const UNANSWERED: &str = "This call was not run.";
 
 /// All but the model and `stream`. With `is_cached`, the system prompt and the tools are marked for the prompt cache.
 pub fn request(chat: &Chat, is_cached: bool) -> Result<Object, String> {
-    let cache_mark = |is_last: bool| (is_cached && is_last).then(|| object! { "type": "ephemeral" });
-    let texts = Vec::from_iter(chat.messages.iter().filter(|it| it.role == Role::System).map(Message::text));
-    let system = Some(Escaped::joined(&texts)).filter(|text| !text.is_blank()).map(|text| -> Box<dyn ToJson> {
-        match cache_mark(true) {
-            Some(mark) => Box::new(vec![object! { "type": "text", "text": text, "cache_control": mark }]),
-            None => Box::new(text),
-        }
-    });
     let last = chat.tools.len().checked_sub(1);
-    let tools =
-        chat.tools.iter().enumerate().map(|(it, spec)| tool(spec).with("cache_control", cache_mark(Some(it) == last)));
+    let tools = chat.tools.iter().enumerate().map(|(place, spec)| tool(spec, is_cached && Some(place) == last));
+    // Anthropic enforces only schemas that are closed, as strict ones are.
+    let is_strict = chat.setting("response_format").at("json_schema").at("strict").flag() == Some(true);
+    let enforced = chat.json_format().flatten().filter(|_| is_strict);
+    let asked = chat.json_format().filter(|_| enforced.is_none()).map(json_instruction);
+    let is_serial = chat.setting("parallel_tool_calls").flag() == Some(false);
 
     // Thinking counts towards `max_tokens`, and rules out a forced call.
     let thinking = chat.setting("thinking").filter(|thinking| !thinking.at("type").is("disabled"));
     let default_max_tokens = DEFAULT_MAX_TOKENS.saturating_add(thinking.at("budget_tokens").count().unwrap_or(0));
     let choice = chat.tool_choice.as_ref().filter(|choice| thinking.is_none() || **choice == ToolChoice::None);
+    let choice = choice.or(is_serial.then_some(&ToolChoice::Auto)).map(|choice| {
+        let is_limited = is_serial && *choice != ToolChoice::None;
+        tool_choice(choice).with("disable_parallel_tool_use", is_limited.then_some(true))
+    });
     let request = object! {
-        "max_tokens": chat.setting("max_tokens").count().unwrap_or(default_max_tokens),
-        "system": system,
+        "max_tokens": chat.max_tokens().count().unwrap_or(default_max_tokens),
+        "system": system(&chat.messages, asked, is_cached),
         "messages": turns(&chat.messages)?,
         "tools": last.map(|_| Vec::from_iter(tools)),
-        "tool_choice": last.and(choice).map(tool_choice),
-        "stop_sequences": chat.setting("stop"),
+        "tool_choice": last.and(choice),
+        "stop_sequences": chat.stop(),
+        "output_config": enforced.map(|it| object! { "format": object! { "type": "json_schema", "schema": it } }),
     };
-    Ok(chat.add_settings(request, |name| matches!(name, "temperature" | "top_p" | "top_k" | "thinking")))
+    Ok(chat.add_settings(request, |name| match name {
+        "temperature" | "top_p" | "top_k" | "thinking" => chat.setting(name).is_some(),
+        "system" | "stop_sequences" => false,
+        "output_config" => enforced.is_none(),
+        _ => !is_own_setting(name),
+    }))
 }
 
-fn tool(spec: &ToolSpec) -> Object {
-    let schema = Raw(spec.parameters.map_or(r#"{"type":"object"}"#, Value::json));
-    object! { "name": &spec.name, "description": spec.description, "input_schema": schema }
+const CACHE_MARK: &str = r#"{"type":"ephemeral"}"#;
+
+fn json_instruction<'t>(schema: Option<Value>) -> Part<'t> {
+    let schema = schema.map(|schema| format!(" It has to satisfy this JSON Schema:\n{}", schema.compact()));
+    Part::text(&format!("Reply with one JSON value and nothing else.{}", schema.unwrap_or_default()))
+}
+
+/// One string, unless some of it is marked for the cache.
+fn system<'t>(messages: &[Message<'t>], last: Option<Part<'t>>, is_cached: bool) -> Option<Box<dyn ToJson + 't>> {
+    let parts = messages.iter().filter(|it| it.role == Role::System).flat_map(|it| it.parts.clone()).chain(last);
+    let all = Message::new(Role::System, parts.collect());
+    let text = Some(all.text()).filter(|text| !text.is_blank())?;
+    Some(match all.parts.iter().any(|part| matches!(part, Part::Text(_, Some(_)))) {
+        true => Box::new(blocks(&all).ok()?),
+        false if is_cached => Box::new(vec![text_block(&text).with("cache_control", Raw(CACHE_MARK))]),
+        false => Box::new(text),
+    })
+}
+
+fn text_block(text: &Escaped) -> Object {
+    object! { "type": "text", "text": text }
+}
+
+pub fn tool(spec: &ToolSpec, is_cached: bool) -> Object {
+    let mark = spec.source.at("cache_control").map(Value::json).or(is_cached.then_some(CACHE_MARK));
+    object! {
+        "name": &spec.name,
+        "description": spec.description,
+        "input_schema": Raw(spec.parameters.map_or(r#"{"type":"object"}"#, Value::json)),
+        "strict": spec.source.at("function").at("strict").flag().filter(|&is_strict| is_strict),
+        "cache_control": mark.map(Raw),
+    }
 }
 
 fn tool_choice(choice: &ToolChoice) -> Object {
@@ -51,7 +87,7 @@ fn tool_choice(choice: &ToolChoice) -> Object {
 }
 
 /// Turns alternate, and the one after a call starts with a result for it.
-fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
+pub fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
     let mut turns: Vec<(Role, Vec<Object>)> = Vec::new();
     let mut add = |role: Role, blocks: Vec<Object>| match turns.last_mut() {
         Some((last, all)) if *last == role => all.extend(blocks),
@@ -78,7 +114,11 @@ fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
 fn result(message: &Message) -> Result<Object, String> {
     let result = object! { "type": "tool_result", "tool_use_id": message.call_id };
     Ok(match message.other_parts().next() {
-        None => result.with("content", message.text()),
+        None => {
+            let mark =
+                message.parts.iter().rev().find_map(|part| if let Part::Text(_, mark) = part { *mark } else { None });
+            result.with("content", message.text()).with("cache_control", mark)
+        }
         Some(_) => result.with("content", blocks(message)?),
     })
 }
@@ -89,9 +129,9 @@ fn blocks(message: &Message) -> Result<Vec<Object>, String> {
     for part in &message.parts {
         match part {
             // Anthropic refuses a block of blanks.
-            Part::Text(text) if text.is_blank() => {}
-            Part::Text(text) => blocks.push(object! { "type": "text", "text": text }),
-            Part::Other(part) => blocks.push(image(*part)?),
+            Part::Text(text, _) if text.is_blank() => {}
+            Part::Text(text, mark) => blocks.push(text_block(text).with("cache_control", mark)),
+            Part::Other(part) => blocks.push(attachment(*part)?.with("cache_control", part.at("cache_control"))),
         }
     }
     blocks.extend(message.calls.iter().map(|call| {
@@ -100,11 +140,13 @@ fn blocks(message: &Message) -> Result<Vec<Object>, String> {
     Ok(blocks)
 }
 
-fn image(part: Value) -> Result<Object, String> {
-    let url = part.at("image_url").at("url").string().ok_or("Only text and image parts can be sent to Anthropic.")?;
+fn attachment(part: Value) -> Result<Object, String> {
+    let file = part.at("file").at("file_data");
+    let url = part.at("image_url").at("url").or(file).string();
+    let url = url.ok_or("Only text, image and inline file parts can be sent to Anthropic.")?;
     let source = match inline_data(&url) {
         Some((media_type, data)) => object! { "type": "base64", "media_type": media_type, "data": data },
         None => object! { "type": "url", "url": &*url },
     };
-    Ok(object! { "type": "image", "source": source })
+    Ok(object! { "type": if file.is_some() { "document" } else { "image" }, "source": source })
 }

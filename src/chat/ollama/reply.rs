@@ -1,10 +1,11 @@
+use crate::chat::openai::REASONING;
 use crate::chat::reply::Draft;
 use crate::json::{Lookup, Value};
 
 /// Takes a reply, or one line of it. Returns whether it was one.
 pub fn read(line: Value, draft: &mut Draft) -> bool {
     let message = line.at("message");
-    draft.add_reasoning(message.at("thinking"));
+    draft.add_reasoning(REASONING, message.at("thinking"));
     draft.add_text(message.at("content"));
     for call in message.at("tool_calls").items() {
         let place = draft.start_call(None, call.at("id").word());

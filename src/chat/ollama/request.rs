@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use crate::chat::message::inline_data;
+use crate::chat::openai::is_own_setting;
 use crate::chat::{Chat, Message, PastCall, Role};
 use crate::json::{Lookup, Object, Raw, Value, object};
 
@@ -9,19 +10,23 @@ const OPTIONS: [&str; 8] =
 
 /// All but the model, `stream` and `think`. The error says what Ollama cannot be sent.
 pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
-    let options =
-        object! { "num_ctx": window, "num_predict": chat.setting("max_tokens"), "stop": chat.setting("stop") };
+    let options = object! { "num_ctx": window, "num_predict": chat.max_tokens(), "stop": chat.stop() };
+    let asked_format = chat.json_format().map(|schema| schema.map_or("\"json\"", Value::json));
+    let format = chat.grammar.as_deref().or(asked_format).or(chat.setting("format").map(Value::json));
+    let more_options = chat.extra().at("options").or(chat.setting("options"));
     let options = chat.add_settings(options, |name| OPTIONS.contains(&name));
     let calls = chat.messages.iter().flat_map(|message| &message.calls);
     let tools_by_call = calls.filter_map(|call| Some((call.id?.json(), call.name?))).collect();
-    Ok(object! {
+    let request = object! {
         "messages": chat.messages.iter().map(|it| message(it, &tools_by_call)).collect::<Result<Vec<_>, _>>()?,
         "tools": (!chat.tools.is_empty()).then(|| Vec::from_iter(chat.tools.iter().map(|tool| tool.source))),
-        "format": chat.grammar.as_deref().map(Raw),
-        "options": options.overlaid(chat.extra().at("options"), |_| true).and_then(Object::unless_empty),
+        "format": format.map(Raw),
+        "options": options.overlaid(more_options, |_| true).and_then(Object::unless_empty),
         // Otherwise a prompt that is too long loses its oldest turns, and nothing says so.
         "truncate": false,
-    })
+    };
+    let is_unknown = |name: &str| !is_own_setting(name) && !matches!(name, "format" | "options" | "truncate");
+    Ok(chat.add_settings(request, is_unknown))
 }
 
 fn message<'t>(message: &Message<'t>, tools_by_call: &BTreeMap<&str, Value<'t>>) -> Result<Object, String> {
@@ -30,6 +35,7 @@ fn message<'t>(message: &Message<'t>, tools_by_call: &BTreeMap<&str, Value<'t>>)
     Ok(object! {
         "role": message.role.name(),
         "content": message.text(),
+        "thinking": message.reasoning,
         "images": (!images.is_empty()).then_some(images),
         "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
         "tool_name": tool.filter(|_| message.role == Role::Tool),

@@ -1,24 +1,54 @@
+use super::REASONING_FIELDS;
+use crate::chat::Delta;
 use crate::chat::reply::Draft;
-use crate::json::{Lookup, Value};
-
-const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_text"];
+use crate::json::{Lookup, NULL, Object, ToJson, Value, object};
 
 /// Takes a completion, or one chunk of it. Returns whether it was one.
 pub fn read(completion: Value, is_whole: bool, draft: &mut Draft) -> bool {
     let usage = completion.at("usage");
     draft.add_usage(usage.at("prompt_tokens").count(), usage.at("completion_tokens").count());
-    let choice = completion.at("choices").items().find(|choice| choice.at("index").count().unwrap_or(0) == 0);
+    let cached = usage.at("prompt_tokens_details").at("cached_tokens").count();
+    draft.add_usage_details(cached, usage.at("completion_tokens_details").at("reasoning_tokens").count());
+    let choice = completion.at("choices").items().find(|&choice| is_first(choice));
+    if draft.keeps_source() {
+        if is_whole || usage.or(choice.at("finish_reason")).is_some() {
+            draft.keep(completion, |key| is_whole || key != "choices");
+        }
+        draft.deltas.extend(completion.at("choices").items().filter_map(unread).map(Delta::Other));
+    }
     if let Some(reason) = choice.at("finish_reason").word() {
         draft.reply.finish_reason = Some(reason);
     }
     let Some(message) = choice.at("delta").or(choice.at("message")) else { return false };
     // Some servers fill two of the fields with the same text.
-    draft.add_reasoning(REASONING_FIELDS.iter().filter_map(|field| message.at(field)).find(|it| it.word().is_some()));
+    if let Some(field) = REASONING_FIELDS.into_iter().find(|field| message.at(field).word().is_some()) {
+        draft.add_reasoning(field, message.at(field));
+    }
     draft.add_text(message.at("content"));
     message.at("content").items().for_each(|part| draft.add_text(part.at("text")));
-    draft.add_text(message.at("refusal"));
+    draft.reply.is_refusal |= message.at("refusal").word().is_some();
+    draft.add_text(message.at("refusal").filter(|_| !draft.keeps_source()));
     message.at("tool_calls").items().for_each(|call| read_call(call, is_whole, draft));
     true
+}
+
+fn is_first(choice: Value) -> bool {
+    choice.at("index").count().unwrap_or(0) == 0
+}
+
+/// What a choice has beside text, reasoning and calls, such as `logprobs`, as a chunk's choice.
+fn unread(choice: Value) -> Option<String> {
+    if !is_first(choice) {
+        return Some(choice.json().to_owned());
+    }
+    let rest = |source: Option<Value>, is_read: &dyn Fn(&str) -> bool| {
+        Object::default().with_members(source, |key| !is_read(key) && source.at(key).is_some())
+    };
+    let is_read = |key: &str| matches!(key, "role" | "content" | "tool_calls") || REASONING_FIELDS.contains(&key);
+    let delta = rest(choice.at("delta").or(choice.at("message")), &is_read);
+    let own = rest(Some(choice), &|key| matches!(key, "index" | "delta" | "message" | "finish_reason"));
+    let is_empty = delta == Object::default() && own == Object::default();
+    (!is_empty).then(|| object! { "index": 0, "delta": delta, "finish_reason": NULL }.and(&own).to_json())
 }
 
 fn read_call(call: Value, is_whole: bool, draft: &mut Draft) {
@@ -36,7 +66,10 @@ fn read_call(call: Value, is_whole: bool, draft: &mut Draft) {
         !is_whole && !is_another
     });
     let place = open.unwrap_or_else(|| draft.start_call(index, None));
+    let extra = Object::default().with_others(Some(call), &["index", "id", "type", "function"]).unless_empty();
+    let extra = extra.filter(|_| draft.keeps_source());
     let known = &mut draft.reply.calls[place];
+    known.extra = extra.unwrap_or(std::mem::take(&mut known.extra));
     known.id = known.id.take().or(id);
     // A name may come in pieces, or again in every chunk.
     known.name.extend(name.filter(|name| *name != known.name));

@@ -1,3 +1,4 @@
+use super::REASONING;
 use crate::chat::{Chat, Message, Part, PastCall, ToolChoice};
 use crate::json::{Object, Raw, ToJson, object};
 
@@ -13,7 +14,12 @@ pub fn request(chat: &Chat) -> Object {
         "tool_choice": chat.tool_choice.as_ref().filter(|_| has_tools).map(tool_choice),
         "response_format": grammar,
     };
-    chat.add_settings(request, |name| !matches!(name, "think" | "thinking"))
+    chat.add_settings(request, |name| match name {
+        "think" | "thinking" => chat.is_relayed,
+        "response_format" => chat.grammar.is_none(),
+        "parallel_tool_calls" => has_tools,
+        _ => true,
+    })
 }
 
 fn tool_choice(choice: &ToolChoice) -> Box<dyn ToJson> {
@@ -29,18 +35,21 @@ fn message<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
     if let Some(source) = message.source.filter(|_| message.thinking_blocks.is_none()) {
         return Box::new(source);
     }
-    Box::new(object! {
-        "role": message.role.name(),
-        "content": content(message),
-        "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
-        "tool_call_id": message.call_id,
-    })
+    Box::new(
+        object! {
+            "role": message.role.name(),
+            "content": content(message),
+            "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
+            "tool_call_id": message.call_id,
+        }
+        .with(REASONING, message.reasoning),
+    )
 }
 
 fn content<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
     let part = |part: &Part<'t>| -> Box<dyn ToJson + 't> {
         match part {
-            Part::Text(text) => Box::new(object! { "type": "text", "text": text }),
+            Part::Text(text, _) => Box::new(object! { "type": "text", "text": text }),
             Part::Other(source) => Box::new(*source),
         }
     };

@@ -141,9 +141,12 @@ pub fn parse_object(text: &str) -> Option<Tree<'_>> {
     parse_strict(text).ok().filter(|tree| tree.root().kind() == Kind::Object)
 }
 
-/// As [`parse_strict`], with no copy of a large text.
-pub fn parse_owned(text: String) -> Result<Tree<'static>, SyntaxError> {
-    let tree = parse_strict(&text)?;
+/// As [`parse_strict`], with no copy of a large text. A failure gives the text back.
+pub fn parse_owned(text: String) -> Result<Tree<'static>, (SyntaxError, String)> {
+    let tree = match parse_strict(&text) {
+        Ok(tree) => tree,
+        Err(error) => return Err((error, text)),
+    };
     if tree.text().len() < text.len() {
         return Ok(tree.into_owned());
     }

@@ -2,18 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ContextManager, RunnerError, SlidingWindowCompact, TieredCompact, ToolResolutionError } from "llmend/runner";
+import { random } from "../support.js";
 import { call, FINISH, PROSE, SEARCH, start } from "./support.js";
 
 const SEEDS = Number(process.env.LLMEND_SEEDS ?? 400);
-
-function random(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  const below = (limit) => {
-    state = Math.imul(state, 1664525) + 1013904223;
-    return (state >>> 12) % limit;
-  };
-  return { below, pick: (choices) => choices[below(choices.length)] };
-}
 
 /** Each reply, with the budget that it spends whatever the state. */
 const REPLIES = [

@@ -1,0 +1,36 @@
+import type { ProxyEvent, ProxyNote } from "../../proxy/types.js";
+import { printable } from "./text.js";
+
+/** Longer names are a client's mistake, or its mischief. */
+const LONGEST_NAME = 200;
+
+/** One request as one line of logfmt. */
+export function requestLine(event: ProxyEvent): string {
+  const { time, id, route, status, outcome, model, backendCalls, durationMs, usage, toolCalls, error } = event;
+  const fields: [string, unknown][] = [
+    ...Object.entries({ time, id, route: clipped(route), status, outcome, model: model && clipped(model) }),
+    ...Object.entries({
+      stream: event.stream,
+      backend_calls: backendCalls,
+      ms: durationMs,
+      finish: event.finishReason,
+    }),
+    ...Object.entries({ tokens_in: usage?.promptTokens, tokens_out: usage?.completionTokens }),
+    ["tools", toolCalls.map(clipped).join() || undefined],
+    ...event.notes.flatMap((note) => noteFields(note, event.observed)),
+    ...Object.entries({ error: error?.code, message: error?.message }),
+  ];
+  const given = fields.filter(([, value]) => value !== undefined);
+  return printable(given.map(([name, value]) => `${name}=${quotedIfNeeded(String(value))}`).join(" "));
+}
+
+function noteFields({ kind, reason, tool, detail }: ProxyNote, isObserved: boolean): [string, unknown][] {
+  const name = `${isObserved ? "would_have_" : ""}${kind.replace("-", "_")}`;
+  return [
+    [name, tool === undefined ? reason : `${clipped(tool)}:${reason}`],
+    ["detail", detail],
+  ];
+}
+
+const clipped = (name: string) => name.slice(0, LONGEST_NAME);
+const quotedIfNeeded = (text: string) => (/^[\w.,:/+@-]+$/.test(text) ? text : JSON.stringify(text));

@@ -1,0 +1,87 @@
+// The waiting in one HTTP exchange with a backend: its clock, its abort, and how it ended.
+import { abortable, onAbort } from "../abort.js";
+import { member } from "../schema/member.js";
+import type { Ending } from "../wasm/protocol.js";
+
+/** As much of a `Response` as is read. */
+export interface BackendResponse {
+  status: number;
+  headers: { get(name: string): string | null };
+  body: { getReader(): BodyReader } | null;
+}
+
+export type Fetch = (url: string, init: RequestInit) => BackendResponse | Promise<BackendResponse>;
+
+interface BodyReader {
+  read(): Promise<{ value?: Uint8Array }>;
+  cancel(): Promise<unknown>;
+}
+
+export interface Ended {
+  ending: Ending;
+  /** The runtime's, such as `ECONNREFUSED`. */
+  code?: string;
+  /** What `fetch` threw. */
+  cause?: unknown;
+}
+
+/** Node's own limits on silence. */
+const TIMEOUT_CODE = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/;
+
+/** It throws only if `signal` is aborted. After any other failure it gives nothing more, and `close` tells why. */
+export class HttpExchange {
+  readonly #timeoutSeconds: number;
+  readonly #signal: AbortSignal;
+  readonly #request = new AbortController();
+  readonly #stopListening: () => void;
+  #failure?: { cause: unknown };
+  #reader?: BodyReader;
+
+  constructor(timeoutSeconds: number, signal: AbortSignal) {
+    this.#timeoutSeconds = timeoutSeconds;
+    this.#signal = signal;
+    this.#stopListening = onAbort(signal, () => this.#request.abort(signal.reason));
+  }
+
+  async open(send: (signal: AbortSignal) => Promise<BackendResponse>): Promise<BackendResponse | undefined> {
+    const response = await this.#fromServer(send(this.#request.signal));
+    if (this.#failure) return undefined;
+    if (typeof response?.status !== "number" || !response.headers || (response.body && !response.body.getReader)) {
+      throw new TypeError("`fetch` must return a standard Response, whose body is a web stream");
+    }
+    this.#reader = response.body?.getReader();
+    return response;
+  }
+
+  async read(): Promise<Uint8Array | undefined> {
+    return this.#reader && (await this.#fromServer(this.#reader.read()))?.value;
+  }
+
+  close(): Ended {
+    this.#stopListening();
+    // This is what stops the model, if the caller has left.
+    this.#reader?.cancel().catch(() => {});
+    if (!this.#failure) return { ending: "complete" };
+    const code = codeOf(this.#failure.cause);
+    const isTimedOut = this.#request.signal.aborted || TIMEOUT_CODE.test(code ?? "");
+    return { ending: isTimedOut ? "timedOut" : "failed", code, ...this.#failure };
+  }
+
+  /** The clock runs only while the server is awaited, and not while the caller handles a chunk. */
+  async #fromServer<T>(work: Promise<T>): Promise<T | undefined> {
+    const timer = setTimeout(() => this.#request.abort(), this.#timeoutSeconds * 1000);
+    try {
+      return await abortable(work, this.#request.signal);
+    } catch (cause) {
+      this.#signal.throwIfAborted();
+      this.#failure = { cause };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+function codeOf(error: unknown): string | undefined {
+  const code = member(error, "cause", "code") ?? member(error, "code");
+  return typeof code === "string" && /^\w{1,40}$/.test(code) ? code : undefined;
+}

@@ -1,0 +1,39 @@
+// Requests to the backend by `node:http`. Node's `fetch` gives up after 300 seconds of silence whatever it is told, which
+// a large prompt on a CPU can pass, and it takes twice as long for each request.
+import http from "node:http";
+import https from "node:https";
+import type { BackendResponse } from "../client/exchange.js";
+
+/** An idle connection is let go before the server closes it: llama-server and vLLM wait five seconds. */
+const POOL = { keepAlive: true, timeout: 2000 };
+
+export class BackendAgent {
+  readonly #plain = new http.Agent(POOL);
+  readonly #secure = new https.Agent(POOL);
+
+  fetch(url: string, { method, headers, body, signal }: RequestInit): Promise<BackendResponse> {
+    const [{ request }, agent] = url.startsWith("https:") ? [https, this.#secure] : [http, this.#plain];
+    const options = { method, headers: headers as Record<string, string>, signal: signal ?? undefined, agent };
+    return new Promise((resolve, reject) => {
+      request(url, options, (incoming) => resolve(responseOf(incoming)))
+        .on("error", reject)
+        .end(body ?? undefined);
+    });
+  }
+
+  close(): void {
+    this.#plain.destroy();
+    this.#secure.destroy();
+  }
+}
+
+function responseOf(incoming: http.IncomingMessage): BackendResponse {
+  const chunks = incoming[Symbol.asyncIterator]();
+  // Reading a complete body to its end keeps the connection.
+  const cancel = async () => (incoming.complete ? chunks.next() : incoming.destroy());
+  return {
+    status: incoming.statusCode ?? 0,
+    headers: { get: (name) => incoming.headers[name]?.toString() ?? null },
+    body: { getReader: () => ({ read: () => chunks.next(), cancel }) },
+  };
+}

@@ -1,0 +1,74 @@
+// A server's process, which ends when this one does, however that happens.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+
+const KILL_AFTER_SECONDS = 10;
+const KEPT_OUTPUT = 4000;
+/** Windows has no process groups, and ends a child with its parent by itself. */
+const HAS_GROUPS = process.platform !== "win32";
+
+/**
+ * Its input closes when this process ends, even by SIGKILL, which no handler here could see. It then ends the group that
+ * `$1` leads.
+ */
+const WATCHDOG = `read -r _; kill -TERM -$1 || exit; i=0
+while kill -0 -$1; do [ $((i += 1)) -gt ${KILL_AFTER_SECONDS} ] && kill -KILL -$1 && exit; sleep 1; done`;
+
+export class Child {
+  readonly #process: ChildProcess;
+  readonly #ended: Promise<void>;
+  #output = "";
+  /** How it ended, once it has. */
+  ending?: string;
+
+  constructor([program, ...args]: [string, ...string[]]) {
+    // A group of its own, since vLLM starts workers, and a terminal's Ctrl-C should reach the proxy first.
+    const child = spawn(program, args, { detached: HAS_GROUPS, stdio: ["ignore", "pipe", "pipe"] });
+    const watchdog =
+      HAS_GROUPS && child.pid
+        ? spawn("/bin/sh", ["-c", WATCHDOG, "llmend-watchdog", String(child.pid)], {
+            detached: true,
+            stdio: ["pipe", "ignore", "ignore"],
+          }).on("error", () => {})
+        : undefined;
+    for (const stream of [child.stdout, child.stderr]) {
+      stream?.setEncoding("utf8").on("data", (text) => {
+        this.#output = (this.#output + text).slice(-KEPT_OUTPUT);
+      });
+    }
+    // Workers that are left would keep the pipes open, and the GPU.
+    child.once("exit", () => this.#signal("SIGKILL"));
+    this.#process = child;
+    this.#ended = once(child, "close")
+      .then(([code, signal]) => (signal ? `was ended by ${signal}` : `exited with status ${code}`))
+      .catch(({ code }) =>
+        code === "ENOENT" ? "was not found. Install it, and put it on the PATH" : `could not be run (${code})`,
+      )
+      .then((ending) => {
+        this.ending = ending;
+        watchdog?.kill("SIGKILL");
+      });
+  }
+
+  /** The end of what it has written. */
+  get output(): string {
+    return this.#output.trim();
+  }
+
+  async stop(): Promise<void> {
+    if (this.ending) return;
+    this.#signal("SIGTERM");
+    const timer = setTimeout(() => this.#signal("SIGKILL"), KILL_AFTER_SECONDS * 1000);
+    await this.#ended;
+    clearTimeout(timer);
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    const { pid } = this.#process;
+    try {
+      if (pid) process.kill(HAS_GROUPS ? -pid : pid, signal);
+    } catch {
+      // Nothing of it is left.
+    }
+  }
+}

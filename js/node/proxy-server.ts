@@ -1,0 +1,161 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { abortable } from "../abort.js";
+import { checkOptions, ofType } from "../arguments.js";
+import { RunnerError } from "../client/errors.js";
+import type { Fetch } from "../client/exchange.js";
+import { Gateway } from "../proxy/gateway.js";
+import { between, PROXY_RULES, type Setup, setupOf } from "../proxy/options.js";
+import type { ProxyOptions } from "../proxy/types.js";
+import { BackendAgent } from "./backend-agent.js";
+import { LAUNCH_RULES, MANAGED, modelOf, portOf, SERVER_RULES } from "./launch.js";
+import { ServerManager } from "./server-manager.js";
+import type { ProxyServerOptions, ServerOptions } from "./types.js";
+
+const RULES = new Map([...PROXY_RULES, ...LAUNCH_RULES, ["host", ofType("string")], ["port", between(0, 65535)]]);
+/** How long requests have to finish after `stop`. Docker kills a container after ten seconds. */
+const DRAIN_MS = 5000;
+/** Longer than a gateway in front keeps an idle connection, so that it is never the one to be surprised. */
+const KEEP_ALIVE_MS = 75_000;
+
+/**
+ * The proxy on a port. Without `backendUrl`, it also starts and stops the model server.
+ *
+ * @example
+ * const proxy = new ProxyServer({ backend: "llamaserver", gguf: "qwen3-4b.gguf" });
+ * await proxy.start();
+ * const openai = new OpenAI({ baseURL: `${proxy.url}/v1`, apiKey: "unused" });
+ */
+export class ProxyServer {
+  readonly #options: ProxyServerOptions;
+  readonly #manager?: ServerManager;
+  readonly #agent = new BackendAgent();
+  #server?: Server;
+  #port: number;
+  #starting?: Promise<void>;
+  #stopping?: Promise<void>;
+
+  constructor(options: ProxyServerOptions) {
+    checkOptions(options, RULES);
+    this.#options = { ...options, backendApiKey: options.backendApiKey ?? process.env.LLMEND_BACKEND_API_KEY };
+    this.#port = options.port ?? 8081;
+    if (options.backendUrl === undefined) this.#manager = this.#manage();
+    const [launchOption] = Object.keys(pick(options, LAUNCH_RULES));
+    if (launchOption && !this.#manager) {
+      throw new TypeError(
+        `\`${launchOption}\` is for a server that llmend starts, so it cannot go with \`backendUrl\``,
+      );
+    }
+    // So that every wrong option is told before anything starts.
+    this.#setup();
+  }
+
+  /** Without `/v1`. If `port` is 0, it is known once the server has started. */
+  get url(): string {
+    const host = this.#options.host || "127.0.0.1";
+    return `http://${host.includes(":") ? `[${host}]` : host}:${this.#port}`;
+  }
+
+  /** Resolves when requests can be answered. After a failure, nothing is left running. */
+  start(): Promise<void> {
+    this.#starting ??= this.#start().catch(async (error) => {
+      await this.#shutDown();
+      this.#starting = undefined;
+      throw error;
+    });
+    return this.#starting;
+  }
+
+  /** Requests that are under way get five seconds. */
+  stop(): Promise<void> {
+    this.#stopping ??= this.#stop().finally(() => {
+      this.#stopping = this.#starting = undefined;
+    });
+    return this.#stopping;
+  }
+
+  #manage(): ServerManager {
+    const options = pick(this.#options, SERVER_RULES) as ServerOptions;
+    if (!options.backend) throw new TypeError(NO_BACKEND);
+    if (!MANAGED.includes(options.backend))
+      throw new TypeError(`\`backendUrl\` is required for the backend "${options.backend}"`);
+    if (portOf(options) === this.#port)
+      throw new TypeError(`\`port\` and \`backendPort\` must differ, and both are ${this.#port}`);
+    return new ServerManager(options);
+  }
+
+  #setup(): Setup {
+    const [manager, options] = [this.#manager, pick(this.#options, PROXY_RULES) as ProxyOptions];
+    const send: Fetch = options.fetch ?? ((url, init) => this.#agent.fetch(url, init));
+    if (!manager) return { ...setupOf(options), fetch: send };
+    const window = manager.contextLength;
+    const setup = setupOf(
+      { ...options, backendUrl: manager.url, model: modelOf(this.#options as ServerOptions) },
+      { window, contextLength: (options.backend === "ollama" && window) || undefined },
+    );
+    // A server that has crashed is started again by the next request.
+    const fetch: Fetch = async (url, init) => {
+      if (!manager.isRunning && !this.#stopping) await abortable(manager.start(), init.signal ?? undefined);
+      return send(url, init);
+    };
+    return { ...setup, fetch };
+  }
+
+  async #start(): Promise<void> {
+    // A port that is taken should not cost the loading of a model.
+    if (this.#manager) await once((await this.#listen(createServer())).close(), "close");
+    if (this.#stopping) throw new RunnerError("The proxy was stopped while it was starting.", "CLOSED");
+    await this.#manager?.start();
+    const gateway = new Gateway(this.#setup());
+    const listener = getRequestListener(
+      async (request) => {
+        const { status, headers, body } = await gateway.answer(request, request.signal);
+        return new Response(body, { status, headers });
+      },
+      { overrideGlobalObjects: false },
+    );
+    this.#server = await this.#listen(createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener));
+    this.#port = (this.#server.address() as AddressInfo).port;
+  }
+
+  async #listen(server: Server): Promise<Server> {
+    server.listen(this.#options.port ?? this.#port, this.#options.host || "127.0.0.1");
+    await once(server, "listening").catch((cause) => {
+      const message = `The proxy cannot listen on ${this.url} (${cause.code}). Choose another \`port\` or \`host\`.`;
+      throw new RunnerError(message, "SERVER_START", { cause });
+    });
+    return server;
+  }
+
+  async #stop(): Promise<void> {
+    const starting = this.#starting?.catch(() => {});
+    await this.#shutDown();
+    await starting;
+    // The start may have been past the point where it could be ended.
+    await this.#shutDown();
+  }
+
+  async #shutDown(): Promise<void> {
+    const server = this.#server;
+    this.#server = undefined;
+    if (server) {
+      const sweeper = setInterval(() => server.closeIdleConnections(), 50);
+      const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      await once(server.close(), "close");
+      clearInterval(sweeper);
+      clearTimeout(deadline);
+    }
+    this.#agent.close();
+    await this.#manager?.stop();
+  }
+}
+
+const NO_BACKEND =
+  "There is no backend. Pass `backendUrl` for a server that is running, or `backend` and a model to have one started";
+
+/** The options that are given, of those that have a rule. */
+function pick(options: object, known: Map<string, unknown>): object {
+  return Object.fromEntries(Object.entries(options).filter(([name, value]) => known.has(name) && value !== undefined));
+}

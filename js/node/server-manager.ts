@@ -1,0 +1,188 @@
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { basename } from "node:path";
+import { promisify } from "node:util";
+import { sleep } from "../abort.js";
+import { createClient } from "../client/client.js";
+import { BudgetResolutionError, RunnerError } from "../client/errors.js";
+import type { Client } from "../client/types.js";
+import { member } from "../schema/member.js";
+import { Child } from "./child.js";
+import { windowForGpu } from "./hardware.js";
+import { checkServerOptions, commandOf, modelOf, portOf, separateSlots } from "./launch.js";
+import type { ServerOptions } from "./types.js";
+
+const POLL_MS = 250;
+const PROBE_TIMEOUT_MS = 5000;
+/** A driver takes a moment to give back the memory of a server that has ended. */
+const GPU_CLEARS_MS = 3000;
+
+/**
+ * Starts and stops one model server. For Ollama, it attaches to the running daemon, and unloads the model at the end.
+ *
+ * @example
+ * const server = new ServerManager({ backend: "llamaserver", gguf: "qwen3-4b.gguf" });
+ * await server.start();
+ */
+export class ServerManager {
+  readonly #options: ServerOptions;
+  #child?: Child;
+  #isAttached = false;
+  #contextLength: number | null = null;
+  #starting?: Promise<void>;
+  #cancel = new AbortController();
+  #stoppedAt = 0;
+
+  constructor(options: ServerOptions) {
+    checkServerOptions(options);
+    this.#options = { ...options };
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${portOf(this.#options)}`;
+  }
+
+  /** The window of one request, once it has started. `null` if the server does not say. */
+  get contextLength(): number | null {
+    return this.#contextLength;
+  }
+
+  get isRunning(): boolean {
+    return this.#isAttached && !this.#child?.ending;
+  }
+
+  /** Resolves when the model is loaded. A server that this manager has running, and that is healthy, is kept. */
+  start(): Promise<void> {
+    this.#starting ??= this.#start(this.#cancel.signal).finally(() => {
+      this.#starting = undefined;
+    });
+    return this.#starting;
+  }
+
+  /** It also ends a start that is under way. */
+  async stop(): Promise<void> {
+    this.#cancel.abort(new RunnerError("The server was stopped while it was starting.", "CLOSED"));
+    this.#cancel = new AbortController();
+    await this.#starting?.catch(() => {});
+    const isLoaded = this.#isAttached && this.#options.backend === "ollama";
+    await this.#stopChild();
+    if (!isLoaded) return;
+    const options = { env: { ...process.env, OLLAMA_HOST: this.url }, timeout: 10_000 };
+    // Without the command, the daemon unloads the model once it has been idle.
+    await promisify(execFile)("ollama", ["stop", String(this.#options.model)], options).catch(() => {});
+  }
+
+  /** A client for this server, which knows its model and its window. */
+  createClient(): Client {
+    const { backend, backendCapability: capability, backendApiKey: apiKey } = this.#options;
+    const contextLength = this.#contextLength ?? undefined;
+    return createClient({
+      backend,
+      baseUrl: this.url,
+      model: modelOf(this.#options),
+      capability,
+      apiKey,
+      contextLength,
+    });
+  }
+
+  async #start(signal: AbortSignal): Promise<void> {
+    if (this.isRunning && (!this.#child || (await this.#isReady(signal)))) return;
+    try {
+      await (this.#options.backend === "ollama" ? this.#attach(signal) : this.#launchWithBudget(signal));
+      signal.throwIfAborted();
+      this.#isAttached = true;
+    } catch (error) {
+      await this.#stopChild();
+      throw error;
+    }
+  }
+
+  async #attach(signal: AbortSignal): Promise<void> {
+    const { budgetMode, budgetTokens } = this.#options;
+    this.#contextLength = budgetTokens ?? (await windowForGpu()) / (budgetMode === "forge-fast" ? 2 : 1);
+    // Ollama lowers it to what the model was trained on, and does not say so.
+    this.#contextLength = (await this.#readWindow(signal)) ?? this.#contextLength;
+  }
+
+  async #launchWithBudget(signal: AbortSignal): Promise<void> {
+    const { budgetMode = "backend", budgetTokens } = this.#options;
+    await this.#launch(budgetTokens, signal);
+    if (budgetMode === "forge-fast" && this.#contextLength) {
+      await this.#launch(Math.floor((this.#contextLength * separateSlots(this.#options)) / 2), signal);
+    }
+    if (budgetMode !== "backend" && !this.#contextLength) {
+      throw new BudgetResolutionError(
+        `The server does not report its context window, which the mode "${budgetMode}" needs.`,
+      );
+    }
+  }
+
+  async #launch(contextSize: number | undefined, signal: AbortSignal): Promise<void> {
+    const command = commandOf(this.#options, contextSize);
+    await this.#stopChild();
+    await sleep(Math.max(0, this.#stoppedAt + GPU_CLEARS_MS - Date.now()), signal);
+    await checkIsFree(portOf(this.#options));
+    const child = new Child(command);
+    this.#child = child;
+    const seconds = this.#options.backend === "vllm" ? 300 : 180;
+    for (const deadline = Date.now() + seconds * 1000; !(await this.#isReady(signal)); await sleep(POLL_MS, signal)) {
+      if (!child.ending && Date.now() < deadline) continue;
+      const problem = child.ending ?? `was not ready after ${seconds} seconds`;
+      const output = child.output && ` Its last output:\n${this.#redacted(child.output)}`;
+      throw new RunnerError(`${basename(command[0])} ${problem}.${output}`, "SERVER_START");
+    }
+    this.#contextLength = null;
+    this.#contextLength = await this.#readWindow(signal);
+  }
+
+  /** vLLM prints its arguments. */
+  #redacted(output: string): string {
+    const { backendApiKey, extraFlags = [] } = this.#options;
+    const given = extraFlags.join("\0").matchAll(/--(?:api[-_]key|hf[-_]token)[=\0]([^\0]+)/g);
+    const secrets = [backendApiKey, ...Array.from(given, ([, value]) => value)];
+    return secrets.reduce<string>((text, secret) => (secret ? text.replaceAll(secret, "[redacted]") : text), output);
+  }
+
+  async #isReady(cancel: AbortSignal): Promise<boolean> {
+    const { backend, backendApiKey } = this.#options;
+    const headers: HeadersInit = backendApiKey ? { authorization: `Bearer ${backendApiKey.trim()}` } : {};
+    const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
+    cancel.throwIfAborted();
+    const response = await fetch(this.url + (backend === "vllm" ? "/v1/models" : "/props"), { headers, signal }).catch(
+      () => {},
+    );
+    const reply: unknown = await response?.json().catch(() => {});
+    // Its clients bring the key.
+    if (response?.status === 401) return true;
+    return (
+      (backend === "vllm" ? member(reply, "data", "0") : member(reply, "default_generation_settings")) !== undefined
+    );
+  }
+
+  async #readWindow(cancel: AbortSignal): Promise<number | null> {
+    const window = this.createClient().getContextLength({ signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+    return window.catch(() => null).finally(() => cancel.throwIfAborted());
+  }
+
+  async #stopChild(): Promise<void> {
+    const child = this.#child;
+    this.#isAttached = false;
+    if (!child || child.ending) return;
+    await child.stop();
+    this.#stoppedAt = Date.now();
+  }
+}
+
+/** Another server on the port would be taken for ours. */
+async function checkIsFree(port: number): Promise<void> {
+  const server = createServer().listen(port, "127.0.0.1");
+  await once(server, "listening").catch((cause) => {
+    const cure = "Choose another `backendPort`, or pass `backendUrl` to use the server that is there.";
+    throw new RunnerError(`The backend's port ${port} cannot be used (${cause.code}). ${cure}`, "SERVER_START", {
+      cause,
+    });
+  });
+  await once(server.close(), "close");
+}

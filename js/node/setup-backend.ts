@@ -1,0 +1,36 @@
+import { checkIsObject } from "../arguments.js";
+import { BudgetResolutionError } from "../client/errors.js";
+import { ContextManager } from "../runner/context/manager.js";
+import { TieredCompact } from "../runner/context/strategies.js";
+import { ServerManager } from "./server-manager.js";
+import type { BackendSetup, SetupBackendOptions } from "./types.js";
+
+/**
+ * Starts a model server, and gives what a `WorkflowRunner` needs to run on it.
+ *
+ * @example
+ * const { server, client, contextManager } = await setupBackend({ backend: "llamaserver", gguf: "qwen3-4b.gguf" });
+ */
+export async function setupBackend(options: SetupBackendOptions): Promise<BackendSetup> {
+  checkIsObject(options);
+  const { onCompact, contextThresholds, onContextThreshold, ...serverOptions } = options;
+  const contextWith = (budgetTokens: number) =>
+    new ContextManager({
+      strategy: new TieredCompact(),
+      budgetTokens,
+      onCompact,
+      contextThresholds,
+      onContextThreshold,
+    });
+  // A wrong option should not cost the loading of a model.
+  contextWith(1);
+  const server = new ServerManager(serverOptions);
+  await server.start();
+  if (server.contextLength) {
+    return { server, client: server.createClient(), contextManager: contextWith(server.contextLength) };
+  }
+  await server.stop();
+  throw new BudgetResolutionError(
+    "The server does not report its context window, so there is no budget to compact to.",
+  );
+}

@@ -1,0 +1,53 @@
+import type { Client } from "../client/types.js";
+import type { BudgetMode, ProxyOptions } from "../proxy/types.js";
+import type { ContextManager, ContextManagerOptions } from "../runner/context/manager.js";
+import type { ServerManager } from "./server-manager.js";
+
+export type ManagedBackend = "llamaserver" | "llamafile" | "ollama" | "vllm";
+
+/** How a server is launched. */
+export interface LaunchOptions {
+  /** The model's file, for llama-server and llamafile. */
+  gguf?: string;
+  /** The model's folder or repository, for vLLM. */
+  modelPath?: string;
+  /** For the server, as they are. Not its host, port, model or context size. */
+  extraFlags?: readonly string[];
+  /** This and the next three are for llama-server and llamafile. */
+  cacheTypeK?: string;
+  cacheTypeV?: string;
+  nSlots?: number;
+  kvUnified?: boolean;
+}
+
+export interface ServerOptions
+  extends LaunchOptions,
+    Pick<ProxyOptions, "backendPort" | "backendCapability" | "backendApiKey"> {
+  backend: ManagedBackend;
+  /** Needed for Ollama. For the others, the name that the model goes by. */
+  model?: string;
+  /** How the context window is chosen. Default `"backend"`. */
+  budgetMode?: BudgetMode;
+  /** The window, for `"manual"`. */
+  budgetTokens?: number;
+}
+
+/** The flags of `llmend proxy`, in camelCase. Without `backendUrl`, it starts the backend too. */
+export interface ProxyServerOptions extends Partial<ProxyOptions>, LaunchOptions {
+  /** Default `127.0.0.1`. */
+  host?: string;
+  /** Default 8081. With 0, any that is free. */
+  port?: number;
+}
+
+export interface SetupBackendOptions
+  extends ServerOptions,
+    Pick<ContextManagerOptions, "onCompact" | "contextThresholds" | "onContextThreshold"> {}
+
+export interface BackendSetup {
+  /** It is running. Stop it when you are done. */
+  server: ServerManager;
+  client: Client;
+  /** With `TieredCompact`, and the server's window as its budget. */
+  contextManager: ContextManager;
+}

@@ -1,0 +1,94 @@
+// What a request has to pass before the backend hears of it: its origin, its credential and its size.
+import { abortable } from "../abort.js";
+import { Refusal } from "./answer.js";
+import type { Setup } from "./options.js";
+import type { ProxyProtocol } from "./types.js";
+
+/** A page can point its own domain at this machine, but it cannot be served from an address that the proxy has. */
+const UNFORGEABLE_HOST = /^(localhost|[\d.]+|\[.*\])$/;
+
+export function isAllowedOrigin(origin: string, url: URL, { origins }: Setup): boolean {
+  return (
+    origins.includes(origin) || origins.includes("*") || (origin === url.origin && UNFORGEABLE_HOST.test(url.hostname))
+  );
+}
+
+export function corsHeaders(origin: string, { method, headers }: Request): Record<string, string> {
+  const preflight = method === "OPTIONS" && {
+    "access-control-allow-methods": "GET, POST, OPTIONS",
+    "access-control-allow-headers": headers.get("access-control-request-headers") ?? "*",
+    "access-control-max-age": "600",
+  };
+  const exposed = "retry-after, x-should-retry";
+  return {
+    "access-control-allow-origin": origin,
+    "access-control-expose-headers": exposed,
+    vary: "Origin",
+    ...preflight,
+  };
+}
+
+const conflict = (message: string) => new Refusal({ status: 400, code: "multiple_credentials", message });
+
+/** The headers that go on to the backend. At most one credential is among them and the static key. */
+export function forwardedHeaders(headers: Headers, protocol: ProxyProtocol, { config }: Setup): [string, string][] {
+  const isToAnthropic = config.backend === "anthropic";
+  const isWithinProtocol = isToAnthropic === (protocol === "messages");
+  const [native, other] = isToAnthropic ? ["x-api-key", "authorization"] : ["authorization", "x-api-key"];
+  const credentials = [native, other].flatMap((name) => {
+    const value = headers.get(name)?.trim() ?? "";
+    // `Headers` joins the values of a repeated header.
+    if (value.includes(",")) throw conflict(`The header ${name} is repeated. Send one credential.`);
+    const token = name === "authorization" ? value.replace(/^bearer(\s+|$)/i, "") : value;
+    return token ? [{ name, value, token }] : [];
+  });
+  const [first, second] = credentials;
+  if (first && config.apiKey) {
+    throw conflict("The proxy has a backend key of its own, and the request has a credential too. Send none.");
+  }
+  if (second && second.token !== first?.token) {
+    throw conflict("The headers authorization and x-api-key hold different credentials. Send one.");
+  }
+  const passed = ["anthropic-version", "anthropic-beta"].flatMap((name): [string, string][] => {
+    const value = isToAnthropic && isWithinProtocol && headers.get(name);
+    return value ? [[name, value]] : [];
+  });
+  if (!first) return passed;
+  if (isWithinProtocol) return [[first.name, first.value], ...passed];
+  return [[native, isToAnthropic ? first.token : `Bearer ${first.token}`]];
+}
+
+export function checkHasCredential({ backend, apiKey, headers }: Setup["config"]): void {
+  if (backend !== "anthropic" || apiKey || headers.some(([name]) => !name.startsWith("anthropic-"))) return;
+  const message = "Anthropic needs a key. Send one with the request, or start the proxy with `--backend-api-key`.";
+  throw new Refusal({ status: 401, code: "missing_credential", message });
+}
+
+/** It stops reading as soon as the body is known to be too large. */
+export async function readBody(request: Request, limit: number, signal: AbortSignal): Promise<Uint8Array> {
+  const checkSize = (bytes: number) => {
+    if (bytes <= limit) return;
+    const message = `The request is larger than the limit of ${limit} bytes, which \`--max-body-bytes\` sets.`;
+    throw new Refusal({ status: 413, code: "request_too_large", message });
+  };
+  if ((request.headers.get("content-encoding") ?? "identity") !== "identity") {
+    throw new Refusal({ status: 415, code: "unsupported_encoding", message: "The body must not be compressed." });
+  }
+  const declared = Number.parseInt(request.headers.get("content-length") ?? "", 10);
+  checkSize(declared || 0);
+  const bytes = await abortable(declared >= 0 ? request.arrayBuffer() : readCounting(request, checkSize), signal);
+  checkSize(bytes.byteLength);
+  return new Uint8Array(bytes);
+}
+
+async function readCounting({ body }: Request, checkSize: (bytes: number) => void): Promise<ArrayBuffer> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  const reader = body?.getReader();
+  for (let size = 0; ; ) {
+    const chunk = (await reader?.read())?.value;
+    if (!chunk) return new Blob(chunks).arrayBuffer();
+    size += chunk.length;
+    checkSize(size);
+    chunks.push(chunk);
+  }
+}

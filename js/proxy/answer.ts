@@ -1,0 +1,50 @@
+// A response, before the runtime's own type has been made of it.
+import { withCore } from "../wasm/instance.js";
+import type { ProxyProtocol } from "./types.js";
+
+export interface Answer {
+  status: number;
+  headers: Record<string, string>;
+  body: string | Uint8Array<ArrayBuffer> | ReadableStream<Uint8Array> | null;
+}
+
+/** `message` is for the client. `summary` is for the log, and quotes nobody. */
+export interface Failure {
+  status: number;
+  code: string;
+  message: string;
+  summary: string;
+  retryAfter?: string | null;
+}
+
+/** Ends a request with an error in the caller's own shape. */
+export class Refusal extends Error {
+  readonly failure: Failure;
+
+  constructor(failure: Omit<Failure, "summary"> & { summary?: string }) {
+    super(failure.message);
+    this.failure = { summary: failure.message, ...failure };
+  }
+}
+
+export function jsonAnswer(body: Answer["body"], status = 200): Answer {
+  return { status, headers: { "content-type": "application/json" }, body };
+}
+
+export function errorAnswer(protocol: ProxyProtocol, { status, code, message, retryAfter }: Failure): Answer {
+  const answer = jsonAnswer(
+    withCore((core) => core.proxyError(protocol, status, code, message, false)),
+    status,
+  );
+  if (retryAfter) answer.headers["retry-after"] = retryAfter;
+  // The SDKs would otherwise be free to spend the whole budget again.
+  if (code === "retries_exhausted") answer.headers["x-should-retry"] = "false";
+  return answer;
+}
+
+/** What a bug, or a `fetch` that breaks its contract, comes to. */
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Refusal) return error.failure;
+  const message = `The proxy failed: ${error instanceof Error ? error.message : "an unknown fault"}`;
+  return { status: 500, code: "internal_error", message, summary: message };
+}

@@ -1,0 +1,80 @@
+// Routes that the backend answers itself.
+import { type Ended, HttpExchange } from "../client/exchange.js";
+import { member } from "../schema/member.js";
+import { withCore } from "../wasm/instance.js";
+import { type Answer, type Failure, jsonAnswer, Refusal } from "./answer.js";
+import type { Job } from "./relay.js";
+
+export type Link = Pick<Job, "config" | "settings" | "known" | "fetch" | "signal">;
+
+const MAX_FORWARDED_BYTES = 16 * 1024 * 1024;
+
+function refusal({ config }: Link, { ending, code }: Ended, status?: number, body = ""): Failure {
+  return JSON.parse(withCore((core) => core.proxyFailure(JSON.stringify(config), ending, code, status, body)));
+}
+
+async function ask(link: Link, route: string, query: string, body?: string) {
+  const { config, fetch, signal } = link;
+  const joined = config.query && query ? `${config.query}&${query.slice(1)}` : config.query || query;
+  const target = JSON.stringify({ ...config, query: joined });
+  const http = new HttpExchange(config.timeout, signal);
+  const chunks: Uint8Array[] = [];
+  let ended: Ended;
+  let response: Awaited<ReturnType<typeof http.open>>;
+  try {
+    response = await http.open((signal) => withCore((core) => core.proxyForward(target, route, body, signal, fetch)));
+    for (let size = 0, chunk = await http.read(); chunk; chunk = await http.read()) {
+      size += chunk.length;
+      if (size > MAX_FORWARDED_BYTES) {
+        const message = `The backend sent more than the limit of ${MAX_FORWARDED_BYTES} bytes for this route.`;
+        throw new Refusal({ status: 502, code: "backend_error", message });
+      }
+      chunks.push(chunk);
+    }
+  } finally {
+    ended = http.close();
+  }
+  // A browser gives a redirect the status 0.
+  if (!response?.status || ended.ending !== "complete") throw new Refusal(refusal(link, ended, response?.status));
+  return { status: response.status, headers: response.headers, blob: new Blob(chunks as BlobPart[]) };
+}
+
+export async function forward(link: Link, { pathname, search }: URL): Promise<Answer> {
+  const { status, headers, blob } = await ask(link, pathname, search);
+  const passed = ["content-type", "retry-after"].map((name) => [name, headers.get(name)]).filter(([, value]) => value);
+  return {
+    status,
+    headers: Object.fromEntries(passed),
+    body: blob.size ? new Uint8Array(await blob.arrayBuffer()) : null,
+  };
+}
+
+/** The backend's count if it has the route, and otherwise an estimate. */
+export async function countTokens(link: Link, bytes: Uint8Array): Promise<Answer> {
+  const { config, settings, known, signal } = link;
+  const setup = JSON.stringify({ config, settings, known });
+  const { failure, body, estimate } = JSON.parse(withCore((core) => core.proxyCount(setup, bytes)));
+  if (failure) throw new Refusal(failure);
+  const asking = config.backend === "ollama" ? undefined : ask(link, "/v1/messages/count_tokens", "", body);
+  const reply = await asking?.catch(() => signal.throwIfAborted());
+  if (reply) {
+    const [{ status, headers }, text] = [reply, await reply.blob.text()];
+    if (status === 200 && hasCount(text)) return jsonAnswer(text);
+    // Another server's refusal may only mean that it does not know Messages.
+    const isRefusal =
+      config.backend === "anthropic" && status >= 400 && status < 500 && status !== 404 && status !== 405;
+    if (isRefusal) {
+      const retryAfter = headers.get("retry-after");
+      throw new Refusal({ ...refusal(link, { ending: "complete" }, status, text), retryAfter });
+    }
+  }
+  return jsonAnswer(JSON.stringify({ input_tokens: estimate }));
+}
+
+function hasCount(text: string): boolean {
+  try {
+    return Number.isInteger(member(JSON.parse(text), "input_tokens"));
+  } catch {
+    return false;
+  }
+}

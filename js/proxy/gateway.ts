@@ -1,0 +1,171 @@
+// The routes, and all that outlives a request: the queue, the counters and what is known of the backend.
+import type { Known } from "../client/drive.js";
+import { checkHasCredential, corsHeaders, forwardedHeaders, isAllowedOrigin, readBody } from "./admission.js";
+import { type Answer, errorAnswer, failureOf, jsonAnswer, Refusal } from "./answer.js";
+import { countTokens, forward, type Link } from "./forward.js";
+import { Metrics } from "./metrics.js";
+import type { Setup } from "./options.js";
+import { Relay, type Result } from "./relay.js";
+import { Turns } from "./turns.js";
+import type { ProxyEvent, ProxyProtocol } from "./types.js";
+import { LastUsage } from "./usage.js";
+
+const MODEL_ROUTES = new Map<string, ProxyProtocol>([
+  ["/v1/chat/completions", "chat"],
+  ["/chat/completions", "chat"],
+  ["/v1/messages", "messages"],
+  ["/v1/responses", "responses"],
+]);
+const FORWARDED_ROUTES = ["/health", "/v1/health", "/v1/models", "/models", "/props"];
+const CLIENT_LEFT = 499;
+
+interface Visit {
+  id: string;
+  request: Request;
+  url: URL;
+  protocol: ProxyProtocol;
+  signal: AbortSignal;
+  respond(answer: Answer): void;
+}
+
+export class Gateway {
+  readonly #setup: Setup;
+  readonly #turns?: Turns;
+  readonly #metrics = new Metrics();
+  readonly #usage: LastUsage;
+  #known: Known = {};
+
+  constructor(setup: Setup) {
+    this.#setup = setup;
+    this.#turns = setup.isSerial ? new Turns() : undefined;
+    this.#usage = new LastUsage(setup.window);
+  }
+
+  /** Rejects only if `signal` is aborted. A streamed answer comes long before the request has ended. */
+  answer(request: Request, signal: AbortSignal): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      let whole: Answer | undefined;
+      // Whoever has a whole answer in hand can count on its event having been sent.
+      const deliver = (answer: Answer) => {
+        if (answer.body instanceof ReadableStream) resolve(answer);
+        else whole = answer;
+      };
+      this.#serve(request, signal, deliver).then(() => (whole ? resolve(whole) : reject(signal.reason)), reject);
+    });
+  }
+
+  async #serve(request: Request, signal: AbortSignal, deliver: (answer: Answer) => void): Promise<void> {
+    const [start, url, origin] = [Date.now(), new URL(request.url), request.headers.get("origin")];
+    const isForeign = origin !== null && !isAllowedOrigin(origin, url, this.#setup);
+    const id = crypto.randomUUID().replaceAll("-", "").slice(-22);
+    const protocol = protocolOf(request, url);
+    let status = CLIENT_LEFT;
+    const respond = (answer: Answer) => {
+      if (origin !== null && !isForeign) Object.assign(answer.headers, corsHeaders(origin, request));
+      status = answer.status;
+      deliver(answer);
+    };
+
+    let result: Result | undefined;
+    try {
+      // Without the headers that allow it, a browser goes no further than this.
+      if (request.method === "OPTIONS") return respond({ status: 204, headers: {}, body: null });
+      if (isForeign) throw new Refusal(FOREIGN_ORIGIN);
+      result = await this.#route({ id, request, url, protocol, signal, respond });
+    } catch (error) {
+      const failure = signal.aborted ? undefined : failureOf(error);
+      if (failure) respond(errorAnswer(protocol, failure));
+      result = { report: { outcome: !failure ? "abandoned" : failure.status < 500 ? "refused" : "failed" }, failure };
+    }
+    if (!result) return;
+
+    const { report, failure } = result;
+    const time = new Date(start).toISOString();
+    this.#publish(request, {
+      ...({ type: "request", id, time, route: url.pathname, protocol, status, outcome: "failed" } as const),
+      ...{ observed: this.#setup.settings.isObserving, stream: false, backendCalls: 0, notes: [], toolCalls: [] },
+      ...report,
+      durationMs: Date.now() - start,
+      ...(failure && { error: { code: failure.code, message: failure.summary } }),
+    });
+  }
+
+  /** Only a request to a model has a result. */
+  async #route(visit: Visit): Promise<Result | undefined> {
+    const { request, url, respond } = visit;
+    if (request.method === "POST" && MODEL_ROUTES.has(url.pathname)) return this.#relay(visit);
+    const answer = await this.#sideRoute(visit);
+    if (answer) return void respond(answer);
+    const message =
+      "There is no such route. The proxy serves POST /v1/chat/completions, /v1/messages and /v1/responses.";
+    throw new Refusal({ status: 404, code: "not_found", message });
+  }
+
+  async #sideRoute(visit: Visit): Promise<Answer | undefined> {
+    const { request, url } = visit;
+    if (request.method === "GET" && FORWARDED_ROUTES.includes(url.pathname)) return forward(this.#link(visit), url);
+    switch (`${request.method} ${url.pathname}`) {
+      case "GET /llmend/health":
+      case "GET /forge/health":
+        return jsonAnswer('{"status":"ok"}');
+      case "GET /llmend/usage":
+      case "GET /forge/usage":
+        return this.#usage.answer(this.#link(visit));
+      case "GET /llmend/metrics":
+        return this.#metrics.answer();
+      case "POST /v1/messages/count_tokens":
+        return countTokens(...(await this.#admit(visit)));
+    }
+  }
+
+  async #relay(visit: Visit): Promise<Result> {
+    const { id: nonce, protocol, respond } = visit;
+    this.#metrics.inFlight += 1;
+    try {
+      const relay = await this.#admit(visit).then(
+        ([link, body]) => new Relay({ ...link, protocol, nonce, turns: this.#turns, respond }, body),
+      );
+      const result = await relay.run();
+      this.#learn(result);
+      return result;
+    } finally {
+      this.#metrics.inFlight -= 1;
+    }
+  }
+
+  /** After a failure the backend may come back with another model, so it is asked afresh. */
+  #learn({ known, failure }: Result): void {
+    if (failure?.status === 502 || failure?.status === 404) this.#known = {};
+    else if (known) this.#known = known;
+  }
+
+  async #admit(visit: Visit): Promise<[Link, Uint8Array]> {
+    const link = this.#link(visit);
+    checkHasCredential(link.config);
+    return [link, await readBody(visit.request, this.#setup.maxBodyBytes, visit.signal)];
+  }
+
+  #link({ request, protocol, signal }: Visit): Link {
+    const { config, settings, fetch } = this.#setup;
+    const headers = forwardedHeaders(request.headers, protocol, this.#setup);
+    return { config: { ...config, headers }, settings, known: this.#known, fetch, signal };
+  }
+
+  #publish(request: Request, event: ProxyEvent): void {
+    this.#metrics.record(event);
+    this.#usage.record(event, request.headers);
+    // A listener's fault is not the client's.
+    (async () => this.#setup.onEvent?.(event))().catch(() => {});
+  }
+}
+
+const FOREIGN_ORIGIN = {
+  status: 403,
+  code: "origin_not_allowed",
+  message: "Requests from this origin are not allowed. Start the proxy with `--cors-origin` to allow one.",
+};
+
+function protocolOf({ headers }: Request, { pathname }: URL): ProxyProtocol {
+  const isAnthropic = pathname.startsWith("/v1/messages") || headers.has("anthropic-version");
+  return MODEL_ROUTES.get(pathname) ?? (isAnthropic ? "messages" : "chat");
+}

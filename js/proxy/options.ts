@@ -1,0 +1,132 @@
+// The proxy's options, checked and put into the form that Rust reads. No error here repeats what may be a credential.
+import { checkOptions, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
+import type { Fetch } from "../client/exchange.js";
+import { addressOf, BACKENDS, CHECKED_APART, headerValue, LONGEST_TIMEOUT, SECONDS } from "../client/options.js";
+import type { ProxyOptions } from "./types.js";
+
+export const DEFAULT_MAX_BODY_BYTES = 32 * 1024 * 1024;
+/** A request is copied a few times within WebAssembly's 4 GiB. */
+const HIGHEST_MAX_BODY_BYTES = 256 * 1024 * 1024;
+/** What Rust counts in. */
+const HIGHEST_COUNT = 2 ** 31;
+
+export const between = (least: number, most: number): Rule => [
+  `a whole number from ${least} to ${most}`,
+  (value) => wholeNumber(least)[1](value) && (value as number) <= most,
+];
+export const PORT = between(1, 65535);
+export const TOKENS = between(1, HIGHEST_COUNT);
+export const BUDGET_MODES = ["backend", "manual", "forge-full", "forge-fast"];
+const FLAG = ofType("boolean");
+
+export const PROXY_RULES = rules<ProxyOptions>({
+  backendUrl: CHECKED_APART,
+  backend: oneOf(Object.keys(BACKENDS)),
+  backendPort: PORT,
+  model: ofType("string"),
+  backendApiKey: CHECKED_APART,
+  backendTimeout: SECONDS,
+  backendCapability: oneOf(["native", "prompt"]),
+  maxRetries: between(0, HIGHEST_COUNT),
+  maxToolErrors: between(0, HIGHEST_COUNT),
+  rescue: FLAG,
+  noRescue: FLAG,
+  injectRespondTool: FLAG,
+  bareText: oneOf(["accept", "retry"]),
+  observe: FLAG,
+  reasoningReplay: oneOf(["none", "keep-last", "full"]),
+  serialize: FLAG,
+  noSerialize: FLAG,
+  corsOrigin: ['an origin such as "https://example.com", or a list of them', (value) => [value].flat().every(isOrigin)],
+  maxBodyBytes: between(1, HIGHEST_MAX_BODY_BYTES),
+  budgetMode: oneOf(BUDGET_MODES),
+  budgetTokens: TOKENS,
+  verbose: FLAG,
+  fetch: ofType("function"),
+  onEvent: ofType("function"),
+});
+
+function isOrigin(value: unknown): boolean {
+  return typeof value === "string" && (value === "*" || /^[a-z][\w+.-]*:\/\/[^\s/?#@*]+\/?$/i.test(value));
+}
+
+/** As a browser writes it. An extension's or an editor's scheme has no origin in the eyes of `URL`. */
+function normalOrigin(origin: string): string {
+  return /^https?:/i.test(origin) && URL.canParse(origin) ? new URL(origin).origin : origin.replace(/\/$/, "");
+}
+
+/** What is known of a backend that llmend started itself. */
+export interface Managed {
+  window: number | null;
+  /** What Ollama is asked to allocate. */
+  contextLength?: number;
+}
+
+export type Setup = ReturnType<typeof setupOf>;
+
+export function setupOf(options: ProxyOptions, managed?: Managed) {
+  checkOptions(options, PROXY_RULES);
+  checkCombination(options, managed !== undefined);
+  const { backend = "openai", backendApiKey, backendTimeout = 300, maxRetries, maxToolErrors, budgetTokens } = options;
+  const address = addressOf("backendUrl", options.backendUrl, "`backendApiKey`");
+  const origin = Object.assign(new URL(address.origin), options.backendPort && { port: options.backendPort }).origin;
+  const tokens = managed ? managed.window : budgetTokens;
+  return {
+    config: {
+      backend,
+      ...address,
+      origin,
+      apiKey: backendApiKey === undefined ? undefined : headerValue("backendApiKey", backendApiKey) || undefined,
+      headers: [] as [string, string][],
+      model: options.model || undefined,
+      isPromptMode: options.backendCapability === "prompt",
+      timeout: Math.min(backendTimeout, LONGEST_TIMEOUT),
+      // The client has retries of its own, and gets the backend's `Retry-After`.
+      transportRetries: 0,
+      contextLength: managed?.contextLength,
+      promptCaching: false,
+      usesOpenaiRoute: !managed,
+      isForProxy: true,
+    },
+    settings: {
+      limits: { maxRetries, maxToolErrors },
+      skipsRescue: options.noRescue || options.rescue === false,
+      injectsRespond: options.injectRespondTool,
+      retriesBareText: options.bareText === "retry",
+      isObserving: options.observe ?? false,
+      replay: options.reasoningReplay,
+      pinsModel: managed !== undefined || backend === "anthropic",
+      notesContent: options.verbose,
+    },
+    window: tokens ? { tokens, source: managed ? "managed_backend" : "operator_config" } : undefined,
+    isSerial: !options.noSerialize && (options.serialize ?? managed !== undefined),
+    origins: [options.corsOrigin ?? []].flat().map(normalOrigin),
+    maxBodyBytes: options.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES,
+    fetch: options.fetch as Fetch | undefined,
+    onEvent: options.onEvent,
+  };
+}
+
+function checkCombination(options: ProxyOptions, isManaged: boolean): void {
+  const { backend = "openai", backendCapability, budgetMode = "backend" } = options;
+  const conflicts: [boolean | undefined, string][] = [
+    [options.backendUrl === undefined, '`backendUrl` is required, such as "http://127.0.0.1:8080"'],
+    [
+      backendCapability === "prompt" && BACKENDS[backend].isNativeOnly,
+      `\`backendCapability\` must be "native" for the backend "${backend}"`,
+    ],
+    [
+      backendCapability === "prompt" && options.observe,
+      '`observe` changes nothing, so `backendCapability` must be "native"',
+    ],
+    [options.serialize && options.noSerialize, "`serialize` and `noSerialize` contradict each other"],
+    [options.rescue && options.noRescue, "`rescue` and `noRescue` contradict each other"],
+    [
+      !isManaged && budgetMode.startsWith("forge"),
+      `\`budgetMode\` "${budgetMode}" is for a server that llmend starts, so it cannot go with \`backendUrl\``,
+    ],
+    [budgetMode === "manual" && !options.budgetTokens, '`budgetMode` "manual" needs `budgetTokens`'],
+  ];
+  const [, message] = conflicts.find(([isPresent]) => isPresent) ?? [];
+  if (message) throw new TypeError(message);
+}

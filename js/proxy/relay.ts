@@ -1,0 +1,140 @@
+// Does the waiting for one request to a model. Rust says what to send and what goes back: see `src/bindings/proxy.rs`.
+import { abortable, onAbort } from "../abort.js";
+import type { Known } from "../client/drive.js";
+import { type Ended, HttpExchange } from "../client/exchange.js";
+import { type Held, hold, withCore } from "../wasm/instance.js";
+import type { ProxyExchange } from "../wasm/protocol.js";
+import { type Answer, errorAnswer, type Failure, failureOf, jsonAnswer } from "./answer.js";
+import { EventStream } from "./event-stream.js";
+import type { Setup } from "./options.js";
+import type { Turn, Turns } from "./turns.js";
+import type { ProxyEvent, ProxyProtocol } from "./types.js";
+
+/** How long a stream's headers wait for the backend's, so that a prompt refusal keeps its status. */
+const STATUS_PATIENCE_MS = 250;
+
+export type Report = Pick<
+  ProxyEvent,
+  "outcome" | "stream" | "model" | "backendCalls" | "notes" | "toolCalls" | "finishReason" | "usage"
+>;
+
+export interface Result {
+  /** Empty after an internal fault. */
+  report: Partial<Report>;
+  failure?: Failure | null;
+  known?: Known | null;
+}
+
+type Step = { next: "send"; isProbe: boolean; isStreamed: boolean } | ({ next: "done" } & Result);
+
+export interface Job extends Pick<Setup, "config" | "settings" | "fetch"> {
+  protocol: ProxyProtocol;
+  known: Known;
+  nonce: string;
+  turns?: Turns;
+  signal: AbortSignal;
+  /** Called once, unless the client leaves first. For a stream, that is long before the end. */
+  respond(answer: Answer): void;
+}
+
+export class Relay {
+  readonly #job: Job;
+  readonly #exchange: Held<ProxyExchange>;
+  readonly #left = new AbortController();
+  #stream?: EventStream;
+  #turn?: Turn;
+  #retryAfter?: string | null;
+
+  constructor(job: Job, body: Uint8Array) {
+    const { protocol, settings, config, known, nonce } = job;
+    const envelope = { nonce, created: Math.floor(Date.now() / 1000) };
+    const setup = JSON.stringify({ protocol, settings, config, known, envelope });
+    this.#job = job;
+    this.#exchange = hold((core) => new core.ProxyExchange(setup, body));
+  }
+
+  async run(): Promise<Result> {
+    const stopListening = onAbort(this.#job.signal, () => this.#left.abort(this.#job.signal.reason));
+    try {
+      let step: Step = JSON.parse(this.#exchange.use((it) => it.start()));
+      while (step.next === "send") {
+        if (!step.isProbe) await this.#awaitTurn(step.isStreamed);
+        this.#left.signal.throwIfAborted();
+        step = await this.#askBackend();
+      }
+      this.#finish(step.failure, this.#take());
+      return step;
+    } catch (error) {
+      return this.#left.signal.aborted ? this.#abandon() : this.#break(failureOf(error));
+    } finally {
+      stopListening();
+      this.#turn?.end();
+      this.#exchange.free();
+    }
+  }
+
+  /** A turn lasts through the retries. */
+  async #awaitTurn(isStreamed: boolean): Promise<void> {
+    this.#turn ??= this.#job.turns?.join();
+    if (isStreamed && !this.#stream) {
+      const beat = () => {
+        this.#exchange.use((it) => it.beat());
+        return this.#take();
+      };
+      const hooks = { respond: this.#job.respond, beat, onCancel: (reason: unknown) => this.#left.abort(reason) };
+      this.#stream = new EventStream(hooks, this.#turn?.isQueued ? 0 : STATUS_PATIENCE_MS);
+    }
+    this.#flush();
+    if (this.#turn) await abortable(this.#turn.ready, this.#left.signal);
+  }
+
+  async #askBackend(): Promise<Step> {
+    const [exchange, { config, fetch }] = [this.#exchange, this.#job];
+    const http = new HttpExchange(config.timeout, this.#left.signal);
+    let ended: Ended;
+    try {
+      const response = await http.open((signal) => exchange.use((it) => it.send(signal, fetch)));
+      this.#retryAfter = response?.headers.get("retry-after");
+      if (response) exchange.use((it) => it.open(response.status));
+      for (let hasEnough = false; !hasEnough; ) {
+        this.#flush();
+        const bytes = await http.read();
+        hasEnough = !bytes || exchange.use((it) => it.push(bytes));
+      }
+    } finally {
+      ended = http.close();
+    }
+    return JSON.parse(exchange.use((it) => it.close(ended.ending, ended.code)));
+  }
+
+  #take(): Uint8Array<ArrayBuffer> {
+    return this.#exchange.use((it) => it.take());
+  }
+
+  #flush(): void {
+    this.#stream?.write(this.#take());
+  }
+
+  /** `output` is a whole body, or the last events. */
+  #finish(failure: Failure | null | undefined, output: Uint8Array<ArrayBuffer>): void {
+    const { respond, protocol } = this.#job;
+    this.#stream?.write(output);
+    this.#stream?.end();
+    if (this.#stream?.hasBegun) return;
+    respond(failure ? errorAnswer(protocol, { ...failure, retryAfter: this.#retryAfter }) : jsonAnswer(output));
+  }
+
+  #abandon(): Result {
+    this.#stream?.end(this.#left.signal.reason);
+    return { report: { ...JSON.parse(this.#exchange.use((it) => it.report())), outcome: "abandoned" } };
+  }
+
+  /** The exchange may have been lost with its instance. */
+  #break(failure: Failure): Result {
+    const { status, code, message } = failure;
+    const events =
+      this.#stream?.hasBegun && withCore((core) => core.proxyError(this.#job.protocol, status, code, message, true));
+    this.#finish(failure, new TextEncoder().encode(events || ""));
+    return { report: { outcome: "failed" }, failure };
+  }
+}

@@ -1,0 +1,44 @@
+// How full the context was in the last request that was delivered.
+import { drive, resultOf } from "../client/drive.js";
+import { type Answer, jsonAnswer } from "./answer.js";
+import type { Link } from "./forward.js";
+import type { Setup } from "./options.js";
+import type { ProxyEvent } from "./types.js";
+
+/** Claude Code's helpers have contexts of their own, which say nothing of the main one. */
+const SUBAGENT_HEADERS = ["x-claude-code-agent-id", "x-claude-code-parent-agent-id"];
+
+export class LastUsage {
+  readonly #window: Setup["window"];
+  #last?: { tokens: number; model?: string; time: string };
+
+  constructor(window: Setup["window"]) {
+    this.#window = window;
+  }
+
+  record({ finishReason, usage, model }: ProxyEvent, headers: Headers): void {
+    if (!finishReason || SUBAGENT_HEADERS.some((name) => headers.get(name))) return;
+    this.#last = usage && { tokens: usage.promptTokens, model, time: new Date().toISOString() };
+  }
+
+  async answer(link: Link): Promise<Answer> {
+    const last = this.#last;
+    const window = last && (this.#window ?? (await discover(link, last.model)));
+    if (!last || !window) return { status: 204, headers: {}, body: null };
+    const usage = {
+      current_usage_tokens: last.tokens,
+      context_window_tokens: window.tokens,
+      usage_percent: (100 * last.tokens) / window.tokens,
+      model: last.model ?? null,
+      context_window_source: window.source,
+      observed_at: last.time,
+    };
+    return jsonAnswer(JSON.stringify(usage));
+  }
+}
+
+async function discover({ config, known, fetch, signal }: Link, model: string | undefined): Promise<Setup["window"]> {
+  const job = { config: { ...config, model }, known: {}, isStreamed: false, fetch, signal };
+  const tokens = known.window ?? (await resultOf(drive(job))).known.window;
+  return tokens ? { tokens, source: "backend_metadata" } : undefined;
+}

@@ -1,0 +1,164 @@
+//! One request to the proxy, held by the host until it ends. The other side is `js/proxy/relay.ts`.
+
+use js_sys::{Function, Promise};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::AbortSignal;
+
+use super::{http, read, write};
+use crate::backend::{Config, Ending, Known};
+use crate::chat::ApiError;
+use crate::json::{Lookup, ToJson, object};
+use crate::proxy::{Exchange, Failure, Protocol, Report, Setup, Status, Step, estimate_tokens, model_for, read_body};
+
+#[derive(Serialize)]
+#[serde(tag = "next", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Instruction<'a> {
+    Send { is_probe: bool, is_streamed: bool },
+    Done { failure: Option<FailureReply>, report: &'a Report, known: Option<&'a Known> },
+}
+
+#[derive(Serialize)]
+struct FailureReply {
+    status: u16,
+    code: String,
+    message: String,
+    summary: String,
+}
+
+impl From<Failure> for FailureReply {
+    fn from(Failure { error: ApiError { status, code, message }, summary }: Failure) -> Self {
+        Self { status, code, message, summary }
+    }
+}
+
+#[wasm_bindgen]
+pub struct ProxyExchange(Result<Exchange, Failure>);
+
+#[wasm_bindgen]
+impl ProxyExchange {
+    #[wasm_bindgen(constructor)]
+    pub fn new(setup: &str, body: Vec<u8>) -> Result<Self, JsValue> {
+        Ok(Self(Exchange::new(read(setup)?, body)))
+    }
+
+    pub fn start(&mut self) -> String {
+        match &mut self.0 {
+            Ok(exchange) => instruction(exchange.start(), exchange),
+            Err(failure) => {
+                let report = &Report { outcome: Status::Refused, ..Report::default() };
+                write(&Instruction::Done { failure: Some(failure.clone().into()), report, known: None })
+            }
+        }
+    }
+
+    pub fn send(&mut self, signal: AbortSignal, fetch: Option<Function>) -> Promise {
+        http::send(self.exchange().request().expect("the host sends once when told to"), signal, fetch)
+    }
+
+    pub fn open(&mut self, status: u16) {
+        self.exchange().open(status);
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> bool {
+        self.exchange().push(bytes)
+    }
+
+    pub fn close(&mut self, ending: &str, code: Option<String>) -> String {
+        let exchange = self.exchange();
+        instruction(exchange.close(http::ending(ending, code)), exchange)
+    }
+
+    pub fn beat(&mut self) {
+        self.exchange().beat();
+    }
+
+    pub fn take(&mut self) -> Vec<u8> {
+        self.0.as_mut().map(Exchange::take).unwrap_or_default().into_bytes()
+    }
+
+    /// For a request that is given up half way.
+    pub fn report(&mut self) -> String {
+        write(&self.exchange().report)
+    }
+
+    fn exchange(&mut self) -> &mut Exchange {
+        self.0.as_mut().expect("a refused request goes no further")
+    }
+}
+
+fn instruction(step: Step, exchange: &Exchange) -> String {
+    let report = &exchange.report;
+    write(&match step {
+        Step::Send { is_probe } => Instruction::Send { is_probe, is_streamed: report.stream },
+        Step::Done(failure) => {
+            Instruction::Done { failure: failure.map(Into::into), report, known: Some(exchange.known()) }
+        }
+    })
+}
+
+/// An error's body, or with `is_event` the events that end a stream.
+#[wasm_bindgen(js_name = proxyError)]
+pub fn proxy_error(
+    protocol: &str,
+    status: u16,
+    code: String,
+    message: String,
+    is_event: bool,
+) -> Result<String, JsValue> {
+    let (protocol, error) = (read::<Protocol>(&protocol.to_json())?, ApiError { status, code, message });
+    Ok(if is_event { protocol.error_events(&error) } else { protocol.error_body(&error) })
+}
+
+/// Asks the backend for one of its own routes.
+#[wasm_bindgen(js_name = proxyForward)]
+pub fn proxy_forward(
+    config: &str,
+    route: &str,
+    body: Option<String>,
+    signal: AbortSignal,
+    fetch: Option<Function>,
+) -> Result<Promise, JsValue> {
+    Ok(http::send(read::<Config>(config)?.request(route, body), signal, fetch))
+}
+
+/// Why a forwarded request failed. Without a status, there was no response.
+#[wasm_bindgen(js_name = proxyFailure)]
+pub fn proxy_failure(
+    config: &str,
+    ending: &str,
+    code: Option<String>,
+    status: Option<u16>,
+    body: &str,
+) -> Result<String, JsValue> {
+    let config: Config = read(config)?;
+    let fault = match (http::ending(ending, code), status) {
+        (Ending::TimedOut, _) => config.timed_out(),
+        (Ending::Complete, Some(status)) => config.refusal(status, body),
+        (Ending::Failed(code), _) => config.unreachable(code.as_deref()),
+        (Ending::Complete, None) => config.unreachable(None),
+    };
+    Ok(write(&FailureReply::from(Failure::of(fault, false))))
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Counting {
+    Ready { body: String, estimate: u64 },
+    Refused { failure: FailureReply },
+}
+
+/// For `count_tokens`: the body to forward, and the count to fall back on.
+#[wasm_bindgen(js_name = proxyCount)]
+pub fn proxy_count(setup: &str, body: Vec<u8>) -> Result<String, JsValue> {
+    let Setup { settings, config, known, .. } = read(setup)?;
+    Ok(write(&match read_body(body, Protocol::Messages) {
+        Ok(tree) => {
+            let model = model_for(tree.root(), &config, &settings).ok().flatten().or(known.model);
+            let body = object! { "model": model.or(tree.root().at("model").word()) }
+                .with_others(Some(tree.root()), &["model"]);
+            Counting::Ready { body: body.to_json(), estimate: estimate_tokens(tree.root()) }
+        }
+        Err(failure) => Counting::Refused { failure: failure.into() },
+    }))
+}

@@ -1,0 +1,135 @@
+//! A client's Messages request, in OpenAI's form.
+
+use crate::chat::history::{Content, History};
+use crate::chat::{Converted, Escaped, Role};
+use crate::json::{Kind, Lookup, Object, ToJson, Value, object};
+
+/// Members that are rewritten here, and then those that mean something only to Anthropic.
+const NOT_PASSED_ON: [&str; 15] = [
+    "messages",
+    "system",
+    "tools",
+    "tool_choice",
+    "stop_sequences",
+    "output_config",
+    "output_format",
+    "thinking",
+    "cache_control",
+    "metadata",
+    "service_tier",
+    "context_management",
+    "container",
+    "mcp_servers",
+    "inference_geo",
+];
+
+pub fn as_chat(request: Value) -> Result<Converted, String> {
+    let mut history = History::default();
+    if let Some(system) = Some(contents(request.at("system"))?).filter(|system| !system.is_empty()) {
+        history.say(Role::System, system);
+    }
+    request.at("messages").items().try_for_each(|message| add_message(message, &mut history))?;
+    // The others are Anthropic's to run or to describe.
+    let is_callers = |tool: &Value| tool.at("type").is_none() || tool.at("input_schema").is_some();
+    let (tools, dropped): (Vec<_>, Vec<_>) = request.at("tools").items().partition(is_callers);
+    let chat = settings(request, tools).with("messages", history.into_messages());
+    Ok(Converted { chat, dropped: dropped.into_iter().filter_map(|tool| tool.at("type").word()).collect() })
+}
+
+/// All but the messages, for a request that stays in its own protocol.
+pub fn settings_as_chat(request: Value) -> Object {
+    settings(request, request.at("tools").items().filter(|tool| tool.at("name").is_some()).collect())
+}
+
+fn settings(request: Value, tools: Vec<Value>) -> Object {
+    let tool = |tool: Value| {
+        let function = object! {
+            "name": tool.at("name"),
+            "description": tool.at("description"),
+            "parameters": tool.at("input_schema"),
+            "strict": tool.at("strict"),
+        };
+        object! { "type": "function", "function": function }
+    };
+    let format = request.at("output_config").at("format").or(request.at("output_format")).at("schema").map(|schema| {
+        object! { "type": "json_schema", "json_schema": object! { "name": "reply", "schema": schema } }
+    });
+    let choice = request.at("tool_choice");
+    let own = object! {
+        "tools": (!tools.is_empty()).then(|| Vec::from_iter(tools.into_iter().map(tool))),
+        "tool_choice": choice.map(tool_choice),
+        "parallel_tool_calls": choice.at("disable_parallel_tool_use").flag().map(|is_disabled| !is_disabled),
+        "stop": request.at("stop_sequences"),
+        "response_format": format,
+    };
+    own.with_others(Some(request), &NOT_PASSED_ON)
+}
+
+fn tool_choice(choice: Value) -> Box<dyn ToJson> {
+    match choice.at("type").string().as_deref() {
+        Some("any") => Box::new("required"),
+        Some("none") => Box::new("none"),
+        Some("tool") => Box::new(object! { "type": "function", "function": object! { "name": choice.at("name") } }),
+        _ => Box::new("auto"),
+    }
+}
+
+fn add_message<'t>(message: Value<'t>, history: &mut History<'t>) -> Result<(), String> {
+    // Many chat templates refuse a system message that is not the first, so one among the turns is the user's.
+    let role = if message.at("role").is("assistant") { Role::Assistant } else { Role::User };
+    let body = message.at("content");
+    let (mut said, mut calls) = (contents(body.of_kind(Kind::String))?, Vec::new());
+    for block in body.items() {
+        match block.at("type").string().as_deref() {
+            Some("tool_use") => calls.push(block),
+            Some("tool_result") => history.result(block.at("tool_use_id"), result(block)?),
+            Some("thinking" | "redacted_thinking") => history.think(block.at("thinking")),
+            _ => said.push(content(block)?),
+        }
+    }
+    if !said.is_empty() {
+        history.say(role, said);
+    }
+    for call in calls {
+        history.call(call.at("id"), call.at("name"), call.at("input").map_or("{}".to_owned(), Value::compact));
+    }
+    Ok(())
+}
+
+/// OpenAI has no flag for a failure, so the text has to say it.
+fn result(block: Value) -> Result<Vec<Content>, String> {
+    let mut result = contents(block.at("content"))?;
+    let says_so = || block.at("content").is_some_and(|content| content.json().to_lowercase().contains("error"));
+    if block.at("is_error").flag() == Some(true) && !says_so() {
+        result.insert(0, Content::Text(Escaped::new("Error:")));
+    }
+    Ok(result)
+}
+
+/// From a string or a list of blocks.
+fn contents(source: Option<Value>) -> Result<Vec<Content>, String> {
+    let text = Escaped::of(source).map(Content::Text);
+    text.into_iter().map(Ok).chain(source.items().map(content)).collect()
+}
+
+fn content(block: Value) -> Result<Content, String> {
+    let source = block.at("source");
+    let inline = || {
+        let (media_type, data) = source.at("media_type").string().zip(source.at("data").string())?;
+        Some(format!("data:{media_type};base64,{data}"))
+    };
+    Ok(match block.at("type").string().as_deref() {
+        Some("text") => Content::text(block.at("text")),
+        Some("image") => {
+            let url = source.at("url").word().or_else(inline);
+            Content::image(url.ok_or("An image has to be base64 or a URL: the backend has no stored files.")?, None)
+        }
+        Some("document") if source.at("type").is("text") => Content::text(source.at("data")),
+        Some("document") if !source.at("type").is("content") => {
+            let data = inline().ok_or("A document has to be base64 or text: the backend cannot fetch one.")?;
+            Content::file(data, block.at("title").word().unwrap_or("document.pdf".to_owned()))
+        }
+        // Search results and the like. A model can read them as they are.
+        _ => Content::Text(Escaped::new(&block.compact())),
+    })
+}

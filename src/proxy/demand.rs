@@ -1,0 +1,81 @@
+//! What a reply to this request has to be.
+
+use std::rc::Rc;
+
+use super::{Failure, Note, Settings, compiled};
+use crate::chat::{Chat, ToolChoice, ToolSpec};
+use crate::json::{Lookup, Value, parse_strict};
+use crate::rescue::Toolbox;
+use crate::schema::Schema;
+
+pub const RESPOND: &str = "respond";
+pub const RESPOND_TOOL: &str = concat!(
+    r#"{"type":"function","function":{"name":"respond","#,
+    r#""description":"Say something to the user. Use it when no other tool is needed.","parameters":"#,
+    r#"{"type":"object","properties":{"message":{"type":"string","description":"What to say"}},"#,
+    r#""required":["message"]}}}"#,
+);
+
+pub struct Demand {
+    /// Empty if the reply may call none.
+    pub tools: Rc<Toolbox>,
+    pub choice: ToolChoice,
+    /// `respond` is among the tools, and is the proxy's.
+    pub has_respond: bool,
+    /// Prose is a fault.
+    pub needs_call: bool,
+    pub allows_parallel_calls: bool,
+    pub format: Option<Rc<Schema>>,
+}
+
+impl Demand {
+    /// `request` is in OpenAI's form.
+    pub fn of(request: Value, settings: &Settings, notes: &mut Vec<Note>) -> Result<Self, Failure> {
+        let chat = Chat::read_settings(request);
+        let choice = chat.tool_choice.clone().unwrap_or(ToolChoice::Auto);
+        if chat.tools.iter().any(|tool| tool.name.is_empty()) {
+            return Err(Failure::bad_request("Each of `tools` has to be a function with a name."));
+        }
+        if matches!(&choice, ToolChoice::Named(name) if chat.tools.iter().all(|tool| tool.name != *name)) {
+            return Err(Failure::bad_request("`tool_choice` names a tool that is not among `tools`."));
+        }
+        let respond = parse_strict(RESPOND_TOOL).expect("this is JSON");
+        let mut specs = if choice == ToolChoice::None { Vec::new() } else { chat.tools.clone() };
+        let is_free = !specs.is_empty() && choice == ToolChoice::Auto;
+        let has_respond = is_free && settings.injects_respond && specs.iter().all(|tool| tool.name != RESPOND);
+        specs.extend(has_respond.then(|| ToolSpec::read(respond.root())));
+
+        let (tools, format) = (compiled::tools(&specs), chat.json_format().map(compiled::format));
+        notes.extend(tools.unchecked.iter().map(|tool| Note::new("unchecked", "schema", Some(tool))));
+        notes.extend(format.iter().filter(|it| !it.validates()).map(|_| Note::new("unchecked", "schema", None)));
+        // The JSON that was asked for is not bare text.
+        let is_prose_a_fault = (settings.injects_respond || settings.retries_bare_text) && format.is_none();
+        let demand = Self {
+            tools: Rc::clone(&tools.toolbox),
+            needs_call: !specs.is_empty() && (!is_free || is_prose_a_fault),
+            allows_parallel_calls: request.at("parallel_tool_calls").flag() != Some(false),
+            choice,
+            has_respond,
+            format,
+        };
+        match request.at("n").count() {
+            Some(2..) if demand.is_guarded() && !settings.is_observing => {
+                Err(Failure::bad_request("`n` has to be 1 in a request with tools or a JSON format."))
+            }
+            _ => Ok(demand),
+        }
+    }
+
+    pub fn has_tools(&self) -> bool {
+        !self.tools.0.is_empty()
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        self.has_tools() || self.format.is_some()
+    }
+
+    /// Prose is an answer, so it need not wait for the end of the reply.
+    pub fn takes_prose(&self) -> bool {
+        !self.needs_call && self.format.is_none()
+    }
+}

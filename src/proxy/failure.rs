@@ -1,0 +1,54 @@
+//! Why a client gets an error, in words for the client and in words for the log.
+
+use crate::backend::{Fault, Reason};
+use crate::chat::ApiError;
+use crate::schema::shorten;
+
+const MAX_QUOTED: usize = 2000;
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub error: ApiError,
+    /// It quotes neither the request, nor the model, nor the server.
+    pub summary: String,
+}
+
+impl Failure {
+    fn new(status: u16, code: &str, summary: String, more: &str) -> Self {
+        Self { error: ApiError { status, code: code.to_owned(), message: format!("{summary}{more}") }, summary }
+    }
+
+    pub(super) fn bad_request(why: impl Into<String>) -> Self {
+        Self::new(400, "invalid_request", why.into(), "")
+    }
+
+    pub(super) fn exhausted(attempts: u32, last_fault: &str) -> Self {
+        let summary = format!("The model gave no usable reply, and its retries are spent (attempts: {attempts}).");
+        Self::new(422, "retries_exhausted", summary, &format!(" The last fault: {last_fault}"))
+    }
+
+    /// A probe's 4xx is not about the client's request.
+    pub fn of(fault: Fault, is_from_probe: bool) -> Self {
+        let is_clients = (400..500).contains(&fault.status) && !is_from_probe;
+        let (status, code) = match fault.reason {
+            Reason::Unauthorized => (401, "invalid_api_key"),
+            Reason::Overflow => (if is_clients { fault.status } else { 400 }, "context_length_exceeded"),
+            Reason::NoToolSupport => (400, "no_tool_support"),
+            Reason::Timeout => (502, "backend_timeout"),
+            Reason::Unreachable => (502, "backend_unreachable"),
+            Reason::Cut => (502, "backend_stopped"),
+            Reason::RateLimited if is_clients => (429, "rate_limit_exceeded"),
+            _ if is_clients => (fault.status, "backend_refused"),
+            _ => (502, "backend_error"),
+        };
+        // Agents recover by the wording of a refusal. A fault of the server's may hold anything.
+        let said = fault.said.filter(|_| status != 401 && status != 502);
+        let said = said.map(|text| format!(" It said: {}", shorten(&text, MAX_QUOTED))).unwrap_or_default();
+        let is_unmarked = fault.reason == Reason::Overflow && !said.contains(TOO_LONG);
+        let summary = if is_unmarked { format!("The {TOO_LONG}. {}", fault.message) } else { fault.message };
+        Self::new(status, code, summary, &said)
+    }
+}
+
+/// Claude Code compacts its history when it reads this.
+const TOO_LONG: &str = "prompt is too long";

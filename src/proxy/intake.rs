@@ -1,0 +1,105 @@
+//! From the bytes of a client's body to the request that the backend will be asked.
+
+use std::rc::Rc;
+
+use super::demand::Demand;
+use super::revise::{restricted, revised};
+use super::{Failure, Note, Protocol, Settings};
+use crate::backend::{Backend, Config};
+use crate::chat::{Converted, Wire, anthropic, responses};
+use crate::json::{Kind, Lookup, Object, Problem, SyntaxError, ToJson, Tree, Value, line_and_column, parse_owned};
+
+pub type Json = Rc<Tree<'static>>;
+
+pub struct Intake {
+    /// In Anthropic's form if `is_messages`, and otherwise in OpenAI's.
+    pub chat: Json,
+    pub is_messages: bool,
+    pub demand: Demand,
+}
+
+/// Checks the members that the proxy itself reads.
+pub fn read_body(bytes: Vec<u8>, protocol: Protocol) -> Result<Tree<'static>, Failure> {
+    let mut text = String::from_utf8(bytes).map_err(|_| Failure::bad_request("The body is not UTF-8."))?;
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    let tree = match parse_owned(text) {
+        Ok(tree) if tree.root().kind() == Kind::Object => tree,
+        Ok(_) => return Err(Failure::bad_request("The body has to be a JSON object.")),
+        Err((error, _)) if error.problem == Problem::TooDeep => {
+            return Err(Failure::bad_request(format!("The body's {}.", error.problem)));
+        }
+        Err((error, text)) => {
+            let (line, column) = line_and_column(&text, error.at);
+            return Err(Failure::bad_request(format!("The body is not valid JSON, at line {line}, column {column}.")));
+        }
+    };
+    let root = tree.root();
+    let is_objects = |list: Value| list.kind() == Kind::Array && list.children().all(|it| it.kind() == Kind::Object);
+    let rules = [
+        match protocol {
+            Protocol::Responses => (
+                root.at("input").is_none_or(|input| input.kind() == Kind::String || is_objects(input)),
+                "`input` has to be a string or a list of items.",
+            ),
+            _ => (root.at("messages").is_some_and(is_objects), "`messages` has to be a list of objects."),
+        },
+        (root.at("tools").is_none_or(is_objects), "`tools` has to be a list of objects."),
+        (root.at("model").is_none_or(|model| model.kind() == Kind::String), "`model` has to be a string."),
+        (root.at("stream").is_none_or(|stream| stream.flag().is_some()), "`stream` has to be true or false."),
+    ];
+    match rules.into_iter().find(|(holds, _)| !holds) {
+        Some((_, rule)) => Err(Failure::bad_request(rule)),
+        None => Ok(tree),
+    }
+}
+
+/// vLLM without a configured model takes the first that it serves, whatever the request says.
+pub fn model_for(request: Value, config: &Config, settings: &Settings) -> Result<Option<String>, Failure> {
+    let (asked, configured) = (request.at("model").word(), config.model.clone());
+    match config.backend {
+        Backend::Vllm => Ok(configured),
+        backend => match if settings.pins_model { configured.or(asked) } else { asked.or(configured) } {
+            None if !backend.is_llama_cpp() => {
+                Err(Failure::bad_request("The request has no `model`, and the proxy has no `--model` to fall back on."))
+            }
+            model => Ok(model),
+        },
+    }
+}
+
+pub fn parsed(request: &Object) -> Result<Json, Failure> {
+    let too_deep = |(error, _): (SyntaxError, _)| {
+        Failure::bad_request(format!("In the backend's protocol, the request's {}.", error.problem))
+    };
+    parse_owned(request.to_json()).map(Rc::new).map_err(too_deep)
+}
+
+impl Intake {
+    pub fn of(
+        request: &Json,
+        protocol: Protocol,
+        config: &Config,
+        settings: &Settings,
+        notes: &mut Vec<Note>,
+    ) -> Result<Self, Failure> {
+        let is_messages = protocol == Protocol::Messages && config.wire() == Wire::Anthropic;
+        let mut converted = |converted: Result<Converted, String>| {
+            let Converted { chat, mut dropped } = converted.map_err(Failure::bad_request)?;
+            dropped.sort();
+            dropped.dedup();
+            notes.extend(dropped.iter().map(|kind| Note::new("dropped", "hosted-tool", Some(kind))));
+            parsed(&chat)
+        };
+        let neutral = match protocol {
+            Protocol::Chat => Rc::clone(request),
+            Protocol::Messages if is_messages => parsed(&anthropic::settings_as_chat(request.root()))?,
+            Protocol::Messages => converted(anthropic::as_chat(request.root()))?,
+            Protocol::Responses => converted(responses::as_chat(request.root()))?,
+        };
+        let neutral = restricted(neutral.root()).map_or(Ok(neutral.clone()), |it| parsed(&it))?;
+        let demand = Demand::of(neutral.root(), settings, notes)?;
+        let chat = if is_messages { Rc::clone(request) } else { neutral };
+        let revision = (!settings.is_observing).then(|| revised(chat.root(), is_messages, &demand, settings, config));
+        Ok(Self { chat: revision.flatten().map_or(Ok(chat.clone()), |it| parsed(&it))?, is_messages, demand })
+    }
+}

@@ -1,0 +1,172 @@
+//! The client's stream: what may go out as it arrives, and what has to wait for the verdict on its reply.
+
+use std::rc::Rc;
+
+use crate::chat::openai::REASONING;
+use crate::chat::{ApiError, Delta, Reply, Writer};
+use crate::rescue::{LiveProse, Toolbox};
+
+/// What is let through of one reply before it has ended.
+#[derive(Clone, Default)]
+pub enum Gate {
+    /// Nothing.
+    #[default]
+    Shut,
+    /// Its text up to the first call to one of these tools.
+    Prose(Rc<Toolbox>),
+    /// Its text.
+    Text,
+}
+
+/// What becomes of reasoning, which is known to stand beside calls only at the end.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Thoughts {
+    #[default]
+    Held,
+    /// It goes out under the backend's own name for it.
+    AsGiven,
+    Live,
+    /// It may have to open the text, so the text waits with it.
+    HoldingText,
+}
+
+pub struct Outlet {
+    writer: Box<dyn Writer>,
+    has_begun: bool,
+    out: String,
+    flow: Flow,
+}
+
+#[derive(Default)]
+struct Flow {
+    gate: Gate,
+    thoughts: Thoughts,
+    prose: LiveProse,
+    /// All the text that the backend has sent.
+    written: String,
+    /// How much has gone out of the text, and of the reasoning.
+    text_sent: usize,
+    reasoning_sent: usize,
+    held: Vec<String>,
+}
+
+impl Outlet {
+    pub fn new(writer: Box<dyn Writer>) -> Self {
+        Self { writer, has_begun: false, out: String::new(), flow: Flow::default() }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.has_begun
+    }
+
+    pub fn take(&mut self) -> String {
+        std::mem::take(&mut self.out)
+    }
+
+    pub fn whole(&mut self, reply: &Reply) {
+        self.out = self.writer.whole(reply);
+    }
+
+    /// Opens the stream, or else shows that it is alive.
+    pub fn beat(&mut self) {
+        match std::mem::replace(&mut self.has_begun, true) {
+            true => self.writer.keep_alive(&mut self.out),
+            false => self.writer.begin(&mut self.out),
+        }
+    }
+
+    pub fn begin(&mut self) {
+        if !self.has_begun {
+            self.beat();
+        }
+    }
+
+    pub fn await_reply(&mut self, gate: Gate, thoughts: Thoughts) {
+        self.flow = Flow { gate, thoughts, ..Flow::default() };
+    }
+
+    pub fn written(&self) -> &str {
+        &self.flow.written
+    }
+
+    pub fn has_sent_text(&self) -> bool {
+        self.flow.text_sent > 0
+    }
+
+    pub fn pass(&mut self, deltas: Vec<Delta>) {
+        for delta in deltas {
+            match (delta, &self.flow.gate) {
+                (Delta::Text(text), _) => self.pass_text(&text),
+                (Delta::Other(json), Gate::Shut) => self.flow.held.push(json),
+                (Delta::Other(json), _) => self.writer.other(&json, &mut self.out),
+                (Delta::Reasoning(..), Gate::Shut) | (Delta::Call(_), _) => {}
+                (Delta::Reasoning(field, text), _) => self.pass_reasoning(field, &text),
+            }
+        }
+    }
+
+    fn pass_reasoning(&mut self, field: &str, text: &str) {
+        match self.flow.thoughts {
+            Thoughts::AsGiven | Thoughts::Live => {
+                let field = if self.flow.thoughts == Thoughts::Live { REASONING } else { field };
+                self.writer.reasoning(field, text, &mut self.out);
+                self.flow.reasoning_sent += text.len();
+            }
+            Thoughts::HoldingText if !self.has_sent_text() => self.flow.gate = Gate::Shut,
+            _ => {}
+        }
+    }
+
+    fn pass_text(&mut self, text: &str) {
+        let flow = &mut self.flow;
+        flow.written.push_str(text);
+        let shown = match &flow.gate {
+            Gate::Shut => return,
+            Gate::Prose(tools) => flow.prose.advance(&flow.written, tools),
+            Gate::Text => &flow.written,
+        };
+        let fresh = shown[flow.text_sent..].to_owned();
+        if fresh.is_empty() {
+            return;
+        }
+        if flow.text_sent == 0 && flow.reasoning_sent == 0 {
+            let inline = flow.prose.reasoning(&flow.written);
+            if !inline.is_empty() {
+                self.pass_reasoning(REASONING, &inline);
+            }
+        }
+        if !matches!(self.flow.gate, Gate::Shut) {
+            self.writer.text(&fresh, &mut self.out);
+            self.flow.text_sent += fresh.len();
+        }
+    }
+
+    /// Sends what has not gone out of `text`, which is this reply's.
+    pub fn complete_text(&mut self, text: &str) {
+        self.begin();
+        if let Some(rest) = text.get(self.flow.text_sent..).filter(|rest| !rest.is_empty()) {
+            self.writer.text(rest, &mut self.out);
+            self.flow.text_sent = text.len();
+        }
+    }
+
+    /// `is_text_sent` if the text is an earlier reply's.
+    pub fn end(&mut self, reply: &Reply, is_text_sent: bool) {
+        self.begin();
+        std::mem::take(&mut self.flow.held).iter().for_each(|json| self.writer.other(json, &mut self.out));
+        let text = if is_text_sent { "" } else { &reply.content };
+        // A text is not split in two by its reasoning.
+        if self.has_sent_text() {
+            self.complete_text(text);
+        }
+        if let Some(rest) = reply.reasoning.get(self.flow.reasoning_sent..).filter(|rest| !rest.is_empty()) {
+            self.writer.reasoning(REASONING, rest, &mut self.out);
+        }
+        self.complete_text(text);
+        self.writer.end(reply, &mut self.out);
+    }
+
+    pub fn fail(&mut self, error: &ApiError) {
+        self.writer.fail(error, &mut self.out);
+    }
+}

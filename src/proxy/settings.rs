@@ -1,0 +1,71 @@
+//! What the operator chose, and what the client speaks.
+
+use serde::Deserialize;
+
+use crate::chat::{ApiError, Envelope, Wire, Writer, anthropic, openai, responses};
+use crate::guardrails::Limits;
+use crate::json::{ToJson, Value, parse_strict};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Chat,
+    Messages,
+    Responses,
+}
+
+impl Protocol {
+    pub fn is_spoken_on(self, wire: Wire) -> bool {
+        matches!((self, wire), (Self::Chat, Wire::OpenAi) | (Self::Messages, Wire::Anthropic))
+    }
+
+    pub fn error_body(self, error: &ApiError) -> String {
+        if self == Self::Messages { anthropic::error(error) } else { openai::error(error) }.to_json()
+    }
+
+    /// For a stream whose writer has been lost.
+    pub fn error_events(self, error: &ApiError) -> String {
+        let (mut out, request) = (String::new(), parse_strict("{}").expect("this is JSON"));
+        let mut writer = self.writer(Envelope::default(), request.root());
+        writer.begin(&mut String::new());
+        writer.fail(error, &mut out);
+        out
+    }
+
+    pub(super) fn call_id_prefix(self) -> &'static str {
+        if self == Self::Messages { "toolu_" } else { "call_" }
+    }
+
+    pub(super) fn writer(self, envelope: Envelope, request: Value) -> Box<dyn Writer> {
+        match self {
+            Self::Chat => Box::new(openai::CompletionWriter::new(envelope)),
+            Self::Messages => Box::new(anthropic::MessageWriter::new(envelope)),
+            Self::Responses => Box::new(responses::ResponseWriter::new(envelope, request)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Replay {
+    #[default]
+    None,
+    KeepLast,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    pub limits: Limits,
+    pub skips_rescue: bool,
+    pub injects_respond: bool,
+    pub retries_bare_text: bool,
+    pub is_observing: bool,
+    pub replay: Replay,
+    /// The configured model wins over the request's, and is not only a fallback.
+    pub pins_model: bool,
+    /// Notes may quote the model.
+    pub notes_content: bool,
+}

@@ -1,0 +1,34 @@
+//! What a reply says before its first call. The scanner only ever adds to it, so a stream can pass it on at once.
+
+use std::ops::Range;
+
+use crate::json::is_space;
+
+#[derive(Default)]
+pub struct Lead {
+    /// From the first prose to the last that is no blank. Reasoning before it is outside, and any within it stays.
+    pub span: Option<Range<usize>>,
+    pub first_call: Option<usize>,
+    /// How far the text has been looked at.
+    seen: usize,
+}
+
+impl Lead {
+    /// Whether what comes next can belong to it.
+    pub fn is_open(&self, is_in_reasoning: bool) -> bool {
+        self.first_call.is_none() && (self.span.is_some() || !is_in_reasoning)
+    }
+
+    pub fn add(&mut self, text: &str, prose: Range<usize>) {
+        let from = prose.start.max(self.seen);
+        let Some(fresh) = text.get(from..prose.end) else { return };
+        self.seen = prose.end;
+        let words = fresh.trim_start_matches(is_space);
+        if !words.is_empty() {
+            // Blanks after markup are part of it.
+            let start = if prose.start == 0 { 0 } else { prose.end - words.len() };
+            let end = from + fresh.trim_end_matches(is_space).len();
+            self.span = Some(self.span.as_ref().map_or(start, |span| span.start)..end);
+        }
+    }
+}
