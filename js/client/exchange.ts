@@ -10,7 +10,11 @@ export interface BackendResponse {
   body: { getReader(): BodyReader } | null;
 }
 
-export type Fetch = (url: string, init: RequestInit) => BackendResponse | Promise<BackendResponse>;
+export interface Fetch {
+  (url: string, init: RequestInit): BackendResponse | Promise<BackendResponse>;
+  /** Decoding a large body for it, only to be encoded again, would take as long as all else. */
+  takesBytes?: boolean;
+}
 
 interface BodyReader {
   read(): Promise<{ value?: Uint8Array }>;

@@ -16,7 +16,7 @@ while kill -0 -$1; do [ $((i += 1)) -gt ${KILL_AFTER_SECONDS} ] && kill -KILL -$
 
 export class Child {
   readonly #process: ChildProcess;
-  readonly #ended: Promise<void>;
+  readonly ended: Promise<void>;
   #output = "";
   /** How it ended, once it has. */
   ending?: string;
@@ -39,7 +39,7 @@ export class Child {
     // Workers that are left would keep the pipes open, and the GPU.
     child.once("exit", () => this.#signal("SIGKILL"));
     this.#process = child;
-    this.#ended = once(child, "close")
+    this.ended = once(child, "close")
       .then(([code, signal]) => (signal ? `was ended by ${signal}` : `exited with status ${code}`))
       .catch(({ code }) =>
         code === "ENOENT" ? "was not found. Install it, and put it on the PATH" : `could not be run (${code})`,
@@ -59,7 +59,7 @@ export class Child {
     if (this.ending) return;
     this.#signal("SIGTERM");
     const timer = setTimeout(() => this.#signal("SIGKILL"), KILL_AFTER_SECONDS * 1000);
-    await this.#ended;
+    await this.ended;
     clearTimeout(timer);
   }
 

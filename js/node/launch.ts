@@ -18,6 +18,7 @@ export const LAUNCH_RULES = rules<LaunchOptions>({
   cacheTypeV: TEXT,
   nSlots: wholeNumber(1),
   kvUnified: ofType("boolean"),
+  onCrash: ofType("function"),
 });
 
 export const SERVER_RULES = new Map([
@@ -41,6 +42,7 @@ const TAKEN_BY: Record<keyof LaunchOptions, ManagedBackend[]> = {
   cacheTypeV: LLAMA_CPP,
   nSlots: LLAMA_CPP,
   kvUnified: LLAMA_CPP,
+  onCrash: MANAGED,
 };
 const NEEDS = { llamaserver: "gguf", llamafile: "gguf", vllm: "modelPath", ollama: "model" } as const;
 

@@ -32,6 +32,7 @@ export class ProxyServer {
   readonly #options: ProxyServerOptions;
   readonly #manager?: ServerManager;
   readonly #agent = new BackendAgent();
+  #gateway?: Gateway;
   #server?: Server;
   #port: number;
   #starting?: Promise<void>;
@@ -88,7 +89,7 @@ export class ProxyServer {
 
   #setup(): Setup {
     const [manager, options] = [this.#manager, pick(this.#options, PROXY_RULES) as ProxyOptions];
-    const send: Fetch = options.fetch ?? ((url, init) => this.#agent.fetch(url, init));
+    const send: Fetch = options.fetch ?? Object.assign(this.#agent.fetch.bind(this.#agent), { takesBytes: true });
     if (!manager) return { ...setupOf(options), fetch: send };
     const window = manager.contextLength;
     const setup = setupOf(
@@ -100,7 +101,7 @@ export class ProxyServer {
       if (!manager.isRunning && !this.#stopping) await abortable(manager.start(), init.signal ?? undefined);
       return send(url, init);
     };
-    return { ...setup, fetch };
+    return { ...setup, fetch: Object.assign(fetch, { takesBytes: send.takesBytes }) };
   }
 
   async #start(): Promise<void> {
@@ -109,6 +110,7 @@ export class ProxyServer {
     if (this.#stopping) throw new RunnerError("The proxy was stopped while it was starting.", "CLOSED");
     await this.#manager?.start();
     const gateway = new Gateway(this.#setup());
+    this.#gateway = gateway;
     const listener = getRequestListener(
       async (request) => {
         const { status, headers, body } = await gateway.answer(request, request.signal);
@@ -142,11 +144,16 @@ export class ProxyServer {
     this.#server = undefined;
     if (server) {
       const sweeper = setInterval(() => server.closeIdleConnections(), 50);
-      const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      const timers = [
+        setTimeout(() => this.#gateway?.interrupt(), DRAIN_MS),
+        setTimeout(() => server.closeAllConnections(), DRAIN_MS + 500),
+      ];
       await once(server.close(), "close");
       clearInterval(sweeper);
-      clearTimeout(deadline);
+      timers.forEach(clearTimeout);
     }
+    // A request whose client has just left is still ending, and should not blame the backend.
+    this.#gateway?.interrupt();
     this.#agent.close();
     await this.#manager?.stop();
   }

@@ -126,13 +126,14 @@ export class ServerManager {
     await checkIsFree(portOf(this.#options));
     const child = new Child(command);
     this.#child = child;
+    const report = (problem: string) =>
+      `${basename(command[0])} ${problem}.${child.output && ` Its last output:\n${this.#redacted(child.output)}`}`;
     const seconds = this.#options.backend === "vllm" ? 300 : 180;
     for (const deadline = Date.now() + seconds * 1000; !(await this.#isReady(signal)); await sleep(POLL_MS, signal)) {
       if (!child.ending && Date.now() < deadline) continue;
-      const problem = child.ending ?? `was not ready after ${seconds} seconds`;
-      const output = child.output && ` Its last output:\n${this.#redacted(child.output)}`;
-      throw new RunnerError(`${basename(command[0])} ${problem}.${output}`, "SERVER_START");
+      throw new RunnerError(report(child.ending ?? `was not ready after ${seconds} seconds`), "SERVER_START");
     }
+    child.ended.then(() => this.#isAttached && this.#options.onCrash?.(report(String(child.ending)))).catch(() => {});
     this.#contextLength = null;
     this.#contextLength = await this.#readWindow(signal);
   }

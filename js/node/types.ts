@@ -18,6 +18,8 @@ export interface LaunchOptions {
   cacheTypeV?: string;
   nSlots?: number;
   kvUnified?: boolean;
+  /** The server has ended by itself, after a good start. The message says how, with the end of its output. */
+  onCrash?(message: string): void;
 }
 
 export interface ServerOptions

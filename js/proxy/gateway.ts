@@ -33,6 +33,7 @@ export class Gateway {
   readonly #turns?: Turns;
   readonly #metrics = new Metrics();
   readonly #usage: LastUsage;
+  readonly #relays = new Set<Relay>();
   #known: Known = {};
 
   constructor(setup: Setup) {
@@ -52,6 +53,12 @@ export class Gateway {
       };
       this.#serve(request, signal, deliver).then(() => (whole ? resolve(whole) : reject(signal.reason)), reject);
     });
+  }
+
+  /** Ends every request to a model with an error that its client can read. */
+  interrupt(): void {
+    const refusal = new Refusal({ status: 503, code: "shutting_down", message: "The proxy is shutting down." });
+    for (const relay of this.#relays) relay.interrupt(refusal);
   }
 
   async #serve(request: Request, signal: AbortSignal, deliver: (answer: Answer) => void): Promise<void> {
@@ -125,7 +132,8 @@ export class Gateway {
       const relay = await this.#admit(visit).then(
         ([link, body]) => new Relay({ ...link, protocol, nonce, turns: this.#turns, respond }, body),
       );
-      const result = await relay.run();
+      this.#relays.add(relay);
+      const result = await relay.run().finally(() => this.#relays.delete(relay));
       this.#learn(result);
       return result;
     } finally {

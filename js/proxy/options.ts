@@ -86,7 +86,7 @@ export function setupOf(options: ProxyOptions, managed?: Managed) {
       contextLength: managed?.contextLength,
       promptCaching: false,
       usesOpenaiRoute: !managed,
-      isForProxy: true,
+      user: managed ? "managingProxy" : "proxy",
     },
     settings: {
       limits: { maxRetries, maxToolErrors },

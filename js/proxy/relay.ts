@@ -4,7 +4,7 @@ import type { Known } from "../client/drive.js";
 import { type Ended, HttpExchange } from "../client/exchange.js";
 import { type Held, hold, withCore } from "../wasm/instance.js";
 import type { ProxyExchange } from "../wasm/protocol.js";
-import { type Answer, errorAnswer, type Failure, failureOf, jsonAnswer } from "./answer.js";
+import { type Answer, errorAnswer, type Failure, failureOf, jsonAnswer, Refusal } from "./answer.js";
 import { EventStream } from "./event-stream.js";
 import type { Setup } from "./options.js";
 import type { Turn, Turns } from "./turns.js";
@@ -65,12 +65,16 @@ export class Relay {
       this.#finish(step.failure, this.#take());
       return step;
     } catch (error) {
-      return this.#left.signal.aborted ? this.#abandon() : this.#break(failureOf(error));
+      return this.#left.signal.aborted && !(error instanceof Refusal) ? this.#abandon() : this.#break(failureOf(error));
     } finally {
       stopListening();
       this.#turn?.end();
       this.#exchange.free();
     }
+  }
+
+  interrupt(refusal: Refusal): void {
+    this.#left.abort(refusal);
   }
 
   /** A turn lasts through the retries. */

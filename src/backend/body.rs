@@ -47,8 +47,8 @@ impl Expected {
 
 pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Result<Prepared, String> {
     let &Question { is_streamed, relay, ref constraint, .. } = question;
-    if config.wire() == Wire::Anthropic && relay.is_some_and(|relay| relay.is_same_protocol) {
-        return Ok(relay::prepare_messages(question.chat.root(), config, is_streamed));
+    if relay.is_some_and(|it| it.is_same_protocol && (it.is_untouched || config.wire() == Wire::Anthropic)) {
+        return Ok(relay::prepare_verbatim(question.chat.root(), config, known, is_streamed));
     }
     let (backend, mut chat) = (config.backend, Chat::read(question.chat.root()));
     let may_adapt = !relay.is_some_and(|relay| relay.is_untouched);
@@ -80,7 +80,7 @@ pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Re
     let body = body.with("stream", is_streamed).overlaid(chat.extra(), |key| !is_merged_already(key));
     let request = config.request(route, Some(body.ok_or("It is nested too deeply.")?.to_json()));
     let is_thinking_asked_for = chat.setting("think").is_some_and(|think| think.flag() != Some(false));
-    let may_stop_in_call = chat.setting("stop").is_some() && config.wire() == Wire::OpenAi;
+    let may_stop_in_call = chat.stop().is_some() && config.wire() == Wire::OpenAi;
     let expected = Expected {
         choice,
         has_tools,
@@ -94,7 +94,7 @@ pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Re
 }
 
 fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Result<(&'static str, Object), String> {
-    let model = config.model.as_ref().or(known.model.as_ref().filter(|_| config.backend == Backend::Vllm));
+    let model = known.model_for(config);
     Ok(match config.wire() {
         Wire::Anthropic => ("/v1/messages", anthropic::request(chat, config.prompt_caching)?.with("model", model)),
         Wire::Ollama => {
@@ -112,7 +112,7 @@ fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Resul
                 .with("model", model)
                 .with("max_tokens", limit)
                 .with("cache_prompt", (config.backend.is_llama_cpp() && is_unset("cache_prompt")).then_some(true))
-                .with("stream_options", is_streamed.then(|| object! { "include_usage": true }));
+                .with("stream_options", is_streamed.then_some(Raw(openai::WITH_USAGE)));
             ("/v1/chat/completions", body)
         }
     })

@@ -191,7 +191,9 @@ impl Call {
         let question = self.question.as_ref().expect("only a question's reply is decoded");
         let result = match reply.usage {
             Some(usage) if may_cut && Some(usage.prompt_tokens) == window => Err(self.config.overflow(400, window, "")),
-            _ if question.relay.is_some() => Ok(Outcome::Relayed(Relayed::of(reply, &self.config, expected))),
+            _ if question.relay.is_some() => {
+                Ok(Outcome::Relayed(Relayed::of(reply, &self.config, expected, &question.tools)))
+            }
             _ => Ok(Outcome::Answer(Answer::of(reply, self.config.backend, expected, &question.tools))),
         };
         (Next::Done(result), deltas)

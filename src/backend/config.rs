@@ -64,8 +64,18 @@ pub struct Config {
     pub prompt_caching: bool,
     /// For Ollama, in place of `/api/chat`.
     pub uses_openai_route: bool,
-    /// Messages then name the proxy's flags, and not a client's options.
-    pub is_for_proxy: bool,
+    pub user: User,
+}
+
+/// Whose settings a message names.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum User {
+    #[default]
+    Client,
+    Proxy,
+    /// It has started the server itself.
+    ManagingProxy,
 }
 
 pub struct HttpRequest {

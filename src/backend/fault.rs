@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::config::User;
 use super::{Backend, Config};
 use crate::chat::{MAX_REPLY_BYTES, Undecodable, error_text};
 use crate::json::{Lookup, parse_strict};
@@ -86,7 +87,11 @@ const NO_TOOLS: [&str; 3] = ["does not support tools", "requires --jinja", "--en
 
 impl Config {
     fn names(&self) -> &'static Names {
-        if self.is_for_proxy { &FLAGS } else { &OPTIONS }
+        match self.user {
+            User::Client => &OPTIONS,
+            User::Proxy => &FLAGS,
+            User::ManagingProxy => &Names { url: "`--backend-port`", window: "`--budget-tokens`", ..FLAGS },
+        }
     }
 
     fn fault(&self, reason: Reason, status: u16, problem: &str, body: &str) -> Fault {
@@ -143,7 +148,7 @@ impl Config {
         self.fault(Reason::NoToolSupport, status, &format!("cannot show tools to this model. {cure}"), body)
     }
 
-    pub(super) fn undecodable(&self, status: u16, why: &Undecodable) -> Fault {
+    pub fn undecodable(&self, status: u16, why: &Undecodable) -> Fault {
         let Names { url, backend, max_tokens, .. } = self.names();
         match why {
             Undecodable::Error(body) => self.refusal(error_text(body).1.unwrap_or(500), body),

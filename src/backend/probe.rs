@@ -18,6 +18,13 @@ pub struct Known {
     pub cannot_think: bool,
 }
 
+impl Known {
+    /// The name to send. Only vLLM needs one that it has had to be asked for.
+    pub(super) fn model_for<'a>(&'a self, config: &'a Config) -> Option<&'a String> {
+        config.model.as_ref().or(self.model.as_ref().filter(|_| config.backend == Backend::Vllm))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Probe {
     Props,

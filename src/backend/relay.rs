@@ -1,10 +1,10 @@
 //! A call that is made for someone else's client: the request is theirs, and the reply goes back as the server gave it.
 
 use super::body::{Expected, Prepared};
-use super::{Answer, AnswerCall, Backend, Config, Fault, Loss};
-use crate::chat::{Reply, ToolChoice, WireCall, anthropic};
-use crate::json::{Lookup, ToJson, Value, object};
-use crate::rescue::Finish;
+use super::{Answer, AnswerCall, Backend, Config, Fault, Known, Loss};
+use crate::chat::{Reply, ToolChoice, Wire, WireCall, anthropic, openai};
+use crate::json::{Lookup, Raw, ToJson, Value, object};
+use crate::rescue::{Finish, Tool, Toolbox};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Relay {
@@ -14,10 +14,16 @@ pub struct Relay {
     pub is_untouched: bool,
 }
 
-pub(super) fn prepare_messages(request: Value, config: &Config, is_streamed: bool) -> Prepared {
-    let limit = request.get("max_tokens").is_none().then_some(anthropic::DEFAULT_MAX_TOKENS);
-    let body = object! { "model": &config.model, "stream": is_streamed, "max_tokens": limit };
-    let body = body.with_others(Some(request), &["model", "stream"]);
+pub(super) fn prepare_verbatim(request: Value, config: &Config, known: &Known, is_streamed: bool) -> Prepared {
+    let body = object! { "model": known.model_for(config), "stream": is_streamed };
+    let (route, body) = match config.wire() {
+        Wire::Anthropic => {
+            let limit = request.get("max_tokens").is_none().then_some(anthropic::DEFAULT_MAX_TOKENS);
+            ("/v1/messages", body.with("max_tokens", limit))
+        }
+        _ => ("/v1/chat/completions", body.with("stream_options", is_streamed.then_some(Raw(openai::WITH_USAGE)))),
+    };
+    let body = body.with_others(Some(request), &["model", "stream", "stream_options"]);
     let expected = Expected {
         choice: ToolChoice::Auto,
         has_tools: request.at("tools").items().next().is_some(),
@@ -25,9 +31,9 @@ pub(super) fn prepare_messages(request: Value, config: &Config, is_streamed: boo
         is_constrained: false,
         is_thinking_asked_for: false,
         is_streamed,
-        may_stop_in_call: false,
+        may_stop_in_call: request.at("stop_sequences").items().next().is_some(),
     };
-    Prepared { request: config.request("/v1/messages", Some(body.to_json())), expected }
+    Prepared { request: config.request(route, Some(body.to_json())), expected }
 }
 
 /// What a relay gets in place of an [`Answer`]: nothing in it has been read as a call or as reasoning.
@@ -37,26 +43,38 @@ pub struct Relayed {
     pub loss: Option<Loss>,
     /// The server's 500 for a call that it could not parse, from which the calls were rescued.
     pub rejection: Option<Fault>,
+    may_have_met_stop: bool,
 }
 
 impl Relayed {
-    pub(super) fn of(mut reply: Reply, config: &Config, expected: &Expected) -> Self {
-        expected.mark_cut_call(&mut reply);
+    pub(super) fn of(mut reply: Reply, config: &Config, expected: &Expected, tools: &Toolbox) -> Self {
+        let last = reply.calls.last().and_then(|call| tools.exact(&call.name));
+        if last.is_none_or(Tool::declares_any) && config.wire() == Wire::OpenAi {
+            expected.mark_cut_call(&mut reply);
+        }
+        let finish = Finish::from(reply.finish_reason.clone());
+        // Only Ollama is known to do it, but a generic server may be Ollama. Other models do end a turn with nothing.
+        let may_swallow = match config.backend {
+            Backend::Ollama => reply.reasoning.is_empty() || finish != Finish::Interrupted,
+            backend => backend == Backend::OpenAi && reply.reasoning.is_empty(),
+        };
         let is_empty = reply.calls.is_empty() && reply.content.trim().is_empty();
-        let is_cut_thought =
-            !reply.reasoning.is_empty() && Finish::from(reply.finish_reason.clone()) == Finish::Interrupted;
-        // Anthropic's models do end a turn with nothing, after a result that needs no comment.
-        let is_swallowed = is_empty
-            && !is_cut_thought
-            && config.backend != Backend::Anthropic
-            && expected.has_tools
-            && reply.usage.is_some_and(|usage| usage.completion_tokens > 0);
-        Self { reply, loss: is_swallowed.then_some(Loss::SwallowedCall), rejection: None }
+        let has_written = reply.usage.is_some_and(|usage| usage.completion_tokens > 0);
+        let loss = (may_swallow && is_empty && has_written && expected.has_tools).then_some(Loss::SwallowedCall);
+        Self { reply, loss, rejection: None, may_have_met_stop: expected.may_stop_in_call }
+    }
+
+    /// How far the text can be trusted to have ended where the model meant it to.
+    pub fn text_finish(&self) -> Finish {
+        match self.may_have_met_stop && self.reply.calls.is_empty() {
+            true => Finish::Interrupted,
+            false => self.reply.finish_reason.clone().into(),
+        }
     }
 
     pub(super) fn of_rejected_generation(answer: Answer, rejection: Fault) -> Self {
         let call = |call: AnswerCall| WireCall { name: call.tool, arguments: call.args, ..Default::default() };
         let reply = Reply { calls: answer.calls.into_iter().map(call).collect(), ..Reply::default() };
-        Self { reply, loss: answer.loss, rejection: Some(rejection) }
+        Self { reply, loss: answer.loss, rejection: Some(rejection), may_have_met_stop: false }
     }
 }

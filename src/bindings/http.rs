@@ -19,7 +19,10 @@ extern "C" {
 pub fn send(request: HttpRequest, signal: AbortSignal, own_fetch: Option<Function>) -> Promise {
     future_to_promise(async move {
         let response = match own_fetch {
-            Some(fetch) => fetch.call2(&JsValue::UNDEFINED, &request.url.as_str().into(), &init(&request, &signal)?)?,
+            Some(fetch) => {
+                let init = init(&request, &signal, Reflect::get(&fetch, &"takesBytes".into())?.is_truthy())?;
+                fetch.call2(&JsValue::UNDEFINED, &request.url.as_str().into(), &init)?
+            }
             None => global_fetch(&build(&request, &signal).map_err(|error| JsError::new(&error.to_string()))?.into())?,
         };
         drop(request);
@@ -52,7 +55,8 @@ fn build(request: &HttpRequest, signal: &AbortSignal) -> Result<gloo_net::http::
 }
 
 /// A `fetch` from a library, such as undici's, takes no `Request` of the runtime's.
-fn init(request: &HttpRequest, signal: &AbortSignal) -> Result<JsValue, JsValue> {
+fn init(request: &HttpRequest, signal: &AbortSignal, takes_bytes: bool) -> Result<JsValue, JsValue> {
+    let body = |text: &str| if takes_bytes { Uint8Array::from(text.as_bytes()).into() } else { JsValue::from(text) };
     let (init, headers) = (Object::new(), Object::new());
     for (name, value) in &request.headers {
         Reflect::set(&headers, &name.into(), &value.into())?;
@@ -60,7 +64,7 @@ fn init(request: &HttpRequest, signal: &AbortSignal) -> Result<JsValue, JsValue>
     let members: [(&str, JsValue); 5] = [
         ("method", method(request).as_str().into()),
         ("headers", headers.into()),
-        ("body", request.body.as_deref().into()),
+        ("body", request.body.as_deref().map(body).into()),
         ("redirect", "manual".into()),
         ("signal", signal.into()),
     ];

@@ -50,7 +50,10 @@ pub(super) struct History<'t> {
 
 impl<'t> History<'t> {
     pub fn say(&mut self, role: Role, mut content: Vec<Content<'t>>) {
+        let has_begun = self.has_begun();
         match self.turns.last_mut() {
+            // Many chat templates take only one.
+            Some(last) if role == Role::System && !has_begun => last.content.extend(content),
             // Nothing may stand between a call and its result.
             Some(last) if role == Role::Assistant && !last.calls.is_empty() => last.content.extend(content),
             _ if role == Role::User => {
@@ -63,7 +66,7 @@ impl<'t> History<'t> {
 
     /// It has more than system messages.
     pub fn has_begun(&self) -> bool {
-        self.turns.last().is_some_and(|last| last.role != Role::System)
+        self.turns.iter().take(2).any(|turn| turn.role != Role::System)
     }
 
     pub fn think(&mut self, text: Option<Value<'t>>) {

@@ -39,6 +39,11 @@ impl Demand {
         if matches!(&choice, ToolChoice::Named(name) if chat.tools.iter().all(|tool| tool.name != *name)) {
             return Err(Failure::bad_request("`tool_choice` names a tool that is not among `tools`."));
         }
+        if choice == ToolChoice::Required && chat.tools.is_empty() {
+            return Err(Failure::bad_request(
+                "`tool_choice` requires a call, and there is no tool that the backend can call.",
+            ));
+        }
         let respond = parse_strict(RESPOND_TOOL).expect("this is JSON");
         let mut specs = if choice == ToolChoice::None { Vec::new() } else { chat.tools.clone() };
         let is_free = !specs.is_empty() && choice == ToolChoice::Auto;

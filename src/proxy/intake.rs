@@ -96,9 +96,13 @@ impl Intake {
             Protocol::Messages => converted(anthropic::as_chat(request.root()))?,
             Protocol::Responses => converted(responses::as_chat(request.root()))?,
         };
-        let neutral = restricted(neutral.root()).map_or(Ok(neutral.clone()), |it| parsed(&it))?;
-        let demand = Demand::of(neutral.root(), settings, notes)?;
-        let chat = if is_messages { Rc::clone(request) } else { neutral };
+        if neutral.root().at("n").count() > Some(1) && !protocol.is_spoken_on(config.wire()) {
+            return Err(Failure::bad_request("`n` has to be 1 unless the backend speaks Chat Completions too."));
+        }
+        let plain = restricted(neutral.root()).map_or(Ok(neutral.clone()), |it| parsed(&it))?;
+        let demand = Demand::of(plain.root(), settings, notes)?;
+        let is_as_written = is_messages || (settings.is_observing && protocol.is_spoken_on(config.wire()));
+        let chat = if is_as_written { Rc::clone(request) } else { plain };
         let revision = (!settings.is_observing).then(|| revised(chat.root(), is_messages, &demand, settings, config));
         Ok(Self { chat: revision.flatten().map_or(Ok(chat.clone()), |it| parsed(&it))?, is_messages, demand })
     }

@@ -40,7 +40,6 @@ pub struct Fault {
 pub struct Attempt<'a> {
     pub relayed: &'a Relayed,
     pub prose: &'a Prose,
-    pub needs_call: bool,
     /// What the ids in a faulty turn start with.
     pub id_stem: &'a str,
 }
@@ -56,6 +55,11 @@ impl Judge {
         // Asking again would overrule the provider.
         let is_final =
             reply.is_refusal || matches!(reply.finish_reason.as_deref(), Some("content_filter" | "pause_turn"));
+        // A model that calls a tool then waits for its result.
+        let quoted = prose.as_written.clone().filter(|_| prose.goes_on && reply.calls.is_empty());
+        if let Some(text) = quoted.filter(|_| self.demand.takes_prose()) {
+            return Verdict::Accept { text, calls: Vec::new() };
+        }
         let read = self.demand.has_tools().then(|| self.read(attempt));
         let (turn, fault) = read.filter(|(turn, _)| !self.is_the_json(turn, attempt)).unwrap_or_default();
         match (fault, &self.demand.format) {
@@ -69,7 +73,7 @@ impl Judge {
 
     /// Whether text that reads as a call is rather the JSON that was asked for.
     fn is_the_json(&self, turn: &Turn, attempt: &Attempt) -> bool {
-        let (Some(schema), true, false) = (&self.demand.format, turn.is_rescued, attempt.needs_call) else {
+        let (Some(schema), true, false) = (&self.demand.format, turn.is_rescued, self.demand.needs_call) else {
             return false;
         };
         let Ok(tree) = parse_strict(&attempt.relayed.reply.content) else { return false };
@@ -80,9 +84,10 @@ impl Judge {
     }
 
     /// With the name of the turn's fault, if it has one.
-    fn read(&self, &Attempt { relayed, prose, needs_call, .. }: &Attempt) -> (Turn, Option<&'static str>) {
+    fn read(&self, &Attempt { relayed, prose, .. }: &Attempt) -> (Turn, Option<&'static str>) {
+        let needs_call = self.demand.needs_call;
         let policy = Policy { rescue_enabled: self.reads_text, is_output_text: true, ..Policy::default() };
-        let mut received = Received { response: response_of(&relayed.reply), loss: relayed.loss };
+        let mut received = Received { response: response_of(relayed), loss: relayed.loss };
         if relayed.rejection.is_some() && !self.reads_text {
             (received.response.calls, received.loss) = (Vec::new(), Some(Loss::MalformedCall));
         }
@@ -133,11 +138,13 @@ impl Judge {
             return Verdict::Accept { text: attempt.prose.text.clone(), calls };
         }
         let message = |call: &WireCall| parse_object(&call.arguments)?.root().at("message").word();
-        let text = Vec::from_iter(said.iter().filter_map(message)).join("\n\n");
-        match self.demand.format {
-            Some(_) => self.accept_json(&text, Finish::Stopped, attempt, notes),
-            None => Verdict::Accept { text, calls },
+        let mut texts = Vec::from_iter(said.iter().filter_map(message));
+        if self.demand.format.is_some() {
+            return self.accept_json(&texts.concat(), Finish::Stopped, attempt, notes);
         }
+        texts.splice(..0, Some(attempt.prose.text.trim().to_owned()).filter(|text| !text.is_empty()));
+        texts.dedup();
+        Verdict::Accept { text: texts.join("\n\n"), calls }
     }
 
     fn accept_json(&mut self, text: &str, finish: Finish, attempt: &Attempt, notes: &mut Vec<Note>) -> Verdict {
@@ -177,7 +184,7 @@ impl Judge {
         let hint = match &self.demand.choice {
             _ if reason == INVALID_JSON || check.nudge.is_some_and(|it| it.kind == NudgeKind::ToolArgValidation) => "",
             ToolChoice::Named(name) => &format!(" Call {name}."),
-            _ if attempt.needs_call => "",
+            _ if self.demand.needs_call => "",
             // The nudges are written for a loop that only a call can end.
             _ => " If no tool fits, answer without one.",
         };
@@ -193,7 +200,8 @@ impl Judge {
 
 const INVALID_JSON: &str = "invalid-json";
 
-fn response_of(reply: &Reply) -> Response {
+fn response_of(relayed: &Relayed) -> Response {
+    let reply = &relayed.reply;
     let call = |call: &WireCall| NativeCall {
         tool: call.name.clone(),
         arguments: Some(call.arguments.clone()),
@@ -203,7 +211,7 @@ fn response_of(reply: &Reply) -> Response {
         text: reply.content.clone(),
         reasoning: Some(reply.reasoning.clone()),
         calls: reply.calls.iter().map(call).collect(),
-        finish_reason: reply.finish_reason.clone().into(),
+        finish_reason: relayed.text_finish(),
         ..Response::default()
     }
 }

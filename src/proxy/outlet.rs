@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use crate::chat::openai::REASONING;
-use crate::chat::{ApiError, Delta, Reply, Writer};
+use crate::chat::{ApiError, Delta, Reply, WireCall, Writer};
+use crate::json::{Parser, Progress, parse_object};
 use crate::rescue::{LiveProse, Toolbox};
 
 /// What is let through of one reply before it has ended.
@@ -32,6 +33,8 @@ pub enum Thoughts {
 
 pub struct Outlet {
     writer: Box<dyn Writer>,
+    /// What else the backend sends stands between its texts, and not beside them.
+    has_blocks: bool,
     has_begun: bool,
     out: String,
     flow: Flow,
@@ -44,6 +47,8 @@ struct Flow {
     prose: LiveProse,
     /// All the text that the backend has sent.
     written: String,
+    /// And all the arguments of its calls, one after another.
+    arguments: String,
     /// How much has gone out of the text, and of the reasoning.
     text_sent: usize,
     reasoning_sent: usize,
@@ -51,8 +56,8 @@ struct Flow {
 }
 
 impl Outlet {
-    pub fn new(writer: Box<dyn Writer>) -> Self {
-        Self { writer, has_begun: false, out: String::new(), flow: Flow::default() }
+    pub fn new(writer: Box<dyn Writer>, has_blocks: bool) -> Self {
+        Self { writer, has_blocks, has_begun: false, out: String::new(), flow: Flow::default() }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -89,6 +94,16 @@ impl Outlet {
         &self.flow.written
     }
 
+    /// Whether a whole call has come that is not among `calls`.
+    pub fn has_other_call(&self, calls: &[WireCall]) -> bool {
+        let mut parser = Parser::new(0);
+        let first =
+            (parser.advance(&self.flow.arguments, true) == Progress::Done).then(|| parser.finish(&self.flow.arguments));
+        first.filter(|first| !first.tree.root().is_cut()).is_some_and(|first| {
+            !calls.iter().filter_map(|call| parse_object(&call.arguments)).any(|it| it.root().equals(first.tree.root()))
+        })
+    }
+
     pub fn has_sent_text(&self) -> bool {
         self.flow.text_sent > 0
     }
@@ -98,11 +113,20 @@ impl Outlet {
             match (delta, &self.flow.gate) {
                 (Delta::Text(text), _) => self.pass_text(&text),
                 (Delta::Other(json), Gate::Shut) => self.flow.held.push(json),
-                (Delta::Other(json), _) => self.writer.other(&json, &mut self.out),
-                (Delta::Reasoning(..), Gate::Shut) | (Delta::Call(_), _) => {}
+                (Delta::Other(json), _) => self.pass_other(&json),
+                (Delta::Call(piece), _) => self.flow.arguments.push_str(&piece),
+                (Delta::Reasoning(..), Gate::Shut) => {}
                 (Delta::Reasoning(field, text), _) => self.pass_reasoning(field, &text),
             }
         }
+    }
+
+    fn pass_other(&mut self, json: &str) {
+        if self.has_blocks {
+            self.flow.prose.flush(&self.flow.written);
+            self.pass_text("");
+        }
+        self.writer.other(json, &mut self.out);
     }
 
     fn pass_reasoning(&mut self, field: &str, text: &str) {
@@ -150,11 +174,12 @@ impl Outlet {
         }
     }
 
-    /// `is_text_sent` if the text is an earlier reply's.
-    pub fn end(&mut self, reply: &Reply, is_text_sent: bool) {
+    /// `sent` is how much of the text went out with an earlier reply.
+    pub fn end(&mut self, reply: &Reply, sent: usize) {
         self.begin();
         std::mem::take(&mut self.flow.held).iter().for_each(|json| self.writer.other(json, &mut self.out));
-        let text = if is_text_sent { "" } else { &reply.content };
+        self.flow.text_sent = self.flow.text_sent.max(sent);
+        let text = &reply.content;
         // A text is not split in two by its reasoning.
         if self.has_sent_text() {
             self.complete_text(text);

@@ -6,9 +6,10 @@ use crate::json::is_space;
 
 #[derive(Default)]
 pub struct Lead {
-    /// From the first prose to the last that is no blank. Reasoning before it is outside, and any within it stays.
+    /// From the first prose to the last that is no blank. Reasoning before it is outside.
     pub span: Option<Range<usize>>,
-    pub first_call: Option<usize>,
+    /// Where a call, or reasoning that may hold one, has ended it.
+    pub end: Option<usize>,
     /// How far the text has been looked at.
     seen: usize,
 }
@@ -16,7 +17,7 @@ pub struct Lead {
 impl Lead {
     /// Whether what comes next can belong to it.
     pub fn is_open(&self, is_in_reasoning: bool) -> bool {
-        self.first_call.is_none() && (self.span.is_some() || !is_in_reasoning)
+        self.end.is_none() && (self.span.is_some() || !is_in_reasoning)
     }
 
     pub fn add(&mut self, text: &str, prose: Range<usize>) {

@@ -1,7 +1,10 @@
 //! The text of a reply as its reader should see it: all that the model said, and none of the markup of its calls.
 //! [`LiveProse`] gives the start of the same text while the reply is still being written.
 
-use super::piece::Piece;
+use std::ops::Range;
+
+use super::piece::{Piece, RawCall};
+use super::readers::may_name_its_tool_later;
 use super::{Finish, Scanner, Toolbox};
 use crate::json::is_space;
 
@@ -15,32 +18,53 @@ pub struct Prose {
     pub lead_len: usize,
     /// From the blocks before the text.
     pub reasoning: String,
-    /// It had a call, whole or not, outside its reasoning.
+    /// It had a call, whole or not, that was more than a thought.
     pub has_call: bool,
+    /// The reply as it was written, if it has prose and its calls may as well be data: they are plain JSON, and name
+    /// no tool.
+    pub as_written: Option<String>,
+    /// Prose follows the last call.
+    pub goes_on: bool,
 }
 
 impl Prose {
     pub fn of(text: &str, tools: &Toolbox, finish: Finish) -> Self {
         let mut scanner = Scanner::default();
         scanner.complete(text, tools, finish);
-        let (lead, reasoning) = (scanner.lead.span.clone().unwrap_or_default(), leading_reasoning(&scanner, text));
-        let has_call = scanner.dangling.is_some() || scanner.pieces.iter().any(|piece| matches!(piece, Piece::Call(_)));
-        let said = match scanner.lead.first_call {
-            None if scanner.lead.span.as_ref().is_some_and(|span| span.start == 0) => text.to_owned(),
+        let (pieces, lead) = (&scanner.pieces, scanner.lead.span.clone().unwrap_or_default());
+        let is_blank = |span: &Range<usize>| text[span.clone()].chars().all(is_space);
+        let last = pieces
+            .iter()
+            .rfind(|it| !matches!(it, Piece::Markup) && !matches!(it, Piece::Prose(span) if is_blank(span)));
+        let has_markup = scanner.has_read_call || scanner.dangling.is_some();
+        // A model that has ended its turn inside its reasoning was only talking about the tag.
+        let is_unclosed = matches!(last, Some(Piece::Reasoning { span, .. }) if span.end == text.len());
+        if !has_markup && is_unclosed && lead.is_empty() && finish == Finish::Stopped {
+            return Self { lead_len: 0, ..Self::verbatim(text) };
+        }
+        let said = match scanner.lead.end {
+            Some(end) if has_markup => without_calls(&scanner, text, end),
+            Some(_) => text[lead.start..].to_owned(),
+            None if lead.start == 0 && !lead.is_empty() => text.to_owned(),
             None => text[lead.clone()].to_owned(),
-            Some(first_call) => {
-                let gap = text[lead.end..].split(|c| !is_space(c)).next().unwrap_or_default();
-                let end = scanner.dangling.unwrap_or(text.len());
-                let later = scanner.pieces.iter().filter_map(|piece| match piece {
-                    Piece::Prose(span) if span.start >= first_call => text.get(span.start..span.end.min(end)),
-                    _ => None,
-                });
-                let all = String::from_iter([&text[lead.clone()], gap].into_iter().chain(later));
-                let all = all.trim_end_matches(is_space);
-                if lead.is_empty() { all.trim_start_matches(is_space) } else { all }.to_owned()
-            }
         };
-        Self { text: said, lead_len: lead.len(), reasoning, has_call }
+        let calls =
+            Vec::from_iter(pieces.iter().filter_map(|it| if let Piece::Call(call) = it { Some(call) } else { None }));
+        let may_be_data = |call: &&RawCall| {
+            matches!(call.dialect, "json-bare" | "json-fenced")
+                && call.name.as_ref().is_some_and(|it| tools.find(it).is_none())
+        };
+        let as_written = calls.first().filter(|_| !said.is_empty() && calls.iter().all(may_be_data));
+        let ends_in_call = matches!(last, Some(Piece::Reasoning { final_calls, .. }) if !final_calls.is_empty());
+        Self {
+            text: said,
+            lead_len: lead.len(),
+            reasoning: leading_reasoning(&scanner, text),
+            has_call: !calls.is_empty() || scanner.dangling.is_some() || (ends_in_call && !lead.is_empty()),
+            as_written: as_written
+                .map(|first| text[if lead.is_empty() { first.span.start } else { lead.start }..].to_owned()),
+            goes_on: matches!(last, Some(Piece::Prose(_))),
+        }
     }
 
     /// For text in which no call is looked for.
@@ -51,6 +75,19 @@ impl Prose {
     pub fn lead(&self) -> &str {
         &self.text[..self.lead_len]
     }
+}
+
+fn without_calls(scanner: &Scanner, text: &str, lead_end: usize) -> String {
+    let lead = scanner.lead.span.clone().unwrap_or_default();
+    let gap = text[lead.end..].split(|c| !is_space(c)).next().unwrap_or_default();
+    let end = scanner.dangling.unwrap_or(text.len());
+    let later = scanner.pieces.iter().filter_map(|piece| match piece {
+        Piece::Prose(span) if span.start >= lead_end => text.get(span.start..span.end.min(end)),
+        _ => None,
+    });
+    let all = String::from_iter([&text[lead.clone()], gap].into_iter().chain(later));
+    let all = all.trim_end_matches(is_space);
+    if lead.is_empty() { all.trim_start_matches(is_space) } else { all }.to_owned()
 }
 
 fn leading_reasoning(scanner: &Scanner, text: &str) -> String {
@@ -74,13 +111,20 @@ pub struct LiveProse {
 impl LiveProse {
     /// What can be shown of `text`, which is all that has arrived. It only grows, and the total work is linear.
     pub fn advance<'t>(&mut self, text: &'t str, tools: &Toolbox) -> &'t str {
-        while self.scanner.lead.first_call.is_none() {
+        while self.scanner.lead.end.is_none() {
             self.scanner.advance(text, tools);
             let Some(skipped) = self.surely_prose(text, tools) else { break };
             self.scanner.skip(skipped);
         }
         self.scanner.extend_lead(text, tools);
         &text[self.scanner.lead.span.clone().unwrap_or_default()]
+    }
+
+    /// Lets go of a last word, where the text is known to pause.
+    pub fn flush(&mut self, text: &str) {
+        if self.scanner.at == text.len() {
+            self.scanner.add_to_lead(text, text.len());
+        }
     }
 
     /// The reasoning before the text, once there is text.
@@ -99,6 +143,7 @@ impl LiveProse {
         let mut trial = Scanner::default();
         trial.complete(sample, tools, Finish::Interrupted);
         let is_call = trial.pieces.iter().any(|piece| matches!(piece, Piece::Call(call) if call.span.start < half));
+        let is_call = is_call || may_name_its_tool_later(sample);
         self.call_start = is_call.then_some(at);
         (!is_call).then_some(half)
     }

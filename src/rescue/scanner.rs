@@ -40,6 +40,8 @@ pub struct Scanner {
     pub(super) lead: Lead,
     /// Where an opener ends the text, if it is markup although no call was cut there.
     pub(super) dangling: Option<usize>,
+    /// In reasoning too.
+    pub(super) has_read_call: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -86,19 +88,21 @@ impl Scanner {
     /// Adds the prose so far to the lead. A last word that may be a tool's name stays out, as a marker may follow.
     pub(super) fn extend_lead(&mut self, text: &str, tools: &Toolbox) {
         let word = name_before(text, self.at).max(self.prose_start);
-        self.add_to_lead(text, if tools.may_start_name(&text[word..self.at]) { word } else { self.at });
+        let is_followed = text[..self.at].ends_with(is_space) && text[self.at..].starts_with(char::is_alphanumeric);
+        let is_held = !is_followed && tools.may_start_name(&text[word..self.at]);
+        self.add_to_lead(text, if is_held { word } else { self.at });
     }
 
-    fn add_to_lead(&mut self, text: &str, end: usize) {
+    pub(super) fn add_to_lead(&mut self, text: &str, end: usize) {
         if self.is_in_lead() {
             self.lead.add(text, self.prose_start..end);
         }
     }
 
-    fn end_lead(&mut self, text: &str, call_start: usize) {
-        self.add_to_lead(text, call_start);
+    fn end_lead(&mut self, text: &str, end: usize) {
+        self.add_to_lead(text, end);
         if self.is_in_lead() {
-            self.lead.first_call = Some(call_start);
+            self.lead.end = Some(end);
         }
     }
 
@@ -172,7 +176,7 @@ impl Scanner {
                 let end = cursor.text().len();
                 self.push(cursor.text(), start, end, Piece::Call(RawCall::new("unknown", start..end, None, Body::Cut)));
             }
-            Read::Dangling if self.dangling.is_none() && (cursor.starts_line() || self.lead.first_call.is_some()) => {
+            Read::Dangling if self.dangling.is_none() && (cursor.starts_line() || self.has_read_call) => {
                 self.end_lead(cursor.text(), start);
                 self.dangling = Some(start);
             }
@@ -202,6 +206,7 @@ impl Scanner {
     fn push(&mut self, text: &str, start: usize, end: usize, piece: Piece) {
         if matches!(piece, Piece::Call(_)) {
             self.end_lead(text, start);
+            self.has_read_call = true;
         }
         self.end_prose(text, start);
         self.pieces.push(piece);
@@ -221,6 +226,7 @@ impl Scanner {
         for (opener, closer) in BLOCKS.into_iter().filter(|(_, closer)| *closer != HARMONY_END) {
             if self.reasoning.is_none() && self.enclosure == Enclosure::None && is_marker(opener)? {
                 self.push(cursor.text(), start, start + opener.len(), Piece::Markup);
+                self.lead.end = self.lead.end.or(self.lead.span.as_ref().map(|_| start));
                 self.reasoning = Some(Block { start: self.at, first_piece: self.pieces.len() });
                 return Ok(true);
             }

@@ -173,6 +173,7 @@ fn prose_is_released_as_it_arrives() {
     assert_eq!(released("<think>Hm, <tool_call>{\"name\": \"ping\"}</tool_call>?</think>\n\nWell"), "Well");
     // `[ARGS]` may follow.
     assert_eq!(released("I will pin"), "I will");
+    assert_eq!(released("Pin a"), "Pin");
 }
 
 #[test]

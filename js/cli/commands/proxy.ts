@@ -76,7 +76,9 @@ export function addProxy(program: Command, extraFlags: string[] | undefined): vo
 async function serve(options: ProxyServerOptions): Promise<void> {
   let isStopping = false;
   try {
-    const server = new ProxyServer({ ...options, onEvent: (event) => say([requestLine(event)]) });
+    const onCrash =
+      options.backendUrl === undefined ? (message: string) => say(crashLines(message, options)) : undefined;
+    const server = new ProxyServer({ ...options, onCrash, onEvent: (event) => say([requestLine(event)]) });
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
       process.on(signal, () => {
         // Whoever asks twice will not wait. A started server still ends with this process.
@@ -95,6 +97,13 @@ async function serve(options: ProxyServerOptions): Promise<void> {
     const hint = options.backend || options.backendUrl ? [] : [EXAMPLES];
     await say([errorLine(withFlagNames(first)), ...output.map(printable), ...hint]);
   }
+}
+
+/** A server's output may quote a prompt. */
+function crashLines(message: string, { verbose }: ProxyServerOptions): string[] {
+  const [ending = "", output = ""] = message.split(" Its last output:\n");
+  const rest = verbose ? output.split("\n").map(printable) : ["With --verbose, its last output is shown."];
+  return [errorLine(`${ending} The next request starts it again.`), ...rest];
 }
 
 /** The library's errors name its options. */

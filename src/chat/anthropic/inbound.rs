@@ -23,6 +23,9 @@ const NOT_PASSED_ON: [&str; 15] = [
     "inference_geo",
 ];
 
+/// The types of the tools that Anthropic runs itself, without their dates.
+const SERVER_TOOLS: [&str; 5] = ["web_search", "web_fetch", "code_execution", "tool_search", "advisor"];
+
 pub fn as_chat(request: Value) -> Result<Converted, String> {
     let mut history = History::default();
     if let Some(system) = Some(contents(request.at("system"))?).filter(|system| !system.is_empty()) {
@@ -32,16 +35,24 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
     // The others are Anthropic's to run or to describe.
     let is_callers = |tool: &Value| tool.at("type").is_none() || tool.at("input_schema").is_some();
     let (tools, dropped): (Vec<_>, Vec<_>) = request.at("tools").items().partition(is_callers);
-    let chat = settings(request, tools).with("messages", history.into_messages());
+    let chat = settings(request, tools, request.at("tool_choice")).with("messages", history.into_messages());
     Ok(Converted { chat, dropped: dropped.into_iter().filter_map(|tool| tool.at("type").word()).collect() })
 }
 
 /// All but the messages, for a request that stays in its own protocol.
 pub fn settings_as_chat(request: Value) -> Object {
-    settings(request, request.at("tools").items().filter(|tool| tool.at("name").is_some()).collect())
+    let is_servers = |tool: &Value| {
+        let kind = tool.at("type").word().unwrap_or_default();
+        tool.at("name").is_none() || SERVER_TOOLS.iter().any(|family| kind.starts_with(family))
+    };
+    let (servers, clients): (Vec<_>, Vec<_>) = request.at("tools").items().partition(is_servers);
+    // A call to one of the server's can satisfy the choice, and is none of the reply's calls.
+    let choice = request.at("tool_choice");
+    let may_pick = |tool: &Value| choice.at("type").is("any") || tool.at("name").word() == choice.at("name").word();
+    settings(request, clients, choice.filter(|it| it.at("type").is("none") || !servers.iter().any(may_pick)))
 }
 
-fn settings(request: Value, tools: Vec<Value>) -> Object {
+fn settings(request: Value, tools: Vec<Value>, choice: Option<Value>) -> Object {
     let tool = |tool: Value| {
         let function = object! {
             "name": tool.at("name"),
@@ -54,7 +65,6 @@ fn settings(request: Value, tools: Vec<Value>) -> Object {
     let format = request.at("output_config").at("format").or(request.at("output_format")).at("schema").map(|schema| {
         object! { "type": "json_schema", "json_schema": object! { "name": "reply", "schema": schema } }
     });
-    let choice = request.at("tool_choice");
     let own = object! {
         "tools": (!tools.is_empty()).then(|| Vec::from_iter(tools.into_iter().map(tool))),
         "tool_choice": choice.map(tool_choice),
@@ -62,7 +72,8 @@ fn settings(request: Value, tools: Vec<Value>) -> Object {
         "stop": request.at("stop_sequences"),
         "response_format": format,
     };
-    own.with_others(Some(request), &NOT_PASSED_ON)
+    // Of two members with one key, the later counts.
+    Object::default().with_others(Some(request), &NOT_PASSED_ON).and(&own)
 }
 
 fn tool_choice(choice: Value) -> Box<dyn ToJson> {
@@ -99,7 +110,11 @@ fn add_message<'t>(message: Value<'t>, history: &mut History<'t>) -> Result<(), 
 /// OpenAI has no flag for a failure, so the text has to say it.
 fn result(block: Value) -> Result<Vec<Content>, String> {
     let mut result = contents(block.at("content"))?;
-    let says_so = || block.at("content").is_some_and(|content| content.json().to_lowercase().contains("error"));
+    let text = block.at("content").string().or_else(|| block.at("content").items().next().at("text").string());
+    let says_so = || {
+        text.and_then(|text| Some(text.split_whitespace().next()?.to_lowercase()))
+            .is_some_and(|word| word.contains("error"))
+    };
     if block.at("is_error").flag() == Some(true) && !says_so() {
         result.insert(0, Content::Text(Escaped::new("Error:")));
     }

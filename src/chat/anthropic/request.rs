@@ -67,11 +67,13 @@ fn text_block(text: &Escaped) -> Object {
 }
 
 pub fn tool(spec: &ToolSpec, is_cached: bool) -> Object {
+    let untyped =
+        object! { "type": spec.parameters.and_then(|schema| schema.get("type")).is_none().then_some("object") };
     let mark = spec.source.at("cache_control").map(Value::json).or(is_cached.then_some(CACHE_MARK));
     object! {
         "name": &spec.name,
         "description": spec.description,
-        "input_schema": Raw(spec.parameters.map_or(r#"{"type":"object"}"#, Value::json)),
+        "input_schema": untyped.with_others(spec.parameters, &[]),
         "strict": spec.source.at("function").at("strict").flag().filter(|&is_strict| is_strict),
         "cache_control": mark.map(Raw),
     }
@@ -96,7 +98,7 @@ pub fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
     };
     let mut unanswered = BTreeSet::new();
     let error_result = |id: &str| {
-        object! { "type": "tool_result", "tool_use_id": Raw(id), "content": UNANSWERED, "is_error": true }
+        object! { "type": "tool_result", "tool_use_id": acceptable_id(id), "content": UNANSWERED, "is_error": true }
     };
     for message in messages.iter().filter(|message| message.role != Role::System) {
         if message.role == Role::Tool && message.call_id.is_some_and(|id| unanswered.remove(id.json())) {
@@ -111,8 +113,13 @@ pub fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
     Ok(turns.into_iter().map(|(role, blocks)| object! { "role": role.name(), "content": blocks }).collect())
 }
 
+/// From an id as JSON. Other servers make ids such as `functions.search:0`.
+fn acceptable_id(json: &str) -> String {
+    json.trim_matches('"').replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
 fn result(message: &Message) -> Result<Object, String> {
-    let result = object! { "type": "tool_result", "tool_use_id": message.call_id };
+    let result = object! { "type": "tool_result", "tool_use_id": message.call_id.map(|id| acceptable_id(id.json())) };
     Ok(match message.other_parts().next() {
         None => {
             let mark =
@@ -135,7 +142,7 @@ fn blocks(message: &Message) -> Result<Vec<Object>, String> {
         }
     }
     blocks.extend(message.calls.iter().map(|call| {
-        object! { "type": "tool_use", "id": call.id, "name": call.name, "input": Raw(&call.arguments()) }
+        object! { "type": "tool_use", "id": call.id.map(|id| acceptable_id(id.json())), "name": call.name, "input": Raw(&call.arguments()) }
     }));
     Ok(blocks)
 }

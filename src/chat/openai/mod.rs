@@ -8,6 +8,8 @@ pub(super) use reply::read;
 pub use request::request;
 pub use writer::{CompletionWriter, error};
 
+/// The `stream_options` without which a stream has no usage.
+pub const WITH_USAGE: &str = r#"{"include_usage":true}"#;
 /// Where llmend writes reasoning.
 pub const REASONING: &str = "reasoning_content";
 /// Where servers do.

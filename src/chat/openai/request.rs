@@ -17,6 +17,8 @@ pub fn request(chat: &Chat) -> Object {
     chat.add_settings(request, |name| match name {
         "think" | "thinking" => chat.is_relayed,
         "response_format" => chat.grammar.is_none(),
+        // A backend's profile may set these.
+        "max_tokens" | "cache_prompt" => chat.setting(name).is_some(),
         "parallel_tool_calls" => has_tools,
         _ => true,
     })

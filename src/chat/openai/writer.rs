@@ -76,6 +76,9 @@ impl Writer for CompletionWriter {
     }
 
     fn end(&mut self, reply: &Reply, out: &mut String) {
+        if let Some(delta) = signed_thinking(reply).unless_empty() {
+            self.delta(delta, out);
+        }
         for (index, call) in (0..).zip(&reply.calls) {
             self.delta(object! { "tool_calls": vec![object! { "index": index }.and(&tool_call(call))] }, out);
         }
@@ -105,6 +108,7 @@ fn message(reply: &Reply, source: Option<Value>) -> Object {
     let content = Some(&reply.content).filter(|content| !content.is_empty() || !may_be_null);
     let calls = (!reply.calls.is_empty()).then(|| Vec::from_iter(reply.calls.iter().map(tool_call)));
     let message = object! { "role": "assistant" }.with_nullable("content", content).with("tool_calls", calls);
+    let message = message.and(&signed_thinking(reply));
     // Reasoning that is the backend's stays under the backend's name for it.
     let is_as_given = |field: &str| !reply.reasoning.is_empty() && source.at(field).is(&reply.reasoning);
     let is_given = reply.calls.is_empty() && REASONING_FIELDS.into_iter().any(is_as_given);
@@ -113,6 +117,12 @@ fn message(reply: &Reply, source: Option<Value>) -> Object {
         "role" | "content" | "tool_calls" => false,
         _ => is_given || !REASONING_FIELDS.contains(&key),
     })
+}
+
+/// Anthropic wants it back with the calls that followed it, so it travels in their message.
+fn signed_thinking(reply: &Reply) -> Object {
+    let blocks = Vec::from_iter(reply.thinking_blocks.iter().map(|block| Raw(block)));
+    object! { "thinking_blocks": (!blocks.is_empty() && !reply.calls.is_empty()).then_some(blocks) }
 }
 
 fn tool_call(call: &WireCall) -> Object {

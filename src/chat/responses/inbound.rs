@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::tools::{self, Address, INPUT};
 use crate::chat::history::{Content, History};
 use crate::chat::{Converted, Escaped, Role};
-use crate::json::{Kind, Lookup, ToJson, Value, object};
+use crate::json::{Kind, Lookup, Raw, ToJson, Value, object};
 
 /// Members that are rewritten here, and then those that mean something only in this protocol.
 const NOT_PASSED_ON: [&str; 19] = [
@@ -51,7 +51,6 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
         dropped.extend(add_item(item, &names, &mut history)?);
     }
     let chat = object! {
-        "messages": history.into_messages(),
         "tools": (!tools.is_empty()).then(|| Vec::from_iter(tools.iter().map(tools::Tool::as_function))),
         "tool_choice": request.at("tool_choice").map(|choice| tool_choice(choice, &names)),
         "max_tokens": request.at("max_output_tokens"),
@@ -59,7 +58,9 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
         "reasoning_effort": request.at("reasoning").at("effort"),
         "verbosity": request.at("text").at("verbosity"),
     };
-    Ok(Converted { chat: chat.with_others(Some(request), &NOT_PASSED_ON), dropped })
+    // Of two members with one key, the later counts.
+    let chat = object! {}.with_others(Some(request), &NOT_PASSED_ON).and(&chat);
+    Ok(Converted { chat: chat.with("messages", history.into_messages()), dropped })
 }
 
 fn flat_name(source: Value, names: &FlatNames) -> String {
@@ -95,7 +96,10 @@ fn add_item<'t>(item: Value<'t>, names: &FlatNames, history: &mut History<'t>) -
             history
                 .say(if is_aside { Role::User } else { Role::named(item.at("role")) }, contents(item.at("content"))?);
         }
-        Some("function_call") => history.call(call_id, flat_name(item, names), item.at("arguments")),
+        Some("function_call") => {
+            let arguments = item.at("arguments").filter(|it| !it.is("")).map_or(r#""{}""#, Value::json);
+            history.call(call_id, flat_name(item, names), Raw(arguments));
+        }
         Some("custom_tool_call") => {
             history.call(call_id, flat_name(item, names), object! {}.with(INPUT, item.at("input")).to_json());
         }

@@ -69,6 +69,15 @@ pub fn enveloped_arguments(arguments: &str, tool: &Tool) -> Option<Range<usize>>
     (tree.root().len() == 2 && names_tool && inner.kind() == Kind::Object).then(|| start..start + inner.json().len())
 }
 
+/// For the start of a long value: its first key is one that may come before an envelope's name.
+pub fn may_name_its_tool_later(start: &str) -> bool {
+    let after_brace = start.split_once('{').map_or("", |(_, rest)| rest);
+    let key = after_brace.split(':').next().unwrap_or_default().trim().trim_matches(['"', '\'']);
+    ARGUMENT_KEYS.contains(&key)
+        || WRAPPER_KEYS.contains(&key)
+        || (NOISE_KEYS.contains(&key) && !matches!(key, "type" | "index"))
+}
+
 fn left_out() -> Body {
     Body::Malformed("an ellipsis stands for something that was left out".to_owned())
 }

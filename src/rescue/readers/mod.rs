@@ -11,7 +11,7 @@ mod python_string;
 mod tagged_value;
 mod xml;
 
-pub use envelope::enveloped_arguments;
+pub use envelope::{enveloped_arguments, may_name_its_tool_later};
 pub use json_body::TWO_SETS;
 pub use literal::python_container;
 pub use xml::dsml_closer;

@@ -60,6 +60,15 @@ describe("in front of a running server", () => {
     }
   });
 
+  test("a stream that outlasts the stop gets an error event", async (t) => {
+    const backend = await listen(t, (_, response) => response.flushHeaders());
+    const server = await started(t, { backendUrl: backend.url });
+    const body = JSON.stringify({ model: "m", messages: ASK, stream: true });
+    const response = await fetch(`${server.url}/v1/messages`, { method: "POST", body });
+    const [text] = await Promise.all([response.text(), server.stop()]);
+    assert.match(text, /event: error\n.*shutting down/);
+  });
+
   test("stopping lets a request finish, and frees the port", async (t) => {
     let finish;
     const backend = await listen(
@@ -170,14 +179,20 @@ describe("with a server of its own", { skip }, () => {
 
   test("the proxy names its model, reports its window, and starts it again after a crash", async (t) => {
     const { gguf, backendPort, launches } = await fakeMachine(t);
-    const { url } = await started(t, { backend: "llamaserver", gguf, backendPort });
+    const crashes = [];
+    const { url } = await started(t, {
+      backend: "llamaserver",
+      gguf,
+      backendPort,
+      onCrash: (text) => crashes.push(text),
+    });
     const ask = () => WAYS[0].ask(sdks(url));
     assert.equal((await ask()).text, "I am my model.gguf.");
     const usage = await (await fetch(`${url}/llmend/usage`)).json();
     assert.deepEqual([usage.context_window_tokens, usage.context_window_source], [8192, "managed_backend"]);
     process.kill(launches()[0].pids[0], "SIGKILL");
     await eventually(() => ask().catch(() => false));
-    assert.equal(launches().length, 2);
+    assert.deepEqual([launches().length, crashes], [2, ["llama-server was ended by SIGKILL."]]);
   });
 
   test("Ollama is asked on its own route, for a window that suits the GPU, and unloads the model", async (t) => {

@@ -329,8 +329,7 @@ test("Responses becomes a chat, with namespaces and custom tools as functions", 
     ["find", "files__find"].map((name) => asFunction({ name, parameters: EXACT })),
   );
   assert.deepEqual(messages, [
-    { role: "system", content: "A" },
-    { role: "system", content: "B" },
+    { role: "system", content: "A\nB" },
     { role: "user", content: [IMAGE_PART] },
     {
       role: "assistant",
@@ -399,4 +398,49 @@ test("reasoning beside an answer is kept, and no thinking block is made up", asy
     .stream({ model: "m", max_tokens: 9, messages: ASK })
     .finalMessage();
   assert.deepEqual(content, [{ type: "text", text: "Snow." }]);
+});
+
+test("a tool that Anthropic runs itself can satisfy the choice", async () => {
+  const tools = [
+    { type: "web_search_20250305", name: "web_search" },
+    { name: "get_time", input_schema: CLOCK.parameters },
+  ];
+  for (const tool_choice of [{ type: "tool", name: "web_search" }, { type: "any" }]) {
+    const { anthropic, requests } = scripted(["Found it."], { backend: "anthropic" });
+    const { content } = await anthropic.messages.create({
+      model: "m",
+      max_tokens: 9,
+      messages: ASK,
+      tools,
+      tool_choice,
+    });
+    assert.deepEqual([content[0].text, requests.map(({ body }) => body.tool_choice)], ["Found it.", [tool_choice]]);
+  }
+});
+
+test("a chat client can go on with Anthropic's signed thinking, and with another server's ids", async () => {
+  const proxy = scripted([{ reasoning: "Hm.", calls: [["get_time", {}]] }], { backend: "anthropic" });
+  const request = { model: "m", tools: [asFunction({ name: "get_time", parameters: {} })] };
+  const message = await proxy.openai.chat.completions.stream({ ...request, messages: ASK }).finalMessage();
+  message.tool_calls[0].id = "functions.get_time:0";
+  await proxy.chat(
+    { ...request, messages: [...ASK, message, { role: "tool", tool_call_id: "functions.get_time:0", content: "9" }] },
+    KEY,
+  );
+  const { messages, tools } = proxy.requests[1].body;
+  assert.deepEqual(messages[1].content[0], { type: "thinking", thinking: "Hm.", signature: "signed" });
+  assert.deepEqual(
+    [messages[1].content[1].id, messages[2].content[0].tool_use_id],
+    Array(2).fill("functions_get_time_0"),
+  );
+  assert.deepEqual(tools[0].input_schema, { type: "object" });
+});
+
+test("no member is sent twice, or replaced by a stray one", async () => {
+  const proxy = scripted(["Fine."], { backend: "ollama" });
+  await proxy.chat({ max_tokens: null, max_completion_tokens: 5 });
+  await proxy.post("/v1/responses", { model: "m", input: "Hi", messages: [], max_output_tokens: 5, max_tokens: 9 });
+  for (const { text, body } of proxy.requests) {
+    assert.deepEqual([text.match(/"max_tokens":\w+/g), body.messages.length], [['"max_tokens":5'], 1]);
+  }
 });

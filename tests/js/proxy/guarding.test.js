@@ -13,6 +13,9 @@ test("prose costs one backend call, and comes back as it was", async () => {
     'It is {"name": "Ada"}.',
     "```js\nget_weather({city})\n```",
     "get_weather",
+    'The entry {"name":"fs","args":["-y"]} lacks a command.',
+    "<think> tags mark reasoning.",
+    "Well.\n<think>\nHm.\n</think>\nSnow.",
   ]) {
     for (const { ask } of [whole, streamed]) {
       const proxy = scripted([text]);
@@ -49,7 +52,9 @@ test("a model may think better of a faulty call", async () => {
   }
   const replies = [`Looking.\n${tagged("nope", {})}`, "I cannot."];
   assert.equal((await whole.ask(scripted(replies))).text, "I cannot.");
-  assert.equal((await streamed.ask(scripted(replies))).text, "Looking.");
+  const late = scripted([...replies, { calls: [OSLO] }]);
+  const { text, calls } = await streamed.ask(late);
+  assert.deepEqual([text, calls, notesOf(late)], ["Looking.", [], ["retried unknown-tool", "dropped text-of-retry"]]);
 });
 
 test("a retry that has to be a call is held to one", async () => {
@@ -232,4 +237,64 @@ test("an event has content only if asked, and the counters add up", async () => 
   assert.match(verbose.events[0].notes[1].detail, /Secret/);
   const faulty = scripted(["Fine."], { onEvent: () => assert.fail("a listener's own fault") });
   assert.equal((await whole.ask(faulty)).text, "Fine.");
+});
+
+/** What a script comes to, which has to be the same whole and streamed. */
+async function outcome(replies, options, request) {
+  const outcomes = [];
+  for (const { ask } of [whole, streamed]) {
+    const reply = await ask(scripted(replies, options), request);
+    outcomes.push([reply.text, pairs(reply), reply.finish]);
+  }
+  assert.deepEqual(outcomes[1], outcomes[0]);
+  return outcomes[0];
+}
+
+test("in the end, all of the first prose is returned, with its own finish reason", async () => {
+  const data = 'Your pipeline:\n```json\n{"name":"build","parameters":{"branch":"main"}}\n```';
+  assert.deepEqual(await outcome([data]), [data, [], "stop"]);
+  assert.deepEqual(await outcome([`${tagged("nope", {})}\nIt is 4.`]), ["It is 4.", [], "stop"]);
+  const cut = { text: "It is", finish: "length" };
+  assert.deepEqual(await outcome([cut, "Whole."], { bareText: "retry" }), ["It is", [], "length"]);
+});
+
+test("a long call that names its tool last does not leak", async () => {
+  const args = { city: "Oslo ".repeat(2000) };
+  const text = JSON.stringify({ arguments: args, name: "get_weather" });
+  assert.deepEqual(await outcome([text]), ["", [["get_weather", args]], "tool_calls"]);
+});
+
+test("a stop string may have cut a call in the text, but not one that takes nothing", async () => {
+  const open = "<tool_call>\n<function=get_weather>\n<parameter=city>\nBern\n</parameter>";
+  assert.deepEqual((await outcome([open, tagged(...OSLO)], {}, { stop: ["\n<p"] }))[1], [OSLO]);
+  assert.deepEqual((await outcome([{ calls: [["get_time", ""]] }], {}, { stop: ["END"] }))[1], [["get_time", {}]]);
+});
+
+test("reasoning after prose is left out beside calls, and a call that ends it is asked for again", async () => {
+  assert.deepEqual(await outcome([`Ok.\n<think>\nHm.\n</think>\n${tagged(...OSLO)}`]), ["Ok.", [OSLO], "tool_calls"]);
+  const inside = `Ok.\n<think>\nHm.\n${tagged("get_time", {})}\n</think>`;
+  assert.deepEqual(await outcome([inside, { calls: [OSLO] }]), ["Ok.", [OSLO], "tool_calls"]);
+});
+
+test("an empty turn is an answer, unless the server may have swallowed a call", async () => {
+  assert.deepEqual(await outcome([""], { backend: "llamaserver" }), ["", [], "stop"]);
+});
+
+test("text beside the injected respond tool is kept", async () => {
+  const reply = { text: "Analysis.", calls: [["respond", { message: "Done." }]] };
+  assert.equal((await outcome([reply], { injectRespondTool: true }))[0], "Analysis.\n\nDone.");
+});
+
+test("a cut-off call is not passed on even if no tool was declared, and an aborted reply is not complete", async () => {
+  const cut = { calls: [["get_weather", '{"city": "Os']], finish: "length" };
+  assert.deepEqual(await outcome([cut], {}, { tools: undefined }), ["", [], "length"]);
+  for (const { ask } of WAYS.slice(2))
+    await assert.rejects(ask(scripted([{ text: "It", finish: "abort" }])), /stopped before/);
+});
+
+test("a streamed 500 does not pass for the whole of a reply that had other calls", async () => {
+  const first = data({ choices: [{ delta: { tool_calls: [{ function: { name: "get_time", arguments: "{}" } }] } }] });
+  const error = data({ error: { code: 500, message: `Failed to parse input at pos 9: ${tagged(...OSLO)}` } });
+  const proxy = scripted([status(200, first + error), { calls: [["get_time", {}], OSLO] }], { backend: "llamaserver" });
+  assert.deepEqual(pairs(await streamed.ask(proxy)), [["get_time", {}], OSLO]);
 });

@@ -83,7 +83,7 @@ for (const { name, ask, protocol, isStreamed } of WAYS) {
       ]) {
         const proxy = scripted([{ ...cut, text: `Looking.\n${cut.text ?? ""}`, finish: "length" }]);
         const reply = await ask(proxy);
-        assert.deepEqual([reply.text, reply.calls, reply.finish], ["Looking.", [], "length"]);
+        assert.deepEqual([reply.text.trim(), reply.calls, reply.finish], ["Looking.", [], "length"]);
         assert.deepEqual([proxy.requests.length, proxy.events[0].outcome], [3, "exhausted"]);
       }
     });

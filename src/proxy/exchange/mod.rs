@@ -1,0 +1,184 @@
+//! One request, through as many model calls as it takes.
+//!
+//! The host sends [`Exchange::request`] and reports with `open`, `push` and `close`, until it is told [`Step::Done`].
+//! After each of them it passes on what [`Exchange::take`] gives: events of a stream, or at the end a whole body.
+
+mod replies;
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use super::intake::{Intake, Json, model_for, read_body};
+use super::judge::Judge;
+use super::outlet::{Gate, Outlet, Thoughts};
+use super::{Failure, Protocol, Replay, Report, Settings, Status};
+use crate::backend::{Call, Config, Constraint, Ending, HttpRequest, Known, Next, Outcome, Question, Relay};
+use crate::chat::Envelope;
+use crate::json::Lookup;
+use replies::Fallback;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Setup {
+    pub protocol: Protocol,
+    pub settings: Settings,
+    pub config: Config,
+    pub known: Known,
+    pub envelope: Envelope,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    /// A probe need not wait for its turn at the model.
+    Send { is_probe: bool },
+    /// With a failure, the output is an error event if a stream had begun, and otherwise there is none.
+    Done(Option<Failure>),
+}
+
+pub struct Exchange {
+    setup: Setup,
+    original: Json,
+    /// With the faulty turns so far.
+    chat: Json,
+    is_messages: bool,
+    judge: Judge,
+    call: Call,
+    /// From the first model call on, since the model's name may have to be asked for.
+    outlet: Option<Outlet>,
+    /// The first prose of a faulty reply, which is the answer if no better one comes.
+    fallback: Option<Fallback>,
+    pub report: Report,
+}
+
+impl Exchange {
+    pub fn new(mut setup: Setup, body: Vec<u8>) -> Result<Self, Failure> {
+        let original = Rc::new(read_body(body, setup.protocol)?);
+        setup.config.model = model_for(original.root(), &setup.config, &setup.settings)?;
+        let Setup { protocol, settings, config, known, .. } = &setup;
+        let stream = original.root().at("stream").flag() == Some(true);
+        let mut report = Report { stream, model: config.model.clone(), ..Report::default() };
+        let Intake { chat, is_messages, demand } =
+            Intake::of(&original, *protocol, config, settings, &mut report.notes)?;
+        let judge = Judge::new(demand, settings, config.is_prompt_mode);
+        let call = Call::new(config.clone(), known.clone(), Some(question(&setup, &chat, &judge, stream, None)));
+        Ok(Self { setup, original, chat, is_messages, judge, call, outlet: None, fallback: None, report })
+    }
+
+    pub fn known(&self) -> &Known {
+        &self.call.known
+    }
+
+    pub fn start(&mut self) -> Step {
+        let next = self.call.start();
+        self.follow(next, false)
+    }
+
+    /// Once after each [`Step::Send`].
+    pub fn request(&mut self) -> Option<HttpRequest> {
+        self.report.backend_calls += u32::from(self.call.is_asking());
+        self.call.request()
+    }
+
+    /// Until a stream has begun, a refusal by the backend keeps its status.
+    pub fn open(&mut self, status: u16) {
+        self.call.open(status, None);
+        if self.report.stream && self.call.is_asking() && (200..300).contains(&status) {
+            self.outlet().begin();
+        }
+    }
+
+    /// Returns whether the rest of the body need not be read.
+    pub fn push(&mut self, bytes: &[u8]) -> bool {
+        let deltas = self.call.push(bytes);
+        if self.report.stream && !deltas.is_empty() {
+            self.outlet().pass(deltas);
+        }
+        self.call.has_enough()
+    }
+
+    pub fn close(&mut self, ending: Ending) -> Step {
+        let was_probe = !self.call.is_asking();
+        let (next, deltas) = self.call.close(ending);
+        if self.report.stream && !deltas.is_empty() {
+            self.outlet().pass(deltas);
+        }
+        self.follow(next, was_probe)
+    }
+
+    /// For a stream, once a model call is ready: begins it, or else keeps it alive.
+    pub fn beat(&mut self) {
+        self.outlet().beat();
+    }
+
+    pub fn take(&mut self) -> String {
+        self.outlet.as_mut().map(Outlet::take).unwrap_or_default()
+    }
+
+    fn fail(&mut self, failure: Failure) -> Step {
+        if let Some(outlet) = self.outlet.as_mut().filter(|outlet| outlet.has_begun()) {
+            outlet.fail(&failure.error);
+        }
+        if self.report.outcome != Status::Exhausted {
+            self.report.outcome = Status::Failed;
+        }
+        Step::Done(Some(failure))
+    }
+
+    fn outlet(&mut self) -> &mut Outlet {
+        self.outlet.get_or_insert_with(|| {
+            self.report.model = self.report.model.take().or(self.call.known.model.clone());
+            let envelope =
+                Envelope { model: self.report.model.clone().unwrap_or_default(), ..self.setup.envelope.clone() };
+            Outlet::new(self.setup.protocol.writer(envelope, self.original.root()), self.is_messages)
+        })
+    }
+
+    fn is_guarded(&self) -> bool {
+        self.judge.demand.is_guarded() && !self.setup.settings.is_observing
+    }
+
+    fn spoken(&self) -> usize {
+        self.fallback.as_ref().map_or(0, |fallback| fallback.spoken)
+    }
+
+    fn follow(&mut self, next: Next, was_probe: bool) -> Step {
+        match next {
+            Next::Send { .. } if !self.call.is_asking() => Step::Send { is_probe: true },
+            Next::Send { .. } => {
+                let (gate, thoughts) = self.gate();
+                self.outlet().await_reply(gate, thoughts);
+                Step::Send { is_probe: false }
+            }
+            Next::Done(Ok(Outcome::Relayed(relayed))) => self.replied(relayed),
+            Next::Done(Ok(_)) => unreachable!("the question was relayed"),
+            Next::Done(Err(fault)) => self.fail(Failure::of(fault, was_probe)),
+        }
+    }
+
+    fn gate(&self) -> (Gate, Thoughts) {
+        let gate = match self.judge.reads_text {
+            _ if !self.is_guarded() => return (Gate::Text, Thoughts::AsGiven),
+            _ if self.spoken() > 0 || !self.judge.demand.takes_prose() => Gate::Shut,
+            true => Gate::Prose(Rc::clone(&self.judge.demand.tools)),
+            false => Gate::Text,
+        };
+        let thoughts = match self.replay() {
+            Replay::None => Thoughts::Held,
+            Replay::KeepLast => Thoughts::Live,
+            Replay::Full => Thoughts::HoldingText,
+        };
+        (gate, thoughts)
+    }
+
+    /// Between two ends that speak Messages, thinking travels in its own blocks.
+    fn replay(&self) -> Replay {
+        if self.is_messages { Replay::None } else { self.setup.settings.replay }
+    }
+}
+
+fn question(setup: &Setup, chat: &Json, judge: &Judge, is_streamed: bool, constraint: Option<Constraint>) -> Question {
+    let is_same_protocol = setup.protocol.is_spoken_on(setup.config.wire());
+    let relay = Some(Relay { is_same_protocol, is_untouched: setup.settings.is_observing });
+    Question { chat: Rc::clone(chat), tools: Rc::clone(&judge.demand.tools), constraint, is_streamed, relay }
+}
