@@ -1,4 +1,4 @@
-// npm run bench [-- speed growth memory rescue runner proxy load]. Figures are ratios from this one run, so machines can be compared.
+// npm run bench [-- speed growth memory stream rescue runner proxy load]. Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -12,6 +12,7 @@ import { load } from "./proxy/load.js";
 import { proxy } from "./proxy/overhead.js";
 import { rescue } from "./rescue.js";
 import { runner } from "./runner.js";
+import { stream } from "./stream.js";
 import { list, RUNS, records, SIZES, WORKLOADS } from "./workloads.js";
 
 async function speed() {
@@ -83,7 +84,7 @@ function memory() {
   printTable("Growth of peak resident memory in one repair, the returned data included", rows);
 }
 
-const sections = { speed, growth, memory, rescue, runner, proxy, load };
+const sections = { speed, growth, memory, stream, rescue, runner, proxy, load };
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections)) {
   assert(Object.hasOwn(sections, name), `The sections are ${Object.keys(sections).join(", ")}`);

@@ -55,3 +55,5 @@ export type {
 export { rescueToolCalls } from "./rescue/api.js";
 export type { Prerequisite, RejectedCall, RescuedCall, RescueOptions, RescueResult, Tool } from "./rescue/types.js";
 export type { FieldError, Infer, JsonSchema, Schema } from "./schema/types.js";
+export { createRepairStream, repairStream } from "./stream/api.js";
+export type { DeepPartial, PartialValues, RepairStream, RepairStreamOptions } from "./stream/types.js";

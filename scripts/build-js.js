@@ -2,6 +2,7 @@
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { manifestOf, notices } from "./notices.js";
 import { root, run } from "./run.js";
 
 const compiled = join(root, "target/wasm-pack");
@@ -21,7 +22,7 @@ async function glueFactory() {
   const { outputFiles } = await build({
     stdin: {
       contents:
-        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask, planCompaction, isInterrupted, proxyError, proxyForward, proxyFailure, proxyCount, ClientCall, WorkflowRun, ProxyExchange } from "./llmend.js";',
+        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask, planCompaction, isInterrupted, proxyError, proxyForward, proxyFailure, proxyCount, LiveRepair, ClientCall, WorkflowRun, ProxyExchange } from "./llmend.js";',
       resolveDir: compiled,
     },
     bundle: true,
@@ -58,22 +59,6 @@ const builtinsPlugin = {
   },
 };
 
-function manifestOf(folder) {
-  return JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
-}
-
-/** The licence of each npm package that has code in the bundle. */
-function notices({ inputs }) {
-  const folders = Object.keys(inputs).flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
-  const sections = [...new Set(folders)].sort().map((folder) => {
-    const { name, version } = manifestOf(folder);
-    const licence = readdirSync(join(root, folder)).find((file) => /^licen[cs]e/i.test(file));
-    if (!licence) throw new Error(`${name} is bundled, but has no licence file`);
-    return `${name} ${version}\n\n${readFileSync(join(root, folder, licence), "utf8").trim()}\n`;
-  });
-  return ["The command and llmend/node contain these packages.\n", ...sections].join(`\n${"-".repeat(80)}\n\n`);
-}
-
 for (const name of readdirSync(pkg)) {
   if (name !== "README.md") rmSync(join(pkg, name), { recursive: true });
 }
@@ -99,7 +84,7 @@ const { metafile } = await build({
   metafile: true,
 });
 chmodSync(join(pkg, "cli.js"), 0o755);
-write("LICENSES.txt", notices(metafile));
+write("LICENSES.txt", notices("The command and llmend/node contain", Object.keys(metafile.inputs)));
 
 run(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"]);
 

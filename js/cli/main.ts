@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { addAnalyze } from "./commands/analyze.js";
+import { addPlayground } from "./commands/playground.js";
 import { addProxy, splitAtExtraFlags } from "./commands/proxy.js";
 import { addRepair } from "./commands/repair.js";
 import { addRescue } from "./commands/rescue.js";
@@ -18,6 +19,7 @@ Examples:
   llmend analyze reply.txt
   llmend rescue reply.txt --tools tools.json
   llmend proxy --backend-url http://127.0.0.1:8080 --backend llamaserver
+  llmend playground
 
 Exit status: 0 on success, 1 on a refusal, 2 on wrong usage.`;
 
@@ -33,6 +35,7 @@ const program = new Command("llmend")
 addRepair(program);
 addAnalyze(program);
 addRescue(program);
+addPlayground(program);
 const [args, extraFlags] = splitAtExtraFlags(process.argv);
 addProxy(program, extraFlags);
 

@@ -29,6 +29,11 @@ export class Job {
     this.validator = adapted.validator;
   }
 
+  /** What Rust needs to follow a stream by the same rules. */
+  get setup(): [schema: string | undefined, isGuide: boolean, options: string] {
+    return [this.#schema, this.validator !== undefined, JSON.stringify(this.#coreOptions ?? {})];
+  }
+
   ask(question?: Request): Reply {
     // No character is shorter than a byte, so such text need not be copied to be refused.
     const tooLarge = this.input.length > (this.#coreOptions?.maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES);

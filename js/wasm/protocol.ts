@@ -72,6 +72,12 @@ export interface RescueReply {
   reasoning?: string;
 }
 
+export interface LiveRepair {
+  /** Returns a list of changes as JSON, whose shapes are in `js/stream/view.ts`. */
+  push(shown: string | undefined, chunk: string): string | undefined;
+  free(): void;
+}
+
 export type Ending = "complete" | "timedOut" | "failed";
 
 /** Each string that it returns is a step as JSON, whose shape is in `js/client/drive.ts`. */
@@ -127,6 +133,7 @@ export interface Core {
   ): string;
   proxyCount(setup: string, body: Uint8Array): string;
   ProxyExchange: new (setup: string, body: Uint8Array) => ProxyExchange;
+  LiveRepair: new (schema: string | undefined, isGuide: boolean, options: string) => LiveRepair;
   ClientCall: new (setup: string, tools: string, chat: Uint8Array | undefined) => ClientCall;
   WorkflowRun: new (settings: string, tools: string) => { on(event: string): string; free(): void };
 }

@@ -1,5 +1,5 @@
 //! What JavaScript calls. Every function stands alone, so the host can swap in a fresh instance between any two calls.
-//! A model call, a workflow's run and a proxy's exchange are objects, which stay with the instance that made them.
+//! A stream, a model call, a workflow's run and a proxy's exchange are objects, which stay with the instance that made them.
 
 mod cache;
 mod client;
@@ -10,6 +10,7 @@ mod proxy;
 mod repair;
 mod rescue;
 mod runner;
+mod stream;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

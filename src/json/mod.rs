@@ -27,7 +27,7 @@ pub use excerpt::Excerpts;
 pub use fix::{Fix, Fixes, Risk};
 pub use lookup::Lookup;
 pub use number::{Number, is_json_number};
-pub use parser::{MAX_DEPTH, Parsed, Parser, Progress, parse_object, parse_owned, parse_strict};
+pub use parser::{Event, MAX_DEPTH, OpenString, Parsed, Parser, Progress, parse_object, parse_owned, parse_strict};
 pub use path::{Paths, Segment, format_path};
 pub use sequence::Sequence;
 pub use source::{Bracket, Peek, Source, Starved, is_space, leading_key};

@@ -87,12 +87,30 @@ impl<Tag: Copy> Splices<Tag> {
     }
 
     pub fn apply_where<'a>(&self, text: &'a str, span: Range<usize>, wanted: impl Fn(Tag) -> bool) -> Cow<'a, str> {
-        if self.list.is_empty() {
+        let capacity = span.len().saturating_add_signed(self.growth);
+        self.apply_these(&self.list, text, span, capacity, wanted)
+    }
+
+    /// For a `span` that reaches past the last splice. Those before it are left out.
+    pub fn apply_since<'a>(&self, text: &'a str, span: Range<usize>) -> Cow<'a, str> {
+        let later = self.list.iter().rev().take_while(|splice| splice.start as usize >= span.start).count();
+        self.apply_these(&self.list[self.list.len() - later..], text, span, 0, |_| true)
+    }
+
+    fn apply_these<'a>(
+        &self,
+        splices: &[Splice<Tag>],
+        text: &'a str,
+        span: Range<usize>,
+        capacity: usize,
+        wanted: impl Fn(Tag) -> bool,
+    ) -> Cow<'a, str> {
+        if splices.is_empty() {
             return Cow::Borrowed(&text[span]);
         }
-        let mut out = String::with_capacity(span.len().saturating_add_signed(self.growth));
+        let mut out = String::with_capacity(capacity);
         let mut copied = span.start;
-        for splice in self.list.iter().filter(|splice| wanted(splice.tag)) {
+        for splice in splices.iter().filter(|splice| wanted(splice.tag)) {
             out.push_str(&text[copied..splice.start as usize]);
             out.push_str(self.replacement(splice));
             copied = splice.end as usize;

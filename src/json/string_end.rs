@@ -107,6 +107,11 @@ impl StringScan {
         }
     }
 
+    /// How far the string is known to go.
+    pub fn reach(&self) -> usize {
+        self.at
+    }
+
     fn ends(&self, ending: Ending, content_end: usize, end: usize) -> StringEnd {
         StringEnd { ending, content_end, end, has_inner_quotes: self.has_inner_quotes }
     }

@@ -12,6 +12,7 @@ mod prompt;
 mod reading;
 mod run;
 mod select;
+mod stream;
 mod surround;
 
 pub use analysis::{Analysis, Issue, analyze};
@@ -21,6 +22,7 @@ pub use options::{Options, Output, Strategy, Truncation};
 pub use outcome::{Outcome, Report, Revived, Step};
 pub use prompt::{Complaint, retry_prompt};
 pub use reading::{Edit, Summary};
+pub use stream::Stream;
 
 use crate::json::{Kind, Parsed, parse_strict};
 use crate::schema::{Schema, ShapeId};

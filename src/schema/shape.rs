@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::validator::Validator;
 use crate::json::{Kind, Tree, Value, parse_strict, quoted};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShapeId(pub(super) u32);
 
 impl ShapeId {

@@ -66,3 +66,11 @@ export function random(seed) {
   };
   return { below, pick: (choices) => choices[below(choices.length)] };
 }
+
+/** Cuts a text between any two code units, so also within a character. */
+export const cutter = (rng) => (text) => {
+  const [pieces, longest] = [[], rng.pick([1, 3, 12, 200])];
+  for (let at = 0; at < text.length; at += pieces.at(-1).length)
+    pieces.push(text.slice(at, at + 1 + rng.below(longest)));
+  return pieces;
+};

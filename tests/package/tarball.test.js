@@ -41,7 +41,10 @@ test("the command is installed", () => {
 test("it has its licence and one binary, and nothing of the builder's", () => {
   assert.ok(files.some(({ path }) => path === "LICENSE"));
   assert.deepEqual(
-    files.filter(({ size }) => size > 1e6).map(({ path }) => path),
+    files
+      .filter(({ size }) => size > 1e6)
+      .map(({ path }) => path)
+      .filter((path) => !path.includes("playground/")),
     ["pkg/binary.js"],
   );
   for (const { path } of files) {

@@ -75,7 +75,7 @@ impl Parser {
         if self.frames.len() == 1 && matches!(source.ahead(self.at + len).peek()?, Token::Comma | Token::Open(_)) {
             return self.fail(Problem::UnclearBrackets);
         }
-        self.close(len, None);
+        self.close(len, (len > 1).then_some(Fix::Punctuation));
         Ok(())
     }
 

@@ -4,7 +4,10 @@
 //! has arrived.
 
 mod containers;
+mod events;
 mod scalars;
+
+pub use events::{Event, OpenString};
 
 use super::duplicates::mark_overridden;
 use super::source::{Bracket, Key, Source, Starved, Token};
@@ -183,15 +186,20 @@ impl Parser {
 
     /// Reads on. `text` is all that has arrived, and `complete` says that no more will.
     pub fn advance(&mut self, text: &str, complete: bool) -> Progress {
-        let source = Source { text, complete };
+        self.run(&Source { text, complete }, false).expect("it stops only when it has to")
+    }
+
+    /// `None` if it could go on.
+    fn run(&mut self, source: &Source, is_one_step: bool) -> Option<Progress> {
         while self.expect != Expect::Nothing {
-            match self.step(&source) {
+            match self.step(source) {
+                Ok(()) if is_one_step => return None,
                 Ok(()) => {}
-                Err(Stop::Starved) => return Progress::NeedsMore,
-                Err(Stop::Failed(error)) => return Progress::Failed(error),
+                Err(Stop::Starved) => return Some(Progress::NeedsMore),
+                Err(Stop::Failed(error)) => return Some(Progress::Failed(error)),
             }
         }
-        Progress::Done
+        Some(Progress::Done)
     }
 
     /// The value, once [`Self::advance`] is done.

@@ -11,6 +11,7 @@ mod scalar;
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub use object::rename_target;
 pub use patch::{Change, Cost, Patch};
 pub use reshape::{layers, resembles};
 

@@ -156,7 +156,7 @@ impl Fitter<'_> {
 }
 
 /// The property that an undeclared `key` may be a misspelling of.
-fn rename_target<'b>(key: Value, branch: &'b Branch) -> Option<&'b Property> {
+pub fn rename_target<'b>(key: Value, branch: &'b Branch) -> Option<&'b Property> {
     let target = branch.similar_property(&key.text()).filter(|target| target.shape != ShapeId::NEVER)?;
     let is_welcome = || branch.extra == Extra::Welcomed || branch.pattern_shape(key).is_some();
     (target.required || !is_welcome()).then_some(target)

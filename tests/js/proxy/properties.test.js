@@ -2,19 +2,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { random } from "../support.js";
+import { cutter, random } from "../support.js";
 import { CLOCK, OSLO, pairs, scripted, tagged, WAYS, WEATHER } from "./support.js";
 
 const SEEDS = Number(process.env.LLMEND_SEEDS ?? 400);
 const PROTOCOLS = [WAYS.slice(0, 2), WAYS.slice(2, 4), WAYS.slice(4)];
-
-/** Between any two code units, so also within a character. */
-const cutter = (rng) => (text) => {
-  const [pieces, longest] = [[], rng.pick([1, 3, 12, 200])];
-  for (let at = 0; at < text.length; at += pieces.at(-1).length)
-    pieces.push(text.slice(at, at + 1 + rng.below(longest)));
-  return pieces;
-};
 
 async function compare(rng, replies, options, request, label) {
   const outcomes = [];

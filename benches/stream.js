@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { createRepairStream, repairStream } from "llmend";
+import { parse } from "partial-json";
+import { inTurn, printTable, ratio, sideBySide } from "./measure.js";
+import { list, records, WORKLOADS } from "./workloads.js";
+
+const SENTENCE = 'The parser reads each character once, and "quotes" or a line break do not change that.\n';
+const FAULTY = Object.values(WORKLOADS).at(-1);
+const INPUTS = {
+  Records: { write: (bytes) => list(records(bytes)) },
+  "One long string": { write: (bytes) => JSON.stringify({ text: SENTENCE.repeat(bytes / SENTENCE.length) }) },
+  "Faulty records, with a schema": { write: (bytes) => FAULTY.input(records(bytes)), schema: FAULTY.schema },
+};
+
+const inFours = (text) => text.match(/[\s\S]{1,4}/g);
+
+function pushed(chunks, schema) {
+  const stream = createRepairStream({ schema });
+  let view;
+  for (const chunk of chunks) view = stream.push(chunk);
+  stream.end();
+  return view;
+}
+
+async function iterated(chunks, schema) {
+  async function* source() {
+    yield* chunks;
+  }
+  let last;
+  for await (const value of repairStream(source(), { schema })) last = value;
+  return last;
+}
+
+function reparsed(chunks) {
+  let [text, view] = [""];
+  for (const chunk of chunks) {
+    text += chunk;
+    view = parse(text);
+  }
+  return view;
+}
+
+async function growth(name, { write, schema }, follow) {
+  const sizes = [1e4, 1e5, 1e6].map((bytes) => inFours(write(bytes)));
+  assert.deepEqual(await follow(sizes[0], schema), JSON.parse(schema ? list(records(1e4)) : sizes[0].join("")));
+  const time = await sideBySide(
+    Object.fromEntries(sizes.map((chunks, index) => [index, () => follow(chunks, schema)])),
+  );
+  return {
+    Input: `${name}, ${follow === pushed ? "push" : "repairStream"}`,
+    "100 KB against 10 KB": ratio(time[1] / time[0]),
+    "1 MB against 100 KB": ratio(time[2] / time[1]),
+    "1 MB": `${time[2].toFixed(0)} ms`,
+  };
+}
+
+async function againstPeer(name, { write }) {
+  const chunks = inFours(write(1e4));
+  assert.deepEqual(pushed(chunks), reparsed(chunks));
+  const time = await sideBySide({ ours: () => pushed(chunks), theirs: () => reparsed(chunks) });
+  return { Input: name, "llmend is faster by": ratio(time.theirs / time.ours) };
+}
+
+/** In one synchronous loop, where no finaliser can run. */
+function abandoned() {
+  const chunk = list(records(1000)).slice(0, -20);
+  const wasmBytes = () => process.memoryUsage().external - process.memoryUsage().arrayBuffers;
+  return [1e4, 1e5].map((count) => {
+    const before = wasmBytes();
+    for (let stream = 0; stream < count; stream += 1) createRepairStream().push(chunk);
+    return {
+      "Streams left unended": count,
+      "Growth of WebAssembly memory": `${((wasmBytes() - before) / 1e6).toFixed(1)} MB`,
+    };
+  });
+}
+
+export async function stream() {
+  printTable("Abandoned streams of 1 KB", abandoned());
+  const inputs = Object.entries(INPUTS);
+  printTable(
+    "10 KB in chunks of 4 characters, against partial-json",
+    await inTurn(inputs.slice(0, 2), (it) => againstPeer(...it)),
+  );
+  const rows = await inTurn([pushed, iterated], (follow) => inTurn(inputs, (it) => growth(...it, follow)));
+  printTable("Growth of the time of a stream in chunks of 4 characters", rows.flat());
+}

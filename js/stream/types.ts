@@ -1,0 +1,29 @@
+import type { Options, RepairResult } from "../repair/types.js";
+import type { Schema } from "../schema/types.js";
+
+/** `T` with any of its members, at any depth, perhaps still to come. */
+export type DeepPartial<T> = T extends Date
+  ? T
+  : T extends readonly (infer Item)[]
+    ? DeepPartial<Item>[]
+    : T extends object
+      ? { [Key in keyof T]?: DeepPartial<T[Key]> }
+      : T;
+
+export interface RepairStreamOptions<S extends Schema | undefined = Schema | undefined> extends Options {
+  schema?: S;
+}
+
+export interface RepairStream<T = unknown> {
+  /** Returns the value so far, which later chunks change in place. It is not validated, and may be retracted. */
+  push(chunk: string): DeepPartial<T> | undefined;
+  /** The value so far, as one that never changes. What is unchanged since the last snapshot is shared with it. */
+  snapshot(): DeepPartial<T> | undefined;
+  /** `repairOutput` of the whole text. */
+  end(): RepairResult<T>;
+}
+
+export interface PartialValues<T = unknown> extends AsyncIterable<DeepPartial<T>> {
+  /** `repairOutputAsync` of the whole text. It rejects if the source fails, or the loop is left before its end. */
+  readonly result: Promise<RepairResult<T>>;
+}

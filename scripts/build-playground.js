@@ -1,0 +1,13 @@
+// Builds www/ into pkg/playground, on the package that build-js.js wrote.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "vite";
+import { notices } from "./notices.js";
+import { root } from "./run.js";
+
+// Vite's own list of licences leaves the worker out.
+const modules = [];
+const listing = () => [{ name: "list-modules", renderChunk: (_, { moduleIds }) => void modules.push(...moduleIds) }];
+
+await build({ root: join(root, "www"), plugins: listing(), worker: { plugins: listing } });
+writeFileSync(join(root, "pkg/playground/LICENSES.txt"), notices("The playground contains", modules));

@@ -1,0 +1,22 @@
+//! A stream of model output, held by the host. The other side is `js/stream/feed.ts`.
+
+use wasm_bindgen::prelude::*;
+
+use super::{cache, read};
+use crate::repair::Stream;
+
+#[wasm_bindgen]
+pub struct LiveRepair(Stream);
+
+#[wasm_bindgen]
+impl LiveRepair {
+    #[wasm_bindgen(constructor)]
+    pub fn new(schema: Option<String>, is_guide: bool, options: &str) -> Result<Self, JsValue> {
+        Ok(Self(Stream::new(cache::schema(schema, is_guide)?, read(options)?)))
+    }
+
+    /// `shown` is plain text that the host has appended itself.
+    pub fn push(&mut self, shown: Option<String>, chunk: &str) -> Option<String> {
+        self.0.push(shown.as_deref().unwrap_or_default(), chunk)
+    }
+}

@@ -1,0 +1,138 @@
+//! The parser a step at a time, for a caller who shows the value while it is being written.
+
+use super::{Expect, Parser, Progress};
+use crate::json::escapes::{escape_content, without_cut_escape};
+use crate::json::source::{Bracket, Quote, Source, Token};
+use crate::json::{Fixes, Kind, word};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Open(Kind),
+    /// The empty list that is open has turned out to be an object.
+    Reopen,
+    /// As JSON.
+    Key(String),
+    Scalar {
+        json: String,
+        is_quoted: bool,
+    },
+    Close,
+}
+
+/// A string whose end has not been decided. Its text so far is provisional.
+pub struct OpenString {
+    start: usize,
+    quote: Quote,
+    /// Not so for `"` or `""` at the end of the text, which may yet be `"""`.
+    is_quote_certain: bool,
+    /// How far it is known to go.
+    reach: usize,
+    given: usize,
+    /// The mark at `reach` may close it.
+    is_at_closer: bool,
+}
+
+impl Parser {
+    /// Reads on in unfinished `text`, and tells of each thing that is then certain.
+    pub fn advance_with(&mut self, text: &str, mut tell: impl FnMut(Event)) -> Progress {
+        loop {
+            let (at, nodes, depth) = (self.at, self.nodes.len(), self.frames.len());
+            let bracket = self.frames.last().map(|frame| frame.bracket);
+            let progress = self.run(&Source { text, complete: false }, true);
+            (self.frames.len()..depth).for_each(|_| tell(Event::Close));
+            if let Some(node) = self.nodes.get(nodes) {
+                tell(match node.kind {
+                    Kind::Array | Kind::Object => Event::Open(node.kind),
+                    _ if matches!(self.expect, Expect::Colon | Expect::MemberValue) => {
+                        Event::Key(self.json_of(text, at, nodes))
+                    }
+                    kind => {
+                        let is_quoted = kind == Kind::String && self.is_at_quote(text, at);
+                        Event::Scalar { json: self.json_of(text, at, nodes), is_quoted }
+                    }
+                });
+            } else if depth == self.frames.len() && bracket != self.frames.last().map(|frame| frame.bracket) {
+                tell(Event::Reopen);
+            }
+            if let Some(progress) = progress {
+                return progress;
+            }
+        }
+    }
+
+    /// For the scalar that the step from `from` has just read.
+    fn json_of(&self, text: &str, from: usize, node: usize) -> String {
+        let fixed = self.fixes.apply_since(text, from..self.at);
+        let (node, start) = (self.nodes[node], self.fixed_offset() as usize - fixed.len());
+        fixed[node.start as usize - start..node.end as usize - start].to_owned()
+    }
+
+    fn is_at_quote(&self, text: &str, at: usize) -> bool {
+        let source = Source { text, complete: true };
+        matches!(source.token(source.skip_blanks(at)), Ok((Token::Quote(_), _)))
+    }
+
+    /// Where the token starts that it is waiting to see the end of.
+    pub fn waiting_at(&self) -> usize {
+        self.at
+    }
+
+    pub fn awaits_value(&self) -> bool {
+        let is_in_list = self.frames.last().is_some_and(|frame| frame.bracket != Bracket::Object);
+        matches!(self.expect, Expect::Root | Expect::MemberValue) || (self.expect == Expect::Next && is_in_list)
+    }
+
+    /// The number or literal that it is waiting on, if the text were to end here.
+    pub fn open_scalar(&self, text: &str) -> Option<String> {
+        let source = Source { text, complete: true }.window(self.at);
+        let end = word::end(&source, self.at).ok().filter(|_| self.awaits_value())?;
+        word::scalar(&text[self.at..end]).map(|scalar| scalar.json.into_owned())
+    }
+
+    /// The string or key that it is waiting on.
+    pub fn open_string(&self, text: &str) -> Option<OpenString> {
+        let Ok((Token::Quote(quote), len)) = (Source { text, complete: true }).token(self.at) else { return None };
+        let content = self.at + len;
+        let is_quote_certain = Source { text, complete: false }.token(self.at).is_ok();
+        let is_at_closer = !is_quote_certain;
+        Some(OpenString { start: self.at, quote, is_quote_certain, reach: content, given: content, is_at_closer })
+    }
+}
+
+impl OpenString {
+    pub fn is_still_open(&self, parser: &Parser) -> bool {
+        self.is_quote_certain && self.start == parser.at
+    }
+
+    /// Looks for its end in `text`. Returns whether the parser has anything to decide.
+    pub fn read_on(&mut self, text: &str, parser: &Parser) -> bool {
+        // The parser has taken a quote for part of the text.
+        if let Some(passed) = parser.string.as_ref().map(|scan| scan.reach()).filter(|&passed| passed > self.reach) {
+            (self.reach, self.is_at_closer) = (passed, false);
+        }
+        if !self.is_at_closer {
+            self.is_at_closer = Source { text, complete: false }.seek_closer(&mut self.reach, self.quote).is_ok();
+        }
+        self.is_at_closer
+    }
+
+    /// The text since the last call, as it would stand between the quotes of JSON.
+    pub fn take(&mut self, text: &str) -> String {
+        let reach = (self.given..=self.reach).rfind(|&at| text.is_char_boundary(at)).unwrap_or(self.given);
+        let fresh = &text[self.given..reach];
+        let fresh = if self.is_at_closer { fresh } else { without_cut_escape(fresh) };
+        self.given += fresh.len();
+        let mut changes = Fixes::default();
+        escape_content(fresh, self.quote == Quote::Backtick, |span, text, fix| changes.add(span, text, fix));
+        changes.apply(fresh, 0..fresh.len()).into_owned()
+    }
+
+    /// Whatever comes next is its text as it stands, up to a double quote or a backslash.
+    pub fn is_plain(&self, text: &str) -> bool {
+        self.quote == Quote::Double && !self.is_at_closer && self.given == text.len()
+    }
+
+    pub fn pass_over(&mut self, end: usize) {
+        (self.reach, self.given) = (end, end);
+    }
+}

@@ -1,0 +1,159 @@
+//! One value in a stream's text, while it is being read.
+
+use super::view::View;
+use crate::json::{Event, OpenString, Parser, Progress};
+use crate::repair::fit::Task;
+
+/// Up to this length, a bare word that is still growing is read again with each chunk. Past it, with each further quarter.
+const EAGER_BYTES: usize = 2048;
+
+/// What it has to show before it takes the view over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Claim {
+    Granted,
+    /// More than a bracket in a sentence would: a key, a quoted string, another bracket or a second number.
+    NeedsSubstance,
+    Denied,
+}
+
+pub struct Candidate {
+    pub start: usize,
+    pub claim: Claim,
+    pub has_substance: bool,
+    parser: Parser,
+    /// Its events so far, until the claim is granted.
+    held: Vec<Event>,
+    events: usize,
+    /// With whether it is shown.
+    string: Option<(OpenString, bool)>,
+    retry_at: usize,
+    pub balance: Balance,
+}
+
+impl Candidate {
+    pub fn new(start: usize, claim: Claim) -> Self {
+        let (parser, balance) = (Parser::new(start), Balance { at: start, ..Balance::default() });
+        Self {
+            start,
+            claim,
+            has_substance: false,
+            parser,
+            held: Vec::new(),
+            events: 0,
+            string: None,
+            retry_at: 0,
+            balance,
+        }
+    }
+
+    /// Where the search goes on once it has ended.
+    pub fn end(&self, text: &str) -> usize {
+        self.parser.waiting_at().max(self.start + text[self.start..].chars().next().map_or(0, char::len_utf8))
+    }
+
+    pub fn read_on(&mut self, text: &str, fresh: usize, view: &mut View, task: Task) -> Progress {
+        self.balance.count(text);
+        let is_in_string = self.string.as_mut().is_some_and(|(string, _)| !string.read_on(text, &self.parser));
+        let is_in_long_word =
+            text.len() < self.retry_at && text[fresh..].bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if !is_in_string && !is_in_long_word {
+            let mut events = Vec::new();
+            let progress = self.parser.advance_with(text, |event| events.push(event));
+            events.into_iter().for_each(|event| self.take(event, view, task));
+            if progress != Progress::NeedsMore {
+                return progress;
+            }
+            let waited = text.len() - self.parser.waiting_at();
+            self.retry_at = if waited > EAGER_BYTES { text.len() + waited / 4 } else { 0 };
+            self.find_open_value(text, view, task);
+        }
+        if let Some((string, is_shown)) = &mut self.string {
+            string.read_on(text, &self.parser);
+            let fresh = string.take(text);
+            if *is_shown && !fresh.is_empty() {
+                view.changes.append(&fresh);
+            }
+        }
+        Progress::NeedsMore
+    }
+
+    /// Whether the host can add text to the open string itself.
+    pub fn is_in_plain_text(&self, text: &str) -> bool {
+        self.string.as_ref().is_some_and(|(string, is_shown)| *is_shown && string.is_plain(text))
+    }
+
+    /// The host has done so, up to `end`.
+    pub fn pass_over(&mut self, end: usize) {
+        self.string.iter_mut().for_each(|(string, _)| string.pass_over(end));
+    }
+
+    fn take(&mut self, event: Event, view: &mut View, task: Task) {
+        let is_bare_word = matches!(&event, Event::Scalar { json, is_quoted: false } if json.starts_with('"'));
+        let is_telling = match &event {
+            Event::Key(_) | Event::Scalar { is_quoted: true, .. } => true,
+            Event::Open(_) => self.events > 0,
+            Event::Scalar { .. } => self.events > 1 && !is_bare_word,
+            _ => false,
+        };
+        (self.events, self.string) = (self.events + 1, None);
+        match self.claim {
+            Claim::Granted => view.take(event, task),
+            Claim::NeedsSubstance => self.held.push(event),
+            Claim::Denied => {}
+        }
+        if is_telling {
+            self.prove(view, task);
+        }
+    }
+
+    fn prove(&mut self, view: &mut View, task: Task) {
+        self.has_substance = true;
+        if self.claim == Claim::NeedsSubstance {
+            self.claim = Claim::Granted;
+            view.restart();
+            self.held.drain(..).for_each(|event| view.take(event, task));
+        }
+    }
+
+    fn find_open_value(&mut self, text: &str, view: &mut View, task: Task) {
+        if self.string.as_ref().is_some_and(|(string, _)| string.is_still_open(&self.parser)) {
+            return;
+        }
+        let string = self.parser.open_string(text);
+        let is_value = string.is_some() && self.parser.awaits_value();
+        if is_value {
+            self.prove(view, task);
+        }
+        let is_granted = self.claim == Claim::Granted;
+        self.string = string.map(|string| (string, is_granted && is_value && view.show_string(task)));
+        if let Some(json) = self.parser.open_scalar(text).filter(|_| is_granted) {
+            view.show_scalar(&json, task);
+        }
+    }
+}
+
+/// Where the value would end if it were valid JSON. The parser says so only once it has seen what follows.
+#[derive(Default)]
+pub struct Balance {
+    at: usize,
+    depth: usize,
+    is_in_string: bool,
+    pub end: Option<usize>,
+}
+
+impl Balance {
+    fn count(&mut self, text: &str) {
+        while let Some(&byte) = text.as_bytes().get(self.at).filter(|_| self.end.is_none()) {
+            self.at += 1;
+            match (byte, self.is_in_string) {
+                (b'\\', true) => self.at += 1,
+                (b'"', _) => self.is_in_string = !self.is_in_string,
+                (b'{' | b'[', false) => self.depth += 1,
+                (b'}' | b']', false) => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+            let may_end = matches!(byte, b'"' | b'}' | b']') && !self.is_in_string && self.depth == 0;
+            self.end = may_end.then_some(self.at);
+        }
+    }
+}

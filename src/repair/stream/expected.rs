@@ -1,0 +1,127 @@
+//! What the schema allows at a place in a value that is only partly there. A union stays open until its members decide it.
+
+use crate::json::{Kind, Value, parse_strict, quoted};
+use crate::repair::Strategy;
+use crate::repair::fit::{Change, Task, fit, rename_target};
+use crate::schema::{Branch, Extra, Revival, ShapeId, Types};
+
+/// Any one of these. None means that nothing may stand here.
+pub type Shapes = Vec<ShapeId>;
+
+/// The branches that an open container may still belong to, each as a shape and a place in it.
+#[derive(Clone, Default)]
+pub struct Options(Vec<(ShapeId, usize)>);
+
+pub struct Scalar {
+    pub json: String,
+    pub revival: Option<Revival>,
+}
+
+fn distinct(shapes: impl Iterator<Item = ShapeId>) -> Shapes {
+    let mut shapes = Shapes::from_iter(shapes);
+    shapes.sort_unstable();
+    shapes.dedup();
+    shapes
+}
+
+impl Options {
+    pub fn of(shapes: &[ShapeId], kind: Kind, task: Task) -> Self {
+        let fitting = |&shape: &ShapeId| {
+            let branches = task.schema.branches(shape).iter().enumerate();
+            branches
+                .filter(move |(_, branch)| branch.types.intersects(Types::of(kind)))
+                .map(move |(index, _)| (shape, index))
+        };
+        Self(shapes.iter().flat_map(fitting).collect())
+    }
+
+    /// Those that its branches came from.
+    pub fn shapes(&self) -> Shapes {
+        distinct(self.0.iter().map(|&(shape, _)| shape))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn branches<'s>(&self, task: Task<'s>) -> impl Iterator<Item = &'s Branch> {
+        self.0.iter().map(move |&(shape, index)| &task.schema.branches(shape)[index])
+    }
+
+    pub fn declares(&self, key: &str, task: Task) -> bool {
+        self.branches(task).any(|branch| branch.declares(key))
+    }
+
+    pub fn declares_any(&self, task: Task) -> bool {
+        self.branches(task).any(|branch| !branch.properties.is_empty())
+    }
+
+    pub fn item(&self, index: usize, task: Task) -> Shapes {
+        distinct(self.branches(task).map(|branch| branch.item(index)))
+    }
+
+    /// The name that `key` goes by, as JSON, and what may stand under it. `is_taken` guards a name against its misspellings.
+    pub fn member(&self, key: Value, is_taken: impl Fn(&str) -> bool, task: Task) -> (String, Shapes) {
+        let text = key.text();
+        let declared =
+            |name: &str| distinct(self.branches(task).filter_map(|branch| Some(branch.property(name)?.shape)));
+        let exact = declared(&text);
+        if !exact.is_empty() {
+            return (quoted(&text), exact);
+        }
+        let may_rename = task.options.allows(Strategy::FuzzyMatchKeys);
+        let target = self.branches(task).find_map(|branch| rename_target(key, branch)).map(|target| &target.name);
+        if let Some(name) = target.filter(|name| may_rename && !is_taken(&quoted(name))) {
+            return (quoted(name), declared(name));
+        }
+        let is_stripped =
+            |branch: &Branch| branch.extra == Extra::Stripped && task.options.allows(Strategy::RemoveExtraFields);
+        let undeclared = self.branches(task).filter_map(|branch| {
+            let is_open = branch.extra != Extra::Forbidden && !is_stripped(branch);
+            branch.pattern_shape(key).or(is_open.then_some(branch.extra_values))
+        });
+        (key.json().to_owned(), distinct(undeclared))
+    }
+
+    /// Rules out the branches that declare `name` and cannot take `json` there, as a tag does.
+    pub fn narrow(&mut self, name: &str, json: &str, task: Task) {
+        let Some(name) = parse_strict(name).ok().filter(|_| self.0.len() > 1) else { return };
+        let takes = |&(shape, index): &(ShapeId, usize)| {
+            let property = task.schema.branches(shape)[index].property(&name.root().text());
+            property.is_none_or(|property| fit_scalar(json, &[property.shape], task).is_some())
+        };
+        let left = Vec::from_iter(self.0.iter().copied().filter(takes));
+        if !left.is_empty() {
+            self.0 = left;
+        }
+    }
+}
+
+/// By the same rules as a whole repair. `None` if it fits none of the shapes.
+pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> {
+    if shapes.contains(&ShapeId::ANY) {
+        return Some(Scalar { json: json.to_owned(), revival: None });
+    }
+    let tree = parse_strict(json).ok()?;
+    let fits = shapes.iter().map(|&shape| fit(&tree, Task { shape, ..task }, None));
+    let best = fits.filter(|fitted| fitted.cost.fits()).min_by_key(|fitted| fitted.cost.rank())?;
+    let revival = match &best.patches[..] {
+        [only] => {
+            if let Change::Revive(revival) = only.tag.change {
+                Some(revival)
+            } else {
+                None
+            }
+        }
+        _ => None,
+    };
+    Some(Scalar { json: best.patches.apply(json, 0..json.len()).into_owned(), revival })
+}
+
+/// Whether the start of a string is of the right type here, whatever follows.
+pub fn takes_any_text(shapes: &[ShapeId], task: Task) -> bool {
+    let is_free = |branch: &Branch| {
+        branch.types.intersects(Types::STRING) && branch.allowed.is_none() && branch.revival.is_none()
+    };
+    shapes.iter().flat_map(|&shape| task.schema.branches(shape)).any(is_free)
+}

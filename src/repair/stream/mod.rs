@@ -1,0 +1,220 @@
+//! A value while the model is still writing it, at a cost that is linear in the text.
+//!
+//! What it shows is provisional, and decides nothing: it follows one candidate at a time, on the parser and the scalar
+//! rules of a whole repair. Where a candidate ends, it asks the host for that repair, which may choose otherwise.
+
+mod candidate;
+mod changes;
+mod expected;
+mod view;
+
+use std::rc::Rc;
+
+use super::Options;
+use super::fit::Task;
+use super::reasoning::{BLOCKS, HARMONY_END};
+use crate::json::{Progress, is_space};
+use crate::schema::Schema;
+use candidate::{Candidate, Claim};
+use view::View;
+
+/// Whole repairs may read this many times the text, in all.
+const REPAIR_BUDGET: usize = 6;
+
+pub struct Stream {
+    schema: Rc<Schema>,
+    options: Options,
+    text: String,
+    search: Search,
+}
+
+#[derive(Default)]
+struct Search {
+    at: usize,
+    state: State,
+    view: View,
+    /// Where the answer starts: after the reasoning, if there is any.
+    region: usize,
+    /// A value has shown more than a bracket.
+    has_answer: bool,
+    /// Where the text ended that the host was last asked to repair, while that repair is what it shows.
+    settled: Option<usize>,
+    wants_repair: bool,
+    repaired_bytes: usize,
+}
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Prose,
+    /// With the marker that will end it.
+    Reasoning(&'static str),
+    Value(Box<Candidate>),
+    /// A root that is no container. Anything after it makes it prose.
+    AfterScalar,
+}
+
+impl Stream {
+    pub fn new(schema: Rc<Schema>, options: Options) -> Self {
+        Self { schema, options, text: String::new(), search: Search::default() }
+    }
+
+    /// Returns the changes. `shown` came before `chunk`, and is plain text that the host has appended itself.
+    pub fn push(&mut self, shown: &str, chunk: &str) -> Option<String> {
+        let fresh = self.text.len() + shown.len();
+        self.text.extend([shown, chunk]);
+        if let (State::Value(candidate), false) = (&mut self.search.state, shown.is_empty()) {
+            candidate.pass_over(fresh);
+        }
+        while self.search.step(&self.text, fresh, Task::new(&self.schema, &self.options)) {}
+        self.search.conclude(&self.text)
+    }
+}
+
+impl Search {
+    /// Returns whether there is more to do with this text.
+    fn step(&mut self, text: &str, fresh: usize, task: Task) -> bool {
+        match &mut self.state {
+            State::Prose => self.seek(text),
+            State::Reasoning(closer) => {
+                let found = memchr::memmem::find(&text.as_bytes()[self.at..], closer.as_bytes());
+                match found.map(|offset| self.at + offset + closer.len()) {
+                    Some(end) => self.end_reasoning(end),
+                    None => self.at = text.len().saturating_sub(closer.len()).max(self.at),
+                }
+                found.is_some()
+            }
+            State::AfterScalar => {
+                let rest = text[self.at..].trim_start_matches(is_space);
+                self.at = text.len() - rest.len();
+                if !rest.is_empty() {
+                    self.retract();
+                }
+                !rest.is_empty()
+            }
+            // It was taken for a list, as long as it was only a bracket.
+            State::Value(candidate)
+                if text[candidate.start..].len() > 1 && marker_at(text, candidate.start).is_some() =>
+            {
+                self.at = candidate.start;
+                if candidate.claim == Claim::Granted {
+                    self.view.clear();
+                }
+                self.state = State::Prose;
+                true
+            }
+            State::Value(candidate) => {
+                let had_ended = candidate.balance.end.is_some();
+                let progress = candidate.read_on(text, fresh, &mut self.view, task);
+                let (is_granted, is_scalar) =
+                    (candidate.claim == Claim::Granted, !opens_container(&text[candidate.start..]));
+                self.has_answer |= is_granted && candidate.has_substance && !is_scalar;
+                let has_ended = match progress {
+                    Progress::NeedsMore => !had_ended && candidate.balance.end.is_some(),
+                    _ => progress == Progress::Done,
+                };
+                self.wants_repair |= has_ended;
+                if progress != Progress::NeedsMore {
+                    self.at = candidate.end(text);
+                    self.state = if is_scalar { State::AfterScalar } else { State::Prose };
+                }
+                progress != Progress::NeedsMore
+            }
+        }
+    }
+
+    fn seek(&mut self, text: &str) -> bool {
+        if self.at == self.region {
+            self.region = text.len() - text[self.at..].trim_start_matches(is_space).len();
+            self.at = self.region;
+            if text[self.at..].starts_with(|c: char| c.is_ascii_digit() || "\"-tfn".contains(c)) && !self.has_answer {
+                return self.begin(Claim::Granted);
+            }
+        }
+        let is_notable = |byte: &u8| matches!(byte, b'{' | b'[' | b'<' | 0xe2 | 0xef);
+        let Some(offset) = text.as_bytes()[self.at..].iter().position(is_notable) else {
+            self.at = text.len();
+            return false;
+        };
+        self.at += offset;
+        match marker_at(text, self.at) {
+            Some(Marker::Partial) if &text[self.at..] != "[" => return false,
+            Some(Marker::Opener(len, closer)) => (self.at, self.state) = (self.at + len, State::Reasoning(closer)),
+            Some(Marker::Closer(len)) => {
+                self.retract();
+                self.end_reasoning(self.at + len);
+            }
+            _ if opens_container(&text[self.at..]) => return self.begin(self.claim(text)),
+            _ => self.at += text[self.at..].chars().next().map_or(1, char::len_utf8),
+        }
+        true
+    }
+
+    /// An answer gives way only to a value at the very start of a line, which is no part of a sentence or of that answer.
+    fn claim(&self, text: &str) -> Claim {
+        let before = &text[self.region..self.at];
+        let starts_line = before.is_empty() || before.ends_with('\n');
+        let continues_run = self.view.has_run() && ["}", "} ", ",", ", "].iter().any(|gap| before.ends_with(gap));
+        match self.has_answer {
+            false if starts_line => Claim::Granted,
+            true if !starts_line && !continues_run => Claim::Denied,
+            _ => Claim::NeedsSubstance,
+        }
+    }
+
+    fn begin(&mut self, claim: Claim) -> bool {
+        if claim == Claim::Granted {
+            self.view.restart();
+        }
+        self.state = State::Value(Box::new(Candidate::new(self.at, claim)));
+        true
+    }
+
+    fn end_reasoning(&mut self, end: usize) {
+        (self.at, self.region, self.state) = (end, end, State::Prose);
+    }
+
+    fn retract(&mut self) {
+        self.view.clear();
+        (self.state, self.has_answer, self.wants_repair) = (State::Prose, false, false);
+    }
+
+    fn conclude(&mut self, text: &str) -> Option<String> {
+        let changes = &mut self.view.changes;
+        // Until then, a change is only the parser catching up with what the repair has seen.
+        let has_gone_on =
+            |end: &mut usize| !changes.is_empty() && !text[*end..].trim_start_matches(is_space).is_empty();
+        if self.settled.take_if(has_gone_on).is_some() {
+            changes.signal("unsettle");
+        }
+        if std::mem::take(&mut self.wants_repair) && self.repaired_bytes <= REPAIR_BUDGET * text.len() {
+            (self.repaired_bytes, self.settled) = (self.repaired_bytes + text.len(), Some(text.len()));
+            changes.signal("settle");
+        } else if self.settled.is_none() && matches!(&self.state, State::Value(it) if it.is_in_plain_text(text)) {
+            changes.signal("plain");
+        }
+        changes.take()
+    }
+}
+
+fn opens_container(text: &str) -> bool {
+    text.starts_with(['{', '[', '｛', '［'])
+}
+
+enum Marker {
+    /// With its length, and its closer.
+    Opener(usize, &'static str),
+    Closer(usize),
+    /// The text ends inside what may be one.
+    Partial,
+}
+
+fn marker_at(text: &str, at: usize) -> Option<Marker> {
+    let rest = &text[at..];
+    let is_partial = |marker: &str| rest.len() < marker.len() && marker.starts_with(rest);
+    BLOCKS.iter().filter(|_| !text[..at].ends_with('`')).find_map(|&(opener, closer)| match () {
+        _ if rest.starts_with(opener) => Some(Marker::Opener(opener.len(), closer)),
+        _ if rest.starts_with(closer) && closer != HARMONY_END => Some(Marker::Closer(closer.len())),
+        _ => (is_partial(opener) || is_partial(closer)).then_some(Marker::Partial),
+    })
+}

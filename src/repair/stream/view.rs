@@ -1,0 +1,258 @@
+//! From the parser's events to changes in the value that is shown. What does not fit the schema is not shown.
+
+use super::changes::{Changes, Slot};
+use super::expected::{Options, Shapes, fit_scalar, takes_any_text};
+use crate::json::{Event, Kind, parse_strict};
+use crate::repair::Strategy;
+use crate::repair::fit::Task;
+
+/// Where the next value goes.
+#[derive(Clone)]
+struct Place {
+    slot: Slot,
+    shapes: Shapes,
+}
+
+enum Frame {
+    Hidden,
+    List(List),
+    Object(Object),
+    /// An object whose first key will show whether it is a wrapper, or an item of the list that belongs here.
+    Undecided(Place),
+    /// Its first value takes its place.
+    Wrapper(Option<Place>),
+}
+
+#[derive(Clone)]
+struct List {
+    slot: Slot,
+    id: u32,
+    options: Options,
+    len: usize,
+}
+
+struct Object {
+    id: u32,
+    options: Options,
+    /// The declared names that have been written, as JSON.
+    names: Vec<String>,
+    /// For the key that was read last.
+    next: Option<Place>,
+    /// Nothing in it is declared so far, so an object in it may be the real one.
+    may_be_wrapper: bool,
+    /// For such an object, until its first key: the place that it has if it is not the real one.
+    inner: Option<Place>,
+}
+
+#[derive(Default)]
+pub struct View {
+    pub changes: Changes,
+    frames: Vec<Frame>,
+    /// A list that the root objects are items of.
+    run: Option<List>,
+    /// A scalar that was shown before it was certain.
+    provisional: Option<Slot>,
+}
+
+impl View {
+    /// The next events are those of another value.
+    pub fn restart(&mut self) {
+        self.frames.clear();
+        self.provisional = None;
+    }
+
+    pub fn has_run(&self) -> bool {
+        self.run.is_some()
+    }
+
+    pub fn clear(&mut self) {
+        self.restart();
+        self.run = None;
+        self.changes.remove(&Slot::root());
+    }
+
+    pub fn take(&mut self, event: Event, task: Task) {
+        let place = self.place(task);
+        let is_replaced =
+            matches!(event, Event::Scalar { .. }) && self.provisional.as_ref() == place.as_ref().map(|it| &it.slot);
+        if !is_replaced {
+            self.withdraw();
+        }
+        match event {
+            Event::Open(kind) => self.open(kind, place, task),
+            Event::Reopen => self.reopen(task),
+            Event::Key(key) => self.key(&key, task),
+            Event::Scalar { json, .. } => {
+                self.show_scalar(&json, task);
+                let is_shown = self.provisional.take().is_some();
+                self.passed(is_shown, Some(&json), task);
+            }
+            Event::Close => self.close(task),
+        }
+    }
+
+    /// For a value that may yet change.
+    pub fn show_scalar(&mut self, json: &str, task: Task) {
+        match self.place(task).and_then(|place| Some((fit_scalar(json, &place.shapes, task)?, place.slot))) {
+            Some((scalar, slot)) => {
+                self.changes.set(&slot, &scalar.json, scalar.revival);
+                self.provisional = Some(slot);
+            }
+            None => self.withdraw(),
+        }
+    }
+
+    /// Returns whether it is shown, so that text can be appended.
+    pub fn show_string(&mut self, task: Task) -> bool {
+        self.withdraw();
+        self.provisional = self.place(task).filter(|place| takes_any_text(&place.shapes, task)).map(|place| place.slot);
+        self.provisional.iter().for_each(|slot| self.changes.set(slot, r#""""#, None));
+        self.provisional.is_some()
+    }
+
+    pub fn withdraw(&mut self) {
+        self.provisional.take().iter().for_each(|slot| self.changes.remove(slot));
+    }
+
+    fn place(&self, task: Task) -> Option<Place> {
+        match self.frames.last() {
+            None => Some(Place { slot: Slot::root(), shapes: vec![task.shape] }),
+            Some(Frame::List(list)) => Some(list.next_place(task)),
+            Some(Frame::Object(Object { next, .. }) | Frame::Wrapper(next)) => next.clone(),
+            Some(Frame::Hidden | Frame::Undecided(_)) => None,
+        }
+    }
+
+    /// The innermost container has had a value.
+    fn passed(&mut self, is_shown: bool, scalar: Option<&str>, task: Task) {
+        match self.frames.last_mut() {
+            Some(Frame::List(list)) => list.len += usize::from(is_shown),
+            Some(Frame::Object(object)) => {
+                object.may_be_wrapper = false;
+                if let Some((place, json)) = object.next.take().zip(scalar) {
+                    object.options.narrow(&place.slot.key, json, task);
+                }
+            }
+            Some(Frame::Wrapper(place)) => *place = None,
+            _ => {}
+        }
+    }
+
+    fn open(&mut self, kind: Kind, place: Option<Place>, task: Task) {
+        let frame = match (self.frames.last(), place) {
+            (Some(Frame::Object(outer)), Some(place)) if outer.may_be_wrapper && kind == Kind::Object => {
+                Frame::Object(Object { inner: Some(place), ..Object::new(outer.id, outer.options.clone(), task) })
+            }
+            (_, Some(place)) => self.frame_for(kind, place, task),
+            (_, None) => Frame::Hidden,
+        };
+        self.passed(!matches!(frame, Frame::Hidden), None, task);
+        self.frames.push(frame);
+    }
+
+    fn frame_for(&mut self, kind: Kind, place: Place, task: Task) -> Frame {
+        let options = Options::of(&place.shapes, kind, task);
+        if options.is_empty() {
+            let other = if kind == Kind::Object { Kind::Array } else { Kind::Object };
+            return match kind {
+                _ if Options::of(&place.shapes, other, task).is_empty() => Frame::Hidden,
+                Kind::Object => Frame::Undecided(place),
+                _ if task.options.allows(Strategy::CoerceTypes) => Frame::Wrapper(Some(place)),
+                _ => Frame::Hidden,
+            };
+        }
+        if place.slot.container == 0 {
+            self.run = None;
+        }
+        let id = self.changes.open(&place.slot, kind == Kind::Array);
+        match kind {
+            Kind::Array => Frame::List(List { slot: place.slot, id, options, len: 0 }),
+            _ => Frame::Object(Object::new(id, options, task)),
+        }
+    }
+
+    fn reopen(&mut self, task: Task) {
+        let place = match self.frames.pop() {
+            Some(Frame::List(list)) => Some(Place { slot: list.slot, shapes: list.options.shapes() }),
+            Some(Frame::Wrapper(place)) => place,
+            _ => None,
+        };
+        let frame = place.map_or(Frame::Hidden, |place| self.frame_for(Kind::Object, place, task));
+        self.frames.push(frame);
+    }
+
+    fn key(&mut self, key: &str, task: Task) {
+        let Ok(tree) = parse_strict(key) else { return };
+        let (key, text) = (tree.root(), tree.root().text());
+        self.decide(Some(&text), task);
+        if let Some(Frame::Object(object)) = self.frames.last_mut() {
+            let (name, shapes) = object.options.member(key, |name| object.names.iter().any(|it| it == name), task);
+            let is_declared = object.options.declares(&text, task);
+            object.may_be_wrapper &= !is_declared;
+            if is_declared && !object.names.contains(&name) {
+                object.names.push(name.clone());
+            }
+            object.next = Some(Place { slot: Slot { container: object.id, key: name }, shapes });
+        }
+    }
+
+    /// Settles what the innermost object is, by its first key or by its having none.
+    fn decide(&mut self, key: Option<&str>, task: Task) {
+        let frame = match self.frames.last_mut() {
+            Some(Frame::Undecided(place)) => {
+                let place = place.clone();
+                self.item_or_wrapper(place, key, task)
+            }
+            Some(Frame::Object(object)) => match object.inner.take() {
+                Some(place) if !key.is_some_and(|key| object.options.declares(key, task)) => {
+                    self.frame_for(Kind::Object, place, task)
+                }
+                _ => return,
+            },
+            _ => return,
+        };
+        self.frames.pop();
+        self.frames.push(frame);
+    }
+
+    /// For an object where a list belongs.
+    fn item_or_wrapper(&mut self, place: Place, key: Option<&str>, task: Task) -> Frame {
+        let options = Options::of(&place.shapes, Kind::Array, task);
+        let item = Options::of(&options.item(0, task), Kind::Object, task);
+        let is_item = key.is_some_and(|key| item.declares(key, task) || (!item.is_empty() && !item.declares_any(task)));
+        if !is_item {
+            return Frame::Wrapper(Some(place));
+        }
+        let is_root = self.frames.len() == 1;
+        let run = self.run.take_if(|_| is_root);
+        let mut list =
+            run.unwrap_or_else(|| List { id: self.changes.open(&place.slot, true), slot: place.slot, options, len: 0 });
+        let id = self.changes.open(&list.next_place(task).slot, false);
+        list.len += 1;
+        if is_root {
+            self.run = Some(list);
+        }
+        Frame::Object(Object::new(id, item, task))
+    }
+
+    fn close(&mut self, task: Task) {
+        self.decide(None, task);
+        self.frames.pop();
+    }
+}
+
+impl List {
+    fn next_place(&self, task: Task) -> Place {
+        Place {
+            slot: Slot { container: self.id, key: self.len.to_string() },
+            shapes: self.options.item(self.len, task),
+        }
+    }
+}
+
+impl Object {
+    fn new(id: u32, options: Options, task: Task) -> Self {
+        let may_be_wrapper = options.declares_any(task) && task.options.allows(Strategy::FuzzyMatchKeys);
+        Self { id, options, names: Vec::new(), next: None, may_be_wrapper, inner: None }
+    }
+}
