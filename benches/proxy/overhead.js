@@ -14,7 +14,7 @@ const REPLIES = {
 
 /** The same conversation in each protocol: 100 KB in 100 turns. */
 function bodies(script, stream) {
-  const turn = (_, index) => ({ role: index % 2 ? "user" : "assistant", content: list(records(1000)) });
+  const turn = (_, index) => ({ role: index % 2 ? "user" : "assistant", content: list(records(720)) });
   const messages = [{ role: "user", content: JSON.stringify(script) }, ...Array.from({ length: 100 }, turn)];
   const write = (body) => JSON.stringify({ model: "m", stream, ...body });
   return {

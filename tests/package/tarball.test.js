@@ -13,6 +13,7 @@ addZod(project);
 for (const page of [
   "README.md",
   "docs/repair.md",
+  "docs/streaming.md",
   "docs/rescue.md",
   "docs/guardrails.md",
   "docs/runner.md",

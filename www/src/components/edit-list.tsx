@@ -4,7 +4,7 @@ import type { Focus } from "./editor.js";
 import type { Mark } from "./marks.js";
 import { Badge } from "./panels.js";
 
-const LONGEST_EXCERPT = 28;
+const LONGEST_EXCERPT = 22;
 const PAGE = 100;
 
 export const markOf = ({ start, end, risk, message }: Edit): Mark => ({ start, end, tone: risk, label: message });
