@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use llmend::backend::{Backend, Call, Config, Ending, Known, Loss, Next, Question, Reason};
+use llmend::backend::{Backend, Call, Config, Ending, Known, Loss, Next, Outcome, Question, Reason};
 use llmend::json::parse_owned;
 use llmend::rescue::{Tool, Toolbox};
 use llmend::runner::Run;
@@ -17,7 +17,7 @@ fn exchange(config: Config, replies: &[(u16, &str)]) -> (Vec<String>, Next) {
     let chat =
         json!({ "messages": [{ "role": "user", "content": "Go" }], "tools": [{ "function": { "name": "search" } }] });
     let chat = parse_owned(chat.to_string()).unwrap();
-    let question = Question { chat, tools: tools(), constraint: None, is_streamed: false };
+    let question = Question { chat: chat.into(), tools: tools(), constraint: None, is_streamed: false, relay: None };
     let mut call = Call::new(config, Known::default(), Some(question));
     let (mut asked, mut next, mut replies) = (Vec::new(), call.start(), replies.iter());
     while let Next::Send { wait_ms } = next {
@@ -35,7 +35,7 @@ fn llama_server_is_asked_about_tools_and_its_500_is_a_lost_call() {
     let config = Config { backend: Backend::LlamaServer, ..Config::default() };
     let (asked, end) = exchange(config, &[(404, ""), (500, "Failed to parse input at pos 0: <tool_call>{")]);
     assert_eq!(asked, ["/props 0", "/v1/chat/completions 0"]);
-    assert!(matches!(end, Next::Done(Ok(Some(answer))) if answer.loss == Some(Loss::MalformedCall)));
+    assert!(matches!(end, Next::Done(Ok(Outcome::Answer(answer))) if answer.loss == Some(Loss::MalformedCall)));
 }
 
 #[test]

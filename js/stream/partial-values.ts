@@ -16,7 +16,14 @@ function chunksOf(source: Source): AsyncIterator<string, unknown> {
   if (typeof member(source, "getReader") !== "function")
     return (source as AsyncIterable<string>)[Symbol.asyncIterator]();
   const reader = (source as ReadableStream<string>).getReader();
-  return { next: () => reader.read(), return: () => reader.cancel().then(() => ({ done: true, value: undefined })) };
+  return {
+    next: () => reader.read(),
+    async return() {
+      const cancelled = reader.cancel();
+      reader.releaseLock();
+      return { done: true, value: await cancelled };
+    },
+  };
 }
 
 /** It reads nothing until it is iterated or its result is asked for. */

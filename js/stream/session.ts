@@ -85,6 +85,6 @@ export class Session {
   #settle(): void {
     const job = this.job();
     const reply = job.ask();
-    if (hasValue(reply) && !reply.failure) this.view.settle(job.valueIn(reply));
+    if (hasValue(reply) && !reply.failure && !reply.misfit) this.view.settle(job.valueIn(reply));
   }
 }

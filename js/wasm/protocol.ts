@@ -39,6 +39,8 @@ export interface Reply {
   risk?: Risk;
   editCount?: number;
   hasRunnerUp?: true;
+  /** The value does not have the shape of a schema that only guides. */
+  misfit?: true;
   failure?: RepairError;
   fieldErrors?: FieldError[];
   report?: Report;

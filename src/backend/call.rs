@@ -34,6 +34,7 @@ pub enum Ending {
 }
 
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "it is returned once for each request, and never stored")]
 pub enum Next {
     Send { wait_ms: u32 },
     Done(Result<Outcome, Fault>),

@@ -41,6 +41,8 @@ struct Reply<'a> {
     edit_count: usize,
     #[serde(skip_serializing_if = "is_default")]
     has_runner_up: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    misfit: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     failure: Option<Failure>,
     #[serde(skip_serializing_if = "is_default")]
@@ -80,6 +82,7 @@ pub fn repair(input: Vec<u8>, schema: Option<Vec<u8>>, is_guide: bool, request: 
         risk: outcome.summary.risk,
         edit_count: outcome.summary.edit_count,
         has_runner_up: outcome.has_runner_up,
+        misfit: is_guide && outcome.is_misfit(),
         failure,
         field_errors,
         report,

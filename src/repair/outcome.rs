@@ -115,6 +115,11 @@ impl<'a> Outcome<'a> {
         self.reading.as_ref().is_some_and(Reading::is_truncated)
     }
 
+    /// The value does not have the schema's shape. Where the schema only guides, that is no failure.
+    pub fn is_misfit(&self) -> bool {
+        self.reading.as_ref().is_some_and(|reading| !reading.fitted.cost.fits())
+    }
+
     pub fn has_value(&self) -> bool {
         self.reading.is_some()
     }

@@ -151,6 +151,8 @@ test("the Tool calls view shows calls, rejections and what Guardrails does", asy
   await region("Guardrails").filter({ hasText: "execute" }).waitFor();
   await editor("Tools").fill("[1]");
   await says("Correct the tools");
+  await editor("Tools").fill("[]");
+  await page.getByRole("alert").filter({ hasText: "at least one tool" }).waitFor();
 });
 
 test("the Stream view plays to the end, and scrubs back", async (t) => {
@@ -165,6 +167,19 @@ test("the Stream view plays to the end, and scrubs back", async (t) => {
   await says("Repaired with");
 });
 
+test("an example does not cost the user their text, and an edit after playback shows its result", async (t) => {
+  const { page, editor, press, says, holds, example } = await open(t);
+  await editor("JSON Schema").fill("");
+  await editor("Model output").fill("[1,]");
+  await page.getByRole("tab", { name: "Stream" }).click();
+  await says("Repaired with");
+  await editor("Model output").fill("[1, 2, 3, 4, 5, 6,]");
+  await holds("Value so far", [1, 2, 3, 4, 5, 6]);
+  await example("A list that grows");
+  await press("Bring it back");
+  await holds("Value so far", [1, 2, 3, 4, 5, 6]);
+});
+
 test("a share link opens what was shared, and so does a stored one of version 1", async (t) => {
   const first = await open(t);
   await first.editor("JSON Schema").fill("");
@@ -172,6 +187,8 @@ test("a share link opens what was shared, and so does a stored one of version 1"
   await first.press("Share");
   await first.page.getByText("Link copied").waitFor();
   await (await open(t, { url: await first.clipboard() })).holds("Data", { 雪: "😀" });
+  await first.editor("Model output").fill("[]");
+  await eventually(() => first.page.url() === home);
 
   const stored = readFileSync(new URL("../stored/playground-1.txt", import.meta.url), "utf8").trim();
   const { page, holds, says } = await open(t, { url: home + stored });

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { AskForm, FIRST_QUESTION } from "./components/ask-form.js";
 import { Dialog } from "./components/dialog.js";
 import { Gallery } from "./components/gallery.js";
@@ -16,6 +16,9 @@ import { ToolsView } from "./views/tools.js";
 
 const TOAST_MS = 2500;
 
+/** A link in the address bar no longer describes the page once that has changed. Back returns to it. */
+const leaveLink = () => location.hash && history.pushState(null, "", location.pathname + location.search);
+
 export function App() {
   const [workspace, setWorkspace] = useState(FIRST);
   const [dialog, setDialog] = useState<"gallery" | "ask">();
@@ -25,6 +28,9 @@ export function App() {
   const [toast, setToast] = useState<{ text: string }>();
   /** A stream starts afresh for each example or link. */
   const [loads, setLoads] = useState(0);
+  /** What the user had written when an example or a link took its place. */
+  const [replaced, setReplaced] = useState<Workspace>();
+  const isEdited = useRef(false);
   const { view } = workspace;
 
   const changing =
@@ -32,8 +38,23 @@ export function App() {
     (change: Partial<Workspace[Part]>) =>
       setWorkspace((current) => ({ ...current, [part]: { ...current[part], ...change } }));
 
+  const editing =
+    <Part extends "repair" | "tools">(part: Part) =>
+    (change: Partial<Workspace[Part]>) => {
+      if ("text" in change) stopAsking();
+      isEdited.current = true;
+      leaveLink();
+      changing(part)(change);
+    };
+
   function load(parts: Partial<Workspace>) {
-    setWorkspace((current) => ({ ...current, ...parts }));
+    stopAsking();
+    const wasEdited = isEdited.current;
+    isEdited.current = false;
+    setWorkspace((current) => {
+      if (wasEdited) setReplaced(current);
+      return { ...current, ...parts };
+    });
     setLoads((count) => count + 1);
     setProblem(undefined);
   }
@@ -96,7 +117,15 @@ export function App() {
     });
   }
 
+  function restore(own: Workspace) {
+    leaveLink();
+    setReplaced(undefined);
+    load(own);
+    isEdited.current = true;
+  }
+
   function choose({ view, input }: Example) {
+    leaveLink();
     load({ view, ...input });
     setDialog(undefined);
   }
@@ -126,10 +155,18 @@ export function App() {
             </button>
           </div>
         )}
+        {replaced && (
+          <div class="problem is-global">
+            <p role="alert">Your own text has been replaced.</p>
+            <button type="button" class="button is-small" onClick={() => restore(replaced)}>
+              Bring it back
+            </button>
+          </div>
+        )}
         <div class="view" id="view" role="tabpanel" aria-labelledby={`tab-${view}`}>
-          {view === "repair" && <RepairView input={workspace.repair} onChange={changing("repair")} />}
-          {view === "tools" && <ToolsView input={workspace.tools} onChange={changing("tools")} />}
-          {view === "stream" && <StreamView key={loads} input={workspace.repair} onChange={changing("repair")} />}
+          {view === "repair" && <RepairView input={workspace.repair} onChange={editing("repair")} />}
+          {view === "tools" && <ToolsView input={workspace.tools} onChange={editing("tools")} />}
+          {view === "stream" && <StreamView key={loads} input={workspace.repair} onChange={editing("repair")} />}
         </div>
         <div class="toast" aria-live="polite">
           {toast && <span>{toast.text}</span>}

@@ -55,7 +55,7 @@ impl Candidate {
         self.balance.count(text);
         let is_in_string = self.string.as_mut().is_some_and(|(string, _)| !string.read_on(text, &self.parser));
         let is_in_long_word =
-            text.len() < self.retry_at && text[fresh..].bytes().all(|byte| byte.is_ascii_alphanumeric());
+            text.len() < self.retry_at && !text[fresh..].contains(['{', '}', '[', ']', ',', '"', ' ', '\n']);
         if !is_in_string && !is_in_long_word {
             let mut events = Vec::new();
             let progress = self.parser.advance_with(text, |event| events.push(event));

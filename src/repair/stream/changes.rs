@@ -22,6 +22,8 @@ impl Slot {
 pub struct Changes {
     json: String,
     containers: u32,
+    /// The host has been given a container to show.
+    pub has_root: bool,
 }
 
 impl Changes {
@@ -41,6 +43,7 @@ impl Changes {
     /// Returns the new container's number.
     pub fn open(&mut self, Slot { container, key }: &Slot, is_list: bool) -> u32 {
         self.add(format_args!(r#"["open",{container},{key},{}]"#, if is_list { "[]" } else { "{}" }));
+        self.has_root |= *container == 0;
         self.containers += 1;
         self.containers
     }
@@ -51,6 +54,7 @@ impl Changes {
     }
 
     pub fn remove(&mut self, Slot { container, key }: &Slot) {
+        self.has_root &= *container != 0;
         self.add(format_args!(r#"["remove",{container},{key}]"#));
     }
 

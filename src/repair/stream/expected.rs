@@ -105,16 +105,14 @@ pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> 
     let tree = parse_strict(json).ok()?;
     let fits = shapes.iter().map(|&shape| fit(&tree, Task { shape, ..task }, None));
     let best = fits.filter(|fitted| fitted.cost.fits()).min_by_key(|fitted| fitted.cost.rank())?;
-    let revival = match &best.patches[..] {
-        [only] => {
-            if let Change::Revive(revival) = only.tag.change {
-                Some(revival)
-            } else {
-                None
-            }
-        }
+    let revival = best.patches.iter().find_map(|patch| match patch.tag.change {
+        Change::Revive(revival) => Some(revival),
         _ => None,
-    };
+    });
+    // A change can revive only the value itself, so one that is wrapped in a list is left to the whole repair.
+    if revival.is_some() && best.patches.len() > 1 {
+        return None;
+    }
     Some(Scalar { json: best.patches.apply(json, 0..json.len()).into_owned(), revival })
 }
 

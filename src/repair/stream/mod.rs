@@ -108,12 +108,17 @@ impl Search {
                 let progress = candidate.read_on(text, fresh, &mut self.view, task);
                 let (is_granted, is_scalar) =
                     (candidate.claim == Claim::Granted, !opens_container(&text[candidate.start..]));
-                self.has_answer |= is_granted && candidate.has_substance && !is_scalar;
+                self.has_answer |= is_granted && candidate.has_substance && !is_scalar && self.view.changes.has_root;
                 let has_ended = match progress {
                     Progress::NeedsMore => !had_ended && candidate.balance.end.is_some(),
                     _ => progress == Progress::Done,
                 };
                 self.wants_repair |= has_ended;
+                // The parser would take a sentence that starts with a quotation for one string with quotes in it.
+                if let Some(end) = candidate.balance.end.filter(|_| text[candidate.start..].starts_with('"')) {
+                    (self.at, self.state) = (end, State::AfterScalar);
+                    return true;
+                }
                 if progress != Progress::NeedsMore {
                     self.at = candidate.end(text);
                     self.state = if is_scalar { State::AfterScalar } else { State::Prose };

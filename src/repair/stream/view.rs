@@ -42,6 +42,10 @@ struct Object {
     may_be_wrapper: bool,
     /// For such an object, until its first key: the place that it has if it is not the real one.
     inner: Option<Place>,
+    /// For such an object: the keys that it has written into the one round it.
+    lent: Option<Vec<String>>,
+    /// Those of the object in it. They go if it turns out to be no wrapper.
+    borrowed: Vec<String>,
 }
 
 #[derive(Default)]
@@ -141,7 +145,8 @@ impl View {
     fn open(&mut self, kind: Kind, place: Option<Place>, task: Task) {
         let frame = match (self.frames.last(), place) {
             (Some(Frame::Object(outer)), Some(place)) if outer.may_be_wrapper && kind == Kind::Object => {
-                Frame::Object(Object { inner: Some(place), ..Object::new(outer.id, outer.options.clone(), task) })
+                let same = Object::new(outer.id, outer.options.clone(), task);
+                Frame::Object(Object { inner: Some(place), lent: Some(Vec::new()), ..same })
             }
             (_, Some(place)) => self.frame_for(kind, place, task),
             (_, None) => Frame::Hidden,
@@ -189,6 +194,10 @@ impl View {
             let (name, shapes) = object.options.member(key, |name| object.names.iter().any(|it| it == name), task);
             let is_declared = object.options.declares(&text, task);
             object.may_be_wrapper &= !is_declared;
+            if is_declared {
+                object.borrowed.drain(..).for_each(|key| self.changes.remove(&Slot { container: object.id, key }));
+            }
+            object.lent.iter_mut().for_each(|lent| lent.push(name.clone()));
             if is_declared && !object.names.contains(&name) {
                 object.names.push(name.clone());
             }
@@ -237,7 +246,11 @@ impl View {
 
     fn close(&mut self, task: Task) {
         self.decide(None, task);
-        self.frames.pop();
+        if let Some(Frame::Object(Object { lent: Some(lent), borrowed, .. })) = self.frames.pop()
+            && let Some(Frame::Object(outer)) = self.frames.last_mut()
+        {
+            outer.borrowed = [lent, borrowed].concat();
+        }
     }
 }
 
@@ -253,6 +266,15 @@ impl List {
 impl Object {
     fn new(id: u32, options: Options, task: Task) -> Self {
         let may_be_wrapper = options.declares_any(task) && task.options.allows(Strategy::FuzzyMatchKeys);
-        Self { id, options, names: Vec::new(), next: None, may_be_wrapper, inner: None }
+        Self {
+            id,
+            options,
+            names: Vec::new(),
+            next: None,
+            may_be_wrapper,
+            inner: None,
+            lent: None,
+            borrowed: Vec::new(),
+        }
     }
 }

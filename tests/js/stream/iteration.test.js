@@ -82,3 +82,9 @@ test("a long list is copied less often, so that all the copies are linear", asyn
   assert.equal(values.at(-1).length, 20_001);
   assert.ok(values.reduce((copied, { length }) => copied + length, 0) < 600 * 20_000);
 });
+
+test("a ReadableStream is unlocked when it has been read", async () => {
+  const source = ReadableStream.from(CHUNKS);
+  await repairStream(source).result;
+  assert.equal(source.locked, false);
+});

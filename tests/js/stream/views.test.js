@@ -44,8 +44,9 @@ test("fences, prose, reasoning and faults are handled as they arrive", () =>
     ['For example {"a": 0}. So:\n{"a": 1', { a: 1 }],
     ['{"a": 1}\nSee\n[the guide](', { a: 1 }],
     ["{a: True, // note\n b: [1 2,], c: 'x\ny", { a: true, b: [1, 2], c: "x\ny" }],
-    ['{"say": "he said "hi" to me. Then he', { say: 'he said "hi" to me. Then he' }],
-    ['["a": 1, "b": "c', { a: 1, b: "c" }],
+    [`{"say": "he said "hi" to me.${" So on.".repeat(200)}`, { say: `he said "hi" to me.${" So on.".repeat(200)}` }],
+    ['"Ada" it is:\n```json\n{"a": "b', { a: "b" }],
+    ['["a": 1, "b": "c"]', { a: 1, b: "c" }],
   ]));
 
 test("keys and types are fitted, and what does not fit is not shown", () => {
@@ -78,6 +79,19 @@ test("a tag decides a union, and a validator's own types are made", () => {
   ]);
   const text = '{"kind": "Count", "value": "7", "at": "2026-01-02T00:00:00Z", "';
   assert.deepEqual(viewOf(text, shape), { kind: "count", value: 7n, at: new Date("2026-01-02") });
+});
+
+test("with a validator too, a view never holds a value of the wrong type", () => {
+  const schema = z.object({ name: z.string(), tags: z.array(z.date()), age: z.number().optional() });
+  shows(
+    [
+      ['{"name": {"first": "A", "last": "L"}, "tags": "none"}', {}],
+      ['{"name": "Ada", "tags": "2024-01-01", "', { name: "Ada" }],
+      ['Using ["name", "tags"], here: {"name": "Ad', { name: "Ad" }],
+      ['{"company": {"name": "Acme", "age": 90}, "name": "Ad', { name: "Ad" }],
+    ],
+    schema,
+  );
 });
 
 test("the live view is one object, and snapshots share what has not changed", () => {

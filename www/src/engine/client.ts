@@ -61,4 +61,9 @@ export function askModel(input: Question, given: Listener): void {
   send({ task: "ask", input });
 }
 
-export const stopAsking = () => send({ task: "stop" });
+/** Text that is already on its way is dropped, so that it cannot overwrite an edit. */
+export function stopAsking(): void {
+  if (!listener) return;
+  listener = { ...listener, onText() {} };
+  send({ task: "stop" });
+}

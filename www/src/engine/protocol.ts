@@ -36,7 +36,7 @@ export interface RepairReport extends Verdict {
   parseError?: string;
 }
 
-export interface ToolsReport extends Pick<ToolsInput, "terminalTool" | "requiredSteps"> {
+export interface ToolsReport {
   names: string[];
   calls: { tool: string; dialect: string; args: string }[];
   edits: Edit[];

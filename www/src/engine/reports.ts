@@ -71,10 +71,10 @@ export function toolsReport(input: ToolsInput): ToolsReport {
   const options = { finishReason: input.finishReason || undefined };
   const { calls, rejected, content, reasoning } = rescueToolCalls(input.text, tools, options);
   const names = toolNames(tools);
+  if (names.length === 0) throw new TypeError("The list of tools needs at least one tool.");
   const steps = stepsOf(input, names);
   const { action, nudge } = new Guardrails({ tools, ...steps }).check(input.text, options);
   return {
-    ...steps,
     names,
     calls: calls
       .slice(0, MAX_SHOWN_ITEMS)

@@ -21,7 +21,11 @@ export function StreamView({ input, onChange }: RepairProps) {
   // The next token waits for the last one's view, so a long text plays more slowly and never piles up.
   useEffect(() => {
     if (!isPlaying || !report || outcome.input !== request) return;
-    if (report.verdict) return setIsPlaying(false);
+    if (report.verdict) {
+      // An edit that makes the text longer then shows its result, too.
+      setPosition(END);
+      return setIsPlaying(false);
+    }
     const tokens = Math.ceil((speed * SHORTEST_FRAME_MS) / 1000);
     const timer = setTimeout(() => setPosition(report.position + tokens), (1000 * tokens) / speed);
     return () => clearTimeout(timer);

@@ -4,7 +4,7 @@ import { Editor, type Focus } from "../components/editor.js";
 import { Badge, Banner, counted, InputPane, NoReport, Results, Section } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
 import type { ToolsReport } from "../engine/protocol.js";
-import { FINISH_REASONS, type ToolsInput } from "../state/workspace.js";
+import { FINISH_REASONS, stepsOf, type ToolsInput } from "../state/workspace.js";
 
 interface Props {
   input: ToolsInput;
@@ -71,7 +71,7 @@ export function ToolsView({ input, onChange }: Props) {
       </div>
       <Results>
         {report ? <Calls report={report} /> : <NoReport outcome={outcome} subject="tools" />}
-        {report && <Guard report={report} onChange={onChange} />}
+        {report && <Guard report={report} input={input} onChange={onChange} />}
         {report && report.edits.length > 0 && (
           <Section title="Edits">
             <EditList edits={report.edits} text={outcome.input?.text ?? ""} focus={focus} onFocus={setFocus} />
@@ -138,8 +138,10 @@ function Calls({ report: { calls, rejected } }: { report: ToolsReport }) {
   );
 }
 
-function Guard({ report, onChange }: { report: ToolsReport; onChange: Props["onChange"] }) {
-  const { names, terminalTool, requiredSteps, action, nudge } = report;
+function Guard({ report, input, onChange }: Props & { report: ToolsReport }) {
+  const { names, action, nudge } = report;
+  // From the input, so that a control does not spring back while the worker is busy.
+  const { terminalTool, requiredSteps } = stepsOf(input, names);
   const toggle = (name: string) =>
     onChange({
       requiredSteps: requiredSteps.includes(name)
