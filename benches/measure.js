@@ -25,14 +25,14 @@ async function callsPerRound(task) {
 }
 
 /** Milliseconds a call for each task. The tasks take turns, so that a busy machine slows them alike. */
-export async function sideBySide(tasks) {
+export async function sideBySide(tasks, rounds = ROUNDS) {
   const runs = await inTurn(Object.entries(tasks), async ([name, task]) => {
     return { name, task, calls: await callsPerRound(task), times: [] };
   });
-  for (let round = 0; round < ROUNDS; round += 1) {
+  for (let round = 0; round < rounds; round += 1) {
     for (const run of runs) run.times.push(await timeOf(run.task, run.calls));
   }
-  return Object.fromEntries(runs.map(({ name, times }) => [name, times.sort((a, b) => a - b)[ROUNDS >> 1]]));
+  return Object.fromEntries(runs.map(({ name, times }) => [name, times.sort((a, b) => a - b)[rounds >> 1]]));
 }
 
 export const ratio = (value) => `${value.toFixed(value < 20 ? 1 : 0)}×`;

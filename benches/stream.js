@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createRepairStream, repairOutput, repairStream } from "llmend";
+import { createRepairStream, repairStream } from "llmend";
 import { parse } from "partial-json";
 import { inTurn, printTable, ratio, sideBySide } from "./measure.js";
 import { list, records, WORKLOADS } from "./workloads.js";
@@ -9,7 +9,6 @@ const FAULTY = Object.values(WORKLOADS).at(-1);
 const INPUTS = {
   Records: { write: (bytes) => list(records(bytes)) },
   "One long string": { write: (bytes) => JSON.stringify({ text: SENTENCE.repeat(bytes / SENTENCE.length) }) },
-  "One bare word": { write: (bytes) => `{text: ${"語".repeat(bytes / 3)}}` },
   "Faulty records, with a schema": { write: (bytes) => FAULTY.input(records(bytes)), schema: FAULTY.schema },
 };
 
@@ -43,7 +42,7 @@ function reparsed(chunks) {
 
 async function growth(name, { write, schema }, follow) {
   const sizes = [1e4, 1e5, 1e6].map((bytes) => inFours(write(bytes)));
-  assert.deepEqual(await follow(sizes[0], schema), repairOutput({ input: write(1e4), schema }).data);
+  assert.deepEqual(await follow(sizes[0], schema), JSON.parse(schema ? list(records(1e4)) : sizes[0].join("")));
   const time = await sideBySide(
     Object.fromEntries(sizes.map((chunks, index) => [index, () => follow(chunks, schema)])),
   );

@@ -6,6 +6,8 @@ import { withProcesses } from "./processes.js";
 
 const TOOLS = [WEATHER, CLOCK];
 const CHUNK_MS = 50;
+/** Three processes share the cores, so single rounds differ widely. */
+const ROUNDS = 31;
 const REPLIES = {
   Prose: { text: "It is snowing." },
   "A native call": { calls: [OSLO] },
@@ -35,7 +37,7 @@ async function overhead({ mock, proxy }, name, reply, stream) {
   const asking = (server, path) => async () => (await post(server.url + path, requests[path])).text();
   const through = Object.fromEntries(Object.keys(requests).map((path) => [path, asking(proxy, path)]));
   for (const ask of Object.values(through)) assert.match(await ask(), /get_weather|It i/);
-  const time = await sideBySide({ direct: asking(mock, CHAT), ...through });
+  const time = await sideBySide({ direct: asking(mock, CHAT), ...through }, ROUNDS);
   const ratios = Object.keys(through).map((path) => [path, ratio(time[path] / time.direct)]);
   return {
     Reply: `${name}, ${stream ? "streamed" : "whole"}`,
