@@ -33,10 +33,9 @@ export function App() {
   const isEdited = useRef(false);
   const { view } = workspace;
 
-  const changing =
-    <Part extends "repair" | "tools">(part: Part) =>
-    (change: Partial<Workspace[Part]>) =>
-      setWorkspace((current) => ({ ...current, [part]: { ...current[part], ...change } }));
+  function update<Part extends "repair" | "tools">(part: Part, change: Partial<Workspace[Part]>) {
+    setWorkspace((current) => ({ ...current, [part]: { ...current[part], ...change } }));
+  }
 
   const editing =
     <Part extends "repair" | "tools">(part: Part) =>
@@ -44,7 +43,7 @@ export function App() {
       if ("text" in change) stopAsking();
       isEdited.current = true;
       leaveLink();
-      changing(part)(change);
+      update(part, change);
     };
 
   function load(parts: Partial<Workspace>) {
@@ -99,7 +98,7 @@ export function App() {
   }
 
   function ask(asked: Question) {
-    const change = changing(view === "tools" ? "tools" : "repair");
+    const part = view === "tools" ? "tools" : "repair";
     let text = "";
     setQuestion(asked);
     setDialog(undefined);
@@ -108,7 +107,7 @@ export function App() {
     askModel(asked, {
       onText(more) {
         text += more;
-        change({ text });
+        update(part, { text });
       },
       onEnd(problem) {
         setIsAsking(false);

@@ -1,3 +1,4 @@
+import type { ComponentProps } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { EditList, markOf } from "../components/edit-list.js";
 import { Editor, type Focus } from "../components/editor.js";
@@ -13,17 +14,32 @@ export interface RepairProps {
   onChange(change: Partial<RepairInput>): void;
 }
 
-export function SchemaPane({ input, onChange, problem }: RepairProps & { problem?: string }) {
+interface InputsProps extends RepairProps, Pick<ComponentProps<typeof Editor>, "marks" | "focus" | "onFocus"> {
+  /** What is wrong with the schema. */
+  problem?: string;
+}
+
+/** The Stream view edits the same text and schema. */
+export function RepairInputs({ input, onChange, problem, ...highlights }: InputsProps) {
   return (
-    <InputPane
-      label="JSON Schema"
-      note="optional"
-      hint="With a schema, keys and types are repaired too."
-      isJson
-      text={input.schema}
-      problem={problem}
-      onChange={(schema) => onChange({ schema })}
-    />
+    <div class="inputs">
+      <InputPane
+        label="Model output"
+        hint="Paste what the model wrote."
+        text={input.text}
+        onChange={(text) => onChange({ text })}
+        {...highlights}
+      />
+      <InputPane
+        label="JSON Schema"
+        note="optional"
+        hint="With a schema, keys and types are repaired too."
+        isJson
+        text={input.schema}
+        problem={problem}
+        onChange={(schema) => onChange({ schema })}
+      />
+    </div>
   );
 }
 
@@ -42,18 +58,14 @@ export function RepairView({ input, onChange }: RepairProps) {
   const marks = useMemo(() => marksOf(report), [report]);
   return (
     <>
-      <div class="inputs">
-        <InputPane
-          label="Model output"
-          hint="Paste what the model wrote."
-          text={input.text}
-          onChange={(text) => onChange({ text })}
-          marks={outcome.input === input ? marks : undefined}
-          focus={focus}
-          onFocus={setFocus}
-        />
-        <SchemaPane input={input} onChange={onChange} problem={outcome.invalid} />
-      </div>
+      <RepairInputs
+        input={input}
+        onChange={onChange}
+        problem={outcome.invalid}
+        marks={outcome.input === input ? marks : undefined}
+        focus={focus}
+        onFocus={setFocus}
+      />
       <Results>
         {report ? (
           <VerdictBanner verdict={report} parseError={report.parseError} />

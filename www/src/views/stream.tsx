@@ -1,9 +1,9 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Editor } from "../components/editor.js";
 import { Icon } from "../components/icon.js";
-import { Banner, InputPane, NoReport, ParseLine, Results, Section, VerdictBanner } from "../components/panels.js";
+import { Banner, NoReport, ParseLine, Results, Section, VerdictBanner } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
-import { type RepairProps, SchemaPane } from "./repair.js";
+import { RepairInputs, type RepairProps } from "./repair.js";
 
 const TOKENS_A_SECOND = [5, 20, 100, 2000];
 const SHORTEST_FRAME_MS = 30;
@@ -52,16 +52,12 @@ export function StreamView({ input, onChange }: RepairProps) {
   const reached = Math.min(position, tokens);
   return (
     <>
-      <div class="inputs">
-        <InputPane
-          label="Model output"
-          hint="Paste what the model wrote."
-          text={input.text}
-          onChange={(text) => onChange({ text })}
-          marks={outcome.input?.input === input ? marks : undefined}
-        />
-        <SchemaPane input={input} onChange={onChange} problem={outcome.invalid} />
-      </div>
+      <RepairInputs
+        input={input}
+        onChange={onChange}
+        problem={outcome.invalid}
+        marks={outcome.input?.input === input ? marks : undefined}
+      />
       <Results>
         <div class="card player">
           <button
