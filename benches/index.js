@@ -1,4 +1,4 @@
-// npm run bench [-- speed growth memory stream rescue runner proxy load]. Figures are ratios from this one run, so machines can be compared.
+// npm run bench [-- speed growth memory stream rescue runner proxy load package evaluation]. Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,7 +7,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { repairOutput } from "llmend";
 import { CONTENDERS } from "./contenders.js";
+import { evaluation } from "./evaluation.js";
 import { inTurn, printGrowth, printTable, ratio, sideBySide } from "./measure.js";
+import { packaging } from "./package.js";
 import { load } from "./proxy/load.js";
 import { proxy } from "./proxy/overhead.js";
 import { rescue } from "./rescue.js";
@@ -84,7 +86,7 @@ function memory() {
   printTable("Growth of peak resident memory in one repair, the returned data included", rows);
 }
 
-const sections = { speed, growth, memory, stream, rescue, runner, proxy, load };
+const sections = { speed, growth, memory, stream, rescue, runner, proxy, load, package: packaging, evaluation };
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections)) {
   assert(Object.hasOwn(sections, name), `The sections are ${Object.keys(sections).join(", ")}`);

@@ -1,13 +1,14 @@
 // Assembles pkg/ from js/ and from what build-wasm.js wrote.
-import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { manifestOf, notices } from "./notices.js";
-import { root, run } from "./run.js";
+import { crates, manifestOf, notices, packagesAmong } from "./notices.js";
+import { packBinaries } from "./pack-binaries.js";
+import { binaries, root, run } from "./run.js";
 
-const compiled = join(root, "target/wasm-pack");
 const pkg = join(root, "pkg");
-const SUBPATHS = ["runner", "proxy", "node"];
+const SUBPATHS = ["runner", "proxy", "node", "ai-sdk", "eval"];
 
 function write(path, text) {
   mkdirSync(join(pkg, path, ".."), { recursive: true });
@@ -16,15 +17,11 @@ function write(path, text) {
 
 /**
  * wasm-bindgen's glue holds one instance for good. Wrapped in a function, it gives a fresh one on each call.
- * Its async loader is left out, since bundlers would follow the URL in it.
+ * Its async loader, the default export, is left out, since bundlers would follow the URL in it.
  */
-async function glueFactory() {
+async function glueFactory(binary) {
   const { outputFiles } = await build({
-    stdin: {
-      contents:
-        'export { initSync, repair, isValid, analyze, retryPrompt, rescue, validateResponse, guardTask, restoreTask, planCompaction, isInterrupted, proxyError, proxyForward, proxyFailure, proxyCount, LiveRepair, ClientCall, WorkflowRun, ProxyExchange } from "./llmend.js";',
-      resolveDir: compiled,
-    },
+    stdin: { contents: `export * from "./${binary}.js";`, resolveDir: binaries },
     bundle: true,
     format: "iife",
     globalName: "glue",
@@ -34,24 +31,25 @@ async function glueFactory() {
   return `export function createGlue() {\n${outputFiles[0].text}\nreturn glue;\n}`;
 }
 
-const gluePlugin = {
-  name: "glue",
+const binaryPlugin = (binary) => ({
+  name: "binary",
   setup(plugin) {
+    plugin.onResolve({ filter: /^#binary$/ }, () => ({ path: `#${binary}`, external: true }));
     plugin.onResolve({ filter: /^#glue$/ }, () => ({ path: "glue", namespace: "wasm-bindgen" }));
-    plugin.onLoad({ filter: /./, namespace: "wasm-bindgen" }, async () => ({ contents: await glueFactory() }));
+    plugin.onLoad({ filter: /./, namespace: "wasm-bindgen" }, async () => ({ contents: await glueFactory(binary) }));
   },
-};
+});
 
 /**
- * Commander calls `require` for Node's modules, which an ES module lacks. Each call becomes an import instead,
+ * CommonJS packages call `require` for Node's modules, which an ES module lacks. Each call becomes an import instead,
  * since a banner that defined `require` would land in the library's files too.
  */
 const builtinsPlugin = {
   name: "builtins",
   setup(plugin) {
-    plugin.onResolve({ filter: /^node:/ }, ({ path, kind, namespace }) => {
+    plugin.onResolve({ filter: /^[\w:]+$/ }, ({ path, kind, namespace }) => {
       if (namespace === "builtin") return { path, external: true };
-      return kind === "require-call" ? { path, namespace: "builtin" } : undefined;
+      return kind === "require-call" && isBuiltin(path) ? { path, namespace: "builtin" } : undefined;
     });
     plugin.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
       contents: `import builtin from "${path}"; module.exports = builtin;`,
@@ -63,33 +61,29 @@ for (const name of readdirSync(pkg)) {
   if (name !== "README.md") rmSync(join(pkg, name), { recursive: true });
 }
 
-write("binary.js", `export default "${readFileSync(join(compiled, "llmend_bg.wasm"), "base64")}";\n`);
+const unpacker = await packBinaries(join(pkg, "wasm"));
+cpSync(join(root, "wit/llmend.wit"), join(pkg, "wasm/llmend.wit"));
 
-const { metafile } = await build({
-  absWorkingDir: root,
-  entryPoints: {
-    index: "js/index.ts",
-    cli: "js/cli/main.ts",
-    ...Object.fromEntries(SUBPATHS.map((name) => [name, `js/${name}/index.ts`])),
-  },
-  outdir: pkg,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "es2022",
-  external: ["#binary"],
-  define: { PACKAGE_VERSION: JSON.stringify(manifestOf(".").version) },
-  plugins: [gluePlugin, builtinsPlugin],
-  metafile: true,
-});
+const common = { absWorkingDir: root, outdir: pkg, bundle: true, format: "esm", platform: "node", target: "es2022" };
+const bundle = (entryPoints, binary, options) =>
+  build({ ...common, entryPoints, plugins: [binaryPlugin(binary), builtinsPlugin], metafile: true, ...options });
+const subpaths = Object.fromEntries(SUBPATHS.map((name) => [name, `js/${name}/index.ts`]));
+const define = { PACKAGE_VERSION: JSON.stringify(manifestOf(".").version) };
+const builds = await Promise.all([
+  bundle({ index: "js/index.ts", ...subpaths }, "full", { splitting: true }),
+  bundle({ lite: "js/index.ts" }, "lite"),
+  // Apart, since each command that loads late would cut the library into more files, and each file slows an import.
+  bundle({ cli: "js/cli/main.ts" }, "full", { splitting: true, chunkNames: "cli-[name]-[hash]", define }),
+]);
 chmodSync(join(pkg, "cli.js"), 0o755);
-write("LICENSES.txt", notices("The command and llmend/node contain", Object.keys(metafile.inputs)));
+const bundled = packagesAmong([...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...unpacker]);
+write("LICENSES.txt", notices("llmend contains", [...bundled, ...crates()]));
 
 run(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"]);
 
 // `require` reaches the same module as `import`. TypeScript needs declarations that it takes for CommonJS.
 write("cjs/package.json", '{ "type": "commonjs" }\n');
 write("cjs/index.js", 'module.exports = require("../index.js");\n');
-for (const name of SUBPATHS) write(`cjs/${name}/index.js`, `module.exports = require("../../${name}.js");\n`);
+for (const name of [...SUBPATHS, "lite"])
+  write(`cjs/${name}/index.js`, `module.exports = require("../../${name}.js");\n`);
 cpSync(join(pkg, "types"), join(pkg, "cjs"), { recursive: true });

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "vite";
-import { notices } from "./notices.js";
+import { crates, notices, packagesAmong } from "./notices.js";
 import { root } from "./run.js";
 
 // Vite's own list of licences leaves the worker out.
@@ -10,4 +10,5 @@ const modules = [];
 const listing = () => [{ name: "list-modules", renderChunk: (_, { moduleIds }) => void modules.push(...moduleIds) }];
 
 await build({ root: join(root, "www"), plugins: listing(), worker: { plugins: listing } });
-writeFileSync(join(root, "pkg/playground/LICENSES.txt"), notices("The playground contains", modules));
+const contents = [...packagesAmong([...modules, "node_modules/lzma1"]), ...crates()];
+writeFileSync(join(root, "pkg/playground/LICENSES.txt"), notices("The playground contains", contents));

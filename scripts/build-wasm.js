@@ -1,26 +1,52 @@
-// Compiles the crate into target/wasm-pack. With --quick, in seconds, for a larger and slower binary.
+// Compiles the crate's three binaries into target/binaries. With --quick, in seconds, for larger and slower ones.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { run } from "./run.js";
-import { ensureToolchain } from "./toolchain.js";
+import { binaries, root, run } from "./run.js";
+import { COMPONENT_TARGET, ensureToolchain, JS_TARGET } from "./toolchain.js";
 
-const { values } = parseArgs({ options: { quick: { type: "boolean" } } });
-const rustFlags = [
-  "-Ctarget-feature=+simd128",
-  // Fitting and validation recurse, 512 levels at most.
-  "-Clink-arg=-zstack-size=4194304",
-  // Panic messages name source files, and should not name the builder's home.
-  `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
-];
+const { quick } = parseArgs({ options: { quick: { type: "boolean" } } }).values;
+const bindgen = ensureToolchain();
+
+// Panic messages name source files, and should not name the builder's home.
+const remapping = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
+// Fitting and validation recurse, 512 levels at most.
+const stack = "-Clink-arg=-zstack-size=4194304";
 // Function names are half the file, and only a profiler wants them. Cargo's `strip` would take what wasm-bindgen reads.
 const stripping = ["--strip-all", "--keep-section=target_features", "--keep-section=__wasm_bindgen_unstable"];
-if (!values.quick) rustFlags.push(...stripping.map((flag) => `-Clink-arg=${flag}`));
-const profile = values.quick ? ["--profile", "quick"] : ["--release"];
-const output = ["--target", "web", "--out-dir", "target/wasm-pack", "--no-pack", "--no-typescript"];
+const FLAGS = {
+  [JS_TARGET]: ["-Ctarget-feature=+simd128", ...(quick ? [] : stripping.map((flag) => `-Clink-arg=${flag}`))],
+  [COMPONENT_TARGET]: ["-Cstrip=symbols"],
+};
 
-// wasm-pack's own downloads of prebuilt tools fail behind many firewalls, and wasm-opt gains nothing once gzipped.
-run("wasm-pack", ["build", "--mode", "no-install", "--no-opt", ...profile, ...output, "--", "--locked"], {
-  ...ensureToolchain(),
-  CARGO_ENCODED_RUSTFLAGS: rustFlags.join("\x1f"),
-});
+/** Returns the binary's path. Cargo links with LTO only when a `cdylib` is all that it makes. */
+async function compile(name, target, profile, features) {
+  // Builds that share a folder wait for each other, and overwrite each other's binary.
+  const folder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", name);
+  const chosen = quick ? "quick" : profile;
+  const args = ["rustc", "--lib", "--crate-type=cdylib", "--locked", "--no-default-features", `--features=${features}`];
+  const cargo = spawn("cargo", [...args, `--target=${target}`, `--profile=${chosen}`, `--target-dir=${folder}`], {
+    cwd: root,
+    env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: [remapping, stack, ...FLAGS[target]].join("\x1f") },
+    stdio: ["ignore", 2, 2],
+  });
+  const [status] = await once(cargo, "close");
+  if (status !== 0) throw new Error(`The ${name} binary did not compile`);
+  return join(folder, target, chosen, "llmend.wasm");
+}
+
+// wasm-opt is not run: it gains nothing once the binary is compressed.
+const bind = (name, path) =>
+  run(bindgen, [path, "--target=web", "--no-typescript", `--out-dir=${binaries}`, `--out-name=${name}`]);
+
+const [full, lite, component] = await Promise.all([
+  compile("full", JS_TARGET, "release", "full,backends"),
+  compile("lite", JS_TARGET, "small", ""),
+  compile("component", COMPONENT_TARGET, "small", "full"),
+]);
+bind("full", full);
+bind("lite", lite);
+cpSync(component, join(binaries, "component.wasm"));

@@ -2,3 +2,4 @@
 await import("./build-wasm.js");
 await import("./build-js.js");
 await import("./build-playground.js");
+await import("./build-dashboard.js");

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
+/** Where build-wasm.js leaves what it has compiled. */
+export const binaries = join(root, "target/binaries");
 /** Where tools and models are kept between runs. */
 export const cacheRoot = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "llmend");
 
@@ -17,5 +19,5 @@ export function run(command, args, env = process.env) {
 
 /** What a command prints, or nothing if it cannot be run. */
 export function outputOf(command, args, env = process.env) {
-  return spawnSync(command, args, { cwd: root, env, encoding: "utf8" }).stdout?.trim() ?? "";
+  return spawnSync(command, args, { cwd: root, env, encoding: "utf8", maxBuffer: 2 ** 26 }).stdout?.trim() ?? "";
 }

@@ -2,6 +2,11 @@
 //!
 //! Each module may use only those listed before it here. `docs/architecture.md` says what each one knows.
 
+#[cfg(not(feature = "full"))]
+mod borrowed;
+
+mod sort;
+
 pub mod json;
 
 pub mod schema;
@@ -12,13 +17,20 @@ pub mod rescue;
 
 pub mod guardrails;
 
+#[cfg(feature = "backends")]
 pub mod chat;
 
+#[cfg(feature = "backends")]
 pub mod backend;
 
+#[cfg(feature = "backends")]
 pub mod runner;
 
+#[cfg(feature = "backends")]
 pub mod proxy;
+
+#[cfg(feature = "backends")]
+pub mod middleware;
 
 #[cfg(target_arch = "wasm32")]
 mod bindings;

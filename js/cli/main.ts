@@ -1,8 +1,11 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { splitAtExtraFlags } from "./backend-flags.js";
 import { addAnalyze } from "./commands/analyze.js";
+import { addEval } from "./commands/eval.js";
+import { addMcp } from "./commands/mcp.js";
 import { addPlayground } from "./commands/playground.js";
-import { addProxy, splitAtExtraFlags } from "./commands/proxy.js";
+import { addProxy } from "./commands/proxy.js";
 import { addRepair } from "./commands/repair.js";
 import { addRescue } from "./commands/rescue.js";
 import { EXIT_USAGE } from "./exit.js";
@@ -19,6 +22,8 @@ Examples:
   llmend analyze reply.txt
   llmend rescue reply.txt --tools tools.json
   llmend proxy --backend-url http://127.0.0.1:8080 --backend llamaserver
+  llmend eval run --backend-url http://127.0.0.1:8080 --model local --out rows.jsonl
+  llmend mcp
   llmend playground
 
 Exit status: 0 on success, 1 on a refusal, 2 on wrong usage.`;
@@ -35,9 +40,11 @@ const program = new Command("llmend")
 addRepair(program);
 addAnalyze(program);
 addRescue(program);
+addMcp(program);
 addPlayground(program);
 const [args, extraFlags] = splitAtExtraFlags(process.argv);
 addProxy(program, extraFlags);
+addEval(program, extraFlags);
 
 try {
   await program.parseAsync(args);

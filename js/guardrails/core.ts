@@ -1,10 +1,9 @@
-// What Guardrails sends across the boundary. The other side is `src/bindings/guardrails.rs`.
+// What Guardrails sends across the boundary. The other side is `src/bindings/js/guardrails.rs`.
 import type { Edit } from "../repair/types.js";
 import { withCore } from "../wasm/instance.js";
 import type { Core, Revived } from "../wasm/protocol.js";
-import { keepingSurrogates } from "../wasm/surrogates.js";
+import { keepingSurrogates, replaceSurrogateEscapes } from "../wasm/surrogates.js";
 import type { Budget, CheckResult, Exhausted, Nudge } from "./types.js";
-import { replaceSurrogateEscapes } from "./values.js";
 
 export interface TurnCall {
   tool: string;
@@ -14,6 +13,7 @@ export interface TurnCall {
   fault?: Nudge;
   revived: Revived[];
   edits: Edit[];
+  dialect: string;
 }
 
 export interface Turn {

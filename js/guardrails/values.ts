@@ -1,6 +1,7 @@
 // Arguments that come as values rather than text: into JSON for Rust, and back without losing what JSON lacks.
 import { isObject } from "../arguments.js";
 import { member } from "../schema/member.js";
+import { replaceSurrogateEscapes } from "../wasm/surrogates.js";
 
 /** The parser's limit, less a level for an object round the value. */
 const MAX_DEPTH = 511;
@@ -34,16 +35,6 @@ function write(given: unknown, parts: string[], depth: number, isForComparing: b
   });
   parts.push(isList ? "]" : "}");
   return isWritten;
-}
-
-const BACKSLASH_OR_SURROGATE = /\\(?:\\|u(d[89a-f][\da-f]{2}))/g;
-
-/** Calls `replace` for each lone surrogate that `JSON.stringify` has written as an escape. */
-export function replaceSurrogateEscapes(json: string, replace: (half: string) => string): string {
-  if (!/\\ud[89a-f]/.test(json)) return json;
-  return json.replace(BACKSLASH_OR_SURROGATE, (whole, hex?: string) =>
-    hex ? replace(String.fromCharCode(Number.parseInt(hex, 16))) : whole,
-  );
 }
 
 /** JSON for a server. Most refuse a lone surrogate, so each becomes U+FFFD. */

@@ -31,6 +31,7 @@ export const PROXY_RULES = rules<ProxyOptions>({
   maxToolErrors: between(0, HIGHEST_COUNT),
   rescue: FLAG,
   noRescue: FLAG,
+  repair: FLAG,
   injectRespondTool: FLAG,
   bareText: oneOf(["accept", "retry"]),
   observe: FLAG,
@@ -91,6 +92,7 @@ export function setupOf(options: ProxyOptions, managed?: Managed) {
     settings: {
       limits: { maxRetries, maxToolErrors },
       skipsRescue: options.noRescue || options.rescue === false,
+      skipsRepair: options.repair === false,
       injectsRespond: options.injectRespondTool,
       retriesBareText: options.bareText === "retry",
       isObserving: options.observe ?? false,

@@ -29,6 +29,8 @@ export interface ProxyOptions {
   rescue?: boolean;
   /** The same as `rescue: false`. */
   noRescue?: boolean;
+  /** Repair arguments and fit them to their schema. Without, any fault goes back to the model. Default `true`. */
+  repair?: boolean;
   /** Gives the model a `respond` tool to speak with, and retries prose. */
   injectRespondTool?: boolean;
   /** `"retry"` makes prose a fault whenever the request has tools. */

@@ -3,7 +3,8 @@ import { UnrepairableError } from "../errors.js";
 import { adaptSchema } from "../schema/adapt.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { withCore } from "../wasm/instance.js";
-import { keepingSurrogates } from "../wasm/surrogates.js";
+import type { Complaint } from "../wasm/protocol.js";
+import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { runAsync, runSync } from "./driver.js";
 import { Job } from "./job.js";
 import { upToLimit } from "./options.js";
@@ -64,7 +65,7 @@ export function retryPrompt(result: RepairResult): string {
   if (!Array.isArray(result?.errors)) throw new TypeError("`result` must be what repairOutput returned");
   const { reason, message = "" } = (!result.success && result.errors[0]) || {};
   const complaint = { reason, message, fieldErrors: result.fieldErrors ?? [], truncated: Boolean(result.truncated) };
-  return withCore((core) => core.retryPrompt(complaint));
+  return withCore((core) => core.retryPrompt(requestJson(complaint satisfies Complaint)));
 }
 
 function required(schema: unknown): unknown {

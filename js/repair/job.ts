@@ -3,7 +3,7 @@ import { adaptSchema, type Validator } from "../schema/adapt.js";
 import { withCore } from "../wasm/instance.js";
 import type { CoreOptions, Reply, Request } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
-import { keepingSurrogates } from "../wasm/surrogates.js";
+import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
 import type { Options } from "./types.js";
@@ -41,7 +41,7 @@ export class Job {
     if (tooLarge) request = { ...request, tooLarge };
     const schema = this.#schema === undefined ? undefined : encodeDefinition(this.#schema);
     return keepingSurrogates(tooLarge ? "" : this.input, (text) =>
-      withCore((core) => core.repair(encodeOutput(text), schema, this.validator !== undefined, request)),
+      withCore((core) => core.repair(encodeOutput(text), schema, this.validator !== undefined, requestJson(request))),
     );
   }
 

@@ -3,7 +3,7 @@ import { lazyFields, once } from "../lazy.js";
 import { upToLimit } from "../repair/options.js";
 import { withCore } from "../wasm/instance.js";
 import type { CallReply, RescueReply, RescueRequest } from "../wasm/protocol.js";
-import { keepingSurrogates } from "../wasm/surrogates.js";
+import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { Toolset } from "./toolset.js";
 import type { RejectedCall, RescuedCall, RescueOptions, RescueResult, Tool } from "./types.js";
@@ -55,7 +55,7 @@ function asker(text: string, toolset: Toolset, { finishReason, reasoning }: Resc
       } as const;
       const request = question || finishReason || reasoning || output ? { ...question, options } : undefined;
       return withCore((core) =>
-        core.rescue(encodeOutput(both.slice(0, own.length)), encodeDefinition(toolset.json), request),
+        core.rescue(encodeOutput(both.slice(0, own.length)), encodeDefinition(toolset.json), requestJson(request)),
       );
     });
 }

@@ -1,7 +1,7 @@
 import type { ChatMessage, Content, LLMResponse } from "../client/types.js";
 import type { ContextManager } from "./context/manager.js";
 import type { Send } from "./core.js";
-import type { Message, MessageType } from "./messages.js";
+import type { CallRepair, Message, MessageType } from "./messages.js";
 import type { RunnerOptions } from "./options.js";
 import { transcriptOf } from "./transcript.js";
 
@@ -28,8 +28,9 @@ export class Conversation {
     await this.#push({ role: "user", content: userMessage, metadata: { type: "user_input" } });
   }
 
-  add(type: MessageType, message: Omit<Message, "metadata">): Promise<void> {
-    return this.#push({ ...message, metadata: { type, stepIndex: this.#stepIndex } });
+  add(type: MessageType, message: Omit<Message, "metadata">, repairs: CallRepair[] = []): Promise<void> {
+    const metadata = { type, stepIndex: this.#stepIndex, ...(repairs.length > 0 && { repairs }) };
+    return this.#push({ ...message, metadata });
   }
 
   async #push(message: Message): Promise<void> {

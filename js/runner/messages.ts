@@ -1,5 +1,6 @@
 import { isObject, show } from "../arguments.js";
 import type { Content } from "../client/types.js";
+import type { Edit } from "../repair/types.js";
 
 export type MessageType =
   | "system_prompt"
@@ -20,6 +21,14 @@ export interface PastCall {
   callId: string;
 }
 
+/** How a call differs from what the model wrote. */
+export interface CallRepair {
+  callId: string;
+  /** `"native"`, unless it was rescued from text. */
+  dialect: string;
+  edits: readonly Edit[];
+}
+
 /** One entry of a run's history. */
 export interface Message {
   role: "system" | "user" | "assistant" | "tool";
@@ -36,6 +45,8 @@ export interface Message {
     stepIndex?: number;
     /** Set on a message that compaction has rewritten. */
     originalType?: MessageType;
+    /** Of those of its calls that were rescued or repaired. */
+    repairs?: readonly CallRepair[];
     /** For your own strategies. */
     tokenEstimate?: number;
   };

@@ -21,6 +21,8 @@ export interface RunnerOptions {
   maxPrereqViolations?: number;
   /** Look for calls written as text. Default `true`. */
   rescueEnabled?: boolean;
+  /** Repair arguments and fit them to their schema. Default `true`. */
+  repairEnabled?: boolean;
   /** After a fault, force the next reply to be a call, where the backend can. Default `true`. */
   constrainRetries?: boolean;
   /** Replaces the nudge for bare text. */
@@ -53,6 +55,7 @@ export const RUNNER_RULES = rules<RunnerOptions>({
   maxPrematureAttempts: STEP_RULES.maxPrematureAttempts,
   maxPrereqViolations: STEP_RULES.maxPrereqViolations,
   rescueEnabled: ofType("boolean"),
+  repairEnabled: ofType("boolean"),
   constrainRetries: ofType("boolean"),
   retryNudge: ["a string or a function", (value) => ["string", "function"].includes(typeof value)],
   reasoningReplay: oneOf(["none", "keep-last", "full"]),

@@ -59,10 +59,16 @@ export class Run {
   }
 
   async complete(): Promise<unknown> {
-    const { maxIterations = 10, maxRetriesPerStep: maxRetries, rescueEnabled, constrainRetries } = this.#options;
+    const {
+      maxIterations = 10,
+      maxRetriesPerStep: maxRetries,
+      rescueEnabled,
+      repairEnabled,
+      constrainRetries,
+    } = this.#options;
     const settings = JSON.stringify({
       rules: { ...this.#compiled.rules, limits: limitsOf({ ...this.#options, maxRetries }) },
-      policy: { rescueEnabled, constrainRetries },
+      policy: { rescueEnabled, repairEnabled, constrainRetries },
       maxIterations: Math.min(maxIterations, NO_LIMIT),
     });
     const machine = hold((core) => new core.WorkflowRun(settings, this.#compiled.toolset.json));
@@ -133,12 +139,16 @@ export class Run {
       return { name: tool, args: parseRevived(args, bigints) as Record<string, unknown>, callId: id };
     });
     const thinkingBlocks = this.#turn.response?.thinkingBlocks;
-    return this.#conversation.add(kind, {
+    const repairs = calls
+      .filter(({ dialect, edits, fault }) => !fault && (dialect !== "native" || edits.length > 0))
+      .map(({ id, dialect, edits }) => ({ callId: id, dialect, edits }));
+    const message = {
       role,
       content: (isForBareText ? this.#ownNudge() : undefined) ?? content,
       ...(calls.length > 0 && { toolCalls, ...(thinkingBlocks && { thinkingBlocks }) }),
       ...(answers && { toolName: answers[0], toolCallId: answers[1] }),
-    });
+    };
+    return this.#conversation.add(kind, message, repairs);
   }
 
   #ownNudge(): string | undefined {

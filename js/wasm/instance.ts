@@ -1,4 +1,4 @@
-import base64 from "#binary";
+import load from "#binary";
 import { createGlue } from "#glue";
 import { StructuredRepairError } from "../errors.js";
 import type { Core } from "./protocol.js";
@@ -16,11 +16,16 @@ let module: WebAssembly.Module | undefined;
 let instance: Instance | undefined;
 
 function compile(): WebAssembly.Module {
-  const binary = atob(base64);
-  // A plain loop is twenty times as fast as Uint8Array.from with a callback.
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < binary.length; index += 1) bytes[index] = binary.charCodeAt(index);
-  return new WebAssembly.Module(bytes);
+  const binary = load();
+  if (!ArrayBuffer.isView(binary)) return binary;
+  try {
+    return new WebAssembly.Module(binary);
+  } catch (cause) {
+    const advice = "A Content Security Policy has to allow 'wasm-unsafe-eval' in script-src";
+    throw new StructuredRepairError(`llmend may not compile WebAssembly here. ${advice}. ${cause}`, "WASM_REFUSED", {
+      cause,
+    });
+  }
 }
 
 function instantiate(): Instance {

@@ -1,4 +1,4 @@
-// What crosses the boundary. The other side is `src/bindings`.
+// What crosses the boundary. The other side is `src/bindings/js`.
 import type { Edit, FailureReason, InputAnalysis, RepairError, RepairStrategyName, Risk } from "../repair/types.js";
 import type { RejectedCall, RescuedCall } from "../rescue/types.js";
 import type { FieldError } from "../schema/types.js";
@@ -106,12 +106,14 @@ export interface ProxyExchange {
   free(): void;
 }
 
+/** `llmend/lite` has none of what only the other entries call. */
 export interface Core {
-  rescue(text: Uint8Array, tools: Uint8Array, request: RescueRequest | undefined): RescueReply;
-  repair(input: Uint8Array, schema: Uint8Array | undefined, isGuide: boolean, request: Request | undefined): Reply;
+  // `request` and `complaint` are the types above, as JSON text.
+  rescue(text: Uint8Array, tools: Uint8Array, request: string | undefined): RescueReply;
+  repair(input: Uint8Array, schema: Uint8Array | undefined, isGuide: boolean, request: string | undefined): Reply;
   isValid(input: string, schema: string | undefined): boolean;
   analyze(input: string): InputAnalysis;
-  retryPrompt(complaint: Complaint): string;
+  retryPrompt(complaint: string | undefined): string;
   // These take and give JSON text, whose shapes are in `js/guardrails/core.ts`.
   validateResponse(request: string, tools: string): string;
   guardTask(request: string): string;
@@ -134,6 +136,8 @@ export interface Core {
     body: string,
   ): string;
   proxyCount(setup: string, body: Uint8Array): string;
+  reviewReply(setup: string, response: string): string;
+  TextGate: new (setup: string) => { push(chunk: string): number; free(): void };
   ProxyExchange: new (setup: string, body: Uint8Array) => ProxyExchange;
   LiveRepair: new (schema: string | undefined, isGuide: boolean, options: string) => LiveRepair;
   ClientCall: new (setup: string, tools: string, chat: Uint8Array | undefined) => ClientCall;

@@ -31,3 +31,18 @@ function* unusedCharacters(text: string): Generator<string, undefined> {
     if (!used[unit]) yield String.fromCharCode(unit);
   }
 }
+
+const BACKSLASH_OR_SURROGATE = /\\(?:\\|u(d[89a-f][\da-f]{2}))/g;
+
+/** Calls `replace` for each lone surrogate that `JSON.stringify` has written as an escape. */
+export function replaceSurrogateEscapes(json: string, replace: (half: string) => string): string {
+  if (!/\\ud[89a-f]/.test(json)) return json;
+  return json.replace(BACKSLASH_OR_SURROGATE, (whole, hex?: string) =>
+    hex ? replace(String.fromCharCode(Number.parseInt(hex, 16))) : whole,
+  );
+}
+
+/** For what stands beside the model's text, such as a validator's messages. A lone surrogate there becomes U+FFFD. */
+export function requestJson(request: object | undefined): string | undefined {
+  return request && replaceSurrogateEscapes(JSON.stringify(request), () => "\ufffd");
+}

@@ -106,7 +106,11 @@ impl Answer {
     fn read(&self, text: &str, tools: &Toolbox) -> Rescue {
         let finish_reason = self.finish_reason.clone().into();
         let reasoning = self.reasoning.clone();
-        rescue(text, tools, &RescueOptions { finish_reason, reasoning, output: Output::Text, omit_edits: true })
+        rescue(
+            text,
+            tools,
+            &RescueOptions { finish_reason, reasoning, output: Output::Text, omit_edits: true, skips_fitting: false },
+        )
     }
 
     /// If any call is faulty the text stays, for the validator to say what is wrong with it.

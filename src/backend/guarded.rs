@@ -11,6 +11,7 @@ use crate::rescue::{Finish, Toolbox, Verdicts};
 #[serde(default, rename_all = "camelCase")]
 pub struct Policy {
     pub rescue_enabled: bool,
+    pub repair_enabled: bool,
     /// `docs/benchmarks.md` has the measurement behind the default.
     pub constrain_retries: bool,
     /// Arguments go on as text, so no integer is too long.
@@ -20,7 +21,7 @@ pub struct Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { rescue_enabled: true, constrain_retries: true, is_output_text: false }
+        Self { rescue_enabled: true, repair_enabled: true, constrain_retries: true, is_output_text: false }
     }
 }
 
@@ -34,7 +35,8 @@ pub struct Received {
 impl Policy {
     pub fn read(&self, Received { response, loss }: &Received, tools: &Toolbox, verdicts: Verdicts) -> Turn {
         let output = if self.is_output_text { Output::Text } else { Output::Data };
-        let options = ValidateOptions { rescue_enabled: self.rescue_enabled, output, verdicts };
+        let Self { rescue_enabled, repair_enabled, .. } = *self;
+        let options = ValidateOptions { rescue_enabled, repair_enabled, output, verdicts };
         let turn = validate(response, tools, options);
         let problem = match loss {
             None => return turn,

@@ -1,8 +1,7 @@
 //! Match keys: the JSON text `[tool, argument, value]`, spelt so that deeply equal values give the same text.
 
-use std::collections::BTreeMap;
-
 use crate::json::{Kind, Value, parse_object, parse_strict, quoted};
+use crate::sort::sort_by;
 
 /// A call, as far as steps and prerequisites care.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +45,7 @@ fn write_canonical(value: Value, out: &mut String) {
     match (value.kind(), value.number()) {
         (_, Some(number)) => match number.integer_digits() {
             Some(digits) => out.push_str(if digits == "-0" { "0" } else { &digits }),
-            None => out.push_str(&format!("{:e}", number.to_f64())),
+            None => out.push_str(&number.scientific()),
         },
         // A string with a lone surrogate has no Rust form, and stays as written.
         (Kind::String, _) if value.text() == value.characters() => out.push_str(&quoted(&value.text())),
@@ -59,7 +58,8 @@ fn write_canonical(value: Value, out: &mut String) {
             out.push(']');
         }
         (Kind::Object, _) => {
-            let members: BTreeMap<_, _> = value.members().map(|member| (canonical(member.key), member.value)).collect();
+            let mut members = Vec::from_iter(value.members().map(|member| (canonical(member.key), member.value)));
+            sort_by(&mut members, |(one, _), (other, _)| one.cmp(other));
             out.push('{');
             for (index, (key, member)) in members.into_iter().enumerate() {
                 out.extend([if index > 0 { "," } else { "" }, &key, ":"]);

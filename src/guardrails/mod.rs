@@ -15,7 +15,7 @@ mod turn;
 pub use budget::{Budget, Counts, Exhausted, Limits};
 pub use guard::{Action, Answer, Check, Guard};
 pub use matching::Invocation;
-pub use nudge::{CUT_IN_CALL, EMPTY_REPLY, GIVEN_UP, Nudge, NudgeKind, Role};
+pub use nudge::{BLAMELESS, CUT_IN_CALL, EMPTY_REPLY, GIVEN_UP, Nudge, NudgeKind, Role};
 pub use response::{NativeCall, Protocol, Response, ValidateOptions, validate};
 pub use rules::{Prerequisite, Rules};
 pub use state::{State, StateError};

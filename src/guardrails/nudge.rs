@@ -14,7 +14,7 @@ const QUOTED_PROBLEM: usize = 3000;
 
 /// Backends refuse an empty assistant message, and some templates refuse two user messages in a row.
 pub const EMPTY_REPLY: &str = "(empty reply)";
-pub(super) const BLAMELESS: &str = "This call was not run, because another call in the same reply was refused.";
+pub const BLAMELESS: &str = "This call was not run, because another call in the same reply was refused.";
 pub const CUT_IN_CALL: &str = "Your reply was cut off inside a tool call.";
 pub const GIVEN_UP: &str = "This call was not run.";
 

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::nudge::EMPTY_REPLY;
 use super::{Nudge, Turn, TurnCall};
 use crate::json::parse_object;
-use crate::repair::Output;
+use crate::repair::{Options, Output};
 use crate::rescue::{
     Attempt, Call, Finish, Refusal, Rejection, RescueOptions, Toolbox, Verdicts, rescue, verify_native,
 };
@@ -51,6 +51,8 @@ pub struct NativeCall {
 #[serde(default, rename_all = "camelCase")]
 pub struct ValidateOptions {
     pub rescue_enabled: bool,
+    /// Without it, arguments that do not fit as they stand are a fault.
+    pub repair_enabled: bool,
     pub output: Output,
     /// One for each of the turn's calls. The host learns them by validating once without.
     pub verdicts: Verdicts,
@@ -58,7 +60,7 @@ pub struct ValidateOptions {
 
 impl Default for ValidateOptions {
     fn default() -> Self {
-        Self { rescue_enabled: true, output: Output::default(), verdicts: Verdicts::default() }
+        Self { rescue_enabled: true, repair_enabled: true, output: Output::default(), verdicts: Verdicts::default() }
     }
 }
 
@@ -89,7 +91,7 @@ fn native_turn(response: &Response, tools: &Toolbox, options: ValidateOptions) -
             Err(refused(call, Refusal::Truncated, "may be incomplete, because the reply was cut off"))
         }
         None => Err(refused(call, Refusal::Malformed, "has arguments that are circular or nested too deeply")),
-        Some(arguments) => verify(call, arguments, tools, options.output),
+        Some(arguments) => verify(call, arguments, tools, &options),
     });
     let attempts = attempts.collect();
     let calls = options.verdicts.apply(attempts).into_iter().zip(&response.calls);
@@ -97,9 +99,13 @@ fn native_turn(response: &Response, tools: &Toolbox, options: ValidateOptions) -
     Turn { calls: calls.collect(), ..Turn::default() }
 }
 
-fn verify(call: &NativeCall, arguments: &str, tools: &Toolbox, output: Output) -> Attempt {
-    let verify_for = |output| verify_native(&call.tool, call.id.clone(), arguments, tools, output);
-    verify_for(output).or_else(|rejection| {
+fn verify(call: &NativeCall, arguments: &str, tools: &Toolbox, settings: &ValidateOptions) -> Attempt {
+    let verify_for = |output| {
+        let mut options = Options { output, ..Options::default() };
+        options.strategies.retain(|_| settings.repair_enabled);
+        verify_native(&call.tool, call.id.clone(), arguments, tools, &options)
+    };
+    verify_for(settings.output).or_else(|rejection| {
         // An integer too long for a double loses nothing if the host never has to parse it.
         let as_held = call.is_held_by_host.then(|| verify_for(Output::Text).ok()).flatten();
         as_held.filter(|call| call.edits.is_empty()).ok_or(rejection)
@@ -121,13 +127,14 @@ fn refused(call: &NativeCall, reason: Refusal, problem: &str) -> Rejection {
 fn rescued_turn(
     response: &Response,
     tools: &Toolbox,
-    ValidateOptions { output, verdicts, .. }: ValidateOptions,
+    ValidateOptions { output, verdicts, repair_enabled, .. }: ValidateOptions,
 ) -> Turn {
     let options = RescueOptions {
         finish_reason: response.finish_reason,
         reasoning: response.reasoning.clone(),
         output,
         omit_edits: false,
+        skips_fitting: !repair_enabled,
     };
     let found = rescue(&response.text, tools, &options);
     if found.attempts.is_empty() {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Counts;
 use super::matching::is_match_key;
+use crate::json::{Lookup, from_json, parse_strict};
 
 const VERSION: u64 = 1;
 
@@ -55,8 +56,8 @@ impl Default for State {
 impl State {
     pub fn restore(json: &str) -> Result<Self, StateError> {
         let damaged = |why: &dyn std::fmt::Display| StateError(format!("`state` is damaged: {why}"));
-        let saved: serde_json::Value = serde_json::from_str(json).map_err(|error| damaged(&error))?;
-        match saved["version"].as_u64() {
+        let saved = parse_strict(json).map_err(|error| damaged(&error.problem))?;
+        match saved.root().get("version").count() {
             Some(VERSION) => {}
             Some(other) => {
                 return Err(StateError(format!(
@@ -65,7 +66,7 @@ impl State {
             }
             None => return Err(StateError("`state` must be an object with a `version`, as toJSON() gives".to_owned())),
         }
-        let state: Self = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        let state: Self = from_json(json).map_err(|error| damaged(&error))?;
         match state.matched.iter().all(|key| is_match_key(key)) {
             true => Ok(state),
             false => Err(damaged(&"an entry of `matched` is not a tool, an argument and a value")),

@@ -43,7 +43,7 @@ pub struct TurnCall {
     /// Their offsets index the text that the call was rescued from, or a native call's arguments.
     #[serde(skip_deserializing)]
     pub edits: Vec<Edit>,
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     pub dialect: &'static str,
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Kind, Value};
+use super::{Kind, Member, Value};
 
 pub trait Lookup<'t>: Sized {
     fn value(self) -> Option<Value<'t>>;
@@ -39,6 +39,10 @@ pub trait Lookup<'t>: Sized {
 
     fn items(self) -> impl Iterator<Item = Value<'t>> {
         self.of_kind(Kind::Array).into_iter().flat_map(Value::children)
+    }
+
+    fn entries(self) -> impl Iterator<Item = Member<'t>> {
+        self.of_kind(Kind::Object).into_iter().flat_map(Value::members)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod backslashes;
 mod brackets;
+mod deserialize;
 mod duplicates;
 mod error;
 mod escapes;
@@ -21,6 +22,7 @@ mod tree;
 mod word;
 mod write;
 
+pub use deserialize::{Unreadable, from_json};
 pub use error::{Problem, SyntaxError, line_and_column};
 pub use escapes::{LoneSurrogate, quoted, quoted_as_written, unescape, without_cut_escape};
 pub use excerpt::Excerpts;

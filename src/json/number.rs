@@ -1,3 +1,21 @@
+#[cfg(not(feature = "full"))]
+use crate::borrowed as double;
+
+#[cfg(feature = "full")]
+mod double {
+    pub fn parse_double(number: &str) -> f64 {
+        number.parse().unwrap_or(f64::NAN)
+    }
+
+    pub fn shortest_form(double: f64) -> String {
+        double.to_string()
+    }
+
+    pub fn exact_digits(whole: f64) -> String {
+        format!("{whole:.0}")
+    }
+}
+
 /// The length of the JSON number that `bytes` opens with, if it opens with one.
 #[inline]
 pub fn number_len(bytes: &[u8]) -> Option<usize> {
@@ -34,7 +52,7 @@ struct Decimal {
 
 impl Number<'_> {
     pub fn to_f64(self) -> f64 {
-        self.0.parse().unwrap_or(f64::NAN)
+        double::parse_double(self.0)
     }
 
     pub fn is_plain_integer(self) -> bool {
@@ -47,6 +65,15 @@ impl Number<'_> {
 
     pub fn equals(self, other: Number) -> bool {
         self.0 == other.0 || self.decimal() == other.decimal()
+    }
+
+    /// By their exact values.
+    pub fn compare(self, other: Number) -> std::cmp::Ordering {
+        let (ours, theirs) = (self.decimal(), other.decimal());
+        let sign = |it: &Decimal| i8::from(!it.digits.is_empty()) * if it.negative { -1 } else { 1 };
+        let magnitude = |it: &Decimal| it.digits.len() as i64 + it.exponent;
+        let by_size = magnitude(&ours).cmp(&magnitude(&theirs)).then_with(|| ours.digits.cmp(&theirs.digits));
+        sign(&ours).cmp(&sign(&theirs)).then(if ours.negative { by_size.reverse() } else { by_size })
     }
 
     /// The digits of a whole number, without fraction or exponent.
@@ -73,8 +100,22 @@ impl Number<'_> {
         }
         let double = self.to_f64();
         // Nothing is lost if either the exact value, or the one that JavaScript prints, is what was written.
-        let differs = || format!("{double:.0}") != self.0 && double.to_string() != self.0;
+        let differs = || double::exact_digits(double) != self.0 && self.rounded().as_deref() != Some(self.0);
         double.is_infinite() || (self.is_plain_integer() && differs())
+    }
+
+    /// The digits of a whole number once it has been through a double. `None` for infinity.
+    pub fn rounded(self) -> Option<String> {
+        let double = Some(self.to_f64()).filter(|double| double.is_finite())?;
+        Number(&double::shortest_form(double)).integer_digits()
+    }
+
+    /// Its one spelling with an exponent, such as `-1.25e-3`.
+    pub fn scientific(self) -> String {
+        let Decimal { negative, digits, exponent } = self.decimal();
+        let (first, rest) = digits.split_at_checked(1).unwrap_or(("0", ""));
+        let (sign, point) = (if negative { "-" } else { "" }, if rest.is_empty() { "" } else { "." });
+        format!("{sign}{first}{point}{rest}e{}", exponent + rest.len() as i64)
     }
 
     fn decimal(self) -> Decimal {

@@ -1,6 +1,6 @@
 //! Builds JSON text from pieces. A piece that was parsed is copied as it was written, digits and key order included.
 
-use super::{Kind, Lookup, Value, parse_strict, quoted};
+use super::{Lookup, Value, parse_strict, quoted};
 
 pub trait ToJson {
     fn write(&self, out: &mut String);
@@ -59,8 +59,7 @@ impl Object {
 
     /// Adds the members of `source` whose keys are wanted.
     pub fn with_members(self, source: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Self {
-        let members = source.of_kind(Kind::Object).into_iter().flat_map(Value::members);
-        members.fold(self, |object, member| match member.key.text() {
+        source.entries().fold(self, |object, member| match member.key.text() {
             key if is_wanted(&key) => object.with(&key, member.value),
             _ => object,
         })

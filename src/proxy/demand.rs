@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::{Failure, Note, Settings, compiled};
 use crate::chat::{Chat, ToolChoice, ToolSpec};
-use crate::json::{Lookup, Value, parse_strict};
-use crate::rescue::Toolbox;
+use crate::guardrails::Turn;
+use crate::json::{Kind, Lookup, Value, parse_strict};
+use crate::rescue::{Prose, Toolbox};
 use crate::schema::Schema;
 
 pub const RESPOND: &str = "respond";
@@ -44,11 +45,11 @@ impl Demand {
                 "`tool_choice` requires a call, and there is no tool that the backend can call.",
             ));
         }
-        let respond = parse_strict(RESPOND_TOOL).expect("this is JSON");
+        let respond = settings.injects_respond.then(|| parse_strict(RESPOND_TOOL).expect("this is JSON"));
         let mut specs = if choice == ToolChoice::None { Vec::new() } else { chat.tools.clone() };
         let is_free = !specs.is_empty() && choice == ToolChoice::Auto;
         let has_respond = is_free && settings.injects_respond && specs.iter().all(|tool| tool.name != RESPOND);
-        specs.extend(has_respond.then(|| ToolSpec::read(respond.root())));
+        specs.extend(respond.iter().filter(|_| has_respond).map(|respond| ToolSpec::read(respond.root())));
 
         let (tools, format) = (compiled::tools(&specs), chat.json_format().map(compiled::format));
         notes.extend(tools.unchecked.iter().map(|tool| Note::new("unchecked", "schema", Some(tool))));
@@ -82,5 +83,20 @@ impl Demand {
     /// Prose is an answer, so it need not wait for the end of the reply.
     pub fn takes_prose(&self) -> bool {
         !self.needs_call && self.format.is_none()
+    }
+
+    /// The reply, if what reads as a call in it is only data. A model that calls a tool then waits for its result.
+    pub fn quotation<'p>(&self, prose: &'p Prose) -> Option<&'p str> {
+        prose.as_written.as_deref().filter(|_| prose.goes_on && self.takes_prose())
+    }
+
+    /// Whether `text`, which reads as the calls of `turn`, is rather the JSON that was asked for.
+    pub fn is_the_json(&self, turn: &Turn, text: &str) -> bool {
+        let (Some(schema), true, false) = (&self.format, turn.is_rescued, self.needs_call) else { return false };
+        let Ok(tree) = parse_strict(text) else { return false };
+        let is_declared = |key: &str| schema.branches(schema.root()).iter().any(|branch| branch.declares(key));
+        let is_described =
+            || tree.root().kind() == Kind::Object && tree.root().members().all(|it| is_declared(&it.key.text()));
+        schema.accepts(tree.root()) && (turn.nudge.is_some() || is_described())
     }
 }

@@ -12,8 +12,8 @@ pub struct Mended {
 }
 
 /// The error is what to tell the model.
-pub fn mend(text: &str, schema: &Schema, finish: Finish) -> Result<Mended, String> {
-    let options = Options { output: Output::Text, truncation: Truncation::Refuse, ..Options::default() };
+pub fn mend(text: &str, schema: &Schema, finish: Finish, output: Output) -> Result<Mended, String> {
+    let options = Options { output, truncation: Truncation::Refuse, ..Options::default() };
     let outcome = repair(text, schema, &options);
     // Under a grammar, blanks after a whole value can use up the tokens. But `12` may have been cut from `1234`, and a
     // value with any text after it may have been a draft.

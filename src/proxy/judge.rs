@@ -9,13 +9,15 @@ use crate::chat::{Reply, ToolChoice, WireCall};
 use crate::guardrails::{
     Answer, EMPTY_REPLY, Guard, NativeCall, Nudge, NudgeKind, Response, Rules, State, Turn, TurnCall,
 };
-use crate::json::{Kind, Lookup, Object, Raw, object, parse_object, parse_strict};
+use crate::json::{Lookup, Object, Raw, object, parse_object};
+use crate::repair::Output;
 use crate::rescue::{Finish, Prose, Verdicts};
 
 pub struct Judge {
     pub demand: Demand,
     /// Calls are looked for in the text.
     pub reads_text: bool,
+    repairs: bool,
     rules: Rules,
     state: State,
 }
@@ -47,7 +49,8 @@ pub struct Attempt<'a> {
 impl Judge {
     pub fn new(demand: Demand, settings: &Settings, is_prompt_mode: bool) -> Self {
         let rules = Rules { limits: settings.limits, ..Rules::default() };
-        Self { demand, reads_text: is_prompt_mode || !settings.skips_rescue, rules, state: State::default() }
+        let reads_text = is_prompt_mode || !settings.skips_rescue;
+        Self { demand, reads_text, repairs: !settings.skips_repair, rules, state: State::default() }
     }
 
     pub fn judge(&mut self, attempt: &Attempt, notes: &mut Vec<Note>) -> Verdict {
@@ -55,13 +58,11 @@ impl Judge {
         // Asking again would overrule the provider.
         let is_final =
             reply.is_refusal || matches!(reply.finish_reason.as_deref(), Some("content_filter" | "pause_turn"));
-        // A model that calls a tool then waits for its result.
-        let quoted = prose.as_written.clone().filter(|_| prose.goes_on && reply.calls.is_empty());
-        if let Some(text) = quoted.filter(|_| self.demand.takes_prose()) {
-            return Verdict::Accept { text, calls: Vec::new() };
+        if let Some(text) = self.demand.quotation(prose).filter(|_| reply.calls.is_empty()) {
+            return Verdict::Accept { text: text.to_owned(), calls: Vec::new() };
         }
         let read = self.demand.has_tools().then(|| self.read(attempt));
-        let (turn, fault) = read.filter(|(turn, _)| !self.is_the_json(turn, attempt)).unwrap_or_default();
+        let (turn, fault) = read.filter(|(turn, _)| !self.demand.is_the_json(turn, &reply.content)).unwrap_or_default();
         match (fault, &self.demand.format) {
             (None, _) if !turn.calls.is_empty() => self.accept_calls(turn, attempt, notes),
             _ if is_final && reply.calls.is_empty() => Verdict::Accept { text: prose.text.clone(), calls: Vec::new() },
@@ -71,22 +72,15 @@ impl Judge {
         }
     }
 
-    /// Whether text that reads as a call is rather the JSON that was asked for.
-    fn is_the_json(&self, turn: &Turn, attempt: &Attempt) -> bool {
-        let (Some(schema), true, false) = (&self.demand.format, turn.is_rescued, self.demand.needs_call) else {
-            return false;
-        };
-        let Ok(tree) = parse_strict(&attempt.relayed.reply.content) else { return false };
-        let is_declared = |key: &str| schema.branches(schema.root()).iter().any(|branch| branch.declares(key));
-        let is_described =
-            || tree.root().kind() == Kind::Object && tree.root().members().all(|it| is_declared(&it.key.text()));
-        schema.accepts(tree.root()) && (turn.nudge.is_some() || is_described())
-    }
-
     /// With the name of the turn's fault, if it has one.
     fn read(&self, &Attempt { relayed, prose, .. }: &Attempt) -> (Turn, Option<&'static str>) {
         let needs_call = self.demand.needs_call;
-        let policy = Policy { rescue_enabled: self.reads_text, is_output_text: true, ..Policy::default() };
+        let policy = Policy {
+            rescue_enabled: self.reads_text,
+            repair_enabled: self.repairs,
+            is_output_text: true,
+            ..Policy::default()
+        };
         let mut received = Received { response: response_of(relayed), loss: relayed.loss };
         if relayed.rejection.is_some() && !self.reads_text {
             (received.response.calls, received.loss) = (Vec::new(), Some(Loss::MalformedCall));
@@ -148,7 +142,7 @@ impl Judge {
     }
 
     fn accept_json(&mut self, text: &str, finish: Finish, attempt: &Attempt, notes: &mut Vec<Note>) -> Verdict {
-        match format::mend(text, self.demand.format.as_ref().expect("a format was asked for"), finish) {
+        match format::mend(text, self.demand.format.as_ref().expect("a format was asked for"), finish, Output::Text) {
             Ok(format::Mended { json, note }) => {
                 notes.extend(note.map(|note| note.quoting(text)));
                 Verdict::Accept { text: json, calls: Vec::new() }

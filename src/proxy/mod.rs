@@ -14,9 +14,11 @@ mod report;
 mod revise;
 mod settings;
 
+pub(crate) use demand::Demand;
 pub use estimate::estimate_tokens;
 pub use exchange::{Exchange, Setup, Step};
 pub use failure::Failure;
+pub(crate) use format::{Mended, mend};
 pub use intake::{model_for, read_body};
 pub use report::{Note, Report, Status};
 pub use settings::{Protocol, Replay, Settings};

@@ -49,11 +49,11 @@ pub struct Note {
 }
 
 impl Note {
-    pub(super) fn new(kind: &'static str, reason: &str, tool: Option<&str>) -> Self {
+    pub(crate) fn new(kind: &'static str, reason: &str, tool: Option<&str>) -> Self {
         Self { kind, reason: reason.to_owned(), tool: tool.map(str::to_owned), ..Self::default() }
     }
 
-    pub(super) fn repaired(edits: &[Edit], tool: Option<&str>) -> Option<Self> {
+    pub(crate) fn repaired(edits: &[Edit], tool: Option<&str>) -> Option<Self> {
         let risk = edits.iter().map(|edit| edit.risk).max()?;
         let mut kinds = Vec::from_iter(edits.iter().map(|edit| edit.kind));
         kinds.sort_unstable();
@@ -61,7 +61,7 @@ impl Note {
         Some(Self { risk: Some(risk), ..Self::new("repaired", &kinds.join("+"), tool) })
     }
 
-    pub(super) fn quoting(self, detail: &str) -> Self {
+    pub(crate) fn quoting(self, detail: &str) -> Self {
         Self { detail: Some(crate::schema::shorten(detail, MAX_DETAIL)), ..self }
     }
 }

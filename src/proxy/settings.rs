@@ -60,6 +60,7 @@ pub enum Replay {
 pub struct Settings {
     pub limits: Limits,
     pub skips_rescue: bool,
+    pub skips_repair: bool,
     pub injects_respond: bool,
     pub retries_bare_text: bool,
     pub is_observing: bool,

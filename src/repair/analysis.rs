@@ -12,6 +12,7 @@ use super::surround::Outside;
 use super::{Failure, Options, Output, Reason};
 use crate::json::{Fix, Fixes, is_space, parse_strict};
 use crate::schema::Schema;
+use crate::sort::sort_by;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -63,9 +64,8 @@ pub fn analyze(input: &str) -> Analysis {
         issues.find(input, Task::new(&Schema::any(), &options));
     }
     let Issues(mut issues) = issues;
-    issues.sort_by_key(|issue| {
-        (MAIN_ISSUES.iter().position(|(name, _)| *name == issue.r#type).unwrap_or(usize::MAX), issue.start)
-    });
+    let rank = |issue: &Issue| (MAIN_ISSUES.iter().take_while(|(name, _)| *name != issue.r#type).count(), issue.start);
+    sort_by(&mut issues, |one, other| rank(one).cmp(&rank(other)));
     Analysis { is_valid_json, has_fences, issues }
 }
 

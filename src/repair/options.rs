@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::json::Risk;
+use crate::sort::sort_by;
 
 /// A permission to make one family of edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,7 +113,7 @@ impl Options {
         for &strategy in &self.strategies {
             pipeline.extend((!pipeline.contains(&strategy)).then_some(strategy));
         }
-        pipeline.sort_by_key(|strategy| !strategy.edits_text());
+        sort_by(&mut pipeline, |one, other| other.edits_text().cmp(&one.edits_text()));
         pipeline
     }
 }

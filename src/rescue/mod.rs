@@ -52,6 +52,7 @@ impl From<Option<String>> for Finish {
                 | "content_filter"
                 | "refusal"
                 | "abort"
+                | "interrupted"
                 | "error",
             ) => Self::Interrupted,
             _ => Self::Unknown,
@@ -69,6 +70,9 @@ pub struct RescueOptions {
     /// Leaves each call's `edits` empty, for a caller who will not read them.
     #[serde(skip)]
     pub omit_edits: bool,
+    /// Reads each call, and leaves its values and keys as they are.
+    #[serde(skip)]
+    pub skips_fitting: bool,
 }
 
 #[derive(Debug, Default)]

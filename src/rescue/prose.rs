@@ -16,6 +16,8 @@ pub struct Prose {
     pub text: String,
     /// How much of it stands before the first call, without blanks at the end.
     pub lead_len: usize,
+    /// Where that part starts in the reply, after any reasoning.
+    pub lead_start: usize,
     /// From the blocks before the text.
     pub reasoning: String,
     /// It had a call, whole or not, that was more than a thought.
@@ -59,6 +61,7 @@ impl Prose {
         Self {
             text: said,
             lead_len: lead.len(),
+            lead_start: lead.start,
             reasoning: leading_reasoning(&scanner, text),
             has_call: !calls.is_empty() || scanner.dangling.is_some() || (ends_in_call && !lead.is_empty()),
             as_written: as_written
@@ -118,6 +121,11 @@ impl LiveProse {
         }
         self.scanner.extend_lead(text, tools);
         &text[self.scanner.lead.span.clone().unwrap_or_default()]
+    }
+
+    /// Where, in the text, that which can be shown ends.
+    pub fn end(&self) -> usize {
+        self.scanner.lead.span.as_ref().map_or(0, |span| span.end)
     }
 
     /// Lets go of a last word, where the text is known to pause.

@@ -9,8 +9,9 @@ use super::readers::{TWO_SETS, enveloped_arguments};
 use super::text_values::transcribe;
 use super::{RescueOptions, Tool, Toolbox};
 use crate::json::{Parsed, Risk, is_space};
-use crate::repair::{Edit, Options, Outcome, Output, Reason, Revived, Strategy, repair, repair_parsed};
+use crate::repair::{Edit, Options, Outcome, Reason, Revived, Strategy, repair, repair_parsed};
 use crate::schema::{FieldError, shorten};
+use crate::sort::sort_by;
 
 pub type Attempt = Result<Call, Rejection>;
 
@@ -139,27 +140,27 @@ pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, settings: &Rescu
         Ok(arguments) => arguments,
         Err(error) => return Err(rejection.because(Refusal::Malformed, &error.problem.to_string())),
     };
-    let options = Options { output: settings.output, ..Options::default() };
+    let mut options = Options { output: settings.output, ..Options::default() };
+    options.strategies.retain(|strategy| strategy.edits_text() || !settings.skips_fitting);
     let mut outcome = repair_parsed(text, arguments, &tool.parameters, &options);
     let mut call = judge(&mut outcome, tool, raw.dialect, rejection)?;
     call.is_edited |= !raw.edits.is_empty();
     if !settings.omit_edits {
         call.edits = [outcome.edits(|_| true), raw.edits].concat();
-        call.edits.sort_by_key(|edit| edit.start);
+        sort_by(&mut call.edits, |one, other| one.start.cmp(&other.start));
     }
     Ok(call)
 }
 
 /// Checks a call that came through a protocol's own field. Its name has to be exact, and offsets index `arguments`.
-pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &Toolbox, output: Output) -> Attempt {
+pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &Toolbox, options: &Options) -> Attempt {
     let rejection = undecided(Some(name.to_owned()), id, 0..arguments.len());
     let Some(tool) = tools.exact(name) else { return Err(rejection.unknown(tools)) };
     // Servers send an empty string for a call with no arguments.
     let arguments = if arguments.chars().all(is_space) { "{}" } else { arguments };
-    let options = Options { output, ..Options::default() };
-    let inner = enveloped_arguments(arguments, tool);
+    let inner = enveloped_arguments(arguments, tool).filter(|_| options.allows(Strategy::FuzzyMatchKeys));
     let span = inner.clone().unwrap_or(0..arguments.len());
-    let mut outcome = repair(&arguments[span.clone()], &tool.parameters, &options);
+    let mut outcome = repair(&arguments[span.clone()], &tool.parameters, options);
     let call = judge(&mut outcome, tool, "native", rejection.clone())?;
     let mut edits = outcome.edits(|_| true);
     // This field holds arguments alone, so text round them that looks like data is more of them.

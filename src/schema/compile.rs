@@ -1,13 +1,12 @@
 //! From JSON Schema to shapes. A shape stands for a set of schemas that all apply to one value.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use serde_json::{Map, Value, json};
-
-use super::references::References;
+use super::references::{References, is_old_draft};
 use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId, Types, normal_key};
-use crate::json::{Tree, parse_strict};
+use crate::json::{Kind, Lookup, Object, Tree, Value, object, parse_strict};
+use crate::sort::sort_by;
 
 /// Unions within intersections multiply. Past these bounds, the rest of a schema validates but does not guide.
 const MAX_BRANCHES: usize = 1024;
@@ -26,44 +25,60 @@ const LIMITS: [&str; 9] = [
 ];
 
 /// Schemas that all apply.
-type Conjunction<'s> = Vec<&'s Value>;
+type Conjunction<'s> = Vec<Value<'s>>;
 
 struct Compiler<'s> {
-    references: References<'s>,
-    /// Up to draft 7, keywords beside a `$ref` do not count.
+    references: References,
     ref_hides_siblings: bool,
-    ids: HashMap<Vec<*const Value>, ShapeId>,
+    /// By the ids of the conjunction's schemas, in order.
+    ids: HashMap<Vec<u32>, ShapeId>,
     pending: Vec<Conjunction<'s>>,
     work: usize,
 }
 
-pub fn shapes(schema: &Value) -> (Vec<Shape>, ShapeId) {
+pub fn shapes(schema: Value) -> (Vec<Shape>, ShapeId) {
     let mut compiler = Compiler {
         references: References::new(schema),
-        ref_hides_siblings: schema["$schema"].as_str().is_some_and(|draft| draft.contains("draft-0")),
+        ref_hides_siblings: is_old_draft(schema),
         ids: HashMap::new(),
-        pending: vec![Vec::new(), vec![&Value::Bool(false)]],
+        pending: vec![Vec::new(), Vec::new()],
         work: 0,
     };
     let root = compiler.id(vec![schema]);
     let mut shapes = Vec::new();
     while let Some(conjunction) = compiler.pending.get_mut(shapes.len()).map(std::mem::take) {
-        let alternatives = compiler.alternatives(conjunction);
-        shapes.push(Shape { branches: alternatives.iter().filter_map(|parts| compiler.branch(parts)).collect() });
+        let mut shape = Shape::default();
+        for parts in compiler.alternatives(conjunction) {
+            shape.branches.extend(compiler.branch(&parts));
+        }
+        shapes.push(shape);
     }
+    shapes[ShapeId::NEVER.0 as usize].branches.clear();
     (shapes, root)
 }
 
-fn identity(conjunction: &[&Value]) -> Vec<*const Value> {
-    conjunction.iter().map(|&schema| std::ptr::from_ref(schema)).collect::<BTreeSet<_>>().into_iter().collect()
+fn identity(conjunction: &[Value]) -> Vec<u32> {
+    let mut ids = Vec::from_iter(conjunction.iter().map(|schema| schema.id()));
+    sort_by(&mut ids, u32::cmp);
+    ids.dedup();
+    ids
+}
+
+/// What `pick` finds in each of `parts`.
+fn each<'s>(parts: &[Value<'s>], pick: &dyn Fn(Value<'s>) -> Option<Value<'s>>) -> Vec<Value<'s>> {
+    parts.iter().filter_map(|&part| pick(part)).collect()
+}
+
+fn stated<'s>(parts: &[Value<'s>], keyword: &str) -> Vec<Value<'s>> {
+    each(parts, &|part| part.get(keyword))
 }
 
 impl<'s> Compiler<'s> {
     fn id(&mut self, mut conjunction: Conjunction<'s>) -> ShapeId {
-        if conjunction.iter().any(|&schema| *schema == false) {
+        if conjunction.iter().any(|schema| schema.kind() == Kind::False) {
             return ShapeId::NEVER;
         }
-        conjunction.retain(|schema| schema.as_object().is_some_and(|keywords| !keywords.is_empty()));
+        conjunction.retain(|schema| schema.kind() == Kind::Object && !schema.is_empty());
         if conjunction.is_empty() || self.work > MAX_WORK {
             return ShapeId::ANY;
         }
@@ -76,39 +91,41 @@ impl<'s> Compiler<'s> {
     /// Follows `$ref` and `allOf`, and multiplies out `anyOf` and `oneOf`, in the schema's order.
     fn alternatives(&mut self, conjunction: Conjunction<'s>) -> Vec<Conjunction<'s>> {
         let mut finished = Vec::new();
-        let mut unfinished = vec![(Conjunction::new(), conjunction, Vec::<&'s Vec<Value>>::new())];
+        let mut unfinished = vec![(Conjunction::new(), conjunction, Vec::<Value>::new())];
         while let Some((mut parts, mut unread, mut unions)) = unfinished.pop() {
             while let Some(schema) = unread.pop() {
                 self.work += 1;
-                if parts.iter().any(|&part| std::ptr::eq(part, schema)) {
+                if parts.iter().any(|part| part.id() == schema.id()) {
                     continue;
                 }
                 parts.push(schema);
                 unread.extend(self.references.target(schema));
                 if self.counts(schema) {
-                    unread.extend(schema["allOf"].as_array().into_iter().flatten());
-                    unions.extend(["anyOf", "oneOf"].iter().filter_map(|keyword| schema[keyword].as_array()));
+                    unread.extend(schema.get("allOf").items());
+                    unions.extend(schema.get("anyOf").of_kind(Kind::Array));
+                    unions.extend(schema.get("oneOf").of_kind(Kind::Array));
                 }
             }
             let room = MAX_BRANCHES.saturating_sub(finished.len() + unfinished.len());
-            match unions.pop().filter(|union| union.len() <= room && self.work <= MAX_WORK) {
-                Some(union) => {
-                    unfinished.extend(union.iter().rev().map(|option| (parts.clone(), vec![option], unions.clone())))
-                }
-                None => finished.push(parts.into_iter().filter(|part| self.counts(part)).collect()),
+            if let Some(union) = unions.pop().filter(|union| union.len() <= room && self.work <= MAX_WORK) {
+                let first = unfinished.len();
+                union.children().for_each(|option| unfinished.push((parts.clone(), vec![option], unions.clone())));
+                unfinished[first..].reverse();
+            } else {
+                finished.push(each(&parts, &|part| self.counts(part).then_some(part)));
             }
         }
         finished
     }
 
-    fn counts(&self, schema: &Value) -> bool {
-        !(self.ref_hides_siblings && schema["$ref"].is_string())
+    fn counts(&self, schema: Value) -> bool {
+        !(self.ref_hides_siblings && schema.get("$ref").string().is_some())
     }
 
     /// `None` if no value can satisfy all of `parts`.
-    fn branch(&mut self, parts: &[&'s Value]) -> Option<Branch> {
+    fn branch(&mut self, parts: &[Value<'s>]) -> Option<Branch> {
         let allowed = allowed_values(parts);
-        let mut types = parts.iter().map(|part| types_of(part)).fold(Types::ALL, Types::and);
+        let mut types = parts.iter().map(|&part| types_of(part)).fold(Types::ALL, Types::and);
         if let Some(allowed) = &allowed {
             types =
                 types.and(allowed.iter().map(|option| Types::of(option.root().kind())).fold(Types::NONE, Types::or));
@@ -116,138 +133,167 @@ impl<'s> Compiler<'s> {
         if types == Types::NONE {
             return None;
         }
-        let patterns: Vec<_> = parts.iter().flat_map(|part| entries(&part["patternProperties"])).collect();
-        let properties = self.properties(parts);
-        let extra = extra_of(parts);
-        let prefix_len = parts.iter().map(|part| prefix_of(part).len()).max().unwrap_or(0);
-        let mut item = |index: usize| {
-            self.id(parts.iter().map(|part| prefix_of(part).get(index).unwrap_or(rest_of(part))).collect())
-        };
+        let patterns = Vec::from_iter(parts.iter().map(|&part| patterns_of(part)));
+        let properties = self.properties(parts, &patterns);
+        let extra_schemas = each(parts, &|part| extra_schema(part, parts));
+        let (prefix, items) = self.items(parts);
         Some(Branch {
             types,
-            revival: parts.iter().find_map(|part| match part["type"].as_str()? {
+            revival: stated(parts, "type").into_iter().find_map(|name| match &*name.string()? {
                 "bigint" => Some(Revival::BigInt),
                 "Date" => Some(Revival::Date),
                 _ => None,
             }),
             allowed,
-            prefix: (0..prefix_len).map(&mut item).collect(),
-            items: item(prefix_len),
+            prefix,
+            items,
             required_count: properties.iter().filter(|property| property.required).count(),
             properties,
             patterns: patterns
                 .into_iter()
-                .map(|(pattern, schema)| (pattern_check(pattern), self.id(vec![schema])))
+                .flatten()
+                .map(|(pattern, schema)| (pattern, self.id(vec![schema])))
                 .collect(),
-            extra,
-            extra_values: self.id(parts.iter().map(|part| extra_schema(part, parts)).collect()),
+            extra: extra_of(parts, &extra_schemas),
+            extra_values: self.id(extra_schemas),
             item_count: count_range(parts, "minItems", "maxItems"),
             key_count: count_range(parts, "minProperties", "maxProperties"),
-            limits: parts.iter().filter_map(|part| limits_of(part)).collect(),
+            limits: parts.iter().filter_map(|&part| limits_of(part)).collect(),
         })
     }
 
-    fn properties(&mut self, parts: &[&'s Value]) -> Vec<Property> {
-        let lists = parts.iter().filter_map(|part| part["required"].as_array());
-        let required: BTreeSet<_> = lists.flatten().filter_map(Value::as_str).collect();
-        let mut names = required.clone();
-        names.extend(parts.iter().flat_map(|part| entries(&part["properties"])).map(|(name, _)| name.as_str()));
-        self.work += names.len();
-        let patterns_of = |part: &'s Value| {
-            entries(&part["patternProperties"]).map(|(pattern, schema)| (pattern_check(pattern), schema))
+    /// The shapes of a tuple's first items, and of all that follow.
+    fn items(&mut self, parts: &[Value<'s>]) -> (Vec<ShapeId>, ShapeId) {
+        let mut prefixes = Vec::from_iter(parts.iter().map(|&part| prefix_of(part).items()));
+        let mut shapes = Vec::new();
+        loop {
+            let (mut applying, mut is_in_prefix) = (Vec::new(), false);
+            for (&part, prefix) in parts.iter().zip(&mut prefixes) {
+                let own = prefix.next();
+                is_in_prefix |= own.is_some();
+                applying.extend(own.or_else(|| rest_of(part)));
+            }
+            let shape = self.id(applying);
+            if !is_in_prefix {
+                return (shapes, shape);
+            }
+            shapes.push(shape);
+        }
+    }
+
+    /// `patterns` are those of each part.
+    fn properties(&mut self, parts: &[Value<'s>], patterns: &[Vec<(Check, Value<'s>)>]) -> Vec<Property> {
+        let mut properties = Vec::new();
+        let mut add = |name: Value, required| {
+            let name = name.text().into_owned();
+            properties.push(Property { normal_name: normal_key(&name), name, shape: ShapeId::ANY, required });
         };
-        let patterns: Vec<Vec<_>> = parts.iter().map(|part| patterns_of(part).collect()).collect();
-        let property = |name: &str| {
-            let applying = parts.iter().zip(&patterns).flat_map(|(part, patterns)| {
-                let matching =
-                    patterns.iter().filter(|(pattern, _)| pattern.passes_key(name)).map(|(_, schema)| *schema);
-                let own: Vec<_> = part["properties"].get(name).into_iter().chain(matching).collect();
-                if own.is_empty() { vec![&part["additionalProperties"]] } else { own }
-            });
-            let shape = self.id(applying.collect());
-            Property { name: name.to_owned(), normal_name: normal_key(name), shape, required: required.contains(name) }
-        };
-        names.into_iter().map(property).collect()
+        for list in stated(parts, "required") {
+            list.items().filter(|name| name.kind() == Kind::String).for_each(|name| add(name, true));
+        }
+        for named in stated(parts, "properties") {
+            named.entries().for_each(|member| add(member.key, false));
+        }
+        sort_by(&mut properties, |one, other| one.name.cmp(&other.name));
+        properties.dedup_by(|one, other| one.name == other.name);
+        self.work += properties.len();
+        for Property { name, shape, .. } in &mut properties {
+            let mut applying = Vec::new();
+            for (part, patterns) in parts.iter().zip(patterns) {
+                let before = applying.len();
+                applying.extend(part.get("properties").and_then(|named| self.references.member(named, name)));
+                for (pattern, schema) in patterns {
+                    applying.extend(pattern.passes_key(name).then_some(*schema));
+                }
+                applying.extend(part.get("additionalProperties").filter(|_| applying.len() == before));
+            }
+            *shape = self.id(applying);
+        }
+        properties
     }
 }
 
-fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    map.as_object().into_iter().flatten()
+fn patterns_of(schema: Value<'_>) -> Vec<(Check, Value<'_>)> {
+    let patterns = schema.get("patternProperties").entries();
+    patterns.map(|member| (Check::new(&object! { "pattern": member.key }), member.value)).collect()
 }
 
-fn pattern_check(pattern: &str) -> Check {
-    Check::new(json!({ "pattern": pattern }))
-}
-
-fn types_of(schema: &Value) -> Types {
-    let named = |name: &Value| match name.as_str() {
-        Some("null") => Types::NULL,
-        Some("boolean") => Types::BOOLEAN,
-        Some("integer" | "bigint") => Types::INTEGER,
-        Some("number") => Types::NUMBER,
-        Some("string" | "Date") => Types::STRING,
-        Some("array") => Types::ARRAY,
-        Some("object") => Types::OBJECT,
-        _ => Types::ALL,
-    };
-    match &schema["type"] {
-        _ if *schema == false => Types::NONE,
-        Value::Array(names) => names.iter().map(named).fold(Types::NONE, Types::or),
-        name => named(name),
-    }
-}
-
-fn allowed_values(parts: &[&Value]) -> Option<Vec<Tree<'static>>> {
-    let lists = parts
-        .iter()
-        .flat_map(|part| [part["enum"].as_array().map(Vec::as_slice), part.get("const").map(std::slice::from_ref)]);
-    let as_tree = |option: &Value| parse_strict(&option.to_string()).ok().map(Tree::into_owned);
-    lists.flatten().map(|list| list.iter().filter_map(as_tree).collect::<Vec<_>>()).reduce(|mut kept, others| {
-        kept.retain(|option| others.iter().any(|other| other.root().equals(option.root())));
-        kept
+pub(super) fn types_named(name: Value) -> Option<Types> {
+    Some(match &*name.string()? {
+        "null" => Types::NULL,
+        "boolean" => Types::BOOLEAN,
+        "integer" | "bigint" => Types::INTEGER,
+        "number" => Types::NUMBER,
+        "string" | "Date" => Types::STRING,
+        "array" => Types::ARRAY,
+        "object" => Types::OBJECT,
+        _ => return None,
     })
 }
 
-/// `unevaluatedProperties` acts as `additionalProperties` does, if no condition can bring in further keys.
-fn extra_schema<'s>(part: &'s Value, parts: &[&Value]) -> &'s Value {
-    let is_conditional = |part: &&Value| {
-        ["if", "dependentSchemas", "anyOf", "$dynamicRef"].iter().any(|keyword| part.get(keyword).is_some())
-    };
-    let is_evaluated = |part: &&Value| part.get("additionalProperties").is_some();
-    match part.get("unevaluatedProperties") {
-        Some(schema) if !parts.iter().any(|part| is_conditional(part) || is_evaluated(part)) => schema,
-        _ => &part["additionalProperties"],
+pub(super) fn types_of(schema: Value) -> Types {
+    let named = |name| types_named(name).unwrap_or(Types::ALL);
+    match schema.get("type") {
+        Some(names) if names.kind() == Kind::Array => names.children().map(named).fold(Types::NONE, Types::or),
+        Some(name) => named(name),
+        None if schema.kind() == Kind::False => Types::NONE,
+        None => Types::ALL,
     }
 }
 
-fn extra_of(parts: &[&Value]) -> Extra {
-    let stated = || parts.iter().map(|part| extra_schema(part, parts)).filter(|schema| !schema.is_null());
-    if stated().any(|schema| *schema == false) {
+fn allowed_values(parts: &[Value]) -> Option<Vec<Tree<'static>>> {
+    let mut allowed: Option<Vec<Value>> = None;
+    for part in parts {
+        let listed = part.get("enum").of_kind(Kind::Array).map(|list| list.children().collect());
+        for list in [listed, part.get("const").map(|value| vec![value])].into_iter().flatten() {
+            match &mut allowed {
+                Some(kept) => kept.retain(|&option| list.iter().any(|other| other.equals(option))),
+                None => allowed = Some(list),
+            }
+        }
+    }
+    Some(allowed?.iter().filter_map(|option| parse_strict(&option.compact()).ok().map(Tree::into_owned)).collect())
+}
+
+/// `unevaluatedProperties` acts as `additionalProperties` does, if no condition can bring in further keys.
+fn extra_schema<'s>(part: Value<'s>, parts: &[Value]) -> Option<Value<'s>> {
+    let evaluators = ["if", "dependentSchemas", "anyOf", "$dynamicRef", "additionalProperties"];
+    let is_last_word = |_: &Value| evaluators.iter().all(|keyword| stated(parts, keyword).is_empty());
+    part.at("unevaluatedProperties").filter(is_last_word).or(part.at("additionalProperties"))
+}
+
+fn extra_of(parts: &[Value], extra_schemas: &[Value]) -> Extra {
+    if extra_schemas.iter().any(|schema| schema.kind() == Kind::False) {
         Extra::Forbidden
-    } else if stated().next().is_some() {
+    } else if !extra_schemas.is_empty() {
         Extra::Welcomed
-    } else if parts.iter().any(|part| part["x-llmend-strip"] == true) {
+    } else if stated(parts, "x-llmend-strip").iter().any(|flag| flag.kind() == Kind::True) {
         Extra::Stripped
     } else {
         Extra::Tolerated
     }
 }
 
-fn prefix_of(schema: &Value) -> &[Value] {
-    schema["prefixItems"].as_array().or(schema["items"].as_array()).map_or(&[], Vec::as_slice)
+pub(super) fn prefix_of(schema: Value<'_>) -> Option<Value<'_>> {
+    schema.get("prefixItems").of_kind(Kind::Array).or(schema.get("items").of_kind(Kind::Array))
 }
 
-fn rest_of(schema: &Value) -> &Value {
-    &schema[if schema["items"].is_array() { "additionalItems" } else { "items" }]
+pub(super) fn rest_of(schema: Value<'_>) -> Option<Value<'_>> {
+    schema.get(if schema.get("items").of_kind(Kind::Array).is_some() { "additionalItems" } else { "items" })
 }
 
-fn count_range(parts: &[&Value], min: &str, max: &str) -> RangeInclusive<usize> {
-    let stated = |keyword| parts.iter().filter_map(move |part| part[keyword].as_f64()).map(|count| count as usize);
-    stated(min).max().unwrap_or(0)..=stated(max).min().unwrap_or(usize::MAX)
+/// The value of a keyword such as `minItems`.
+pub(super) fn count_of(keyword: Value) -> Option<usize> {
+    let digits = keyword.number()?.integer_digits().filter(|digits| !digits.starts_with('-'))?;
+    Some(digits.parse::<u32>().map_or(usize::MAX, |count| count as usize))
 }
 
-fn limits_of(schema: &Value) -> Option<Check> {
-    let present = LIMITS.iter().filter_map(|&keyword| Some((keyword.to_owned(), schema.get(keyword)?.clone())));
-    let keywords: Map<_, _> = present.collect();
-    (!keywords.is_empty()).then(|| Check::new(keywords.into()))
+fn count_range(parts: &[Value], min: &str, max: &str) -> RangeInclusive<usize> {
+    let counts = |keyword| stated(parts, keyword).into_iter().filter_map(count_of);
+    counts(min).max().unwrap_or(0)..=counts(max).min().unwrap_or(usize::MAX)
+}
+
+fn limits_of(schema: Value) -> Option<Check> {
+    let keywords = Object::default().with_members(Some(schema), |keyword| LIMITS.contains(&keyword));
+    keywords.unless_empty().map(|keywords| Check::new(&keywords))
 }

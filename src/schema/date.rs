@@ -1,5 +1,8 @@
 use crate::json::Risk;
 
+/// What messages call the form of a date.
+pub const DATE_FORMAT: &str = "ISO 8601";
+
 /// The risk of handing `text` to JavaScript's `Date`, if it is an ISO 8601 date or time that exists. `Date` itself
 /// would turn 30 February into March, and guess at any other form.
 pub fn iso_date_risk(text: &str) -> Option<Risk> {

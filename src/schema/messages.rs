@@ -1,12 +1,9 @@
-//! Validation errors as field errors, in words that a person or a model can act on.
-
-use jsonschema::ValidationError;
-use jsonschema::error::{TypeKind, ValidationErrorKind as Error};
+//! Violations as field errors, in words that a person or a model can act on.
 
 use super::FieldError;
+use super::violation::{Bound, Fault, MAX_VIOLATIONS, Measure, Violation};
 use crate::json::{Kind, Number, Paths, Segment, Value, format_path, is_json_number};
-
-const MAX_FIELD_ERRORS: usize = 1000;
+use crate::sort::sort_by;
 
 /// `text`, cut to a length that suits a message.
 pub fn shorten(text: &str, max_chars: usize) -> String {
@@ -24,145 +21,125 @@ pub fn describe(value: Value) -> String {
     }
 }
 
-pub fn field_errors<'e>(errors: impl Iterator<Item = ValidationError<'e>>, root: Value) -> Vec<FieldError> {
+pub fn field_errors(violations: Vec<Violation>, root: Value) -> Vec<FieldError> {
     let mut collector = Collector { root, paths: Paths::new(root.tree()), found: Vec::new() };
-    for error in errors.take(MAX_FIELD_ERRORS) {
-        collector.add(&error);
-    }
-    collector.found.sort_by_key(|(id, _)| *id);
+    violations.iter().for_each(|violation| collector.add(violation));
+    sort_by(&mut collector.found, |(one, _), (other, _)| one.cmp(other));
     collector.found.dedup();
-    collector.found.into_iter().map(|(_, error)| error).take(MAX_FIELD_ERRORS).collect()
+    collector.found.into_iter().map(|(_, error)| error).collect()
 }
 
 struct Collector<'t> {
     root: Value<'t>,
     paths: Paths<'t>,
-    found: Vec<(u32, FieldError)>,
+    found: Vec<(Place, FieldError)>,
 }
 
-/// See `lazy_value` in [`super::instance`].
-fn value_id(error: &ValidationError) -> u32 {
-    error.instance().as_u64().unwrap_or(0) as u32
+/// A value's id, and a fault's rank.
+type Place = (u32, usize);
+
+fn place_of(violation: &Violation) -> Place {
+    (violation.at, violation.fault.rank())
 }
 
 impl Collector<'_> {
-    fn add(&mut self, error: &ValidationError) {
-        let value = self.root.tree().value(value_id(error));
-        match error.kind() {
-            Error::Required { property } => self.push(value, property.as_str(), "is required, but missing".to_owned()),
-            Error::AdditionalProperties { unexpected } | Error::UnevaluatedProperties { unexpected } => {
-                for key in unexpected.iter().take(MAX_FIELD_ERRORS) {
-                    self.push(value, Some(key), "is not an allowed key".to_owned());
-                }
-            }
-            Error::AnyOf { context } | Error::OneOfNotValid { context } => self.add_union(value, context),
-            kind => self.push(value, None, format!("expected {}, got {}", expectation(kind), actual(kind, value))),
+    fn add(&mut self, violation: &Violation) {
+        let (value, place) = (self.root.tree().value(violation.at), place_of(violation));
+        match &violation.fault {
+            Fault::Missing(key) => self.push(place, Some(key), "is required, but missing".to_owned()),
+            Fault::Unexpected(key) => self.push(place, Some(key), "is not an allowed key".to_owned()),
+            Fault::NoBranch(branches) => self.add_union(value, place.1, branches),
+            fault => self.push_expected(place, &expectation(fault), &actual(fault, value)),
         }
     }
 
     /// Reports on the one branch that the value's type and tag point to, or else lists the options.
-    fn add_union(&mut self, value: Value, branches: &[Vec<ValidationError>]) {
-        let is_wrong_sort = |error: &ValidationError| match error.kind() {
-            Error::Type { .. } | Error::Enum { .. } => value_id(error) == value.id(),
-            Error::Constant { .. } => {
-                value_id(error) == value.id() || value.children().any(|child| child.id() == value_id(error))
-            }
+    fn add_union(&mut self, value: Value, rank: usize, branches: &[Vec<Violation>]) {
+        let is_wrong_sort = |violation: &&Violation| match violation.fault {
+            Fault::Type(_) | Fault::Enum(_) => violation.at == value.id(),
+            Fault::Const(_) => violation.at == value.id() || value.children().any(|child| child.id() == violation.at),
             _ => false,
         };
-        let reasons: Vec<_> = branches.iter().map(|errors| errors.iter().find(|error| is_wrong_sort(error))).collect();
-        let possible = branches.iter().zip(&reasons).filter(|(_, reason)| reason.is_none());
-        match possible.map(|(errors, _)| errors).collect::<Vec<_>>()[..] {
-            [errors] => errors.iter().take(MAX_FIELD_ERRORS).for_each(|error| self.add(error)),
-            [] => {
-                let deepest = reasons.iter().flatten().map(|error| value_id(error)).max().unwrap_or(value.id());
-                let there = reasons.iter().flatten().filter(|error| value_id(error) == deepest);
-                let mut options: Vec<_> = there.map(|error| expectation(error.kind())).collect();
-                options.dedup();
-                let value = self.root.tree().value(deepest);
-                self.push(
-                    value,
-                    None,
-                    format!("expected {}, got {}", shorten(&options.join(" or "), 400), describe(value)),
-                );
+        let (mut reasons, mut possible) = (Vec::new(), Vec::new());
+        for violations in branches {
+            match violations.iter().filter(is_wrong_sort).min_by_key(|violation| place_of(violation)) {
+                Some(reason) => reasons.push(reason),
+                None => possible.push(violations),
             }
-            _ => self.push(
-                value,
-                None,
-                format!(
-                    "expected one of the schema's {} alternatives, got {} that matches none",
-                    branches.len(),
-                    describe(value)
-                ),
+        }
+        match possible[..] {
+            [violations] => violations.iter().for_each(|violation| self.add(violation)),
+            [] => {
+                let deepest = reasons.iter().map(|reason| reason.at).max().unwrap_or(value.id());
+                let there = reasons.iter().filter(|reason| reason.at == deepest);
+                let mut options: Vec<_> = there.map(|reason| expectation(&reason.fault)).collect();
+                options.dedup();
+                let actual = describe(self.root.tree().value(deepest));
+                self.push_expected((deepest, rank), &shorten(&options.join(" or "), 400), &actual);
+            }
+            _ => self.push_expected(
+                (value.id(), rank),
+                &format!("one of the schema's {} alternatives", branches.len()),
+                &(describe(value) + " that matches none"),
             ),
         }
     }
 
-    fn push(&mut self, value: Value, key: Option<&str>, message: String) {
-        if self.found.len() < MAX_FIELD_ERRORS {
-            let mut path = self.paths.of(value.id());
+    fn push_expected(&mut self, place: Place, expected: &str, actual: &str) {
+        self.push(place, None, format!("expected {expected}, got {actual}"));
+    }
+
+    fn push(&mut self, place: Place, key: Option<&str>, message: String) {
+        if self.found.len() < MAX_VIOLATIONS {
+            let mut path = self.paths.of(place.0);
             path.extend(key.map(|key| Segment::Key(key.to_owned())));
-            self.found.push((value.id(), FieldError { path: format_path(&path), message }));
+            self.found.push((place, FieldError { path: format_path(&path), message }));
         }
     }
 }
 
-fn expectation(error: &Error) -> String {
-    let brief = |value: &serde_json::Value| shorten(&value.to_string(), 400);
-    match error {
-        Error::Type { kind: TypeKind::Single(single) } => with_article(single.as_str()),
-        Error::Type { kind: TypeKind::Multiple(set) } => {
-            let mut names: Vec<_> = set.iter().map(|one| with_article(one.as_str())).collect();
-            names.sort_by_key(|name| name == "null");
-            names.join(" or ")
+/// With their articles, in the order that a message lists them.
+const TYPES: [&str; 7] = ["a boolean", "an integer", "a number", "a string", "an array", "an object", "null"];
+
+fn expectation(fault: &Fault) -> String {
+    match fault {
+        Fault::Type(names) => {
+            let named = TYPES.into_iter().filter(|phrase| names.iter().any(|name| phrase.ends_with(name.as_str())));
+            Vec::from_iter(named).join(" or ")
         }
-        Error::Enum { options } => format!("one of {}", brief(options)),
-        Error::Constant { expected_value } => brief(expected_value),
-        Error::Minimum { limit } => format!("at least {limit}"),
-        Error::Maximum { limit } => format!("at most {limit}"),
-        Error::ExclusiveMinimum { limit } => format!("more than {limit}"),
-        Error::ExclusiveMaximum { limit } => format!("less than {limit}"),
-        Error::MultipleOf { multiple_of } => format!("a multiple of {multiple_of}"),
-        Error::MinLength { limit } => format!("at least {limit} characters"),
-        Error::MaxLength { limit } => format!("at most {limit} characters"),
-        Error::MinItems { limit } => format!("at least {limit} items"),
-        Error::MaxItems { limit } => format!("at most {limit} items"),
-        Error::AdditionalItems { limit } => format!("at most {limit} items"),
-        Error::MinProperties { limit } => format!("at least {limit} keys"),
-        Error::MaxProperties { limit } => format!("at most {limit} keys"),
-        Error::Pattern { pattern } => format!("text that matches /{pattern}/"),
-        Error::Format { format } => format!("text in the format \"{format}\""),
-        Error::UniqueItems => "items that all differ".to_owned(),
-        Error::FalseSchema => "nothing here".to_owned(),
-        Error::OneOfMultipleValid { .. } => "a value that matches only one of the schema's alternatives".to_owned(),
-        Error::BacktrackLimitExceeded { .. } => {
-            "text that \"pattern\" can check within its backtracking limit".to_owned()
+        Fault::Enum(options) => format!("one of {}", shorten(options, 400)),
+        Fault::Const(value) => shorten(value, 400),
+        Fault::Limit(limit, number) => {
+            let bound = match limit.bound {
+                Bound::AtLeast => "at least ",
+                Bound::AtMost => "at most ",
+                Bound::MoreThan => "more than ",
+                Bound::LessThan => "less than ",
+            };
+            let unit = match limit.measure {
+                Measure::Number => "",
+                Measure::Characters => " characters",
+                Measure::Items => " items",
+                Measure::Keys => " keys",
+            };
+            [bound, number, unit].concat()
         }
-        other => format!("a value that satisfies \"{}\"", other.keyword()),
+        Fault::Expected(words) => words.clone(),
+        Fault::Ambiguous => "a value that matches only one of the schema's alternatives".to_owned(),
+        _ => "nothing here".to_owned(),
     }
 }
 
-fn actual(error: &Error, value: Value) -> String {
-    match error {
-        Error::MinItems { .. }
-        | Error::MaxItems { .. }
-        | Error::AdditionalItems { .. }
-        | Error::MinProperties { .. }
-        | Error::MaxProperties { .. } => value.len().to_string(),
-        Error::Type { .. }
+fn actual(fault: &Fault, value: Value) -> String {
+    match fault {
+        Fault::Limit(limit, _) if matches!(limit.measure, Measure::Items | Measure::Keys) => value.len().to_string(),
+        Fault::Type(_)
             if value.kind() == Kind::String
                 && is_json_number(&value.text())
                 && Number(&value.text()).exceeds_double() =>
         {
-            format!("{}, which a JavaScript number cannot hold", describe(value))
+            describe(value) + ", which a JavaScript number cannot hold"
         }
         _ => describe(value),
-    }
-}
-
-fn with_article(type_name: &str) -> String {
-    match type_name {
-        "null" => type_name.to_owned(),
-        "array" | "integer" | "object" => format!("an {type_name}"),
-        _ => format!("a {type_name}"),
     }
 }

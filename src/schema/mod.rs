@@ -1,14 +1,17 @@
 //! A JSON Schema in two forms: the [`Shape`]s that guide repair, and the validator that has the last word.
-//! Knows nothing of faults or how to mend them.
+//! That is `full`, or for `llmend/lite`, `basic`. Knows nothing of faults or how to mend them.
 
+#[cfg(not(feature = "full"))]
+mod basic;
 mod compile;
 mod date;
-mod instance;
+#[cfg(feature = "full")]
+mod full;
 mod messages;
 mod recent;
 mod references;
 mod shape;
-mod validator;
+mod violation;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +21,10 @@ pub use recent::Recent;
 pub use shape::{Branch, Extra, Property, Revival, Shape, ShapeId, Types, normal_key};
 
 use crate::json::{Tree, Value, parse_strict};
-use validator::Validator;
+#[cfg(not(feature = "full"))]
+use basic::Validator;
+#[cfg(feature = "full")]
+use full::Validator;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FieldError {
@@ -34,31 +40,27 @@ pub struct Schema {
     shapes: Vec<Shape>,
     root: ShapeId,
     revives: bool,
-    written: Option<Tree<'static>>,
+    written: Tree<'static>,
     validator: Option<Validator>,
 }
 
 impl Schema {
     /// Accepts everything.
     pub fn any() -> Self {
-        Self::from_value(&true.into(), None)
+        Self::guide("true").expect("this is JSON")
     }
 
     pub fn new(json: &str) -> Result<Self, SchemaError> {
-        let schema = read(json)?;
-        Ok(Self::from_value(&schema, Some(Validator::new(&schema)?)))
+        let guide = Self::guide(json)?;
+        Ok(Self { validator: Some(Validator::new(&guide.written)?), ..guide })
     }
 
     /// A schema that only guides repair, because the host runs a validator of its own.
     pub fn guide(json: &str) -> Result<Self, SchemaError> {
-        Ok(Self::from_value(&read(json)?, None))
-    }
-
-    fn from_value(schema: &serde_json::Value, validator: Option<Validator>) -> Self {
-        let (shapes, root) = compile::shapes(schema);
+        let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?.into_owned();
+        let (shapes, root) = compile::shapes(written.root());
         let revives = shapes.iter().flat_map(|shape| &shape.branches).any(|branch| branch.revival.is_some());
-        let written = parse_strict(&schema.to_string()).ok().map(Tree::into_owned);
-        Self { shapes, root, revives, written, validator }
+        Ok(Self { shapes, root, revives, written, validator: None })
     }
 
     pub fn root(&self) -> ShapeId {
@@ -82,9 +84,7 @@ impl Schema {
 
     /// Whether `value` is this very schema, which is too elaborate to be so by chance.
     pub fn is_written_as(&self, value: Value) -> bool {
-        self.written
-            .as_ref()
-            .is_some_and(|written| value.equals(written.root()) && value.children().any(Value::is_container))
+        value.equals(self.written.root()) && value.children().any(Value::is_container)
     }
 
     pub fn validates(&self) -> bool {
@@ -98,12 +98,15 @@ impl Schema {
 
     /// `None` if working them out would take more than linear time.
     pub fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
-        self.validator.as_ref()?.field_errors(value)
+        let budget = 5000 + 4 * value.json().len();
+        Some(messages::field_errors(self.validator.as_ref()?.violations(value, budget)?, value))
     }
 }
 
-fn read(json: &str) -> Result<serde_json::Value, SchemaError> {
-    serde_json::from_str(json).map_err(|error| SchemaError(format!("the schema cannot be read: {error}")))
+impl SchemaError {
+    fn unreadable(why: &dyn std::fmt::Display) -> Self {
+        Self(format!("the schema cannot be read: {why}"))
+    }
 }
 
 impl std::fmt::Display for FieldError {

@@ -3,23 +3,37 @@
 use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
 
-pub struct References<'s> {
-    by_id: HashMap<&'s str, &'s Value>,
-    by_anchor: HashMap<(*const Value, &'s str), &'s Value>,
-    /// For each schema with a `$ref`, the nearest one round it with an `$id`.
-    resource_of: HashMap<*const Value, &'s Value>,
+use crate::json::{Kind, Lookup, Value};
+
+/// An object with more members than this has them indexed.
+const FEW_MEMBERS: usize = 16;
+
+/// A name, and the id of the value within which it holds.
+#[derive(PartialEq, Eq, Hash)]
+enum Name {
+    Resource(String),
+    Anchor(u32, String),
+    Member(u32, String),
+    /// The nearest schema with an `$id` round this one, which has a `$ref`.
+    ResourceOf(u32),
 }
 
+/// The ids of the values that a schema's names stand for.
+pub struct References(HashMap<Name, u32>);
+
 /// The schemas directly inside `schema`. What stands under any other keyword is data.
-pub fn subschemas(schema: &Value) -> impl Iterator<Item = &Value> {
-    schema.as_object().into_iter().flatten().flat_map(|(keyword, value)| match (holds(keyword), value) {
-        (Holds::Data, _) => Vec::new(),
-        (Holds::Named, Value::Object(named)) => named.values().collect(),
-        (_, Value::Array(list)) => list.iter().collect(),
-        _ => vec![value],
-    })
+fn subschemas(schema: Value<'_>) -> Vec<Value<'_>> {
+    let mut inner = Vec::new();
+    for member in schema.entries() {
+        match (holds(&member.key.text()), member.value.kind()) {
+            (Holds::Data, _) => {}
+            (Holds::Named, Kind::Object) => inner.extend(member.value.members().map(|named| named.value)),
+            (_, Kind::Array) => inner.extend(member.value.children()),
+            _ => inner.push(member.value),
+        }
+    }
+    inner
 }
 
 pub enum Holds {
@@ -38,24 +52,35 @@ pub fn holds(keyword: &str) -> Holds {
     }
 }
 
-impl<'s> References<'s> {
-    pub fn new(root: &'s Value) -> Self {
-        let mut references = Self { by_id: HashMap::new(), by_anchor: HashMap::new(), resource_of: HashMap::new() };
-        references.index(root, root);
+/// Up to draft 7, keywords beside a `$ref` do not count.
+pub fn is_old_draft(root: Value) -> bool {
+    root.get("$schema").string().is_some_and(|draft| draft.contains("draft-0"))
+}
+
+impl References {
+    pub fn new(root: Value) -> Self {
+        let mut references = Self(HashMap::new());
+        references.index(root, root.id());
+        for object in root.tree().values().filter(|value| value.len() > FEW_MEMBERS) {
+            for member in object.entries() {
+                references.0.insert(Name::Member(object.id(), member.key.text().into_owned()), member.value.id());
+            }
+        }
         references
     }
 
-    fn index(&mut self, schema: &'s Value, mut resource: &'s Value) {
-        let id = schema["$id"].as_str();
-        if let Some(id) = id.filter(|id| !id.starts_with('#')) {
-            resource = schema;
-            self.by_id.insert(id.trim_end_matches('#'), schema);
+    fn index(&mut self, schema: Value, mut resource: u32) {
+        let id = schema.get("$id").string();
+        if let Some(id) = id.as_deref().filter(|id| !id.starts_with('#')) {
+            resource = schema.id();
+            self.0.insert(Name::Resource(id.trim_end_matches('#').to_owned()), resource);
         }
-        if let Some(anchor) = schema["$anchor"].as_str().or(id.and_then(|id| id.strip_prefix('#'))) {
-            self.by_anchor.insert((resource, anchor), schema);
+        if let Some(anchor) = schema.get("$anchor").word().or(id.and_then(|id| Some(id.strip_prefix('#')?.to_owned())))
+        {
+            self.0.insert(Name::Anchor(resource, anchor), schema.id());
         }
-        if schema["$ref"].is_string() {
-            self.resource_of.insert(schema, resource);
+        if schema.get("$ref").string().is_some() {
+            self.0.insert(Name::ResourceOf(schema.id()), resource);
         }
         for inner in subschemas(schema) {
             self.index(inner, resource);
@@ -63,14 +88,30 @@ impl<'s> References<'s> {
     }
 
     /// What the `$ref` of `schema` points to.
-    pub fn target(&self, schema: &'s Value) -> Option<&'s Value> {
-        let reference = schema["$ref"].as_str()?;
-        let (id, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let resource =
-            *if id.is_empty() { self.resource_of.get(&std::ptr::from_ref(schema)) } else { self.by_id.get(id) }?;
-        if fragment.is_empty() || fragment.starts_with('/') {
-            return resource.pointer(&percent_decode_str(fragment).decode_utf8_lossy());
+    pub fn target<'s>(&self, schema: Value<'s>) -> Option<Value<'s>> {
+        let reference = schema.get("$ref").string()?;
+        let (id, fragment) = reference.split_once('#').unwrap_or((&reference, ""));
+        let resource = if id.is_empty() { Name::ResourceOf(schema.id()) } else { Name::Resource(id.to_owned()) };
+        let resource = self.find(schema, &resource)?;
+        if !fragment.is_empty() && !fragment.starts_with('/') {
+            return self.find(schema, &Name::Anchor(resource.id(), fragment.to_owned()));
         }
-        self.by_anchor.get(&(std::ptr::from_ref(resource), fragment)).copied()
+        let pointer = percent_decode_str(fragment).decode_utf8().ok()?;
+        pointer.split('/').skip(1).try_fold(resource, |parent, token| match parent.kind() {
+            Kind::Array => parent.children().nth(token.parse::<u32>().ok()? as usize),
+            _ => self.member(parent, &token.replace("~1", "/").replace("~0", "~")),
+        })
+    }
+
+    /// As [`Value::get`], but in constant time.
+    pub fn member<'s>(&self, object: Value<'s>, key: &str) -> Option<Value<'s>> {
+        if object.len() <= FEW_MEMBERS {
+            return object.get(key);
+        }
+        self.find(object, &Name::Member(object.id(), key.to_owned()))
+    }
+
+    fn find<'s>(&self, near: Value<'s>, name: &Name) -> Option<Value<'s>> {
+        self.0.get(name).map(|&id| near.tree().value(id))
     }
 }

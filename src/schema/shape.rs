@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
-use super::validator::Validator;
-use crate::json::{Kind, Tree, Value, parse_strict, quoted};
+use super::Validator;
+use crate::json::{Kind, Object, ToJson, Tree, Value, parse_strict, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShapeId(pub(super) u32);
@@ -116,18 +116,19 @@ pub struct Branch {
 
 /// Keywords that look at one value and not inside it, compiled when first needed.
 pub(super) struct Check {
-    keywords: serde_json::Value,
+    /// As a JSON Schema.
+    keywords: String,
     validator: OnceCell<Option<Validator>>,
 }
 
 impl Check {
-    pub fn new(keywords: serde_json::Value) -> Self {
-        Self { keywords, validator: OnceCell::new() }
+    pub fn new(keywords: &Object) -> Self {
+        Self { keywords: keywords.to_json(), validator: OnceCell::new() }
     }
 
     /// Keywords that do not compile pass: they come from a guide, whose own validator will check them.
     pub fn passes(&self, value: Value) -> bool {
-        let validator = self.validator.get_or_init(|| Validator::new(&self.keywords).ok());
+        let validator = self.validator.get_or_init(|| Validator::of_limits(&self.keywords));
         validator.as_ref().is_none_or(|validator| validator.accepts(value))
     }
 

@@ -1,4 +1,4 @@
-// Puts llama-server, Ollama, nginx and a small model into the cache. What is there already is left alone.
+// Puts programs and small models into the cache. What is there already is left alone.
 import { execFileSync } from "node:child_process";
 import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,11 +6,12 @@ import { pipeline } from "node:stream/promises";
 import { cacheRoot } from "../../scripts/run.js";
 
 export const home = join(cacheRoot, "live");
-const MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct";
+export const TEST_MODEL = { name: "SmolLM2-360M-Instruct", quantisation: "Q8_0", download: "730 MB" };
 const MODEL_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"];
 
 // Each has a prefix of its own: in a shared one, Ollama loads llama.cpp's libggml and hangs.
-const PACKAGES = { "llama.cpp": "9222", ollama: "0.24.0", nginx: "1.30.0" };
+const PACKAGES = { "llama.cpp": "9222", ollama: "0.24.0", nginx: "1.30.0", nodejs: "26.10.0", python: "3.13" };
+const HAS_GPU_BUILDS = ["llama.cpp", "ollama"];
 
 export function program(name, command = name) {
   const prefix = join(home, `${name}-${PACKAGES[name]}`);
@@ -20,7 +21,7 @@ export function program(name, command = name) {
     "--override-channels",
     "--channel",
     "conda-forge",
-    `${name}=${PACKAGES[name]}=${name === "nginx" ? "*" : "cpu*"}`,
+    `${name}=${PACKAGES[name]}${HAS_GPU_BUILDS.includes(name) ? "=cpu*" : ""}`,
   ];
   try {
     execFileSync("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, ...packages], { stdio: "inherit" });
@@ -31,10 +32,10 @@ export function program(name, command = name) {
   return path;
 }
 
-async function download(folder) {
+async function download(name, folder) {
   mkdirSync(folder, { recursive: true });
   for (const file of MODEL_FILES) {
-    const url = `${process.env.HF_ENDPOINT ?? "https://huggingface.co"}/${MODEL}/resolve/main/${file}`;
+    const url = `${process.env.HF_ENDPOINT ?? "https://huggingface.co"}/HuggingFaceTB/${name}/resolve/main/${file}`;
     const response = await fetch(url);
     if (!response.ok) throw new Error(`${url} answered ${response.status}`);
     await pipeline(response.body, createWriteStream(join(folder, file)));
@@ -42,16 +43,16 @@ async function download(folder) {
 }
 
 /** `ollama` runs that command against a server. It does the conversion, which would otherwise need Python. */
-export async function modelFile(ollama) {
-  const gguf = join(home, "smol.gguf");
+export async function modelFile(ollama, { name, quantisation, download: size }) {
+  const gguf = join(home, `${name}-${quantisation}.gguf`);
   if (existsSync(gguf)) return gguf;
-  console.error(`Downloading ${MODEL} (730 MB) into ${home}. This happens once.`);
+  console.error(`Downloading ${name} (${size}) into ${home}. This happens once.`);
   const weights = join(home, "weights");
-  await download(weights);
+  await download(name, weights);
   createModel(ollama, "unquantised", `FROM ${weights}`);
   const [, converted] = ollama("show", "unquantised", "--modelfile").match(/^FROM (.+)$/m);
   // Without the override, llama.cpp splits text into the wrong tokens.
-  const args = ["--override-kv", "tokenizer.ggml.pre=str:smollm", converted, `${gguf}.part`, "Q8_0"];
+  const args = ["--override-kv", "tokenizer.ggml.pre=str:smollm", converted, `${gguf}.part`, quantisation];
   execFileSync(program("llama.cpp", "llama-quantize"), args, { stdio: "pipe" });
   renameSync(`${gguf}.part`, gguf);
   ollama("rm", "unquantised");

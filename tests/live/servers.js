@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { createModel, home, modelFile, program } from "./install.js";
+import { createModel, home, modelFile, program, TEST_MODEL } from "./install.js";
 
 const READY_WITHIN_MS = 180_000;
 export const template = (name) => fileURLToPath(new URL(`templates/${name}`, import.meta.url));
@@ -32,7 +32,7 @@ async function start(name, readyUrl, command, args, env) {
   throw new Error(`${name} did not start:\n${readFileSync(logPath, "utf8").slice(-2000)}`);
 }
 
-async function startLlama(name, gguf, ...flags) {
+export async function startLlama(name, gguf, ...flags) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const args = ["-m", gguf, "--port", port, "-t", 1, "-c", 2048, "-np", 1, ...flags].map(String);
@@ -40,8 +40,8 @@ async function startLlama(name, gguf, ...flags) {
   return url;
 }
 
-/** Returns the variables that tell the tests where they are. */
-export async function startServers() {
+/** Returns its host, and a function that runs its command. */
+export async function startOllama() {
   mkdirSync(home, { recursive: true });
   const host = `127.0.0.1:${await freePort()}`;
   const env = {
@@ -52,8 +52,16 @@ export async function startServers() {
     OLLAMA_NO_CLOUD: "1",
   };
   await start("ollama", `http://${host}/api/version`, program("ollama"), ["serve"], env);
-  const ollama = (...args) => execFileSync(program("ollama"), args, { env, encoding: "utf8", stdio: "pipe" });
-  const gguf = await modelFile(ollama);
+  // Its spinner fills megabytes.
+  const options = { env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 };
+  const ollama = (...args) => execFileSync(program("ollama"), args, options);
+  return { host, ollama };
+}
+
+/** Returns the variables that tell the tests where they are. */
+export async function startServers() {
+  const { host, ollama } = await startOllama();
+  const gguf = await modelFile(ollama, TEST_MODEL);
   for (const [name, file] of Object.entries({ smol: "tools.gotmpl", "smol-plain": "plain.gotmpl" })) {
     const text = readFileSync(template(file), "utf8");
     createModel(ollama, name, `FROM ${gguf}\nPARAMETER num_thread 1\nTEMPLATE """${text}"""`);

@@ -18,6 +18,8 @@ for (const page of [
   "docs/guardrails.md",
   "docs/runner.md",
   "docs/proxy-in-code.md",
+  "docs/runtimes.md",
+  "docs/evaluation.md",
 ]) {
   test(`the first example of ${page} runs in Node and Deno`, () => checkFirstExample(project, page));
 }
@@ -39,29 +41,34 @@ test("the command is installed", () => {
   assert.equal(run(project, join(project, "node_modules/.bin/llmend"), ["--version"]), `${version}\n`);
 });
 
-test("it has its licence and one binary, and nothing of the builder's", () => {
+test("it has its licence, and nothing of the builder's", () => {
   assert.ok(files.some(({ path }) => path === "LICENSE"));
-  assert.deepEqual(
-    files
-      .filter(({ size }) => size > 1e6)
-      .map(({ path }) => path)
-      .filter((path) => !path.includes("playground/")),
-    ["pkg/binary.js"],
-  );
   for (const { path } of files) {
-    const text = readFileSync(join(project, "node_modules/llmend", path), "latin1");
-    const content = path === "pkg/binary.js" ? atob(text.split('"')[1]) : text;
+    const content = readFileSync(join(project, "node_modules/llmend", path), "latin1");
     assert.ok(![root, join(homedir(), ".cargo")].some((folder) => content.includes(folder)), path);
   }
 });
 
 test("publint and Are the Types Wrong are clean", () => {
   assert.match(run(project, tool("publint"), ["run", tarball, "--strict"]), /All good/);
-  assert.match(run(project, tool("attw"), [tarball, "--no-definitely-typed"]), /No problems found/);
+  assert.match(
+    run(project, tool("attw"), [tarball, "--no-definitely-typed", "--exclude-entrypoints", "component.wasm"]),
+    /No problems found/,
+  );
 });
 
 test("types are inferred under nodenext and bundler", () => {
-  for (const name of ["zod3", "valibot", "arktype", "@sinclair/typebox", "openai", "@anthropic-ai/sdk"]) {
+  for (const name of [
+    "zod3",
+    "valibot",
+    "arktype",
+    "@sinclair/typebox",
+    "openai",
+    "@anthropic-ai/sdk",
+    "ai",
+    "ai7",
+    "@ai-sdk/openai-compatible",
+  ]) {
     mkdirSync(dirname(join(project, "node_modules", name)), { recursive: true });
     symlinkSync(join(root, "node_modules", name), join(project, "node_modules", name), "junction");
   }
@@ -76,7 +83,7 @@ test("types are inferred under nodenext and bundler", () => {
     // With no other library in sight, llmend's own declarations can be checked too.
     writeFileSync(
       join(project, "own.mts"),
-      ["", "/runner", "/proxy", "/node"].map((entry) => `export * from "llmend${entry}";`).join(""),
+      ["", "/runner", "/proxy", "/node", "/ai-sdk", "/eval"].map((entry) => `export * from "llmend${entry}";`).join(""),
     );
     check(["own.mts"], resolution);
   }

@@ -1,14 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
-import { BACKENDS } from "../../client/options.js";
+import type { Command } from "commander";
 import { ProxyServer } from "../../node/proxy-server.js";
 import type { ProxyServerOptions } from "../../node/types.js";
-import { BUDGET_MODES } from "../../proxy/options.js";
+import { choice, parseNumber, replayOption, withBackendFlags, withFlagNames } from "../backend-flags.js";
 import { EXIT_REFUSED, EXIT_USAGE } from "../exit.js";
 import { say } from "../io/output.js";
 import { requestLine } from "../report/request-line.js";
 import { errorLine, printable } from "../report/text.js";
-
-const EXTRA_FLAGS = "--extra-flags";
 
 const EXAMPLES = `
 In front of a server that is running:
@@ -19,49 +16,23 @@ With a server that llmend starts and stops:
   llmend proxy --backend llamaserver --gguf model.gguf
   llmend proxy --backend vllm --model-path Qwen/Qwen3-4B --extra-flags --enable-auto-tool-choice --tool-call-parser hermes`;
 
-/** The rest of the line is the backend's, even a flag that llmend has too. */
-export function splitAtExtraFlags(argv: string[]): [own: string[], extra?: string[]] {
-  const place = argv[2] === "proxy" ? argv.indexOf(EXTRA_FLAGS) : -1;
-  return place < 0 ? [argv] : [argv.slice(0, place), argv.slice(place + 1)];
-}
-
-function parseNumber(text: string): number {
-  if (/^-?\d+(\.\d+)?$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a number.");
-}
-
-const choice = (flags: string, description: string, choices: string[]) =>
-  new Option(flags, description).choices(choices);
 const collect = (origin: string, earlier: string[] = []) => [...earlier, origin];
 
 export function addProxy(program: Command, extraFlags: string[] | undefined): void {
-  program
+  const command = program
     .command("proxy")
-    .description("serve OpenAI's and Anthropic's APIs in front of a model, with its tool calls and JSON mended")
-    .optionsGroup("Backend:")
-    .option("--backend-url <url>", "a server that is running; without it, llmend starts one")
-    .addOption(choice("--backend <name>", "what the server is (default: openai, with a URL)", Object.keys(BACKENDS)))
-    .option("--model <name>", "needed to manage Ollama; overrides the request for vLLM and Anthropic")
-    .option("--gguf <file>", "the model, to start llama-server or llamafile")
-    .option("--model-path <path>", "the model, to start vLLM")
-    .option("--backend-port <n>", "the backend's port (default: 8080, or 11434 for Ollama)", parseNumber)
-    .option("--backend-api-key <key>", "a key for the backend (default: $LLMEND_BACKEND_API_KEY)")
-    .option("--backend-timeout <seconds>", "how long the backend may be silent (default: 300)", parseNumber)
-    .addOption(choice("--backend-capability <kind>", "prompt, if the template has no tools", ["native", "prompt"]))
-    .addOption(choice("--budget-mode <mode>", "how a started server's context window is chosen", BUDGET_MODES))
-    .option("--budget-tokens <n>", "the context window", parseNumber)
+    .description("serve OpenAI's and Anthropic's APIs in front of a model, with its tool calls and JSON mended");
+  withBackendFlags(command, "needed to manage Ollama; overrides the request for vLLM and Anthropic")
     .option("--serialize", "one request at a time (default, if llmend starts the server)")
     .option("--no-serialize", "requests at once")
-    .option(`${EXTRA_FLAGS} <flags...>`, "the rest of the line goes to the server that is started")
     .optionsGroup("Guardrails:")
     .option("--max-retries <n>", "retries for each request (default: 3)", parseNumber)
     .option("--max-tool-errors <n>", "retries after invalid arguments (default: 2)", parseNumber)
     .option("--no-rescue", "leave calls that are written as text")
+    .option("--no-repair", "send faulty arguments back to the model, and mend none")
     .option("--inject-respond-tool", "give the model a tool to speak with, and retry prose")
     .addOption(choice("--bare-text <policy>", "retry makes prose a fault when there are tools", ["accept", "retry"]))
-    .addOption(
-      choice("--reasoning-replay <policy>", "reasoning to send back to the model", ["none", "keep-last", "full"]),
-    )
+    .addOption(replayOption())
     .option("--observe", "change and retry nothing; log what would have been done")
     .optionsGroup("Server:")
     .option("--host <address>", "where to listen (default: 127.0.0.1)")
@@ -104,9 +75,4 @@ function crashLines(message: string, { verbose }: ProxyServerOptions): string[] 
   const [ending = "", output = ""] = message.split(" Its last output:\n");
   const rest = verbose ? output.split("\n").map(printable) : ["With --verbose, its last output is shown."];
   return [errorLine(`${ending} The next request starts it again.`), ...rest];
-}
-
-/** The library's errors name its options. */
-function withFlagNames(message: string): string {
-  return message.replace(/`([a-z][a-zA-Z]*)`/g, (_, name) => `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`);
 }

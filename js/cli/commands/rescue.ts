@@ -7,7 +7,7 @@ import { fileArgument } from "../flags.js";
 import { readTools } from "../io/definitions.js";
 import { Input } from "../io/input.js";
 import { print, say } from "../io/output.js";
-import { dataLine } from "../report/json.js";
+import { callList, rescueDocument } from "../report/json.js";
 import { Source } from "../report/source.js";
 import { errorLine } from "../report/text.js";
 
@@ -46,25 +46,16 @@ async function rescue(file: string | undefined, { tools: toolsPath, finishReason
     return say([errorLine(`the input is larger than the limit of ${DEFAULT_MAX_INPUT_BYTES} bytes`)]);
   }
   const result = rescueAsText(text, tools, { finishReason });
-  const { calls, ...rest } = result;
+  const { calls } = result;
   if (calls.length === 0) {
     process.exitCode = EXIT_REFUSED;
     await say(reasons(new Source(input.name, text), result).map(errorLine));
   }
-  if (json) await print(`{"calls":${callList(calls)},${JSON.stringify(rest).slice(1)}\n`);
+  if (json) await print(rescueDocument(result));
   else if (calls.length > 0) await print(`${callList(calls.map(({ tool, args, id }) => ({ tool, args, id })))}\n`);
 }
 
 function reasons(source: Source, { rejected }: RescueResult<string>): string[] {
   if (rejected.length === 0) return ["the output has no tool call"];
   return rejected.map(({ start, reason, message }) => `${source.place(start)}: ${reason}: ${message}`);
-}
-
-/** `args` is JSON text, and is written as it stands, since parsing it would round big numbers. */
-function callList(calls: { tool: string; args: string }[]): string {
-  const rows = calls.map(({ tool, args, ...rest }) => {
-    const others = JSON.stringify(rest).slice(1, -1);
-    return `  {"tool":${JSON.stringify(tool)},"args":${dataLine(args)}${others && `,${others}`}}`;
-  });
-  return rows.length === 0 ? "[]" : `[\n${rows.join(",\n")}\n]`;
 }

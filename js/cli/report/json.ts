@@ -1,4 +1,5 @@
 // Results hold their data as JSON text. It is written as it stands, since parsing it would round big numbers.
+import type { RescueResult } from "../../rescue/types.js";
 import type { TextResult } from "../repairer.js";
 import { unicodeEscape } from "./text.js";
 
@@ -33,4 +34,16 @@ export function* resultDocument(result: TextResult): Generator<string> {
 export function resultLine(line: number, result: TextResult): string {
   const rest = Array.from(members(result, 0, dataLine), ([name, json]) => `"${name}":${json}`);
   return `{"line":${line},${rest.join(",")}}`;
+}
+
+export function callList(calls: { tool: string; args: string }[]): string {
+  const rows = calls.map(({ tool, args, ...rest }) => {
+    const others = JSON.stringify(rest).slice(1, -1);
+    return `  {"tool":${JSON.stringify(tool)},"args":${dataLine(args)}${others && `,${others}`}}`;
+  });
+  return rows.length === 0 ? "[]" : `[\n${rows.join(",\n")}\n]`;
+}
+
+export function rescueDocument({ calls, ...rest }: RescueResult<string>): string {
+  return `{"calls":${callList(calls)},${JSON.stringify(rest).slice(1)}\n`;
 }

@@ -27,8 +27,7 @@ impl Fitter<'_> {
     }
 
     fn round(&mut self, value: Value, number: Number) -> Cost {
-        let double = number.to_f64();
-        let held = if double.is_finite() { double.to_string() } else { number.0.to_owned() };
+        let held = number.rounded().unwrap_or_else(|| number.0.to_owned());
         self.patch(value.span(), &held, Change::Round, value)
     }
 
@@ -85,12 +84,17 @@ impl Fitter<'_> {
 /// The one allowed string that differs from `text` in case alone.
 fn enum_case(value: Value, text: &str, branch: &Branch) -> Option<(Cow<'static, str>, Change)> {
     let allowed = branch.allowed.as_ref().filter(|_| value.kind() != Kind::Null)?;
-    let folded = text.trim().to_lowercase();
+    let folded = fold_case(text.trim());
     let strings = allowed.iter().map(|option| option.root()).filter(|option| option.kind() == Kind::String);
-    let mut matching = strings.filter(|option| !folded.is_empty() && option.text().to_lowercase() == folded);
+    let mut matching = strings.filter(|option| !folded.is_empty() && fold_case(&option.text()) == folded);
     let only = matching.next().filter(|_| matching.next().is_none())?;
     let change = if value.kind() == Kind::String { Change::EnumCase } else { Change::ToString };
     Some((only.json().to_owned().into(), change))
+}
+
+/// Greek has two small forms of one capital.
+fn fold_case(text: &str) -> String {
+    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c }).collect()
 }
 
 fn revive(value: Value, text: &str, revival: Revival) -> Option<(Cow<'static, str>, Change)> {

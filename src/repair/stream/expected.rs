@@ -4,6 +4,7 @@ use crate::json::{Kind, Value, parse_strict, quoted};
 use crate::repair::Strategy;
 use crate::repair::fit::{Change, Task, fit, rename_target};
 use crate::schema::{Branch, Extra, Revival, ShapeId, Types};
+use crate::sort::sort_by;
 
 /// Any one of these. None means that nothing may stand here.
 pub type Shapes = Vec<ShapeId>;
@@ -19,7 +20,7 @@ pub struct Scalar {
 
 fn distinct(shapes: impl Iterator<Item = ShapeId>) -> Shapes {
     let mut shapes = Shapes::from_iter(shapes);
-    shapes.sort_unstable();
+    sort_by(&mut shapes, ShapeId::cmp);
     shapes.dedup();
     shapes
 }

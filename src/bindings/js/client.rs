@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
-use super::{cache, decode, http, read, type_error, write};
+use super::{decode, http, read_any, toolbox, type_error, write};
 use crate::backend::{Answer, Call, Config, Constraint, Fault, Known, Next, Outcome, Question};
 use crate::chat::Delta;
 use crate::json::parse_owned;
@@ -46,10 +46,10 @@ impl ClientCall {
     /// Without `chat`, it asks for the context window.
     #[wasm_bindgen(constructor)]
     pub fn new(setup: &str, tools: String, chat: Option<Vec<u8>>) -> Result<Self, JsValue> {
-        let Setup { config, known, constraint, is_streamed } = read(setup)?;
+        let Setup { config, known, constraint, is_streamed } = read_any(setup)?;
         let unreadable = |_| type_error("`messages` or `tools` are nested more than 512 deep");
         let chat = chat.map(|chat| parse_owned(decode(chat))).transpose().map_err(unreadable)?;
-        let tools = cache::toolbox(tools)?;
+        let tools = toolbox(tools)?;
         let question = chat.map(|chat| Question { chat: chat.into(), tools, constraint, is_streamed, relay: None });
         Ok(Self { call: Call::new(config, known, question), is_streamed })
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
-use super::{http, read, write};
+use super::{http, read_any, write};
 use crate::backend::{Config, Ending, Known};
 use crate::chat::ApiError;
 use crate::json::{Lookup, ToJson, object};
@@ -39,7 +39,7 @@ pub struct ProxyExchange(Result<Exchange, Failure>);
 impl ProxyExchange {
     #[wasm_bindgen(constructor)]
     pub fn new(setup: &str, body: Vec<u8>) -> Result<Self, JsValue> {
-        Ok(Self(Exchange::new(read(setup)?, body)))
+        Ok(Self(Exchange::new(read_any(setup)?, body)))
     }
 
     pub fn start(&mut self) -> String {
@@ -106,7 +106,7 @@ pub fn proxy_error(
     message: String,
     is_event: bool,
 ) -> Result<String, JsValue> {
-    let (protocol, error) = (read::<Protocol>(&protocol.to_json())?, ApiError { status, code, message });
+    let (protocol, error) = (read_any::<Protocol>(&protocol.to_json())?, ApiError { status, code, message });
     Ok(if is_event { protocol.error_events(&error) } else { protocol.error_body(&error) })
 }
 
@@ -119,7 +119,7 @@ pub fn proxy_forward(
     signal: AbortSignal,
     fetch: Option<Function>,
 ) -> Result<Promise, JsValue> {
-    Ok(http::send(read::<Config>(config)?.request(route, body), signal, fetch))
+    Ok(http::send(read_any::<Config>(config)?.request(route, body), signal, fetch))
 }
 
 /// Why a forwarded request failed. Without a status, there was no response.
@@ -131,7 +131,7 @@ pub fn proxy_failure(
     status: Option<u16>,
     body: &str,
 ) -> Result<String, JsValue> {
-    let config: Config = read(config)?;
+    let config: Config = read_any(config)?;
     let fault = match (http::ending(ending, code), status) {
         (Ending::TimedOut, _) => config.timed_out(),
         (Ending::Complete, Some(status)) => config.refusal(status, body),
@@ -151,7 +151,7 @@ enum Counting {
 /// For `count_tokens`: the body to forward, and the count to fall back on.
 #[wasm_bindgen(js_name = proxyCount)]
 pub fn proxy_count(setup: &str, body: Vec<u8>) -> Result<String, JsValue> {
-    let Setup { settings, config, known, .. } = read(setup)?;
+    let Setup { settings, config, known, .. } = read_any(setup)?;
     Ok(write(&match read_body(body, Protocol::Messages) {
         Ok(tree) => {
             let model = model_for(tree.root(), &config, &settings).ok().flatten().or(known.model);

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
-use super::{cache, decode, from_js, is_default, to_js};
+use super::{decode, is_default, read_optional, to_js, toolbox};
 use crate::repair::{Edit, Revived};
 use crate::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
 use crate::schema::FieldError;
@@ -52,12 +52,11 @@ struct Reply {
 }
 
 #[wasm_bindgen(js_name = rescue)]
-pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: JsValue) -> Result<JsValue, JsValue> {
+pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: Option<String>) -> Result<JsValue, JsValue> {
     let (text, tools) = (&decode(text), decode(tools));
-    let Request { mut options, verdicts, list_edits } =
-        if request.is_undefined() { Request::default() } else { from_js(request)? };
+    let Request { mut options, verdicts, list_edits } = read_optional(request)?;
     options.omit_edits = !list_edits;
-    let found = rescue::rescue(text, &*cache::toolbox(tools)?, &options);
+    let found = rescue::rescue(text, &*toolbox(tools)?, &options);
     let mut offsets =
         Utf16Offsets::new(options.reasoning.as_deref().filter(|_| found.is_from_reasoning_field).unwrap_or(text));
     let reply = |attempt: Attempt| match attempt {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use super::{cache, read, write};
+use super::{read_any, toolbox, write};
 use crate::rescue::Finish;
 use crate::runner::{Outline, Run, Strategy, plan};
 
@@ -14,11 +14,11 @@ pub struct WorkflowRun(Run);
 impl WorkflowRun {
     #[wasm_bindgen(constructor)]
     pub fn new(settings: &str, tools: String) -> Result<Self, JsValue> {
-        Ok(Self(Run::new(read(settings)?, cache::toolbox(tools)?)))
+        Ok(Self(Run::new(read_any(settings)?, toolbox(tools)?)))
     }
 
     pub fn on(&mut self, event: &str) -> Result<String, JsValue> {
-        Ok(write(&self.0.on(read(event)?)))
+        Ok(write(&self.0.on(read_any(event)?)))
     }
 }
 
@@ -31,7 +31,7 @@ struct CompactionRequest {
 
 #[wasm_bindgen(js_name = planCompaction)]
 pub fn plan_compaction(request: &str) -> Result<String, JsValue> {
-    let CompactionRequest { messages, strategy, tokens } = read(request)?;
+    let CompactionRequest { messages, strategy, tokens } = read_any(request)?;
     Ok(write(&plan(&messages, &strategy, tokens)))
 }
 

@@ -1,24 +1,35 @@
 //! The `jsonschema` crate, set up once: formats are asserted, and no remote `$ref` is ever fetched.
 
+mod errors;
+mod instance;
+
 use std::sync::LazyLock;
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
 
-use super::instance::{TreeJson, within_error_budget};
+use super::date::DATE_FORMAT;
 use super::references::{Holds, holds};
-use super::{FieldError, SchemaError, iso_date_risk, messages};
-use crate::json::{Value, parse_strict, quoted};
-
-const DATE_FORMAT: &str = "ISO 8601";
+use super::violation::{MAX_VIOLATIONS, Violation};
+use super::{SchemaError, iso_date_risk};
+use crate::json::{Tree, Value, parse_strict, quoted};
+use instance::{TreeJson, within_error_budget};
 
 pub struct Validator(jsonschema::Validator<TreeJson>);
 
 impl Validator {
-    pub fn new(schema: &serde_json::Value) -> Result<Self, SchemaError> {
+    pub fn new(schema: &Tree) -> Result<Self, SchemaError> {
+        Self::compile(schema.text())
+    }
+
+    pub fn of_limits(keywords: &str) -> Option<Self> {
+        Self::compile(keywords).ok()
+    }
+
+    fn compile(json: &str) -> Result<Self, SchemaError> {
         static URI: LazyLock<Validator> = LazyLock::new(|| format_validator("uri"));
         static UUID: LazyLock<Validator> = LazyLock::new(|| format_validator("uuid"));
-        let mut schema = schema.clone();
+        let mut schema: serde_json::Value = serde_json::from_str(json).map_err(|why| SchemaError::unreadable(&why))?;
         let is_draft_stated = schema.get("$schema").is_some();
         standardise(&mut schema, is_draft_stated);
         let options = jsonschema::options_for::<TreeJson>()
@@ -38,9 +49,13 @@ impl Validator {
         parse_strict(&quoted(text)).is_ok_and(|tree| self.accepts(tree.root()))
     }
 
-    pub fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
-        let budget = 5000 + 4 * value.json().len();
-        within_error_budget(budget, || messages::field_errors(self.0.iter_errors(value), value))
+    /// `None` if it would take more than `budget` of them, counting those of a union's branches.
+    pub fn violations(&self, value: Value, budget: usize) -> Option<Vec<Violation>> {
+        within_error_budget(budget, || {
+            let mut found = Vec::new();
+            self.0.iter_errors(value).take(MAX_VIOLATIONS).for_each(|error| errors::add_violations(&error, &mut found));
+            found
+        })
     }
 }
 

@@ -1,14 +1,14 @@
 //! Requests and replies are JSON text. A task's state comes with each request, and goes back changed.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
-use super::{cache, read, type_error, write};
+use super::{read, toolbox, type_error, write};
 use crate::guardrails::{
     Budget, Guard, Invocation, Nudge, Response, Rules, State, StateError, Turn, TurnCall, ValidateOptions, validate,
 };
+use crate::json::{Raw, ToJson, object};
 
 #[derive(Deserialize)]
 struct ValidateRequest {
@@ -19,7 +19,7 @@ struct ValidateRequest {
 #[wasm_bindgen(js_name = validateResponse)]
 pub fn validate_response(request: &str, tools: String) -> Result<String, JsValue> {
     let ValidateRequest { response, options } = read(request)?;
-    let mut turn = validate(&response, &*cache::toolbox(tools)?, options);
+    let mut turn = validate(&response, &*toolbox(tools)?, options);
     let source = response.reasoning.as_deref().filter(|_| turn.is_from_reasoning).unwrap_or(&response.text);
     let mut offsets = Utf16Offsets::new(source);
     for (index, call) in turn.calls.iter_mut().enumerate() {
@@ -79,42 +79,47 @@ enum Change {
 pub fn guard_task(request: &str) -> Result<String, JsValue> {
     let TaskRequest { rules, mut state, operation, turn } = read(request)?;
     let result = perform(operation, Guard { rules: &rules, state: &mut state }, turn)?;
-    Ok(write(&(state, result)))
+    Ok(format!("[{},{result}]", write(&state)))
 }
 
-fn perform(operation: Operation, mut guard: Guard, mut turn: Turn) -> Result<Value, JsValue> {
+/// Returns JSON.
+fn perform(operation: Operation, mut guard: Guard, mut turn: Turn) -> Result<String, JsValue> {
     let calls: Vec<_> = turn.calls.iter().map(TurnCall::invocation).collect();
-    let first = |faults: Vec<Option<Nudge>>| json!(faults.into_iter().flatten().next());
+    let first = |faults: Vec<Option<Nudge>>| write(&faults.into_iter().flatten().next());
     Ok(match operation {
         Operation::Verify { tools } => {
             let tools: Vec<_> = tools.iter().map(String::as_str).collect();
-            guard.rules.verify(&tools).map_err(|why| type_error(&why))?.into()
+            write(&guard.rules.verify(&tools).map_err(|why| type_error(&why))?)
         }
-        Operation::Status {} => json!({
-            "faults": guard.state.faults,
-            "exhausted": Vec::from_iter(Budget::ALL.into_iter().filter(|&budget| guard.exhausted(budget).is_some())),
-            "completed": guard.state.completed,
-            "pending": guard.pending(),
-            "summaryHint": guard.state.summary_hint(),
-        }),
-        Operation::Wanted {} => guard.wanted(&calls).into(),
+        Operation::Status {} => {
+            let exhausted = Vec::from_iter(Budget::ALL.into_iter().filter(|&budget| guard.exhausted(budget).is_some()));
+            let status = object! {
+                "faults": Raw(&write(&guard.state.faults)),
+                "exhausted": Raw(&write(&exhausted)),
+                "completed": &guard.state.completed,
+                "pending": guard.pending(),
+                "summaryHint": guard.state.summary_hint(),
+            };
+            status.to_json()
+        }
+        Operation::Wanted {} => guard.wanted(&calls).to_json(),
         Operation::Check {} => {
-            let check = guard.check(&mut turn);
-            json!({ "check": check, "ids": Vec::from_iter(turn.calls.iter().map(|call| &call.id)) })
+            let check = write(&guard.check(&mut turn));
+            object! { "check": Raw(&check), "ids": Vec::from_iter(turn.calls.iter().map(|call| &call.id)) }.to_json()
         }
         Operation::CheckSteps {} => first(guard.check_steps(&calls)),
         Operation::CheckPrerequisites {} => first(guard.check_prerequisites(&calls)),
         Operation::Missing {} => {
             let missing =
                 calls.iter().flat_map(|&call| guard.state.missing(call, guard.rules.prerequisites_of(call.tool)));
-            missing.map(|missing| missing.entry.tool.as_str()).collect()
+            Vec::from_iter(missing.map(|missing| missing.entry.tool.as_str())).to_json()
         }
-        Operation::TerminalReached {} => guard.terminal_reached(&calls).into(),
-        Operation::Record {} => guard.record(&calls).into(),
-        Operation::RecordFailure { is_soft } => json!(guard.record_failure(is_soft)),
+        Operation::TerminalReached {} => guard.terminal_reached(&calls).to_json(),
+        Operation::Record {} => guard.record(&calls).to_json(),
+        Operation::RecordFailure { is_soft } => write(&guard.record_failure(is_soft)),
         Operation::Change(change) => {
             apply(change, guard, &calls);
-            Value::Null
+            write(&())
         }
     })
 }

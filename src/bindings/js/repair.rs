@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
-use super::{cache, decode, from_js, is_default, to_js};
+use super::{cache, decode, is_default, read, read_optional, to_js};
 use crate::json::Risk;
 use crate::repair::{self, Failure, Options, Outcome, Report, Revived};
 use crate::schema::FieldError;
@@ -53,9 +53,14 @@ struct Reply<'a> {
 
 /// `is_guide` says that the host validates, and `schema` only guides the repair.
 #[wasm_bindgen]
-pub fn repair(input: Vec<u8>, schema: Option<Vec<u8>>, is_guide: bool, request: JsValue) -> Result<JsValue, JsValue> {
+pub fn repair(
+    input: Vec<u8>,
+    schema: Option<Vec<u8>>,
+    is_guide: bool,
+    request: Option<String>,
+) -> Result<JsValue, JsValue> {
     let (input, schema) = (&decode(input), schema.map(decode));
-    let request: Request = if request.is_undefined() { Request::default() } else { from_js(request)? };
+    let request: Request = read_optional(request)?;
     let schema = cache::schema(schema, is_guide)?;
     let mut outcome = match request.too_large {
         true => Outcome::too_large(&schema, &request.options),
@@ -107,6 +112,6 @@ pub fn analyze(input: &str) -> Result<JsValue, JsValue> {
 }
 
 #[wasm_bindgen(js_name = retryPrompt)]
-pub fn retry_prompt(complaint: JsValue) -> Result<String, JsValue> {
-    Ok(repair::retry_prompt(&from_js(complaint)?))
+pub fn retry_prompt(complaint: &str) -> Result<String, JsValue> {
+    Ok(repair::retry_prompt(&read(complaint)?))
 }

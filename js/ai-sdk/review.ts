@@ -1,0 +1,99 @@
+// Puts a reply to Rust, which says what is to change: see `src/middleware.rs`.
+import { ask } from "../guardrails/core.js";
+import { wellFormedJson } from "../guardrails/values.js";
+import { hold } from "../wasm/instance.js";
+import type { CallParams, CallPart, Ending, MiddlewareNote, MiddlewareOptions, Part } from "./types.js";
+
+interface Review {
+  text: string | null;
+  reasoning: string | null;
+  inputs: (string | null)[];
+  rescued: { tool: string; input: string }[];
+  notes: MiddlewareNote[];
+}
+
+export interface Reply {
+  text: string;
+  reasoning: string;
+  calls: CallPart[];
+}
+
+export interface Changes {
+  /** In place of all the text. */
+  text: string | null;
+  /** What was found in the text. */
+  reasoning: string | null;
+  /** In place of each of the reply's calls. */
+  calls: CallPart[];
+  rescued: CallPart[];
+  ending: Ending;
+}
+
+/** Nine letters and digits, which is all that Mistral takes for an id. */
+export const freshId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(9)), (n) => (n % 36).toString(36)).join("");
+
+export class Reviewer {
+  readonly #setup: string;
+  readonly #providerTools: Set<string>;
+  readonly #onNote: MiddlewareOptions["onNote"];
+  /** With no tool and no format, any reply is right. */
+  readonly hasDemands: boolean;
+
+  constructor({ tools = [], toolChoice, responseFormat }: CallParams, options: MiddlewareOptions) {
+    const isChosen = (name: string) => toolChoice?.type !== "none" && (toolChoice?.toolName ?? name) === name;
+    const functions = tools.filter(({ type, name }) => type === "function" && isChosen(name));
+    const wantsJson = responseFormat?.type === "json" && options.repairOutput !== false;
+    const request = wellFormedJson({
+      tools: functions.map(({ name, inputSchema }) => ({
+        type: "function",
+        function: { name, parameters: inputSchema },
+      })),
+      tool_choice: functions.length > 0 && (toolChoice?.type ?? "auto") !== "auto" ? "required" : undefined,
+      response_format: wantsJson
+        ? { type: "json_schema", json_schema: { schema: responseFormat.schema ?? {} } }
+        : undefined,
+    });
+    this.#setup = JSON.stringify({ request, rescues: options.rescueEnabled ?? true });
+    this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
+    this.#onNote = options.onNote;
+    this.hasDemands = functions.length > 0 || wantsJson;
+  }
+
+  /** A provider's own tools have schemas that the middleware cannot see. */
+  readonly isReviewed = (part: Part): part is CallPart =>
+    part.type === "tool-call" && !part.providerExecuted && !this.#providerTools.has(part.toolName);
+
+  gate() {
+    return hold((core) => new core.TextGate(this.#setup));
+  }
+
+  review({ text, reasoning, calls }: Reply, { finishReason, providerMetadata }: Ending): Changes {
+    const response = {
+      text,
+      reasoning: reasoning || undefined,
+      calls: calls.map(({ toolName, toolCallId, input }) => ({ tool: toolName, id: toolCallId, arguments: input })),
+      finishReason: finishReason.unified,
+    };
+    const review = ask<Review>(response, (core, json) => core.reviewReply(this.#setup, json));
+    for (const note of review.notes) this.#onNote?.(note);
+
+    const notes = review.notes.map(({ detail: _, ...note }) => note);
+    const endsInCalls = review.rescued.length > 0 && ["stop", "other"].includes(finishReason.unified);
+    return {
+      text: review.text,
+      reasoning: review.reasoning,
+      calls: calls.map((call, index) => ({ ...call, input: review.inputs[index] ?? call.input })),
+      rescued: review.rescued.map(({ tool, input }) => ({
+        type: "tool-call",
+        toolCallId: freshId(),
+        toolName: tool,
+        input,
+      })),
+      ending: {
+        finishReason: endsInCalls ? { ...finishReason, unified: "tool-calls" } : finishReason,
+        providerMetadata: notes.length > 0 ? { ...providerMetadata, llmend: { notes } } : providerMetadata,
+      },
+    };
+  }
+}

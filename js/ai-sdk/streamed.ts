@@ -1,0 +1,61 @@
+// Prose goes out as it comes. Calls, and text that may be one, wait for the finish reason, which tells of a cut.
+import { HeldText } from "./held-text.js";
+import { freshId, type Reply, type Reviewer } from "./review.js";
+import type { Ending, Part } from "./types.js";
+
+export function mendStream(source: ReadableStream<Part>, reviewer: Reviewer): ReadableStream<Part> {
+  const reader = source.getReader();
+  const parts = mended(reader, reviewer);
+  const pull = async (controller: ReadableStreamDefaultController<Part>) => {
+    const { done, value } = await parts.next();
+    if (done) controller.close();
+    else controller.enqueue(value);
+  };
+  const cancel = async (reason: unknown) => {
+    await Promise.all([reader.cancel(reason), parts.return(undefined)]);
+  };
+  // With no queue, an error does not discard the parts before it.
+  return new ReadableStream({ pull, cancel }, { highWaterMark: 0 });
+}
+
+async function* mended(reader: ReadableStreamDefaultReader<Part>, reviewer: Reviewer): AsyncGenerator<Part, undefined> {
+  const [gate, held] = [reviewer.gate(), new HeldText()];
+  const reply: Reply = { text: "", reasoning: "", calls: [] };
+  const asItCame = () => [...held.release(Infinity), ...reply.calls.splice(0)];
+  try {
+    for (let { value: part } = await reader.read(); part; { value: part } = await reader.read()) {
+      if (part.type === "text-start" || part.type === "text-delta" || part.type === "text-end") {
+        const delta = part.type === "text-delta" ? part.delta : "";
+        reply.text += delta;
+        held.add(part);
+        yield* held.release(delta ? gate.use((it) => it.push(delta)) : 0);
+      } else if (reviewer.isReviewed(part)) {
+        reply.calls.push(part);
+      } else if (part.type === "finish") {
+        yield* finish(part, reply, held, reviewer);
+      } else {
+        if (part.type === "reasoning-delta") reply.reasoning += part.delta;
+        yield part;
+      }
+    }
+    yield* asItCame();
+  } catch (error) {
+    yield* asItCame();
+    throw error;
+  } finally {
+    gate.free();
+  }
+}
+
+function* finish(last: Part & Ending, reply: Reply, held: HeldText, reviewer: Reviewer): Generator<Part> {
+  const { text, reasoning, calls, rescued, ending } = reviewer.review(reply, last);
+  reply.calls = [];
+  if (reasoning) {
+    const id = freshId();
+    yield { type: "reasoning-start", id };
+    yield { type: "reasoning-delta", id, delta: reasoning };
+    yield { type: "reasoning-end", id };
+  }
+  yield* text === null ? held.release(Infinity) : held.replace(text);
+  yield* [...calls, ...rescued, { ...last, ...ending }];
+}

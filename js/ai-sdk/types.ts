@@ -1,0 +1,60 @@
+// The parts of the AI SDK's model interface that the middleware reads. They are the same in `ai` 6 and 7.
+import type { Risk } from "../repair/types.js";
+
+export interface MiddlewareOptions {
+  /** Look for calls written as text. Default `true`. */
+  rescueEnabled?: boolean;
+  /** Repair the reply to a request for JSON, such as `Output.object` makes. Default `true`. */
+  repairOutput?: boolean;
+  /** Called for each rescue, repair and refusal. */
+  onNote?(note: MiddlewareNote): void;
+}
+
+export interface MiddlewareNote {
+  kind: "rescued" | "repaired" | "refused" | "unchecked" | (string & {});
+  /** The dialect, the kinds of edits joined by `+`, or the fault. */
+  reason: string;
+  tool?: string;
+  /** Of a repair. */
+  risk?: Risk;
+  /** Of a refusal, in words that may quote the model. It is left out of `providerMetadata`. */
+  detail?: string;
+}
+
+export interface CallParams {
+  tools?: readonly { type: string; name: string; inputSchema?: unknown }[];
+  toolChoice?: { type: string; toolName?: string };
+  responseFormat?: { type: string; schema?: unknown };
+}
+
+export interface Ending {
+  finishReason: { unified: string; raw?: string };
+  providerMetadata?: object;
+}
+
+export type Generated = Ending & { content: { type: string }[] };
+export type Streamed = { stream: ReadableStream<{ type: string }> };
+
+/** Fits `LanguageModelMiddleware`, and hands back results of the types that it was given. */
+export interface Middleware {
+  readonly specificationVersion: "v3";
+  wrapGenerate<Result extends Generated>(call: {
+    doGenerate(): PromiseLike<Result>;
+    params: CallParams;
+  }): Promise<Result>;
+  wrapStream<Result extends Streamed>(call: { doStream(): PromiseLike<Result>; params: CallParams }): Promise<Result>;
+}
+
+export type CallPart = { type: "tool-call"; toolCallId: string; toolName: string; input: string };
+
+export type TextPart =
+  { type: "text-start" | "text-end"; id: string } | { type: "text-delta"; id: string; delta: string };
+
+/** Other parts pass by unread. */
+export type Part =
+  | (CallPart & { providerExecuted?: boolean })
+  | TextPart
+  | { type: "text" | "reasoning"; text: string }
+  | { type: "reasoning-start" | "reasoning-end"; id: string }
+  | { type: "reasoning-delta"; id: string; delta: string }
+  | ({ type: "finish" } & Ending);

@@ -1,0 +1,46 @@
+// The flags that say where a model is, which `proxy` and `eval run` share.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { BACKENDS } from "../client/options.js";
+import { BUDGET_MODES } from "../proxy/options.js";
+
+const EXTRA_FLAGS = "--extra-flags";
+
+/** The rest of the line is the backend's, even a flag that llmend has too. */
+export function splitAtExtraFlags(argv: string[]): [own: string[], extra?: string[]] {
+  const place = argv[2] === "proxy" || argv[2] === "eval" ? argv.indexOf(EXTRA_FLAGS) : -1;
+  return place < 0 ? [argv] : [argv.slice(0, place), argv.slice(place + 1)];
+}
+
+export function parseNumber(text: string): number {
+  if (/^-?\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a number.");
+}
+
+export const choice = (flags: string, description: string, choices: string[]) =>
+  new Option(flags, description).choices(choices);
+
+export const replayOption = () =>
+  choice("--reasoning-replay <policy>", "reasoning to send back to the model", ["none", "keep-last", "full"]);
+
+export function withBackendFlags(command: Command, modelHelp: string): Command {
+  return command
+    .optionsGroup("Backend:")
+    .option("--backend-url <url>", "a server that is running; without it, llmend starts one")
+    .addOption(choice("--backend <name>", "what the server is (default: openai, with a URL)", Object.keys(BACKENDS)))
+    .option("--model <name>", modelHelp)
+    .option("--gguf <file>", "the model, to start llama-server or llamafile")
+    .option("--model-path <path>", "the model, to start vLLM")
+    .option("--backend-port <n>", "the backend's port (default: 8080, or 11434 for Ollama)", parseNumber)
+    .option("--backend-api-key <key>", "a key for the backend (default: $LLMEND_BACKEND_API_KEY)")
+    .option("--backend-timeout <seconds>", "how long the backend may be silent (default: 300)", parseNumber)
+    .addOption(choice("--backend-capability <kind>", "prompt, if the template has no tools", ["native", "prompt"]))
+    .addOption(choice("--budget-mode <mode>", "how a started server's context window is chosen", BUDGET_MODES))
+    .option("--budget-tokens <n>", "the context window", parseNumber)
+    .option(`${EXTRA_FLAGS} <flags...>`, "the rest of the line goes to the server that is started");
+}
+
+/** The library's errors name its options. `flags` has those whose flag is not just their name with hyphens. */
+export function withFlagNames(message: string, flags = new Map<string, string>()): string {
+  const flagOf = (name: string) => flags.get(name) ?? `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+  return message.replace(/`([a-z][a-zA-Z]*)`/g, (_, name) => flagOf(name));
+}

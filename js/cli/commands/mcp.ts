@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+
+const EXAMPLES = `
+In an MCP client's settings:
+  { "mcpServers": { "llmend": { "command": "npx", "args": ["llmend", "mcp"] } } }`;
+
+export function addMcp(program: Command): void {
+  program
+    .command("mcp")
+    .description("offer repair, analysis and rescue to an MCP client, over standard input and output")
+    .addHelpText("after", EXAMPLES)
+    // The SDK takes longer to load than any other command takes to run.
+    .action(async () => (await import("../mcp-server.js")).serve(program.version() ?? ""));
+}

@@ -1,0 +1,33 @@
+import { addressOf } from "../../client/options.js";
+import type { BackendOptions } from "../../eval/run/types.js";
+import { LAUNCH_RULES, modelOf } from "../../node/launch.js";
+import { ServerManager } from "../../node/server-manager.js";
+import type { ProxyServerOptions, ServerOptions } from "../../node/types.js";
+
+export type BackendFlags = Omit<ProxyServerOptions, "fetch" | "onEvent">;
+
+/** With a `server` if llmend has to start one. */
+export function backendOf(flags: BackendFlags): { options: BackendOptions; server?: ServerManager } {
+  const { backendUrl, backendPort, backendCapability, gguf, modelPath, extraFlags, budgetMode, budgetTokens } = flags;
+  const { backend = "openai", model, backendApiKey = process.env.LLMEND_BACKEND_API_KEY } = flags;
+  const options = { backend, apiKey: backendApiKey, capability: backendCapability, timeout: flags.backendTimeout };
+  if (backendUrl === undefined) {
+    if (backend === "openai" || backend === "anthropic") {
+      throw new TypeError("There is no model to run. Pass `backendUrl`, or `backend` and a model, or `simulate`");
+    }
+    const launch = { gguf, modelPath, extraFlags, budgetMode, budgetTokens, backendPort, backendCapability };
+    const serverOptions: ServerOptions = { backend, model, backendApiKey, ...launch };
+    const server = new ServerManager(serverOptions);
+    return { server, options: { ...options, baseUrl: server.url, model: modelOf(serverOptions) } };
+  }
+
+  const launchFlag = Object.entries(flags).find(([name, value]) => LAUNCH_RULES.has(name) && value !== undefined)?.[0];
+  const misplaced = launchFlag ?? (budgetMode?.startsWith("forge") && "budgetMode");
+  if (misplaced) throw new TypeError(`\`${misplaced}\` is for a server that llmend starts, not for \`backendUrl\``);
+  if (!model) throw new TypeError("`model` is required, since the rows have to name it");
+  addressOf("backendUrl", backendUrl, "`backendApiKey`");
+  const baseUrl = Object.assign(new URL(backendUrl), backendPort && { port: backendPort }).href;
+  // Ollama would otherwise cut a prompt that is within the budget, in silence.
+  const contextLength = backend === "ollama" ? (budgetTokens ?? 8192) : undefined;
+  return { options: { ...options, baseUrl, model, contextLength } };
+}

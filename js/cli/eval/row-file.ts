@@ -1,0 +1,72 @@
+import { type FileHandle, open } from "node:fs/promises";
+import { parseRow, type Row } from "../../eval/results/row.js";
+import { wellFormedJson } from "../../guardrails/values.js";
+import { systemCause, UsageError } from "../exit.js";
+import { decode, type Input, NOT_UTF8 } from "../io/input.js";
+import { splitLines } from "../io/lines.js";
+
+const MAX_ROW_BYTES = 16 * 1024 * 1024;
+
+/** A last line with no line break that is no whole JSON, as a killed run leaves it. */
+export interface TornLine {
+  number: number;
+  bytes: Buffer;
+}
+
+/** What `take` throws is told with the line's number too. */
+export async function readRows(input: Input, take: (row: Row) => void): Promise<TornLine | undefined> {
+  let [number, bytesRead, bytesInLines] = [0, 0, 0];
+  async function* counted() {
+    for await (const chunk of input.chunks()) {
+      bytesRead += chunk.length;
+      yield chunk;
+    }
+  }
+  for await (const bytes of splitLines(counted(), MAX_ROW_BYTES)) {
+    number += 1;
+    bytesInLines += (bytes?.length ?? 0) + 1;
+    const text = bytes && decode(bytes);
+    try {
+      if (text === undefined) throw new TypeError(bytes ? NOT_UTF8 : "it is longer than 16 MiB");
+      if (text.trim() !== "") take(parseRow(text));
+    } catch (error) {
+      const isUnreadable = text === undefined || (error as Error).cause instanceof SyntaxError;
+      if (bytes && isUnreadable && bytesInLines > bytesRead && bytes.includes("{")) return { number, bytes };
+      throw new UsageError(`${input.name}, line ${number}: ${(error as Error).message}`);
+    }
+  }
+  return undefined;
+}
+
+/** A file that lines are added to. Each is written before the next run starts. */
+export class LineFile {
+  readonly #path: string;
+  readonly #handle: FileHandle;
+
+  private constructor(path: string, handle: FileHandle) {
+    this.#path = path;
+    this.#handle = handle;
+  }
+
+  /** Cuts `tornBytes` from the end, and ends a last line that has no break. */
+  static async open(path: string, tornBytes = 0): Promise<LineFile> {
+    const handle = await open(path, "a+").catch((error) => cannotWrite(path, error));
+    const size = (await handle.stat()).size - tornBytes;
+    if (tornBytes > 0) await handle.truncate(size);
+    const last = size > 0 ? (await handle.read(Buffer.alloc(1), 0, 1, size - 1)).buffer.toString() : "\n";
+    if (last !== "\n") await handle.appendFile("\n");
+    return new LineFile(path, handle);
+  }
+
+  async add(value: object): Promise<void> {
+    await this.#handle.appendFile(`${wellFormedJson(value)}\n`).catch((error) => cannotWrite(this.#path, error));
+  }
+
+  close(): Promise<void> {
+    return this.#handle.close();
+  }
+}
+
+export function cannotWrite(path: string, error: NodeJS.ErrnoException): never {
+  throw new UsageError(`cannot write ${path}: ${systemCause(error)}`);
+}

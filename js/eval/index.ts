@@ -1,0 +1,18 @@
+import type { Row } from "./results/row.js";
+import { type Summary, scoresOf } from "./results/scores.js";
+import { Totaller } from "./results/totals.js";
+
+export { parseRow, type Row } from "./results/row.js";
+export type { Comparison, Summary } from "./results/scores.js";
+export type { AblationName } from "./run/ablations.js";
+export { evaluate } from "./run/batch.js";
+export type { EvaluateOptions, FaultRates, Transcript } from "./run/types.js";
+export { COMPACTION_SCENARIOS, SCENARIOS } from "./scenarios/index.js";
+export type { Scenario, ScenarioInstance, SolutionStep } from "./scenarios/types.js";
+
+/** One summary for each configuration, best first. A run that stands twice is a `TypeError`. */
+export function summarize(rows: Iterable<Row>): Summary[] {
+  const totaller = new Totaller();
+  for (const row of rows) totaller.add(row);
+  return scoresOf(totaller.totals().entries).map(({ id: _id, setup: _setup, isRetired: _is, ...summary }) => summary);
+}

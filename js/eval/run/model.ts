@@ -1,0 +1,79 @@
+// The client of one run: to a backend or the simulated model, perhaps through the proxy, with its calls counted.
+import { createClient } from "../../client/client.js";
+import { BACKENDS } from "../../client/options.js";
+import type { ClientOptions, LLMClient, LLMResponse } from "../../client/types.js";
+import { createProxy } from "../../proxy/index.js";
+import { ABLATIONS } from "./ablations.js";
+import { SimulatedModel } from "./simulated.js";
+import type { Tally } from "./tally.js";
+import type { BackendOptions, EvaluateOptions, Transcript, Trial } from "./types.js";
+
+/** Requests to these go to a function, and never to the network. */
+const IN_PROCESS = { backend: "openai", baseUrl: "http://in-process.invalid" } as const;
+
+export function limitsOf({ scenario, ablation }: Trial, options: EvaluateOptions) {
+  const { maxIterations = 15, maxRetriesPerStep = 5, maxToolErrors = 2 } = scenario;
+  return {
+    maxIterations,
+    maxRetriesPerStep: ABLATIONS[ablation].retries ? maxRetriesPerStep : 0,
+    maxToolErrors: ABLATIONS[ablation].recovery ? maxToolErrors : 0,
+    budgetTokens: scenario.budgetTokens ?? options.budgetTokens ?? 8192,
+  };
+}
+
+export const seedOf = ({ run }: Trial, { seed = 0 }: EvaluateOptions) => seed + run;
+
+export function clientFor(trial: Trial, options: EvaluateOptions, tally: Tally): LLMClient {
+  const { temperature, maxTokens, think, toolChoice, via } = options;
+  const backend = options.backend ?? simulated(trial, options);
+  const sampling = { temperature, maxTokens, think, toolChoice, seed: seedOf(trial, options) };
+  const isProxied = via === "proxy" && trial.ablation !== "plain_loop";
+  return createClient({ ...(isProxied ? proxied(backend, trial, options, tally) : backend), ...sampling });
+}
+
+function simulated(trial: Trial, options: EvaluateOptions): BackendOptions {
+  const { name, solution = [] } = trial.scenario;
+  const seed = `${seedOf(trial, options)} ${name}`;
+  const { fetch } = new SimulatedModel(solution, options.simulate ?? {}, limitsOf(trial, options).budgetTokens, seed);
+  return { ...IN_PROCESS, model: "simulated", fetch };
+}
+
+function proxied(backend: BackendOptions, trial: Trial, options: EvaluateOptions, tally: Tally): ClientOptions {
+  const { rescue, repair, retries } = ABLATIONS[trial.ablation];
+  const { maxRetriesPerStep: maxRetries, maxToolErrors } = limitsOf(trial, options);
+  const { fetch } = createProxy({
+    backend: backend.backend,
+    backendUrl: backend.baseUrl ?? (BACKENDS[backend.backend].baseUrl as string),
+    backendApiKey: backend.apiKey,
+    backendCapability: backend.capability,
+    backendTimeout: backend.timeout,
+    fetch: backend.fetch,
+    reasoningReplay: options.reasoningReplay,
+    bareText: retries ? "retry" : "accept",
+    onEvent: tally.onProxyEvent,
+    ...{ rescue, repair, maxRetries, maxToolErrors },
+  });
+  return { ...IN_PROCESS, model: backend.model ?? "default", timeout: options.runTimeout ?? 300, fetch };
+}
+
+export function recorded(client: LLMClient, transcript: Transcript, tally: Tally): LLMClient {
+  const sending = (messages: Transcript["messages"]) => {
+    transcript.messages = messages;
+    tally.counts.iterations += 1;
+    return messages;
+  };
+  const received = (reply: LLMResponse) => {
+    transcript.replies.push(reply);
+    return reply;
+  };
+  return {
+    apiFormat: client.apiFormat,
+    send: async (messages, options) => received(await client.send(sending(messages), options)),
+    async *sendStream(messages, options) {
+      for await (const chunk of client.sendStream?.(sending(messages), options) ?? []) {
+        if (chunk.response) received(chunk.response);
+        yield chunk;
+      }
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { ToolDef } from "../../runner/tool.js";
+import { Workflow } from "../../runner/workflow.js";
+import type { Scenario, SolutionStep } from "./types.js";
+import { type Fields, folded, World } from "./world.js";
+
+const TERMINAL = "finish";
+
+/** What a scenario and its stateful twin share. */
+export interface Design extends Pick<Scenario, "name" | "description" | "userMessage" | "maxIterations"> {
+  tags: string[];
+  role: string;
+  tools(world: World): ToolDef[];
+  requiredSteps: string[];
+  /** By tool, the one that has to succeed before it. */
+  prerequisites?: Record<string, string>;
+  /** The calls before the terminal one. */
+  steps: SolutionStep[];
+  fields: Fields;
+  answer: Record<string, string | number | boolean>;
+  /** The solution's values for fields of free text. */
+  unjudged?: Record<string, string>;
+  /** What a careless reader would change in the answer. */
+  mistake: Record<string, unknown>;
+  /** By default, each step that does not throw has found the record that its first argument names. */
+  validateState?(world: World): boolean;
+}
+
+export const step = (tool: string, args: SolutionStep["args"], mistake?: SolutionStep["args"]): SolutionStep => ({
+  tool,
+  args,
+  mistake,
+});
+
+export function hasFound(world: World, steps: SolutionStep[]): boolean {
+  return steps.every(({ tool, args, throws }) => throws || world.found(tool).includes(String(Object.values(args)[0])));
+}
+
+export function scenarioOf(design: Design, isStateful: boolean): Scenario {
+  const { description, userMessage, maxIterations, requiredSteps, steps, answer } = design;
+  const name = isStateful ? `${design.name}_stateful` : design.name;
+  const written = { ...answer, ...design.unjudged };
+  const isRight = (expected: unknown, given: unknown) =>
+    typeof expected === "string" ? typeof given === "string" && folded(given) === folded(expected) : given === expected;
+  return {
+    name,
+    description,
+    tags: isStateful ? [...design.tags, "stateful"] : design.tags,
+    userMessage,
+    maxIterations,
+    idealIterations: steps.length + 1,
+    solution: [...steps, step(TERMINAL, written, { ...written, ...design.mistake })],
+    validate: (args) => Object.entries(answer).every(([field, expected]) => isRight(expected, args[field])),
+    workflow() {
+      const world = new World(isStateful);
+      const finish = world.tool(TERMINAL, "Give the final answer.", design.fields, (args) => args);
+      const tools = [...design.tools(world), finish].map(({ spec, callable }) => {
+        const needed = design.prerequisites?.[spec.name];
+        return new ToolDef({ spec, callable, prerequisites: needed ? [needed] : [] });
+      });
+      // It names no step, so that only a guardrail can enforce one.
+      const systemPromptTemplate = `${design.role} Use the tools to find out what you need, then call ${TERMINAL}.`;
+      const workflow = new Workflow({ name, tools, requiredSteps, terminalTool: TERMINAL, systemPromptTemplate });
+      const validateState = () => design.validateState?.(world) ?? hasFound(world, steps);
+      return isStateful ? { workflow, validateState } : workflow;
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import { ADVANCED } from "./advanced.js";
+import { compactionChains } from "./compaction.js";
+import { scenarioOf } from "./design.js";
+import { RELEVANCE, SELECTION } from "./fidelity.js";
+import { PLUMBING } from "./plumbing.js";
+import { REASONING } from "./reasoning.js";
+import type { Scenario } from "./types.js";
+
+const BASELINE = [...PLUMBING, ...SELECTION, ...REASONING, RELEVANCE].map((design) => ({
+  ...design,
+  tags: [...design.tags, "og18"],
+}));
+
+/** Thirteen designs, each plain and stateful. */
+export const SCENARIOS: readonly Scenario[] = [...BASELINE, ...ADVANCED].flatMap((design) => [
+  scenarioOf(design, false),
+  scenarioOf(design, true),
+]);
+
+/** One long chain under four budgets. They are not among the 26. */
+export const COMPACTION_SCENARIOS: readonly Scenario[] = compactionChains();

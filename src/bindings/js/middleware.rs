@@ -1,0 +1,52 @@
+//! The other side is `js/ai-sdk/review.ts`.
+
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use super::{read, type_error, write};
+use crate::guardrails::Response;
+use crate::json::parse_strict;
+use crate::middleware::Reviewer;
+use crate::rescue::LiveProse;
+
+#[derive(Deserialize)]
+struct Setup {
+    /// JSON, in OpenAI's form.
+    request: String,
+    rescues: bool,
+}
+
+fn reviewer(setup: &str) -> Result<Reviewer, JsValue> {
+    let Setup { request, rescues } = read(setup)?;
+    let request = parse_strict(&request).map_err(|error| type_error(&format!("a schema: {}", error.problem)))?;
+    Reviewer::new(request.root(), rescues).map_err(|failure| type_error(&failure.error.message))
+}
+
+#[wasm_bindgen(js_name = reviewReply)]
+pub fn review_reply(setup: &str, response: &str) -> Result<String, JsValue> {
+    Ok(write(&reviewer(setup)?.review(&read::<Response>(response)?)))
+}
+
+/// Follows the text of a streamed reply.
+#[wasm_bindgen]
+pub struct TextGate {
+    reviewer: Reviewer,
+    prose: LiveProse,
+    text: String,
+    settled: usize,
+}
+
+#[wasm_bindgen]
+impl TextGate {
+    #[wasm_bindgen(constructor)]
+    pub fn new(setup: &str) -> Result<Self, JsValue> {
+        Ok(Self { reviewer: reviewer(setup)?, prose: LiveProse::default(), text: String::new(), settled: 0 })
+    }
+
+    /// How many more UTF-16 code units may go out.
+    pub fn push(&mut self, chunk: &str) -> usize {
+        self.text.push_str(chunk);
+        let before = std::mem::replace(&mut self.settled, self.reviewer.settled(&self.text, &mut self.prose));
+        self.text[before..self.settled].encode_utf16().count()
+    }
+}

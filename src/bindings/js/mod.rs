@@ -1,0 +1,74 @@
+//! What JavaScript calls. Every function stands alone, so the host can swap in a fresh instance between any two calls.
+//! A stream, a model call, a workflow's run and a proxy's exchange are objects, which stay with the instance that made them.
+
+#[cfg(feature = "backends")]
+mod client;
+mod guardrails;
+#[cfg(feature = "backends")]
+mod http;
+#[cfg(feature = "backends")]
+mod middleware;
+mod offsets;
+#[cfg(feature = "backends")]
+mod proxy;
+mod repair;
+mod rescue;
+#[cfg(feature = "backends")]
+mod runner;
+mod stream;
+mod tools;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+use super::cache;
+use crate::json::from_json;
+use crate::schema::SchemaError;
+use tools::toolbox;
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn decode(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).expect("TextEncoder writes UTF-8")
+}
+
+fn type_error(message: &str) -> JsValue {
+    js_sys::TypeError::new(message).into()
+}
+
+impl From<SchemaError> for JsValue {
+    fn from(SchemaError(why): SchemaError) -> Self {
+        type_error(&why)
+    }
+}
+
+fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
+    Ok(serde_wasm_bindgen::to_value(value)?)
+}
+
+fn read<T: DeserializeOwned>(json: &str) -> Result<T, JsValue> {
+    from_json(json).map_err(|error| type_error(&error.0))
+}
+
+/// With no text, every member has its default.
+fn read_optional<T: DeserializeOwned + Default>(json: Option<String>) -> Result<T, JsValue> {
+    json.map_or_else(|| Ok(T::default()), |json| read(&json))
+}
+
+/// For what has floats, or tagged and flattened types.
+#[cfg(feature = "backends")]
+fn read_any<'a, T: serde::Deserialize<'a>>(json: &'a str) -> Result<T, JsValue> {
+    serde_json::from_str(json).map_err(|error| type_error(&error.to_string()))
+}
+
+fn write(reply: &impl Serialize) -> String {
+    serde_json::to_string(reply).expect("every key is a string")
+}

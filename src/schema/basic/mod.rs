@@ -1,0 +1,44 @@
+//! The validator of the small binary. It checks the keywords that a shape holds, and refuses a schema with any other.
+
+mod vet;
+mod walk;
+
+use super::SchemaError;
+use super::references::{References, is_old_draft};
+use super::violation::Violation;
+use crate::json::{Tree, Value, parse_strict};
+use walk::Walk;
+
+pub struct Validator {
+    schema: Tree<'static>,
+    references: References,
+    ref_hides_siblings: bool,
+}
+
+impl Validator {
+    pub fn new(schema: &Tree<'static>) -> Result<Self, SchemaError> {
+        let validator = Self::unvetted(schema.clone());
+        vet::vet(validator.schema.root(), &validator.references)?;
+        Ok(validator)
+    }
+
+    /// A keyword that it does not know passes.
+    pub fn of_limits(keywords: &str) -> Option<Self> {
+        parse_strict(keywords).ok().map(Tree::into_owned).map(Self::unvetted)
+    }
+
+    fn unvetted(schema: Tree<'static>) -> Self {
+        Self { references: References::new(schema.root()), ref_hides_siblings: is_old_draft(schema.root()), schema }
+    }
+
+    pub fn accepts(&self, value: Value) -> bool {
+        Walk::new(self, 0).is_valid(self.schema.root(), value)
+    }
+
+    /// `None` if it would take more than `budget` of them, counting those of a union's branches.
+    pub fn violations(&self, value: Value, budget: usize) -> Option<Vec<Violation>> {
+        let mut walk = Walk::new(self, budget);
+        let found = walk.explain(self.schema.root(), value);
+        (walk.budget > 0).then_some(found)
+    }
+}

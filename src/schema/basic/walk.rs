@@ -1,0 +1,187 @@
+//! One value against one schema, read straight from the schema's tree.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+use super::Validator;
+use crate::borrowed;
+use crate::json::{Kind, Lookup, Number, Value};
+use crate::schema::compile::{prefix_of, rest_of, types_of};
+use crate::schema::date::{DATE_FORMAT, iso_date_risk};
+use crate::schema::violation::{Bound, Fault, Limit, Measure, Violation};
+
+pub struct Walk<'v> {
+    validator: &'v Validator,
+    /// By the ids of a `$ref`'s target and a value. Without them, nested unions would take exponential time.
+    verdicts: HashMap<(u32, u32), bool>,
+    /// The same pairs, for those being explained.
+    explaining: Vec<(u32, u32)>,
+    /// `None` while only the verdict is wanted.
+    found: Option<Vec<Violation>>,
+    /// How many more violations may be noted.
+    pub budget: usize,
+}
+
+impl<'v> Walk<'v> {
+    pub fn new(validator: &'v Validator, budget: usize) -> Self {
+        Self { validator, verdicts: HashMap::new(), explaining: Vec::new(), found: None, budget }
+    }
+
+    pub fn is_valid(&mut self, schema: Value, value: Value) -> bool {
+        let outer = self.found.take();
+        let is_valid = self.check(schema, value);
+        self.found = outer;
+        is_valid
+    }
+
+    pub fn explain(&mut self, schema: Value, value: Value) -> Vec<Violation> {
+        let outer = self.found.replace(Vec::new());
+        self.check(schema, value);
+        std::mem::replace(&mut self.found, outer).unwrap_or_default()
+    }
+
+    /// Whether to look further once a value is known to be invalid.
+    fn wants_more(&self) -> bool {
+        self.found.is_some() && self.budget > 0
+    }
+
+    /// Returns `false`, which is the verdict.
+    fn fail(&mut self, value: Value, fault: &dyn Fn() -> Fault) -> bool {
+        if let Some(found) = self.found.as_mut().filter(|_| self.budget > 0) {
+            self.budget -= 1;
+            found.push(Violation { at: value.id(), fault: fault() });
+        }
+        false
+    }
+
+    /// Whether `test` passes each of `items`.
+    fn all<T>(&mut self, items: impl Iterator<Item = T>, mut test: impl FnMut(&mut Self, T) -> bool) -> bool {
+        let mut is_valid = true;
+        for item in items {
+            is_valid &= test(self, item);
+            if !is_valid && !self.wants_more() {
+                break;
+            }
+        }
+        is_valid
+    }
+
+    fn check(&mut self, schema: Value, value: Value) -> bool {
+        if schema.kind() == Kind::False {
+            return self.fail(value, &|| Fault::Nothing);
+        }
+        if self.validator.ref_hides_siblings && schema.get("$ref").is_some() {
+            return self.follow(schema, value);
+        }
+        let is_valid =
+            self.all(schema.entries(), |walk, member| walk.keyword(schema, &member.key.text(), member.value, value));
+        match value.kind() {
+            _ if !is_valid && !self.wants_more() => false,
+            Kind::Object => self.members(schema, value) && is_valid,
+            Kind::Array => self.items(schema, value) && is_valid,
+            _ => is_valid,
+        }
+    }
+
+    fn keyword(&mut self, schema: Value, keyword: &str, given: Value, value: Value) -> bool {
+        match keyword {
+            "$ref" => self.follow(schema, value),
+            "type" if !types_of(schema).admit(value) => self.fail(value, &|| Fault::Type(type_names(given))),
+            "type" if given.is("Date") && iso_date_risk(&value.text()).is_none() => {
+                self.fail(value, &|| Fault::format(DATE_FORMAT))
+            }
+            "const" => given.equals(value) || self.fail(value, &|| Fault::Const(given.compact())),
+            "enum" => {
+                given.children().any(|option| option.equals(value))
+                    || self.fail(value, &|| Fault::Enum(given.compact()))
+            }
+            "required" if value.kind() == Kind::Object => self.all(given.children(), |walk, name| {
+                value.get(&name.text()).is_some() || walk.fail(value, &|| Fault::Missing(name.text().into_owned()))
+            }),
+            "allOf" => self.all(given.children(), |walk, part| walk.check(part, value)),
+            "anyOf" => self.union(given, value, 1),
+            "oneOf" => self.union(given, value, 2),
+            // Only a guide has one, whose schema library is about to run it on the same engine.
+            "pattern" => given.string().zip(value.string()).is_none_or(|(own, text)| borrowed::matches(&own, &text)),
+            _ => Limit::named(keyword).is_none_or(|limit| {
+                is_within(limit, given, value) || self.fail(value, &|| Fault::Limit(limit, given.json().to_owned()))
+            }),
+        }
+    }
+
+    fn follow(&mut self, schema: Value, value: Value) -> bool {
+        let Some(target) = self.validator.references.target(schema) else { return true };
+        let pair = (target.id(), value.id());
+        let is_valid = self.verdicts.get(&pair).copied().unwrap_or_else(|| {
+            // A cycle of references that never enters the value asserts nothing.
+            self.verdicts.insert(pair, true);
+            let is_valid = self.is_valid(target, value);
+            self.verdicts.insert(pair, is_valid);
+            is_valid
+        });
+        if !is_valid && self.wants_more() && !self.explaining.contains(&pair) {
+            self.explaining.push(pair);
+            self.check(target, value);
+            self.explaining.pop();
+        }
+        is_valid
+    }
+
+    /// Exactly one of the first `sought` branches that match has to exist.
+    fn union(&mut self, branches: Value, value: Value, sought: usize) -> bool {
+        match branches.children().filter(|&branch| self.is_valid(branch, value)).take(sought).count() {
+            1 => true,
+            0 if self.wants_more() => {
+                let each = branches.children().map(|branch| self.explain(branch, value)).collect();
+                let each = std::cell::Cell::new(each);
+                self.fail(value, &|| Fault::NoBranch(each.take()))
+            }
+            0 => false,
+            _ => self.fail(value, &|| Fault::Ambiguous),
+        }
+    }
+
+    fn members(&mut self, schema: Value, object: Value) -> bool {
+        let (named, others) = (schema.get("properties"), schema.get("additionalProperties"));
+        self.all(object.members(), |walk, member| {
+            let key = member.key.text();
+            match (named.and_then(|named| walk.validator.references.member(named, &key)), others) {
+                (None, Some(others)) if others.kind() == Kind::False => {
+                    walk.fail(object, &|| Fault::Unexpected(member.key.characters().into_owned()))
+                }
+                (own, _) => own.or(others).is_none_or(|schema| walk.check(schema, member.value)),
+            }
+        })
+    }
+
+    fn items(&mut self, schema: Value, list: Value) -> bool {
+        let (mut prefix, rest) = (prefix_of(schema).items(), rest_of(schema));
+        self.all(list.children(), |walk, item| prefix.next().or(rest).is_none_or(|schema| walk.check(schema, item)))
+    }
+}
+
+fn type_names(given: Value) -> Vec<String> {
+    let name = |name: Value| match &*name.text() {
+        "bigint" => "integer".to_owned(),
+        "Date" => "string".to_owned(),
+        own => own.to_owned(),
+    };
+    if given.kind() == Kind::Array { given.children().map(name).collect() } else { vec![name(given)] }
+}
+
+fn is_within(limit: &Limit, given: Value, value: Value) -> bool {
+    let count = match (limit.measure, value.kind()) {
+        (Measure::Number, Kind::Number) => None,
+        (Measure::Characters, Kind::String) => Some(value.characters().chars().count().to_string()),
+        (Measure::Items, Kind::Array) | (Measure::Keys, Kind::Object) => Some(value.len().to_string()),
+        _ => return true,
+    };
+    let Some(given) = given.number() else { return true };
+    let order = Number(count.as_deref().unwrap_or(value.json())).compare(given);
+    match limit.bound {
+        Bound::AtLeast => order != Ordering::Less,
+        Bound::AtMost => order != Ordering::Greater,
+        Bound::MoreThan => order == Ordering::Greater,
+        Bound::LessThan => order == Ordering::Less,
+    }
+}

@@ -1,0 +1,65 @@
+//! The errors of `jsonschema`, as violations.
+
+use jsonschema::ValidationError;
+use jsonschema::error::{TypeKind, ValidationErrorKind as Error};
+
+use crate::schema::violation::{Fault, Limit, MAX_VIOLATIONS, Violation};
+
+pub fn add_violations(error: &ValidationError, found: &mut Vec<Violation>) {
+    // See `lazy_value` in `instance`.
+    let at = error.instance().as_u64().unwrap_or(0) as u32;
+    match error.kind() {
+        Error::AdditionalProperties { unexpected } | Error::UnevaluatedProperties { unexpected } => {
+            let keys = unexpected.iter().take(MAX_VIOLATIONS);
+            found.extend(keys.map(|key| Violation { at, fault: Fault::Unexpected(key.clone()) }));
+        }
+        kind => found.push(Violation { at, fault: fault(kind) }),
+    }
+}
+
+fn of_branch(errors: &[ValidationError]) -> Vec<Violation> {
+    let mut found = Vec::new();
+    errors.iter().for_each(|error| add_violations(error, &mut found));
+    found
+}
+
+fn fault(error: &Error) -> Fault {
+    let limited = |keyword, limit: &dyn ToString| {
+        Fault::Limit(Limit::named(keyword).expect("the table has every limit"), limit.to_string())
+    };
+    match error {
+        Error::Type { kind: TypeKind::Single(single) } => Fault::Type(vec![single.as_str().to_owned()]),
+        Error::Type { kind: TypeKind::Multiple(set) } => {
+            Fault::Type(set.iter().map(|one| one.as_str().to_owned()).collect())
+        }
+        Error::Enum { options } => Fault::Enum(options.to_string()),
+        Error::Constant { expected_value } => Fault::Const(expected_value.to_string()),
+        Error::Minimum { limit }
+        | Error::Maximum { limit }
+        | Error::ExclusiveMinimum { limit }
+        | Error::ExclusiveMaximum { limit } => limited(error.keyword(), limit),
+        Error::MinLength { limit }
+        | Error::MaxLength { limit }
+        | Error::MinItems { limit }
+        | Error::MaxItems { limit }
+        | Error::MinProperties { limit }
+        | Error::MaxProperties { limit } => limited(error.keyword(), limit),
+        Error::AdditionalItems { limit } => limited("maxItems", limit),
+        Error::Required { property } => Fault::Missing(property.as_str().unwrap_or_default().to_owned()),
+        Error::AnyOf { context } | Error::OneOfNotValid { context } => {
+            Fault::NoBranch(context.iter().map(|errors| of_branch(errors)).collect())
+        }
+        Error::OneOfMultipleValid { .. } => Fault::Ambiguous,
+        Error::FalseSchema => Fault::Nothing,
+        Error::Format { format } => Fault::format(format),
+        other => Fault::Expected(match other {
+            Error::MultipleOf { multiple_of } => format!("a multiple of {multiple_of}"),
+            Error::Pattern { pattern } => format!("text that matches /{pattern}/"),
+            Error::UniqueItems => "items that all differ".to_owned(),
+            Error::BacktrackLimitExceeded { .. } => {
+                "text that \"pattern\" can check within its backtracking limit".to_owned()
+            }
+            _ => format!("a value that satisfies \"{}\"", other.keyword()),
+        }),
+    }
+}

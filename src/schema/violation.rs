@@ -1,0 +1,92 @@
+//! What a validator has against a value, whichever validator it is.
+
+/// A validator lists no more than this many, and neither does a result.
+pub const MAX_VIOLATIONS: usize = 1000;
+
+pub struct Violation {
+    /// The id of the value at fault.
+    pub at: u32,
+    pub fault: Fault,
+}
+
+pub enum Fault {
+    /// The names of the types that would do.
+    Type(Vec<String>),
+    /// The list, as JSON.
+    Enum(String),
+    /// The value, as JSON.
+    Const(String),
+    /// A keyword such as `minimum` or `maxItems`, and its number.
+    Limit(&'static Limit, String),
+    /// What was expected instead, in words.
+    Expected(String),
+    Missing(String),
+    Unexpected(String),
+    /// The schema is `false`.
+    Nothing,
+    /// More than one branch of a `oneOf` matches.
+    Ambiguous,
+    /// No branch of a union matches. These are the violations of each.
+    NoBranch(Vec<Vec<Violation>>),
+}
+
+pub struct Limit {
+    pub keyword: &'static str,
+    pub measure: Measure,
+    pub bound: Bound,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    Number,
+    Characters,
+    Items,
+    Keys,
+}
+
+#[derive(Clone, Copy)]
+pub enum Bound {
+    AtLeast,
+    AtMost,
+    MoreThan,
+    LessThan,
+}
+
+static LIMITS: [Limit; 10] = [
+    Limit { keyword: "minimum", measure: Measure::Number, bound: Bound::AtLeast },
+    Limit { keyword: "maximum", measure: Measure::Number, bound: Bound::AtMost },
+    Limit { keyword: "exclusiveMinimum", measure: Measure::Number, bound: Bound::MoreThan },
+    Limit { keyword: "exclusiveMaximum", measure: Measure::Number, bound: Bound::LessThan },
+    Limit { keyword: "minLength", measure: Measure::Characters, bound: Bound::AtLeast },
+    Limit { keyword: "maxLength", measure: Measure::Characters, bound: Bound::AtMost },
+    Limit { keyword: "minItems", measure: Measure::Items, bound: Bound::AtLeast },
+    Limit { keyword: "maxItems", measure: Measure::Items, bound: Bound::AtMost },
+    Limit { keyword: "minProperties", measure: Measure::Keys, bound: Bound::AtLeast },
+    Limit { keyword: "maxProperties", measure: Measure::Keys, bound: Bound::AtMost },
+];
+
+impl Limit {
+    pub fn named(keyword: &str) -> Option<&'static Self> {
+        LIMITS.iter().find(|limit| limit.keyword == keyword)
+    }
+}
+
+impl Fault {
+    pub fn format(name: &str) -> Self {
+        Self::Expected(format!("text in the format \"{name}\""))
+    }
+
+    /// Its place among the faults of one value, so that their order does not depend on the validator.
+    pub fn rank(&self) -> usize {
+        match self {
+            Self::Type(_) => 0,
+            Self::Const(_) => 1,
+            Self::Enum(_) => 2,
+            Self::Limit(limit, _) => 3 + LIMITS.iter().take_while(|own| own.keyword != limit.keyword).count(),
+            Self::Expected(_) | Self::Nothing => 3 + LIMITS.len(),
+            Self::Unexpected(_) => 4 + LIMITS.len(),
+            Self::Missing(_) => 5 + LIMITS.len(),
+            Self::Ambiguous | Self::NoBranch(_) => 6 + LIMITS.len(),
+        }
+    }
+}

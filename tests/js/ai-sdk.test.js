@@ -1,0 +1,152 @@
+// The middleware inside the real AI SDK, on a scripted model.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import * as ai6 from "ai";
+import * as ai7 from "ai7";
+import { llmendMiddleware } from "llmend/ai-sdk";
+import { z } from "zod";
+import { CASES } from "../runtimes/cases.js";
+import { cutter, random } from "./support.js";
+
+const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
+
+/** A reply is text, or `{ text?, input?, finish? }`, where `input` is that of a native call to `forecast`. */
+function scripted(specificationVersion, replies, cut) {
+  const prompts = [];
+  const next = ({ prompt }) => {
+    prompts.push(prompt);
+    const reply = replies[prompts.length - 1];
+    const { text, input, finish = input ? "tool-calls" : "stop" } = typeof reply === "string" ? { text: reply } : reply;
+    const calls = input ? [{ type: "tool-call", toolCallId: "native", toolName: "forecast", input }] : [];
+    return { text, calls, ending: { finishReason: { unified: finish, raw: finish }, usage } };
+  };
+  const doGenerate = async (params) => {
+    const { text, calls, ending } = next(params);
+    return { content: [...(text ? [{ type: "text", text }] : []), ...calls], warnings: [], ...ending };
+  };
+  const doStream = async (params) => {
+    const { text, calls, ending } = next(params);
+    const deltas = cut(text ?? "").map((delta) => ({ type: "text-delta", id: "t", delta }));
+    const block = text ? [{ type: "text-start", id: "t" }, ...deltas, { type: "text-end", id: "t" }] : [];
+    const parts = [{ type: "stream-start", warnings: [] }, ...block, ...calls, { type: "finish", ...ending }];
+    return { stream: ReadableStream.from(parts) };
+  };
+  return { specificationVersion, provider: "mock", modelId: "mock", supportedUrls: {}, doGenerate, doStream, prompts };
+}
+
+const hermes = (args) => `<tool_call>{"name": "forecast", "arguments": ${args}}</tool_call>`;
+const Trip = z.object({ city: z.string(), days: z.int(), withWind: z.boolean().optional() });
+
+for (const [name, ai, version] of [
+  ["ai 6", ai6, "v3"],
+  ["ai 7", ai7, "v4"],
+]) {
+  for (const way of ["generateText", "streamText"]) {
+    async function ask(replies, options = {}, middlewareOptions = {}) {
+      const [ran, notes, model] = [[], [], scripted(version, replies, cutter(random(3)))];
+      const middleware = llmendMiddleware({ onNote: (note) => notes.push(note), ...middlewareOptions });
+      const result = await ai[way]({
+        model: ai.wrapLanguageModel({ model, middleware }),
+        prompt: "Rain?",
+        tools: { forecast: ai.tool({ inputSchema: Trip, execute: (args) => `Call ${ran.push(args)}` }) },
+        stopWhen: ai.stepCountIs(replies.length),
+        ...options,
+      });
+      return { result, steps: await result.steps, ran, notes, prompts: model.prompts };
+    }
+
+    describe(`${way} of ${name}`, () => {
+      test("runs a call written as text, and keeps the prose round it", async () => {
+        const { steps, ran } = await ask([`Let me look.\n${hermes("{city: 'Oslo', days: '3'}")}`, "Rain."]);
+        assert.deepEqual(ran, [{ city: "Oslo", days: 3 }]);
+        assert.deepEqual(
+          steps.map(({ text, finishReason }) => `${finishReason} ${text.trim()}`),
+          ["tool-calls Let me look.", "stop Rain."],
+        );
+        const { notes } = steps[0].providerMetadata.llmend;
+        assert.deepEqual([notes[0].reason, notes[1].kind], ["hermes", "repaired"]);
+      });
+
+      test("fits a native call, even one whose misnamed key the schema would drop", async () => {
+        const { ran } = await ask([{ input: '{"city": "Oslo", "days": 3, "with_wind": true}' }]);
+        assert.deepEqual(ran, [{ city: "Oslo", days: 3, withWind: true }]);
+      });
+
+      test("does not run a call that is cut off or invalid, and the model is told why", async () => {
+        const cut = {
+          text: '<tool_call>{"name": "forecast", "arguments": {"city": "Oslo", "days": 3',
+          finish: "length",
+        };
+        assert.deepEqual((await ask([cut])).ran, []);
+        const { ran, prompts, notes } = await ask([hermes('{"city": "Oslo"}'), hermes('{"city": "Oslo", "days": 2}')]);
+        assert.deepEqual([ran, notes[0].kind], [[{ city: "Oslo", days: 2 }], "refused"]);
+        assert.match(JSON.stringify(prompts[1].at(-1)), /days/);
+      });
+
+      test("does not run a native call that the token limit may have cut", async () => {
+        assert.deepEqual((await ask([{ input: '{"city": "Oslo", "days": 3', finish: "length" }])).ran, []);
+      });
+
+      test("leaves prose alone, and calls too when told to", async () => {
+        const prose = "A forecast(…) is a guess. <b>{really}</b>";
+        assert.equal((await ask([prose])).steps[0].text, prose);
+        const text = hermes('{"city": "Oslo", "days": 3}');
+        assert.equal((await ask([text], {}, { rescueEnabled: false })).steps[0].text, text);
+        assert.equal((await ask([text], { toolChoice: "none" })).steps[0].text, text);
+      });
+
+      test("repairs structured output, and leaves what it cannot repair for the SDK to refuse", async () => {
+        const options = { tools: undefined, output: ai.Output.object({ schema: Trip }) };
+        const output = async (reply) => (await ask([reply], options)).result.output;
+        assert.deepEqual(await output("Sure!\n```json\n{city: 'Oslo', days: \"3\",}\n```"), { city: "Oslo", days: 3 });
+        await assert.rejects(output("{city: 'Oslo'}"), /No object generated/);
+      });
+    });
+  }
+}
+
+describe("by itself", () => {
+  const paramsOf = (tools) => ({
+    tools: tools.map(({ name, parameters }) => ({ type: "function", name, inputSchema: parameters })),
+  });
+
+  test("a stream gives the text and the calls of the whole reply, in every rescue case", async () => {
+    const [middleware, cut] = [llmendMiddleware(), cutter(random(11))];
+    const digest = (parts) => ({
+      text: parts
+        .map((part) => (part.type === "text" ? part.text : part.type === "text-delta" ? part.delta : ""))
+        .join(""),
+      calls: parts.filter(({ type }) => type === "tool-call").map(({ toolName, input }) => [toolName, input]),
+    });
+    for (const { id, text, tools, finishReason = "stop", calls } of CASES.filter((it) => it.tools)) {
+      const [reply, params] = [{ text, finish: finishReason === "length" ? "length" : "stop" }, paramsOf(tools)];
+      const model = scripted("v3", [reply, reply], cut);
+      const whole = digest((await middleware.wrapGenerate({ params, doGenerate: () => model.doGenerate({}) })).content);
+      const parts = [];
+      for await (const part of (await middleware.wrapStream({ params, doStream: () => model.doStream({}) })).stream) {
+        parts.push(part);
+      }
+      assert.deepEqual(digest(parts), whole, id);
+      const runnable = whole.calls.filter(([, input]) => input.trimStart().startsWith("{"));
+      const found = runnable.map(([name, input]) => ({ name, arguments: JSON.parse(input) }));
+      if (found.length > 0) assert.deepEqual(found, calls, id);
+    }
+  });
+
+  test("prose goes out before the stream ends, and cancelling reaches the model", async () => {
+    const reasons = [];
+    const start = (controller) => {
+      controller.enqueue({ type: "text-start", id: "t" });
+      controller.enqueue({ type: "text-delta", id: "t", delta: "It will rain all day" });
+    };
+    const doStream = async () => ({ stream: new ReadableStream({ start, cancel: (why) => void reasons.push(why) }) });
+    const { stream } = await llmendMiddleware().wrapStream({ params: paramsOf([{ name: "forecast" }]), doStream });
+    const reader = stream.getReader();
+    await reader.read();
+    assert.match((await reader.read()).value.delta, /^It will rain/);
+    await reader.cancel("enough");
+    assert.deepEqual(reasons, ["enough"]);
+  });
+
+  test("a wrong option is named", () => assert.throws(() => llmendMiddleware({ onNote: 1 }), /onNote/));
+});
