@@ -11,7 +11,12 @@ export const fullLabel = (it: Scored) => `${setupLabel(it)}, ${ablationLabel(it)
 
 function Chart({ label, options }: { label: string; options: Plot.PlotOptions }) {
   const box = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => box.current?.replaceChildren(Plot.plot({ style: { fontSize: "12px" }, ...options })));
+  useLayoutEffect(() => {
+    const plot = Plot.plot({ style: { fontSize: "12px" }, ...options });
+    // The box has the label. Plot's own name only the kinds of mark.
+    plot.ariaHidden = "true";
+    box.current?.replaceChildren(plot);
+  });
   return <div class="chart" role="img" aria-label={label} ref={box} />;
 }
 
