@@ -17,7 +17,7 @@ use crate::rescue::{Finish, Rescue, RescueOptions, Toolbox, rescue};
 pub enum Loss {
     /// The model wrote tokens, and the reply is empty. Ollama drops a call that it cannot parse.
     SwallowedCall,
-    /// llama.cpp answered 500 for a call that it could not parse, and the error held none that could be rescued.
+    /// The server answered 500 for a call that it could not parse, and the error held none that could be rescued.
     MalformedCall,
     IgnoredToolChoice,
 }
@@ -47,6 +47,15 @@ pub struct Answer {
 }
 
 const PARSE_FAILURE: &str = "Failed to parse input";
+/// How the parsers of Ollama and of later llama.cpp give up. They quote no whole call, if they quote at all.
+const GIVING_UP: [&str; 6] = [
+    "The model produced output that does not match",
+    "error parsing tool call",
+    "XML syntax error",
+    "failed to parse JSON",
+    "failed to parse XML",
+    "expected element type",
+];
 const CALL_MARKERS: [&str; 2] = ["<tool_call", "<function="];
 
 impl Answer {
@@ -79,9 +88,12 @@ impl Answer {
         answer
     }
 
-    /// `None` unless `body` is llama.cpp's error for a call that it could not parse. Only calls are taken from it.
+    /// `None` unless `body` is a server's error for a call that it could not parse. Only calls are taken from it.
     pub(super) fn of_rejected_generation(body: &str, backend: Backend, tools: &Toolbox) -> Option<Self> {
         let (text, _) = error_text(body);
+        if GIVING_UP.iter().any(|words| text.starts_with(words)) {
+            return Some(Self { loss: Some(Loss::MalformedCall), is_from_error: true, ..Self::default() });
+        }
         let is_rejection = match backend {
             Backend::LlamaServer | Backend::Llamafile => {
                 CALL_MARKERS.iter().chain([&PARSE_FAILURE]).any(|it| text.contains(it))
@@ -128,7 +140,9 @@ impl Answer {
         let is_empty = self.calls.is_empty()
             && self.content.trim().is_empty()
             && (self.reasoning.is_none() || backend == Backend::Ollama);
-        if is_empty && expected.has_tools && self.usage.is_some_and(|usage| usage.completion_tokens > 0) {
+        let is_declined = self.finish_reason.as_deref() == Some("content_filter");
+        if is_empty && !is_declined && expected.has_tools && self.usage.is_some_and(|usage| usage.completion_tokens > 0)
+        {
             return Some(Loss::SwallowedCall);
         }
         let is_obeyed = match &expected.choice {

@@ -33,9 +33,18 @@ pub(super) struct Expected {
     pub is_streamed: bool,
     /// A stop string may end the reply inside a call, and the finish reason will not say so.
     pub may_stop_in_call: bool,
+    pub max_tokens: Option<u64>,
 }
 
 impl Expected {
+    /// vLLM reports `tool_calls` even for a call that met the token limit.
+    pub fn mark_token_limit(&self, reply: &mut Reply) {
+        let written = reply.usage.map(|usage| usage.completion_tokens);
+        if !reply.calls.is_empty() && self.max_tokens.is_some() && written == self.max_tokens {
+            reply.finish_reason = Some("length".to_owned());
+        }
+    }
+
     /// A call with no arguments yet looks like one that needs none.
     pub fn mark_cut_call(&self, reply: &mut Reply) {
         let may_be_cut = self.may_stop_in_call || (self.is_streamed && reply.finish_reason.is_none());
@@ -89,6 +98,7 @@ pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Re
         is_thinking_asked_for,
         is_streamed,
         may_stop_in_call,
+        max_tokens: chat.max_tokens().count().filter(|_| config.wire() == Wire::OpenAi),
     };
     Ok(Prepared { request, expected })
 }
@@ -111,6 +121,7 @@ fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Resul
             let body = openai::request(chat)
                 .with("model", model)
                 .with("max_tokens", limit)
+                .with("repetition_penalty", chat.setting("repeat_penalty").filter(|_| config.backend == Backend::Vllm))
                 .with("cache_prompt", (config.backend.is_llama_cpp() && is_unset("cache_prompt")).then_some(true))
                 .with("stream_options", is_streamed.then_some(Raw(openai::WITH_USAGE)));
             ("/v1/chat/completions", body)

@@ -173,7 +173,7 @@ impl Call {
     }
 
     fn decoded(&mut self, decoder: Decoder, status: u16, ending: &Ending, expected: &Expected) -> (Next, Vec<Delta>) {
-        let (reply, deltas) = match decoder.finish() {
+        let (mut reply, deltas) = match decoder.finish() {
             Ok(decoded) => decoded,
             Err(why) => {
                 let why = match why {
@@ -186,6 +186,7 @@ impl Call {
                 return (Next::Done(rescued.ok_or(fault)), Vec::new());
             }
         };
+        expected.mark_token_limit(&mut reply);
         // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
         let window = self.known.window.or(self.config.context_length);
         let may_cut = matches!(self.config.backend, Backend::Ollama | Backend::OpenAi);

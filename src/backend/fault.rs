@@ -75,12 +75,14 @@ const FLAGS: Names = Names {
 /// A shorter key is a placeholder, and is likely to be part of ordinary words.
 const SHORTEST_SECRET: usize = 7;
 
-const OVERFLOW: [&str; 6] = [
+const OVERFLOW: [&str; 8] = [
     "exceed_context_size",
     "exceeds the available context",
     "exceeds the context length",
     "context_length_exceeded",
     "maximum context length",
+    "maximum model length",
+    "context length is only",
     "prompt is too long",
 ];
 const NO_TOOLS: [&str; 3] = ["does not support tools", "requires --jinja", "--enable-auto-tool-choice"];

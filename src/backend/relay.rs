@@ -32,6 +32,7 @@ pub(super) fn prepare_verbatim(request: Value, config: &Config, known: &Known, i
         is_thinking_asked_for: false,
         is_streamed,
         may_stop_in_call: request.at("stop_sequences").items().next().is_some(),
+        max_tokens: None,
     };
     Prepared { request: config.request(route, Some(body.to_json())), expected }
 }

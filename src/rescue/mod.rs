@@ -53,6 +53,8 @@ impl From<Option<String>> for Finish {
                 | "refusal"
                 | "abort"
                 | "interrupted"
+                | "repetition"
+                | "schema_enforcement_failed"
                 | "error",
             ) => Self::Interrupted,
             _ => Self::Unknown,

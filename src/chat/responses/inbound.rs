@@ -110,6 +110,8 @@ fn add_item<'t>(item: Value<'t>, names: &FlatNames, history: &mut History<'t>) -
             let parts = item.at("content").filter(|parts| !parts.is_empty()).or(item.at("summary"));
             parts.items().for_each(|part| history.think(part.at("text")));
         }
+        // Its tools have been read with the others.
+        Some("additional_tools") => {}
         Some("item_reference") => return Err(format!("An `item_reference` {STATELESS}")),
         None | Some("message") => return Err("Each item of `input` needs a `type`, and a message a `role`.".to_owned()),
         Some(_) => return Ok(kind),

@@ -31,7 +31,8 @@ pub struct Tool<'t> {
 
 /// The tools that a client runs, and the types of those that only OpenAI can.
 pub fn read(request: Value) -> (Vec<Tool>, Vec<String>) {
-    let listed = request.at("tools").items().flat_map(|entry| {
+    let added = request.at("input").items().filter(|item| item.at("type").is("additional_tools"));
+    let listed = [request].into_iter().chain(added).flat_map(|holder| holder.at("tools").items()).flat_map(|entry| {
         let namespace = entry.at("name").word().filter(|_| entry.at("type").is("namespace"));
         let itself = namespace.is_none().then_some(entry);
         itself.into_iter().chain(entry.at("tools").items()).map(move |source| {
@@ -41,6 +42,9 @@ pub fn read(request: Value) -> (Vec<Tool>, Vec<String>) {
     });
     let (mut tools, hosted): (Vec<_>, Vec<_>) =
         listed.partition(|tool| tool.is_custom() || tool.source.at("type").is("function"));
+    // A later definition replaces an earlier one.
+    let last = BTreeMap::from_iter(tools.iter().map(|tool| (tool.address.clone(), tool.source.id())));
+    tools.retain(|tool| last[&tool.address] == tool.source.id());
     let mut uses = BTreeMap::<String, usize>::new();
     tools.iter().for_each(|tool| *uses.entry(tool.flat_name.clone()).or_default() += 1);
     // Prompts refer to a tool by its own name, so it keeps that if it can.

@@ -149,8 +149,10 @@ impl Exchange {
     /// `sent` is how much of the text went out with an earlier reply.
     fn deliver(&mut self, mut reply: Reply, sent: usize) -> Step {
         // The other protocols have no word for it.
-        if matches!(reply.finish_reason.as_deref(), Some("abort" | "error" | "insufficient_system_resource"))
-            && self.setup.protocol != Protocol::Chat
+        if matches!(
+            reply.finish_reason.as_deref(),
+            Some("abort" | "error" | "insufficient_system_resource" | "repetition" | "schema_enforcement_failed")
+        ) && self.setup.protocol != Protocol::Chat
         {
             return self.fail(Failure::of(self.setup.config.undecodable(200, &Undecodable::Unfinished), false));
         }
