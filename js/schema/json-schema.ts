@@ -17,6 +17,9 @@ const ASSERTION = new RegExp(
 const ANNOTATION =
   /^(\$.*|x-.*|id|title|description|default|examples?|deprecated|nullable|(read|write)Only|definitions|content[A-Z].*)$/;
 
+/** Rust reads no deeper, and writing a much deeper one would overflow the stack. */
+const MAX_DEPTH = 512;
+
 /** Each schema as it was when it was last checked. */
 const checked = new WeakMap<object, { text: string; copy: unknown }>();
 
@@ -71,6 +74,7 @@ function checkedText(schema: unknown, option: Option): string {
     if (path.length > 0 && isValidator(value)) {
       refuse("is a validator inside a plain object; use the library's own object schema, such as z.object({ ... })");
     }
+    if (path.length > MAX_DEPTH) throw new TypeError(`\`${option}\` is nested deeper than ${MAX_DEPTH} levels`);
     if (ancestors.has(value)) refuse("is cyclic; express recursion with $ref");
     if (!Array.isArray(value) && !isPlainObject(value)) {
       // These two keywords assert nothing, and TypeBox lets them hold dates and functions.

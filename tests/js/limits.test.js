@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { describe, test } from "node:test";
 import { analyzeInput, isValid, repairJson } from "llmend";
 import { z } from "zod";
@@ -84,4 +85,56 @@ describe("repetitive input", () => {
     const schema = { anyOf: [number, branch("x"), branch("y")] };
     assert.equal(JSON.stringify(repaired(nest(16, '"1"'), schema).data), nest(16, 1));
   });
+});
+
+describe("costly schemas", () => {
+  const chain = (length, link) => {
+    const links = Array.from({ length }, (_, index) => [index, link({ $ref: `#/$defs/${index + 1}` })]);
+    return { $defs: { ...Object.fromEntries(links), [length]: number }, $ref: "#/$defs/0" };
+  };
+  each([["anyOf"], ["oneOf"], ["allOf"]], (keyword) => {
+    const doubling = (length) => chain(length, (next) => ({ [keyword]: [next, next] }));
+    refused('"x"', doubling(8));
+    assert.throws(() => refused('"x"', doubling(60)), { name: "TypeError", message: /too costly/ });
+  });
+  test("a long chain of references", () => {
+    assert.equal(
+      repaired(
+        '"1"',
+        chain(400, (next) => next),
+      ).data,
+      1,
+    );
+    assert.throws(
+      () =>
+        repaired(
+          "1",
+          chain(5000, (next) => next),
+        ),
+      { name: "TypeError", message: /512/ },
+    );
+  });
+  test("a deep nest of unions", () => {
+    const schema = Array.from({ length: 5000 }).reduce((inner) => ({ anyOf: [inner] }), number);
+    assert.throws(() => repaired("1", schema), { name: "TypeError", message: /512/ });
+  });
+  test("a cycle of references that never enters the value", () => {
+    const schema = { $defs: { a: { allOf: [{ $ref: "#" }, number] } }, $ref: "#/$defs/a" };
+    assert.equal(repaired('"1"', schema).data, 1);
+  });
+  test("a pattern that backtracks", () => {
+    const text = JSON.stringify([`${"a".repeat(50)}!`]);
+    const faultWith = (pattern) => refused(text, array({ type: "string", pattern })).fieldErrors[0];
+    assert.match(faultWith("^(a+)+$").message, /matches/);
+    const { path, message } = faultWith("^(?=a)(a+)+\\1$");
+    assert.deepEqual([path, /backtracking limit/.test(message)], ["[0]", true]);
+  });
+});
+
+test("after a trap, here for want of memory, the next call works", () => {
+  const script = `import { repairJson } from "llmend";
+    try { repairJson(\`[\${"1,".repeat(4e6)}]\`); } catch (error) { console.log(error.code); }
+    console.log(repairJson("[1,]"));`;
+  const args = ["--wasm-max-mem-pages=400", "--input-type=module", "--eval", script];
+  assert.equal(execFileSync(process.execPath, args, { encoding: "utf8" }), "INTERNAL\n[1]\n");
 });

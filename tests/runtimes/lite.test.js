@@ -39,6 +39,14 @@ test("a keyword that it cannot check is an error wherever a schema is taken", ()
   for (const use of uses) assert.throws(use, (error) => error.message.match(UNCHECKED)?.[1] === "pattern");
 });
 
+test("a bound holds for the double that the caller gets", () => {
+  for (const entry of [lite, full]) {
+    assert.ok(!entry.isValid({ exclusiveMaximum: 1 }, "0.99999999999999999999"));
+    assert.ok(!entry.isValid({ exclusiveMinimum: 0 }, "1e-400"));
+    assert.ok(entry.isValid({ maximum: 0.1 }, "0.10000000000000001"));
+  }
+});
+
 test("a schema library checks such keywords itself", () => {
   const Code = z.object({ code: z.string().regex(/^[A-Z]+$/), mail: z.email() });
   assert.deepEqual(lite.repairSync(Code, "{code: 'AB', mail: 'a@example.com'}"), { code: "AB", mail: "a@example.com" });

@@ -177,7 +177,12 @@ fn is_within(limit: &Limit, given: Value, value: Value) -> bool {
         _ => return true,
     };
     let Some(given) = given.number() else { return true };
-    let order = Number(count.as_deref().unwrap_or(value.json())).compare(given);
+    let own = Number(count.as_deref().unwrap_or(value.json()));
+    // The caller gets a fraction as a double, so that is what has to be within the bound.
+    let order = match own.is_plain_integer() {
+        true => own.compare(given),
+        false => own.to_f64().partial_cmp(&given.to_f64()).unwrap_or(Ordering::Equal),
+    };
     match limit.bound {
         Bound::AtLeast => order != Ordering::Less,
         Bound::AtMost => order != Ordering::Greater,

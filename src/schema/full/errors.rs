@@ -3,27 +3,40 @@
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Error};
 
+use crate::json::{Kind, Value};
 use crate::schema::violation::{Fault, Limit, MAX_VIOLATIONS, Violation};
 
-pub fn add_violations(error: &ValidationError, found: &mut Vec<Violation>) {
-    // See `lazy_value` in `instance`.
-    let at = error.instance().as_u64().unwrap_or(0) as u32;
+pub fn add_violations(error: &ValidationError, root: Value, found: &mut Vec<Violation>) {
+    let at = subject(error, root);
     match error.kind() {
         Error::AdditionalProperties { unexpected } | Error::UnevaluatedProperties { unexpected } => {
             let keys = unexpected.iter().take(MAX_VIOLATIONS);
             found.extend(keys.map(|key| Violation { at, fault: Fault::Unexpected(key.clone()) }));
         }
-        kind => found.push(Violation { at, fault: fault(kind) }),
+        kind => found.push(Violation { at, fault: fault(kind, root) }),
     }
 }
 
-fn of_branch(errors: &[ValidationError]) -> Vec<Violation> {
+/// The id of the value that is at fault. See `lazy_value` in `instance`.
+fn subject(error: &ValidationError, root: Value) -> u32 {
+    let pointer = error.instance_path().as_str();
+    if let Some(id) = (!pointer.is_empty()).then(|| error.instance().as_u64()).flatten() {
+        return id as u32;
+    }
+    let found = pointer.split('/').skip(1).try_fold(root, |parent, token| match parent.kind() {
+        Kind::Array => parent.children().nth(token.parse().ok()?),
+        _ => parent.get(&token.replace("~1", "/").replace("~0", "~")),
+    });
+    found.unwrap_or(root).id()
+}
+
+fn of_branch(errors: &[ValidationError], root: Value) -> Vec<Violation> {
     let mut found = Vec::new();
-    errors.iter().for_each(|error| add_violations(error, &mut found));
+    errors.iter().for_each(|error| add_violations(error, root, &mut found));
     found
 }
 
-fn fault(error: &Error) -> Fault {
+fn fault(error: &Error, root: Value) -> Fault {
     let limited = |keyword, limit: &dyn ToString| {
         Fault::Limit(Limit::named(keyword).expect("the table has every limit"), limit.to_string())
     };
@@ -47,7 +60,7 @@ fn fault(error: &Error) -> Fault {
         Error::AdditionalItems { limit } => limited("maxItems", limit),
         Error::Required { property } => Fault::Missing(property.as_str().unwrap_or_default().to_owned()),
         Error::AnyOf { context } | Error::OneOfNotValid { context } => {
-            Fault::NoBranch(context.iter().map(|errors| of_branch(errors)).collect())
+            Fault::NoBranch(context.iter().map(|errors| of_branch(errors, root)).collect())
         }
         Error::OneOfMultipleValid { .. } => Fault::Ambiguous,
         Error::FalseSchema => Fault::Nothing,

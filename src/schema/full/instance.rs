@@ -122,10 +122,18 @@ impl<'a> Node<'a, TreeJson> for Value<'a> {
         })
     }
 
-    /// Errors carry the value's id instead of a copy of it, which for nested errors would not be linear.
+    /// Errors carry the value's id instead of a copy of it, which for nested errors would not be linear. The
+    /// root is the exception: `jsonschema` looks in it for the text that a pattern gave up on.
     fn lazy_value(&self) -> LazyInstance<'a> {
         ERROR_BUDGET.set(ERROR_BUDGET.get().saturating_sub(1));
-        LazyInstance::Ready(Cow::Owned(self.id().into()))
+        if self.id() > 0 {
+            return LazyInstance::Ready(Cow::Owned(self.id().into()));
+        }
+        let make = |json: &[u8], _| {
+            let tree = str::from_utf8(json).ok().and_then(|json| parse_strict(json).ok());
+            tree.expect("it was a tree's text").root().to_value().into_owned()
+        };
+        LazyInstance::Deferred { bytes: self.json().as_bytes(), tag: 0, make, cell: Default::default() }
     }
 
     fn identity(&self) -> Option<NodeIdentity> {

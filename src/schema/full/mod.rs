@@ -1,6 +1,7 @@
 //! The `jsonschema` crate, set up once: formats are asserted, and no remote `$ref` is ever fetched.
 
 mod errors;
+mod expansion;
 mod instance;
 
 use std::sync::LazyLock;
@@ -19,6 +20,7 @@ pub struct Validator(jsonschema::Validator<TreeJson>);
 
 impl Validator {
     pub fn new(schema: &Tree) -> Result<Self, SchemaError> {
+        expansion::check_expansion(schema)?;
         Self::compile(schema.text())
     }
 
@@ -53,7 +55,10 @@ impl Validator {
     pub fn violations(&self, value: Value, budget: usize) -> Option<Vec<Violation>> {
         within_error_budget(budget, || {
             let mut found = Vec::new();
-            self.0.iter_errors(value).take(MAX_VIOLATIONS).for_each(|error| errors::add_violations(&error, &mut found));
+            self.0
+                .iter_errors(value)
+                .take(MAX_VIOLATIONS)
+                .for_each(|error| errors::add_violations(&error, value, &mut found));
             found
         })
     }

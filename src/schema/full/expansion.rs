@@ -1,0 +1,50 @@
+//! How many subschemas one value may be checked against. Unions of references multiply, so a schema of a few lines can
+//! ask for billions, and `jsonschema` would try them all.
+
+use std::collections::HashMap;
+
+use crate::json::{Kind, Lookup, MAX_DEPTH, Tree, Value};
+use crate::schema::SchemaError;
+use crate::schema::references::References;
+
+/// Beyond those that the schema spells out.
+const MAX_REPEATED: usize = 10_000;
+const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
+
+struct Expansion {
+    references: References,
+    /// By a schema's id.
+    counts: HashMap<u32, usize>,
+}
+
+pub fn check_expansion(schema: &Tree) -> Result<(), SchemaError> {
+    let mut expansion = Expansion { references: References::new(schema.root()), counts: HashMap::new() };
+    let limit = MAX_REPEATED + schema.values().count();
+    if schema.values().filter(|value| value.kind() == Kind::Object).all(|value| expansion.count(value, 0) <= limit) {
+        return Ok(());
+    }
+    Err(SchemaError(format!(
+        "the schema is too costly: through \"$ref\", one value meets more than {MAX_REPEATED} subschemas, \
+        or a chain of more than {MAX_DEPTH}"
+    )))
+}
+
+impl Expansion {
+    fn count(&mut self, schema: Value, depth: usize) -> usize {
+        if let Some(&known) = self.counts.get(&schema.id()) {
+            return known;
+        }
+        if depth > MAX_DEPTH {
+            return usize::MAX;
+        }
+        // The validator does not go round a cycle.
+        self.counts.insert(schema.id(), 1);
+        let mut inner = Vec::from_iter(self.references.target(schema));
+        for given in IN_PLACE.iter().filter_map(|keyword| schema.get(keyword)) {
+            inner.extend(given.of_kind(Kind::Object).into_iter().chain(given.items()));
+        }
+        let count = inner.into_iter().map(|part| self.count(part, depth + 1)).fold(1, usize::saturating_add);
+        self.counts.insert(schema.id(), count);
+        count
+    }
+}
