@@ -4,10 +4,11 @@
 use serde::Serialize;
 
 use crate::guardrails::{BLAMELESS, Response, Turn, TurnCall, ValidateOptions, validate};
-use crate::json::Value;
+use crate::json::{Risk, Value};
 use crate::proxy::{Demand, Failure, Mended, Note, Settings, mend};
-use crate::repair::Output;
-use crate::rescue::{LiveProse, Prose};
+use crate::repair::{Edit, Output};
+use crate::rescue::{LiveProse, Prose, Verdicts};
+use crate::schema::FieldError;
 
 /// What is to change in a reply. By default, nothing.
 #[derive(Debug, Default, Serialize)]
@@ -33,15 +34,16 @@ pub struct Rescued {
 pub struct Reviewer {
     demand: Demand,
     rescues: bool,
+    max_risk: Risk,
     notes: Vec<Note>,
 }
 
 impl Reviewer {
     /// `request` is in OpenAI's form.
-    pub fn new(request: Value, rescues: bool) -> Result<Self, Failure> {
+    pub fn new(request: Value, rescues: bool, max_risk: Risk) -> Result<Self, Failure> {
         let mut notes = Vec::new();
         let demand = Demand::of(request, &Settings::default(), &mut notes)?;
-        Ok(Self { rescues: rescues && demand.has_tools(), demand, notes })
+        Ok(Self { rescues: rescues && demand.has_tools(), demand, max_risk, notes })
     }
 
     pub fn review(self, response: &Response) -> Review {
@@ -54,7 +56,15 @@ impl Reviewer {
     }
 
     fn turn(&self, response: &Response) -> Turn {
-        validate(response, &self.demand.tools, ValidateOptions::default())
+        let read =
+            |verdicts| validate(response, &self.demand.tools, ValidateOptions { verdicts, ..Default::default() });
+        let turn = read(Verdicts::default());
+        let objection = |call: &TurnCall| {
+            let Edit { path, message, .. } = call.edits.iter().find(|edit| edit.risk > self.max_risk)?.clone();
+            Some(vec![FieldError { path: path.unwrap_or_default(), message: format!("needs a guess: {message}") }])
+        };
+        let verdicts = Vec::from_iter(turn.calls.iter().map(objection));
+        if verdicts.iter().any(Option::is_some) { read(Verdicts(verdicts)) } else { turn }
     }
 
     /// The tool's own validator has the last word on a call that stays as it came.
@@ -68,7 +78,9 @@ impl Reviewer {
     fn calls_in_text(&self, response: &Response) -> Option<Review> {
         let turn = self.rescues.then(|| self.turn(response)).filter(|turn| !turn.is_bare_text)?;
         let prose = Prose::of(&response.text, &self.demand.tools, response.finish_reason);
-        if self.demand.quotation(&prose).is_some() || self.demand.is_the_json(&turn, &response.text) {
+        // With no retry to tell, JSON that names no tool is taken for data.
+        let is_data = self.demand.takes_prose() && prose.as_written.is_some();
+        if is_data || self.demand.is_the_json(&turn, &response.text) {
             return None;
         }
         if let (Some(nudge), []) = (&turn.nudge, &turn.calls[..]) {
@@ -100,6 +112,9 @@ impl Reviewer {
     fn json(&self, response: &Response) -> Review {
         let Some(schema) = &self.demand.format else { return Review::default() };
         let (text, note) = match mend(&response.text, schema, response.finish_reason, Output::Data) {
+            Ok(Mended { note: Some(note), .. }) if note.risk > Some(self.max_risk) => {
+                (None, Some(Note::new("refused", "too-risky", None)))
+            }
             Ok(Mended { json, note }) => (note.is_some().then_some(json), note),
             Err(why) => (None, Some(Note::new("refused", "invalid-json", None).quoting(&why))),
         };

@@ -1,4 +1,5 @@
-import { checkOptions, ofType, rules } from "../arguments.js";
+import { checkOptions, ofType, oneOf, rules } from "../arguments.js";
+import { RISKS } from "../repair/options.js";
 import { Reviewer } from "./review.js";
 import { mendStream } from "./streamed.js";
 import type { Middleware, MiddlewareOptions, Part } from "./types.js";
@@ -9,6 +10,7 @@ export type { MiddlewareNote, MiddlewareOptions } from "./types.js";
 const RULES = rules<MiddlewareOptions>({
   rescueEnabled: ofType("boolean"),
   repairOutput: ofType("boolean"),
+  maxRisk: oneOf(RISKS),
   onNote: ofType("function"),
 });
 

@@ -54,7 +54,11 @@ export class Reviewer {
         ? { type: "json_schema", json_schema: { schema: responseFormat.schema ?? {} } }
         : undefined,
     });
-    this.#setup = JSON.stringify({ request, rescues: options.rescueEnabled ?? true });
+    this.#setup = JSON.stringify({
+      request,
+      rescues: options.rescueEnabled ?? true,
+      maxRisk: options.maxRisk ?? "lossy",
+    });
     this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
     this.#onNote = options.onNote;
     this.hasDemands = functions.length > 0 || wantsJson;

@@ -6,6 +6,8 @@ export interface MiddlewareOptions {
   rescueEnabled?: boolean;
   /** Repair the reply to a request for JSON, such as `Output.object` makes. Default `true`. */
   repairOutput?: boolean;
+  /** A repair that needs a riskier edit is not made. A tool never runs on a lossy one. Default `"lossy"`. */
+  maxRisk?: "safe" | "guess" | "lossy";
   /** Called for each rescue, repair and refusal. */
   onNote?(note: MiddlewareNote): void;
 }

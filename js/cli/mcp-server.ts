@@ -1,8 +1,8 @@
 // The SDK checks each call's arguments against its schema, and turns a mismatch or a throw into `isError`.
 import { fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { analyzeInput } from "../repair/api.js";
-import { RISKS, STRATEGIES } from "../repair/options.js";
+import { DEFAULT_MAX_INPUT_BYTES, RISKS, STRATEGIES } from "../repair/options.js";
 import type { Options } from "../repair/types.js";
 import { rescueAsText } from "../rescue/api.js";
 import type { RescueOptions } from "../rescue/types.js";
@@ -12,7 +12,17 @@ import { rescueDocument, resultDocument } from "./report/json.js";
 
 const object = (properties: Record<string, object>, required: string[] = []) =>
   ({ type: "object", properties, required, additionalProperties: false }) as const;
+/** The library names a misspelt option, which the SDK would not. */
+const optionsOf = (properties: Record<string, object>) => ({ type: "object", properties });
+/** Room for the largest input with each character escaped. Past it, the SDK closes the connection. */
+const MAX_MESSAGE_BYTES = 8 * DEFAULT_MAX_INPUT_BYTES;
 const OUTPUT = { type: "string", description: "What the model wrote" };
+
+/** The official client closes the connection on a message of 10 MiB. */
+function sendable(text: string): string {
+  if (Buffer.byteLength(JSON.stringify(text)) <= 9 * 1024 * 1024) return text;
+  throw new RangeError("The result is larger than 9 MiB, which a client may not take. Use the llmend command for it.");
+}
 
 function addTool<Args>(
   server: McpServer,
@@ -23,7 +33,7 @@ function addTool<Args>(
 ): void {
   const annotations = { readOnlyHint: true, openWorldHint: false };
   server.registerTool(name, { description, annotations, inputSchema: fromJsonSchema<Args>(schema) }, (args) => ({
-    content: [{ type: "text", text: answer(args) }],
+    content: [{ type: "text", text: sendable(answer(args)) }],
   }));
 }
 
@@ -37,7 +47,7 @@ function createServer(version: string): McpServer {
       {
         input: OUTPUT,
         schema: { type: "object", description: "A JSON Schema that guides the repair, and that the data must satisfy" },
-        options: object({
+        options: optionsOf({
           debug: { type: "boolean", description: "Log each edit to standard error" },
           strategies: { type: "array", items: { enum: STRATEGIES }, description: "The edits allowed. By default, all" },
           maxRisk: { enum: RISKS, description: "Refuse a riskier repair" },
@@ -67,7 +77,7 @@ function createServer(version: string): McpServer {
           items: { anyOf: [{ type: "string" }, { type: "object" }] },
           description: "Tool names, or MCP, OpenAI or Anthropic tool definitions",
         },
-        options: object({
+        options: optionsOf({
           finishReason: { type: "string", description: "Why the model stopped, such as stop or length" },
           reasoning: { type: "string", description: "The backend's separate reasoning field" },
         }),
@@ -80,5 +90,9 @@ function createServer(version: string): McpServer {
 }
 
 export function serve(version: string): void {
-  serveStdio(() => createServer(version), { onerror: ({ message }) => console.error("llmend mcp: %s", message) });
+  const transport = new StdioServerTransport(undefined, undefined, { maxBufferSize: MAX_MESSAGE_BYTES });
+  serveStdio(() => createServer(version), {
+    transport,
+    onerror: ({ message }) => console.error("llmend mcp: %s", message),
+  });
 }

@@ -95,6 +95,24 @@ for (const [name, ai, version] of [
         assert.equal((await ask([text], { toolChoice: "none" })).steps[0].text, text);
       });
 
+      test("leaves JSON in an answer alone if it names no tool", async () => {
+        const answer = 'The record is {"name": "Bob", "parameters": {"a": 1}}';
+        assert.equal((await ask([answer])).steps[0].text, answer);
+      });
+
+      test("with maxRisk safe, leaves a guess to the tool's own schema", async () => {
+        const inputSchema = z.object({ cities: z.preprocess((it) => `${it}`.split(","), z.array(z.string())) });
+        const options = { tools: { forecast: ai.tool({ inputSchema }) } };
+        const reasons = async (reply, maxRisk) =>
+          (await ask([reply], options, { maxRisk })).notes.map(({ kind }) => kind).at(-1);
+        for (const reply of [{ input: '{"cities": "a,b"}' }, hermes('{"cities": "a,b"}')]) {
+          assert.deepEqual([await reasons(reply, "guess"), await reasons(reply, "safe")], ["repaired", "refused"]);
+        }
+        const output = ai.Output.object({ schema: inputSchema });
+        const { result } = await ask(['{"cities": "a,b"}'], { tools: undefined, output }, { maxRisk: "safe" });
+        assert.deepEqual(await result.output, { cities: ["a", "b"] });
+      });
+
       test("repairs structured output, and leaves what it cannot repair for the SDK to refuse", async () => {
         const options = { tools: undefined, output: ai.Output.object({ schema: Trip }) };
         const output = async (reply) => (await ask([reply], options)).result.output;

@@ -55,12 +55,19 @@ test("rescue takes MCP's own tool definitions", async () => {
   assert.deepEqual([tool, args], ["forecast", { days: 3 }]);
 });
 
+test("a result too large for the client is an error, and the server goes on", async () => {
+  const { isError, content } = await call("repair", { input: "x".repeat(17 * 2 ** 20) });
+  assert.equal(isError, true);
+  assert.match(content[0].text, /9 MiB/);
+});
+
 test("bad arguments give isError and name the cause, and the server goes on", async () => {
   const bad = [
     ["repair", {}, /input/],
     ["repair", { input: 3 }, /input/],
     ["repair", { input: "1", schema: { type: "whole" } }, /schema/],
     ["repair", { input: "1", options: { strategies: ["guess"] } }, /strategies/],
+    ["repair", { input: "1", options: { maxrisk: "safe" } }, /maxrisk/],
     ["analyze", { text: "1" }, /input/],
     ["rescue", { input: "", tools: [{}] }, /name/],
   ];

@@ -11,6 +11,7 @@ use crate::schema::SchemaError;
 use records::{all, count};
 use world::llmend::llmend::types as wit;
 
+#[allow(clippy::too_many_arguments, reason = "the canonical ABI passes each field as one")]
 mod world {
     wit_bindgen::generate!({ world: "llmend" });
 

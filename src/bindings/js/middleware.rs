@@ -5,21 +5,23 @@ use wasm_bindgen::prelude::*;
 
 use super::{read, type_error, write};
 use crate::guardrails::Response;
-use crate::json::parse_strict;
+use crate::json::{Risk, parse_strict};
 use crate::middleware::Reviewer;
 use crate::rescue::LiveProse;
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Setup {
     /// JSON, in OpenAI's form.
     request: String,
     rescues: bool,
+    max_risk: Risk,
 }
 
 fn reviewer(setup: &str) -> Result<Reviewer, JsValue> {
-    let Setup { request, rescues } = read(setup)?;
+    let Setup { request, rescues, max_risk } = read(setup)?;
     let request = parse_strict(&request).map_err(|error| type_error(&format!("a schema: {}", error.problem)))?;
-    Reviewer::new(request.root(), rescues).map_err(|failure| type_error(&failure.error.message))
+    Reviewer::new(request.root(), rescues, max_risk).map_err(|failure| type_error(&failure.error.message))
 }
 
 #[wasm_bindgen(js_name = reviewReply)]
