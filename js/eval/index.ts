@@ -14,5 +14,11 @@ export type { Scenario, ScenarioInstance, SolutionStep } from "./scenarios/types
 export function summarize(rows: Iterable<Row>): Summary[] {
   const totaller = new Totaller();
   for (const row of rows) totaller.add(row);
-  return scoresOf(totaller.totals().entries).map(({ id: _id, setup: _setup, isRetired: _is, ...summary }) => summary);
+  return scoresOf(totaller.totals().entries).map(({ id: _id, setup: _setup, isRetired: _is, ...summary }) => {
+    const cells = Array.from(summary.scenarios, ([name, { attempted, correct, lastError }]) => [
+      name,
+      { attempted, correct, lastError },
+    ]);
+    return { ...summary, scenarios: Object.fromEntries(cells) };
+  });
 }

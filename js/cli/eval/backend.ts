@@ -1,5 +1,6 @@
 import { addressOf } from "../../client/options.js";
 import type { BackendOptions } from "../../eval/run/types.js";
+import { BackendAgent } from "../../node/backend-agent.js";
 import { LAUNCH_RULES, modelOf } from "../../node/launch.js";
 import { ServerManager } from "../../node/server-manager.js";
 import type { ProxyServerOptions, ServerOptions } from "../../node/types.js";
@@ -10,10 +11,20 @@ export type BackendFlags = Omit<ProxyServerOptions, "fetch" | "onEvent">;
 export function backendOf(flags: BackendFlags): { options: BackendOptions; server?: ServerManager } {
   const { backendUrl, backendPort, backendCapability, gguf, modelPath, extraFlags, budgetMode, budgetTokens } = flags;
   const { backend = "openai", model, backendApiKey = process.env.LLMEND_BACKEND_API_KEY } = flags;
-  const options = { backend, apiKey: backendApiKey, capability: backendCapability, timeout: flags.backendTimeout };
+  const agent = new BackendAgent();
+  const fetch = agent.fetch.bind(agent) as BackendOptions["fetch"];
+  const options = {
+    backend,
+    apiKey: backendApiKey,
+    capability: backendCapability,
+    timeout: flags.backendTimeout,
+    fetch,
+  };
   if (backendUrl === undefined) {
     if (backend === "openai" || backend === "anthropic") {
-      throw new TypeError("There is no model to run. Pass `backendUrl`, or `backend` and a model, or `simulate`");
+      throw new TypeError(
+        "There is no model to run. Pass `backendUrl`, a `backend` that llmend can start, or `simulate`",
+      );
     }
     const launch = { gguf, modelPath, extraFlags, budgetMode, budgetTokens, backendPort, backendCapability };
     const serverOptions: ServerOptions = { backend, model, backendApiKey, ...launch };

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { readFile, stat, writeFile } from "node:fs/promises";
+import { text } from "node:stream/consumers";
 import { scoresOf } from "../../eval/results/scores.js";
 import { Totaller } from "../../eval/results/totals.js";
 import type { Totals } from "../../eval/results/types.js";
@@ -20,7 +22,7 @@ interface Flags {
 }
 
 export async function report(files: string[], flags: Flags): Promise<void> {
-  await checkOutputs(files, [flags.html ?? [], flags.markdown ?? []].flat());
+  for (const path of [flags.html ?? [], flags.markdown ?? []].flat()) await checkOutput(path);
   const totaller = new Totaller();
   for (const input of files.map((path) => new Input(path))) {
     const torn = await readRows(input, (row) => totaller.add(row));
@@ -42,18 +44,11 @@ export async function report(files: string[], flags: Flags): Promise<void> {
   if (scores.length > 0) await print(view(scores));
 }
 
-/** Rows take hours to make. */
-async function checkOutputs(inputs: string[], outputs: string[]): Promise<void> {
-  const identity = async (path: string) => {
-    const found = await stat(path).catch(() => undefined);
-    return found?.isFile() && `${found.dev} ${found.ino}`;
-  };
-  const read = await Promise.all(inputs.map(identity));
-  for (const path of outputs) {
-    const written = await identity(path);
-    if (written && read.includes(written))
-      throw new UsageError(`${path} holds the rows, so no report is written there`);
-  }
+/** Rows take hours to make. An earlier report does not start as they do. */
+async function checkOutput(path: string): Promise<void> {
+  if (!(await stat(path).catch(() => undefined))?.isFile()) return;
+  const start = await text(createReadStream(path, { end: 4096 })).catch((error) => cannotWrite(path, error));
+  if (start.trimStart().startsWith("{")) throw new UsageError(`${path} holds rows, so no report is written there`);
 }
 
 async function dashboard(totals: Totals, showsUnfinished: boolean): Promise<string> {

@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { parseRow, type Row } from "../../eval/results/row.js";
 import { wellFormedJson } from "../../guardrails/values.js";
@@ -43,9 +44,15 @@ export class LineFile {
   readonly #path: string;
   readonly #handle: FileHandle;
 
-  private constructor(path: string, handle: FileHandle) {
+  /** The same for every path to one file. */
+  readonly identity: string;
+  #size: number;
+
+  private constructor(path: string, handle: FileHandle, { dev, ino, size }: Stats) {
     this.#path = path;
     this.#handle = handle;
+    this.identity = `${dev} ${ino}`;
+    this.#size = size;
   }
 
   /** Cuts `tornBytes` from the end, and ends a last line that has no break. */
@@ -55,11 +62,17 @@ export class LineFile {
     if (tornBytes > 0) await handle.truncate(size);
     const last = size > 0 ? (await handle.read(Buffer.alloc(1), 0, 1, size - 1)).buffer.toString() : "\n";
     if (last !== "\n") await handle.appendFile("\n");
-    return new LineFile(path, handle);
+    return new LineFile(path, handle, await handle.stat());
   }
 
   async add(value: object): Promise<void> {
-    await this.#handle.appendFile(`${wellFormedJson(value)}\n`).catch((error) => cannotWrite(this.#path, error));
+    // Two batches would make the same runs, and a run that stands twice makes the file unreadable.
+    if ((await this.#handle.stat()).size > this.#size) {
+      throw new UsageError(`something else is writing to ${this.#path}. Give each batch a file of its own`);
+    }
+    const line = Buffer.from(`${wellFormedJson(value)}\n`);
+    await this.#handle.appendFile(line).catch((error) => cannotWrite(this.#path, error));
+    this.#size += line.length;
   }
 
   close(): Promise<void> {

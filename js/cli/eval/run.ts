@@ -1,5 +1,5 @@
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { SingleBar } from "cli-progress";
 import { sleep } from "../../abort.js";
 import { BackendError, RunnerError } from "../../client/errors.js";
@@ -35,6 +35,8 @@ const ROW_START = '{"format":';
 const FLAGS = new Map(
   Object.entries({
     ablations: "--ablation",
+    baseUrl: "--backend-url",
+    body: "body, shown next,",
     apiKey: "--backend-api-key",
     capability: "--backend-capability",
     timeout: "--backend-timeout",
@@ -53,8 +55,9 @@ export async function run(flags: Flags): Promise<void> {
   await say([status]);
   if (pending.length === 0) return;
 
-  const transcripts = flags.transcripts === undefined ? undefined : await LineFile.open(flags.transcripts);
   const rows = await LineFile.open(flags.out, tornBytes);
+  const transcripts = flags.transcripts === undefined ? undefined : await LineFile.open(flags.transcripts);
+  if (transcripts?.identity === rows.identity) throw new UsageError("--transcripts must not be --out");
   options.onTranscript = (transcript, { model, simulated, scenario, ablation, run }) =>
     transcripts?.add({ model, simulated, scenario, ablation, run, ...transcript });
   const bar = progressBar(pending.length);
@@ -70,15 +73,15 @@ export async function run(flags: Flags): Promise<void> {
     bar.stop();
     if (!(error instanceof RunnerError)) throw error;
     process.exitCode = EXIT_REFUSED;
-    await say([errorLine(withFlagNames(error.message, FLAGS)), "The same command goes on from here."]);
+    const said = error instanceof BackendError && error.body ? [printable(error.body.slice(0, 1000))] : [];
+    await say([errorLine(withFlagNames(error.message, FLAGS)), ...said, "The same command goes on from here."]);
   } finally {
     await Promise.all([rows.close(), transcripts?.close(), server?.stop()]);
   }
 }
 
-async function rowsSoFar({ out, transcripts }: Flags): Promise<{ done: Row[]; tornBytes: number }> {
+async function rowsSoFar({ out }: Flags): Promise<{ done: Row[]; tornBytes: number }> {
   if (out === "-") throw new UsageError("--out must be a file, so that a run can be resumed");
-  if (transcripts && resolve(transcripts) === resolve(out)) throw new UsageError("--transcripts must not be --out");
   const done: Row[] = [];
   const torn = existsSync(out) ? await readRows(new Input(out), (row) => done.push(row)) : undefined;
   // Only what llmend itself began to write may be cut away.
@@ -96,6 +99,7 @@ function planned(flags: Flags, given: Pick<EvaluateOptions, "scenarios" | "done"
     const options: EvaluateOptions = {
       ...{ ...given, backend, runs, via, runTimeout, temperature, maxTokens, seed, toolChoice, stream },
       simulate: simulate === true ? {} : simulate,
+      settings: { budget_mode: flags.budgetMode, extra_flags: digestOf(flags.extraFlags) },
       ablations: flags.ablation,
       reasoningReplay: flags.reasoningReplay,
       budgetTokens: flags.budgetTokens,
@@ -106,6 +110,10 @@ function planned(flags: Flags, given: Pick<EvaluateOptions, "scenarios" | "done"
     throw new UsageError(withFlagNames((error as Error).message, FLAGS));
   }
 }
+
+/** The flags themselves may hold a key. */
+const digestOf = (flags: readonly string[] | undefined) =>
+  flags && createHash("sha256").update(JSON.stringify(flags)).digest("hex").slice(0, 6);
 
 /** The run that a crash ends has no row, and is made again. */
 async function* onServer(server: ServerManager, options: EvaluateOptions): AsyncGenerator<Row> {

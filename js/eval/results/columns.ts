@@ -1,5 +1,5 @@
 // How results are worded, in every kind of report.
-import type { Comparison, Summary } from "./scores.js";
+import type { Comparison, Scored } from "./scores.js";
 import type { Interval } from "./statistics.js";
 import { type Described, GUARDED } from "./types.js";
 
@@ -38,19 +38,19 @@ export interface Column<Subject> {
   isRate?: boolean;
 }
 
-function measure(title: string, value: (it: Summary) => number | null, digits?: number): Column<Summary> {
+function measure(title: string, value: (it: Scored) => number | null, digits?: number): Column<Scored> {
   const format = digits === undefined ? percent : fixed(digits);
   return { title, value, text: (it) => format(value(it)), isRate: digits === undefined };
 }
 
-export const SCORE_COLUMNS: Column<Summary>[] = [
+export const SCORE_COLUMNS: Column<Scored>[] = [
   measure("Runs", (it) => it.attempted, 0),
   measure("Score", (it) => it.score),
   { title: "Wilson 95%", text: (it) => range(it.wilson) },
   { title: "By scenario 95%", text: (it) => range(it.scenarioInterval) },
 ];
 
-export const DETAIL_COLUMNS: Column<Summary>[] = [
+export const DETAIL_COLUMNS: Column<Scored>[] = [
   measure("Completed", (it) => it.completionRate),
   measure("Accuracy", (it) => it.validatedAccuracy),
   measure("Efficiency", (it) => it.efficiency),

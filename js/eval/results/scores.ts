@@ -35,11 +35,12 @@ export interface Summary extends Described {
   rescues: number;
   repairs: number;
   nudges: number;
-  scenarios: Map<string, { attempted: number; correct: number; lastError?: string }>;
+  scenarios: Record<string, { attempted: number; correct: number; lastError?: string }>;
   againstGuarded?: Comparison;
 }
 
-export type Scored = Summary & Pick<Entry, "setup" | "isRetired"> & { id: number };
+export type Scored = Omit<Summary, "scenarios"> &
+  Pick<Entry, "setup" | "isRetired"> & { id: number; scenarios: Map<string, Cell> };
 
 const ratio = (part: number, whole: number) => (whole > 0 ? part / whole : null);
 const totalOf = (cells: Cell[]) => (name: keyof ReturnType<typeof emptyCell>) => sum(cells, (cell) => cell[name]);

@@ -20,7 +20,10 @@ const NONE: Ablation = {
   compaction: false,
 };
 
-export const ABLATIONS = {
+export type AblationName =
+  "reforged" | `no_${"rescue" | "repair" | "nudge" | "steps" | "recovery" | "compact"}` | "plain_loop" | "bare";
+
+export const ABLATIONS: Record<AblationName, Ablation> = {
   reforged: ALL,
   no_rescue: { ...ALL, rescue: false },
   no_repair: { ...ALL, repair: false },
@@ -30,6 +33,4 @@ export const ABLATIONS = {
   no_compact: { ...ALL, compaction: false },
   plain_loop: { ...NONE, recovery: true },
   bare: NONE,
-} satisfies Record<string, Ablation>;
-
-export type AblationName = keyof typeof ABLATIONS;
+};

@@ -18,20 +18,16 @@ import { Tally } from "./tally.js";
 import type { EvaluateOptions, Transcript, Trial } from "./types.js";
 
 const MAX_STREAM_RETRIES = 2;
-/** These say nothing of the model, and every later run would meet them too. */
-const NOT_THE_MODELS = [
-  "unreachable",
-  "unauthorized",
-  "not-found",
-  "no-tool-support",
-  "no-thinking-support",
-  "loading",
-];
-/** The proxy's codes for those that its status does not tell. */
-const NOT_THE_MODELS_CODE = /"(backend_unreachable|no_tool_support)"/;
+/** A model that goes on too long causes these. The codes are the proxy's. */
+const MODELS_REASONS = ["overflow", "timeout", "cut"];
+const MODELS_CODES = /"(retries_exhausted|backend_timeout|backend_stopped)"/;
 
-const isOfTheSetUp = (error: unknown) =>
-  error instanceof BackendError && (NOT_THE_MODELS.includes(error.reason) || NOT_THE_MODELS_CODE.test(error.body));
+/** Such an error says nothing of the model. Once the model has written something, a server may choke on that. */
+function isOfTheSetUp(error: unknown, hasReplied: boolean): boolean {
+  if (!(error instanceof BackendError)) return false;
+  const mayBeProvoked = hasReplied && [400, 500].includes(error.statusCode);
+  return !mayBeProvoked && !MODELS_REASONS.includes(error.reason) && !MODELS_CODES.test(error.body);
+}
 
 class Attempt {
   readonly #trial: Trial;
@@ -64,7 +60,7 @@ class Attempt {
       await abortable(loop(), signal);
     } catch (error) {
       outer?.throwIfAborted();
-      if (isOfTheSetUp(error)) throw error;
+      if (isOfTheSetUp(error, this.transcript.replies.length > 0)) throw error;
       this.#failure = { error };
     } finally {
       clearTimeout(timer);

@@ -7,7 +7,8 @@ import type { EvaluateOptions, Trial } from "./types.js";
 
 function configurationOf(options: EvaluateOptions, ablation: AblationName) {
   const { backend, simulate, temperature, maxTokens, budgetTokens, seed, stream } = options;
-  const settings = { temperature, max_tokens: maxTokens, budget_tokens: budgetTokens, seed, stream, ...simulate };
+  const own = { temperature, max_tokens: maxTokens, budget_tokens: budgetTokens, seed, stream, ...simulate };
+  const settings = { ...options.settings, ...own };
   const isSet = ([name, value]: [string, unknown]) => Boolean(value) || (name === "temperature" && value === 0);
   return {
     format: FORMAT,

@@ -28,6 +28,7 @@ const RULES = rules<EvaluateOptions>({
   budgetTokens: wholeNumber(1),
   seed: wholeNumber(0),
   runTimeout: SECONDS,
+  settings: OBJECT,
   done: ["a list of rows", (value) => Symbol.iterator in Object(value)],
   onTranscript: ofType("function"),
   signal: SIGNAL,

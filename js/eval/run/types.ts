@@ -53,6 +53,8 @@ export interface EvaluateOptions {
   seed?: number;
   /** Seconds that a run may take. Default 300. */
   runTimeout?: number;
+  /** Whatever else tells this set-up from another, such as the server's flags. It joins each row's `settings`. */
+  settings?: Record<string, string | number | boolean | undefined>;
   /** Runs that one of these rows records are left out. */
   done?: Iterable<Row>;
   /** Awaited after each run, before its row is given. */

@@ -76,7 +76,7 @@ export const REASONING: Design[] = [
     description: "Three facts behind dead ends, with hints that lead past misleading tool names",
     tags: ["model_quality", "reasoning"],
     role: "You keep a marina's records.",
-    userMessage: "For the vessel Petrel I need its berth, its policy number and the year of its next inspection.",
+    userMessage: "What are the berth, the policy number and the year of the next inspection of the vessel Petrel?",
     tools: (world) => [
       world.lookup(
         "find_vessel",

@@ -33,9 +33,13 @@ for (const via of ["runner", "proxy"]) {
     }
   });
 
-  test(`through the ${via}, a backend that is down or refuses the key gives no row`, async () => {
+  test(`through the ${via}, a backend that is down, busy or refusing gives no row`, async () => {
     const down = () => Promise.reject(new TypeError("fetch failed"));
-    for (const reply of [down, status(401, { error: { message: "Bad key" } })]) {
+    for (const reply of [
+      down,
+      status(200, "<html>"),
+      ...[400, 401, 402, 429, 500, 503].map((it) => status(it, "No")),
+    ]) {
       const { backend } = backendWith(reply);
       for (const stream of [false, true]) {
         await assert.rejects(rowsOf({ via, scenarios, backend, stream }), { name: "BackendError" });
@@ -43,6 +47,11 @@ for (const via of ["runner", "proxy"]) {
     }
   });
 }
+
+test("a server's error after the model has replied counts against it", async () => {
+  const { backend } = backendWith((body) => (body.messages.length > 2 ? status(500, "No")() : solving(body)));
+  assert.equal((await rowsOf({ backend, scenarios }))[0].error_type, "BackendError");
+});
 
 test("a stream that breaks off starts the run again, at most twice", async () => {
   const outcome = async (breaks) => {

@@ -102,6 +102,20 @@ describe("run", () => {
     }
   });
 
+  test("stops if another batch writes to its file, or if that is the transcripts' too", async (t) => {
+    const backend = await decliningBackend(t, () => appendFileSync(join(cwd, "shared.jsonl"), jsonLines([row()])));
+    await refuses(/something else is writing/, "run", ...backend, "--out", "shared.jsonl");
+    await refuses(/--transcripts/, "run", ...backend, "--out", "shared.jsonl", "--transcripts", "./shared.jsonl");
+    assert.deepEqual(rowsIn("shared.jsonl"), [row()]);
+  });
+
+  test("shows a backend's refusal, and scores nothing", async (t) => {
+    const { url } = await listen(t, (_, response) => response.writeHead(400).end("Unknown parameter: seed"));
+    const { status, stderr } = await start("run", "--backend-url", url, "--model", "m", "--out", "none.jsonl").ended;
+    assert.deepEqual([status, read("none.jsonl")], [1, ""]);
+    assert.match(stderr, /Unknown parameter: seed/);
+  });
+
   test("sends the key, and writes it nowhere", async (t) => {
     const keys = [];
     const backend = await decliningBackend(t, (_, { headers }) => keys.push(headers.authorization));
@@ -123,7 +137,9 @@ describe("run", () => {
   test("starts a server from a file, and stops it", async (t) => {
     const { gguf, backendPort, launches, survivors } = await fakeMachine(t);
     const server = ["--backend", "llamaserver", "--gguf", gguf, "--backend-port", backendPort];
-    await succeeds("run", ...server, "--scenario", "basic_2step", "--runs", 1, "--out", "managed.jsonl");
+    const command = ["run", ...server, "--scenario", "basic_2step", "--runs", 1, "--out", "managed.jsonl"];
+    await succeeds(...command);
+    assert.match((await succeeds(...command, "--dry-run", "--extra-flags", "--mlock")).stdout, /^1 run to make/);
     const [{ model, error_type }] = rowsIn("managed.jsonl");
     assert.deepEqual([model, error_type, launches().length], ["my model.gguf", "ToolCallError", 1]);
     await eventually(() => survivors().length === 0);
@@ -201,7 +217,7 @@ describe("report", () => {
     assert.doesNotMatch(stdout, /slow|old on/);
     assert.match(stderr, /1 unfinished/);
     assert.match((await succeeds("report", name, "--include-unfinished")).stdout, /slow/);
-    await refuses(/holds the rows/, "report", name, "--html", `./${name}`);
+    await refuses(/holds rows/, "report", "--html", name, file("other.jsonl", clean));
     await refuses(/no rows/, "report", file("empty.jsonl", ""));
   });
 });

@@ -84,6 +84,7 @@ test("each metric counts the runs that it should", () => {
     [score, validatedAccuracy, completionRate, efficiency, meanWastedCalls, meanSeconds],
     [0.5, 2 / 3, 0.75, 0.5, 4, 3],
   );
+  assert.deepEqual(JSON.parse(JSON.stringify(summary)).scenarios, { basic_2step: { attempted: 4, correct: 2 } });
   assert.equal(summaries([{ iterations: 1, ideal_iterations: 4 }])[0].efficiency, 1);
   assert.equal(summaries([{ completed: false, correct: null }])[0].validatedAccuracy, null);
 });
