@@ -1,4 +1,4 @@
-// npm run bench [-- speed growth memory stream rescue runner proxy load package evaluation]. Figures are ratios from this one run, so machines can be compared.
+// npm run bench [-- speed growth memory endurance stream rescue runner proxy load package evaluation]. Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { repairOutput } from "llmend";
 import { CONTENDERS } from "./contenders.js";
+import { endurance } from "./endurance.js";
 import { evaluation } from "./evaluation.js";
 import { inTurn, printGrowth, printTable, ratio, sideBySide } from "./measure.js";
 import { packaging } from "./package.js";
@@ -15,7 +16,7 @@ import { proxy } from "./proxy/overhead.js";
 import { rescue } from "./rescue.js";
 import { runner } from "./runner.js";
 import { stream } from "./stream.js";
-import { list, RUNS, records, SIZES, WORKLOADS } from "./workloads.js";
+import { list, RUNS, records, SIZES, WORKLOADS, ZOD_SCHEMA } from "./workloads.js";
 
 async function speed() {
   const rows = await inTurn(Object.entries(WORKLOADS), ([workload, { input: write, schema }]) =>
@@ -42,6 +43,26 @@ async function speed() {
     "Time, as a multiple of JSON.parse of the clean text (jsonrepair with Ajv where there is a schema)",
     rows.flat(),
   );
+  await withZod();
+}
+
+async function withZod() {
+  const rows = await inTurn(Object.entries(SIZES), async ([size, bytes]) => {
+    const texts = records(bytes);
+    const [clean, input] = [list(texts), Object.values(WORKLOADS).at(-1).input(texts)];
+    const [ours, theirs] = [
+      () => repairOutput({ schema: ZOD_SCHEMA, input }).data,
+      () => ZOD_SCHEMA.parse(JSON.parse(clean)),
+    ];
+    assert.deepEqual(ours(), theirs());
+    const time = await sideBySide({ ours, theirs, parse: () => JSON.parse(clean) });
+    return {
+      Size: size,
+      "Against JSON.parse": ratio(time.ours / time.parse),
+      "Against that and Zod's parse": ratio(time.ours / time.theirs),
+    };
+  });
+  printTable("The last workload with a Zod schema", rows);
 }
 
 function growth() {
@@ -86,7 +107,19 @@ function memory() {
   printTable("Growth of peak resident memory in one repair, the returned data included", rows);
 }
 
-const sections = { speed, growth, memory, stream, rescue, runner, proxy, load, package: packaging, evaluation };
+const sections = {
+  speed,
+  growth,
+  memory,
+  endurance,
+  stream,
+  rescue,
+  runner,
+  proxy,
+  load,
+  package: packaging,
+  evaluation,
+};
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections)) {
   assert(Object.hasOwn(sections, name), `The sections are ${Object.keys(sections).join(", ")}`);

@@ -1,3 +1,5 @@
+import { z } from "zod";
+
 export const SIZES = { "1 KB": 1e3, "100 KB": 1e5, "1 MB": 1e6 };
 
 const CITIES = ["Oslo", "Porto", "Kyoto", "Lagos", "Quito", "Perth", "Zürich"];
@@ -26,6 +28,17 @@ export const SCHEMA = {
     required: ["id", "name", "city", "balance", "active", "tags"],
   },
 };
+
+export const ZOD_SCHEMA = z.array(
+  z.object({
+    id: z.int(),
+    name: z.string(),
+    city: z.string(),
+    balance: z.number(),
+    active: z.boolean(),
+    tags: z.array(z.string()),
+  }),
+);
 
 /** JSON texts of records, about `bytes` in all. */
 export function records(bytes) {

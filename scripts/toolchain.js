@@ -23,7 +23,7 @@ export function ensureToolchain() {
 }
 
 /** A tool's newest dependencies may need a newer Rust, and a registry's mirror may lack the ones that it has locked. */
-function install(what) {
+export function install(what) {
   const args = ["install", ...what, "--force", "--config", "profile.release.opt-level=1"];
   try {
     run("cargo", [...args, "--locked"]);

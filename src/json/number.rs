@@ -94,10 +94,12 @@ impl Number<'_> {
     }
 
     /// Whether a double would turn this into another integer, or into infinity.
+    #[inline]
     pub fn exceeds_double(self) -> bool {
-        if !self.is_long() {
-            return false;
-        }
+        self.is_long() && self.changes_as_double()
+    }
+
+    fn changes_as_double(self) -> bool {
         let double = self.to_f64();
         // Nothing is lost if either the exact value, or the one that JavaScript prints, is what was written.
         let differs = || double::exact_digits(double) != self.0 && self.rounded().as_deref() != Some(self.0);

@@ -59,21 +59,27 @@ pub fn routine_string(
     is_key: bool,
 ) -> Option<(usize, bool)> {
     let bytes = source.bytes();
+    let (end, escaped) = valid_string(bytes, start)?;
+    let closes = match is_key {
+        true => bytes.get(end) == Some(&b':'),
+        false => !leads_into_quote(bytes[end - 2]) && is_routine(source, end, container).ok()?,
+    };
+    closes.then_some((end, escaped))
+}
+
+/// The end of the valid JSON string that opens at `start`, and whether it has an escape.
+#[inline(always)]
+pub fn valid_string(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
     let (mut at, mut escaped) = (start + 1, false);
     loop {
         at = skip_plain_text(bytes, at);
         match *bytes.get(at)? {
-            b'"' => break,
+            b'"' => return Some((at + 1, escaped)),
             b'\\' => at += super::escapes::valid_escape_len(&bytes[at..])?,
             _ => return None,
         }
         escaped = true;
     }
-    let closes = match is_key {
-        true => bytes.get(at + 1) == Some(&b':'),
-        false => !leads_into_quote(bytes[at - 1]) && is_routine(source, at + 1, container).ok()?,
-    };
-    closes.then_some((at + 1, escaped))
 }
 
 /// Finds the next quote, backslash or control character, eight bytes at a time.

@@ -24,7 +24,7 @@ pub use prompt::{Complaint, retry_prompt};
 pub use reading::{Edit, Summary};
 pub use stream::Stream;
 
-use crate::json::{Kind, Parsed, parse_strict};
+use crate::json::{Kind, Parsed, is_plain, parse_strict};
 use crate::schema::{Schema, ShapeId};
 use fit::{Change, Task, fit};
 use reading::Reading;
@@ -32,6 +32,11 @@ use reading::Reading;
 /// The best reading of `input` that `schema` accepts.
 pub fn repair<'a>(input: &'a str, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
     repair_after(0, input, schema, options)
+}
+
+/// A quick way to know that a repair with no schema would leave `input` as it is.
+pub fn needs_no_repair(input: &str, options: &Options) -> bool {
+    input.len() <= options.max_input_bytes && is_plain(input)
 }
 
 /// The best reading after the first `refused`, which the host's own validator has turned down.

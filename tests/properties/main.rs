@@ -1,11 +1,13 @@
 //! Seeded properties. `LLMEND_SEEDS=100000 cargo test --release --test properties` searches further.
 
 mod generate;
+mod invariants;
 
 use fastrand::Rng;
 use generate::{Fault, Strings};
-use llmend::json::{Parser, Progress, Risk, parse_strict};
-use llmend::repair::{Options, Outcome, analyze, repair};
+use invariants::data;
+use llmend::json::{Risk, is_plain, parse_strict};
+use llmend::repair::{Options, analyze, repair};
 use llmend::schema::Schema;
 use serde_json::Value;
 
@@ -16,12 +18,6 @@ fn for_each_seed(mut property: impl FnMut(&mut Rng)) {
 
 fn compile(schema: &Value) -> Schema {
     Schema::new(&schema.to_string()).unwrap()
-}
-
-/// The data of a success, as serde_json reads it.
-fn data(outcome: &Outcome) -> Option<Value> {
-    let json = outcome.json().filter(|_| outcome.failure.is_none())?;
-    Some(serde_json::from_str(&json).unwrap_or_else(|error| panic!("{json:?} is not JSON: {error}")))
 }
 
 /// A text with faults of any kind, and the value that it started from.
@@ -58,6 +54,24 @@ fn the_strict_parser_agrees_with_serde_json() {
         let theirs = serde_json::from_str::<serde::de::IgnoredAny>(&text);
         assert_eq!(parse_strict(&text).is_ok(), theirs.is_ok(), "{text}");
     });
+}
+
+#[test]
+fn the_quick_check_passes_only_what_a_repair_leaves_alone() {
+    for_each_seed(|rng| {
+        let (text, value) = damaged(rng);
+        let valid = generate::print(rng, &value);
+        [generate::mutate(rng, &valid), valid, text].iter().for_each(|text| invariants::quick_check_agrees(text));
+    });
+    let nest = |depth| "[".repeat(depth) + &"]".repeat(depth);
+    for text in [r#" {"a": {"a": [], "b": "\n"}, "b": [0.1234567890123456789, {}, null]} "#, &nest(512)] {
+        assert!(is_plain(text), "{text}");
+    }
+    let repeated = [r#"{"a": 1, "b": {}, "a": 2}"#, r#"{"a": 1, "\u0061": 2}"#];
+    let faulty = ["[1,]", "[,1]", "[1 2]", "[1] 2", r#"{"a": 1,}"#, r#"{"a"}"#, "[01]", "[1}", "[9007199254740993]"];
+    for text in repeated.into_iter().chain(faulty).chain([&*nest(513)]) {
+        assert!(!is_plain(text), "{text}");
+    }
 }
 
 #[test]
@@ -98,25 +112,7 @@ fn the_edits_turn_the_input_into_the_result() {
     for_each_seed(|rng| {
         let (text, value) = damaged(rng);
         for schema in [Schema::any(), compile(&generate::schema_of(&value)), compile(&generate::schema(rng, 2))] {
-            let options = Options::default();
-            let outcome = repair(&text, &schema, &options);
-            let edits = outcome.report().edits;
-            let Some(expected) = data(&outcome) else { continue };
-            let (mut replayed, mut copied) = (String::new(), 0);
-            for edit in &edits {
-                // Only edits inside a stringified value share their span with an earlier one.
-                if edit.start >= copied {
-                    replayed = replayed + &text[copied..edit.start] + &edit.replacement;
-                    copied = edit.end;
-                }
-            }
-            assert_eq!(
-                serde_json::from_str::<Value>(&(replayed + &text[copied..])).ok(),
-                Some(expected),
-                "{text}\n{edits:#?}"
-            );
-            assert_eq!(edits.len(), outcome.summary.edit_count);
-            assert_eq!(edits.iter().map(|edit| edit.risk).max().unwrap_or_default(), outcome.summary.risk);
+            invariants::edits_give_the_result(&text, &schema);
         }
     });
 }
@@ -164,23 +160,9 @@ fn no_mutation_panics() {
 
 #[test]
 fn the_parser_resumes_at_any_split() {
-    let result = |progress: Progress, parser: Parser, text: &str| match progress {
-        Progress::Done => Ok(parser.finish(text))
-            .map(|parsed| (parsed.tree.text().to_owned(), parsed.span, format!("{:?}", &parsed.fixes[..]))),
-        other => Err(other),
-    };
     for_each_seed(|rng| {
         for _ in 0..10 {
-            let (text, _) = damaged(rng);
-            let mut whole = Parser::new(0);
-            let expected = result(whole.advance(&text, true), whole, &text);
-
-            let mut resumed = Parser::new(0);
-            let ends = text.char_indices().map(|(end, _)| end).step_by(rng.usize(1..6));
-            let early =
-                ends.map(|end| resumed.advance(&text[..end], false)).find(|progress| *progress != Progress::NeedsMore);
-            let progress = early.unwrap_or_else(|| resumed.advance(&text, true));
-            assert_eq!(result(progress, resumed, &text), expected, "{text}");
+            invariants::parser_resumes(&damaged(rng).0, rng.usize(1..6));
         }
     });
 }

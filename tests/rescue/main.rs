@@ -1,6 +1,8 @@
 //! The smallest text that shows each rule. `tests/cases` has the realistic ones.
 
 mod dialects;
+#[path = "../properties/invariants.rs"]
+mod invariants;
 mod properties;
 
 use llmend::rescue::{Finish, LiveProse, Prose, Refusal, Rescue, RescueOptions, Tool, Toolbox, rescue, verify_native};

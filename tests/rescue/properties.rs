@@ -1,10 +1,11 @@
 //! Seeded properties. `LLMEND_SEEDS` takes them further.
 
 use fastrand::Rng;
-use llmend::rescue::{Finish, LiveProse, Prose, Rescue, RescueOptions, Scanner, rescue};
+use llmend::rescue::{Finish, RescueOptions, rescue};
 use serde_json::{Value, json};
 
 use crate::dialects::{DIALECTS, Dialect};
+use crate::invariants::rescue_resumes;
 use crate::{calls, tools};
 
 #[rustfmt::skip]
@@ -29,10 +30,6 @@ fn arguments(rng: &mut Rng, dialect: &Dialect) -> Value {
     };
     let all = json!({ "text": text(), "tags": [text(), text()], "place": { "room": text(), "floor": null }, "pin": true, "rank": -2.5 });
     all.as_object().unwrap().clone().into_iter().filter(|(key, _)| key == "text" || rng.bool()).collect()
-}
-
-fn summary(rescue: &Rescue) -> String {
-    format!("{rescue:?}")
 }
 
 #[test]
@@ -93,24 +90,6 @@ fn jumble(rng: &mut Rng, dialect: &Dialect) -> String {
 
 #[test]
 fn no_text_panics_and_no_chunking_changes_the_result() {
-    let (tools, options) = (tools(), RescueOptions::default());
-    for_each_seed(|rng, dialect| {
-        let text = jumble(rng, dialect);
-        let whole = rescue(&text, &tools, &options);
-        let spans = whole
-            .attempts
-            .iter()
-            .map(|attempt| attempt.as_ref().map_or_else(|rejection| rejection.span.clone(), |call| call.span.clone()));
-        assert!(spans.clone().all(|span| text.get(span).is_some()), "{text}");
-
-        let prose = Prose::of(&text, &tools, options.finish_reason);
-        let (mut scanner, mut live, mut shown) = (Scanner::default(), LiveProse::default(), "");
-        for (end, _) in text.char_indices().step_by(rng.usize(1..8)) {
-            scanner.advance(&text[..end], &tools);
-            let now = live.advance(&text[..end], &tools);
-            assert!(now.starts_with(shown) && prose.lead().starts_with(now), "{now:?} of {text:?}");
-            shown = now;
-        }
-        assert_eq!(summary(&scanner.finish(&text, &tools, &options)), summary(&whole), "{text}");
-    });
+    let tools = tools();
+    for_each_seed(|rng, dialect| rescue_resumes(&jumble(rng, dialect), &tools, rng.usize(1..8)));
 }

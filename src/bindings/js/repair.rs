@@ -23,7 +23,7 @@ struct Request {
 }
 
 /// Whatever has its default is left out, since each field costs a call into JavaScript.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Reply<'a> {
     /// The input is the JSON, and is not sent back.
@@ -61,6 +61,9 @@ pub fn repair(
 ) -> Result<JsValue, JsValue> {
     let (input, schema) = (&decode(input), schema.map(decode));
     let request: Request = read_optional(request)?;
+    if schema.is_none() && !request.report && repair::needs_no_repair(input, &request.options) {
+        return to_js(&Reply { unchanged: true, ..Reply::default() });
+    }
     let schema = cache::schema(schema, is_guide)?;
     let mut outcome = match request.too_large {
         true => Outcome::too_large(&schema, &request.options),
