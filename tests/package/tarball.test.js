@@ -20,6 +20,7 @@ for (const page of [
   "docs/proxy-in-code.md",
   "docs/runtimes.md",
   "docs/evaluation.md",
+  "docs/migrating.md",
 ]) {
   test(`the first example of ${page} runs in Node and Deno`, () => checkFirstExample(project, page));
 }
