@@ -89,12 +89,13 @@ test("llama.cpp's 500 for a call is rescued, or retried without its words", asyn
 });
 
 test("Ollama's 500 is never the model's text", async () => {
-  const proxy = scripted([status(500, { error: `error parsing tool call: ${tagged(...OSLO)}` })], {
-    backend: "ollama",
-  });
-  const error = await whole.ask(proxy).catch((error) => error);
-  assert.equal(error.status, 502);
-  assert.doesNotMatch(error.message, /Oslo/);
+  // Its parser's failure is retried, and any other is not.
+  for (const [words, expected] of Object.entries({ "error parsing tool call": 422, "the runner has ended": 502 })) {
+    const proxy = scripted([status(500, { error: `${words}: ${tagged(...OSLO)}` })], { backend: "ollama" });
+    const error = await whole.ask(proxy).catch((error) => error);
+    assert.equal(error.status, expected);
+    assert.doesNotMatch(error.message, /Oslo/);
+  }
 });
 
 test("without rescue, a call in the text stays text, and native arguments are still repaired", async () => {
