@@ -3,13 +3,15 @@
 import json
 import sys
 
-from wasmtime import Engine, Store, WasiConfig
+from wasmtime import Config, Engine, Store, WasiConfig
 from wasmtime.component import Component, Linker
 
 
 def load(path):
     """Returns a function that calls one of the component's exports. It gets no files, network or environment."""
-    engine = Engine()
+    config = Config()
+    config.max_wasm_stack = 2 * 1024 * 1024  # For input that is nested hundreds deep.
+    engine = Engine(config)
     store = Store(engine)
     store.set_wasi(WasiConfig())
     linker = Linker(engine)

@@ -11,13 +11,22 @@ export class BackendAgent {
   readonly #plain = new http.Agent(POOL);
   readonly #secure = new https.Agent(POOL);
 
-  fetch(url: string, { method, headers, body, signal }: RequestInit): Promise<BackendResponse> {
+  fetch(url: string, init: RequestInit): Promise<BackendResponse> {
+    const { method, headers, body, signal } = init;
     const [{ request }, agent] = url.startsWith("https:") ? [https, this.#secure] : [http, this.#plain];
     const options = { method, headers: headers as Record<string, string>, signal: signal ?? undefined, agent };
     return new Promise((resolve, reject) => {
-      request(url, options, (incoming) => resolve(responseOf(incoming)))
-        .on("error", reject)
-        .end(body ?? undefined);
+      let isAnswered = false;
+      const outgoing = request(url, options, (incoming) => {
+        isAnswered = true;
+        resolve(responseOf(incoming));
+      });
+      outgoing.on("error", (error: NodeJS.ErrnoException) => {
+        // The server closed a kept connection just as it was used again.
+        if (!isAnswered && outgoing.reusedSocket && error.code === "ECONNRESET") resolve(this.fetch(url, init));
+        else reject(error);
+      });
+      outgoing.end(body ?? undefined);
     });
   }
 

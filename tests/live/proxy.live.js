@@ -1,7 +1,7 @@
 // The packed command, between the real SDKs and real servers.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { startCommand } from "../js/node/support.js";
 import { eventually, pairs, sdks, WAYS } from "../js/proxy/support.js";
@@ -82,7 +82,7 @@ test("a tool loop on a llama-server that the proxy starts and stops", { skip: !L
   await toolLoops(t, url);
 
   const usage = await (await fetch(`${url}/llmend/usage`)).json();
-  assert.deepEqual([usage.context_window_tokens, usage.model], [1024, "smol.gguf"]);
+  assert.deepEqual([usage.context_window_tokens, usage.model], [1024, basename(LLMEND_GGUF)]);
   const { anthropic } = sdks(url);
   const long = { model: "any", messages: [{ role: "user", content: "1 2 3 ".repeat(300) }] };
   // An estimate would be 450.

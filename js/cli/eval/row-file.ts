@@ -32,7 +32,9 @@ export async function readRows(input: Input, take: (row: Row) => void): Promise<
       if (text.trim() !== "") take(parseRow(text));
     } catch (error) {
       const isUnreadable = text === undefined || (error as Error).cause instanceof SyntaxError;
-      if (bytes && isUnreadable && bytesInLines > bytesRead && bytes.includes("{")) return { number, bytes };
+      // With a carriage return, it may be many rows that were saved with no line feeds.
+      const isOneRow = bytes?.includes("{") && !bytes.includes("\r");
+      if (bytes && isUnreadable && bytesInLines > bytesRead && isOneRow) return { number, bytes };
       throw new UsageError(`${input.name}, line ${number}: ${(error as Error).message}`);
     }
   }

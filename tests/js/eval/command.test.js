@@ -96,7 +96,8 @@ describe("run", () => {
   });
 
   test("leaves a file alone that it did not write", async () => {
-    for (const content of ["Dear diary,\n", "body { margin: 0", jsonLines([row({ gen: 0 })])]) {
+    const withoutLineFeeds = jsonLines([row(), row({ run: 2 })]).replaceAll("\n", "\r");
+    for (const content of ["Dear diary,\n", "body { margin: 0", jsonLines([row({ gen: 0 })]), withoutLineFeeds]) {
       await refuses(/line 1|generation/, "run", "--simulate", "--out", file("foreign.txt", content));
       assert.equal(read("foreign.txt"), content);
     }

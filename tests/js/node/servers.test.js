@@ -27,6 +27,19 @@ describe("in front of a running server", () => {
     assert.ok(Request === globalThis.Request && Response === globalThis.Response);
   });
 
+  test("a kept connection that the backend closes is replaced", async (t) => {
+    const [used, closed] = [new Set(), []];
+    const backend = await listen(t, async (request, response) => {
+      await json(request);
+      if (used.has(request.socket)) return closed.push(request.socket.destroy());
+      used.add(request.socket);
+      response.end(bodyOf("Hello.", request.url, false).join(""));
+    });
+    const { url } = await started(t, { backendUrl: backend.url });
+    for (let turn = 0; turn < 3; turn += 1) assert.equal((await WAYS[0].ask(sdks(url))).text, "Hello.");
+    assert.ok(closed.length > 0);
+  });
+
   test("a chunked body is read, up to the limit", async (t) => {
     const backend = await listen(t, (request, response) => response.end(bodyOf("Fine.", request.url, false)[0]));
     const { url } = await started(t, { backendUrl: backend.url, maxBodyBytes: 1000 });
