@@ -110,7 +110,7 @@ const sections = {
   speed,
   growth,
   memory,
- 
+
   stream,
   rescue,
   runner,
