@@ -6,7 +6,8 @@ import { pipeline } from "node:stream/promises";
 import { cacheRoot } from "../../scripts/run.js";
 
 export const home = join(cacheRoot, "live");
-export const TEST_MODEL = { name: "SmolLM2-360M-Instruct", quantisation: "Q8_0", download: "730 MB" };
+const MODEL = "SmolLM2-360M-Instruct";
+const QUANTISATION = "Q8_0";
 const MODEL_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"];
 
 // Each has a prefix of its own: in a shared one, Ollama loads llama.cpp's libggml and hangs.
@@ -32,10 +33,10 @@ export function program(name, command = name) {
   return path;
 }
 
-async function download(name, folder) {
+async function download(folder) {
   mkdirSync(folder, { recursive: true });
   for (const file of MODEL_FILES) {
-    const url = `${process.env.HF_ENDPOINT ?? "https://huggingface.co"}/HuggingFaceTB/${name}/resolve/main/${file}`;
+    const url = `${process.env.HF_ENDPOINT ?? "https://huggingface.co"}/HuggingFaceTB/${MODEL}/resolve/main/${file}`;
     const response = await fetch(url);
     if (!response.ok) throw new Error(`${url} answered ${response.status}`);
     await pipeline(response.body, createWriteStream(join(folder, file)));
@@ -43,16 +44,16 @@ async function download(name, folder) {
 }
 
 /** `ollama` runs that command against a server. It does the conversion, which would otherwise need Python. */
-export async function modelFile(ollama, { name, quantisation, download: size }) {
-  const gguf = join(home, `${name}-${quantisation}.gguf`);
+export async function modelFile(ollama) {
+  const gguf = join(home, `${MODEL}-${QUANTISATION}.gguf`);
   if (existsSync(gguf)) return gguf;
-  console.error(`Downloading ${name} (${size}) into ${home}. This happens once.`);
+  console.error(`Downloading ${MODEL} (730 MB) into ${home}. This happens once.`);
   const weights = join(home, "weights");
-  await download(name, weights);
+  await download(weights);
   createModel(ollama, "unquantised", `FROM ${weights}`);
   const [, converted] = ollama("show", "unquantised", "--modelfile").match(/^FROM (.+)$/m);
   // Without the override, llama.cpp splits text into the wrong tokens.
-  const args = ["--override-kv", "tokenizer.ggml.pre=str:smollm", converted, `${gguf}.part`, quantisation];
+  const args = ["--override-kv", "tokenizer.ggml.pre=str:smollm", converted, `${gguf}.part`, QUANTISATION];
   execFileSync(program("llama.cpp", "llama-quantize"), args, { stdio: "pipe" });
   renameSync(`${gguf}.part`, gguf);
   ollama("rm", "unquantised");

@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { createModel, home, modelFile, program, TEST_MODEL } from "./install.js";
+import { createModel, home, modelFile, program } from "./install.js";
 
 const READY_WITHIN_MS = 180_000;
 export const template = (name) => fileURLToPath(new URL(`templates/${name}`, import.meta.url));
@@ -32,7 +32,7 @@ async function start(name, readyUrl, command, args, env) {
   throw new Error(`${name} did not start:\n${readFileSync(logPath, "utf8").slice(-2000)}`);
 }
 
-export async function startLlama(name, gguf, ...flags) {
+async function startLlama(name, gguf, ...flags) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const args = ["-m", gguf, "--port", port, "-t", 1, "-c", 2048, "-np", 1, ...flags].map(String);
@@ -41,7 +41,7 @@ export async function startLlama(name, gguf, ...flags) {
 }
 
 /** Returns its host, and a function that runs its command. */
-export async function startOllama() {
+async function startOllama() {
   mkdirSync(home, { recursive: true });
   const host = `127.0.0.1:${await freePort()}`;
   const env = {
@@ -61,7 +61,7 @@ export async function startOllama() {
 /** Returns the variables that tell the tests where they are. */
 export async function startServers() {
   const { host, ollama } = await startOllama();
-  const gguf = await modelFile(ollama, TEST_MODEL);
+  const gguf = await modelFile(ollama);
   for (const [name, file] of Object.entries({ smol: "tools.gotmpl", "smol-plain": "plain.gotmpl" })) {
     const text = readFileSync(template(file), "utf8");
     createModel(ollama, name, `FROM ${gguf}\nPARAMETER num_thread 1\nTEMPLATE """${text}"""`);

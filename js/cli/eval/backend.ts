@@ -1,4 +1,5 @@
 import { addressOf } from "../../client/options.js";
+import { DEFAULT_BUDGET_TOKENS } from "../../eval/run/model.js";
 import type { BackendOptions } from "../../eval/run/types.js";
 import { BackendAgent } from "../../node/backend-agent.js";
 import { LAUNCH_RULES, modelOf } from "../../node/launch.js";
@@ -39,6 +40,6 @@ export function backendOf(flags: BackendFlags): { options: BackendOptions; serve
   addressOf("backendUrl", backendUrl, "`backendApiKey`");
   const baseUrl = Object.assign(new URL(backendUrl), backendPort && { port: backendPort }).href;
   // Ollama would otherwise cut a prompt that is within the budget, in silence.
-  const contextLength = backend === "ollama" ? (budgetTokens ?? 8192) : undefined;
+  const contextLength = backend === "ollama" ? (budgetTokens ?? DEFAULT_BUDGET_TOKENS) : undefined;
   return { options: { ...options, baseUrl, model, contextLength } };
 }

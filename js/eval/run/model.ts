@@ -11,13 +11,15 @@ import type { BackendOptions, EvaluateOptions, Transcript, Trial } from "./types
 /** Requests to these go to a function, and never to the network. */
 const IN_PROCESS = { backend: "openai", baseUrl: "http://in-process.invalid" } as const;
 
+export const DEFAULT_BUDGET_TOKENS = 8192;
+
 export function limitsOf({ scenario, ablation }: Trial, options: EvaluateOptions) {
   const { maxIterations = 15, maxRetriesPerStep = 5, maxToolErrors = 2 } = scenario;
   return {
     maxIterations,
     maxRetriesPerStep: ABLATIONS[ablation].retries ? maxRetriesPerStep : 0,
     maxToolErrors: ABLATIONS[ablation].recovery ? maxToolErrors : 0,
-    budgetTokens: scenario.budgetTokens ?? options.budgetTokens ?? 8192,
+    budgetTokens: scenario.budgetTokens ?? options.budgetTokens ?? DEFAULT_BUDGET_TOKENS,
   };
 }
 
