@@ -1,4 +1,5 @@
-// npm run bench [-- speed growth memory stream rescue runner proxy load package evaluation]. Figures are ratios from this one run, so machines can be compared.
+// npm run bench [-- speed growth memory endurance stream rescue runner proxy load package evaluation].
+// Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,6 +8,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { repairOutput } from "llmend";
 import { CONTENDERS } from "./contenders.js";
+import { endurance } from "./endurance.js";
 import { evaluation } from "./evaluation.js";
 import { inTurn, printGrowth, printTable, ratio, sideBySide } from "./measure.js";
 import { packaging } from "./package.js";
@@ -110,7 +112,7 @@ const sections = {
   speed,
   growth,
   memory,
-
+  endurance,
   stream,
   rescue,
   runner,

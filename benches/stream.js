@@ -61,22 +61,7 @@ async function againstPeer(name, { write }) {
   return { Input: name, "llmend is faster by": ratio(time.theirs / time.ours) };
 }
 
-/** In one synchronous loop, where no finaliser can run. */
-function abandoned() {
-  const chunk = list(records(1000)).slice(0, -20);
-  const wasmBytes = () => process.memoryUsage().external - process.memoryUsage().arrayBuffers;
-  return [1e4, 1e5].map((count) => {
-    const before = wasmBytes();
-    for (let stream = 0; stream < count; stream += 1) createRepairStream().push(chunk);
-    return {
-      "Streams left unended": count,
-      "Growth of WebAssembly memory": `${((wasmBytes() - before) / 1e6).toFixed(1)} MB`,
-    };
-  });
-}
-
 export async function stream() {
-  printTable("Abandoned streams of 1 KB", abandoned());
   const inputs = Object.entries(INPUTS);
   printTable(
     "10 KB in chunks of 4 characters, against partial-json",
