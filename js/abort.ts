@@ -1,5 +1,5 @@
 import type { Rule } from "./arguments.js";
-import { member } from "./schema/member.js";
+import { member } from "./member.js";
 
 export const SIGNAL: Rule = ["an AbortSignal", (value) => typeof member(value, "aborted") === "boolean"];
 

@@ -1,5 +1,5 @@
 // Checks at the door, so that a wrong argument is a TypeError that names it.
-import { member } from "./schema/member.js";
+import { member } from "./member.js";
 
 export type Rule = [expected: string, holds: (value: unknown) => boolean];
 
@@ -10,7 +10,16 @@ export const oneOf = (choices: readonly unknown[]): Rule => [
 export const ofType = (type: string): Rule => [`a ${type}`, (value) => typeof value === type];
 export const wholeNumber = (least: number): Rule => [
   `a whole number, ${least} or more`,
-  (value) => typeof value === "number" && value >= least && Math.floor(value) === value,
+  (value) => Number.isInteger(value) && (value as number) >= least,
+];
+/** `Infinity` lifts it. */
+export const limit = (least: number): Rule => {
+  const [expected, holds] = wholeNumber(least);
+  return [expected, (value) => value === Number.POSITIVE_INFINITY || holds(value)];
+};
+export const between = (least: number, most: number): Rule => [
+  `a whole number from ${least} to ${most}`,
+  (value) => Number.isInteger(value) && (value as number) >= least && (value as number) <= most,
 ];
 export const NUMBER: Rule = ["a number", Number.isFinite];
 export const FRACTION: Rule = [
@@ -31,6 +40,13 @@ export function rules<Options>(byName: Record<keyof Options, Rule>): Map<string,
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+// Not compared with `Object.prototype`, which differs between realms (Jest, `node:vm`).
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 export function show(value: unknown): string {

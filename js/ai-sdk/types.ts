@@ -6,7 +6,10 @@ export interface MiddlewareOptions {
   rescueEnabled?: boolean;
   /** Repair the reply to a request for JSON, such as `Output.object` makes. Default `true`. */
   repairOutput?: boolean;
-  /** A repair that needs a riskier edit is not made. A tool never runs on a lossy one. Default `"lossy"`. */
+  /**
+   * A repair that needs a riskier edit is not made. Default `"lossy"`, which adds only the removal of a forbidden key
+   * from JSON output. A tool never runs on a lossy edit.
+   */
   maxRisk?: "safe" | "guess" | "lossy";
   /** Called for each rescue, repair and refusal. */
   onNote?(note: MiddlewareNote): void;

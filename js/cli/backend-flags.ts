@@ -1,6 +1,6 @@
 // The flags that say where a model is, which `proxy` and `eval run` share.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { BACKENDS } from "../client/options.js";
+import { BACKENDS, REPLAY_POLICIES } from "../client/options.js";
 import { BUDGET_MODES } from "../proxy/options.js";
 
 const EXTRA_FLAGS = "--extra-flags";
@@ -20,7 +20,7 @@ export const choice = (flags: string, description: string, choices: string[]) =>
   new Option(flags, description).choices(choices);
 
 export const replayOption = () =>
-  choice("--reasoning-replay <policy>", "reasoning to send back to the model", ["none", "keep-last", "full"]);
+  choice("--reasoning-replay <policy>", "reasoning to send back to the model", REPLAY_POLICIES);
 
 export function withBackendFlags(command: Command, modelHelp: string): Command {
   return command

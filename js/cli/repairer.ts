@@ -12,7 +12,7 @@ export type Repairer = (text: string | undefined) => TextResult;
 
 export function createRepairer(schema: JsonSchema | undefined, options: Options): Repairer {
   return (text) => {
-    const job = new Job(schema, text ?? "", options, "text");
+    const job = new Job(schema, text ?? "", options, { output: "text" });
     if (text !== undefined) return runSync(job) as TextResult;
     const question = { tooLarge: true };
     return failure(job, question, job.ask(question)) as TextResult;

@@ -4,19 +4,11 @@ import { wellFormedJson } from "../guardrails/values.js";
 import { Toolset } from "../rescue/toolset.js";
 import { type Answer, type Done, drive, type Job, type Known, resultOf } from "./drive.js";
 import { ContextDiscoveryError, RunnerError } from "./errors.js";
-import { type Config, configOf } from "./options.js";
+import { type Config, configOf, LLAMA_CPP } from "./options.js";
 import { errorOf, responseOf } from "./response.js";
 import { SAMPLING_RULES, settingsOf } from "./sampling.js";
 import { specOf } from "./tool-spec.js";
-import type {
-  BackendName,
-  ChatMessage,
-  Client,
-  ClientOptions,
-  LLMResponse,
-  SendOptions,
-  StreamChunk,
-} from "./types.js";
+import type { ChatMessage, Client, ClientOptions, LLMResponse, SendOptions, StreamChunk } from "./types.js";
 
 const SEND_RULES = rules<SendOptions>({
   tools: ["a list of tools", Array.isArray],
@@ -52,8 +44,6 @@ export function createClient(options: ClientOptions): Client {
   };
 }
 
-const LLAMA_CPP: BackendName[] = ["llamaserver", "llamafile"];
-
 class Connection {
   readonly #config: Config;
   readonly #fetch: ClientOptions["fetch"];
@@ -67,7 +57,7 @@ class Connection {
     this.#fetch = options.fetch;
     this.#settings = {
       ...settingsOf(options),
-      id_slot: LLAMA_CPP.includes(options.backend) ? options.slotId : undefined,
+      id_slot: LLAMA_CPP.some((name) => name === options.backend) ? options.slotId : undefined,
     };
   }
 

@@ -1,6 +1,6 @@
 // The waiting in one HTTP exchange with a backend: its clock, its abort, and how it ended.
 import { abortable, onAbort } from "../abort.js";
-import { member } from "../schema/member.js";
+import { member } from "../member.js";
 import type { Ending } from "../wasm/protocol.js";
 
 /** As much of a `Response` as is read. */

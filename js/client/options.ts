@@ -20,6 +20,9 @@ export const BACKENDS: Record<BackendName, Defaults> = {
   openai: { needsModel: true, timeout: 120 },
 };
 
+export const LLAMA_CPP: ("llamaserver" | "llamafile")[] = ["llamaserver", "llamafile"];
+export const REPLAY_POLICIES = ["none", "keep-last", "full"];
+
 /** A timer of more than 2³¹ milliseconds fires at once. */
 export const LONGEST_TIMEOUT = 2_000_000;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

@@ -1,6 +1,6 @@
 // Sampling options, checked and put into OpenAI's spelling. Rust moves them to where each backend wants them.
 import { NUMBER, OBJECT, type Rule, wholeNumber } from "../arguments.js";
-import { member } from "../schema/member.js";
+import { member } from "../member.js";
 import type { Sampling, WireSampling } from "./types.js";
 
 const isString = (value: unknown) => typeof value === "string";

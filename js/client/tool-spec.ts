@@ -1,5 +1,7 @@
 import { checkIsObject, checkString, show } from "../arguments.js";
-import { flatTool, Toolset } from "../rescue/toolset.js";
+import { member } from "../member.js";
+import { flatTool, refuseNearMiss } from "../rescue/flat-tool.js";
+import { Toolset } from "../rescue/toolset.js";
 import { schemaForModel } from "../schema/for-model.js";
 import type { JsonSchema, Schema } from "../schema/types.js";
 
@@ -13,6 +15,7 @@ export class ToolSpec<S extends Schema = Schema> {
 
   constructor(spec: { name: string; description?: string; parameters?: S }) {
     checkIsObject(spec);
+    refuseNearMiss(spec, "parameters", spec.parameters);
     const { name, description = "", parameters = NO_PARAMETERS as S } = spec;
     if (typeof name !== "string" || name === "") throw new TypeError(`\`name\` must be a name, not ${show(name)}`);
     checkString("description", description);
@@ -35,7 +38,8 @@ export class ToolSpec<S extends Schema = Schema> {
 
 /** From a tool in any of its forms. */
 export function specOf(tool: unknown): ToolSpec {
-  if (tool instanceof ToolSpec) return tool;
   const { name, description, parameters } = flatTool(tool);
+  const spec = member(tool, "spec") ?? tool;
+  if (spec instanceof ToolSpec) return spec;
   return new ToolSpec({ name, description: description ?? "", parameters: parameters ?? undefined } as ToolSpec);
 }

@@ -10,7 +10,7 @@ import type {
   GuardrailsOptions,
   GuardrailsState,
 } from "./types.js";
-import { reworded, type Settings, validate } from "./validation.js";
+import { compileSchemas, reworded, type Settings, validate } from "./validation.js";
 
 const RULES = rules<GuardrailsOptions>({
   ...TOOL_RULES,
@@ -40,8 +40,7 @@ export class Guardrails {
     this.#settings = { toolset, rescueEnabled: options.rescueEnabled, retryNudge: options.retryNudge };
     this.#task = new Task(rulesOf(options, terminalsOf("terminalTool", options.terminalTool), toolset));
     this.#task.run("verify", { tools: [...toolset.byName.keys()] });
-    // Compiles the schemas, so that an unusable one is reported here.
-    validate("", {}, this.#settings);
+    compileSchemas(toolset);
   }
 
   /** Continues a task from what `toJSON` gave. The options are not part of that. */

@@ -1,5 +1,5 @@
 // The options that the facade and its components share, checked and put into the form that Rust reads.
-import { isObject, ofType, type Rule, show, wholeNumber } from "../arguments.js";
+import { isObject, limit, ofType, type Rule, show } from "../arguments.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
 import type { Rules } from "./core.js";
@@ -17,7 +17,7 @@ export const TERMINAL: Rule = [
   (value) =>
     isName(value) || ((value instanceof Set || Array.isArray(value)) && areNames([...value]) && [...value].length > 0),
 ];
-const LIMIT = wholeNumber(0);
+const LIMIT = limit(0);
 
 export const TOOL_RULES = {
   toolNames: ["a list of names or tools", Array.isArray] satisfies Rule,

@@ -2,7 +2,7 @@ import { checkOptions, ofType, rules } from "../arguments.js";
 import { TOOL_RULES, toolsetOf } from "./options.js";
 import type { ModelResponse } from "./protocols/types.js";
 import type { CheckOptions, ResponseValidatorOptions, ValidationResult } from "./types.js";
-import { reworded, type Settings, validate } from "./validation.js";
+import { compileSchemas, reworded, type Settings, validate } from "./validation.js";
 
 const RULES = rules<ResponseValidatorOptions>({ ...TOOL_RULES, retryNudgeFn: ofType("function") });
 
@@ -14,8 +14,7 @@ export class ResponseValidator {
     checkOptions(options, RULES);
     const { rescueEnabled, retryNudgeFn } = options;
     this.#settings = { toolset: toolsetOf(options), rescueEnabled, retryNudge: retryNudgeFn };
-    // Compiles the schemas, so that an unusable one is reported here.
-    validate("", {}, this.#settings);
+    compileSchemas(this.#settings.toolset);
   }
 
   validate(response: ModelResponse, options: CheckOptions = {}): ValidationResult {

@@ -31,9 +31,8 @@ export function validate(given: unknown, options: CheckOptions, { toolset, rescu
   const finishReason = options.finishReason ?? exchange.finishReason;
   const response = responseFor({ ...exchange, finishReason }, { areValuesKept: true });
   const turnAfter = (verdicts: (FieldError[] | undefined)[]) =>
-    ask<Turn>(
-      { response, options: { rescueEnabled: exchange.isRefusal ? false : rescueEnabled, verdicts } },
-      (core, json) => core.validateResponse(json, toolset.json),
+    ask<Turn>({ response, options: { rescueEnabled, verdicts } }, (core, json) =>
+      core.validateResponse(json, toolset.json),
     );
 
   const turn = turnAfter([]);
@@ -52,6 +51,11 @@ export function validate(given: unknown, options: CheckOptions, { toolset, rescu
   return { exchange, turn, toolCalls };
 }
 
+/** So that a schema that cannot be used is refused before any model is asked. */
+export function compileSchemas(toolset: Toolset): void {
+  validate("", {}, { toolset });
+}
+
 /** `nudge` in the caller's own words, if it has any for this fault. */
 export function reworded(nudge: Nudge, { turn, exchange }: Validation, { retryNudge }: Settings): Nudge {
   if (!turn.isBareText || !retryNudge) return nudge;
@@ -64,7 +68,8 @@ export function reworded(nudge: Nudge, { turn, exchange }: Validation, { retryNu
 
 /** As Rust reads it. With `areValuesKept`, arguments that came as an object and need no repair go on as that object. */
 export function responseFor(exchange: Exchange, { areValuesKept }: { areValuesKept: boolean }): object {
-  const { protocol, text, reasoning, finishReason } = exchange;
+  const { protocol, text, reasoning } = exchange;
+  const finishReason = exchange.isRefusal ? "refusal" : exchange.finishReason;
   const calls = exchange.calls.map(({ tool, id, args = "" }) => {
     const json = typeof args === "string" ? args : jsonOf(args);
     return { tool, id, arguments: json && upToLimit(json), isHeldByHost: areValuesKept && isObject(args) };

@@ -1,6 +1,6 @@
 // Arguments that come as values rather than text: into JSON for Rust, and back without losing what JSON lacks.
-import { isObject } from "../arguments.js";
-import { member } from "../schema/member.js";
+import { isPlainObject } from "../arguments.js";
+import { member } from "../member.js";
 import { replaceSurrogateEscapes } from "../wasm/surrogates.js";
 
 /** The parser's limit, less a level for an object round the value. */
@@ -65,7 +65,7 @@ export function withOriginals(repaired: unknown, original: unknown): unknown {
 }
 
 function isContainer(value: unknown): value is Record<string, unknown> {
-  return Array.isArray(value) || (isObject(value) && [null, Object.prototype].includes(Object.getPrototypeOf(value)));
+  return Array.isArray(value) || isPlainObject(value);
 }
 
 function isBeyondJson(value: unknown): boolean {

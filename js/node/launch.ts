@@ -2,12 +2,11 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { checkIsObject, checkOptions, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
-import { CHECKED_APART } from "../client/options.js";
+import { BACKENDS, CHECKED_APART, LLAMA_CPP } from "../client/options.js";
 import { BUDGET_MODES, PORT, TOKENS } from "../proxy/options.js";
 import type { LaunchOptions, ManagedBackend, ServerOptions } from "./types.js";
 
 export const MANAGED: ManagedBackend[] = ["llamaserver", "llamafile", "ollama", "vllm"];
-const LLAMA_CPP: ManagedBackend[] = ["llamaserver", "llamafile"];
 const TEXT: Rule = ["a string that is not empty", (value) => typeof value === "string" && value !== ""];
 
 export const LAUNCH_RULES = rules<LaunchOptions>({
@@ -74,8 +73,8 @@ export function checkServerOptions(options: ServerOptions): void {
       `\`${NEEDS[backend]}\` is required to manage "${backend}". For a running server, pass \`backendUrl\``,
     );
   }
-  if (backend === "vllm" && options.backendCapability === "prompt") {
-    throw new TypeError('`backendCapability` must be "native" for the backend "vllm"');
+  if (BACKENDS[backend].isNativeOnly && options.backendCapability === "prompt") {
+    throw new TypeError(`\`backendCapability\` must be "native" for the backend "${backend}"`);
   }
   if ((budgetMode === "manual") !== (budgetTokens !== undefined)) {
     throw new TypeError('`budgetMode` "manual" and `budgetTokens` go together, for a server that llmend starts');

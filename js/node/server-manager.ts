@@ -7,7 +7,7 @@ import { sleep } from "../abort.js";
 import { createClient } from "../client/client.js";
 import { BudgetResolutionError, RunnerError } from "../client/errors.js";
 import type { Client } from "../client/types.js";
-import { member } from "../schema/member.js";
+import { member } from "../member.js";
 import { Child } from "./child.js";
 import { windowForGpu } from "./hardware.js";
 import { checkServerOptions, commandOf, modelOf, portOf, separateSlots } from "./launch.js";

@@ -1,6 +1,6 @@
 // Routes that the backend answers itself.
 import { type Ended, HttpExchange } from "../client/exchange.js";
-import { member } from "../schema/member.js";
+import { member } from "../member.js";
 import { withCore } from "../wasm/instance.js";
 import { type Answer, type Failure, jsonAnswer, Refusal } from "./answer.js";
 import type { Job } from "./relay.js";

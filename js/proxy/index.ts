@@ -1,4 +1,4 @@
-import { Gateway } from "./gateway.js";
+import { proxyFor } from "./fetch.js";
 import { setupOf } from "./options.js";
 import type { LlmendProxy, ProxyOptions } from "./types.js";
 
@@ -12,16 +12,5 @@ export type { BudgetMode, LlmendProxy, ProxyEvent, ProxyNote, ProxyOptions, Prox
  * const openai = new OpenAI({ apiKey: "unused", fetch });
  */
 export function createProxy(options: ProxyOptions): LlmendProxy {
-  const gateway = new Gateway(setupOf(options));
-  return {
-    async fetch(input, init) {
-      // A server passes its own context in the place of `init`.
-      const isWhole = typeof input === "object" && "url" in input && !OVERRIDES.some((name) => init?.[name]);
-      const request = isWhole ? input : new Request(input, init);
-      const { status, headers, body } = await gateway.answer(request, init?.signal ?? request.signal);
-      return new Response(body, { status, headers });
-    },
-  };
+  return proxyFor(setupOf(options));
 }
-
-const OVERRIDES = ["method", "headers", "body"] as const;

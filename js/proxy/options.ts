@@ -1,19 +1,23 @@
 // The proxy's options, checked and put into the form that Rust reads. No error here repeats what may be a credential.
-import { checkOptions, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
+import { between, checkOptions, ofType, oneOf, rules } from "../arguments.js";
 import type { Fetch } from "../client/exchange.js";
-import { addressOf, BACKENDS, CHECKED_APART, headerValue, LONGEST_TIMEOUT, SECONDS } from "../client/options.js";
+import {
+  addressOf,
+  BACKENDS,
+  CHECKED_APART,
+  headerValue,
+  LONGEST_TIMEOUT,
+  REPLAY_POLICIES,
+  SECONDS,
+} from "../client/options.js";
 import type { ProxyOptions } from "./types.js";
 
-export const DEFAULT_MAX_BODY_BYTES = 32 * 1024 * 1024;
+const DEFAULT_MAX_BODY_BYTES = 32 * 1024 * 1024;
 /** A request is copied a few times within WebAssembly's 4 GiB. */
 const HIGHEST_MAX_BODY_BYTES = 256 * 1024 * 1024;
 /** What Rust counts in. */
 const HIGHEST_COUNT = 2 ** 31;
 
-export const between = (least: number, most: number): Rule => [
-  `a whole number from ${least} to ${most}`,
-  (value) => wholeNumber(least)[1](value) && (value as number) <= most,
-];
 export const PORT = between(1, 65535);
 export const TOKENS = between(1, HIGHEST_COUNT);
 export const BUDGET_MODES = ["backend", "manual", "forge-full", "forge-fast"];
@@ -35,7 +39,7 @@ export const PROXY_RULES = rules<ProxyOptions>({
   injectRespondTool: FLAG,
   bareText: oneOf(["accept", "retry"]),
   observe: FLAG,
-  reasoningReplay: oneOf(["none", "keep-last", "full"]),
+  reasoningReplay: oneOf(REPLAY_POLICIES),
   serialize: FLAG,
   noSerialize: FLAG,
   corsOrigin: ['an origin such as "https://example.com", or a list of them', (value) => [value].flat().every(isOrigin)],

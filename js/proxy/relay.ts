@@ -13,7 +13,7 @@ import type { ProxyEvent, ProxyProtocol } from "./types.js";
 /** How long a stream's headers wait for the backend's, so that a prompt refusal keeps its status. */
 const STATUS_PATIENCE_MS = 250;
 
-export type Report = Pick<
+type Report = Pick<
   ProxyEvent,
   "outcome" | "stream" | "model" | "backendCalls" | "notes" | "toolCalls" | "finishReason" | "usage"
 >;

@@ -41,7 +41,7 @@ export async function repairOutputAsync<S extends Schema | undefined = undefined
 
 /** Text to text, keeping the model's layout and digits. Throws an {@link UnrepairableError}. */
 export function repairJson(input: string, options: Options = {}): string {
-  return dataOf(runSync(new Job(undefined, input, options, "text"))) as string;
+  return dataOf(runSync(new Job(undefined, input, options, { output: "text" }))) as string;
 }
 
 /** Whether `input` is strict JSON that satisfies `schema` as it stands, and is within the limits. */

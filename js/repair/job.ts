@@ -5,7 +5,7 @@ import type { CoreOptions, Reply, Request } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
-import { coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
+import { type Circumstances, coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
 import type { Options } from "./types.js";
 
 /** One repair, checked at the door. Rust gives the same reply to the same question, so it can be asked again. */
@@ -16,12 +16,11 @@ export class Job {
   readonly #schema?: string;
   readonly #coreOptions?: CoreOptions;
 
-  /** With `output: "text"`, values are JSON text that keeps the model's layout and digits. */
-  constructor(schema: unknown, input: unknown, options: Options, output?: "text") {
+  constructor(schema: unknown, input: unknown, options: Options, circumstances: Circumstances = {}) {
     checkString("input", input);
     this.input = input;
     this.options = options;
-    this.#coreOptions = coreOptions(options, output);
+    this.#coreOptions = coreOptions(options, circumstances);
     const given = schema === undefined ? options.jsonSchema : schema;
     if (given === undefined) return;
     const adapted = adaptSchema(given, schema === undefined ? undefined : options.jsonSchema);

@@ -1,4 +1,4 @@
-import { checkOptions, ofType, oneOf, rules } from "../arguments.js";
+import { between, checkOptions, ofType, oneOf, rules } from "../arguments.js";
 import type { CoreOptions } from "../wasm/protocol.js";
 import type { Options, RepairStrategyName } from "./types.js";
 
@@ -26,20 +26,20 @@ const RULES = rules<Options>({
   ],
   maxRisk: oneOf(RISKS),
   truncation: oneOf(["recover", "refuse"]),
-  maxInputBytes: [
-    `a whole number from 1 to ${HIGHEST_MAX_INPUT_BYTES}`,
-    (value) => typeof value === "number" && Number.isInteger(value) && value >= 1 && value <= HIGHEST_MAX_INPUT_BYTES,
-  ],
+  maxInputBytes: between(1, HIGHEST_MAX_INPUT_BYTES),
   jsonSchema: ["a JSON Schema", (value) => (typeof value === "object" && value !== null) || typeof value === "boolean"],
   onFailure: ofType("function"),
   onRepair: ofType("function"),
 });
 
+/** What llmend's own callers know of a repair, beside the user's options. */
+export type Circumstances = Pick<CoreOptions, "output" | "finishReason">;
+
 /** Checks every option, and returns those that Rust needs, or nothing if they all have their defaults. */
-export function coreOptions(options: Options, output: CoreOptions["output"]): CoreOptions | undefined {
+export function coreOptions(options: Options, { output, finishReason }: Circumstances): CoreOptions | undefined {
   checkOptions(options, RULES);
   const { strategies, maxRisk, truncation, maxInputBytes } = options;
-  if (!(strategies || maxRisk || truncation || maxInputBytes || output)) return undefined;
+  if (!(strategies || maxRisk || truncation || maxInputBytes || output || finishReason)) return undefined;
   return {
     // A copy, since reports are made later from the same options.
     strategies: [...(strategies ?? STRATEGIES)],
@@ -47,6 +47,7 @@ export function coreOptions(options: Options, output: CoreOptions["output"]): Co
     truncation: truncation ?? "recover",
     maxInputBytes: maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES,
     output: output ?? "data",
+    finishReason,
   };
 }
 

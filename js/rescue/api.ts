@@ -19,7 +19,6 @@ const RULES = rules<RescueOptions>({ finishReason: STRING_OR_NULL, reasoning: ST
  */
 export function rescueToolCalls(text: string, tools: readonly Tool[], options: RescueOptions = {}): RescueResult {
   checkString("text", text);
-  checkOptions(options, RULES);
   const toolset = new Toolset(tools);
   const ask = asker(text, toolset, options);
   const reply = ask();
@@ -42,7 +41,9 @@ function isCall(attempt: CallReply | RejectedCall): attempt is CallReply {
 /** Rust gives the same reply to the same question, so it can be asked again. */
 type Ask = (question?: Omit<RescueRequest, "options">) => RescueReply;
 
-function asker(text: string, toolset: Toolset, { finishReason, reasoning }: RescueOptions, output?: "text"): Ask {
+function asker(text: string, toolset: Toolset, given: RescueOptions, output?: "text"): Ask {
+  checkOptions(given, RULES);
+  const { finishReason, reasoning } = given;
   const own = upToLimit(text);
   // As one text, the two share their stand-ins for lone surrogates.
   const joined = reasoning ? `${own}\n${upToLimit(reasoning)}` : own;

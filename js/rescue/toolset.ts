@@ -1,10 +1,11 @@
 import { show } from "../arguments.js";
+import { member } from "../member.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
-import { member } from "../schema/member.js";
 import type { FieldError } from "../schema/types.js";
 import { AsyncSchemaError, type Verdict } from "../schema/verdict.js";
 import type { Revived } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
+import { flatTool } from "./flat-tool.js";
 
 export interface KnownTool {
   validator?: Validator;
@@ -54,17 +55,6 @@ export class Toolset {
     const [value, validator] = [parseRevived(args, revived), this.byName.get(tool)?.validator];
     return validator ? validator.validateAsync(value).then(argumentsIn, thrownBySchema) : argumentsIn({ value });
   }
-}
-
-/** The parts of a tool in any of its forms, unchecked. */
-export function flatTool(tool: unknown): Record<"name" | "description" | "parameters" | "prerequisites", unknown> {
-  const flat = typeof tool === "string" ? { name: tool } : (member(tool, "function") ?? member(tool, "spec") ?? tool);
-  return {
-    name: member(flat, "name"),
-    description: member(flat, "description"),
-    parameters: member(flat, "parameters") ?? member(flat, "input_schema") ?? member(flat, "inputSchema"),
-    prerequisites: member(tool, "prerequisites") ?? member(flat, "prerequisites"),
-  };
 }
 
 function argumentsIn(verdict: Verdict): CheckedArguments {

@@ -1,14 +1,15 @@
 import { SIGNAL } from "../abort.js";
-import { checkIsObject, checkOptions, ofType, rules, wholeNumber } from "../arguments.js";
+import { checkIsObject, checkOptions, limit, ofType, rules } from "../arguments.js";
 import type { ChatMessage, Content, LLMClient } from "../client/types.js";
 import { exchangeOf } from "../guardrails/protocols/detect.js";
 import { textOf } from "../guardrails/protocols/exchange.js";
 import { wellFormedJson } from "../guardrails/values.js";
-import { isValid, repairOutputAsync, retryPrompt } from "../repair/api.js";
+import { retryPrompt } from "../repair/api.js";
+import { runAsync } from "../repair/driver.js";
+import { Job } from "../repair/job.js";
 import type { Options, RepairResult } from "../repair/types.js";
 import { schemaForModel } from "../schema/for-model.js";
 import type { Infer, Schema } from "../schema/types.js";
-import { withCore } from "../wasm/instance.js";
 import { ask } from "./ask.js";
 import { isContent } from "./messages.js";
 import { CLIENT } from "./options.js";
@@ -31,7 +32,7 @@ export type GenerateObjectOptions<S extends Schema = Schema> = Asking &
 
 const RULES = rules<Asking & { prompt: unknown; messages: unknown }>({
   client: CLIENT,
-  maxRetries: wholeNumber(0),
+  maxRetries: limit(0),
   constrainRetries: ofType("boolean"),
   signal: SIGNAL,
   prompt: ["a string or a list of parts", isContent],
@@ -55,20 +56,18 @@ export async function generateObject<S extends Schema>(
   const repairOptions = { ...rest, truncation: rest.truncation ?? "refuse" };
   // A wrong option or schema should cost no model call.
   if (schema === undefined) throw new TypeError("`schema` is required");
-  await repairOutputAsync({ ...repairOptions, onFailure: undefined, debug: false, schema, input: "" });
+  new Job(schema, "", repairOptions).ask();
 
   const jsonSchema = wellFormedJson(rest.jsonSchema ?? schemaForModel(schema));
   let history = withInstruction(messages ?? [{ role: "user", content: prompt ?? "" }], jsonSchema);
   for (let attempts = 1; ; attempts += 1) {
     const constraint = constrainRetries && attempts > 1 && { constraint: { schema: jsonSchema } };
-    const { text, finishReason } = exchangeOf(await ask({ client }, history, { signal, ...constraint }));
-    let result = await repairOutputAsync({ ...repairOptions, onRepair: undefined, schema, input: text });
-    if (result.success && withCore((core) => core.isInterrupted(finishReason)) && !isSurelyWhole(text)) {
-      const isRefused = repairOptions.truncation === "refuse";
-      result = isRefused ? refusedAsCut(result) : Object.assign(result, { truncated: true });
-    }
-    if (result.success && result.editCount > 0) rest.onRepair?.(result);
-    if (result.success || attempts > maxRetries) return Object.assign(result, { attempts });
+    const reply = exchangeOf(await ask({ client }, history, { signal, ...constraint }));
+    const [text, finishReason] = [reply.text, reply.isRefusal ? "refusal" : reply.finishReason];
+    // Only the last attempt's failure is one for the caller.
+    const onFailure = attempts > maxRetries ? rest.onFailure : undefined;
+    const result = await runAsync(new Job(schema, text, { ...repairOptions, onFailure }, { finishReason }));
+    if (result.success || attempts > maxRetries) return Object.assign(result as RepairResult<Infer<S>>, { attempts });
     const said: ChatMessage = { role: "assistant", content: text.trim() ? text : "(empty reply)" };
     history = [...history, said, { role: "user", content: retryPrompt(result) }];
   }
@@ -79,17 +78,4 @@ function withInstruction(messages: readonly ChatMessage[], jsonSchema: string): 
   const [first, ...rest] = messages;
   if (first?.role !== "system") return [{ role: "system", content: instruction }, ...messages];
   return [{ ...first, content: `${textOf(first.content)}\n\n${instruction}` }, ...rest];
-}
-
-/**
- * For a reply that was interrupted. Under a grammar, blanks after a whole value can use up the tokens. But `12` may have
- * been cut from `1234`, and a value with any text after it may have been a draft.
- */
-function isSurelyWhole(text: string): boolean {
-  return isValid({ not: { type: "number" } }, text);
-}
-
-function refusedAsCut<T>(result: RepairResult<T>): RepairResult<T> {
-  const error = { code: "STRATEGY_FAILED", reason: "truncated", message: "The reply was cut off." } as const;
-  return { ...result, success: false, data: null, partialData: result.data, truncated: true, errors: [error] };
 }

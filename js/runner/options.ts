@@ -1,5 +1,6 @@
 import { SIGNAL } from "../abort.js";
-import { OBJECT, ofType, oneOf, rules, wholeNumber, withMethod } from "../arguments.js";
+import { limit, OBJECT, ofType, oneOf, rules, withMethod } from "../arguments.js";
+import { REPLAY_POLICIES } from "../client/options.js";
 import type { LLMClient, StreamChunk } from "../client/types.js";
 import { ERROR_RULES, STEP_RULES } from "../guardrails/options.js";
 import type { ContextManager } from "./context/manager.js";
@@ -49,7 +50,7 @@ export const CLIENT = withMethod("a client, such as createClient gives", "send")
 export const RUNNER_RULES = rules<RunnerOptions>({
   client: CLIENT,
   contextManager: withMethod("a ContextManager", "maybeCompact"),
-  maxIterations: wholeNumber(0),
+  maxIterations: limit(0),
   maxRetriesPerStep: ERROR_RULES.maxRetries,
   maxToolErrors: ERROR_RULES.maxToolErrors,
   maxPrematureAttempts: STEP_RULES.maxPrematureAttempts,
@@ -58,7 +59,7 @@ export const RUNNER_RULES = rules<RunnerOptions>({
   repairEnabled: ofType("boolean"),
   constrainRetries: ofType("boolean"),
   retryNudge: ["a string or a function", (value) => ["string", "function"].includes(typeof value)],
-  reasoningReplay: oneOf(["none", "keep-last", "full"]),
+  reasoningReplay: oneOf(REPLAY_POLICIES),
   stream: ofType("boolean"),
   onChunk: ofType("function"),
   onMessage: ofType("function"),

@@ -1,6 +1,6 @@
 // Running a tool, and what the model is told of it.
 import { jsonOf } from "../guardrails/values.js";
-import { member } from "../schema/member.js";
+import { member } from "../member.js";
 import type { Outcome } from "./core.js";
 import { ToolResolutionError } from "./errors.js";
 import type { ToolDef } from "./tool.js";

@@ -79,6 +79,7 @@ export class Run {
         for (const effect of effects) {
           if (effect.type === "finish") return this.#turn.results[effect.index]?.value;
           if (effect.type === "append") await this.#append(effect.message);
+          // The effects that follow a cancellation are its own, and end the run. A request that is due now is never sent.
           else if (!this.#signal.aborted || event.type === "cancelled") event = await this.#perform(effect);
           else event = { type: "cancelled", isSent: effect.type !== "send" };
         }

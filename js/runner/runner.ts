@@ -32,7 +32,9 @@ export class WorkflowRunner {
     checkWorkflow(workflow);
     const { client, contextManager } = this.#options;
     const { initialMessages, promptVars, signal = new AbortController().signal } = options;
-    const conversation = new Conversation(this.#options, initialMessages?.map(copyOf) ?? []);
+    // A warning was for one request, and is only among them because `onMessage` told of it.
+    const earlier = initialMessages?.map(copyOf).filter(({ metadata }) => metadata.type !== "context_warning");
+    const conversation = new Conversation(this.#options, earlier ?? []);
     if (!initialMessages) {
       if (!isContent(userMessage)) {
         throw new TypeError(`\`userMessage\` must be a string or a list of parts, not ${show(userMessage)}`);

@@ -27,7 +27,7 @@ export class ToolDef<S extends Schema = Schema, Result = unknown, Name extends s
   constructor(definition: FlatToolDef<S, Result> | ({ spec: ToolSpec<S> } & Behaviour<S, Result>)) {
     checkIsObject(definition);
     const { callable, prerequisites = [] } = definition;
-    this.spec = specOf("spec" in definition ? definition.spec : definition) as typeof this.spec;
+    this.spec = specOf(definition) as typeof this.spec;
     if (typeof callable !== "function") {
       throw new TypeError(`\`callable\` of ${show(this.spec.name)} must be a function, not ${show(callable)}`);
     }

@@ -2,7 +2,7 @@ import { checkOptions, checkString, ofType, rules, show } from "../arguments.js"
 import type { Rules } from "../guardrails/core.js";
 import { NAMES, rulesOf, TERMINAL, terminalsOf } from "../guardrails/options.js";
 import { Task } from "../guardrails/task.js";
-import { validate } from "../guardrails/validation.js";
+import { compileSchemas } from "../guardrails/validation.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
 import type { Schema } from "../schema/types.js";
@@ -71,8 +71,7 @@ export class Workflow<Tool extends GivenTool = GivenTool, const Terminal extends
 
     const { toolset, rules } = compile(this);
     new Task(rules).run("verify", { tools: Object.keys(this.tools) });
-    // Compiles the schemas, so that an unusable one is reported here.
-    validate("", {}, { toolset });
+    compileSchemas(toolset);
   }
 
   buildSystemPrompt(promptVars: Readonly<Record<string, unknown>> = {}): string {

@@ -1,6 +1,6 @@
+import { member } from "../member.js";
 import { buildGuide, type Guide, type Keywords, type Visit } from "./guide-builder.js";
 import { codePointsIn, STRIP } from "./keywords.js";
-import { member } from "./member.js";
 import type { StandardSchema } from "./standard.js";
 
 interface Node {

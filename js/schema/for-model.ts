@@ -1,8 +1,8 @@
 // The JSON Schema that a model is shown. Unlike a guide, it has the descriptions, and only standard keywords.
+import { member } from "../member.js";
 import { deriveGuide, isLibrarySchema } from "./adapt.js";
 import type { Keywords } from "./guide-builder.js";
 import { STRIP } from "./keywords.js";
-import { member } from "./member.js";
 import type { StandardSchema } from "./standard.js";
 import type { JsonSchema, Schema } from "./types.js";
 

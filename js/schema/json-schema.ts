@@ -1,4 +1,5 @@
-import { member } from "./member.js";
+import { isPlainObject } from "../arguments.js";
+import { member } from "../member.js";
 import { formatPath } from "./verdict.js";
 
 type Option = "schema" | "jsonSchema";
@@ -122,13 +123,6 @@ function isValidator(value: object): boolean {
 /** What `z.toJSONSchema` returns is plain data that has a hidden `~standard`. */
 function isExport(value: object): boolean {
   return isPlainObject(value) && Object.getOwnPropertyDescriptor(value, "~standard")?.enumerable === false;
-}
-
-// Not compared with `Object.prototype`, which differs between realms (Jest, `node:vm`).
-function isPlainObject(value: unknown): value is object {
-  if (typeof value !== "object" || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 function describe(value: unknown): string {

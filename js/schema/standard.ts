@@ -1,5 +1,5 @@
+import { member } from "../member.js";
 import { jsonSchemaText } from "./json-schema.js";
-import { member } from "./member.js";
 import {
   abandon,
   asyncSchemaError,

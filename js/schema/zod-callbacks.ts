@@ -1,7 +1,7 @@
 // When a refinement returns a promise during `safeParse`, Zod drops it. Should it reject, Node ends the process, and
 // the only place to get hold of it is between Zod and the refinement. So each is wrapped for the length of one parse.
 
-import { member } from "./member.js";
+import { member } from "../member.js";
 import { abandon, asyncSchemaError } from "./verdict.js";
 
 /** Where a schema keeps a function through which the caller's code runs. */

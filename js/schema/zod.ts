@@ -1,4 +1,4 @@
-import { member } from "./member.js";
+import { member } from "../member.js";
 import { asyncSchemaError, type Issue, rejection, type Validator, type Verdict } from "./verdict.js";
 import { findCallbacks, watchForPromises } from "./zod-callbacks.js";
 

@@ -1,3 +1,4 @@
+import { member } from "../member.js";
 import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
 import {
   arrayOf,
@@ -12,7 +13,6 @@ import {
   stringOf,
   tupleOf,
 } from "./keywords.js";
-import { member } from "./member.js";
 
 interface Node {
   readonly _def: Def;

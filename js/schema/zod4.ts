@@ -1,3 +1,4 @@
+import { member } from "../member.js";
 import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
 import {
   arrayOf,
@@ -14,7 +15,6 @@ import {
   stringOf,
   tupleOf,
 } from "./keywords.js";
-import { member } from "./member.js";
 
 interface Node {
   readonly _zod: { readonly def: Def; readonly values?: ReadonlySet<unknown>; readonly innerType?: Node };

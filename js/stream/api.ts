@@ -1,7 +1,7 @@
 import { show } from "../arguments.js";
+import { member } from "../member.js";
 import { runSync } from "../repair/driver.js";
 import type { RepairResult } from "../repair/types.js";
-import { member } from "../schema/member.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { Partials, type Source } from "./partial-values.js";
 import { Session } from "./session.js";

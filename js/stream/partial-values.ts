@@ -1,6 +1,6 @@
+import { member } from "../member.js";
 import { runAsync } from "../repair/driver.js";
 import type { RepairResult } from "../repair/types.js";
-import { member } from "../schema/member.js";
 import type { Session } from "./session.js";
 
 /** A snapshot may copy this many members, and this many more for each character since the last. So all are linear. */

@@ -1,11 +1,8 @@
+import { isPlainObject } from "../arguments.js";
+
 export type Container = Record<string | number, unknown>;
 
-export function isContainer(value: unknown): value is Container {
-  return (
-    Array.isArray(value) ||
-    (typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype)
-  );
-}
+const isContainer = (value: unknown): value is Container => Array.isArray(value) || isPlainObject(value);
 
 /** As an own member, as `JSON.parse` would. */
 export function put(container: Container, key: string | number, value: unknown): void {

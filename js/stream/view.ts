@@ -44,10 +44,9 @@ export class View {
     return this.#settled ? this.#settled.value : this.#builtSnapshot();
   }
 
-  apply(change: Change): void {
+  apply(change: Exclude<Change, [kind: "settle"] | [kind: "plain"]>): void {
     if (change[0] === "append") this.append(change[1]);
     else if (change[0] === "unsettle") this.#settled = undefined;
-    else if (change[0] === "settle" || change[0] === "plain") return;
     else if (change[0] === "remove") this.#remove(this.#nodes[change[1]] as Node, change[2]);
     else this.#set(change[0], this.#nodes[change[1]] as Node, change[2], change[3]);
   }

@@ -8,7 +8,9 @@ export interface CoreOptions {
   maxRisk?: Risk;
   truncation?: "recover" | "refuse";
   maxInputBytes?: number;
+  /** With `"text"`, values are JSON text that keeps the model's layout and digits. */
   output?: "data" | "text";
+  finishReason?: string;
 }
 
 export interface Request {
@@ -119,7 +121,6 @@ export interface Core {
   guardTask(request: string): string;
   restoreTask(saved: string): string;
   planCompaction(request: string): string;
-  isInterrupted(finishReason: string | undefined): boolean;
   proxyError(protocol: string, status: number, code: string, message: string, isEvent: boolean): string;
   proxyForward(
     config: string,

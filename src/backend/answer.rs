@@ -59,21 +59,20 @@ const GIVING_UP: [&str; 6] = [
 const CALL_MARKERS: [&str; 2] = ["<tool_call", "<function="];
 
 impl Answer {
-    pub(super) fn of(mut reply: Reply, backend: Backend, expected: &Expected, tools: &Toolbox) -> Self {
-        expected.mark_cut_call(&mut reply);
-        let Reply { content, reasoning, calls, finish_reason, usage, thinking_blocks, .. } = reply;
-        let is_cut = Finish::from(finish_reason.clone()) == Finish::Interrupted;
+    pub(super) fn of(reply: Reply, backend: Backend, expected: &Expected, tools: &Toolbox) -> Self {
+        let finish = reply.finish();
+        let Reply { content, reasoning, calls, finish_reason, usage, thinking_blocks, is_refusal, .. } = reply;
         let (inline, content) = split_leading(&content);
         let mut answer = Self {
             content: content.to_owned(),
             reasoning: [reasoning.as_str(), inline].into_iter().find(|it| !it.trim().is_empty()).map(str::to_owned),
-            calls: calls.into_iter().map(|call| AnswerCall::native(call, is_cut)).collect(),
-            finish_reason,
+            calls: calls.into_iter().map(|call| AnswerCall::native(call, finish.is_interrupted())).collect(),
+            finish_reason: if is_refusal { Some("refusal".to_owned()) } else { finish_reason },
             usage,
             thinking_blocks,
             ..Self::default()
         };
-        if answer.calls.is_empty() && expected.is_text_a_call {
+        if answer.calls.is_empty() && expected.is_text_a_call && !finish.is_refusal() {
             answer.take_calls(&answer.read(&answer.content, tools));
         }
         answer.loss = answer.find_loss(backend, expected);
@@ -140,7 +139,7 @@ impl Answer {
         let is_empty = self.calls.is_empty()
             && self.content.trim().is_empty()
             && (self.reasoning.is_none() || backend == Backend::Ollama);
-        let is_declined = self.finish_reason.as_deref() == Some("content_filter");
+        let is_declined = Finish::from(self.finish_reason.clone()).is_refusal();
         if is_empty && !is_declined && expected.has_tools && self.usage.is_some_and(|usage| usage.completion_tokens > 0)
         {
             return Some(Loss::SwallowedCall);

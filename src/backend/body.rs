@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::{Backend, Config, HttpRequest, Known, Question, prompt_mode, relay};
 use crate::chat::{Chat, Reply, ToolChoice, ToolSpec, Wire, anthropic, merge_turns, ollama, openai};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
+use crate::rescue::{Tool, Toolbox};
 
 /// What a retry is held to, as far as the backend can.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -37,18 +38,17 @@ pub(super) struct Expected {
 }
 
 impl Expected {
-    /// vLLM reports `tool_calls` even for a call that met the token limit.
-    pub fn mark_token_limit(&self, reply: &mut Reply) {
-        let written = reply.usage.map(|usage| usage.completion_tokens);
-        if !reply.calls.is_empty() && self.max_tokens.is_some() && written == self.max_tokens {
-            reply.finish_reason = Some("length".to_owned());
-        }
-    }
-
-    /// A call with no arguments yet looks like one that needs none.
-    pub fn mark_cut_call(&self, reply: &mut Reply) {
+    /// Corrects the finish reason of a reply whose last call was cut, where the server does not say so.
+    pub fn mark_cut_call(&self, reply: &mut Reply, wire: Wire, tools: &Toolbox) {
+        let Some(last) = reply.calls.last().filter(|_| wire == Wire::OpenAi) else { return };
         let may_be_cut = self.may_stop_in_call || (self.is_streamed && reply.finish_reason.is_none());
-        if may_be_cut && reply.calls.last().is_some_and(|call| call.arguments.trim().is_empty()) {
+        // A call with no arguments yet looks like one that needs none.
+        let lacks_arguments =
+            last.arguments.trim().is_empty() && tools.exact(&last.name).is_none_or(Tool::declares_any);
+        // vLLM reports `tool_calls` even for a call that met the token limit.
+        if self.max_tokens.is_some() && reply.usage.map(|usage| usage.completion_tokens) == self.max_tokens {
+            reply.finish_reason = Some("length".to_owned());
+        } else if may_be_cut && lacks_arguments {
             reply.finish_reason = Some("incomplete".to_owned());
         }
     }
@@ -98,7 +98,7 @@ pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Re
         is_thinking_asked_for,
         is_streamed,
         may_stop_in_call,
-        max_tokens: chat.max_tokens().count().filter(|_| config.wire() == Wire::OpenAi),
+        max_tokens: chat.max_tokens().count(),
     };
     Ok(Prepared { request, expected })
 }
@@ -129,7 +129,7 @@ fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Resul
     })
 }
 
-/// Returns whether the backend has a way to.
+/// Returns whether this backend can hold the reply to the constraint.
 fn constrain(chat: &mut Chat, constraint: &Constraint, config: &Config) -> bool {
     let backend = config.backend;
     let names = match constraint {

@@ -155,17 +155,27 @@ impl Call {
         let (probe, reply) = (self.probes[0], parse_strict(body).ok().filter(|_| is_success(status)));
         self.probes = &self.probes[1..];
         if let Some(reply) = &reply {
+            if probe == Probe::Props && reply.root().at("role").is("router") && self.config.model.is_some() {
+                self.probes = &[Probe::RoutedProps];
+                return self.send(0);
+            }
             probe.learn(reply.root(), &self.config, &mut self.known);
         }
+        let takes_tools = self.known.takes_tools;
+        // A router's next request may be for another model.
+        self.known.takes_tools &= probe != Probe::RoutedProps;
         let fault = match (probe, &self.question, reply) {
             (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(Outcome::Window)),
-            (Probe::Props, Some(_), Some(_)) if !self.known.takes_tools => self.config.no_tool_support(400, ""),
+            (Probe::Props | Probe::RoutedProps, Some(_), Some(_)) if !takes_tools => {
+                self.config.no_tool_support(400, "")
+            }
             (.., Some(_)) => return self.send(0),
             // Behind a gateway there may be no such route. If anything is wrong, the chat will show it.
             (Probe::Props, Some(_), None) => {
                 self.known.takes_tools = status == 404;
                 return self.send(0);
             }
+            (Probe::RoutedProps, Some(_), None) => return self.send(0),
             _ if is_success(status) => self.config.undecodable(status, &Undecodable::Foreign(body.to_owned())),
             _ => self.config.refusal(status, body),
         };
@@ -186,16 +196,14 @@ impl Call {
                 return (Next::Done(rescued.ok_or(fault)), Vec::new());
             }
         };
-        expected.mark_token_limit(&mut reply);
         // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
         let window = self.known.window.or(self.config.context_length);
         let may_cut = matches!(self.config.backend, Backend::Ollama | Backend::OpenAi);
         let question = self.question.as_ref().expect("only a question's reply is decoded");
+        expected.mark_cut_call(&mut reply, self.config.wire(), &question.tools);
         let result = match reply.usage {
             Some(usage) if may_cut && Some(usage.prompt_tokens) == window => Err(self.config.overflow(400, window, "")),
-            _ if question.relay.is_some() => {
-                Ok(Outcome::Relayed(Relayed::of(reply, &self.config, expected, &question.tools)))
-            }
+            _ if question.relay.is_some() => Ok(Outcome::Relayed(Relayed::of(reply, &self.config, expected))),
             _ => Ok(Outcome::Answer(Answer::of(reply, self.config.backend, expected, &question.tools))),
         };
         (Next::Done(result), deltas)
@@ -220,7 +228,7 @@ impl Call {
         self.send(0)
     }
 
-    /// `body` is as it came, since a fault's copy has the key taken out, which may be an ordinary word.
+    /// `body` is as it came, since a fault's copy has the key taken out, which may stand in the call too.
     fn rescued(&self, fault: &Fault, body: &str, expected: &Expected) -> Option<Outcome> {
         let question = self.question.as_ref().filter(|_| fault.status == 500 && expected.has_tools)?;
         let answer = Answer::of_rejected_generation(body, self.config.backend, &question.tools)?;

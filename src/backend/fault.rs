@@ -97,13 +97,14 @@ impl Config {
     }
 
     fn fault(&self, reason: Reason, status: u16, problem: &str, body: &str) -> Fault {
-        let passed_on = self.headers.iter().filter(|(name, _)| matches!(&**name, "authorization" | "x-api-key"));
+        let headers = self.headers.iter().map(|(name, value)| (&**name, &**value));
+        let named = headers.chain(self.query.split('&').filter_map(|pair| pair.split_once('=')));
+        let passed_on = named.filter(|(name, _)| ["auth", "key", "token"].iter().any(|word| name.contains(word)));
         let secrets = passed_on.filter_map(|(_, value)| value.rsplit(' ').next()).chain(self.api_key.as_deref());
         let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
-        let said = Some(error_text(body).0).filter(|text| text != body);
-        let said = said.map(|text| secrets.fold(text, |text, secret| text.replace(secret, "[redacted]")));
-        let body = self.api_key.as_ref().map_or(body.to_owned(), |key| body.replace(key, "[redacted]"));
-        Fault { reason, status, message: format!("{} {problem}", self.place()), body, said }
+        let redact = |text| secrets.clone().fold(text, |text: String, secret| text.replace(secret, "[redacted]"));
+        let said = Some(error_text(body).0).filter(|text| text != body).map(redact);
+        Fault { reason, status, message: format!("{} {problem}", self.place()), body: redact(body.to_owned()), said }
     }
 
     /// `code` is the host's, such as `ECONNREFUSED`.

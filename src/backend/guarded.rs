@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::Loss;
 use crate::guardrails::{CUT_IN_CALL, Guard, Nudge, Response, Turn, ValidateOptions, validate};
 use crate::repair::Output;
-use crate::rescue::{Finish, Toolbox, Verdicts};
+use crate::rescue::{Toolbox, Verdicts};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -14,14 +14,13 @@ pub struct Policy {
     pub repair_enabled: bool,
     /// `docs/benchmarks.md` has the measurement behind the default.
     pub constrain_retries: bool,
-    /// Arguments go on as text, so no integer is too long.
     #[serde(skip)]
-    pub is_output_text: bool,
+    pub output: Output,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { rescue_enabled: true, repair_enabled: true, constrain_retries: true, is_output_text: false }
+        Self { rescue_enabled: true, repair_enabled: true, constrain_retries: true, output: Output::Data }
     }
 }
 
@@ -34,8 +33,7 @@ pub struct Received {
 
 impl Policy {
     pub fn read(&self, Received { response, loss }: &Received, tools: &Toolbox, verdicts: Verdicts) -> Turn {
-        let output = if self.is_output_text { Output::Text } else { Output::Data };
-        let Self { rescue_enabled, repair_enabled, .. } = *self;
+        let Self { rescue_enabled, repair_enabled, output, .. } = *self;
         let options = ValidateOptions { rescue_enabled, repair_enabled, output, verdicts };
         let turn = validate(response, tools, options);
         let problem = match loss {
@@ -44,7 +42,7 @@ impl Policy {
             Some(Loss::SwallowedCall) if !turn.calls.is_empty() => return turn,
             Some(Loss::IgnoredToolChoice) if turn.nudge.is_some() => return turn,
             Some(Loss::IgnoredToolChoice) => "That is not the tool that you were told to call.",
-            Some(_) if response.finish_reason == Finish::Interrupted => CUT_IN_CALL,
+            Some(_) if response.finish_reason.is_interrupted() => CUT_IN_CALL,
             Some(_) => "Your tool call could not be read.",
         };
         Turn {

@@ -28,6 +28,8 @@ impl Known {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Probe {
     Props,
+    /// llama-server as a router tells of a model only if it is named.
+    RoutedProps,
     Models,
     AnthropicModel,
     OllamaShow,
@@ -64,13 +66,16 @@ impl Probe {
     pub fn request(self, config: &Config) -> HttpRequest {
         let model = config.model.as_deref().unwrap_or_default();
         let naming_model = || Some(object! { "model": model }.to_json());
+        let encoded = percent_encoding::utf8_percent_encode(model, PATH_PART);
         match self {
             Self::Props => config.request("/props", None),
-            Self::Models => config.request("/v1/models", None),
-            Self::AnthropicModel => {
-                let model = percent_encoding::utf8_percent_encode(model, PATH_PART);
-                config.request(&format!("/v1/models/{model}"), None)
+            Self::RoutedProps => {
+                let query =
+                    format!("{}{}model={encoded}", config.query, if config.query.is_empty() { '?' } else { '&' });
+                Config { query, ..config.clone() }.request("/props", None)
             }
+            Self::Models => config.request("/v1/models", None),
+            Self::AnthropicModel => config.request(&format!("/v1/models/{encoded}"), None),
             Self::OllamaShow => config.request("/api/show", naming_model()),
             Self::OllamaRunning => config.request("/api/ps", None),
             Self::OllamaLoad => config.request("/api/generate", naming_model()),
@@ -79,7 +84,7 @@ impl Probe {
 
     pub fn learn(self, reply: Value, config: &Config, known: &mut Known) {
         let window = match self {
-            Self::Props => {
+            Self::Props | Self::RoutedProps => {
                 // Older builds do not say, and get the benefit of the doubt.
                 known.takes_tools = reply.at("chat_template_caps").at("supports_tools").flag().unwrap_or(true);
                 let name = reply.at("model_alias").or(reply.at("model_path")).word();

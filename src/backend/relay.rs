@@ -4,7 +4,7 @@ use super::body::{Expected, Prepared};
 use super::{Answer, AnswerCall, Backend, Config, Fault, Known, Loss};
 use crate::chat::{Reply, ToolChoice, Wire, WireCall, anthropic, openai};
 use crate::json::{Lookup, Raw, ToJson, Value, object};
-use crate::rescue::{Finish, Tool, Toolbox};
+use crate::repair::{Finish, Interruption};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Relay {
@@ -48,15 +48,10 @@ pub struct Relayed {
 }
 
 impl Relayed {
-    pub(super) fn of(mut reply: Reply, config: &Config, expected: &Expected, tools: &Toolbox) -> Self {
-        let last = reply.calls.last().and_then(|call| tools.exact(&call.name));
-        if last.is_none_or(Tool::declares_any) && config.wire() == Wire::OpenAi {
-            expected.mark_cut_call(&mut reply);
-        }
-        let finish = Finish::from(reply.finish_reason.clone());
+    pub(super) fn of(reply: Reply, config: &Config, expected: &Expected) -> Self {
         // Only Ollama is known to do it, but a generic server may be Ollama. Other models do end a turn with nothing.
         let may_swallow = match config.backend {
-            Backend::Ollama => reply.reasoning.is_empty() || finish != Finish::Interrupted,
+            Backend::Ollama => reply.reasoning.is_empty() || !reply.finish().is_interrupted(),
             backend => backend == Backend::OpenAi && reply.reasoning.is_empty(),
         };
         let is_empty = reply.calls.is_empty() && reply.content.trim().is_empty();
@@ -67,9 +62,10 @@ impl Relayed {
 
     /// How far the text can be trusted to have ended where the model meant it to.
     pub fn text_finish(&self) -> Finish {
-        match self.may_have_met_stop && self.reply.calls.is_empty() {
-            true => Finish::Interrupted,
-            false => self.reply.finish_reason.clone().into(),
+        match self.reply.finish() {
+            finish if finish.is_interrupted() => finish,
+            _ if self.may_have_met_stop && self.reply.calls.is_empty() => Finish::Interrupted(Interruption::Limit),
+            finish => finish,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Builds messages in OpenAI's form from a protocol that has blocks or items in their place.
 
-use super::openai::REASONING;
+use super::openai::{REASONING, tool_call};
 use super::{Escaped, Role};
 use crate::json::{Object, ToJson, Value, object};
 
@@ -74,8 +74,7 @@ impl<'t> History<'t> {
     }
 
     pub fn call(&mut self, id: Option<Value>, name: impl ToJson, arguments: impl ToJson) {
-        let call =
-            object! { "id": id, "type": "function", "function": object! { "name": name, "arguments": arguments } };
+        let call = tool_call(id, name, arguments);
         let reasoning = std::mem::take(&mut self.reasoning);
         let turn = match self.turns.last_mut() {
             Some(last) if last.role == Role::Assistant => last,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::json::{Kind, LoneSurrogate, Lookup, Object, Value, unescape, without_cut_escape};
+use crate::repair::{Finish, Interruption};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WireCall {
@@ -14,6 +15,8 @@ pub struct WireCall {
     pub arguments: String,
     /// Its other members, if the reply's source is kept. Gemini wants its signature back.
     pub extra: Object,
+    /// Its tool is one of a set that Anthropic defines, such as the browser's, which no request describes.
+    pub is_of_toolset: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -58,6 +61,12 @@ pub struct Reply {
     pub is_refusal: bool,
     /// If it is kept: the whole body, or of a stream what its first and last events said about the reply.
     pub source: Option<Object>,
+}
+
+impl Reply {
+    pub fn finish(&self) -> Finish {
+        if self.is_refusal { Finish::Interrupted(Interruption::Refusal) } else { self.finish_reason.clone().into() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

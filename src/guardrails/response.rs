@@ -51,7 +51,7 @@ pub struct NativeCall {
 #[serde(default, rename_all = "camelCase")]
 pub struct ValidateOptions {
     pub rescue_enabled: bool,
-    /// Without it, arguments that do not fit as they stand are a fault.
+    /// Without it, arguments that do not fit as they stand are a fault. The syntax of a rescued call is still mended.
     pub repair_enabled: bool,
     pub output: Output,
     /// One for each of the turn's calls. The host learns them by validating once without.
@@ -66,7 +66,7 @@ impl Default for ValidateOptions {
 
 /// Text beside native calls is only text.
 pub fn validate(response: &Response, tools: &Toolbox, options: ValidateOptions) -> Turn {
-    let mut turn = match (response.calls.is_empty(), options.rescue_enabled) {
+    let mut turn = match (response.calls.is_empty(), options.rescue_enabled && !response.finish_reason.is_refusal()) {
         (false, _) => native_turn(response, tools, options),
         (true, true) => rescued_turn(response, tools, options),
         (true, false) => Turn::default(),
@@ -85,7 +85,7 @@ pub fn validate(response: &Response, tools: &Toolbox, options: ValidateOptions) 
 
 fn native_turn(response: &Response, tools: &Toolbox, options: ValidateOptions) -> Turn {
     // Servers close or empty the arguments of a cut call, so nothing in it shows whether the model had finished.
-    let cut = (response.finish_reason == Finish::Interrupted).then(|| response.calls.len() - 1);
+    let cut = response.finish_reason.is_interrupted().then(|| response.calls.len() - 1);
     let attempts = response.calls.iter().enumerate().map(|(index, call)| match &call.arguments {
         _ if Some(index) == cut => {
             Err(refused(call, Refusal::Truncated, "may be incomplete, because the reply was cut off"))

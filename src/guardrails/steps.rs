@@ -12,7 +12,7 @@ pub struct Missing<'p> {
 }
 
 impl State {
-    pub fn has_completed(&self, tool: &str) -> bool {
+    fn has_completed(&self, tool: &str) -> bool {
         self.completed.iter().any(|completed| completed == tool)
     }
 

@@ -9,6 +9,7 @@ pub enum Problem {
     ExpectedColon,
     ExpectedComma,
     UnclearStringEnd,
+    UnclearCommentEnd,
     UnclearBrackets,
     TooDeep,
 }
@@ -28,6 +29,7 @@ impl fmt::Display for Problem {
             Self::ExpectedColon => out.write_str("expected a colon after the key"),
             Self::ExpectedComma => out.write_str("expected a comma or a closing bracket"),
             Self::UnclearStringEnd => out.write_str("cannot tell where this string ends"),
+            Self::UnclearCommentEnd => out.write_str("cannot tell where this comment ends"),
             Self::UnclearBrackets => out.write_str("cannot tell what this bracket closes"),
             Self::TooDeep => write!(out, "nesting is deeper than the limit of {MAX_DEPTH}"),
         }

@@ -30,12 +30,15 @@ pub use excerpt::Excerpts;
 pub use fix::{Fix, Fixes, Risk};
 pub use lookup::Lookup;
 pub use number::{Number, is_json_number};
-pub use parser::{Event, MAX_DEPTH, OpenString, Parsed, Parser, Progress, parse_object, parse_owned, parse_strict};
+pub use parser::{
+    Event, MAX_DEPTH, OpenString, Parsed, Parser, Progress, parse_at, parse_object, parse_owned, parse_strict,
+};
 pub use path::{Paths, Segment, format_path};
 pub use plain::is_plain;
 pub use sequence::Sequence;
 pub use source::{Bracket, Peek, Source, Starved, is_space, leading_key};
 pub use splice::{Splice, Splices};
+pub use string_end::valid_string;
 pub use transcript::Transcript;
 pub use tree::{Children, Kind, Member, Members, Tree, Value};
 pub(crate) use write::object;

@@ -102,8 +102,10 @@ impl Number<'_> {
     fn changes_as_double(self) -> bool {
         let double = self.to_f64();
         // Nothing is lost if either the exact value, or the one that JavaScript prints, is what was written.
-        let differs = || double::exact_digits(double) != self.0 && self.rounded().as_deref() != Some(self.0);
-        double.is_infinite() || (self.is_plain_integer() && differs())
+        let differs = |digits: String| double::exact_digits(double) != digits && self.rounded() != Some(digits);
+        let is_whole_loss = || double != 0.0 && self.integer_digits().is_some_and(differs);
+        // With an exponent, it was written as a float.
+        double.is_infinite() || (!self.0.contains(['e', 'E']) && is_whole_loss())
     }
 
     /// The digits of a whole number once it has been through a double. `None` for infinity.

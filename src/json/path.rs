@@ -2,6 +2,9 @@ use serde::Serialize;
 
 use super::{Kind, Tree};
 
+/// Every edit has a path, so without a bound one long key would be copied for each value under it.
+const MAX_SHOWN_BYTES: usize = 2048;
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Segment {
@@ -38,14 +41,30 @@ impl<'t> Paths<'t> {
     }
 
     /// A key has the path of its value.
-    pub fn of(&self, mut id: u32) -> Vec<Segment> {
+    pub fn of(&self, id: u32) -> Vec<Segment> {
+        self.within(id, usize::MAX)
+    }
+
+    /// For a report. Past the bound, an ellipsis stands for the outer keys.
+    pub fn shown(&self, id: u32) -> String {
+        format_path(&self.within(id, MAX_SHOWN_BYTES))
+    }
+
+    fn within(&self, mut id: u32, mut key_bytes: usize) -> Vec<Segment> {
         let mut path = Vec::new();
         while id != 0 {
             let (parent, place) = self.parents[id as usize];
-            path.push(match self.tree.value(parent).kind() {
-                Kind::Object => Segment::Key(self.tree.value(id - place % 2).characters().into_owned()),
-                _ => Segment::Index(place),
-            });
+            if self.tree.value(parent).kind() == Kind::Object {
+                let key = self.tree.value(id - place % 2);
+                let Some(left) = key_bytes.checked_sub(key.span().len()) else {
+                    path.push(Segment::Key("…".to_owned()));
+                    break;
+                };
+                key_bytes = left;
+                path.push(Segment::Key(key.characters().into_owned()));
+            } else {
+                path.push(Segment::Index(place));
+            }
             id = parent;
         }
         path.reverse();

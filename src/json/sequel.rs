@@ -1,6 +1,7 @@
 //! How much the text after a quote looks like JSON going on, rather than the string.
 
 use super::source::{Ahead, Bracket, Key, Peek, Quote, Source, Token};
+use super::string_end::leads_into_quote;
 
 /// Where a string stands in the value being read.
 #[derive(Clone, Copy)]
@@ -49,8 +50,8 @@ pub fn sequel(source: &Source, after: usize, place: Place) -> Peek<Sequel> {
         _ if place.container.is_none() => grade(matches!(source.byte(ahead.at)?, Some(b'<' | b'[')), Sequel::Possible),
         Token::Comma => after_comma(ahead, place)?,
         Token::Close(_) => after_closers(ahead, place)?,
-        // "a" + "b" is code. Ending the string here gets it refused.
-        Token::Word if spaced && source.has(ahead.at, "+ ")? => Sequel::Likely,
+        // "a" + "b" is code, and "a" | "b" is a type. Ending the string here gets them refused.
+        Token::Word if spaced && (source.has(ahead.at, "+ ")? || source.has(ahead.at, "| \"")?) => Sequel::Likely,
         Token::Word if source.has(ahead.at, "<|")? => Sequel::Possible,
         Token::Word if source.has(ahead.at, "</")? => grade(!ahead.has_quote_ahead()?, Sequel::Possible),
         // ["a", "b" ...]
@@ -107,6 +108,7 @@ fn after_comma(mut ahead: Ahead, place: Place) -> Peek<Sequel> {
             Key::No => grade(matches!(token, Token::Quote(_)) || ahead.lines > 0, Sequel::Possible),
         },
         _ if ahead.plain_value()? => Sequel::Likely,
+        Token::Word if lacks_opening_quote(ahead)? => Sequel::Possible,
         Token::Word => match ahead.advance(token)? {
             Token::End => Sequel::Likely,
             next => grade(!matches!(next, Token::Word | Token::Quote(_)), Sequel::Possible),
@@ -114,6 +116,24 @@ fn after_comma(mut ahead: Ahead, place: Place) -> Peek<Sequel> {
         _ => Sequel::Possible,
     };
     Ok(if is_plain_comma || sequel == Sequel::Certain { sequel } else { sequel.min(Sequel::Possible) })
+}
+
+/// `["TV 55", black", "Radio"]` has two items or three.
+pub fn may_be_inch_mark(source: &Source, quote: usize, place: Place) -> Peek<bool> {
+    let follows_number = source.bytes()[quote - 1].is_ascii_digit() && source.has(quote, "\",")?;
+    if !follows_number || place.container == Some(Bracket::Object) {
+        return Ok(false);
+    }
+    let mut ahead = source.ahead(quote + 2);
+    Ok(ahead.peek()? == Token::Word && lacks_opening_quote(ahead)?)
+}
+
+/// The second item of `["red", green", "blue"]`.
+fn lacks_opening_quote(ahead: Ahead) -> Peek<bool> {
+    let rest = &ahead.source.bytes()[ahead.at..];
+    let Some(len) = rest.iter().position(|byte| b"\",[]{}\n".contains(byte)) else { return ahead.source.at_end(false) };
+    let ends_item = rest[len] == b'"' && len > 0 && !leads_into_quote(rest[len - 1]);
+    Ok(ends_item && matches!(ahead.source.next_byte(ahead.at + len + 1)?.0, Some(b',' | b']')))
 }
 
 fn after_closers(mut ahead: Ahead, place: Place) -> Peek<Sequel> {

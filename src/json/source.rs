@@ -4,7 +4,7 @@
 use super::word;
 
 /// How far any decision may look past the place it is about. This is what keeps parsing linear.
-pub const LOOK_AHEAD: usize = 1024;
+const LOOK_AHEAD: usize = 1024;
 
 /// The answer depends on text that has not arrived.
 #[derive(Debug)]

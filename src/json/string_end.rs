@@ -1,7 +1,7 @@
 //! Where a string ends, when a quote may as well be part of its text.
 
 use super::backslashes::ends_in_path_separator;
-use super::sequel::{Place, Sequel, is_routine, sequel, value_follows_key};
+use super::sequel::{Place, Sequel, is_routine, may_be_inch_mark, sequel, value_follows_key};
 use super::source::{Bracket, Key, Peek, Quote, Source, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +75,8 @@ pub fn valid_string(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
         at = skip_plain_text(bytes, at);
         match *bytes.get(at)? {
             b'"' => return Some((at + 1, escaped)),
+            // Code and JSON inside a string have one of these every few bytes.
+            b'\\' if matches!(bytes.get(at + 1), Some(b'"' | b'\\' | b'n')) => at += 2,
             b'\\' => at += super::escapes::valid_escape_len(&bytes[at..])?,
             _ => return None,
         }
@@ -191,7 +193,13 @@ impl StringScan {
             }
             if self.closes(sequel, leads_in) {
                 let has_swallowed_structure = self.has_inner_quotes && self.brackets.stray.is_some();
-                let unclear = has_swallowed_structure || (self.quoting && self.doubted);
+                // "git commit -m "fix": one quote cannot close both. An escaped one may be the missing partner.
+                let content = &source.text[self.content_start..self.at];
+                let pairs_up = || content.contains("\\\"") && content.matches('"').count().is_multiple_of(2);
+                let is_unpaired = self.quoting && (self.doubted || !pairs_up());
+                let unclear = has_swallowed_structure
+                    || is_unpaired
+                    || (sequel == Sequel::Possible && may_be_inch_mark(source, self.at, place)?);
                 return Ok(self.ends(if unclear { Ending::Unclear } else { Ending::Closed }, self.at, after));
             }
             if let Some(end) = self.missed_end(source, place)? {

@@ -64,7 +64,8 @@ impl<'a> Tree<'a> {
     }
 
     pub fn into_owned(self) -> Tree<'static> {
-        let Self { text, nodes, has_duplicates, has_long_numbers, spellings } = self;
+        let Self { text, mut nodes, has_duplicates, has_long_numbers, spellings } = self;
+        nodes.shrink_to_fit();
         Tree { text: text.into_owned().into(), nodes, has_duplicates, has_long_numbers, spellings }
     }
 
@@ -238,7 +239,8 @@ impl<'t> Value<'t> {
 
     pub fn get(self, key: &str) -> Option<Value<'t>> {
         let members = (self.kind() == Kind::Object).then(|| self.members());
-        members?.find(|member| member.key.text() == key).map(|member| member.value)
+        let may_match = |own: Value| own.node().escaped || own.span().len() == key.len() + 2;
+        members?.find(|member| may_match(member.key) && member.key.text() == key).map(|member| member.value)
     }
 
     /// Equality as JSON: layout, escapes, the order of keys and the form of numbers do not count.

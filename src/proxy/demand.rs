@@ -94,7 +94,7 @@ impl Demand {
     pub fn is_the_json(&self, turn: &Turn, text: &str) -> bool {
         let (Some(schema), true, false) = (&self.format, turn.is_rescued, self.needs_call) else { return false };
         let Ok(tree) = parse_strict(text) else { return false };
-        let is_declared = |key: &str| schema.branches(schema.root()).iter().any(|branch| branch.declares(key));
+        let is_declared = |key: &str| schema.declares(schema.root(), key);
         let is_described =
             || tree.root().kind() == Kind::Object && tree.root().members().all(|it| is_declared(&it.key.text()));
         schema.accepts(tree.root()) && (turn.nudge.is_some() || is_described())

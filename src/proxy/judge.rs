@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::demand::{Demand, RESPOND};
 use super::{Note, Settings, format};
 use crate::backend::{Loss, Policy, Received, Relayed};
-use crate::chat::{Reply, ToolChoice, WireCall};
+use crate::chat::{Reply, ToolChoice, WireCall, openai};
 use crate::guardrails::{
     Answer, EMPTY_REPLY, Guard, NativeCall, Nudge, NudgeKind, Response, Rules, State, Turn, TurnCall,
 };
 use crate::json::{Lookup, Object, Raw, object, parse_object};
 use crate::repair::Output;
-use crate::rescue::{Finish, Prose, Verdicts};
+use crate::rescue::{Finish, NATIVE, Prose, Verdicts};
 
 pub struct Judge {
     pub demand: Demand,
@@ -28,10 +28,10 @@ pub enum Verdict {
         text: String,
         calls: Vec<WireCall>,
     },
-    Fault(Fault),
+    Fault(Faulty),
 }
 
-pub struct Fault {
+pub struct Faulty {
     /// What is wrong, in the words of the nudge.
     pub problem: String,
     /// The faulty turn and the answers to it, in OpenAI's form. `None` once a budget has run out.
@@ -39,7 +39,7 @@ pub struct Fault {
 }
 
 /// One reply, and what is asked of it.
-pub struct Attempt<'a> {
+pub struct Submission<'a> {
     pub relayed: &'a Relayed,
     pub prose: &'a Prose,
     /// What the ids in a faulty turn start with.
@@ -53,11 +53,14 @@ impl Judge {
         Self { demand, reads_text, repairs: !settings.skips_repair, rules, state: State::default() }
     }
 
-    pub fn judge(&mut self, attempt: &Attempt, notes: &mut Vec<Note>) -> Verdict {
+    pub fn judge(&mut self, attempt: &Submission, notes: &mut Vec<Note>) -> Verdict {
         let (reply, prose) = (&attempt.relayed.reply, attempt.prose);
         // Asking again would overrule the provider.
-        let is_final =
-            reply.is_refusal || matches!(reply.finish_reason.as_deref(), Some("content_filter" | "pause_turn"));
+        let is_final = reply.finish().is_refusal() || reply.finish_reason.as_deref() == Some("pause_turn");
+        if reply.calls.iter().any(|call| call.is_of_toolset) && !reply.finish().is_interrupted() {
+            notes.push(Note::new("unchecked", "toolset", None));
+            return Verdict::Accept { text: prose.text.clone(), calls: reply.calls.clone() };
+        }
         if let Some(text) = self.demand.quotation(prose).filter(|_| reply.calls.is_empty()) {
             return Verdict::Accept { text: text.to_owned(), calls: Vec::new() };
         }
@@ -73,12 +76,12 @@ impl Judge {
     }
 
     /// With the name of the turn's fault, if it has one.
-    fn read(&self, &Attempt { relayed, prose, .. }: &Attempt) -> (Turn, Option<&'static str>) {
+    fn read(&self, &Submission { relayed, prose, .. }: &Submission) -> (Turn, Option<&'static str>) {
         let needs_call = self.demand.needs_call;
         let policy = Policy {
             rescue_enabled: self.reads_text,
             repair_enabled: self.repairs,
-            is_output_text: true,
+            output: Output::Text,
             ..Policy::default()
         };
         let mut received = Received { response: response_of(relayed), loss: relayed.loss };
@@ -100,25 +103,25 @@ impl Judge {
             _ if turn.is_bare_text => "bare-text",
             _ if loss == Some(Loss::IgnoredToolChoice) => "wrong-tool",
             NudgeKind::UnknownTool => "unknown-tool",
-            _ if received.response.finish_reason == Finish::Interrupted => "cut-off",
+            _ if received.response.finish_reason.is_interrupted() => "cut-off",
             NudgeKind::ToolArgValidation => "invalid-arguments",
             _ => "unreadable-call",
         });
         (turn, fault)
     }
 
-    fn accept_calls(&mut self, turn: Turn, attempt: &Attempt, notes: &mut Vec<Note>) -> Verdict {
+    fn accept_calls(&mut self, turn: Turn, attempt: &Submission, notes: &mut Vec<Note>) -> Verdict {
         let Relayed { reply, rejection, .. } = attempt.relayed;
         let mut calls = Vec::new();
         for (index, call) in turn.calls.into_iter().enumerate() {
             let native = reply.calls.get(index).filter(|_| !turn.is_rescued);
             let written = native.map_or(&reply.content, |native| &native.arguments);
             let dialect = if rejection.is_some() { "backend-error" } else { call.dialect };
-            let rescued = (dialect != "native").then(|| Note::new("rescued", dialect, Some(&call.tool)));
+            let rescued = (dialect != NATIVE).then(|| Note::new("rescued", dialect, Some(&call.tool)));
             let mended = rescued.into_iter().chain(Note::repaired(&call.edits, Some(&call.tool)));
             notes.extend(mended.map(|note| note.quoting(written)));
             let (id, extra) = native.map(|native| (native.id.clone(), native.extra.clone())).unwrap_or_default();
-            calls.push(WireCall { id, name: call.tool, arguments: call.args, extra });
+            calls.push(WireCall { id, name: call.tool, arguments: call.args, extra, is_of_toolset: false });
         }
         if attempt.prose.has_call && !turn.is_rescued {
             notes.push(Note::new("dropped", "text-call-beside-native", None).quoting(&reply.content));
@@ -129,6 +132,9 @@ impl Judge {
             notes.extend(calls.drain(1..).map(|call| Note::new("dropped", "parallel-call", Some(&call.name))));
         }
         if !calls.is_empty() {
+            notes.extend(
+                said.iter().map(|call| Note::new("dropped", "respond-beside-call", None).quoting(&call.arguments)),
+            );
             return Verdict::Accept { text: attempt.prose.text.clone(), calls };
         }
         let message = |call: &WireCall| parse_object(&call.arguments)?.root().at("message").word();
@@ -141,7 +147,7 @@ impl Judge {
         Verdict::Accept { text: texts.join("\n\n"), calls }
     }
 
-    fn accept_json(&mut self, text: &str, finish: Finish, attempt: &Attempt, notes: &mut Vec<Note>) -> Verdict {
+    fn accept_json(&mut self, text: &str, finish: Finish, attempt: &Submission, notes: &mut Vec<Note>) -> Verdict {
         match format::mend(text, self.demand.format.as_ref().expect("a format was asked for"), finish, Output::Text) {
             Ok(format::Mended { json, note }) => {
                 notes.extend(note.map(|note| note.quoting(text)));
@@ -159,7 +165,7 @@ impl Judge {
         }
     }
 
-    fn refuse(&mut self, mut turn: Turn, reason: &str, attempt: &Attempt, notes: &mut Vec<Note>) -> Verdict {
+    fn refuse(&mut self, mut turn: Turn, reason: &str, attempt: &Submission, notes: &mut Vec<Note>) -> Verdict {
         let reply = &attempt.relayed.reply;
         for (index, call) in turn.calls.iter_mut().enumerate() {
             call.id = Some(format!("{}{index}", attempt.id_stem));
@@ -188,7 +194,7 @@ impl Judge {
         });
         let follow_up =
             check.exhausted.is_none().then(|| [assistant_turn(&turn, reply)].into_iter().chain(answers).collect());
-        Verdict::Fault(Fault { problem, follow_up })
+        Verdict::Fault(Faulty { problem, follow_up })
     }
 }
 
@@ -212,7 +218,7 @@ fn response_of(relayed: &Relayed) -> Response {
 
 fn assistant_turn(turn: &Turn, reply: &Reply) -> Object {
     let call = |(index, call): (usize, &TurnCall)| {
-        let own = object! { "id": &call.id, "type": "function", "function": object! { "name": &call.tool, "arguments": &call.args } };
+        let own = openai::tool_call(&call.id, &call.tool, &call.args);
         own.and(&reply.calls.get(index).map(|native| native.extra.clone()).unwrap_or_default())
     };
     let text = turn.text.as_deref().unwrap_or(&reply.content);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::chat::openai::REASONING;
 use crate::chat::{ApiError, Delta, Reply, WireCall, Writer};
-use crate::json::{Parser, Progress, parse_object};
+use crate::json::{parse_at, parse_object};
 use crate::rescue::{LiveProse, Toolbox};
 
 /// What is let through of one reply before it has ended.
@@ -33,7 +33,7 @@ pub enum Thoughts {
 
 pub struct Outlet {
     writer: Box<dyn Writer>,
-    /// What else the backend sends stands between its texts, and not beside them.
+    /// Both ends speak Messages, where thinking and server tools are blocks that stand between the blocks of text.
     has_blocks: bool,
     has_begun: bool,
     out: String,
@@ -96,10 +96,7 @@ impl Outlet {
 
     /// Whether a whole call has come that is not among `calls`.
     pub fn has_other_call(&self, calls: &[WireCall]) -> bool {
-        let mut parser = Parser::new(0);
-        let first =
-            (parser.advance(&self.flow.arguments, true) == Progress::Done).then(|| parser.finish(&self.flow.arguments));
-        first.filter(|first| !first.tree.root().is_cut()).is_some_and(|first| {
+        parse_at(&self.flow.arguments, 0).filter(|first| !first.tree.root().is_cut()).is_some_and(|first| {
             !calls.iter().filter_map(|call| parse_object(&call.arguments)).any(|it| it.root().equals(first.tree.root()))
         })
     }

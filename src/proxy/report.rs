@@ -55,7 +55,7 @@ impl Note {
 
     pub(crate) fn repaired(edits: &[Edit], tool: Option<&str>) -> Option<Self> {
         let risk = edits.iter().map(|edit| edit.risk).max()?;
-        let mut kinds = Vec::from_iter(edits.iter().map(|edit| edit.kind));
+        let mut kinds = Vec::from_iter(edits.iter().map(|edit| edit.cause.kind()));
         kinds.sort_unstable();
         kinds.dedup();
         Some(Self { risk: Some(risk), ..Self::new("repaired", &kinds.join("+"), tool) })

@@ -3,7 +3,9 @@
 
 mod analysis;
 mod echo;
+mod edit;
 mod failure;
+mod finish;
 mod fit;
 mod locate;
 mod options;
@@ -16,17 +18,21 @@ mod stream;
 mod surround;
 
 pub use analysis::{Analysis, Issue, analyze};
+pub use edit::{Cause, Edit};
 pub use failure::{Code, Failure, Reason};
+pub use finish::{Finish, Interruption};
 pub use locate::{fence, reasoning};
-pub use options::{Options, Output, Strategy, Truncation};
+pub use options::{DEFAULT_MAX_INPUT_BYTES, Options, Output, Strategy, Truncation};
 pub use outcome::{Outcome, Report, Revived, Step};
 pub use prompt::{Complaint, retry_prompt};
-pub use reading::{Edit, Summary};
+pub use reading::Summary;
 pub use stream::Stream;
+pub use surround::Outside;
 
 use crate::json::{Kind, Parsed, is_plain, parse_strict};
 use crate::schema::{Schema, ShapeId};
-use fit::{Change, Task, fit};
+pub use fit::Change;
+use fit::{Task, fit};
 use reading::Reading;
 
 /// The best reading of `input` that `schema` accepts.
@@ -46,9 +52,20 @@ pub fn repair_after<'a>(refused: usize, input: &'a str, schema: &'a Schema, opti
         return Outcome::too_large(schema, options);
     }
     match select::select(input, task) {
-        Ok(readings) => first_accepted(refused, input, readings, task),
+        Ok(mut readings) => {
+            if options.finish_reason.is_interrupted() && !is_surely_whole(input) {
+                readings.iter_mut().for_each(Reading::mark_interrupted);
+            }
+            first_accepted(refused, input, readings, task)
+        }
         Err(failure) => Outcome::unread(task, failure),
     }
+}
+
+/// For a reply that was interrupted. Under a grammar, blanks after a whole value can use up the tokens. But `12` may
+/// have been cut from `1234`, and a value with any text after it may have been a draft.
+fn is_surely_whole(input: &str) -> bool {
+    parse_strict(input).is_ok_and(|tree| tree.root().kind() != Kind::Number)
 }
 
 /// Fits a value that was found in `input` by other means.
@@ -70,9 +87,8 @@ fn first_accepted<'a>(refused: usize, input: &'a str, readings: Vec<Reading<'a>>
         let mut variants = variants(&reading, task).into_iter();
         let mut original_fit = None;
         loop {
-            let json = is_acceptable(&reading, schema);
-            if let Some(json) = json.filter(|_| to_pass == 0) {
-                return Outcome::accepted(input, task, reading, json, variants.len() > 0 || place + 1 < count);
+            if let Some(Accepted { patched }) = accept(&reading, schema).filter(|_| to_pass == 0) {
+                return Outcome::accepted(input, task, reading, patched, variants.len() > 0 || place + 1 < count);
             }
             to_pass = to_pass.saturating_sub(1);
             let Some(variant) = variants.next() else { break };
@@ -87,8 +103,7 @@ fn first_accepted<'a>(refused: usize, input: &'a str, readings: Vec<Reading<'a>>
 
 /// Strict JSON that the schema accepts, with no repair.
 pub fn is_valid(input: &str, schema: &Schema) -> bool {
-    input.len() <= Options::default().max_input_bytes
-        && parse_strict(input).is_ok_and(|tree| schema.accepts(tree.root()))
+    input.len() <= DEFAULT_MAX_INPUT_BYTES && parse_strict(input).is_ok_and(|tree| schema.accepts(tree.root()))
 }
 
 /// Valid input is left alone, but for a misnamed optional key, even where the shape misjudges it.
@@ -100,18 +115,23 @@ fn is_patched_though_valid(reading: &Reading, schema: &Schema) -> bool {
         && !changes().any(|change| change == Change::Rename)
 }
 
-/// If the schema accepts the reading: its JSON, where patches have changed that.
-fn is_acceptable(reading: &Reading, schema: &Schema) -> Option<Option<String>> {
+struct Accepted {
+    /// The reading's JSON, where patches have changed it.
+    patched: Option<String>,
+}
+
+fn accept(reading: &Reading, schema: &Schema) -> Option<Accepted> {
     if reading.fitted.patches.is_empty() {
-        return schema.accepts(reading.parsed.tree.root()).then_some(None);
+        return schema.accepts(reading.parsed.tree.root()).then_some(Accepted { patched: None });
     }
     if schema.validates()
         && let Some(tree) = reading.parsed.tree.with_scalars_replaced(&reading.fitted.patches)
     {
-        return schema.accepts(tree.root()).then(|| Some(tree.into_text().into_owned()));
+        return schema.accepts(tree.root()).then(|| Accepted { patched: Some(tree.into_text().into_owned()) });
     }
     let json = reading.json().into_owned();
-    (!schema.validates() || parse_strict(&json).is_ok_and(|tree| schema.accepts(tree.root()))).then_some(Some(json))
+    (!schema.validates() || parse_strict(&json).is_ok_and(|tree| schema.accepts(tree.root())))
+        .then_some(Accepted { patched: Some(json) })
 }
 
 /// Another way to fit a candidate, for when the validator knows more than the shape does.
@@ -136,7 +156,7 @@ fn variants(reading: &Reading, task: Task) -> Vec<Variant> {
     // A rename can break a rule that the shape does not see. Valid input then stays as it is.
     let may_be_valid = task.schema.validates() && changes().any(|change| change == Change::Rename);
     let mut variants = Vec::from_iter(may_be_valid.then_some(Variant::Untouched));
-    if reading.is_truncated() && reading.fitted.cost.fits() && task.shape != ShapeId::ANY {
+    if reading.parsed.tree.root().is_cut() && reading.fitted.cost.fits() && task.shape != ShapeId::ANY {
         let root = reading.parsed.tree.root();
         let cut_path: Vec<_> =
             std::iter::successors(Some(root), |value| value.children().last().filter(|last| last.is_cut())).collect();

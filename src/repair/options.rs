@@ -1,7 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-use crate::json::Risk;
+use super::Finish;
+use crate::json::{Fix, Risk};
 use crate::sort::sort_by;
+
+pub const DEFAULT_MAX_INPUT_BYTES: usize = 16 << 20;
 
 /// A permission to make one family of edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +37,10 @@ impl Strategy {
             Self::FuzzyMatchKeys => "fuzzy-match-keys",
             Self::RemoveExtraFields => "remove-extra-fields",
         }
+    }
+
+    pub fn of(fix: Fix) -> Self {
+        if fix == Fix::Sequence { Self::ExtractJson } else { Self::FixJsonSyntax }
     }
 
     pub fn edits_text(self) -> bool {
@@ -87,6 +94,7 @@ pub struct Options {
     pub truncation: Truncation,
     pub max_input_bytes: usize,
     pub output: Output,
+    pub finish_reason: Finish,
 }
 
 impl Default for Options {
@@ -95,8 +103,9 @@ impl Default for Options {
             strategies: Strategy::ALL.to_vec(),
             max_risk: Risk::Lossy,
             truncation: Truncation::Recover,
-            max_input_bytes: 16 << 20,
+            max_input_bytes: DEFAULT_MAX_INPUT_BYTES,
             output: Output::Data,
+            finish_reason: Finish::Unknown,
         }
     }
 }

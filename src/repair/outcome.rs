@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::fit::{Change, Task, fit};
 use super::options::StrategySet;
 use super::reading::Reading;
-use super::{Edit, Failure, Options, Output, Strategy, Summary, Truncation};
-use crate::json::{Paths, Risk, Segment, Tree, format_path, parse_strict};
+use super::{Cause, Edit, Failure, Options, Output, Strategy, Summary, Truncation};
+use crate::json::{Paths, Risk, Segment, Tree, parse_strict};
 use crate::schema::{FieldError, Revival, Schema, describe};
 
 const MAX_LISTED_EDITS: usize = 10_000;
@@ -74,9 +74,9 @@ impl<'a> Outcome<'a> {
     ) -> Self {
         let summary = reading.summary();
         let options = task.options;
-        // Only losses that valid JSON can hide, and the removal of prose, are made whether listed or not.
+        // Losses that valid JSON can hide, and prose, are dealt with even if that is not listed, and so are refused here.
         if let Some(strategy) = summary.strategies.iter().find(|&strategy| !options.allows(strategy)) {
-            let edit = reading.edits_where(1, |own, _| own == strategy).pop();
+            let edit = reading.edits(1, &|own, _, _| own == strategy).pop();
             let (at, message) =
                 edit.map_or((reading.parsed.span.start, String::new()), |edit| (edit.start, edit.message));
             return Self::unread(task, Failure::unlisted(input, strategy, at, &message));
@@ -85,7 +85,7 @@ impl<'a> Outcome<'a> {
             Some(Failure::truncated(input))
         } else if summary.risk > options.max_risk {
             reading
-                .edits_where(1, |_, risk| risk > options.max_risk)
+                .edits(1, &|_, _, risk| risk > options.max_risk)
                 .first()
                 .map(|edit| Failure::too_risky(input, edit, options))
         } else {
@@ -138,10 +138,15 @@ impl<'a> Outcome<'a> {
         self.reading.as_ref().map(|reading| self.value_json(reading))
     }
 
-    /// The first 10,000 of the edits whose risk is `wanted`.
-    pub fn edits(&self, wanted: impl Fn(Risk) -> bool) -> Vec<Edit> {
+    /// The first 10,000 edits. A rule that must see them all asks [`Self::edits_where`].
+    pub fn edits(&self) -> Vec<Edit> {
+        self.edits_where(&|_, _| true)
+    }
+
+    /// The first 10,000 of those that are `wanted`.
+    pub fn edits_where(&self, wanted: &dyn Fn(Cause, Risk) -> bool) -> Vec<Edit> {
         let reading = self.reading.as_ref().filter(|_| self.summary.edit_count > 0);
-        reading.map_or_else(Vec::new, |reading| reading.edits_where(MAX_LISTED_EDITS, |_, risk| wanted(risk)))
+        reading.map_or_else(Vec::new, |reading| reading.edits(MAX_LISTED_EDITS, &|_, cause, risk| wanted(cause, risk)))
     }
 
     fn value_json<'r>(&'r self, reading: &'r Reading) -> &'r str {
@@ -186,7 +191,7 @@ impl<'a> Outcome<'a> {
             _ => reading.text_after(text_stage.into_iter().collect()),
         };
         let steps = self.steps(if self.failure.is_some() { &pipeline } else { &pipeline[..needed] });
-        Report { edits: reading.edits(MAX_LISTED_EDITS), steps, repaired_input: Some(repaired_input) }
+        Report { edits: self.edits(), steps, repaired_input: Some(repaired_input) }
     }
 
     fn steps(&self, strategies: &[Strategy]) -> Vec<Step> {
@@ -210,6 +215,6 @@ fn field_errors(tree: &Tree, task: Task) -> Vec<FieldError> {
         let culprit = tree.value(fit(tree, task, None).cost.culprit);
         let message =
             format!("expected a value that matches one of the schema's alternatives, got {}", describe(culprit));
-        vec![FieldError { path: format_path(&Paths::new(tree).of(culprit.id())), message }]
+        vec![FieldError { path: Paths::new(tree).shown(culprit.id()), message }]
     })
 }

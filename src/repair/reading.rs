@@ -6,42 +6,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde::Serialize;
-
-use super::fit::{Change, Fitted, Patch};
+use super::fit::{Change, Fitted};
 use super::options::StrategySet;
 use super::surround::{Outside, Trim, trims};
-use super::{Options, Strategy};
-use crate::json::{Fix, Parsed, Paths, Risk, format_path};
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Edit {
-    pub strategy: Strategy,
-    pub kind: &'static str,
-    pub risk: Risk,
-    /// Byte offsets into the input.
-    pub start: usize,
-    pub end: usize,
-    pub replacement: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
-    pub message: String,
-}
-
-impl Edit {
-    pub fn of_fix(fix: Fix, span: Range<usize>, replacement: &str) -> Self {
-        Self {
-            strategy: strategy_of(fix),
-            kind: fix.kind(),
-            risk: fix.risk(),
-            start: span.start,
-            end: span.end,
-            replacement: replacement.to_owned(),
-            path: None,
-            message: fix.message().to_owned(),
-        }
-    }
-}
+use super::{Cause, Edit, Options, Strategy};
+use crate::json::{Fix, Parsed, Paths, Risk};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
@@ -51,6 +20,7 @@ pub struct Summary {
     pub strategies: StrategySet,
 }
 
+#[derive(Clone)]
 pub struct Reading<'a> {
     input: &'a str,
     pub parsed: Parsed<'a>,
@@ -64,19 +34,9 @@ struct RawEdit<'r> {
     replacement: &'r str,
     strategy: Strategy,
     risk: Risk,
-    cause: Cause<'r>,
-}
-
-enum Cause<'r> {
-    Trim(Outside),
-    Fix(Fix),
-    Patch(Patch),
-    /// An edit inside the string with this id.
-    Inner(&'r Edit, u32),
-}
-
-fn strategy_of(fix: Fix) -> Strategy {
-    if fix == Fix::Sequence { Strategy::ExtractJson } else { Strategy::FixJsonSyntax }
+    cause: Cause,
+    /// For a patch, the id of the value or key that it is about.
+    subject: u32,
 }
 
 impl<'a> Reading<'a> {
@@ -100,8 +60,21 @@ impl<'a> Reading<'a> {
         self.fitted = fitted;
     }
 
+    /// For a reading inside a string, of which only the edits are still needed.
+    pub fn detached(self) -> Reading<'static> {
+        Reading { input: "", parsed: self.parsed.into_owned(), fitted: self.fitted, trims: self.trims }
+    }
+
+    /// The reply was cut off, although the value may not show it.
+    pub fn mark_interrupted(&mut self) {
+        if !self.is_truncated() {
+            let span = self.input.len()..self.input.len();
+            self.trims.push(Trim { span, what: Outside::Interruption, strategy: Strategy::FixJsonSyntax });
+        }
+    }
+
     pub fn is_truncated(&self) -> bool {
-        self.parsed.tree.root().is_cut()
+        self.parsed.tree.root().is_cut() || self.trims.last().is_some_and(|trim| trim.what == Outside::Interruption)
     }
 
     pub fn drops_prose(&self) -> bool {
@@ -128,14 +101,14 @@ impl<'a> Reading<'a> {
     /// The input with the edits of `strategies` alone.
     pub fn text_after(&self, strategies: StrategySet) -> String {
         let (span, fixed) = (self.parsed.span.clone(), self.parsed.tree.text());
-        let is_fixed = self.parsed.fixes.iter().all(|fix| strategies.contains(strategy_of(fix.tag)));
+        let is_fixed = self.parsed.fixes.iter().all(|fix| strategies.contains(Strategy::of(fix.tag)));
         let value = match is_fixed {
             true => self
                 .fitted
                 .patches
                 .apply_where(fixed, 0..fixed.len(), |patch| strategies.contains(patch.change.strategy())),
             false => {
-                self.parsed.fixes.apply_where(self.input, span.clone(), |fix| strategies.contains(strategy_of(fix)))
+                self.parsed.fixes.apply_where(self.input, span.clone(), |fix| strategies.contains(Strategy::of(fix)))
             }
         };
         let untrimmed = |side: Range<usize>| {
@@ -156,51 +129,49 @@ impl<'a> Reading<'a> {
         self.each_edit(|edit| {
             summary.risk = summary.risk.max(edit.risk);
             summary.edit_count += 1;
-            if !matches!(edit.cause, Cause::Patch(Patch { change: Change::EqualDuplicate, .. })) {
+            if edit.cause != Cause::Patch(Change::EqualDuplicate) {
                 summary.strategies.insert(edit.strategy);
+            }
+            if let Some(inner) = self.inside(edit.cause).map(Reading::summary) {
+                summary.risk = summary.risk.max(inner.risk);
+                summary.edit_count += inner.edit_count;
+                inner.strategies.iter().for_each(|strategy| summary.strategies.insert(strategy));
             }
         });
         // A fix that a patch has absorbed was needed all the same.
         for fix in self.parsed.fixes.iter() {
-            summary.strategies.insert(strategy_of(fix.tag));
+            summary.strategies.insert(Strategy::of(fix.tag));
         }
         summary
     }
 
-    pub fn edits(&self, limit: usize) -> Vec<Edit> {
-        self.edits_where(limit, |_, _| true)
+    /// The reading of the string that an edit has replaced with its JSON.
+    fn inside(&self, cause: Cause) -> Option<&Reading<'static>> {
+        let Cause::Patch(Change::Unstringify(index)) = cause else { return None };
+        self.fitted.inner_readings.get(index as usize)
     }
 
-    /// The first `limit` of the edits whose strategy and risk are `wanted`.
-    pub fn edits_where(&self, limit: usize, wanted: impl Fn(Strategy, Risk) -> bool) -> Vec<Edit> {
+    /// The first `limit` of the edits that are `wanted`.
+    pub fn edits(&self, limit: usize, wanted: &dyn Fn(Strategy, Cause, Risk) -> bool) -> Vec<Edit> {
         let tree = &self.parsed.tree;
         let mut paths = None;
-        let mut path_of = |id| format_path(&paths.get_or_insert_with(|| Paths::new(tree)).of(id));
+        let mut path_of = |id| paths.get_or_insert_with(|| Paths::new(tree)).shown(id);
         let mut edits = Vec::new();
-        self.each_edit(|RawEdit { span, replacement, strategy, risk, cause }| {
-            if edits.len() == limit || !wanted(strategy, risk) {
-                return;
+        self.each_edit(|RawEdit { span: Range { start, end }, replacement, strategy, risk, cause, subject }| {
+            if edits.len() < limit && wanted(strategy, cause, risk) {
+                let (path, message) = match cause {
+                    Cause::Trim(what) => (None, what.message().to_owned()),
+                    Cause::Fix(fix) => (None, fix.message().to_owned()),
+                    Cause::Patch(change) => (Some(path_of(subject)), change.message(tree.value(subject), replacement)),
+                };
+                let replacement = replacement.to_owned();
+                edits.push(Edit { strategy, cause, risk, start, end, replacement, path, message });
             }
-            let (kind, path, message) = match cause {
-                Cause::Trim(what) => (what.kind(), None, what.message().to_owned()),
-                Cause::Fix(fix) => (fix.kind(), None, fix.message().to_owned()),
-                Cause::Patch(Patch { change, subject, .. }) => {
-                    (change.kind(), Some(path_of(subject)), change.message(tree.value(subject), replacement))
-                }
-                Cause::Inner(edit, string) => {
-                    (edit.kind, Some(join_paths(path_of(string), edit.path.as_deref())), edit.message.clone())
-                }
-            };
-            edits.push(Edit {
-                strategy,
-                kind,
-                risk,
-                start: span.start,
-                end: span.end,
-                replacement: replacement.to_owned(),
-                path,
-                message,
-            });
+            let Some(inner) = self.inside(cause).filter(|_| edits.len() < limit) else { return };
+            for edit in inner.edits(limit - edits.len(), wanted) {
+                let path = Some(join_paths(path_of(subject), edit.path.as_deref()));
+                edits.push(Edit { start, end, path, ..edit });
+            }
         });
         edits
     }
@@ -217,6 +188,7 @@ impl<'a> Reading<'a> {
             strategy: trim.strategy,
             risk: trim.what.risk(),
             cause: Cause::Trim(trim.what),
+            subject: 0,
         };
         let (before, after) =
             self.trims.split_at(self.trims.partition_point(|trim| trim.span.end <= self.parsed.span.start));
@@ -231,9 +203,10 @@ impl<'a> Reading<'a> {
         let fixed = |fix: &crate::json::Splice<Fix>| RawEdit {
             span: fix.span(),
             replacement: all_fixes.replacement(fix),
-            strategy: strategy_of(fix.tag),
+            strategy: Strategy::of(fix.tag),
             risk: fix.tag.risk(),
             cause: Cause::Fix(fix.tag),
+            subject: 0,
         };
         let mut fixes = all_fixes.iter().peekable();
         // What to add to an offset in the fixed text to get the one in the input.
@@ -252,24 +225,13 @@ impl<'a> Reading<'a> {
             }
             let (span, replacement) = (input_start..(end + shift) as usize, patches.replacement(patch));
             visit(RawEdit {
-                span: span.clone(),
+                span,
                 replacement,
                 strategy: patch.tag.change.strategy(),
                 risk,
-                cause: Cause::Patch(patch.tag),
+                cause: Cause::Patch(patch.tag.change),
+                subject: patch.tag.subject,
             });
-            if let Change::Unstringify(index) = patch.tag.change {
-                for edit in &self.fitted.inner_edits[index as usize] {
-                    let cause = Cause::Inner(edit, patch.tag.subject);
-                    visit(RawEdit {
-                        span: span.clone(),
-                        replacement: &edit.replacement,
-                        strategy: edit.strategy,
-                        risk: edit.risk,
-                        cause,
-                    });
-                }
-            }
         }
         fixes.map(fixed).for_each(visit);
     }

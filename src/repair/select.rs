@@ -20,8 +20,17 @@ struct Candidate<'a> {
     fitted: Fitted,
     /// It tries to be the answer, rather than being mentioned or being about something else.
     is_attempt: bool,
-    /// Lower is better.
-    rank: (bool, u32, u32, usize, Reverse<usize>),
+    rank: Rank,
+}
+
+/// Lower is better, and an earlier field counts for more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_aside: bool,
+    misfits: u32,
+    losses: u32,
+    edits: usize,
+    end: Reverse<usize>,
 }
 
 struct Selector<'a, 's> {
@@ -49,11 +58,11 @@ impl Expectation for Task<'_> {
     }
 
     fn declares_keys(&self) -> bool {
-        self.branches().iter().any(|branch| !branch.properties.is_empty())
+        self.schema.declares_any(self.shape)
     }
 
     fn declares(&self, key: &str) -> bool {
-        self.branches().iter().any(|branch| branch.declares(key))
+        self.schema.declares(self.shape, key)
     }
 
     fn is_enumeration(&self) -> bool {
@@ -135,13 +144,13 @@ impl<'a, 's> Selector<'a, 's> {
         let loses_text = parsed.fixes.iter().any(|fix| fix.tag.risk() == Risk::Lossy);
         // Joining values is no fault of theirs, so a run beats any one of its lists.
         let fixes = parsed.fixes.iter().filter(|fix| fix.tag != Fix::Sequence).count();
-        let rank = (
-            !is_attempt,
-            cost.misfits + cost.unfinished,
-            cost.losses + u32::from(loses_text),
-            cost.edits as usize + fixes,
-            Reverse(parsed.span.end),
-        );
+        let rank = Rank {
+            is_aside: !is_attempt,
+            misfits: cost.misfits + cost.unfinished,
+            losses: cost.losses + u32::from(loses_text),
+            edits: cost.edits as usize + fixes,
+            end: Reverse(parsed.span.end),
+        };
         if let Some(same) = self.shortlist.iter().position(|other| root.equals(other.parsed.tree.root())) {
             if self.shortlist[same].rank < rank {
                 return;

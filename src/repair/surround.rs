@@ -15,6 +15,8 @@ pub enum Outside {
     /// Text that reads as more of the value.
     Data,
     Syntax(Fix),
+    /// What the model would have gone on to write.
+    Interruption,
 }
 
 #[derive(Clone, Debug)]
@@ -28,7 +30,7 @@ impl Outside {
     pub fn risk(self) -> Risk {
         match self {
             Self::Rival => Risk::Guess,
-            Self::Data => Risk::Lossy,
+            Self::Data | Self::Interruption => Risk::Lossy,
             _ => Risk::Safe,
         }
     }
@@ -40,6 +42,7 @@ impl Outside {
             Self::Rival => "other-candidate",
             Self::Data => "surrounding-data",
             Self::Syntax(fix) => fix.kind(),
+            Self::Interruption => "truncated",
         }
     }
 
@@ -52,6 +55,7 @@ impl Outside {
                 "Removed text outside the JSON. The output has more than one candidate: this is the best fit, or the last of equals."
             }
             Self::Syntax(fix) => fix.message(),
+            Self::Interruption => "Took this value, although the reply was cut off.",
         }
     }
 }

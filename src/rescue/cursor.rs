@@ -1,5 +1,6 @@
 //! The few verbs that every reader is written in. As in the parser, a look past unfinished text starves.
 
+use super::dialects::END_OF_TURN;
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source};
 use crate::repair::fence::fence;
@@ -124,6 +125,16 @@ impl<'a> Cursor<'a> {
     pub fn starts_line(&self) -> bool {
         let before = self.text()[..self.at].trim_end_matches([' ', '\t', '\u{feff}']);
         before.is_empty() || before.ends_with(['\n', '>']) || before.ends_with("THINK]")
+    }
+
+    /// Whether an end-of-turn token stands here, and is no part of a value that goes on after it.
+    pub fn ends_turn(mut self) -> Peek<bool> {
+        let start = self.at;
+        while self.eat_any(END_OF_TURN)? {
+            self.skip_blanks()?;
+        }
+        let is_over = |it: Self| Ok(it.sees_any(&["<|", "<｜"])? || (it.is_at_end()? && !it.finish.is_interrupted()));
+        Ok(self.at > start && is_over(self)?)
     }
 
     pub fn ends_line(mut self) -> Peek<bool> {

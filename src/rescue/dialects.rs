@@ -2,6 +2,21 @@
 
 use super::readers::Reader::{self, *};
 
+// The dialects that a rule elsewhere has to know by name.
+const JSON_BARE: &str = "json-bare";
+const JSON_FENCED: &str = "json-fenced";
+pub const HERMES: &str = "hermes";
+pub const QWEN_XML: &str = "qwen-xml";
+pub const PYTHONIC: &str = "pythonic";
+pub const REACT: &str = "react";
+/// A call that came through a protocol's own field.
+pub const NATIVE: &str = "native";
+
+/// It has no markup, so it may as well be data.
+pub fn is_plain_json(dialect: &str) -> bool {
+    matches!(dialect, JSON_BARE | JSON_FENCED)
+}
+
 pub struct Opener {
     pub marker: &'static str,
     /// Tried in order, each with the name of the dialect that it would be.
@@ -35,19 +50,19 @@ const fn row(
 #[rustfmt::skip]
 pub const OPENERS: &[Opener] = &[
     row(Kind::Token, "<tool_call>", Some("</tool_call>"), &[
-        ("hermes", Envelope), ("granite", EnvelopeList), ("qwen-xml", Nested), ("glm", ArgTags),
-        ("pythonic", PythonCalls), ("hermes", NamedJson),
+        (HERMES, Envelope), ("granite", EnvelopeList), (QWEN_XML, Nested), ("glm", ArgTags),
+        (PYTHONIC, PythonCalls), (HERMES, NamedJson),
     ]),
-    row(Kind::Word, "<tools>", None, &[("hermes", Envelope), ("hermes", EnvelopeList)]),
+    row(Kind::Word, "<tools>", None, &[(HERMES, Envelope), (HERMES, EnvelopeList)]),
     row(Kind::Token, "[TOOL_CALLS]", None, &[
         ("mistral-array", EnvelopeList), ("mistral-array", Envelope), ("mistral-args", NamedJson),
     ]),
     row(Kind::AfterName, "[ARGS]", None, &[("mistral-args", NamedJson)]),
     row(Kind::AfterName, "[CALL_ID]", None, &[("mistral-args", NamedJson)]),
     row(Kind::Token, "<|python_tag|>", None, &[
-        ("llama-json", Envelope), ("llama-json", EnvelopeList), ("pythonic", PythonCalls),
+        ("llama-json", Envelope), ("llama-json", EnvelopeList), (PYTHONIC, PythonCalls),
     ]),
-    row(Kind::Token, "<|python_start|>", Some("<|python_end|>"), &[("pythonic", PythonCalls), ("llama-json", Envelope)]),
+    row(Kind::Token, "<|python_start|>", Some("<|python_end|>"), &[(PYTHONIC, PythonCalls), ("llama-json", Envelope)]),
     row(Kind::Token, "<|tool_call_start|>", Some("<|tool_call_end|>"), &[
         ("lfm2", EnvelopeList), ("lfm2", Envelope), ("lfm2", PythonCalls),
     ]),
@@ -68,13 +83,13 @@ pub const OPENERS: &[Opener] = &[
     row(Kind::Token, "<|START_ACTION|>", Some("<|END_ACTION|>"), &[("command-r", EnvelopeList), ("command-r", Envelope)]),
     row(Kind::Token, "<|action_start|>", None, &[("internlm", Nested), ("internlm", Envelope)]),
     row(Kind::Token, "<|plugin|>", Some("<|action_end|>"), &[("internlm", Envelope)]),
-    row(Kind::Word, "Action:", None, &[("command-r", EnvelopeList), ("react", Envelope), ("react", ActionInput)]),
+    row(Kind::Word, "Action:", None, &[("command-r", EnvelopeList), (REACT, Envelope), (REACT, ActionInput)]),
     row(Kind::Token, "<seed:tool_call>", Some("</seed:tool_call>"), &[("seed-oss", Xml)]),
     row(Kind::Token, "<minimax:tool_call>", Some("</minimax:tool_call>"), &[("invoke-xml", Xml)]),
     row(Kind::Token, "<function_calls>", Some("</function_calls>"), &[
-        ("invoke-xml", Xml), ("pythonic", PythonCalls), ("granite", EnvelopeList),
+        ("invoke-xml", Xml), (PYTHONIC, PythonCalls), ("granite", EnvelopeList),
     ]),
-    row(Kind::Prefix, "<function", None, &[("qwen-xml", Xml)]),
+    row(Kind::Prefix, "<function", None, &[(QWEN_XML, Xml)]),
     row(Kind::Prefix, "<invoke", None, &[("invoke-xml", Xml)]),
     row(Kind::Prefix, "<｜", None, &[("deepseek-dsml", Xml)]),
     row(Kind::Prefix, "<‖", None, &[("deepseek-dsml", Xml)]),
@@ -85,9 +100,9 @@ pub const OPENERS: &[Opener] = &[
     row(Kind::Token, "<start_function_call>", Some("<end_function_call>"), &[("function-gemma", Delimited)]),
     row(Kind::Token, "<|tool_call>", Some("<tool_call|>"), &[("gemma4", Delimited)]),
     row(Kind::Prefix, "call:", None, &[("gemma4", Delimited)]),
-    row(Kind::Prefix, "```", None, &[("json-fenced", Fenced)]),
-    row(Kind::Prefix, "{", None, &[("json-bare", Envelope)]),
-    row(Kind::Prefix, "[", None, &[("json-bare", EnvelopeList), ("pythonic", PythonCalls)]),
+    row(Kind::Prefix, "```", None, &[(JSON_FENCED, Fenced)]),
+    row(Kind::Prefix, "{", None, &[(JSON_BARE, Envelope)]),
+    row(Kind::Prefix, "[", None, &[(JSON_BARE, EnvelopeList), (PYTHONIC, PythonCalls)]),
 ];
 
 /// Closers that the rows above do not name. After a call, any closer is passed over.

@@ -11,56 +11,20 @@ mod scanner;
 mod text_values;
 mod tool;
 mod verify;
+mod wrapping;
 
 use serde::Deserialize;
 
+pub use dialects::NATIVE;
 pub use prose::{LiveProse, Prose};
 pub use scanner::Scanner;
 pub use tool::{Tool, Toolbox};
 pub use verify::{Attempt, Call, Refusal, Rejection, Verdicts, verify_native};
 
 use crate::json::is_space;
-use crate::repair::{Options, Output};
+pub use crate::repair::Finish;
+use crate::repair::{DEFAULT_MAX_INPUT_BYTES, Output};
 use piece::{Piece, RawCall};
-
-/// Why the model stopped, as far as the caller knows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(from = "Option<String>")]
-pub enum Finish {
-    #[default]
-    Unknown,
-    /// The model ended its turn.
-    Stopped,
-    /// Something else did: a token limit, a filter or an error.
-    Interrupted,
-}
-
-impl From<Option<String>> for Finish {
-    fn from(reason: Option<String>) -> Self {
-        match reason.map(|reason| reason.to_ascii_lowercase().replace('-', "_")).as_deref() {
-            Some("stop" | "end_turn" | "stop_sequence" | "eos" | "tool_calls" | "tool_use" | "function_call") => {
-                Self::Stopped
-            }
-            Some(
-                "length"
-                | "max_tokens"
-                | "max_output_tokens"
-                | "model_context_window_exceeded"
-                | "model_length"
-                | "incomplete"
-                | "insufficient_system_resource"
-                | "content_filter"
-                | "refusal"
-                | "abort"
-                | "interrupted"
-                | "repetition"
-                | "schema_enforcement_failed"
-                | "error",
-            ) => Self::Interrupted,
-            _ => Self::Unknown,
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -96,9 +60,12 @@ impl Rescue {
 }
 
 pub fn rescue(text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
-    let limit = Options::default().max_input_bytes;
+    let limit = DEFAULT_MAX_INPUT_BYTES;
     if text.len() > limit || options.reasoning.as_ref().is_some_and(|reasoning| reasoning.len() > limit) {
         return Rescue { attempts: vec![Err(Rejection::too_large(limit))], ..Rescue::default() };
+    }
+    if options.finish_reason.is_refusal() {
+        return Rescue { content: text.to_owned(), reasoning: options.reasoning.clone(), ..Rescue::default() };
     }
     Scanner::default().finish(text, tools, options)
 }
@@ -122,7 +89,7 @@ impl Scanner {
 fn assemble(text: &str, mut pieces: Vec<Piece>, tools: &Toolbox, options: &RescueOptions) -> Rescue {
     let is_all_prose = pieces.iter().all(|piece| matches!(piece, Piece::Prose(_)));
     // A model that was interrupted may have been about to think better of it.
-    if options.finish_reason != Finish::Interrupted {
+    if !options.finish_reason.is_interrupted() {
         promote_final_calls(text, &mut pieces);
     }
     let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::<RawCall>::new());

@@ -3,10 +3,12 @@
 
 use std::ops::Range;
 
+use super::dialects::is_plain_json;
 use super::piece::{Piece, RawCall};
 use super::readers::may_name_its_tool_later;
 use super::{Finish, Scanner, Toolbox};
 use crate::json::is_space;
+use crate::repair::Interruption;
 
 /// Text that may yet turn out to be a call is held back up to this length. One that is surely a call has no bound.
 const MAX_DOUBTFUL_BYTES: usize = 4096;
@@ -53,8 +55,7 @@ impl Prose {
         let calls =
             Vec::from_iter(pieces.iter().filter_map(|it| if let Piece::Call(call) = it { Some(call) } else { None }));
         let may_be_data = |call: &&RawCall| {
-            matches!(call.dialect, "json-bare" | "json-fenced")
-                && call.name.as_ref().is_some_and(|it| tools.find(it).is_none())
+            is_plain_json(call.dialect) && call.name.as_ref().is_some_and(|it| tools.find(it).is_none())
         };
         let as_written = calls.first().filter(|_| !said.is_empty() && calls.iter().all(may_be_data));
         let ends_in_call = matches!(last, Some(Piece::Reasoning { final_calls, .. }) if !final_calls.is_empty());
@@ -149,7 +150,7 @@ impl LiveProse {
         let boundary = |most: usize| (0..=most).rfind(|&end| held.is_char_boundary(end)).unwrap_or_default();
         let (sample, half) = (&held[..boundary(MAX_DOUBTFUL_BYTES)], boundary(MAX_DOUBTFUL_BYTES / 2));
         let mut trial = Scanner::default();
-        trial.complete(sample, tools, Finish::Interrupted);
+        trial.complete(sample, tools, Finish::Interrupted(Interruption::Limit));
         let is_call = trial.pieces.iter().any(|piece| matches!(piece, Piece::Call(call) if call.span.start < half));
         let is_call = is_call || may_name_its_tool_later(sample);
         self.call_start = is_call.then_some(at);

@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::piece::Parameter;
 use super::readers::python_container;
 use super::{Finish, Tool, Toolbox};
-use crate::json::{Fix, Kind, Parsed, Parser, Progress, Risk, Source, SyntaxError, Transcript, quoted};
+use crate::json::{Fix, Kind, Parsed, Risk, Source, SyntaxError, Transcript, parse_at, quoted};
 use crate::schema::{ShapeId, Types};
 
 /// The parameters as one JSON object. `start` is where to put it if there are none.
@@ -39,12 +39,7 @@ pub fn transcribe(
 /// `None` where the text is a string.
 fn typed_value<'a>(text: &'a str, parameter: &Parameter, key: &str, tool: &Tool) -> Option<Parsed<'a>> {
     let schema = &tool.parameters;
-    let shapes = schema.branches(schema.root()).iter().map(|branch| {
-        branch
-            .property(key)
-            .or_else(|| branch.similar_property(key))
-            .map_or(branch.extra_values, |property| property.shape)
-    });
+    let shapes = schema.branches(schema.root()).iter().map(|branch| branch.shape_under(key));
     let admits = |types| shapes.clone().any(|shape| schema.admits(shape, types));
     let is_untyped = shapes.clone().all(|shape| shape == ShapeId::ANY);
     let may_be_string = parameter.is_string.unwrap_or_else(|| admits(Types::STRING));
@@ -53,10 +48,7 @@ fn typed_value<'a>(text: &'a str, parameter: &Parameter, key: &str, tool: &Tool)
     }
     let text = text[..parameter.value.end].trim_end();
     let start = text.len() - text.get(parameter.value.start..)?.trim_start().len();
-    let mut parser = Parser::new(start);
-    let as_json = (parser.advance(text, true) == Progress::Done)
-        .then(|| parser.finish(text))
-        .filter(|value| value.span.end == text.len());
+    let as_json = parse_at(text, start).filter(|value| value.span.end == text.len());
     let as_python = || {
         python_container(Cursor {
             source: Source { text, complete: true },

@@ -19,11 +19,11 @@ impl Tool {
     }
 
     pub fn declares(&self, key: &str) -> bool {
-        self.parameters.branches(self.parameters.root()).iter().any(|branch| branch.declares(key))
+        self.parameters.declares(self.parameters.root(), key)
     }
 
     pub fn declares_any(&self) -> bool {
-        self.parameters.branches(self.parameters.root()).iter().any(|branch| !branch.properties.is_empty())
+        self.parameters.declares_any(self.parameters.root())
     }
 }
 

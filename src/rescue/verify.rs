@@ -5,11 +5,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::piece::{Body, RawCall};
-use super::readers::{TWO_SETS, enveloped_arguments};
+use super::readers::TWO_SETS;
 use super::text_values::transcribe;
-use super::{RescueOptions, Tool, Toolbox};
-use crate::json::{Parsed, Risk, is_space};
-use crate::repair::{Edit, Options, Outcome, Reason, Revived, Strategy, repair, repair_parsed};
+use super::wrapping::{unwrap, unwrapping, wrapped_arguments};
+use super::{NATIVE, RescueOptions, Tool, Toolbox};
+use crate::json::{Fix, Parsed, Risk, is_space, parse_object};
+use crate::repair::{Cause, Change, Edit, Options, Outcome, Outside, Reason, Revived, Strategy, repair, repair_parsed};
 use crate::schema::{FieldError, shorten};
 use crate::sort::sort_by;
 
@@ -25,6 +26,7 @@ pub struct Call {
     pub id: Option<String>,
     pub dialect: &'static str,
     pub is_edited: bool,
+    /// The first 10,000, and one of the riskiest if none is among them.
     pub edits: Vec<Edit>,
     pub span: Range<usize>,
 }
@@ -122,7 +124,7 @@ fn undecided(tool: Option<String>, id: Option<String>, span: Range<usize>) -> Re
     }
 }
 
-pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, settings: &RescueOptions) -> Attempt {
+pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &RescueOptions) -> Attempt {
     let tool = raw.name.as_deref().and_then(|name| tools.find(name));
     let rejection = undecided(tool.map(|tool| tool.name.clone()).or(raw.name), raw.id, raw.span.clone());
     let (tool, arguments): (_, Result<Parsed, _>) = match (tool, raw.body) {
@@ -132,7 +134,8 @@ pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, settings: &Rescu
         (None, Body::Empty | Body::Text(_)) => return Err(rejection.unknown(tools)),
         (_, Body::Cut) => return Err(rejection.because(Refusal::Truncated, "")),
         (_, Body::Malformed(why)) => return Err(rejection.because(Refusal::Malformed, &why)),
-        (Some(tool), Body::Json(parsed)) => (tool, Ok(*parsed)),
+        (Some(tool), Body::Json(parsed)) if settings.skips_fitting => (tool, Ok(*parsed)),
+        (Some(tool), Body::Json(parsed)) => (tool, Ok(unwrap(*parsed, tool, &mut raw.edits))),
         (Some(tool), Body::Empty) => (tool, transcribe(text, raw.span.end, &[], tool)),
         (Some(tool), Body::Text(parameters)) => (tool, transcribe(text, raw.span.end, &parameters, tool)),
     };
@@ -146,7 +149,7 @@ pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, settings: &Rescu
     let mut call = judge(&mut outcome, tool, raw.dialect, rejection)?;
     call.is_edited |= !raw.edits.is_empty();
     if !settings.omit_edits {
-        call.edits = [outcome.edits(|_| true), raw.edits].concat();
+        call.edits = [listed_edits(&outcome), raw.edits].concat();
         sort_by(&mut call.edits, |one, other| one.start.cmp(&other.start));
     }
     Ok(call)
@@ -158,17 +161,20 @@ pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &To
     let Some(tool) = tools.exact(name) else { return Err(rejection.unknown(tools)) };
     // Servers send an empty string for a call with no arguments.
     let arguments = if arguments.chars().all(is_space) { "{}" } else { arguments };
-    let inner = enveloped_arguments(arguments, tool).filter(|_| options.allows(Strategy::FuzzyMatchKeys));
+    let blanks = arguments.len() - arguments.trim_start().len();
+    let whole = parse_object(arguments).filter(|_| options.allows(Strategy::FuzzyMatchKeys));
+    let inner = whole.and_then(|tree| Some(wrapped_arguments(tree.root(), tool)?.span()));
+    let inner = inner.map(|span| blanks + span.start..blanks + span.end);
     let span = inner.clone().unwrap_or(0..arguments.len());
     let mut outcome = repair(&arguments[span.clone()], &tool.parameters, options);
-    let call = judge(&mut outcome, tool, "native", rejection.clone())?;
-    let mut edits = outcome.edits(|_| true);
+    let call = judge(&mut outcome, tool, NATIVE, rejection.clone())?;
+    let mut edits = listed_edits(&outcome);
     // This field holds arguments alone, so text round them that looks like data is more of them.
     let is_data = |edit: &Edit| {
         let marks: &[char] = if edit.start == 0 { &['{', '='] } else { &['{', '=', ':'] };
-        edit.kind == "surrounding-text" && arguments[span.clone()][edit.start..edit.end].contains(marks)
+        arguments[span.clone()][edit.start..edit.end].contains(marks)
     };
-    if edits.iter().any(is_data) {
+    if outcome.edits_where(&|cause, _| cause == Cause::Trim(Outside::Prose)).iter().any(is_data) {
         return Err(rejection.because(Refusal::Malformed, TWO_SETS));
     }
     if inner.is_some() {
@@ -179,24 +185,18 @@ pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &To
     Ok(Call { is_edited: !edits.is_empty(), edits, ..call })
 }
 
-fn unwrapping(span: Range<usize>) -> Edit {
-    Edit {
-        strategy: Strategy::FuzzyMatchKeys,
-        kind: "unwrap-key",
-        risk: Risk::Safe,
-        start: span.start,
-        end: span.end,
-        replacement: String::new(),
-        path: None,
-        message: "Took the arguments out of an object that repeats the tool's name.".to_owned(),
+fn listed_edits(outcome: &Outcome) -> Vec<Edit> {
+    let (mut edits, highest) = (outcome.edits(), outcome.summary.risk);
+    if edits.iter().all(|edit| edit.risk < highest) {
+        edits.extend(outcome.edits_where(&|_, risk| risk == highest).into_iter().next());
     }
+    edits
 }
 
 /// `rejection` says which call this is. Listing the edits is left to the caller.
 fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejection: Rejection) -> Attempt {
-    let doubts =
-        if outcome.summary.risk >= Risk::Guess { outcome.edits(|risk| risk >= Risk::Guess) } else { Vec::new() };
-    if outcome.is_truncated() || doubts.iter().any(|edit| edit.kind == "truncated") {
+    let doubts = if outcome.summary.risk >= Risk::Guess { outcome.edits_where(&is_objectionable) } else { Vec::new() };
+    if outcome.is_truncated() || doubts.iter().any(|edit| edit.cause.is_cut()) {
         return Err(rejection.because(Refusal::Truncated, ""));
     }
     let failure = outcome.failure.take();
@@ -216,7 +216,7 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
             message: format!("expected an object, got {}", shorten(&args, 60)),
         }];
     }
-    field_errors.extend(doubts.into_iter().filter_map(objection));
+    field_errors.extend(doubts.into_iter().map(objection));
     if !field_errors.is_empty() {
         rejection.args = Some(args);
         return Err(rejection.with_field_errors(field_errors));
@@ -234,15 +234,18 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
 }
 
 /// A tool never runs on a lossy repair, nor on one of two candidates.
-fn objection(edit: Edit) -> Option<FieldError> {
-    let message = match edit.kind {
-        "extra-key" => "is not an allowed key",
-        "duplicate-key" if edit.risk == Risk::Lossy => "is given twice, with different values",
-        "other-candidate" => "has more than one candidate value",
-        "ellipsis" => "has an ellipsis in place of data",
-        "invalid-value" if edit.risk == Risk::Lossy => "has a number that JSON cannot hold",
-        _ if edit.risk == Risk::Lossy => &edit.message,
-        _ => return None,
+fn is_objectionable(cause: Cause, risk: Risk) -> bool {
+    risk == Risk::Lossy || cause == Cause::Trim(Outside::Rival)
+}
+
+fn objection(edit: Edit) -> FieldError {
+    let message = match edit.cause {
+        Cause::Patch(Change::RemoveKey) => "is not an allowed key",
+        Cause::Patch(Change::Duplicate) => "is given twice, with different values",
+        Cause::Trim(Outside::Rival) => "has more than one candidate value",
+        Cause::Fix(Fix::Ellipsis) => "has an ellipsis in place of data",
+        Cause::Fix(Fix::NotFinite) => "has a number that JSON cannot hold",
+        _ => &edit.message,
     };
-    Some(FieldError { path: edit.path.unwrap_or_default(), message: message.to_owned() })
+    FieldError { path: edit.path.unwrap_or_default(), message: message.to_owned() }
 }

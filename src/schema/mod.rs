@@ -18,13 +18,14 @@ use serde::{Deserialize, Serialize};
 pub use date::iso_date_risk;
 pub use messages::{describe, shorten};
 pub use recent::Recent;
-pub use shape::{Branch, Extra, Property, Revival, Shape, ShapeId, Types, normal_key};
+pub use shape::{Branch, Extra, Property, Revival, ShapeId, Types, normal_key};
 
 use crate::json::{Tree, Value, parse_strict};
 #[cfg(not(feature = "full"))]
 use basic::Validator;
 #[cfg(feature = "full")]
 use full::Validator;
+use shape::Shape;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FieldError {
@@ -75,6 +76,15 @@ impl Schema {
     /// Whether some branch of `shape` admits one of `types`.
     pub fn admits(&self, shape: ShapeId, types: Types) -> bool {
         self.branches(shape).iter().any(|branch| branch.types.intersects(types))
+    }
+
+    /// Whether some branch of `shape` has a property that `key` names, however that is spelt.
+    pub fn declares(&self, shape: ShapeId, key: &str) -> bool {
+        self.branches(shape).iter().any(|branch| branch.declares(key))
+    }
+
+    pub fn declares_any(&self, shape: ShapeId) -> bool {
+        self.branches(shape).iter().any(|branch| !branch.properties.is_empty())
     }
 
     /// Whether it asks for a type that JSON lacks.

@@ -164,6 +164,13 @@ impl Branch {
         self.property(key).is_some() || self.similar_property(key).is_some()
     }
 
+    /// What may stand under `key`, however that is spelt.
+    pub fn shape_under(&self, key: &str) -> ShapeId {
+        let by_pattern = || self.patterns.iter().find(|(pattern, _)| pattern.passes_key(key)).map(|(_, shape)| *shape);
+        let declared = self.property(key).or_else(|| self.similar_property(key));
+        declared.map(|property| property.shape).or_else(by_pattern).unwrap_or(self.extra_values)
+    }
+
     pub fn pattern_shape(&self, key: Value) -> Option<ShapeId> {
         self.patterns.iter().find(|(pattern, _)| pattern.passes(key)).map(|(_, shape)| *shape)
     }

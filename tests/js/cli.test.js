@@ -156,8 +156,9 @@ describe("wrong usage", () => {
     [schema("empty.json", "\n"), /empty.json as a schema: it is empty/],
     [
       schema("comma.json", '{\n"type": "object",}'),
-      /comma.json as a schema: it is not valid JSON at line 2, column 17/,
+      /comma.json as a schema: it is not valid JSON at line 2, column 17 \(trailing comma\)/,
     ],
+    [schema("twice.json", '{"a":1,"a":2,\n"b":1,}'), /line 2, column 6 \(trailing comma\)/],
     [schema("array.json", "[]"), /array.json as a schema: it is an array/],
     [schema("null.json", "null"), /null.json as a schema: it is null/],
     [[...schema("type.json", '{"type": "text"}'), "--lines"], /type.json as a schema: .*\/type/],

@@ -59,6 +59,7 @@ describe("maxRisk refuses anything above it", () => {
       ["[1, 2, ...]", "lossy", [1, 2]],
       ['["cut', "lossy", ["cut"]],
       ["[9007199254740993]", "lossy", [2 ** 53]],
+      ["[-0.0000000000000000]", "none", [-0]],
       ['{"a": 1, "b": 2}', "lossy", { a: 1 }, strict({ a: number })],
       [JSON.stringify("[1, ...]"), "lossy", [1], array(number)],
     ],
@@ -116,4 +117,18 @@ describe("no cut", () => {
     const { data, truncated } = repaired(input, undefined, { truncation: "refuse" });
     assert.deepEqual([data, truncated], [{ a: 1 }, false]);
   });
+});
+
+test("a long key is not copied into the path of each edit under it", () => {
+  const schema = { type: "object", additionalProperties: array(number) };
+  const inner = JSON.stringify({ ["k".repeat(3000)]: ["1", "2"] });
+  const { edits, editCount } = repaired(JSON.stringify({ a: inner }), object({ a: schema }));
+  assert.deepEqual([editCount, edits.map(({ path }) => path)], [3, ["a", "a.…[0]", "a.…[1]"]]);
+});
+
+test("an integer that a double changes is lossy with a zero fraction too, and a float is not", () => {
+  const risks = ["9007199254740993.0", "9007199254740992.0", "1.0000000000000001e23"].map(
+    (it) => repaired(`[${it}]`).risk,
+  );
+  assert.deepEqual(risks, ["lossy", "none", "none"]);
 });

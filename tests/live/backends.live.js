@@ -105,3 +105,11 @@ for (const { name, options, plain } of SERVERS) {
     assert.ok(["clear", "cloudy"].includes(data.sky));
   });
 }
+
+const baseUrl = process.env.LLMEND_LLAMA_ROUTER_URL;
+
+test("llama-server as a router tells the window and the template of the model", { skip: !baseUrl }, async () => {
+  const client = createClient({ backend: "llamaserver", baseUrl, model: "plain" });
+  assert.equal(await client.getContextLength(), 2048);
+  await assert.rejects(client.send(ASK, { tools: [GET_WEATHER] }), { reason: "no-tool-support" });
+});

@@ -1,7 +1,7 @@
 // Starts the servers on free ports, and stops them again.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, openSync, readFileSync } from "node:fs";
+import { mkdirSync, openSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,12 +32,21 @@ async function start(name, readyUrl, command, args, env) {
   throw new Error(`${name} did not start:\n${readFileSync(logPath, "utf8").slice(-2000)}`);
 }
 
-async function startLlama(name, gguf, ...flags) {
+async function startLlama(name, ...flags) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const args = ["-m", gguf, "--port", port, "-t", 1, "-c", 2048, "-np", 1, ...flags].map(String);
+  const args = ["--port", port, "-t", 1, "-c", 2048, "-np", 1, ...flags].map(String);
   await start(name, `${url}/health`, program("llama.cpp", "llama-server"), args);
   return url;
+}
+
+/** For a router, which then serves the model as `plain`. */
+function folderWith(gguf) {
+  const folder = join(home, "router");
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  symlinkSync(gguf, join(folder, "plain.gguf"));
+  return folder;
 }
 
 /** Returns its host, and a function that runs its command. */
@@ -68,8 +77,15 @@ export async function startServers() {
   }
   return {
     LLMEND_GGUF: gguf,
-    LLMEND_LLAMA_URL: await startLlama("llama", gguf, "--chat-template-file", template("tools.jinja")),
-    LLMEND_LLAMA_PLAIN_URL: await startLlama("llama-plain", gguf, "--chat-template", "chatml"),
+    LLMEND_LLAMA_URL: await startLlama("llama", "-m", gguf, "--chat-template-file", template("tools.jinja")),
+    LLMEND_LLAMA_PLAIN_URL: await startLlama("llama-plain", "-m", gguf, "--chat-template", "chatml"),
+    LLMEND_LLAMA_ROUTER_URL: await startLlama(
+      "llama-router",
+      "--models-dir",
+      folderWith(gguf),
+      "--chat-template",
+      "chatml",
+    ),
     LLMEND_OLLAMA_URL: `http://${host}`,
     LLMEND_OLLAMA_MODEL: "smol",
     LLMEND_OLLAMA_PLAIN_MODEL: "smol-plain",

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { build } from "esbuild";
 import { root } from "./support.js";
 
-const JS_LAYERS = `schema lazy arguments abort errors wasm repair stream rescue guardrails index
+const JS_LAYERS = `member lazy arguments abort errors schema wasm repair stream rescue guardrails index
   client runner proxy node ai-sdk eval cli`.split(/\s+/);
 
 const filesIn = (folder, ending) =>

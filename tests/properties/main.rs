@@ -131,7 +131,7 @@ fn no_prefix_passes_for_a_whole_value() {
                     .report()
                     .edits
                     .iter()
-                    .any(|edit| edit.kind == "missing-quote" && &text[edit.start..edit.end] == "”")
+                    .any(|edit| edit.cause.kind() == "missing-quote" && &text[edit.start..edit.end] == "”")
             {
                 assert!(outcome.is_truncated() && outcome.summary.risk == Risk::Lossy, "{}", &text[..end]);
             }

@@ -91,7 +91,7 @@ fn the_finish_reason_decides_only_what_the_text_cannot() {
 
     let reopened = format!("{PING}\n<tool_call>");
     gives(&reopened, json!([["ping", {}]]));
-    assert_eq!(calls(&run(&reopened, Finish::Interrupted)), json!([]));
+    assert_eq!(calls(&run(&reopened, Finish::named("length"))), json!([]));
 }
 
 #[test]
@@ -242,5 +242,5 @@ fn an_unreadable_call_blocks_its_batch_even_without_a_wrapper() {
 fn reasoning_that_was_cut_off_after_a_call_is_a_rehearsal() {
     let text = format!("<think>One way is {PING}");
     assert_eq!(calls(&run(&text, Finish::Stopped)), json!([["ping", {}]]));
-    assert!(run(&text, Finish::Interrupted).attempts.is_empty());
+    assert!(run(&text, Finish::named("length")).attempts.is_empty());
 }

@@ -64,7 +64,7 @@ fn no_prefix_that_ends_inside_the_arguments_yields_a_call() {
         let [before, arguments, _] = (dialect.print)("note", &values);
         let text = before + &arguments;
         // Cut right after a line that holds the call's closer, text looks like a call that lacks a value's closer.
-        let finish_reason = if rng.bool() && !holds_closing_line { Finish::Unknown } else { Finish::Interrupted };
+        let finish_reason = if rng.bool() && !holds_closing_line { Finish::Unknown } else { Finish::named("length") };
         for (end, _) in text.char_indices() {
             let found = rescue(&text[..end], &tools, &RescueOptions { finish_reason, ..Default::default() });
             assert!(found.calls().is_empty(), "{}\n{found:?}", &text[..end]);

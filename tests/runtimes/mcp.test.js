@@ -70,6 +70,7 @@ test("bad arguments give isError and name the cause, and the server goes on", as
     ["repair", { input: "1", options: { maxrisk: "safe" } }, /maxrisk/],
     ["analyze", { text: "1" }, /input/],
     ["rescue", { input: "", tools: [{}] }, /name/],
+    ["rescue", { input: "", tools: ["a"], options: { finish_reason: "length" } }, /finish_reason/],
   ];
   for (const [name, args, cause] of bad) {
     const { isError, content } = await call(name, args);

@@ -12,7 +12,7 @@ export const FILTERS = {
 } as const;
 export type Filter = keyof typeof FILTERS;
 
-export const BASELINES = [GUARDED, "plain_loop", "bare"];
+const BASELINES = [GUARDED, "plain_loop", "bare"];
 
 /** Each has its title, and the words for its values. The first is the default. */
 export const CHOICES = {

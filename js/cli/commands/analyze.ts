@@ -2,12 +2,11 @@ import type { Command } from "commander";
 import { analyzeInput } from "../../repair/api.js";
 import { DEFAULT_MAX_INPUT_BYTES } from "../../repair/options.js";
 import type { InputAnalysis } from "../../repair/types.js";
-import { EXIT_REFUSED } from "../exit.js";
 import { fileArgument } from "../flags.js";
-import { Input } from "../io/input.js";
-import { print, say } from "../io/output.js";
+import { Input, refuseTooLarge } from "../io/input.js";
+import { print } from "../io/output.js";
 import { Source } from "../report/source.js";
-import { counted, errorLine, paint, printable } from "../report/text.js";
+import { counted, paint, printable } from "../report/text.js";
 
 const EXAMPLES = `
 Examples:
@@ -27,10 +26,7 @@ export function addAnalyze(program: Command): void {
 async function analyze(file: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const input = new Input(file);
   const text = await input.text(DEFAULT_MAX_INPUT_BYTES);
-  if (text === undefined) {
-    process.exitCode = EXIT_REFUSED;
-    return say([errorLine(`the input is larger than the limit of ${DEFAULT_MAX_INPUT_BYTES} bytes`)]);
-  }
+  if (text === undefined) return refuseTooLarge();
   const analysis = analyzeInput(text);
   const rows = json ? asJson(analysis) : asReport(new Source(input.name, text), analysis);
   await print(`${rows.join("\n")}\n`);

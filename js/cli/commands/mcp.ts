@@ -2,7 +2,7 @@ import type { Command } from "commander";
 
 const EXAMPLES = `
 In an MCP client's settings:
-  { "mcpServers": { "llmend": { "command": "npx", "args": ["llmend", "mcp"] } } }`;
+  { "mcpServers": { "llmend": { "command": "npx", "args": ["--no-install", "llmend", "mcp"] } } }`;
 
 export function addMcp(program: Command): void {
   program

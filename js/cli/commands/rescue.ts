@@ -5,7 +5,7 @@ import type { RescueResult } from "../../rescue/types.js";
 import { EXIT_REFUSED, UsageError } from "../exit.js";
 import { fileArgument } from "../flags.js";
 import { readTools } from "../io/definitions.js";
-import { Input } from "../io/input.js";
+import { Input, refuseTooLarge } from "../io/input.js";
 import { print, say } from "../io/output.js";
 import { callList, rescueDocument } from "../report/json.js";
 import { Source } from "../report/source.js";
@@ -41,10 +41,7 @@ async function rescue(file: string | undefined, { tools: toolsPath, finishReason
   }
   const tools = await readTools(toolsFile);
   const text = await input.text(DEFAULT_MAX_INPUT_BYTES);
-  if (text === undefined) {
-    process.exitCode = EXIT_REFUSED;
-    return say([errorLine(`the input is larger than the limit of ${DEFAULT_MAX_INPUT_BYTES} bytes`)]);
-  }
+  if (text === undefined) return refuseTooLarge();
   const result = rescueAsText(text, tools, { finishReason });
   const { calls } = result;
   if (calls.length === 0) {

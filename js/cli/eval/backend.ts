@@ -1,10 +1,10 @@
-import { addressOf } from "../../client/options.js";
 import { DEFAULT_BUDGET_TOKENS } from "../../eval/run/model.js";
 import type { BackendOptions } from "../../eval/run/types.js";
 import { BackendAgent } from "../../node/backend-agent.js";
 import { LAUNCH_RULES, modelOf } from "../../node/launch.js";
 import { ServerManager } from "../../node/server-manager.js";
 import type { ProxyServerOptions, ServerOptions } from "../../node/types.js";
+import { setupOf } from "../../proxy/options.js";
 
 export type BackendFlags = Omit<ProxyServerOptions, "fetch" | "onEvent">;
 
@@ -34,11 +34,10 @@ export function backendOf(flags: BackendFlags): { options: BackendOptions; serve
   }
 
   const launchFlag = Object.entries(flags).find(([name, value]) => LAUNCH_RULES.has(name) && value !== undefined)?.[0];
-  const misplaced = launchFlag ?? (budgetMode?.startsWith("forge") && "budgetMode");
-  if (misplaced) throw new TypeError(`\`${misplaced}\` is for a server that llmend starts, not for \`backendUrl\``);
+  if (launchFlag) throw new TypeError(`\`${launchFlag}\` is for a server that llmend starts, not for \`backendUrl\``);
   if (!model) throw new TypeError("`model` is required, since the rows have to name it");
-  addressOf("backendUrl", backendUrl, "`backendApiKey`");
-  const baseUrl = Object.assign(new URL(backendUrl), backendPort && { port: backendPort }).href;
+  const { config } = setupOf({ backend, backendUrl, backendPort, backendCapability, budgetMode, budgetTokens });
+  const baseUrl = config.origin + config.path + config.query;
   // Ollama would otherwise cut a prompt that is within the budget, in silence.
   const contextLength = backend === "ollama" ? (budgetTokens ?? DEFAULT_BUDGET_TOKENS) : undefined;
   return { options: { ...options, baseUrl, model, contextLength } };

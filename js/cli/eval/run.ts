@@ -91,11 +91,25 @@ async function rowsSoFar({ out }: Flags): Promise<{ done: Row[]; tornBytes: numb
   return { done, tornBytes: torn?.bytes.length ?? 0 };
 }
 
+/** `--budget-tokens` is not among them, since the simulated model has a window too. */
+const BACKEND_FLAGS = [
+  "backendUrl",
+  "backend",
+  "model",
+  "gguf",
+  "modelPath",
+  "backendPort",
+  "budgetMode",
+  "backendCapability",
+  "extraFlags",
+] as const;
+
 function planned(flags: Flags, given: Pick<EvaluateOptions, "scenarios" | "done">) {
   const { runs, via, runTimeout, temperature, maxTokens, seed, toolChoice, stream, think, simulate } = flags;
   try {
-    const isReal = !simulate || (flags.backendUrl ?? flags.backend ?? flags.model) !== undefined;
-    const { options: backend, server } = isReal ? backendOf(flags) : {};
+    const misplaced = simulate && BACKEND_FLAGS.find((name) => flags[name] !== undefined);
+    if (misplaced) throw new TypeError(`\`${misplaced}\` is for a real model, not for \`simulate\``);
+    const { options: backend, server } = simulate ? {} : backendOf(flags);
     const options: EvaluateOptions = {
       ...{ ...given, backend, runs, via, runTimeout, temperature, maxTokens, seed, toolChoice, stream },
       simulate: simulate === true ? {} : simulate,

@@ -1,9 +1,9 @@
 // Schemas and tools are compiled as they are read, so that a bad one is reported before any model output is read.
 import { JSONParse } from "json-with-bigint";
+import { member } from "../../member.js";
 import { repairOutput } from "../../repair/api.js";
 import { DEFAULT_MAX_INPUT_BYTES } from "../../repair/options.js";
 import { rescueAsText } from "../../rescue/api.js";
-import { member } from "../../schema/member.js";
 import type { JsonSchema } from "../../schema/types.js";
 import { UsageError } from "../exit.js";
 import type { Input } from "./input.js";
@@ -40,8 +40,10 @@ async function readDefinition<T>(file: Input, role: string, compile: (json: unkn
   }
 }
 
-/** JSON.parse gives no line on Node 20. */
+/** JSON.parse gives no line on Node 20, and does not name a comment or a trailing comma. */
 function placeOfFault(text: string): string {
   const [error] = repairOutput({ input: text, strategies: [] }).errors;
-  return error?.line === undefined ? "" : ` at line ${error.line}, column ${error.column}`;
+  if (error?.line === undefined) return "";
+  const fault = repairOutput({ input: text }).edits.find(({ start }) => start === error.position)?.kind;
+  return ` at line ${error.line}, column ${error.column}${fault ? ` (${fault.replaceAll("-", " ")})` : ""}`;
 }

@@ -1,5 +1,7 @@
 import { createReadStream, fstatSync } from "node:fs";
-import { systemCause, UsageError } from "../exit.js";
+import { DEFAULT_MAX_INPUT_BYTES } from "../../repair/options.js";
+import { EXIT_REFUSED, systemCause, UsageError } from "../exit.js";
+import { errorLine } from "../report/text.js";
 import { say } from "./output.js";
 
 export const NOT_UTF8 = "it is not valid UTF-8; save it again in that encoding";
@@ -13,6 +15,11 @@ export function decode(bytes: Uint8Array): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function refuseTooLarge(): Promise<void> {
+  process.exitCode = EXIT_REFUSED;
+  return say([errorLine(`the input is larger than the limit of ${DEFAULT_MAX_INPUT_BYTES} bytes`)]);
 }
 
 /** A file named on the command line, or standard input. */

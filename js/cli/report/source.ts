@@ -1,3 +1,4 @@
+import { bisectLeft } from "d3-array";
 import { printable } from "./text.js";
 
 export interface Line {
@@ -21,7 +22,7 @@ export class Source {
 
   lineAt(offset: number): Line {
     this.#lineFeeds ??= offsetsOf(/\n/g, this.text);
-    const index = countBelow(this.#lineFeeds, offset);
+    const index = bisectLeft(this.#lineFeeds, offset);
     return {
       number: this.firstLine + index,
       start: (this.#lineFeeds[index - 1] ?? -1) + 1,
@@ -33,21 +34,11 @@ export class Source {
   place(offset: number): string {
     this.#surrogatePairs ??= offsetsOf(/[\ud800-\udbff]/g, this.text);
     const { number, start } = this.lineAt(offset);
-    const pairs = countBelow(this.#surrogatePairs, offset) - countBelow(this.#surrogatePairs, start);
+    const pairs = bisectLeft(this.#surrogatePairs, offset) - bisectLeft(this.#surrogatePairs, start);
     return `${printable(this.name)}:${number}:${offset - start - pairs + 1}`;
   }
 }
 
 function offsetsOf(pattern: RegExp, text: string): number[] {
   return Array.from(text.matchAll(pattern), (match) => match.index);
-}
-
-function countBelow(ascending: readonly number[], limit: number): number {
-  let [low, high] = [0, ascending.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((ascending[middle] as number) < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

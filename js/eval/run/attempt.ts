@@ -1,6 +1,7 @@
 // One run of one scenario, and its verdict.
 import { abortable } from "../../abort.js";
 import { BackendError, StreamError } from "../../client/errors.js";
+import { member } from "../../member.js";
 import { ContextManager } from "../../runner/context/manager.js";
 import { NoCompact, TieredCompact } from "../../runner/context/strategies.js";
 import { ToolResolutionError } from "../../runner/errors.js";
@@ -8,7 +9,6 @@ import { describeError } from "../../runner/results.js";
 import { WorkflowRunner } from "../../runner/runner.js";
 import { ToolDef } from "../../runner/tool.js";
 import { Workflow, type WorkflowOf } from "../../runner/workflow.js";
-import { member } from "../../schema/member.js";
 import { idealOf, instanceOf } from "../scenarios/check.js";
 import type { ScenarioInstance } from "../scenarios/types.js";
 import { ABLATIONS } from "./ablations.js";

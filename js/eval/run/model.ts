@@ -2,7 +2,9 @@
 import { createClient } from "../../client/client.js";
 import { BACKENDS } from "../../client/options.js";
 import type { ClientOptions, LLMClient, LLMResponse } from "../../client/types.js";
-import { createProxy } from "../../proxy/index.js";
+import { proxyFor } from "../../proxy/fetch.js";
+import { setupOf } from "../../proxy/options.js";
+import type { ProxyOptions } from "../../proxy/types.js";
 import { ABLATIONS } from "./ablations.js";
 import { SimulatedModel } from "./simulated.js";
 import type { Tally } from "./tally.js";
@@ -43,7 +45,7 @@ function simulated(trial: Trial, options: EvaluateOptions): BackendOptions {
 function proxied(backend: BackendOptions, trial: Trial, options: EvaluateOptions, tally: Tally): ClientOptions {
   const { rescue, repair, retries } = ABLATIONS[trial.ablation];
   const { maxRetriesPerStep: maxRetries, maxToolErrors } = limitsOf(trial, options);
-  const { fetch } = createProxy({
+  const proxyOptions: ProxyOptions = {
     backend: backend.backend,
     backendUrl: backend.baseUrl ?? (BACKENDS[backend.backend].baseUrl as string),
     backendApiKey: backend.apiKey,
@@ -54,7 +56,11 @@ function proxied(backend: BackendOptions, trial: Trial, options: EvaluateOptions
     bareText: retries ? "retry" : "accept",
     onEvent: tally.onProxyEvent,
     ...{ rescue, repair, maxRetries, maxToolErrors },
-  });
+  };
+  // Ollama takes a window only on its own route, which the proxy uses for a server that it manages.
+  const { contextLength } = backend;
+  const managed = backend.backend === "ollama" && contextLength ? { window: contextLength, contextLength } : undefined;
+  const { fetch } = proxyFor(setupOf(proxyOptions, managed));
   return { ...IN_PROCESS, model: backend.model ?? "default", timeout: options.runTimeout ?? 300, fetch };
 }
 

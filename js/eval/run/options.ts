@@ -1,7 +1,7 @@
 import { SIGNAL } from "../../abort.js";
 import { checkOptions, FRACTION, NUMBER, OBJECT, ofType, oneOf, rules, show, wholeNumber } from "../../arguments.js";
 import { createClient } from "../../client/client.js";
-import { SECONDS } from "../../client/options.js";
+import { REPLAY_POLICIES, SECONDS } from "../../client/options.js";
 import { SAMPLING_RULES } from "../../client/sampling.js";
 import { checkScenarios } from "../scenarios/check.js";
 import { SCENARIOS } from "../scenarios/index.js";
@@ -20,7 +20,7 @@ const RULES = rules<EvaluateOptions>({
   runs: wholeNumber(1),
   via: oneOf(["runner", "proxy"]),
   toolChoice: oneOf(["auto", "required"]),
-  reasoningReplay: oneOf(["none", "keep-last", "full"]),
+  reasoningReplay: oneOf(REPLAY_POLICIES),
   think: SAMPLING_RULES.think,
   stream: ofType("boolean"),
   temperature: NUMBER,

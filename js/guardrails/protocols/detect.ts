@@ -1,5 +1,5 @@
 import { isObject, show } from "../../arguments.js";
-import { member } from "../../schema/member.js";
+import { member } from "../../member.js";
 import { anthropicExchange, isAnthropic } from "./anthropic.js";
 import { type Exchange, type ReceivedCall, stringAt } from "./exchange.js";
 import { openAIExchange } from "./openai.js";
@@ -10,7 +10,11 @@ export function exchangeOf(response: unknown): Exchange {
   const finishReason = stringAt(response, "finishReason");
   if (Array.isArray(response)) {
     const calls = Array.from(response, givenCall);
-    const beside = openAIExchange({ content: stringAt(response, "text") });
+    const signed = member(response, "thinkingBlocks");
+    const beside = openAIExchange({
+      content: stringAt(response, "text"),
+      ...(signed ? { thinking_blocks: signed } : {}),
+    });
     return { ...beside, calls, reasoning: calls[0]?.reasoning, finishReason };
   }
   if (isObject(response) && ["role", "content", "tool_calls"].some((key) => key in response)) {

@@ -1,4 +1,4 @@
-import { member } from "../../schema/member.js";
+import { member } from "../../member.js";
 import type { Answer } from "../core.js";
 
 export interface ReceivedCall {
@@ -20,7 +20,7 @@ export interface Exchange {
   text: string;
   reasoning?: string;
   finishReason?: string;
-  /** The text says what the model will not do, so a call in it is only quoted. */
+  /** The message has a `refusal`, which outweighs any finish reason. */
   isRefusal?: boolean;
   calls: ReceivedCall[];
   messages(turn: SettledTurn, answers: Answer[]): unknown[];

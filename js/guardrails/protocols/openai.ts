@@ -1,11 +1,15 @@
 import { isObject } from "../../arguments.js";
-import { member } from "../../schema/member.js";
+import { member } from "../../member.js";
 import type { Answer } from "../core.js";
 import { type Exchange, type ReceivedCall, stringAt, textOf } from "./exchange.js";
 
+/** The calls are written anew, and the rest is what a client says about its response. */
+const NOT_KEPT = ["tool_calls", "function_call", "loss", "finishReason", "usage", "text", "thinkingBlocks"];
+
 export function openAIExchange(message: Record<string, unknown>): Exchange {
   // Some backends need their own fields back, such as `reasoning_content`, or a signature on a call.
-  const { tool_calls, function_call, loss: _loss, ...kept } = message;
+  const { tool_calls, function_call } = message;
+  const kept = Object.fromEntries(Object.entries(message).filter(([key]) => !NOT_KEPT.includes(key)));
   const listed: unknown[] = Array.isArray(tool_calls) ? Array.from(tool_calls) : [];
   const natives = listed.length === 0 && isObject(function_call) ? [{ function: function_call }] : listed;
   const text = textOf(message.content) || textOf(message.refusal);

@@ -1,4 +1,4 @@
-import { checkOptions, FRACTION, ofType, rules, show, wholeNumber, withMethod } from "../../arguments.js";
+import { checkOptions, FRACTION, limit, ofType, rules, show, withMethod } from "../../arguments.js";
 import { ContextBudgetExceeded } from "../errors.js";
 import type { Message, ReasoningReplay } from "../messages.js";
 import { sizesOf, tokensIn } from "./size.js";
@@ -25,7 +25,7 @@ export interface ContextManagerOptions {
   onContextThreshold?(tokens: number, budget: number, fraction: number): unknown;
 }
 
-const [wholeTokens, isWholeTokens] = wholeNumber(1);
+const [wholeTokens, isWholeTokens] = limit(1);
 const RULES = rules<ContextManagerOptions>({
   strategy: withMethod("an object with a `compact` method", "compact"),
   budgetTokens: [`${wholeTokens}, or null`, (value) => value === null || isWholeTokens(value)],

@@ -1,6 +1,6 @@
 // The built-in strategies. Rust makes the plan from an outline of each message: see `src/runner/compaction.rs`.
 
-import { checkOptions, FRACTION, rules, wholeNumber } from "../../arguments.js";
+import { checkOptions, FRACTION, limit, rules } from "../../arguments.js";
 import { textOf } from "../../guardrails/protocols/exchange.js";
 import { once } from "../../lazy.js";
 import { withCore } from "../../wasm/instance.js";
@@ -39,7 +39,7 @@ export interface TieredOptions extends Partial<SlidingWindowOptions> {
   phaseThresholds?: readonly [number, number, number];
 }
 
-const SLIDING_RULES = { keepRecent: wholeNumber(0), compactThreshold: FRACTION };
+const SLIDING_RULES = { keepRecent: limit(0), compactThreshold: FRACTION };
 const TIERED_RULES = rules<TieredOptions>({
   ...SLIDING_RULES,
   phaseThresholds: [

@@ -38,7 +38,7 @@ impl world::Guest for Component {
             refusal,
             truncated: outcome.is_truncated(),
             risk: outcome.summary.risk.into(),
-            edits: all(outcome.edits(|_| true)),
+            edits: all(outcome.edits()),
             edit_count: count(outcome.summary.edit_count),
         })
     }

@@ -51,13 +51,14 @@ impl From<wit::RepairOptions> for Options {
             truncation: given.truncation.map_or(default.truncation, Into::into),
             max_input_bytes: given.max_input_bytes.map_or(default.max_input_bytes, |bytes| bytes as usize),
             output: default.output,
+            finish_reason: default.finish_reason,
         }
     }
 }
 
 impl From<Edit> for wit::Edit {
-    fn from(Edit { strategy, kind, risk, start, end, replacement, path, message }: Edit) -> Self {
-        let (strategy, kind, risk) = (strategy.into(), kind.to_owned(), risk.into());
+    fn from(Edit { strategy, cause, risk, start, end, replacement, path, message }: Edit) -> Self {
+        let (strategy, kind, risk) = (strategy.into(), cause.kind().to_owned(), risk.into());
         Self { strategy, kind, risk, start: count(start), end: count(end), replacement, path, message }
     }
 }

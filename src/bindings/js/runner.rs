@@ -4,7 +4,6 @@ use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::{read_any, toolbox, write};
-use crate::rescue::Finish;
 use crate::runner::{Outline, Run, Strategy, plan};
 
 #[wasm_bindgen]
@@ -33,9 +32,4 @@ struct CompactionRequest {
 pub fn plan_compaction(request: &str) -> Result<String, JsValue> {
     let CompactionRequest { messages, strategy, tokens } = read_any(request)?;
     Ok(write(&plan(&messages, &strategy, tokens)))
-}
-
-#[wasm_bindgen(js_name = isInterrupted)]
-pub fn is_interrupted(finish_reason: Option<String>) -> bool {
-    Finish::from(finish_reason) == Finish::Interrupted
 }

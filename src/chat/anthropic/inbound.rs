@@ -1,7 +1,7 @@
 //! A client's Messages request, in OpenAI's form.
 
 use crate::chat::history::{Content, History};
-use crate::chat::{Converted, Escaped, Role};
+use crate::chat::{Converted, Escaped, Role, openai};
 use crate::json::{Kind, Lookup, Object, ToJson, Value, object};
 
 /// Members that are rewritten here, and then those that mean something only to Anthropic.
@@ -80,7 +80,7 @@ fn tool_choice(choice: Value) -> Box<dyn ToJson> {
     match choice.at("type").string().as_deref() {
         Some("any") => Box::new("required"),
         Some("none") => Box::new("none"),
-        Some("tool") => Box::new(object! { "type": "function", "function": object! { "name": choice.at("name") } }),
+        Some("tool") => Box::new(openai::named_choice(choice.at("name"))),
         _ => Box::new("auto"),
     }
 }

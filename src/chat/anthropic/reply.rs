@@ -82,6 +82,7 @@ fn read_block(block: Value, index: Option<u64>, draft: &mut Draft) -> Option<usi
         "tool_use" => {
             let place = draft.start_call(index, block.at("id").word());
             draft.reply.calls[place].name = block.at("name").word().unwrap_or_default();
+            draft.reply.calls[place].is_of_toolset = block.at("toolset_name").is_some();
             let source = Some(block).filter(|_| draft.keeps_source());
             draft.reply.calls[place].extra = object! {}.with_others(source, &["type", "id", "name", "input"]);
             return Some(place);

@@ -8,12 +8,23 @@ pub(super) use reply::read;
 pub use request::request;
 pub use writer::{CompletionWriter, error};
 
+use crate::json::{Object, ToJson, object};
+
 /// The `stream_options` without which a stream has no usage.
 pub const WITH_USAGE: &str = r#"{"include_usage":true}"#;
 /// Where llmend writes reasoning.
 pub const REASONING: &str = "reasoning_content";
 /// Where servers do.
 pub const REASONING_FIELDS: [&str; 3] = [REASONING, "reasoning", "reasoning_text"];
+
+/// `arguments` is JSON text, which is written as a string.
+pub fn tool_call(id: impl ToJson, name: impl ToJson, arguments: impl ToJson) -> Object {
+    object! { "id": id, "type": "function", "function": object! { "name": name, "arguments": arguments } }
+}
+
+pub fn named_choice(name: impl ToJson) -> Object {
+    object! { "type": "function", "function": object! { "name": name } }
+}
 
 /// Whether a request's member is known to belong to this protocol, or to a server that imitates it. Another protocol
 /// gets it in its own words or not at all, whereas an unknown member is passed on.

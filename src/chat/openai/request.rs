@@ -1,4 +1,4 @@
-use super::REASONING;
+use super::{REASONING, named_choice, tool_call};
 use crate::chat::{Chat, Message, Part, PastCall, ToolChoice};
 use crate::json::{Object, Raw, ToJson, object};
 
@@ -29,7 +29,7 @@ fn tool_choice(choice: &ToolChoice) -> Box<dyn ToJson> {
         ToolChoice::Auto => Box::new("auto"),
         ToolChoice::None => Box::new("none"),
         ToolChoice::Required => Box::new("required"),
-        ToolChoice::Named(name) => Box::new(object! { "type": "function", "function": object! { "name": name } }),
+        ToolChoice::Named(name) => Box::new(named_choice(name)),
     }
 }
 
@@ -62,6 +62,5 @@ fn content<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
 }
 
 fn call(call: &PastCall) -> Object {
-    let function = object! { "name": call.name, "arguments": &*call.arguments() };
-    object! { "id": call.id, "type": "function", "function": function }
+    tool_call(call.id, call.name, &*call.arguments())
 }

@@ -126,8 +126,7 @@ fn signed_thinking(reply: &Reply) -> Object {
 }
 
 fn tool_call(call: &WireCall) -> Object {
-    let function = object! { "name": &call.name, "arguments": &call.arguments };
-    object! { "id": &call.id, "type": "function", "function": function }.and(&call.extra)
+    super::tool_call(&call.id, &call.name, &call.arguments).and(&call.extra)
 }
 
 fn usage(reply: &Reply, source: Option<Value>) -> Object {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::tools::{self, Address, INPUT};
 use crate::chat::history::{Content, History};
-use crate::chat::{Converted, Escaped, Role};
+use crate::chat::{Converted, Escaped, Role, openai};
 use crate::json::{Kind, Lookup, Raw, ToJson, Value, object};
 
 /// Members that are rewritten here, and then those that mean something only in this protocol.
@@ -69,7 +69,7 @@ fn flat_name(source: Value, names: &FlatNames) -> String {
 }
 
 fn tool_choice<'t>(choice: Value<'t>, names: &FlatNames) -> Box<dyn ToJson + 't> {
-    let named = |tool: Value| object! { "type": "function", "function": object! { "name": flat_name(tool, names) } };
+    let named = |tool: Value| openai::named_choice(flat_name(tool, names));
     match choice.at("tools") {
         Some(tools) => {
             let allowed = object! { "mode": choice.at("mode"), "tools": Vec::from_iter(tools.items().map(named)) };

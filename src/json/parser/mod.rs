@@ -3,6 +3,7 @@
 //! Each step looks first and changes state last. A step that starves is therefore simply taken again when more text
 //! has arrived.
 
+mod comments;
 mod containers;
 mod events;
 mod scalars;
@@ -21,6 +22,7 @@ pub const MAX_DEPTH: usize = 512;
 /// Room for a typical answer, so that the list need not grow.
 const FIRST_NODES: usize = 256;
 
+#[derive(Clone)]
 pub struct Parsed<'a> {
     pub tree: Tree<'a>,
     /// What turns `span` of the source into the tree's text.
@@ -119,6 +121,8 @@ pub struct Parser {
     string: Option<StringScan>,
     /// How far the search for the end of the current string or comment has come.
     searched_to: usize,
+    /// The gap before a comment that may have run over the end of the value.
+    doubtful_comment: Option<std::ops::Range<usize>>,
     objects_to_check: Vec<u32>,
     has_long_numbers: bool,
     spellings: Vec<(u32, String)>,
@@ -137,6 +141,12 @@ pub fn parse_strict(text: &str) -> Result<Tree<'_>, SyntaxError> {
         None if rest < text.len() => Err(SyntaxError { problem: Problem::ExpectedComma, at: rest }),
         None => Ok(parser.finish(text).tree),
     }
+}
+
+/// The value that starts at byte `start`, with whatever fixes it needs. Any text may follow it.
+pub fn parse_at(text: &str, start: usize) -> Option<Parsed<'_>> {
+    let mut parser = Parser::new(start);
+    (parser.advance(text, true) == Progress::Done).then(|| parser.finish(text))
 }
 
 /// The tree of `text`, if that is a valid JSON object.
@@ -171,6 +181,7 @@ impl Parser {
             comma: None,
             string: None,
             searched_to: start,
+            doubtful_comment: None,
             objects_to_check: Vec::new(),
             has_long_numbers: false,
             spellings: Vec::new(),
@@ -199,7 +210,7 @@ impl Parser {
                 Err(Stop::Failed(error)) => return Some(Progress::Failed(error)),
             }
         }
-        Some(Progress::Done)
+        Some(self.hidden_end().map_or(Progress::Done, Progress::Failed))
     }
 
     /// The value, once [`Self::advance`] is done.
@@ -356,37 +367,6 @@ impl Parser {
             return self.fail(Problem::ExpectedColon);
         }
         self.expect = Expect::MemberValue;
-        Ok(())
-    }
-
-    fn is_hash_value(&self, source: &Source) -> Result<bool, Starved> {
-        let wants_element =
-            || self.frame().bracket != Bracket::Object && (self.comma.is_some() || self.frame().len == 0);
-        match self.expect {
-            Expect::MemberValue => word::is_hash_value(source, self.at, false),
-            Expect::Next if wants_element() => word::is_hash_value(source, self.at, true),
-            _ => Ok(false),
-        }
-    }
-
-    fn comment(&mut self, source: &Source, token: Token, len: usize) -> Step {
-        let from = self.searched_to.saturating_sub(1).max(self.at + len);
-        let rest = &source.bytes()[from..];
-        let (found, kept) = match token {
-            Token::LineComment => (memchr::memchr2(b'\n', b'\r', rest), 0),
-            _ => (memchr::memmem::find(rest, b"*/"), 2),
-        };
-        self.searched_to = found.map_or(source.text.len(), |offset| from + offset);
-        let end = found.map_or_else(|| source.at_end(source.text.len()), |_| Ok(self.searched_to + kept))?;
-        let mut comment = &source.text[self.at..end];
-        // {"a": 1 // note}
-        if found.is_none() && token == Token::LineComment && !comment.contains(['{', '[']) {
-            comment = comment.trim_end_matches(['}', ']']);
-        }
-        // [1, 2, /* ... */]
-        let stands_for_data =
-            comment[len..].trim_start().starts_with("...") || comment[len..].trim_start().starts_with('…');
-        self.remove(comment.len(), if stands_for_data { Fix::Ellipsis } else { Fix::Comment });
         Ok(())
     }
 

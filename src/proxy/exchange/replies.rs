@@ -7,11 +7,12 @@ use crate::backend::{Call, Constraint, Loss, Relayed};
 use crate::chat::{Reply, ToolChoice, Undecodable, Wire, WireCall};
 use crate::json::Lookup;
 use crate::proxy::intake::parsed;
-use crate::proxy::judge::{Attempt, Fault, Verdict, assign_ids};
+use crate::proxy::judge::{Faulty, Submission, Verdict, assign_ids};
 use crate::proxy::outlet::{Gate, Thoughts};
 use crate::proxy::revise::continued;
 use crate::proxy::{Failure, Note, Protocol, Replay, Status};
-use crate::rescue::{Finish, Prose};
+use crate::repair::{Finish, Interruption};
+use crate::rescue::Prose;
 
 pub struct Fallback {
     text: String,
@@ -27,7 +28,7 @@ impl Exchange {
             relayed.reply.calls.clear();
         }
         if !self.judge.demand.is_guarded() {
-            let is_cut = relayed.text_finish() == Finish::Interrupted && !is_observing;
+            let is_cut = relayed.text_finish().is_interrupted() && !is_observing;
             relayed.reply.calls.pop_if(|_| is_cut);
             return self.deliver(relayed.reply, 0);
         }
@@ -37,7 +38,7 @@ impl Exchange {
         }
         let prose = self.prose_of(&relayed);
         let id_stem = format!("{}r{}", self.id_stem(), self.report.backend_calls);
-        let attempt = Attempt { relayed: &relayed, prose: &prose, id_stem: &id_stem };
+        let attempt = Submission { relayed: &relayed, prose: &prose, id_stem: &id_stem };
         let noted = self.report.notes.len();
         let verdict = self.judge.judge(&attempt, &mut self.report.notes);
         if !self.setup.settings.notes_content {
@@ -102,7 +103,7 @@ impl Exchange {
         self.deliver(reply, spoken)
     }
 
-    fn retry(&mut self, Fault { problem, follow_up }: Fault, prose: Prose, reply: Reply) -> Step {
+    fn retry(&mut self, Faulty { problem, follow_up }: Faulty, prose: Prose, reply: Reply) -> Step {
         let is_held = self.replay() == Replay::Full && !reply.reasoning.is_empty() && !self.outlet().has_sent_text();
         let speaks =
             self.spoken() == 0 && !is_held && self.judge.demand.takes_prose() && !prose.lead().trim().is_empty();
@@ -149,17 +150,13 @@ impl Exchange {
     /// `sent` is how much of the text went out with an earlier reply.
     fn deliver(&mut self, mut reply: Reply, sent: usize) -> Step {
         // The other protocols have no word for it.
-        if matches!(
-            reply.finish_reason.as_deref(),
-            Some("abort" | "error" | "insufficient_system_resource" | "repetition" | "schema_enforcement_failed")
-        ) && self.setup.protocol != Protocol::Chat
-        {
+        if reply.finish() == Finish::Interrupted(Interruption::Failure) && self.setup.protocol != Protocol::Chat {
             return self.fail(Failure::of(self.setup.config.undecodable(200, &Undecodable::Unfinished), false));
         }
         self.name_calls(&mut reply.calls);
         let finish = match reply.finish_reason.take() {
             Some(reason) if matches!(&*reason, "incomplete" | "model_length") => "length".to_owned(),
-            Some(reason) if Finish::from(Some(reason.clone())) == Finish::Interrupted => reason,
+            Some(reason) if Finish::named(&reason).is_interrupted() => reason,
             _ if !reply.calls.is_empty() => "tool_calls".to_owned(),
             Some(reason) if reason == "function_call" => reason,
             _ => "stop".to_owned(),

@@ -15,7 +15,8 @@ pub use object::rename_target;
 pub use patch::{Change, Cost, Patch};
 pub use reshape::{layers, resembles};
 
-use super::{Edit, Options, Strategy};
+use super::reading::Reading;
+use super::{Options, Strategy};
 use crate::json::{Kind, MAX_DEPTH, Risk, Splices, Tree, Value};
 use crate::schema::{Branch, Schema, ShapeId};
 
@@ -44,8 +45,8 @@ impl<'s> Task<'s> {
 pub struct Fitted {
     /// They apply to the tree's text.
     pub patches: Splices<Patch>,
-    /// For each [`Change::Unstringify`], the edits inside its string.
-    pub inner_edits: Vec<Vec<Edit>>,
+    /// For each [`Change::Unstringify`], the reading of its string, if that has edits of its own.
+    pub inner_readings: Vec<Reading<'static>>,
     pub cost: Cost,
 }
 

@@ -175,10 +175,8 @@ impl Fitter<'_> {
         if summary.strategies.iter().any(|strategy| !self.allows(strategy)) {
             return Cost::misfit(string);
         }
-        let change = Change::Unstringify(self.fitted.inner_edits.len() as u32);
-        if !self.on_trial {
-            self.fitted.inner_edits.push(reading.edits(usize::MAX));
-        }
+        let has_edits = summary.edit_count > 0;
+        let change = Change::Unstringify(if has_edits { self.fitted.inner_readings.len() as u32 } else { u32::MAX });
         // Words inside a value were written as data.
         let patch = Patch {
             change,
@@ -192,6 +190,9 @@ impl Fitter<'_> {
             if string.is_cut() { (inner.misfits, inner.unfinished) } else { (inner.misfits + inner.unfinished, 0) };
         cost +=
             Cost { misfits, unfinished, losses: reading.losses(), edits: summary.edit_count as u32, ..Cost::default() };
+        if has_edits && !self.on_trial {
+            self.fitted.inner_readings.push(reading.detached());
+        }
         cost
     }
 }

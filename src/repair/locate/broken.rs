@@ -1,5 +1,7 @@
 //! Passing over a value that cannot be read, so that none of its parts is mistaken for the answer.
 
+use crate::json::valid_string;
+
 /// Where the value ends, given that `depth` containers are open at `from`, and how far the search for that went.
 /// Unless `may_search_far`, the search stops where the layout suggests.
 pub fn end_of_broken(text: &str, from: usize, mut depth: usize, may_search_far: bool) -> (usize, usize) {
@@ -32,6 +34,7 @@ pub fn end_of_broken(text: &str, from: usize, mut depth: usize, may_search_far: 
 fn goes_on(rest: &[u8]) -> bool {
     match rest.trim_ascii_start() {
         [b',', more @ ..] => matches!(more.trim_ascii_start(), [b'"' | b'{' | b'[', ..]),
+        rest @ [b'"', ..] => valid_string(rest, 0).is_some_and(|(end, _)| rest.get(end) == Some(&b':')),
         rest => matches!(rest, [b'}' | b']', ..]),
     }
 }

@@ -1,5 +1,6 @@
 //! Finding the values in a model's output, in one pass from left to right. No text is rewritten here.
 
+mod bracketless;
 mod broken;
 pub mod fence;
 pub mod reasoning;
@@ -9,7 +10,7 @@ use std::ops::Range;
 
 pub use standing::Standing;
 
-use crate::json::{Bracket, Fix, Fixes, Kind, Parsed, Parser, Problem, Progress, SyntaxError, is_space, leading_key};
+use crate::json::{Fix, Fixes, Kind, Parsed, Parser, Problem, Progress, SyntaxError, is_space};
 use reasoning::Marker;
 use standing::Setting;
 
@@ -36,8 +37,6 @@ pub trait Expectation {
     /// Whether it lists the values that it allows.
     fn is_enumeration(&self) -> bool;
 }
-
-const MAX_BARE_ANSWER: usize = 200;
 
 struct Locator<'a, 'c> {
     text: &'a str,
@@ -77,7 +76,7 @@ pub fn locate<'a>(
 /// Where the search goes on.
 type Resume = Result<usize, SyntaxError>;
 
-enum Reading<'a> {
+enum Parse<'a> {
     Value(Parsed<'a>),
     Failed(SyntaxError, Box<Parser>),
 }
@@ -145,11 +144,11 @@ impl<'a> Locator<'a, '_> {
         Ok(at)
     }
 
-    fn read(&mut self, mut parser: Parser) -> Result<Reading<'a>, SyntaxError> {
+    fn read(&mut self, mut parser: Parser) -> Result<Parse<'a>, SyntaxError> {
         match parser.advance(self.text, true) {
             Progress::Failed(error) if error.problem == Problem::TooDeep => Err(error),
-            Progress::Failed(error) => Ok(Reading::Failed(error, Box::new(parser))),
-            _ => Ok(Reading::Value(parser.finish(self.text))),
+            Progress::Failed(error) => Ok(Parse::Failed(error, Box::new(parser))),
+            _ => Ok(Parse::Value(parser.finish(self.text))),
         }
     }
 
@@ -159,123 +158,13 @@ impl<'a> Locator<'a, '_> {
         self.rereading > 0 || span.len() < 16
     }
 
-    /// Reads something that may well be prose, at the cost of reading it again.
-    fn try_read(&mut self, parser: Parser, at: usize) -> Result<Reading<'a>, SyntaxError> {
-        let reading = self.read(parser)?;
-        self.reread(match &reading {
-            Reading::Value(parsed) => parsed.span.clone(),
-            Reading::Failed(_, parser) => at..parser.reach(),
-        });
-        Ok(reading)
-    }
-
-    fn scalar(&mut self, at: usize) -> Result<Option<usize>, SyntaxError> {
-        if self.text[at..].starts_with(['｛', '［']) {
-            return Ok(None);
-        }
-        let Reading::Value(parsed) = self.try_read(Parser::new(at), at)? else { return Ok(None) };
-        let (root, end) = (parsed.tree.root(), parsed.span.end);
-        // 'Tis is not a string that was cut off.
-        let is_prose = root.is_cut() && !self.text[at..].starts_with('"');
-        if is_prose
-            || !self.ends_region(end)
-            || root.kind() == Kind::Object
-            || (root.is_container() && parsed.has_fix(Fix::BareWord))
-        {
-            return Ok(None);
-        }
-        // '{"a": 1}' may as well be an object in prose.
-        let is_plain = root.kind() != Kind::String
-            || parsed.fixes.iter().all(|fix| matches!(fix.tag, Fix::ControlChar | Fix::InvalidEscape));
-        (self.found)(Found::Value(parsed, if is_plain { Standing::Firm } else { Standing::Tentative }));
-        Ok(is_plain.then_some(end))
-    }
-
-    /// `"a", "b"` where a list is wanted.
-    fn elements(&mut self, at: usize) -> Result<(), SyntaxError> {
-        if !self.expectation.wants_list()
-            || !self.text[at..].starts_with(|c: char| c.is_ascii_digit() || "\"'-".contains(c))
-        {
-            return Ok(());
-        }
-        let Reading::Value(parsed) = self.try_read(Parser::without_opener(at, Bracket::Array), at)? else {
-            return Ok(());
-        };
-        let root = parsed.tree.root();
-        // 1,234 is one number, and "1. {" is a numbered line.
-        let has_thousands = self.text[parsed.span.clone()]
-            .split(',')
-            .skip(1)
-            .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
-        let is_one_number = has_thousands && !parsed.has_fix(Fix::MissingComma);
-        let is_doubtful = parsed.fixes.iter().any(|fix| matches!(fix.tag, Fix::BareWord | Fix::NumberForm));
-        if root.len() > 1
-            && !is_one_number
-            && !is_doubtful
-            && !root.children().any(|child| child.is_container())
-            && self.ends_region(parsed.span.end)
-        {
-            (self.found)(Found::Value(parsed, Standing::Tentative));
-        }
-        Ok(())
-    }
-
-    /// `positive`, where the schema lists its values.
-    fn bare_answer(&mut self, at: usize) {
-        if !self.expectation.is_enumeration() {
-            return;
-        }
-        let len = self.text[at..].bytes().take(MAX_BARE_ANSWER).position(|byte| matches!(byte, b'\n' | b'`' | b'<'));
-        let end = len.map_or(self.text.len(), |len| at + len);
-        if end - at <= MAX_BARE_ANSWER && self.ends_region(end) {
-            let span = at..at + self.text[at..end].trim_end().len();
-            (self.found)(Found::Value(Parsed::bare_string(self.text, span), Standing::Tentative));
-        }
-    }
-
-    /// Members that lack their opening brace, and perhaps the closing one.
-    fn members(&mut self, at: usize) -> Result<Option<usize>, SyntaxError> {
-        let Some(key) =
-            (at >= self.members_from && self.rereading > 0).then(|| leading_key(&self.text[at..])).flatten()
-        else {
-            return Ok(None);
-        };
-        let is_quoted = !key.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-        let is_declared = self.expectation.declares(key);
-        if !is_quoted && !is_declared && (at != self.region || self.expectation.declares_keys()) {
-            return Ok(None);
-        }
-        let parsed = match self.try_read(Parser::without_opener(at, Bracket::Object), at)? {
-            Reading::Value(parsed) => parsed,
-            Reading::Failed(error, parser) => {
-                self.members_from =
-                    if is_quoted || is_declared { broken::end_of_broken(self.text, error.at, 1, false).0 } else { 0 };
-                let is_json = is_quoted && (parser.items_read() > 2 || error.problem != Problem::ExpectedComma);
-                return if is_json { self.pass_broken(at, error, *parser).map(Some) } else { Ok(None) };
-            }
-        };
-        let (root, end) = (parsed.tree.root(), parsed.span.end);
-        let looks_like_data = root.len() > 1
-            && !parsed.has_fix(Fix::BareWord)
-            && !parsed.has_fix(Fix::MissingComma)
-            && self.ends_region(end);
-        if standing::has_only_bare_values(&parsed) || !(is_quoted || is_declared || looks_like_data) {
-            return Ok(None);
-        }
-        // In `Answer: {"answer": 1}`, the first word may be a label.
-        let may_be_label = !is_quoted && !looks_like_data && root.members().any(|member| member.value.is_container());
-        (self.found)(Found::Value(parsed, if may_be_label { Standing::Tentative } else { Standing::Firm }));
-        self.members_from = end;
-        Ok((!may_be_label).then_some(end))
-    }
-
     fn container(&mut self, at: usize) -> Resume {
         let parsed = match self.read(Parser::new(at))? {
-            Reading::Value(parsed) => parsed,
-            Reading::Failed(error, parser) if is_meant_as_json(&self.text[at..error.at], error, &parser) => {
+            Parse::Value(parsed) => parsed,
+            Parse::Failed(error, parser) if is_meant_as_json(&self.text[at..error.at], error, &parser) => {
                 return self.pass_broken(at, error, *parser);
             }
-            Reading::Failed(_, parser) => return Ok(self.resume_inside(at..parser.reach())),
+            Parse::Failed(_, parser) => return Ok(self.resume_inside(at..parser.reach())),
         };
         let span = parsed.span.clone();
         // A draft that was never finished has swallowed the end of the reasoning.
@@ -315,7 +204,11 @@ impl<'a> Locator<'a, '_> {
     }
 
     fn pass_broken(&mut self, at: usize, error: SyntaxError, parser: Parser) -> Resume {
-        let (end, searched_to) = broken::end_of_broken(self.text, error.at, parser.depth(), self.rereading > 0);
+        let (end, searched_to) = match (error.problem, parser.depth()) {
+            // It was read to its end before the fault showed.
+            (Problem::UnclearCommentEnd, 0) => (parser.reach(), parser.reach()),
+            (_, depth) => broken::end_of_broken(self.text, error.at, depth, self.rereading > 0),
+        };
         let reach = parser.reach().max(searched_to);
         let end = if self.reread(end..reach) { end } else { reach };
         if let Some(closer_end) = self.swallowed_closer(at..end) {
@@ -330,5 +223,5 @@ impl<'a> Locator<'a, '_> {
 fn is_meant_as_json(read: &str, error: SyntaxError, parser: &Parser) -> bool {
     let has_structure = parser.items_read() > 0 && read.contains(['"', '\'', ':', '}']);
     let is_long_list = parser.items_read() > 2 && !read.contains(char::is_alphabetic);
-    has_structure || is_long_list || error.problem == Problem::UnclearStringEnd
+    has_structure || is_long_list || matches!(error.problem, Problem::UnclearStringEnd | Problem::UnclearCommentEnd)
 }

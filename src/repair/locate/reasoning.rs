@@ -25,8 +25,18 @@ pub enum Marker {
     LoneCloser { end: usize },
 }
 
-fn opens_with(text: &[u8], marker: &str) -> bool {
+/// Models write these markers in any case.
+pub fn opens_with(text: &[u8], marker: &str) -> bool {
     text.get(..marker.len()).is_some_and(|start| start.eq_ignore_ascii_case(marker.as_bytes()))
+}
+
+/// Whether `text` ends part-way through `marker`.
+pub fn ends_inside(text: &[u8], marker: &str) -> bool {
+    text.len() < marker.len() && text.eq_ignore_ascii_case(&marker.as_bytes()[..text.len()])
+}
+
+pub fn find(text: &[u8], marker: &str) -> Option<usize> {
+    memchr::memchr_iter(marker.as_bytes()[0], text).find(|&offset| opens_with(&text[offset..], marker))
 }
 
 /// How many bytes after a marker show whether it is only mentioned.
@@ -48,9 +58,9 @@ pub fn marker_at(text: &str, at: usize) -> Option<Marker> {
     BLOCKS.iter().find_map(|&(opener, closer)| {
         let is_marker = |marker: &str| opens_with(rest, marker) && !is_mention(text, at..at + marker.len());
         if is_marker(opener) {
-            let found =
-                memchr::memchr_iter(closer.as_bytes()[0], rest).find(|&offset| opens_with(&rest[offset..], closer));
-            return Some(Marker::Block { end: found.map_or(text.len(), |offset| at + offset + closer.len()) });
+            return Some(Marker::Block {
+                end: find(rest, closer).map_or(text.len(), |offset| at + offset + closer.len()),
+            });
         }
         (closer != HARMONY_END && is_marker(closer)).then_some(Marker::LoneCloser { end: at + closer.len() })
     })
@@ -59,9 +69,12 @@ pub fn marker_at(text: &str, at: usize) -> Option<Marker> {
 /// The reasoning in a block that opens the text, if one does, and the text after it.
 pub fn split_leading(text: &str) -> (&str, &str) {
     let start = text.trim_start();
-    let block = BLOCKS.iter().find_map(|&(opener, closer)| Some((start.strip_prefix(opener)?, closer)));
-    let Some((inside, closer)) = block else { return ("", text) };
-    let (reasoning, rest) = inside.split_once(closer).unwrap_or((inside, ""));
+    let Some((opener, closer)) = BLOCKS.iter().find(|(opener, _)| opens_with(start.as_bytes(), opener)) else {
+        return ("", text);
+    };
+    let inside = &start[opener.len()..];
+    let (reasoning, rest) =
+        find(inside.as_bytes(), closer).map_or((inside, ""), |at| (&inside[..at], &inside[at + closer.len()..]));
     (reasoning.trim(), rest.trim_start())
 }
 

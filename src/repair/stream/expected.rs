@@ -11,7 +11,7 @@ pub type Shapes = Vec<ShapeId>;
 
 /// The branches that an open container may still belong to, each as a shape and a place in it.
 #[derive(Clone, Default)]
-pub struct Options(Vec<(ShapeId, usize)>);
+pub struct OpenBranches(Vec<(ShapeId, usize)>);
 
 pub struct Scalar {
     pub json: String,
@@ -25,7 +25,7 @@ fn distinct(shapes: impl Iterator<Item = ShapeId>) -> Shapes {
     shapes
 }
 
-impl Options {
+impl OpenBranches {
     pub fn of(shapes: &[ShapeId], kind: Kind, task: Task) -> Self {
         let fitting = |&shape: &ShapeId| {
             let branches = task.schema.branches(shape).iter().enumerate();
@@ -45,39 +45,38 @@ impl Options {
         self.0.is_empty()
     }
 
-    fn branches<'s>(&self, task: Task<'s>) -> impl Iterator<Item = &'s Branch> {
+    fn each<'s>(&self, task: Task<'s>) -> impl Iterator<Item = &'s Branch> {
         self.0.iter().map(move |&(shape, index)| &task.schema.branches(shape)[index])
     }
 
     pub fn declares(&self, key: &str, task: Task) -> bool {
-        self.branches(task).any(|branch| branch.declares(key))
+        self.each(task).any(|branch| branch.declares(key))
     }
 
     pub fn declares_any(&self, task: Task) -> bool {
-        self.branches(task).any(|branch| !branch.properties.is_empty())
+        self.each(task).any(|branch| !branch.properties.is_empty())
     }
 
     pub fn item(&self, index: usize, task: Task) -> Shapes {
-        distinct(self.branches(task).map(|branch| branch.item(index)))
+        distinct(self.each(task).map(|branch| branch.item(index)))
     }
 
     /// The name that `key` goes by, as JSON, and what may stand under it. `is_taken` guards a name against its misspellings.
     pub fn member(&self, key: Value, is_taken: impl Fn(&str) -> bool, task: Task) -> (String, Shapes) {
         let text = key.text();
-        let declared =
-            |name: &str| distinct(self.branches(task).filter_map(|branch| Some(branch.property(name)?.shape)));
+        let declared = |name: &str| distinct(self.each(task).filter_map(|branch| Some(branch.property(name)?.shape)));
         let exact = declared(&text);
         if !exact.is_empty() {
             return (quoted(&text), exact);
         }
         let may_rename = task.options.allows(Strategy::FuzzyMatchKeys);
-        let target = self.branches(task).find_map(|branch| rename_target(key, branch)).map(|target| &target.name);
+        let target = self.each(task).find_map(|branch| rename_target(key, branch)).map(|target| &target.name);
         if let Some(name) = target.filter(|name| may_rename && !is_taken(&quoted(name))) {
             return (quoted(name), declared(name));
         }
         let is_stripped =
             |branch: &Branch| branch.extra == Extra::Stripped && task.options.allows(Strategy::RemoveExtraFields);
-        let undeclared = self.branches(task).filter_map(|branch| {
+        let undeclared = self.each(task).filter_map(|branch| {
             let is_open = branch.extra != Extra::Forbidden && !is_stripped(branch);
             branch.pattern_shape(key).or(is_open.then_some(branch.extra_values))
         });

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use super::Options;
 use super::fit::Task;
-use super::reasoning::{BLOCKS, HARMONY_END};
+use super::reasoning::{self, BLOCKS, HARMONY_END, ends_inside, opens_with};
 use crate::json::{Progress, is_space};
 use crate::schema::Schema;
 use candidate::{Candidate, Claim};
@@ -77,7 +77,7 @@ impl Search {
         match &mut self.state {
             State::Prose => self.seek(text),
             State::Reasoning(closer) => {
-                let found = memchr::memmem::find(&text.as_bytes()[self.at..], closer.as_bytes());
+                let found = reasoning::find(&text.as_bytes()[self.at..], closer);
                 match found.map(|offset| self.at + offset + closer.len()) {
                     Some(end) => self.end_reasoning(end),
                     None => self.at = text.len().saturating_sub(closer.len()).max(self.at),
@@ -94,7 +94,9 @@ impl Search {
             }
             // It was taken for a list, as long as it was only a bracket.
             State::Value(candidate)
-                if text[candidate.start..].len() > 1 && marker_at(text, candidate.start).is_some() =>
+                if !candidate.has_substance
+                    && text[candidate.start..].len() > 1
+                    && marker_at(text, candidate.start).is_some() =>
             {
                 self.at = candidate.start;
                 if candidate.claim == Claim::Granted {
@@ -215,11 +217,10 @@ enum Marker {
 }
 
 fn marker_at(text: &str, at: usize) -> Option<Marker> {
-    let rest = &text[at..];
-    let is_partial = |marker: &str| rest.len() < marker.len() && marker.starts_with(rest);
+    let rest = &text.as_bytes()[at..];
     BLOCKS.iter().filter(|_| !text[..at].ends_with('`')).find_map(|&(opener, closer)| match () {
-        _ if rest.starts_with(opener) => Some(Marker::Opener(opener.len(), closer)),
-        _ if rest.starts_with(closer) && closer != HARMONY_END => Some(Marker::Closer(closer.len())),
-        _ => (is_partial(opener) || is_partial(closer)).then_some(Marker::Partial),
+        _ if opens_with(rest, opener) => Some(Marker::Opener(opener.len(), closer)),
+        _ if opens_with(rest, closer) && closer != HARMONY_END => Some(Marker::Closer(closer.len())),
+        _ => (ends_inside(rest, opener) || ends_inside(rest, closer)).then_some(Marker::Partial),
     })
 }

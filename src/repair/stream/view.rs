@@ -1,7 +1,7 @@
 //! From the parser's events to changes in the value that is shown. What does not fit the schema is not shown.
 
 use super::changes::{Changes, Slot};
-use super::expected::{Options, Shapes, fit_scalar, takes_any_text};
+use super::expected::{OpenBranches, Shapes, fit_scalar, takes_any_text};
 use crate::json::{Event, Kind, parse_strict};
 use crate::repair::Strategy;
 use crate::repair::fit::Task;
@@ -27,24 +27,24 @@ enum Frame {
 struct List {
     slot: Slot,
     id: u32,
-    options: Options,
+    branches: OpenBranches,
     len: usize,
 }
 
 struct Object {
     id: u32,
-    options: Options,
+    branches: OpenBranches,
     /// The declared names that have been written, as JSON.
     names: Vec<String>,
     /// For the key that was read last.
     next: Option<Place>,
     /// Nothing in it is declared so far, so an object in it may be the real one.
     may_be_wrapper: bool,
-    /// For such an object, until its first key: the place that it has if it is not the real one.
+    /// For an object in a possible wrapper, until its first key: its place if it turns out to be an ordinary member.
     inner: Option<Place>,
-    /// For such an object: the keys that it has written into the one round it.
+    /// For an object that is shown in its wrapper's place: the keys that it has written there.
     lent: Option<Vec<String>>,
-    /// Those of the object in it. They go if it turns out to be no wrapper.
+    /// For a possible wrapper: the keys that were lent to it, which go if it turns out to be none.
     borrowed: Vec<String>,
 }
 
@@ -114,7 +114,7 @@ impl View {
         self.provisional.is_some()
     }
 
-    pub fn withdraw(&mut self) {
+    fn withdraw(&mut self) {
         self.provisional.take().iter().for_each(|slot| self.changes.remove(slot));
     }
 
@@ -134,7 +134,7 @@ impl View {
             Some(Frame::Object(object)) => {
                 object.may_be_wrapper = false;
                 if let Some((place, json)) = object.next.take().zip(scalar) {
-                    object.options.narrow(&place.slot.key, json, task);
+                    object.branches.narrow(&place.slot.key, json, task);
                 }
             }
             Some(Frame::Wrapper(place)) => *place = None,
@@ -145,7 +145,7 @@ impl View {
     fn open(&mut self, kind: Kind, place: Option<Place>, task: Task) {
         let frame = match (self.frames.last(), place) {
             (Some(Frame::Object(outer)), Some(place)) if outer.may_be_wrapper && kind == Kind::Object => {
-                let same = Object::new(outer.id, outer.options.clone(), task);
+                let same = Object::new(outer.id, outer.branches.clone(), task);
                 Frame::Object(Object { inner: Some(place), lent: Some(Vec::new()), ..same })
             }
             (_, Some(place)) => self.frame_for(kind, place, task),
@@ -156,11 +156,11 @@ impl View {
     }
 
     fn frame_for(&mut self, kind: Kind, place: Place, task: Task) -> Frame {
-        let options = Options::of(&place.shapes, kind, task);
-        if options.is_empty() {
+        let branches = OpenBranches::of(&place.shapes, kind, task);
+        if branches.is_empty() {
             let other = if kind == Kind::Object { Kind::Array } else { Kind::Object };
             return match kind {
-                _ if Options::of(&place.shapes, other, task).is_empty() => Frame::Hidden,
+                _ if OpenBranches::of(&place.shapes, other, task).is_empty() => Frame::Hidden,
                 Kind::Object => Frame::Undecided(place),
                 _ if task.options.allows(Strategy::CoerceTypes) => Frame::Wrapper(Some(place)),
                 _ => Frame::Hidden,
@@ -171,14 +171,14 @@ impl View {
         }
         let id = self.changes.open(&place.slot, kind == Kind::Array);
         match kind {
-            Kind::Array => Frame::List(List { slot: place.slot, id, options, len: 0 }),
-            _ => Frame::Object(Object::new(id, options, task)),
+            Kind::Array => Frame::List(List { slot: place.slot, id, branches, len: 0 }),
+            _ => Frame::Object(Object::new(id, branches, task)),
         }
     }
 
     fn reopen(&mut self, task: Task) {
         let place = match self.frames.pop() {
-            Some(Frame::List(list)) => Some(Place { slot: list.slot, shapes: list.options.shapes() }),
+            Some(Frame::List(list)) => Some(Place { slot: list.slot, shapes: list.branches.shapes() }),
             Some(Frame::Wrapper(place)) => place,
             _ => None,
         };
@@ -191,8 +191,8 @@ impl View {
         let (key, text) = (tree.root(), tree.root().text());
         self.decide(Some(&text), task);
         if let Some(Frame::Object(object)) = self.frames.last_mut() {
-            let (name, shapes) = object.options.member(key, |name| object.names.iter().any(|it| it == name), task);
-            let is_declared = object.options.declares(&text, task);
+            let (name, shapes) = object.branches.member(key, |name| object.names.iter().any(|it| it == name), task);
+            let is_declared = object.branches.declares(&text, task);
             object.may_be_wrapper &= !is_declared;
             if is_declared {
                 object.borrowed.drain(..).for_each(|key| self.changes.remove(&Slot { container: object.id, key }));
@@ -213,7 +213,7 @@ impl View {
                 self.item_or_wrapper(place, key, task)
             }
             Some(Frame::Object(object)) => match object.inner.take() {
-                Some(place) if !key.is_some_and(|key| object.options.declares(key, task)) => {
+                Some(place) if !key.is_some_and(|key| object.branches.declares(key, task)) => {
                     self.frame_for(Kind::Object, place, task)
                 }
                 _ => return,
@@ -226,16 +226,20 @@ impl View {
 
     /// For an object where a list belongs.
     fn item_or_wrapper(&mut self, place: Place, key: Option<&str>, task: Task) -> Frame {
-        let options = Options::of(&place.shapes, Kind::Array, task);
-        let item = Options::of(&options.item(0, task), Kind::Object, task);
+        let branches = OpenBranches::of(&place.shapes, Kind::Array, task);
+        let item = OpenBranches::of(&branches.item(0, task), Kind::Object, task);
         let is_item = key.is_some_and(|key| item.declares(key, task) || (!item.is_empty() && !item.declares_any(task)));
         if !is_item {
             return Frame::Wrapper(Some(place));
         }
         let is_root = self.frames.len() == 1;
         let run = self.run.take_if(|_| is_root);
-        let mut list =
-            run.unwrap_or_else(|| List { id: self.changes.open(&place.slot, true), slot: place.slot, options, len: 0 });
+        let mut list = run.unwrap_or_else(|| List {
+            id: self.changes.open(&place.slot, true),
+            slot: place.slot,
+            branches,
+            len: 0,
+        });
         let id = self.changes.open(&list.next_place(task).slot, false);
         list.len += 1;
         if is_root {
@@ -258,17 +262,17 @@ impl List {
     fn next_place(&self, task: Task) -> Place {
         Place {
             slot: Slot { container: self.id, key: self.len.to_string() },
-            shapes: self.options.item(self.len, task),
+            shapes: self.branches.item(self.len, task),
         }
     }
 }
 
 impl Object {
-    fn new(id: u32, options: Options, task: Task) -> Self {
-        let may_be_wrapper = options.declares_any(task) && task.options.allows(Strategy::FuzzyMatchKeys);
+    fn new(id: u32, branches: OpenBranches, task: Task) -> Self {
+        let may_be_wrapper = branches.declares_any(task) && task.options.allows(Strategy::FuzzyMatchKeys);
         Self {
             id,
-            options,
+            branches,
             names: Vec::new(),
             next: None,
             may_be_wrapper,

@@ -1,6 +1,7 @@
 //! GLM: `<tool_call>note<arg_key>text</arg_key><arg_value>hi</arg_value></tool_call>`.
 
-use super::tagged_value::{MISCLOSED, Tags, is_misclosed, value_end};
+use super::misclosed::{MISCLOSED, is_misclosed};
+use super::tagged_value::{Tags, value_end};
 use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
@@ -60,7 +61,7 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
         }
         let tags = Glm { tool, parameters: &parameters, key: &cursor.text()[key.clone()] };
         let Some((end, resume)) = value_end(cursor, &tags)? else { return Ok(context.cut(cursor, name)) };
-        if resume == end && is_misclosed(tags.key, &cursor.text()[cursor.at..end]) {
+        if is_misclosed("arg_value", tags.key, &cursor.text()[cursor.at..end], resume > end, tool) {
             return context.unreadable(cursor.moved_to(end), Some(name), MISCLOSED.to_owned());
         }
         let layout = usize::from(resume == end && cursor.text()[cursor.at..end].ends_with('\n'));
@@ -89,7 +90,7 @@ impl Tags for Glm<'_> {
         let next = cursor.after_blanks()?;
         let goes_on = opens_key(next)?
             || next.sees_any(&[CALL_END, CALL])?
-            || next.sees_any(END_OF_TURN)?
+            || next.ends_turn()?
             || next.is_cut_in(&[KEY, CALL_END])?;
         Ok(goes_on.then_some(cursor.at))
     }

@@ -1,7 +1,7 @@
 //! Arguments as Python's keywords and literals, or in Gemma's notation, transcribed to JSON token by token.
 
 use super::python_string::{self, Literal};
-use crate::json::{Fix, MAX_DEPTH, Parsed, Parser, Peek, Progress, Transcript, quoted};
+use crate::json::{Fix, MAX_DEPTH, Parsed, Peek, Transcript, parse_at, quoted};
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::piece::Body;
 
@@ -38,6 +38,13 @@ struct Transcriber<'c, 'a> {
 
 /// Why the arguments end early.
 type Fault = Option<Body>;
+
+/// What became of a string that might have stood at the cursor.
+enum Quoted {
+    Taken,
+    Cut,
+    Absent,
+}
 
 fn malformed(why: &str) -> Fault {
     Some(Body::Malformed(why.to_owned()))
@@ -140,8 +147,10 @@ impl Transcriber<'_, '_> {
     }
 
     fn key(&mut self) -> Peek<Fault> {
-        if let Some(fault) = self.string(Expect::Colon)? {
-            return Ok(fault);
+        match self.string(Expect::Colon)? {
+            Quoted::Taken => return Ok(None),
+            Quoted::Cut => return Ok(Some(Body::Cut)),
+            Quoted::Absent => {}
         }
         let mut ahead = *self.cursor;
         let name = ahead.take_while(MAX_NAME, |c| c.is_alphanumeric() || "_-$.@".contains(c))?;
@@ -158,26 +167,26 @@ impl Transcriber<'_, '_> {
         Ok(None)
     }
 
-    /// `None` if no string starts here.
-    fn string(&mut self, next: Expect) -> Peek<Option<Fault>> {
+    fn string(&mut self, next: Expect) -> Peek<Quoted> {
         for delimiter in DELIMITERS.into_iter().filter(|_| self.notation == Notation::Gemma) {
             if self.cursor.eat(delimiter)? {
                 let start = self.cursor.at;
                 if !self.cursor.seek(delimiter)? {
-                    return Ok(Some(Some(Body::Cut)));
+                    return Ok(Quoted::Cut);
                 }
                 self.emit(delimiter.len(), &quoted(&self.cursor.text()[start..self.cursor.at]), next);
-                return Ok(Some(None));
+                return Ok(Quoted::Taken);
             }
         }
         Ok(match python_string::read(self.cursor)? {
             Literal::Found(json, is_guess) => {
                 self.transcript.mend(self.cursor.at, &json, if is_guess { Fix::TextBackslash } else { Fix::Notation });
                 self.expect = next;
-                Some(None)
+                Quoted::Taken
             }
-            Literal::Cut => Some(Some(Body::Cut)),
-            Literal::Nothing => self.cursor.is_cut_in(&DELIMITERS)?.then_some(Some(Body::Cut)),
+            Literal::Cut => Quoted::Cut,
+            Literal::Nothing if self.cursor.is_cut_in(&DELIMITERS)? => Quoted::Cut,
+            Literal::Nothing => Quoted::Absent,
         })
     }
 
@@ -189,8 +198,10 @@ impl Transcriber<'_, '_> {
             self.enter(open);
             return Ok(None);
         }
-        if let Some(fault) = self.string(Expect::Comma)? {
-            return Ok(fault);
+        match self.string(Expect::Comma)? {
+            Quoted::Taken => return Ok(None),
+            Quoted::Cut => return Ok(Some(Body::Cut)),
+            Quoted::Absent => {}
         }
         let mut ahead = *self.cursor;
         let word = ahead.take_while(usize::MAX, |c| c.is_alphanumeric() || "_+-.".contains(c))?;
@@ -232,8 +243,7 @@ impl Transcriber<'_, '_> {
 /// A number, or a literal of either language.
 fn scalar_json(word: &str) -> Option<String> {
     let word = if word.starts_with(|c: char| c.is_ascii_digit()) { word.replace('_', "") } else { word.to_owned() };
-    let mut parser = Parser::new(0);
-    let parsed = (parser.advance(&word, true) == Progress::Done).then(|| parser.finish(&word))?;
+    let parsed = parse_at(&word, 0)?;
     let is_literal =
         parsed.span.end == word.len() && !parsed.has_fix(Fix::NotFinite) && !parsed.has_fix(Fix::Undefined);
     is_literal.then(|| parsed.tree.text().to_owned())

@@ -1,24 +1,28 @@
 //! One small reader for each family of bodies, and the dispatch from a marker to them.
 
 mod arg_tags;
+mod collector;
 mod envelope;
 mod harmony;
 mod json_body;
 mod literal;
+mod misclosed;
 mod named;
 mod python;
 mod python_string;
+mod remnant;
 mod tagged_value;
 mod xml;
 
-pub use envelope::{enveloped_arguments, may_name_its_tool_later};
+pub use collector::{ARGUMENT_KEYS, NAME_KEYS};
+pub use envelope::may_name_its_tool_later;
 pub use json_body::TWO_SETS;
 pub use literal::python_container;
+pub use remnant::remnant;
 pub use xml::dsml_closer;
 
-use super::Finish;
 use super::cursor::{Cursor, MAX_NAME, is_name_char};
-use super::dialects::{Kind, OPENERS, Opener};
+use super::dialects::{Kind, OPENERS, Opener, is_plain_json};
 use super::piece::{Body, RawCall};
 use crate::json::Peek;
 
@@ -90,14 +94,20 @@ impl Context {
         self.one(cursor.text().len(), name, Body::Cut)
     }
 
-    /// A call that cannot be read. It owns the text up to its closer, or to the end if none comes.
-    fn unreadable(&self, mut cursor: Cursor, name: Option<&str>, why: String) -> Peek<Read> {
+    fn unreadable(&self, cursor: Cursor, name: Option<&str>, why: String) -> Peek<Read> {
+        let call = self.unreadable_call(cursor, name, why)?;
+        let end = call.span.end;
+        Ok(Read::Calls(vec![call], end))
+    }
+
+    /// It owns the text up to its closer, or to the end if none comes.
+    fn unreadable_call(&self, mut cursor: Cursor, name: Option<&str>, why: String) -> Peek<RawCall> {
         let is_closed = match self.closer {
             Some(closer) => cursor.seek(closer)?,
             None => cursor.seek("\n\n")?,
         };
-        let body = if !is_closed && cursor.finish == Finish::Interrupted { Body::Cut } else { Body::Malformed(why) };
-        Ok(Read::Calls(vec![self.call(cursor.at, name, body)], cursor.at))
+        let body = if !is_closed && cursor.finish.is_interrupted() { Body::Cut } else { Body::Malformed(why) };
+        Ok(self.call(cursor.at, name, body))
     }
 }
 
@@ -137,7 +147,7 @@ fn read_opener(opener: &Opener, marker: Cursor, floor: usize, outer: Option<Cont
     }
     for &(dialect, reader) in opener.readings {
         // JSON is named after what it stands in.
-        let dialect = outer.filter(|_| dialect.starts_with("json-")).map_or(dialect, |outer| outer.dialect);
+        let dialect = outer.filter(|_| is_plain_json(dialect)).map_or(dialect, |outer| outer.dialect);
         match read(reader, body, Context { dialect, ..context })? {
             Read::Nothing => {}
             read => return Ok(read),

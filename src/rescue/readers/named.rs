@@ -3,7 +3,6 @@
 use super::json_body::read_arguments;
 use super::{Context, Read};
 use crate::json::Peek;
-use crate::rescue::Finish;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::Body;
 
@@ -74,7 +73,7 @@ pub fn read_action(mut cursor: Cursor, context: Context) -> Peek<Read> {
     cursor.skip_blanks()?;
     if name.is_empty() || !cursor.eat(INPUT)? {
         let may_be_cut =
-            cursor.tools.find(name).is_some() && cursor.is_cut_in(&[INPUT])? && cursor.finish == Finish::Interrupted;
+            cursor.tools.find(name).is_some() && cursor.is_cut_in(&[INPUT])? && cursor.finish.is_interrupted();
         return Ok(if may_be_cut { Read::Dangling } else { Read::Nothing });
     }
     match read_arguments(cursor, context, name)? {

@@ -77,14 +77,12 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
     if !context.is_marked && !is_meant_as_calls(&calls, opener, cursor.moved_to(end))? {
         return Ok(Read::Prose(end));
     }
-    if let Some(RawCall { body: Body::Malformed(why), name, .. }) = calls.last() {
-        let Read::Calls(mut unreadable, end) = context.unreadable(cursor, name.as_deref(), why.clone())? else {
-            unreachable!("it gives one call")
-        };
-        let faulty = calls.pop().expect("it was just looked at");
-        unreadable[0].span.start = faulty.span.start;
-        calls.append(&mut unreadable);
-        return Ok(finished(calls, context, end));
+    if let Some(faulty) = calls.last_mut()
+        && let Body::Malformed(why) = &faulty.body
+    {
+        let context = Context { start: faulty.span.start, ..context };
+        *faulty = context.unreadable_call(cursor, faulty.name.as_deref(), why.clone())?;
+        end = faulty.span.end;
     }
     Ok(finished(calls, context, end))
 }

@@ -14,14 +14,6 @@ pub trait Tags {
     fn closes_call(&self, cursor: Cursor) -> Peek<Option<usize>>;
 }
 
-pub const MISCLOSED: &str = "a value's closing tag is misspelt, or is followed by stray text";
-
-/// For a value that is taken to lack its closer: whether it rather has one that is a little wrong.
-pub fn is_misclosed(key: &str, value: &str) -> bool {
-    let has_stray_closer = |name: &str| value.contains(&format!("</{name}")) && !value.contains(&format!("<{name}"));
-    ["param", "arg_", "value>", &format!("{key}>")].into_iter().any(has_stray_closer)
-}
-
 /// After this many further calls with no closer for the value, it is taken to have been left out.
 const CALLS_TO_WAIT: usize = 4;
 
@@ -57,7 +49,7 @@ pub fn value_end(mut cursor: Cursor, tags: &impl Tags) -> Peek<Option<(usize, us
     let is_sure = |end: usize| match cursor.finish {
         Finish::Stopped => true,
         Finish::Unknown => cursor.text()[..end].ends_with('\n') && cursor.text().trim_end().ends_with('>'),
-        Finish::Interrupted => false,
+        Finish::Interrupted(_) => false,
     };
     cursor.source.at_end(fallback.filter(|&end| is_sure(end)).map(|end| (end, end)))
 }

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::json_body::read_arguments;
-use super::tagged_value::{MISCLOSED, Tags, is_misclosed, value_end};
+use super::misclosed::{MISCLOSED, is_misclosed};
+use super::tagged_value::{Tags, value_end};
 use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
+use crate::rescue::dialects::QWEN_XML;
 use crate::rescue::piece::{Body, Parameter};
 use crate::rescue::{Finish, Tool};
 
@@ -128,7 +130,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
         read => Ok(read),
     };
     if cursor.peek()? != Some(b'<') && !cursor.is_at_end()? {
-        let dialect = if context.dialect == "qwen-xml" { "llama-function-tag" } else { context.dialect };
+        let dialect = if context.dialect == QWEN_XML { "llama-function-tag" } else { context.dialect };
         return or_unreadable(read_arguments(cursor, Context { dialect, ..context }, name)?.unwrap_or(Read::Nothing));
     }
     if matches!(tag(cursor)?, Found::Cut) && !context.is_marked && !is_own_line {
@@ -147,7 +149,7 @@ fn is_closed_soon(cursor: Cursor) -> Peek<bool> {
 
 fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
     let mut call =
-        XmlCall { tool: cursor.tools.find(name), parameters: Vec::new(), is_framed: context.dialect == "qwen-xml" };
+        XmlCall { tool: cursor.tools.find(name), parameters: Vec::new(), is_framed: context.dialect == QWEN_XML };
     loop {
         let is_closed =
             |parameters: &[Parameter], end: usize| parameters.last().is_some_and(|last| last.value.end < end);
@@ -180,7 +182,7 @@ fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
             return Ok(context.cut(cursor, name));
         };
         let key = &cursor.text()[call.parameters.last().expect("it was just added").key.clone()];
-        if resume == end && is_misclosed(key, &cursor.text()[opener.end..end]) {
+        if is_misclosed("parameter", key, &cursor.text()[opener.end..end], resume > end, call.tool) {
             return context.unreadable(cursor.moved_to(end), Some(name), MISCLOSED.to_owned());
         }
         // Where the closer is missing, the line break before the next tag is layout in every dialect.
@@ -195,13 +197,12 @@ fn unframe(opener: Cursor, value: Range<usize>, at_start: bool, at_end: bool) ->
     let before = &opener.text()[..opener.at];
     let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
     let whole = &opener.text()[value.clone()];
-    let is_crlf = whole.starts_with("\r\n");
-    let rest = whole.strip_prefix(if is_crlf { "\r\n" } else { "\n" }).filter(|_| at_start).unwrap_or(whole);
-    let without_break = rest.strip_suffix(indent).unwrap_or(rest).strip_suffix('\n');
-    let kept = without_break
-        .map(|text| text.strip_suffix('\r').filter(|_| is_crlf).unwrap_or(text))
-        .filter(|_| at_end)
-        .unwrap_or(rest);
+    // Blanks on the line of the opener are no part of a value that starts below it.
+    let below = whole.trim_start_matches([' ', '\t']);
+    let line_break = ["\r\n", "\r"].into_iter().find(|it| below.starts_with(it)).unwrap_or("\n");
+    let rest = below.strip_prefix(line_break).filter(|_| at_start).unwrap_or(whole);
+    let unindented = rest.strip_suffix(indent).unwrap_or(rest);
+    let kept = unindented.strip_suffix(line_break).or(unindented.strip_suffix('\n')).filter(|_| at_end).unwrap_or(rest);
     value.end - rest.len()..value.end - rest.len() + kept.len()
 }
 
@@ -235,7 +236,7 @@ impl Tags for XmlCall<'_> {
                     || (tag.element == Element::Section && next.starts_line())
             }
             Found::Cut => true,
-            Found::Nothing => next.sees_any(crate::rescue::dialects::END_OF_TURN)?,
+            Found::Nothing => next.ends_turn()?,
         };
         Ok(goes_on.then_some(closer.end))
     }

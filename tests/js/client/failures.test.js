@@ -121,3 +121,18 @@ test("calls go on at once, and outlive the instance that they started in", async
     Array(5).fill({ content: "Hi" }),
   );
 });
+
+test("a key in a header of one's own is kept out of an error, and a dummy key spoils no text", async () => {
+  const bodyWith = async (options, body) => {
+    const { client } = scripted({ backend: "openai", ...options }, [status(400, body)]);
+    return (await client.send(ASK).then(assert.fail, (error) => error)).body;
+  };
+  assert.equal(await bodyWith({ headers: { authorization: `Bearer ${apiKey}` } }, `Bad: ${apiKey}`), "Bad: [redacted]");
+  assert.equal(await bodyWith({ headers: { "Api-Key": apiKey } }, `Bad: ${apiKey}`), "Bad: [redacted]");
+  assert.equal(await bodyWith({ baseUrl: `http://model.test/v1?key=${apiKey}` }, `Bad: ${apiKey}`), "Bad: [redacted]");
+  assert.equal(await bodyWith({ apiKey: "x" }, "max_tokens"), "max_tokens");
+});
+
+test("a count that is sent to a server has to be finite", () => {
+  assert.throws(() => createClient({ backend: "llamaserver", maxTokens: Number.POSITIVE_INFINITY }), /maxTokens/);
+});

@@ -75,3 +75,14 @@ test("a seed repeats a batch, and each row reads back as it was written", async 
   assert.notDeepEqual(calls(await batch(70)), calls(rows));
   for (const row of rows) assert.deepEqual(parseRow(JSON.stringify(row)), row);
 });
+
+test("through the proxy, Ollama is asked for the same window as by the runner", async () => {
+  const windows = [];
+  const fetch = async (_url, { body }) => {
+    windows.push(JSON.parse(body).options?.num_ctx);
+    return Response.json({ message: { role: "assistant", content: "No." }, done: true, done_reason: "stop" });
+  };
+  const backend = { backend: "ollama", model: "m", contextLength: 4096, fetch };
+  await rowsOf({ backend, simulate: undefined, via: "proxy", runs: 1, scenarios: SHORT.slice(0, 1) });
+  assert.deepEqual(new Set(windows), new Set([4096]));
+});

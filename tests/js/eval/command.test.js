@@ -154,6 +154,7 @@ describe("run", () => {
       [/--ablation/, "--simulate", "--ablation", "none"],
       [/--runs/, "--simulate", "--runs", 0],
       [/prose/, "--simulate", "prose=3"],
+      [/--gguf.* is for a real model/, "--simulate", "--gguf", "model.gguf"],
     ]) {
       await refuses(cause, "run", "--out", "never.jsonl", ...flags);
     }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 import { Guardrails } from "llmend";
 import { z } from "zod";
 import { BAD_ARGUMENTS, call, GOOD, guarded, options, PREMATURE, PROSE, UNKNOWN, UNMET } from "./support.js";
@@ -189,4 +190,32 @@ test("a list from inside an SDK's message is the caller's mistake", () => {
 test("a nudge stays short, whatever the model wrote", () => {
   const guard = new Guardrails({ tools: [{ name: "a", parameters: z.object({}) }], terminalTool: "a" });
   assert.ok(guard.check([call("a", { ["k".repeat(1e5)]: 1 })]).nudge.content.length < 4000);
+});
+
+test("a client's response goes into the history with its signed thinking, and without its details", () => {
+  const thinkingBlocks = [{ type: "thinking", thinking: "Hm", signature: "signed" }];
+  const [withCalls] = guarded().check(Object.assign([...UNKNOWN], { thinkingBlocks })).messages;
+  assert.deepEqual(withCalls.thinking_blocks, thinkingBlocks);
+  const [withText] = guarded().check({ content: PROSE, finishReason: "stop", usage: { promptTokens: 1 } }).messages;
+  assert.deepEqual(withText, { role: "assistant", content: PROSE });
+});
+
+test("repaired arguments from another realm keep their dates", () => {
+  const tools = [{ name: "plan", parameters: { type: "object", properties: { n: { type: "integer" } } } }];
+  const args = runInNewContext("({ n: '1', when: new Date(0) })");
+  const [repaired] = new Guardrails({ tools, terminalTool: "plan" }).check([call("plan", args)]).toolCalls;
+  assert.deepEqual([repaired.args.n, repaired.args.when === args.when], [1, true]);
+});
+
+test("a loss blocks a call, however many edits come before it or stand round it", () => {
+  const guard = () => new Guardrails({ tools: ["note"], terminalTool: "note" });
+  const many = (item) => `{"xs": [${`${item},`.repeat(10_001)} 0]`;
+  assert.equal(guard().check([call("note", `${many("abc")}}`)]).action, "execute");
+  for (const args of [
+    `${many("abc")}, "id": 1, "id": 2}`,
+    `${many("'a'")}} id="5"`,
+    '{"tool": "note", "args": {"id": 1}, "args": {"id": 2}}',
+  ]) {
+    assert.equal(guard().check([call("note", args)]).action, "tool_error");
+  }
 });

@@ -63,3 +63,22 @@ test("vLLM gets its own name for the penalty, and its overflows are known", asyn
     assert.equal(made.requests[0].body.repetition_penalty, 1.2);
   }
 });
+
+test("behind llama-server's router, each model's template is checked", async () => {
+  const props = ({ url }) => {
+    const model = new URL(url).searchParams.get("model");
+    return Response.json(model ? { chat_template_caps: { supports_tools: model === "a b" } } : { role: "router" });
+  };
+  const { chat } = scripted([{ calls: [OSLO] }], { backend: "llamaserver" }, { "/props": props });
+  assert.equal(await calledCity(await chat({ tools, model: "a b" })), "Oslo");
+  assert.equal((await chat({ tools, model: "plain" })).status, 400);
+});
+
+test("a call to one of Anthropic's toolsets is passed on, and noted as unchecked", async () => {
+  const block = { type: "tool_use", id: "a", name: "find", toolset_name: "browser", input: { query: "search bar" } };
+  const reply = status(200, { type: "message", content: [block], stop_reason: "tool_use" });
+  const { post, events } = scripted([reply], { backend: "anthropic", backendApiKey: "key" });
+  const tools = [{ type: "browser_toolset_20260801" }, { name: WEATHER.name, input_schema: WEATHER.parameters }];
+  const { content } = await (await post("/v1/messages", { model: "m", messages: ASK, tools })).json();
+  assert.deepEqual([content, events[0].notes.map(({ kind }) => kind)], [[block], ["unchecked"]]);
+});

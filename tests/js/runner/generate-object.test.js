@@ -61,3 +61,19 @@ test("of an interrupted reply, only a whole value with blanks after it is taken"
   const { data, attempts } = await generateObject({ client, schema, prompt: "Age?", onRepair: assert.fail });
   assert.deepEqual([data, attempts], [{ age: 2 }, 3]);
 });
+
+test("a cut that the text does not show is a lossy edit, and only the last failure is told", async () => {
+  const cut = { content: "12", finishReason: "length" };
+  const told = [];
+  const ask = (options) =>
+    generateObject({ client: saying(cut, cut), schema: z.number(), prompt: "Age?", maxRetries: 1, ...options });
+  const { data, truncated, risk, edits } = await ask({ truncation: "recover", onRepair: () => told.push("repair") });
+  assert.deepEqual([data, truncated, risk, edits[0].kind], [12, true, "lossy", "truncated"]);
+  const { errors } = await ask({ truncation: "recover", maxRisk: "safe", onFailure: () => told.push("failure") });
+  assert.deepEqual([errors[0].reason, told], ["too-risky", ["repair", "failure"]]);
+});
+
+test("a value that a refusal quotes is not the answer", async () => {
+  const client = saying({ content: "", refusal: 'I will not say {"age": 1}' });
+  assert.equal((await generateObject({ client, schema, prompt: "Age?", maxRetries: 0 })).success, false);
+});

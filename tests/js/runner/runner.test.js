@@ -307,3 +307,21 @@ test("arguments nested nearly to the limit cost a retry", async () => {
   );
   await assert.rejects(start([], { client }).result, { name: "ToolCallError", attempts: 3 });
 });
+
+test("a misspelt schema or prerequisite is refused, and a tool's own members are not", () => {
+  const define = (key) => tool({ name: "a", callable() {}, [key]: {} });
+  for (const key of ["schema", "params", "argsSchema", "prerequisite"])
+    assert.throws(() => define(key), new RegExp(key));
+  assert.throws(() => tool({ spec: { name: "a" }, parameters: {}, callable() {} }), /`parameters` is not read here/);
+  assert.throws(() => tool({ function: { name: "a", schema: {} }, callable() {} }), /`schema` is not read/);
+  assert.equal(define("paramCache").name, "a");
+  assert.equal(tool({ name: "a", parameters: {}, schema: "public", callable() {} }).name, "a");
+});
+
+test("a warning that was gathered from an earlier run is not sent again", async () => {
+  const said = (content, type) => ({ role: "user", content, metadata: { type } });
+  const initialMessages = [said("Nearly full.", "context_warning"), said("Go.", "user_input")];
+  const { result, requests } = start([SEARCH, FINISH], { run: { initialMessages } });
+  await result;
+  assert.deepEqual(requests[0].messages, [{ role: "user", content: "Go." }]);
+});

@@ -7,7 +7,7 @@ const MAX_LINK_LENGTH = 2_000_000;
 const MAX_OPENED_BYTES = 40 * 1024 * 1024;
 
 /** Its message is for the user. */
-export class LinkError extends Error {}
+class LinkError extends Error {}
 
 export async function fragmentOf(workspace: Workspace): Promise<string> {
   const deflated = new Blob([JSON.stringify(workspace)]).stream().pipeThrough(new CompressionStream("deflate"));

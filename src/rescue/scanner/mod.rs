@@ -1,13 +1,17 @@
 //! One pass over the text, from left to right. The outermost call owns its span.
 
+mod enclosure;
+mod reasoning;
+
 use super::cursor::Cursor;
-use super::dialects::{END_OF_TURN, OPENERS, OTHER_CLOSERS, QUOTATIONS};
+use super::dialects::{END_OF_TURN, OPENERS, QUOTATIONS, REACT};
 use super::lead::Lead;
 use super::piece::{Body, Piece, RawCall};
-use super::readers::{self, Read, dsml_closer, is_code_tag, name_before};
+use super::readers::{self, Read, name_before, remnant};
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source, is_space};
-use crate::repair::reasoning::{BLOCKS, HARMONY_END, MENTION_BYTES, is_mention, lone_closer_in};
+use crate::repair::reasoning::lone_closer_in;
+use enclosure::{Enclosure, is_quoted_or_code, pass_closers};
 
 /// The bytes that a marker can start with.
 const NOTABLE: [bool; 256] = {
@@ -40,7 +44,7 @@ pub struct Scanner {
     pub(super) lead: Lead,
     /// Where an opener ends the text, if it is markup although no call was cut there.
     pub(super) dangling: Option<usize>,
-    /// In reasoning too.
+    /// A call has been read, if only in reasoning.
     pub(super) has_read_call: bool,
 }
 
@@ -48,19 +52,6 @@ pub struct Scanner {
 struct Block {
     start: usize,
     first_piece: usize,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Enclosure {
-    #[default]
-    None,
-    /// A fence that may hold calls.
-    DataFence,
-    /// A fence that opened with a call, so its closer is markup.
-    CallFence,
-    CodeFence,
-    /// A Harmony message with no recipient.
-    Message,
 }
 
 impl Scanner {
@@ -190,7 +181,7 @@ impl Scanner {
     fn is_cut_call(&self, marker: Cursor) -> bool {
         let follows_call = || self.pieces.iter().any(|piece| matches!(piece, Piece::Call(_)));
         match marker.finish {
-            Finish::Interrupted => true,
+            Finish::Interrupted(_) => true,
             Finish::Unknown => marker.starts_line() && !follows_call(),
             Finish::Stopped => false,
         }
@@ -211,38 +202,6 @@ impl Scanner {
         self.end_prose(text, start);
         self.pieces.push(piece);
         (self.at, self.prose_start) = (end, end);
-    }
-
-    fn reasoning_marker(&mut self, cursor: Cursor) -> Peek<bool> {
-        let start = cursor.at;
-        let is_marker = |marker: &str| {
-            let mut after = cursor;
-            Ok(after.eat(marker)?
-                && after
-                    .source
-                    .byte(after.at + MENTION_BYTES - 1)
-                    .map(|_| !is_mention(after.text(), start..after.at))?)
-        };
-        for (opener, closer) in BLOCKS.into_iter().filter(|(_, closer)| *closer != HARMONY_END) {
-            if self.reasoning.is_none() && self.enclosure == Enclosure::None && is_marker(opener)? {
-                self.push(cursor.text(), start, start + opener.len(), Piece::Markup);
-                self.lead.end = self.lead.end.or(self.lead.span.as_ref().map(|_| start));
-                self.reasoning = Some(Block { start: self.at, first_piece: self.pieces.len() });
-                return Ok(true);
-            }
-            // A fence that reasoning left open does not hide its end, but one in the answer may quote it.
-            let is_quoted = match self.enclosure {
-                _ if self.reasoning.is_some() => false,
-                Enclosure::None => false,
-                Enclosure::DataFence | Enclosure::CallFence => !cursor.starts_line(),
-                Enclosure::CodeFence | Enclosure::Message => true,
-            };
-            if !is_quoted && (is_marker(closer)? || (self.reasoning.is_some() && cursor.sees(closer)?)) {
-                self.close_reasoning(cursor.text(), start, start + closer.len());
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     fn other_token(&mut self, mut cursor: Cursor) -> Peek<bool> {
@@ -272,69 +231,20 @@ impl Scanner {
         Ok(false)
     }
 
-    fn close_open_reasoning(&mut self, text: &str, at: usize) {
-        if self.reasoning.is_some() {
-            self.close_reasoning(text, at, at);
-        }
-    }
-
-    /// With no block open, the opener was in the prompt, and all since the last block is reasoning.
-    fn close_reasoning(&mut self, text: &str, end: usize, resume: usize) {
-        self.end_prose(text, end);
-        let Block { start, first_piece } = self.reasoning.take().unwrap_or_else(|| {
-            let last = self.pieces.iter().enumerate().rev().find_map(|(index, piece)| match piece {
-                Piece::Reasoning { span, .. } => Some((index + 1, span.end)),
-                _ => None,
-            });
-            let (first_piece, after) = last.unwrap_or((0, 0));
-            Block {
-                start: lone_closer_in(text, after..end)
-                    .filter(|closer| closer.start == after)
-                    .map_or(after, |closer| closer.end),
-                first_piece,
-            }
-        });
-        let mut final_calls = Vec::new();
-        for piece in self.pieces.drain(first_piece..) {
-            match piece {
-                Piece::Call(call) => final_calls.push(call),
-                Piece::Prose(span) if !text[span.clone()].chars().all(is_space) => final_calls.clear(),
-                _ => {}
-            }
-        }
-        // Plain JSON in reasoning is a thought. A call that is faulty there is not one that was made.
-        if !final_calls.iter().all(|call| call.is_complete() && is_native(call, text)) {
-            final_calls.clear();
-        }
-        self.prose_start = end;
-        self.enclosure = Enclosure::None;
-        self.push(text, end, resume, Piece::Reasoning { span: start..end, final_calls });
-    }
-
-    /// In reasoning, a draft that was never finished runs over the closer. Gives the closer's place.
-    fn swallowed_closer(&mut self, from: Cursor, end: usize) -> Option<usize> {
-        let text = from.text();
-        let closer = match self.enclosure {
-            Enclosure::Message => text[from.at..end].find(HARMONY_END).map(|offset| from.at + offset),
-            _ => lone_closer_in(text, from.at..end).map(|closer| closer.start),
-        };
-        // Counted against the text up to here, so that the answer does not depend on how much more has arrived.
-        let closer =
-            closer.filter(|&closer| self.reasoning.is_some() && closer > from.at && self.rescanned <= 2 * end)?;
-        self.rescanned += end - closer;
-        Some(closer)
-    }
-
-    fn take_calls(&mut self, opener: Cursor, calls: Vec<RawCall>, end: usize) -> Peek<()> {
+    fn take_calls(&mut self, opener: Cursor, mut calls: Vec<RawCall>, end: usize) -> Peek<()> {
         let text = opener.text();
         let start = calls[0].span.start;
         let opens_fence = opener.sees("```")? && !opener.sees("```tool_code")?;
         let is_in_fence = opens_fence || self.enclosure == Enclosure::CallFence;
         let (mut resume, closes_fence) = pass_closers(opener.moved_to(end), is_in_fence)?;
         // What follows a ReAct action is the model's invention.
-        if calls[0].dialect == "react" && self.reasoning.is_none() {
+        if calls[0].dialect == REACT && self.reasoning.is_none() {
             let rest = start..opener.source.at_end(text.len())?;
             resume = lone_closer_in(text, resume..rest.end).map_or(rest.end, |closer| closer.start);
+        }
+        if !closes_fence && let Some(lost) = remnant(opener.moved_to(resume))? {
+            resume = lost.span.end;
+            calls.push(lost);
         }
         let stands_alone = |closer: std::ops::Range<usize>| {
             text[..closer.start].ends_with('\n') && text[closer.end..].starts_with('\n')
@@ -358,72 +268,5 @@ impl Scanner {
             _ => Enclosure::None,
         };
         Ok(())
-    }
-
-    /// A fence, or a code span. A span within a sentence is quoted, whatever it holds.
-    fn backticks(&mut self, mut cursor: Cursor) -> Peek<()> {
-        let opener = cursor;
-        if let Some(tag) = cursor.fence()? {
-            if self.enclosure == Enclosure::CallFence {
-                self.push(cursor.text(), opener.at, cursor.at, Piece::Markup);
-            }
-            self.enclosure = match self.enclosure {
-                Enclosure::None if opener.starts_line() || !tag.is_empty() => {
-                    if is_code_tag(tag) {
-                        Enclosure::CodeFence
-                    } else {
-                        Enclosure::DataFence
-                    }
-                }
-                Enclosure::CodeFence if !opener.starts_line() && !cursor.ends_line()? => Enclosure::CodeFence,
-                Enclosure::Message => Enclosure::Message,
-                _ => Enclosure::None,
-            };
-            self.at = cursor.at;
-            return Ok(());
-        }
-        let marks = cursor.take_while(2, |c| c == '`')?;
-        let inside = cursor.at;
-        cursor.take_while(usize::MAX, |c| c != '`' && c != '\n')?;
-        let is_span = cursor.eat(marks)? && !(opener.starts_line() && cursor.ends_line()?);
-        self.at = if is_span { cursor.at } else { inside };
-        Ok(())
-    }
-}
-
-fn is_native(call: &RawCall, text: &str) -> bool {
-    let is_bare_list = call.dialect == "pythonic" && text[call.span.clone()].starts_with('[');
-    !matches!(call.dialect, "json-bare" | "json-fenced" | "react") && !is_bare_list
-}
-
-/// `"<tool_call>`, `x = {` and `f({` are quoted, or are code.
-fn is_quoted_or_code(cursor: Cursor) -> bool {
-    let before = &cursor.text()[..cursor.at];
-    let is_bracket = cursor.rest().starts_with(['{', '[']) && !cursor.rest().starts_with("[T");
-    let opens_quote = before
-        .strip_suffix(['"', '\''])
-        .is_some_and(|earlier| earlier.is_empty() || earlier.ends_with([' ', '(', '=', '\n']));
-    (opens_quote && cursor.at > 1) || (is_bracket && before.trim_end_matches(' ').ends_with(['=', '(']))
-}
-
-/// Where the closers after a call end, and whether the fence round it is among them.
-fn pass_closers(mut cursor: Cursor, is_in_fence: bool) -> Peek<(usize, bool)> {
-    let mut closes_fence = false;
-    loop {
-        let mut next = cursor.after_blanks()?;
-        let mut is_closer = next.eat_any(OTHER_CLOSERS)? || next.eat_any(&["}", ";"])?;
-        for closer in OPENERS.iter().filter_map(|opener| opener.closer) {
-            is_closer = is_closer || next.eat(closer)?;
-        }
-        if !is_closer && let Some(end) = dsml_closer(next)? {
-            (is_closer, next.at) = (true, end);
-        }
-        if !is_closer && is_in_fence && !closes_fence && next.eat("```")? {
-            (is_closer, closes_fence) = (true, true);
-        }
-        if !is_closer {
-            return Ok((cursor.at, closes_fence));
-        }
-        cursor = next;
     }
 }

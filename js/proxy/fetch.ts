@@ -1,0 +1,19 @@
+import { Gateway } from "./gateway.js";
+import type { Setup } from "./options.js";
+import type { LlmendProxy } from "./types.js";
+
+const OVERRIDES = ["method", "headers", "body"] as const;
+
+/** A gateway behind the signature of `fetch`. */
+export function proxyFor(setup: Setup): LlmendProxy {
+  const gateway = new Gateway(setup);
+  return {
+    async fetch(input, init) {
+      // A server passes its own context in the place of `init`.
+      const isWhole = typeof input === "object" && "url" in input && !OVERRIDES.some((name) => init?.[name]);
+      const request = isWhole ? input : new Request(input, init);
+      const { status, headers, body } = await gateway.answer(request, init?.signal ?? request.signal);
+      return new Response(body, { status, headers });
+    },
+  };
+}

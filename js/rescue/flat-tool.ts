@@ -1,0 +1,26 @@
+import { isObject } from "../arguments.js";
+import { member } from "../member.js";
+
+const NEAR_MISSES = {
+  parameters: /^(params?|parameters?|(json_?|input_?)?schema|arg(ument)?s(_?schema)?)$/i,
+  prerequisites: /^prereq/i,
+};
+
+/** The parts of a tool in any of its forms. Their values are unchecked. */
+export function flatTool(tool: unknown): Record<"name" | "description" | "parameters" | "prerequisites", unknown> {
+  const flat = typeof tool === "string" ? { name: tool } : (member(tool, "function") ?? member(tool, "spec") ?? tool);
+  const parameters = member(flat, "parameters") ?? member(flat, "input_schema") ?? member(flat, "inputSchema");
+  const prerequisites = member(tool, "prerequisites") ?? member(flat, "prerequisites");
+  for (const holder of [tool, flat]) {
+    refuseNearMiss(holder, "parameters", parameters);
+    refuseNearMiss(holder, "prerequisites", prerequisites);
+  }
+  return { name: member(flat, "name"), description: member(flat, "description"), parameters, prerequisites };
+}
+
+/** A tool may have members of its own. But one that stands in for a missing part would leave it unguarded in silence. */
+export function refuseNearMiss(holder: unknown, part: keyof typeof NEAR_MISSES, given: unknown): void {
+  if ((given !== undefined && given !== null) || !isObject(holder)) return;
+  const key = Object.keys(holder).find((key) => NEAR_MISSES[part].test(key) && holder[key]);
+  if (key) throw new TypeError(`\`${key}\` is not read here. A tool has \`${part}\` beside its \`name\``);
+}

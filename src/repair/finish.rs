@@ -1,0 +1,56 @@
+//! Why the model stopped, from the words that servers and SDKs have for it.
+
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "Option<String>")]
+pub enum Finish {
+    #[default]
+    Unknown,
+    /// The model ended its turn.
+    Stopped,
+    /// Something else did, so the text may end anywhere.
+    Interrupted(Interruption),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interruption {
+    /// Of tokens, or a stop string.
+    Limit,
+    /// By the model or by the provider's filter.
+    Refusal,
+    /// Of the server.
+    Failure,
+}
+
+impl Finish {
+    pub fn named(reason: &str) -> Self {
+        Self::Interrupted(match &*reason.to_ascii_lowercase().replace('-', "_") {
+            "stop" | "end_turn" | "stop_sequence" | "eos" | "tool_calls" | "tool_use" | "function_call" => {
+                return Self::Stopped;
+            }
+            "length" | "max_tokens" | "max_output_tokens" | "model_context_window_exceeded" => Interruption::Limit,
+            "model_length" | "incomplete" | "interrupted" => Interruption::Limit,
+            "content_filter" | "refusal" => Interruption::Refusal,
+            "abort" | "error" | "insufficient_system_resource" | "repetition" | "schema_enforcement_failed" => {
+                Interruption::Failure
+            }
+            _ => return Self::Unknown,
+        })
+    }
+
+    pub fn is_interrupted(self) -> bool {
+        matches!(self, Self::Interrupted(_))
+    }
+
+    /// A call in the text of a refusal is what the model would not do.
+    pub fn is_refusal(self) -> bool {
+        self == Self::Interrupted(Interruption::Refusal)
+    }
+}
+
+impl From<Option<String>> for Finish {
+    fn from(reason: Option<String>) -> Self {
+        reason.as_deref().map_or(Self::Unknown, Self::named)
+    }
+}

@@ -1,0 +1,53 @@
+//! What stands straight after a call, and is plainly another that has lost its markup. Running the first alone would
+//! be half of what the model asked for.
+
+use super::collector::{NAME_KEYS, is_usual};
+use crate::json::Peek;
+use crate::rescue::cursor::Cursor;
+use crate::rescue::piece::{Body, RawCall};
+
+pub fn remnant(mut cursor: Cursor) -> Peek<Option<RawCall>> {
+    cursor.take_while(16, |c| c.is_whitespace() || matches!(c, ',' | ';'))?;
+    let start = cursor.at;
+    let found = if cursor.eat("{")? { envelope(&mut cursor)? } else { named(&mut cursor)? };
+    let Some((name, body)) = found else { return Ok(None) };
+    cursor.take_while(usize::MAX, |c| c != '\n')?;
+    Ok(Some(RawCall::new("unknown", start..cursor.at, name, body)))
+}
+
+type Found<'a> = Option<(Option<&'a str>, Body)>;
+
+/// `note(text=`, `note("`, `note{"`, and `ping()` on a line of its own.
+fn named<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
+    let name = cursor.name()?;
+    let is_call = cursor.tools.find(name).is_some() && opens_arguments(*cursor)?;
+    Ok(is_call.then(|| (Some(name), Body::Malformed("it lacks the markers that the call before it has".to_owned()))))
+}
+
+fn opens_arguments(mut cursor: Cursor) -> Peek<bool> {
+    if !cursor.eat("(")? {
+        return cursor.sees_any(&["{\"", " {\""]);
+    }
+    if cursor.eat(")")? {
+        return cursor.ends_line();
+    }
+    Ok(cursor.sees_any(&["\"", "'"])? || (!cursor.name()?.is_empty() && cursor.sees_any(&["=", " ="])?))
+}
+
+/// `{"name": "no` and `{"name": "note", "text":`
+fn envelope<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
+    let mut word = || {
+        cursor.take_while(16, |c| c.is_whitespace() || "\"':,".contains(c))?;
+        Ok((cursor.name()?, cursor.is_at_end()?))
+    };
+    let (first_key, _) = word()?;
+    if !NAME_KEYS.contains(&first_key) {
+        return Ok(None);
+    }
+    let ((name, is_cut), (key, _)) = (word()?, word()?);
+    if is_cut && cursor.tools.may_start_name(name) {
+        return Ok(Some((None, Body::Cut)));
+    }
+    let is_argument = !is_usual(key) && cursor.tools.find(name).is_some_and(|tool| tool.declares(key));
+    Ok(is_argument.then(|| (Some(name), Body::Malformed("it has no arguments object".to_owned()))))
+}
