@@ -16,6 +16,9 @@ use super::{SchemaError, iso_date_risk};
 use crate::json::{Tree, Value, parse_strict, quoted};
 use instance::{TreeJson, within_error_budget};
 
+/// An error this many levels down counts twice against the budget.
+const LEVELS_PER_ERROR: usize = 16;
+
 pub struct Validator(jsonschema::Validator<TreeJson>);
 
 impl Validator {
@@ -53,7 +56,8 @@ impl Validator {
 
     /// `None` if it would take more than `budget` of them, counting those of a union's branches.
     pub fn violations(&self, value: Value, budget: usize) -> Option<Vec<Violation>> {
-        within_error_budget(budget, || {
+        // Each error carries its paths, which grow with its depth.
+        within_error_budget(budget / (1 + depth(value) / LEVELS_PER_ERROR), || {
             let mut found = Vec::new();
             self.0
                 .iter_errors(value)
@@ -62,6 +66,10 @@ impl Validator {
             found
         })
     }
+}
+
+fn depth(value: Value) -> usize {
+    value.children().map(|child| 1 + depth(child)).max().unwrap_or(0)
 }
 
 fn format_validator(format: &str) -> Validator {
