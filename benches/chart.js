@@ -25,8 +25,8 @@ function draw(rows) {
     style: { background: "white", color: "#222", fontSize: "13px" },
     x: {
       type: "log",
-      domain: [0.8, 1500],
-      ticks: [1, 2, 5, 10, 20, 50, 100, 200, 500],
+      domain: [0.5, 1500],
+      ticks: [1, 10, 100, 1000],
       tickFormat: (times) => `${times}×`,
       grid: true,
       label: "Time of a repair, as a multiple of JSON.parse (logarithmic; less is better)",
@@ -52,6 +52,10 @@ function draw(rows) {
       ...contender("jsonrepair", "#a14a00", 10, "start"),
     ],
   });
+  // Plot's style sheet is for a page. A file of its own needs a title instead.
+  const title = document.createElementNS(chart.namespaceURI, "title");
+  title.textContent = "The time of a repair by llmend and by jsonrepair";
+  chart.querySelector("style").replaceWith(title);
   return new XMLSerializer().serializeToString(chart);
 }
 
