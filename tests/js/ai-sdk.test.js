@@ -137,7 +137,8 @@ describe("by itself", () => {
       calls: parts.filter(({ type }) => type === "tool-call").map(({ toolName, input }) => [toolName, input]),
     });
     for (const { id, text, tools, finishReason = "stop", calls } of CASES.filter((it) => it.tools)) {
-      const [reply, params] = [{ text, finish: finishReason === "length" ? "length" : "stop" }, paramsOf(tools)];
+      const finish = { length: "length", content_filter: "content-filter" }[finishReason] ?? "stop";
+      const [reply, params] = [{ text, finish }, paramsOf(tools)];
       const model = scripted("v3", [reply, reply], cut);
       const whole = digest((await middleware.wrapGenerate({ params, doGenerate: () => model.doGenerate({}) })).content);
       const parts = [];
