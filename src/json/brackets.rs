@@ -153,7 +153,12 @@ fn more_members_follow(source: &Source, comma: usize, frames: &[Frame]) -> Peek<
     })
 }
 
-/// `[{"a": 1}, "a": 2}]` lacks the opener of its second element.
+/// A key that the object just closed already has starts the next element, which lacks its opener.
+///
+/// ```example
+/// [{"a": 1}, "a": 2}]
+/// => [{"a": 1}, {"a": 2}]
+/// ```
 fn repeats_key(source: &Source, object: &Frame, key: Ahead) -> Peek<bool> {
     let mut after_key = key;
     let token = after_key.peek()?;
