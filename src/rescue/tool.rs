@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use crate::schema::{Schema, ShapeId, normal_key};
+use crate::schema::{Schema, ShapeId, lower_case, normal_key};
 
 pub struct Tool {
     pub name: String,
@@ -49,10 +49,10 @@ impl Toolbox {
 
     /// Whether `word` is the start of something that [`Self::find`] takes, with any id after a colon.
     pub(super) fn may_start_name(&self, word: &str) -> bool {
-        let word = normal_key(word.split(':').next().unwrap_or_default());
+        // Symbols are left out, since one at the end of a word may yet turn out to be a separator.
+        let word = String::from_iter(letters_and_digits(word.split(':').next().unwrap_or_default()));
         let starts = |prefix: &str, name: &str| {
-            let full = prefix.chars().chain(name.chars()).filter(|c| c.is_alphanumeric());
-            full.flat_map(char::to_lowercase).take(word.chars().count()).eq(word.chars())
+            letters_and_digits(prefix).chain(letters_and_digits(name)).take(word.chars().count()).eq(word.chars())
         };
         self.0.iter().any(|tool| PREFIXES.iter().chain(&[""]).any(|prefix| starts(prefix, &tool.name)))
     }
@@ -60,4 +60,8 @@ impl Toolbox {
     pub fn names(&self) -> Vec<&str> {
         self.0.iter().map(|tool| tool.name.as_str()).collect()
     }
+}
+
+fn letters_and_digits(text: &str) -> impl Iterator<Item = char> {
+    lower_case(text).filter(|c| c.is_alphanumeric())
 }

@@ -1,10 +1,12 @@
 //! From JSON Schema to shapes. A shape stands for a set of schemas that all apply to one value.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use super::names::normal_key;
 use super::references::{References, is_old_draft};
-use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId, Types, normal_key};
+use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId, Types};
 use crate::json::{Kind, Lookup, Object, Tree, Value, object, parse_strict};
 use crate::sort::sort_by;
 
@@ -145,6 +147,7 @@ impl<'s> Compiler<'s> {
                 _ => None,
             }),
             allowed,
+            normal_allowed: OnceCell::new(),
             prefix,
             items,
             required_count: properties.iter().filter(|property| property.required).count(),

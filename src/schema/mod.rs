@@ -8,6 +8,7 @@ mod date;
 #[cfg(feature = "full")]
 mod full;
 mod messages;
+mod names;
 mod recent;
 mod references;
 mod shape;
@@ -17,8 +18,9 @@ use serde::{Deserialize, Serialize};
 
 pub use date::iso_date_risk;
 pub use messages::{describe, shorten};
+pub use names::{lower_case, normal_key, undecorated};
 pub use recent::Recent;
-pub use shape::{Branch, Extra, Property, Revival, ShapeId, Types, normal_key};
+pub use shape::{Branch, Extra, Property, Revival, ShapeId, Types};
 
 use crate::json::{Tree, Value, parse_strict};
 #[cfg(not(feature = "full"))]

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 use super::Validator;
+use super::names::{lower_case, normal_key};
 use crate::json::{Kind, Object, ToJson, Tree, Value, parse_strict, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,6 +102,8 @@ pub struct Branch {
     pub revival: Option<Revival>,
     /// From `enum` and `const`.
     pub allowed: Option<Vec<Tree<'static>>>,
+    /// The [`normal_key`] of each allowed value, made when first needed. It is empty for one that is no string.
+    pub(super) normal_allowed: OnceCell<Vec<String>>,
     /// Sorted by name.
     pub properties: Vec<Property>,
     pub required_count: usize,
@@ -137,9 +140,8 @@ impl Check {
     }
 }
 
-/// The form in which keys are compared: lower case, letters and digits only.
-pub fn normal_key(key: &str) -> String {
-    key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
 }
 
 impl Branch {
@@ -155,9 +157,35 @@ impl Branch {
     /// The one property that `key` names when case and separators are ignored.
     pub fn similar_property(&self, key: &str) -> Option<&Property> {
         let normal = normal_key(key);
-        let mut similar =
-            self.properties.iter().filter(|property| !normal.is_empty() && property.normal_name == normal);
-        similar.next().filter(|_| similar.next().is_none())
+        only(self.properties.iter().filter(|property| !normal.is_empty() && property.normal_name == normal))
+    }
+
+    /// The one allowed string that `text` names. Of several, the one that differs in case alone is meant.
+    /// A question mark or an ellipsis shows that the model was not sure, so it is not ignored.
+    ///
+    /// ```example
+    /// schema: {"items": {"enum": ["re-sign", "resign"]}}
+    /// ["Re-Sign"]
+    /// => ["re-sign"]
+    /// schema: {"items": {"enum": ["re-sign", "resign"]}}
+    /// ["re sign"]
+    /// => refused
+    /// schema: {"items": {"enum": ["billing"]}}
+    /// ["billing?"]
+    /// => refused
+    /// ```
+    pub fn listed_string(&self, text: &str) -> Option<Value<'_>> {
+        let options = self.allowed.as_ref()?.iter().map(Tree::root);
+        let normal_of =
+            |option: Value| if option.kind() == Kind::String { normal_key(&option.text()) } else { String::new() };
+        let normals = self.normal_allowed.get_or_init(|| options.clone().map(normal_of).collect());
+        let normal = normal_key(text);
+        let is_unsure = |text: &str| text.contains(['?', '？']) || text.contains("..");
+        let similar = options.zip(normals).filter_map(|(option, own)| {
+            (!normal.is_empty() && *own == normal && is_unsure(&option.text()) == is_unsure(text)).then_some(option)
+        });
+        only(similar.clone())
+            .or_else(|| only(similar.filter(|option| lower_case(&option.text()).eq(lower_case(text.trim())))))
     }
 
     pub fn declares(&self, key: &str) -> bool {

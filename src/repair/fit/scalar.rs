@@ -1,4 +1,4 @@
-//! Scalars: a change of type or case that loses nothing and invents nothing.
+//! Scalars: a change of type or spelling that loses nothing and invents nothing.
 
 use std::borrow::Cow;
 
@@ -38,7 +38,7 @@ impl Fitter<'_> {
         let text = if value.kind() == Kind::String { value.text() } else { value.spelling().into() };
         let coerced = match branch.revival {
             Some(revival) => revive(value, text.trim(), revival),
-            None => enum_case(value, &text, branch).or_else(|| self.retype(value, &text, branch.types)),
+            None => respell(value, &text, branch).or_else(|| self.retype(value, &text, branch.types)),
         };
         let Some((json, change)) = coerced else { return Cost::misfit(value) };
         if self.checks_limits || branch.allowed.is_some() {
@@ -81,20 +81,12 @@ impl Fitter<'_> {
     }
 }
 
-/// The one allowed string that differs from `text` in case alone.
-fn enum_case(value: Value, text: &str, branch: &Branch) -> Option<(Cow<'static, str>, Change)> {
-    let allowed = branch.allowed.as_ref().filter(|_| value.kind() != Kind::Null)?;
-    let folded = fold_case(text.trim());
-    let strings = allowed.iter().map(|option| option.root()).filter(|option| option.kind() == Kind::String);
-    let mut matching = strings.filter(|option| !folded.is_empty() && fold_case(&option.text()) == folded);
-    let only = matching.next().filter(|_| matching.next().is_none())?;
+/// The one allowed string that `text` names. A string that was cut off after a separator was about to go on.
+fn respell(value: Value, text: &str, branch: &Branch) -> Option<(Cow<'static, str>, Change)> {
+    let would_go_on = value.is_cut() && !text.ends_with(char::is_alphanumeric);
+    let listed = branch.listed_string(text).filter(|_| value.kind() != Kind::Null && !would_go_on)?;
     let change = if value.kind() == Kind::String { Change::EnumCase } else { Change::ToString };
-    Some((only.json().to_owned().into(), change))
-}
-
-/// Greek has two small forms of one capital.
-fn fold_case(text: &str) -> String {
-    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c }).collect()
+    Some((listed.json().to_owned().into(), change))
 }
 
 fn revive(value: Value, text: &str, revival: Revival) -> Option<(Cow<'static, str>, Change)> {

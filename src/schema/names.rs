@@ -1,0 +1,120 @@
+//! When two spellings are one name. Keys, tool names and the values that a schema lists are all compared this way.
+
+use crate::json::is_space;
+
+/// Markdown's emphasis and code marks, and quotes. They are decoration only in pairs: `A*` is not `A`.
+const PAIRS: [(char, char); 11] = [
+    ('*', '*'),
+    ('_', '_'),
+    ('`', '`'),
+    ('"', '"'),
+    ('\'', '\''),
+    ('“', '”'),
+    ('„', '“'),
+    ('‘', '’'),
+    ('«', '»'),
+    ('「', '」'),
+    ('『', '』'),
+];
+const CLOSING_PUNCTUATION: [char; 10] = ['.', ',', ';', ':', '!', '。', '，', '：', '！', '।'];
+const HYPHENS: [char; 5] = ['-', '‐', '‑', '–', '—'];
+
+/// `text` without the emphasis, quotes and closing punctuation round it.
+///
+/// ```example
+/// schema: {"items": {"enum": ["billing", "C#"]}}
+/// ["**Billing.**", "`C#`"]
+/// => ["billing", "C#"]
+/// schema: {"items": {"enum": ["A", "B"]}}
+/// ["A*"]
+/// => refused
+/// ```
+pub fn undecorated(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(is_space).trim_end_matches(|c| is_space(c) || CLOSING_PUNCTUATION.contains(&c));
+        match PAIRS.iter().find_map(|&(opener, closer)| text.strip_prefix(opener)?.strip_suffix(closer)) {
+            Some(inside) => text = inside,
+            None => return text,
+        }
+    }
+}
+
+/// Greek has two small forms of one capital.
+pub fn lower_case(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
+}
+
+/// The form in which names are compared: in lower case, without decoration or the separators between words.
+/// Every other symbol stays, because it is part of the meaning.
+///
+/// ```example
+/// schema: {"required": ["net_price", "weight_kg"]}
+/// {"Net Price:": 5, "Weight (kg)": 2}
+/// => {"net_price": 5, "weight_kg": 2}
+/// schema: {"required": ["O+"]}
+/// {"O-": 4}
+/// => refused
+/// ```
+pub fn normal_key(name: &str) -> String {
+    if !name.contains(char::is_alphanumeric) {
+        return name.trim().to_owned();
+    }
+    let mut rest = undecorated(name)
+        .trim_start_matches("\\_")
+        .trim_start_matches('_')
+        .trim_end_matches(['_', '?', '？', '(', ')']);
+    // (B) is the option B, but (5) may be a negative amount.
+    rest = rest.strip_prefix('(').filter(|inside| inside.starts_with(char::is_alphabetic)).unwrap_or(rest);
+    let mut normal = String::with_capacity(rest.len());
+    let mut previous = None;
+    while !rest.is_empty() {
+        let (gap, from_word) = rest.split_at(rest.find(char::is_alphanumeric).unwrap_or(rest.len()));
+        let (word, after) =
+            from_word.split_at(from_word.find(|c: char| !c.is_alphanumeric()).unwrap_or(from_word.len()));
+        match previous.zip(word.chars().next()) {
+            Some((before, next)) if only_separates(gap, next) => normal.extend(digit_boundary(before, next)),
+            _ => normal.extend(symbols(gap)),
+        }
+        normal.extend(lower_case(word));
+        (previous, rest) = (word.chars().next_back(), after);
+    }
+    normal
+}
+
+/// Whether `gap`, which stands between two words, has no meaning of its own. A hyphen that touches only one of the
+/// words is a sign, and a point before a digit is a decimal point.
+///
+/// ```example
+/// schema: {"items": {"enum": ["in_progress", "wont_fix"]}}
+/// ["In Progress", "in-progress", "InProgress", "Won't fix"]
+/// => ["in_progress", "in_progress", "in_progress", "wont_fix"]
+/// schema: {"items": {"enum": ["offset_1"]}}
+/// ["offset -1"]
+/// => refused
+/// ```
+fn only_separates(gap: &str, next: char) -> bool {
+    let is_hyphen = |text: &str| text.strip_prefix(HYPHENS) == Some("");
+    let is_spaced_hyphen = gap.strip_prefix(' ').and_then(|rest| rest.strip_suffix(' ')).is_some_and(is_hyphen);
+    let is_decimal_point = gap.ends_with('.') && next.is_numeric();
+    let is_separator = |c| is_space(c) || matches!(c, '_' | '.' | '\'' | '’' | '(' | ')');
+    // Markdown writes an underscore as \_.
+    is_hyphen(gap) || is_spaced_hyphen || gap == "\\_" || (gap.chars().all(is_separator) && !is_decimal_point)
+}
+
+/// What is left of a separator between two digits, so that they do not run together.
+///
+/// ```example
+/// schema: {"items": {"enum": ["age_18_24"]}}
+/// ["Age 18-24"]
+/// => ["age_18_24"]
+/// schema: {"items": {"enum": ["12"]}}
+/// ["1-2"]
+/// => refused
+/// ```
+fn digit_boundary(before: char, next: char) -> Option<char> {
+    (before.is_numeric() && next.is_numeric()).then_some('_')
+}
+
+fn symbols(gap: &str) -> impl Iterator<Item = char> {
+    gap.chars().filter(|&c| !is_space(c) && c != '_')
+}
