@@ -68,6 +68,10 @@ impl Expectation for Task<'_> {
     fn is_enumeration(&self) -> bool {
         self.branches().iter().all(|branch| branch.allowed.is_some() || branch.types == Types::NULL)
     }
+
+    fn lists(&self, text: &str) -> bool {
+        self.schema.lists(self.shape, text)
+    }
 }
 
 impl<'a, 's> Selector<'a, 's> {

@@ -85,6 +85,11 @@ impl Schema {
         self.branches(shape).iter().any(|branch| branch.declares(key))
     }
 
+    /// Whether some branch of `shape` lists a string that `text` names, however that is spelt.
+    pub fn lists(&self, shape: ShapeId, text: &str) -> bool {
+        self.branches(shape).iter().any(|branch| branch.listed_string(text).is_some())
+    }
+
     pub fn declares_any(&self, shape: ShapeId) -> bool {
         self.branches(shape).iter().any(|branch| !branch.properties.is_empty())
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Change, Cost, Fitter, Patch};
 use crate::json::{Kind, Number, Value, is_json_number, parse_strict, quoted};
 use crate::repair::{Output, Strategy};
-use crate::schema::{Branch, Revival, Types, iso_date_risk};
+use crate::schema::{Branch, Revival, Types, iso_date_risk, undecorated};
 
 impl Fitter<'_> {
     #[inline]
@@ -38,7 +38,10 @@ impl Fitter<'_> {
         let text = if value.kind() == Kind::String { value.text() } else { value.spelling().into() };
         let coerced = match branch.revival {
             Some(revival) => revive(value, text.trim(), revival),
-            None => respell(value, &text, branch).or_else(|| self.retype(value, &text, branch.types)),
+            None if branch.allowed.is_some() => {
+                respell(value, &text, branch).or_else(|| self.retype(value, undecorated(&text), branch.types))
+            }
+            None => self.retype(value, &text, branch.types),
         };
         let Some((json, change)) = coerced else { return Cost::misfit(value) };
         if self.checks_limits || branch.allowed.is_some() {

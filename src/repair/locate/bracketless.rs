@@ -1,9 +1,7 @@
 //! Values that have no brackets to show that they are data.
 
 use super::{Found, Locator, Parse, Standing, broken, standing};
-use crate::json::{Bracket, Fix, Kind, Parsed, Parser, Problem, SyntaxError, leading_key};
-
-const MAX_BARE_ANSWER: usize = 200;
+use crate::json::{Bracket, Fix, Kind, Parser, Problem, SyntaxError, leading_key};
 
 impl<'a> Locator<'a, '_> {
     /// Reads something that may well be prose, at the cost of reading it again.
@@ -65,19 +63,6 @@ impl<'a> Locator<'a, '_> {
             (self.found)(Found::Value(parsed, Standing::Tentative));
         }
         Ok(())
-    }
-
-    /// `positive`, where the schema lists its values.
-    pub(super) fn bare_answer(&mut self, at: usize) {
-        if !self.expectation.is_enumeration() {
-            return;
-        }
-        let len = self.text[at..].bytes().take(MAX_BARE_ANSWER).position(|byte| matches!(byte, b'\n' | b'`' | b'<'));
-        let end = len.map_or(self.text.len(), |len| at + len);
-        if end - at <= MAX_BARE_ANSWER && self.ends_region(end) {
-            let span = at..at + self.text[at..end].trim_end().len();
-            (self.found)(Found::Value(Parsed::bare_string(self.text, span), Standing::Tentative));
-        }
     }
 
     /// Members that lack their opening brace, and perhaps the closing one.

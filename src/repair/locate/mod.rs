@@ -3,6 +3,7 @@
 mod bracketless;
 mod broken;
 pub mod fence;
+mod label;
 pub mod reasoning;
 mod standing;
 
@@ -36,6 +37,8 @@ pub trait Expectation {
     fn declares(&self, key: &str) -> bool;
     /// Whether it lists the values that it allows.
     fn is_enumeration(&self) -> bool;
+    /// Whether `text` names one of those values.
+    fn lists(&self, text: &str) -> bool;
 }
 
 struct Locator<'a, 'c> {
