@@ -129,7 +129,7 @@ fn candidates() {
 fn coercion_keeps_what_was_written() {
     fits(&list(json!({ "type": "string" })), "[+4712, 2.10]", json!(["+4712", "2.10"]), Risk::Safe);
     refuses(&json!({ "type": "integer" }), "\"9007199254740993\"", Reason::SchemaMismatch);
-    fits(&list(json!({ "type": "string" })), "\"see [1, 2] below\"", json!(["see [1, 2] below"]), Risk::Guess);
+    fits(&list(json!({ "type": "string" })), "\"see ['a'] below\"", json!(["see ['a'] below"]), Risk::Guess);
     refuses(&list(list(json!({ "type": "integer" }))), "[1, 2]", Reason::SchemaMismatch);
     refuses(&list(json!({ "type": "string" })), "\"\"", Reason::SchemaMismatch);
 }

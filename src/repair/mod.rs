@@ -10,6 +10,7 @@ mod fit;
 mod locate;
 mod options;
 mod outcome;
+mod phrases;
 mod prompt;
 mod reading;
 mod run;

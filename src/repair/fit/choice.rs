@@ -45,6 +45,9 @@ impl Fitter<'_> {
             if admitting.any(|branch| is_untouched(self.trial(|fitter| fitter.fit_scalar(value, branch)))) {
                 return Cost::default();
             }
+            if self.task.schema.admits(shape, Types::NULL) && self.may_stand_for_none(value, shape) {
+                return Cost::misfit(value);
+            }
         }
         let question = (value.id(), shape, may_wrap);
         let (way, cost) = match self.choices.get(&question) {

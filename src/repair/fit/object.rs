@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::scalar::means_null;
 use super::{Change, Cost, Fitter};
-use crate::json::{Member, Value, quoted};
+use crate::json::{Kind, Member, Value, quoted};
 use crate::repair::Strategy;
 use crate::schema::{Branch, Extra, Property, ShapeId};
 
@@ -77,9 +77,24 @@ impl Fitter<'_> {
         let key = member.key.text();
         match branch.property(&key) {
             Some(property) if property.shape == ShapeId::NEVER && !means_null(member.value) => self.remove(member),
-            Some(property) => self.fit_value(member.value, property.shape, property.required),
+            Some(property) => self.fit_property(member.value, property),
             None => self.rename(member, object, branch, survey).unwrap_or_else(|| self.fit_undeclared(member, branch)),
         }
+    }
+
+    /// Under an optional key, `false` may say that there is no value, so it does not become text.
+    ///
+    /// ```example
+    /// schema: {"properties": {"middle_name": {"type": "string"}}}
+    /// {"middle_name": false}
+    /// => refused
+    /// ```
+    #[inline]
+    fn fit_property(&mut self, value: Value, property: &Property) -> Fate {
+        if value.kind() == Kind::False && !property.required && self.may_stand_for_none(value, property.shape) {
+            return Fate::Kept { cost: Cost::misfit(value), is_required: false };
+        }
+        self.fit_value(value, property.shape, property.required)
     }
 
     #[inline]
@@ -138,7 +153,7 @@ impl Fitter<'_> {
             return Some(Fate::Dropped(Change::MergeKey));
         }
         let checkpoint = self.checkpoint();
-        let mut fate = self.fit_value(member.value, target.shape, target.required);
+        let mut fate = self.fit_property(member.value, target);
         // The key was valid where it stood, so it moves only if it is valid in its new place too.
         if !target.required
             && branch.extra == Extra::Tolerated

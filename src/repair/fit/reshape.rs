@@ -1,9 +1,10 @@
 //! A value of the wrong sort that holds the right one, or belongs inside it.
 
-use super::scalar::means_null;
+use super::scalar::is_flag;
 use super::{Change, Cost, Fitter, Patch, Task};
 use crate::json::{Kind, Risk, Value};
 use crate::repair::Strategy;
+use crate::repair::phrases::{may_be_several, may_mean_none};
 use crate::repair::select::select;
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
@@ -121,27 +122,36 @@ impl Fitter<'_> {
         match value.kind() {
             Kind::Array | Kind::Null => false,
             Kind::Object => !value.is_empty() && resembles(value, branch.item(0), self.task.schema),
-            Kind::String => {
-                let text = value.text();
-                let inside = text.trim().strip_prefix('[');
-                let is_broken_list = inside.is_some_and(|inside| {
-                    inside.ends_with(']') || inside.trim_start().starts_with(['"', '\'', '{', '['])
-                });
-                !text.trim().is_empty() && !means_null(value) && !is_broken_list
-            }
-            _ => true,
+            Kind::String => self.is_one_item(&value.text(), branch.item(0)),
+            _ if branch.item(0) == ShapeId::ANY => !is_flag(value),
+            _ => !self.may_stand_for_none(value, branch.item(0)),
         }
+    }
+
+    /// Whether `text` is surely one item: the schema lists it, or it is neither several items nor a way to say none.
+    ///
+    /// ```example
+    /// schema: {"properties": {"to": {"type": "array", "items": {"type": "string"}}}}
+    /// {"to": "ana, bo"}
+    /// => refused
+    /// schema: {"properties": {"diet": {"type": "array", "items": {"enum": ["none", "vegan"]}}}}
+    /// {"diet": "none"}
+    /// => {"diet": ["none"]}
+    /// ```
+    fn is_one_item(&self, text: &str, item: ShapeId) -> bool {
+        let is_broken_list = text
+            .trim()
+            .strip_prefix('[')
+            .is_some_and(|inside| inside.ends_with(']') || inside.trim_start().starts_with(['"', '\'', '{', '[']));
+        !is_broken_list && (self.task.schema.lists(item, text) || !(may_be_several(text) || may_mean_none(text)))
     }
 
     pub(super) fn wrap(&mut self, value: Value, branch: &Branch) -> Cost {
         let checkpoint = self.checkpoint();
-        // "red, green" may have been meant as two.
-        let may_be_several = value.kind() == Kind::String && value.text().contains([',', ';', '\n']);
-        let patch = Patch {
-            change: Change::Wrap,
-            risk: if may_be_several { Risk::Guess } else { Risk::Safe },
-            subject: value.id(),
-        };
+        // "New York" is one item, but "red green" and "red/green" may have been meant as two.
+        let has_parts = value.kind() == Kind::String && value.text().trim().contains([' ', '/']);
+        let risk = if has_parts { Risk::Guess } else { Risk::Safe };
+        let patch = Patch { change: Change::Wrap, risk, subject: value.id() };
         let span = value.span();
         let mut cost = self.patch_at_risk(span.start..span.start, "[", patch);
         cost += self.fit_or_reshape(value, branch.item(0), false);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Change, Cost, Fitter, Patch};
 use crate::json::{Kind, Number, Value, is_json_number, parse_strict, quoted};
 use crate::repair::{Output, Strategy};
-use crate::schema::{Branch, Revival, Types, iso_date_risk, undecorated};
+use crate::schema::{Branch, Revival, ShapeId, Types, iso_date_risk, undecorated};
 
 impl Fitter<'_> {
     #[inline]
@@ -20,6 +20,22 @@ impl Fitter<'_> {
             Some(number) if value.tree().may_hide_loss() && self.would_round(number) => self.round(value, number),
             _ => Cost::default(),
         }
+    }
+
+    /// Whether `value` is a boolean or zero that `shape` could take only as text. Where the schema lets a value be
+    /// absent, models write these to say whether there is one.
+    ///
+    /// ```example
+    /// schema: {"properties": {"order": {"anyOf": [{"type": "string"}, {"type": "null"}]}}}
+    /// {"order": false}
+    /// => refused
+    /// schema: {"properties": {"order": {"type": "string"}}, "required": ["order"]}
+    /// {"order": false}
+    /// => {"order": "false"}
+    /// ```
+    pub(super) fn may_stand_for_none(&self, value: Value, shape: ShapeId) -> bool {
+        let schema = self.task.schema;
+        is_flag(value) && !schema.admits(shape, Types::of(value.kind())) && !schema.lists(shape, value.json())
     }
 
     fn would_round(&self, number: Number) -> bool {
@@ -62,7 +78,9 @@ impl Fitter<'_> {
 
     fn retype<'t>(&self, value: Value, text: &'t str, wanted: Types) -> Option<(Cow<'t, str>, Change)> {
         if value.kind() != Kind::String {
-            let is_text_wanted = value.kind() != Kind::Null && wanted.intersects(Types::STRING);
+            let is_text_wanted = value.kind() != Kind::Null
+                && wanted.intersects(Types::STRING)
+                && !(is_flag(value) && wanted.intersects(Types::NULL));
             return is_text_wanted.then(|| (quoted(text).into(), Change::ToString));
         }
         let text = text.trim();
@@ -100,6 +118,11 @@ fn revive(value: Value, text: &str, revival: Revival) -> Option<(Cow<'static, st
         _ => return None,
     };
     Some((json.into(), Change::Revive(revival)))
+}
+
+/// A boolean or zero.
+pub fn is_flag(value: Value) -> bool {
+    matches!(value.json(), "true" | "false" | "0")
 }
 
 /// `null`, or the string `"null"`.
