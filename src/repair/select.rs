@@ -72,6 +72,10 @@ impl Expectation for Task<'_> {
     fn lists(&self, text: &str) -> bool {
         self.schema.lists(self.shape, text)
     }
+
+    fn lists_item(&self, text: &str) -> bool {
+        self.branches().iter().any(|branch| self.schema.lists(branch.items, text))
+    }
 }
 
 impl<'a, 's> Selector<'a, 's> {

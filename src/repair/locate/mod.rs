@@ -6,6 +6,7 @@ pub mod fence;
 mod label;
 pub mod reasoning;
 mod standing;
+mod word_list;
 
 use std::ops::Range;
 
@@ -39,6 +40,8 @@ pub trait Expectation {
     fn is_enumeration(&self) -> bool;
     /// Whether `text` names one of those values.
     fn lists(&self, text: &str) -> bool;
+    /// Whether it lists `text` as a value for the items of a list.
+    fn lists_item(&self, text: &str) -> bool;
 }
 
 struct Locator<'a, 'c> {
@@ -184,7 +187,11 @@ impl<'a> Locator<'a, '_> {
             Some(FenceKind::Code) if at != self.region => Setting::Code,
             _ => Setting::Prose,
         };
-        let Some(standing) = standing::of_container(self.text, &parsed, setting) else {
+        let as_word_list = || {
+            (setting == Setting::Alone && word_list::is_answer(&parsed, self.expectation))
+                .then_some(Standing::Tentative)
+        };
+        let Some(standing) = standing::of_container(self.text, &parsed, setting).or_else(as_word_list) else {
             // The parts of a template are no more the answer than it is.
             let is_whole_object = parsed.tree.root().kind() == Kind::Object
                 && !parsed.tree.root().is_cut()
