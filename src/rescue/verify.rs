@@ -217,6 +217,8 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
         }];
     }
     field_errors.extend(doubts.into_iter().map(objection));
+    // Wrapping takes two edits, which have one objection.
+    field_errors.dedup();
     if !field_errors.is_empty() {
         rejection.args = Some(args);
         return Err(rejection.with_field_errors(field_errors));
@@ -233,15 +235,17 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
     })
 }
 
-/// A tool never runs on a lossy repair, nor on one of two candidates.
+/// A tool never runs on a lossy repair, nor on one of two candidates. Nor does it run on a list in place of an
+/// object, which may be positional arguments, or `[]` for none.
 fn is_objectionable(cause: Cause, risk: Risk) -> bool {
-    risk == Risk::Lossy || cause == Cause::Trim(Outside::Rival)
+    risk == Risk::Lossy || matches!(cause, Cause::Trim(Outside::Rival) | Cause::Patch(Change::WrapInObject))
 }
 
 fn objection(edit: Edit) -> FieldError {
     let message = match edit.cause {
         Cause::Patch(Change::RemoveKey) => "is not an allowed key",
         Cause::Patch(Change::Duplicate) => "is given twice, with different values",
+        Cause::Patch(Change::WrapInObject) => "expected an object, got an array",
         Cause::Trim(Outside::Rival) => "has more than one candidate value",
         Cause::Fix(Fix::Ellipsis) => "has an ellipsis in place of data",
         Cause::Fix(Fix::NotFinite) => "has a number that JSON cannot hold",

@@ -13,6 +13,8 @@ pub enum Way {
     Unwrap,
     /// Into a list of the branch with this index.
     Wrap(usize),
+    /// Under the only key of the branch with this index.
+    WrapInObject(usize),
 }
 
 impl Way {
@@ -104,6 +106,9 @@ impl Fitter<'_> {
         ways.extend(unwraps.then_some(Way::Unwrap));
         let wrapping = branches.iter().enumerate().filter(|(_, branch)| may_wrap && self.can_wrap(value, branch));
         ways.extend(wrapping.map(|(index, _)| Way::Wrap(index)));
+        let holding =
+            branches.iter().enumerate().filter(|(_, branch)| !unwraps && self.is_bare_list(value, shape, branch));
+        ways.extend(holding.map(|(index, _)| Way::WrapInObject(index)));
         ways
     }
 
@@ -114,6 +119,7 @@ impl Fitter<'_> {
             Way::Unstringify => self.unstringify(value, shape),
             Way::Unwrap => self.unwrap(value, shape),
             Way::Wrap(index) => self.wrap(value, &branches[index]),
+            Way::WrapInObject(index) => self.put_under_only_key(value, &branches[index]),
         }
     }
 

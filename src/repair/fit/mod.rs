@@ -1,6 +1,7 @@
 //! Fitting a parsed value to a shape. The walk does its best everywhere and counts what does not fit, so one bad
 //! field does not hide the others.
 
+mod bare_list;
 mod choice;
 mod list;
 mod object;

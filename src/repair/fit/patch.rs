@@ -18,6 +18,7 @@ pub enum Change {
     /// Holds the index of the reading of the string.
     Unstringify(u32),
     Wrap,
+    WrapInObject,
     UnwrapList,
     DropNull,
     Rename,
@@ -50,7 +51,7 @@ impl Change {
     pub fn risk(self) -> Risk {
         match self {
             Self::Round | Self::RemoveKey | Self::Duplicate | Self::DropCut => Risk::Lossy,
-            Self::UnwrapKey => Risk::Guess,
+            Self::UnwrapKey | Self::WrapInObject => Risk::Guess,
             _ => Risk::Safe,
         }
     }
@@ -72,6 +73,7 @@ impl Change {
             Self::Round => "unsafe-number",
             Self::Unstringify(_) => "stringified-json",
             Self::Wrap => "wrap-in-list",
+            Self::WrapInObject => "wrap-in-object",
             Self::UnwrapList => "unwrap-list",
             Self::DropNull => "optional-null",
             Self::Rename => "rename-key",
@@ -96,6 +98,7 @@ impl Change {
             Self::Round => format!("A JavaScript number cannot hold {written} as it was written."),
             Self::Unstringify(_) => "Read the JSON inside this string.".to_owned(),
             Self::Wrap => format!("Put {written} in a list."),
+            Self::WrapInObject => "Put the list under the only key that the schema declares.".to_owned(),
             Self::UnwrapList => "Took the only element out of its list.".to_owned(),
             Self::DropNull => format!("Removed the optional key {written}, whose value was null."),
             Self::Rename => format!("Renamed the key {written} to {replacement}."),

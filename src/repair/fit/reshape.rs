@@ -5,6 +5,7 @@ use super::{Change, Cost, Fitter, Patch, Task};
 use crate::json::{Kind, Risk, Value};
 use crate::repair::Strategy;
 use crate::repair::phrases::{may_be_several, may_mean_none};
+use crate::repair::reading::Reading;
 use crate::repair::select::select;
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
@@ -34,7 +35,7 @@ fn opens_with(string: Value, bracket: char) -> bool {
     string.kind() == Kind::String && string.json()[1..].trim_start().starts_with(bracket)
 }
 
-fn has_declared_key(value: Value, branch: &Branch) -> bool {
+pub fn has_declared_key(value: Value, branch: &Branch) -> bool {
     value.kind() == Kind::Object && value.members().any(|member| branch.declares(&member.key.text()))
 }
 
@@ -175,9 +176,12 @@ impl Fitter<'_> {
         let task = Task { shape, encodings: self.task.encodings + 1, ..self.task };
         let reading = select(&text, task).ok().and_then(|readings| readings.into_iter().next());
         // "see [1] or [2, 3] below" is text, which belongs in the list whole.
-        let may_be_text = self.task.schema.admits(shape, Types::ARRAY);
+        let may_be_text = |reading: &Reading| {
+            self.task.schema.admits(shape, Types::ARRAY)
+                || reading.fitted.patches.iter().any(|patch| patch.tag.change == Change::WrapInObject)
+        };
         let Some(reading) =
-            reading.filter(|reading| reading.holds_container() && !(may_be_text && reading.drops_prose()))
+            reading.filter(|reading| reading.holds_container() && !(reading.drops_prose() && may_be_text(reading)))
         else {
             return Cost::misfit(string);
         };

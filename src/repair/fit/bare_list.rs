@@ -1,0 +1,47 @@
+//! A list where the schema wants an object that holds nothing but that list.
+
+use super::reshape::has_declared_key;
+use super::{Change, Cost, Fitter};
+use crate::json::{Kind, Value, quoted};
+use crate::repair::Strategy;
+use crate::schema::{Branch, ShapeId, Types};
+
+impl Fitter<'_> {
+    /// Whether `value` is a list, and `branch` an object whose only key takes one. A list of such objects is not
+    /// their content.
+    ///
+    /// ```example
+    /// schema: {"type": "object", "properties": {"trees": {"type": "array"}}}
+    /// ["oak", "elm"]
+    /// => {"trees": ["oak", "elm"]}
+    /// schema: {"type": "object", "properties": {"keep": {"type": "array"}, "fell": {"type": "array"}}}
+    /// ["oak", "elm"]
+    /// => refused
+    /// schema: {"type": "object", "properties": {"trees": {"type": "array"}}}
+    /// [{"trees": ["oak"]}, {"trees": ["elm"]}]
+    /// => refused
+    /// ```
+    pub(super) fn is_bare_list(&self, value: Value, shape: ShapeId, branch: &Branch) -> bool {
+        let schema = self.task.schema;
+        let [only] = &branch.properties[..] else { return false };
+        // A key that takes anything does not ask for a list.
+        let asks_for_list = |own: &Branch| own.types.intersects(Types::ARRAY) && own.types != Types::ALL;
+        value.kind() == Kind::Array
+            && self.allows(Strategy::CoerceTypes)
+            && branch.types.intersects(Types::OBJECT)
+            && !schema.admits(shape, Types::ARRAY)
+            && schema.branches(only.shape).iter().any(asks_for_list)
+            && !value.children().any(|item| has_declared_key(item, branch))
+    }
+
+    pub(super) fn put_under_only_key(&mut self, list: Value, branch: &Branch) -> Cost {
+        let (property, span) = (&branch.properties[0], list.span());
+        let opening = format!("{{{}:", quoted(&property.name));
+        let mut cost = self.patch(span.start..span.start, &opening, Change::WrapInObject, list);
+        self.task.depth += 1;
+        cost += self.fit(list, property.shape);
+        self.task.depth -= 1;
+        cost += self.patch(span.end..span.end, "}", Change::WrapInObject, list);
+        cost
+    }
+}
