@@ -99,6 +99,12 @@ impl Number<'_> {
         self.is_long() && self.changes_as_double()
     }
 
+    /// Like [`Self::exceeds_double`], but the digits of a fraction count too.
+    pub fn loses_digits_as_double(self) -> bool {
+        let is_printed_back = || self.equals(Number(&double::shortest_form(self.to_f64())));
+        self.exceeds_double() || (self.is_long() && !self.is_whole() && !is_printed_back())
+    }
+
     fn changes_as_double(self) -> bool {
         let double = self.to_f64();
         // Nothing is lost if either the exact value, or the one that JavaScript prints, is what was written.

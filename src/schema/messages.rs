@@ -136,7 +136,7 @@ fn actual(fault: &Fault, value: Value) -> String {
         Fault::Type(_)
             if value.kind() == Kind::String
                 && is_json_number(&value.text())
-                && Number(&value.text()).exceeds_double() =>
+                && Number(&value.text()).loses_digits_as_double() =>
         {
             describe(value) + ", which a JavaScript number cannot hold"
         }

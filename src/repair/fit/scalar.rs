@@ -42,6 +42,17 @@ impl Fitter<'_> {
         self.task.options.output == Output::Data && number.exceeds_double()
     }
 
+    /// A quoted number is exact, and stays a string if a JavaScript number would round it.
+    ///
+    /// ```example
+    /// schema: {"items": {"type": "number"}}
+    /// ["12345678901234567.89"]
+    /// => refused
+    /// ```
+    fn keeps_every_digit(&self, number: Number) -> bool {
+        self.task.options.output != Output::Data || !number.loses_digits_as_double()
+    }
+
     fn round(&mut self, value: Value, number: Number) -> Cost {
         let held = number.rounded().unwrap_or_else(|| number.0.to_owned());
         self.patch(value.span(), &held, Change::Round, value)
@@ -60,11 +71,12 @@ impl Fitter<'_> {
             None => self.retype(value, &text, branch.types),
         };
         let Some((json, change)) = coerced else { return Cost::misfit(value) };
-        if self.checks_limits || branch.allowed.is_some() {
-            let is_acceptable = |new: Value| branch.allows(new) && branch.is_within_limits(new);
-            if !parse_strict(&json).is_ok_and(|new| is_acceptable(new.root())) {
-                return Cost::misfit(value);
-            }
+        if (self.checks_limits || branch.allowed.is_some()) && !is_acceptable(&json, branch) {
+            return Cost::misfit(value);
+        }
+        let makes_number = matches!(change, Change::ToNumber | Change::Revive(Revival::BigInt));
+        if makes_number && value.kind() == Kind::String && may_have_thousands_point(undecorated(&text), branch) {
+            return Cost::misfit(value);
         }
         let risk = match change {
             Change::Revive(_) if self.task.options.output == Output::Text && json == value.json() => {
@@ -88,7 +100,7 @@ impl Fitter<'_> {
             let number = Number(text);
             let is_wanted =
                 wanted.intersects(Types::FRACTION) || (wanted.intersects(Types::INTEGER) && number.is_whole());
-            return (is_wanted && !self.would_round(number)).then_some((text.into(), Change::ToNumber));
+            return (is_wanted && self.keeps_every_digit(number)).then_some((text.into(), Change::ToNumber));
         }
         let literals = [
             ("true", Types::BOOLEAN, Change::ToBoolean),
@@ -100,6 +112,32 @@ impl Fitter<'_> {
             .find(|(literal, types, _)| wanted.intersects(*types) && text.eq_ignore_ascii_case(literal))?;
         Some((literal.into(), change))
     }
+}
+
+fn is_acceptable(json: &str, branch: &Branch) -> bool {
+    parse_strict(json).is_ok_and(|tree| branch.allows(tree.root()) && branch.is_within_limits(tree.root()))
+}
+
+/// Whether the point in `number` may group thousands, as it does in much of the world. It cannot after a zero, after
+/// four digits, or where the schema rules the larger number out.
+///
+/// ```example
+/// schema: {"items": {"type": "number"}}
+/// ["1.299"]
+/// => refused
+/// schema: {"items": {"type": "number"}}
+/// ["0.125", "3.14", "1234.567"]
+/// => [0.125, 3.14, 1234.567]
+/// schema: {"items": {"type": "number", "maximum": 90}}
+/// ["52.520"]
+/// => [52.520]
+/// ```
+fn may_have_thousands_point(number: &str, branch: &Branch) -> bool {
+    let Some((whole, group)) = number.split_once('.') else { return false };
+    let digits = whole.trim_start_matches('-');
+    let is_grouped =
+        digits.len() <= 3 && digits != "0" && group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+    is_grouped && is_acceptable(&[whole, group].concat(), branch)
 }
 
 /// The one allowed string that `text` names. A string that was cut off after a separator was about to go on.
