@@ -85,6 +85,11 @@ fn first_accepted<'a>(refused: usize, input: &'a str, readings: Vec<Reading<'a>>
         if is_patched_though_valid(&reading, schema) {
             reading.refit(Variant::Untouched.fit(&reading, task));
         }
+        // A worse candidate does not stand in for one that has lost its answer.
+        if !reading.fitted.lost_answers.is_empty() {
+            best_refused.get_or_insert(reading);
+            break;
+        }
         let mut variants = variants(&reading, task).into_iter();
         let mut original_fit = None;
         loop {
@@ -99,7 +104,19 @@ fn first_accepted<'a>(refused: usize, input: &'a str, readings: Vec<Reading<'a>>
         reading.fitted = original_fit.unwrap_or(reading.fitted);
         best_refused.get_or_insert(reading);
     }
-    Outcome::mismatched(input, task, best_refused.expect("a selection is never empty"))
+    mismatch(input, task, best_refused.expect("a selection is never empty"))
+}
+
+/// The validator never sees a removed key, so one that may have held the answer is added to its errors here.
+fn mismatch<'a>(input: &'a str, task: Task<'a>, reading: Reading<'a>) -> Outcome<'a> {
+    let mut field_errors = reading.fitted.lost_answer_errors(&reading.parsed.tree);
+    let mut outcome = Outcome::mismatched(input, task, reading);
+    if !field_errors.is_empty() {
+        let by_validator = outcome.failure.iter().filter(|_| task.schema.validates());
+        field_errors.extend(by_validator.flat_map(|failure| failure.field_errors.clone()));
+        outcome.reject(field_errors);
+    }
+    outcome
 }
 
 /// Strict JSON that the schema accepts, with no repair.
@@ -122,6 +139,9 @@ struct Accepted {
 }
 
 fn accept(reading: &Reading, schema: &Schema) -> Option<Accepted> {
+    if !reading.fitted.lost_answers.is_empty() {
+        return None;
+    }
     if reading.fitted.patches.is_empty() {
         return schema.accepts(reading.parsed.tree.root()).then_some(Accepted { patched: None });
     }

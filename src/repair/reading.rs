@@ -237,7 +237,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-fn join_paths(outer: String, inner: Option<&str>) -> String {
+pub(super) fn join_paths(outer: String, inner: Option<&str>) -> String {
     let inner = inner.unwrap_or("");
     let dot = if outer.is_empty() || inner.is_empty() || inner.starts_with('[') { "" } else { "." };
     outer + dot + inner

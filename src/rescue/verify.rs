@@ -195,7 +195,8 @@ fn listed_edits(outcome: &Outcome) -> Vec<Edit> {
 
 /// `rejection` says which call this is. Listing the edits is left to the caller.
 fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejection: Rejection) -> Attempt {
-    let doubts = if outcome.summary.risk >= Risk::Guess { outcome.edits_where(&is_objectionable) } else { Vec::new() };
+    let mut doubts =
+        if outcome.summary.risk >= Risk::Guess { outcome.edits_where(&is_objectionable) } else { Vec::new() };
     if outcome.is_truncated() || doubts.iter().any(|edit| edit.cause.is_cut()) {
         return Err(rejection.because(Refusal::Truncated, ""));
     }
@@ -216,6 +217,12 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
             message: format!("expected an object, got {}", shorten(&args, 60)),
         }];
     }
+    // A removed key that may have held the answer has its error already.
+    let is_listed = |edit: &Edit| {
+        edit.cause == Cause::Patch(Change::RemoveKey)
+            && field_errors.iter().any(|error| Some(&error.path) == edit.path.as_ref())
+    };
+    doubts.retain(|edit| !is_listed(edit));
     field_errors.extend(doubts.into_iter().map(objection));
     // Wrapping takes two edits, which have one objection.
     field_errors.dedup();

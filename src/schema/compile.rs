@@ -189,7 +189,8 @@ impl<'s> Compiler<'s> {
         let mut properties = Vec::new();
         let mut add = |name: Value, required| {
             let name = name.text().into_owned();
-            properties.push(Property { normal_name: normal_key(&name), name, shape: ShapeId::ANY, required });
+            let (normal_name, words) = (normal_key(&name), OnceCell::new());
+            properties.push(Property { normal_name, name, shape: ShapeId::ANY, required, words });
         };
         for list in stated(parts, "required") {
             list.items().filter(|name| name.kind() == Kind::String).for_each(|name| add(name, true));

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use date::iso_date_risk;
 pub use messages::{describe, shorten};
-pub use names::{lower_case, normal_key, undecorated};
+pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
 pub use shape::{Branch, Extra, Property, Revival, ShapeId, Types};
 

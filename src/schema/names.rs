@@ -118,3 +118,27 @@ fn digit_boundary(before: char, next: char) -> Option<char> {
 fn symbols(gap: &str) -> impl Iterator<Item = char> {
     gap.chars().filter(|&c| !is_space(c) && c != '_')
 }
+
+/// The words of a key, in lower case and without a plural ending, and then the whole key as one word.
+pub fn words_of(key: &str) -> Vec<String> {
+    let mut spaced = String::with_capacity(key.len());
+    let (mut previous, mut chars) = (' ', key.chars().peekable());
+    while let Some(c) = chars.next() {
+        // The capital that starts a word in `itemCode` and in `ISOCode`, but not the one in `URLs`.
+        let starts_lower_case = chars.peek().is_some_and(|&next| next.is_lowercase() && next != 's');
+        if c.is_uppercase() && (previous.is_lowercase() || starts_lower_case) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphabetic() { c } else { ' ' });
+        previous = c;
+    }
+    let whole = normal_key(key);
+    spaced.split_whitespace().chain([&*whole]).map(singular).collect()
+}
+
+/// Not always a real word, but the same for `category` and `categories`, and for `box` and `boxes`.
+fn singular(word: &str) -> String {
+    let word = String::from_iter(lower_case(word));
+    let stem = word.trim_end_matches(['s', 'e', 'i', 'y']);
+    if stem.len() < 2 { word } else { stem.to_owned() }
+}

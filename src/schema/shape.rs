@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 use super::Validator;
-use super::names::{lower_case, normal_key};
+use super::names::{lower_case, normal_key, words_of};
 use crate::json::{Kind, Object, ToJson, Tree, Value, parse_strict, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -95,6 +95,14 @@ pub struct Property {
     pub normal_name: String,
     pub shape: ShapeId,
     pub required: bool,
+    pub(super) words: OnceCell<Vec<String>>,
+}
+
+impl Property {
+    /// The [`words_of`] its name.
+    pub fn words(&self) -> &[String] {
+        self.words.get_or_init(|| words_of(&self.name))
+    }
 }
 
 pub struct Branch {

@@ -6,6 +6,7 @@ mod choice;
 mod list;
 mod object;
 mod patch;
+mod removal;
 mod reshape;
 mod scalar;
 
@@ -48,6 +49,8 @@ pub struct Fitted {
     pub patches: Splices<Patch>,
     /// For each [`Change::Unstringify`], the reading of its string, if that has edits of its own.
     pub inner_readings: Vec<Reading<'static>>,
+    /// With any of these, the value is a mismatch.
+    pub lost_answers: Vec<removal::LostAnswer>,
     pub cost: Cost,
 }
 
@@ -145,6 +148,8 @@ impl Fitter<'_> {
 
     fn rewind(&mut self, checkpoint: usize) {
         self.fitted.patches.truncate(checkpoint);
+        let lost = &mut self.fitted.lost_answers;
+        lost.truncate(lost.partition_point(|lost| lost.checkpoint <= checkpoint));
     }
 
     /// Leaves `value` as it is, but for what `JSON.parse` would lose in silence, and counts `cost` against it.

@@ -6,7 +6,7 @@ use super::scalar::means_null;
 use super::{Change, Cost, Fitter};
 use crate::json::{Kind, Member, Value, quoted};
 use crate::repair::Strategy;
-use crate::schema::{Branch, Extra, Property, ShapeId};
+use crate::schema::{Branch, Extra, Property, ShapeId, Types};
 
 enum Fate {
     Kept { cost: Cost, is_required: bool },
@@ -28,7 +28,8 @@ impl Fitter<'_> {
         let start = self.checkpoint();
         let mut survey = Survey::default();
         let mut total = Cost::default();
-        let (mut kept, mut required, mut removed, mut previous_end) = (0, 0, 0, 0);
+        let (mut kept, mut required, mut previous_end) = (0, 0, 0);
+        let mut removed = Vec::new();
         let mut members = object.written_members();
         while let Some(member) = members.next() {
             match self.fit_member(member, object, branch, &mut survey) {
@@ -44,22 +45,41 @@ impl Fitter<'_> {
                         || member.key.span().start..members.clone().next().map_or(end, |next| next.key.span().start);
                     total +=
                         self.patch(if kept > 0 { previous_end..end } else { up_to_next() }, "", change, member.key);
-                    removed += usize::from(change == Change::RemoveKey);
+                    removed.extend((change == Change::RemoveKey).then_some(member));
                 }
             }
             previous_end = member.value.span().end;
         }
         if branch.extra == Extra::Stripped {
-            total.strips += removed as u32;
-        } else if removed > 0 && removed == object.len() && !branch.properties.is_empty() {
+            total.strips += removed.len() as u32;
+        } else if !removed.is_empty() && removed.len() == object.len() && !branch.properties.is_empty() {
             // With every key gone, this would be an empty object that the model never wrote.
             self.rewind(start);
             return Cost::misfit(object);
+        }
+        // This has no say in a choice among branches, because it has none in the validator's.
+        if !removed.is_empty() && !self.on_trial {
+            match kept {
+                0 if self.task.depth == 1 => self.note_emptied_root(&removed, branch),
+                _ => self.note_misnamed_answers(&removed, &self.absent_options(object, branch, &survey)),
+            }
         }
         if required < branch.required_count || !branch.key_count.contains(&kept) {
             total += Cost::misfit(object);
         }
         total
+    }
+
+    /// The optional properties that the fitted object does not have. A missing required one is a mismatch anyway.
+    fn absent_options<'b>(&self, object: Value, branch: &'b Branch, survey: &Survey) -> Vec<&'b Property> {
+        let is_absent = |property: &&Property| {
+            let stays =
+                |value: Value| !means_null(value) || self.task.schema.admits(property.shape, Types::of(value.kind()));
+            !property.required
+                && !object.get(&property.name).is_some_and(stays)
+                && !survey.filled.contains(&&*property.name)
+        };
+        branch.properties.iter().filter(|property| property.shape != ShapeId::NEVER).filter(is_absent).collect()
     }
 
     #[inline]

@@ -205,6 +205,7 @@ impl Fitter<'_> {
         cost +=
             Cost { misfits, unfinished, losses: reading.losses(), edits: summary.edit_count as u32, ..Cost::default() };
         if has_edits && !self.on_trial {
+            self.note_lost_inside(string, &reading);
             self.fitted.inner_readings.push(reading.detached());
         }
         cost

@@ -1,0 +1,116 @@
+//! Removal never takes the answer. A host's validator would strip these keys and accept the rest, so they are
+//! recorded here, and a reading that has any is a mismatch whatever the validator says.
+
+use super::{Fitted, Fitter};
+use crate::json::{Kind, Member, Paths, Tree, Value, quoted};
+use crate::repair::reading::{Reading, join_paths};
+use crate::schema::{Branch, FieldError, Property, ShapeId, Types, words_of};
+
+/// A result lists no more field errors than this.
+const MAX_LOST_ANSWERS: usize = 1000;
+
+/// A removed key that may have held the answer.
+#[derive(Clone)]
+pub struct LostAnswer {
+    /// How many patches had been made, so that it is withdrawn with them.
+    pub(super) checkpoint: usize,
+    /// The id of the key, or of the string whose JSON has it.
+    subject: u32,
+    /// Its path starts at the subject.
+    error: FieldError,
+}
+
+impl Fitted {
+    /// A field error for each removed key that may have held the answer.
+    pub fn lost_answer_errors(&self, tree: &Tree) -> Vec<FieldError> {
+        if self.lost_answers.is_empty() {
+            return Vec::new();
+        }
+        let paths = Paths::new(tree);
+        let placed = |LostAnswer { subject, error, .. }: &LostAnswer| FieldError {
+            path: join_paths(paths.shown(*subject), Some(&error.path)),
+            message: error.message.clone(),
+        };
+        self.lost_answers.iter().map(placed).collect()
+    }
+}
+
+impl Fitter<'_> {
+    /// The root may not lose every key: what is left would be an empty object that the model never wrote.
+    ///
+    /// ```example
+    /// schema: {"properties": {"total": {"type": "number"}}, "x-llmend-strip": true}
+    /// {"total": null, "error": "The scan is unreadable"}
+    /// => refused
+    /// ```
+    pub(super) fn note_emptied_root(&mut self, removed: &[Member], branch: &Branch) {
+        if !branch.properties.is_empty() {
+            let names = Vec::from_iter(branch.properties.iter().take(10).map(|property| quoted(&property.name)));
+            let message = format!(
+                "is not an allowed key, and nothing is left without it (expected keys such as {})",
+                names.join(", ")
+            );
+            removed.iter().for_each(|member| self.note_lost(member.key, String::new(), message.clone()));
+        }
+    }
+
+    /// A removed key may not share a word with an absent key that its value would fit.
+    ///
+    /// ```example
+    /// schema: {"properties": {"vendor": {}, "currency": {"type": "string"}}, "additionalProperties": false}
+    /// {"vendor": "Ek", "currency_code": "EUR"}
+    /// => refused
+    /// schema: {"properties": {"vendor": {}, "currency": {"type": "string"}}, "additionalProperties": false}
+    /// {"vendor": "Ek", "language": "sv"}
+    /// => {"vendor": "Ek"}
+    /// ```
+    pub(super) fn note_misnamed_answers(&mut self, removed: &[Member], absent: &[&Property]) {
+        if absent.is_empty() {
+            return;
+        }
+        for member in removed {
+            let words = words_of(&member.key.text());
+            let mut related = absent.iter().filter(|property| property.words().iter().any(|word| words.contains(word)));
+            if let Some(home) = related.find(|property| self.could_be_value_of(member.value, property.shape)) {
+                let message = format!("is not an allowed key, but its value may belong under {}", quoted(&home.name));
+                self.note_lost(member.key, String::new(), message);
+            }
+        }
+    }
+
+    /// Whether `value` fits `shape`, or is refused only because it has two readings there.
+    fn could_be_value_of(&mut self, value: Value, shape: ShapeId) -> bool {
+        let admits = |types| self.task.schema.admits(shape, types);
+        match value.kind() {
+            // `currency_known: true` and `currency_confidence: 0.9` are about a text, and are not that text.
+            Kind::True | Kind::False if !admits(Types::BOOLEAN) => false,
+            Kind::Number if value.json().starts_with("0.") && !admits(Types::NUMBER) => false,
+            // "oak, elm" and "1,200"
+            Kind::String if admits(Types::ARRAY) => true,
+            Kind::String if admits(Types::NUMBER) && is_figure(&value.text()) => true,
+            _ => self.trial(|fitter| fitter.fit(value, shape)).misfits == 0,
+        }
+    }
+
+    /// Takes over what was lost in the JSON inside `string`.
+    pub(super) fn note_lost_inside(&mut self, string: Value, inner: &Reading) {
+        for FieldError { path, message } in inner.fitted.lost_answer_errors(&inner.parsed.tree) {
+            self.note_lost(string, path, message);
+        }
+    }
+
+    fn note_lost(&mut self, subject: Value, path: String, message: String) {
+        if self.fitted.lost_answers.len() < MAX_LOST_ANSWERS {
+            let lost = LostAnswer {
+                checkpoint: self.checkpoint(),
+                subject: subject.id(),
+                error: FieldError { path, message },
+            };
+            self.fitted.lost_answers.push(lost);
+        }
+    }
+}
+
+fn is_figure(text: &str) -> bool {
+    text.contains(char::is_numeric) && !text.contains(char::is_alphabetic)
+}
