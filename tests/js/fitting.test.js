@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { repairSync, rescueToolCalls } from "llmend";
+import * as v from "valibot";
+import { z } from "zod";
 import {
   array,
   boolean,
@@ -123,4 +126,73 @@ describe("union branches compete", () => {
   );
   test("loss never chooses one", () =>
     refused('{"a": 1, "b": 2}', { anyOf: [strict({ a: number }), strict({ b: number })] }));
+});
+
+describe("a symbol in a key is part of its meaning", () => {
+  each(
+    [
+      ["O-", "O+"],
+      ["C++", "C#"],
+      ["price $", "price €"],
+      ["<18", ">18"],
+      ["v11.0", "v1.10"],
+    ],
+    (written, declared) => gives(JSON.stringify({ [written]: 4 }), partial({ [declared]: number }), { [written]: 4 }),
+  );
+});
+
+describe("a quoted number with a second reading, or too many digits, is refused", () => {
+  each(
+    [
+      ["25.000", object({ n: integer })],
+      ["1.299", z.object({ n: z.number() })],
+      ["2.000", z.object({ n: z.bigint() })],
+      ["12345678901234567.89", object({ n: number })],
+    ],
+    (n, schema) => assert.deepEqual(paths(refused(JSON.stringify({ n }), schema)), ["n"]),
+  );
+  test("a library's bounds can settle it", () => gives('["52.520"]', z.array(z.number().max(90)), [52.52]));
+});
+
+describe("a bare list for an object whose only key is a list", () => {
+  const trees = z.object({ trees: z.array(z.string()).default(["pine"]) });
+  each([['["oak"]'], ["[]"]], (input) => {
+    const { data, risk, edits } = repaired(input, trees);
+    assert.deepEqual([data, risk, edits[0].kind], [{ trees: JSON.parse(input) }, "guess", "wrap-in-object"]);
+  });
+  test("needs coerce-types", () => refused('["oak"]', trees, { strategies: ["fuzzy-match-keys"] }));
+});
+
+describe("removal never takes the answer, though the validator would strip it", () => {
+  const bill = z.object({ vendor: z.string(), currency: z.string().default("USD") });
+  const valibotBill = v.object({ vendor: v.string(), currency: v.optional(v.string(), "USD") });
+  const misnamed = '{"vendor": "Ek", "currency_code": "EUR"}';
+  each(
+    [
+      ['{"results": ["a"], "count": 1}', z.object({ items: z.array(z.string()).default([]) }), ["count", "results"]],
+      ['{"error": "unreadable"}', v.object({ total: v.optional(v.number()) }), ["error"]],
+      [misnamed, bill, ["currency_code"]],
+      [`[${misnamed}]`, v.array(valibotBill), ["[0].currency_code"]],
+      [JSON.stringify({ bill: misnamed }), z.object({ bill }), ["bill.currency_code"]],
+      [`As a union: ${misnamed}`, z.union([bill, z.looseObject({})]), ["currency_code"]],
+      [`Draft: {"vendor": "?", "a": 1, "b": 2}\nFinal: ${misnamed}`, bill, ["currency_code"]],
+    ],
+    (input, schema, keys) => {
+      const result = refused(input, schema);
+      assert.deepEqual([result.errors[0].reason, paths(result)], ["schema-mismatch", keys]);
+      assert.throws(() => repairSync(schema, input), { name: "UnrepairableError" });
+    },
+  );
+  test("the error names both keys", () =>
+    assert.match(refused(misnamed, bill).errors[0].message, /^currency_code: .* "currency"$/));
+  test("an unrelated key is still removed", () =>
+    gives('{"vendor": "Ek", "confidence": 0.9}', bill, { vendor: "Ek", currency: "USD" }));
+});
+
+describe("a tool does not run on", () => {
+  const tools = [{ name: "fell", parameters: z.object({ trees: z.array(z.string()).default([]) }) }];
+  each([['["oak"]'], ['{"trees": "oak, elm"}'], ['{"tree_names": ["oak"]}']], (args) => {
+    const { calls, rejected } = rescueToolCalls(`<tool_call>{"name": "fell", "arguments": ${args}}</tool_call>`, tools);
+    assert.deepEqual([calls, rejected.map(({ fieldErrors }) => fieldErrors.length)], [[], [1]]);
+  });
 });
