@@ -190,7 +190,8 @@ impl<'a, 's> Selector<'a, 's> {
         // Records with prose between them: one alone would lose the others, and all together might take in an example.
         let is_written_list = best.parsed.tree.root().kind() == Kind::Array
             && best.parsed.fixes.first().is_none_or(|fix| fix.tag != Fix::Sequence);
-        if self.task.wants_list() && !is_written_list && best.fitted.cost.fits() && has_rival(&best.parsed) {
+        let may_be_part = (self.task.wants_list() && !is_written_list) || best.fitted.wraps_root_in_object();
+        if may_be_part && best.fitted.cost.fits() && has_rival(&best.parsed) {
             return Err(if has_unread_attempt { self.failure() } else { Failure::of(Reason::Ambiguous) });
         }
         let readings = self.shortlist.into_iter().map(|Candidate { parsed, fitted, .. }| {

@@ -1,10 +1,24 @@
 //! A list where the schema wants an object that holds nothing but that list.
 
 use super::reshape::has_declared_key;
-use super::{Change, Cost, Fitter};
+use super::{Change, Cost, Fitted, Fitter};
 use crate::json::{Kind, Value, quoted};
 use crate::repair::Strategy;
 use crate::schema::{Branch, ShapeId, Types};
+
+impl Fitted {
+    /// Whether the whole value is a bare list. Beside another candidate, it may be only a part of the answer.
+    ///
+    /// ```example
+    /// schema: {"type": "object", "properties": {"trees": {"type": "array"}}}
+    /// ["oak"]
+    /// ["elm"]
+    /// => refused
+    /// ```
+    pub fn wraps_root_in_object(&self) -> bool {
+        self.patches.first().is_some_and(|patch| patch.tag.change == Change::WrapInObject && patch.tag.subject == 0)
+    }
+}
 
 impl Fitter<'_> {
     /// Whether `value` is a list, and `branch` an object whose only key takes one. A list of such objects is not
