@@ -101,15 +101,15 @@ for (const [name, ai, version] of [
       });
 
       test("with maxRisk safe, leaves a guess to the tool's own schema", async () => {
-        const inputSchema = z.object({ cities: z.preprocess((it) => `${it}`.split(","), z.array(z.string())) });
+        const inputSchema = z.object({ cities: z.preprocess((it) => `${it}`.split(" "), z.array(z.string())) });
         const options = { tools: { forecast: ai.tool({ inputSchema }) } };
         const reasons = async (reply, maxRisk) =>
           (await ask([reply], options, { maxRisk })).notes.map(({ kind }) => kind).at(-1);
-        for (const reply of [{ input: '{"cities": "a,b"}' }, hermes('{"cities": "a,b"}')]) {
+        for (const reply of [{ input: '{"cities": "a b"}' }, hermes('{"cities": "a b"}')]) {
           assert.deepEqual([await reasons(reply, "guess"), await reasons(reply, "safe")], ["repaired", "refused"]);
         }
         const output = ai.Output.object({ schema: inputSchema });
-        const { result } = await ask(['{"cities": "a,b"}'], { tools: undefined, output }, { maxRisk: "safe" });
+        const { result } = await ask(['{"cities": "a b"}'], { tools: undefined, output }, { maxRisk: "safe" });
         assert.deepEqual(await result.output, { cities: ["a", "b"] });
       });
 
