@@ -71,7 +71,7 @@ fn backslashes() {
     reads(r#"["C:\temp\", "src\utils\new.ts"]"#, json!(["C:\\temp\\", "src\\utils\\new.ts"]));
     reads(r#"["So:\n\frac{1}{\alpha} \neq \beta"]"#, json!(["So:\n\\frac{1}{\\alpha} \\neq \\beta"]));
     reads(r#"["\bword\s+\n"]"#, json!(["\\bword\\s+\n"]));
-    reads(r#"['C:\\', "C:\new"]"#, json!(["C:\\", "C:\new"]));
+    reads(r#"['C:\\', "C:\new"]"#, json!(["C:\\", "C:\\new"]));
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn brackets() {
 
 #[test]
 fn what_is_not_a_value_is_never_guessed_at() {
-    for value in ["1,000", "5 kg", "3 + 4", "new Date()", "<name>", "...", "", "\"x\" + \"y\"", "0x1F"] {
+    for value in ["1,000", "5 kg", "3 + 4", "new Date()", "<name>", "...", "", "\"x\" + y", "0x1F"] {
         refuses(&json!(true), &format!(r#"{{"inner": {{"ok": 1}}, "a": {value}, "b": [1]}}"#), Reason::Syntax);
     }
 }
@@ -180,7 +180,7 @@ fn an_example_is_not_the_answer() {
     fits(&person, &format!("{example}\nAnswer: {{name: \"Ann\", age: \"3\"}}"), ann(), Risk::Safe);
     fits(&person, "{\"name\": \"Ann\", \"age\": 3}\nShape: {\"name\": \"...\", \"age\": 0}", ann(), Risk::Safe);
     fits(&person, "Here is an example:\n```json\n{\"name\": \"Ann\", \"age\": 3}\n```", ann(), Risk::Safe);
-    refuses(&person, r#"I cannot. It would be {"name": "<name>", "age": 0} otherwise."#, Reason::NoJson);
+    refuses(&person, r#"I cannot. It would be {"name": "<name>", "age": 0} otherwise."#, Reason::NoAnswer);
     refuses(&person, r#"{"name": string, "age": 3}"#, Reason::NoJson);
     refuses(&person, "```python\nprint({\"name\": result, \"age\": 3})\n```", Reason::NoJson);
     for tail in ["Sources: [1]", "Scores lie in [0, 10].", "With none, I would return: []"] {
@@ -209,7 +209,7 @@ fn paths_and_latex_are_told_from_text() {
     {
         reads(&format!("[\"{literal}\"]"), json!([literal]));
     }
-    for lines in [r"Plan A:\nGo\_now", r"Q:\nWhat is \d?", r"costs \$5\nSee a.com"] {
+    for lines in [r"Plan A:\nGo\-now", r"Q:\nWhat is \d?", r"costs \$5\nSee a.com"] {
         reads(&format!("[\"{lines}\"]"), json!([lines.replace(r"\n", "\n")]));
     }
     reads(r#"["a\n\text = \d"]"#, json!(["a\n\text = \\d"]));

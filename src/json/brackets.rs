@@ -1,6 +1,6 @@
 //! Choosing among readings of brackets that do not pair up, by how well the text after each would go on.
 
-use super::parser::Frame;
+use super::nesting::Frame;
 use super::source::{Ahead, Bracket, Key, Peek, Source, Token};
 
 /// How many bytes of surplus closers may stand between a premature one and the members after it.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::backslashes::Backslashes;
+use super::backslashes::{Backslashes, Meaning, Unescaped};
+use super::source::Quote;
 use super::{Fix, Fixes};
 
 /// The length of the escape that `bytes` opens with, if JSON allows it.
@@ -22,11 +23,16 @@ pub fn quoted(text: &str) -> String {
     serde_json::to_string(text).expect("a string is JSON")
 }
 
-/// Calls `change` with each change that makes `content` valid between double quotes.
-pub fn escape_content(content: &str, in_backticks: bool, mut change: impl FnMut(Range<usize>, &str, Fix)) {
+/// Calls `change` with each change that makes `content`, which stood in `quote`s, valid between double quotes.
+pub fn escape_content(
+    content: &str,
+    quote: Quote,
+    earlier: &mut Unescaped,
+    mut change: impl FnMut(Range<usize>, &str, Fix),
+) {
     let bytes = content.as_bytes();
-    let backslashes = Backslashes::of(content);
-    let invalid = if backslashes.is_doubtful(content) { Fix::TextBackslash } else { Fix::InvalidEscape };
+    let backslashes = content.contains('\\').then(|| Backslashes::of(content, earlier));
+    let is_doubtful = backslashes.as_ref().is_some_and(Backslashes::is_doubtful);
     let mut at = 0;
     while let Some(offset) = bytes[at..].iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
         let start = at + offset;
@@ -39,14 +45,46 @@ pub fn escape_content(content: &str, in_backticks: bool, mut change: impl FnMut(
             (control @ ..b' ', _) => change(start..at, &format!("\\u{control:04x}"), Fix::ControlChar),
             (_, Some(b'"')) => at += 1,
             (_, Some(b'\'')) => change(start..at, "", Fix::NeedlessEscape),
-            (_, Some(b'`')) if in_backticks => change(start..at, "", Fix::NeedlessEscape),
-            _ if backslashes.is_text(content, start) => change(start..at, "\\\\", Fix::TextBackslash),
-            _ => match valid_escape_len(&bytes[start..]) {
-                Some(len) => at = start + len,
-                None => change(start..at, "\\\\", invalid),
+            (_, Some(b'`')) if quote == Quote::Backtick => change(start..at, "", Fix::NeedlessEscape),
+            (_, next) => match (backslashes.as_ref().map(|it| it.meaning(start)), code_escape(&content[start..])) {
+                (Some(Meaning::Markdown), _) => change(start..at, "", Fix::MarkdownEscape),
+                (Some(Meaning::Text), _) if next == Some(&b'\\') => {
+                    at += 1;
+                    change(start..at, "\\\\\\\\", Fix::TextBackslash);
+                }
+                (Some(Meaning::Text), _) => change(start..at, "\\\\", Fix::TextBackslash),
+                (_, Some(_)) if quote == Quote::Double => change(start..at, "\\\\", Fix::TextBackslash),
+                (_, Some((len, c))) => {
+                    at = start + len;
+                    let json = quoted(c.encode_utf8(&mut [0; 4]));
+                    change(start..at, &json[1..json.len() - 1], Fix::CodeEscape);
+                }
+                _ => match valid_escape_len(&bytes[start..]) {
+                    Some(len) => at = start + len,
+                    None => {
+                        change(start..at, "\\\\", if is_doubtful { Fix::TextBackslash } else { Fix::InvalidEscape })
+                    }
+                },
             },
         }
     }
+}
+
+/// The length and the character of the `\xa0` or `\U0001f600` that `text` opens with. In other quotes than JSON's, the
+/// model was writing Python or JavaScript, and means that character.
+///
+/// ```example
+/// {'python': 'a\xa0b', "pattern": "[\x00-\x1f]"}
+/// => {"python": "a\u00a0b", "pattern": "[\\x00-\\x1f]"}
+/// ```
+fn code_escape(text: &str) -> Option<(usize, char)> {
+    let len = match text.as_bytes().get(1)? {
+        b'x' => 4,
+        b'U' => 10,
+        _ => return None,
+    };
+    let hex = text.get(2..len).filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    Some((len, char::from_u32(u32::from_str_radix(hex, 16).ok()?)?))
 }
 
 /// `content` without the escape that a cut left unfinished, or the first half of a surrogate pair.
@@ -115,7 +153,7 @@ pub fn unescape(content: &str, lone: LoneSurrogate) -> Cow<'_, str> {
 /// `content`, in which backslashes escape as in JSON, as a JSON string. Also tells whether that took a guess.
 pub fn quoted_as_written(content: &str) -> (String, bool) {
     let mut changes = Fixes::default();
-    escape_content(content, false, |span, text, fix| changes.add(span, text, fix));
-    let is_guess = changes.iter().any(|change| change.tag == Fix::TextBackslash);
+    escape_content(content, Quote::Double, &mut Unescaped::default(), |span, text, fix| changes.add(span, text, fix));
+    let is_guess = changes.iter().any(|change| change.tag.guesses_at_backslash());
     (format!("\"{}\"", changes.apply(content, 0..content.len())), is_guess)
 }

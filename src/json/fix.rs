@@ -51,6 +51,13 @@ macro_rules! fixes {
     };
 }
 
+impl Fix {
+    /// Whether it is a guess at what a backslash means.
+    pub(super) fn guesses_at_backslash(self) -> bool {
+        matches!(self, Self::TextBackslash | Self::MarkdownEscape | Self::CodeEscape)
+    }
+}
+
 fixes! {
     Comment:         Safe,  "comment",           "Removed a comment.";
     Space:           Safe,  "invisible-space",   "Removed a space or invisible character that JSON does not allow.";
@@ -63,11 +70,16 @@ fixes! {
     OtherQuotes:     Safe,  "other-quote",       "Replaced these quotes with double quotes.";
     DoubtfulQuotes:  Guess, "doubtful-quote",    "Put this string in double quotes, reading the quotes or backslashes inside it as text.";
     InnerQuote:      Guess, "inner-quote",       "Escaped a quote, reading it as part of the string.";
-    MissingQuote:    Guess, "missing-quote",     "Ended a string whose closing quote was missing or of another kind.";
+    MissingQuote:    Guess, "missing-quote",     "Ended a string whose closing quote was missing, doubled or of another kind.";
+    StrayQuote:      Guess, "stray-quote",       "Removed a quote that has no partner.";
+    JoinedStrings:   Guess, "joined-strings",    "Joined two strings that had a plus between them.";
+    RepeatedKey:     Guess, "repeated-key",      "Removed a key that was written twice before its value.";
     ControlChar:     Safe,  "control-character", "Escaped a raw line break or control character.";
     InvalidEscape:   Safe,  "invalid-escape",    "Kept the backslash of an invalid escape as text.";
     NeedlessEscape:  Safe,  "needless-escape",   "Removed the backslash before an apostrophe.";
     TextBackslash:   Guess, "literal-backslash", "Kept a backslash as text, as in a Windows path, LaTeX or a pattern.";
+    MarkdownEscape:  Guess, "markdown-escape",   "Removed a backslash that was an escape for Markdown.";
+    CodeEscape:      Guess, "code-escape",       "Read an escape that Python has and JSON lacks.";
     BareKey:         Safe,  "unquoted-key",      "Quoted a key.";
     BareWord:        Guess, "unquoted-string",   "Read bare text as a string.";
     Literal:         Safe,  "literal",           "Replaced a literal with JSON's spelling.";

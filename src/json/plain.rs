@@ -1,9 +1,10 @@
 //! Recognising JSON that `JSON.parse` reads with no loss. It builds no tree, so it is quicker than the parser, which has
 //! the last word on all that this does not pass.
 
+use super::backslashes::{Unescaped, hides_text};
 use super::duplicates::key_bit;
 use super::number::number_len;
-use super::string_end::valid_string;
+use super::string::valid_string;
 use super::{MAX_DEPTH, Number};
 
 /// In a wider object, comparing each key with the earlier ones would not be linear.
@@ -22,7 +23,8 @@ struct Scan<'a> {
     keys: Vec<&'a [u8]>,
 }
 
-/// Whether `text` is surely a valid object or list, with no repeated key and no number that a double would change.
+/// Whether `text` is surely a valid object or list, with no repeated key, no number that a double would change,
+/// and no backslash that is text.
 pub fn is_plain(text: &str) -> bool {
     Scan { text, at: 0, keys: Vec::new() }.root().is_some()
 }
@@ -103,7 +105,11 @@ impl Scan<'_> {
     fn scalar(&mut self) -> Option<()> {
         let rest = &self.text.as_bytes()[self.at..];
         self.at += match rest[0] {
-            b'"' => valid_string(rest, 0)?.0,
+            b'"' => {
+                let (len, escaped) = valid_string(rest, 0)?;
+                let content = &self.text[self.at + 1..self.at + len - 1];
+                Some(len).filter(|_| !(escaped && hides_text(content, Unescaped::default())))?
+            }
             b't' if rest.starts_with(b"true") => 4,
             b'f' if rest.starts_with(b"false") => 5,
             b'n' if rest.starts_with(b"null") => 4,

@@ -5,6 +5,7 @@ use super::word;
 
 /// How far any decision may look past the place it is about. This is what keeps parsing linear.
 const LOOK_AHEAD: usize = 1024;
+const LOOK_BEHIND: usize = 256;
 
 /// The answer depends on text that has not arrived.
 #[derive(Debug)]
@@ -126,6 +127,18 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The indentation of the line that `at` is on, if that line starts near.
+    pub fn indent_at(&self, at: usize) -> Option<usize> {
+        let near = at.saturating_sub(LOOK_BEHIND);
+        let line = memchr::memrchr(b'\n', &self.bytes()[near..at]).map(|line_break| near + line_break + 1)?;
+        Some(self.bytes()[line..at].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count())
+    }
+
+    /// Whether only indentation stands between a line break and `at`.
+    pub fn starts_line(&self, at: usize) -> bool {
+        self.indent_at(at).is_some_and(|indent| self.bytes()[at - indent - 1] == b'\n')
+    }
+
     /// The token at `at`, which is not blank, and the length of its opening.
     #[inline(always)]
     pub fn token(&self, at: usize) -> Peek<(Token, usize)> {
@@ -146,6 +159,8 @@ impl<'a> Source<'a> {
     fn rare_token(&self, at: usize) -> Peek<(Token, usize)> {
         let Some(first) = self.char(at)? else { return Ok((Token::End, 0)) };
         let token = match first {
+            // Four quotes are a string whose text opens with three.
+            '"' if self.has(at, "\"\"\"\"")? && !self.has(at, "\"\"\"\"\"\"")? => Token::Quote(Quote::Double),
             '"' if self.has(at, "\"\"\"")? => return Ok((Token::Quote(Quote::TripleDouble), 3)),
             '\'' if self.has(at, "'''")? => return Ok((Token::Quote(Quote::TripleSingle), 3)),
             '`' if self.has(at, "```")? => return Ok((Token::Fence, 3)),
@@ -219,12 +234,12 @@ impl<'a> Source<'a> {
             if let Some(len) = self.closer(*at, quote)? {
                 return Ok(Some(len));
             }
-            *at = (*at + self.unit_len(*at, quote)?).min(self.text.len());
+            *at = (*at + self.escape_len(*at, quote)?).min(self.text.len());
         }
     }
 
     /// How many bytes at `at` belong together: an escape, or one byte.
-    fn unit_len(&self, at: usize, quote: Quote) -> Peek<usize> {
+    pub fn escape_len(&self, at: usize, quote: Quote) -> Peek<usize> {
         if self.bytes()[at] != b'\\' {
             return Ok(1);
         }
@@ -322,8 +337,13 @@ impl Ahead<'_> {
         })
     }
 
-    pub fn has_quote_ahead(&self) -> Peek<bool> {
-        if self.source.text[self.at..].contains(['"', '\'']) { Ok(true) } else { self.source.at_end(false) }
+    /// Passes a key and its colon, and tells whether a value follows beyond doubt.
+    pub fn value_follows_key(mut self) -> Peek<bool> {
+        let mut token = self.peek()?;
+        while matches!(token, Token::Word | Token::Quote(_)) {
+            token = self.advance(token)?;
+        }
+        Ok(token == Token::Colon && (self.advance(token)? == Token::End || self.plain_value()?))
     }
 
     fn is_at_scalar(&self) -> Peek<bool> {

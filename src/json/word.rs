@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::number::is_json_number;
-use super::source::{Bracket, Peek, Source, Token};
+use super::source::{Bracket, Key, Peek, Source, Token};
 use super::{Fix, Kind};
 
 const MAX_KEY_WORDS: usize = 4;
@@ -73,15 +73,48 @@ fn loose_number(word: &str) -> Option<String> {
     is_json_number(&json).then_some(json)
 }
 
-/// Whether the `#` at `at` opens a value such as `#33aa77`, and no comment. In a list, only a colour or number does.
+/// Whether a quote with no partner stands between the number or literal that ends at `end` and what follows it.
+///
+/// ```example
+/// {"open": true", "floor": 3"}
+/// => {"open": true, "floor": 3}
+/// ```
+pub fn has_stray_quote(source: &Source, end: usize) -> Peek<bool> {
+    if !source.has(end, "\"")? {
+        return Ok(false);
+    }
+    let mut ahead = source.ahead(end + 1);
+    Ok(match ahead.peek()? {
+        Token::Comma => {
+            ahead.advance(Token::Comma).and_then(|_| Ok(ahead.plain_value()? || ahead.key()? != Key::No))?
+        }
+        Token::Close(_) => true,
+        _ => ahead.lines > 0,
+    })
+}
+
+/// Whether the `#` at `at` opens a value, and no comment. In a list, only a colour or a tag does.
+///
+/// ```example
+/// {"colour": #33aa77, "tags": [#ai, #ml], "sizes": [1, #small first
+/// 2]}
+/// => {"colour": "#33aa77", "tags": ["#ai", "#ml"], "sizes": [1, 2]}
+/// ```
 pub fn is_hash_value(source: &Source, at: usize, is_element: bool) -> Peek<bool> {
-    if !source.has(at, "#")? || !source.byte(at + 1)?.is_some_and(|byte| byte.is_ascii_alphanumeric()) {
+    if !source.has(at, "#")? || !source.char(at + 1)?.is_some_and(char::is_alphanumeric) {
         return Ok(false);
     }
     let word_end = end(&source.window(at), at + 1)?;
-    Ok(!is_element
-        || (source.text[at + 1..word_end].bytes().all(|byte| byte.is_ascii_hexdigit())
-            && source.byte(word_end)? != Some(b' ')))
+    let is_colour = source.text[at + 1..word_end].bytes().all(|byte| byte.is_ascii_hexdigit());
+    let earlier = source.text[..at].trim_ascii_end().trim_end_matches(',');
+    let follows_tag = earlier.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').ends_with('#');
+    let is_only_item = earlier.ends_with('[') && source.next_byte(word_end)?.0 == Some(b']');
+    Ok(match source.byte(word_end)? {
+        _ if !is_element || is_only_item => true,
+        Some(b',' | b']') => true,
+        Some(b' ') => matches!(source.next_byte(word_end)?.0, Some(b'#' | b']')),
+        _ => is_colour || follows_tag,
+    })
 }
 
 pub enum BareKey {
@@ -185,9 +218,7 @@ pub fn ellipsis_end(source: &Source, start: usize) -> Peek<usize> {
     let dots_end = source.text.len() - source.text[start..].trim_start_matches(['.', '…']).len();
     let next = source.text.len() - source.text[dots_end..].trim_start_matches(' ').len();
     let opens_remark = match source.char(next)? {
-        Some(c) if c.is_alphabetic() => {
-            source.ahead(next).key()? != super::source::Key::Bare && !source.ahead(next).plain_value()?
-        }
+        Some(c) if c.is_alphabetic() => source.ahead(next).key()? != Key::Bare && !source.ahead(next).plain_value()?,
         _ => source.token(next)?.0 == Token::Open(Bracket::Tuple),
     };
     if !opens_remark {

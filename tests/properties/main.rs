@@ -2,6 +2,7 @@
 
 mod generate;
 mod invariants;
+mod one_fault;
 
 use fastrand::Rng;
 use generate::{Fault, Strings};

@@ -1,7 +1,8 @@
 //! Opening and closing objects and arrays, however their brackets were written.
 
-use super::{Expect, Frame, MAX_DEPTH, Opener, Parser, Step};
+use super::{Expect, MAX_DEPTH, Parser, Step};
 use crate::json::brackets::{self, KeyInList, Mismatch};
+use crate::json::nesting::{Frame, Opener};
 use crate::json::source::{Bracket, Key, Source, Token};
 use crate::json::{Fix, Kind, Problem};
 
@@ -36,6 +37,7 @@ impl Parser {
             opener,
             key_bits: 0,
             may_repeat_key: false,
+            indent: self.hints.indent(),
         });
         self.push_node(kind, self.fixed_offset(), false);
         match (bracket, len) {
@@ -170,7 +172,7 @@ impl Parser {
         self.searched_to = self.at;
     }
 
-    fn supply_closer(&mut self) {
+    pub(super) fn supply_closer(&mut self) {
         self.rewind();
         self.close(
             0,

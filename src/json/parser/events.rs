@@ -1,6 +1,7 @@
 //! The parser a step at a time, for a caller who shows the value while it is being written.
 
 use super::{Expect, Parser, Progress};
+use crate::json::backslashes::Unescaped;
 use crate::json::escapes::{escape_content, without_cut_escape};
 use crate::json::source::{Bracket, Quote, Source, Token};
 use crate::json::{Fixes, Kind, word};
@@ -123,7 +124,7 @@ impl OpenString {
         let fresh = if self.is_at_closer { fresh } else { without_cut_escape(fresh) };
         self.given += fresh.len();
         let mut changes = Fixes::default();
-        escape_content(fresh, self.quote == Quote::Backtick, |span, text, fix| changes.add(span, text, fix));
+        escape_content(fresh, self.quote, &mut Unescaped::default(), |span, text, fix| changes.add(span, text, fix));
         changes.apply(fresh, 0..fresh.len()).into_owned()
     }
 

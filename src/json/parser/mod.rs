@@ -6,15 +6,20 @@
 mod comments;
 mod containers;
 mod events;
+mod indentation;
 mod scalars;
+mod strings;
 
 pub use events::{Event, OpenString};
 
+use super::backslashes::Unescaped;
 use super::duplicates::mark_overridden;
+use super::nesting::{Frame, Opener};
 use super::source::{Bracket, Key, Source, Starved, Token};
-use super::string_end::StringScan;
+use super::string::{Habits, StringScan};
 use super::tree::Node;
 use super::{Fix, Fixes, Kind, Problem, SyntaxError, Tree, word};
+use indentation::{Hints, SecondReading};
 
 /// Fixed, since validation recurses.
 pub const MAX_DEPTH: usize = 512;
@@ -55,25 +60,6 @@ pub enum Progress {
     NeedsMore,
     Done,
     Failed(SyntaxError),
-}
-
-/// A container that is still open.
-pub(super) struct Frame {
-    pub bracket: Bracket,
-    pub opened_at: usize,
-    pub len: u32,
-    node: u32,
-    opener: Opener,
-    /// The union of its keys' [`super::duplicates::key_bit`]s.
-    key_bits: u64,
-    may_repeat_key: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Opener {
-    Single,
-    Doubled,
-    Absent,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,12 +112,20 @@ pub struct Parser {
     objects_to_check: Vec<u32>,
     has_long_numbers: bool,
     spellings: Vec<(u32, String)>,
+    /// Valid JSON is read as JSON reads it, whatever its backslashes look like.
+    is_strict: bool,
+    /// The opener that the root lacks.
+    absent_opener: Option<Bracket>,
+    habits: Habits,
+    unescaped: Unescaped,
+    hints: Hints,
+    second_reading: Option<Box<SecondReading>>,
 }
 
 /// The tree of `text`, if that is valid JSON as it stands.
 pub fn parse_strict(text: &str) -> Result<Tree<'_>, SyntaxError> {
     let source = Source { text, complete: true };
-    let mut parser = Parser::new(source.skip_blanks(0));
+    let mut parser = Parser::new(source.skip_blanks(0)).strict(true);
     if let Progress::Failed(error) = parser.advance(text, true) {
         return Err(error);
     }
@@ -185,19 +179,49 @@ impl Parser {
             objects_to_check: Vec::new(),
             has_long_numbers: false,
             spellings: Vec::new(),
+            is_strict: false,
+            absent_opener: None,
+            habits: Habits::default(),
+            unescaped: Unescaped::default(),
+            hints: Hints::default(),
+            second_reading: None,
         }
+    }
+
+    /// For a caller who will accept no fixes. A valid string then needs none, even if it holds `\frac`.
+    pub fn strict(self, is_strict: bool) -> Self {
+        Self { is_strict, ..self }
+    }
+
+    /// For a caller who knows that a closer was lost before each of the keys with these ids, given in order.
+    pub fn closing_before(mut self, keys: &[u32]) -> Self {
+        self.hints.outer_keys = keys.iter().rev().copied().collect();
+        self
+    }
+
+    fn restarted(&self) -> Self {
+        self.absent_opener.map_or_else(|| Self::new(self.start), |bracket| Self::without_opener(self.start, bracket))
     }
 
     /// Reads the members or elements at byte `start` as a container that lacks its opener, and perhaps its closer.
     pub fn without_opener(start: usize, bracket: Bracket) -> Self {
-        let mut parser = Self::new(start);
+        let mut parser = Self { absent_opener: Some(bracket), ..Self::new(start) };
         parser.push_frame(bracket, 0, Opener::Absent);
         parser
     }
 
     /// Reads on. `text` is all that has arrived, and `complete` says that no more will.
     pub fn advance(&mut self, text: &str, complete: bool) -> Progress {
-        self.run(&Source { text, complete }, false).expect("it stops only when it has to")
+        let source = Source { text, complete };
+        if self.second_reading.is_some() {
+            return self.go_on_with_second_reading(&source);
+        }
+        let first = self.run_to_end(&source);
+        self.with_second_reading(&source, first)
+    }
+
+    fn run_to_end(&mut self, source: &Source) -> Progress {
+        self.run(source, false).expect("it stops only when it has to")
     }
 
     /// `None` if it could go on.
@@ -251,13 +275,20 @@ impl Parser {
 
     #[inline(always)]
     fn step(&mut self, source: &Source) -> Step {
-        self.at = source.skip_blanks(self.at);
+        let blanks = self.at;
+        self.at = source.skip_blanks(blanks);
+        if self.hints.are_given() && self.close_by_hint(source, blanks)? {
+            return Ok(());
+        }
         let (token, len) = source.token(self.at)?;
         match (self.expect, token) {
             (Expect::Next, Token::Comma) => self.comma(len),
             (Expect::Next, Token::Close(bracket)) => self.closer(source, bracket, len)?,
             (Expect::Colon, Token::Colon) => self.colon(len),
-            (_, Token::Space) => self.remove(len, Fix::Space),
+            (_, Token::Space) => {
+                self.habits.escapes_its_layout |= source.bytes()[self.at] == b'\\';
+                self.remove(len, Fix::Space);
+            }
             (_, Token::LineComment) if self.is_hash_value(source)? => self.word(source)?,
             (_, Token::LineComment | Token::BlockComment) => self.comment(source, token, len)?,
             (Expect::Root, Token::End) => return self.fail(Problem::ExpectedValue),
@@ -284,6 +315,7 @@ impl Parser {
                 self.remove(4, Fix::Ellipsis);
                 Ok(())
             }
+            Token::Word if self.comma.is_none() && self.joins_strings(source)? => self.joined_string(source),
             Token::Fence => self.abandon_containers(),
             // ("x" "y") is one string in Python, and (1 2) is nothing.
             _ if !is_separated && self.frame().len > 0 && self.frame().bracket == Bracket::Tuple => {
@@ -326,7 +358,7 @@ impl Parser {
         Ok(is_markup
             || (starts_paragraph
                 && !source.ahead(self.at).plain_value()?
-                && !super::sequel::value_follows_key(source.ahead(self.at))?))
+                && !source.ahead(self.at).value_follows_key()?))
     }
 
     #[inline]

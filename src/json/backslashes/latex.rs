@@ -1,0 +1,192 @@
+//! LaTeX commands that start like a JSON escape: `\frac`, `\times`, `\beta`, `\right`, `\neq`.
+
+use super::{escapes, is_invalid, leading_letters};
+
+/// Without its first letter, none of these is a word, so nobody means a control character before it.
+const UNMISTAKABLE: &str = "backslash bar because begin beta bigcap bigcup bigg biggl biggr bigl bigoplus bigr binom \
+    blacksquare bmod boldsymbol bowtie boxed boxplus breve bullet fbox footnote forall frac frown nabla natural nearrow \
+    newcommand newline newpage noindent nolimits nonumber normalsize notin nsubseteq \
+    rbrace rbrack rceil renewcommand rfloor right rightarrow rightharpoonup rightleftharpoons rvert tanh tbinom textbf \
+    textcolor textit textrm textsf textstyle texttt tfrac therefore theta tilde times triangle triangleq";
+
+/// These need more evidence: `\text` may be a tab before `ext`, and `\nu` a line that starts with `u`.
+const MISTAKABLE: &str = "bf big bot flat ne neg neq nexists ngeq ni nleq nmid not nparallel nu rangle ref rho rm \
+    root tag tan tau text to top tt";
+
+/// They stand between two spaces, where no line break or tab does.
+const OPERATORS: [&str; 2] = ["to", "neq"];
+
+/// How far a formula's `$` or `\(` is looked for.
+const MAX_FORMULA_BYTES: usize = 200;
+
+#[derive(Clone, Copy, Default)]
+pub struct Evidence {
+    /// It has a command that can only be one, with a single backslash.
+    pub is_unescaped: bool,
+    /// It has a command with its backslash escaped.
+    is_escaped: bool,
+    follows_unescaped: bool,
+    /// It has a `\begin` or an invalid escape, and does not write the ends of its rows as `\\\\`.
+    has_bare_row_ends: bool,
+    /// It has lines that are indented with tabs, as a program has.
+    is_indented: bool,
+    pub keeps_markdown_escapes: bool,
+}
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+/// Whether `text`, which follows a backslash, opens with a command that starts like an escape.
+pub fn is_command(text: &str) -> bool {
+    let name = leading_letters(text);
+    let may_be_known =
+        !name.starts_with('n') || name[1..].starts_with(['a', 'e', 'g', 'i', 'l', 'm', 'o', 'p', 's', 'u']);
+    may_be_known && name.len() > 1 && (is_among(UNMISTAKABLE, name) || is_among(MISTAKABLE, name))
+}
+
+impl Evidence {
+    pub fn of(content: &str, follows_unescaped: bool) -> Self {
+        let mut evidence = Self { follows_unescaped, ..Self::default() };
+        let mut has_letter_escape = false;
+        for at in escapes(content) {
+            let rest = &content[at + 1..];
+            let escaped = rest.strip_prefix('\\');
+            evidence.is_escaped |= escaped.is_some_and(|rest| leading_letters(rest).len() > 1 || rest.starts_with('('));
+            evidence.is_indented |= is_indentation(content, at) && !is_command(rest);
+            evidence.is_unescaped =
+                evidence.is_unescaped || is_unmistakable(content, at) || is_other_latex(content, at);
+            has_letter_escape |=
+                is_invalid(content, at) && !rest.starts_with(['_', '*', '$', '\'', '`', '#', '-', '!']);
+        }
+        evidence.has_bare_row_ends =
+            (has_letter_escape || content.contains("\\begin{")) && !content.contains("\\\\\\\\");
+        let is_formula = content.starts_with('$') && content.ends_with('$');
+        let is_sql = content.contains("LIKE ") || content.contains("like '");
+        evidence.keeps_markdown_escapes =
+            evidence.is_unescaped || evidence.is_escaped || has_letter_escape || is_formula || is_sql;
+        evidence
+    }
+
+    /// Whether the backslash at `at` is LaTeX's, although JSON might read it as an escape.
+    pub fn is_text(&self, content: &str, at: usize) -> bool {
+        let rest = &content[at + 1..];
+        match rest.as_bytes().first() {
+            Some(b'\\') => self.is_row_end(content, at),
+            Some(b'b' | b'f' | b'r' | b't' | b'n') => {
+                is_unmistakable(content, at) || self.is_command_here(content, at) || self.is_unlisted(content, at)
+            }
+            _ => false,
+        }
+    }
+
+    /// A command that could be an escape before a word is one where the text round it is mathematics.
+    ///
+    /// ```example
+    /// ["$\nu \to 0$", "x \neq 0", "\text{ cm}", "name\text\nu = 3", "\\[\nu = 3\n\\]"]
+    /// => ["$\\nu \\to 0$", "x \\neq 0", "\\text{ cm}", "name\text\nu = 3", "\\[\nu = 3\n\\]"]
+    /// ```
+    fn is_command_here(&self, content: &str, at: usize) -> bool {
+        let (before, name) = (&content[..at], leading_letters(&content[at + 1..]));
+        if !is_among(MISTAKABLE, name) || (is_indentation(content, at) && !self.is_unescaped) {
+            return false;
+        }
+        let after = &content[at + 1 + name.len()..];
+        let is_operator = OPERATORS.contains(&name) && before.ends_with(' ') && after.starts_with(' ');
+        if !name.starts_with('n') {
+            let is_spaced = before.is_empty() || before.ends_with([' ', '(', '{']);
+            let is_latex = self.is_unescaped || ((self.follows_unescaped || self.is_escaped) && is_spaced);
+            let is_applied = is_spaced && matches!(name, "tan" | "tau" | "rho") && after.starts_with(['(', '^', '_']);
+            let sets_font = before.ends_with('{') && matches!(name, "rm" | "bf" | "tt") && after.starts_with(' ');
+            return is_latex || is_operator || is_applied || sets_font || is_in_formula(content, at);
+        }
+        // A line break is so common that it takes more to overturn one.
+        let ends_line = before.trim_end_matches(' ').ends_with([':', '.', ';', '[', '\n']) || before.ends_with("\\n");
+        let is_relation = name == "neq" && !after.starts_with(" =");
+        let is_latex = self.is_unescaped || (self.follows_unescaped && !self.is_escaped);
+        let is_mid_line = before.is_empty() || before.ends_with([' ', '(', '{']) || is_relation;
+        !ends_line && (is_in_formula(content, at) || (is_latex && is_mid_line) || (is_operator && is_relation))
+    }
+
+    /// Beside other unescaped commands, any word after `\b`, `\f`, `\r` or `\t` is a command too.
+    ///
+    /// ```example
+    /// ["\alpha \rtimes \beta\nSo"]
+    /// => ["\\alpha \\rtimes \\beta\nSo"]
+    /// ```
+    fn is_unlisted(&self, content: &str, at: usize) -> bool {
+        let name = leading_letters(&content[at + 1..]);
+        let is_word = name.len() > 1 && name.as_bytes()[1].is_ascii_lowercase() || name == "rVert";
+        self.is_unescaped && !self.is_indented && is_word && !name.starts_with('n')
+    }
+
+    /// In unescaped LaTeX, `\\` ends a row. Before a command or a delimiter, it is one backslash that did get escaped.
+    ///
+    /// ```example
+    /// ["\begin{cases} x \\ y \end{cases}", "$\\frac{3}{4} \cdot 8$"]
+    /// => ["\\begin{cases} x \\\\ y \\end{cases}", "$\\frac{3}{4} \\cdot 8$"]
+    /// ```
+    fn is_row_end(&self, content: &str, at: usize) -> bool {
+        let after = &content[at + 2..];
+        let escapes_something =
+            leading_letters(after).len() > 1 || after.starts_with(|c| "()[]{}%$|,;!_#\"".contains(c));
+        self.is_unescaped && self.has_bare_row_ends && !escapes_something
+    }
+}
+
+/// ```example
+/// {"step": "3 \times 4 = \frac{24}{2}", "log": "total:\t4\ntimes:\t3"}
+/// => {"step": "3 \\times 4 = \\frac{24}{2}", "log": "total:\t4\ntimes:\t3"}
+/// ```
+fn is_unmistakable(content: &str, at: usize) -> bool {
+    let rest = &content[at + 1..];
+    let name = leading_letters(rest);
+    if name.len() < 2 || !name.starts_with(['b', 'f', 'n', 'r', 't']) {
+        return false;
+    }
+    let takes_argument = rest[name.len()..].starts_with('{');
+    let is_never_meant = name.starts_with(['b', 'f']) && name.len() > 2;
+    // `\bar\b` is a pattern that finds "ar".
+    let ends_pattern = name.starts_with('b') && rest[name.len()..].strip_prefix("\\b").is_some_and(str::is_empty);
+    let is_known = is_command(rest);
+    !ends_pattern
+        && ((is_known && is_among(UNMISTAKABLE, name))
+            || (takes_argument && (is_never_meant || is_known && name != "not")))
+}
+
+/// An invalid escape that shows LaTeX: a delimiter, a word with an argument, or a longer word that no pattern has.
+fn is_other_latex(content: &str, at: usize) -> bool {
+    let rest = &content[at + 1..];
+    let name = leading_letters(rest);
+    let is_delimiter = ["( ", "[ ", "[\n"].iter().any(|opening| rest.starts_with(opening));
+    let is_class = name.starts_with(['d', 'w', 's', 'D', 'W', 'S']) && !rest[name.len()..].starts_with([' ', '{', '_']);
+    let is_word = name.len() > 1 && !name.starts_with(['x', 'u']) && !(is_class && name.len() < 3);
+    is_invalid(content, at) && (is_delimiter || is_word)
+}
+
+/// In a program, a tab after a line break is indentation.
+fn is_indentation(content: &str, at: usize) -> bool {
+    content[at + 1..].starts_with('t') && (content[..at].ends_with("\\n") || content[..at].ends_with("\\t"))
+}
+
+/// Whether `at` lies between `\(` and `\)`, or between two `$` that hug their formula, on one line.
+fn is_in_formula(content: &str, at: usize) -> bool {
+    let bytes = content.as_bytes();
+    let (before, after) = (&bytes[at.saturating_sub(MAX_FORMULA_BYTES)..at], &bytes[at + 1..]);
+    let after = &after[..after.len().min(MAX_FORMULA_BYTES)];
+    let is_bound = |pair: &[u8]| matches!(pair, [b'\\', b'(' | b')'] | [b'\n', _]);
+    if before.windows(2).rfind(|pair| is_bound(pair)) == Some(b"\\(") {
+        return after.windows(2).find(|pair| is_bound(pair)) == Some(b"\\)");
+    }
+    let is_dollar = |byte: &u8| *byte == b'$';
+    let (Some(opener), Some(closer)) = (before.iter().rposition(is_dollar), after.iter().position(is_dollar)) else {
+        return false;
+    };
+    // Prices and shell variables have a `$` before them only.
+    let closes = closer > 0
+        && !b" (\"=".contains(&after[closer - 1])
+        && !after.get(closer + 1).is_some_and(|next| next.is_ascii_alphanumeric() || b"{(".contains(next));
+    let opens = before.get(opener + 1) != Some(&b' ') && (opener == 0 || b" ($\nn".contains(&before[opener - 1]));
+    let ends_line = after[..closer].ends_with(b"\\n") || after[..closer].ends_with(b"\\t");
+    opens && closes && !ends_line && !before[opener..].contains(&b'\n')
+}

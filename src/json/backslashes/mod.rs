@@ -1,0 +1,138 @@
+//! What each backslash in a string means. Models write `\frac`, `\\frac` and `\n` side by side, so each is judged where
+//! it stands, with the rest of the string and the strings before it as evidence.
+
+mod latex;
+mod path;
+
+use std::ops::Range;
+
+pub use path::ends_in_path_separator;
+
+use super::escapes::valid_escape_len;
+
+/// What the earlier strings of a reply have left unescaped.
+#[derive(Clone, Copy, Default)]
+pub struct Unescaped {
+    latex: bool,
+    paths: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Meaning {
+    /// It starts an escape, or is invalid and can only be text.
+    AsInJson,
+    /// It is text, although JSON might read it as an escape.
+    Text,
+    /// It escapes the next character for Markdown, and is no part of the value.
+    Markdown,
+}
+
+pub struct Backslashes<'a> {
+    content: &'a str,
+    has_invalid_escape: bool,
+    latex: latex::Evidence,
+    /// In the order of the text.
+    paths: Vec<Range<usize>>,
+    is_pattern: bool,
+}
+
+impl<'a> Backslashes<'a> {
+    pub fn of(content: &'a str, earlier: &mut Unescaped) -> Self {
+        let has_invalid_escape = has_invalid_escape(content);
+        let paths = path::find(content, has_invalid_escape, earlier.paths);
+        let latex = if paths.is_empty() { latex::Evidence::of(content, earlier.latex) } else { Default::default() };
+        earlier.latex |= latex.is_unescaped;
+        earlier.paths |= !paths.is_empty();
+        Self { content, has_invalid_escape, latex, paths, is_pattern: has_word_boundaries(content) }
+    }
+
+    pub fn meaning(&self, at: usize) -> Meaning {
+        let is_text = match self.paths.get(self.paths.partition_point(|path| path.end <= at)) {
+            Some(path) if path.contains(&at) => path::is_separator(self.content, path, at),
+            _ if self.is_markdown_escape(at) => return Meaning::Markdown,
+            _ => self.is_word_boundary(at) || self.latex.is_text(self.content, at),
+        };
+        if is_text { Meaning::Text } else { Meaning::AsInJson }
+    }
+
+    /// Whether an escape was left standing that may as well be the start of a word, as in `a\test \d`.
+    pub fn is_doubtful(&self) -> bool {
+        let may_start_word = |at: usize| {
+            let word = leading_letters(&self.content[at + 1..]);
+            word.len() > 1 && word.starts_with(['t', 'r', 'f']) && self.meaning(at) == Meaning::AsInJson
+        };
+        self.has_invalid_escape && escapes(self.content).any(may_start_word)
+    }
+
+    /// Models that were trained on Markdown escape underscores and the `*` of a product. In LaTeX, a pattern or SQL's
+    /// `LIKE`, the backslash is meant.
+    ///
+    /// ```example
+    /// {"unit\_price": "2 \* 3", "sql": "name LIKE 'a\_%'", "re": "^\w\_\d$"}
+    /// => {"unit_price": "2 * 3", "sql": "name LIKE 'a\\_%'", "re": "^\\w\\_\\d$"}
+    /// ```
+    fn is_markdown_escape(&self, at: usize) -> bool {
+        let (before, after) = (&self.content[..at], &self.content[at + 1..]);
+        let is_product = after.starts_with("* ") && matches!(before.as_bytes(), [.., b'0'..=b'9' | b'%' | b')', b' ']);
+        (after.starts_with('_') || is_product) && !self.latex.keeps_markdown_escapes
+    }
+
+    /// ```example
+    /// ["\bcat\b", "\bword\s+\n", "row\bx"]
+    /// => ["\\bcat\\b", "\\bword\\s+\n", "row\bx"]
+    /// ```
+    fn is_word_boundary(&self, at: usize) -> bool {
+        self.content[at + 1..].starts_with('b') && (self.is_pattern || self.has_invalid_escape)
+    }
+}
+
+/// Whether a string that is valid JSON has a backslash that is text all the same.
+pub fn hides_text(content: &str, mut earlier: Unescaped) -> bool {
+    let may_be_text = |at: usize| match &content.as_bytes()[at + 1..] {
+        [b'b' | b'f', ..] => true,
+        [b'n', b'a'..=b'z', ..] => {
+            earlier.paths || content[..at].ends_with(':') || latex::is_command(&content[at + 1..])
+        }
+        [b'r' | b't', b'a'..=b'z', ..] => true,
+        _ => false,
+    };
+    if !escapes(content).any(may_be_text) {
+        return false;
+    }
+    let backslashes = Backslashes::of(content, &mut earlier);
+    escapes(content).any(|at| backslashes.meaning(at) != Meaning::AsInJson)
+}
+
+/// A backspace follows the letter that it rubs out. A `\b` that opens a word or a group, or ends a pattern after a
+/// group, is a word boundary.
+fn has_word_boundaries(content: &str) -> bool {
+    let is_boundary = |at: usize| {
+        let (before, Some(after)) = (&content[..at], content[at + 1..].strip_prefix('b')) else { return false };
+        let opens_word = !before.ends_with(|c: char| !" (|^/'\":)".contains(c))
+            && after.starts_with(|c: char| c.is_alphanumeric() || "([".contains(c));
+        opens_word || (before.ends_with([')', ']', '+']) && matches!(after, "" | "$"))
+    };
+    escapes(content).any(is_boundary)
+}
+
+fn has_invalid_escape(content: &str) -> bool {
+    escapes(content).any(|at| is_invalid(content, at) && !content[at + 1..].starts_with(['\'', '`', '_']))
+}
+
+fn is_invalid(content: &str, at: usize) -> bool {
+    valid_escape_len(&content.as_bytes()[at..]).is_none()
+}
+
+/// Where each escape starts.
+fn escapes(content: &str) -> impl Iterator<Item = usize> {
+    let mut next = 0;
+    memchr::memchr_iter(b'\\', content.as_bytes()).filter(move |&at| {
+        let starts = at >= next;
+        next = if starts { at + 2 } else { next };
+        starts
+    })
+}
+
+fn leading_letters(text: &str) -> &str {
+    &text[..text.bytes().take_while(u8::is_ascii_alphabetic).count()]
+}

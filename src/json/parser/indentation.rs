@@ -1,0 +1,145 @@
+//! Reading a value a second time, with its indentation as evidence of where a closer was lost.
+//!
+//! Brackets that pair up are believed, however the text is indented. Indentation is asked only when they do not.
+
+use super::{Expect, Parser, Progress};
+use crate::json::Fix;
+use crate::json::source::{Peek, Source, Token};
+
+/// What a parser knows beside the brackets.
+#[derive(Clone, Default)]
+pub struct Hints {
+    /// Set while it follows indentation.
+    line: Option<Line>,
+    /// The ids of the keys that are known to belong to the next object out.
+    pub outer_keys: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Line {
+    indent: u32,
+    /// Where its first token starts.
+    first_token: usize,
+    /// How many closers the indentation has supplied so far.
+    supplied: usize,
+}
+
+/// The result of the first reading, and the second one while that is under way.
+pub struct SecondReading {
+    first: Progress,
+    parser: Parser,
+}
+
+impl Hints {
+    #[inline(always)]
+    pub fn are_given(&self) -> bool {
+        self.line.is_some() || !self.outer_keys.is_empty()
+    }
+
+    pub fn indent(&self) -> Option<u32> {
+        self.line.map(|line| line.indent)
+    }
+}
+
+impl Parser {
+    /// Returns the better of the reading that ended in `first` and one that follows the indentation.
+    ///
+    /// ```example
+    /// {
+    ///   "owner": {
+    ///     "name": "Bo",
+    ///   "plan": "free"
+    /// }
+    /// => {"owner": {"name": "Bo"}, "plan": "free"}
+    /// {
+    ///   "owner": {
+    ///     "name": "Bo",
+    ///   "plan": "free"
+    ///   },
+    /// }
+    /// => {"owner": {"name": "Bo", "plan": "free"}}
+    /// ```
+    pub(super) fn with_second_reading(&mut self, source: &Source, first: Progress) -> Progress {
+        let is_sound = first == Progress::Done && self.bracket_faults() == 0;
+        let is_indented = || ["\n ", "\n\t"].iter().any(|line| source.text[self.start..self.at].contains(line));
+        if first == Progress::NeedsMore || is_sound || self.is_strict || !is_indented() {
+            return first;
+        }
+        let mut parser = self.restarted();
+        parser.hints.line = Some(Line::default());
+        parser.frames.iter_mut().for_each(|frame| frame.indent = Some(0));
+        self.second_reading = Some(Box::new(SecondReading { first, parser }));
+        self.go_on_with_second_reading(source)
+    }
+
+    pub(super) fn go_on_with_second_reading(&mut self, source: &Source) -> Progress {
+        let mut second = self.second_reading.take().expect("a second reading is under way");
+        let progress = second.parser.run_to_end(source);
+        if progress == Progress::NeedsMore {
+            self.second_reading = Some(second);
+            return progress;
+        }
+        let SecondReading { first, parser } = *second;
+        let supplied = parser.hints.line.map_or(0, |line| line.supplied);
+        let is_contradicted =
+            parser.fixes.iter().any(|fix| matches!(fix.tag, Fix::PrematureCloser | Fix::WrongBracket));
+        let explains_more = first != Progress::Done || parser.bracket_faults() - supplied < self.bracket_faults();
+        if progress == Progress::Done && supplied > 0 && !is_contradicted && explains_more {
+            *self = parser;
+            return progress;
+        }
+        self.searched_to = self.searched_to.max(parser.reach());
+        first
+    }
+
+    fn bracket_faults(&self) -> usize {
+        let is_about_brackets = |fix: Fix| {
+            matches!(fix, Fix::MissingBrace | Fix::MissingBracket | Fix::CutObject | Fix::CutArray)
+                || matches!(fix, Fix::MissingOpener | Fix::WrongBracket | Fix::PrematureCloser)
+        };
+        let is_root_opener = |start: usize| start == self.start;
+        self.fixes.iter().filter(|fix| is_about_brackets(fix.tag) && !is_root_opener(fix.span().start)).count()
+    }
+
+    /// Supplies the innermost container's closer if a hint says that it has ended, and tells whether it did. The
+    /// blanks before the token at hand start at `blanks`.
+    pub(super) fn close_by_hint(&mut self, source: &Source, blanks: usize) -> Peek<bool> {
+        let token = source.token(self.at).inspect_err(|_| self.at = blanks)?.0;
+        let is_outer_key = matches!(token, Token::Quote(_) | Token::Word)
+            && self.expect == Expect::Next
+            && self.hints.outer_keys.last() == Some(&(self.nodes.len() as u32));
+        if is_outer_key && self.frames.len() > 1 {
+            self.hints.outer_keys.pop();
+            self.supply_closer();
+            return Ok(true);
+        }
+        let has_ended = self.is_outdented(source, blanks, token);
+        if let Some(line) = self.hints.line.as_mut().filter(|_| has_ended) {
+            line.supplied += 1;
+            self.supply_closer();
+        }
+        Ok(has_ended)
+    }
+
+    /// Whether the token at hand starts a line that is indented too little to be inside the innermost container.
+    fn is_outdented(&mut self, source: &Source, blanks: usize, token: Token) -> bool {
+        let Some(line) = &mut self.hints.line else { return false };
+        if let Some(line_break) = source.text[blanks..self.at].rfind('\n') {
+            (line.indent, line.first_token) = ((self.at - blanks - line_break - 1) as u32, self.at);
+        }
+        let [.., parent, frame] = &mut self.frames[..] else { return false };
+        let (Some(own), Some(outer)) = (frame.indent, parent.indent) else { return false };
+        if line.first_token != self.at || self.expect != Expect::Next || own <= outer {
+            return false;
+        }
+        match token {
+            Token::Close(_) => line.indent < own,
+            Token::Quote(_) | Token::Word | Token::Open(_) if line.indent <= own => {
+                // If not even its first item is indented, the indentation says nothing about it.
+                frame.indent = frame.indent.filter(|_| frame.len > 0);
+                frame.len > 0
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Where a string ends, when a quote may as well be part of its text.
+//!
+//! Most strings end at their first quote, and a few bytes after it show that. For the others, [`search`] follows each
+//! possible end through the text that comes next, and adds up the [`evidence`] against it.
+
+mod evidence;
+mod gap;
+mod key;
+mod quotations;
+mod search;
+mod unclosed;
+mod valid;
+
+pub use evidence::Habits;
+pub use valid::valid_string;
+
+use super::nesting::Frame;
+use super::source::{Bracket, Peek, Quote, Source};
+use search::Search;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Closed,
+    /// The closing quote is missing, doubled, escaped or of another kind.
+    Guessed,
+    Cut,
+    Unclear,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct StringEnd {
+    pub ending: Ending,
+    pub content_end: usize,
+    pub end: usize,
+    pub has_inner_quotes: bool,
+}
+
+impl StringEnd {
+    fn plain(ending: Ending, content_end: usize, end: usize) -> Self {
+        Self { ending, content_end, end, has_inner_quotes: false }
+    }
+}
+
+/// A string being read. It is kept while the parser waits for text, so no byte is scanned twice.
+pub struct StringScan {
+    quote: Quote,
+    content_start: usize,
+    /// How far the scan for the first quote has come.
+    at: usize,
+    search: Option<Search>,
+}
+
+impl StringScan {
+    pub fn new(quote: Quote, content_start: usize) -> Self {
+        Self { quote, content_start, at: content_start, search: None }
+    }
+
+    /// How far the string is known to go.
+    pub fn reach(&self) -> usize {
+        self.search.as_ref().map_or(self.at, Search::reach)
+    }
+
+    pub fn key_end(&mut self, source: &Source) -> Peek<StringEnd> {
+        let closer_len = source.seek_closer(&mut self.at, self.quote)?;
+        key::end(source, self.quote, self.content_start..self.at, closer_len)
+    }
+
+    /// `frames` are the containers that the string stands in.
+    pub fn value_end(&mut self, source: &Source, frames: &[Frame], habits: Habits) -> Peek<StringEnd> {
+        if self.search.is_none()
+            && let Some(len) = source.seek_closer(&mut self.at, self.quote)?
+            && ends_plainly(source, self.at, len, frames.last().map(|frame| frame.bracket))?
+        {
+            return Ok(StringEnd::plain(Ending::Closed, self.at, self.at + len));
+        }
+        let search = self.search.get_or_insert_with(|| Search::new(self.quote, self.content_start, frames.len()));
+        search.run(source, frames, habits)
+    }
+}
+
+/// The end of a double-quoted string that needs no thought, and whether it has escapes.
+#[inline(always)]
+pub fn routine_string(
+    source: &Source,
+    start: usize,
+    container: Option<Bracket>,
+    is_key: bool,
+) -> Option<(usize, bool)> {
+    let (end, escaped) = valid_string(source.bytes(), start)?;
+    let closes = match is_key {
+        true => source.bytes().get(end) == Some(&b':'),
+        false => ends_plainly(source, end - 1, 1, container).ok()?,
+    };
+    closes.then_some((end, escaped))
+}
+
+/// Whether a string's first quote, at `quote`, follows a word and stands before a comma and the same quote again, or
+/// before the container's own closer.
+#[inline(always)]
+fn ends_plainly(source: &Source, quote: usize, len: usize, container: Option<Bracket>) -> Peek<bool> {
+    let bytes = source.bytes();
+    let closer = match container {
+        _ if quotations::leads_into_quote(bytes[quote - 1]) => return Ok(false),
+        Some(Bracket::Object) => b'}',
+        Some(Bracket::Array) => b']',
+        _ => return Ok(false),
+    };
+    Ok(match source.next_byte(quote + len)? {
+        (Some(b','), comma) => match source.next_byte(comma + 1)? {
+            (Some(b'"'), _) => bytes[quote] == b'"',
+            // In `'Some(b',')'`, no name follows the next quote.
+            (Some(b'\''), at) => {
+                bytes[quote] == b'\'' && source.byte(at + 1)?.is_some_and(|it| it.is_ascii_alphanumeric())
+            }
+            (next, _) => next == Some(closer),
+        },
+        // In `"count(b"}]") > 1"` and `"f(b"}")"`, code goes on after the bracket.
+        (Some(next), at) if next == closer => match source.byte(at + 1)? {
+            Some(b'}' | b']') => !matches!(source.byte(at + 2)?, Some(b'"' | b'\'')),
+            after => matches!(after, None | Some(b',' | b' ' | b'\n' | b'\r')),
+        },
+        _ => false,
+    })
+}
