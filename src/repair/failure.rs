@@ -16,6 +16,7 @@ pub enum Reason {
     TooDeep,
     TooLarge,
     SchemaEcho,
+    NoAnswer,
     Ambiguous,
     SchemaMismatch,
     StrategyNotListed,
@@ -85,6 +86,9 @@ impl Failure {
             Reason::Empty => Self::new(reason, "the output is empty".to_owned()),
             Reason::OnlyReasoning => Self::new(reason, "the output has no JSON outside its reasoning".to_owned()),
             Reason::SchemaEcho => extraction("the output repeats the schema instead of giving a value for it"),
+            Reason::NoAnswer => {
+                extraction("the output's JSON is a blank template, an echo or a value that the model declines to give")
+            }
             Reason::Ambiguous => {
                 extraction("a list is wanted, but the output has separate values with text between them")
             }

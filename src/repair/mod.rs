@@ -2,12 +2,14 @@
 //! Knows nothing of its host, and never calls the user's code.
 
 mod analysis;
+mod attempts;
 mod echo;
 mod edit;
 mod failure;
 mod finish;
 mod fit;
 mod locate;
+mod lost_closer;
 mod options;
 mod outcome;
 mod phrases;

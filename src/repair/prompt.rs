@@ -33,6 +33,7 @@ pub fn retry_prompt(complaint: &Complaint) -> String {
         Some(Reason::SchemaEcho) => {
             Some("You repeated the schema. Write the actual values that it describes instead.".to_owned())
         }
+        Some(Reason::NoAnswer) => Some("Your reply mentioned JSON, but gave none as its answer.".to_owned()),
         Some(Reason::Ambiguous) => Some("Put all the items in one JSON array.".to_owned()),
         Some(Reason::TooLarge | Reason::TooDeep) => Some("Your reply was too large or too deeply nested.".to_owned()),
         Some(Reason::SchemaMismatch) => Some("Your JSON does not match the schema:".to_owned()),

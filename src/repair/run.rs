@@ -1,9 +1,12 @@
 //! Values with nothing but separators between them, which form a list where one is wanted.
 
+use std::ops::Range;
+
 use super::fit::{Task, resembles};
 use super::locate::Standing;
 use super::locate::fence::without_opening_fences;
-use crate::json::{Kind, Parsed, Sequence};
+use crate::json::{Kind, Parsed, Sequence, is_space};
+use crate::schema::ShapeId;
 
 pub type Offer<'a> = (Parsed<'a>, Standing);
 
@@ -13,7 +16,10 @@ const MAX_LISTS: usize = 8;
 pub struct Run<'a> {
     /// The first value, until a second joins it.
     alone: Option<Offer<'a>>,
+    /// The first value, for as long as the others only repeat it and no schema asks for a list.
+    repeated: Option<Offer<'a>>,
     sequence: Sequence<'a>,
+    start: usize,
     end: usize,
     /// Its distinct lists, each of which may be the whole answer.
     lists: Vec<Offer<'a>>,
@@ -27,7 +33,9 @@ impl<'a> Run<'a> {
         let span = first.0.span.clone();
         Self {
             alone: Some(first),
+            repeated: None,
             sequence: Sequence::new(span.start),
+            start: span.start,
             end: span.end,
             lists: Vec::new(),
             has_items: false,
@@ -35,17 +43,44 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn adjoins(&self, input: &str, next: &Parsed) -> bool {
-        input.get(self.end..next.span.start).is_some_and(is_separator)
+    /// With no schema to ask for a list, only JSON Lines and the like form one: nothing but blanks and commas may
+    /// stand between the values, and a value that is merely repeated is one value.
+    ///
+    /// ```example
+    /// {"id": 1}
+    /// {"id": 2}
+    /// => [{"id": 1}, {"id": 2}]
+    /// {"id": 1}
+    /// {"id": 1}
+    /// => {"id": 1}
+    /// ```
+    pub fn adjoins(&self, input: &str, next: &Parsed, task: Task) -> bool {
+        let Some(gap) = input.get(self.end..next.span.start) else { return false };
+        match task.shape {
+            ShapeId::ANY => gap.chars().all(|c| c == ',' || is_space(c)),
+            _ => is_separator(gap),
+        }
+    }
+
+    pub fn is_above(&self, input: &str, other: &Range<usize>) -> bool {
+        is_line_break(input.get(self.end..other.start))
+    }
+
+    pub fn is_below(&self, input: &str, other: &Range<usize>) -> bool {
+        is_line_break(input.get(other.end..self.start))
     }
 
     pub fn push(&mut self, input: &str, next: Offer<'a>, task: Task) {
         self.has_fences |= input[self.end..next.0.span.start].contains("```");
         self.end = next.0.span.end;
+        if self.alone.is_some() && task.shape == ShapeId::ANY {
+            self.repeated = self.alone.clone();
+        }
+        self.repeated = self.repeated.take().filter(|(earlier, _)| earlier.tree.root().equals(next.0.tree.root()));
         for (parsed, standing) in self.alone.take().into_iter().chain([next]) {
             self.sequence.push(&parsed);
             let root = parsed.tree.root();
-            if root.kind() != Kind::Array {
+            if root.kind() != Kind::Array || task.shape == ShapeId::ANY {
                 self.has_items |= resembles(root, task.shape, task.schema);
             } else if self.lists.len() <= MAX_LISTS {
                 self.lists.retain(|(earlier, _)| !root.equals(earlier.tree.root()));
@@ -56,16 +91,20 @@ impl<'a> Run<'a> {
 
     /// The candidates. A list stands for itself only if its neighbours are about something else, or are other drafts.
     pub fn finish(mut self) -> Vec<Offer<'a>> {
-        if let Some(alone) = self.alone {
+        if let Some(alone) = self.alone.or(self.repeated) {
             return vec![alone];
         }
-        let firm_lists = self.lists.iter().filter(|(_, standing)| *standing == Standing::Firm).count();
+        let firm_lists = self.lists.iter().filter(|(_, standing)| *standing != Standing::Aside).count();
         if self.lists.len() > MAX_LISTS || (!self.has_fences && (self.has_items || firm_lists > 1)) {
             self.lists.clear();
         }
         self.lists.push((self.sequence.finish(), Standing::Firm));
         self.lists
     }
+}
+
+fn is_line_break(gap: Option<&str>) -> bool {
+    gap.is_some_and(|gap| gap.len() < 16 && matches!(gap.trim_matches([' ', '\t', '\r', ',']), "" | "\n"))
 }
 
 /// Commas, line breaks, list markers, fences and comments, but no words.

@@ -1,15 +1,17 @@
 //! Letting the schema choose among the values in a model's output.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
-use super::Strategy;
 use super::echo::{is_echo, is_partial_echo};
 use super::failure::{Failure, Reason};
 use super::fit::{Fitted, Task, fit, resembles};
 use super::locate::{Broken, Expectation, Found, Standing, locate};
+use super::lost_closer::with_closers_placed;
 use super::reading::Reading;
 use super::run::Run;
-use crate::json::{Fix, Kind, Parsed, Risk, is_space};
+use super::{Strategy, attempts};
+use crate::json::{Fix, Kind, Parsed, Risk, SyntaxError, is_space};
 use crate::schema::{ShapeId, Types};
 
 /// Only this many are kept, so memory does not grow with the number of candidates.
@@ -28,6 +30,10 @@ struct Candidate<'a> {
 struct Rank {
     is_aside: bool,
     misfits: u32,
+    /// It has no brackets of its own, or only remarks on an earlier answer.
+    is_minor: bool,
+    /// A model corrects itself, so the last attempt wins, however many edits it needs.
+    attempt: Reverse<usize>,
     losses: u32,
     edits: usize,
     end: Reverse<usize>,
@@ -39,8 +45,15 @@ struct Selector<'a, 's> {
     shortlist: Vec<Candidate<'a>>,
     run: Option<Run<'a>>,
     broken: Option<Broken>,
+    broken_line: Option<SyntaxError>,
     /// Where the first edit would be that `fix-json-syntax` was not listed to make.
     unpermitted: Option<(usize, Fix)>,
+    /// How many attempts there have been, and where the last one ends. Readings of the same text are one attempt.
+    attempts: usize,
+    attempt_end: usize,
+    /// An earlier answer has given way to a later one that may not do.
+    has_withdrawn: bool,
+    saw_withheld: bool,
     saw_echo: bool,
     saw_reasoning: bool,
 }
@@ -69,6 +82,10 @@ impl Expectation for Task<'_> {
         self.branches().iter().all(|branch| branch.allowed.is_some() || branch.types == Types::NULL)
     }
 
+    fn allows_fixes(&self) -> bool {
+        self.options.allows(Strategy::FixJsonSyntax)
+    }
+
     fn lists(&self, text: &str) -> bool {
         self.schema.lists(self.shape, text)
     }
@@ -86,7 +103,12 @@ impl<'a, 's> Selector<'a, 's> {
             shortlist: Vec::new(),
             run: None,
             broken: None,
+            broken_line: None,
             unpermitted: None,
+            attempts: 0,
+            attempt_end: 0,
+            has_withdrawn: false,
+            saw_withheld: false,
             saw_echo: false,
             saw_reasoning: false,
         }
@@ -96,32 +118,81 @@ impl<'a, 's> Selector<'a, 's> {
         match found {
             Found::Retraction => *self = Self { saw_reasoning: true, ..Self::new(self.input, self.task) },
             Found::Reasoning => self.saw_reasoning = true,
-            Found::Broken(broken) => self.broken = Some(broken),
+            Found::Broken(broken) => self.take_broken(broken),
+            Found::Value(_, Standing::Withheld) => self.saw_withheld = true,
             Found::Value(parsed, _) if is_echo(parsed.tree.root(), self.task) => self.saw_echo = true,
             Found::Value(parsed, standing) => {
+                let parsed = with_closers_placed(self.input, parsed, self.task);
                 match parsed.fixes.first().filter(|_| !self.task.options.allows(Strategy::FixJsonSyntax)) {
                     Some(_) if standing == Standing::Tentative => {}
-                    Some(fix) => self.unpermitted = Some((fix.span().start, fix.tag)),
+                    Some(fix) => {
+                        self.unpermitted = Some((fix.span().start, fix.tag));
+                        self.withdraw_drafts_of(parsed.span.clone(), standing != Standing::Aside);
+                    }
                     None if self.forms_runs()
                         && standing != Standing::Tentative
                         && parsed.tree.root().is_container() =>
                     {
                         self.extend_run(parsed, standing)
                     }
-                    None => self.offer(parsed, standing),
+                    None => {
+                        self.end_run();
+                        self.offer(parsed, standing);
+                    }
                 }
             }
         }
     }
 
-    /// Whether the schema asks for a list in so many words, if only as one of its options.
+    /// A line of JSON Lines that cannot be read fails them all.
+    ///
+    /// ```example
+    /// {"id": 1}
+    /// {"sum": 2 + 3}
+    /// {"id": 3}
+    /// => refused
+    /// ```
+    fn take_broken(&mut self, broken: Broken) {
+        if self.task.shape == ShapeId::ANY
+            && self.run.as_ref().is_some_and(|run| run.is_above(self.input, &broken.span))
+        {
+            self.broken_line.get_or_insert(broken.error);
+        }
+        self.withdraw_drafts_of(broken.span.clone(), broken.is_offered);
+        self.broken = Some(broken);
+    }
+
+    /// An earlier answer does not stand in for a later one, at `span`, that cannot be read.
+    ///
+    /// ```example
+    /// {"total": 90} That counts one wall only: {"total": 90 * 4}
+    /// => refused
+    /// {"total": 90} The form is {"total": <number>}
+    /// => {"total": 90}
+    /// ```
+    fn withdraw_drafts_of(&mut self, span: Range<usize>, is_offered: bool) {
+        self.end_run();
+        let later = &self.input[span.clone()];
+        let is_draft = |earlier: &Candidate| {
+            is_offered && earlier.parsed.span.end <= span.start && attempts::is_written_again(&earlier.parsed, later)
+        };
+        self.shortlist.retain(|earlier| !is_draft(earlier));
+    }
+
+    /// Whether the schema asks for a list in so many words, if only as one of its options, or there is no schema.
     fn forms_runs(&self) -> bool {
-        self.task.wants_list() || self.task.branches().iter().any(|branch| branch.types == Types::ARRAY)
+        self.task.shape == ShapeId::ANY
+            || self.task.wants_list()
+            || self.task.branches().iter().any(|branch| branch.types == Types::ARRAY)
     }
 
     fn extend_run(&mut self, parsed: Parsed<'a>, standing: Standing) {
         match &mut self.run {
-            Some(run) if run.adjoins(self.input, &parsed) => run.push(self.input, (parsed, standing), self.task),
+            Some(run) if run.adjoins(self.input, &parsed, self.task) => {
+                let above = self.broken.as_ref().filter(|broken| run.is_below(self.input, &broken.span));
+                self.broken_line = self.broken_line.or(above.map(|broken| broken.error));
+                run.push(self.input, (parsed, standing), self.task);
+            }
             _ => {
                 self.end_run();
                 self.run = Some(Run::new((parsed, standing)));
@@ -142,7 +213,12 @@ impl<'a, 's> Selector<'a, 's> {
         if !cost.fits() && is_partial_echo(root, self.task) {
             self.saw_echo = true;
         }
+        let is_stub = root.is_cut() && root.is_empty();
         let is_attempt = match standing {
+            // It was cut off before its first value, so nothing shows that it was about something else.
+            _ if is_stub && self.shortlist.iter().any(|earlier| earlier.parsed.tree.root().kind() == root.kind()) => {
+                true
+            }
             Standing::Tentative if !cost.fits() => return,
             Standing::Aside => false,
             _ if self.task.shape == ShapeId::ANY => true,
@@ -152,9 +228,23 @@ impl<'a, 's> Selector<'a, 's> {
         let loses_text = parsed.fixes.iter().any(|fix| fix.tag.risk() == Risk::Lossy);
         // Joining values is no fault of theirs, so a run beats any one of its lists.
         let fixes = parsed.fixes.iter().filter(|fix| fix.tag != Fix::Sequence).count();
+        let earlier =
+            self.shortlist.first().filter(|best| best.is_attempt && best.parsed.span.end <= parsed.span.start);
+        let is_remark = standing == Standing::Inline
+            && earlier.is_some_and(|best| attempts::only_remarks_on(self.input, &best.parsed, &parsed));
+        let is_minor = is_remark || standing == Standing::Tentative || attempts::lacks_opener(&parsed);
+        let replaces_earlier = earlier.is_some_and(|best| attempts::replaces(self.input, &best.parsed, &parsed, cost));
+        if is_attempt && !is_minor && replaces_earlier {
+            self.has_withdrawn = true;
+            self.shortlist.retain(|earlier| earlier.parsed.span.end > parsed.span.start);
+        }
+        self.attempts += usize::from(parsed.span.start >= self.attempt_end);
+        self.attempt_end = self.attempt_end.max(parsed.span.end);
         let rank = Rank {
             is_aside: !is_attempt,
             misfits: cost.misfits + cost.unfinished,
+            is_minor,
+            attempt: Reverse(self.attempts),
             losses: cost.losses + u32::from(loses_text),
             edits: cost.edits as usize + fixes,
             end: Reverse(parsed.span.end),
@@ -172,6 +262,9 @@ impl<'a, 's> Selector<'a, 's> {
 
     fn finish(mut self) -> Result<Vec<Reading<'a>>, Failure> {
         self.end_run();
+        if let Some(error) = self.broken_line {
+            return Err(Failure::syntax(self.input, error));
+        }
         let has_unread_attempt = self.broken.is_some() || self.unpermitted.is_some();
         if has_unread_attempt || self.saw_echo || self.shortlist.first().is_some_and(|best| best.is_attempt) {
             self.shortlist.retain(|candidate| candidate.is_attempt);
@@ -185,7 +278,8 @@ impl<'a, 's> Selector<'a, 's> {
 
         let spans: Vec<_> = self.shortlist.iter().map(|candidate| candidate.parsed.span.clone()).collect();
         let has_rival = |own: &Parsed| {
-            has_unread_attempt || spans.iter().any(|span| span.end <= own.span.start || span.start >= own.span.end)
+            let is_apart = |span: &Range<usize>| span.end <= own.span.start || span.start >= own.span.end;
+            has_unread_attempt || self.has_withdrawn || spans.iter().any(is_apart)
         };
         // Records with prose between them: one alone would lose the others, and all together might take in an example.
         let is_written_list = best.parsed.tree.root().kind() == Kind::Array
@@ -206,6 +300,7 @@ impl<'a, 's> Selector<'a, 's> {
             (Some(broken), _) => Failure::syntax(self.input, broken.error),
             (_, Some((at, fix))) => Failure::unlisted(self.input, Strategy::FixJsonSyntax, at, fix.message()),
             _ if self.saw_echo => Failure::of(Reason::SchemaEcho),
+            _ if self.saw_withheld => Failure::of(Reason::NoAnswer),
             _ if self.saw_reasoning => Failure::of(Reason::OnlyReasoning),
             _ if self.input.chars().all(is_space) => Failure::of(Reason::Empty),
             _ => Failure::of(Reason::NoJson),

@@ -224,7 +224,8 @@ fn an_argument_after_the_json_is_not_dropped() {
     rejects(r#"<tool_call>{"name": "note", "arguments": {"text": "a"}} pin=true</tool_call>"#, Refusal::Malformed);
     let native =
         |arguments| verify_native("note", None, arguments, &tools(), &Default::default()).map_err(|it| it.reason);
-    for more in [r#"{"text": "a"}{"pin": tr"#, r#"{"text": "a"}{"query": "b", "n": 2}"#, r#"{"text": "a"} pin=true"#] {
+    assert_eq!(native(r#"{"text": "a"}{"pin": tr"#).err(), Some(Refusal::Truncated));
+    for more in [r#"{"text": "a"}{"query": "b", "n": 2}"#, r#"{"text": "a"} pin=true"#] {
         assert_eq!(native(more).err(), Some(Refusal::Malformed), "{more}");
     }
     assert!(native(r#"Arguments: {"text": "a"}</tool_call>"#).is_ok());

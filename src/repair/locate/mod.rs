@@ -5,7 +5,10 @@ mod broken;
 pub mod fence;
 mod label;
 pub mod reasoning;
+pub mod remarks;
+mod restart;
 mod standing;
+mod template;
 mod word_list;
 
 use std::ops::Range;
@@ -29,6 +32,9 @@ pub struct Broken {
     pub error: SyntaxError,
     /// What was mended before the error.
     pub fixes: Fixes,
+    pub span: Range<usize>,
+    /// It is no example and no template.
+    pub is_offered: bool,
 }
 
 /// What the schema expects, for text that has no brackets to show that it is data.
@@ -38,6 +44,7 @@ pub trait Expectation {
     fn declares(&self, key: &str) -> bool;
     /// Whether it lists the values that it allows.
     fn is_enumeration(&self) -> bool;
+    fn allows_fixes(&self) -> bool;
     /// Whether `text` names one of those values.
     fn lists(&self, text: &str) -> bool;
     /// Whether it lists `text` as a value for the items of a list.
@@ -150,7 +157,8 @@ impl<'a> Locator<'a, '_> {
         Ok(at)
     }
 
-    fn read(&mut self, mut parser: Parser) -> Result<Parse<'a>, SyntaxError> {
+    fn read(&mut self, parser: Parser) -> Result<Parse<'a>, SyntaxError> {
+        let mut parser = parser.strict(!self.expectation.allows_fixes());
         match parser.advance(self.text, true) {
             Progress::Failed(error) if error.problem == Problem::TooDeep => Err(error),
             Progress::Failed(error) => Ok(Parse::Failed(error, Box::new(parser))),
@@ -165,22 +173,30 @@ impl<'a> Locator<'a, '_> {
     }
 
     fn container(&mut self, at: usize) -> Resume {
+        if is_quoted_bracket(self.text, at) {
+            return Ok(at + 1);
+        }
         let parsed = match self.read(Parser::new(at))? {
             Parse::Value(parsed) => parsed,
             Parse::Failed(error, parser) if is_meant_as_json(&self.text[at..error.at], error, &parser) => {
-                return self.pass_broken(at, error, *parser);
+                return match self.restart_in(at..parser.reach()) {
+                    Some(restart) => Ok(restart),
+                    None => self.pass_broken(at, error, *parser),
+                };
             }
             Parse::Failed(_, parser) => return Ok(self.resume_inside(at..parser.reach())),
         };
         let span = parsed.span.clone();
-        // A draft that was never finished has swallowed the end of the reasoning.
-        if parsed
-            .fixes
-            .iter()
-            .any(|fix| matches!(fix.tag, Fix::CutString | Fix::InnerQuote | Fix::DoubtfulQuotes | Fix::MissingQuote))
-            && let Some(end) = self.swallowed_closer(span.clone())
-        {
-            return if self.reread(end..span.end) { self.retract(end) } else { self.retract(span.end) };
+        let is_guessed =
+            |fix| matches!(fix, Fix::CutString | Fix::InnerQuote | Fix::DoubtfulQuotes | Fix::MissingQuote);
+        // A draft that was never finished may have swallowed the end of the reasoning, or the next draft.
+        if parsed.fixes.iter().any(|fix| is_guessed(fix.tag)) {
+            if let Some(end) = self.swallowed_closer(span.clone()) {
+                return if self.reread(end..span.end) { self.retract(end) } else { self.retract(span.end) };
+            }
+            if let Some(restart) = self.restart_in(span.clone()) {
+                return Ok(restart);
+            }
         }
         let setting = match self.fence {
             _ if at == self.region && self.ends_region(span.end) => Setting::Alone,
@@ -224,9 +240,30 @@ impl<'a> Locator<'a, '_> {
         if let Some(closer_end) = self.swallowed_closer(at..end) {
             return if self.reread(closer_end..end) { self.retract(closer_end) } else { self.retract(end) };
         }
-        (self.found)(Found::Broken(Broken { error, fixes: parser.into_fixes() }));
+        let is_offered =
+            remarks::on_value(self.text, at..end).is_none() && !template::opens_placeholder(&self.text[error.at..]);
+        (self.found)(Found::Broken(Broken { error, fixes: parser.into_fixes(), span: at..end, is_offered }));
         Ok(end)
     }
+}
+
+/// A bracket that is being talked about, with a quote of one kind on each side.
+///
+/// ```example
+/// Every "{" needs a partner, and so does a '[['.
+/// {"balanced": false}
+/// => {"balanced": false}
+/// ```
+fn is_quoted_bracket(text: &str, at: usize) -> bool {
+    let is_bracket = |byte: &&u8| b"{[(".contains(byte);
+    let (before, after) = text.as_bytes().split_at(at);
+    let start = at - before.iter().rev().take(4).take_while(is_bracket).count();
+    let end = at + after.iter().take(4).take_while(is_bracket).count();
+    let is_enclosed = match (&text.as_bytes()[..start], &text.as_bytes()[end..]) {
+        ([.., opening @ (b'"' | b'\'' | b'`')], [closing, ..]) => opening == closing,
+        _ => false,
+    };
+    is_enclosed && !text[end + 1..].starts_with(|c: char| c.is_alphanumeric() || "_$@".contains(c))
 }
 
 /// Whether `read`, the text up to an error, shows more than a bracket in prose would.

@@ -1,15 +1,21 @@
 //! Whether something that parses was meant as data. Prose is full of brackets.
 
+use super::remarks::{self, Remark};
+use super::template::{self, TYPE_NAMES, Template, scalars};
 use crate::json::{Fix, Kind, Parsed, Value, is_space};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     /// Offered as data.
     Firm,
+    /// Offered as data, in the course of a sentence.
+    Inline,
     /// Mentioned in passing. It is the answer only if nothing else tries to be.
     Aside,
     /// One way to read text that may be prose. It counts only if it fits.
     Tentative,
+    /// A blank template, an echo of the input, or a value that its sentence declines. It is never the answer.
+    Withheld,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,28 +27,14 @@ pub enum Setting {
     Code,
 }
 
-const TYPE_NAMES: [&str; 8] = ["string", "str", "number", "integer", "int", "float", "boolean", "bool"];
-const EXAMPLE_CUES: [&str; 4] = ["example", "e.g", "template", "placeholder"];
-const CITATION_CUES: [&str; 6] = ["source", "sources", "reference", "references", "see", "citation"];
-/// How far back the words that introduce a value are looked for.
-const LEAD_BYTES: usize = 48;
-
 fn count(parsed: &Parsed, fix: Fix) -> usize {
     parsed.fixes.iter().filter(|splice| splice.tag == fix).count()
-}
-
-fn scalars<'t>(parsed: &'t Parsed) -> impl Iterator<Item = Value<'t>> {
-    let children = parsed.tree.values().flat_map(|parent| {
-        let is_object = parent.kind() == Kind::Object;
-        parent.children().skip(usize::from(is_object)).step_by(1 + usize::from(is_object))
-    });
-    children.filter(|value| !value.is_container())
 }
 
 /// Whether every value in it is a bare word.
 pub fn has_only_bare_values(parsed: &Parsed) -> bool {
     let bare_words = count(parsed, Fix::BareWord);
-    bare_words > 0 && scalars(parsed).count() == bare_words
+    bare_words > 0 && scalars(parsed.tree.root()).count() == bare_words
 }
 
 /// `None` for prose.
@@ -63,13 +55,17 @@ pub fn of_container(text: &str, parsed: &Parsed, setting: Setting) -> Option<Sta
         is_introduced: lead.ends_with([':', '：', '=', '>', '`']),
         ends_line: setting == Setting::Alone || rest.is_empty() || rest.starts_with(['\n', '<', ']']),
         ends_text: rest.trim_start_matches(is_space).is_empty(),
-        words: last_words(before),
+        is_cited: remarks::cites(before),
     };
     let standing = by_content(&text[parsed.span.clone()], parsed, &layout)?;
-    let is_example = layout.words.iter().any(|word| EXAMPLE_CUES.contains(&&**word))
-        || layout.words == ["format"]
-        || layout.words.windows(2).any(|pair| pair == ["instance", "for"]);
-    Some(if is_example || setting == Setting::Code { Standing::Aside } else { standing })
+    Some(match remarks::on_value(text, parsed.span.clone()) {
+        Some(Remark::Withheld) => Standing::Withheld,
+        _ if standing == Standing::Withheld => standing,
+        Some(Remark::Example) => Standing::Aside,
+        None if setting == Setting::Code => Standing::Aside,
+        None if standing == Standing::Firm && !layout.is_featured() => Standing::Inline,
+        None => standing,
+    })
 }
 
 struct Layout {
@@ -77,30 +73,26 @@ struct Layout {
     is_introduced: bool,
     ends_line: bool,
     ends_text: bool,
-    /// The last few before the value, nearest first, in lower case and from one sentence.
-    words: Vec<String>,
+    is_cited: bool,
 }
 
-fn last_words(before: &str) -> Vec<String> {
-    let start = (before.len().saturating_sub(LEAD_BYTES)..before.len()).find(|&at| before.is_char_boundary(at));
-    let near = before[start.unwrap_or(before.len())..].trim_end();
-    let lead =
-        near.rsplit_once("```").filter(|(_, tag)| !tag.contains(is_space)).map_or(near, |(lead, _)| lead.trim_end());
-    let sentence = lead.rsplit(['\n', '}', ']', '!', '?']).next().unwrap_or(lead);
-    let sentence =
-        sentence.rsplit_once(". ").filter(|(earlier, _)| !earlier.ends_with("e.g")).map_or(sentence, |(_, last)| last);
-    let words = sentence
-        .split_whitespace()
-        .rev()
-        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_ascii_lowercase());
-    words.filter(|word| !word.is_empty()).take(4).collect()
+impl Layout {
+    fn is_featured(&self) -> bool {
+        self.ends_line && (self.starts_line || self.is_introduced)
+    }
 }
 
 /// Templates, citations, intervals and empty brackets are common in sentences.
 fn by_content(source: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing> {
     let root = parsed.tree.root();
-    let is_featured = layout.ends_line && (layout.starts_line || layout.is_introduced);
-    if is_template(parsed) || (!is_featured && root.kind() == Kind::Object && has_only_bare_values(parsed)) {
+    let is_featured = layout.is_featured();
+    let template = template::of(root);
+    match template {
+        Some(Template::Blank) => return Some(Standing::Withheld),
+        Some(Template::Empty) => return Some(Standing::Aside),
+        _ => {}
+    }
+    if template.is_some() || (!is_featured && root.kind() == Kind::Object && has_only_bare_values(parsed)) {
         return (layout.starts_line || layout.is_introduced).then_some(Standing::Aside);
     }
     if root.is_empty() {
@@ -113,7 +105,7 @@ fn by_content(source: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing
     if root.kind() != Kind::Array || !root.children().all(|child| child.kind() == Kind::Number) {
         return Some(Standing::Firm);
     }
-    let is_cited = layout.words.first().is_some_and(|word| CITATION_CUES.contains(&&**word));
+    let is_cited = layout.is_cited;
     let is_citation =
         root.len() == 1 && root.children().all(|child| child.json().bytes().all(|byte| byte.is_ascii_digit()));
     match root.len() {
@@ -122,19 +114,6 @@ fn by_content(source: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing
         3.. if layout.ends_text && !is_cited => Some(Standing::Firm),
         _ => Some(Standing::Aside),
     }
-}
-
-/// Every string in it is `...`, `<name>` or the name of a type.
-fn is_template(parsed: &Parsed) -> bool {
-    let is_placeholder = |string: Value| {
-        let text = string.json().trim_matches('"');
-        let name = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-        matches!(text, "..." | "…")
-            || TYPE_NAMES.contains(&text)
-            || name.is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains(['<', '>', '=', '/']))
-    };
-    let mut strings = scalars(parsed).filter(|value| value.kind() == Kind::String).peekable();
-    strings.peek().is_some() && strings.all(is_placeholder) && parsed.tree.root().get("type").is_none()
 }
 
 /// `row["id"]`, `items[0]`

@@ -1,0 +1,51 @@
+//! An object that the model left in the middle of a string, to start it again.
+
+use std::ops::Range;
+
+use super::Locator;
+use crate::json::leading_key;
+
+impl Locator<'_, '_> {
+    /// Where the object at `span` starts again: on a line of its own, with the same first key. If a closer for the
+    /// first one comes later, the second is only text in its string.
+    ///
+    /// ```example
+    /// {
+    ///   "why": "Let me start over:
+    ///
+    /// {
+    ///   "why": "It is even.",
+    ///   "n": 2
+    /// }
+    /// => {"why": "It is even.", "n": 2}
+    /// ```
+    pub(super) fn restart_in(&mut self, span: Range<usize>) -> Option<usize> {
+        let key = first_key(&self.text[span.start..]).filter(|_| self.rereading > 0)?;
+        let opens_again = |&brace: &usize| {
+            let before = self.text[..brace].trim_end_matches([' ', '\t']);
+            let earlier = before.trim_ascii_end();
+            let is_nested = earlier.ends_with(['[', ',']) || earlier.ends_with("\":");
+            before.ends_with('\n') && !is_nested && first_key(&self.text[brace..]) == Some(key)
+        };
+        let inside = span.start + 1..span.end.max(span.start + 1);
+        let mut braces = self.text.get(inside.clone())?.match_indices('{').map(|(offset, _)| inside.start + offset);
+        let restart = braces.find(opens_again)?;
+        let is_affordable = self.reread(restart..self.text.len());
+        (is_affordable && !has_surplus_closer(&self.text[restart..])).then_some(restart)
+    }
+}
+
+fn first_key(text: &str) -> Option<&str> {
+    leading_key(text.strip_prefix('{')?.trim_start())
+}
+
+/// Whether more lines close an object than open one.
+fn has_surplus_closer(text: &str) -> bool {
+    let mut depth = 0;
+    text.lines().map(str::trim).any(|line| {
+        let closes = line.starts_with('}') || (line.ends_with("\"}") && !line.starts_with('{'));
+        let opens = line.ends_with('{') || (line.starts_with("{\"") && !line.ends_with('}'));
+        depth += i32::from(opens) - i32::from(closes);
+        depth < 0
+    })
+}

@@ -1,0 +1,96 @@
+//! Values that show the form of an answer, and hold none.
+
+use crate::json::{Kind, Value};
+
+pub const TYPE_NAMES: [&str; 8] = ["string", "str", "number", "integer", "int", "float", "boolean", "bool"];
+
+/// Words with which a placeholder tells its reader what to write.
+const INSTRUCTIONS: [&str; 7] = ["your", "insert", "enter", "fill", "put", "here", "placeholder"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Template {
+    /// Its strings are all empty, as they may be in an answer.
+    Empty,
+    /// Its strings could be data too, as `"<div>"` and `"string"` can.
+    Possible,
+    Blank,
+}
+
+/// The values in `value` that are no containers, each with its key if it has one.
+fn keyed_scalars(value: Value<'_>) -> impl Iterator<Item = (Option<Value<'_>>, Value<'_>)> {
+    let containers = value.tree().values().filter(|parent| parent.is_container());
+    let children = containers.flat_map(|parent| {
+        let mut children = parent.children();
+        std::iter::from_fn(move || {
+            let key = if parent.kind() == Kind::Object { Some(children.next()?) } else { None };
+            Some((key, children.next()?))
+        })
+    });
+    children.filter(|(_, child)| !child.is_container())
+}
+
+pub fn scalars(root: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+    keyed_scalars(root).map(|(_, scalar)| scalar)
+}
+
+/// Whether every string in `root` is a placeholder.
+///
+/// ```example
+/// {"why": "The dates overlap.", "n": 2,}
+/// Next, reply as {"why": "___", "n": 0} or as:
+/// {"why": "[your reason]", "n": "<n>"}
+/// => {"why": "The dates overlap.", "n": 2}
+/// I found no name.
+/// {"name": "<name>"}
+/// => refused
+/// The tag is: {"tag": "<div>"}
+/// => {"tag": "<div>"}
+/// ```
+pub fn of(root: Value) -> Option<Template> {
+    let (mut weakest, mut has_data, mut has_empty_string) = (None, false, false);
+    for (key, scalar) in keyed_scalars(root) {
+        match scalar.json() {
+            "0" | "0.0" | "null" | "false" => {}
+            "\"\"" => has_empty_string = true,
+            _ if scalar.kind() != Kind::String => has_data = true,
+            json => {
+                let own = placeholder(json.trim_matches('"').trim(), key.map(|key| key.json().trim_matches('"')))?;
+                weakest = Some(weakest.unwrap_or(own).min(own));
+            }
+        }
+    }
+    let template = match has_data {
+        true => weakest.and(Some(Template::Possible)),
+        false => weakest.or(has_empty_string.then_some(Template::Empty)),
+    };
+    template.filter(|&template| template == Template::Blank || root.get("type").is_none())
+}
+
+fn placeholder(text: &str, key: Option<&str>) -> Option<Template> {
+    if matches!(text, "..." | "…") || (text.len() > 1 && text.bytes().all(|byte| byte == b'_')) {
+        return Some(Template::Blank);
+    }
+    if TYPE_NAMES.contains(&text) || matches!(text, "TODO" | "TBD" | "???" | "xxx" | "XXX") {
+        return Some(Template::Possible);
+    }
+    let brackets = [("<", ">"), ("[", "]"), ("{{", "}}"), ("{", "}")];
+    let inside = brackets.iter().find_map(|(opener, closer)| text.strip_prefix(opener)?.strip_suffix(closer));
+    let name = inside.unwrap_or(text).trim();
+    let is_phrase = name.chars().all(|c| c.is_alphanumeric() || " _-.,'".contains(c));
+    if name.len() > 80 || !name.starts_with(char::is_alphabetic) || !is_phrase {
+        return None;
+    }
+    let has_word = |wanted: &str| name.split([' ', '_', '-']).any(|word| word.eq_ignore_ascii_case(wanted));
+    let names_key = key.is_some_and(|key| name.eq_ignore_ascii_case(key) || has_word(key));
+    match inside {
+        // "your answer here"
+        None => (names_key && has_word("your") && has_word("here")).then_some(Template::Blank),
+        Some(_) if names_key || INSTRUCTIONS.into_iter().any(has_word) => Some(Template::Blank),
+        Some(_) => text.starts_with('<').then_some(Template::Possible),
+    }
+}
+
+/// Whether `text`, at which a value could not be read, stands in for something that is to be filled in.
+pub fn opens_placeholder(text: &str) -> bool {
+    ["<", "...", "…", "__", "?"].iter().any(|mark| text.starts_with(mark))
+}

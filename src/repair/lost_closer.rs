@@ -1,0 +1,82 @@
+//! Where a closer was lost, when the schema shows it. The parser alone supplies a missing closer as late as it can,
+//! which moves the keys after that place into the wrong object.
+
+use super::attempts::lacks_opener;
+use super::fit::Task;
+use crate::json::{Fix, Kind, Parsed, Parser, Progress, Value};
+use crate::schema::{Branch, Schema, ShapeId, Types};
+
+/// Each round reads the value again, and places one more closer in each record.
+const MAX_ROUNDS: usize = 3;
+
+/// ```example
+/// schema: {"properties": {"owner": {"properties": {"name": {}}}, "plan": {}}}
+/// {"owner": {"name": "Bo", "plan": "free"}
+/// => {"owner": {"name": "Bo"}, "plan": "free"}
+/// ```
+pub fn with_closers_placed<'a>(input: &'a str, mut parsed: Parsed<'a>, task: Task) -> Parsed<'a> {
+    let faults = if task.shape == ShapeId::ANY { 0 } else { bracket_faults(&parsed) };
+    if faults == 0 || lacks_opener(&parsed) {
+        return parsed;
+    }
+    let mut keys = Vec::new();
+    for _ in 0..MAX_ROUNDS {
+        if !find_misplaced_keys(parsed.tree.root(), task.shape, task.schema, &mut keys) {
+            break;
+        }
+        keys.sort_unstable();
+        let mut parser = Parser::new(parsed.span.start).closing_before(&keys);
+        if parser.advance(input, true) != Progress::Done {
+            break;
+        }
+        // A closer may move, but none is added: the model's own brackets have to agree.
+        let placed = parser.finish(input);
+        if bracket_faults(&placed) > faults || placed.span.end < parsed.span.end {
+            break;
+        }
+        parsed = placed;
+    }
+    parsed
+}
+
+fn bracket_faults(parsed: &Parsed) -> usize {
+    let is_fault = |fix| matches!(fix, Fix::MissingBrace | Fix::CutObject | Fix::PrematureCloser | Fix::WrongBracket);
+    parsed.fixes.iter().filter(|fix| is_fault(fix.tag)).count()
+}
+
+/// The one branch of `shape` that takes such a container.
+fn only_branch<'s>(value: Value, shape: ShapeId, schema: &'s Schema) -> Option<&'s Branch> {
+    let mut branches = schema.branches(shape).iter().filter(|branch| branch.types.intersects(Types::of(value.kind())));
+    branches.next().filter(|_| value.is_container() && shape != ShapeId::ANY && branches.next().is_none())
+}
+
+/// Adds the id of the first key that belongs to the next object out, in each record. Returns whether there was one.
+fn find_misplaced_keys(value: Value, shape: ShapeId, schema: &Schema, keys: &mut Vec<u32>) -> bool {
+    let Some(branch) = only_branch(value, shape, schema) else { return false };
+    if value.kind() == Kind::Array {
+        let known = keys.len();
+        for (index, item) in value.children().enumerate() {
+            find_misplaced_keys(item, branch.item(index), schema, keys);
+        }
+        return keys.len() > known;
+    }
+    let absent: Vec<_> = branch.properties.iter().filter(|property| value.get(&property.name).is_none()).collect();
+    value.members().any(|member| {
+        let shape = branch.shape_under(&member.key.text());
+        if find_misplaced_keys(member.value, shape, schema, keys) {
+            return true;
+        }
+        let inner = only_branch(member.value, shape, schema).filter(|_| member.value.kind() == Kind::Object);
+        let belongs_outside = |key: &Value| {
+            let name = key.text();
+            // An object that declares no keys may have any, so only a required one is taken from it.
+            inner.is_some_and(|inner| {
+                let may_move = |is_required| is_required || !inner.properties.is_empty();
+                !inner.declares(&name) && absent.iter().any(|outer| outer.name == name && may_move(outer.required))
+            })
+        };
+        let misplaced = inner.and_then(|_| member.value.members().skip(1).map(|it| it.key).find(belongs_outside));
+        keys.extend(misplaced.map(Value::id));
+        misplaced.is_some()
+    })
+}
