@@ -84,7 +84,10 @@ fn has_extension(name: &str) -> bool {
 fn end_of_path(content: &str, drive: usize) -> usize {
     let mut at = drive + 2;
     while content[at..].starts_with('\\') && !is_layout(&content.as_bytes()[at..]) {
-        let rest = content[at..].trim_start_matches('\\');
+        let rest = content[at + 1..].strip_prefix('\\').unwrap_or(&content[at + 1..]);
+        if content[at + 1..].starts_with(['"', '\'', '/']) {
+            break;
+        }
         let name = &rest[..rest.find(|c| !is_name_char(c)).unwrap_or(rest.len())];
         at = content.len() - rest.len();
         let is_file = has_extension(name) && !name.ends_with(|c: char| c.is_ascii_digit()) && !name.starts_with('.');

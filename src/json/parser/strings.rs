@@ -53,8 +53,12 @@ impl Parser {
             return None;
         }
         let (end, escaped) = routine_string(source, self.at, self.frames.last().map(|frame| frame.bracket), is_key)?;
-        let needs_fix = escaped && !self.is_strict && hides_text(&source.text[self.at + 1..end - 1], self.unescaped);
-        (!needs_fix).then_some((end, escaped))
+        (!escaped || self.is_read_as_json(source, end)).then_some((end, escaped))
+    }
+
+    /// Whether each backslash in the valid string at hand, which ends at `end`, starts an escape.
+    fn is_read_as_json(&self, source: &Source, end: usize) -> bool {
+        self.is_strict || !hides_text(&source.text[self.at + 1..end - 1], self.unescaped)
     }
 
     fn doubtful_string(&mut self, source: &Source, quote: Quote, len: usize) -> Step {
@@ -156,7 +160,7 @@ impl Parser {
         self.separate(source);
         let start = self.fixed_offset();
         let is_valid = || valid_string(source.bytes(), self.at).is_some_and(|(end, _)| end == found.end);
-        match self.is_strict && quote == Quote::Double && is_valid() {
+        match quote == Quote::Double && is_valid() && self.is_read_as_json(source, found.end) {
             true => self.at = found.end,
             false => self.take_content(source, quote, self.at + len, found),
         }

@@ -71,14 +71,23 @@ pub enum Sign {
     /// => ["a(\"x\").join(\", \")", "b"]
     /// ```
     OpenBracket,
-    /// Passing a stray quote at which JSON would have gone on, or a line that is laid out as the next member. Leaving
-    /// such a quote behind, in the prose after the value, is the same.
+    /// Passing a stray quote at which JSON would have gone on, or leaving one behind in the prose after the value.
     ///
     /// ```example
     /// {"code": "count(b"}]") > 1"}
     /// => {"code": "count(b\"}]\") > 1"}
     /// ```
     SkippedEnd,
+    /// Reading a line as text although it is laid out as the next member or item.
+    ///
+    /// ```example
+    /// {
+    ///   "why": "It gives `"Ab"`,
+    ///   "answer": "\"Ab\""
+    /// }
+    /// => {"why": "It gives `\"Ab\"`", "answer": "\"Ab\""}
+    /// ```
+    SwallowedItem,
     /// ```example
     /// {"note": "Bring a coat!"", "day": 2}
     /// => {"note": "Bring a coat!", "day": 2}
@@ -173,7 +182,7 @@ impl Sign {
             | Self::SkippedEnd
             | Self::CloserMissing
             | Self::SwallowedEnd => 4,
-            Self::SharedCloser | Self::TextAsStructure => 6,
+            Self::SharedCloser | Self::SwallowedItem | Self::TextAsStructure => 6,
         }
     }
 }

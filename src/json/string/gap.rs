@@ -18,8 +18,8 @@ pub enum Beyond {
     String(Quote),
     /// The value has been closed, and its line goes on.
     RestOfLine,
-    /// The value has been closed, and its line has ended.
-    NextLine,
+    /// The value has been closed, and its line has ended or markup follows.
+    Apart,
     /// Text that breaks the value off, or the rest of a value that has a fault of its own.
     Prose,
     /// More data than is worth following.
@@ -30,6 +30,8 @@ pub struct Gap {
     pub weight: u32,
     /// A comment in it may be the rest of the string, so the string's end is not known even if this reading wins.
     pub hides_string_end: bool,
+    /// The text ends in it, and that is part of its weight.
+    pub is_cut: bool,
     pub nest: Nest,
     pub beyond: Beyond,
     /// Where what lies beyond starts. For a string, that is after its opening quote.
@@ -71,6 +73,7 @@ struct Walk<'a> {
     weight: u32,
     common_slips: u32,
     hides_string_end: bool,
+    is_cut: bool,
     /// What a clash would weigh. It is no reading at all until something has shown that JSON does go on.
     clash: Option<Sign>,
 }
@@ -90,6 +93,7 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         weight: 0,
         common_slips: 0,
         hides_string_end: false,
+        is_cut: false,
         clash: None,
     };
     let mut beyond = Beyond::Data;
@@ -105,8 +109,8 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         };
         break;
     }
-    let Walk { weight, hides_string_end, nest, at, .. } = walk;
-    Ok(Some(Gap { weight, hides_string_end, nest, beyond, end: at }))
+    let Walk { weight, hides_string_end, is_cut, nest, at, .. } = walk;
+    Ok(Some(Gap { weight, hides_string_end, is_cut, nest, beyond, end: at }))
 }
 
 impl Walk<'_> {
@@ -170,7 +174,8 @@ impl Walk<'_> {
     }
 
     fn end_of_text(&mut self) -> Step {
-        self.note_if(!self.is_window, Sign::Cut);
+        self.is_cut = !self.is_window;
+        self.note_if(self.is_cut, Sign::Cut);
         Step::Reached(if self.is_window { Beyond::Data } else { Beyond::Prose })
     }
 
@@ -210,7 +215,8 @@ impl Walk<'_> {
             }
             _ => {}
         }
-        Ok(Step::Reached(if self.distance >= Distance::NextLine { Beyond::NextLine } else { Beyond::RestOfLine }))
+        let is_apart = is_end || self.distance >= Distance::NextLine;
+        Ok(Step::Reached(if is_apart { Beyond::Apart } else { Beyond::RestOfLine }))
     }
 
     fn odd_space(&mut self, len: usize) -> Step {
@@ -309,6 +315,11 @@ impl Walk<'_> {
         }
         let step = match token {
             Token::Word if lacks_comma && distance == Distance::Touching => Step::Clash,
+            // {{"a": 1}}
+            Token::Open(Bracket::Object) if self.source.text[..start].ends_with('{') => {
+                self.note(Sign::CommonSlip);
+                self.value(token, len)?
+            }
             // [{"sku": "F6", {"sku": "G7"}]
             Token::Open(Bracket::Object) if container == Bracket::Object => {
                 self.note(Sign::RareSlip);

@@ -43,6 +43,8 @@ struct Reading {
     quotes_since_answer: u32,
     place: Place,
     text: Text,
+    /// As far as the value goes, it is valid JSON, perhaps cut off.
+    is_sound: bool,
     has_inner_quotes: bool,
     /// One of its strings ends inside a bracket. That counts only once the reading turns out to have inner quotes.
     has_open_bracket: bool,
@@ -71,6 +73,7 @@ impl Search {
             quotes_since_answer: 0,
             place: Place::Value(Nest::new(depth)),
             text: Text::new(quote, content_start),
+            is_sound: true,
             has_inner_quotes: false,
             has_open_bracket: false,
             is_at_end: false,
@@ -101,7 +104,7 @@ impl Search {
             forks.into_iter().chain([reading]).for_each(|reading| self.add(reading));
             let best = self.readings[0].weight;
             let limit = best + if best == 0 { HOPELESS_BESIDE_VALID } else { HOPELESS };
-            self.readings.retain(|reading| reading.weight < limit);
+            self.readings.retain(|reading| reading.weight < limit || reading.is_sound);
             self.readings.truncate(MAX_READINGS);
         }
     }
@@ -113,25 +116,25 @@ impl Search {
             let is_past_horizon = at > answer.end + HORIZON_BYTES || best.quotes_since_answer > HORIZON_QUOTES;
             let is_plain_data = best.is_at_end && best.weight == 0;
             // Prose has quotes of its own, and must not overturn a value that has ended well.
-            let has_ended_well = best.place == Place::BelowValue && best.at <= at && self.lead() >= CLEAR_LEAD;
+            let has_ended_well = best.place == Place::BelowValue && best.at <= at && self.is_clear();
             let is_agreed = self.readings.iter().all(|reading| reading.answer == best.answer);
             is_past_horizon || is_plain_data || has_ended_well || is_agreed
         })
     }
 
-    /// How much lighter the best reading is than any with another answer.
-    fn lead(&self) -> u32 {
+    /// Whether the best reading has beaten every one with another answer. Inner quotes never beat sound JSON, however
+    /// odd the text after it is: both readings survive.
+    fn is_clear(&self) -> bool {
         let best = &self.readings[0];
-        let rivals = self.readings.iter().filter(|reading| reading.answer != best.answer);
-        rivals.map(|rival| rival.weight - best.weight).fold(best.lead, u32::min)
+        let mut rivals = self.readings.iter().filter(|reading| reading.answer != best.answer);
+        let is_beaten =
+            |rival: &Reading| rival.weight - best.weight >= CLEAR_LEAD && !(rival.is_sound && best.has_inner_quotes);
+        best.is_sound || (best.lead >= CLEAR_LEAD && rivals.all(is_beaten))
     }
 
     fn verdict(&self) -> StringEnd {
-        let best = &self.readings[0];
-        let answer = best.answer.expect("a reading that has reached the end has an answer");
-        // Valid JSON means what it says, even if it is cut off.
-        let is_valid = best.weight == 0 || (best.weight == Sign::Cut.weight() && answer.ending == Ending::Cut);
-        if self.lead() >= CLEAR_LEAD || is_valid { answer } else { StringEnd { ending: Ending::Unclear, ..answer } }
+        let answer = self.readings[0].answer.expect("a reading that has reached the end has an answer");
+        if self.is_clear() { answer } else { StringEnd { ending: Ending::Unclear, ..answer } }
     }
 
     /// Of two readings that will go on alike, only the lighter is kept.
@@ -167,6 +170,7 @@ impl Reading {
 
     fn note(&mut self, sign: Sign) {
         self.weight += sign.weight();
+        self.is_sound &= self.nest().is_none() || matches!(sign, Sign::Cut | Sign::SwallowedEnd);
     }
 
     /// Moves to the next byte that may matter, and tells whether that was any way.
@@ -251,7 +255,9 @@ impl Reading {
             && let Some(next) = unclosed::next_item(source, &self.text, at, container)?
         {
             self.fork_at(unclosed::before_next_item(source, &self.text, &next), context, forks)?;
-            self.weight += if next.is_aligned { Sign::SkippedEnd.weight() } else { 0 };
+            if next.is_aligned {
+                self.note(Sign::SwallowedItem);
+            }
         }
         self.quotes_since_answer += u32::from(self.answer.is_some());
         self.at += len;
@@ -338,6 +344,7 @@ impl Reading {
         let mut fork = self.clone();
         fork.settle_answer(if gap.hides_string_end { Ending::Unclear } else { ending }, content_end, end);
         (fork.at, fork.weight) = (gap.end, self.weight + gap.weight);
+        fork.is_sound &= ending == Ending::Closed && gap.weight == if gap.is_cut { Sign::Cut.weight() } else { 0 };
         fork.is_at_end = gap.beyond == Beyond::Data;
         fork.text = Text::new(self.text.quote, gap.end);
         fork.place = match gap.beyond {
@@ -346,7 +353,7 @@ impl Reading {
                 Place::Value(gap.nest)
             }
             Beyond::RestOfLine => Place::AfterValue,
-            Beyond::NextLine => Place::BelowValue,
+            Beyond::Apart => Place::BelowValue,
             Beyond::Prose | Beyond::Data => Place::Prose,
         };
         Ok(Some(fork))
