@@ -4,6 +4,7 @@
 #[cfg(not(feature = "full"))]
 mod basic;
 mod compile;
+mod cycles;
 mod date;
 #[cfg(feature = "full")]
 mod full;
@@ -55,6 +56,7 @@ impl Schema {
 
     pub fn new(json: &str) -> Result<Self, SchemaError> {
         let guide = Self::guide(json)?;
+        cycles::check(guide.written.root())?;
         Ok(Self { validator: Some(Validator::new(&guide.written)?), ..guide })
     }
 

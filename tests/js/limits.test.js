@@ -119,8 +119,17 @@ describe("costly schemas", () => {
     assert.throws(() => repaired("1", schema), { name: "TypeError", message: /512/ });
   });
   test("a cycle of references that never enters the value", () => {
-    const schema = { $defs: { a: { allOf: [{ $ref: "#" }, number] } }, $ref: "#/$defs/a" };
-    assert.equal(repaired('"1"', schema).data, 1);
+    const $defs = { a: { $ref: "#/$defs/b" }, b: { $ref: "#/$defs/a" } };
+    for (const schema of [
+      { $ref: "#" },
+      { $defs: { a: { allOf: [{ $ref: "#" }, number] } }, $ref: "#/$defs/a" },
+      { anyOf: [number, { not: { $ref: "#" } }] },
+      object({ x: array({ $ref: "#/$defs/a" }) }, { $defs }),
+    ]) {
+      assert.throws(() => repaired("1", schema), { name: "TypeError", message: /"\$ref" leads back/ });
+    }
+    const usedTwice = { allOf: [{ $ref: "#/$defs/n" }, { $ref: "#/$defs/n" }], $defs: { ...$defs, n: number } };
+    assert.equal(repaired('"1"', usedTwice).data, 1);
   });
   test("a pattern that backtracks", () => {
     const text = JSON.stringify([`${"a".repeat(50)}!`]);

@@ -91,3 +91,7 @@ test("its validator agrees with the full one on random schemas and values", () =
   }
   assert.equal(verdicts.size, 2);
 });
+
+test("a cycle of references that never enters the value is refused", () => {
+  assert.throws(() => lite.repairSync({ allOf: [{ $ref: "#" }] }, "1"), { name: "TypeError", message: /leads back/ });
+});

@@ -14,8 +14,6 @@ pub struct Walk<'v> {
     validator: &'v Validator,
     /// By the ids of a `$ref`'s target and a value. Without them, nested unions would take exponential time.
     verdicts: HashMap<(u32, u32), bool>,
-    /// The same pairs, for those being explained.
-    explaining: Vec<(u32, u32)>,
     /// `None` while only the verdict is wanted.
     found: Option<Vec<Violation>>,
     /// How many more violations may be noted.
@@ -24,7 +22,7 @@ pub struct Walk<'v> {
 
 impl<'v> Walk<'v> {
     pub fn new(validator: &'v Validator, budget: usize) -> Self {
-        Self { validator, verdicts: HashMap::new(), explaining: Vec::new(), found: None, budget }
+        Self { validator, verdicts: HashMap::new(), found: None, budget }
     }
 
     pub fn is_valid(&mut self, schema: Value, value: Value) -> bool {
@@ -113,16 +111,12 @@ impl<'v> Walk<'v> {
         let Some(target) = self.validator.references.target(schema) else { return true };
         let pair = (target.id(), value.id());
         let is_valid = self.verdicts.get(&pair).copied().unwrap_or_else(|| {
-            // A cycle of references that never enters the value asserts nothing.
-            self.verdicts.insert(pair, true);
             let is_valid = self.is_valid(target, value);
             self.verdicts.insert(pair, is_valid);
             is_valid
         });
-        if !is_valid && self.wants_more() && !self.explaining.contains(&pair) {
-            self.explaining.push(pair);
+        if !is_valid && self.wants_more() {
             self.check(target, value);
-            self.explaining.pop();
         }
         is_valid
     }

@@ -37,7 +37,7 @@ impl Expansion {
         if depth > MAX_DEPTH {
             return usize::MAX;
         }
-        // The validator does not go round a cycle.
+        // A definition that nothing uses may have a cycle.
         self.counts.insert(schema.id(), 1);
         let mut inner = Vec::from_iter(self.references.target(schema));
         for given in IN_PLACE.iter().filter_map(|keyword| schema.get(keyword)) {
