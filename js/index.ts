@@ -51,6 +51,7 @@ export type {
   RepairStrategyName,
   RepairSuccess,
   Risk,
+  TimeZone,
 } from "./repair/types.js";
 export { rescueToolCalls } from "./rescue/api.js";
 export type { Prerequisite, RejectedCall, RescuedCall, RescueOptions, RescueResult, Tool } from "./rescue/types.js";

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::guardrails::{BLAMELESS, Response, Turn, TurnCall, ValidateOptions, validate};
 use crate::json::{Risk, Value};
 use crate::proxy::{Demand, Failure, Mended, Note, Settings, mend};
-use crate::repair::{Edit, Output};
+use crate::repair::{Edit, Options};
 use crate::rescue::{LiveProse, Prose, Verdicts};
 use crate::schema::FieldError;
 
@@ -34,13 +34,13 @@ pub struct Rescued {
 pub struct Reviewer {
     demand: Demand,
     rescues: bool,
-    max_risk: Risk,
+    max_risk: Option<Risk>,
     notes: Vec<Note>,
 }
 
 impl Reviewer {
     /// `request` is in OpenAI's form.
-    pub fn new(request: Value, rescues: bool, max_risk: Risk) -> Result<Self, Failure> {
+    pub fn new(request: Value, rescues: bool, max_risk: Option<Risk>) -> Result<Self, Failure> {
         let mut notes = Vec::new();
         let demand = Demand::of(request, &Settings::default(), &mut notes)?;
         Ok(Self { rescues: rescues && demand.has_tools(), demand, max_risk, notes })
@@ -55,12 +55,16 @@ impl Reviewer {
         review
     }
 
+    fn is_too_risky(&self, risk: Risk) -> bool {
+        self.max_risk.is_some_and(|max_risk| risk > max_risk)
+    }
+
     fn turn(&self, response: &Response) -> Turn {
         let read =
             |verdicts| validate(response, &self.demand.tools, ValidateOptions { verdicts, ..Default::default() });
         let turn = read(Verdicts::default());
         let objection = |call: &TurnCall| {
-            let Edit { path, message, .. } = call.edits.iter().find(|edit| edit.risk > self.max_risk)?.clone();
+            let Edit { path, message, .. } = call.edits.iter().find(|edit| self.is_too_risky(edit.risk))?.clone();
             Some(vec![FieldError { path: path.unwrap_or_default(), message: format!("needs a guess: {message}") }])
         };
         let verdicts = Vec::from_iter(turn.calls.iter().map(objection));
@@ -111,8 +115,12 @@ impl Reviewer {
 
     fn json(&self, response: &Response) -> Review {
         let Some(schema) = &self.demand.format else { return Review::default() };
-        let (text, note) = match mend(&response.text, schema, response.finish_reason, Output::Data) {
-            Ok(Mended { note: Some(note), .. }) if note.risk > Some(self.max_risk) => {
+        // A lower limit is applied below, where it gets a note of its own.
+        let max_risk = self.max_risk.filter(|&risk| risk == Risk::Lossy);
+        let options =
+            Options { max_risk, finish_reason: self.demand.trusted(response.finish_reason), ..Options::default() };
+        let (text, note) = match mend(&response.text, schema, options) {
+            Ok(Mended { note: Some(note), .. }) if note.risk.is_some_and(|risk| self.is_too_risky(risk)) => {
                 (None, Some(Note::new("refused", "too-risky", None)))
             }
             Ok(Mended { json, note }) => (note.is_some().then_some(json), note),

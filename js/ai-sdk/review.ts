@@ -40,7 +40,7 @@ export class Reviewer {
   /** With no tool and no format, any reply is right. */
   readonly hasDemands: boolean;
 
-  constructor({ tools = [], toolChoice, responseFormat }: CallParams, options: MiddlewareOptions) {
+  constructor({ tools = [], toolChoice, responseFormat, stopSequences }: CallParams, options: MiddlewareOptions) {
     const isChosen = (name: string) => toolChoice?.type !== "none" && (toolChoice?.toolName ?? name) === name;
     const functions = tools.filter(({ type, name }) => type === "function" && isChosen(name));
     const wantsJson = responseFormat?.type === "json" && options.repairOutput !== false;
@@ -50,6 +50,7 @@ export class Reviewer {
         function: { name, parameters: inputSchema },
       })),
       tool_choice: functions.length > 0 && (toolChoice?.type ?? "auto") !== "auto" ? "required" : undefined,
+      stop: stopSequences?.length ? stopSequences : undefined,
       response_format: wantsJson
         ? { type: "json_schema", json_schema: { schema: responseFormat.schema ?? {} } }
         : undefined,
@@ -57,7 +58,7 @@ export class Reviewer {
     this.#setup = JSON.stringify({
       request,
       rescues: options.rescueEnabled ?? true,
-      maxRisk: options.maxRisk ?? "lossy",
+      maxRisk: options.maxRisk,
     });
     this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
     this.#onNote = options.onNote;

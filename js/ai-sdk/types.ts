@@ -7,8 +7,8 @@ export interface MiddlewareOptions {
   /** Repair the reply to a request for JSON, such as `Output.object` makes. Default `true`. */
   repairOutput?: boolean;
   /**
-   * A repair that needs a riskier edit is not made. Default `"lossy"`, which adds only the removal of a forbidden key
-   * from JSON output. A tool never runs on a lossy edit.
+   * A repair that needs a riskier edit is not made. By default neither is one that loses data from JSON output, which
+   * `"lossy"` accepts. A tool never runs on a lossy edit.
    */
   maxRisk?: "safe" | "guess" | "lossy";
   /** Called for each rescue, repair and refusal. */
@@ -30,6 +30,7 @@ export interface CallParams {
   tools?: readonly { type: string; name: string; inputSchema?: unknown }[];
   toolChoice?: { type: string; toolName?: string };
   responseFormat?: { type: string; schema?: unknown };
+  stopSequences?: readonly string[];
 }
 
 export interface Ending {

@@ -11,6 +11,10 @@ export function strategiesOption(): Option {
   return new Option("--strategies <a,b>", description).argParser(parseStrategies);
 }
 
+export function finishReasonOption(): Option {
+  return new Option("--finish-reason <reason>", "why the model stopped, such as stop or length");
+}
+
 export function maxInputBytesOption(): Option {
   return new Option("--max-input-bytes <n>", "refuse a larger input, or with --lines a larger line")
     .argParser(parseByteLimit)

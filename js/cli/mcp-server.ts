@@ -17,6 +17,7 @@ const optionsOf = (properties: Record<string, object>) => ({ type: "object", pro
 /** Room for the largest input with each character escaped. Past it, the SDK closes the connection. */
 const MAX_MESSAGE_BYTES = 8 * DEFAULT_MAX_INPUT_BYTES;
 const OUTPUT = { type: "string", description: "What the model wrote" };
+const FINISH_REASON = { type: "string", description: "Why the model stopped, such as stop or length" };
 
 /** The official client closes the connection on a message of 10 MiB. */
 function sendable(text: string): string {
@@ -52,6 +53,7 @@ function createServer(version: string): McpServer {
           strategies: { type: "array", items: { enum: STRATEGIES }, description: "The edits allowed. By default, all" },
           maxRisk: { enum: RISKS, description: "Refuse a riskier repair" },
           truncation: { enum: ["recover", "refuse"], description: "What to do with output that is cut off" },
+          finishReason: FINISH_REASON,
         }),
       },
       ["input"],
@@ -78,7 +80,7 @@ function createServer(version: string): McpServer {
           description: "Tool names, or MCP, OpenAI or Anthropic tool definitions",
         },
         options: optionsOf({
-          finishReason: { type: "string", description: "Why the model stopped, such as stop or length" },
+          finishReason: FINISH_REASON,
           reasoning: { type: "string", description: "The backend's separate reasoning field" },
         }),
       },

@@ -10,9 +10,9 @@ export type TextResult = RepairResult<string> & { partialData?: string };
 /** Takes `undefined` for an input that was past the limit, and so was not read. */
 export type Repairer = (text: string | undefined) => TextResult;
 
-export function createRepairer(schema: JsonSchema | undefined, options: Options): Repairer {
+export function createRepairer(schema: JsonSchema | undefined, options: Options, { isBare = false } = {}): Repairer {
   return (text) => {
-    const job = new Job(schema, text ?? "", options, { output: "text" });
+    const job = new Job(schema, text ?? "", options, { output: "text", isBare });
     if (text !== undefined) return runSync(job) as TextResult;
     const question = { tooLarge: true };
     return failure(job, question, job.ask(question)) as TextResult;

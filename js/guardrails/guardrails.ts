@@ -37,7 +37,8 @@ export class Guardrails {
   constructor(options: GuardrailsOptions) {
     checkOptions(options, RULES);
     const toolset = toolsetOf(options);
-    this.#settings = { toolset, rescueEnabled: options.rescueEnabled, retryNudge: options.retryNudge };
+    const { rescueEnabled, timeZone, retryNudge } = options;
+    this.#settings = { toolset, rescueEnabled, timeZone, retryNudge };
     this.#task = new Task(rulesOf(options, terminalsOf("terminalTool", options.terminalTool), toolset));
     this.#task.run("verify", { tools: [...toolset.byName.keys()] });
     compileSchemas(toolset);

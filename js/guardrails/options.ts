@@ -1,5 +1,6 @@
 // The options that the facade and its components share, checked and put into the form that Rust reads.
 import { isObject, limit, ofType, type Rule, show } from "../arguments.js";
+import { TIME_ZONE } from "../repair/options.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
 import type { Rules } from "./core.js";
@@ -23,6 +24,7 @@ export const TOOL_RULES = {
   toolNames: ["a list of names or tools", Array.isArray] satisfies Rule,
   tools: ["a list of tools", Array.isArray] satisfies Rule,
   rescueEnabled: ofType("boolean"),
+  timeZone: TIME_ZONE,
 };
 export const ERROR_RULES = { maxRetries: LIMIT, maxToolErrors: LIMIT };
 export const STEP_RULES = {

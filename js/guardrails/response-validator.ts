@@ -12,8 +12,8 @@ export class ResponseValidator {
 
   constructor(options: ResponseValidatorOptions) {
     checkOptions(options, RULES);
-    const { rescueEnabled, retryNudgeFn } = options;
-    this.#settings = { toolset: toolsetOf(options), rescueEnabled, retryNudge: retryNudgeFn };
+    const { rescueEnabled, timeZone, retryNudgeFn } = options;
+    this.#settings = { toolset: toolsetOf(options), rescueEnabled, timeZone, retryNudge: retryNudgeFn };
     compileSchemas(this.#settings.toolset);
   }
 

@@ -1,4 +1,4 @@
-import type { Edit, Open } from "../repair/types.js";
+import type { Edit, Open, TimeZone } from "../repair/types.js";
 import type { Prerequisite, Tool } from "../rescue/types.js";
 import type { ModelResponse, OpenAIMessage } from "./protocols/types.js";
 
@@ -39,9 +39,11 @@ export type Budget = "retries" | "toolErrors" | "prematureAttempts" | "prereqVio
 export type ToolChoice =
   { toolNames: readonly Tool[]; tools?: undefined } | { tools: readonly Tool[]; toolNames?: undefined };
 
-interface Rescuing {
+interface ReadingCalls {
   /** Look for calls written as text. Default `true`. */
   rescueEnabled?: boolean;
+  /** For an argument that is a `Date`. By default, a date-time with no zone is a fault. */
+  timeZone?: TimeZone;
 }
 
 export interface ErrorTrackerOptions {
@@ -69,10 +71,10 @@ export interface StepEnforcerOptions extends Steps {
 /** Replaces the nudge for bare text. */
 export type RetryNudge = (rawText: string) => string;
 
-export type ResponseValidatorOptions = ToolChoice & Rescuing & { retryNudgeFn?: RetryNudge };
+export type ResponseValidatorOptions = ToolChoice & ReadingCalls & { retryNudgeFn?: RetryNudge };
 
 export type GuardrailsOptions = ToolChoice &
-  Rescuing &
+  ReadingCalls &
   ErrorTrackerOptions &
   Steps & {
     /** The name or names that end the task. */

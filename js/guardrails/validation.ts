@@ -1,6 +1,7 @@
 // Rust reads the response, the tools' own validators have the last word, and Rust is asked again if they object.
 import { checkOptions, isObject, rules, STRING_OR_NULL, show } from "../arguments.js";
 import { upToLimit } from "../repair/options.js";
+import type { TimeZone } from "../repair/types.js";
 import type { Toolset } from "../rescue/toolset.js";
 import type { FieldError } from "../schema/types.js";
 import { parseRevived } from "../wasm/revive.js";
@@ -13,6 +14,7 @@ import { jsonOf, withOriginals } from "./values.js";
 export interface Settings {
   toolset: Toolset;
   rescueEnabled?: boolean;
+  timeZone?: TimeZone;
   retryNudge?: RetryNudge;
 }
 
@@ -25,13 +27,14 @@ export interface Validation {
 
 const RULES = rules<CheckOptions>({ finishReason: STRING_OR_NULL });
 
-export function validate(given: unknown, options: CheckOptions, { toolset, rescueEnabled }: Settings): Validation {
+export function validate(given: unknown, options: CheckOptions, settings: Settings): Validation {
+  const { toolset, rescueEnabled, timeZone } = settings;
   checkOptions(options, RULES);
   const exchange = exchangeOf(given);
   const finishReason = options.finishReason ?? exchange.finishReason;
   const response = responseFor({ ...exchange, finishReason }, { areValuesKept: true });
   const turnAfter = (verdicts: (FieldError[] | undefined)[]) =>
-    ask<Turn>({ response, options: { rescueEnabled, verdicts } }, (core, json) =>
+    ask<Turn>({ response, options: { rescueEnabled, timeZone, verdicts } }, (core, json) =>
       core.validateResponse(json, toolset.json),
     );
 

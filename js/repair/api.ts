@@ -11,18 +11,21 @@ import { upToLimit } from "./options.js";
 import type { InputAnalysis, Options, RepairOptions, RepairResult } from "./types.js";
 
 /**
- * Turns a model's output into data that satisfies `schema`, or rejects with an {@link UnrepairableError}.
+ * Turns a model's output into data that satisfies `schema`, or rejects with an `UnrepairableError`. A repair that
+ * would lose data is refused, unless `truncation` or `maxRisk` accepts it.
  *
  * @example
  * await repair(z.object({ age: z.number() }), "Sure! {age: '31',}"); // { age: 31 }
  */
 export async function repair<S extends Schema>(schema: S, input: string, options: Options = {}): Promise<Infer<S>> {
-  return dataOf(await runAsync(new Job(required(schema), input, options))) as Infer<S>;
+  const job = new Job(required(schema), input, options, { isBare: true });
+  return dataOf(await runAsync(job)) as Infer<S>;
 }
 
 /** {@link repair} for schemas with no async refinement. */
 export function repairSync<S extends Schema>(schema: S, input: string, options: Options = {}): Infer<S> {
-  return dataOf(runSync(new Job(required(schema), input, options))) as Infer<S>;
+  const job = new Job(required(schema), input, options, { isBare: true });
+  return dataOf(runSync(job)) as Infer<S>;
 }
 
 /** Returns the data or the reason why there is none, with every edit. Bad model output never throws. */
@@ -39,9 +42,10 @@ export async function repairOutputAsync<S extends Schema | undefined = undefined
   return (await runAsync(jobOf(options))) as RepairResult<Infer<S>>;
 }
 
-/** Text to text, keeping the model's layout and digits. Throws an {@link UnrepairableError}. */
+/** Text to text, keeping the model's layout and digits. It refuses as {@link repair} does. */
 export function repairJson(input: string, options: Options = {}): string {
-  return dataOf(runSync(new Job(undefined, input, options, { output: "text" }))) as string;
+  const job = new Job(undefined, input, options, { output: "text", isBare: true });
+  return dataOf(runSync(job)) as string;
 }
 
 /** Whether `input` is strict JSON that satisfies `schema` as it stands, and is within the limits. */

@@ -1,6 +1,7 @@
 // Rust ranks the readings, and the user's validator, which only JavaScript can run, takes the first that it likes.
 import type { Verdict } from "../schema/adapt.js";
 import type { FieldError } from "../schema/types.js";
+import type { Reply, Request } from "../wasm/protocol.js";
 import { hasValue, type Job } from "./job.js";
 import { failure, success } from "./result.js";
 import type { RepairResult } from "./types.js";
@@ -40,12 +41,19 @@ function* proposals(job: Job): Generator<unknown, RepairResult, Verdict> {
     }
     const verdict = yield job.valueIn(reply);
     if ("value" in verdict) {
-      return reply.failure ? failure(job, question, reply) : success(job, question, reply, verdict.value);
+      if (!verdict.unused) return resultOf(job, question, reply, verdict.value);
+      const withUnused = { ...question, unused: verdict.unused.map((path) => path.map(String)) };
+      return resultOf(job, withUnused, job.ask(withUnused), verdict.value);
     }
     rejection ??= verdict.fieldErrors;
+    job.validatorError ??= verdict.error;
     if (!reply.hasRunnerUp) break;
   }
   return failure(job, { rejection }, job.ask({ rejection }));
+}
+
+function resultOf(job: Job, question: Request | undefined, reply: Reply, data: unknown): RepairResult {
+  return reply.failure ? failure(job, question, reply) : success(job, question, reply, data);
 }
 
 function announce({ options }: Job, result: RepairResult): RepairResult {

@@ -13,6 +13,9 @@ export class Job {
   readonly input: string;
   readonly options: Options;
   readonly validator?: Validator;
+  /** The schema library's own error for the best reading, once that has been refused. */
+  validatorError?: unknown;
+  readonly #isBare: boolean;
   readonly #schema?: string;
   readonly #coreOptions?: CoreOptions;
 
@@ -20,6 +23,7 @@ export class Job {
     checkString("input", input);
     this.input = input;
     this.options = options;
+    this.#isBare = circumstances.isBare ?? false;
     this.#coreOptions = coreOptions(options, circumstances);
     const given = schema === undefined ? options.jsonSchema : schema;
     if (given === undefined) return;
@@ -40,7 +44,9 @@ export class Job {
     if (tooLarge) request = { ...request, tooLarge };
     const schema = this.#schema === undefined ? undefined : encodeDefinition(this.#schema);
     return keepingSurrogates(tooLarge ? "" : this.input, (text) =>
-      withCore((core) => core.repair(encodeOutput(text), schema, this.validator !== undefined, requestJson(request))),
+      withCore((core) =>
+        core.repair(encodeOutput(text), schema, this.validator !== undefined, this.#isBare, requestJson(request)),
+      ),
     );
   }
 

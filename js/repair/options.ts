@@ -1,4 +1,4 @@
-import { between, checkOptions, ofType, oneOf, rules } from "../arguments.js";
+import { between, checkOptions, ofType, oneOf, rules, STRING_OR_NULL } from "../arguments.js";
 import type { CoreOptions } from "../wasm/protocol.js";
 import type { Options, RepairStrategyName } from "./types.js";
 
@@ -11,6 +11,7 @@ export const STRATEGIES: readonly RepairStrategyName[] = [
   "remove-extra-fields",
 ];
 export const RISKS = ["safe", "guess", "lossy"] as const;
+export const TIME_ZONE = oneOf(["local", "utc"]);
 
 export const DEFAULT_MAX_INPUT_BYTES = 16 * 1024 * 1024;
 /** Offsets in the core are 32 bits wide, and escaping can make text six times as long. */
@@ -26,6 +27,8 @@ const RULES = rules<Options>({
   ],
   maxRisk: oneOf(RISKS),
   truncation: oneOf(["recover", "refuse"]),
+  finishReason: STRING_OR_NULL,
+  timeZone: TIME_ZONE,
   maxInputBytes: between(1, HIGHEST_MAX_INPUT_BYTES),
   jsonSchema: ["a JSON Schema", (value) => (typeof value === "object" && value !== null) || typeof value === "boolean"],
   onFailure: ofType("function"),
@@ -33,21 +36,25 @@ const RULES = rules<Options>({
 });
 
 /** What llmend's own callers know of a repair, beside the user's options. */
-export type Circumstances = Pick<CoreOptions, "output" | "finishReason">;
+export interface Circumstances extends Pick<CoreOptions, "output"> {
+  /** The user gets the data with no `risk` beside it, and so could not see a loss. */
+  isBare?: boolean;
+}
 
 /** Checks every option, and returns those that Rust needs, or nothing if they all have their defaults. */
-export function coreOptions(options: Options, { output, finishReason }: Circumstances): CoreOptions | undefined {
+export function coreOptions(options: Options, { output }: Circumstances): CoreOptions | undefined {
   checkOptions(options, RULES);
-  const { strategies, maxRisk, truncation, maxInputBytes } = options;
-  if (!(strategies || maxRisk || truncation || maxInputBytes || output || finishReason)) return undefined;
+  const { strategies, maxRisk, truncation, finishReason, timeZone, maxInputBytes } = options;
+  if (!(strategies || maxRisk || truncation || finishReason || timeZone || maxInputBytes || output)) return undefined;
   return {
     // A copy, since reports are made later from the same options.
-    strategies: [...(strategies ?? STRATEGIES)],
-    maxRisk: maxRisk ?? "lossy",
-    truncation: truncation ?? "recover",
-    maxInputBytes: maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES,
-    output: output ?? "data",
-    finishReason,
+    strategies: strategies && [...strategies],
+    maxRisk,
+    truncation,
+    finishReason: finishReason ?? undefined,
+    timeZone,
+    maxInputBytes,
+    output,
   };
 }
 

@@ -9,15 +9,25 @@ export type RepairStrategyName =
 /** `safe` has one reading, `guess` chose among readings, and `lossy` dropped data or closed a cut. */
 export type Risk = "safe" | "guess" | "lossy";
 
+/** How to read a date-time that names no zone. `"local"` is the zone of the machine that runs the code. */
+export type TimeZone = "local" | "utc";
+
 export interface Options {
   /** Logs the edits and the outcome to standard error. */
   debug?: boolean;
   /** The strategies that may make edits. Default: all six. */
   strategies?: readonly RepairStrategyName[];
-  /** Refuses a repair that needs a riskier edit. Default: `"lossy"`. */
+  /**
+   * Refuses a repair that needs a riskier edit. `"lossy"` accepts every loss. By default, a function that returns bare
+   * data refuses a loss, and one that returns a result accepts it.
+   */
   maxRisk?: Risk;
-  /** What to do with output that is cut off inside its value. Default: `"recover"`. */
+  /** What to do with output that is cut off inside its value. By default, a cut is treated as any other loss. */
   truncation?: "recover" | "refuse";
+  /** As the backend gave it. After `"stop"`, missing closers are no cut. After `"length"`, the output counts as cut. */
+  finishReason?: string | null;
+  /** Where the schema asks for a `Date`. By default, a date-time with no zone is refused. */
+  timeZone?: TimeZone;
   /** In UTF-8. Default: 16 MiB. At most 256 MiB. */
   maxInputBytes?: number;
   /** Guides the repair in place of what llmend can learn from a validator. The validator still has the last word. */

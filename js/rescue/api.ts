@@ -1,6 +1,6 @@
 import { checkOptions, checkString, rules, STRING_OR_NULL } from "../arguments.js";
 import { lazyFields, once } from "../lazy.js";
-import { upToLimit } from "../repair/options.js";
+import { TIME_ZONE, upToLimit } from "../repair/options.js";
 import { withCore } from "../wasm/instance.js";
 import type { CallReply, RescueReply, RescueRequest } from "../wasm/protocol.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
@@ -8,7 +8,7 @@ import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { Toolset } from "./toolset.js";
 import type { RejectedCall, RescuedCall, RescueOptions, RescueResult, Tool } from "./types.js";
 
-const RULES = rules<RescueOptions>({ finishReason: STRING_OR_NULL, reasoning: STRING_OR_NULL });
+const RULES = rules<RescueOptions>({ finishReason: STRING_OR_NULL, reasoning: STRING_OR_NULL, timeZone: TIME_ZONE });
 
 /**
  * Finds the tool calls that a model wrote as text, in any dialect, and fits their arguments. No text makes it throw.
@@ -43,7 +43,7 @@ type Ask = (question?: Omit<RescueRequest, "options">) => RescueReply;
 
 function asker(text: string, toolset: Toolset, given: RescueOptions, output?: "text"): Ask {
   checkOptions(given, RULES);
-  const { finishReason, reasoning } = given;
+  const { finishReason, reasoning, timeZone } = given;
   const own = upToLimit(text);
   // As one text, the two share their stand-ins for lone surrogates.
   const joined = reasoning ? `${own}\n${upToLimit(reasoning)}` : own;
@@ -52,9 +52,11 @@ function asker(text: string, toolset: Toolset, given: RescueOptions, output?: "t
       const options = {
         finishReason: finishReason ?? undefined,
         reasoning: both.slice(own.length + 1),
+        timeZone,
         output: output ?? "data",
       } as const;
-      const request = question || finishReason || reasoning || output ? { ...question, options } : undefined;
+      const request =
+        question || finishReason || reasoning || timeZone || output ? { ...question, options } : undefined;
       return withCore((core) =>
         core.rescue(encodeOutput(both.slice(0, own.length)), encodeDefinition(toolset.json), requestJson(request)),
       );

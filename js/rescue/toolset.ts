@@ -2,7 +2,7 @@ import { show } from "../arguments.js";
 import { member } from "../member.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
 import type { FieldError } from "../schema/types.js";
-import { AsyncSchemaError, type Verdict } from "../schema/verdict.js";
+import { AsyncSchemaError, formatPath, type Path, type Verdict } from "../schema/verdict.js";
 import type { Revived } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { flatTool } from "./flat-tool.js";
@@ -58,7 +58,14 @@ export class Toolset {
 }
 
 function argumentsIn(verdict: Verdict): CheckedArguments {
-  return "value" in verdict ? { args: verdict.value as Record<string, unknown> } : verdict;
+  if ("fieldErrors" in verdict) return { fieldErrors: verdict.fieldErrors };
+  if (!verdict.unused) return { args: verdict.value as Record<string, unknown> };
+  // A tool runs on the whole call or not at all.
+  const objection = (path: Path) => ({
+    path: formatPath(path),
+    message: `is not an allowed ${typeof path.at(-1) === "number" ? "item" : "key"}`,
+  });
+  return { fieldErrors: verdict.unused.map(objection) };
 }
 
 /** A refinement such as `new URL(text)` throws on what the model wrote, which is the model's fault to correct. */

@@ -1,4 +1,4 @@
-import type { Edit, Open } from "../repair/types.js";
+import type { Edit, Open, TimeZone } from "../repair/types.js";
 import type { FieldError, Schema } from "../schema/types.js";
 
 /** A tool that has to succeed first. With `matchArg`, it has to have had the same value for that argument. */
@@ -38,6 +38,8 @@ export interface RescueOptions {
   finishReason?: string | null;
   /** The backend's separate reasoning field. If the text is empty, a call that ends the reasoning is rescued. */
   reasoning?: string | null;
+  /** For an argument that is a `Date`. By default, a date-time with no zone is a fault. */
+  timeZone?: TimeZone;
 }
 
 export interface RescuedCall<Args = Record<string, unknown>> {

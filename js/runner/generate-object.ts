@@ -23,9 +23,9 @@ interface Asking {
   signal?: AbortSignal;
 }
 
-/** Repair's own options apply too, but `truncation` defaults to `"refuse"`, since the model can be asked again. */
+/** Repair's own options apply too. By default a reply that would lose data is refused, and the model is asked again. */
 export type GenerateObjectOptions<S extends Schema = Schema> = Asking &
-  Options & { schema: S } & (
+  Omit<Options, "finishReason"> & { schema: S } & (
     | { prompt: Content; messages?: undefined }
     | { messages: readonly ChatMessage[]; prompt?: undefined }
   );
@@ -53,10 +53,10 @@ export async function generateObject<S extends Schema>(
   const { client, schema, prompt, messages, maxRetries = 3, constrainRetries = true, signal, ...rest } = options;
   checkOptions({ client: client ?? null, prompt, messages, maxRetries, constrainRetries, signal }, RULES);
   if ((prompt === undefined) === (messages === undefined)) throw new TypeError("Pass either `prompt` or `messages`");
-  const repairOptions = { ...rest, truncation: rest.truncation ?? "refuse" };
+  if ("finishReason" in rest) throw new TypeError("`finishReason` is not an option here: each reply has its own");
   // A wrong option or schema should cost no model call.
   if (schema === undefined) throw new TypeError("`schema` is required");
-  new Job(schema, "", repairOptions).ask();
+  new Job(schema, "", rest).ask();
 
   const jsonSchema = wellFormedJson(rest.jsonSchema ?? schemaForModel(schema));
   let history = withInstruction(messages ?? [{ role: "user", content: prompt ?? "" }], jsonSchema);
@@ -66,7 +66,7 @@ export async function generateObject<S extends Schema>(
     const [text, finishReason] = [reply.text, reply.isRefusal ? "refusal" : reply.finishReason];
     // Only the last attempt's failure is one for the caller.
     const onFailure = attempts > maxRetries ? rest.onFailure : undefined;
-    const result = await runAsync(new Job(schema, text, { ...repairOptions, onFailure }, { finishReason }));
+    const result = await runAsync(new Job(schema, text, { ...rest, finishReason, onFailure }, { isBare: true }));
     if (result.success || attempts > maxRetries) return Object.assign(result as RepairResult<Infer<S>>, { attempts });
     const said: ChatMessage = { role: "assistant", content: text.trim() ? text : "(empty reply)" };
     history = [...history, said, { role: "user", content: retryPrompt(result) }];

@@ -3,6 +3,8 @@ import { limit, OBJECT, ofType, oneOf, rules, withMethod } from "../arguments.js
 import { REPLAY_POLICIES } from "../client/options.js";
 import type { LLMClient, StreamChunk } from "../client/types.js";
 import { ERROR_RULES, STEP_RULES } from "../guardrails/options.js";
+import { TIME_ZONE } from "../repair/options.js";
+import type { TimeZone } from "../repair/types.js";
 import type { ContextManager } from "./context/manager.js";
 import type { GivenMessage, Message, ReasoningReplay } from "./messages.js";
 
@@ -24,6 +26,8 @@ export interface RunnerOptions {
   rescueEnabled?: boolean;
   /** Repair arguments and fit them to their schema. Default `true`. */
   repairEnabled?: boolean;
+  /** For an argument that is a `Date`. By default, a date-time with no zone is a fault. */
+  timeZone?: TimeZone;
   /** After a fault, force the next reply to be a call, where the backend can. Default `true`. */
   constrainRetries?: boolean;
   /** Replaces the nudge for bare text. */
@@ -57,6 +61,7 @@ export const RUNNER_RULES = rules<RunnerOptions>({
   maxPrereqViolations: STEP_RULES.maxPrereqViolations,
   rescueEnabled: ofType("boolean"),
   repairEnabled: ofType("boolean"),
+  timeZone: TIME_ZONE,
   constrainRetries: ofType("boolean"),
   retryNudge: ["a string or a function", (value) => ["string", "function"].includes(typeof value)],
   reasoningReplay: oneOf(REPLAY_POLICIES),

@@ -64,11 +64,12 @@ export class Run {
       maxRetriesPerStep: maxRetries,
       rescueEnabled,
       repairEnabled,
+      timeZone,
       constrainRetries,
     } = this.#options;
     const settings = JSON.stringify({
       rules: { ...this.#compiled.rules, limits: limitsOf({ ...this.#options, maxRetries }) },
-      policy: { rescueEnabled, repairEnabled, constrainRetries },
+      policy: { rescueEnabled, repairEnabled, timeZone, constrainRetries },
       maxIterations: Math.min(maxIterations, NO_LIMIT),
     });
     const machine = hold((core) => new core.WorkflowRun(settings, this.#compiled.toolset.json));

@@ -2,6 +2,7 @@ import { arkTypeGuide, isArkType } from "./arktype.js";
 import type { DescriptionOf } from "./guide-builder.js";
 import { jsonSchemaText } from "./json-schema.js";
 import { isStandardSchema, type StandardSchema, standardGuide, standardValidator } from "./standard.js";
+import { reportingUnused } from "./unused.js";
 import { isValibot, valibotGuide } from "./valibot.js";
 import type { Validator } from "./verdict.js";
 import { isZodSchema, type ZodSchema, zodValidator } from "./zod.js";
@@ -20,7 +21,6 @@ export interface AdaptedSchema {
 type LibrarySchema = ZodSchema | StandardSchema;
 
 // Library schemas are immutable. A plain JSON Schema is not, so it is read afresh on every call.
-const validators = new WeakMap<LibrarySchema, Validator>();
 const adapted = new WeakMap<LibrarySchema, AdaptedSchema>();
 
 /**
@@ -36,17 +36,19 @@ export function adaptSchema(schema: unknown, jsonSchema?: unknown): AdaptedSchem
     return { json };
   }
 
-  const validator = cached(validators, schema, createValidator);
-  if (jsonSchema !== undefined) return { json: jsonSchemaText(jsonSchema, "jsonSchema"), validator };
-  return cached(adapted, schema, () => ({ json: deriveGuide(schema), validator }));
+  const own = adapted.get(schema) ?? adaptLibrarySchema(schema);
+  adapted.set(schema, own);
+  return jsonSchema === undefined ? own : { ...own, json: jsonSchemaText(jsonSchema, "jsonSchema") };
 }
 
 export function isLibrarySchema(schema: unknown): schema is LibrarySchema {
   return isZodSchema(schema) || isStandardSchema(schema);
 }
 
-function createValidator(schema: LibrarySchema): Validator {
-  return isZodSchema(schema) ? zodValidator(schema) : standardValidator(schema);
+function adaptLibrarySchema(schema: LibrarySchema): AdaptedSchema {
+  const json = deriveGuide(schema);
+  const validator = isZodSchema(schema) ? zodValidator(schema) : standardValidator(schema);
+  return { json, validator: reportingUnused(validator, json) };
 }
 
 export function deriveGuide(schema: unknown, descriptionOf?: DescriptionOf): string {
@@ -55,10 +57,4 @@ export function deriveGuide(schema: unknown, descriptionOf?: DescriptionOf): str
   if (isValibot(schema)) return valibotGuide(schema, descriptionOf);
   if (isArkType(schema)) return arkTypeGuide(schema);
   return isStandardSchema(schema) ? standardGuide(schema) : "true";
-}
-
-function cached<T>(cache: WeakMap<LibrarySchema, T>, schema: LibrarySchema, create: (schema: LibrarySchema) => T): T {
-  const value = cache.get(schema) ?? create(schema);
-  cache.set(schema, value);
-  return value;
 }

@@ -1,7 +1,17 @@
 import type { Guide, Keywords } from "./guide-builder.js";
 
-/** Marks an object whose validator drops unknown keys without a word, so that repair can rename or report them. */
+/** Marks an object or a tuple whose validator drops what it has no place for, so that repair can report that. */
 export const STRIP = "x-llmend-strip";
+
+/** Marks a date whose validator takes any text, and would read most of it as local time. */
+export const COERCE = "x-llmend-coerce";
+
+/** Holds the schema behind a preprocess step. It guides no repair, and only shows which keys have a place there. */
+export const BEHIND = "x-llmend-behind";
+
+export function dateOf(coerces: boolean | undefined): Keywords {
+  return coerces ? { type: "Date", [COERCE]: true } : { type: "Date" };
+}
 
 export interface Field {
   guide: Guide;
@@ -35,11 +45,11 @@ export function mergeKeys(members: (readonly unknown[] | undefined)[]): unknown[
   return members.includes(undefined) ? undefined : members.flat();
 }
 
-export function tupleOf(items: Field[], rest: Guide): Keywords {
+export function tupleOf(items: Field[], rest: Guide | "strip"): Keywords {
   return {
     type: "array",
     prefixItems: items.length > 0 ? items.map(({ guide }) => guide) : undefined,
-    items: rest,
+    ...(rest === "strip" ? { items: false, [STRIP]: true } : { items: rest }),
     minItems: items.findLastIndex(({ required }) => required) + 1 || undefined,
   };
 }

@@ -2,6 +2,7 @@ import { member } from "../member.js";
 import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
 import {
   arrayOf,
+  BEHIND,
   type Check,
   type Field,
   literals,
@@ -18,6 +19,7 @@ import { abandon, isThenable } from "./verdict.js";
 /** A piped schema is a copy of the pipe's first schema, with the whole pipe attached. */
 type Node = { kind: "schema"; pipe?: [Node, ...PipeItem[]] } & (
   | { type: "string" | "number" | "boolean" | "null" | "bigint" | "date" | "never" | "undefined" | "void" }
+  | { type: "any" | "unknown" }
   | { type: "literal"; literal: unknown }
   | { type: "picklist" | "enum"; options: unknown[] }
   | { type: "array"; item: Node }
@@ -70,9 +72,10 @@ function describe(node: Node, visit: Visit<Node>): Guide {
     case "array":
       return arrayOf(visit(node.item), checksOf(node));
     case "tuple":
+      return tupleOf(itemsOf(node.items, visit), "strip");
     case "loose_tuple":
     case "strict_tuple":
-      return tupleOf(itemsOf(node.items, visit), node.type !== "strict_tuple");
+      return tupleOf(itemsOf(node.items, visit), node.type === "loose_tuple");
     case "tuple_with_rest":
       return tupleOf(itemsOf(node.items, visit), visit(node.rest));
     case "object":
@@ -92,6 +95,13 @@ function describe(node: Node, visit: Visit<Node>): Guide {
     case "nullable":
     case "nullish":
       return nullable(visit(node.wrapped));
+    case "any":
+    case "unknown": {
+      // As with Zod's preprocess, the steps take any value, and a later schema gets their result.
+      const [first, ...later] = node.pipe ?? [];
+      const behind = (later as unknown[]).findLast(isValibot);
+      return behind ? { [BEHIND]: visit(behind) } : first ? visit(first) : true;
+    }
     default: {
       const inner = unwrap(node);
       return inner ? visit(inner) : true;

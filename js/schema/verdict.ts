@@ -1,6 +1,9 @@
 import type { FieldError } from "./types.js";
 
-export type Verdict = { value: unknown } | { fieldErrors: FieldError[] };
+export type Path = (string | number)[];
+
+/** `unused` is what the schema dropped behind a preprocess step, and `error` is Zod's own. */
+export type Verdict = { value: unknown; unused?: Path[] } | { fieldErrors: FieldError[]; error?: unknown };
 
 /** Each call runs the caller's schema once. What its refinements throw is passed on. */
 export interface Validator {

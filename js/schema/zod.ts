@@ -36,5 +36,5 @@ export function zodValidator(schema: ZodSchema): Validator {
 }
 
 function toVerdict(outcome: Outcome): Verdict {
-  return outcome.success ? { value: outcome.data } : rejection(outcome.error.issues);
+  return outcome.success ? { value: outcome.data } : { ...rejection(outcome.error.issues), error: outcome.error };
 }

@@ -2,7 +2,9 @@ import { member } from "../member.js";
 import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
 import {
   arrayOf,
+  BEHIND,
   type Check,
+  dateOf,
   enumValues,
   literals,
   mergeKeys,
@@ -22,7 +24,9 @@ type Length = { value: number } | null;
 
 type Def =
   | { typeName: "ZodString" | "ZodNumber"; checks: Zod3Check[] }
-  | { typeName: "ZodBoolean" | "ZodNull" | "ZodDate" | "ZodBigInt" | "ZodNever" | "ZodUndefined" | "ZodVoid" }
+  | { typeName: "ZodBoolean" | "ZodNull" | "ZodBigInt" | "ZodNever" | "ZodUndefined" | "ZodVoid" }
+  | { typeName: "ZodDate"; coerce: boolean }
+  | { typeName: "ZodAny" | "ZodUnknown" }
   | { typeName: "ZodLiteral"; value: unknown }
   | { typeName: "ZodEnum"; values: string[] }
   | { typeName: "ZodNativeEnum"; values: Record<string, unknown> }
@@ -35,7 +39,7 @@ type Def =
   | { typeName: "ZodOptional" | "ZodNullable" | "ZodDefault" | "ZodCatch" | "ZodReadonly"; innerType: Node }
   | { typeName: "ZodBranded"; type: Node }
   | { typeName: "ZodEffects"; schema: Node; effect: { type: string } }
-  | { typeName: "ZodPipeline"; in: Node }
+  | { typeName: "ZodPipeline"; in: Node; out: Node }
   | { typeName: "ZodLazy"; getter(): Node };
 
 interface Zod3Check {
@@ -64,7 +68,7 @@ function describe({ _def: def }: Node, visit: Visit<Node>): Guide {
     case "ZodNull":
       return { type: "null" };
     case "ZodDate":
-      return { type: "Date" };
+      return dateOf(def.coerce);
     case "ZodBigInt":
       return { type: "bigint" };
     case "ZodNever":
@@ -105,10 +109,23 @@ function describe({ _def: def }: Node, visit: Visit<Node>): Guide {
     case "ZodNullable":
       return nullable(visit(def.innerType));
     default: {
+      const behind = behindPreprocess(def);
+      if (behind) return { [BEHIND]: visit(behind) };
       const inner = unwrap(def);
       return inner ? visit(inner) : true;
     }
   }
+}
+
+/** The schema that gets the result of a step which takes any value. */
+function behindPreprocess(def: Def): Node | undefined {
+  if (def.typeName === "ZodEffects") return def.effect.type === "preprocess" ? def.schema : undefined;
+  return def.typeName === "ZodPipeline" && takesAnything(def.in._def) ? def.out : undefined;
+}
+
+function takesAnything(def: Def): boolean {
+  if (def.typeName === "ZodEffects") return def.effect.type === "preprocess" || takesAnything(def.schema._def);
+  return def.typeName === "ZodPipeline" ? takesAnything(def.in._def) : /^Zod(Any|Unknown)$/.test(def.typeName);
 }
 
 /** The schema that a wrapper hands its input to, unchanged. */

@@ -2,7 +2,9 @@ import { member } from "../member.js";
 import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
 import {
   arrayOf,
+  BEHIND,
   type Check,
+  dateOf,
   enumValues,
   type Field,
   keyedFields,
@@ -23,14 +25,16 @@ interface Node {
 type Def =
   | ({ type: "string" | "number" } & Checked)
   | ({ type: "array"; element: Node } & Checked)
-  | { type: "boolean" | "null" | "bigint" | "date" | "never" | "undefined" | "void" | "template_literal" | "lazy" }
+  | { type: "boolean" | "null" | "bigint" | "never" | "undefined" | "void" | "template_literal" | "lazy" }
+  | { type: "date"; coerce?: boolean }
+  | { type: "any" | "unknown" | "transform" }
   | { type: "literal"; values: unknown[] }
   | { type: "enum"; entries: Record<string, unknown> }
   | { type: "tuple"; items: Node[]; rest: Node | null }
   | { type: "union"; options: Node[] }
   | { type: "intersection"; left: Node; right: Node }
   | { type: "optional" | "nonoptional" | "nullable" | "default" | "prefault" | "catch" | "readonly"; innerType: Node }
-  | { type: "pipe"; in: Node }
+  | { type: "pipe"; in: Node; out: Node }
   | ObjectDef
   | RecordDef;
 
@@ -76,7 +80,7 @@ function describe(node: Node, visit: Visit<Node>): Guide {
     case "bigint":
       return { type: def.type };
     case "date":
-      return { type: "Date" };
+      return dateOf(def.coerce);
     case "never":
     case "undefined":
     case "void":
@@ -103,10 +107,18 @@ function describe(node: Node, visit: Visit<Node>): Guide {
     case "nullable":
       return nullable(visit(def.innerType));
     default: {
+      if (def.type === "pipe" && isPreprocess(def)) return { [BEHIND]: visit(def.out) };
       const inner = unwrap(node);
       return inner ? visit(inner) : true;
     }
   }
+}
+
+/** Its first step takes any value, and it ends in a schema. A transform at the end only follows what is before it. */
+function isPreprocess(pipe: { in: Node; out: Node }): boolean {
+  let first = pipe.in._zod.def;
+  while (first.type === "pipe") first = first.in._zod.def;
+  return /^(any|unknown|transform)$/.test(first.type) && pipe.out._zod.def.type !== "transform";
 }
 
 /** In an intersection, Zod forgives a key that only one side rejects, so no side may forbid other keys. */

@@ -1,11 +1,13 @@
-import { show } from "../arguments.js";
+import { checkOptions, rules, STRING_OR_NULL, show } from "../arguments.js";
 import { member } from "../member.js";
 import { runSync } from "../repair/driver.js";
-import type { RepairResult } from "../repair/types.js";
+import type { Options, RepairResult } from "../repair/types.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { Partials, type Source } from "./partial-values.js";
 import { Session } from "./session.js";
 import type { PartialValues, RepairStream, RepairStreamOptions } from "./types.js";
+
+const END_RULES = rules<Pick<Options, "finishReason">>({ finishReason: STRING_OR_NULL });
 
 /**
  * Repairs output while the model is still writing it, in time that is linear in its length. It need not be ended.
@@ -27,10 +29,11 @@ export function createRepairStream<S extends Schema | undefined = undefined>(
       return session.view.live;
     },
     snapshot: () => session.view.snapshot(),
-    end() {
+    end(ending = {}) {
+      checkOptions(ending, END_RULES);
       hasEnded = true;
       session.close();
-      result ??= session.conclude(runSync(session.job()));
+      result ??= session.conclude(runSync(session.job(ending.finishReason)));
       return result;
     },
   };

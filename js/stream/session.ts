@@ -60,8 +60,8 @@ export class Session {
   }
 
   /** The repair of the text so far. */
-  job(): Job {
-    return new Job(this.#schema, this.#text, this.#options);
+  job(finishReason = this.#options.finishReason): Job {
+    return new Job(this.#schema, this.#text, { ...this.#options, finishReason });
   }
 
   /** The view ends as the data, which the validator may have transformed. */

@@ -19,8 +19,8 @@ export interface RepairStream<T = unknown> {
   push(chunk: string): DeepPartial<T> | undefined;
   /** The value so far, as one that never changes. What is unchanged since the last snapshot is shared with it. */
   snapshot(): DeepPartial<T> | undefined;
-  /** `repairOutput` of the whole text. */
-  end(): RepairResult<T>;
+  /** `repairOutput` of the whole text. The backend's finish reason, which comes last, may be given here. */
+  end(options?: Pick<Options, "finishReason">): RepairResult<T>;
 }
 
 export interface PartialValues<T = unknown> extends AsyncIterable<DeepPartial<T>> {

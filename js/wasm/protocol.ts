@@ -1,5 +1,13 @@
 // What crosses the boundary. The other side is `src/bindings/js`.
-import type { Edit, FailureReason, InputAnalysis, RepairError, RepairStrategyName, Risk } from "../repair/types.js";
+import type {
+  Edit,
+  FailureReason,
+  InputAnalysis,
+  RepairError,
+  RepairStrategyName,
+  Risk,
+  TimeZone,
+} from "../repair/types.js";
 import type { RejectedCall, RescuedCall } from "../rescue/types.js";
 import type { FieldError } from "../schema/types.js";
 
@@ -11,6 +19,7 @@ export interface CoreOptions {
   /** With `"text"`, values are JSON text that keeps the model's layout and digits. */
   output?: "data" | "text";
   finishReason?: string;
+  timeZone?: TimeZone;
 }
 
 export interface Request {
@@ -18,6 +27,8 @@ export interface Request {
   tooLarge?: boolean;
   refused?: number;
   rejection?: FieldError[];
+  /** The paths of what the validator drops. An index is written in digits. */
+  unused?: string[][];
   report?: boolean;
 }
 
@@ -56,7 +67,7 @@ export interface Complaint {
 }
 
 export interface RescueRequest {
-  options: { finishReason?: string; reasoning?: string; output: "data" | "text" };
+  options: { finishReason?: string; reasoning?: string; timeZone?: TimeZone; output: "data" | "text" };
   /** What the host's validators have against each attempt. */
   verdicts?: (FieldError[] | undefined)[];
   listEdits?: boolean;
@@ -112,7 +123,13 @@ export interface ProxyExchange {
 export interface Core {
   // `request` and `complaint` are the types above, as JSON text.
   rescue(text: Uint8Array, tools: Uint8Array, request: string | undefined): RescueReply;
-  repair(input: Uint8Array, schema: Uint8Array | undefined, isGuide: boolean, request: string | undefined): Reply;
+  repair(
+    input: Uint8Array,
+    schema: Uint8Array | undefined,
+    isGuide: boolean,
+    isBare: boolean,
+    request: string | undefined,
+  ): Reply;
   isValid(input: string, schema: string | undefined): boolean;
   analyze(input: string): InputAnalysis;
   retryPrompt(complaint: string | undefined): string;

@@ -120,7 +120,7 @@ impl Answer {
         rescue(
             text,
             tools,
-            &RescueOptions { finish_reason, reasoning, output: Output::Text, omit_edits: true, skips_fitting: false },
+            &RescueOptions { finish_reason, reasoning, output: Output::Text, omit_edits: true, ..Default::default() },
         )
     }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Loss;
 use crate::guardrails::{CUT_IN_CALL, Guard, Nudge, Response, Turn, ValidateOptions, validate};
-use crate::repair::Output;
+use crate::repair::{Output, TimeZone};
 use crate::rescue::{Toolbox, Verdicts};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -16,11 +16,18 @@ pub struct Policy {
     pub constrain_retries: bool,
     #[serde(skip)]
     pub output: Output,
+    pub time_zone: Option<TimeZone>,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { rescue_enabled: true, repair_enabled: true, constrain_retries: true, output: Output::Data }
+        Self {
+            rescue_enabled: true,
+            repair_enabled: true,
+            constrain_retries: true,
+            output: Output::Data,
+            time_zone: None,
+        }
     }
 }
 
@@ -33,8 +40,8 @@ pub struct Received {
 
 impl Policy {
     pub fn read(&self, Received { response, loss }: &Received, tools: &Toolbox, verdicts: Verdicts) -> Turn {
-        let Self { rescue_enabled, repair_enabled, output, .. } = *self;
-        let options = ValidateOptions { rescue_enabled, repair_enabled, output, verdicts };
+        let Self { rescue_enabled, repair_enabled, output, time_zone, .. } = *self;
+        let options = ValidateOptions { rescue_enabled, repair_enabled, output, time_zone, verdicts };
         let turn = validate(response, tools, options);
         let problem = match loss {
             None => return turn,

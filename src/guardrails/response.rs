@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::nudge::EMPTY_REPLY;
 use super::{Nudge, Turn, TurnCall};
 use crate::json::parse_object;
-use crate::repair::{Options, Output};
+use crate::repair::{Options, Output, TimeZone};
 use crate::rescue::{
     Attempt, Call, Finish, Refusal, Rejection, RescueOptions, Toolbox, Verdicts, rescue, verify_native,
 };
@@ -54,13 +54,20 @@ pub struct ValidateOptions {
     /// Without it, arguments that do not fit as they stand are a fault. The syntax of a rescued call is still mended.
     pub repair_enabled: bool,
     pub output: Output,
+    pub time_zone: Option<TimeZone>,
     /// One for each of the turn's calls. The host learns them by validating once without.
     pub verdicts: Verdicts,
 }
 
 impl Default for ValidateOptions {
     fn default() -> Self {
-        Self { rescue_enabled: true, repair_enabled: true, output: Output::default(), verdicts: Verdicts::default() }
+        Self {
+            rescue_enabled: true,
+            repair_enabled: true,
+            output: Output::default(),
+            time_zone: None,
+            verdicts: Verdicts::default(),
+        }
     }
 }
 
@@ -101,13 +108,15 @@ fn native_turn(response: &Response, tools: &Toolbox, options: ValidateOptions) -
 
 fn verify(call: &NativeCall, arguments: &str, tools: &Toolbox, settings: &ValidateOptions) -> Attempt {
     let verify_for = |output| {
-        let mut options = Options { output, ..Options::default() };
+        let mut options = Options { output, time_zone: settings.time_zone, ..Options::default() };
         options.strategies.retain(|_| settings.repair_enabled);
         verify_native(&call.tool, call.id.clone(), arguments, tools, &options)
     };
     verify_for(settings.output).or_else(|rejection| {
-        // An integer too long for a double loses nothing if the host never has to parse it.
-        let as_held = call.is_held_by_host.then(|| verify_for(Output::Text).ok()).flatten();
+        // An integer too long for a double loses nothing if the host never has to parse it. Dates do have to be
+        // made, and as text their zones would go unchecked.
+        let revives = tools.exact(&call.tool).is_some_and(|tool| tool.parameters.revives());
+        let as_held = (call.is_held_by_host && !revives).then(|| verify_for(Output::Text).ok()).flatten();
         as_held.filter(|call| call.edits.is_empty()).ok_or(rejection)
     })
 }
@@ -127,12 +136,13 @@ fn refused(call: &NativeCall, reason: Refusal, problem: &str) -> Rejection {
 fn rescued_turn(
     response: &Response,
     tools: &Toolbox,
-    ValidateOptions { output, verdicts, repair_enabled, .. }: ValidateOptions,
+    ValidateOptions { output, time_zone, verdicts, repair_enabled, .. }: ValidateOptions,
 ) -> Turn {
     let options = RescueOptions {
         finish_reason: response.finish_reason,
         reasoning: response.reasoning.clone(),
         output,
+        time_zone,
         omit_edits: false,
         skips_fitting: !repair_enabled,
     };

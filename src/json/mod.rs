@@ -4,6 +4,7 @@ mod backslashes;
 mod brackets;
 mod deserialize;
 mod duplicates;
+mod ending;
 mod error;
 mod escapes;
 mod excerpt;

@@ -73,6 +73,10 @@ impl<Tag: Copy> Splices<Tag> {
         }
     }
 
+    pub fn retag(&mut self, new_tag: impl Fn(Tag) -> Tag) {
+        self.list.iter_mut().for_each(|splice| splice.tag = new_tag(splice.tag));
+    }
+
     pub fn growth(&self) -> isize {
         self.growth
     }

@@ -6,7 +6,7 @@ use super::{Failure, Note, Settings, compiled};
 use crate::chat::{Chat, ToolChoice, ToolSpec};
 use crate::guardrails::Turn;
 use crate::json::{Kind, Lookup, Value, parse_strict};
-use crate::rescue::{Prose, Toolbox};
+use crate::rescue::{Finish, Prose, Toolbox};
 use crate::schema::Schema;
 
 pub const RESPOND: &str = "respond";
@@ -27,6 +27,7 @@ pub struct Demand {
     pub needs_call: bool,
     pub allows_parallel_calls: bool,
     pub format: Option<Rc<Schema>>,
+    has_stop_strings: bool,
 }
 
 impl Demand {
@@ -63,6 +64,7 @@ impl Demand {
             choice,
             has_respond,
             format,
+            has_stop_strings: chat.stop().is_some(),
         };
         match request.at("n").count() {
             Some(2..) if demand.is_guarded() && !settings.is_observing => {
@@ -74,6 +76,11 @@ impl Demand {
 
     pub fn has_tools(&self) -> bool {
         !self.tools.0.is_empty()
+    }
+
+    /// A stop string can end a reply in the middle of its JSON, and the backend still reports a normal stop.
+    pub fn trusted(&self, finish: Finish) -> Finish {
+        if finish.is_stopped() && self.has_stop_strings { Finish::Unknown } else { finish }
     }
 
     pub fn is_guarded(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::guardrails::{
     Answer, EMPTY_REPLY, Guard, NativeCall, Nudge, NudgeKind, Response, Rules, State, Turn, TurnCall,
 };
 use crate::json::{Lookup, Object, Raw, object, parse_object};
-use crate::repair::Output;
+use crate::repair::{Options, Output};
 use crate::rescue::{Finish, NATIVE, Prose, Verdicts};
 
 pub struct Judge {
@@ -148,7 +148,9 @@ impl Judge {
     }
 
     fn accept_json(&mut self, text: &str, finish: Finish, attempt: &Submission, notes: &mut Vec<Note>) -> Verdict {
-        match format::mend(text, self.demand.format.as_ref().expect("a format was asked for"), finish, Output::Text) {
+        let options =
+            Options { output: Output::Text, finish_reason: self.demand.trusted(finish), ..Options::default() };
+        match format::mend(text, self.demand.format.as_ref().expect("a format was asked for"), options) {
             Ok(format::Mended { json, note }) => {
                 notes.extend(note.map(|note| note.quoting(text)));
                 Verdict::Accept { text: json, calls: Vec::new() }

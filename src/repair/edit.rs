@@ -55,12 +55,10 @@ impl Cause {
     }
 
     pub fn is_cut(self) -> bool {
-        matches!(
-            self,
-            Self::Fix(Fix::CutString | Fix::CutMember | Fix::CutObject | Fix::CutArray)
-                | Self::Patch(Change::DropCut)
-                | Self::Trim(Outside::Interruption)
-        )
+        match self {
+            Self::Fix(fix) => fix.is_cut(),
+            other => matches!(other, Self::Patch(Change::DropCut) | Self::Trim(Outside::Interruption)),
+        }
     }
 }
 

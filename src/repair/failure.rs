@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Edit, Options, Strategy};
-use crate::json::{Problem, SyntaxError, line_and_column};
+use crate::json::{Problem, Risk, SyntaxError, line_and_column};
 use crate::schema::{FieldError, shorten};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +51,9 @@ pub struct Failure {
 
 /// It stands before the edit that a message ends with.
 pub(super) const EDIT_LABEL: &str = "The edit: ";
+
+/// What the message says of a loss that the caller has not accepted.
+pub(super) const LOSES_DATA: &str = "the repair would lose data";
 
 /// How many field errors a message spells out.
 const FIELDS_IN_MESSAGE: usize = 5;
@@ -126,11 +129,31 @@ impl Failure {
         Self::new(Reason::Truncated, message).at(input, input.len()).in_strategy(Some(Strategy::FixJsonSyntax))
     }
 
-    pub(super) fn too_risky(input: &str, edit: &Edit, options: &Options) -> Self {
+    pub(super) fn truncated_string(input: &str, at: usize) -> Self {
+        let message = "the JSON inside this string is cut off before it ends".to_owned();
+        Self::new(Reason::Truncated, message).at(input, at).in_strategy(Some(Strategy::FixJsonSyntax))
+    }
+
+    pub(super) fn with_recovery_hint(self) -> Self {
+        Self { message: self.message + ". To accept what arrived, pass truncation: \"recover\"", ..self }
+    }
+
+    pub(super) fn lossy(input: &str, edit: &Edit) -> Self {
+        let message = format!("{LOSES_DATA}. To accept that, pass maxRisk: \"lossy\". {EDIT_LABEL}{}", edit.message);
+        Self::new(Reason::TooRisky, message).at(input, edit.start).in_strategy(Some(edit.strategy))
+    }
+
+    /// The field errors go to the model too, so only the message names the option.
+    pub(super) fn with_time_zone_hint(self) -> Self {
+        let hint = ". To read a time that has no zone, pass timeZone: \"local\" or \"utc\"";
+        Self { message: self.message + hint, ..self }
+    }
+
+    pub(super) fn too_risky(input: &str, edit: &Edit, max_risk: Risk) -> Self {
         let message = format!(
             "this needs a {} edit, and maxRisk is \"{}\". {EDIT_LABEL}{}",
             edit.risk.name(),
-            options.max_risk.name(),
+            max_risk.name(),
             edit.message
         );
         Self::new(Reason::TooRisky, message).at(input, edit.start).in_strategy(Some(edit.strategy))

@@ -39,6 +39,10 @@ impl Finish {
         })
     }
 
+    pub fn is_stopped(self) -> bool {
+        self == Self::Stopped
+    }
+
     pub fn is_interrupted(self) -> bool {
         matches!(self, Self::Interrupted(_))
     }

@@ -9,28 +9,33 @@ mod failure;
 mod finish;
 mod fit;
 mod locate;
+mod loss;
 mod lost_closer;
 mod options;
 mod outcome;
 mod phrases;
 mod prompt;
 mod reading;
+mod revival;
 mod run;
 mod select;
 mod stream;
 mod surround;
+mod unused;
 
 pub use analysis::{Analysis, Issue, analyze};
 pub use edit::{Cause, Edit};
 pub use failure::{Code, Failure, Reason};
 pub use finish::{Finish, Interruption};
 pub use locate::{fence, reasoning};
-pub use options::{DEFAULT_MAX_INPUT_BYTES, Options, Output, Strategy, Truncation};
-pub use outcome::{Outcome, Report, Revived, Step};
+pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Options, Output, Strategy, TimeZone, Truncation};
+pub use outcome::{Outcome, Report, Step};
 pub use prompt::{Complaint, retry_prompt};
 pub use reading::Summary;
+pub use revival::Revived;
 pub use stream::Stream;
 pub use surround::Outside;
+pub use unused::Unused;
 
 use crate::json::{Kind, Parsed, is_plain, parse_strict};
 use crate::schema::{Schema, ShapeId};
@@ -45,7 +50,7 @@ pub fn repair<'a>(input: &'a str, schema: &'a Schema, options: &'a Options) -> O
 
 /// A quick way to know that a repair with no schema would leave `input` as it is.
 pub fn needs_no_repair(input: &str, options: &Options) -> bool {
-    input.len() <= options.max_input_bytes && is_plain(input)
+    input.len() <= options.max_input_bytes && !options.finish_reason.is_interrupted() && is_plain(input)
 }
 
 /// The best reading after the first `refused`, which the host's own validator has turned down.
@@ -180,9 +185,7 @@ fn variants(reading: &Reading, task: Task) -> Vec<Variant> {
     let may_be_valid = task.schema.validates() && changes().any(|change| change == Change::Rename);
     let mut variants = Vec::from_iter(may_be_valid.then_some(Variant::Untouched));
     if reading.parsed.tree.root().is_cut() && reading.fitted.cost.fits() && task.shape != ShapeId::ANY {
-        let root = reading.parsed.tree.root();
-        let cut_path: Vec<_> =
-            std::iter::successors(Some(root), |value| value.children().last().filter(|last| last.is_cut())).collect();
+        let cut_path: Vec<_> = reading.parsed.tree.root().open_values().collect();
         let string = cut_path[1..].last().filter(|last| last.kind() == Kind::String);
         let element = cut_path
             .windows(2)

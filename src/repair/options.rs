@@ -67,12 +67,29 @@ impl StrategySet {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Truncation {
-    #[default]
     Recover,
     Refuse,
+}
+
+/// How to read a date-time that names no zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TimeZone {
+    Local,
+    Utc,
+}
+
+/// What the user gets, which decides whether a loss is refused by default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Handover {
+    /// The data with its risk and its edits beside it, so a loss can be seen.
+    #[default]
+    Result,
+    /// The data alone.
+    BareData,
 }
 
 /// What the caller will do with the JSON.
@@ -90,22 +107,28 @@ pub enum Output {
 #[serde(default, rename_all = "camelCase")]
 pub struct Options {
     pub strategies: Vec<Strategy>,
-    pub max_risk: Risk,
-    pub truncation: Truncation,
+    /// Where these two are not set, `handover` decides.
+    pub max_risk: Option<Risk>,
+    pub truncation: Option<Truncation>,
+    #[serde(skip)]
+    pub handover: Handover,
     pub max_input_bytes: usize,
     pub output: Output,
     pub finish_reason: Finish,
+    pub time_zone: Option<TimeZone>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
             strategies: Strategy::ALL.to_vec(),
-            max_risk: Risk::Lossy,
-            truncation: Truncation::Recover,
+            max_risk: None,
+            truncation: None,
+            handover: Handover::Result,
             max_input_bytes: DEFAULT_MAX_INPUT_BYTES,
             output: Output::Data,
             finish_reason: Finish::Unknown,
+            time_zone: None,
         }
     }
 }

@@ -1,15 +1,17 @@
 //! The result of a repair, and the reports that can be drawn from it.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::fit::{Change, Task, fit};
+use super::fit::{Task, fit};
 use super::options::StrategySet;
 use super::reading::Reading;
-use super::{Cause, Edit, Failure, Options, Output, Strategy, Summary, Truncation};
-use crate::json::{Paths, Risk, Segment, Tree, parse_strict};
-use crate::schema::{FieldError, Revival, Schema, describe};
+use super::revival::{Revivals, revivals};
+use super::{Cause, Edit, Failure, Options, Output, Revived, Strategy, Summary, Unused, loss, unused};
+use crate::json::{Paths, Risk, Tree, parse_strict};
+use crate::schema::{FieldError, Schema, describe};
 
 const MAX_LISTED_EDITS: usize = 10_000;
 
@@ -18,18 +20,11 @@ pub struct Outcome<'a> {
     reading: Option<Reading<'a>>,
     /// The reading's JSON, where patches have changed it.
     patched: Option<String>,
+    revivals: Revivals,
     pub summary: Summary,
     pub failure: Option<Failure>,
     /// There is another reading to try if the host's validator refuses this one.
     pub has_runner_up: bool,
-}
-
-/// A value that the host is to make from text.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Revived {
-    pub path: Vec<Segment>,
-    pub into: Revival,
-    pub text: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -55,6 +50,7 @@ impl<'a> Outcome<'a> {
             task,
             reading: None,
             patched: None,
+            revivals: Revivals::default(),
             summary: Summary::default(),
             failure: Some(failure),
             has_runner_up: false,
@@ -81,17 +77,20 @@ impl<'a> Outcome<'a> {
                 edit.map_or((reading.parsed.span.start, String::new()), |edit| (edit.start, edit.message));
             return Self::unread(task, Failure::unlisted(input, strategy, at, &message));
         }
-        let failure = if reading.is_truncated() && options.truncation == Truncation::Refuse {
-            Some(Failure::truncated(input))
-        } else if summary.risk > options.max_risk {
-            reading
-                .edits(1, &|_, _, risk| risk > options.max_risk)
-                .first()
-                .map(|edit| Failure::too_risky(input, edit, options))
-        } else {
-            None
-        };
-        Self { task, reading: Some(reading), patched, summary, failure, has_runner_up }
+        let failure = loss::refusal(input, &reading, summary.risk, options);
+        let revivals = revivals(patched.as_deref().unwrap_or(reading.parsed.tree.text()), task);
+        let mut outcome = Self { task, reading: Some(reading), patched, revivals, summary, failure, has_runner_up };
+        if !outcome.revivals.zoneless.is_empty() {
+            outcome.reject(Vec::new());
+        }
+        outcome
+    }
+
+    /// The outcome once the host has found that its validator drops these parts of the value.
+    pub fn with_unused(mut self, input: &'a str, unused: &[Unused]) -> Self {
+        let Some(mut reading) = self.reading.take_if(|_| !unused.is_empty()) else { return self };
+        unused::report(&mut reading, unused, self.task.options);
+        Self::accepted(input, self.task, reading, self.patched, self.has_runner_up)
     }
 
     pub(super) fn mismatched(input: &'a str, task: Task<'a>, reading: Reading<'a>) -> Self {
@@ -105,10 +104,18 @@ impl<'a> Outcome<'a> {
     }
 
     /// Records that a validator has refused the value.
-    pub fn reject(&mut self, field_errors: Vec<FieldError>) {
-        if self.reading.is_some() {
-            self.failure = Some(Failure::mismatch(field_errors, self.task.options));
+    pub fn reject(&mut self, mut field_errors: Vec<FieldError>) {
+        if self.reading.is_none() {
+            return;
         }
+        // A date with no zone was left as text, so the validator's own words for it would only be "expected a date".
+        let zoneless = &self.revivals.zoneless;
+        let explained: HashSet<&str> = zoneless.iter().map(|error| &*error.path).collect();
+        field_errors.retain(|error| !explained.contains(&*error.path));
+        field_errors.splice(..0, zoneless.iter().cloned());
+        let failure = Failure::mismatch(field_errors, self.task.options);
+        let is_option_unset = !zoneless.is_empty() && self.task.options.time_zone.is_none();
+        self.failure = Some(if is_option_unset { failure.with_time_zone_hint() } else { failure });
     }
 
     pub fn is_truncated(&self) -> bool {
@@ -155,25 +162,7 @@ impl<'a> Outcome<'a> {
 
     /// The dates and bigints in [`Self::json`].
     pub fn revived(&self) -> Vec<Revived> {
-        let reading =
-            self.reading.as_ref().filter(|_| self.task.schema.revives() && self.task.options.output == Output::Data);
-        let Some(tree) = reading.and_then(|reading| parse_strict(self.value_json(reading)).ok()) else {
-            return Vec::new();
-        };
-        // Where llmend is the validator, no one else would notice a date that stayed a string.
-        let all = Options::default();
-        let task = Task { options: if self.task.schema.validates() { &all } else { self.task.options }, ..self.task };
-        let paths = Paths::new(&tree);
-        let patches = fit(&tree, task, None).patches;
-        let revived = patches.iter().filter_map(|patch| match patch.tag.change {
-            Change::Revive(into) => Some(Revived {
-                path: paths.of(patch.tag.subject),
-                into,
-                text: patches.replacement(patch).trim_matches('"').to_owned(),
-            }),
-            _ => None,
-        });
-        revived.collect()
+        self.revivals.values.clone()
     }
 
     pub fn report(&self) -> Report {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Reason;
-use super::failure::EDIT_LABEL;
+use super::failure::{EDIT_LABEL, LOSES_DATA};
 use crate::schema::FieldError;
 
 /// A long list of faults helps a small model less than the first few.
@@ -21,11 +21,17 @@ pub struct Complaint {
 
 pub fn retry_prompt(complaint: &Complaint) -> String {
     let Complaint { reason, message, field_errors, truncated } = complaint;
+    // Between these two, a message is about the caller's options, which the model cannot change.
+    let (place, about_options) = message.split_once(": ").unwrap_or_default();
+    let edit = message.split_once(EDIT_LABEL).map_or("", |(_, edit)| edit);
     let mut lines = Vec::new();
     if *truncated {
         lines.push("Your reply was cut off before the JSON ended. Keep it shorter.".to_owned());
     }
     lines.extend(match reason {
+        Some(Reason::Truncated) if !truncated => {
+            Some(format!("The string at {place} holds JSON that ends before it is complete."))
+        }
         None | Some(Reason::Truncated) => None,
         Some(Reason::Empty) => Some("Your reply was empty.".to_owned()),
         Some(Reason::NoJson) => Some("Your reply had no JSON in it.".to_owned()),
@@ -38,10 +44,10 @@ pub fn retry_prompt(complaint: &Complaint) -> String {
         Some(Reason::TooLarge | Reason::TooDeep) => Some("Your reply was too large or too deeply nested.".to_owned()),
         Some(Reason::SchemaMismatch) => Some("Your JSON does not match the schema:".to_owned()),
         Some(Reason::Syntax) => Some(format!("Your JSON is not valid at {message}.")),
+        Some(Reason::TooRisky) if about_options.starts_with(LOSES_DATA) => Some(format!(
+            "Reading your reply would lose data at {place}: {edit}\nWrite out every value in full, and each key once."
+        )),
         Some(Reason::StrategyNotListed | Reason::TooRisky) => {
-            // Between the two, the message is about the caller's options, which the model cannot change.
-            let place = message.split(':').next().unwrap_or_default();
-            let edit = message.split_once(EDIT_LABEL).map_or("", |(_, edit)| edit);
             Some(format!("Your reply needed this correction at {place}: {edit}"))
         }
     });

@@ -34,6 +34,8 @@ struct RawEdit<'r> {
     replacement: &'r str,
     strategy: Strategy,
     risk: Risk,
+    /// It would be lossy even if nothing had been cut off.
+    loses_more_than_a_cut: bool,
     cause: Cause,
     /// For a patch, the id of the value or key that it is about.
     subject: u32,
@@ -151,14 +153,33 @@ impl<'a> Reading<'a> {
         self.fitted.inner_readings.get(index as usize)
     }
 
+    /// Where the first string starts whose JSON, at any depth of encoding, has a reading that is `wanted`.
+    pub fn start_of_string_holding(&self, wanted: &dyn Fn(&Reading) -> bool) -> Option<usize> {
+        let holds = |inner: &Reading| wanted(inner) || inner.start_of_string_holding(wanted).is_some();
+        let mut start = None;
+        if !self.fitted.inner_readings.is_empty() {
+            self.each_edit(|edit| start = start.or_else(|| holds(self.inside(edit.cause)?).then_some(edit.span.start)));
+        }
+        start
+    }
+
+    pub fn first_loss_apart_from_cuts(&self, wanted: &dyn Fn(Cause) -> bool) -> Option<Edit> {
+        self.worded_edits(1, &|edit| edit.loses_more_than_a_cut && wanted(edit.cause)).pop()
+    }
+
     /// The first `limit` of the edits that are `wanted`.
     pub fn edits(&self, limit: usize, wanted: &dyn Fn(Strategy, Cause, Risk) -> bool) -> Vec<Edit> {
+        self.worded_edits(limit, &|edit| wanted(edit.strategy, edit.cause, edit.risk))
+    }
+
+    fn worded_edits(&self, limit: usize, wanted: &dyn Fn(&RawEdit) -> bool) -> Vec<Edit> {
         let tree = &self.parsed.tree;
         let mut paths = None;
         let mut path_of = |id| paths.get_or_insert_with(|| Paths::new(tree)).shown(id);
         let mut edits = Vec::new();
-        self.each_edit(|RawEdit { span: Range { start, end }, replacement, strategy, risk, cause, subject }| {
-            if edits.len() < limit && wanted(strategy, cause, risk) {
+        self.each_edit(|raw| {
+            let RawEdit { span: Range { start, end }, replacement, strategy, risk, cause, subject, .. } = raw;
+            if edits.len() < limit && wanted(&raw) {
                 let (path, message) = match cause {
                     Cause::Trim(what) => (None, what.message().to_owned()),
                     Cause::Fix(fix) => (None, fix.message().to_owned()),
@@ -168,7 +189,7 @@ impl<'a> Reading<'a> {
                 edits.push(Edit { strategy, cause, risk, start, end, replacement, path, message });
             }
             let Some(inner) = self.inside(cause).filter(|_| edits.len() < limit) else { return };
-            for edit in inner.edits(limit - edits.len(), wanted) {
+            for edit in inner.worded_edits(limit - edits.len(), wanted) {
                 let path = Some(join_paths(path_of(subject), edit.path.as_deref()));
                 edits.push(Edit { start, end, path, ..edit });
             }
@@ -187,6 +208,7 @@ impl<'a> Reading<'a> {
             replacement: "",
             strategy: trim.strategy,
             risk: trim.what.risk(),
+            loses_more_than_a_cut: is_loss_but_no_cut(Cause::Trim(trim.what), trim.what.risk()),
             cause: Cause::Trim(trim.what),
             subject: 0,
         };
@@ -205,6 +227,7 @@ impl<'a> Reading<'a> {
             replacement: all_fixes.replacement(fix),
             strategy: Strategy::of(fix.tag),
             risk: fix.tag.risk(),
+            loses_more_than_a_cut: is_loss_but_no_cut(Cause::Fix(fix.tag), fix.tag.risk()),
             cause: Cause::Fix(fix.tag),
             subject: 0,
         };
@@ -219,9 +242,11 @@ impl<'a> Reading<'a> {
             }
             let input_start = (start + shift) as usize;
             let mut risk = patch.tag.risk;
+            let mut is_lossy = risk == Risk::Lossy;
             while let Some(fix) = fixes.next_if(|fix| fix.span().start as isize - shift < end) {
                 shift -= fix.growth();
                 risk = risk.max(fix.tag.risk());
+                is_lossy |= fixed(fix).loses_more_than_a_cut;
             }
             let (span, replacement) = (input_start..(end + shift) as usize, patches.replacement(patch));
             visit(RawEdit {
@@ -229,12 +254,17 @@ impl<'a> Reading<'a> {
                 replacement,
                 strategy: patch.tag.change.strategy(),
                 risk,
+                loses_more_than_a_cut: is_lossy && patch.tag.change != Change::DropCut,
                 cause: Cause::Patch(patch.tag.change),
                 subject: patch.tag.subject,
             });
         }
         fixes.map(fixed).for_each(visit);
     }
+}
+
+fn is_loss_but_no_cut(cause: Cause, risk: Risk) -> bool {
+    risk == Risk::Lossy && !cause.is_cut()
 }
 
 pub(super) fn join_paths(outer: String, inner: Option<&str>) -> String {

@@ -207,6 +207,7 @@ impl<'a, 's> Selector<'a, 's> {
     }
 
     fn offer(&mut self, parsed: Parsed<'a>, standing: Standing) {
+        let parsed = if self.task.options.finish_reason.is_stopped() { parsed.known_complete() } else { parsed };
         let root = parsed.tree.root();
         let fitted = fit(&parsed.tree, self.task, None);
         let cost = fitted.cost;

@@ -23,7 +23,7 @@ pub use verify::{Attempt, Call, Refusal, Rejection, Verdicts, verify_native};
 
 use crate::json::is_space;
 pub use crate::repair::Finish;
-use crate::repair::{DEFAULT_MAX_INPUT_BYTES, Output};
+use crate::repair::{DEFAULT_MAX_INPUT_BYTES, Output, TimeZone};
 use piece::{Piece, RawCall};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -33,6 +33,7 @@ pub struct RescueOptions {
     /// The backend's separate reasoning field.
     pub reasoning: Option<String>,
     pub output: Output,
+    pub time_zone: Option<TimeZone>,
     /// Leaves each call's `edits` empty, for a caller who will not read them.
     #[serde(skip)]
     pub omit_edits: bool,

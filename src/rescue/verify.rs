@@ -143,7 +143,8 @@ pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &R
         Ok(arguments) => arguments,
         Err(error) => return Err(rejection.because(Refusal::Malformed, &error.problem.to_string())),
     };
-    let mut options = Options { output: settings.output, ..Options::default() };
+    // The finish reason is left out: arguments that lack a closer never run, even after a normal stop.
+    let mut options = Options { output: settings.output, time_zone: settings.time_zone, ..Options::default() };
     options.strategies.retain(|strategy| strategy.edits_text() || !settings.skips_fitting);
     let mut outcome = repair_parsed(text, arguments, &tool.parameters, &options);
     let mut call = judge(&mut outcome, tool, raw.dialect, rejection)?;
@@ -251,6 +252,7 @@ fn is_objectionable(cause: Cause, risk: Risk) -> bool {
 fn objection(edit: Edit) -> FieldError {
     let message = match edit.cause {
         Cause::Patch(Change::RemoveKey) => "is not an allowed key",
+        Cause::Patch(Change::RemoveItem) => "is not an allowed item",
         Cause::Patch(Change::Duplicate) => "is given twice, with different values",
         Cause::Patch(Change::WrapInObject) => "expected an object, got an array",
         Cause::Trim(Outside::Rival) => "has more than one candidate value",

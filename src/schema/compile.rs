@@ -59,6 +59,11 @@ pub fn shapes(schema: Value) -> (Vec<Shape>, ShapeId) {
     (shapes, root)
 }
 
+/// A guide has this for a preprocess step. The step takes any value, so the schema behind it must not guide a repair.
+pub fn is_hidden(schema: Value) -> bool {
+    schema.get("x-llmend-behind").is_some()
+}
+
 fn identity(conjunction: &[Value]) -> Vec<u32> {
     let mut ids = Vec::from_iter(conjunction.iter().map(|schema| schema.id()));
     sort_by(&mut ids, u32::cmp);
@@ -80,7 +85,7 @@ impl<'s> Compiler<'s> {
         if conjunction.iter().any(|schema| schema.kind() == Kind::False) {
             return ShapeId::NEVER;
         }
-        conjunction.retain(|schema| schema.kind() == Kind::Object && !schema.is_empty());
+        conjunction.retain(|schema| schema.kind() == Kind::Object && !schema.is_empty() && !is_hidden(*schema));
         if conjunction.is_empty() || self.work > MAX_WORK {
             return ShapeId::ANY;
         }
@@ -146,6 +151,7 @@ impl<'s> Compiler<'s> {
                 "Date" => Some(Revival::Date),
                 _ => None,
             }),
+            coerces: !stated(parts, "x-llmend-coerce").is_empty(),
             allowed,
             normal_allowed: OnceCell::new(),
             prefix,

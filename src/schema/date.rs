@@ -1,11 +1,17 @@
-use crate::json::Risk;
-
 /// What messages call the form of a date.
 pub const DATE_FORMAT: &str = "ISO 8601";
 
-/// The risk of handing `text` to JavaScript's `Date`, if it is an ISO 8601 date or time that exists. `Date` itself
-/// would turn 30 February into March, and guess at any other form.
-pub fn iso_date_risk(text: &str) -> Option<Risk> {
+/// What would go wrong in handing a date's text to JavaScript's `Date`.
+#[derive(Clone, Copy, Default)]
+pub struct IsoDate {
+    /// It has a time and no zone, so `Date` would take the machine's. A date alone is read as UTC everywhere.
+    pub lacks_zone: bool,
+    pub is_finer_than_milliseconds: bool,
+}
+
+/// `None` unless `text` is an ISO 8601 date or time that exists. `Date` itself would turn 30 February into March, and
+/// guess at any other form.
+pub fn iso_date(text: &str) -> Option<IsoDate> {
     let mut rest = text;
     let year = field(&mut rest, "", 4, 9999)?;
     let month = field(&mut rest, "-", 2, 12)?;
@@ -17,29 +23,27 @@ pub fn iso_date_risk(text: &str) -> Option<Risk> {
         _ => 31,
     };
     field(&mut rest, "-", 2, days).filter(|&day| day > 0)?;
+    let mut date = IsoDate::default();
     if rest.is_empty() {
-        return Some(Risk::Safe);
+        return Some(date);
     }
     rest = rest.strip_prefix(['T', ' '])?;
     field(&mut rest, "", 2, 23)?;
     field(&mut rest, ":", 2, 59)?;
-    let mut risk = Risk::Safe;
     if field(&mut rest, ":", 2, 59).is_some()
         && let Some(fraction) = rest.strip_prefix('.')
     {
         rest = fraction.trim_start_matches(|c: char| c.is_ascii_digit());
         let digits = fraction.strip_suffix(rest).filter(|digits| !digits.is_empty())?;
-        // A Date holds milliseconds.
-        risk = if digits.trim_end_matches('0').len() > 3 { Risk::Lossy } else { risk };
+        date.is_finer_than_milliseconds = digits.trim_end_matches('0').len() > 3;
     }
     match rest {
-        "Z" => Some(risk),
-        // With no zone, it is read as local time.
-        "" => Some(risk.max(Risk::Guess)),
+        "Z" => Some(date),
+        "" => Some(IsoDate { lacks_zone: true, ..date }),
         _ => {
             rest = rest.strip_prefix(['+', '-'])?;
             field(&mut rest, "", 2, 23)?;
-            field(&mut rest, ":", 2, 59).filter(|_| rest.is_empty()).map(|_| risk)
+            field(&mut rest, ":", 2, 59).filter(|_| rest.is_empty()).map(|_| date)
         }
     }
 }

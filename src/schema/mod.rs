@@ -17,7 +17,7 @@ mod violation;
 
 use serde::{Deserialize, Serialize};
 
-pub use date::iso_date_risk;
+pub use date::iso_date;
 pub use messages::{describe, shorten};
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
@@ -44,6 +44,7 @@ pub struct Schema {
     shapes: Vec<Shape>,
     root: ShapeId,
     revives: bool,
+    hides_parts: bool,
     written: Tree<'static>,
     validator: Option<Validator>,
 }
@@ -65,7 +66,8 @@ impl Schema {
         let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?.into_owned();
         let (shapes, root) = compile::shapes(written.root());
         let revives = shapes.iter().flat_map(|shape| &shape.branches).any(|branch| branch.revival.is_some());
-        Ok(Self { shapes, root, revives, written, validator: None })
+        let hides_parts = written.values().any(compile::is_hidden);
+        Ok(Self { shapes, root, revives, hides_parts, written, validator: None })
     }
 
     pub fn root(&self) -> ShapeId {
@@ -99,6 +101,11 @@ impl Schema {
     /// Whether it asks for a type that JSON lacks.
     pub fn revives(&self) -> bool {
         self.revives
+    }
+
+    /// Whether it has a preprocess step, behind which it may declare keys that no shape shows.
+    pub fn hides_parts(&self) -> bool {
+        self.hides_parts
     }
 
     /// Whether `value` is this very schema, which is too elaborate to be so by chance.

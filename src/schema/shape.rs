@@ -79,7 +79,7 @@ pub enum Revival {
     Date,
 }
 
-/// What an object does with a key that it does not declare.
+/// What an object does with a key that it does not declare. A tuple that drops surplus items is `Stripped` too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extra {
     /// The schema does not say.
@@ -108,6 +108,8 @@ impl Property {
 pub struct Branch {
     pub types: Types,
     pub revival: Option<Revival>,
+    /// The host's validator makes a date from any text, as `z.coerce.date()` does.
+    pub coerces: bool,
     /// From `enum` and `const`.
     pub allowed: Option<Vec<Tree<'static>>>,
     /// The [`normal_key`] of each allowed value, made when first needed. It is empty for one that is no string.

@@ -119,6 +119,16 @@ for (const [name, ai, version] of [
         assert.deepEqual(await output("Sure!\n```json\n{city: 'Oslo', days: \"3\",}\n```"), { city: "Oslo", days: 3 });
         await assert.rejects(output("{city: 'Oslo'}"), /No object generated/);
       });
+
+      test("loses no data from structured output, unless maxRisk accepts that", async () => {
+        const options = { tools: undefined, output: ai.Output.object({ schema: Trip }) };
+        const output = async (reply, more, own) => (await ask([reply], { ...options, ...more }, own)).result.output;
+        const [trip, unclosed] = [{ city: "Oslo", days: 1 }, '{"city": "Oslo", "days": 1'];
+        assert.deepEqual(await output(unclosed), trip);
+        await assert.rejects(output(unclosed, { stopSequences: ["4"] }), /No object generated/);
+        await assert.rejects(output(`${unclosed}, ...}`), /No object generated/);
+        assert.deepEqual(await output(`${unclosed}, ...}`, {}, { maxRisk: "lossy" }), trip);
+      });
     });
   }
 }

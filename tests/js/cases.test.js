@@ -12,7 +12,7 @@ function checkReports(result, schema) {
   const { data, edits, originalInput: input } = result;
   for (const text of [replay(result), result.repairedInput]) assert.deepEqual(JSON.parse(text), data, input);
   if (schema) assert.ok(isValid(schema, result.repairedInput), input);
-  else assert.deepEqual(JSON.parse(repairJson(input)), data, input);
+  else assert.deepEqual(JSON.parse(repairJson(input, { maxRisk: "lossy" })), data, input);
   assert.equal(result.editCount, edits.length, input);
   assert.equal(result.risk, RISKS[Math.max(0, ...edits.map(({ risk }) => RISKS.indexOf(risk)))], input);
   for (const { kind, message } of edits) assert.match(`${kind} ${message}`, /^[a-z]+(-[a-z]+)* [A-Z].*\.$/s);

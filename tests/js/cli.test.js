@@ -67,11 +67,24 @@ describe("repair", () => {
     }
   });
 
-  test("warns of a lossy repair on standard error", () => {
-    const { status, stdout, stderr } = run(["repair"], '{"a": "cut');
+  test("warns on standard error of a loss that a flag accepts", () => {
+    const { status, stdout, stderr } = run(["repair", "--truncation", "recover"], '{"a": "cut');
     assert.deepEqual([status, stdout], [0, '{"a": "cut"}\n']);
     assert.match(stderr, /^warning: the output is cut off.*Closed a string/);
-    assert.match(run(["repair"], '{"a":1,"a":2}').stderr, /^warning: the repair is lossy\. Removed the key "a"/);
+    assert.match(
+      run(["repair", "--max-risk", "lossy"], '{"a":1,"a":2}').stderr,
+      /^warning: the repair is lossy\. Removed the key "a"/,
+    );
+  });
+
+  test("recovers a cut with --json, and sees none after --finish-reason stop", () => {
+    const { data, truncated } = JSON.parse(run(["repair", "--json"], "[1, 2").stdout);
+    assert.deepEqual([data, truncated], [[1, 2], true]);
+    assert.deepEqual(run(["repair", "--finish-reason", "stop"], "[1, 2"), {
+      status: 0,
+      stdout: "[1, 2]\n",
+      stderr: "",
+    });
   });
 
   for (const [args, input, cause] of [
@@ -80,6 +93,8 @@ describe("repair", () => {
     [["--strategies", "strip-fences, extract-json"], "[1,]", /column 3: this needs the strategy fix-json-syntax/],
     [["--strategies", ""], "[1,]", /needs the strategy fix-json-syntax/],
     [["--max-risk", "guess"], '{"a":1,"a":2}', /--max-risk is "guess"/],
+    [[], '{"a": 12\n', /cut off.*pass --truncation recover\n$/],
+    [["--truncation", "recover"], "[1, ...]", /lose data.*pass --max-risk lossy\. .*ellipsis/],
     [["--truncation", "refuse"], '{"a": "cut', /cut off/],
     [["--max-input-bytes", "3"], '"é"', /limit of 3 bytes, which --max-input-bytes raises/],
     [["--schema", person], '{"age": "old"}', /^(?=.*\n {2}name: is required)(?=.*\n {2}age: )/s],
@@ -278,7 +293,7 @@ test("control characters from outside never reach a message", () => {
 describe("--lines", () => {
   test("prints one row for each line that is not blank", () => {
     const input = '\ufeff{"a":1}\r\n\r\n  \r\nno data\r\n{b: 12345678901234567890}\r\n{"a": 1, : }\r\n["cut';
-    const { status, stdout, stderr } = run(["repair", "--lines"], input);
+    const { status, stdout, stderr } = run(["repair", "--lines", "--truncation", "recover"], input);
     assert.deepEqual([status, stdout], [1, lines('{"a":1}', "null", '{"b": 12345678901234567890}', "null", '["cut"]')]);
     const messages = stderr.trimEnd().split("\n");
     assert.equal(messages.length, 4);

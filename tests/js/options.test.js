@@ -24,11 +24,11 @@ const entryPoints = {
 
 for (const [name, call] of Object.entries(entryPoints)) {
   describe(`callbacks of ${name}`, () => {
-    async function heard(input) {
+    async function heard(input, more) {
       const calls = { onRepair: [], onFailure: [] };
       const options = { onRepair: (x) => calls.onRepair.push(x), onFailure: (x) => calls.onFailure.push(x) };
       try {
-        await call(input, options);
+        await call(input, { ...options, ...more });
       } catch (error) {
         assert.equal(error.code, "UNREPAIRABLE");
       }
@@ -38,7 +38,7 @@ for (const [name, call] of Object.entries(entryPoints)) {
       assert.deepEqual(await heard('{"a": 1}'), { onRepair: [], onFailure: [] });
     });
     test("onRepair hears of a cut", async () => {
-      const { onRepair, onFailure } = await heard('{"a": 1,');
+      const { onRepair, onFailure } = await heard('{"a": 1,', { truncation: "recover" });
       assert.deepEqual(
         onRepair.map((x) => [x.success, x.truncated, x.risk]),
         [[true, true, "lossy"]],
@@ -92,7 +92,8 @@ test("jsonSchema guides the repair, and the validator has the last word", () => 
 
 test("an undefined option has its default", () => {
   const options = { strategies: undefined, maxRisk: undefined, truncation: undefined, onRepair: undefined };
-  assert.equal(repairJson('["a', options), '["a"]');
+  assert.equal(repairJson("['a']", options), '["a"]');
+  assert.throws(() => repairJson('["a', options), /cut off/);
 });
 
 describe("a wrong option is a TypeError that names it", () => {

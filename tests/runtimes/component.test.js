@@ -31,6 +31,7 @@ test("digits are kept, and offsets count bytes", () => {
 
 test("options restrict a repair", () => {
   assert.equal(repair("[1, 2, ").truncated, true);
+  assert.equal(repair("[1, 2", undefined, { finishReason: "stop" }).truncated, false);
   for (const options of [{ truncation: "refuse" }, { maxRisk: "safe" }, { strategies: [] }, { maxInputBytes: 3 }]) {
     assert.equal(repair("[1, 2, ", undefined, options).success, false, JSON.stringify(options));
   }

@@ -31,6 +31,8 @@ test("it lists three tools", async () => {
 test("repair gives the result, and a refusal is no error", async () => {
   const { success, data, edits } = await answer("repair", { input: "Here: {days: '3'}", schema });
   assert.deepEqual([success, data, edits.length > 0], [true, { days: 3 }, true]);
+  const isCut = async (options) => (await answer("repair", { input: "[1, 2", options })).truncated;
+  assert.deepEqual([await isCut({}), await isCut({ finishReason: "stop" })], [true, false]);
   const restricted = await answer("repair", { input: "{days: 3}", schema, options: { strategies: ["strip-fences"] } });
   assert.equal(restricted.success, false);
   assert.match(

@@ -6,6 +6,7 @@ const stream = createRepairStream({ schema });
 const name: string | undefined = stream.push("{")?.items?.[0]?.name;
 // @ts-expect-error A member may still be to come.
 stream.snapshot()?.items.length;
+stream.end({ finishReason: null });
 
 const partials = repairStream(new ReadableStream<string>(), { schema });
 for await (const { items } of partials) items?.map((item) => item.name ?? name);

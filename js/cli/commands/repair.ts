@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { RISKS } from "../../repair/options.js";
 import type { Options } from "../../repair/types.js";
 import { EXIT_REFUSED, UsageError } from "../exit.js";
-import { fileArgument, maxInputBytesOption, strategiesOption } from "../flags.js";
+import { fileArgument, finishReasonOption, maxInputBytesOption, strategiesOption } from "../flags.js";
 import { readSchema } from "../io/definitions.js";
 import { Input } from "../io/input.js";
 import { print, say } from "../io/output.js";
@@ -11,7 +11,7 @@ import { dataText, resultDocument } from "../report/json.js";
 import { describeOutcome } from "../report/outcome.js";
 import { repairLines } from "./repair-lines.js";
 
-interface Flags extends Pick<Options, "strategies" | "maxRisk" | "truncation"> {
+interface Flags extends Pick<Options, "strategies" | "maxRisk" | "truncation" | "finishReason"> {
   schema?: string;
   maxInputBytes: number;
   explain?: boolean;
@@ -20,10 +20,14 @@ interface Flags extends Pick<Options, "strategies" | "maxRisk" | "truncation"> {
 }
 
 const EXAMPLES = `
+A repair that would lose data is refused, unless --truncation recover or --max-risk lossy
+accepts it, or --json shows it.
+
 Examples:
   echo "Sure! {name: 'Ada',}" | llmend repair
   llmend repair reply.txt --schema schema.json --explain
   llmend repair reply.txt --max-risk safe > data.json
+  llmend repair cut-off.txt --truncation recover
   llmend repair replies.txt --lines > data.jsonl`;
 
 export function addRepair(program: Command): void {
@@ -33,12 +37,11 @@ export function addRepair(program: Command): void {
     .addArgument(fileArgument())
     .option("--schema <file>", "a JSON Schema that guides the repair, and that the result must satisfy")
     .addOption(strategiesOption())
-    .addOption(new Option("--max-risk <risk>", "refuse a riskier repair").choices(RISKS).default("lossy"))
+    .addOption(new Option("--max-risk <risk>", "refuse a riskier repair; lossy accepts every loss").choices(RISKS))
     .addOption(
-      new Option("--truncation <policy>", "what to do with output that is cut off")
-        .choices(["recover", "refuse"])
-        .default("recover"),
+      new Option("--truncation <policy>", "what to do with output that is cut off").choices(["recover", "refuse"]),
     )
+    .addOption(finishReasonOption())
     .addOption(maxInputBytesOption())
     .option("--explain", "show each edit under its line, on standard error")
     .option("--json", "print the whole result, with its edits and errors")
@@ -55,7 +58,7 @@ async function repair(file: string | undefined, flags: Flags): Promise<void> {
   if (input.isStdin && schemaFile?.isStdin) {
     throw new UsageError("the schema and the model's output cannot both come from standard input");
   }
-  const repairer = createRepairer(schemaFile && (await readSchema(schemaFile)), options);
+  const repairer = createRepairer(schemaFile && (await readSchema(schemaFile)), options, { isBare: !json });
   if (lines) return repairLines(input, repairer, { maxInputBytes, explain, json });
 
   const result = repairer(await input.text(maxInputBytes));

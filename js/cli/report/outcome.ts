@@ -8,9 +8,10 @@ import { errorLine, paint, printable } from "./text.js";
 const LOSSES_NAMED = 3;
 
 /** The library's messages name its options, and a user of the command needs the flags. */
-const FLAGS_BY_REASON: Record<string, [option: string, flag: string]> = {
-  "too-large": ["maxInputBytes", "--max-input-bytes"],
-  "too-risky": ["maxRisk", "--max-risk"],
+const FLAGS_BY_REASON: Record<string, [option: RegExp, flag: string]> = {
+  "too-large": [/maxInputBytes/, "--max-input-bytes"],
+  "too-risky": [/maxRisk(?::( )"(lossy)")?/, "--max-risk$1$2"],
+  truncated: [/truncation: "recover"/, "--truncation recover"],
 };
 
 /** The message without its place, which each report words in its own way. */

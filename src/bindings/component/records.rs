@@ -47,11 +47,11 @@ impl From<wit::RepairOptions> for Options {
         let default = Self::default();
         Self {
             strategies: given.strategies.map_or(default.strategies, all),
-            max_risk: given.max_risk.map_or(default.max_risk, Into::into),
-            truncation: given.truncation.map_or(default.truncation, Into::into),
+            max_risk: given.max_risk.map(Into::into),
+            truncation: given.truncation.map(Into::into),
             max_input_bytes: given.max_input_bytes.map_or(default.max_input_bytes, |bytes| bytes as usize),
-            output: default.output,
-            finish_reason: default.finish_reason,
+            finish_reason: given.finish_reason.into(),
+            ..default
         }
     }
 }

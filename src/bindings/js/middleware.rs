@@ -15,7 +15,7 @@ struct Setup {
     /// JSON, in OpenAI's form.
     request: String,
     rescues: bool,
-    max_risk: Risk,
+    max_risk: Option<Risk>,
 }
 
 fn reviewer(setup: &str) -> Result<Reviewer, JsValue> {

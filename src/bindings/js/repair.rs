@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use super::offsets::Utf16Offsets;
 use super::{cache, decode, is_default, read, read_optional, to_js};
 use crate::json::Risk;
-use crate::repair::{self, Failure, Options, Outcome, Report, Revived};
+use crate::repair::{self, Failure, Handover, Options, Outcome, Report, Revived, Unused};
 use crate::schema::FieldError;
 
 #[derive(Default, Deserialize)]
@@ -19,6 +19,8 @@ struct Request {
     refused: usize,
     /// What the host's validator has against the reading.
     rejection: Option<Vec<FieldError>>,
+    /// What the host's validator drops from the reading.
+    unused: Vec<Unused>,
     report: bool,
 }
 
@@ -51,23 +53,28 @@ struct Reply<'a> {
     report: Option<Report>,
 }
 
-/// `is_guide` says that the host validates, and `schema` only guides the repair.
+/// `is_guide` says that the host validates, and `schema` only guides the repair. `is_bare` says that the user gets the
+/// data alone. It is not in `request`, so that a call with no options needs none.
 #[wasm_bindgen]
 pub fn repair(
     input: Vec<u8>,
     schema: Option<Vec<u8>>,
     is_guide: bool,
+    is_bare: bool,
     request: Option<String>,
 ) -> Result<JsValue, JsValue> {
     let (input, schema) = (&decode(input), schema.map(decode));
-    let request: Request = read_optional(request)?;
+    let mut request: Request = read_optional(request)?;
+    request.options.handover = if is_bare { Handover::BareData } else { Handover::Result };
     if schema.is_none() && !request.report && repair::needs_no_repair(input, &request.options) {
         return to_js(&Reply { unchanged: true, ..Reply::default() });
     }
     let schema = cache::schema(schema, is_guide)?;
     let mut outcome = match request.too_large {
         true => Outcome::too_large(&schema, &request.options),
-        false => repair::repair_after(request.refused, input, &schema, &request.options),
+        false => {
+            repair::repair_after(request.refused, input, &schema, &request.options).with_unused(input, &request.unused)
+        }
     };
     if let Some(field_errors) = request.rejection {
         outcome.reject(field_errors);

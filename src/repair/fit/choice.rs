@@ -146,7 +146,7 @@ impl Fitter<'_> {
     }
 
     /// Whether the object has a key for which this branch lists its values, and another value there.
-    fn is_ruled_out_by_tag(&mut self, object: Value, branch: &Branch) -> bool {
+    pub(super) fn is_ruled_out_by_tag(&mut self, object: Value, branch: &Branch) -> bool {
         let schema = self.task.schema;
         let mut tags = branch
             .properties

@@ -1,6 +1,6 @@
 use super::{Change, Cost, Fitter};
 use crate::json::{Kind, Value};
-use crate::schema::Branch;
+use crate::schema::{Branch, Extra};
 
 impl Fitter<'_> {
     pub(super) fn fit_list(&mut self, list: Value, branch: &Branch) -> Cost {
@@ -9,16 +9,20 @@ impl Fitter<'_> {
         let mut total = Cost::default();
         let (mut len, mut previous_end) = (0, None);
         for element in list.children() {
+            let with_comma = previous_end.unwrap_or(element.span().start)..element.span().end;
+            previous_end = Some(element.span().end);
+            if branch.extra == Extra::Stripped && len >= branch.prefix.len() {
+                total += Cost { strips: 1, ..self.patch(with_comma, "", Change::RemoveItem, element) };
+                continue;
+            }
             let checkpoint = self.checkpoint();
             let mut cost = self.fit_or_reshape(element, branch.item(len), may_wrap);
             len += 1;
             if element.is_cut() && (cost.is_only_unfinished() || (cost.fits() && len > *branch.item_count.end())) {
                 self.rewind(checkpoint);
-                let span = previous_end.unwrap_or(element.span().start)..element.span().end;
-                cost = self.patch(span, "", Change::DropCut, element);
+                cost = self.patch(with_comma, "", Change::DropCut, element);
                 len -= 1;
             }
-            previous_end = Some(element.span().end);
             total += cost;
         }
         if !branch.item_count.contains(&len) {

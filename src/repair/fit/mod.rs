@@ -1,8 +1,10 @@
 //! Fitting a parsed value to a shape. The walk does its best everywhere and counts what does not fit, so one bad
 //! field does not hide the others.
 
+mod absent;
 mod bare_list;
 mod choice;
+mod date;
 mod list;
 mod object;
 mod patch;
@@ -51,6 +53,8 @@ pub struct Fitted {
     pub inner_readings: Vec<Reading<'static>>,
     /// With any of these, the value is a mismatch.
     pub lost_answers: Vec<removal::LostAnswer>,
+    /// The ids of the dates that were left as text, because they name no time zone.
+    pub zoneless_dates: Vec<u32>,
     pub cost: Cost,
 }
 
@@ -85,13 +89,16 @@ impl Fitter<'_> {
         if self.refused == Some(value.id()) {
             return Cost::misfit(value);
         }
+        let may_lack_keys = value.is_cut() && self.may_lack_key(value, shape);
         if shape == ShapeId::ANY && !value.tree().may_hide_loss() && self.refused.is_none() {
-            return Cost::default();
+            return Cost { may_lack_keys, ..Cost::default() };
         }
-        match self.task.schema.branches(shape) {
+        let mut cost = match self.task.schema.branches(shape) {
             [only] if self.is_only_way(value, only) => self.fit_as_is(value, only),
             _ => self.choose(value, shape, may_wrap),
-        }
+        };
+        cost.may_lack_keys |= may_lack_keys;
+        cost
     }
 
     #[inline]

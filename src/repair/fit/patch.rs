@@ -25,6 +25,10 @@ pub enum Change {
     MergeKey,
     UnwrapKey,
     RemoveKey,
+    /// A key that the host's validator drops behind a preprocess step. It stays in the text.
+    UnusedKey,
+    /// An item past the end of a tuple whose validator would drop it.
+    RemoveItem,
     Duplicate,
     EqualDuplicate,
     DropCut,
@@ -43,7 +47,7 @@ impl Change {
         match self {
             Self::Duplicate | Self::EqualDuplicate | Self::DropCut => Strategy::FixJsonSyntax,
             Self::Rename | Self::MergeKey | Self::UnwrapKey => Strategy::FuzzyMatchKeys,
-            Self::RemoveKey => Strategy::RemoveExtraFields,
+            Self::RemoveKey | Self::UnusedKey | Self::RemoveItem => Strategy::RemoveExtraFields,
             _ => Strategy::CoerceTypes,
         }
     }
@@ -52,6 +56,7 @@ impl Change {
         match self {
             Self::Round | Self::RemoveKey | Self::Duplicate | Self::DropCut => Risk::Lossy,
             Self::UnwrapKey | Self::WrapInObject => Risk::Guess,
+            Self::UnusedKey | Self::RemoveItem => Risk::Lossy,
             _ => Risk::Safe,
         }
     }
@@ -79,7 +84,8 @@ impl Change {
             Self::Rename => "rename-key",
             Self::MergeKey => "merge-key",
             Self::UnwrapKey => "unwrap-key",
-            Self::RemoveKey => "extra-key",
+            Self::RemoveKey | Self::UnusedKey => "extra-key",
+            Self::RemoveItem => "extra-item",
             Self::Duplicate | Self::EqualDuplicate => "duplicate-key",
             Self::DropCut => "truncated",
         }
@@ -105,6 +111,9 @@ impl Change {
             Self::MergeKey => format!("Removed {written}, which repeats another key's value under another spelling."),
             Self::UnwrapKey => format!("Took the value out of the wrapper key {written}."),
             Self::RemoveKey => format!("Removed the key {written}, which the schema does not declare."),
+            Self::UnusedKey if replacement.is_empty() => format!("The schema drops an undeclared key in {written}."),
+            Self::UnusedKey => format!("The schema drops the key {written}, which it does not declare."),
+            Self::RemoveItem => "Dropped an item that the schema's tuple has no place for.".to_owned(),
             Self::Duplicate => format!("Removed the key {written}, which comes again with another value."),
             Self::EqualDuplicate => format!("Removed the key {written}, which comes again with the same value."),
             Self::DropCut => "Dropped a value that was cut off before it could satisfy the schema.".to_owned(),
@@ -126,6 +135,8 @@ pub struct Cost {
     pub strips: u32,
     /// Equal for equal patches, so that two branches with one result are no tie.
     pub digest: u32,
+    /// The text ended inside an object that lacks a declared key.
+    pub may_lack_keys: bool,
 }
 
 impl Cost {
@@ -168,5 +179,6 @@ impl AddAssign for Cost {
         self.edits += other.edits;
         self.strips += other.strips;
         self.digest = self.digest.wrapping_add(other.digest);
+        self.may_lack_keys |= other.may_lack_keys;
     }
 }

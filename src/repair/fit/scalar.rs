@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Change, Cost, Fitter, Patch};
 use crate::json::{Kind, Number, Value, is_json_number, parse_strict, quoted};
 use crate::repair::{Output, Strategy};
-use crate::schema::{Branch, Revival, ShapeId, Types, iso_date_risk, undecorated};
+use crate::schema::{Branch, Revival, ShapeId, Types, undecorated};
 
 impl Fitter<'_> {
     #[inline]
@@ -59,6 +59,9 @@ impl Fitter<'_> {
     }
 
     fn coerce(&mut self, value: Value, branch: &Branch) -> Cost {
+        if branch.revival == Some(Revival::Date) {
+            return self.fit_date(value, branch);
+        }
         if !self.allows(Strategy::CoerceTypes) {
             return Cost::misfit(value);
         }
@@ -82,7 +85,6 @@ impl Fitter<'_> {
             Change::Revive(_) if self.task.options.output == Output::Text && json == value.json() => {
                 return Cost::default();
             }
-            Change::Revive(Revival::Date) => iso_date_risk(text.trim()).unwrap_or_default(),
             _ => change.risk(),
         };
         self.patch_at_risk(value.span(), &json, Patch { change, risk, subject: value.id() })
@@ -152,7 +154,6 @@ fn revive(value: Value, text: &str, revival: Revival) -> Option<(Cow<'static, st
     let json = match (revival, value.kind()) {
         (Revival::BigInt, Kind::Number) => Number(value.json()).integer_digits()?,
         (Revival::BigInt, Kind::String) if is_json_number(text) => Number(text).integer_digits()?,
-        (Revival::Date, Kind::String) => iso_date_risk(text).map(|_| quoted(text))?,
         _ => return None,
     };
     Some((json.into(), Change::Revive(revival)))

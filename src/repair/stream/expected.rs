@@ -104,7 +104,8 @@ pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> 
     }
     let tree = parse_strict(json).ok()?;
     let fits = shapes.iter().map(|&shape| fit(&tree, Task { shape, ..task }, None));
-    let best = fits.filter(|fitted| fitted.cost.fits()).min_by_key(|fitted| fitted.cost.rank())?;
+    let usable = fits.filter(|fitted| fitted.cost.fits() && fitted.zoneless_dates.is_empty());
+    let best = usable.min_by_key(|fitted| fitted.cost.rank())?;
     let revival = best.patches.iter().find_map(|patch| match patch.tag.change {
         Change::Revive(revival) => Some(revival),
         _ => None,

@@ -7,7 +7,7 @@ use super::Validator;
 use crate::borrowed;
 use crate::json::{Kind, Lookup, Number, Value};
 use crate::schema::compile::{prefix_of, rest_of, types_of};
-use crate::schema::date::{DATE_FORMAT, iso_date_risk};
+use crate::schema::date::{DATE_FORMAT, iso_date};
 use crate::schema::violation::{Bound, Fault, Limit, Measure, Violation};
 
 pub struct Walk<'v> {
@@ -85,7 +85,7 @@ impl<'v> Walk<'v> {
         match keyword {
             "$ref" => self.follow(schema, value),
             "type" if !types_of(schema).admit(value) => self.fail(value, &|| Fault::Type(type_names(given))),
-            "type" if given.is("Date") && iso_date_risk(&value.text()).is_none() => {
+            "type" if given.is("Date") && iso_date(&value.text()).is_none() => {
                 self.fail(value, &|| Fault::format(DATE_FORMAT))
             }
             "const" => given.equals(value) || self.fail(value, &|| Fault::Const(given.compact())),

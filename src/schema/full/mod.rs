@@ -12,7 +12,7 @@ use jsonschema::error::ValidationErrorKind;
 use super::date::DATE_FORMAT;
 use super::references::{Holds, holds};
 use super::violation::{MAX_VIOLATIONS, Violation};
-use super::{SchemaError, iso_date_risk};
+use super::{SchemaError, iso_date};
 use crate::json::{Tree, Value, parse_strict, quoted};
 use instance::{TreeJson, within_error_budget};
 
@@ -39,7 +39,7 @@ impl Validator {
         standardise(&mut schema, is_draft_stated);
         let options = jsonschema::options_for::<TreeJson>()
             .should_validate_formats(true)
-            .with_format(DATE_FORMAT, |text| iso_date_risk(text).is_some())
+            .with_format(DATE_FORMAT, |text| iso_date(text).is_some())
             // Neither is in every draft, but both are asked for under all of them.
             .with_format("url", |text| URI.accepts_string(text))
             .with_format("uuid", |text| UUID.accepts_string(text));

@@ -130,6 +130,12 @@ test("JSON that would lose data is retried, and whole JSON before blanks is not"
   assert.deepEqual([reply.text, reply.finish], ['{"a": 1}\n\n', "stop"]);
 });
 
+test("closers that are missing after a stop are added, unless a stop string may have cut the JSON", async () => {
+  const request = { tools: undefined, response_format: { type: "json_object" } };
+  const textFor = async (more) => (await whole.ask(scripted(['{"a": [1', '{"a": 3}']), { ...request, ...more })).text;
+  assert.deepEqual([await textFor({}), await textFor({ stop: ["\n"] })], ['{"a": [1]}', '{"a": 3}']);
+});
+
 test("with tools and a format, a reply may be either", async () => {
   const schema = { type: "object", properties: { name: { type: "string" }, arguments: { type: "object" } } };
   const plan = '{"name": "get_weather", "arguments": {"city": "Oslo"}}';

@@ -77,3 +77,13 @@ test("a value that a refusal quotes is not the answer", async () => {
   const client = saying({ content: "", refusal: 'I will not say {"age": 1}' });
   assert.equal((await generateObject({ client, schema, prompt: "Age?", maxRetries: 0 })).success, false);
 });
+
+test("a loss is asked for again, unless the caller accepts it, and a closer missing after a stop is none", async () => {
+  const ask = async (reply, options) => {
+    const client = saying({ content: reply, finishReason: "stop" }, "[1, 2, 3]");
+    return (await generateObject({ client, schema: z.array(z.number()), prompt: "Rows?", ...options })).data;
+  };
+  assert.deepEqual(await ask("[1, 2, ...]"), [1, 2, 3]);
+  assert.deepEqual(await ask("[1, 2, ...]", { maxRisk: "lossy" }), [1, 2]);
+  assert.deepEqual(await ask("[1, 2"), [1, 2]);
+});

@@ -1,0 +1,70 @@
+// Telling what a preprocess step has used from what was dropped behind it.
+//
+// The step has to get the value as the model wrote it, so Rust cannot remove an undeclared key first: the step may
+// rename it, or compute from it. So the validator runs once, untouched, and its output is compared with its input.
+import { member } from "../member.js";
+import { findSurplus, guideWithHiddenContainers, membersOf, type Surplus } from "./surplus.js";
+import type { Path, Validator, Verdict } from "./verdict.js";
+
+/** A validator whose verdicts list what was dropped. Where no step can drop anything, it is `validator` itself. */
+export function reportingUnused(validator: Validator, guideText: string): Validator {
+  const guide = guideWithHiddenContainers(guideText);
+  if (!guide) return validator;
+  return {
+    validate: (value) => withUnused(findSurplus(guide, value), validator.validate(value)),
+    validateAsync: async (value) => withUnused(findSurplus(guide, value), await validator.validateAsync(value)),
+  };
+}
+
+function withUnused(surpluses: Surplus[], verdict: Verdict): Verdict {
+  if (!("value" in verdict)) return verdict;
+  const outputAt = (path: Path) => path.reduce<unknown>((parent, key) => member(parent, String(key)), verdict.value);
+  const unused = surpluses.flatMap((surplus) => unusedIn(surplus, outputAt(surplus.path)));
+  return unused.length > 0 ? { ...verdict, unused } : verdict;
+}
+
+/** An undeclared member was used if its name, or any word of its value, turns up in what is new in the output. */
+function unusedIn({ path, declared, undeclared, required }: Surplus, output: unknown): Path[] {
+  const [given, made] = [new Map(declared), new Map(membersOf(output))];
+  const isChanged = (before: unknown, after: unknown) => isScalar(before) && !overlap(wordsIn(before), wordsIn(after));
+  const fresh = [...made].filter(([key, value]) => !given.has(key) || isChanged(given.get(key), value));
+  const surplusWords = wordsIn(undeclared.map(([, value]) => value));
+
+  // `{ cents: 1250 }` to `{ dollars: 12.5 }`: the step computed a value, and any member may have gone into that.
+  // A new optional key is no such sign, since it may be a default.
+  const computed = [
+    ...required.filter((key) => !given.has(key)),
+    ...fresh.flatMap(([key]) => (given.has(key) ? [key] : [])),
+  ];
+  if (computed.some((key) => !made.has(key) || !overlap(wordsIn(made.get(key)), surplusWords))) return [];
+
+  const freshWords = wordsIn(fresh.map(([, value]) => value));
+  const freshNames = new Set(fresh.map(([key]) => normalName(key)));
+  return undeclared
+    .filter(([key, value]) => !freshNames.has(normalName(key)) && !overlap(wordsIn(value), freshWords))
+    .map(([key]) => [...path, key]);
+}
+
+const WORD = /[\p{L}\p{N}]+/gu;
+
+const isScalar = (value: unknown) => typeof value !== "object" || value === null;
+const normalName = (key: string | number) => String(key).toLowerCase().match(WORD)?.join("");
+
+/** The words of every scalar in `value`. A scalar that has none is its own word, and all empty containers share one. */
+function wordsIn(value: unknown): Set<string> {
+  const words = new Set<string>();
+  // A set, because a transform may return a value that holds itself.
+  const parts = new Set([value]);
+  for (const part of parts) {
+    const members = membersOf(part);
+    for (const [, inner] of members) parts.add(inner);
+    if (members.length > 0) continue;
+    const text = isScalar(part) ? String(part).toLowerCase() : part instanceof Date ? String(part.toJSON()) : "[]";
+    for (const word of text.match(WORD) ?? [text]) words.add(word);
+  }
+  return words;
+}
+
+function overlap(few: Set<string>, others: Set<string>): boolean {
+  return [...few].some((word) => others.has(word));
+}
