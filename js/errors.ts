@@ -22,8 +22,8 @@ export class StructuredRepairError extends Error {
   readonly code: string;
   readonly context?: Record<string, unknown>;
 
-  constructor(message: string, code: string, context?: Record<string, unknown>) {
-    super(message);
+  constructor(message: string, code: string, context?: Record<string, unknown>, cause?: Error) {
+    super(message, cause && { cause });
     this.code = code;
     this.context = context;
   }
@@ -33,15 +33,23 @@ brand(StructuredRepairError, "StructuredRepairError");
 /** The output cannot be turned into a value. The message says why. */
 export class UnrepairableError extends StructuredRepairError {
   declare readonly code: "UNREPAIRABLE";
+  /** Whether the text or the value is at fault. It is always there when llmend throws the error. */
+  declare readonly cause: JsonSyntaxError | SchemaMismatchError;
   readonly originalInput: string;
   readonly attempts: RepairStep[];
   /** Empty unless a value was read and does not satisfy the schema. */
   readonly fieldErrors: FieldError[];
-  /** What `repairOutput` would have returned. It is always there when llmend throws the error. */
+  /** The failure in full, with what arrived as `partialData`. It is always there when llmend throws the error. */
   readonly result: RepairFailure;
 
-  constructor(message: string, originalInput: string, attempts: RepairStep[], result?: RepairFailure) {
-    super(message, "UNREPAIRABLE", { originalInput, attempts });
+  constructor(
+    message: string,
+    originalInput: string,
+    attempts: RepairStep[],
+    result?: RepairFailure,
+    cause?: JsonSyntaxError | SchemaMismatchError,
+  ) {
+    super(message, "UNREPAIRABLE", { originalInput, attempts }, cause);
     this.originalInput = originalInput;
     this.attempts = attempts;
     this.fieldErrors = result?.fieldErrors ?? [];
@@ -50,19 +58,22 @@ export class UnrepairableError extends StructuredRepairError {
 }
 brand(UnrepairableError, "UnrepairableError");
 
-/** For callers' own use. llmend reports a mismatch as a failed step, with `fieldErrors`. */
+/** The `cause` of an {@link UnrepairableError} when JSON was read, and does not fit the schema. */
 export class SchemaMismatchError extends StructuredRepairError {
   declare readonly code: "SCHEMA_MISMATCH";
+  /** Zod's own error, if it was a Zod schema that refused the value. */
   readonly zodError: unknown;
+  readonly fieldErrors: FieldError[];
 
-  constructor(message: string, zodError: unknown) {
+  constructor(message: string, zodError: unknown, fieldErrors: FieldError[] = []) {
     super(message, "SCHEMA_MISMATCH", { zodError });
     this.zodError = zodError;
+    this.fieldErrors = fieldErrors;
   }
 }
 brand(SchemaMismatchError, "SchemaMismatchError");
 
-/** For callers' own use. llmend reports a syntax fault in `errors`, with the same three fields. */
+/** The `cause` of an {@link UnrepairableError} when the text cannot be read as one whole JSON value. */
 export class JsonSyntaxError extends StructuredRepairError {
   declare readonly code: "JSON_SYNTAX_ERROR";
   readonly position?: number;

@@ -1,5 +1,4 @@
 import { checkIsObject, checkString } from "../arguments.js";
-import { UnrepairableError } from "../errors.js";
 import { adaptSchema } from "../schema/adapt.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { withCore } from "../wasm/instance.js";
@@ -8,6 +7,7 @@ import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { runAsync, runSync } from "./driver.js";
 import { Job } from "./job.js";
 import { upToLimit } from "./options.js";
+import { unrepairable } from "./refusal.js";
 import type { InputAnalysis, Options, RepairOptions, RepairResult } from "./types.js";
 
 /**
@@ -19,13 +19,13 @@ import type { InputAnalysis, Options, RepairOptions, RepairResult } from "./type
  */
 export async function repair<S extends Schema>(schema: S, input: string, options: Options = {}): Promise<Infer<S>> {
   const job = new Job(required(schema), input, options, { isBare: true });
-  return dataOf(await runAsync(job)) as Infer<S>;
+  return dataOf(job, await runAsync(job)) as Infer<S>;
 }
 
 /** {@link repair} for schemas with no async refinement. */
 export function repairSync<S extends Schema>(schema: S, input: string, options: Options = {}): Infer<S> {
   const job = new Job(required(schema), input, options, { isBare: true });
-  return dataOf(runSync(job)) as Infer<S>;
+  return dataOf(job, runSync(job)) as Infer<S>;
 }
 
 /** Returns the data or the reason why there is none, with every edit. Bad model output never throws. */
@@ -45,7 +45,7 @@ export async function repairOutputAsync<S extends Schema | undefined = undefined
 /** Text to text, keeping the model's layout and digits. It refuses as {@link repair} does. */
 export function repairJson(input: string, options: Options = {}): string {
   const job = new Job(undefined, input, options, { output: "text", isBare: true });
-  return dataOf(runSync(job)) as string;
+  return dataOf(job, runSync(job)) as string;
 }
 
 /** Whether `input` is strict JSON that satisfies `schema` as it stands, and is within the limits. */
@@ -83,7 +83,7 @@ function jobOf(given: RepairOptions): Job {
   return new Job(schema, input, options);
 }
 
-function dataOf(result: RepairResult): unknown {
+function dataOf(job: Job, result: RepairResult): unknown {
   if (result.success) return result.data;
-  throw new UnrepairableError(result.errors[0]?.message ?? "", result.originalInput, result.steps, result);
+  throw unrepairable(result, job.validatorError);
 }

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { number, object } from "./support.js";
+import { z } from "zod";
+import { number, object, strict } from "./support.js";
 
 const llmend = await import("llmend");
 const { JsonSyntaxError, SchemaMismatchError, StructuredRepairError, UnrepairableError } = llmend;
@@ -57,4 +58,29 @@ test("a refusal carries its evidence", async () => {
   assert.equal(error.message, 'a: expected a number, got "few"');
   assert.deepEqual([error.originalInput, error.attempts, error.fieldErrors], [input, result.steps, result.fieldErrors]);
   assert.deepEqual({ ...error.result }, { ...result });
+});
+
+describe("the cause of a refusal", () => {
+  const schema = strict({ a: number });
+  const causeOf = async (...args) => (await llmend.repair(...args).catch((error) => error)).cause;
+
+  test("is a JsonSyntaxError if the text cannot be read whole", async () => {
+    for (const input of ["", "No.", '{"a": 1', '{"a": 1, ...}', "[".repeat(600)]) {
+      assert.ok((await causeOf(schema, input)) instanceof JsonSyntaxError, input);
+    }
+    const { position, line, column, message } = await causeOf(schema, '{\n"a": }');
+    assert.deepEqual([position, line, column, message.startsWith("line 2, column 6")], [7, 2, 6, true]);
+  });
+
+  test("is a SchemaMismatchError if the value does not fit", async () => {
+    for (const [input, options] of [
+      ['{"a": "few"}'],
+      [JSON.stringify(schema)],
+      ['{"a": 1, "b": 2}', { maxRisk: "guess" }],
+    ]) {
+      assert.ok((await causeOf(schema, input, options)) instanceof SchemaMismatchError, input);
+    }
+    const { zodError, fieldErrors } = await causeOf(z.object({ a: z.number() }), '{"a": "few"}');
+    assert.deepEqual([zodError instanceof z.ZodError, fieldErrors[0].path], [true, "a"]);
+  });
 });
