@@ -73,6 +73,7 @@ export type FailureReason = Open<
   | "too-deep"
   | "too-large"
   | "schema-echo"
+  | "no-answer"
   | "ambiguous"
   | "schema-mismatch"
   | "strategy-not-listed"

@@ -5,7 +5,7 @@ use super::locate::remarks;
 use crate::json::{Fix, Kind, Parsed, Value, leading_key};
 
 /// How many of an object's keys are compared, which keeps each comparison short.
-const KEYS_COMPARED: usize = 8;
+const KEYS_COMPARED: usize = 32;
 
 pub fn lacks_opener(parsed: &Parsed) -> bool {
     parsed.fixes.first().is_some_and(|fix| fix.tag == Fix::MissingOpener && fix.span().start == parsed.span.start)
@@ -18,13 +18,16 @@ pub fn is_written_again(earlier: &Parsed, later: &str) -> bool {
         return root.kind() == Kind::Array && later.starts_with('[');
     }
     let first_key = later.strip_prefix('{').and_then(|members| leading_key(members.trim_start()));
-    let opens_alike = first_key.is_some_and(|key| root.get(key.trim_matches(['"', '\''])).is_some());
-    opens_alike
-        || (later.starts_with('{') && root.members().take(KEYS_COMPARED).any(|it| later.contains(it.key.json())))
+    let opens_alike = first_key.is_some_and(|key| keys(root).any(|own| own.text() == key.trim_matches(['"', '\''])));
+    opens_alike || (later.starts_with('{') && keys(root).any(|key| later.contains(key.json())))
+}
+
+fn keys(object: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+    object.written_members().take(KEYS_COMPARED).map(|member| member.key)
 }
 
 fn shares_a_key(earlier: Value, later: Value) -> bool {
-    later.members().take(KEYS_COMPARED).any(|member| earlier.get(&member.key.text()).is_some())
+    keys(later).any(|key| keys(earlier).any(|own| own.json() == key.json()))
 }
 
 /// Whether `later`, which stands in a sentence, is part of what the model says about its answer, and no new answer.

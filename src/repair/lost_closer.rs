@@ -1,10 +1,12 @@
 //! Where a closer was lost, when the schema shows it. The parser alone supplies a missing closer as late as it can,
 //! which moves the keys after that place into the wrong object.
 
+use std::collections::HashSet;
+
 use super::attempts::lacks_opener;
 use super::fit::Task;
 use crate::json::{Fix, Kind, Parsed, Parser, Progress, Value};
-use crate::schema::{Branch, Schema, ShapeId, Types};
+use crate::schema::{Branch, Property, Schema, ShapeId, Types};
 
 /// Each round reads the value again, and places one more closer in each record.
 const MAX_ROUNDS: usize = 3;
@@ -60,7 +62,7 @@ fn find_misplaced_keys(value: Value, shape: ShapeId, schema: &Schema, keys: &mut
         }
         return keys.len() > known;
     }
-    let absent: Vec<_> = branch.properties.iter().filter(|property| value.get(&property.name).is_none()).collect();
+    let present: HashSet<_> = value.members().map(|member| member.key.text()).collect();
     value.members().any(|member| {
         let shape = branch.shape_under(&member.key.text());
         if find_misplaced_keys(member.value, shape, schema, keys) {
@@ -71,8 +73,8 @@ fn find_misplaced_keys(value: Value, shape: ShapeId, schema: &Schema, keys: &mut
             let name = key.text();
             // An object that declares no keys may have any, so only a required one is taken from it.
             inner.is_some_and(|inner| {
-                let may_move = |is_required| is_required || !inner.properties.is_empty();
-                !inner.declares(&name) && absent.iter().any(|outer| outer.name == name && may_move(outer.required))
+                let may_move = |outer: &Property| outer.required || !inner.properties.is_empty();
+                !present.contains(&name) && branch.property(&name).is_some_and(may_move) && !inner.declares(&name)
             })
         };
         let misplaced = inner.and_then(|_| member.value.members().skip(1).map(|it| it.key).find(belongs_outside));

@@ -4,10 +4,14 @@ use serde::Deserialize;
 
 use super::Reason;
 use super::failure::{EDIT_LABEL, LOSES_DATA};
+use crate::json::Problem;
 use crate::schema::FieldError;
 
 /// A long list of faults helps a small model less than the first few.
 const MAX_FIELDS: usize = 20;
+
+const HOW_TO_ESCAPE: &str =
+    r#"Open and close each string with ". Inside it, write each " as \", each \ as \\ and each line break as \n."#;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,6 +47,9 @@ pub fn retry_prompt(complaint: &Complaint) -> String {
         Some(Reason::Ambiguous) => Some("Put all the items in one JSON array.".to_owned()),
         Some(Reason::TooLarge | Reason::TooDeep) => Some("Your reply was too large or too deeply nested.".to_owned()),
         Some(Reason::SchemaMismatch) => Some("Your JSON does not match the schema:".to_owned()),
+        Some(Reason::Syntax) if message.contains(&Problem::UnclearStringEnd.to_string()) => {
+            Some(format!("Your JSON is not valid at {message}.\n{HOW_TO_ESCAPE}"))
+        }
         Some(Reason::Syntax) => Some(format!("Your JSON is not valid at {message}.")),
         Some(Reason::TooRisky) if about_options.starts_with(LOSES_DATA) => Some(format!(
             "Reading your reply would lose data at {place}: {edit}\nWrite out every value in full, and each key once."

@@ -30,8 +30,8 @@ impl Locator<'_, '_> {
         let inside = span.start + 1..span.end.max(span.start + 1);
         let mut braces = self.text.get(inside.clone())?.match_indices('{').map(|(offset, _)| inside.start + offset);
         let restart = braces.find(opens_again)?;
-        let is_affordable = self.reread(restart..self.text.len());
-        (is_affordable && !has_surplus_closer(&self.text[restart..])).then_some(restart)
+        let (is_enclosed, searched) = find_surplus_closer(&self.text[restart..]);
+        (self.reread(restart..restart + searched) && !is_enclosed).then_some(restart)
     }
 }
 
@@ -39,13 +39,19 @@ fn first_key(text: &str) -> Option<&str> {
     leading_key(text.strip_prefix('{')?.trim_start())
 }
 
-/// Whether more lines close an object than open one.
-fn has_surplus_closer(text: &str) -> bool {
-    let mut depth = 0;
-    text.lines().map(str::trim).any(|line| {
+/// Whether a line closes one object too many after the first object in `text` and before the next, and how far the
+/// search went.
+fn find_surplus_closer(text: &str) -> (bool, usize) {
+    let (mut depth, mut searched) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        let (is_first, line_len, line) = (searched == 0, line.len(), line.trim());
         let closes = line.starts_with('}') || (line.ends_with("\"}") && !line.starts_with('{'));
         let opens = line.ends_with('{') || (line.starts_with("{\"") && !line.ends_with('}'));
+        searched += line_len;
+        if depth == 0 && !is_first && (closes || line.starts_with('{')) {
+            return (closes, searched);
+        }
         depth += i32::from(opens) - i32::from(closes);
-        depth < 0
-    })
+    }
+    (false, searched)
 }
