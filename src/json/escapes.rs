@@ -20,7 +20,7 @@ pub fn valid_escape_len(bytes: &[u8]) -> Option<usize> {
 
 /// `text` as a JSON string.
 pub fn quoted(text: &str) -> String {
-    serde_json::to_string(text).expect("a string is JSON")
+    serde_json::to_string(text).unwrap_or_else(|_| unreachable!("a string is JSON"))
 }
 
 /// Calls `change` with each change that makes `content`, which stood in `quote`s, valid between double quotes.

@@ -7,6 +7,7 @@ use super::attempts::lacks_opener;
 use super::fit::Task;
 use crate::json::{Fix, Kind, Parsed, Parser, Progress, Value};
 use crate::schema::{Branch, Property, Schema, ShapeId, Types};
+use crate::sort::sort_by;
 
 /// Each round reads the value again, and places one more closer in each record.
 const MAX_ROUNDS: usize = 3;
@@ -26,7 +27,7 @@ pub fn with_closers_placed<'a>(input: &'a str, mut parsed: Parsed<'a>, task: Tas
         if !find_misplaced_keys(parsed.tree.root(), task.shape, task.schema, &mut keys) {
             break;
         }
-        keys.sort_unstable();
+        sort_by(&mut keys, u32::cmp);
         let mut parser = Parser::new(parsed.span.start).closing_before(&keys);
         if parser.advance(input, true) != Progress::Done {
             break;

@@ -116,7 +116,7 @@ impl<'a> Cursor<'a> {
 
     /// Moves to the next `needle`, or to the end.
     pub fn seek(&mut self, needle: &str) -> Peek<bool> {
-        let found = memchr::memmem::find(self.rest().as_bytes(), needle.as_bytes());
+        let found = self.rest().find(needle);
         self.at = found.map_or_else(|| self.source.at_end(self.text().len()), |offset| Ok(self.at + offset))?;
         Ok(found.is_some())
     }

@@ -7,8 +7,9 @@ const CONSTANT_TAILS = 3;
 const OFFSETS = 4;
 const DEPTHS = 5;
 const SIZES = 6;
-const OTHER = 7;
-export const STREAM_COUNT = 8;
+const STORED_LOCALS = 7;
+const OTHER = 8;
+export const STREAM_COUNT = 9;
 
 const CODE_SECTION = 10;
 
@@ -48,7 +49,8 @@ export function walk(length: number, move: (stream: number) => number): void {
 
   function instruction(): void {
     const opcode = byte(OPCODES);
-    if (opcode >= 0x20 && opcode <= 0x24) integer(LOCALS);
+    if (opcode === 0x20) integer(LOCALS);
+    else if (opcode >= 0x21 && opcode <= 0x24) integer(STORED_LOCALS);
     else if (opcode === 0x41 || opcode === 0x42) integer(CONSTANTS, CONSTANT_TAILS);
     else if (opcode >= 0x28 && opcode <= 0x3e) memoryAccess();
     else if (opcode === 0x0c || opcode === 0x0d) integer(DEPTHS);

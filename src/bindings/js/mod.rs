@@ -70,5 +70,5 @@ fn read_any<'a, T: serde::Deserialize<'a>>(json: &'a str) -> Result<T, JsValue> 
 }
 
 fn write(reply: &impl Serialize) -> String {
-    serde_json::to_string(reply).expect("every key is a string")
+    serde_json::to_string(reply).unwrap_or_else(|_| unreachable!("every key is a string"))
 }

@@ -20,7 +20,7 @@ impl Parser {
         let rest = &source.bytes()[from..];
         let (found, kept) = match token {
             Token::LineComment => (memchr::memchr2(b'\n', b'\r', rest), 0),
-            _ => (memchr::memmem::find(rest, b"*/"), 2),
+            _ => (rest.windows(2).position(|pair| pair == b"*/"), 2),
         };
         self.searched_to = found.map_or(source.text.len(), |offset| from + offset);
         let end = found.map_or_else(|| source.at_end(source.text.len()), |_| Ok(self.searched_to + kept))?;
