@@ -1,7 +1,6 @@
 //! Escaping a string's text for JSON, and reading it back.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::ops::Range;
 
 use super::backslashes::{Backslashes, Meaning, Unescaped};
@@ -134,7 +133,7 @@ pub fn unescape(content: &str, lone: LoneSurrogate) -> Cow<'_, str> {
                         len *= c.len_utf16();
                     }
                     (_, LoneSurrogate::Replace) => out.push(char::REPLACEMENT_CHARACTER),
-                    (_, LoneSurrogate::KeepEscape) => write!(out, "\\u{unit:04x}").expect("a String accepts any write"),
+                    (_, LoneSurrogate::KeepEscape) => out.push_str(&format!("\\u{unit:04x}")),
                 }
             }
             (b'b', _) => out.push('\u{8}'),

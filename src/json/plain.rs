@@ -58,7 +58,7 @@ impl Scan<'_> {
     }
 
     /// Passes blanks.
-    #[inline(always)]
+    #[inline]
     fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
@@ -68,12 +68,12 @@ impl Scan<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn take(&mut self, mark: u8) -> Option<()> {
         (self.peek()? == mark).then(|| self.at += 1)
     }
 
-    #[inline(always)]
+    #[inline]
     fn opener(&mut self) -> Option<Open> {
         let closer = match self.peek()? {
             b'{' => b'}',
@@ -84,7 +84,7 @@ impl Scan<'_> {
         Some(Open { closer, first_key: self.keys.len(), key_bits: 0 })
     }
 
-    #[inline(always)]
+    #[inline]
     fn key(&mut self, open: &mut Open) -> Option<()> {
         self.peek().filter(|&byte| byte == b'"')?;
         // With an escape, one key has many spellings.
@@ -101,7 +101,7 @@ impl Scan<'_> {
         self.take(b':')
     }
 
-    #[inline(always)]
+    #[inline]
     fn scalar(&mut self) -> Option<()> {
         let rest = &self.text.as_bytes()[self.at..];
         self.at += match rest[0] {

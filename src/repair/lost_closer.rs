@@ -63,7 +63,8 @@ fn find_misplaced_keys(value: Value, shape: ShapeId, schema: &Schema, keys: &mut
         }
         return keys.len() > known;
     }
-    let present: HashSet<_> = value.members().map(|member| member.key.text()).collect();
+    let declared = value.members().filter_map(|member| branch.property(&member.key.text()));
+    let present: HashSet<&str> = declared.map(|property| &*property.name).collect();
     value.members().any(|member| {
         let shape = branch.shape_under(&member.key.text());
         if find_misplaced_keys(member.value, shape, schema, keys) {
@@ -75,7 +76,7 @@ fn find_misplaced_keys(value: Value, shape: ShapeId, schema: &Schema, keys: &mut
             // An object that declares no keys may have any, so only a required one is taken from it.
             inner.is_some_and(|inner| {
                 let may_move = |outer: &Property| outer.required || !inner.properties.is_empty();
-                !present.contains(&name) && branch.property(&name).is_some_and(may_move) && !inner.declares(&name)
+                !present.contains(&*name) && branch.property(&name).is_some_and(may_move) && !inner.declares(&name)
             })
         };
         let misplaced = inner.and_then(|_| member.value.members().skip(1).map(|it| it.key).find(belongs_outside));

@@ -8,7 +8,7 @@ pub struct Tool {
 }
 
 thread_local! {
-    static ANY_OBJECT: Rc<Schema> = Rc::new(Schema::guide(r#"{"type": "object"}"#).expect("this is JSON"));
+    static ANY_OBJECT: Rc<Schema> = Rc::new(Schema::guide(r#"{"type": "object"}"#).unwrap_or_else(|_| unreachable!("this is JSON")));
 }
 
 impl Tool {

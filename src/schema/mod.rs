@@ -52,7 +52,7 @@ pub struct Schema {
 impl Schema {
     /// Accepts everything.
     pub fn any() -> Self {
-        Self::guide("true").expect("this is JSON")
+        Self::guide("true").unwrap_or_else(|_| unreachable!("this is JSON"))
     }
 
     pub fn new(json: &str) -> Result<Self, SchemaError> {

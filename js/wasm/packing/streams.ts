@@ -1,15 +1,16 @@
 // In a binary, opcodes, indices and constants alternate. Sorted into a stream each, they compress a tenth better.
 
 const OPCODES = 0;
-const LOCALS = 1;
-const CONSTANTS = 2;
-const CONSTANT_TAILS = 3;
-const OFFSETS = 4;
-const DEPTHS = 5;
-const SIZES = 6;
-const STORED_LOCALS = 7;
-const OTHER = 8;
-export const STREAM_COUNT = 9;
+const READ_LOCALS = 1;
+const WRITTEN_LOCALS = 2;
+const CONSTANTS = 3;
+const READ_OFFSETS = 4;
+const WRITTEN_OFFSETS = 5;
+const DEPTHS = 6;
+const CONDITIONAL_DEPTHS = 7;
+const SIZES = 8;
+const OTHER = 9;
+export const STREAM_COUNT = 10;
 
 const CODE_SECTION = 10;
 
@@ -27,11 +28,11 @@ export function walk(length: number, move: (stream: number) => number): void {
     return move(stream);
   }
 
-  function integer(stream: number, tail = stream): number {
+  function integer(stream: number): number {
     let last = byte(stream);
     let value = last & 127;
     for (let shift = 7; last > 127; shift += 7) {
-      last = byte(tail);
+      last = byte(stream);
       value |= (last & 127) << shift;
     }
     return value;
@@ -41,22 +42,23 @@ export function walk(length: number, move: (stream: number) => number): void {
     for (let left = count; left > 0 && at < limit; left -= 1) read(stream);
   }
 
-  function memoryAccess(): void {
+  function memoryAccess(stream: number): void {
     // The alignment follows from the opcode.
     byte(OPCODES);
-    integer(OFFSETS);
+    integer(stream);
   }
 
   function instruction(): void {
     const opcode = byte(OPCODES);
-    if (opcode === 0x20) integer(LOCALS);
-    else if (opcode >= 0x21 && opcode <= 0x24) integer(STORED_LOCALS);
-    else if (opcode === 0x41 || opcode === 0x42) integer(CONSTANTS, CONSTANT_TAILS);
-    else if (opcode >= 0x28 && opcode <= 0x3e) memoryAccess();
-    else if (opcode === 0x0c || opcode === 0x0d) integer(DEPTHS);
+    if (opcode === 0x20) integer(READ_LOCALS);
+    else if (opcode >= 0x21 && opcode <= 0x24) integer(WRITTEN_LOCALS);
+    else if (opcode === 0x41 || opcode === 0x42) integer(CONSTANTS);
+    else if (opcode >= 0x28 && opcode <= 0x3e) memoryAccess(opcode < 0x36 ? READ_OFFSETS : WRITTEN_OFFSETS);
+    else if (opcode === 0x0c) integer(DEPTHS);
+    else if (opcode === 0x0d) integer(CONDITIONAL_DEPTHS);
     else if (opcode === 0x0e) repeat(integer(DEPTHS) + 1, integer, DEPTHS);
     else if (opcode === 0x10 || opcode === 0xfc || opcode === 0xfd) integer(OPCODES);
-    else if (opcode === 0x44) repeat(8, byte, CONSTANT_TAILS);
+    else if (opcode === 0x44) repeat(8, byte, CONSTANTS);
   }
 
   function body(): void {

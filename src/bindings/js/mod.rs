@@ -27,6 +27,11 @@ use crate::json::from_json;
 use crate::schema::SchemaError;
 use tools::toolbox;
 
+/// For `llmend/lite`. It is a third of the size of the standard library's allocator.
+#[cfg(not(feature = "full"))]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();
@@ -37,7 +42,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 fn decode(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).expect("TextEncoder writes UTF-8")
+    String::from_utf8(bytes).unwrap_or_else(|_| unreachable!("TextEncoder writes UTF-8"))
 }
 
 fn type_error(message: &str) -> JsValue {

@@ -9,7 +9,7 @@ use crate::json::string::{Ending, StringEnd, StringScan, routine_string, valid_s
 use crate::json::{Fix, Fixes, Kind, Problem};
 
 impl Parser {
-    #[inline(always)]
+    #[inline]
     pub(super) fn key(&mut self, source: &Source, quote: Quote, len: usize) -> Step {
         let Some((end, escaped)) = self.routine_string(source, quote, true) else {
             return self.doubtful_key(source, quote, len);
@@ -37,7 +37,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn string(&mut self, source: &Source, quote: Quote, len: usize) -> Step {
         let Some((end, escaped)) = self.routine_string(source, quote, false) else {
             return self.doubtful_string(source, quote, len);
@@ -47,7 +47,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn routine_string(&self, source: &Source, quote: Quote, is_key: bool) -> Option<(usize, bool)> {
         if quote != Quote::Double || self.string.is_some() {
             return None;

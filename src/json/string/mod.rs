@@ -79,7 +79,7 @@ impl StringScan {
 }
 
 /// The end of a double-quoted string that needs no thought, and whether it has escapes.
-#[inline(always)]
+#[inline]
 pub fn routine_string(
     source: &Source,
     start: usize,
@@ -96,7 +96,7 @@ pub fn routine_string(
 
 /// Whether a string's first quote, at `quote`, follows a word and stands before a comma and the same quote again, or
 /// before the container's own closer.
-#[inline(always)]
+#[inline]
 fn ends_plainly(source: &Source, quote: usize, len: usize, container: Option<Bracket>) -> Peek<bool> {
     let bytes = source.bytes();
     let closer = match container {

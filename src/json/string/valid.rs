@@ -3,7 +3,7 @@
 use crate::json::escapes::valid_escape_len;
 
 /// The end of the valid JSON string that opens at `start`, and whether it has an escape.
-#[inline(always)]
+#[inline]
 pub fn valid_string(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
     let (mut at, mut escaped) = (start + 1, false);
     loop {
@@ -20,7 +20,7 @@ pub fn valid_string(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
 }
 
 /// Finds the next quote, backslash or control character, eight bytes at a time.
-#[inline(always)]
+#[inline]
 fn skip_plain_text(bytes: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
