@@ -80,5 +80,8 @@ export const RUNS = {
   "`/*`": run("/*", "["),
   Comments: run("/* c */ // d\n", "[1, ", "2]"),
   "Inner quotes": run('say "hi", then ', '{"a": "', '"}'),
+  "Items with apostrophes": run("'O'Brien', ", "[", "'x']"),
+  "Joined strings": run('"line " +\n', '{"a": ', '"x"}'),
+  "Unescaped LaTeX": run("$\\frac{1}{2} \\to \\nu$ ", '{"a": "', '"}'),
   "Broken values": run('{"a": ?\n\n'),
 };

@@ -96,7 +96,9 @@ impl Evidence {
         if !name.starts_with('n') {
             let is_spaced = before.is_empty() || before.ends_with([' ', '(', '{']);
             let is_latex = self.is_unescaped || ((self.follows_unescaped || self.is_escaped) && is_spaced);
-            let is_applied = is_spaced && matches!(name, "tan" | "tau" | "rho") && after.starts_with(['(', '^', '_']);
+            let is_applied = is_spaced
+                && matches!(name, "tan" | "tau" | "rho")
+                && (after.starts_with(['(', '^', '_']) || (before.is_empty() && is_operand(after)));
             let sets_font = before.ends_with('{') && matches!(name, "rm" | "bf" | "tt") && after.starts_with(' ');
             return is_latex || is_operator || is_applied || sets_font || is_in_formula(content, at);
         }
@@ -117,7 +119,8 @@ impl Evidence {
     fn is_unlisted(&self, content: &str, at: usize) -> bool {
         let name = leading_letters(&content[at + 1..]);
         let is_word = name.len() > 1 && name.as_bytes()[1].is_ascii_lowercase() || name == "rVert";
-        self.is_unescaped && !self.is_indented && is_word && !name.starts_with('n')
+        let is_column = name.starts_with('t') && content[..at].ends_with(char::is_alphabetic);
+        self.is_unescaped && !self.is_indented && is_word && !is_column && !name.starts_with('n')
     }
 
     /// In unescaped LaTeX, `\\` ends a row. Before a command or a delimiter, it is one backslash that did get escaped.
@@ -162,6 +165,11 @@ fn is_other_latex(content: &str, at: usize) -> bool {
     let is_class = name.starts_with(['d', 'w', 's', 'D', 'W', 'S']) && !rest[name.len()..].starts_with([' ', '{', '_']);
     let is_word = name.len() > 1 && !name.starts_with(['x', 'u']) && !(is_class && name.len() < 3);
     is_invalid(content, at) && (is_delimiter || is_word)
+}
+
+/// Nothing, or a number or a single letter after a space.
+fn is_operand(text: &str) -> bool {
+    text.strip_prefix(' ').map_or(text.is_empty(), |operand| leading_letters(operand).len() < 2)
 }
 
 /// In a program, a tab after a line break is indentation.

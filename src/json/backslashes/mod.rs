@@ -64,7 +64,7 @@ impl<'a> Backslashes<'a> {
         self.has_invalid_escape && escapes(self.content).any(may_start_word)
     }
 
-    /// Models that were trained on Markdown escape underscores and the `*` of a product. In LaTeX, a pattern or SQL's
+    /// Models that were trained on Markdown escape underscores and a lone `*`. In LaTeX, a pattern or SQL's
     /// `LIKE`, the backslash is meant.
     ///
     /// ```example
@@ -73,7 +73,10 @@ impl<'a> Backslashes<'a> {
     /// ```
     fn is_markdown_escape(&self, at: usize) -> bool {
         let (before, after) = (&self.content[..at], &self.content[at + 1..]);
-        let is_product = after.starts_with("* ") && matches!(before.as_bytes(), [.., b'0'..=b'9' | b'%' | b')', b' ']);
+        let is_between = |is_side: fn(char) -> bool| {
+            before.ends_with(is_side) && after.strip_prefix('*').is_some_and(|after| after.starts_with(is_side))
+        };
+        let is_product = is_between(|c| c == ' ') || is_between(|c| c.is_ascii_digit());
         (after.starts_with('_') || is_product) && !self.latex.keeps_markdown_escapes
     }
 

@@ -104,8 +104,8 @@ fn end_of_path(content: &str, drive: usize) -> usize {
 /// Whether the text after a drive letter can only be a path. After `Option C:`, a line break is more likely.
 ///
 /// ```example
-/// ["C:\temp\new", "del D:\build", "Option C:\nrent it", "A:\tyes\nB:\tno"]
-/// => ["C:\\temp\\new", "del D:\\build", "Option C:\nrent it", "A:\tyes\nB:\tno"]
+/// ["C:\temp\new", "del D:\build", "Option C:\nrent it", "A:\tyes\nB:\tno", "Exhibit D:\ninvoice.pdf"]
+/// => ["C:\\temp\\new", "del D:\\build", "Option C:\nrent it", "A:\tyes\nB:\tno", "Exhibit D:\ninvoice.pdf"]
 /// ```
 fn is_plainly_a_path(content: &str, path: &Range<usize>) -> bool {
     let folders = &content[path.start + 2..path.end];
@@ -114,9 +114,12 @@ fn is_plainly_a_path(content: &str, path: &Range<usize>) -> bool {
     }
     let mut names = folders.split('\\').skip(1);
     let first = names.next().unwrap_or_default();
-    let is_common = COMMON_FOLDERS.split(' ').any(|folder| folder == first);
+    let is_common = COMMON_FOLDERS.split(' ').any(|folder| first.split('.').next() == Some(folder));
     let has_mixed_initials = names.any(|name| name.get(..1) != first.get(..1) || !name.starts_with(['n', 't']));
-    let is_label = b"AQ".contains(&content.as_bytes()[path.start]) || content[path.end..].starts_with(':');
+    let earlier_word = content[..path.start].strip_suffix(' ').and_then(|before| before.rsplit(' ').next());
+    let is_titled = earlier_word.is_some_and(|word| word.starts_with(char::is_uppercase)) && !is_common;
+    let is_label =
+        b"ABQ".contains(&content.as_bytes()[path.start]) || is_titled || content[path.end..].starts_with(':');
     let is_whole = path.len() == content.len() && !folders.contains(' ');
     let is_likely = is_common || has_extension(folders) || (has_mixed_initials && !folders.contains(' '));
     !folders.contains("\\\\") && !is_label && (is_likely || (is_whole && first.starts_with('r')))
@@ -125,8 +128,8 @@ fn is_plainly_a_path(content: &str, path: &Range<usize>) -> bool {
 /// Whether the whole of `content` is a path with no drive letter.
 ///
 /// ```example
-/// ["one\ntwo.txt", "src\utils\new.ts", "%APPDATA%\Code\logs", "lib\test.js"]
-/// => ["one\ntwo.txt", "src\\utils\\new.ts", "%APPDATA%\\Code\\logs", "lib\\test.js"]
+/// ["one\ntwo.txt", "src\utils\new.ts", "%APPDATA%\Code\logs", "lib\test.js", ".\build"]
+/// => ["one\ntwo.txt", "src\\utils\\new.ts", "%APPDATA%\\Code\\logs", "lib\\test.js", ".\\build"]
 /// ```
 fn is_driveless_path(content: &str, follows_paths: bool) -> bool {
     let has_lines = || escapes(content).any(|at| is_layout(&content.as_bytes()[at..]));
@@ -141,7 +144,12 @@ fn is_driveless_path(content: &str, follows_paths: bool) -> bool {
     let is_nested =
         !content.contains([' ', '(']) && content.split('\\').all(is_name) && content.split('\\').count() > 2;
     let names_file = has_extension(content) && !content.contains(" \\");
+    // Lines and columns of file names have more than one extension, and no backspace or form feed.
+    let has_odd_control = escapes(content).any(|at| content[at + 1..].starts_with(['b', 'f', 'r']));
+    let is_one_file = names_file && content.trim_start_matches('.').matches('.').count() == 1;
+    let is_unescaped = !content.trim_start_matches('\\').contains("\\\\") && !content.contains(' ');
     (is_rooted && has_invalid_escape(content))
+        || (is_unescaped && has_odd_control && (is_rooted || is_one_file))
         || (has_plain_folder && (names_file || is_nested || content.ends_with('\\')))
         || (follows_paths && names_file && !content.contains(' '))
 }

@@ -13,7 +13,7 @@ pub struct Habits {
 
 #[derive(Clone, Copy)]
 pub enum Sign {
-    /// The first quote in a string that is read as text. Later ones weigh nothing, as long as they pair up.
+    /// The first quote that is read as text. Later ones weigh nothing, as long as they pair up.
     ///
     /// ```example
     /// {"code": "print("a", "b")", "n": 1}
@@ -78,6 +78,14 @@ pub enum Sign {
     /// => {"code": "count(b\"}]\") > 1"}
     /// ```
     SkippedEnd,
+    /// Each further such place in a string that has a stray quote. Its quotes may pair up, but so do those of the
+    /// items that it has swallowed.
+    ///
+    /// ```example
+    /// ['O'Brien', 'O'Hara', 'O'Neill']
+    /// => ["O'Brien", "O'Hara", "O'Neill"]
+    /// ```
+    SkippedEndAgain,
     /// Reading a line as text although it is laid out as the next member or item.
     ///
     /// ```example
@@ -174,7 +182,7 @@ pub enum Sign {
 impl Sign {
     pub fn weight(self) -> u32 {
         match self {
-            Self::ExpectedInnerQuote | Self::UnitMark | Self::CommonSlip => 1,
+            Self::ExpectedInnerQuote | Self::UnitMark | Self::SkippedEndAgain | Self::CommonSlip => 1,
             Self::OpenBracket | Self::DoubledCloser | Self::CurlyCloser | Self::CloserMissingAtLineEnd | Self::Cut => 2,
             Self::InnerQuote | Self::OtherCloser | Self::RareSlip => 3,
             Self::StrayQuote

@@ -9,7 +9,6 @@ use crate::json::word::{self, BareKey, BareString};
 
 /// So many tokens with no string among them are data beyond doubt.
 const MAX_TOKENS: usize = 32;
-const MAX_COMMON_SLIPS: u32 = 2;
 const MAX_KEY_BYTES: usize = 80;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,10 +26,12 @@ pub enum Beyond {
 }
 
 pub struct Gap {
+    /// That of its faults, apart from a cut and the common slips.
     pub weight: u32,
+    pub common_slips: u32,
     /// A comment in it may be the rest of the string, so the string's end is not known even if this reading wins.
     pub hides_string_end: bool,
-    /// The text ends in it, and that is part of its weight.
+    /// The text ends in it.
     pub is_cut: bool,
     pub nest: Nest,
     pub beyond: Beyond,
@@ -109,16 +110,16 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         };
         break;
     }
-    let Walk { weight, hides_string_end, is_cut, nest, at, .. } = walk;
-    Ok(Some(Gap { weight, hides_string_end, is_cut, nest, beyond, end: at }))
+    let Walk { weight, common_slips, hides_string_end, is_cut, nest, at, .. } = walk;
+    Ok(Some(Gap { weight, common_slips, hides_string_end, is_cut, nest, beyond, end: at }))
 }
 
 impl Walk<'_> {
     fn note(&mut self, sign: Sign) {
-        // A reply that has one comment has many, so they weigh little more than one does.
-        let is_common = matches!(sign, Sign::CommonSlip);
-        self.common_slips += u32::from(is_common);
-        self.weight += if is_common && self.common_slips > MAX_COMMON_SLIPS { 0 } else { sign.weight() };
+        match sign {
+            Sign::CommonSlip => self.common_slips += 1,
+            _ => self.weight += sign.weight(),
+        }
     }
 
     fn note_if(&mut self, holds: bool, sign: Sign) {
@@ -175,7 +176,6 @@ impl Walk<'_> {
 
     fn end_of_text(&mut self) -> Step {
         self.is_cut = !self.is_window;
-        self.note_if(self.is_cut, Sign::Cut);
         Step::Reached(if self.is_window { Beyond::Data } else { Beyond::Prose })
     }
 
@@ -305,7 +305,7 @@ impl Walk<'_> {
     }
 
     fn item(&mut self, token: Token, len: usize, container: Bracket) -> Peek<Step> {
-        let (start, distance, weight) = (self.at, self.distance, self.weight);
+        let (start, distance, weight) = (self.at, self.distance, (self.weight, self.common_slips));
         let lacks_comma = self.expect == Expect::Comma;
         match distance {
             _ if !lacks_comma => {}
@@ -336,7 +336,7 @@ impl Walk<'_> {
             _ => self.value(token, len)?,
         };
         if matches!(step, Step::Clash) && distance >= Distance::NextLine && token == Token::Word {
-            (self.at, self.weight) = (start, weight);
+            (self.at, (self.weight, self.common_slips)) = (start, weight);
             let starts_paragraph = distance == Distance::NextParagraph;
             return Ok(self.leave(if starts_paragraph { Sign::RareSlip } else { Sign::TextAsStructure }));
         }
@@ -351,7 +351,7 @@ impl Walk<'_> {
             && key.starts_with(|c: char| c.is_alphanumeric() || "_$@#/.".contains(c))
             && !key.contains(['\n', '\\', '{', ';', '`']);
         // Where the JSON is sound, anything can be a key.
-        let is_valid = self.weight <= MAX_COMMON_SLIPS && quote == Quote::Double && !key.contains('\n');
+        let is_valid = self.weight == 0 && quote == Quote::Double && !key.contains('\n');
         self.note_if(!is_name && !is_valid, Sign::TextAsStructure);
         self.clash = self.clash.or((!lacks_comma).then_some(Sign::TextAsStructure));
         self.pass(end + closer_len, Expect::Value);

@@ -15,8 +15,9 @@ use crate::json::source::{Peek, Quote, Source};
 const HOPELESS: u32 = 11;
 /// The same, while the best has no fault at all. It is lower, so that valid JSON in a stream is not kept waiting.
 const HOPELESS_BESIDE_VALID: u32 = 6;
+const MAX_COMMON_SLIPS: u32 = 2;
 const MAX_READINGS: usize = 6;
-/// How far the search goes past the best reading's end. The parser reads that text again, so this keeps it linear.
+/// How far a reading is followed past the string's end. The parser reads that text again, so this keeps it linear.
 const HORIZON_BYTES: usize = 4096;
 const HORIZON_QUOTES: u32 = 64;
 
@@ -41,6 +42,7 @@ struct Reading {
     /// By how much it has beaten readings that had another answer, and then went on as it does.
     lead: u32,
     quotes_since_answer: u32,
+    common_slips: u32,
     place: Place,
     text: Text,
     /// As far as the value goes, it is valid JSON, perhaps cut off.
@@ -54,6 +56,8 @@ struct Reading {
 pub struct Search {
     /// The lightest comes first.
     readings: Vec<Reading>,
+    /// A reading that was given up at the horizon had not been beaten.
+    has_unbeaten_rival: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +75,7 @@ impl Search {
             answer: None,
             lead: u32::MAX,
             quotes_since_answer: 0,
+            common_slips: 0,
             place: Place::Value(Nest::new(depth)),
             text: Text::new(quote, content_start),
             is_sound: true,
@@ -78,7 +83,7 @@ impl Search {
             has_open_bracket: false,
             is_at_end: false,
         };
-        Self { readings: vec![first] }
+        Self { readings: vec![first], has_unbeaten_rival: false }
     }
 
     /// How far the string goes in the best reading so far.
@@ -94,6 +99,7 @@ impl Search {
             let Some(index) = hindmost.filter(|&index| !self.is_decided(self.readings[index].at)) else {
                 return Ok(self.verdict());
             };
+            let at = self.readings[index].at;
             if self.readings[index].skip_to_mark(source)? {
                 continue;
             }
@@ -102,34 +108,38 @@ impl Search {
             reading.take_mark(context, &mut forks)?;
             self.readings.remove(index);
             forks.into_iter().chain([reading]).for_each(|reading| self.add(reading));
-            let best = self.readings[0].weight;
-            let limit = best + if best == 0 { HOPELESS_BESIDE_VALID } else { HOPELESS };
-            self.readings.retain(|reading| reading.weight < limit || reading.is_sound);
-            self.readings.truncate(MAX_READINGS);
+            self.prune(at);
         }
+    }
+
+    /// `at` is how far all readings have come.
+    fn prune(&mut self, at: usize) {
+        let best = self.readings.remove(0);
+        let limit = best.weight + if best.weight == 0 { HOPELESS_BESIDE_VALID } else { HOPELESS };
+        self.readings.retain(|rival| {
+            let has_lapsed = rival.answer != best.answer && rival.is_past_horizon(at);
+            self.has_unbeaten_rival |= has_lapsed && !best.beats(rival);
+            !has_lapsed && (rival.weight < limit || rival.is_sound)
+        });
+        self.readings.insert(0, best);
+        self.readings.truncate(MAX_READINGS);
     }
 
     /// `at` is how far all readings have come.
     fn is_decided(&self, at: usize) -> bool {
         let best = &self.readings[0];
-        best.answer.is_some_and(|answer| {
-            let is_past_horizon = at > answer.end + HORIZON_BYTES || best.quotes_since_answer > HORIZON_QUOTES;
-            let is_plain_data = best.is_at_end && best.weight == 0;
-            // Prose has quotes of its own, and must not overturn a value that has ended well.
-            let has_ended_well = best.place == Place::BelowValue && best.at <= at && self.is_clear();
-            let is_agreed = self.readings.iter().all(|reading| reading.answer == best.answer);
-            is_past_horizon || is_plain_data || has_ended_well || is_agreed
-        })
+        let is_plain_data = best.is_at_end && best.weight == 0;
+        // Prose has quotes of its own, and must not overturn a value that has ended well.
+        let has_ended_well = best.place == Place::BelowValue && best.at <= at && self.is_clear();
+        let is_agreed = self.readings.iter().all(|reading| reading.answer == best.answer);
+        best.answer.is_some() && (best.is_past_horizon(at) || is_plain_data || has_ended_well || is_agreed)
     }
 
-    /// Whether the best reading has beaten every one with another answer. Inner quotes never beat sound JSON, however
-    /// odd the text after it is: both readings survive.
+    /// Whether the best reading has beaten every one with another answer.
     fn is_clear(&self) -> bool {
         let best = &self.readings[0];
         let mut rivals = self.readings.iter().filter(|reading| reading.answer != best.answer);
-        let is_beaten =
-            |rival: &Reading| rival.weight - best.weight >= CLEAR_LEAD && !(rival.is_sound && best.has_inner_quotes);
-        best.is_sound || (best.lead >= CLEAR_LEAD && rivals.all(is_beaten))
+        best.is_sound || (best.lead >= CLEAR_LEAD && !self.has_unbeaten_rival && rivals.all(|rival| best.beats(rival)))
     }
 
     fn verdict(&self) -> StringEnd {
@@ -153,6 +163,15 @@ impl Search {
 }
 
 impl Reading {
+    /// Inner quotes never beat sound JSON, however odd the text after that is: both readings survive.
+    fn beats(&self, rival: &Self) -> bool {
+        rival.weight - self.weight >= CLEAR_LEAD && !(rival.is_sound && self.has_inner_quotes)
+    }
+
+    fn is_past_horizon(&self, at: usize) -> bool {
+        self.answer.is_some_and(|answer| at > answer.end + HORIZON_BYTES) || self.quotes_since_answer > HORIZON_QUOTES
+    }
+
     fn goes_on_as(&self, other: &Self) -> bool {
         let is_alike = |one: &Self| (one.at, one.is_at_end, one.text.start, one.text.quotations);
         self.answer.is_some()
@@ -272,6 +291,8 @@ impl Reading {
         let is_alone = matches!(role, Role::Stray | Role::UnitMark) || (self.nest().is_none() && role == Role::Opens);
         if is_alone && is_end_of_value {
             self.note(Sign::SkippedEnd);
+        } else if is_end_of_value && self.text.has_stray_quote && self.text.quotations.open_brackets == 0 {
+            self.note(Sign::SkippedEndAgain);
         }
         Ok(())
     }
@@ -288,8 +309,10 @@ impl Reading {
 
     fn note_inner_quote(&mut self, role: Role, habits: Habits) {
         if !self.text.has_inner_quotes && self.nest().is_some() {
-            let is_expected = role == Role::Expected || self.has_inner_quotes || habits.leaves_inner_quotes;
-            self.note(if is_expected { Sign::ExpectedInnerQuote } else { Sign::InnerQuote });
+            let is_expected = role == Role::Expected || habits.leaves_inner_quotes;
+            if !self.has_inner_quotes {
+                self.note(if is_expected { Sign::ExpectedInnerQuote } else { Sign::InnerQuote });
+            }
             (self.text.has_inner_quotes, self.has_inner_quotes) = (true, true);
             if std::mem::take(&mut self.has_open_bracket) {
                 self.note(Sign::OpenBracket);
@@ -305,8 +328,8 @@ impl Reading {
         let is_bare = !self.text.has_inner_quotes && !quotations.is_quoting() && around.next == '"';
         if is_bare && self.text.quote == Quote::Double && !around.before.ends_with(|c: char| c.is_ascii_digit()) {
             // After a word, the first of two quotes may as well close a quotation whose opening quote is lost.
-            let is_sentence =
-                around.before.starts_with(char::is_alphanumeric) && around.before.ends_with(['.', '?', '!']);
+            let is_sentence = around.before.starts_with(char::is_alphanumeric)
+                && around.before.ends_with(['.', '?', '!', '。', '？', '！']);
             let ending = if is_sentence { Ending::Guessed } else { Ending::Unclear };
             let doubled = self.ended(ending, at, at + 2, context)?.filter(|_| !around.before.is_empty());
             forks.extend(doubled.map(|fork| Self { weight: fork.weight + Sign::DoubledCloser.weight(), ..fork }));
@@ -344,7 +367,11 @@ impl Reading {
         let mut fork = self.clone();
         fork.settle_answer(if gap.hides_string_end { Ending::Unclear } else { ending }, content_end, end);
         (fork.at, fork.weight) = (gap.end, self.weight + gap.weight);
-        fork.is_sound &= ending == Ending::Closed && gap.weight == if gap.is_cut { Sign::Cut.weight() } else { 0 };
+        // A reply that has one comment has many, so they weigh little more than one does.
+        fork.common_slips = (self.common_slips + gap.common_slips).min(MAX_COMMON_SLIPS);
+        fork.weight += (fork.common_slips - self.common_slips) * Sign::CommonSlip.weight();
+        fork.is_sound &= ending == Ending::Closed && gap.weight + gap.common_slips == 0;
+        fork.weight += if gap.is_cut { Sign::Cut.weight() } else { 0 };
         fork.is_at_end = gap.beyond == Beyond::Data;
         fork.text = Text::new(self.text.quote, gap.end);
         fork.place = match gap.beyond {
