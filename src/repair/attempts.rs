@@ -1,6 +1,5 @@
 //! How a later value in a reply stands to an earlier one: it may correct it, or only talk about it.
 
-use super::fit::Cost;
 use super::locate::remarks;
 use crate::json::{Fix, Kind, Parsed, Value, leading_key};
 
@@ -18,8 +17,10 @@ pub fn is_written_again(earlier: &Parsed, later: &str) -> bool {
         return root.kind() == Kind::Array && later.starts_with('[');
     }
     let first_key = later.strip_prefix('{').and_then(|members| leading_key(members.trim_start()));
-    let opens_alike = first_key.is_some_and(|key| keys(root).any(|own| own.text() == key.trim_matches(['"', '\''])));
-    opens_alike || (later.starts_with('{') && keys(root).any(|key| later.contains(key.json())))
+    first_key.is_some_and(|first| {
+        keys(root)
+            .any(|key| key.text() == first.trim_matches(['"', '\'']) || later.contains(&format!("{}:", key.json())))
+    })
 }
 
 fn keys(object: Value<'_>) -> impl Iterator<Item = Value<'_>> {
@@ -37,7 +38,7 @@ fn shares_a_key(earlier: Value, later: Value) -> bool {
 /// Here {"age": 3} is in years, and I left out ['nickname'].
 /// => {"name": "Ann", "age": 3}
 /// {"total": 40}
-/// Wait, it should be {"total": 44} because of the fee.
+/// Rechecking gives {"total": 44} as the result.
 /// => {"total": 44}
 /// ```
 pub fn only_remarks_on(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
@@ -46,23 +47,47 @@ pub fn only_remarks_on(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
         return true;
     }
     let is_whole_object = new.kind() == Kind::Object && new.len() >= old.len();
-    let is_explained = remarks::sentence_goes_on(&input[later.span.end..]);
     let between = &input[earlier.span.end..later.span.start];
-    !remarks::corrects(between) && (is_explained || !is_whole_object || remarks::supposes(between))
+    !remarks::corrects(between) && (!is_whole_object || remarks::distances(between))
 }
 
-/// Whether `earlier` is void even if `later` does not fit: that was cut off, or was announced as a correction.
+/// Whether `later` is a whole value of the same sort, and is announced as a correction.
 ///
 /// ```example
-/// schema: {"properties": {"total": {"type": "integer"}}, "required": ["total"]}
-/// {"total": 40} Sorry, corrected: {"total": "about 44"}
-/// => refused
-/// schema: {"properties": {"a": {}, "b": {}}, "required": ["a", "b"]}
-/// {"a": 1, "b": 2} Or rather: {"a": 3, "b
+/// {"name": "Bob"} Corrected: {"name": ""}
+/// => {"name": ""}
+/// ```
+pub fn corrects(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
+    let (old, new) = (earlier.tree.root(), later.tree.root());
+    let is_alike = old.kind() == new.kind() && (new.kind() != Kind::Object || shares_a_key(old, new));
+    is_alike && remarks::corrects(&input[earlier.span.end..later.span.start])
+}
+
+/// Whether `later` is an object with the keys of `earlier`.
+///
+/// ```example
+/// schema: {"properties": {"n": {"type": "integer"}}}
+/// {"n": 6}
+/// Moment, das stimmt nicht:
+/// {"n": 7.5}
 /// => refused
 /// ```
-pub fn replaces(input: &str, earlier: &Parsed, later: &Parsed, cost: Cost) -> bool {
+pub fn is_whole_again(_: &str, earlier: &Parsed, later: &Parsed) -> bool {
     let (old, new) = (earlier.tree.root(), later.tree.root());
-    let is_whole = old.kind() == new.kind() && (new.kind() != Kind::Object || new.len() >= old.len());
-    new.is_cut() || (!cost.fits() && is_whole && remarks::corrects(&input[earlier.span.end..later.span.start]))
+    old.kind() == Kind::Object && new.kind() == Kind::Object && new.len() >= old.len() && shares_a_key(old, new)
+}
+
+/// Whether `later` was cut off before its first value, so that nothing shows it to be about something else.
+///
+/// ```example
+/// schema: {"required": ["total"]}
+/// {"total": 40} Fixed: {"tot
+/// => refused
+/// {"total": 40} A block opens with {
+/// => {"total": 40}
+/// ```
+pub fn is_cut_restart(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
+    let root = later.tree.root();
+    let is_begun = input[later.span.clone()].contains('"') || input[..later.span.start].ends_with('\n');
+    root.is_cut() && root.is_empty() && root.kind() == earlier.tree.root().kind() && is_begun
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::fit::{Task, resembles};
 use super::locate::Standing;
 use super::locate::fence::without_opening_fences;
-use crate::json::{Kind, Parsed, Sequence, is_space};
+use crate::json::{Kind, Parsed, Sequence};
 use crate::schema::ShapeId;
 
 pub type Offer<'a> = (Parsed<'a>, Standing);
@@ -16,8 +16,9 @@ const MAX_LISTS: usize = 8;
 pub struct Run<'a> {
     /// The first value, until a second joins it.
     alone: Option<Offer<'a>>,
-    /// The first value, for as long as the others only repeat it and no schema asks for a list.
-    repeated: Option<Offer<'a>>,
+    /// The one value that it comes down to, if the others are withheld or only repeat that one.
+    sole: Option<Offer<'a>>,
+    has_several: bool,
     sequence: Sequence<'a>,
     start: usize,
     end: usize,
@@ -33,7 +34,8 @@ impl<'a> Run<'a> {
         let span = first.0.span.clone();
         Self {
             alone: Some(first),
-            repeated: None,
+            sole: None,
+            has_several: false,
             sequence: Sequence::new(span.start),
             start: span.start,
             end: span.end,
@@ -43,8 +45,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// With no schema to ask for a list, only JSON Lines and the like form one: nothing but blanks and commas may
-    /// stand between the values, and a value that is merely repeated is one value.
+    /// With no schema to ask for a list, values in separate fences are drafts, and a repeated value is one value.
     ///
     /// ```example
     /// {"id": 1}
@@ -56,10 +57,7 @@ impl<'a> Run<'a> {
     /// ```
     pub fn adjoins(&self, input: &str, next: &Parsed, task: Task) -> bool {
         let Some(gap) = input.get(self.end..next.span.start) else { return false };
-        match task.shape {
-            ShapeId::ANY => gap.chars().all(|c| c == ',' || is_space(c)),
-            _ => is_separator(gap),
-        }
+        is_separator(gap) && !(task.shape == ShapeId::ANY && gap.contains("```"))
     }
 
     pub fn is_above(&self, input: &str, other: &Range<usize>) -> bool {
@@ -73,13 +71,17 @@ impl<'a> Run<'a> {
     pub fn push(&mut self, input: &str, next: Offer<'a>, task: Task) {
         self.has_fences |= input[self.end..next.0.span.start].contains("```");
         self.end = next.0.span.end;
-        if self.alone.is_some() && task.shape == ShapeId::ANY {
-            self.repeated = self.alone.clone();
-        }
-        self.repeated = self.repeated.take().filter(|(earlier, _)| earlier.tree.root().equals(next.0.tree.root()));
         for (parsed, standing) in self.alone.take().into_iter().chain([next]) {
             self.sequence.push(&parsed);
+            if standing == Standing::Withheld {
+                continue;
+            }
             let root = parsed.tree.root();
+            match &self.sole {
+                None if !self.has_several => self.sole = Some((parsed.clone(), standing)),
+                Some((sole, _)) if task.shape == ShapeId::ANY && root.equals(sole.tree.root()) => {}
+                _ => (self.sole, self.has_several) = (None, true),
+            }
             if root.kind() != Kind::Array || task.shape == ShapeId::ANY {
                 self.has_items |= resembles(root, task.shape, task.schema);
             } else if self.lists.len() <= MAX_LISTS {
@@ -91,8 +93,8 @@ impl<'a> Run<'a> {
 
     /// The candidates. A list stands for itself only if its neighbours are about something else, or are other drafts.
     pub fn finish(mut self) -> Vec<Offer<'a>> {
-        if let Some(alone) = self.alone.or(self.repeated) {
-            return vec![alone];
+        if !self.has_several {
+            return Vec::from_iter(self.alone.or(self.sole));
         }
         let firm_lists = self.lists.iter().filter(|(_, standing)| *standing != Standing::Aside).count();
         if self.lists.len() > MAX_LISTS || (!self.has_fences && (self.has_items || firm_lists > 1)) {

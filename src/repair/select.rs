@@ -119,12 +119,11 @@ impl<'a, 's> Selector<'a, 's> {
             Found::Retraction => *self = Self { saw_reasoning: true, ..Self::new(self.input, self.task) },
             Found::Reasoning => self.saw_reasoning = true,
             Found::Broken(broken) => self.take_broken(broken),
-            Found::Value(_, Standing::Withheld) => self.saw_withheld = true,
             Found::Value(parsed, _) if is_echo(parsed.tree.root(), self.task) => self.saw_echo = true,
             Found::Value(parsed, standing) => {
                 let parsed = with_closers_placed(self.input, parsed, self.task);
                 match parsed.fixes.first().filter(|_| !self.task.options.allows(Strategy::FixJsonSyntax)) {
-                    Some(_) if standing == Standing::Tentative => {}
+                    Some(_) if matches!(standing, Standing::Tentative | Standing::Withheld) => {}
                     Some(fix) => {
                         self.unpermitted = Some((fix.span().start, fix.tag));
                         self.withdraw_drafts_of(parsed.span.clone(), standing != Standing::Aside);
@@ -207,6 +206,10 @@ impl<'a, 's> Selector<'a, 's> {
     }
 
     fn offer(&mut self, parsed: Parsed<'a>, standing: Standing) {
+        if standing == Standing::Withheld {
+            self.saw_withheld = true;
+            return;
+        }
         let parsed = if self.task.options.finish_reason.is_stopped() { parsed.known_complete() } else { parsed };
         let root = parsed.tree.root();
         let fitted = fit(&parsed.tree, self.task, None);
@@ -214,31 +217,32 @@ impl<'a, 's> Selector<'a, 's> {
         if !cost.fits() && is_partial_echo(root, self.task) {
             self.saw_echo = true;
         }
-        let is_stub = root.is_cut() && root.is_empty();
+        let earlier =
+            self.shortlist.first().filter(|best| best.is_attempt && best.parsed.span.end <= parsed.span.start);
+        let relates = |relation: fn(&str, &Parsed, &Parsed) -> bool| {
+            earlier.is_some_and(|best| relation(self.input, &best.parsed, &parsed))
+        };
+        let is_correction = relates(attempts::corrects);
         let is_attempt = match standing {
-            // It was cut off before its first value, so nothing shows that it was about something else.
-            _ if is_stub && self.shortlist.iter().any(|earlier| earlier.parsed.tree.root().kind() == root.kind()) => {
-                true
-            }
             Standing::Tentative if !cost.fits() => return,
-            Standing::Aside => false,
+            _ if relates(attempts::is_cut_restart) => true,
+            Standing::Aside => is_correction && root.kind() == Kind::Object,
             _ if self.task.shape == ShapeId::ANY => true,
             _ if !root.is_container() || root.is_empty() => cost.fits(),
             _ => resembles(root, self.task.shape, self.task.schema),
         };
+        let is_minor = standing == Standing::Tentative
+            || attempts::lacks_opener(&parsed)
+            || (standing == Standing::Inline && relates(attempts::only_remarks_on));
+        if is_attempt
+            && !is_minor
+            && (root.is_cut() || is_correction || (!cost.fits() && relates(attempts::is_whole_again)))
+        {
+            self.withdraw_before(parsed.span.start);
+        }
         let loses_text = parsed.fixes.iter().any(|fix| fix.tag.risk() == Risk::Lossy);
         // Joining values is no fault of theirs, so a run beats any one of its lists.
         let fixes = parsed.fixes.iter().filter(|fix| fix.tag != Fix::Sequence).count();
-        let earlier =
-            self.shortlist.first().filter(|best| best.is_attempt && best.parsed.span.end <= parsed.span.start);
-        let is_remark = standing == Standing::Inline
-            && earlier.is_some_and(|best| attempts::only_remarks_on(self.input, &best.parsed, &parsed));
-        let is_minor = is_remark || standing == Standing::Tentative || attempts::lacks_opener(&parsed);
-        let replaces_earlier = earlier.is_some_and(|best| attempts::replaces(self.input, &best.parsed, &parsed, cost));
-        if is_attempt && !is_minor && replaces_earlier {
-            self.has_withdrawn = true;
-            self.shortlist.retain(|earlier| earlier.parsed.span.end > parsed.span.start);
-        }
         self.attempts += usize::from(parsed.span.start >= self.attempt_end);
         self.attempt_end = self.attempt_end.max(parsed.span.end);
         let rank = Rank {
@@ -259,6 +263,22 @@ impl<'a, 's> Selector<'a, 's> {
         let place = self.shortlist.partition_point(|other| other.rank < rank);
         self.shortlist.insert(place, Candidate { parsed, fitted, is_attempt, rank });
         self.shortlist.truncate(SHORTLIST);
+    }
+
+    /// An earlier answer does not stand in for one that is cut off or corrects it, even if that one does not fit.
+    ///
+    /// ```example
+    /// schema: {"properties": {"total": {"maximum": 10}}}
+    /// {"total": 5} Sorry, corrected: {"total": 50}
+    /// => refused
+    /// schema: {"properties": {"a": {}, "b": {}}, "required": ["a", "b"]}
+    /// {"a": 1, "b": 2} Or: {"a": 3, "b
+    /// => refused
+    /// ```
+    fn withdraw_before(&mut self, later: usize) {
+        let is_earlier = |candidate: &Candidate| candidate.parsed.span.end <= later;
+        self.has_withdrawn |= self.shortlist.iter().any(|candidate| is_earlier(candidate) && candidate.is_attempt);
+        self.shortlist.retain(|candidate| !is_earlier(candidate));
     }
 
     fn finish(mut self) -> Result<Vec<Reading<'a>>, Failure> {

@@ -9,6 +9,9 @@ use crate::schema::{Branch, FieldError, Property, ShapeId, Types, words_of};
 /// A result lists no more field errors than this.
 const MAX_LOST_ANSWERS: usize = 1000;
 
+/// `created_at` and `updated_at` share one of these, and no meaning.
+const GRAMMAR_WORDS: [&str; 8] = ["at", "by", "has", "in", "is", "of", "on", "the"];
+
 /// A removed key that may have held the answer.
 #[derive(Clone)]
 pub struct LostAnswer {
@@ -69,7 +72,8 @@ impl Fitter<'_> {
             return;
         }
         for member in removed {
-            let words = words_of(&member.key.text());
+            let mut words = words_of(&member.key.text());
+            words.retain(|word| !GRAMMAR_WORDS.contains(&&**word));
             let mut related = absent.iter().filter(|property| property.words().iter().any(|word| words.contains(word)));
             if let Some(home) = related.find(|property| self.could_be_value_of(member.value, property.shape)) {
                 let message = format!("is not an allowed key, but its value may belong under {}", quoted(&home.name));

@@ -33,7 +33,7 @@ pub struct Broken {
     /// What was mended before the error.
     pub fixes: Fixes,
     pub span: Range<usize>,
-    /// It is no example and no template.
+    /// It is no example, no template and no part of a program.
     pub is_offered: bool,
 }
 
@@ -240,8 +240,9 @@ impl<'a> Locator<'a, '_> {
         if let Some(closer_end) = self.swallowed_closer(at..end) {
             return if self.reread(closer_end..end) { self.retract(closer_end) } else { self.retract(end) };
         }
-        let is_offered =
-            remarks::on_value(self.text, at..end).is_none() && !template::opens_placeholder(&self.text[error.at..]);
+        let is_offered = self.fence != Some(FenceKind::Code)
+            && remarks::on_value(self.text, at..end, false).is_none()
+            && !template::opens_placeholder(&self.text[error.at..]);
         (self.found)(Found::Broken(Broken { error, fixes: parser.into_fixes(), span: at..end, is_offered }));
         Ok(end)
     }
@@ -259,11 +260,15 @@ fn is_quoted_bracket(text: &str, at: usize) -> bool {
     let (before, after) = text.as_bytes().split_at(at);
     let start = at - before.iter().rev().take(4).take_while(is_bracket).count();
     let end = at + after.iter().take(4).take_while(is_bracket).count();
-    let is_enclosed = match (&text.as_bytes()[..start], &text.as_bytes()[end..]) {
-        ([.., opening @ (b'"' | b'\'' | b'`')], [closing, ..]) => opening == closing,
-        _ => false,
-    };
-    is_enclosed && !text[end + 1..].starts_with(|c: char| c.is_alphanumeric() || "_$@".contains(c))
+    let mut rest = text[end..].chars();
+    let is_enclosed = matches!(
+        (text[..start].chars().next_back(), rest.next()),
+        (Some('"'), Some('"'))
+            | (Some('\''), Some('\''))
+            | (Some('`'), Some('`'))
+            | (Some('“' | '„' | '‘'), Some('”' | '“' | '’'))
+    );
+    is_enclosed && !rest.next().is_some_and(|c| c.is_alphanumeric() || "_$@".contains(c))
 }
 
 /// Whether `read`, the text up to an error, shows more than a bracket in prose would.

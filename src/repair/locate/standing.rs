@@ -27,6 +27,9 @@ pub enum Setting {
     Code,
 }
 
+/// A fence with its tag and line breaks is no longer than this.
+const MAX_FENCE_BYTES: usize = 16;
+
 fn count(parsed: &Parsed, fix: Fix) -> usize {
     parsed.fixes.iter().filter(|splice| splice.tag == fix).count()
 }
@@ -40,7 +43,7 @@ pub fn has_only_bare_values(parsed: &Parsed) -> bool {
 /// `None` for prose.
 pub fn of_container(text: &str, parsed: &Parsed, setting: Setting) -> Option<Standing> {
     let (before, after) = (&text[..parsed.span.start], &text[parsed.span.end..]);
-    if before.is_empty() && after.is_empty() && parsed.fixes.is_empty() {
+    if parsed.fixes.is_empty() && before.trim_ascii_end().is_empty() && after.trim_ascii_start().is_empty() {
         return Some(Standing::Firm);
     }
     if is_made_of_words(text, parsed, setting)
@@ -56,16 +59,23 @@ pub fn of_container(text: &str, parsed: &Parsed, setting: Setting) -> Option<Sta
         ends_line: setting == Setting::Alone || rest.is_empty() || rest.starts_with(['\n', '<', ']']),
         ends_text: rest.trim_start_matches(is_space).is_empty(),
         is_cited: remarks::cites(before),
+        is_whole_reply: setting == Setting::Alone && before.len() < MAX_FENCE_BYTES && after.len() < MAX_FENCE_BYTES,
     };
     let standing = by_content(&text[parsed.span.clone()], parsed, &layout)?;
-    Some(match remarks::on_value(text, parsed.span.clone()) {
+    Some(match remarks::on_value(text, parsed.span.clone(), !layout.starts_line || !layout.ends_line) {
         Some(Remark::Withheld) => Standing::Withheld,
         _ if standing == Standing::Withheld => standing,
         Some(Remark::Example) => Standing::Aside,
         None if setting == Setting::Code => Standing::Aside,
-        None if standing == Standing::Firm && !layout.is_featured() => Standing::Inline,
+        None if standing == Standing::Firm && (!layout.is_featured() || is_code_span_in_sentence(lead)) => {
+            Standing::Inline
+        }
         None => standing,
     })
+}
+
+fn is_code_span_in_sentence(lead: &str) -> bool {
+    lead.strip_suffix('`').is_some_and(|before| before.trim_end_matches(' ').ends_with(char::is_alphabetic))
 }
 
 struct Layout {
@@ -74,6 +84,8 @@ struct Layout {
     ends_line: bool,
     ends_text: bool,
     is_cited: bool,
+    /// Only a fence stands round it, if anything.
+    is_whole_reply: bool,
 }
 
 impl Layout {
@@ -89,6 +101,7 @@ fn by_content(source: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing
     let template = template::of(root);
     match template {
         Some(Template::Blank) => return Some(Standing::Withheld),
+        Some(Template::Named) if !layout.is_whole_reply => return Some(Standing::Withheld),
         Some(Template::Empty) => return Some(Standing::Aside),
         _ => {}
     }

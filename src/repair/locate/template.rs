@@ -13,6 +13,8 @@ pub enum Template {
     Empty,
     /// Its strings could be data too, as `"<div>"` and `"string"` can.
     Possible,
+    /// Its strings are their keys in brackets, as `"<name>"` is under `name`.
+    Named,
     Blank,
 }
 
@@ -63,7 +65,7 @@ pub fn of(root: Value) -> Option<Template> {
         true => weakest.and(Some(Template::Possible)),
         false => weakest.or(has_empty_string.then_some(Template::Empty)),
     };
-    template.filter(|&template| template == Template::Blank || root.get("type").is_none())
+    template.filter(|&template| template > Template::Possible || root.get("type").is_none())
 }
 
 fn placeholder(text: &str, key: Option<&str>) -> Option<Template> {
@@ -85,8 +87,9 @@ fn placeholder(text: &str, key: Option<&str>) -> Option<Template> {
     match inside {
         // "your answer here"
         None => (names_key && has_word("your") && has_word("here")).then_some(Template::Blank),
-        Some(_) if names_key || INSTRUCTIONS.into_iter().any(has_word) => Some(Template::Blank),
-        Some(_) => text.starts_with('<').then_some(Template::Possible),
+        Some(_) if name.contains(' ') && INSTRUCTIONS.into_iter().any(has_word) => Some(Template::Blank),
+        Some(_) if names_key && !text.starts_with('{') => Some(Template::Named),
+        Some(_) => (names_key || text.starts_with('<') || has_word("your")).then_some(Template::Possible),
     }
 }
 
