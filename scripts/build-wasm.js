@@ -16,9 +16,9 @@ const remapping = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(
 // Fitting and validation recurse, 512 levels at most.
 const stack = "-Clink-arg=-zstack-size=4194304";
 // Function names are half the file, and only a profiler wants them. Cargo's `strip` would take what wasm-bindgen reads.
-const stripping = ["--strip-all", "--keep-section=target_features", "--keep-section=__wasm_bindgen_unstable"];
+const stripping = quick ? [] : ["--remove-name-section", "--remove-producers-section"];
 const FLAGS = {
-  [JS_TARGET]: ["-Ctarget-feature=+simd128", ...(quick ? [] : stripping.map((flag) => `-Clink-arg=${flag}`))],
+  [JS_TARGET]: ["-Ctarget-feature=+simd128"],
   [COMPONENT_TARGET]: ["-Cstrip=symbols"],
 };
 
@@ -40,7 +40,7 @@ async function compile(name, target, profile, features) {
 
 // wasm-opt is not run: it gains nothing once the binary is compressed.
 const bind = (name, path) =>
-  run(bindgen, [path, "--target=web", "--no-typescript", `--out-dir=${binaries}`, `--out-name=${name}`]);
+  run(bindgen, [path, "--target=web", "--no-typescript", ...stripping, `--out-dir=${binaries}`, `--out-name=${name}`]);
 
 const [full, lite, component] = await Promise.all([
   compile("full", JS_TARGET, "release", "full,backends"),
