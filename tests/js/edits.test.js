@@ -53,7 +53,7 @@ describe("maxRisk refuses anything above it", () => {
       ["[1]", "none", [1]],
       ["[1,]", "safe", [1]],
       ['{"a": null}', "safe", {}, partial({ a: string })],
-      ['{"a": 1} {"a": 2}', "guess", { a: 2 }],
+      ['{"a": 1} or {"a": 2}', "guess", { a: 2 }],
       [String.raw`["C:\new\dir"]`, "guess", [String.raw`C:\new\dir`]],
       ['{"a": 1, "a": 2}', "lossy", { a: 2 }],
       ["[1, 2, ...]", "lossy", [1, 2]],

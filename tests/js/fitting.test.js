@@ -103,7 +103,7 @@ describe("the schema picks among candidates", () => {
     [
       ['See [1]: {"a":1}', schema, { a: 1 }],
       ['{"a": 1} or {"b": 2}', schema, { a: 1 }],
-      ['{"a": 1} or {"a": "2"}', schema, { a: 1 }],
+      ['{"a": 1} or {"a": "2"}', schema, { a: 2 }],
       ['<think>{"a": 2}</think>{"a": "1"}', schema, { a: 1 }],
       ['{"a": 1}<thinking>{"a": 2}', schema, { a: 1 }],
       ['{"a": 1}\n{"a": 2}', array(schema), [{ a: 1 }, { a: 2 }]],

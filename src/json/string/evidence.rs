@@ -160,8 +160,8 @@ pub enum Sign {
     /// A rarer one: a wrong bracket, a bare word, `;` for a comma, or a comma missing within a line.
     ///
     /// ```example
-    /// ["a" "b"; "c"]
-    /// => ["a", "b", "c"]
+    /// ["a" "b" "c" "d" "e" "f"; "g"]
+    /// => ["a", "b", "c", "d", "e", "f", "g"]
     /// ```
     RareSlip,
     /// A reading that makes structure of what looks like text: a comment that touches its string or holds half a

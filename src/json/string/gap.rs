@@ -26,9 +26,11 @@ pub enum Beyond {
 }
 
 pub struct Gap {
-    /// That of its faults, apart from a cut and the common slips.
+    /// That of its faults, apart from a cut and those that a reply makes throughout, which the next two give.
     pub weight: u32,
     pub common_slips: u32,
+    /// A comma is missing within a line.
+    pub omits_comma: bool,
     /// A comment in it may be the rest of the string, so the string's end is not known even if this reading wins.
     pub hides_string_end: bool,
     /// The text ends in it.
@@ -73,6 +75,7 @@ struct Walk<'a> {
     distance: Distance,
     weight: u32,
     common_slips: u32,
+    omits_comma: bool,
     hides_string_end: bool,
     is_cut: bool,
     /// What a clash would weigh. It is no reading at all until something has shown that JSON does go on.
@@ -93,6 +96,7 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         distance: Distance::Touching,
         weight: 0,
         common_slips: 0,
+        omits_comma: false,
         hides_string_end: false,
         is_cut: false,
         clash: None,
@@ -110,8 +114,8 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         };
         break;
     }
-    let Walk { weight, common_slips, hides_string_end, is_cut, nest, at, .. } = walk;
-    Ok(Some(Gap { weight, common_slips, hides_string_end, is_cut, nest, beyond, end: at }))
+    let Walk { weight, common_slips, omits_comma, hides_string_end, is_cut, nest, at, .. } = walk;
+    Ok(Some(Gap { weight, common_slips, omits_comma, hides_string_end, is_cut, nest, beyond, end: at }))
 }
 
 impl Walk<'_> {
@@ -310,7 +314,7 @@ impl Walk<'_> {
         match distance {
             _ if !lacks_comma => {}
             Distance::Touching => self.note(Sign::TextAsStructure),
-            Distance::Spaced => self.note(Sign::RareSlip),
+            Distance::Spaced => self.omits_comma = true,
             _ => self.note(Sign::CommonSlip),
         }
         let step = match token {
@@ -350,9 +354,12 @@ impl Walk<'_> {
         let is_name = key.len() <= MAX_KEY_BYTES
             && key.starts_with(|c: char| c.is_alphanumeric() || "_$@#/.".contains(c))
             && !key.contains(['\n', '\\', '{', ';', '`']);
-        // Where the JSON is sound, anything can be a key.
-        let is_valid = self.weight == 0 && quote == Quote::Double && !key.contains('\n');
-        self.note_if(!is_name && !is_valid, Sign::TextAsStructure);
+        match (is_name, quote, self.weight + u32::from(self.omits_comma)) {
+            // Where the JSON is sound, anything can be a key.
+            (true, ..) | (_, Quote::Double, 0) if !key.contains('\n') => {}
+            (.., 0) => self.note(Sign::RareSlip),
+            _ => self.note(Sign::TextAsStructure),
+        }
         self.clash = self.clash.or((!lacks_comma).then_some(Sign::TextAsStructure));
         self.pass(end + closer_len, Expect::Value);
         self.colon()

@@ -7,6 +7,7 @@ mod evidence;
 mod gap;
 mod key;
 mod quotations;
+mod reading;
 mod search;
 mod unclosed;
 mod valid;
@@ -107,7 +108,7 @@ fn ends_plainly(source: &Source, quote: usize, len: usize, container: Option<Bra
     };
     Ok(match source.next_byte(quote + len)? {
         (Some(b','), comma) => match source.next_byte(comma + 1)? {
-            (Some(b'"'), _) => bytes[quote] == b'"',
+            (Some(mark @ (b'"' | b'\\')), _) => bytes[quote] == mark,
             // In `'Some(b',')'`, no name follows the next quote.
             (Some(b'\''), at) => {
                 bytes[quote] == b'\'' && source.byte(at + 1)?.is_some_and(|it| it.is_ascii_alphanumeric())

@@ -3,55 +3,17 @@
 //! At each quote a reading forks: in one the string ends, and in the other the quote is text. Both go on through the
 //! strings that follow, and through the prose after the value, so that all readings are weighed on the same text.
 
-use super::evidence::{CLEAR_LEAD, Habits, Sign};
-use super::gap::{self, Beyond};
-use super::quotations::{Role, Surroundings};
-use super::unclosed::{self, Offer, Text};
+use super::evidence::{CLEAR_LEAD, Habits};
+use super::reading::{Context, Place, Reading};
 use super::{Ending, StringEnd};
-use crate::json::nesting::{Frame, Nest};
+use crate::json::nesting::Frame;
 use crate::json::source::{Peek, Quote, Source};
 
 /// A reading that weighs this much more than the best is given up.
 const HOPELESS: u32 = 11;
-/// The same, while the best has no fault at all. It is lower, so that valid JSON in a stream is not kept waiting.
+/// The same, while the best has no fault but common slips. It is lower, so that a stream is not kept waiting.
 const HOPELESS_BESIDE_VALID: u32 = 6;
-const MAX_COMMON_SLIPS: u32 = 2;
 const MAX_READINGS: usize = 6;
-/// How far a reading is followed past the string's end. The parser reads that text again, so this keeps it linear.
-const HORIZON_BYTES: usize = 4096;
-const HORIZON_QUOTES: u32 = 64;
-
-#[derive(Clone, PartialEq, Eq)]
-enum Place {
-    /// In a string, with these containers open.
-    Value(Nest),
-    /// In prose that has broken the value off.
-    Prose,
-    /// After the value's last closer, on the same line.
-    AfterValue,
-    /// The value and its line have ended.
-    BelowValue,
-}
-
-#[derive(Clone)]
-struct Reading {
-    at: usize,
-    weight: u32,
-    /// Where it has the first string end, which is the question.
-    answer: Option<StringEnd>,
-    /// By how much it has beaten readings that had another answer, and then went on as it does.
-    lead: u32,
-    quotes_since_answer: u32,
-    common_slips: u32,
-    place: Place,
-    text: Text,
-    /// As far as the value goes, it is valid JSON, perhaps cut off.
-    is_sound: bool,
-    has_inner_quotes: bool,
-    /// One of its strings ends inside a bracket. That counts only once the reading turns out to have inner quotes.
-    has_open_bracket: bool,
-    is_at_end: bool,
-}
 
 pub struct Search {
     /// The lightest comes first.
@@ -60,30 +22,9 @@ pub struct Search {
     has_unbeaten_rival: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Context<'a> {
-    source: &'a Source<'a>,
-    frames: &'a [Frame],
-    habits: Habits,
-}
-
 impl Search {
     pub fn new(quote: Quote, content_start: usize, depth: usize) -> Self {
-        let first = Reading {
-            at: content_start,
-            weight: 0,
-            answer: None,
-            lead: u32::MAX,
-            quotes_since_answer: 0,
-            common_slips: 0,
-            place: Place::Value(Nest::new(depth)),
-            text: Text::new(quote, content_start),
-            is_sound: true,
-            has_inner_quotes: false,
-            has_open_bracket: false,
-            is_at_end: false,
-        };
-        Self { readings: vec![first], has_unbeaten_rival: false }
+        Self { readings: vec![Reading::new(quote, content_start, depth)], has_unbeaten_rival: false }
     }
 
     /// How far the string goes in the best reading so far.
@@ -115,7 +56,8 @@ impl Search {
     /// `at` is how far all readings have come.
     fn prune(&mut self, at: usize) {
         let best = self.readings.remove(0);
-        let limit = best.weight + if best.weight == 0 { HOPELESS_BESIDE_VALID } else { HOPELESS };
+        let is_tidy = best.weight == 0 || (best.weight == best.common_slips && best.nest().is_some());
+        let limit = best.weight + if is_tidy { HOPELESS_BESIDE_VALID } else { HOPELESS };
         self.readings.retain(|rival| {
             let has_lapsed = rival.answer != best.answer && rival.is_past_horizon(at);
             self.has_unbeaten_rival |= has_lapsed && !best.beats(rival);
@@ -159,234 +101,5 @@ impl Search {
         }
         let place = self.readings.partition_point(|other| other.weight <= reading.weight);
         self.readings.insert(place, reading);
-    }
-}
-
-impl Reading {
-    /// Inner quotes never beat sound JSON, however odd the text after that is: both readings survive.
-    fn beats(&self, rival: &Self) -> bool {
-        rival.weight - self.weight >= CLEAR_LEAD && !(rival.is_sound && self.has_inner_quotes)
-    }
-
-    fn is_past_horizon(&self, at: usize) -> bool {
-        self.answer.is_some_and(|answer| at > answer.end + HORIZON_BYTES) || self.quotes_since_answer > HORIZON_QUOTES
-    }
-
-    fn goes_on_as(&self, other: &Self) -> bool {
-        let is_alike = |one: &Self| (one.at, one.is_at_end, one.text.start, one.text.quotations);
-        self.answer.is_some()
-            && other.answer.is_some()
-            && is_alike(self) == is_alike(other)
-            && self.place == other.place
-    }
-
-    fn nest(&self) -> Option<&Nest> {
-        match &self.place {
-            Place::Value(nest) => Some(nest),
-            _ => None,
-        }
-    }
-
-    fn note(&mut self, sign: Sign) {
-        self.weight += sign.weight();
-        self.is_sound &= self.nest().is_none() || matches!(sign, Sign::Cut | Sign::SwallowedEnd);
-    }
-
-    /// Moves to the next byte that may matter, and tells whether that was any way.
-    fn skip_to_mark(&mut self, source: &Source) -> Peek<bool> {
-        let is_mark = |byte: &u8| b"\n\"'`\\{}[]()\xc2\xe2\xe3\xef".contains(byte);
-        let rest = &source.bytes()[self.at..];
-        let len = rest.iter().take(HORIZON_BYTES).take_while(|byte| !is_mark(byte)).count();
-        self.at += len;
-        Ok(len > 0)
-    }
-
-    fn take_mark(&mut self, context: Context, forks: &mut Vec<Self>) -> Peek<()> {
-        let (source, at) = (context.source, self.at);
-        let Some(mark) = source.char(at)? else {
-            self.take_end(context);
-            return Ok(());
-        };
-        if let Some(len) = source.closer(at, self.text.quote)? {
-            return self.take_quote(context, len, forks);
-        }
-        self.at += mark.len_utf8();
-        match mark {
-            '\n' if self.place == Place::AfterValue => self.place = Place::BelowValue,
-            '\\' => {
-                self.at = (at + source.escape_len(at, self.text.quote)?).min(source.text.len());
-                if self.at == at + 2 && source.closer(at + 1, self.text.quote)? == Some(1) {
-                    self.take_other_quote(unclosed::at_escaped_quote(source, &self.text, at), context, forks)?;
-                    self.text.quotations.pass_escaped_quote();
-                }
-                return Ok(());
-            }
-            '"' | '\'' | '“' | '”' | '‘' | '’' if !source.char(self.at)?.is_some_and(char::is_alphanumeric) => {
-                self.take_other_quote(unclosed::at_other_quote(source, &self.text, at, mark), context, forks)?;
-            }
-            '"' | '\'' | '“' | '‘' => {
-                self.text.has_other_quote |= !source.text[..at].ends_with(char::is_alphanumeric);
-            }
-            _ => {}
-        }
-        if self.text.quotations.pass(mark) && self.nest().is_some() {
-            self.text.stray_closer.get_or_insert(at);
-            self.fork_at(unclosed::before_closer(source, &self.text, at)?, context, forks)?;
-        }
-        Ok(())
-    }
-
-    fn take_other_quote(&mut self, offer: Option<Offer>, context: Context, forks: &mut Vec<Self>) -> Peek<()> {
-        self.text.other_closer_end = offer.as_ref().map(|offer| offer.end);
-        self.text.has_other_quote = true;
-        self.fork_at(offer, context, forks)
-    }
-
-    fn take_end(&mut self, context: Context) {
-        self.is_at_end = true;
-        if self.nest().is_none() {
-            return;
-        }
-        let is_unclear = match context.frames.is_empty() {
-            true => self.text.has_inner_quotes,
-            false => unclosed::has_swallowed_end(context.source, &self.text),
-        };
-        self.note(if is_unclear { Sign::SwallowedEnd } else { Sign::Cut });
-        self.settle_answer(if is_unclear { Ending::Unclear } else { Ending::Cut }, self.at, self.at);
-    }
-
-    fn take_quote(&mut self, context: Context, len: usize, forks: &mut Vec<Self>) -> Peek<()> {
-        let (source, at) = (context.source, self.at);
-        let around = Surroundings {
-            before: &source.text[self.text.start..at],
-            is_single: matches!(self.text.quote, Quote::Single | Quote::CurlySingle),
-            next: source.char(at + len)?.unwrap_or(' '),
-        };
-        let is_end_of_value = match self.nest() {
-            None => match source.next_byte(at + len)? {
-                (Some(b','), comma) => source.next_byte(comma + 1)?.0 == Some(b'"'),
-                (next, _) => matches!(next, Some(b'}' | b']')),
-            },
-            Some(_) => self.fork_at_quote(context, around, len, forks)?,
-        };
-        let container = self.nest().and_then(|nest| nest.innermost(context.frames));
-        if let Some(container) = container
-            && let Some(next) = unclosed::next_item(source, &self.text, at, container)?
-        {
-            self.fork_at(unclosed::before_next_item(source, &self.text, &next), context, forks)?;
-            if next.is_aligned {
-                self.note(Sign::SwallowedItem);
-            }
-        }
-        self.quotes_since_answer += u32::from(self.answer.is_some());
-        self.at += len;
-        if self.opens_triple_quote(source, at)? {
-            let mut past_all = self.clone();
-            past_all.at = at + 3;
-            past_all.note_inner_quote(Role::Mentioned, context.habits);
-            forks.push(past_all);
-        }
-        let role = self.text.quotations.pass_quote(around);
-        self.note_inner_quote(role, context.habits);
-        let is_alone = matches!(role, Role::Stray | Role::UnitMark) || (self.nest().is_none() && role == Role::Opens);
-        if is_alone && is_end_of_value {
-            self.note(Sign::SkippedEnd);
-        } else if is_end_of_value && self.text.has_stray_quote && self.text.quotations.open_brackets == 0 {
-            self.note(Sign::SkippedEndAgain);
-        }
-        Ok(())
-    }
-
-    /// Python's `"""` needs no partner within the text.
-    fn opens_triple_quote(&self, source: &Source, at: usize) -> Peek<bool> {
-        Ok(match self.text.quote {
-            _ if self.text.quotations.needs_partner() => false,
-            Quote::Double => source.has(at, "\"\"\"")?,
-            Quote::Single => source.has(at, "'''")?,
-            _ => false,
-        })
-    }
-
-    fn note_inner_quote(&mut self, role: Role, habits: Habits) {
-        if !self.text.has_inner_quotes && self.nest().is_some() {
-            let is_expected = role == Role::Expected || habits.leaves_inner_quotes;
-            if !self.has_inner_quotes {
-                self.note(if is_expected { Sign::ExpectedInnerQuote } else { Sign::InnerQuote });
-            }
-            (self.text.has_inner_quotes, self.has_inner_quotes) = (true, true);
-            if std::mem::take(&mut self.has_open_bracket) {
-                self.note(Sign::OpenBracket);
-            }
-        }
-        role.sign().into_iter().for_each(|sign| self.note(sign));
-        self.text.has_stray_quote |= matches!(role, Role::Stray | Role::UnitMark | Role::OpensAgain);
-    }
-
-    /// Adds the readings in which the quote at hand ends the string. Returns whether valid JSON follows it.
-    fn fork_at_quote(&self, context: Context, around: Surroundings, len: usize, forks: &mut Vec<Self>) -> Peek<bool> {
-        let (at, quotations) = (self.at, self.text.quotations);
-        let is_bare = !self.text.has_inner_quotes && !quotations.is_quoting() && around.next == '"';
-        if is_bare && self.text.quote == Quote::Double && !around.before.ends_with(|c: char| c.is_ascii_digit()) {
-            // After a word, the first of two quotes may as well close a quotation whose opening quote is lost.
-            let is_sentence = around.before.starts_with(char::is_alphanumeric)
-                && around.before.ends_with(['.', '?', '!', '。', '？', '！']);
-            let ending = if is_sentence { Ending::Guessed } else { Ending::Unclear };
-            let doubled = self.ended(ending, at, at + 2, context)?.filter(|_| !around.before.is_empty());
-            forks.extend(doubled.map(|fork| Self { weight: fork.weight + Sign::DoubledCloser.weight(), ..fork }));
-        }
-        let ending = if quotations.needs_partner() { Ending::Unclear } else { Ending::Closed };
-        let Some(mut fork) = self.ended(ending, at, at + len, context)? else { return Ok(false) };
-        let is_valid = fork.weight == self.weight;
-        if quotations.needs_partner() {
-            fork.note(Sign::SharedCloser);
-        }
-        match quotations.open_brackets {
-            0 => {}
-            _ if self.has_inner_quotes => fork.note(Sign::OpenBracket),
-            _ => fork.has_open_bracket = true,
-        }
-        forks.push(fork);
-        Ok(is_valid)
-    }
-
-    fn fork_at(&self, offer: Option<Offer>, context: Context, forks: &mut Vec<Self>) -> Peek<()> {
-        let Some(Offer { content_end, end, sign }) = offer.filter(|_| !context.frames.is_empty()) else {
-            return Ok(());
-        };
-        if let Some(mut fork) = self.ended(Ending::Guessed, content_end, end, context)? {
-            fork.note(sign);
-            forks.push(fork);
-        }
-        Ok(())
-    }
-
-    /// This reading with its string ended, at the start of whatever text comes next.
-    fn ended(&self, ending: Ending, content_end: usize, end: usize, context: Context) -> Peek<Option<Self>> {
-        let Some(nest) = self.nest() else { return Ok(None) };
-        let Some(gap) = gap::after(context.source, end, nest, context.frames, context.habits)? else { return Ok(None) };
-        let mut fork = self.clone();
-        fork.settle_answer(if gap.hides_string_end { Ending::Unclear } else { ending }, content_end, end);
-        (fork.at, fork.weight) = (gap.end, self.weight + gap.weight);
-        // A reply that has one comment has many, so they weigh little more than one does.
-        fork.common_slips = (self.common_slips + gap.common_slips).min(MAX_COMMON_SLIPS);
-        fork.weight += (fork.common_slips - self.common_slips) * Sign::CommonSlip.weight();
-        fork.is_sound &= ending == Ending::Closed && gap.weight + gap.common_slips == 0;
-        fork.weight += if gap.is_cut { Sign::Cut.weight() } else { 0 };
-        fork.is_at_end = gap.beyond == Beyond::Data;
-        fork.text = Text::new(self.text.quote, gap.end);
-        fork.place = match gap.beyond {
-            Beyond::String(quote) => {
-                fork.text.quote = quote;
-                Place::Value(gap.nest)
-            }
-            Beyond::RestOfLine => Place::AfterValue,
-            Beyond::Apart => Place::BelowValue,
-            Beyond::Prose | Beyond::Data => Place::Prose,
-        };
-        Ok(Some(fork))
-    }
-
-    fn settle_answer(&mut self, ending: Ending, content_end: usize, end: usize) {
-        self.answer.get_or_insert(StringEnd { ending, content_end, end, has_inner_quotes: self.text.has_inner_quotes });
     }
 }

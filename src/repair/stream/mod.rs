@@ -194,6 +194,8 @@ impl Search {
         if self.settled.take_if(has_gone_on).is_some() {
             changes.signal("unsettle");
         }
+        // What the parser then tells of must not overwrite the repair's value.
+        self.wants_repair |= self.settled.is_some() && !changes.is_empty();
         if std::mem::take(&mut self.wants_repair) && self.repaired_bytes <= REPAIR_BUDGET * text.len() {
             (self.repaired_bytes, self.settled) = (self.repaired_bytes + text.len(), Some(text.len()));
             changes.signal("settle");
