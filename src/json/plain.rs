@@ -1,7 +1,7 @@
 //! Recognising JSON that `JSON.parse` reads with no loss. It builds no tree, so it is quicker than the parser, which has
 //! the last word on all that this does not pass.
 
-use super::backslashes::{Unescaped, hides_text};
+use super::backslashes::{Escapes, Unescaped, hides_text};
 use super::duplicates::key_bit;
 use super::number::number_len;
 use super::string::valid_string;
@@ -58,7 +58,7 @@ impl Scan<'_> {
     }
 
     /// Passes blanks.
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
@@ -68,12 +68,12 @@ impl Scan<'_> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn take(&mut self, mark: u8) -> Option<()> {
         (self.peek()? == mark).then(|| self.at += 1)
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn opener(&mut self) -> Option<Open> {
         let closer = match self.peek()? {
             b'{' => b'}',
@@ -84,11 +84,11 @@ impl Scan<'_> {
         Some(Open { closer, first_key: self.keys.len(), key_bits: 0 })
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn key(&mut self, open: &mut Open) -> Option<()> {
         self.peek().filter(|&byte| byte == b'"')?;
         // With an escape, one key has many spellings.
-        let (end, _) = valid_string(self.text.as_bytes(), self.at).filter(|&(_, escaped)| !escaped)?;
+        let (end, _) = valid_string(self.text.as_bytes(), self.at).filter(|&(_, escapes)| escapes == Escapes::None)?;
         let key = &self.text.as_bytes()[self.at..end];
         let bit = key_bit(key);
         if open.key_bits & bit != 0 {
@@ -101,14 +101,15 @@ impl Scan<'_> {
         self.take(b':')
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn scalar(&mut self) -> Option<()> {
         let rest = &self.text.as_bytes()[self.at..];
         self.at += match rest[0] {
             b'"' => {
-                let (len, escaped) = valid_string(rest, 0)?;
-                let content = &self.text[self.at + 1..self.at + len - 1];
-                Some(len).filter(|_| !(escaped && hides_text(content, Unescaped::default())))?
+                let (len, escapes) = valid_string(rest, 0)?;
+                let content = || &self.text[self.at + 1..self.at + len - 1];
+                Some(len)
+                    .filter(|_| escapes != Escapes::Suspect || !hides_text(content(), escapes, Unescaped::default()))?
             }
             b't' if rest.starts_with(b"true") => 4,
             b'f' if rest.starts_with(b"false") => 5,

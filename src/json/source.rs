@@ -140,7 +140,7 @@ impl<'a> Source<'a> {
     }
 
     /// The token at `at`, which is not blank, and the length of its opening.
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     pub fn token(&self, at: usize) -> Peek<(Token, usize)> {
         Ok(match self.byte(at)? {
             None => (Token::End, 0),

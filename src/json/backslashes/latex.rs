@@ -37,12 +37,40 @@ fn is_among(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
 }
 
-/// Whether `text`, which follows a backslash, opens with a command that starts like an escape.
-pub fn is_command(text: &str) -> bool {
-    let name = leading_letters(text);
-    let may_be_known =
-        !name.starts_with('n') || name[1..].starts_with(['a', 'e', 'g', 'i', 'l', 'm', 'o', 'p', 's', 'u']);
-    may_be_known && name.len() > 1 && (is_among(UNMISTAKABLE, name) || is_among(MISTAKABLE, name))
+/// A bit for the digest of each listed command. Every tab and line break before a word is looked up in it.
+const DIGESTS: [u32; 64] = with_digests(with_digests([0; 64], UNMISTAKABLE.as_bytes()), MISTAKABLE.as_bytes());
+
+/// The digest of the letters at `at`, and where they end.
+const fn digest(text: &[u8], mut at: usize) -> (usize, usize) {
+    let mut digest = 0;
+    while at < text.len() && text[at].is_ascii_alphabetic() {
+        digest = (digest * 37 + text[at] as usize) % 2048;
+        at += 1;
+    }
+    (digest, at)
+}
+
+const fn with_digests(mut bits: [u32; 64], names: &[u8]) -> [u32; 64] {
+    let mut at = 0;
+    while at < names.len() {
+        let (digest, end) = digest(names, at);
+        bits[digest / 32] |= 1 << (digest % 32);
+        at = end + 1;
+    }
+    bits
+}
+
+/// `text` follows a backslash. Tells whether it opens with a listed command.
+pub fn is_command(text: &[u8]) -> bool {
+    let digest = digest(text, 0).0;
+    DIGESTS[digest / 32] & (1 << (digest % 32)) != 0 && is_listed(text)
+}
+
+fn is_listed(text: &[u8]) -> bool {
+    let name = &text[..digest(text, 0).1];
+    [UNMISTAKABLE, MISTAKABLE]
+        .iter()
+        .any(|names| names.as_bytes().split(|&byte| byte == b' ').any(|known| known == name))
 }
 
 impl Evidence {
@@ -53,7 +81,7 @@ impl Evidence {
             let rest = &content[at + 1..];
             let escaped = rest.strip_prefix('\\');
             evidence.is_escaped |= escaped.is_some_and(|rest| leading_letters(rest).len() > 1 || rest.starts_with('('));
-            evidence.is_indented |= is_indentation(content, at) && !is_command(rest);
+            evidence.is_indented |= is_indentation(content, at) && !is_command(rest.as_bytes());
             evidence.is_unescaped =
                 evidence.is_unescaped || is_unmistakable(content, at) || is_other_latex(content, at);
             has_letter_escape |=
@@ -151,7 +179,7 @@ fn is_unmistakable(content: &str, at: usize) -> bool {
     let is_never_meant = name.starts_with(['b', 'f']) && name.len() > 2;
     // `\bar\b` is a pattern that finds "ar".
     let ends_pattern = name.starts_with('b') && rest[name.len()..].strip_prefix("\\b").is_some_and(str::is_empty);
-    let is_known = is_command(rest);
+    let is_known = is_command(rest.as_bytes());
     !ends_pattern
         && ((is_known && is_among(UNMISTAKABLE, name))
             || (takes_argument && (is_never_meant || is_known && name != "not")))

@@ -10,6 +10,14 @@ pub use path::ends_in_path_separator;
 
 use super::escapes::valid_escape_len;
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Escapes {
+    None,
+    Plain,
+    /// One of them may be a backslash that is text, as in `\frac`.
+    Suspect,
+}
+
 /// What the earlier strings of a reply have left unescaped.
 #[derive(Clone, Copy, Default)]
 pub struct Unescaped {
@@ -89,19 +97,23 @@ impl<'a> Backslashes<'a> {
     }
 }
 
-/// Whether a string that is valid JSON has a backslash that is text all the same.
-pub fn hides_text(content: &str, mut earlier: Unescaped) -> bool {
-    let may_be_text = |at: usize| match &content.as_bytes()[at + 1..] {
-        [b'b' | b'f', ..] => true,
-        [b'n', b'a'..=b'z', ..] => {
-            earlier.paths || content[..at].ends_with(':') || latex::is_command(&content[at + 1..])
-        }
-        [b'r' | b't', b'a'..=b'z', ..] => true,
+/// A quick look at the valid escape at `at`, which passes nearly every real line break and tab.
+#[inline]
+pub fn may_be_text(bytes: &[u8], at: usize) -> bool {
+    match &bytes[at + 1..] {
+        [b'b' | b'f', ..] | [b'r', b'a'..=b'z', ..] => true,
+        rest @ [b'n' | b't', b'a'..=b'z', ..] => bytes[at - 1] == b':' || latex::is_command(rest),
         _ => false,
-    };
-    if !escapes(content).any(may_be_text) {
-        return false;
     }
+}
+
+/// Whether a string that is valid JSON, with these `escapes`, has a backslash that is text all the same.
+#[inline]
+pub fn hides_text(content: &str, escapes: Escapes, earlier: Unescaped) -> bool {
+    (escapes == Escapes::Suspect || (escapes == Escapes::Plain && earlier.paths)) && has_text(content, earlier)
+}
+
+fn has_text(content: &str, mut earlier: Unescaped) -> bool {
     let backslashes = Backslashes::of(content, &mut earlier);
     escapes(content).any(|at| backslashes.meaning(at) != Meaning::AsInJson)
 }

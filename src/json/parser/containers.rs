@@ -145,7 +145,7 @@ impl Parser {
     }
 
     /// Closes the innermost container with the `len` bytes at hand, which need `fix` to be its closer.
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn close(&mut self, len: usize, fix: Option<Fix>) {
         if let Some(comma) = self.comma.take() {
             self.fixes.add(comma, "", Fix::TrailingComma);

@@ -31,7 +31,7 @@ pub struct SecondReading {
 }
 
 impl Hints {
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     pub fn are_given(&self) -> bool {
         self.line.is_some() || !self.outer_keys.is_empty()
     }

@@ -274,7 +274,7 @@ impl Parser {
         self.at.max(self.searched_to)
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn step(&mut self, source: &Source) -> Step {
         let blanks = self.at;
         self.at = source.skip_blanks(blanks);
@@ -301,7 +301,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn next_item(&mut self, source: &Source, token: Token, len: usize) -> Step {
         let in_object = self.frame().bracket == Bracket::Object;
         let is_separated = self.comma.is_some() && self.frame().opener != Opener::Absent;
@@ -333,7 +333,7 @@ impl Parser {
         }
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn value(&mut self, source: &Source, token: Token, len: usize) -> Step {
         match token {
             Token::Quote(quote) => self.string(source, quote, len),
@@ -372,7 +372,7 @@ impl Parser {
     }
 
     /// A key or an element does follow: the comma before it stays, or is supplied.
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn separate(&mut self, source: &Source) {
         if self.expect != Expect::Next {
             return;
@@ -416,7 +416,7 @@ impl Parser {
         Err(Stop::Failed(SyntaxError { problem, at: self.at }))
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn frame(&self) -> &Frame {
         self.frames.last().expect("only the root is read outside a container")
     }
@@ -425,7 +425,7 @@ impl Parser {
         self.replace_if(true, len, replacement, fix);
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn replace_if(&mut self, is_faulty: bool, len: usize, replacement: &str, fix: Fix) {
         if is_faulty {
             self.fixes.add(self.at..self.at + len, replacement, fix);
@@ -438,13 +438,13 @@ impl Parser {
     }
 
     /// The current place, counted in the fixed text.
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn fixed_offset(&self) -> u32 {
         (self.at - self.start).wrapping_add_signed(self.fixes.growth()) as u32
     }
 
     /// Adds a node that began at `start` of the fixed text and ends here.
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn push_node(&mut self, kind: Kind, start: u32, escaped: bool) {
         let next = self.nodes.len() as u32 + 1;
         self.nodes.push(Node {
@@ -459,12 +459,12 @@ impl Parser {
         });
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn settle(&mut self) {
         self.settled = Settled { at: self.at, nodes: self.nodes.len(), fixes: self.fixes.len() };
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn end_value(&mut self) {
         self.settle();
         self.expect = match self.frames.last_mut() {

@@ -28,7 +28,7 @@ impl Parser {
     }
 
     /// `bit` is absent when the key's spelling may differ from its text.
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn end_key(&mut self, bit: Option<u64>) {
         let frame = self.frames.last_mut().expect("keys are read in objects");
         let bit = bit.unwrap_or(u64::MAX);
@@ -37,7 +37,7 @@ impl Parser {
         self.expect = Expect::Colon;
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn word(&mut self, source: &Source) -> Step {
         let rest = &source.bytes()[self.at..];
         let (kind, len) = match rest[0] {
@@ -106,7 +106,7 @@ impl Parser {
     }
 
     /// Adds the valid token that ends at `end`.
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn take(&mut self, source: &Source, end: usize, kind: Kind, escaped: bool) {
         self.separate(source);
         let start = self.fixed_offset();

@@ -1,7 +1,7 @@
 //! Keys and strings in quotes.
 
 use super::{Expect, Parser, Step, Stop};
-use crate::json::backslashes::{Unescaped, hides_text};
+use crate::json::backslashes::{Escapes, Unescaped, hides_text};
 use crate::json::duplicates::key_bit;
 use crate::json::escapes::{LoneSurrogate, escape_content, unescape, without_cut_escape};
 use crate::json::source::{Bracket, Key, Peek, Quote, Source, Token};
@@ -9,7 +9,7 @@ use crate::json::string::{Ending, StringEnd, StringScan, routine_string, valid_s
 use crate::json::{Fix, Fixes, Kind, Problem};
 
 impl Parser {
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn key(&mut self, source: &Source, quote: Quote, len: usize) -> Step {
         let Some((end, escaped)) = self.routine_string(source, quote, true) else {
             return self.doubtful_key(source, quote, len);
@@ -37,7 +37,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn string(&mut self, source: &Source, quote: Quote, len: usize) -> Step {
         let Some((end, escaped)) = self.routine_string(source, quote, false) else {
             return self.doubtful_string(source, quote, len);
@@ -47,18 +47,19 @@ impl Parser {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     fn routine_string(&self, source: &Source, quote: Quote, is_key: bool) -> Option<(usize, bool)> {
         if quote != Quote::Double || self.string.is_some() {
             return None;
         }
-        let (end, escaped) = routine_string(source, self.at, self.frames.last().map(|frame| frame.bracket), is_key)?;
-        (!escaped || self.is_read_as_json(source, end)).then_some((end, escaped))
+        let (end, escapes) = routine_string(source, self.at, self.frames.last().map(|frame| frame.bracket), is_key)?;
+        let escaped = escapes != Escapes::None;
+        (!escaped || self.is_read_as_json(source, end, escapes)).then_some((end, escaped))
     }
 
     /// Whether each backslash in the valid string at hand, which ends at `end`, starts an escape.
-    fn is_read_as_json(&self, source: &Source, end: usize) -> bool {
-        self.is_strict || !hides_text(&source.text[self.at + 1..end - 1], self.unescaped)
+    fn is_read_as_json(&self, source: &Source, end: usize, escapes: Escapes) -> bool {
+        self.is_strict || !hides_text(&source.text[self.at + 1..end - 1], escapes, self.unescaped)
     }
 
     fn doubtful_string(&mut self, source: &Source, quote: Quote, len: usize) -> Step {
@@ -159,8 +160,11 @@ impl Parser {
     fn take_string(&mut self, source: &Source, quote: Quote, len: usize, found: StringEnd) {
         self.separate(source);
         let start = self.fixed_offset();
-        let is_valid = || valid_string(source.bytes(), self.at).is_some_and(|(end, _)| end == found.end);
-        match quote == Quote::Double && is_valid() && self.is_read_as_json(source, found.end) {
+        let valid = (quote == Quote::Double)
+            .then(|| valid_string(source.bytes(), self.at))
+            .flatten()
+            .filter(|it| it.0 == found.end);
+        match valid.is_some_and(|(end, escapes)| self.is_read_as_json(source, end, escapes)) {
             true => self.at = found.end,
             false => self.take_content(source, quote, self.at + len, found),
         }

@@ -15,6 +15,7 @@ mod valid;
 pub use evidence::Habits;
 pub use valid::valid_string;
 
+use super::backslashes::Escapes;
 use super::nesting::Frame;
 use super::source::{Bracket, Peek, Quote, Source};
 use search::Search;
@@ -79,25 +80,25 @@ impl StringScan {
     }
 }
 
-/// The end of a double-quoted string that needs no thought, and whether it has escapes.
-#[inline]
+/// A double-quoted string that needs no thought about its end.
+#[cfg_attr(feature = "full", inline(always))]
 pub fn routine_string(
     source: &Source,
     start: usize,
     container: Option<Bracket>,
     is_key: bool,
-) -> Option<(usize, bool)> {
-    let (end, escaped) = valid_string(source.bytes(), start)?;
+) -> Option<(usize, Escapes)> {
+    let (end, escapes) = valid_string(source.bytes(), start)?;
     let closes = match is_key {
         true => source.bytes().get(end) == Some(&b':'),
         false => ends_plainly(source, end - 1, 1, container).ok()?,
     };
-    closes.then_some((end, escaped))
+    closes.then_some((end, escapes))
 }
 
-/// Whether a string's first quote, at `quote`, follows a word and stands before a comma and the same quote again, or
-/// before the container's own closer.
-#[inline]
+/// Whether a string's first quote, at `quote`, follows a word and stands before a comma and the same quote again or a
+/// bare key, or before the container's own closer.
+#[cfg_attr(feature = "full", inline(always))]
 fn ends_plainly(source: &Source, quote: usize, len: usize, container: Option<Bracket>) -> Peek<bool> {
     let bytes = source.bytes();
     let closer = match container {
@@ -113,6 +114,7 @@ fn ends_plainly(source: &Source, quote: usize, len: usize, container: Option<Bra
             (Some(b'\''), at) => {
                 bytes[quote] == b'\'' && source.byte(at + 1)?.is_some_and(|it| it.is_ascii_alphanumeric())
             }
+            (Some(b'a'..=b'z' | b'A'..=b'Z'), at) if closer == b'}' => is_bare_key(source, at)?,
             (next, _) => next == Some(closer),
         },
         // In `"count(b"}]") > 1"` and `"f(b"}")"`, code goes on after the bracket.
@@ -122,4 +124,9 @@ fn ends_plainly(source: &Source, quote: usize, len: usize, container: Option<Bra
         },
         _ => false,
     })
+}
+
+fn is_bare_key(source: &Source, at: usize) -> Peek<bool> {
+    let name = source.window(at).bytes()[at..].iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    source.has(at + name.count(), ": ")
 }

@@ -233,7 +233,7 @@ impl Reading {
         self.text.has_stray_quote |= matches!(role, Role::Stray | Role::UnitMark | Role::OpensAgain);
     }
 
-    /// Adds the readings in which the quote at hand ends the string. Returns whether valid JSON follows it.
+    /// Adds the readings in which the quote at hand ends the string. Returns whether JSON plainly goes on after it.
     fn fork_at_quote(&self, context: Context, around: Surroundings, len: usize, forks: &mut Vec<Self>) -> Peek<bool> {
         let (at, quotations) = (self.at, self.text.quotations);
         let is_bare = !self.text.has_inner_quotes && !quotations.is_quoting() && around.next == '"';
@@ -247,7 +247,8 @@ impl Reading {
         }
         let ending = if quotations.needs_partner() { Ending::Unclear } else { Ending::Closed };
         let Some(mut fork) = self.ended(ending, at, at + len, context)? else { return Ok(false) };
-        let is_valid = fork.weight == self.weight;
+        let slips = if around.next == ',' { fork.common_slips - self.common_slips } else { 0 };
+        let is_valid = fork.weight == self.weight + slips;
         if quotations.needs_partner() {
             fork.note(Sign::SharedCloser);
         }

@@ -1,5 +1,6 @@
 //! Whether something that parses was meant as data. Prose is full of brackets.
 
+use super::fence;
 use super::remarks::{self, Remark};
 use super::template::{self, TYPE_NAMES, Template, scalars};
 use crate::json::{Fix, Kind, Parsed, Value, is_space};
@@ -27,8 +28,8 @@ pub enum Setting {
     Code,
 }
 
-/// A fence with its tag and line breaks is no longer than this.
-const MAX_FENCE_BYTES: usize = 16;
+/// Two fences with a tag and line breaks are no longer than this.
+const MAX_FENCE_BYTES: usize = 24;
 
 fn count(parsed: &Parsed, fix: Fix) -> usize {
     parsed.fixes.iter().filter(|splice| splice.tag == fix).count()
@@ -53,16 +54,21 @@ pub fn of_container(text: &str, parsed: &Parsed, setting: Setting) -> Option<Sta
     }
     let lead = before.trim_end_matches([' ', '\t', '*']);
     let rest = after.trim_start_matches([' ', '\t', '\r', '*', '.', ',', ';', '`']);
+    let is_whole_reply = setting == Setting::Alone
+        && before.len() + after.len() < MAX_FENCE_BYTES
+        && fence::without_opening_fences(before).trim_ascii().is_empty();
     let layout = Layout {
         starts_line: setting == Setting::Alone || lead.is_empty() || lead.ends_with('\n'),
         is_introduced: lead.ends_with([':', '：', '=', '>', '`']),
         ends_line: setting == Setting::Alone || rest.is_empty() || rest.starts_with(['\n', '<', ']']),
         ends_text: rest.trim_start_matches(is_space).is_empty(),
-        is_cited: remarks::cites(before),
-        is_whole_reply: setting == Setting::Alone && before.len() < MAX_FENCE_BYTES && after.len() < MAX_FENCE_BYTES,
+        is_cited: !is_whole_reply && remarks::cites(before),
+        is_whole_reply,
     };
     let standing = by_content(&text[parsed.span.clone()], parsed, &layout)?;
-    Some(match remarks::on_value(text, parsed.span.clone(), !layout.starts_line || !layout.ends_line) {
+    let is_inline = !layout.starts_line || !layout.ends_line;
+    let remark = if is_whole_reply { None } else { remarks::on_value(text, parsed.span.clone(), is_inline) };
+    Some(match remark {
         Some(Remark::Withheld) => Standing::Withheld,
         _ if standing == Standing::Withheld => standing,
         Some(Remark::Example) => Standing::Aside,
