@@ -78,7 +78,7 @@ impl Fitter<'_> {
             return Cost::misfit(value);
         }
         let makes_number = matches!(change, Change::ToNumber | Change::Revive(Revival::BigInt));
-        if makes_number && value.kind() == Kind::String && may_have_thousands_point(undecorated(&text), branch) {
+        if makes_number && value.kind() == Kind::String && may_have_thousands_point(&text, branch) {
             return Cost::misfit(value);
         }
         let risk = match change {
@@ -135,7 +135,8 @@ fn is_acceptable(json: &str, branch: &Branch) -> bool {
 /// => [52.520]
 /// ```
 fn may_have_thousands_point(number: &str, branch: &Branch) -> bool {
-    let Some((whole, group)) = number.split_once('.') else { return false };
+    let parts = number.contains('.').then(|| undecorated(number).split_once('.'));
+    let Some((whole, group)) = parts.flatten() else { return false };
     let digits = whole.trim_start_matches('-');
     let is_grouped =
         digits.len() <= 3 && digits != "0" && group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
