@@ -6,6 +6,8 @@ use crate::json::valid_string;
 /// Unless `may_search_far`, the search stops where the layout suggests.
 pub fn end_of_broken(text: &str, from: usize, mut depth: usize, may_search_far: bool) -> (usize, usize) {
     let bytes = text.as_bytes();
+    let quote = if bytes.get(from) == Some(&b'\'') { b'\'' } else { b'"' };
+    let is_in_word = |at: usize| bytes[..at].last().into_iter().chain(bytes.get(at + 1)).all(u8::is_ascii_alphabetic);
     let mut by_layout = None;
     let (mut at, mut in_string) = (from, false);
     while let Some(&byte) = bytes.get(at) {
@@ -18,8 +20,9 @@ pub fn end_of_broken(text: &str, from: usize, mut depth: usize, may_search_far: 
                     break;
                 }
             }
-            b'\\' if matches!(bytes.get(at), Some(b'"' | b'\\')) => at += 1,
-            b'"' => in_string = !in_string,
+            b'\\' if matches!(bytes.get(at), Some(b'"' | b'\'' | b'\\')) => at += 1,
+            b'\'' if is_in_word(at - 1) => {}
+            _ if byte == quote => in_string = !in_string,
             _ if in_string => {}
             b'{' | b'[' => depth += 1,
             b'}' | b']' if depth > 1 => depth -= 1,

@@ -13,7 +13,7 @@ pub enum Template {
     Empty,
     /// Its strings could be data too, as `"<div>"` and `"string"` can.
     Possible,
-    /// Its strings are their keys in brackets, as `"<name>"` is under `name`.
+    /// Its strings are their keys in brackets, as `"<name>"` is under `name`, or it is one ellipsis.
     Named,
     Blank,
 }
@@ -56,10 +56,15 @@ pub fn of(root: Value) -> Option<Template> {
             "\"\"" => has_empty_string = true,
             _ if scalar.kind() != Kind::String => has_data = true,
             json => {
-                let own = placeholder(json.trim_matches('"').trim(), key.map(|key| key.json().trim_matches('"')))?;
+                let own = placeholder(json.trim_matches('"'), key.map(|key| key.json().trim_matches('"')))?;
                 weakest = Some(weakest.unwrap_or(own).min(own));
             }
         }
+    }
+    // A lone ellipsis may be what the text said, the more so among other values.
+    let mut strings = scalars(root).map(Value::json).filter(|json| json.starts_with('"') && json.len() > 2);
+    if weakest.is_some() && matches!((strings.next(), strings.next()), (Some("\"...\"" | "\"…\""), None)) {
+        weakest = Some(if root.len() > 1 { Template::Possible } else { Template::Named });
     }
     let template = match has_data {
         true => weakest.and(Some(Template::Possible)),
