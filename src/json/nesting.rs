@@ -40,6 +40,11 @@ impl Nest {
         self.opened.last().copied().or(frames[..self.depth].last().map(|frame| frame.bracket))
     }
 
+    /// Whether the innermost container was opened with `{{`.
+    pub fn is_doubled(&self, frames: &[Frame]) -> bool {
+        self.opened.is_empty() && frames[..self.depth].last().is_some_and(|frame| frame.opener == Opener::Doubled)
+    }
+
     pub fn open(&mut self, bracket: Bracket) {
         self.opened.push(bracket);
     }

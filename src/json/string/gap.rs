@@ -26,11 +26,13 @@ pub enum Beyond {
 }
 
 pub struct Gap {
-    /// That of its faults, apart from a cut and those that a reply makes throughout, which the next two give.
+    /// That of its faults, apart from a cut and those that a reply makes throughout, which the next three give.
     pub weight: u32,
     pub common_slips: u32,
     /// A comma is missing within a line.
     pub omits_comma: bool,
+    /// A key in other quotes than JSON's is no name.
+    pub has_odd_key: bool,
     /// A comment in it may be the rest of the string, so the string's end is not known even if this reading wins.
     pub hides_string_end: bool,
     /// The text ends in it.
@@ -76,6 +78,7 @@ struct Walk<'a> {
     weight: u32,
     common_slips: u32,
     omits_comma: bool,
+    has_odd_key: bool,
     hides_string_end: bool,
     is_cut: bool,
     /// What a clash would weigh. It is no reading at all until something has shown that JSON does go on.
@@ -97,6 +100,7 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         weight: 0,
         common_slips: 0,
         omits_comma: false,
+        has_odd_key: false,
         hides_string_end: false,
         is_cut: false,
         clash: None,
@@ -114,8 +118,8 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         };
         break;
     }
-    let Walk { weight, common_slips, omits_comma, hides_string_end, is_cut, nest, at, .. } = walk;
-    Ok(Some(Gap { weight, common_slips, omits_comma, hides_string_end, is_cut, nest, beyond, end: at }))
+    let Walk { weight, common_slips, omits_comma, has_odd_key, hides_string_end, is_cut, nest, at, .. } = walk;
+    Ok(Some(Gap { weight, common_slips, omits_comma, has_odd_key, hides_string_end, is_cut, nest, beyond, end: at }))
 }
 
 impl Walk<'_> {
@@ -163,7 +167,10 @@ impl Walk<'_> {
             (Token::LineComment | Token::BlockComment, _) => self.comment(token)?,
             (_, Expect::Value) => self.value(token, len)?,
             (Token::Comma, _) => self.comma(len),
-            (Token::Close(bracket), _) => self.closer(bracket, container, len),
+            (Token::Close(bracket), _) => {
+                let is_doubled = self.nest.is_doubled(self.frames) && self.source.has(self.at, "}}")?;
+                self.closer(bracket, container, len + usize::from(is_doubled))?
+            }
             (Token::Ellipsis, _) if self.expect == Expect::Item || self.distance > Distance::Touching => {
                 self.note(Sign::RareSlip);
                 self.pass(word::ellipsis_end(&self.source, self.at)?, Expect::Comma)
@@ -260,21 +267,21 @@ impl Walk<'_> {
         self.pass(self.at + len, Expect::Item)
     }
 
-    fn closer(&mut self, found: Bracket, container: Bracket, len: usize) -> Step {
+    fn closer(&mut self, found: Bracket, container: Bracket, len: usize) -> Peek<Step> {
         if found != container && found == Bracket::Tuple {
-            return Step::Clash;
+            return Ok(Step::Clash);
         }
         let follows_comma = self.expect == Expect::Item && self.source.text[..self.at].trim_ascii_end().ends_with(',');
         self.note_if(follows_comma, Sign::CommonSlip);
         self.note_if(found != container, Sign::RareSlip);
         self.nest.close();
         // {"tags": ["oak"}: unless more members follow, the brace closes the object as well.
-        let is_last = !matches!(self.source.next_byte(self.at + len), Ok((Some(b',' | b'}' | b']'), _)));
-        if found != container && is_last && self.nest.innermost(self.frames) == Some(found) {
+        let is_outer = found != container && self.nest.innermost(self.frames) == Some(found);
+        if is_outer && !matches!(self.source.next_byte(self.at + len)?.0, Some(b',' | b'}' | b']')) {
             self.nest.close();
         }
         self.clash = self.clash.or(Some(Sign::TextAsStructure));
-        self.pass(self.at + len, Expect::Comma)
+        Ok(self.pass(self.at + len, Expect::Comma))
     }
 
     /// `"a" + "b"` is one string. `"a" + name` is a program, which the parser will refuse.
@@ -357,7 +364,7 @@ impl Walk<'_> {
         match (is_name, quote, self.weight + u32::from(self.omits_comma)) {
             // Where the JSON is sound, anything can be a key.
             (true, ..) | (_, Quote::Double, 0) if !key.contains('\n') => {}
-            (.., 0) => self.note(Sign::RareSlip),
+            (.., 0) => self.has_odd_key = true,
             _ => self.note(Sign::TextAsStructure),
         }
         self.clash = self.clash.or((!lacks_comma).then_some(Sign::TextAsStructure));

@@ -34,11 +34,13 @@ pub struct Reading {
     /// By how much it has beaten readings that had another answer, and then went on as it does.
     pub lead: u32,
     quotes_since_answer: u32,
-    pub common_slips: u32,
+    /// They weigh nothing while it is sound.
+    common_slips: u32,
     omits_commas: bool,
+    has_odd_keys: bool,
     pub place: Place,
     text: Text,
-    /// As far as the value goes, it is valid JSON, perhaps cut off.
+    /// Each string ends at its first quote, and between them is JSON with common slips at most, perhaps cut off.
     pub is_sound: bool,
     has_inner_quotes: bool,
     /// One of its strings ends inside a bracket. That counts only once the reading turns out to have inner quotes.
@@ -63,6 +65,7 @@ impl Reading {
             quotes_since_answer: 0,
             common_slips: 0,
             omits_commas: false,
+            has_odd_keys: false,
             place: Place::Value(Nest::new(depth)),
             text: Text::new(quote, content_start),
             is_sound: true,
@@ -200,7 +203,8 @@ impl Reading {
         let is_alone = matches!(role, Role::Stray | Role::UnitMark) || (self.nest().is_none() && role == Role::Opens);
         // Nothing in a program opens a quotation right after a brace only to put a comma in it.
         let ends_line_of_code = role == Role::Opens && around.before.ends_with('{');
-        if (is_alone || ends_line_of_code) && is_end_of_value {
+        let ends_key = role == Role::Stray && around.next == ':' && self.answer.is_some();
+        if ends_key || ((is_alone || ends_line_of_code) && is_end_of_value) {
             self.note(Sign::SkippedEnd);
         } else if is_end_of_value && self.text.has_stray_quote && self.text.quotations.open_brackets == 0 {
             self.note(Sign::SkippedEndAgain);
@@ -245,16 +249,19 @@ impl Reading {
             let doubled = self.ended(ending, at, at + 2, context)?.filter(|_| !around.before.is_empty());
             forks.extend(doubled.map(|fork| Self { weight: fork.weight + Sign::DoubledCloser.weight(), ..fork }));
         }
-        let ending = if quotations.needs_partner() { Ending::Unclear } else { Ending::Closed };
+        // With a stray quote in it, the string may be inside out: its open bracket may belong to a quotation.
+        let (_, next) = context.source.next_byte(at + len + usize::from(around.next == ','))?;
+        let is_muddled = self.text.has_stray_quote && quotations.open_brackets > 0 && !context.source.starts_line(next);
+        let ending = if quotations.needs_partner() || is_muddled { Ending::Unclear } else { Ending::Closed };
         let Some(mut fork) = self.ended(ending, at, at + len, context)? else { return Ok(false) };
         let slips = if around.next == ',' { fork.common_slips - self.common_slips } else { 0 };
-        let is_valid = fork.weight == self.weight + slips;
+        let is_valid = fork.weight <= self.weight + slips;
         if quotations.needs_partner() {
             fork.note(Sign::SharedCloser);
         }
         match quotations.open_brackets {
             0 => {}
-            _ if self.has_inner_quotes => fork.note(Sign::OpenBracket),
+            _ if self.has_inner_quotes || fork.omits_commas => fork.note(Sign::OpenBracket),
             _ => fork.has_open_bracket = true,
         }
         forks.push(fork);
@@ -281,10 +288,15 @@ impl Reading {
         (fork.at, fork.weight) = (gap.end, self.weight + gap.weight);
         // A reply that has one comment, or lacks one comma, does so throughout. That weighs little more than once.
         fork.common_slips = (self.common_slips + gap.common_slips).min(MAX_COMMON_SLIPS);
-        fork.weight += (fork.common_slips - self.common_slips) * Sign::CommonSlip.weight();
         fork.omits_commas |= gap.omits_comma;
-        fork.weight += if fork.omits_commas && !self.omits_commas { Sign::RareSlip.weight() } else { 0 };
-        fork.is_sound &= ending == Ending::Closed && fork.weight == self.weight;
+        // In `'split(', ', ': ')'`, the quotes belong to the bracket that is open. Elsewhere a key may just be odd.
+        fork.has_odd_keys |= gap.has_odd_key && self.text.quotations.open_brackets > 0;
+        let habits = |reading: &Self| u32::from(reading.omits_commas) + u32::from(reading.has_odd_keys);
+        fork.weight += (habits(&fork) - habits(self)) * Sign::RareSlip.weight();
+        let is_broken_off = gap.beyond == Beyond::Prose && !gap.is_cut && gap.common_slips > 0;
+        fork.is_sound &= ending == Ending::Closed && gap.weight == 0 && habits(&fork) == 0 && !is_broken_off;
+        fork.weight +=
+            if fork.is_sound { 0 } else { (fork.common_slips - self.common_slips) * Sign::CommonSlip.weight() };
         fork.weight += if gap.is_cut { Sign::Cut.weight() } else { 0 };
         fork.is_at_end = gap.beyond == Beyond::Data;
         fork.text = Text::new(self.text.quote, gap.end);

@@ -56,8 +56,7 @@ impl Search {
     /// `at` is how far all readings have come.
     fn prune(&mut self, at: usize) {
         let best = self.readings.remove(0);
-        let is_tidy = best.weight == 0 || (best.weight == best.common_slips && best.nest().is_some());
-        let limit = best.weight + if is_tidy { HOPELESS_BESIDE_VALID } else { HOPELESS };
+        let limit = best.weight + if best.weight == 0 { HOPELESS_BESIDE_VALID } else { HOPELESS };
         self.readings.retain(|rival| {
             let has_lapsed = rival.answer != best.answer && rival.is_past_horizon(at);
             self.has_unbeaten_rival |= has_lapsed && !best.beats(rival);
