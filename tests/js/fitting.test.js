@@ -148,6 +148,8 @@ describe("a quoted number with a second reading, or too many digits, is refused"
       ["1.299", z.object({ n: z.number() })],
       ["2.000", z.object({ n: z.bigint() })],
       ["12345678901234567.89", object({ n: number })],
+      ["0.12345678901234567891", object({ n: number })],
+      ["1e-400", object({ n: number })],
     ],
     (n, schema) => assert.deepEqual(paths(refused(JSON.stringify({ n }), schema)), ["n"]),
   );
