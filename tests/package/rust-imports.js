@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 
-const COMMENTS_AND_LITERALS = /\/\/.*|\br(#*)"[^]*?"\1|"(?:\\[^]|[^"\\])*"|'(?:\\.|[^'\\])'/gu;
-const UNIT_TESTS = /^#\[cfg\(test\)\]\nmod \w+ \{[^]*?^\}/gm;
+const COMMENTS_AND_LITERALS = /\/\/[^\n]*|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'/gsu;
+const UNIT_TESTS = /^#\[cfg\(test\)\]\nmod \w+ \{.*?^\}/gms;
 const USE = /\buse\s+([^;]+);/g;
 const PATH = /(?<![\w:])\w+(?:::\w+)+/g;
 
