@@ -1,7 +1,8 @@
 // npm run fuzz [-- --minutes N] [parser fit rescue stream wire]. It needs a C++ compiler, and installs cargo-fuzz.
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { repairCases, rescueCases } from "../tests/js/cases.js";
 import { bodyOf } from "../tests/js/proxy/model.js";
 import { cacheRoot, root, run } from "./run.js";
 import { install } from "./toolchain.js";
@@ -11,16 +12,7 @@ const { values, positionals } = parseArgs({
   options: { minutes: { type: "string", default: "10" } },
 });
 
-const cases = readdirSync(join(root, "tests/cases"))
-  .filter((name) => name.endsWith(".jsonl"))
-  .flatMap((name) =>
-    readFileSync(join(root, "tests/cases", name), "utf8")
-      .trim()
-      .split("\n")
-      .map(JSON.parse),
-  );
-const repairs = cases.filter((it) => "input" in it);
-const withSchemas = repairs.map(({ schema = true, input }) => `${JSON.stringify(schema)}\0${input}`);
+const withSchemas = repairCases.map(({ schema = true, input }) => `${JSON.stringify(schema)}\0${input}`);
 
 const reply = { text: "Snow 雪", reasoning: "Hm", calls: [["note", { text: "é" }, "a"]] };
 const tool = { name: "note", input_schema: {}, type: "function", parameters: {} };
@@ -36,9 +28,9 @@ const items = [
 ];
 
 const SEEDS = {
-  parser: repairs.map(({ input }) => input),
+  parser: repairCases.map(({ input }) => input),
   fit: withSchemas,
-  rescue: cases.flatMap(({ text, tools = [], calls }) => {
+  rescue: rescueCases.flatMap(({ text, tools, calls }) => {
     const { name, parameters = true } = tools.find((it) => it.name === calls[0]?.name) ?? tools[0] ?? {};
     return name ? [`${name}\0${JSON.stringify(parameters)}\0${text}`] : [];
   }),

@@ -1,13 +1,12 @@
 //! Every labelled case in `tests/cases`, or in the folder that `LLMEND_CASES` names.
 
+#[path = "support/cases.rs"]
+mod cases;
+
 use llmend::repair::{Options, repair};
 use llmend::rescue::{Call, RescueOptions, Tool, Toolbox, rescue};
 use llmend::schema::Schema;
 use serde_json::{Value, json};
-
-fn complaint(case: &Value) -> Option<String> {
-    if case.get("calls").is_some() { rescue_complaint(case) } else { repair_complaint(case) }
-}
 
 fn rescue_complaint(case: &Value) -> Option<String> {
     let tool = |tool: &Value| {
@@ -21,7 +20,10 @@ fn rescue_complaint(case: &Value) -> Option<String> {
         |call: &&Call| json!({ "name": call.tool, "arguments": serde_json::from_str::<Value>(&call.args).unwrap() });
     let found: Value = rescue.calls().iter().map(as_labelled).collect();
     let reasons: Vec<_> = rescue.attempts.iter().filter_map(|attempt| Some(&attempt.as_ref().err()?.message)).collect();
-    (!jsonschema::json::cmp::equal(&found, &case["calls"])).then(|| format!("found {found} {reasons:?}"))
+    let outcome = if reasons.is_empty() { "prose" } else { "refusal" };
+    let outcome_is_right = case.get("outcome").is_none_or(|label| (label == outcome) != (case["knownGap"] == true));
+    let is_right = jsonschema::json::cmp::equal(&found, &case["calls"]) && outcome_is_right;
+    (!is_right).then(|| format!("found {found} {reasons:?}"))
 }
 
 fn repair_complaint(case: &Value) -> Option<String> {
@@ -43,20 +45,12 @@ fn repair_complaint(case: &Value) -> Option<String> {
 
 #[test]
 fn every_case_gets_its_label() {
-    let folder = std::env::var("LLMEND_CASES")
-        .unwrap_or_else(|_| concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases").to_owned());
-    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let text: String = files
-        .filter(|path| path.extension().is_some_and(|end| end == "jsonl"))
-        .map(|path| std::fs::read_to_string(path).unwrap())
+    let (repairs, rescues) = (cases::repair_cases(), cases::rescue_cases());
+    let complaints: Vec<_> = (repairs.iter().map(|case| (case, &case["input"], repair_complaint(case))))
+        .chain(rescues.iter().map(|case| (case, &case["text"], rescue_complaint(case))))
+        .filter_map(|(case, text, complaint)| Some(format!("{} {text}\n  {}", case["id"], complaint?)))
         .collect();
-    let cases: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let complaints: Vec<_> = cases
-        .iter()
-        .filter_map(|case| {
-            Some(format!("{} {}\n  {}", case["id"], case.get("text").unwrap_or(&case["input"]), complaint(case)?))
-        })
-        .collect();
-    assert!(!cases.is_empty());
-    assert!(complaints.is_empty(), "{} of {} cases:\n{}", complaints.len(), cases.len(), complaints.join("\n"));
+    let count = repairs.len() + rescues.len();
+    assert!(count > 0);
+    assert!(complaints.is_empty(), "{} of {count} cases:\n{}", complaints.len(), complaints.join("\n"));
 }

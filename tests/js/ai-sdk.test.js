@@ -5,7 +5,7 @@ import * as ai6 from "ai";
 import * as ai7 from "ai7";
 import { llmendMiddleware } from "llmend/ai-sdk";
 import { z } from "zod";
-import { CASES } from "../runtimes/cases.js";
+import { rescueCases } from "./cases.js";
 import { cutter, random } from "./support.js";
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
@@ -146,7 +146,7 @@ describe("by itself", () => {
         .join(""),
       calls: parts.filter(({ type }) => type === "tool-call").map(({ toolName, input }) => [toolName, input]),
     });
-    for (const { id, text, tools, finishReason = "stop", calls } of CASES.filter((it) => it.tools)) {
+    for (const { id, text, tools, finishReason = "stop", calls } of rescueCases) {
       const finish = { length: "length", content_filter: "content-filter" }[finishReason] ?? "stop";
       const [reply, params] = [{ text, finish }, paramsOf(tools)];
       const model = scripted("v3", [reply, reply], cut);

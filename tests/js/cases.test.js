@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { isValid, repairJson, repairOutput } from "llmend";
+import { allCases, repairCases } from "./cases.js";
 import { refused, repaired, replay } from "./support.js";
 
-const folder = new URL("../cases/", import.meta.url);
 const RISKS = ["none", "safe", "guess", "lossy"];
 
 /** What every success must satisfy, whatever the input. */
@@ -18,13 +17,18 @@ function checkReports(result, schema) {
   for (const { kind, message } of edits) assert.match(`${kind} ${message}`, /^[a-z]+(-[a-z]+)* [A-Z].*\.$/s);
 }
 
-for (const file of readdirSync(folder).filter((name) => name.endsWith("repair.jsonl"))) {
-  const cases = readFileSync(new URL(file, folder), "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+test("no two cases share an id", () => {
+  const ids = allCases.map(({ id }) => id);
+  assert.deepEqual(
+    ids.filter((id, index) => ids.indexOf(id) !== index),
+    [],
+  );
+});
 
-  describe(file, () => {
+for (const kind of new Set(repairCases.map((it) => it.kind))) {
+  const cases = repairCases.filter((it) => it.kind === kind);
+
+  describe(kind, () => {
     for (const { id, input, schema, fail, value, truncated = false, finishReason } of cases) {
       test(id, () => {
         if (fail) return void refused(input, schema);

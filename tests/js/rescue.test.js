@@ -1,26 +1,25 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { rescueToolCalls } from "llmend";
 import { z } from "zod";
+import { rescueCases } from "./cases.js";
 
 const parameters = { type: "object", properties: { n: { type: "integer" } }, required: ["n"] };
 const hermes = (name, args) => `<tool_call>{"name": "${name}", "arguments": ${args}}</tool_call>`;
-const folder = new URL("../cases/", import.meta.url);
 
-for (const file of readdirSync(folder).filter((name) => name.endsWith("rescue.jsonl"))) {
-  test(`every case in ${file} gets its label`, () => {
-    for (const line of readFileSync(new URL(file, folder), "utf8").trim().split("\n")) {
-      const { id, text, tools, finishReason, calls } = JSON.parse(line);
-      const found = rescueToolCalls(text, tools, { finishReason }).calls;
-      assert.deepEqual(
-        found.map(({ tool, args }) => ({ name: tool, arguments: args })),
-        calls,
-        id,
-      );
-    }
-  });
-}
+test("every labelled case gets its calls, or its outcome", () => {
+  for (const { id, text, tools, finishReason, calls, outcome, knownGap = false } of rescueCases) {
+    const found = rescueToolCalls(text, tools, { finishReason });
+    assert.deepEqual(
+      found.calls.map(({ tool, args }) => ({ name: tool, arguments: args })),
+      calls,
+      id,
+    );
+    if (calls.length > 0) continue;
+    const actual = found.rejected.length > 0 ? "refusal" : "prose";
+    assert.equal(actual === outcome, !knownGap, `${id} is labelled ${outcome}, and gave ${actual}`);
+  }
+});
 
 test("takes a tool in any of its forms", () => {
   const forms = [

@@ -1,15 +1,17 @@
 import assert from "node:assert/strict";
 import { repairOutput, rescueToolCalls } from "llmend";
-import { CASES } from "./cases.js";
+import { allCases } from "../js/cases.js";
 
 const text = (json) => (json === undefined ? undefined : JSON.stringify(json));
 
 /** The cases as the component takes them, with JSON as text. A WIT string cannot hold half a surrogate pair. */
-export const COMPONENT_CASES = CASES.filter((it) => (it.input ?? it.text).isWellFormed()).map((it) => ({
-  ...it,
-  schema: text(it.schema),
-  tools: it.tools?.map(({ name, parameters }) => ({ name, parameters: text(parameters) })),
-}));
+export const COMPONENT_CASES = allCases
+  .filter((it) => (it.input ?? it.text).isWellFormed())
+  .map((it) => ({
+    ...it,
+    schema: text(it.schema),
+    tools: it.tools?.map(({ name, parameters }) => ({ name, parameters: text(parameters) })),
+  }));
 
 const kinds = (edits) => edits.map(({ kind }) => kind);
 

@@ -3,8 +3,8 @@ import { test } from "node:test";
 import * as full from "llmend";
 import * as lite from "llmend/lite";
 import { z } from "zod";
+import { allCases } from "../js/cases.js";
 import { array, integer, object, random, string } from "../js/support.js";
-import { CASES } from "./cases.js";
 import { outcomes } from "./exercise.js";
 
 const UNCHECKED = /llmend\/lite cannot check the keyword "(.+?)".*Import from "llmend"/;
@@ -15,15 +15,15 @@ test("it has the same exports, and errors of one are errors of the other", () =>
 });
 
 test("each case has the full entry's result, unless its schema is refused by a keyword that it has", () => {
-  const [ours, theirs] = [lite, full].map((entry) => JSON.parse(outcomes(entry, CASES)));
+  const [ours, theirs] = [lite, full].map((entry) => JSON.parse(outcomes(entry, allCases)));
   let refusals = 0;
-  for (const [index, { id, schema, tools }] of CASES.entries()) {
+  for (const [index, { id, schema, tools }] of allCases.entries()) {
     const keyword = ours[index].thrown?.match(UNCHECKED)?.[1];
     if (keyword) assert.ok(JSON.stringify(schema ?? tools).includes(`"${keyword}":`), id);
     else assert.deepEqual(ours[index], theirs[index], id);
     refusals += keyword ? 1 : 0;
   }
-  assert.ok(refusals < CASES.length / 10, `${refusals} schemas were refused`);
+  assert.ok(refusals < allCases.length / 10, `${refusals} schemas were refused`);
 });
 
 test("a keyword that it cannot check is an error wherever a schema is taken", () => {

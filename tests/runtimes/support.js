@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as full from "llmend";
 import * as lite from "llmend/lite";
+import { allCases } from "../js/cases.js";
 import { emptyProject, installTarball, root, run } from "../package/support.js";
-import { CASES } from "./cases.js";
 import { outcomes } from "./exercise.js";
 
 export const ENTRIES = { llmend: full, "llmend/lite": lite };
@@ -17,7 +17,7 @@ export function stagedProject() {
   installTarball(project);
   cpSync(join(root, "tests/runtimes/exercise.js"), join(project, "exercise.js"));
   cpSync(join(root, "examples"), join(project, "examples"), { recursive: true });
-  writeFileSync(join(project, "cases.js"), `export default JSON.parse(${JSON.stringify(JSON.stringify(CASES))});`);
+  writeFileSync(join(project, "cases.js"), `export default JSON.parse(${JSON.stringify(JSON.stringify(allCases))});`);
   return project;
 }
 
@@ -25,11 +25,11 @@ const expected = {};
 
 /** Other tests hold this process's own results to the labels. */
 export function assertSameOutcomes(json, entry) {
-  expected[entry] ??= JSON.parse(outcomes(ENTRIES[entry], CASES));
+  expected[entry] ??= JSON.parse(outcomes(ENTRIES[entry], allCases));
   const actual = JSON.parse(json);
-  assert.equal(actual.length, CASES.length);
+  assert.equal(actual.length, allCases.length);
   const index = actual.findIndex((it, index) => !isDeepStrictEqual(it, expected[entry][index]));
-  if (index >= 0) assert.deepEqual(actual[index], expected[entry][index], CASES[index].id);
+  if (index >= 0) assert.deepEqual(actual[index], expected[entry][index], allCases[index].id);
 }
 
 const SCRIPTS = {

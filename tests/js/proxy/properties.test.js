@@ -1,7 +1,7 @@
 // A streamed reply, wherever it is cut, adds up to the whole one. Seeded, and LLMEND_SEEDS takes it further.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { rescueCases } from "../cases.js";
 import { cutter, random } from "../support.js";
 import { CLOCK, OSLO, pairs, scripted, tagged, WAYS, WEATHER } from "./support.js";
 
@@ -26,20 +26,13 @@ async function compare(rng, replies, options, request, label) {
 }
 
 test("every labelled reply gives the same calls and text, whole or streamed", async () => {
-  const lines = ["rescue", "more-rescue", "model-rescue"].flatMap((name) =>
-    readFileSync(new URL(`../../cases/${name}.jsonl`, import.meta.url), "utf8")
-      .trim()
-      .split("\n"),
-  );
   let delivered = 0;
-  for (const [seed, line] of lines.entries()) {
-    const { id, text, tools, options: given } = JSON.parse(line);
-    const reply = { text, reasoning: given?.reasoning ?? "", finish: given?.finishReason ?? "stop" };
-    const request = { tools: tools.map((tool) => (typeof tool === "string" ? { name: tool } : tool)) };
-    const { calls } = await compare(random(seed), [reply], { maxRetries: 0, maxToolErrors: 0 }, request, id);
+  for (const [seed, { id, text, tools, finishReason = "stop" }] of rescueCases.entries()) {
+    const reply = { text, reasoning: "", finish: finishReason };
+    const { calls } = await compare(random(seed), [reply], { maxRetries: 0, maxToolErrors: 0 }, { tools }, id);
     delivered += calls?.length ? 1 : 0;
   }
-  assert.ok(delivered > lines.length / 2, `${delivered} of ${lines.length}`);
+  assert.ok(delivered > rescueCases.length / 2, `${delivered} of ${rescueCases.length}`);
 });
 
 const PROSE = [

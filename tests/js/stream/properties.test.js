@@ -1,16 +1,11 @@
 // Seeded, and LLMEND_SEEDS takes it further.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createRepairStream, repairOutput } from "llmend";
+import { repairCases } from "../cases.js";
 import { cutter, random } from "../support.js";
 
 const SEEDS = Number(process.env.LLMEND_SEEDS ?? 500);
-const folder = new URL("../../cases/", import.meta.url);
-const CASES = readdirSync(folder)
-  .filter((name) => name.endsWith("repair.jsonl"))
-  .flatMap((name) => readFileSync(new URL(name, folder), "utf8").trim().split("\n"))
-  .map((line) => JSON.parse(line));
 
 /** Checks what has to hold for any text, and returns the last live view and the result. */
 function follow(chunks, schema) {
@@ -37,7 +32,7 @@ function isJson(text) {
 
 test("every labelled case ends as a whole repair does, and most show its value before the end", () => {
   let [repaired, shown] = [0, 0];
-  for (const [seed, { input, schema }] of CASES.entries()) {
+  for (const [seed, { input, schema }] of repairCases.entries()) {
     for (const chunks of [[input], input.split(""), cutter(random(seed))(input)]) {
       const { views, result } = follow(chunks, schema);
       if (!result.success) continue;
@@ -107,15 +102,15 @@ test("damaged text, with or without a schema, ends as a whole repair does", () =
   for (let seed = 0; seed < SEEDS; seed += 1) {
     const rng = random(seed);
     const { input, schema } = rng.pick([
-      rng.pick(CASES),
-      { input: anyJson(rng).trim(), schema: rng.pick(CASES).schema },
+      rng.pick(repairCases),
+      { input: anyJson(rng).trim(), schema: rng.pick(repairCases).schema },
     ]);
     let text = input;
     for (let harm = rng.below(4); harm > 0; harm -= 1) {
       const at = rng.below(text.length + 1);
       text =
         text.slice(0, at) +
-        rng.pick(["", rng.pick(TEXT), `\n${rng.pick(CASES).input}`]) +
+        rng.pick(["", rng.pick(TEXT), `\n${rng.pick(repairCases).input}`]) +
         text.slice(at + rng.below(3));
     }
     follow(cutter(rng)(text), schema);
