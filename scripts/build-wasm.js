@@ -13,8 +13,6 @@ const bindgen = ensureToolchain();
 
 // Panic messages name source files, and should not name the builder's home.
 const remapping = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
-// Fitting and validation recurse, 512 levels at most.
-const stack = "-Clink-arg=-zstack-size=4194304";
 // Function names are half the file, and only a profiler wants them. Cargo's `strip` would take what wasm-bindgen reads.
 const stripping = quick ? [] : ["--remove-name-section", "--remove-producers-section"];
 const FLAGS = {
@@ -22,20 +20,20 @@ const FLAGS = {
   [COMPONENT_TARGET]: ["-Cstrip=symbols"],
 };
 
-/** Returns the binary's path. Cargo links with LTO only when a `cdylib` is all that it makes. */
-async function compile(name, target, profile, features) {
+/** Returns the binary's path. */
+async function compile(name, crate, target, profile, features) {
   // Builds that share a folder wait for each other, and overwrite each other's binary.
   const folder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", name);
   const chosen = quick ? "quick" : profile;
-  const args = ["rustc", "--lib", "--crate-type=cdylib", "--locked", "--no-default-features", `--features=${features}`];
+  const args = ["build", `--package=llmend-${crate}`, "--locked", "--no-default-features", `--features=${features}`];
   const cargo = spawn("cargo", [...args, `--target=${target}`, `--profile=${chosen}`, `--target-dir=${folder}`], {
     cwd: root,
-    env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: [remapping, stack, ...FLAGS[target]].join("\x1f") },
+    env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: [remapping, ...FLAGS[target]].join("\x1f") },
     stdio: ["ignore", 2, 2],
   });
   const [status] = await once(cargo, "close");
   if (status !== 0) throw new Error(`The ${name} binary did not compile`);
-  return join(folder, target, chosen, "llmend.wasm");
+  return join(folder, target, chosen, `llmend_${crate}.wasm`);
 }
 
 // wasm-opt is not run: it gains nothing once the binary is compressed.
@@ -43,9 +41,9 @@ const bind = (name, path) =>
   run(bindgen, [path, "--target=web", "--no-typescript", ...stripping, `--out-dir=${binaries}`, `--out-name=${name}`]);
 
 const [full, lite, component] = await Promise.all([
-  compile("full", JS_TARGET, "release", "full,backends"),
-  compile("lite", JS_TARGET, "small", ""),
-  compile("component", COMPONENT_TARGET, "small", "full"),
+  compile("full", "js", JS_TARGET, "release", "full,backends"),
+  compile("lite", "js", JS_TARGET, "small", ""),
+  compile("component", "component", COMPONENT_TARGET, "small", ""),
 ]);
 bind("full", full);
 bind("lite", lite);

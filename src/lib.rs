@@ -2,8 +2,7 @@
 //!
 //! Each module may use only those listed before it here. `docs/architecture.md` says what each one knows.
 
-#[cfg(not(feature = "full"))]
-mod borrowed;
+pub mod borrowed;
 
 mod sort;
 
@@ -14,6 +13,8 @@ pub mod schema;
 pub mod repair;
 
 pub mod rescue;
+
+pub mod cache;
 
 pub mod guardrails;
 
@@ -31,6 +32,3 @@ pub mod proxy;
 
 #[cfg(feature = "backends")]
 pub mod middleware;
-
-#[cfg(target_arch = "wasm32")]
-mod bindings;

@@ -1,5 +1,7 @@
 //! The proxy's state machine, with no host. Its protocols are tested against the real SDKs, in `tests/js/proxy`.
 
+#![cfg(feature = "backends")]
+
 use llmend::backend::Ending;
 use llmend::proxy::{Exchange, Setup, Status, Step};
 use serde_json::{Value, json};

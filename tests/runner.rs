@@ -1,5 +1,7 @@
 //! The state machines with no host: no socket, no clock and no JavaScript. `tests/js` has the breadth.
 
+#![cfg(feature = "backends")]
+
 use std::rc::Rc;
 
 use llmend::backend::{Backend, Call, Config, Ending, Known, Loss, Next, Outcome, Question, Reason};

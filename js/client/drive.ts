@@ -1,4 +1,4 @@
-// Does the waiting for one model call. Rust says what to send and what the bytes mean: see `src/bindings/js/client.rs`.
+// Does the waiting for one model call. Rust says what to send and what the bytes mean: see `bindings/js/src/client.rs`.
 import { sleep } from "../abort.js";
 import { type Held, hold } from "../wasm/instance.js";
 import type { ClientCall } from "../wasm/protocol.js";

@@ -1,4 +1,4 @@
-// What Guardrails sends across the boundary. The other side is `src/bindings/js/guardrails.rs`.
+// What Guardrails sends across the boundary. The other side is `bindings/js/src/guardrails.rs`.
 import type { Edit } from "../repair/types.js";
 import { withCore } from "../wasm/instance.js";
 import type { Core, Revived } from "../wasm/protocol.js";

@@ -1,4 +1,4 @@
-// Does the waiting for one request to a model. Rust says what to send and what goes back: see `src/bindings/js/proxy.rs`.
+// Does the waiting for one request to a model. Rust says what to send and what goes back: see `bindings/js/src/proxy.rs`.
 import { abortable, onAbort } from "../abort.js";
 import type { Known } from "../client/drive.js";
 import { type Ended, HttpExchange } from "../client/exchange.js";

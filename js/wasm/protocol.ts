@@ -1,4 +1,4 @@
-// What crosses the boundary. The other side is `src/bindings/js`.
+// What crosses the boundary. The other side is `bindings/js`.
 import type {
   Edit,
   FailureReason,

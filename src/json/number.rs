@@ -1,20 +1,4 @@
-#[cfg(not(feature = "full"))]
 use crate::borrowed as double;
-
-#[cfg(feature = "full")]
-mod double {
-    pub fn parse_double(number: &str) -> f64 {
-        number.parse().unwrap_or(f64::NAN)
-    }
-
-    pub fn shortest_form(double: f64) -> String {
-        double.to_string()
-    }
-
-    pub fn exact_digits(whole: f64) -> String {
-        format!("{whole:.0}")
-    }
-}
 
 /// The length of the JSON number that `bytes` opens with, if it opens with one.
 #[inline]

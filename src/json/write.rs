@@ -28,10 +28,12 @@ pub const NULL: Raw = Raw("null");
 pub struct Object(String);
 
 /// `object! { "role": "user", "content": text }`
+#[doc(hidden)]
+#[macro_export]
 macro_rules! object {
     ($($key:literal: $value:expr),* $(,)?) => { $crate::json::Object::default()$(.with($key, $value))* };
 }
-pub(crate) use object;
+pub use object;
 
 impl Object {
     pub fn with(mut self, key: &str, value: impl ToJson) -> Self {

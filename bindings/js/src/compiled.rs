@@ -1,18 +1,25 @@
-//! Compiled sets of tools, by their text.
+//! Compiled schemas and sets of tools, by their text. One that cannot be used is a `TypeError`.
 
 use std::rc::Rc;
 
-use super::cache;
-use crate::json::{Lookup, Value, parse_strict};
-use crate::rescue::Toolbox;
-use crate::schema::{Recent, SchemaError};
+use llmend::cache;
+use llmend::json::{Lookup, Value, parse_strict};
+use llmend::rescue::Toolbox;
+use llmend::schema::{Recent, Schema, SchemaError};
+use wasm_bindgen::JsValue;
+
+use super::type_error;
 
 thread_local! {
     static TOOLBOXES: Recent<String, Toolbox> = const { Recent::new(16) };
 }
 
+pub fn schema(json: Option<String>, is_guide: bool) -> Result<Rc<Schema>, JsValue> {
+    cache::schema(json, is_guide).map_err(|SchemaError(why)| type_error(&why))
+}
+
 /// `json` is a list of `{ name, schema?, isGuide }`.
-pub fn toolbox(json: String) -> Result<Rc<Toolbox>, SchemaError> {
+pub fn toolbox(json: String) -> Result<Rc<Toolbox>, JsValue> {
     let tool = |spec: Value| {
         let parameters = spec.at("schema").map(|schema| schema.json().to_owned());
         cache::tool(spec.get("name").word().unwrap_or_default(), parameters, spec.get("isGuide").flag() == Some(true))
@@ -21,5 +28,5 @@ pub fn toolbox(json: String) -> Result<Rc<Toolbox>, SchemaError> {
         Ok(specs) => specs.root().items().map(tool).collect::<Result<_, _>>().map(Toolbox),
         Err(error) => Err(SchemaError(format!("`tools` cannot be read: {}", error.problem))),
     };
-    TOOLBOXES.with(|toolboxes| toolboxes.get(json, build))
+    TOOLBOXES.with(|toolboxes| toolboxes.get(json, build)).map_err(|SchemaError(why)| type_error(&why))
 }

@@ -1,12 +1,12 @@
 //! The core's types as the records of `wit/`, and back.
 
+use llmend::json::Risk;
+use llmend::repair::{Edit, Failure, Issue, Options, Strategy, Truncation};
+use llmend::rescue::{Call, Rejection};
+use llmend::schema::FieldError;
 use serde::Serialize;
 
 use super::wit;
-use crate::json::Risk;
-use crate::repair::{Edit, Failure, Issue, Options, Strategy, Truncation};
-use crate::rescue::{Call, Rejection};
-use crate::schema::FieldError;
 
 pub fn all<T: Into<Record>, Record>(values: impl IntoIterator<Item = T>) -> Vec<Record> {
     values.into_iter().map(Into::into).collect()

@@ -1,9 +1,9 @@
 //! A stream of model output, held by the host. The other side is `js/stream/feed.ts`.
 
+use llmend::repair::Stream;
 use wasm_bindgen::prelude::*;
 
-use super::{cache, read};
-use crate::repair::Stream;
+use super::{compiled, read};
 
 #[wasm_bindgen]
 pub struct LiveRepair(Stream);
@@ -12,7 +12,7 @@ pub struct LiveRepair(Stream);
 impl LiveRepair {
     #[wasm_bindgen(constructor)]
     pub fn new(schema: Option<String>, is_guide: bool, options: &str) -> Result<Self, JsValue> {
-        Ok(Self(Stream::new(cache::schema(schema, is_guide)?, read(options)?)))
+        Ok(Self(Stream::new(compiled::schema(schema, is_guide)?, read(options)?)))
     }
 
     /// `shown` is plain text that the host has appended itself.

@@ -1,14 +1,14 @@
 //! Requests and replies are JSON text. A task's state comes with each request, and goes back changed.
 
+use llmend::guardrails::{
+    Budget, Guard, Invocation, Nudge, Response, Rules, State, StateError, Turn, TurnCall, ValidateOptions, validate,
+};
+use llmend::json::{Raw, ToJson, object};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
 use super::{read, toolbox, type_error, write};
-use crate::guardrails::{
-    Budget, Guard, Invocation, Nudge, Response, Rules, State, StateError, Turn, TurnCall, ValidateOptions, validate,
-};
-use crate::json::{Raw, ToJson, object};
 
 #[derive(Deserialize)]
 struct ValidateRequest {

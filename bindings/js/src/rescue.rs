@@ -1,11 +1,11 @@
+use llmend::repair::{Edit, Revived};
+use llmend::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
+use llmend::schema::FieldError;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
 use super::{decode, is_default, read_optional, to_js, toolbox};
-use crate::repair::{Edit, Revived};
-use crate::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
-use crate::schema::FieldError;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

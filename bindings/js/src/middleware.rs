@@ -1,13 +1,13 @@
 //! The other side is `js/ai-sdk/review.ts`.
 
+use llmend::guardrails::Response;
+use llmend::json::{Risk, parse_strict};
+use llmend::middleware::Reviewer;
+use llmend::rescue::LiveProse;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::{read, type_error, write};
-use crate::guardrails::Response;
-use crate::json::{Risk, parse_strict};
-use crate::middleware::Reviewer;
-use crate::rescue::LiveProse;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -3,17 +3,18 @@
 mod guard;
 mod records;
 
-use super::cache;
-use crate::json::quoted;
-use crate::repair::{self, Output};
-use crate::rescue::{self, Refusal, Toolbox};
-use crate::schema::SchemaError;
+use llmend::cache;
+use llmend::json::quoted;
+use llmend::repair::{self, Output};
+use llmend::rescue::{self, Refusal, Toolbox};
+use llmend::schema::SchemaError;
+
 use records::{all, count};
 use world::llmend::llmend::types as wit;
 
 #[allow(clippy::too_many_arguments, reason = "the canonical ABI passes each field as one")]
 mod world {
-    wit_bindgen::generate!({ world: "llmend" });
+    wit_bindgen::generate!({ world: "llmend", path: "../../wit" });
 
     use super::Component;
     export!(Component);

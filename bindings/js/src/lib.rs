@@ -3,9 +3,12 @@
 
 #[cfg(feature = "backends")]
 mod client;
+mod compiled;
 mod guardrails;
 #[cfg(feature = "backends")]
 mod http;
+#[cfg(not(feature = "full"))]
+mod lent;
 #[cfg(feature = "backends")]
 mod middleware;
 mod offsets;
@@ -16,16 +19,13 @@ mod rescue;
 #[cfg(feature = "backends")]
 mod runner;
 mod stream;
-mod tools;
 
+use llmend::json::from_json;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-use super::cache;
-use crate::json::from_json;
-use crate::schema::SchemaError;
-use tools::toolbox;
+use compiled::toolbox;
 
 /// For `llmend/lite`. It is a third of the size of the standard library's allocator.
 #[cfg(not(feature = "full"))]
@@ -35,6 +35,8 @@ static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_all
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();
+    #[cfg(not(feature = "full"))]
+    lent::lend();
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -47,12 +49,6 @@ fn decode(bytes: Vec<u8>) -> String {
 
 fn type_error(message: &str) -> JsValue {
     js_sys::TypeError::new(message).into()
-}
-
-impl From<SchemaError> for JsValue {
-    fn from(SchemaError(why): SchemaError) -> Self {
-        type_error(&why)
-    }
 }
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {

@@ -1,10 +1,10 @@
 //! A workflow's run, held by the host until it ends. The other side is `js/runner/core.ts`.
 
+use llmend::runner::{Outline, Run, Strategy, plan};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::{read_any, toolbox, write};
-use crate::runner::{Outline, Run, Strategy, plan};
 
 #[wasm_bindgen]
 pub struct WorkflowRun(Run);

@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 
-use super::records::{all, name_of};
-use super::world::exports::llmend::llmend::guard as wit;
-use super::{Component, toolbox};
-use crate::guardrails::{
+use llmend::guardrails::{
     Action, Answer, Exhausted, Guard, Invocation, Limits, NativeCall, Nudge, Prerequisite, Response, Rules, State,
     StateError, Turn, TurnCall, ValidateOptions, validate,
 };
-use crate::repair::Output;
-use crate::rescue::Toolbox;
+use llmend::repair::Output;
+use llmend::rescue::Toolbox;
+
+use super::records::{all, name_of};
+use super::world::exports::llmend::llmend::guard as wit;
+use super::{Component, toolbox};
 
 impl wit::Guest for Component {
     type Guardrails = Task;

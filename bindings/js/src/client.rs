@@ -1,14 +1,14 @@
 //! A model call, held by the host until it ends. The other side is `js/client/drive.ts`.
 
 use js_sys::{Function, Promise};
+use llmend::backend::{Answer, Call, Config, Constraint, Fault, Known, Next, Outcome, Question};
+use llmend::chat::Delta;
+use llmend::json::parse_owned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
 use super::{decode, http, read_any, toolbox, type_error, write};
-use crate::backend::{Answer, Call, Config, Constraint, Fault, Known, Next, Outcome, Question};
-use crate::chat::Delta;
-use crate::json::parse_owned;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

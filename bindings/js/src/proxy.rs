@@ -1,15 +1,15 @@
 //! One request to the proxy, held by the host until it ends. The other side is `js/proxy/relay.ts`.
 
 use js_sys::{Function, Promise};
+use llmend::backend::{Config, Ending, Known};
+use llmend::chat::ApiError;
+use llmend::json::{Lookup, ToJson, object};
+use llmend::proxy::{Exchange, Failure, Protocol, Report, Setup, Status, Step, estimate_tokens, model_for, read_body};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
 use super::{http, read_any, write};
-use crate::backend::{Config, Ending, Known};
-use crate::chat::ApiError;
-use crate::json::{Lookup, ToJson, object};
-use crate::proxy::{Exchange, Failure, Protocol, Report, Setup, Status, Step, estimate_tokens, model_for, read_body};
 
 #[derive(Serialize)]
 #[serde(tag = "next", rename_all = "camelCase", rename_all_fields = "camelCase")]

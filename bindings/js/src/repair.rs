@@ -1,13 +1,13 @@
 use std::borrow::Cow;
 
+use llmend::json::Risk;
+use llmend::repair::{self, Failure, Handover, Options, Outcome, Report, Revived, Unused};
+use llmend::schema::FieldError;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
-use super::{cache, decode, is_default, read, read_optional, to_js};
-use crate::json::Risk;
-use crate::repair::{self, Failure, Handover, Options, Outcome, Report, Revived, Unused};
-use crate::schema::FieldError;
+use super::{compiled, decode, is_default, read, read_optional, to_js};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -69,7 +69,7 @@ pub fn repair(
     if schema.is_none() && !request.report && repair::needs_no_repair(input, &request.options) {
         return to_js(&Reply { unchanged: true, ..Reply::default() });
     }
-    let schema = cache::schema(schema, is_guide)?;
+    let schema = compiled::schema(schema, is_guide)?;
     let mut outcome = match request.too_large {
         true => Outcome::too_large(&schema, &request.options),
         false => {
@@ -106,7 +106,7 @@ pub fn repair(
 
 #[wasm_bindgen(js_name = isValid)]
 pub fn is_valid(input: &str, schema: Option<String>) -> Result<bool, JsValue> {
-    let schema = cache::schema(schema, false)?;
+    let schema = compiled::schema(schema, false)?;
     Ok(repair::is_valid(input, &schema))
 }
 
