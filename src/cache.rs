@@ -1,18 +1,18 @@
 //! Compiled schemas, by their text.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::json::quoted;
 use crate::rescue::Tool;
 use crate::schema::{Recent, Schema, SchemaError};
 
 thread_local! {
-    static ANY: Rc<Schema> = Rc::new(Schema::any());
+    static ANY: Arc<Schema> = Arc::new(Schema::any());
     static SCHEMAS: Recent<(bool, String), Schema> = const { Recent::new(128) };
 }
 
-pub fn schema(json: Option<String>, is_guide: bool) -> Result<Rc<Schema>, SchemaError> {
-    let Some(json) = json else { return Ok(ANY.with(Rc::clone)) };
+pub fn schema(json: Option<String>, is_guide: bool) -> Result<Arc<Schema>, SchemaError> {
+    let Some(json) = json else { return Ok(ANY.with(Arc::clone)) };
     SCHEMAS.with(|schemas| {
         schemas.get((is_guide, json), |(_, json)| if is_guide { Schema::guide(json) } else { Schema::new(json) })
     })

@@ -2,7 +2,7 @@
 
 #![cfg(feature = "backends")]
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use llmend::backend::{Backend, Call, Config, Ending, Known, Loss, Next, Outcome, Question, Reason};
 use llmend::json::parse_owned;
@@ -10,8 +10,8 @@ use llmend::rescue::{Tool, Toolbox};
 use llmend::runner::Run;
 use serde_json::{Value, from_value, json, to_value};
 
-fn tools() -> Rc<Toolbox> {
-    Rc::new(Toolbox(["search", "finish"].map(|name| Tool::new(name.to_owned(), None)).into()))
+fn tools() -> Arc<Toolbox> {
+    Arc::new(Toolbox(["search", "finish"].map(|name| Tool::new(name.to_owned(), None)).into()))
 }
 
 /// Answers each request with the next reply. Returns the routes asked for, with the waits, and how the call ended.

@@ -2,7 +2,7 @@
 //!
 //! The host sends [`Call::request`], then reports with `open`, `push` and `close`, until it is told [`Next::Done`].
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::body::{Expected, prepare};
 use super::probe::Probe;
@@ -18,8 +18,8 @@ const LONGEST_WAIT_MS: u32 = 60_000;
 
 pub struct Question {
     /// In OpenAI's form, unless `relay` says otherwise.
-    pub chat: Rc<Tree<'static>>,
-    pub tools: Rc<Toolbox>,
+    pub chat: Arc<Tree<'static>>,
+    pub tools: Arc<Toolbox>,
     pub constraint: Option<Constraint>,
     pub is_streamed: bool,
     pub relay: Option<Relay>,

@@ -1,6 +1,6 @@
 //! What a reply to this request has to be.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Failure, Note, Settings, compiled};
 use crate::chat::{Chat, ToolChoice, ToolSpec};
@@ -19,14 +19,14 @@ pub const RESPOND_TOOL: &str = concat!(
 
 pub struct Demand {
     /// Empty if the reply may call none.
-    pub tools: Rc<Toolbox>,
+    pub tools: Arc<Toolbox>,
     pub choice: ToolChoice,
     /// `respond` is among the tools, and is the proxy's.
     pub has_respond: bool,
     /// Prose is a fault.
     pub needs_call: bool,
     pub allows_parallel_calls: bool,
-    pub format: Option<Rc<Schema>>,
+    pub format: Option<Arc<Schema>>,
     has_stop_strings: bool,
 }
 
@@ -58,7 +58,7 @@ impl Demand {
         // The JSON that was asked for is not bare text.
         let is_prose_a_fault = (settings.injects_respond || settings.retries_bare_text) && format.is_none();
         let demand = Self {
-            tools: Rc::clone(&tools.toolbox),
+            tools: Arc::clone(&tools.toolbox),
             needs_call: !specs.is_empty() && (!is_free || is_prose_a_fault),
             allows_parallel_calls: request.at("parallel_tool_calls").flag() != Some(false),
             choice,

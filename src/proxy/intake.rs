@@ -1,6 +1,6 @@
 //! From the bytes of a client's body to the request that the backend will be asked.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::demand::Demand;
 use super::revise::{restricted, revised};
@@ -9,7 +9,7 @@ use crate::backend::{Backend, Config};
 use crate::chat::{Converted, Wire, anthropic, responses};
 use crate::json::{Kind, Lookup, Object, Problem, SyntaxError, ToJson, Tree, Value, line_and_column, parse_owned};
 
-pub type Json = Rc<Tree<'static>>;
+pub type Json = Arc<Tree<'static>>;
 
 pub struct Intake {
     /// In Anthropic's form if `is_messages`, and otherwise in OpenAI's.
@@ -71,7 +71,7 @@ pub fn parsed(request: &Object) -> Result<Json, Failure> {
     let too_deep = |(error, _): (SyntaxError, _)| {
         Failure::bad_request(format!("In the backend's protocol, the request's {}.", error.problem))
     };
-    parse_owned(request.to_json()).map(Rc::new).map_err(too_deep)
+    parse_owned(request.to_json()).map(Arc::new).map_err(too_deep)
 }
 
 impl Intake {
@@ -91,7 +91,7 @@ impl Intake {
             parsed(&chat)
         };
         let neutral = match protocol {
-            Protocol::Chat => Rc::clone(request),
+            Protocol::Chat => Arc::clone(request),
             Protocol::Messages if is_messages => parsed(&anthropic::settings_as_chat(request.root()))?,
             Protocol::Messages => converted(anthropic::as_chat(request.root()))?,
             Protocol::Responses => converted(responses::as_chat(request.root()))?,
@@ -102,7 +102,7 @@ impl Intake {
         let plain = restricted(neutral.root()).map_or(Ok(neutral.clone()), |it| parsed(&it))?;
         let demand = Demand::of(plain.root(), settings, notes)?;
         let is_as_written = is_messages || (settings.is_observing && protocol.is_spoken_on(config.wire()));
-        let chat = if is_as_written { Rc::clone(request) } else { plain };
+        let chat = if is_as_written { Arc::clone(request) } else { plain };
         let revision = (!settings.is_observing).then(|| revised(chat.root(), is_messages, &demand, settings, config));
         Ok(Self { chat: revision.flatten().map_or(Ok(chat.clone()), |it| parsed(&it))?, is_messages, demand })
     }

@@ -1,6 +1,6 @@
 //! The client's stream: what may go out as it arrives, and what has to wait for the verdict on its reply.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::chat::openai::REASONING;
 use crate::chat::{ApiError, Delta, Reply, WireCall, Writer};
@@ -14,7 +14,7 @@ pub enum Gate {
     #[default]
     Shut,
     /// Its text up to the first call to one of these tools.
-    Prose(Rc<Toolbox>),
+    Prose(Arc<Toolbox>),
     /// Its text.
     Text,
 }

@@ -1,21 +1,20 @@
-use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
 
 use crate::schema::{Schema, ShapeId, lower_case, normal_key};
 
 pub struct Tool {
     pub name: String,
-    pub parameters: Rc<Schema>,
+    pub parameters: Arc<Schema>,
 }
 
-thread_local! {
-    static ANY_OBJECT: Rc<Schema> = Rc::new(Schema::guide(r#"{"type": "object"}"#).unwrap_or_else(|_| unreachable!("this is JSON")));
-}
+static ANY_OBJECT: LazyLock<Arc<Schema>> =
+    LazyLock::new(|| Arc::new(Schema::guide(r#"{"type": "object"}"#).unwrap_or_else(|_| unreachable!("this is JSON"))));
 
 impl Tool {
     /// With no `parameters`, or ones that allow anything, the arguments only have to be an object.
-    pub fn new(name: String, parameters: Option<Rc<Schema>>) -> Self {
+    pub fn new(name: String, parameters: Option<Arc<Schema>>) -> Self {
         let parameters = parameters.filter(|schema| schema.root() != ShapeId::ANY);
-        Self { name, parameters: parameters.unwrap_or_else(|| ANY_OBJECT.with(Rc::clone)) }
+        Self { name, parameters: parameters.unwrap_or_else(|| Arc::clone(&ANY_OBJECT)) }
     }
 
     pub fn declares(&self, key: &str) -> bool {
@@ -65,3 +64,10 @@ impl Toolbox {
 fn letters_and_digits(text: &str) -> impl Iterator<Item = char> {
     lower_case(text).filter(|c| c.is_alphanumeric())
 }
+
+// A server compiles its tools and their schemas once, and shares them among its threads.
+const _: () = {
+    const fn is_send_and_sync<T: Send + Sync>() {}
+    is_send_and_sync::<Schema>();
+    is_send_and_sync::<Toolbox>();
+};

@@ -1,6 +1,6 @@
 //! One run of a workflow. Every model call is an iteration, retries included.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -19,7 +19,7 @@ pub struct Settings {
 
 pub struct Run {
     settings: Settings,
-    tools: Rc<Toolbox>,
+    tools: Arc<Toolbox>,
     state: State,
     /// How many model calls have been asked for.
     iterations: u32,
@@ -31,7 +31,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(settings: Settings, tools: Rc<Toolbox>) -> Self {
+    pub fn new(settings: Settings, tools: Arc<Toolbox>) -> Self {
         let (state, received, turn) = Default::default();
         Self { settings, tools, state, iterations: 0, received, turn, outcomes: None, effects: Vec::new() }
     }

@@ -1,8 +1,8 @@
 //! From JSON Schema to shapes. A shape stands for a set of schemas that all apply to one value.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use super::names::normal_key;
 use super::references::{References, is_old_draft};
@@ -153,7 +153,7 @@ impl<'s> Compiler<'s> {
             }),
             coerces: !stated(parts, "x-llmend-coerce").is_empty(),
             allowed,
-            normal_allowed: OnceCell::new(),
+            normal_allowed: OnceLock::new(),
             prefix,
             items,
             required_count: properties.iter().filter(|property| property.required).count(),
@@ -195,7 +195,7 @@ impl<'s> Compiler<'s> {
         let mut properties = Vec::new();
         let mut add = |name: Value, required| {
             let name = name.text().into_owned();
-            let (normal_name, words) = (normal_key(&name), OnceCell::new());
+            let (normal_name, words) = (normal_key(&name), OnceLock::new());
             properties.push(Property { normal_name, name, shape: ShapeId::ANY, required, words });
         };
         for list in stated(parts, "required") {

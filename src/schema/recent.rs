@@ -1,11 +1,11 @@
 //! A small cache, for what is compiled from text. Compiling a schema costs as much as hundreds of small repairs.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The entry that was used last comes first.
 pub struct Recent<Key, T> {
-    entries: RefCell<Vec<(Key, Rc<T>)>>,
+    entries: RefCell<Vec<(Key, Arc<T>)>>,
     capacity: usize,
 }
 
@@ -14,16 +14,16 @@ impl<Key: PartialEq, T> Recent<Key, T> {
         Self { entries: RefCell::new(Vec::new()), capacity }
     }
 
-    pub fn get<E>(&self, key: Key, make: impl FnOnce(&Key) -> Result<T, E>) -> Result<Rc<T>, E> {
+    pub fn get<E>(&self, key: Key, make: impl FnOnce(&Key) -> Result<T, E>) -> Result<Arc<T>, E> {
         let mut entries = self.entries.borrow_mut();
         match entries.iter().position(|(known, _)| *known == key) {
             Some(place) => entries[..=place].rotate_right(1),
             None => {
-                let made = Rc::new(make(&key)?);
+                let made = Arc::new(make(&key)?);
                 entries.truncate(self.capacity - 1);
                 entries.insert(0, (key, made));
             }
         }
-        Ok(Rc::clone(&entries[0].1))
+        Ok(Arc::clone(&entries[0].1))
     }
 }

@@ -1,7 +1,7 @@
 //! What repair needs to know of a schema. A shape may accept more than its schema does, but never less.
 
-use std::cell::OnceCell;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use super::Validator;
 use super::names::{lower_case, normal_key, words_of};
@@ -95,7 +95,7 @@ pub struct Property {
     pub normal_name: String,
     pub shape: ShapeId,
     pub required: bool,
-    pub(super) words: OnceCell<Vec<String>>,
+    pub(super) words: OnceLock<Vec<String>>,
 }
 
 impl Property {
@@ -113,7 +113,7 @@ pub struct Branch {
     /// From `enum` and `const`.
     pub allowed: Option<Vec<Tree<'static>>>,
     /// The [`normal_key`] of each allowed value, made when first needed. It is empty for one that is no string.
-    pub(super) normal_allowed: OnceCell<Vec<String>>,
+    pub(super) normal_allowed: OnceLock<Vec<String>>,
     /// Sorted by name.
     pub properties: Vec<Property>,
     pub required_count: usize,
@@ -131,12 +131,12 @@ pub struct Branch {
 pub(super) struct Check {
     /// As a JSON Schema.
     keywords: String,
-    validator: OnceCell<Option<Validator>>,
+    validator: OnceLock<Option<Validator>>,
 }
 
 impl Check {
     pub fn new(keywords: &Object) -> Self {
-        Self { keywords: keywords.to_json(), validator: OnceCell::new() }
+        Self { keywords: keywords.to_json(), validator: OnceLock::new() }
     }
 
     /// Keywords that do not compile pass: they come from a guide, whose own validator will check them.

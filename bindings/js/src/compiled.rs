@@ -1,6 +1,6 @@
 //! Compiled schemas and sets of tools, by their text. One that cannot be used is a `TypeError`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use llmend::cache;
 use llmend::json::{Lookup, Value, parse_strict};
@@ -14,12 +14,12 @@ thread_local! {
     static TOOLBOXES: Recent<String, Toolbox> = const { Recent::new(16) };
 }
 
-pub fn schema(json: Option<String>, is_guide: bool) -> Result<Rc<Schema>, JsValue> {
+pub fn schema(json: Option<String>, is_guide: bool) -> Result<Arc<Schema>, JsValue> {
     cache::schema(json, is_guide).map_err(|SchemaError(why)| type_error(&why))
 }
 
 /// `json` is a list of `{ name, schema?, isGuide }`.
-pub fn toolbox(json: String) -> Result<Rc<Toolbox>, JsValue> {
+pub fn toolbox(json: String) -> Result<Arc<Toolbox>, JsValue> {
     let tool = |spec: Value| {
         let parameters = spec.at("schema").map(|schema| schema.json().to_owned());
         cache::tool(spec.get("name").word().unwrap_or_default(), parameters, spec.get("isGuide").flag() == Some(true))

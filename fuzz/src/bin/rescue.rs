@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     if name.is_empty() || name == "ping" {
         return;
     }
-    let schema = std::rc::Rc::new(Schema::new(json).unwrap_or_else(|_| Schema::any()));
+    let schema = std::sync::Arc::new(Schema::new(json).unwrap_or_else(|_| Schema::any()));
     let tools = Toolbox(vec![Tool::new(name.to_owned(), Some(schema.clone())), Tool::new("ping".to_owned(), None)]);
     for call in rescue(text, &tools, &RescueOptions::default()).calls() {
         assert!(parse_object(&call.args).is_some(), "{input:?}");

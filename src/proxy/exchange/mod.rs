@@ -5,7 +5,7 @@
 
 mod replies;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -53,7 +53,7 @@ pub struct Exchange {
 
 impl Exchange {
     pub fn new(mut setup: Setup, body: Vec<u8>) -> Result<Self, Failure> {
-        let original = Rc::new(read_body(body, setup.protocol)?);
+        let original = Arc::new(read_body(body, setup.protocol)?);
         setup.config.model = model_for(original.root(), &setup.config, &setup.settings)?;
         let Setup { protocol, settings, config, known, .. } = &setup;
         let stream = original.root().at("stream").flag() == Some(true);
@@ -160,7 +160,7 @@ impl Exchange {
         let gate = match self.judge.reads_text {
             _ if !self.is_guarded() => return (Gate::Text, Thoughts::AsGiven),
             _ if self.spoken() > 0 || !self.judge.demand.takes_prose() => Gate::Shut,
-            true => Gate::Prose(Rc::clone(&self.judge.demand.tools)),
+            true => Gate::Prose(Arc::clone(&self.judge.demand.tools)),
             false => Gate::Text,
         };
         let thoughts = match self.replay() {
@@ -180,5 +180,5 @@ impl Exchange {
 fn question(setup: &Setup, chat: &Json, judge: &Judge, is_streamed: bool, constraint: Option<Constraint>) -> Question {
     let is_same_protocol = setup.protocol.is_spoken_on(setup.config.wire());
     let relay = Some(Relay { is_same_protocol, is_untouched: setup.settings.is_observing });
-    Question { chat: Rc::clone(chat), tools: Rc::clone(&judge.demand.tools), constraint, is_streamed, relay }
+    Question { chat: Arc::clone(chat), tools: Arc::clone(&judge.demand.tools), constraint, is_streamed, relay }
 }

@@ -8,7 +8,7 @@ mod changes;
 mod expected;
 mod view;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Options;
 use super::fit::Task;
@@ -22,7 +22,7 @@ use view::View;
 const REPAIR_BUDGET: usize = 6;
 
 pub struct Stream {
-    schema: Rc<Schema>,
+    schema: Arc<Schema>,
     options: Options,
     text: String,
     search: Search,
@@ -55,7 +55,7 @@ enum State {
 }
 
 impl Stream {
-    pub fn new(schema: Rc<Schema>, options: Options) -> Self {
+    pub fn new(schema: Arc<Schema>, options: Options) -> Self {
         Self { schema, options, text: String::new(), search: Search::default() }
     }
 
