@@ -2,33 +2,45 @@
 //!
 //! Each module may use only those listed before it here. `docs/architecture.md` says what each one knows.
 
-pub mod borrowed;
+mod borrowed;
 
 mod sort;
 
-pub mod json;
+mod json;
 
-pub mod schema;
+mod schema;
 
-pub mod repair;
+mod repair;
 
-pub mod rescue;
+mod rescue;
 
-pub mod cache;
+mod cache;
 
-pub mod guardrails;
-
-#[cfg(feature = "backends")]
-pub mod chat;
+mod guardrails;
 
 #[cfg(feature = "backends")]
-pub mod backend;
+mod chat;
 
 #[cfg(feature = "backends")]
-pub mod runner;
+mod backend;
 
 #[cfg(feature = "backends")]
-pub mod proxy;
+mod runner;
 
 #[cfg(feature = "backends")]
-pub mod middleware;
+mod proxy;
+
+#[cfg(feature = "backends")]
+mod middleware;
+
+/// What the binding crates, the fuzzers and the integration tests use. It has no stability promise: any release may change it.
+#[doc(hidden)]
+#[cfg(not(doc))] // So that `cargo doc` sees the public items alone, and can ask for docs on each.
+pub mod internals {
+    macro_rules! expose {
+        ($($name:ident),+) => { $(pub mod $name { pub use $crate::$name::*; })+ };
+    }
+    expose!(borrowed, json, schema, repair, rescue, cache, guardrails);
+    #[cfg(feature = "backends")]
+    expose!(chat, backend, runner, proxy, middleware);
+}

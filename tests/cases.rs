@@ -3,9 +3,9 @@
 #[path = "support/cases.rs"]
 mod cases;
 
-use llmend::repair::{Options, repair};
-use llmend::rescue::{Call, RescueOptions, Tool, Toolbox, rescue};
-use llmend::schema::Schema;
+use llmend::internals::repair::{Options, repair};
+use llmend::internals::rescue::{Call, RescueOptions, Tool, Toolbox, rescue};
+use llmend::internals::schema::Schema;
 use serde_json::{Value, json};
 
 fn rescue_complaint(case: &Value) -> Option<String> {

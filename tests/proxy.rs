@@ -2,8 +2,8 @@
 
 #![cfg(feature = "backends")]
 
-use llmend::backend::Ending;
-use llmend::proxy::{Exchange, Setup, Status, Step};
+use llmend::internals::backend::Ending;
+use llmend::internals::proxy::{Exchange, Setup, Status, Step};
 use serde_json::{Value, json};
 
 const CALL: &str = "<tool_call>{\"name\": \"note\", \"arguments\": {\"text\": \"雪\"}}</tool_call>";

@@ -1,8 +1,8 @@
 //! The smallest input that shows each rule. `tests/cases` has the realistic ones.
 
-use llmend::json::Risk;
-use llmend::repair::{Options, Reason, repair};
-use llmend::schema::Schema;
+use llmend::internals::json::Risk;
+use llmend::internals::repair::{Options, Reason, repair};
+use llmend::internals::schema::Schema;
 use serde_json::{Value, json};
 
 fn run(schema: &Value, input: &str) -> Result<(Value, Risk), Reason> {

@@ -6,8 +6,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use llmend::repair::{Options, repair};
-use llmend::schema::Schema;
+use llmend::internals::repair::{Options, repair};
+use llmend::internals::schema::Schema;
 use serde_json::Value;
 
 struct Example {

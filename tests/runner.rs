@@ -4,10 +4,10 @@
 
 use std::sync::Arc;
 
-use llmend::backend::{Backend, Call, Config, Ending, Known, Loss, Next, Outcome, Question, Reason};
-use llmend::json::parse_owned;
-use llmend::rescue::{Tool, Toolbox};
-use llmend::runner::Run;
+use llmend::internals::backend::{Backend, Call, Config, Ending, Known, Loss, Next, Outcome, Question, Reason};
+use llmend::internals::json::parse_owned;
+use llmend::internals::rescue::{Tool, Toolbox};
+use llmend::internals::runner::Run;
 use serde_json::{Value, from_value, json, to_value};
 
 fn tools() -> Arc<Toolbox> {

@@ -31,7 +31,7 @@ pub struct Object(String);
 #[doc(hidden)]
 #[macro_export]
 macro_rules! object {
-    ($($key:literal: $value:expr),* $(,)?) => { $crate::json::Object::default()$(.with($key, $value))* };
+    ($($key:literal: $value:expr),* $(,)?) => { $crate::internals::json::Object::default()$(.with($key, $value))* };
 }
 pub use object;
 

@@ -37,7 +37,7 @@ function assertOneWay(layers, uses) {
 test("a Rust module uses only those that lib.rs lists before it", () => {
   const read = (file) => readFileSync(join(root, "src", file), "utf8");
   const uses = filesIn("src", ".rs").flatMap((file) =>
-    Array.from(read(file).matchAll(/\bcrate::(\w*)/g), ([, used]) => [file, used]),
+    Array.from(read(file).matchAll(/(?<!\$)\bcrate::(\w*)/g), ([, used]) => [file, used]),
   );
   assertOneWay(read("lib.rs").match(/(?<=mod )\w+(?=;)/g), uses);
 });

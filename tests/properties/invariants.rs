@@ -2,10 +2,10 @@
 
 #![allow(dead_code, reason = "each fuzzer takes what it needs")]
 
-use llmend::json::{Parser, Progress};
-use llmend::repair::{Options, Outcome, needs_no_repair, repair};
-use llmend::rescue::{LiveProse, Prose, RescueOptions, Scanner, Toolbox, rescue};
-use llmend::schema::Schema;
+use llmend::internals::json::{Parser, Progress};
+use llmend::internals::repair::{Options, Outcome, needs_no_repair, repair};
+use llmend::internals::rescue::{LiveProse, Prose, RescueOptions, Scanner, Toolbox, rescue};
+use llmend::internals::schema::Schema;
 use serde_json::Value;
 
 /// The data of a success, as serde_json reads it.

@@ -7,9 +7,9 @@ mod one_fault;
 use fastrand::Rng;
 use generate::{Fault, Strings};
 use invariants::data;
-use llmend::json::{Risk, is_plain, parse_strict};
-use llmend::repair::{Options, analyze, repair};
-use llmend::schema::Schema;
+use llmend::internals::json::{Risk, is_plain, parse_strict};
+use llmend::internals::repair::{Options, analyze, repair};
+use llmend::internals::schema::Schema;
 use serde_json::Value;
 
 fn for_each_seed(mut property: impl FnMut(&mut Rng)) {

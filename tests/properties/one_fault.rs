@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
-use llmend::repair::{Options, repair};
-use llmend::schema::Schema;
+use llmend::internals::repair::{Options, repair};
+use llmend::internals::schema::Schema;
 use serde_json::{Value, json};
 
 use crate::generate::{self, Strings};

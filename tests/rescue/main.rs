@@ -5,8 +5,10 @@ mod dialects;
 mod invariants;
 mod properties;
 
-use llmend::rescue::{Finish, LiveProse, Prose, Refusal, Rescue, RescueOptions, Tool, Toolbox, rescue, verify_native};
-use llmend::schema::Schema;
+use llmend::internals::rescue::{
+    Finish, LiveProse, Prose, Refusal, Rescue, RescueOptions, Tool, Toolbox, rescue, verify_native,
+};
+use llmend::internals::schema::Schema;
 use serde_json::{Value, json};
 
 fn tools() -> Toolbox {

@@ -1,7 +1,7 @@
 //! Seeded properties. `LLMEND_SEEDS` takes them further.
 
 use fastrand::Rng;
-use llmend::rescue::{Finish, RescueOptions, rescue};
+use llmend::internals::rescue::{Finish, RescueOptions, rescue};
 use serde_json::{Value, json};
 
 use crate::dialects::{DIALECTS, Dialect};

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use llmend::guardrails::{
+use llmend::internals::guardrails::{
     Action, Answer, Exhausted, Guard, Invocation, Limits, NativeCall, Nudge, Prerequisite, Response, Rules, State,
     StateError, Turn, TurnCall, ValidateOptions, validate,
 };
-use llmend::repair::Output;
-use llmend::rescue::Toolbox;
+use llmend::internals::repair::Output;
+use llmend::internals::rescue::Toolbox;
 
 use super::records::{all, name_of};
 use super::world::exports::llmend::llmend::guard as wit;

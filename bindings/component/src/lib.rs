@@ -3,11 +3,11 @@
 mod guard;
 mod records;
 
-use llmend::cache;
-use llmend::json::quoted;
-use llmend::repair::{self, Output};
-use llmend::rescue::{self, Refusal, Toolbox};
-use llmend::schema::SchemaError;
+use llmend::internals::cache;
+use llmend::internals::json::quoted;
+use llmend::internals::repair::{self, Output};
+use llmend::internals::rescue::{self, Refusal, Toolbox};
+use llmend::internals::schema::SchemaError;
 
 use records::{all, count};
 use world::llmend::llmend::types as wit;

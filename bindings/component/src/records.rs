@@ -1,9 +1,9 @@
 //! The core's types as the records of `wit/`, and back.
 
-use llmend::json::Risk;
-use llmend::repair::{Edit, Failure, Issue, Options, Strategy, Truncation};
-use llmend::rescue::{Call, Rejection};
-use llmend::schema::FieldError;
+use llmend::internals::json::Risk;
+use llmend::internals::repair::{Edit, Failure, Issue, Options, Strategy, Truncation};
+use llmend::internals::rescue::{Call, Rejection};
+use llmend::internals::schema::FieldError;
 use serde::Serialize;
 
 use super::wit;

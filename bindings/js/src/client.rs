@@ -1,9 +1,9 @@
 //! A model call, held by the host until it ends. The other side is `js/client/drive.ts`.
 
 use js_sys::{Function, Promise};
-use llmend::backend::{Answer, Call, Config, Constraint, Fault, Known, Next, Outcome, Question};
-use llmend::chat::Delta;
-use llmend::json::parse_owned;
+use llmend::internals::backend::{Answer, Call, Config, Constraint, Fault, Known, Next, Outcome, Question};
+use llmend::internals::chat::Delta;
+use llmend::internals::json::parse_owned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;

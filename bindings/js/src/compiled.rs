@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use llmend::cache;
-use llmend::json::{Lookup, Value, parse_strict};
-use llmend::rescue::Toolbox;
-use llmend::schema::{Recent, Schema, SchemaError};
+use llmend::internals::cache;
+use llmend::internals::json::{Lookup, Value, parse_strict};
+use llmend::internals::rescue::Toolbox;
+use llmend::internals::schema::{Recent, Schema, SchemaError};
 use wasm_bindgen::JsValue;
 
 use super::type_error;

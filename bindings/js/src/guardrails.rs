@@ -1,9 +1,9 @@
 //! Requests and replies are JSON text. A task's state comes with each request, and goes back changed.
 
-use llmend::guardrails::{
+use llmend::internals::guardrails::{
     Budget, Guard, Invocation, Nudge, Response, Rules, State, StateError, Turn, TurnCall, ValidateOptions, validate,
 };
-use llmend::json::{Raw, ToJson, object};
+use llmend::internals::json::{Raw, ToJson, object};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 

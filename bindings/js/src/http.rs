@@ -3,7 +3,7 @@
 
 use gloo_net::http::{Method, RequestBuilder};
 use js_sys::{Function, Object, Promise, Reflect, Uint8Array};
-use llmend::backend::{Ending, HttpRequest};
+use llmend::internals::backend::{Ending, HttpRequest};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::{AbortSignal, RequestRedirect};

@@ -1,7 +1,7 @@
 //! JavaScript's own routines, which `llmend/lite` uses in place of Rust's.
 
 use js_sys::RegExp;
-use llmend::borrowed::{self, Routines};
+use llmend::internals::borrowed::{self, Routines};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]

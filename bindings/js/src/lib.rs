@@ -20,7 +20,7 @@ mod rescue;
 mod runner;
 mod stream;
 
-use llmend::json::from_json;
+use llmend::internals::json::from_json;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;

@@ -1,9 +1,9 @@
 //! The other side is `js/ai-sdk/review.ts`.
 
-use llmend::guardrails::Response;
-use llmend::json::{Risk, parse_strict};
-use llmend::middleware::Reviewer;
-use llmend::rescue::LiveProse;
+use llmend::internals::guardrails::Response;
+use llmend::internals::json::{Risk, parse_strict};
+use llmend::internals::middleware::Reviewer;
+use llmend::internals::rescue::LiveProse;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 

@@ -1,4 +1,4 @@
-use llmend::repair::Edit;
+use llmend::internals::repair::Edit;
 
 /// Turns byte offsets into indices of the JavaScript string. Each costs its distance from the one before.
 pub struct Utf16Offsets<'a> {

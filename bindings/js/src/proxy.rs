@@ -1,10 +1,12 @@
 //! One request to the proxy, held by the host until it ends. The other side is `js/proxy/relay.ts`.
 
 use js_sys::{Function, Promise};
-use llmend::backend::{Config, Ending, Known};
-use llmend::chat::ApiError;
-use llmend::json::{Lookup, ToJson, object};
-use llmend::proxy::{Exchange, Failure, Protocol, Report, Setup, Status, Step, estimate_tokens, model_for, read_body};
+use llmend::internals::backend::{Config, Ending, Known};
+use llmend::internals::chat::ApiError;
+use llmend::internals::json::{Lookup, ToJson, object};
+use llmend::internals::proxy::{
+    Exchange, Failure, Protocol, Report, Setup, Status, Step, estimate_tokens, model_for, read_body,
+};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;

@@ -1,8 +1,8 @@
 use std::borrow::Cow;
 
-use llmend::json::Risk;
-use llmend::repair::{self, Failure, Handover, Options, Outcome, Report, Revived, Unused};
-use llmend::schema::FieldError;
+use llmend::internals::json::Risk;
+use llmend::internals::repair::{self, Failure, Handover, Options, Outcome, Report, Revived, Unused};
+use llmend::internals::schema::FieldError;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 

@@ -1,6 +1,6 @@
-use llmend::repair::{Edit, Revived};
-use llmend::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
-use llmend::schema::FieldError;
+use llmend::internals::repair::{Edit, Revived};
+use llmend::internals::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
+use llmend::internals::schema::FieldError;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 

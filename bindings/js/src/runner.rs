@@ -1,6 +1,6 @@
 //! A workflow's run, held by the host until it ends. The other side is `js/runner/core.ts`.
 
-use llmend::runner::{Outline, Run, Strategy, plan};
+use llmend::internals::runner::{Outline, Run, Strategy, plan};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 

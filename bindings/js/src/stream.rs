@@ -1,6 +1,6 @@
 //! A stream of model output, held by the host. The other side is `js/stream/feed.ts`.
 
-use llmend::repair::Stream;
+use llmend::internals::repair::Stream;
 use wasm_bindgen::prelude::*;
 
 use super::{compiled, read};

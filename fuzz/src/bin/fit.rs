@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use llmend::repair::{Options, is_valid, repair};
-use llmend::schema::Schema;
+use llmend::internals::repair::{Options, is_valid, repair};
+use llmend::internals::schema::Schema;
 use llmend_fuzz::invariants;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

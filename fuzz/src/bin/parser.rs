@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use llmend::json::{Problem, parse_strict};
-use llmend::repair::{Options, analyze, repair};
-use llmend::schema::Schema;
+use llmend::internals::json::{Problem, parse_strict};
+use llmend::internals::repair::{Options, analyze, repair};
+use llmend::internals::schema::Schema;
 use llmend_fuzz::{invariants, step_for};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -2,10 +2,10 @@
 
 #![no_main]
 
-use llmend::json::{Risk, parse_object};
-use llmend::repair::is_valid;
-use llmend::rescue::{RescueOptions, Tool, Toolbox, rescue};
-use llmend::schema::Schema;
+use llmend::internals::json::{Risk, parse_object};
+use llmend::internals::repair::is_valid;
+use llmend::internals::rescue::{RescueOptions, Tool, Toolbox, rescue};
+use llmend::internals::schema::Schema;
 use llmend_fuzz::{invariants, step_for};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use llmend::json::parse_strict;
-use llmend::repair::{Options, Stream};
-use llmend::schema::Schema;
+use llmend::internals::json::parse_strict;
+use llmend::internals::repair::{Options, Stream};
+use llmend::internals::schema::Schema;
 use llmend_fuzz::{invariants, step_for};
 use serde_json::{Value, json};
 
