@@ -1,26 +1,82 @@
 //! Every marker that can start a call, and what may follow it. A new dialect is a row here.
 
-use super::readers::Reader::{self, *};
+use Kind::*;
+use Reader::*;
 
-// The dialects that a rule elsewhere has to know by name.
-const JSON_BARE: &str = "json-bare";
-const JSON_FENCED: &str = "json-fenced";
-pub const HERMES: &str = "hermes";
-pub const QWEN_XML: &str = "qwen-xml";
-pub const PYTHONIC: &str = "pythonic";
-pub const REACT: &str = "react";
-/// A call that came through a protocol's own field.
+/// A way to write calls. Rules elsewhere ask for these traits, and never compare a name.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub name: &'static str,
+    /// It has tokens or tags that only a call has, so it counts even where it ends the reasoning.
+    pub has_markup: bool,
+    /// It is JSON and nothing else, so it may as well be data.
+    pub is_plain_json: bool,
+    /// The model should stop after the call, so whatever follows is its invention.
+    pub ends_reply: bool,
+    /// Each value stands on lines of its own, and those line breaks are no part of it.
+    pub frames_values: bool,
+    /// Its name where the arguments are JSON in place of parameter tags.
+    pub name_with_json: &'static str,
+}
+
+const fn named(name: &'static str) -> Dialect {
+    Dialect {
+        name,
+        has_markup: true,
+        is_plain_json: false,
+        ends_reply: false,
+        frames_values: false,
+        name_with_json: name,
+    }
+}
+
+const JSON_BARE: Dialect = Dialect { has_markup: false, is_plain_json: true, ..named("json-bare") };
+const JSON_FENCED: Dialect = Dialect { name: "json-fenced", ..JSON_BARE };
+const PYTHONIC: Dialect = named("pythonic");
+const PYTHONIC_BARE: Dialect = Dialect { has_markup: false, ..PYTHONIC };
+const QWEN_XML: Dialect = Dialect { frames_values: true, name_with_json: "llama-function-tag", ..named("qwen-xml") };
+const REACT: Dialect = Dialect { has_markup: false, ends_reply: true, ..named("react") };
+const COMMAND_R: Dialect = named("command-r");
+const DEEPSEEK: Dialect = named("deepseek-v31");
+const GRANITE: Dialect = named("granite");
+pub const HERMES: Dialect = named("hermes");
+/// For a call that was cut off or lost its markers before it showed its dialect.
+pub const UNKNOWN: Dialect = named("unknown");
+/// The name given to a call that came through a protocol's own field.
 pub const NATIVE: &str = "native";
 
-/// It has no markup, so it may as well be data.
-pub fn is_plain_json(dialect: &str) -> bool {
-    matches!(dialect, JSON_BARE | JSON_FENCED)
+#[derive(Clone, Copy)]
+pub enum Reader {
+    /// `{"name": .., "arguments": ..}`, one or several.
+    Envelope,
+    /// `[{"name": .., "arguments": ..}]`
+    EnvelopeList,
+    /// A name, perhaps separators, and the arguments as JSON.
+    NamedJson,
+    /// ReAct's name and `Action Input:`.
+    ActionInput,
+    Harmony,
+    /// `<function=..>` and `<invoke name="..">`, with parameters or JSON inside.
+    Xml,
+    /// A name, then `<arg_key>` and `<arg_value>` in turn.
+    ArgTags,
+    PythonCalls,
+    /// A fence that may hold calls, or any other Python.
+    PythonProgram,
+    /// `call:name{key:<escape>text<escape>}`
+    Delimited,
+    /// Another marker, which decides.
+    Nested,
+    /// A fence for data, and then another marker.
+    Fenced,
 }
+
+/// Tried in order, each with the dialect that it would be.
+type Readings = &'static [(Dialect, Reader)];
 
 pub struct Opener {
     pub marker: &'static str,
-    /// Tried in order, each with the name of the dialect that it would be.
-    pub readings: &'static [(&'static str, Reader)],
+    pub readings: Readings,
     /// If this follows although no reading applies, a call was attempted all the same.
     pub closer: Option<&'static str>,
     pub kind: Kind,
@@ -38,71 +94,66 @@ pub enum Kind {
     AfterName,
 }
 
-const fn row(
-    kind: Kind,
-    marker: &'static str,
-    closer: Option<&'static str>,
-    readings: &'static [(&'static str, Reader)],
-) -> Opener {
+const fn row(kind: Kind, marker: &'static str, closer: Option<&'static str>, readings: Readings) -> Opener {
     Opener { marker, readings, closer, kind }
 }
 
 #[rustfmt::skip]
 pub const OPENERS: &[Opener] = &[
-    row(Kind::Token, "<tool_call>", Some("</tool_call>"), &[
-        (HERMES, Envelope), ("granite", EnvelopeList), (QWEN_XML, Nested), ("glm", ArgTags),
+    row(Token, "<tool_call>", Some("</tool_call>"), &[
+        (HERMES, Envelope), (GRANITE, EnvelopeList), (QWEN_XML, Nested), (named("glm"), ArgTags),
         (PYTHONIC, PythonCalls), (HERMES, NamedJson),
     ]),
-    row(Kind::Word, "<tools>", None, &[(HERMES, Envelope), (HERMES, EnvelopeList)]),
-    row(Kind::Token, "[TOOL_CALLS]", None, &[
-        ("mistral-array", EnvelopeList), ("mistral-array", Envelope), ("mistral-args", NamedJson),
+    row(Word, "<tools>", None, &[(HERMES, Envelope), (HERMES, EnvelopeList)]),
+    row(Token, "[TOOL_CALLS]", None, &[
+        (named("mistral-array"), EnvelopeList), (named("mistral-array"), Envelope), (named("mistral-args"), NamedJson),
     ]),
-    row(Kind::AfterName, "[ARGS]", None, &[("mistral-args", NamedJson)]),
-    row(Kind::AfterName, "[CALL_ID]", None, &[("mistral-args", NamedJson)]),
-    row(Kind::Token, "<|python_tag|>", None, &[
-        ("llama-json", Envelope), ("llama-json", EnvelopeList), (PYTHONIC, PythonCalls),
+    row(AfterName, "[ARGS]", None, &[(named("mistral-args"), NamedJson)]),
+    row(AfterName, "[CALL_ID]", None, &[(named("mistral-args"), NamedJson)]),
+    row(Token, "<|python_tag|>", None, &[
+        (named("llama-json"), Envelope), (named("llama-json"), EnvelopeList), (PYTHONIC, PythonCalls),
     ]),
-    row(Kind::Token, "<|python_start|>", Some("<|python_end|>"), &[(PYTHONIC, PythonCalls), ("llama-json", Envelope)]),
-    row(Kind::Token, "<|tool_call_start|>", Some("<|tool_call_end|>"), &[
-        ("lfm2", EnvelopeList), ("lfm2", Envelope), ("lfm2", PythonCalls),
+    row(Token, "<|python_start|>", Some("<|python_end|>"), &[(PYTHONIC, PythonCalls), (named("llama-json"), Envelope)]),
+    row(Token, "<|tool_call_start|>", Some("<|tool_call_end|>"), &[
+        (named("lfm2"), EnvelopeList), (named("lfm2"), Envelope), (named("lfm2"), PythonCalls),
     ]),
-    row(Kind::Token, "<｜tool▁calls▁begin｜>", None, &[("deepseek-v31", Nested), ("deepseek-v31", NamedJson)]),
-    row(Kind::Token, "<｜tool▁call▁begin｜>", Some("<｜tool▁call▁end｜>"), &[("deepseek-v31", NamedJson)]),
-    row(Kind::AfterName, "<｜tool▁sep｜>", None, &[("deepseek-v31", NamedJson)]),
-    row(Kind::Token, "<|tool_calls_section_begin|>", None, &[("kimi-k2", Nested), ("kimi-k2", NamedJson)]),
-    row(Kind::Token, "<|tool_call_begin|>", Some("<|tool_call_end|>"), &[("kimi-k2", NamedJson)]),
-    row(Kind::AfterName, "<|tool_call_argument_begin|>", None, &[("kimi-k2", NamedJson)]),
-    row(Kind::Prefix, "<|start|>", None, &[("harmony", Harmony)]),
-    row(Kind::Prefix, "<|channel|>", None, &[("harmony", Harmony)]),
-    row(Kind::Prefix, "assistantcommentary", None, &[("harmony", Harmony)]),
-    row(Kind::Prefix, "commentary to=", None, &[("harmony", Harmony)]),
-    row(Kind::Prefix, "to=functions.", None, &[("harmony", Harmony)]),
-    row(Kind::Token, "<|tool_call|>", Some("<|/tool_call|>"), &[("granite", EnvelopeList), ("granite", Envelope)]),
-    row(Kind::Token, "<function_call>", None, &[("granite", Envelope), ("granite", EnvelopeList)]),
-    row(Kind::Word, "functools", None, &[("phi4-mini", EnvelopeList)]),
-    row(Kind::Token, "<|START_ACTION|>", Some("<|END_ACTION|>"), &[("command-r", EnvelopeList), ("command-r", Envelope)]),
-    row(Kind::Token, "<|action_start|>", None, &[("internlm", Nested), ("internlm", Envelope)]),
-    row(Kind::Token, "<|plugin|>", Some("<|action_end|>"), &[("internlm", Envelope)]),
-    row(Kind::Word, "Action:", None, &[("command-r", EnvelopeList), (REACT, Envelope), (REACT, ActionInput)]),
-    row(Kind::Token, "<seed:tool_call>", Some("</seed:tool_call>"), &[("seed-oss", Xml)]),
-    row(Kind::Token, "<minimax:tool_call>", Some("</minimax:tool_call>"), &[("invoke-xml", Xml)]),
-    row(Kind::Token, "<function_calls>", Some("</function_calls>"), &[
-        ("invoke-xml", Xml), (PYTHONIC, PythonCalls), ("granite", EnvelopeList),
+    row(Token, "<｜tool▁calls▁begin｜>", None, &[(DEEPSEEK, Nested), (DEEPSEEK, NamedJson)]),
+    row(Token, "<｜tool▁call▁begin｜>", Some("<｜tool▁call▁end｜>"), &[(DEEPSEEK, NamedJson)]),
+    row(AfterName, "<｜tool▁sep｜>", None, &[(DEEPSEEK, NamedJson)]),
+    row(Token, "<|tool_calls_section_begin|>", None, &[(named("kimi-k2"), Nested), (named("kimi-k2"), NamedJson)]),
+    row(Token, "<|tool_call_begin|>", Some("<|tool_call_end|>"), &[(named("kimi-k2"), NamedJson)]),
+    row(AfterName, "<|tool_call_argument_begin|>", None, &[(named("kimi-k2"), NamedJson)]),
+    row(Prefix, "<|start|>", None, &[(named("harmony"), Harmony)]),
+    row(Prefix, "<|channel|>", None, &[(named("harmony"), Harmony)]),
+    row(Prefix, "assistantcommentary", None, &[(named("harmony"), Harmony)]),
+    row(Prefix, "commentary to=", None, &[(named("harmony"), Harmony)]),
+    row(Prefix, "to=functions.", None, &[(named("harmony"), Harmony)]),
+    row(Token, "<|tool_call|>", Some("<|/tool_call|>"), &[(GRANITE, EnvelopeList), (GRANITE, Envelope)]),
+    row(Token, "<function_call>", None, &[(GRANITE, Envelope), (GRANITE, EnvelopeList)]),
+    row(Word, "functools", None, &[(named("phi4-mini"), EnvelopeList)]),
+    row(Token, "<|START_ACTION|>", Some("<|END_ACTION|>"), &[(COMMAND_R, EnvelopeList), (COMMAND_R, Envelope)]),
+    row(Token, "<|action_start|>", None, &[(named("internlm"), Nested), (named("internlm"), Envelope)]),
+    row(Token, "<|plugin|>", Some("<|action_end|>"), &[(named("internlm"), Envelope)]),
+    row(Word, "Action:", None, &[(COMMAND_R, EnvelopeList), (REACT, Envelope), (REACT, ActionInput)]),
+    row(Token, "<seed:tool_call>", Some("</seed:tool_call>"), &[(named("seed-oss"), Xml)]),
+    row(Token, "<minimax:tool_call>", Some("</minimax:tool_call>"), &[(named("invoke-xml"), Xml)]),
+    row(Token, "<function_calls>", Some("</function_calls>"), &[
+        (named("invoke-xml"), Xml), (PYTHONIC, PythonCalls), (GRANITE, EnvelopeList),
     ]),
-    row(Kind::Prefix, "<function", None, &[(QWEN_XML, Xml)]),
-    row(Kind::Prefix, "<invoke", None, &[("invoke-xml", Xml)]),
-    row(Kind::Prefix, "<｜", None, &[("deepseek-dsml", Xml)]),
-    row(Kind::Prefix, "<‖", None, &[("deepseek-dsml", Xml)]),
-    row(Kind::Prefix, "<|DSML", None, &[("deepseek-dsml", Xml)]),
-    row(Kind::Prefix, "<||DSML", None, &[("deepseek-dsml", Xml)]),
-    row(Kind::AfterName, "<arg_key>", None, &[("glm", ArgTags)]),
-    row(Kind::Word, "```tool_code", None, &[("gemma-tool-code", PythonProgram)]),
-    row(Kind::Token, "<start_function_call>", Some("<end_function_call>"), &[("function-gemma", Delimited)]),
-    row(Kind::Token, "<|tool_call>", Some("<tool_call|>"), &[("gemma4", Delimited)]),
-    row(Kind::Prefix, "call:", None, &[("gemma4", Delimited)]),
-    row(Kind::Prefix, "```", None, &[(JSON_FENCED, Fenced)]),
-    row(Kind::Prefix, "{", None, &[(JSON_BARE, Envelope)]),
-    row(Kind::Prefix, "[", None, &[(JSON_BARE, EnvelopeList), (PYTHONIC, PythonCalls)]),
+    row(Prefix, "<function", None, &[(QWEN_XML, Xml)]),
+    row(Prefix, "<invoke", None, &[(named("invoke-xml"), Xml)]),
+    row(Prefix, "<｜", None, &[(named("deepseek-dsml"), Xml)]),
+    row(Prefix, "<‖", None, &[(named("deepseek-dsml"), Xml)]),
+    row(Prefix, "<|DSML", None, &[(named("deepseek-dsml"), Xml)]),
+    row(Prefix, "<||DSML", None, &[(named("deepseek-dsml"), Xml)]),
+    row(AfterName, "<arg_key>", None, &[(named("glm"), ArgTags)]),
+    row(Word, "```tool_code", None, &[(named("gemma-tool-code"), PythonProgram)]),
+    row(Token, "<start_function_call>", Some("<end_function_call>"), &[(named("function-gemma"), Delimited)]),
+    row(Token, "<|tool_call>", Some("<tool_call|>"), &[(named("gemma4"), Delimited)]),
+    row(Prefix, "call:", None, &[(named("gemma4"), Delimited)]),
+    row(Prefix, "```", None, &[(JSON_FENCED, Fenced)]),
+    row(Prefix, "{", None, &[(JSON_BARE, Envelope)]),
+    row(Prefix, "[", None, &[(JSON_BARE, EnvelopeList), (PYTHONIC_BARE, PythonCalls)]),
 ];
 
 /// Closers that the rows above do not name. After a call, any closer is passed over.

@@ -4,6 +4,7 @@
 mod cursor;
 mod dialects;
 mod lead;
+mod options;
 mod piece;
 mod prose;
 mod readers;
@@ -13,34 +14,17 @@ mod tool;
 mod verify;
 mod wrapping;
 
-use serde::Deserialize;
-
 pub use dialects::NATIVE;
+pub use options::RescueOptions;
 pub use prose::{LiveProse, Prose};
 pub use scanner::Scanner;
 pub use tool::{Tool, Toolbox};
 pub use verify::{Attempt, Call, Refusal, Rejection, Verdicts, verify_native};
 
 use crate::json::is_space;
+use crate::repair::DEFAULT_MAX_INPUT_BYTES;
 pub use crate::repair::Finish;
-use crate::repair::{DEFAULT_MAX_INPUT_BYTES, Output, TimeZone};
 use piece::{Piece, RawCall};
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct RescueOptions {
-    pub finish_reason: Finish,
-    /// The backend's separate reasoning field.
-    pub reasoning: Option<String>,
-    pub output: Output,
-    pub time_zone: Option<TimeZone>,
-    /// Leaves each call's `edits` empty, for a caller who will not read them.
-    #[serde(skip)]
-    pub omit_edits: bool,
-    /// Reads each call, and leaves its values and keys as they are.
-    #[serde(skip)]
-    pub skips_fitting: bool,
-}
 
 #[derive(Debug, Default)]
 pub struct Rescue {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::dialects::Dialect;
 use crate::json::Parsed;
 use crate::repair::Edit;
 
@@ -19,7 +20,7 @@ pub enum Piece {
 
 /// A call as it was written, before any tool has been looked up.
 pub struct RawCall {
-    pub dialect: &'static str,
+    pub dialect: Dialect,
     pub span: Range<usize>,
     pub name: Option<String>,
     pub id: Option<String>,
@@ -45,7 +46,7 @@ pub struct Parameter {
 }
 
 impl RawCall {
-    pub fn new(dialect: &'static str, span: Range<usize>, name: Option<&str>, body: Body) -> Self {
+    pub fn new(dialect: Dialect, span: Range<usize>, name: Option<&str>, body: Body) -> Self {
         Self { dialect, span, name: name.map(str::to_owned), id: None, body, edits: Vec::new() }
     }
 

@@ -3,7 +3,6 @@
 
 use std::ops::Range;
 
-use super::dialects::is_plain_json;
 use super::piece::{Piece, RawCall};
 use super::readers::may_name_its_tool_later;
 use super::{Finish, Scanner, Toolbox};
@@ -55,7 +54,7 @@ impl Prose {
         let calls =
             Vec::from_iter(pieces.iter().filter_map(|it| if let Piece::Call(call) = it { Some(call) } else { None }));
         let may_be_data = |call: &&RawCall| {
-            is_plain_json(call.dialect) && call.name.as_ref().is_some_and(|it| tools.find(it).is_none())
+            call.dialect.is_plain_json && call.name.as_ref().is_some_and(|it| tools.find(it).is_none())
         };
         let as_written = calls.first().filter(|_| !said.is_empty() && calls.iter().all(may_be_data));
         let ends_in_call = matches!(last, Some(Piece::Reasoning { final_calls, .. }) if !final_calls.is_empty());

@@ -25,6 +25,8 @@ pub struct Call {
     pub revived: Vec<Revived>,
     pub id: Option<String>,
     pub dialect: &'static str,
+    /// It was written as text, and did not come through a protocol's own field.
+    pub is_rescued: bool,
     pub is_edited: bool,
     /// The first 10,000, and one of the riskiest if none is among them.
     pub edits: Vec<Edit>,
@@ -147,7 +149,8 @@ pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &R
     let mut options = Options { output: settings.output, time_zone: settings.time_zone, ..Options::default() };
     options.strategies.retain(|strategy| strategy.edits_text() || !settings.skips_fitting);
     let mut outcome = repair_parsed(text, arguments, &tool.parameters, &options);
-    let mut call = judge(&mut outcome, tool, raw.dialect, rejection)?;
+    let mut call = judge(&mut outcome, tool, raw.dialect.name, rejection)?;
+    call.is_rescued = true;
     call.is_edited |= !raw.edits.is_empty();
     if !settings.omit_edits {
         call.edits = [listed_edits(&outcome), raw.edits].concat();
@@ -237,6 +240,7 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
         revived: outcome.revived(),
         id: rejection.id,
         dialect,
+        is_rescued: false,
         is_edited: outcome.summary.edit_count > 0,
         edits: Vec::new(),
         span: rejection.span,

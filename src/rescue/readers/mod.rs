@@ -2,6 +2,7 @@
 
 mod arg_tags;
 mod collector;
+mod context;
 mod envelope;
 mod harmony;
 mod json_body;
@@ -15,6 +16,7 @@ mod tagged_value;
 mod xml;
 
 pub use collector::{ARGUMENT_KEYS, NAME_KEYS};
+pub use context::Read;
 pub use envelope::may_name_its_tool_later;
 pub use json_body::TWO_SETS;
 pub use literal::python_container;
@@ -22,94 +24,12 @@ pub use remnant::remnant;
 pub use xml::dsml_closer;
 
 use super::cursor::{Cursor, MAX_NAME, is_name_char};
-use super::dialects::{Kind, OPENERS, Opener, is_plain_json};
-use super::piece::{Body, RawCall};
+use super::dialects::{Dialect, Kind, OPENERS, Opener, Reader};
 use crate::json::Peek;
-
-#[derive(Clone, Copy)]
-pub enum Reader {
-    /// `{"name": .., "arguments": ..}`, one or several.
-    Envelope,
-    /// `[{"name": .., "arguments": ..}]`
-    EnvelopeList,
-    /// A name, perhaps separators, and the arguments as JSON.
-    NamedJson,
-    /// ReAct's name and `Action Input:`.
-    ActionInput,
-    Harmony,
-    /// `<function=..>` and `<invoke name="..">`, with parameters or JSON inside.
-    Xml,
-    /// A name, then `<arg_key>` and `<arg_value>` in turn.
-    ArgTags,
-    PythonCalls,
-    /// A fence that may hold calls, or any other Python.
-    PythonProgram,
-    /// `call:name{key:<escape>text<escape>}`
-    Delimited,
-    /// Another marker, which decides.
-    Nested,
-    /// A fence for data, and then another marker.
-    Fenced,
-}
-
-pub enum Read {
-    Nothing,
-    /// Not a call, and nothing before this end is one either.
-    Prose(usize),
-    Calls(Vec<RawCall>, usize),
-    /// The text ends where a call might have followed.
-    Dangling,
-    /// The header of a message with no recipient.
-    Message {
-        end: usize,
-        is_reasoning: bool,
-    },
-}
-
-/// Where a reader stands.
-#[derive(Clone, Copy)]
-pub struct Context {
-    pub dialect: &'static str,
-    /// Where the call's markup starts.
-    pub start: usize,
-    /// A token has said that a call follows, so whatever does is one, however faulty.
-    pub is_marked: bool,
-    pub closer: Option<&'static str>,
-    nesting: usize,
-}
+use context::Context;
 
 /// How many openers may stand in a row, as in a fence round a section round a call.
 const MAX_NESTING: usize = 4;
-
-impl Context {
-    fn call(&self, end: usize, name: Option<&str>, body: Body) -> RawCall {
-        RawCall::new(self.dialect, self.start..end, name, body)
-    }
-
-    fn one(&self, end: usize, name: &str, body: Body) -> Read {
-        Read::Calls(vec![self.call(end, Some(name), body)], end)
-    }
-
-    fn cut(&self, cursor: Cursor, name: &str) -> Read {
-        self.one(cursor.text().len(), name, Body::Cut)
-    }
-
-    fn unreadable(&self, cursor: Cursor, name: Option<&str>, why: String) -> Peek<Read> {
-        let call = self.unreadable_call(cursor, name, why)?;
-        let end = call.span.end;
-        Ok(Read::Calls(vec![call], end))
-    }
-
-    /// It owns the text up to its closer, or to the end if none comes.
-    fn unreadable_call(&self, mut cursor: Cursor, name: Option<&str>, why: String) -> Peek<RawCall> {
-        let is_closed = match self.closer {
-            Some(closer) => cursor.seek(closer)?,
-            None => cursor.seek("\n\n")?,
-        };
-        let body = if !is_closed && cursor.finish.is_interrupted() { Body::Cut } else { Body::Malformed(why) };
-        Ok(self.call(cursor.at, name, body))
-    }
-}
 
 /// Tries each opener that stands at the cursor. A call may start no earlier than `floor`.
 pub fn read_at(cursor: Cursor, floor: usize) -> Peek<Read> {
@@ -146,8 +66,11 @@ fn read_opener(opener: &Opener, marker: Cursor, floor: usize, outer: Option<Cont
         return Ok(Read::Dangling);
     }
     for &(dialect, reader) in opener.readings {
-        // JSON is named after what it stands in.
-        let dialect = outer.filter(|_| is_plain_json(dialect)).map_or(dialect, |outer| outer.dialect);
+        let dialect = match outer {
+            // JSON is named after what it stands in.
+            Some(outer) if dialect.is_plain_json => outer.dialect,
+            _ => Dialect { has_markup: dialect.has_markup || context.is_marked, ..dialect },
+        };
         match read(reader, body, Context { dialect, ..context })? {
             Read::Nothing => {}
             read => return Ok(read),

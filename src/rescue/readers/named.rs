@@ -30,7 +30,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     // V3 has the call's type where V3.1 has its name.
     if is_deepseek && matches!(name, "function" | "") && !cursor.after_blanks()?.name()?.is_empty() {
         cursor.skip_blanks()?;
-        (name, context.dialect) = (cursor.name()?, "deepseek-v3");
+        (name, context.dialect.name) = (cursor.name()?, "deepseek-v3");
     }
     if name.is_empty() && !(is_separated && context.is_marked) {
         return Ok(Read::Nothing);

@@ -151,7 +151,7 @@ pub fn read_delimited(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
         _ => return Ok(Read::Nothing),
     };
     if !context.is_marked && cursor.text()[start..cursor.at].contains("<escape>") {
-        context.dialect = "function-gemma";
+        context.dialect.name = "function-gemma";
     }
     match body {
         Body::Cut => Ok(context.cut(cursor, name)),

@@ -4,6 +4,7 @@
 use super::collector::{NAME_KEYS, is_usual};
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
+use crate::rescue::dialects::UNKNOWN;
 use crate::rescue::piece::{Body, RawCall};
 
 pub fn remnant(mut cursor: Cursor) -> Peek<Option<RawCall>> {
@@ -12,7 +13,7 @@ pub fn remnant(mut cursor: Cursor) -> Peek<Option<RawCall>> {
     let found = if cursor.eat("{")? { envelope(&mut cursor)? } else { named(&mut cursor)? };
     let Some((name, body)) = found else { return Ok(None) };
     cursor.take_while(usize::MAX, |c| c != '\n')?;
-    Ok(Some(RawCall::new("unknown", start..cursor.at, name, body)))
+    Ok(Some(RawCall::new(UNKNOWN, start..cursor.at, name, body)))
 }
 
 type Found<'a> = Option<(Option<&'a str>, Body)>;

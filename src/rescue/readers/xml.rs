@@ -8,7 +8,7 @@ use super::tagged_value::{Tags, value_end};
 use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
-use crate::rescue::dialects::QWEN_XML;
+use crate::rescue::dialects::Dialect;
 use crate::rescue::piece::{Body, Parameter};
 use crate::rescue::{Finish, Tool};
 
@@ -130,7 +130,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
         read => Ok(read),
     };
     if cursor.peek()? != Some(b'<') && !cursor.is_at_end()? {
-        let dialect = if context.dialect == QWEN_XML { "llama-function-tag" } else { context.dialect };
+        let dialect = Dialect { name: context.dialect.name_with_json, ..context.dialect };
         return or_unreadable(read_arguments(cursor, Context { dialect, ..context }, name)?.unwrap_or(Read::Nothing));
     }
     if matches!(tag(cursor)?, Found::Cut) && !context.is_marked && !is_own_line {
@@ -149,7 +149,7 @@ fn is_closed_soon(cursor: Cursor) -> Peek<bool> {
 
 fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
     let mut call =
-        XmlCall { tool: cursor.tools.find(name), parameters: Vec::new(), is_framed: context.dialect == QWEN_XML };
+        XmlCall { tool: cursor.tools.find(name), parameters: Vec::new(), is_framed: context.dialect.frames_values };
     loop {
         let is_closed =
             |parameters: &[Parameter], end: usize| parameters.last().is_some_and(|last| last.value.end < end);

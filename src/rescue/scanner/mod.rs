@@ -4,7 +4,7 @@ mod enclosure;
 mod reasoning;
 
 use super::cursor::Cursor;
-use super::dialects::{END_OF_TURN, OPENERS, QUOTATIONS, REACT};
+use super::dialects::{END_OF_TURN, OPENERS, QUOTATIONS, UNKNOWN};
 use super::lead::Lead;
 use super::piece::{Body, Piece, RawCall};
 use super::readers::{self, Read, name_before, remnant};
@@ -165,7 +165,7 @@ impl Scanner {
             }
             Read::Dangling if self.is_cut_call(cursor) => {
                 let end = cursor.text().len();
-                self.push(cursor.text(), start, end, Piece::Call(RawCall::new("unknown", start..end, None, Body::Cut)));
+                self.push(cursor.text(), start, end, Piece::Call(RawCall::new(UNKNOWN, start..end, None, Body::Cut)));
             }
             Read::Dangling if self.dangling.is_none() && (cursor.starts_line() || self.has_read_call) => {
                 self.end_lead(cursor.text(), start);
@@ -237,8 +237,7 @@ impl Scanner {
         let opens_fence = opener.sees("```")? && !opener.sees("```tool_code")?;
         let is_in_fence = opens_fence || self.enclosure == Enclosure::CallFence;
         let (mut resume, closes_fence) = pass_closers(opener.moved_to(end), is_in_fence)?;
-        // What follows a ReAct action is the model's invention.
-        if calls[0].dialect == REACT && self.reasoning.is_none() {
+        if calls[0].dialect.ends_reply && self.reasoning.is_none() {
             let rest = start..opener.source.at_end(text.len())?;
             resume = lone_closer_in(text, resume..rest.end).map_or(rest.end, |closer| closer.start);
         }

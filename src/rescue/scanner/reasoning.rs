@@ -6,8 +6,7 @@ use crate::repair::reasoning::{
     BLOCKS, HARMONY_END, MENTION_BYTES, ends_inside, is_mention, lone_closer_in, opens_with,
 };
 use crate::rescue::cursor::Cursor;
-use crate::rescue::dialects::{PYTHONIC, REACT, is_plain_json};
-use crate::rescue::piece::{Piece, RawCall};
+use crate::rescue::piece::Piece;
 
 impl Scanner {
     pub(super) fn reasoning_marker(&mut self, cursor: Cursor) -> Peek<bool> {
@@ -70,7 +69,7 @@ impl Scanner {
             }
         }
         // Plain JSON in reasoning is a thought. A call that is faulty there is not one that was made.
-        if !final_calls.iter().all(|call| call.is_complete() && is_native(call, text)) {
+        if !final_calls.iter().all(|call| call.is_complete() && call.dialect.has_markup) {
             final_calls.clear();
         }
         self.prose_start = end;
@@ -91,11 +90,6 @@ impl Scanner {
         self.rescanned += end - closer;
         Some(closer)
     }
-}
-
-fn is_native(call: &RawCall, text: &str) -> bool {
-    let is_bare_list = call.dialect == PYTHONIC && text[call.span.clone()].starts_with('[');
-    !is_plain_json(call.dialect) && call.dialect != REACT && !is_bare_list
 }
 
 fn sees_marker(cursor: Cursor, marker: &str) -> Peek<bool> {
