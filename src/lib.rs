@@ -1,6 +1,7 @@
-//! Turns what a language model wrote into what it meant, or says exactly why it cannot.
-//!
-//! Each module may use only those listed before it here. `docs/architecture.md` says what each one knows.
+#![cfg_attr(any(doc, doctest), doc = include_str!("../docs/rust.md"))]
+#![cfg_attr(doc, warn(missing_docs))]
+
+// Each module may use only those listed before it here. `docs/architecture.md` says what each one knows.
 
 mod borrowed;
 
@@ -32,6 +33,10 @@ mod proxy;
 
 #[cfg(feature = "backends")]
 mod middleware;
+
+mod api;
+
+pub use api::*;
 
 /// What the binding crates, the fuzzers and the integration tests use. It has no stability promise: any release may change it.
 #[doc(hidden)]

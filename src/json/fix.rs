@@ -6,6 +6,7 @@ use super::Splices;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Risk {
+    /// Nothing was edited.
     #[default]
     None,
     /// The text has one reading.
@@ -17,6 +18,7 @@ pub enum Risk {
 }
 
 impl Risk {
+    /// Its name in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",

@@ -7,23 +7,36 @@ use serde::Serialize;
 use super::{Change, Outside, Strategy};
 use crate::json::{Fix, Risk};
 
+/// One change to the model's text: `replacement` took the place of the bytes from `start` to `end`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Edit {
+    /// The permission that it needed.
     pub strategy: Strategy,
     #[serde(rename = "kind")]
+    #[doc(hidden)]
     pub cause: Cause,
+    /// How sure it is.
     pub risk: Risk,
-    /// Byte offsets into the input.
+    /// A byte offset into the input.
     pub start: usize,
+    /// The offset just after the replaced text.
     pub end: usize,
+    /// Empty for a removal.
     pub replacement: String,
+    /// The value that was changed, such as `lines[2].quantity`. An edit to the syntax has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// A sentence that says what was done.
     pub message: String,
 }
 
 impl Edit {
-    pub fn of_fix(fix: Fix, span: Range<usize>, replacement: &str) -> Self {
+    /// The rule that made it, such as `rename-key`.
+    pub fn kind(&self) -> &'static str {
+        self.cause.kind()
+    }
+
+    pub(crate) fn of_fix(fix: Fix, span: Range<usize>, replacement: &str) -> Self {
         Self {
             strategy: Strategy::of(fix),
             cause: Cause::Fix(fix),

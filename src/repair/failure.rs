@@ -6,21 +6,36 @@ use super::{Edit, Options, Strategy};
 use crate::json::{Problem, Risk, SyntaxError, line_and_column};
 use crate::schema::{FieldError, shorten};
 
+/// Why a repair failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Reason {
+    /// The input is blank.
     Empty,
+    /// It has only prose.
     NoJson,
+    /// It has no JSON outside its reasoning.
     OnlyReasoning,
+    /// Its JSON cannot be read, or can be read in two ways.
     Syntax,
+    /// It is nested more than 512 deep.
     TooDeep,
+    /// It is longer than [`Options::max_input_bytes`].
     TooLarge,
+    /// It repeats the schema.
     SchemaEcho,
+    /// Its JSON is a blank template, an echo or a value that the model declines to give.
     NoAnswer,
+    /// A list is wanted, but it has separate values with text between them.
     Ambiguous,
+    /// The value does not fit the schema, or the caller's type.
     SchemaMismatch,
+    /// It needs an edit that [`Options::strategies`] leaves out.
     StrategyNotListed,
+    /// It is cut off.
     Truncated,
+    /// The repair would lose data, or go beyond [`Options::max_risk`].
     TooRisky,
 }
 

@@ -2,9 +2,11 @@
 
 use serde::Deserialize;
 
+/// Why the model stopped writing, which tells a cut from a forgotten bracket.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "Option<String>")]
 pub enum Finish {
+    /// The text alone decides.
     #[default]
     Unknown,
     /// The model ended its turn.
@@ -13,6 +15,7 @@ pub enum Finish {
     Interrupted(Interruption),
 }
 
+/// What stopped a model before it ended its turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interruption {
     /// Of tokens, or a stop string.
@@ -24,6 +27,7 @@ pub enum Interruption {
 }
 
 impl Finish {
+    /// Reads a server's `finish_reason` or `stop_reason`, such as `stop`, `length` or `max_tokens`.
     pub fn named(reason: &str) -> Self {
         Self::Interrupted(match &*reason.to_ascii_lowercase().replace('-', "_") {
             "stop" | "end_turn" | "stop_sequence" | "eos" | "tool_calls" | "tool_use" | "function_call" => {
@@ -39,16 +43,16 @@ impl Finish {
         })
     }
 
-    pub fn is_stopped(self) -> bool {
+    pub(crate) fn is_stopped(self) -> bool {
         self == Self::Stopped
     }
 
-    pub fn is_interrupted(self) -> bool {
+    pub(crate) fn is_interrupted(self) -> bool {
         matches!(self, Self::Interrupted(_))
     }
 
     /// A call in the text of a refusal is what the model would not do.
-    pub fn is_refusal(self) -> bool {
+    pub(crate) fn is_refusal(self) -> bool {
         self == Self::Interrupted(Interruption::Refusal)
     }
 }

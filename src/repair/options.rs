@@ -10,16 +10,22 @@ pub const DEFAULT_MAX_INPUT_BYTES: usize = 16 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Strategy {
+    /// Removes a Markdown code fence.
     StripFences,
+    /// Takes the value out of prose and reasoning.
     ExtractJson,
+    /// Mends quotes, commas, brackets and escapes, and closes a cut.
     FixJsonSyntax,
+    /// Converts a value to the type that the schema asks for, as `"3"` to `3`.
     CoerceTypes,
+    /// Renames a key that differs from a declared one in case or separators.
     FuzzyMatchKeys,
+    /// Removes a key that the schema forbids.
     RemoveExtraFields,
 }
 
 impl Strategy {
-    pub const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 6] = [
         Self::StripFences,
         Self::ExtractJson,
         Self::FixJsonSyntax,
@@ -28,7 +34,7 @@ impl Strategy {
         Self::RemoveExtraFields,
     ];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::StripFences => "strip-fences",
             Self::ExtractJson => "extract-json",
@@ -39,11 +45,11 @@ impl Strategy {
         }
     }
 
-    pub fn of(fix: Fix) -> Self {
+    pub(crate) fn of(fix: Fix) -> Self {
         if fix == Fix::Sequence { Self::ExtractJson } else { Self::FixJsonSyntax }
     }
 
-    pub fn edits_text(self) -> bool {
+    pub(crate) fn edits_text(self) -> bool {
         matches!(self, Self::StripFences | Self::ExtractJson | Self::FixJsonSyntax)
     }
 }
@@ -67,10 +73,13 @@ impl StrategySet {
     }
 }
 
+/// What to do with input that is cut off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Truncation {
+    /// Keep what arrived.
     Recover,
+    /// Fail, even if only closing braces are missing.
     Refuse,
 }
 
@@ -103,18 +112,26 @@ pub enum Output {
     Text,
 }
 
+/// What a repair may do. Set the fields that you need, and take the rest from `..Default::default()`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Options {
+    /// The edits that are allowed: by default, all.
     pub strategies: Vec<Strategy>,
-    /// Where these two are not set, `handover` decides.
+    /// Refuses a riskier repair. Unset, a function that returns bare data refuses a loss, and any other accepts it.
     pub max_risk: Option<Risk>,
+    /// Unset, a cut counts as any other loss.
     pub truncation: Option<Truncation>,
     #[serde(skip)]
+    #[doc(hidden)]
     pub handover: Handover,
+    /// 16 MiB by default.
     pub max_input_bytes: usize,
+    #[doc(hidden)]
     pub output: Output,
+    /// Pass it whenever the server gives one.
     pub finish_reason: Finish,
+    #[doc(hidden)]
     pub time_zone: Option<TimeZone>,
 }
 
@@ -135,12 +152,12 @@ impl Default for Options {
 
 impl Options {
     #[inline]
-    pub fn allows(&self, strategy: Strategy) -> bool {
+    pub(crate) fn allows(&self, strategy: Strategy) -> bool {
         self.strategies.contains(&strategy)
     }
 
     /// Each listed strategy once: those for text first, and otherwise in the caller's order.
-    pub fn pipeline(&self) -> Vec<Strategy> {
+    pub(crate) fn pipeline(&self) -> Vec<Strategy> {
         let mut pipeline = Vec::new();
         for &strategy in &self.strategies {
             pipeline.extend((!pipeline.contains(&strategy)).then_some(strategy));

@@ -26,12 +26,15 @@ use crate::repair::DEFAULT_MAX_INPUT_BYTES;
 pub use crate::repair::Finish;
 use piece::{Piece, RawCall};
 
+/// A reply, split into its tool calls, its prose and its reasoning.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Rescue {
-    /// In the order of the text.
+    /// Each call or rejection, in the order of the text. Run only those that [`Self::calls`] gives.
     pub attempts: Vec<Attempt>,
     /// The text outside calls and reasoning.
     pub content: String,
+    /// What the model thought before it answered.
     pub reasoning: Option<String>,
     /// The attempts stood in the separate reasoning field, which their offsets then index.
     pub is_from_reasoning_field: bool,

@@ -2,18 +2,24 @@ use serde::Deserialize;
 
 use crate::repair::{Finish, Output, TimeZone};
 
+/// What is known of a reply, apart from its text.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RescueOptions {
+    /// Pass it whenever the server gives one.
     pub finish_reason: Finish,
     /// The backend's separate reasoning field.
     pub reasoning: Option<String>,
+    #[doc(hidden)]
     pub output: Output,
+    #[doc(hidden)]
     pub time_zone: Option<TimeZone>,
     /// Leaves each call's `edits` empty, for a caller who will not read them.
     #[serde(skip)]
+    #[doc(hidden)]
     pub omit_edits: bool,
     /// Reads each call, and leaves its values and keys as they are.
     #[serde(skip)]
+    #[doc(hidden)]
     pub skips_fitting: bool,
 }

@@ -29,15 +29,16 @@ impl Tool {
 /// The namespaces that chat templates put tools in.
 const PREFIXES: [&str; 3] = ["functions.", "default_api.", "tools."];
 
-pub struct Toolbox(pub Vec<Tool>);
+/// The tools that a model may call, with their compiled schemas. It is `Send` and `Sync`.
+pub struct Toolbox(#[doc(hidden)] pub Vec<Tool>);
 
 impl Toolbox {
-    pub fn exact(&self, name: &str) -> Option<&Tool> {
+    pub(crate) fn exact(&self, name: &str) -> Option<&Tool> {
         self.0.iter().find(|tool| tool.name == name)
     }
 
     /// An exact match wins. Otherwise case, separators and a namespace are ignored, if one tool then matches.
-    pub fn find(&self, name: &str) -> Option<&Tool> {
+    pub(crate) fn find(&self, name: &str) -> Option<&Tool> {
         let bare = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
         self.exact(name).or_else(|| self.exact(bare)).or_else(|| {
             let normal = normal_key(bare);
@@ -56,6 +57,7 @@ impl Toolbox {
         self.0.iter().any(|tool| PREFIXES.iter().chain(&[""]).any(|prefix| starts(prefix, &tool.name)))
     }
 
+    /// The tools' names, in the order that they were given.
     pub fn names(&self) -> Vec<&str> {
         self.0.iter().map(|tool| tool.name.as_str()).collect()
     }

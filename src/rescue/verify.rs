@@ -16,41 +16,62 @@ use crate::sort::sort_by;
 
 pub type Attempt = Result<Call, Rejection>;
 
+/// A call to a known tool, whose arguments fit its schema.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Call {
     /// The tool's own name, however the model spelt it.
     pub tool: String,
     /// A JSON object.
     pub args: String,
+    #[doc(hidden)]
     pub revived: Vec<Revived>,
+    /// The id that the model gave it.
     pub id: Option<String>,
+    /// How it was written, such as `hermes`.
     pub dialect: &'static str,
     /// It was written as text, and did not come through a protocol's own field.
     pub is_rescued: bool,
+    #[doc(hidden)]
     pub is_edited: bool,
-    /// The first 10,000, and one of the riskiest if none is among them.
+    /// The first 10,000 edits, and one of the riskiest if none is among them.
     pub edits: Vec<Edit>,
+    /// Its bytes in the text.
     pub span: Range<usize>,
 }
 
+/// Why a call must not run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Refusal {
+    /// No tool has that name.
     UnknownTool,
+    /// Its arguments do not fit the tool's schema.
     InvalidArguments,
+    /// It is cut off.
     Truncated,
+    /// It cannot be read with certainty.
     Malformed,
+    /// The text is longer than 16 MiB.
     TooLarge,
 }
 
+/// An attempt at a call that must not run.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Rejection {
     /// The tool's own name, or what the model wrote if there is no such tool.
     pub tool: Option<String>,
+    /// The cause, for a program.
     pub reason: Refusal,
+    /// The cause, in words for the model. `Display` writes this.
     pub message: String,
+    /// Each argument that does not fit.
     pub field_errors: Vec<FieldError>,
+    /// Its bytes in the text.
     pub span: Range<usize>,
+    /// The id that the model gave it.
     pub id: Option<String>,
     /// As JSON, if they could be read. They may be no object.
     pub args: Option<String>,

@@ -30,9 +30,12 @@ use basic::Validator;
 use full::Validator;
 use shape::Shape;
 
+/// One value that does not fit its schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FieldError {
+    /// Such as `lines[2].quantity`. It is empty for the root.
     pub path: String,
+    /// What was expected, and what was found.
     pub message: String,
 }
 
@@ -40,6 +43,7 @@ pub struct FieldError {
 #[derive(Debug)]
 pub struct SchemaError(pub String);
 
+/// A compiled JSON Schema. Compiling costs as much as hundreds of repairs, so keep it. It is `Send` and `Sync`.
 pub struct Schema {
     shapes: Vec<Shape>,
     root: ShapeId,
@@ -55,6 +59,7 @@ impl Schema {
         Self::guide("true").unwrap_or_else(|_| unreachable!("this is JSON"))
     }
 
+    /// Compiles a JSON Schema. A `$ref` has to point inside it, since nothing is ever fetched.
     pub fn new(json: &str) -> Result<Self, SchemaError> {
         let guide = Self::guide(json)?;
         cycles::check(guide.written.root())?;
@@ -62,6 +67,7 @@ impl Schema {
     }
 
     /// A schema that only guides repair, because the host runs a validator of its own.
+    #[doc(hidden)]
     pub fn guide(json: &str) -> Result<Self, SchemaError> {
         let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?.into_owned();
         let (shapes, root) = compile::shapes(written.root());
@@ -70,60 +76,60 @@ impl Schema {
         Ok(Self { shapes, root, revives, hides_parts, written, validator: None })
     }
 
-    pub fn root(&self) -> ShapeId {
+    pub(crate) fn root(&self) -> ShapeId {
         self.root
     }
 
     #[inline]
-    pub fn branches(&self, shape: ShapeId) -> &[Branch] {
+    pub(crate) fn branches(&self, shape: ShapeId) -> &[Branch] {
         &self.shapes[shape.0 as usize].branches
     }
 
     /// Whether some branch of `shape` admits one of `types`.
-    pub fn admits(&self, shape: ShapeId, types: Types) -> bool {
+    pub(crate) fn admits(&self, shape: ShapeId, types: Types) -> bool {
         self.branches(shape).iter().any(|branch| branch.types.intersects(types))
     }
 
     /// Whether some branch of `shape` has a property that `key` names, however that is spelt.
-    pub fn declares(&self, shape: ShapeId, key: &str) -> bool {
+    pub(crate) fn declares(&self, shape: ShapeId, key: &str) -> bool {
         self.branches(shape).iter().any(|branch| branch.declares(key))
     }
 
     /// Whether some branch of `shape` lists a string that `text` names, however that is spelt.
-    pub fn lists(&self, shape: ShapeId, text: &str) -> bool {
+    pub(crate) fn lists(&self, shape: ShapeId, text: &str) -> bool {
         self.branches(shape).iter().any(|branch| branch.listed_string(text).is_some())
     }
 
-    pub fn declares_any(&self, shape: ShapeId) -> bool {
+    pub(crate) fn declares_any(&self, shape: ShapeId) -> bool {
         self.branches(shape).iter().any(|branch| !branch.properties.is_empty())
     }
 
     /// Whether it asks for a type that JSON lacks.
-    pub fn revives(&self) -> bool {
+    pub(crate) fn revives(&self) -> bool {
         self.revives
     }
 
     /// Whether it has a preprocess step, behind which it may declare keys that no shape shows.
-    pub fn hides_parts(&self) -> bool {
+    pub(crate) fn hides_parts(&self) -> bool {
         self.hides_parts
     }
 
     /// Whether `value` is this very schema, which is too elaborate to be so by chance.
-    pub fn is_written_as(&self, value: Value) -> bool {
+    pub(crate) fn is_written_as(&self, value: Value) -> bool {
         value.equals(self.written.root()) && value.children().any(Value::is_container)
     }
 
-    pub fn validates(&self) -> bool {
+    pub(crate) fn validates(&self) -> bool {
         self.validator.is_some()
     }
 
     /// A guide accepts everything.
-    pub fn accepts(&self, value: Value) -> bool {
+    pub(crate) fn accepts(&self, value: Value) -> bool {
         self.validator.as_ref().is_none_or(|validator| validator.accepts(value))
     }
 
     /// `None` if working them out would take more than linear time.
-    pub fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
+    pub(crate) fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
         let budget = 5000 + 4 * value.json().len();
         Some(messages::field_errors(self.validator.as_ref()?.violations(value, budget)?, value))
     }

@@ -4,10 +4,8 @@ mod guard;
 mod records;
 
 use llmend::internals::cache;
-use llmend::internals::json::quoted;
 use llmend::internals::repair::{self, Output};
-use llmend::internals::rescue::{self, Refusal, Toolbox};
-use llmend::internals::schema::SchemaError;
+use llmend::{RescueOptions, SchemaError, Toolbox};
 
 use records::{all, count};
 use world::llmend::llmend::types as wit;
@@ -55,32 +53,18 @@ impl world::Guest for Component {
         options: Option<wit::RescueOptions>,
     ) -> Result<wit::RescueResult, String> {
         let (finish_reason, reasoning) = options.map(|it| (it.finish_reason, it.reasoning)).unwrap_or_default();
-        let options = rescue::RescueOptions {
-            finish_reason: finish_reason.into(),
-            reasoning,
-            output: Output::Text,
-            ..rescue::RescueOptions::default()
-        };
-        let found = rescue::rescue(&text, &toolbox(tools)?, &options);
-        let rejected = Vec::from_iter(found.attempts.iter().filter_map(|attempt| attempt.as_ref().err()).cloned());
-        // Text past the limit was not read, and is not lost.
-        let is_unread = rejected.iter().any(|rejection| rejection.reason == Refusal::TooLarge);
+        let options = RescueOptions { finish_reason: finish_reason.into(), reasoning, ..RescueOptions::default() };
+        let found = llmend::rescue(&text, &toolbox(tools)?, &options);
         Ok(wit::RescueResult {
             calls: all(found.calls().into_iter().cloned()),
-            rejected: all(rejected),
-            content: if is_unread { text } else { found.content },
+            rejected: all(found.rejected().into_iter().cloned()),
+            content: found.content,
             reasoning: found.reasoning,
         })
     }
 }
 
 fn toolbox(tools: Vec<wit::Tool>) -> Result<Toolbox, String> {
-    let mut toolbox = Toolbox(Vec::new());
-    for wit::Tool { name, parameters } in tools {
-        if name.is_empty() || toolbox.exact(&name).is_some() {
-            return Err(format!("each of `tools` needs a name of its own, and {} is none", quoted(&name)));
-        }
-        toolbox.0.push(cache::tool(name, parameters, false).map_err(|SchemaError(why)| why)?);
-    }
-    Ok(toolbox)
+    let tools = tools.into_iter().map(|tool| (tool.name, tool.parameters.unwrap_or("true".to_owned())));
+    Toolbox::new(tools).map_err(|error| error.to_string())
 }

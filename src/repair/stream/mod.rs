@@ -22,9 +22,9 @@ use view::View;
 const REPAIR_BUDGET: usize = 6;
 
 pub struct Stream {
-    schema: Arc<Schema>,
-    options: Options,
-    text: String,
+    pub(crate) schema: Arc<Schema>,
+    pub(crate) options: Options,
+    pub(crate) text: String,
     search: Search,
 }
 

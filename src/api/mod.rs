@@ -1,0 +1,27 @@
+//! The Rust library: the core's results in the caller's own types. It decides nothing itself.
+
+/// Implements `Display` and `Error` for a type whose `$field` says what went wrong.
+macro_rules! error_from_message {
+    ($type:ty, $field:tt) => {
+        impl std::fmt::Display for $type {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.write_str(&self.$field)
+            }
+        }
+
+        impl std::error::Error for $type {}
+    };
+}
+
+mod repair;
+mod rescue;
+mod stream;
+
+pub use repair::{Error, Repaired, repair, repair_output, repair_with};
+pub use rescue::rescue;
+pub use stream::RepairStream;
+
+pub use crate::json::Risk;
+pub use crate::repair::{Edit, Finish, Interruption, Options, Reason, Strategy, Truncation};
+pub use crate::rescue::{Call, Refusal, Rejection, Rescue, RescueOptions, Toolbox};
+pub use crate::schema::{FieldError, Schema, SchemaError};

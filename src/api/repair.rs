@@ -1,0 +1,111 @@
+use serde::de::DeserializeOwned;
+
+use crate::json::Risk;
+use crate::repair::{Complaint, Edit, Failure, Handover, Options, Output, Reason, retry_prompt};
+use crate::schema::{FieldError, Schema};
+
+/// Repairs `input` until it fits `schema`, and deserialises it. A repair that would lose data is refused.
+///
+/// ```
+/// # use llmend::{Reason, Schema};
+/// let numbers: Vec<u8> = llmend::repair("Here you are: [1, 2,]", &Schema::any())?;
+/// assert_eq!(numbers, [1, 2]);
+/// let cut_off = llmend::repair::<Vec<u8>>("[1, 2", &Schema::any());
+/// assert_eq!(cut_off.unwrap_err().reason, Reason::Truncated);
+/// # Ok::<(), llmend::Error>(())
+/// ```
+pub fn repair<T: DeserializeOwned>(input: &str, schema: &Schema) -> Result<T, Error> {
+    repair_with(input, schema, &Options::default())
+}
+
+/// [`repair()`] with options, which can accept a loss or forbid a guess.
+pub fn repair_with<T: DeserializeOwned>(input: &str, schema: &Schema, options: &Options) -> Result<T, Error> {
+    run(input, schema, options, Handover::BareData)?.data()
+}
+
+/// Repairs `input`, and reports each edit. It accepts a loss by default, since the result shows it.
+pub fn repair_output(input: &str, schema: &Schema, options: &Options) -> Result<Repaired, Error> {
+    run(input, schema, options, Handover::Result)
+}
+
+fn run(input: &str, schema: &Schema, options: &Options, handover: Handover) -> Result<Repaired, Error> {
+    // The JSON stays text until serde reads it, so a `u64` keeps all its digits.
+    let options = Options { handover, output: Output::Text, ..options.clone() };
+    let mut outcome = crate::repair::repair(input, schema, &options);
+    let (json, is_truncated) = (outcome.value().map(str::to_owned), outcome.is_truncated());
+    if let Some(Failure { reason, message, field_errors, position, .. }) = outcome.failure.take() {
+        return Err(Error { reason, message: with_rust_names(message), field_errors, position, json, is_truncated });
+    }
+    let edits = if handover == Handover::Result { outcome.edits() } else { Vec::new() };
+    Ok(Repaired { json: json.unwrap_or_default(), risk: outcome.summary.risk, is_truncated, edits })
+}
+
+/// The core's messages name the options as JavaScript spells them.
+fn with_rust_names(message: String) -> String {
+    let names = [
+        ("pass truncation: \"recover\"", "pass truncation: Some(Truncation::Recover)"),
+        ("pass maxRisk: \"lossy\"", "pass max_risk: Some(Risk::Lossy)"),
+        ("and maxRisk is", "and max_risk is"),
+        ("which maxInputBytes", "which max_input_bytes"),
+    ];
+    names.iter().fold(message, |message, (javascript, rust)| message.replacen(javascript, rust, 1))
+}
+
+/// JSON that fits the schema, and what it took to get it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Repaired {
+    /// Valid JSON, with the model's own layout and digits.
+    pub json: String,
+    /// That of the riskiest edit.
+    pub risk: Risk,
+    /// The input was cut off, so `json` holds only what arrived.
+    pub is_truncated: bool,
+    /// The first 10,000 edits, in the order of the input.
+    pub edits: Vec<Edit>,
+}
+
+impl Repaired {
+    /// Deserialises the JSON. A value that `T` cannot hold is a [`Reason::SchemaMismatch`].
+    pub fn data<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        deserialize(&self.json, self.is_truncated)
+    }
+}
+
+pub(super) fn deserialize<T: DeserializeOwned>(json: &str, is_truncated: bool) -> Result<T, Error> {
+    serde_json::from_str(json).map_err(|error| {
+        // serde counts lines in the repaired JSON, which neither the caller nor the model has seen.
+        let message = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
+        let field_errors = vec![FieldError { path: String::new(), message: message.clone() }];
+        let json = Some(json.to_owned());
+        Error { reason: Reason::SchemaMismatch, message, field_errors, position: None, json, is_truncated }
+    })
+}
+
+/// Why a model's output gave no data.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Error {
+    /// The cause, for a program.
+    pub reason: Reason,
+    /// The cause, for a person. `Display` writes this.
+    pub message: String,
+    /// For [`Reason::SchemaMismatch`]: each value that does not fit.
+    pub field_errors: Vec<FieldError>,
+    /// Where the fault is, as a byte offset into the input.
+    pub position: Option<usize>,
+    /// The JSON that was refused, if any could be read.
+    pub json: Option<String>,
+    /// That JSON was cut off.
+    pub is_truncated: bool,
+}
+
+impl Error {
+    /// A message that tells the model what to correct.
+    pub fn retry_prompt(&self) -> String {
+        let Self { reason, message, field_errors, is_truncated, .. } = self.clone();
+        retry_prompt(&Complaint { reason: Some(reason), message, field_errors, truncated: is_truncated })
+    }
+}
+
+error_from_message!(Error, message);
