@@ -7,9 +7,13 @@ mod borrowed;
 
 mod sort;
 
+mod words;
+
 mod json;
 
 mod schema;
+
+mod text;
 
 mod repair;
 

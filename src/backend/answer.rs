@@ -9,8 +9,8 @@ use super::body::Expected;
 use crate::chat::{Reply, ToolChoice, Usage, WireCall, error_text};
 use crate::json::parse_object;
 use crate::repair::Output;
-use crate::repair::reasoning::split_leading;
 use crate::rescue::{Finish, Rescue, RescueOptions, Toolbox, rescue};
+use crate::text::split_reasoning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -62,7 +62,7 @@ impl Answer {
     pub(super) fn of(reply: Reply, backend: Backend, expected: &Expected, tools: &Toolbox) -> Self {
         let finish = reply.finish();
         let Reply { content, reasoning, calls, finish_reason, usage, thinking_blocks, is_refusal, .. } = reply;
-        let (inline, content) = split_leading(&content);
+        let (inline, content) = split_reasoning(&content);
         let mut answer = Self {
             content: content.to_owned(),
             reasoning: [reasoning.as_str(), inline].into_iter().find(|it| !it.trim().is_empty()).map(str::to_owned),

@@ -5,7 +5,6 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::fit::Task;
-use super::locate::fence::{fence, without_closing_fences, without_opening_fences};
 use super::locate::{Found, locate};
 use super::select::select;
 use super::surround::Outside;
@@ -13,6 +12,7 @@ use super::{Failure, Options, Output, Reason};
 use crate::json::{Fix, Fixes, is_space, parse_strict};
 use crate::schema::Schema;
 use crate::sort::sort_by;
+use crate::text::{opening_fence, without_closing_fences, without_opening_fences};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -46,7 +46,8 @@ const MAIN_ISSUES: [(&str, &str); 8] = [
 pub fn analyze(input: &str) -> Analysis {
     let options = Options { output: Output::Text, ..Options::default() };
     let trimmed = input.trim_start_matches(is_space);
-    let opening = fence(trimmed).map(|fence| input.len() - trimmed.len()..input.len() - trimmed.len() + fence.len);
+    let opening =
+        opening_fence(trimmed).map(|fence| input.len() - trimmed.len()..input.len() - trimmed.len() + fence.end);
     let has_fences = opening.is_some();
     let mut issues = Issues(Vec::new());
     opening.into_iter().for_each(|span| issues.add("fence-wrapper", "", span));

@@ -1,7 +1,7 @@
 //! How a later value in a reply stands to an earlier one: it may correct it, or only talk about it.
 
-use super::locate::remarks;
 use crate::json::{Fix, Kind, Parsed, Value, leading_key};
+use crate::text::remarks;
 
 /// How many of an object's keys are compared, which keeps each comparison short.
 const KEYS_COMPARED: usize = 32;

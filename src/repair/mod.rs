@@ -27,7 +27,6 @@ pub use analysis::{Analysis, Issue, analyze};
 pub use edit::{Cause, Edit};
 pub use failure::{Code, Failure, Reason};
 pub use finish::{Finish, Interruption};
-pub use locate::{fence, reasoning};
 pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Options, Output, Strategy, TimeZone, Truncation};
 pub use outcome::{Outcome, Report, Step};
 pub use prompt::{Complaint, retry_prompt};

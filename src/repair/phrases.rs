@@ -1,6 +1,7 @@
 //! What a short text may mean besides itself: several things, or nothing.
 
 use crate::schema::lower_case;
+use crate::words::is_among;
 
 const LIST_MARKS: [char; 19] =
     [',', ';', '\n', '\r', '\t', '|', '，', '；', '、', '،', '؛', '•', '·', '・', '\u{2028}', '和', '与', '及', 'と'];
@@ -14,10 +15,9 @@ const DENIALS: &str = "no not none nothing nobody cannot can't don't n/a unknown
 const BLANKS: &str = "na nan nil null undefined empty blank missing unclear tbd tba false notapplicable notavailable \
     notfound notspecified ka 无 無 没有 暂无 未知 不明 なし 無し 該当なし 特になし";
 
-/// Whether `table`, which has spaces between its words, has `word` in any case.
-pub fn is_among(word: &str, table: &str) -> bool {
-    let word = String::from_iter(lower_case(word));
-    table.split(' ').any(|known| known == word)
+/// Whether `table` has `word` in any case.
+pub fn is_listed(word: &str, table: &str) -> bool {
+    is_among(&String::from_iter(lower_case(word)), table)
 }
 
 /// Whether `text` may be a list that was written as one string.
@@ -33,7 +33,7 @@ pub fn is_among(word: &str, table: &str) -> bool {
 pub fn may_be_several(text: &str) -> bool {
     let text = text.trim();
     let words = text.split_whitespace();
-    let has_conjunction = words.clone().rev().skip(1).any(|word| is_among(word, CONJUNCTIONS));
+    let has_conjunction = words.clone().rev().skip(1).any(|word| is_listed(word, CONJUNCTIONS));
     // Tags, addresses, links and numbered items need nothing but a space between them.
     let is_item = |word: &&str| {
         let is_numbering = word.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u8>().is_ok());
@@ -58,5 +58,5 @@ pub fn may_mean_none(text: &str) -> bool {
     let is_filler = text == "..." || text.chars().all(|c| "-‐–—−_?？…∅{}()".contains(c));
     let mut words = text.split([' ', '_']).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     let letters = String::from_iter(text.chars().filter(|c| c.is_alphanumeric()));
-    is_filler || is_among(&letters, BLANKS) || words.any(|word| is_among(word, DENIALS))
+    is_filler || is_listed(&letters, BLANKS) || words.any(|word| is_listed(word, DENIALS))
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::fit::{Task, resembles};
 use super::locate::Standing;
-use super::locate::fence::without_opening_fences;
 use crate::json::{Kind, Parsed, Sequence};
 use crate::schema::ShapeId;
+use crate::text::without_opening_fences;
 
 pub type Offer<'a> = (Parsed<'a>, Standing);
 

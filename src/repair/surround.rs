@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::locate::fence::{without_closing_fences, without_opening_fences};
 use super::{Options, Strategy};
 use crate::json::{Fix, Risk, is_space};
+use crate::text::{without_closing_fences, without_opening_fences};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outside {

@@ -3,7 +3,7 @@
 use super::dialects::END_OF_TURN;
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source};
-use crate::repair::fence::fence;
+use crate::text::{Fence, ends_line, fence_at, starts_line};
 
 pub const MAX_NAME: usize = 128;
 
@@ -101,17 +101,13 @@ impl<'a> Cursor<'a> {
         Ok(self)
     }
 
-    /// Takes a fence, and gives its tag.
-    pub fn fence(&mut self) -> Peek<Option<&'a str>> {
-        if !self.sees("```")? {
-            return Ok(None);
-        }
-        // The tag is known once something other than it has arrived.
-        let mut ahead = *self;
-        ahead.take_while(MAX_NAME, |c| c.is_ascii_alphanumeric() || "`_+-#./ \r".contains(c))?;
-        let found = fence(self.rest()).expect("three backticks are a fence");
-        self.at += found.len;
-        Ok(Some(found.tag))
+    /// Takes the marks that open a fence, and its tag.
+    pub fn fence(&mut self) -> Peek<Option<Fence<'a>>> {
+        Ok(fence_at(self.source, self.at)?.inspect(|fence| self.at = fence.end))
+    }
+
+    pub fn eat_fence_closer(&mut self) -> Peek<bool> {
+        self.eat_any(&["```", "~~~"])
     }
 
     /// Moves to the next `needle`, or to the end.
@@ -121,10 +117,8 @@ impl<'a> Cursor<'a> {
         Ok(found.is_some())
     }
 
-    /// Whether only indentation or a special token stands before this place on its line.
     pub fn starts_line(&self) -> bool {
-        let before = self.text()[..self.at].trim_end_matches([' ', '\t', '\u{feff}']);
-        before.is_empty() || before.ends_with(['\n', '>']) || before.ends_with("THINK]")
+        starts_line(self.text(), self.at)
     }
 
     /// Whether an end-of-turn token stands here, and is no part of a value that goes on after it.
@@ -137,8 +131,7 @@ impl<'a> Cursor<'a> {
         Ok(self.at > start && is_over(self)?)
     }
 
-    pub fn ends_line(mut self) -> Peek<bool> {
-        self.skip_spaces()?;
-        Ok(matches!(self.peek()?, None | Some(b'\n' | b'\r' | b'<')))
+    pub fn ends_line(&self) -> Peek<bool> {
+        ends_line(self.source, self.at)
     }
 }

@@ -152,6 +152,7 @@ pub const OPENERS: &[Opener] = &[
     row(Token, "<|tool_call>", Some("<tool_call|>"), &[(named("gemma4"), Delimited)]),
     row(Prefix, "call:", None, &[(named("gemma4"), Delimited)]),
     row(Prefix, "```", None, &[(JSON_FENCED, Fenced)]),
+    row(Prefix, "~~~", None, &[(JSON_FENCED, Fenced)]),
     row(Prefix, "{", None, &[(JSON_BARE, Envelope)]),
     row(Prefix, "[", None, &[(JSON_BARE, EnvelopeList), (PYTHONIC_BARE, PythonCalls)]),
 ];
@@ -189,7 +190,3 @@ pub const END_OF_TURN: &[&str] = &[
     "<seed:eos>",
     "</s>",
 ];
-
-/// What stands between these is quoted, and never a call.
-pub const QUOTATIONS: &[(&str, &str)] =
-    &[("<tool_response>", "</tool_response>"), ("[TOOL_RESULTS]", "[/TOOL_RESULTS]")];

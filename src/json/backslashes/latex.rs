@@ -1,6 +1,7 @@
 //! LaTeX commands that start like a JSON escape: `\frac`, `\times`, `\beta`, `\right`, `\neq`.
 
 use super::{escapes, is_invalid, leading_letters};
+use crate::words::is_among;
 
 /// Without its first letter, none of these is a word, so nobody means a control character before it.
 const UNMISTAKABLE: &str = "backslash bar because begin beta bigcap bigcup bigg biggl biggr bigl bigoplus bigr binom \
@@ -31,10 +32,6 @@ pub struct Evidence {
     /// It has lines that are indented with tabs, as a program has.
     is_indented: bool,
     pub keeps_markdown_escapes: bool,
-}
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
 }
 
 /// A bit for the digest of each listed command. Every tab and line break before a word is looked up in it.
@@ -116,7 +113,7 @@ impl Evidence {
     /// ```
     fn is_command_here(&self, content: &str, at: usize) -> bool {
         let (before, name) = (&content[..at], leading_letters(&content[at + 1..]));
-        if !is_among(MISTAKABLE, name) || (is_indentation(content, at) && !self.is_unescaped) {
+        if !is_among(name, MISTAKABLE) || (is_indentation(content, at) && !self.is_unescaped) {
             return false;
         }
         let after = &content[at + 1 + name.len()..];
@@ -181,7 +178,7 @@ fn is_unmistakable(content: &str, at: usize) -> bool {
     let ends_pattern = name.starts_with('b') && rest[name.len()..].strip_prefix("\\b").is_some_and(str::is_empty);
     let is_known = is_command(rest.as_bytes());
     !ends_pattern
-        && ((is_known && is_among(UNMISTAKABLE, name))
+        && ((is_known && is_among(name, UNMISTAKABLE))
             || (takes_argument && (is_never_meant || is_known && name != "not")))
 }
 

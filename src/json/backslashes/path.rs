@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{escapes, has_invalid_escape, is_invalid};
+use crate::words::is_among;
 
 /// Folders whose names start like an escape, and are common at the root of a drive.
 const COMMON_FOLDERS: &str = "new news node nodejs notes nginx repo repos report reports release releases resources \
@@ -114,7 +115,7 @@ fn is_plainly_a_path(content: &str, path: &Range<usize>) -> bool {
     }
     let mut names = folders.split('\\').skip(1);
     let first = names.next().unwrap_or_default();
-    let is_common = COMMON_FOLDERS.split(' ').any(|folder| first.split('.').next() == Some(folder));
+    let is_common = is_among(first.split('.').next().unwrap_or(first), COMMON_FOLDERS);
     let has_mixed_initials = names.any(|name| name.get(..1) != first.get(..1) || !name.starts_with(['n', 't']));
     let earlier_word = content[..path.start].strip_suffix(' ').and_then(|before| before.rsplit(' ').next());
     let is_titled = earlier_word.is_some_and(|word| word.starts_with(char::is_uppercase)) && !is_common;

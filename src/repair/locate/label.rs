@@ -2,7 +2,7 @@
 
 use super::{Found, Locator, Standing};
 use crate::json::Parsed;
-use crate::repair::phrases::is_among;
+use crate::repair::phrases::is_listed;
 
 const MAX_BARE_ANSWER: usize = 200;
 /// How many line breaks, backticks and angle brackets are tried as its end.
@@ -72,7 +72,7 @@ impl<'a> Locator<'a, '_> {
             Some(lead) => (lead, rest),
             None => (lead, rest.strip_prefix(emphasis).or_else(|| rest.trim_end_matches('.').strip_suffix(emphasis))?),
         };
-        let is_harmless = |word: &str| is_among(word, LEAD_WORDS) && !self.expectation.lists(word);
+        let is_harmless = |word: &str| is_listed(word, LEAD_WORDS) && !self.expectation.lists(word);
         let lead = lead.trim();
         (lead.split([' ', '_']).all(is_harmless) && !self.expectation.lists(lead)).then_some(label.trim())
     }

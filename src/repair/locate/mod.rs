@@ -2,10 +2,7 @@
 
 mod bracketless;
 mod broken;
-pub mod fence;
 mod label;
-pub mod reasoning;
-pub mod remarks;
 mod restart;
 mod standing;
 mod template;
@@ -15,8 +12,8 @@ use std::ops::Range;
 
 pub use standing::Standing;
 
-use crate::json::{Fix, Fixes, Kind, Parsed, Parser, Problem, Progress, SyntaxError, is_space};
-use reasoning::Marker;
+use crate::json::{Fix, Fixes, Kind, Parsed, Parser, Problem, Progress, Source, SyntaxError, is_space};
+use crate::text::{Mark, Scanner, is_quoted_bracket, lone_closer_in, may_start_mark, opening_fence, remarks};
 use standing::Setting;
 
 pub enum Found<'a> {
@@ -59,15 +56,9 @@ struct Locator<'a, 'c> {
     rereading: usize,
     /// Where the content of the input, or of the current fence, starts.
     region: usize,
-    fence: Option<FenceKind>,
+    scanner: Scanner,
     /// Lines before this are not the start of braceless members, since they continue an attempt that failed.
     members_from: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum FenceKind {
-    Data,
-    Code,
 }
 
 /// Reports each value to `found`. Only nesting past the limit is an error.
@@ -76,10 +67,17 @@ pub fn locate<'a>(
     expectation: &dyn Expectation,
     found: &mut dyn FnMut(Found<'a>),
 ) -> Result<(), SyntaxError> {
-    let mut locator =
-        Locator { text, expectation, found, rereading: 2 * text.len() + 4096, region: 0, fence: None, members_from: 0 };
+    let mut locator = Locator {
+        text,
+        expectation,
+        found,
+        rereading: 2 * text.len() + 4096,
+        region: 0,
+        scanner: Scanner::default(),
+        members_from: 0,
+    };
     let mut at = locator.enter_region(0)?;
-    let is_notable = |byte: &u8| matches!(byte, b'{' | b'[' | b'<' | b'`' | b'~' | b'\n' | 0xe2 | 0xef);
+    let is_notable = |&byte: &u8| may_start_mark(byte) || matches!(byte, b'{' | b'\n' | 0xef);
     while let Some(offset) = text.as_bytes()[at..].iter().position(is_notable) {
         at = locator.visit(at + offset)?;
     }
@@ -101,18 +99,12 @@ impl<'a> Locator<'a, '_> {
             let line = at + 1 + next_line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
             return Ok(self.members(line)?.unwrap_or(line));
         }
-        if let Some(fence) = fence::fence(rest) {
-            let tag = fence.tag.to_ascii_lowercase();
-            let is_data = tag.is_empty()
-                || tag.contains("json")
-                || matches!(&*tag, "markdown" | "md" | "text" | "txt" | "output");
-            let opens = self.fence.is_none() || !tag.is_empty();
-            self.fence = opens.then_some(if is_data { FenceKind::Data } else { FenceKind::Code });
-            return if opens { self.enter_region(at + fence.len) } else { Ok(at + fence.len) };
-        }
-        match reasoning::marker_at(self.text, at) {
-            Some(Marker::LoneCloser { end }) => self.retract(end),
-            Some(Marker::Block { end }) => {
+        match self.scanner.take(self.source(), at).unwrap_or_default() {
+            Some((Mark::OpensFence, end)) => self.enter_region(end),
+            Some((Mark::ClosesFence, end)) => Ok(end),
+            Some((Mark::ClosesReasoning, end)) => self.retract(end),
+            Some((Mark::OpensReasoning, mut end)) => {
+                self.scanner.pass_reasoning(self.source(), &mut end).ok();
                 (self.found)(Found::Reasoning);
                 if self.is_blank(self.region..at) { self.enter_region(end) } else { Ok(end) }
             }
@@ -122,20 +114,25 @@ impl<'a> Locator<'a, '_> {
         }
     }
 
+    /// It is complete, so no look at it starves.
+    fn source(&self) -> Source<'a> {
+        Source { text: self.text, complete: true }
+    }
+
     fn is_blank(&self, span: Range<usize>) -> bool {
         self.text.get(span).is_none_or(|between| between.trim_end_matches(is_space).is_empty())
     }
 
     fn retract(&mut self, end: usize) -> Resume {
         (self.found)(Found::Retraction);
-        self.fence = None;
+        self.scanner.leave_fence();
         self.enter_region(end)
     }
 
     fn ends_region(&self, at: usize) -> bool {
         let rest = self.text[at..].trim_start_matches(is_space);
-        let closes_fence =
-            fence::fence(rest).is_some_and(|fence| self.fence.is_some() || rest[fence.len..].trim_start().is_empty());
+        let closes_fence = opening_fence(rest)
+            .is_some_and(|fence| self.scanner.is_in_fence() || rest[fence.end..].trim_start().is_empty());
         rest.is_empty() || closes_fence || rest.starts_with("<|") || rest.starts_with("</s>")
     }
 
@@ -173,7 +170,7 @@ impl<'a> Locator<'a, '_> {
     }
 
     fn container(&mut self, at: usize) -> Resume {
-        if is_quoted_bracket(self.text, at) {
+        if is_quoted_bracket(self.source(), at).unwrap_or_default() {
             return Ok(at + 1);
         }
         let parsed = match self.read(Parser::new(at))? {
@@ -198,9 +195,9 @@ impl<'a> Locator<'a, '_> {
                 return Ok(restart);
             }
         }
-        let setting = match self.fence {
+        let setting = match () {
             _ if at == self.region && self.ends_region(span.end) => Setting::Alone,
-            Some(FenceKind::Code) if at != self.region => Setting::Code,
+            _ if self.scanner.is_amid_code(self.text, at) => Setting::Code,
             _ => Setting::Prose,
         };
         let as_word_list = || {
@@ -221,7 +218,7 @@ impl<'a> Locator<'a, '_> {
     /// The end of a closer of reasoning inside a faulty value. In a value that opens the output, it is only text,
     /// unless it has a line of its own.
     fn swallowed_closer(&self, value: Range<usize>) -> Option<usize> {
-        let closer = reasoning::lone_closer_in(self.text, value.clone())?;
+        let closer = lone_closer_in(self.text, value.clone())?;
         (value.start != self.region || self.text[..closer.start].ends_with('\n')).then_some(closer.end)
     }
 
@@ -240,35 +237,12 @@ impl<'a> Locator<'a, '_> {
         if let Some(closer_end) = self.swallowed_closer(at..end) {
             return if self.reread(closer_end..end) { self.retract(closer_end) } else { self.retract(end) };
         }
-        let is_offered = self.fence != Some(FenceKind::Code)
+        let is_offered = !self.scanner.is_in_code()
             && remarks::on_value(self.text, at..end, false).is_none()
             && !template::opens_placeholder(&self.text[error.at..]);
         (self.found)(Found::Broken(Broken { error, fixes: parser.into_fixes(), span: at..end, is_offered }));
         Ok(end)
     }
-}
-
-/// A bracket that is being talked about, with a quote of one kind on each side.
-///
-/// ```example
-/// Every "{" needs a partner, and so does a '[['.
-/// {"balanced": false}
-/// => {"balanced": false}
-/// ```
-fn is_quoted_bracket(text: &str, at: usize) -> bool {
-    let is_bracket = |byte: &&u8| b"{[(".contains(byte);
-    let (before, after) = text.as_bytes().split_at(at);
-    let start = at - before.iter().rev().take(4).take_while(is_bracket).count();
-    let end = at + after.iter().take(4).take_while(is_bracket).count();
-    let mut rest = text[end..].chars();
-    let is_enclosed = matches!(
-        (text[..start].chars().next_back(), rest.next()),
-        (Some('"'), Some('"'))
-            | (Some('\''), Some('\''))
-            | (Some('`'), Some('`'))
-            | (Some('“' | '„' | '‘'), Some('”' | '“' | '’'))
-    );
-    is_enclosed && !rest.next().is_some_and(|c| c.is_alphanumeric() || "_$@".contains(c))
 }
 
 /// Whether `read`, the text up to an error, shows more than a bracket in prose would.

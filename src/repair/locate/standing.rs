@@ -1,9 +1,9 @@
 //! Whether something that parses was meant as data. Prose is full of brackets.
 
-use super::fence;
-use super::remarks::{self, Remark};
 use super::template::{self, TYPE_NAMES, Template, scalars};
 use crate::json::{Fix, Kind, Parsed, Value, is_space};
+use crate::text::remarks::{self, Remark};
+use crate::text::without_opening_fences;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -56,16 +56,15 @@ pub fn of_container(text: &str, parsed: &Parsed, setting: Setting) -> Option<Sta
     let rest = after.trim_start_matches([' ', '\t', '\r', '*', '.', ',', ';', '`']);
     let is_whole_reply = setting == Setting::Alone
         && before.len() + after.len() < MAX_FENCE_BYTES
-        && fence::without_opening_fences(before).trim_ascii().is_empty();
+        && without_opening_fences(before).trim_ascii().is_empty();
     let layout = Layout {
         starts_line: setting == Setting::Alone || lead.is_empty() || lead.ends_with('\n'),
         is_introduced: lead.ends_with([':', '：', '=', '>', '`']),
         ends_line: setting == Setting::Alone || rest.is_empty() || rest.starts_with(['\n', '<', ']']),
         ends_text: rest.trim_start_matches(is_space).is_empty(),
-        is_cited: !is_whole_reply && remarks::cites(before),
         is_whole_reply,
     };
-    let standing = by_content(&text[parsed.span.clone()], parsed, &layout)?;
+    let standing = by_content(text, parsed, &layout)?;
     let is_inline = !layout.starts_line || !layout.ends_line;
     let remark = if is_whole_reply { None } else { remarks::on_value(text, parsed.span.clone(), is_inline) };
     Some(match remark {
@@ -89,7 +88,6 @@ struct Layout {
     is_introduced: bool,
     ends_line: bool,
     ends_text: bool,
-    is_cited: bool,
     /// Only a fence stands round it, if anything.
     is_whole_reply: bool,
 }
@@ -101,7 +99,7 @@ impl Layout {
 }
 
 /// Templates, citations, intervals and empty brackets are common in sentences.
-fn by_content(source: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing> {
+fn by_content(text: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing> {
     let root = parsed.tree.root();
     let is_featured = layout.is_featured();
     let template = template::of(root);
@@ -115,7 +113,7 @@ fn by_content(source: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing
         return (layout.starts_line || layout.is_introduced).then_some(Standing::Aside);
     }
     if root.is_empty() {
-        return match source {
+        return match &text[parsed.span.clone()] {
             _ if layout.starts_line && layout.ends_line => Some(Standing::Firm),
             "[ ]" if !is_featured => None,
             _ => Some(Standing::Aside),
@@ -124,7 +122,7 @@ fn by_content(source: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing
     if root.kind() != Kind::Array || !root.children().all(|child| child.kind() == Kind::Number) {
         return Some(Standing::Firm);
     }
-    let is_cited = layout.is_cited;
+    let is_cited = !layout.is_whole_reply && remarks::cites(&text[..parsed.span.start]);
     let is_citation =
         root.len() == 1 && root.children().all(|child| child.json().bytes().all(|byte| byte.is_ascii_digit()));
     match root.len() {

@@ -2,7 +2,7 @@
 
 use super::Expectation;
 use crate::json::{Fix, Kind, Parsed, Risk, Value};
-use crate::repair::phrases::{is_among, may_mean_none};
+use crate::repair::phrases::{is_listed, may_mean_none};
 
 /// An item with more words than this is a sentence.
 const MAX_ITEM_WORDS: usize = 4;
@@ -57,10 +57,10 @@ fn is_note(list: Value) -> bool {
         // The "no" of [yes, no] is an item.
         let says_none = (place == 0 || word_count > 1) && may_mean_none(&text);
         let is_blank = text.starts_with('<')
-            || (name.len() < text.len() && is_among(name.trim_end_matches([' ', '_']), BLANK_NAMES));
+            || (name.len() < text.len() && is_listed(name.trim_end_matches([' ', '_']), BLANK_NAMES));
         says_none
             || is_blank
             || word_count > MAX_ITEM_WORDS
-            || words.any(|word| is_among(word.trim_end_matches('.'), NOTE_WORDS))
+            || words.any(|word| is_listed(word.trim_end_matches('.'), NOTE_WORDS))
     })
 }

@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 use super::Options;
 use super::fit::Task;
-use super::reasoning::{self, BLOCKS, HARMONY_END, ends_inside, opens_with};
-use crate::json::{Progress, is_space};
+use crate::json::{Peek, Progress, Source, Starved, is_space};
 use crate::schema::Schema;
+use crate::text::{Mark, Scanner, is_quoted_bracket, may_start_mark};
 use candidate::{Candidate, Claim};
 use view::View;
 
@@ -32,6 +32,7 @@ pub struct Stream {
 struct Search {
     at: usize,
     state: State,
+    scanner: Scanner,
     view: View,
     /// Where the answer starts: after the reasoning, if there is any.
     region: usize,
@@ -47,8 +48,7 @@ struct Search {
 enum State {
     #[default]
     Prose,
-    /// With the marker that will end it.
-    Reasoning(&'static str),
+    Reasoning,
     Value(Box<Candidate>),
     /// A root that is no container. Anything after it makes it prose.
     AfterScalar,
@@ -74,15 +74,15 @@ impl Stream {
 impl Search {
     /// Returns whether there is more to do with this text.
     fn step(&mut self, text: &str, fresh: usize, task: Task) -> bool {
+        let source = Source { text, complete: false };
         match &mut self.state {
-            State::Prose => self.seek(text),
-            State::Reasoning(closer) => {
-                let found = reasoning::find(&text.as_bytes()[self.at..], closer);
-                match found.map(|offset| self.at + offset + closer.len()) {
-                    Some(end) => self.end_reasoning(end),
-                    None => self.at = text.len().saturating_sub(closer.len()).max(self.at),
+            State::Prose => self.seek(source).is_ok(),
+            State::Reasoning => {
+                let has_ended = self.scanner.pass_reasoning(source, &mut self.at).is_ok();
+                if has_ended {
+                    self.end_reasoning(self.at);
                 }
-                found.is_some()
+                has_ended
             }
             State::AfterScalar => {
                 let rest = text[self.at..].trim_start_matches(is_space);
@@ -96,7 +96,7 @@ impl Search {
             State::Value(candidate)
                 if !candidate.has_substance
                     && text[candidate.start..].len() > 1
-                    && marker_at(text, candidate.start).is_some() =>
+                    && !matches!(self.scanner.clone().take(source, candidate.start), Ok(None)) =>
             {
                 self.at = candidate.start;
                 if candidate.claim == Claim::Granted {
@@ -130,37 +130,39 @@ impl Search {
         }
     }
 
-    fn seek(&mut self, text: &str) -> bool {
+    fn seek(&mut self, source: Source) -> Peek<()> {
+        let text = source.text;
         if self.at == self.region {
             self.region = text.len() - text[self.at..].trim_start_matches(is_space).len();
             self.at = self.region;
             if text[self.at..].starts_with(|c: char| c.is_ascii_digit() || "\"-tfn".contains(c)) && !self.has_answer {
-                return self.begin(Claim::Granted);
+                self.begin(Claim::Granted);
+                return Ok(());
             }
         }
-        let is_notable = |byte: &u8| matches!(byte, b'{' | b'[' | b'<' | 0xe2 | 0xef);
-        let Some(offset) = text.as_bytes()[self.at..].iter().position(is_notable) else {
-            self.at = text.len();
-            return false;
-        };
-        self.at += offset;
-        match marker_at(text, self.at) {
-            Some(Marker::Partial) if &text[self.at..] != "[" => return false,
-            Some(Marker::Opener(len, closer)) => (self.at, self.state) = (self.at + len, State::Reasoning(closer)),
-            Some(Marker::Closer(len)) => {
+        let is_notable = |&byte: &u8| may_start_mark(byte) || matches!(byte, b'{' | 0xef);
+        self.at += text.as_bytes()[self.at..].iter().position(is_notable).unwrap_or(text.len() - self.at);
+        match self.scanner.take(source, self.at) {
+            Err(_) if &text[self.at..] != "[" => return Err(Starved),
+            Ok(Some((Mark::OpensReasoning, end))) => (self.at, self.state) = (end, State::Reasoning),
+            Ok(Some((Mark::ClosesReasoning, end))) => {
                 self.retract();
-                self.end_reasoning(self.at + len);
+                self.end_reasoning(end);
             }
-            _ if opens_container(&text[self.at..]) => return self.begin(self.claim(text)),
+            Ok(Some((Mark::OpensFence | Mark::ClosesFence, end))) => self.at = end,
+            _ if opens_container(&text[self.at..]) && !is_quoted_bracket(source, self.at)? => {
+                self.begin(self.claim(text))
+            }
             _ => self.at += text[self.at..].chars().next().map_or(1, char::len_utf8),
         }
-        true
+        Ok(())
     }
 
-    /// An answer gives way only to a value at the very start of a line, which is no part of a sentence or of that answer.
+    /// An answer gives way only to a value at the very start of a line, which is no part of a sentence, of a program
+    /// or of that answer.
     fn claim(&self, text: &str) -> Claim {
         let before = &text[self.region..self.at];
-        let starts_line = before.is_empty() || before.ends_with('\n');
+        let starts_line = (before.is_empty() || before.ends_with('\n')) && !self.scanner.is_amid_code(text, self.at);
         let continues_run = self.view.has_run() && ["}", "} ", ",", ", "].iter().any(|gap| before.ends_with(gap));
         match self.has_answer {
             false if starts_line => Claim::Granted,
@@ -169,12 +171,11 @@ impl Search {
         }
     }
 
-    fn begin(&mut self, claim: Claim) -> bool {
+    fn begin(&mut self, claim: Claim) {
         if claim == Claim::Granted {
             self.view.restart();
         }
         self.state = State::Value(Box::new(Candidate::new(self.at, claim)));
-        true
     }
 
     fn end_reasoning(&mut self, end: usize) {
@@ -208,21 +209,4 @@ impl Search {
 
 fn opens_container(text: &str) -> bool {
     text.starts_with(['{', '[', '｛', '［'])
-}
-
-enum Marker {
-    /// With its length, and its closer.
-    Opener(usize, &'static str),
-    Closer(usize),
-    /// The text ends inside what may be one.
-    Partial,
-}
-
-fn marker_at(text: &str, at: usize) -> Option<Marker> {
-    let rest = &text.as_bytes()[at..];
-    BLOCKS.iter().filter(|_| !text[..at].ends_with('`')).find_map(|&(opener, closer)| match () {
-        _ if opens_with(rest, opener) => Some(Marker::Opener(opener.len(), closer)),
-        _ if opens_with(rest, closer) && closer != HARMONY_END => Some(Marker::Closer(closer.len())),
-        _ => (ends_inside(rest, opener) || ends_inside(rest, closer)).then_some(Marker::Partial),
-    })
 }

@@ -2,7 +2,7 @@
 
 use super::collector::{ARGUMENT_KEYS, Collected, ID_KEYS, NAME_KEYS, NOISE_KEYS, WRAPPER_KEYS, collect};
 use super::json_body::{self, TWO_SETS, has_stray_argument, may_hide_cut};
-use super::{Context, Read, is_code_tag};
+use super::{Context, Read};
 use crate::json::{Fix, Kind, Peek};
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::dialects::HERMES;
@@ -10,7 +10,7 @@ use crate::rescue::piece::{Body, RawCall};
 
 /// Reads the value that opens with `bracket`, and any envelopes that follow it directly.
 pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read> {
-    let is_fenced = cursor.fence()?.is_some_and(|tag| !is_code_tag(tag));
+    let is_fenced = cursor.fence()?.is_some_and(|fence| fence.holds_data());
     cursor.skip_blanks()?;
     if cursor.peek()? != Some(bracket) || !opens_data(cursor, context)? {
         return Ok(Read::Nothing);
@@ -38,7 +38,7 @@ pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read>
         }
         context.start = cursor.at;
     }
-    if is_fenced && cursor.eat("```")? {
+    if is_fenced && cursor.eat_fence_closer()? {
         end = cursor.at;
     }
     Ok(Read::Calls(calls, end))

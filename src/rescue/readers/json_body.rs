@@ -87,7 +87,7 @@ pub fn read_arguments(cursor: Cursor, context: Context, name: &str) -> Peek<Opti
     if is_second_set || has_stray_argument(cursor.moved_to(end))? {
         return context.unreadable(after, Some(name), TWO_SETS.to_owned()).map(Some);
     }
-    if is_fenced && after.eat("```")? {
+    if is_fenced && after.eat_fence_closer()? {
         end = after.at;
     }
     Ok(Some(context.one(end, name, body_of(parsed))))

@@ -93,18 +93,11 @@ fn read(reader: Reader, mut cursor: Cursor, context: Context) -> Peek<Read> {
         Reader::Delimited => python::read_delimited(cursor, context),
         _ if context.nesting == MAX_NESTING => Ok(Read::Nothing),
         Reader::Nested => read_within(cursor, cursor.at, Some(context)),
-        Reader::Fenced => match cursor.fence()? {
-            Some(tag) if !is_code_tag(tag) => read_within(cursor.after_blanks()?, cursor.at, Some(context)),
-            _ => Ok(Read::Nothing),
-        },
+        Reader::Fenced if cursor.fence()?.is_some_and(|fence| fence.holds_data()) => {
+            read_within(cursor.after_blanks()?, cursor.at, Some(context))
+        }
+        Reader::Fenced => Ok(Read::Nothing),
     }
-}
-
-/// Whether a fence with this tag holds source code, in which nothing is a call.
-pub fn is_code_tag(tag: &str) -> bool {
-    let tag = tag.to_ascii_lowercase();
-    let is_data = tag.contains("json") || tag.starts_with("tool") || tag.starts_with("function");
-    !is_data && !matches!(&*tag, "" | "xml" | "text" | "txt" | "plaintext")
 }
 
 /// No reading applies. A block of its own is still an attempt at a call, but a marker in a sentence is not.

@@ -1,17 +1,19 @@
 //! One pass over the text, from left to right. The outermost call owns its span.
 
-mod enclosure;
+mod closers;
 mod reasoning;
 
 use super::cursor::Cursor;
-use super::dialects::{END_OF_TURN, OPENERS, QUOTATIONS, UNKNOWN};
+use super::dialects::{END_OF_TURN, OPENERS, UNKNOWN};
 use super::lead::Lead;
 use super::piece::{Body, Piece, RawCall};
 use super::readers::{self, Read, name_before, remnant};
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source, is_space};
-use crate::repair::reasoning::lone_closer_in;
-use enclosure::{Enclosure, is_quoted_or_code, pass_closers};
+use crate::text::{
+    self, HARMONY_END, Mark, THINK_END, code_span, is_quoted_or_code, lone_closer_in, may_start_mark, quotation_end,
+};
+use closers::pass_closers;
 
 /// The bytes that a marker can start with.
 const NOTABLE: [bool; 256] = {
@@ -21,7 +23,6 @@ const NOTABLE: [bool; 256] = {
         notable[OPENERS[row].marker.as_bytes()[0] as usize] = true;
         row += 1;
     }
-    notable["◁".as_bytes()[0] as usize] = true;
     notable
 };
 
@@ -36,7 +37,11 @@ pub struct Scanner {
     prose_start: usize,
     pub(super) pieces: Vec<Piece>,
     reasoning: Option<Block>,
-    enclosure: Enclosure,
+    layout: text::Scanner,
+    /// The open fence started with a call, so its closer is markup.
+    is_in_call_fence: bool,
+    /// In a Harmony message with no recipient.
+    is_in_message: bool,
     /// How long the text has to be before a reading that starved is worth another try.
     retry_at: usize,
     /// How many bytes have been scanned twice. Past the length of the text, none is again.
@@ -57,7 +62,8 @@ struct Block {
 impl Scanner {
     /// For text that is reasoning from its first byte.
     pub(super) fn in_reasoning() -> Self {
-        Self { reasoning: Some(Block { start: 0, first_piece: 0 }), ..Self::default() }
+        let layout = text::Scanner::in_reasoning(THINK_END);
+        Self { reasoning: Some(Block { start: 0, first_piece: 0 }), layout, ..Self::default() }
     }
 
     /// Reads on in `text`, which is all that has arrived so far. The total work is linear, however it is split.
@@ -120,7 +126,7 @@ impl Scanner {
         let bytes = cursor.source.bytes();
         // Most of the letters that start a marker are inside a word.
         let is_notable = |at: usize| {
-            NOTABLE[usize::from(bytes[at])]
+            (NOTABLE[usize::from(bytes[at])] || may_start_mark(bytes[at]))
                 && !(at > 0 && bytes[at].is_ascii_alphabetic() && bytes[at - 1].is_ascii_alphabetic())
         };
         loop {
@@ -134,45 +140,68 @@ impl Scanner {
 
     /// Like a step of the parser, it changes nothing until it has seen all that it needs.
     fn visit(&mut self, mut cursor: Cursor) -> Peek<()> {
-        let start = cursor.at;
-        let is_tag = cursor.sees_any(&["<", "[", "◁"])?;
-        if is_tag && (self.reasoning_marker(cursor)? || self.other_token(cursor)?) {
-            return Ok(());
+        let (text, start) = (cursor.text(), cursor.at);
+        // A mark counts only once it is known that no call takes it.
+        let mut beyond = self.layout;
+        // Harmony's reader takes its own headers, and within an answer of that form no other reasoning starts or ends.
+        let mark = if cursor.sees("<|channel|>")? { None } else { beyond.take(cursor.source, start)? };
+        if mark.is_none() {
+            self.layout = beyond;
         }
-        let may_be_call = match self.enclosure {
-            Enclosure::CodeFence => false,
-            Enclosure::Message => cursor.sees_any(&["<|start|>", "<|channel|>"])?,
-            Enclosure::DataFence | Enclosure::CallFence
-                if cursor.sees("```")? && cursor.moved_to(start + 3).ends_line()? =>
-            {
-                false
+        let may_be_call = match mark {
+            Some((Mark::OpensReasoning, end)) if !self.is_in_message => {
+                self.open_reasoning(text, start, end);
+                self.layout = beyond;
+                return Ok(());
             }
-            _ => !is_quoted_or_code(cursor),
+            Some((Mark::ClosesReasoning, end)) if !self.is_in_message || self.reasoning.is_some() => {
+                self.close_reasoning(text, start, end);
+                self.layout = beyond;
+                return Ok(());
+            }
+            None if cursor.sees_any(&["<", "["])? && self.other_token(cursor)? => return Ok(()),
+            _ if self.is_in_message => cursor.sees_any(&["<|start|>", "<|channel|>"])?,
+            Some((Mark::ClosesFence, _)) => false,
+            _ => !self.layout.is_in_code() && !is_quoted_or_code(text, start),
         };
+        // A program's reader takes its whole fence.
+        let opens_fence = matches!(mark, Some((Mark::OpensFence, _))) && !cursor.sees("```tool_code")?;
         match if may_be_call { readers::read_at(cursor, self.prose_start)? } else { Read::Nothing } {
-            Read::Calls(calls, end) => self.take_calls(cursor, calls, end)?,
+            Read::Calls(calls, end) => self.take_calls(cursor, calls, end, opens_fence.then_some(beyond))?,
             Read::Prose(end) => {
-                if cursor.sees("```")? && !cursor.sees("```tool_code")? {
-                    self.enclosure = Enclosure::DataFence;
+                if opens_fence {
+                    (self.layout, self.is_in_call_fence) = (beyond, false);
                 }
                 self.at = self.swallowed_closer(cursor, end).unwrap_or(end);
             }
             Read::Message { end, is_reasoning } => {
-                self.close_open_reasoning(cursor.text(), start);
-                self.push(cursor.text(), start, end, Piece::Markup);
-                self.enclosure = Enclosure::Message;
-                self.reasoning = is_reasoning.then_some(Block { start: end, first_piece: self.pieces.len() });
+                self.leave_message(text, start);
+                self.push(text, start, end, Piece::Markup);
+                self.is_in_message = true;
+                if is_reasoning {
+                    self.layout = text::Scanner::in_reasoning(HARMONY_END);
+                    self.reasoning = Some(Block { start: end, first_piece: self.pieces.len() });
+                }
             }
             Read::Dangling if self.is_cut_call(cursor) => {
-                let end = cursor.text().len();
-                self.push(cursor.text(), start, end, Piece::Call(RawCall::new(UNKNOWN, start..end, None, Body::Cut)));
+                let end = text.len();
+                self.push(text, start, end, Piece::Call(RawCall::new(UNKNOWN, start..end, None, Body::Cut)));
             }
             Read::Dangling if self.dangling.is_none() && (cursor.starts_line() || self.has_read_call) => {
-                self.end_lead(cursor.text(), start);
+                self.end_lead(text, start);
                 self.dangling = Some(start);
             }
-            _ if cursor.sees("`")? => self.backticks(cursor)?,
-            _ => self.at = start + cursor.take_while(1, |_| true)?.len(),
+            _ => match mark {
+                Some((Mark::ClosesFence, end)) if self.is_in_call_fence => {
+                    self.push(text, start, end, Piece::Markup);
+                    (self.layout, self.is_in_call_fence) = (beyond, false);
+                }
+                Some((Mark::OpensFence | Mark::ClosesFence, end)) => {
+                    (self.at, self.layout, self.is_in_call_fence) = (end, beyond, false);
+                }
+                _ if cursor.sees("`")? => self.at = pass_backticks(cursor)?,
+                _ => self.at = start + cursor.take_while(1, |_| true)?.len(),
+            },
         }
         Ok(())
     }
@@ -210,32 +239,28 @@ impl Scanner {
         if cursor.eat_any(END_OF_TURN)?
             && (&cursor.text()[start..cursor.at] != "</s>" || cursor.after_blanks()?.is_at_end()?)
         {
-            if self.enclosure == Enclosure::Message {
-                self.close_open_reasoning(cursor.text(), start);
-                self.enclosure = Enclosure::None;
+            if self.is_in_message {
+                self.leave_message(cursor.text(), start);
             }
             self.push(cursor.text(), start, cursor.at, Piece::Markup);
             return Ok(true);
         }
-        cursor.at = start;
-        for (opener, closer) in QUOTATIONS {
-            if cursor.sees(opener)?
-                && (cursor.starts_line()
-                    || cursor.moved_to(start + opener.len()).after_blanks()?.sees_any(&["{", "["])?)
-            {
-                cursor.seek(closer)?;
-                self.at = self.swallowed_closer(cursor.moved_to(start), cursor.at).unwrap_or(cursor.at);
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let Some(end) = quotation_end(cursor.source, start)? else { return Ok(false) };
+        self.at = self.swallowed_closer(cursor.moved_to(start), end).unwrap_or(end);
+        Ok(true)
     }
 
-    fn take_calls(&mut self, opener: Cursor, mut calls: Vec<RawCall>, end: usize) -> Peek<()> {
+    /// `fenced` is the layout inside the fence, if the calls' markup starts with one.
+    fn take_calls(
+        &mut self,
+        opener: Cursor,
+        mut calls: Vec<RawCall>,
+        end: usize,
+        fenced: Option<text::Scanner>,
+    ) -> Peek<()> {
         let text = opener.text();
         let start = calls[0].span.start;
-        let opens_fence = opener.sees("```")? && !opener.sees("```tool_code")?;
-        let is_in_fence = opens_fence || self.enclosure == Enclosure::CallFence;
+        let is_in_fence = fenced.is_some() || self.is_in_call_fence;
         let (mut resume, closes_fence) = pass_closers(opener.moved_to(end), is_in_fence)?;
         if calls[0].dialect.ends_reply && self.reasoning.is_none() {
             let rest = start..opener.source.at_end(text.len())?;
@@ -261,11 +286,25 @@ impl Scanner {
         for call in calls {
             self.push(text, call.span.start.max(self.prose_start).min(resume), resume, Piece::Call(call));
         }
-        self.enclosure = match self.enclosure {
-            _ if is_in_fence && !closes_fence => Enclosure::CallFence,
-            Enclosure::DataFence => Enclosure::DataFence,
-            _ => Enclosure::None,
-        };
+        self.layout = fenced.unwrap_or(self.layout);
+        (self.is_in_call_fence, self.is_in_message) = (is_in_fence && !closes_fence, false);
+        if closes_fence {
+            self.layout.leave_fence();
+        }
         Ok(())
     }
+}
+
+/// Where the scan goes on after backticks that are no fence. A code span within a sentence is quoted, whatever it holds.
+fn pass_backticks(mut cursor: Cursor) -> Peek<usize> {
+    let (opener, marks) = (cursor, cursor.take_while(3, |c| c == '`')?);
+    if marks == "```" {
+        return Ok(cursor.at);
+    }
+    let (end, is_closed) = code_span(cursor.source, opener.at)?;
+    let is_quoted = match is_closed {
+        true => !(opener.starts_line() && cursor.moved_to(end).ends_line()?),
+        false => cursor.moved_to(end).is_at_end()? && !opener.starts_line() && cursor.finish.is_interrupted(),
+    };
+    Ok(if is_quoted { end } else { cursor.at })
 }

@@ -1,47 +1,24 @@
-//! Where reasoning starts and ends. A call in it is a rehearsal, unless the reasoning ends with it.
+//! Where reasoning starts and ends. A call in it never runs, unless the reasoning ends with it.
 
-use super::{Block, Enclosure, Scanner};
-use crate::json::{Peek, is_space};
-use crate::repair::reasoning::{
-    BLOCKS, HARMONY_END, MENTION_BYTES, ends_inside, is_mention, lone_closer_in, opens_with,
-};
+use super::{Block, Scanner};
+use crate::json::is_space;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::Piece;
+use crate::text::{HARMONY_END, lone_closer_in};
 
 impl Scanner {
-    pub(super) fn reasoning_marker(&mut self, cursor: Cursor) -> Peek<bool> {
-        let start = cursor.at;
-        let is_marker = |marker: &str| {
-            let end = start + marker.len();
-            Ok(sees_marker(cursor, marker)?
-                && cursor.source.byte(end + MENTION_BYTES - 1).map(|_| !is_mention(cursor.text(), start..end))?)
-        };
-        for (opener, closer) in BLOCKS.into_iter().filter(|(_, closer)| *closer != HARMONY_END) {
-            if self.reasoning.is_none() && self.enclosure == Enclosure::None && is_marker(opener)? {
-                self.push(cursor.text(), start, start + opener.len(), Piece::Markup);
-                self.lead.end = self.lead.end.or(self.lead.span.as_ref().map(|_| start));
-                self.reasoning = Some(Block { start: self.at, first_piece: self.pieces.len() });
-                return Ok(true);
-            }
-            // A fence that reasoning left open does not hide its end, but one in the answer may quote it.
-            let is_quoted = match self.enclosure {
-                _ if self.reasoning.is_some() => false,
-                Enclosure::None => false,
-                Enclosure::DataFence | Enclosure::CallFence => !cursor.starts_line(),
-                Enclosure::CodeFence | Enclosure::Message => true,
-            };
-            if !is_quoted && (is_marker(closer)? || (self.reasoning.is_some() && sees_marker(cursor, closer)?)) {
-                self.close_reasoning(cursor.text(), start, start + closer.len());
-                return Ok(true);
-            }
-        }
-        Ok(false)
+    pub(super) fn open_reasoning(&mut self, text: &str, start: usize, end: usize) {
+        self.push(text, start, end, Piece::Markup);
+        self.lead.end = self.lead.end.or(self.lead.span.as_ref().map(|_| start));
+        self.reasoning = Some(Block { start: end, first_piece: self.pieces.len() });
     }
 
-    pub(super) fn close_open_reasoning(&mut self, text: &str, at: usize) {
+    /// The end of a Harmony message, or the start of one, closes whatever was open.
+    pub(super) fn leave_message(&mut self, text: &str, at: usize) {
         if self.reasoning.is_some() {
             self.close_reasoning(text, at, at);
         }
+        (self.layout, self.is_in_message, self.is_in_call_fence) = Default::default();
     }
 
     /// With no block open, the opener was in the prompt, and all since the last block is reasoning.
@@ -73,16 +50,16 @@ impl Scanner {
             final_calls.clear();
         }
         self.prose_start = end;
-        self.enclosure = Enclosure::None;
+        (self.is_in_message, self.is_in_call_fence) = (false, false);
         self.push(text, end, resume, Piece::Reasoning { span: start..end, final_calls });
     }
 
     /// In reasoning, a draft that was never finished runs over the closer. Gives the closer's place.
     pub(super) fn swallowed_closer(&mut self, from: Cursor, end: usize) -> Option<usize> {
         let text = from.text();
-        let closer = match self.enclosure {
-            Enclosure::Message => text[from.at..end].find(HARMONY_END).map(|offset| from.at + offset),
-            _ => lone_closer_in(text, from.at..end).map(|closer| closer.start),
+        let closer = match self.is_in_message {
+            true => text[from.at..end].find(HARMONY_END).map(|offset| from.at + offset),
+            false => lone_closer_in(text, from.at..end).map(|closer| closer.start),
         };
         // Counted against the text up to here, so that the answer does not depend on how much more has arrived.
         let closer =
@@ -90,9 +67,4 @@ impl Scanner {
         self.rescanned += end - closer;
         Some(closer)
     }
-}
-
-fn sees_marker(cursor: Cursor, marker: &str) -> Peek<bool> {
-    let rest = cursor.rest().as_bytes();
-    if ends_inside(rest, marker) { cursor.source.at_end(false) } else { Ok(opens_with(rest, marker)) }
 }

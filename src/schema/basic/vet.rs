@@ -5,6 +5,7 @@ use crate::schema::SchemaError;
 use crate::schema::compile::{count_of, types_named};
 use crate::schema::references::{References, is_old_draft};
 use crate::schema::violation::{Limit, Measure};
+use crate::words::is_among;
 
 /// The keywords of any draft that assert something, or change how others are read, and are not checked here.
 const UNCHECKED: &str = "pattern patternProperties propertyNames format multipleOf uniqueItems contains not if \
@@ -92,7 +93,7 @@ impl<'s> Vetting<'s> {
                 kind == Kind::Array && !value.is_empty()
             }
             "additionalItems" | "additionalProperties" => false,
-            _ if UNCHECKED.split(' ').any(|own| own == keyword) => return Err(Objection::Unchecked),
+            _ if is_among(keyword, UNCHECKED) => return Err(Objection::Unchecked),
             _ if CONTENT.contains(&keyword) && is_old_draft(self.root) => return Err(Objection::Unchecked),
             _ => Limit::named(keyword).is_none_or(|limit| match limit.measure {
                 Measure::Number => kind == Kind::Number,

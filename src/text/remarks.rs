@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::json::is_space;
+use crate::words::is_among;
 
 /// How much of the text before a value is read.
 const LEAD_BYTES: usize = 160;
@@ -32,12 +33,8 @@ pub enum Remark {
     Withheld,
 }
 
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
-
 fn has(words: &[String], wanted: &str) -> bool {
-    words.iter().any(|word| is_among(wanted, word))
+    words.iter().any(|word| is_among(word, wanted))
 }
 
 fn last(words: &[String], count: usize) -> &[String] {
@@ -59,17 +56,17 @@ fn lead(before: &str) -> &str {
     near.rsplit(['}', ']']).next().unwrap_or(near)
 }
 
-/// The sentence that `before` ends in. One that has ended is not about what follows.
-fn open_sentence(before: &str) -> &str {
-    let line = lead(before).rsplit(['\n', '!', '?']).next().unwrap_or_default();
+/// The sentence that `lead` ends in. One that has ended is not about what follows.
+fn open_sentence(lead: &str) -> &str {
+    let line = lead.rsplit(['\n', '!', '?']).next().unwrap_or_default();
     let sentence = line.rsplit_once(". ").filter(|(earlier, _)| !earlier.ends_with("e.g")).map_or(line, |(_, it)| it);
     if sentence.ends_with('.') && !sentence.ends_with("e.g.") { "" } else { sentence }
 }
 
 /// The words of that sentence since its last comma or connective.
-fn open_clause(before: &str) -> Vec<String> {
-    let mut clause = words(open_sentence(before).rsplit([',', ';', '—']).next().unwrap_or_default());
-    clause.drain(..clause.iter().rposition(|word| is_among(CONNECTIVES, word)).unwrap_or(0));
+fn open_clause(sentence: &str) -> Vec<String> {
+    let mut clause = words(sentence.rsplit([',', ';', '—']).next().unwrap_or_default());
+    clause.drain(..clause.iter().rposition(|word| is_among(word, CONNECTIVES)).unwrap_or(0));
     clause
 }
 
@@ -80,29 +77,32 @@ fn sequel(after: &str) -> Vec<String> {
 }
 
 pub fn cites(before: &str) -> bool {
-    has(last(&words(open_sentence(before)), 1), CITATIONS)
+    has(last(&words(open_sentence(lead(before))), 1), CITATIONS)
 }
 
 /// Whether the text between two values announces the second as a correction.
 pub fn corrects(between: &str) -> bool {
-    let sentence = words(open_sentence(between));
-    has(&words(lead(between)), CORRECTIONS) && !is_counterexample(&sentence) && !is_called_example(&sentence)
+    let lead = lead(between);
+    let sentence = words(open_sentence(lead));
+    has(&words(lead), CORRECTIONS) && !is_counterexample(&sentence) && !is_called_example(&sentence)
 }
 
 /// Whether the sentence that `before` ends in denies what follows, or says what would be in some other case.
 pub fn distances(before: &str) -> bool {
-    let clause = open_clause(before);
+    let clause = open_clause(open_sentence(lead(before)));
     let is_concluded = has(&clause, SPEAKER) || has(&clause, "so therefore thus answer");
     has(&clause, NEGATIONS) || has(&clause, "if") || (has(&clause, MODALS) && !is_concluded)
 }
 
 /// `is_inline` says that the value stands in its sentence, and not on lines of its own.
 pub fn on_value(text: &str, value: Range<usize>, is_inline: bool) -> Option<Remark> {
-    let before = &text[..value.start];
-    let (sentence, clause, sequel) = (words(open_sentence(before)), open_clause(before), sequel(&text[value.end..]));
+    let lead = lead(&text[..value.start]);
+    let sentence = open_sentence(lead);
+    let sequel = if is_inline { sequel(&text[value.end..]) } else { Vec::new() };
+    let (sentence, clause) = (words(sentence), open_clause(sentence));
     let is_withheld = is_declined(&clause)
         || (is_inline && (is_ruled_out(&clause) || is_disowned(&sequel) || is_echo(&clause, &sequel)))
-        || (is_inline && is_supposed(before, &sentence, &sequel));
+        || (is_inline && is_supposed(lead, &sentence, &sequel));
     let is_example = is_called_example(&sentence) || is_counterexample(&sentence) || is_called_input(&sentence);
     if is_withheld { Some(Remark::Withheld) } else { is_example.then_some(Remark::Example) }
 }
@@ -116,9 +116,9 @@ pub fn on_value(text: &str, value: Range<usize>, is_inline: bool) -> Option<Rema
 /// ```
 fn is_called_example(sentence: &[String]) -> bool {
     let names_format = has(last(sentence, 1), "format")
-        && sentence.iter().all(|word| is_among("format the expected required output response", word));
+        && sentence.iter().all(|word| is_among(word, "format the expected required output response"));
     // "The example" is the one in the prompt, which an answer may follow.
-    let refers_back = sentence.windows(2).any(|pair| is_among("the your", &pair[0]) && has(pair, EXAMPLES));
+    let refers_back = sentence.windows(2).any(|pair| is_among(&pair[0], "the your") && has(pair, EXAMPLES));
     let is_named = has(last(sentence, NEAR_WORDS), EXAMPLES) || has(&sentence[..sentence.len().min(1)], EXAMPLES);
     let is_aside = |pair: &[String]| pair[0] == "for" && has(pair, "example instance comparison reference");
     (is_named && !refers_back) || names_format || sentence.windows(2).any(is_aside)
@@ -133,8 +133,8 @@ fn is_called_example(sentence: &[String]) -> bool {
 /// => {"total": 44}
 /// ```
 fn is_counterexample(sentence: &[String]) -> bool {
-    let is_label = |word: &String| is_among("a an common answer output version is would be", word);
-    has(sentence, FAULTY) && sentence.iter().all(|word| is_label(word) || is_among(FAULTY, word))
+    let is_label = |word: &String| is_among(word, "a an common answer output version is would be");
+    has(sentence, FAULTY) && sentence.iter().all(|word| is_label(word) || is_among(word, FAULTY))
 }
 
 /// ```example
@@ -145,7 +145,7 @@ fn is_counterexample(sentence: &[String]) -> bool {
 fn is_called_input(sentence: &[String]) -> bool {
     let names = "input original previous old before sent gave provided";
     let others = "the your you me here what it is was value json version incorrect fix change";
-    has(sentence, names) && sentence.iter().all(|word| is_among(names, word) || is_among(others, word))
+    has(sentence, names) && sentence.iter().all(|word| is_among(word, names) || is_among(word, others))
 }
 
 /// What the answer would be in some other case, from a model that cannot give one in this case.
@@ -158,12 +158,11 @@ fn is_called_input(sentence: &[String]) -> bool {
 /// It does not sort the list. So if we call it, the output would be {"n": 2}.
 /// => {"n": 2}
 /// ```
-fn is_supposed(before: &str, sentence: &[String], sequel: &[String]) -> bool {
-    let is_unable =
-        words(lead(before)).windows(2).any(|pair| has(&pair[..1], SPEAKER) && has(pair, "cannot can't unable"));
+fn is_supposed(lead: &str, sentence: &[String], sequel: &[String]) -> bool {
+    let is_unable = || words(lead).windows(2).any(|pair| has(&pair[..1], SPEAKER) && has(pair, "cannot can't unable"));
     let is_conditional = has(sentence, "if otherwise normally example") || has(sequel, "if otherwise once");
     let is_withdrawn = has(&sequel[..sequel.len().min(1)], "but") && has(sequel, SPEAKER);
-    has(sentence, MODALS) && (is_withdrawn || (is_unable && is_conditional))
+    has(sentence, MODALS) && (is_withdrawn || (is_conditional && is_unable()))
 }
 
 /// The model says that it will not give this value.
@@ -177,16 +176,16 @@ fn is_supposed(before: &str, sentence: &[String], sequel: &[String]) -> bool {
 /// => {"n": 1}
 /// ```
 fn is_declined(clause: &[String]) -> bool {
-    let fillers = clause.iter().rev().take_while(|word| is_among(FILLERS, word)).count();
+    let fillers = clause.iter().rev().take_while(|word| is_among(word, FILLERS)).count();
     let [before @ .., verb] = &clause[..clause.len() - fillers] else { return false };
-    let negation = before.iter().rposition(|word| is_among(NEGATIONS, word));
+    let negation = before.iter().rposition(|word| is_among(word, NEGATIONS));
     // In "I couldn't find a simpler answer" and "it is not clear, so I answer", the negation is another verb's.
     let is_refused = negation.is_some_and(|at| {
         let is_near = before.len() - at <= NEAR_WORDS && !has(&before[at..], "a an the this that my your any i we");
         is_near && has(&before[..at], SPEAKER) && !has(before, "if")
     });
-    let is_called_wrong = matches!(before, [.., faulty, to] if to == "to" && is_among(FAULTY, faulty));
-    is_among(GIVING, verb) && (is_refused || is_called_wrong)
+    let is_called_wrong = matches!(before, [.., faulty, to] if to == "to" && is_among(faulty, FAULTY));
+    is_among(verb, GIVING) && (is_refused || is_called_wrong)
 }
 
 /// ```example
@@ -210,9 +209,9 @@ fn is_ruled_out(clause: &[String]) -> bool {
 /// => refused
 /// ```
 fn is_disowned(sequel: &[String]) -> bool {
-    let verbs = sequel.iter().take_while(|word| is_among("is was would be a an", word)).count();
+    let verbs = sequel.iter().take_while(|word| is_among(word, "is was would be a an")).count();
     match &sequel[verbs..] {
-        [word, ..] if is_among(FAULTY, word) => verbs > 0,
+        [word, ..] if is_among(word, FAULTY) => verbs > 0,
         [not, rest @ ..] if not == "not" => verbs > 0 && has(rest, "right correct my what something"),
         [but, rest @ ..] => but == "but" && has(rest, SPEAKER) && has(rest, "decline refuse won't"),
         [] => false,
@@ -225,8 +224,8 @@ fn is_disowned(sequel: &[String]) -> bool {
 /// ```
 fn is_echo(clause: &[String], sequel: &[String]) -> bool {
     let [subject, verb, rest @ ..] = clause else { return false };
-    let is_quoted_back = is_among("gave sent provided wrote pasted supplied", verb)
-        || (is_among("asked requested wanted want", verb) && has(sequel, "but"));
+    let is_quoted_back = is_among(verb, "gave sent provided wrote pasted supplied")
+        || (is_among(verb, "asked requested wanted want") && has(sequel, "but"));
     let names_input = (subject == "you" && is_quoted_back) || (subject == "your" && verb == "input");
-    names_input && rest.iter().all(|word| is_among(FILLERS, word) || is_among("for was is return reply", word))
+    names_input && rest.iter().all(|word| is_among(word, FILLERS) || is_among(word, "for was is return reply"))
 }

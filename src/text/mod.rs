@@ -1,0 +1,15 @@
+//! The text round a value or a call: fences, reasoning, quotations and mentions. Repair, streams and rescue all ask
+//! here, so they agree. Knows no schema and no dialect.
+
+mod fence;
+mod lines;
+mod mention;
+mod reasoning;
+pub mod remarks;
+mod scanner;
+
+pub use fence::{Fence, fence_at, opening_fence, without_closing_fences, without_opening_fences};
+pub use lines::{ends_line, starts_line};
+pub use mention::{code_span, is_quoted_bracket, is_quoted_or_code, quotation_end};
+pub use reasoning::{HARMONY_END, THINK_END, lone_closer_in};
+pub use scanner::{Mark, Scanner, may_start_mark, split_reasoning};
