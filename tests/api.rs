@@ -41,6 +41,15 @@ fn an_integer_keeps_all_its_digits() {
 }
 
 #[test]
+fn a_whole_number_fits_an_integer_type_however_it_is_written() {
+    let any = Schema::any();
+    let read = repair::<(u8, i64, f64, String, u64)>(r#" [4.0, -1e3, 2.5, "4.0", 9007199254740993.0]"#, &any);
+    assert_eq!(read.unwrap(), (4, -1000, 2.5, "4.0".to_owned(), 9007199254740993));
+    assert!(repair::<Vec<u8>>("[4.5]", &any).is_err());
+    assert!(repair::<Value>("[4.0]", &any).unwrap()[0].is_f64());
+}
+
+#[test]
 fn a_value_that_the_type_cannot_hold_is_a_mismatch() {
     let error = repair::<Vec<u8>>("[1, 300]", &Schema::any()).unwrap_err();
     assert_eq!(error.reason, Reason::SchemaMismatch);

@@ -1,6 +1,6 @@
 use serde::de::DeserializeOwned;
 
-use crate::json::Risk;
+use crate::json::{Kind, Number, Risk, parse_strict};
 use crate::repair::{Complaint, Edit, Failure, Handover, Options, Output, Reason, retry_prompt};
 use crate::schema::{FieldError, Schema};
 
@@ -73,13 +73,26 @@ impl Repaired {
 }
 
 pub(super) fn deserialize<T: DeserializeOwned>(json: &str, is_truncated: bool) -> Result<T, Error> {
-    serde_json::from_str(json).map_err(|error| {
+    serde_json::from_str(json).or_else(|_| serde_json::from_str(&with_plain_integers(json))).map_err(|error| {
         // serde counts lines in the repaired JSON, which neither the caller nor the model has seen.
         let message = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
         let field_errors = vec![FieldError { path: String::new(), message: message.clone() }];
         let json = Some(json.to_owned());
         Error { reason: Reason::SchemaMismatch, message, field_errors, position: None, json, is_truncated }
     })
+}
+
+/// JSON Schema takes `4.0` and `1e3` for integers, and serde takes only `4` and `1000`.
+fn with_plain_integers(json: &str) -> String {
+    let Ok(tree) = parse_strict(json) else { return json.to_owned() };
+    let (json, mut plain, mut copied) = (tree.text(), String::new(), 0);
+    for number in tree.values().filter(|value| value.kind() == Kind::Number) {
+        if let Some(digits) = Number(number.json()).integer_digits().filter(|digits| digits.parse::<i128>().is_ok()) {
+            plain.extend([&json[copied..number.span().start], &digits]);
+            copied = number.span().end;
+        }
+    }
+    plain + &json[copied..]
 }
 
 /// Why a model's output gave no data.
