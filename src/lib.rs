@@ -21,6 +21,8 @@ mod rescue;
 
 mod cache;
 
+mod reply;
+
 mod guardrails;
 
 #[cfg(feature = "backends")]
@@ -49,7 +51,7 @@ pub mod internals {
     macro_rules! expose {
         ($($name:ident),+) => { $(pub mod $name { pub use $crate::$name::*; })+ };
     }
-    expose!(borrowed, json, schema, repair, rescue, cache, guardrails);
+    expose!(borrowed, json, schema, repair, rescue, cache, reply, guardrails);
     #[cfg(feature = "backends")]
     expose!(chat, backend, runner, proxy, middleware);
 }

@@ -4,8 +4,9 @@
 
 use std::sync::Arc;
 
-use llmend::internals::backend::{Backend, Call, Config, Ending, Known, Loss, Next, Outcome, Question, Reason};
+use llmend::internals::backend::{Backend, Call, Config, Ending, Known, Next, Question, Reason};
 use llmend::internals::json::parse_owned;
+use llmend::internals::reply::Loss;
 use llmend::internals::rescue::{Tool, Toolbox};
 use llmend::internals::runner::Run;
 use serde_json::{Value, from_value, json, to_value};
@@ -37,7 +38,7 @@ fn llama_server_is_asked_about_tools_and_its_500_is_a_lost_call() {
     let config = Config { backend: Backend::LlamaServer, ..Config::default() };
     let (asked, end) = exchange(config, &[(404, ""), (500, "Failed to parse input at pos 0: <tool_call>{")]);
     assert_eq!(asked, ["/props 0", "/v1/chat/completions 0"]);
-    assert!(matches!(end, Next::Done(Ok(Outcome::Answer(answer))) if answer.loss == Some(Loss::MalformedCall)));
+    assert!(matches!(end, Next::Done(Ok(Some(replied))) if replied.reply.loss == Some(Loss::MalformedCall)));
 }
 
 #[test]
@@ -51,11 +52,14 @@ fn transport_retries_back_off() {
 #[test]
 fn a_run_blocks_an_early_finish_and_ends_after_its_step() {
     let rules = json!({ "requiredSteps": ["search"], "terminalTools": ["finish"] });
-    let mut run = Run::new(from_value(json!({ "rules": rules, "policy": {}, "maxIterations": 3 })).unwrap(), tools());
+    let mut run = Run::new(
+        from_value(json!({ "rules": rules, "policy": {}, "maxIterations": 3, "constrainRetries": true })).unwrap(),
+        tools(),
+    );
     let mut on = |event: Value| to_value(run.on(from_value(event).unwrap()).last()).unwrap();
     on(json!({ "type": "started", "ids": ["call_000000007"] }));
     let mut turn = |text: &str| {
-        on(json!({ "type": "replied", "response": { "text": text } }));
+        on(json!({ "type": "replied", "reply": { "content": text } }));
         let effect = on(json!({ "type": "validated", "verdicts": [null] }));
         let after = (effect["type"] == "run").then(|| on(json!({ "type": "ran", "outcome": "returned" })));
         (effect, after.unwrap_or_default())

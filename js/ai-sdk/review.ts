@@ -7,8 +7,8 @@ import type { CallParams, CallPart, Ending, MiddlewareNote, MiddlewareOptions, P
 interface Review {
   text: string | null;
   reasoning: string | null;
-  inputs: (string | null)[];
-  rescued: { tool: string; input: string }[];
+  calls: { tool: string; input: string | null }[];
+  isRescued: boolean;
   notes: MiddlewareNote[];
 }
 
@@ -41,15 +41,16 @@ export class Reviewer {
   readonly hasDemands: boolean;
 
   constructor({ tools = [], toolChoice, responseFormat, stopSequences }: CallParams, options: MiddlewareOptions) {
-    const isChosen = (name: string) => toolChoice?.type !== "none" && (toolChoice?.toolName ?? name) === name;
-    const functions = tools.filter(({ type, name }) => type === "function" && isChosen(name));
+    const functions = tools.filter(({ type }) => type === "function" && toolChoice?.type !== "none");
+    const named = functions.find(({ name }) => name === toolChoice?.toolName);
+    const isRequired = functions.length > 0 && toolChoice?.type === "required";
     const wantsJson = responseFormat?.type === "json" && options.repairOutput !== false;
     const request = wellFormedJson({
       tools: functions.map(({ name, inputSchema }) => ({
         type: "function",
         function: { name, parameters: inputSchema },
       })),
-      tool_choice: functions.length > 0 && (toolChoice?.type ?? "auto") !== "auto" ? "required" : undefined,
+      tool_choice: named ? { function: { name: named.name } } : isRequired ? "required" : "auto",
       stop: stopSequences?.length ? stopSequences : undefined,
       response_format: wantsJson
         ? { type: "json_schema", json_schema: { schema: responseFormat.schema ?? {} } }
@@ -57,8 +58,7 @@ export class Reviewer {
     });
     this.#setup = JSON.stringify({
       request,
-      rescues: options.rescueEnabled ?? true,
-      maxRisk: options.maxRisk,
+      policy: { rescueEnabled: options.rescueEnabled, maxRisk: options.maxRisk },
     });
     this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
     this.#onNote = options.onNote;
@@ -74,26 +74,22 @@ export class Reviewer {
   }
 
   review({ text, reasoning, calls }: Reply, { finishReason, providerMetadata }: Ending): Changes {
-    const response = {
-      text,
-      reasoning: reasoning || undefined,
-      calls: calls.map(({ toolName, toolCallId, input }) => ({ tool: toolName, id: toolCallId, arguments: input })),
-      finishReason: finishReason.unified,
-    };
-    const review = ask<Review>(response, (core, json) => core.reviewReply(this.#setup, json));
+    const natives = calls.map(({ toolName: name, toolCallId: id, input }) => ({ name, id, arguments: input }));
+    const reply = { content: text, reasoning, calls: natives, finishReason: finishReason.unified };
+    const review = ask<Review>(reply, (core, json) => core.reviewReply(this.#setup, json));
     for (const note of review.notes) this.#onNote?.(note);
 
     const notes = review.notes.map(({ detail: _, ...note }) => note);
-    const endsInCalls = review.rescued.length > 0 && ["stop", "other"].includes(finishReason.unified);
+    const endsInCalls = review.isRescued && ["stop", "other"].includes(finishReason.unified);
     return {
       text: review.text,
       reasoning: review.reasoning,
-      calls: calls.map((call, index) => ({ ...call, input: review.inputs[index] ?? call.input })),
-      rescued: review.rescued.map(({ tool, input }) => ({
+      calls: calls.map((call, index) => ({ ...call, input: review.calls[index]?.input ?? call.input })),
+      rescued: (review.isRescued ? review.calls : []).map(({ tool, input }) => ({
         type: "tool-call",
         toolCallId: freshId(),
         toolName: tool,
-        input,
+        input: input ?? "",
       })),
       ending: {
         finishReason: endsInCalls ? { ...finishReason, unified: "tool-calls" } : finishReason,

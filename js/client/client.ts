@@ -2,10 +2,10 @@ import { onAbort, SIGNAL } from "../abort.js";
 import { checkOptions, isObject, OBJECT, rules, show } from "../arguments.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { Toolset } from "../rescue/toolset.js";
-import { type Answer, type Done, drive, type Job, type Known, resultOf } from "./drive.js";
+import { type ClientReply, type Done, drive, type Job, type Known, resultOf } from "./drive.js";
 import { ContextDiscoveryError, RunnerError } from "./errors.js";
 import { type Config, configOf, LLAMA_CPP } from "./options.js";
-import { errorOf, responseOf } from "./response.js";
+import { errorOf, responseOf, WILL_READ, type WillRead } from "./response.js";
 import { SAMPLING_RULES, settingsOf } from "./sampling.js";
 import { specOf } from "./tool-spec.js";
 import type { ChatMessage, Client, ClientOptions, LLMResponse, SendOptions, StreamChunk } from "./types.js";
@@ -67,14 +67,14 @@ class Connection {
 
   async *chat(
     messages: readonly ChatMessage[],
-    options: SendOptions | undefined,
+    options: (SendOptions & WillRead) | undefined,
     isStreamed: boolean,
   ): AsyncGenerator<StreamChunk, LLMResponse> {
     if (!Array.isArray(messages) || messages.some((message) => !isObject(message))) {
       throw new TypeError(`\`messages\` must be a list of objects, not ${show(messages)}`);
     }
     checkOptions(options ?? {}, SEND_RULES);
-    const { tools = [], signal, constraint, ...sampling } = options ?? {};
+    const { tools = [], signal, constraint, [WILL_READ]: willRead, ...sampling } = options ?? {};
     const specs = tools.map(specOf);
     const chat = wellFormedJson({
       ...this.#settings,
@@ -85,11 +85,11 @@ class Connection {
         return { type: "function", function: { name, description, parameters: spec.getJsonSchema() } };
       }),
     });
-    const job = { chat, tools: new Toolset(specs).json, constraint, isStreamed };
-    const { answer, fault, cause } = yield* this.#call(job, signal);
+    const job = { chat, tools: new Toolset(specs).json, constraint, isStreamed, willRead };
+    const { reply, fault, cause } = yield* this.#call(job, signal);
     if (fault) throw errorOf(fault, cause, isStreamed, this.model);
-    if (answer?.isFromError) this.rescuedToolCalls += answer.calls.length;
-    return responseOf(answer as Answer);
+    this.rescuedToolCalls += reply?.quotedCalls ?? 0;
+    return responseOf(reply as ClientReply);
   }
 
   async contextLength(signal: AbortSignal | undefined): Promise<number | null> {
@@ -104,7 +104,7 @@ class Connection {
   }
 
   async *#call(
-    job: Pick<Job, "chat" | "tools" | "constraint" | "isStreamed">,
+    job: Pick<Job, "chat" | "tools" | "constraint" | "isStreamed" | "willRead">,
     signal: AbortSignal | undefined,
   ): AsyncGenerator<StreamChunk, Done> {
     const controller = new AbortController();

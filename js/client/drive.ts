@@ -1,5 +1,6 @@
 // Does the waiting for one model call. Rust says what to send and what the bytes mean: see `bindings/js/src/client.rs`.
 import { sleep } from "../abort.js";
+import type { Edit } from "../repair/types.js";
 import { type Held, hold } from "../wasm/instance.js";
 import type { ClientCall } from "../wasm/protocol.js";
 import { encodeOutput } from "../wasm/utf8.js";
@@ -14,19 +15,21 @@ export interface Known {
   model?: string | null;
 }
 
-export interface Answer {
+export interface ClientReply {
   content: string;
-  reasoning: string | null;
-  calls: { tool: string; id: string | null; args: string; isSound: boolean }[];
+  reasoning: string;
+  calls: { tool: string; id: string | null; args: string; isSound: boolean; edits: Edit[] }[];
   finishReason: string | null;
   usage: Usage | null;
   loss: Loss | null;
   thinkingBlocks: string[];
-  isFromError: boolean;
+  quoted: string | null;
+  terms: object;
+  quotedCalls: number;
 }
 
 export interface Done {
-  answer: Answer | null;
+  reply: ClientReply | null;
   fault: { reason: BackendReason; status: number; message: string; body: string } | null;
   known: Known;
   /** What `fetch` threw. */
@@ -48,14 +51,15 @@ export interface Job {
   tools?: string;
   constraint?: Constraint;
   isStreamed: boolean;
+  willRead?: boolean;
   fetch: Fetch | undefined;
   signal: AbortSignal;
 }
 
 /** Throws only if the signal is aborted. A server's failure is the result's `fault`. */
 export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
-  const { config, known, chat, tools = "[]", constraint, isStreamed, signal } = job;
-  const setup = JSON.stringify({ config, known, constraint, isStreamed });
+  const { config, known, chat, tools = "[]", constraint, isStreamed, willRead = false, signal } = job;
+  const setup = JSON.stringify({ config, known, constraint, isStreamed, willRead });
   const call = hold((core) => new core.ClientCall(setup, tools, chat === undefined ? undefined : encodeOutput(chat)));
   try {
     let step: Step = JSON.parse(call.use((it) => it.start()));

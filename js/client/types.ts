@@ -46,7 +46,7 @@ export interface ResponseDetails {
 }
 
 /** A call before any check. Arguments that are no sound JSON object stay text. */
-export type ReceivedCall = Omit<ToolCall, "args" | "edits"> & { args: Record<string, unknown> | string };
+export type ReceivedCall = Omit<ToolCall, "args"> & { args: Record<string, unknown> | string };
 
 export type LLMResponse = ({ content: string } | ReceivedCall[]) & ResponseDetails;
 

@@ -5,27 +5,31 @@ import type { Core, Revived } from "../wasm/protocol.js";
 import { keepingSurrogates, replaceSurrogateEscapes } from "../wasm/surrogates.js";
 import type { Budget, CheckResult, Exhausted, Nudge } from "./types.js";
 
-export interface TurnCall {
+export interface Fault {
+  kind: string;
+  message: string;
+}
+
+export interface ReadCall {
   tool: string;
   id?: string;
   /** JSON text. */
   args: string;
-  fault?: Nudge;
+  fault?: Fault;
   revived: Revived[];
   edits: Edit[];
   dialect: string;
 }
 
-export interface Turn {
+export interface Reading {
   text?: string;
   reasoning?: string;
-  calls: TurnCall[];
-  nudge?: Nudge;
-  isBareText: boolean;
+  calls: ReadCall[];
+  fault?: Fault;
   isRescued: boolean;
 }
 
-export type Answer = { role: "user"; content: string } | { role: "tool"; id: string; content: string };
+export type FollowUp = { role: "user"; content: string } | { role: "tool"; id: string; content: string };
 
 export interface Rules {
   requiredSteps?: string[];
@@ -64,7 +68,7 @@ export interface Operations {
   check: [
     None,
     {
-      check: { action: CheckResult["action"]; nudge?: Nudge; exhausted?: Exhausted; answers: Answer[] };
+      check: { action: CheckResult["action"]; nudge?: Nudge; exhausted?: Exhausted; followUps: FollowUp[] };
       ids: string[];
     },
   ];

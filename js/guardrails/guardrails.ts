@@ -60,15 +60,22 @@ export class Guardrails {
   check(response: ModelResponse, options?: CheckOptions): CheckResult<unknown>;
   check(response: ModelResponse, options: CheckOptions = {}): CheckResult<unknown> {
     const validation = validate(response, options, this.#settings);
-    const { exchange, turn, toolCalls } = validation;
+    const { reply, reading, toolCalls } = validation;
     // Prerequisites compare what a tool is given, since that is also what `record` is given.
-    const calls = turn.calls.map(({ tool, id, fault }, index) => ({ tool, id, fault, args: toolCalls[index]?.args }));
-    const { check, ids } = this.#task.run("check", {}, { calls, nudge: turn.nudge, isRescued: turn.isRescued });
+    const calls = reading.calls.map(({ tool, id, fault }, index) => ({
+      tool,
+      id,
+      fault,
+      args: toolCalls[index]?.args,
+    }));
+    const { check, ids } = this.#task.run("check", {}, { calls, fault: reading.fault, isRescued: reading.isRescued });
     const withId = <Call>(call: Call, index: number) => ({ ...call, id: ids[index] as string });
 
     const nudge = check.nudge && reworded(check.nudge, validation, this.#settings);
-    const answers = check.answers.map((it) => (nudge && it.role === "user" ? { ...it, content: nudge.content } : it));
-    const messages = exchange.messages({ text: turn.text, calls: turn.calls.map(withId) }, answers);
+    const followUps = check.followUps.map((it) =>
+      nudge && it.role === "user" ? { ...it, content: nudge.content } : it,
+    );
+    const messages = reply.messages({ text: reading.text, calls: reading.calls.map(withId) }, followUps);
     if (check.exhausted) return { action: "fatal", ...check.exhausted, lastResponse: response, messages };
     if (nudge) return { action: check.action as "retry" | "tool_error" | "step_blocked", nudge, messages };
     return { action: "execute", toolCalls: toolCalls.map(withId), messages };

@@ -19,8 +19,8 @@ export class ResponseValidator {
 
   validate(response: ModelResponse, options: CheckOptions = {}): ValidationResult {
     const validation = validate(response, options, this.#settings);
-    const { turn, toolCalls } = validation;
-    if (!turn.nudge) return { toolCalls, needsRetry: false };
-    return { nudge: reworded(turn.nudge, validation, this.#settings), needsRetry: true };
+    const { nudge, toolCalls } = validation;
+    if (!nudge) return { toolCalls, needsRetry: false };
+    return { nudge: reworded(nudge, validation, this.#settings), needsRetry: true };
   }
 }

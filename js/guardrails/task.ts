@@ -1,16 +1,24 @@
 import { checkString, isObject, show } from "../arguments.js";
-import { ask, type Change, type Operations, type Rules, type State, type Status, type Turn } from "./core.js";
-import type { Nudge } from "./types.js";
+import {
+  ask,
+  type Change,
+  type Fault,
+  type Operations,
+  type Reading,
+  type Rules,
+  type State,
+  type Status,
+} from "./core.js";
 import { jsonOf } from "./values.js";
 
 export interface Invocation {
   tool: string;
   args?: unknown;
   id?: string;
-  fault?: Nudge;
+  fault?: Fault;
 }
 
-interface Subject extends Partial<Pick<Turn, "nudge" | "isRescued">> {
+interface Subject extends Partial<Pick<Reading, "fault" | "isRescued">> {
   calls?: Invocation[];
   /** In place of the task's own. */
   rules?: Rules;
@@ -36,14 +44,11 @@ export class Task {
     parameters: Operations[Name][0],
     { calls = [], rules = this.#rules, withAllArguments, ...rest }: Subject = {},
   ): Operations[Name][1] {
-    const names = new Set(
-      Object.values(rules.prerequisites ?? {}).flatMap((all) => all.flatMap((it) => it.matchArg ?? [])),
-    );
-    const isNeeded = (argument: string) => withAllArguments || names.has(argument);
-    const turn = { ...rest, calls: calls.map((call) => ({ ...call, args: argumentsJson(call.args, isNeeded) })) };
+    const given = ({ args, ...call }: Invocation) => ({ ...call, given: givenJson(args, rules, withAllArguments) });
+    const reading = { ...rest, calls: calls.map(given) };
     const send = <Result>(operation: object, matched: string[]) =>
       ask<[State, Result]>(
-        { rules, state: this.#state && { ...this.#state, matched }, operation, turn },
+        { rules, state: this.#state && { ...this.#state, matched }, operation, reading },
         (core, request) => core.guardTask(request),
       );
 
@@ -76,10 +81,11 @@ export class Task {
   }
 }
 
-/** An argument that has no JSON form is left out, and so matches nothing. */
-function argumentsJson(args: unknown, isNeeded: (argument: string) => boolean): string {
+/** The arguments that a `matchArg` names. One that has no JSON form is left out, and so matches nothing. */
+export function givenJson(args: unknown, { prerequisites = {} }: Rules, withAllArguments = false): string {
+  const names = Object.values(prerequisites).flatMap((all) => all.flatMap((it) => it.matchArg ?? []));
   const needed = Object.entries(isObject(args) ? args : {}).filter(
-    ([key, value]) => value !== undefined && isNeeded(key),
+    ([key, value]) => value !== undefined && (withAllArguments || names.includes(key)),
   );
   const members = needed.flatMap(([key, value]) => {
     const json = jsonOf(value, true);

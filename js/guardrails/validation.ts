@@ -1,15 +1,14 @@
-// Rust reads the response, the tools' own validators have the last word, and Rust is asked again if they object.
+// Rust reads the reply, and the tools' own validators have the last word.
 import { checkOptions, isObject, rules, STRING_OR_NULL, show } from "../arguments.js";
 import { upToLimit } from "../repair/options.js";
 import type { TimeZone } from "../repair/types.js";
 import type { Toolset } from "../rescue/toolset.js";
-import type { FieldError } from "../schema/types.js";
 import { parseRevived } from "../wasm/revive.js";
-import { ask, type Turn, type TurnCall } from "./core.js";
-import { exchangeOf } from "./protocols/detect.js";
-import type { Exchange } from "./protocols/exchange.js";
+import { ask, type ReadCall, type Reading } from "./core.js";
+import { replyOf } from "./protocols/detect.js";
+import type { GivenReply } from "./protocols/given.js";
 import type { CheckOptions, Nudge, RetryNudge, ToolCall } from "./types.js";
-import { jsonOf, withOriginals } from "./values.js";
+import { spellingOf, withOriginals } from "./values.js";
 
 export interface Settings {
   toolset: Toolset;
@@ -19,39 +18,37 @@ export interface Settings {
 }
 
 export interface Validation {
-  exchange: Exchange;
-  turn: Turn;
-  /** Empty if the turn has a fault. */
+  reply: GivenReply;
+  reading: Reading;
+  nudge: Nudge | null;
+  /** Empty if the reading has a fault. */
   toolCalls: ToolCall[];
 }
 
 const RULES = rules<CheckOptions>({ finishReason: STRING_OR_NULL });
 
-export function validate(given: unknown, options: CheckOptions, settings: Settings): Validation {
+export function validate(response: unknown, options: CheckOptions, settings: Settings): Validation {
   const { toolset, rescueEnabled, timeZone } = settings;
   checkOptions(options, RULES);
-  const exchange = exchangeOf(given);
-  const finishReason = options.finishReason ?? exchange.finishReason;
-  const response = responseFor({ ...exchange, finishReason }, { areValuesKept: true });
-  const turnAfter = (verdicts: (FieldError[] | undefined)[]) =>
-    ask<Turn>({ response, options: { rescueEnabled, timeZone, verdicts } }, (core, json) =>
-      core.validateResponse(json, toolset.json),
-    );
+  const reply = replyOf(response);
+  reply.finishReason = options.finishReason ?? reply.finishReason;
+  const policy = { rescueEnabled, timeZone, keptIds: reply.protocol === "anthropic" ? "native" : "all" };
+  const request = { ...readRequest(reply, { areValuesKept: true }), policy };
+  let [reading, nudge] = ask<[Reading, Nudge | null]>(request, (core, json) => core.readReply(json, toolset.json));
 
-  const turn = turnAfter([]);
-  const checks = turn.calls.map((call, index) =>
-    call.fault ? undefined : toolset.checkValue(call.tool, argumentsOf(call, exchange.calls[index]?.args)),
+  const checks = reading.calls.map((call, index) =>
+    call.fault ? undefined : toolset.checkValue(call.tool, argumentsOf(call, reply.calls[index]?.args)),
   );
   const verdicts = checks.map((check) => (check && "fieldErrors" in check ? check.fieldErrors : undefined));
-  if (verdicts.some(Boolean)) return { exchange, turn: turnAfter(verdicts), toolCalls: [] };
-  if (turn.nudge) return { exchange, turn, toolCalls: [] };
-
-  const toolCalls = turn.calls.map(({ tool, id, edits }, index) => {
+  if (verdicts.some(Boolean)) {
+    [reading, nudge] = ask<[Reading, Nudge]>({ reading, verdicts }, (core, json) => core.applyVerdicts(json));
+  }
+  const toolCalls = (nudge ? [] : reading.calls).map(({ tool, id, edits }, index) => {
     const { args } = checks[index] as Pick<ToolCall, "args">;
-    const reasoning = exchange.calls[index]?.reasoning ?? (index === 0 && (turn.reasoning ?? exchange.reasoning));
+    const reasoning = reply.calls[index]?.reasoning ?? (index === 0 && (reading.reasoning ?? reply.reasoning));
     return { tool, args, ...(id && { id }), ...(reasoning && { reasoning }), ...(edits.length > 0 && { edits }) };
   });
-  return { exchange, turn, toolCalls };
+  return { reply, reading, nudge, toolCalls };
 }
 
 /** So that a schema that cannot be used is refused before any model is asked. */
@@ -60,9 +57,9 @@ export function compileSchemas(toolset: Toolset): void {
 }
 
 /** `nudge` in the caller's own words, if it has any for this fault. */
-export function reworded(nudge: Nudge, { turn, exchange }: Validation, { retryNudge }: Settings): Nudge {
-  if (!turn.isBareText || !retryNudge) return nudge;
-  const content: unknown = retryNudge(exchange.text);
+export function reworded(nudge: Nudge, { reading, reply }: Validation, { retryNudge }: Settings): Nudge {
+  if (reading.fault?.kind !== "bare-text" || !retryNudge) return nudge;
+  const content: unknown = retryNudge(reply.text);
   if (typeof content !== "string") {
     throw new TypeError(`\`retryNudge\` or \`retryNudgeFn\` must return a string, not ${show(content)}`);
   }
@@ -70,17 +67,26 @@ export function reworded(nudge: Nudge, { turn, exchange }: Validation, { retryNu
 }
 
 /** As Rust reads it. With `areValuesKept`, arguments that came as an object and need no repair go on as that object. */
-export function responseFor(exchange: Exchange, { areValuesKept }: { areValuesKept: boolean }): object {
-  const { protocol, text, reasoning } = exchange;
-  const finishReason = exchange.isRefusal ? "refusal" : exchange.finishReason;
-  const calls = exchange.calls.map(({ tool, id, args = "" }) => {
-    const json = typeof args === "string" ? args : jsonOf(args);
-    return { tool, id, arguments: json && upToLimit(json), isHeldByHost: areValuesKept && isObject(args) };
+export function readRequest(given: GivenReply, { areValuesKept = false } = {}): { reply: object; terms: unknown } {
+  const { text, reasoning = "", finishReason, isRefusal, loss, quoted, terms } = given;
+  const calls = given.calls.map(({ tool: name, id, args = "" }) => {
+    const json = typeof args === "string" ? args : spellingOf(args);
+    const isHeldByHost = areValuesKept && isObject(args);
+    return { name, id, arguments: upToLimit(json ?? ""), hasNoJsonForm: json === undefined, isHeldByHost };
   });
-  return { protocol, text: upToLimit(text), reasoning: reasoning && upToLimit(reasoning), finishReason, calls };
+  const reply = {
+    content: upToLimit(text),
+    reasoning: upToLimit(reasoning),
+    calls,
+    finishReason,
+    isRefusal,
+    loss,
+    quoted,
+  };
+  return { reply, terms };
 }
 
-function argumentsOf({ args, revived, edits }: TurnCall, given: unknown): unknown {
+function argumentsOf({ args, revived, edits }: ReadCall, given: unknown): unknown {
   if (!isObject(given)) return parseRevived(args, revived);
   return edits.length === 0 && revived.length === 0 ? given : withOriginals(parseRevived(args, revived), given);
 }

@@ -37,6 +37,21 @@ function write(given: unknown, parts: string[], depth: number, isForComparing: b
   return isWritten;
 }
 
+const spellings = new WeakMap<object, string>();
+
+/** As `JSON.parse`, which forgets that a number was written `2.10`. That matters if it turns out to be a string. */
+export function parseKeepingSpelling(json: string): Record<string, unknown> {
+  const value = JSON.parse(json);
+  if (/\d[.e]/i.test(json)) spellings.set(value, json);
+  return value;
+}
+
+/** The text that `value` was parsed from, unless it has been changed since. */
+export function spellingOf(value: unknown): string | undefined {
+  const [json, written] = [jsonOf(value), spellings.get(value as object)];
+  return written && jsonOf(JSON.parse(written)) === json ? written : json;
+}
+
 /** JSON for a server. Most refuse a lone surrogate, so each becomes U+FFFD. */
 export function wellFormedJson(value: unknown): string {
   let json: string | undefined;

@@ -1,6 +1,6 @@
 // What a run sends across the boundary. The other side is `src/runner/effect.rs`.
 import type { Loss } from "../client/types.js";
-import type { TurnCall } from "../guardrails/core.js";
+import type { ReadCall } from "../guardrails/core.js";
 import type { FieldError } from "../schema/types.js";
 import type { Message, MessageType } from "./messages.js";
 
@@ -8,8 +8,8 @@ export type Outcome = "returned" | "softError" | "hardError";
 
 export type RunEvent =
   | { type: "started"; ids: string[] }
-  | { type: "replied"; response: object; loss?: Loss }
-  | { type: "validated"; verdicts: (FieldError[] | null)[] }
+  | { type: "replied"; reply: object; terms: unknown }
+  | { type: "validated"; verdicts: (FieldError[] | null)[]; given: string[] }
   | { type: "ran"; outcome: Outcome }
   | { type: "cancelled"; isSent: boolean };
 
@@ -17,7 +17,7 @@ export interface NewMessage {
   role: Message["role"];
   kind: MessageType;
   content: string;
-  calls: Required<TurnCall>[];
+  calls: Required<ReadCall>[];
   answers: [tool: string, id: string] | null;
   isForBareText: boolean;
 }
@@ -35,7 +35,9 @@ export type Send = { type: "send"; stepHint: string; isRetry: boolean; constrain
 export type Effect =
   | { type: "append"; message: NewMessage }
   | Send
-  | { type: "validate"; calls: (TurnCall | null)[] }
+  | { type: "validate"; calls: (ReadCall | null)[] }
   | { type: "run"; index: number; tool: string; callId: string }
   | { type: "finish"; index: number }
   | { type: "fail"; failure: Failure };
+
+export type DataReading = { finishReason?: string; isFinal: boolean; text?: string };

@@ -1,8 +1,9 @@
 import { SIGNAL } from "../abort.js";
 import { checkIsObject, checkOptions, limit, ofType, rules } from "../arguments.js";
 import type { ChatMessage, Content, LLMClient } from "../client/types.js";
-import { exchangeOf } from "../guardrails/protocols/detect.js";
-import { textOf } from "../guardrails/protocols/exchange.js";
+import { replyOf } from "../guardrails/protocols/detect.js";
+import { textOf } from "../guardrails/protocols/given.js";
+import { readRequest } from "../guardrails/validation.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { retryPrompt } from "../repair/api.js";
 import { runAsync } from "../repair/driver.js";
@@ -10,7 +11,9 @@ import { Job } from "../repair/job.js";
 import type { Options, RepairResult } from "../repair/types.js";
 import { schemaForModel } from "../schema/for-model.js";
 import type { Infer, Schema } from "../schema/types.js";
+import { withCore } from "../wasm/instance.js";
 import { ask } from "./ask.js";
+import type { DataReading } from "./core.js";
 import { isContent } from "./messages.js";
 import { CLIENT } from "./options.js";
 
@@ -40,8 +43,8 @@ const RULES = rules<Asking & { prompt: unknown; messages: unknown }>({
 });
 
 /**
- * Asks for data, repairs the reply, and asks again with what was wrong. If no reply will do, the result is the last
- * failure. Only the backend's errors and the signal reject.
+ * Asks for data, repairs the reply, and asks again with what was wrong. If no reply will do, or the provider
+ * refuses, the result is the last failure. Only the backend's errors and the signal reject.
  *
  * @example
  * const { success, data } = await generateObject({ client, schema: City, prompt: "Describe Oslo." });
@@ -62,13 +65,15 @@ export async function generateObject<S extends Schema>(
   let history = withInstruction(messages ?? [{ role: "user", content: prompt ?? "" }], jsonSchema);
   for (let attempts = 1; ; attempts += 1) {
     const constraint = constrainRetries && attempts > 1 && { constraint: { schema: jsonSchema } };
-    const reply = exchangeOf(await ask({ client }, history, { signal, ...constraint }));
-    const [text, finishReason] = [reply.text, reply.isRefusal ? "refusal" : reply.finishReason];
+    const reply = replyOf(await ask({ client }, history, { signal, ...constraint }));
+    const request = wellFormedJson(readRequest(reply));
+    const reading: DataReading = JSON.parse(withCore((core) => core.readForData(request)));
     // Only the last attempt's failure is one for the caller.
-    const onFailure = attempts > maxRetries ? rest.onFailure : undefined;
-    const result = await runAsync(new Job(schema, text, { ...rest, finishReason, onFailure }, { isBare: true }));
-    if (result.success || attempts > maxRetries) return Object.assign(result as RepairResult<Infer<S>>, { attempts });
-    const said: ChatMessage = { role: "assistant", content: text.trim() ? text : "(empty reply)" };
+    const isLast = attempts > maxRetries || reading.isFinal;
+    const own = { finishReason: reading.finishReason, onFailure: isLast ? rest.onFailure : undefined };
+    const result = await runAsync(new Job(schema, reply.text, { ...rest, ...own }, { isBare: true }));
+    if (result.success || isLast) return Object.assign(result as RepairResult<Infer<S>>, { attempts });
+    const said: ChatMessage = { role: "assistant", content: reading.text ?? reply.text };
     history = [...history, said, { role: "user", content: retryPrompt(result) }];
   }
 }

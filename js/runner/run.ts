@@ -1,12 +1,14 @@
 // Does what Rust's state machine asks, and tells it what came of that: see `src/runner/run.rs`.
 import { abortable } from "../abort.js";
 import { show } from "../arguments.js";
+import { WILL_READ } from "../client/response.js";
 import type { LLMResponse } from "../client/types.js";
-import type { TurnCall } from "../guardrails/core.js";
+import type { ReadCall } from "../guardrails/core.js";
 import { limitsOf, NO_LIMIT } from "../guardrails/options.js";
-import { exchangeOf } from "../guardrails/protocols/detect.js";
-import type { Exchange } from "../guardrails/protocols/exchange.js";
-import { responseFor } from "../guardrails/validation.js";
+import { replyOf } from "../guardrails/protocols/detect.js";
+import type { GivenReply } from "../guardrails/protocols/given.js";
+import { givenJson } from "../guardrails/task.js";
+import { readRequest } from "../guardrails/validation.js";
 import { jsonOf, wellFormedJson } from "../guardrails/values.js";
 import { hold } from "../wasm/instance.js";
 import { parseRevived } from "../wasm/revive.js";
@@ -41,7 +43,7 @@ export class Run {
   readonly #context: ContextManager;
   readonly #signal: AbortSignal;
   /** Of the iteration that is under way. */
-  #turn!: { response: LLMResponse; exchange: Exchange; args: unknown[]; results: ToolResult[] };
+  #turn!: { response: LLMResponse; reply: GivenReply; args: unknown[]; results: ToolResult[] };
 
   constructor(
     workflow: WorkflowOf<unknown>,
@@ -65,11 +67,12 @@ export class Run {
       rescueEnabled,
       repairEnabled,
       timeZone,
-      constrainRetries,
+      constrainRetries = true,
     } = this.#options;
     const settings = JSON.stringify({
       rules: { ...this.#compiled.rules, limits: limitsOf({ ...this.#options, maxRetries }) },
-      policy: { rescueEnabled, repairEnabled, timeZone, constrainRetries },
+      policy: { rescueEnabled, repairEnabled, timeZone },
+      constrainRetries,
       maxIterations: Math.min(maxIterations, NO_LIMIT),
     });
     const machine = hold((core) => new core.WorkflowRun(settings, this.#compiled.toolset.json));
@@ -117,21 +120,26 @@ export class Run {
     const messages = await this.#conversation.next(this.#context, effect);
     const tools = Object.values(this.#tools).map((tool) => tool.spec);
     const constraint = effect.constrainTo && { constraint: { tools: effect.constrainTo } };
-    const response = await ask(this.#options, messages, { tools, signal: this.#signal, ...constraint });
+    const response = await ask(this.#options, messages, {
+      tools,
+      signal: this.#signal,
+      [WILL_READ]: true,
+      ...constraint,
+    });
     this.#conversation.count(this.#context, response);
-    const exchange = exchangeOf(response);
-    this.#turn = { response, exchange, args: [], results: [] };
-    return { type: "replied", response: responseFor(exchange, { areValuesKept: false }), loss: response?.loss };
+    const reply = replyOf(response);
+    this.#turn = { response, reply, args: [], results: [] };
+    return { type: "replied", ...readRequest(reply) };
   }
 
-  async #validate(calls: (TurnCall | null)[]): Promise<RunEvent> {
+  async #validate(calls: (ReadCall | null)[]): Promise<RunEvent> {
     const verdicts = [];
     for (const call of calls) {
       const checked = call ? await this.#compiled.toolset.checkAsync(call) : { args: undefined };
       this.#turn.args.push("args" in checked ? checked.args : undefined);
       verdicts.push("args" in checked ? null : checked.fieldErrors);
     }
-    return { type: "validated", verdicts };
+    return { type: "validated", verdicts, given: this.#turn.args.map((args) => givenJson(args, this.#compiled.rules)) };
   }
 
   #append({ role, kind, content, calls, answers, isForBareText }: NewMessage): Promise<void> {
@@ -156,7 +164,7 @@ export class Run {
   #ownNudge(): string | undefined {
     const { retryNudge } = this.#options;
     if (typeof retryNudge !== "function") return retryNudge;
-    const nudge: unknown = retryNudge(this.#turn.exchange.text);
+    const nudge: unknown = retryNudge(this.#turn.reply.text);
     if (typeof nudge !== "string") throw new TypeError(`\`retryNudge\` must return a string, not ${show(nudge)}`);
     return nudge;
   }
@@ -164,7 +172,7 @@ export class Run {
   #errorOf(failure: Failure): Error {
     switch (failure.error) {
       case "toolCall": {
-        const { calls, text } = this.#turn.exchange;
+        const { calls, text } = this.#turn.reply;
         const rawResponse = calls.length > 0 ? (jsonOf(calls.map(({ tool, args }) => ({ tool, args }))) ?? "") : text;
         const message = `${failure.reason} The last fault: ${failure.lastFault}${CURES[failure.loss ?? ""] ?? ""}`;
         return new ToolCallError(message, { rawResponse, attempts: failure.attempts });

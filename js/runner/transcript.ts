@@ -1,7 +1,7 @@
 // The history as a client is given it.
 
 import type { ChatMessage, LLMClient } from "../client/types.js";
-import { textOf } from "../guardrails/protocols/exchange.js";
+import { textOf } from "../guardrails/protocols/given.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { type Message, type PastCall, type ReasoningReplay, sentUnder } from "./messages.js";
 

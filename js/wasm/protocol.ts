@@ -134,7 +134,9 @@ export interface Core {
   analyze(input: string): InputAnalysis;
   retryPrompt(complaint: string | undefined): string;
   // These take and give JSON text, whose shapes are in `js/guardrails/core.ts`.
-  validateResponse(request: string, tools: string): string;
+  readReply(request: string, tools: string): string;
+  applyVerdicts(request: string): string;
+  readForData(request: string): string;
   guardTask(request: string): string;
   restoreTask(saved: string): string;
   planCompaction(request: string): string;
@@ -154,7 +156,7 @@ export interface Core {
     body: string,
   ): string;
   proxyCount(setup: string, body: Uint8Array): string;
-  reviewReply(setup: string, response: string): string;
+  reviewReply(setup: string, reply: string): string;
   TextGate: new (setup: string) => { push(chunk: string): number; free(): void };
   ProxyExchange: new (setup: string, body: Uint8Array) => ProxyExchange;
   LiveRepair: new (schema: string | undefined, isGuide: boolean, options: string) => LiveRepair;

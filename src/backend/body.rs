@@ -1,11 +1,32 @@
 //! A chat request as one backend needs it.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
-use super::{Backend, Config, HttpRequest, Known, Question, prompt_mode, relay};
-use crate::chat::{Chat, Reply, ToolChoice, ToolSpec, Wire, anthropic, merge_turns, ollama, openai};
-use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
-use crate::rescue::{Tool, Toolbox};
+use super::{Backend, Config, HttpRequest, Known, prompt_mode};
+use crate::chat::{Chat, ToolSpec, Wire, anthropic, merge_turns, ollama, openai};
+use crate::json::{Lookup, Object, Raw, ToJson, Tree, Value, object};
+use crate::reply::{Terms, ToolChoice};
+use crate::rescue::Toolbox;
+
+pub struct Question {
+    /// In OpenAI's form, unless `relay` says otherwise.
+    pub chat: Arc<Tree<'static>>,
+    pub tools: Arc<Toolbox>,
+    pub constraint: Option<Constraint>,
+    pub is_streamed: bool,
+    pub relay: Option<Relay>,
+}
+
+/// For a question that someone else's client wrote.
+#[derive(Clone, Copy, Debug)]
+pub struct Relay {
+    /// The client speaks the server's protocol. The request is then in that form, and the reply keeps its source.
+    pub is_same_protocol: bool,
+    /// No tool is hidden and no turn is merged.
+    pub is_untouched: bool,
+}
 
 /// What a retry is held to, as far as the backend can.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -22,47 +43,26 @@ pub(super) struct Prepared {
     pub expected: Expected,
 }
 
-/// How the reply is to be read.
-#[derive(Clone, Debug)]
+/// What the request, as it was sent, asks for.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Expected {
-    pub choice: ToolChoice,
+    pub terms: Terms,
     pub has_tools: bool,
-    /// The request asked for calls in the text.
-    pub is_text_a_call: bool,
     pub is_constrained: bool,
     pub is_thinking_asked_for: bool,
     pub is_streamed: bool,
-    /// A stop string may end the reply inside a call, and the finish reason will not say so.
-    pub may_stop_in_call: bool,
     pub max_tokens: Option<u64>,
-}
-
-impl Expected {
-    /// Corrects the finish reason of a reply whose last call was cut, where the server does not say so.
-    pub fn mark_cut_call(&self, reply: &mut Reply, wire: Wire, tools: &Toolbox) {
-        let Some(last) = reply.calls.last().filter(|_| wire == Wire::OpenAi) else { return };
-        let may_be_cut = self.may_stop_in_call || (self.is_streamed && reply.finish_reason.is_none());
-        // A call with no arguments yet looks like one that needs none.
-        let lacks_arguments =
-            last.arguments.trim().is_empty() && tools.exact(&last.name).is_none_or(Tool::declares_any);
-        // vLLM reports `tool_calls` even for a call that met the token limit.
-        if self.max_tokens.is_some() && reply.usage.map(|usage| usage.completion_tokens) == self.max_tokens {
-            reply.finish_reason = Some("length".to_owned());
-        } else if may_be_cut && lacks_arguments {
-            reply.finish_reason = Some("incomplete".to_owned());
-        }
-    }
 }
 
 pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Result<Prepared, String> {
     let &Question { is_streamed, relay, ref constraint, .. } = question;
     if relay.is_some_and(|it| it.is_same_protocol && (it.is_untouched || config.wire() == Wire::Anthropic)) {
-        return Ok(relay::prepare_verbatim(question.chat.root(), config, known, is_streamed));
+        return Ok(prepare_verbatim(question.chat.root(), config, known, is_streamed));
     }
     let (backend, mut chat) = (config.backend, Chat::read(question.chat.root()));
     let may_adapt = !relay.is_some_and(|relay| relay.is_untouched);
     chat.is_relayed = relay.is_some();
-    let choice = chat.tool_choice.clone().unwrap_or(ToolChoice::Auto);
+    let choice = chat.tool_choice.clone().unwrap_or_default();
     let has_tools = !chat.tools.is_empty() && choice != ToolChoice::None;
     // A model cannot call what it is not shown.
     if may_adapt && (!backend.obeys_tool_choice() || config.is_prompt_mode) {
@@ -73,7 +73,7 @@ pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Re
         chat.tool_choice.take_if(|choice| relay.is_none() && matches!(choice, ToolChoice::Named(_)));
     }
     let is_constrained = constraint.as_ref().is_some_and(|constraint| constrain(&mut chat, constraint, config));
-    let is_text_a_call = has_tools && (config.is_prompt_mode || chat.grammar.is_some() || choice != ToolChoice::Auto);
+    let wants_text_call = has_tools && (config.is_prompt_mode || chat.grammar.is_some());
     if config.is_prompt_mode {
         prompt_mode::rewrite(&mut chat);
     }
@@ -89,18 +89,26 @@ pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Re
     let body = body.with("stream", is_streamed).overlaid(chat.extra(), |key| !is_merged_already(key));
     let request = config.request(route, Some(body.ok_or("It is nested too deeply.")?.to_json()));
     let is_thinking_asked_for = chat.setting("think").is_some_and(|think| think.flag() != Some(false));
-    let may_stop_in_call = chat.stop().is_some() && config.wire() == Wire::OpenAi;
-    let expected = Expected {
-        choice,
-        has_tools,
-        is_text_a_call,
-        is_constrained,
-        is_thinking_asked_for,
-        is_streamed,
-        may_stop_in_call,
-        max_tokens: chat.max_tokens().count(),
-    };
+    let terms = Terms { choice, wants_text_call, has_stop_strings: chat.stop().is_some() };
+    let max_tokens = chat.max_tokens().count();
+    let expected = Expected { terms, has_tools, is_constrained, is_thinking_asked_for, is_streamed, max_tokens };
     Ok(Prepared { request, expected })
+}
+
+fn prepare_verbatim(request: Value, config: &Config, known: &Known, is_streamed: bool) -> Prepared {
+    let body = object! { "model": known.model_for(config), "stream": is_streamed };
+    let (route, body) = match config.wire() {
+        Wire::Anthropic => {
+            let limit = request.get("max_tokens").is_none().then_some(anthropic::DEFAULT_MAX_TOKENS);
+            ("/v1/messages", body.with("max_tokens", limit))
+        }
+        _ => ("/v1/chat/completions", body.with("stream_options", is_streamed.then_some(Raw(openai::WITH_USAGE)))),
+    };
+    let body = body.with_others(Some(request), &["model", "stream", "stream_options"]);
+    let has_any = |key| request.at(key).items().next().is_some();
+    let terms = Terms { has_stop_strings: has_any("stop_sequences"), ..Terms::default() };
+    let expected = Expected { terms, has_tools: has_any("tools"), is_streamed, ..Expected::default() };
+    Prepared { request: config.request(route, Some(body.to_json())), expected }
 }
 
 fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Result<(&'static str, Object), String> {

@@ -1,29 +1,19 @@
-//! One question to a server: the probes before it, the exchange itself, and those that have to be made again.
+//! One question to a server: the probes before it, the request itself, and those that have to be made again.
 //!
 //! The host sends [`Call::request`], then reports with `open`, `push` and `close`, until it is told [`Next::Done`].
 
-use std::sync::Arc;
-
 use super::body::{Expected, prepare};
+use super::loss::{mark_cut_call, mark_swallowed_call, rejected_reply};
 use super::probe::Probe;
-use super::{Answer, Backend, Config, Constraint, Fault, HttpRequest, Known, Reason, Relay, Relayed};
+use super::{Backend, Config, Fault, HttpRequest, Known, Question, Reason};
 use crate::chat::{Decoder, Delta, Undecodable};
-use crate::json::{Lookup, Tree, parse_strict};
-use crate::rescue::Toolbox;
+use crate::json::{Lookup, parse_strict};
+use crate::reply::{Reply, Terms};
 
 /// How much is read of an error, or of what a server says about itself.
 const MAX_SIDE_BYTES: usize = 16 * 1024 * 1024;
 const FIRST_WAIT_MS: u32 = 500;
 const LONGEST_WAIT_MS: u32 = 60_000;
-
-pub struct Question {
-    /// In OpenAI's form, unless `relay` says otherwise.
-    pub chat: Arc<Tree<'static>>,
-    pub tools: Arc<Toolbox>,
-    pub constraint: Option<Constraint>,
-    pub is_streamed: bool,
-    pub relay: Option<Relay>,
-}
 
 #[derive(Clone, Debug)]
 pub enum Ending {
@@ -36,16 +26,19 @@ pub enum Ending {
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "it is returned once for each request, and never stored")]
 pub enum Next {
-    Send { wait_ms: u32 },
-    Done(Result<Outcome, Fault>),
+    Send {
+        wait_ms: u32,
+    },
+    /// With no reply, the question was the window, which is now among what is known.
+    Done(Result<Option<Replied>, Fault>),
 }
 
 #[derive(Debug)]
-pub enum Outcome {
-    /// The question was the window, which is now among what is known.
-    Window,
-    Answer(Answer),
-    Relayed(Relayed),
+pub struct Replied {
+    pub reply: Reply,
+    pub terms: Terms,
+    /// The server's 500 for a call that it could not parse, which `reply` stands for.
+    pub rejection: Option<Fault>,
 }
 
 pub struct Call {
@@ -55,11 +48,11 @@ pub struct Call {
     question: Option<Question>,
     probes: &'static [Probe],
     transport_retries: u32,
-    exchange: Exchange,
+    trip: RoundTrip,
 }
 
 #[derive(Default)]
-struct Exchange {
+struct RoundTrip {
     request: Option<HttpRequest>,
     expected: Option<Expected>,
     status: Option<u16>,
@@ -80,7 +73,7 @@ impl Call {
                 Probe::for_window(&config)
             }
         };
-        Self { config, known, question, probes, transport_retries: 0, exchange: Exchange::default() }
+        Self { config, known, question, probes, transport_retries: 0, trip: RoundTrip::default() }
     }
 
     /// Makes the next request ready.
@@ -91,39 +84,39 @@ impl Call {
     fn send(&mut self, wait_ms: u32) -> Next {
         let (request, expected) = match (self.probes.first(), &self.question) {
             (Some(probe), _) => (probe.request(&self.config), None),
-            (None, None) => return Next::Done(Ok(Outcome::Window)),
+            (None, None) => return Next::Done(Ok(None)),
             (None, Some(question)) => match prepare(question, &self.config, &self.known) {
                 Ok(prepared) => (prepared.request, Some(prepared.expected)),
                 Err(why) => return Next::Done(Err(self.config.unsendable(&why))),
             },
         };
-        self.exchange = Exchange { request: Some(request), expected, ..Exchange::default() };
+        self.trip = RoundTrip { request: Some(request), expected, ..RoundTrip::default() };
         Next::Send { wait_ms }
     }
 
-    /// Whether the exchange that is under way puts the question itself, and is no probe.
+    /// Whether the request that is under way puts the question itself, and is no probe.
     pub fn is_asking(&self) -> bool {
-        self.exchange.expected.is_some()
+        self.trip.expected.is_some()
     }
 
     /// Once after each [`Next::Send`].
     pub fn request(&mut self) -> Option<HttpRequest> {
-        self.exchange.request.take()
+        self.trip.request.take()
     }
 
     /// `retry_after` is in seconds.
     pub fn open(&mut self, status: u16, retry_after: Option<f64>) {
-        let exchange = &mut self.exchange;
-        (exchange.status, exchange.retry_after) = (Some(status), retry_after);
-        if let Some(question) = self.question.as_ref().filter(|_| exchange.expected.is_some() && is_success(status)) {
+        let trip = &mut self.trip;
+        (trip.status, trip.retry_after) = (Some(status), retry_after);
+        if let Some(question) = self.question.as_ref().filter(|_| trip.expected.is_some() && is_success(status)) {
             let keeps_source = question.relay.is_some_and(|relay| relay.is_same_protocol);
-            exchange.decoder = Some(Decoder::new(self.config.wire(), question.is_streamed, keeps_source));
+            trip.decoder = Some(Decoder::new(self.config.wire(), question.is_streamed, keeps_source));
         }
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Delta> {
-        let Some(decoder) = &mut self.exchange.decoder else {
-            self.exchange.body.extend_from_slice(bytes);
+        let Some(decoder) = &mut self.trip.decoder else {
+            self.trip.body.extend_from_slice(bytes);
             return Vec::new();
         };
         decoder.push(bytes)
@@ -131,12 +124,12 @@ impl Call {
 
     /// The rest of the body need not be read.
     pub fn has_enough(&self) -> bool {
-        self.exchange.decoder.as_ref().map_or(self.exchange.body.len() > MAX_SIDE_BYTES, Decoder::is_over)
+        self.trip.decoder.as_ref().map_or(self.trip.body.len() > MAX_SIDE_BYTES, Decoder::is_over)
     }
 
     /// Returns the last deltas too.
     pub fn close(&mut self, ending: Ending) -> (Next, Vec<Delta>) {
-        let Exchange { expected, status, retry_after, decoder, body, .. } = std::mem::take(&mut self.exchange);
+        let RoundTrip { expected, status, retry_after, decoder, body, .. } = std::mem::take(&mut self.trip);
         let body = String::from_utf8_lossy(&body);
         let next = match (ending, status, decoder, expected) {
             (Ending::TimedOut, ..) => Next::Done(Err(self.config.timed_out())),
@@ -165,7 +158,7 @@ impl Call {
         // A router's next request may be for another model.
         self.known.takes_tools &= probe != Probe::RoutedProps;
         let fault = match (probe, &self.question, reply) {
-            (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(Outcome::Window)),
+            (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(None)),
             (Probe::Props | Probe::RoutedProps, Some(_), Some(_)) if !takes_tools => {
                 self.config.no_tool_support(400, "")
             }
@@ -191,28 +184,28 @@ impl Call {
                     why => why,
                 };
                 let fault = self.config.undecodable(status, &why);
-                let rescued =
-                    if let Undecodable::Error(body) = &why { self.rescued(&fault, body, expected) } else { None };
-                return (Next::Done(rescued.ok_or(fault)), Vec::new());
+                let rejected =
+                    if let Undecodable::Error(body) = &why { self.rejected(&fault, body, expected) } else { None };
+                return (Next::Done(rejected.ok_or(fault).map(Some)), Vec::new());
             }
         };
         // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
         let window = self.known.window.or(self.config.context_length);
         let may_cut = matches!(self.config.backend, Backend::Ollama | Backend::OpenAi);
         let question = self.question.as_ref().expect("only a question's reply is decoded");
-        expected.mark_cut_call(&mut reply, self.config.wire(), &question.tools);
+        mark_cut_call(&mut reply, expected, self.config.wire(), &question.tools);
+        mark_swallowed_call(&mut reply, expected, self.config.backend, question.relay.is_some());
         let result = match reply.usage {
             Some(usage) if may_cut && Some(usage.prompt_tokens) == window => Err(self.config.overflow(400, window, "")),
-            _ if question.relay.is_some() => Ok(Outcome::Relayed(Relayed::of(reply, &self.config, expected))),
-            _ => Ok(Outcome::Answer(Answer::of(reply, self.config.backend, expected, &question.tools))),
+            _ => Ok(Some(Replied { reply, terms: expected.terms.clone(), rejection: None })),
         };
         (Next::Done(result), deltas)
     }
 
     fn refused(&mut self, status: u16, body: &str, retry_after: Option<f64>, expected: &Expected) -> Next {
         let fault = self.config.refusal(status, body);
-        if let Some(rescued) = self.rescued(&fault, body, expected) {
-            return Next::Done(Ok(rescued));
+        if let Some(rejected) = self.rejected(&fault, body, expected) {
+            return Next::Done(Ok(Some(rejected)));
         }
         match (fault.reason, &mut self.question) {
             (Reason::NoThinkingSupport, _) if !expected.is_thinking_asked_for && !self.known.cannot_think => {
@@ -229,13 +222,9 @@ impl Call {
     }
 
     /// `body` is as it came, since a fault's copy has the key taken out, which may stand in the call too.
-    fn rescued(&self, fault: &Fault, body: &str, expected: &Expected) -> Option<Outcome> {
-        let question = self.question.as_ref().filter(|_| fault.status == 500 && expected.has_tools)?;
-        let answer = Answer::of_rejected_generation(body, self.config.backend, &question.tools)?;
-        Some(match question.relay {
-            Some(_) => Outcome::Relayed(Relayed::of_rejected_generation(answer, fault.clone())),
-            None => Outcome::Answer(answer),
-        })
+    fn rejected(&self, fault: &Fault, body: &str, expected: &Expected) -> Option<Replied> {
+        let reply = rejected_reply(body, self.config.backend).filter(|_| fault.status == 500 && expected.has_tools)?;
+        Some(Replied { reply, terms: expected.terms.clone(), rejection: Some(fault.clone()) })
     }
 
     fn retry_or_fail(&mut self, fault: Fault, retry_after: Option<f64>) -> Next {

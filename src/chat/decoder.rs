@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 
 use sse_core::{SseDecoder, SseEvent};
 
-use super::reply::Draft;
-use super::{Delta, Reply, anthropic, ollama, openai};
+use super::draft::Draft;
+use super::{Delta, anthropic, ollama, openai};
 use crate::json::{Lookup, Value, parse_strict};
+use crate::reply::Reply;
 
 /// A stream spends some 200 bytes on each token.
 pub const MAX_REPLY_BYTES: usize = 256 * 1024 * 1024;

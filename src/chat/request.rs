@@ -2,14 +2,7 @@
 
 use super::Message;
 use crate::json::{Kind, Lookup, Object, Value};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ToolChoice {
-    Auto,
-    None,
-    Required,
-    Named(String),
-}
+use crate::reply::ToolChoice;
 
 #[derive(Clone)]
 pub struct ToolSpec<'t> {

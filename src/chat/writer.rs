@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::Reply;
 use crate::json::{Object, ToJson, Tree, parse_owned};
+use crate::reply::Reply;
 
 /// What names a reply.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -1,15 +1,11 @@
-//! The decision on each turn, and the accounting for each batch.
+//! The decision on each reply, and the accounting for each batch.
 
 use serde::Serialize;
 
-use super::nudge::{BLAMELESS, GIVEN_UP};
+use super::nudge::GIVEN_UP;
 use super::state::Batch;
-use super::{Budget, Exhausted, Invocation, Nudge, NudgeKind, Rules, State, Turn, TurnCall};
-
-pub struct Guard<'a> {
-    pub rules: &'a Rules,
-    pub state: &'a mut State,
-}
+use super::{Budget, Exhausted, Guard, Invocation, Nudge, NudgeKind};
+use crate::reply::{BLAMELESS, Reading};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,12 +20,13 @@ pub enum Action {
 /// A message that follows the assistant's turn in the history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "role", rename_all = "lowercase")]
-pub enum Answer {
+pub enum FollowUp {
     User { content: String },
     Tool { id: String, content: String },
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Check {
     pub action: Action,
     /// For every action but `Execute` and `Fatal`.
@@ -39,22 +36,22 @@ pub struct Check {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exhausted: Option<Exhausted>,
     /// The nudge, or a result for each call that is not to run.
-    pub answers: Vec<Answer>,
+    pub follow_ups: Vec<FollowUp>,
 }
 
 impl Guard<'_> {
-    /// Decides what to do with a turn, and gives its calls their ids.
-    pub fn check(&mut self, turn: &mut Turn) -> Check {
-        self.state.assign_ids(turn);
+    /// Decides what to do with a reading, and gives its calls their ids.
+    pub fn check(&mut self, reading: &mut Reading) -> Check {
+        self.state.name_calls(reading);
         self.state.batch = None;
-        let faults = self.count_faults(turn);
-        let Some(nudge) = turn.nudge.as_ref().or(faults.iter().flatten().next()).cloned() else {
-            self.state.batch = Some(self.new_batch(turn.calls.len()));
-            return Check { action: Action::Execute, nudge: None, exhausted: None, answers: Vec::new() };
+        let faults = self.count_faults(reading);
+        let Some(nudge) = Nudge::of(reading).or_else(|| faults.iter().flatten().next().cloned()) else {
+            self.state.batch = Some(self.new_batch(reading.calls.len()));
+            return Check { action: Action::Execute, nudge: None, exhausted: None, follow_ups: Vec::new() };
         };
 
         let exhausted = self.exhausted(nudge.kind.budget());
-        let results = turn.calls.iter().zip(faults).map(|(call, fault)| Answer::Tool {
+        let results = reading.calls.iter().zip(faults).map(|(call, fault)| FollowUp::Tool {
             id: call.id.clone().unwrap_or_default(),
             content: match fault {
                 // No nudge, but a call without a result would leave the history unusable.
@@ -63,27 +60,27 @@ impl Guard<'_> {
                 None => nudge.kind.tagged(BLAMELESS),
             },
         });
-        let mut answers: Vec<_> = results.collect();
+        let mut follow_ups: Vec<_> = results.collect();
         let action = match nudge.kind {
-            _ if exhausted.is_some() => return Check { action: Action::Fatal, nudge: None, exhausted, answers },
+            _ if exhausted.is_some() => return Check { action: Action::Fatal, nudge: None, exhausted, follow_ups },
             NudgeKind::Retry => {
-                answers.push(Answer::User { content: nudge.content.clone() });
+                follow_ups.push(FollowUp::User { content: nudge.content.clone() });
                 Action::Retry
             }
             NudgeKind::UnknownTool | NudgeKind::ToolArgValidation => Action::ToolError,
             NudgeKind::Step | NudgeKind::Prerequisite => Action::StepBlocked,
         };
-        Check { action, nudge: Some(nudge), exhausted: None, answers }
+        Check { action, nudge: Some(nudge), exhausted: None, follow_ups }
     }
 
     /// Each call's fault, from the first stage that finds any. That stage's budget goes up by one.
-    fn count_faults(&mut self, turn: &Turn) -> Vec<Option<Nudge>> {
-        if let Some(nudge) = &turn.nudge {
+    fn count_faults(&mut self, reading: &Reading) -> Vec<Option<Nudge>> {
+        if let Some(nudge) = Nudge::of(reading) {
             self.state.faults.add(nudge.kind.budget());
-            return turn.calls.iter().map(|call| call.fault.clone()).collect();
+            return reading.calls.iter().map(|call| call.fault.as_ref().map(Nudge::of_call)).collect();
         }
         self.state.faults.reset(Budget::Retries);
-        let calls: Vec<_> = turn.calls.iter().map(TurnCall::invocation).collect();
+        let calls: Vec<_> = reading.calls.iter().map(Invocation::of).collect();
         let premature = self.check_steps(&calls);
         if premature.iter().any(Option::is_some) { premature } else { self.check_prerequisites(&calls) }
     }

@@ -1,8 +1,9 @@
-//! Call ids. Those made here are `call_` and a counter of nine digits.
+//! The call ids of a task: `call_` and a counter of nine digits.
 
 use std::collections::BTreeSet;
 
-use super::{State, Turn};
+use super::State;
+use crate::reply::{Reading, assign_ids};
 
 const PREFIX: &str = "call_";
 const DIGITS: usize = 9;
@@ -13,19 +14,16 @@ impl State {
         self.last_id = self.last_id.max(number_in(id).unwrap_or(0));
     }
 
-    /// Gives an id to each call that has none, or whose id is taken.
-    pub(super) fn assign_ids(&mut self, turn: &mut Turn) {
-        let mut taken = BTreeSet::new();
-        for call in &mut turn.calls {
-            // A model that writes its calls as text copies ids from the history.
-            let is_copied = |id: &str| turn.is_rescued && number_in(id).is_some_and(|number| number <= self.last_id);
-            call.id.take_if(|id| id.is_empty() || is_copied(id) || !taken.insert(id.clone()));
+    pub(super) fn name_calls(&mut self, reading: &mut Reading) {
+        // A model that writes its calls as text copies ids from the history.
+        for call in reading.calls.iter_mut().filter(|_| reading.is_rescued) {
+            call.id.take_if(|id| number_in(id).is_some_and(|number| number <= self.last_id));
         }
-        taken.iter().for_each(|id| self.reserve_id(id));
-        for call in turn.calls.iter_mut().filter(|call| call.id.is_none()) {
+        reading.calls.iter().flat_map(|call| &call.id).for_each(|id| self.reserve_id(id));
+        assign_ids(reading.calls.iter_mut().map(|call| &mut call.id), BTreeSet::new(), |_| {
             self.last_id = self.last_id.wrapping_add(1);
-            call.id = Some(format!("{PREFIX}{:0DIGITS$}", self.last_id));
-        }
+            format!("{PREFIX}{:0DIGITS$}", self.last_id)
+        });
     }
 }
 

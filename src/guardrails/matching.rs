@@ -1,6 +1,7 @@
 //! Match keys: the JSON text `[tool, argument, value]`, spelt so that deeply equal values give the same text.
 
 use crate::json::{Kind, Value, parse_object, parse_strict, quoted};
+use crate::reply::ReadCall;
 use crate::sort::sort_by;
 
 /// A call, as far as steps and prerequisites care.
@@ -11,7 +12,12 @@ pub struct Invocation<'a> {
     pub arguments: &'a str,
 }
 
-impl Invocation<'_> {
+impl<'a> Invocation<'a> {
+    /// Prerequisites compare what a tool is given, which a host's validator may have changed.
+    pub fn of(call: &'a ReadCall) -> Self {
+        Self { tool: &call.tool, arguments: call.given.as_deref().unwrap_or(&call.args) }
+    }
+
     /// The value of an argument, in its one spelling.
     pub(super) fn value_of(self, argument: &str) -> Option<String> {
         parse_object(self.arguments)?.root().get(argument).map(canonical)

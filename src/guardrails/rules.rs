@@ -15,6 +15,14 @@ pub struct Prerequisite {
     pub match_arg: Option<String>,
 }
 
+/// A prerequisite that a call does not meet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Missing<'p> {
+    pub entry: &'p Prerequisite,
+    /// As JSON: what the call has for the entry's `match_arg`.
+    pub value: Option<String>,
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Rules {

@@ -1,14 +1,11 @@
 //! Required steps and prerequisites. Both look at what had succeeded before the batch.
 
 use super::matching::match_key;
-use super::{Budget, Guard, Invocation, Nudge, Prerequisite, State};
+use super::{Budget, Invocation, Missing, Nudge, Prerequisite, Rules, State};
 
-/// A prerequisite that a call does not meet.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Missing<'p> {
-    pub entry: &'p Prerequisite,
-    /// As JSON: what the call has for the entry's `match_arg`.
-    pub value: Option<String>,
+pub struct Guard<'a> {
+    pub rules: &'a Rules,
+    pub state: &'a mut State,
 }
 
 impl State {

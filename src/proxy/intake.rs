@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use super::demand::Demand;
+use super::respond::{RESPOND, RESPOND_TOOL};
 use super::revise::{restricted, revised};
-use super::{Failure, Note, Protocol, Settings};
+use super::{Failure, Protocol, Settings};
 use crate::backend::{Backend, Config};
-use crate::chat::{Converted, Wire, anthropic, responses};
-use crate::json::{Kind, Lookup, Object, Problem, SyntaxError, ToJson, Tree, Value, line_and_column, parse_owned};
+use crate::chat::{Chat, Converted, ToolSpec, Wire, anthropic, demand_of, responses};
+use crate::json::{
+    Kind, Lookup, Object, Problem, SyntaxError, ToJson, Tree, Value, line_and_column, parse_owned, parse_strict,
+};
+use crate::reply::{Demand, Note, ToolChoice};
 
 pub type Json = Arc<Tree<'static>>;
 
@@ -16,6 +19,9 @@ pub struct Intake {
     pub chat: Json,
     pub is_messages: bool,
     pub demand: Demand,
+    /// `respond` is among the tools, and is the proxy's.
+    pub has_respond: bool,
+    pub allows_parallel_calls: bool,
 }
 
 /// Checks the members that the proxy itself reads.
@@ -100,10 +106,29 @@ impl Intake {
             return Err(Failure::bad_request("`n` has to be 1 unless the backend speaks Chat Completions too."));
         }
         let plain = restricted(neutral.root()).map_or(Ok(neutral.clone()), |it| parsed(&it))?;
-        let demand = Demand::of(plain.root(), settings, notes)?;
+        let (demand, has_respond) = demand_under(settings, plain.root(), notes)?;
+        let allows_parallel_calls = plain.root().at("parallel_tool_calls").flag() != Some(false);
         let is_as_written = is_messages || (settings.is_observing && protocol.is_spoken_on(config.wire()));
         let chat = if is_as_written { Arc::clone(request) } else { plain };
-        let revision = (!settings.is_observing).then(|| revised(chat.root(), is_messages, &demand, settings, config));
-        Ok(Self { chat: revision.flatten().map_or(Ok(chat.clone()), |it| parsed(&it))?, is_messages, demand })
+        let revision =
+            (!settings.is_observing).then(|| revised(chat.root(), is_messages, has_respond, settings, config));
+        let chat = revision.flatten().map_or(Ok(chat.clone()), |it| parsed(&it))?;
+        Ok(Self { chat, is_messages, demand, has_respond, allows_parallel_calls })
     }
+}
+
+/// The request's demand with what the operator adds to it, and whether that includes `respond`.
+fn demand_under(settings: &Settings, request: Value, notes: &mut Vec<Note>) -> Result<(Demand, bool), Failure> {
+    let respond = settings.injects_respond.then(|| parse_strict(RESPOND_TOOL).expect("this is JSON"));
+    let mut chat = Chat::read_settings(request);
+    let is_free = !chat.tools.is_empty() && chat.tool_choice.as_ref().is_none_or(|it| *it == ToolChoice::Auto);
+    let respond = respond.as_ref().filter(|_| is_free && chat.tools.iter().all(|tool| tool.name != RESPOND));
+    chat.tools.extend(respond.map(|respond| ToolSpec::read(respond.root())));
+    let mut demand = demand_of(&chat, notes).map_err(Failure::bad_request)?;
+    // The JSON that was asked for is not bare text.
+    demand.needs_call |= is_free && (settings.injects_respond || settings.retries_bare_text) && demand.format.is_none();
+    if request.at("n").count() > Some(1) && !demand.takes_anything() && !settings.is_observing {
+        return Err(Failure::bad_request("`n` has to be 1 in a request with tools or a JSON format."));
+    }
+    Ok((demand, respond.is_some()))
 }

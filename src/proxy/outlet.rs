@@ -1,10 +1,11 @@
-//! The client's stream: what may go out as it arrives, and what has to wait for the verdict on its reply.
+//! The client's stream: what may go out as it arrives, and what has to wait for the reading of its reply.
 
 use std::sync::Arc;
 
 use crate::chat::openai::REASONING;
-use crate::chat::{ApiError, Delta, Reply, WireCall, Writer};
+use crate::chat::{ApiError, Delta, Writer};
 use crate::json::{parse_at, parse_object};
+use crate::reply::{ReadCall, Reply};
 use crate::rescue::{LiveProse, Toolbox};
 
 /// What is let through of one reply before it has ended.
@@ -27,7 +28,7 @@ pub enum Thoughts {
     /// It goes out under the backend's own name for it.
     AsGiven,
     Live,
-    /// It may have to open the text, so the text waits with it.
+    /// It may go at the start of the message, so the text is held back until that is known.
     HoldingText,
 }
 
@@ -95,9 +96,9 @@ impl Outlet {
     }
 
     /// Whether a whole call has come that is not among `calls`.
-    pub fn has_other_call(&self, calls: &[WireCall]) -> bool {
+    pub fn has_other_call(&self, calls: &[ReadCall]) -> bool {
         parse_at(&self.flow.arguments, 0).filter(|first| !first.tree.root().is_cut()).is_some_and(|first| {
-            !calls.iter().filter_map(|call| parse_object(&call.arguments)).any(|it| it.root().equals(first.tree.root()))
+            !calls.iter().filter_map(|call| parse_object(&call.args)).any(|it| it.root().equals(first.tree.root()))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::demand::{Demand, RESPOND_TOOL};
+use super::respond::RESPOND_TOOL;
 use super::{Replay, Settings};
 use crate::backend::{Backend, Config};
 use crate::chat::openai::REASONING_FIELDS;
@@ -22,12 +22,12 @@ pub fn restricted(request: Value) -> Option<Object> {
 pub fn revised(
     request: Value,
     is_messages: bool,
-    demand: &Demand,
+    has_respond: bool,
     settings: &Settings,
     config: &Config,
 ) -> Option<Object> {
     let messages = replayed(request.at("messages"), settings.replay, config.backend);
-    let tools = demand.has_respond.then(|| {
+    let tools = has_respond.then(|| {
         let tree = parse_strict(RESPOND_TOOL).expect("this is JSON");
         let respond = if is_messages {
             anthropic::tool(&ToolSpec::read(tree.root()), false).to_json()

@@ -5,6 +5,8 @@ use serde::Deserialize;
 use crate::chat::{ApiError, Envelope, Wire, Writer, anthropic, openai, responses};
 use crate::guardrails::Limits;
 use crate::json::{ToJson, Value, parse_strict};
+use crate::repair::Output;
+use crate::reply::{KeptIds, Policy};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -69,4 +71,17 @@ pub struct Settings {
     pub pins_model: bool,
     /// Notes may quote the model.
     pub notes_content: bool,
+}
+
+impl Settings {
+    pub(super) fn policy(&self) -> Policy {
+        Policy {
+            rescue_enabled: !self.skips_rescue,
+            repair_enabled: !self.skips_repair,
+            output: Output::Text,
+            kept_ids: KeptIds::Native,
+            accepts_refusal: true,
+            ..Policy::default()
+        }
+    }
 }

@@ -14,7 +14,6 @@ mod tool;
 mod verify;
 mod wrapping;
 
-pub use dialects::NATIVE;
 pub use options::RescueOptions;
 pub use prose::{LiveProse, Prose};
 pub use scanner::Scanner;
@@ -48,20 +47,38 @@ impl Rescue {
 }
 
 pub fn rescue(text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
+    too_large(text, options).unwrap_or_else(|| Scanner::default().finish(text, tools, options))
+}
+
+/// Also gives the text as a user should see it, from the same scan.
+pub fn rescue_with_prose(text: &str, tools: &Toolbox, options: &RescueOptions) -> (Rescue, Prose) {
+    if let Some(refused) = too_large(text, options) {
+        return (refused, Prose::default());
+    }
+    let mut scanner = Scanner::default();
+    scanner.complete(text, tools, options.finish_reason);
+    let prose = Prose::of(&scanner, text, tools, options.finish_reason);
+    (scanner.check(text, tools, options), prose)
+}
+
+fn too_large(text: &str, options: &RescueOptions) -> Option<Rescue> {
     let limit = DEFAULT_MAX_INPUT_BYTES;
-    if text.len() > limit || options.reasoning.as_ref().is_some_and(|reasoning| reasoning.len() > limit) {
-        return Rescue { attempts: vec![Err(Rejection::too_large(limit))], ..Rescue::default() };
-    }
-    if options.finish_reason.is_refusal() {
-        return Rescue { content: text.to_owned(), reasoning: options.reasoning.clone(), ..Rescue::default() };
-    }
-    Scanner::default().finish(text, tools, options)
+    let is_past = text.len().max(options.reasoning.as_ref().map_or(0, String::len)) > limit;
+    is_past.then(|| Rescue { attempts: vec![Err(Rejection::too_large(limit))], ..Rescue::default() })
 }
 
 impl Scanner {
     /// Reads the rest of `text`, which is now complete, and checks the calls.
-    pub fn finish(self, text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
-        let mut rescue = assemble(text, self.into_pieces(text, tools, options.finish_reason), tools, options);
+    pub fn finish(mut self, text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
+        self.complete(text, tools, options.finish_reason);
+        self.check(text, tools, options)
+    }
+
+    fn check(self, text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
+        if options.finish_reason.is_refusal() {
+            return Rescue { content: text.to_owned(), reasoning: options.reasoning.clone(), ..Rescue::default() };
+        }
+        let mut rescue = assemble(text, self.pieces, tools, options);
         let Some(field) = options.reasoning.as_deref().filter(|field| !field.trim().is_empty()) else { return rescue };
         if rescue.attempts.is_empty() && rescue.content.chars().all(is_space) {
             let pieces = Scanner::in_reasoning().into_pieces(field, tools, options.finish_reason);

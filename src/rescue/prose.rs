@@ -12,7 +12,7 @@ use crate::repair::Interruption;
 /// Text that may yet turn out to be a call is held back up to this length. One that is surely a call has no bound.
 const MAX_DOUBTFUL_BYTES: usize = 4096;
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Prose {
     pub text: String,
     /// How much of it stands before the first call, without blanks at the end.
@@ -31,9 +31,8 @@ pub struct Prose {
 }
 
 impl Prose {
-    pub fn of(text: &str, tools: &Toolbox, finish: Finish) -> Self {
-        let mut scanner = Scanner::default();
-        scanner.complete(text, tools, finish);
+    /// `scanner` has read all of `text`.
+    pub(super) fn of(scanner: &Scanner, text: &str, tools: &Toolbox, finish: Finish) -> Self {
         let (pieces, lead) = (&scanner.pieces, scanner.lead.span.clone().unwrap_or_default());
         let is_blank = |span: &Range<usize>| text[span.clone()].chars().all(is_space);
         let last = pieces
@@ -46,7 +45,7 @@ impl Prose {
             return Self { lead_len: 0, ..Self::verbatim(text) };
         }
         let said = match scanner.lead.end {
-            Some(end) if has_markup => without_calls(&scanner, text, end),
+            Some(end) if has_markup => without_calls(scanner, text, end),
             Some(_) => text[lead.start..].to_owned(),
             None if lead.start == 0 && !lead.is_empty() => text.to_owned(),
             None => text[lead.clone()].to_owned(),
@@ -62,7 +61,7 @@ impl Prose {
             text: said,
             lead_len: lead.len(),
             lead_start: lead.start,
-            reasoning: leading_reasoning(&scanner, text),
+            reasoning: leading_reasoning(scanner, text),
             has_call: !calls.is_empty() || scanner.dangling.is_some() || (ends_in_call && !lead.is_empty()),
             as_written: as_written
                 .map(|first| text[if lead.is_empty() { first.span.start } else { lead.start }..].to_owned()),

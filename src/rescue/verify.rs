@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::dialects::NATIVE;
 use super::piece::{Body, RawCall};
 use super::readers::TWO_SETS;
 use super::text_values::transcribe;
 use super::wrapping::{unwrap, unwrapping, wrapped_arguments};
-use super::{NATIVE, RescueOptions, Tool, Toolbox};
+use super::{RescueOptions, Tool, Toolbox};
 use crate::json::{Fix, Parsed, Risk, is_space, parse_object};
 use crate::repair::{Cause, Change, Edit, Options, Outcome, Outside, Reason, Revived, Strategy, repair, repair_parsed};
 use crate::schema::{FieldError, shorten};
@@ -30,14 +31,14 @@ pub struct Call {
     pub id: Option<String>,
     /// How it was written, such as `hermes`.
     pub dialect: &'static str,
-    /// It was written as text, and did not come through a protocol's own field.
-    pub is_rescued: bool,
     #[doc(hidden)]
     pub is_edited: bool,
     /// The first 10,000 edits, and one of the riskiest if none is among them.
     pub edits: Vec<Edit>,
     /// Its bytes in the text.
     pub span: Range<usize>,
+    /// Where the arguments stand, or the whole call if they are spread over it.
+    pub(crate) written: Range<usize>,
 }
 
 /// Why a call must not run.
@@ -71,27 +72,29 @@ pub struct Rejection {
     pub field_errors: Vec<FieldError>,
     /// Its bytes in the text.
     pub span: Range<usize>,
+    /// As in [`Call`].
+    pub(crate) written: Range<usize>,
     /// The id that the model gave it.
     pub id: Option<String>,
     /// As JSON, if they could be read. They may be no object.
     pub args: Option<String>,
+    /// Reading the arguments loses a part of them, such as an undeclared key.
+    pub(crate) is_lossy: bool,
 }
 
 /// How many field errors a message spells out.
 const FIELDS_IN_MESSAGE: usize = 10;
 
 impl Rejection {
+    /// Says which call this is, and not yet what is wrong with it.
+    pub(crate) fn of(tool: Option<String>, id: Option<String>, span: Range<usize>) -> Self {
+        let (reason, written, (message, field_errors)) = (Refusal::Malformed, span.clone(), Default::default());
+        Self { tool, reason, message, field_errors, span, written, id, args: None, is_lossy: false }
+    }
+
     pub(super) fn too_large(limit: usize) -> Self {
         let message = format!("The text is larger than the limit of {limit} bytes.");
-        Self {
-            tool: None,
-            reason: Refusal::TooLarge,
-            message,
-            field_errors: Vec::new(),
-            span: 0..0,
-            id: None,
-            args: None,
-        }
+        Self { reason: Refusal::TooLarge, message, ..Self::of(None, None, 0..0) }
     }
 
     fn because(self, reason: Refusal, why: &str) -> Self {
@@ -105,7 +108,7 @@ impl Rejection {
         Self { reason, message, ..self }
     }
 
-    fn with_field_errors(self, field_errors: Vec<FieldError>) -> Self {
+    pub(crate) fn with_field_errors(self, field_errors: Vec<FieldError>) -> Self {
         let lines: Vec<_> = field_errors.iter().take(FIELDS_IN_MESSAGE).map(FieldError::to_string).collect();
         Self { field_errors, ..self.because(Refusal::InvalidArguments, lines.join("; ").trim_end_matches('.')) }
     }
@@ -126,8 +129,7 @@ impl Verdicts {
         let verdicts = self.0.into_iter().chain(std::iter::repeat(None));
         let judged = attempts.into_iter().zip(verdicts).map(|pair| match pair {
             (Ok(call), Some(field_errors)) => {
-                Err(Rejection { args: Some(call.args), ..undecided(Some(call.tool), call.id, call.span) }
-                    .with_field_errors(field_errors))
+                Err(Rejection::of(Some(call.tool), call.id, call.span).with_field_errors(field_errors))
             }
             (attempt, _) => attempt,
         });
@@ -135,21 +137,12 @@ impl Verdicts {
     }
 }
 
-fn undecided(tool: Option<String>, id: Option<String>, span: Range<usize>) -> Rejection {
-    Rejection {
-        tool,
-        reason: Refusal::Malformed,
-        message: String::new(),
-        field_errors: Vec::new(),
-        span,
-        id,
-        args: None,
-    }
-}
-
 pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &RescueOptions) -> Attempt {
     let tool = raw.name.as_deref().and_then(|name| tools.find(name));
-    let rejection = undecided(tool.map(|tool| tool.name.clone()).or(raw.name), raw.id, raw.span.clone());
+    let mut rejection = Rejection::of(tool.map(|tool| tool.name.clone()).or(raw.name), raw.id, raw.span.clone());
+    if let Body::Json(parsed) = &raw.body {
+        rejection.written = parsed.span.clone();
+    }
     let (tool, arguments): (_, Result<Parsed, _>) = match (tool, raw.body) {
         (None, Body::Json(parsed)) => {
             return Err(Rejection { args: Some(parsed.tree.text().to_owned()), ..rejection.unknown(tools) });
@@ -171,7 +164,6 @@ pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &R
     options.strategies.retain(|strategy| strategy.edits_text() || !settings.skips_fitting);
     let mut outcome = repair_parsed(text, arguments, &tool.parameters, &options);
     let mut call = judge(&mut outcome, tool, raw.dialect.name, rejection)?;
-    call.is_rescued = true;
     call.is_edited |= !raw.edits.is_empty();
     if !settings.omit_edits {
         call.edits = [listed_edits(&outcome), raw.edits].concat();
@@ -182,7 +174,7 @@ pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &R
 
 /// Checks a call that came through a protocol's own field. Its name has to be exact, and offsets index `arguments`.
 pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &Toolbox, options: &Options) -> Attempt {
-    let rejection = undecided(Some(name.to_owned()), id, 0..arguments.len());
+    let rejection = Rejection::of(Some(name.to_owned()), id, 0..arguments.len());
     let Some(tool) = tools.exact(name) else { return Err(rejection.unknown(tools)) };
     // Servers send an empty string for a call with no arguments.
     let arguments = if arguments.chars().all(is_space) { "{}" } else { arguments };
@@ -225,6 +217,7 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
     if outcome.is_truncated() || doubts.iter().any(|edit| edit.cause.is_cut()) {
         return Err(rejection.because(Refusal::Truncated, ""));
     }
+    rejection.is_lossy = outcome.summary.risk == Risk::Lossy;
     let failure = outcome.failure.take();
     let Some(args) = outcome.value().map(str::to_owned) else {
         let failure = failure.expect("an outcome has a value or a failure");
@@ -261,10 +254,10 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
         revived: outcome.revived(),
         id: rejection.id,
         dialect,
-        is_rescued: false,
         is_edited: outcome.summary.edit_count > 0,
         edits: Vec::new(),
         span: rejection.span,
+        written: rejection.written,
     })
 }
 

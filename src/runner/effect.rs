@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Loss, Received};
-use crate::guardrails::TurnCall;
+use crate::reply::{Loss, ReadCall, Reply, Terms};
 use crate::rescue::Verdicts;
 
 #[derive(Debug, Deserialize)]
@@ -13,9 +12,16 @@ pub enum Event {
     Started {
         ids: Vec<String>,
     },
-    Replied(Received),
+    Replied {
+        reply: Box<Reply>,
+        #[serde(default)]
+        terms: Terms,
+    },
     Validated {
         verdicts: Verdicts,
+        /// For each call, its [`ReadCall::given`].
+        #[serde(default)]
+        given: Vec<String>,
     },
     Ran {
         outcome: Outcome,
@@ -50,7 +56,7 @@ pub enum Effect {
     },
     /// Give the tools' own validators the last word on these calls. A `None` is refused already.
     Validate {
-        calls: Vec<Option<TurnCall>>,
+        calls: Vec<Option<ReadCall>>,
     },
     /// Run this call of the batch, and append its result.
     Run {
@@ -89,7 +95,7 @@ pub struct NewMessage {
     pub role: &'static str,
     pub kind: MessageType,
     pub content: String,
-    pub calls: Vec<TurnCall>,
+    pub calls: Vec<ReadCall>,
     /// For a result: the tool and the id of its call.
     pub answers: Option<(String, String)>,
     /// The nudge for bare text, which the caller may word differently.
@@ -101,7 +107,7 @@ impl NewMessage {
         Self { role, kind, content, calls: Vec::new(), answers: None, is_for_bare_text: false }
     }
 
-    pub(super) fn result(call: &TurnCall, kind: MessageType, content: String) -> Self {
+    pub(super) fn result(call: &ReadCall, kind: MessageType, content: String) -> Self {
         Self {
             answers: Some((call.tool.clone(), call.id.clone().unwrap_or_default())),
             ..Self::new("tool", kind, content)

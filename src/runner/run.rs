@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{Effect, Event, Failure, MessageType, NewMessage, Outcome};
-use crate::backend::{Policy, Received};
-use crate::guardrails::{Answer, Budget, Exhausted, GIVEN_UP, Guard, NudgeKind, Rules, State, Turn};
+use crate::guardrails::{Budget, Exhausted, FollowUp, GIVEN_UP, Guard, Invocation, NudgeKind, Rules, State};
+use crate::reply::{Demand, KeptIds, Policy, Reading, Reply, Terms, read};
 use crate::rescue::{Toolbox, Verdicts};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -15,6 +15,7 @@ pub struct Settings {
     pub rules: Rules,
     pub policy: Policy,
     pub max_iterations: u32,
+    pub constrain_retries: bool,
 }
 
 pub struct Run {
@@ -23,17 +24,17 @@ pub struct Run {
     state: State,
     /// How many model calls have been asked for.
     iterations: u32,
-    received: Received,
-    turn: Turn,
-    /// Of the turn's calls that have run, once it is let through.
+    reply: Reply,
+    reading: Reading,
+    /// Of the reading's calls that have run, once it is let through.
     outcomes: Option<Vec<Outcome>>,
     effects: Vec<Effect>,
 }
 
 impl Run {
     pub fn new(settings: Settings, tools: Arc<Toolbox>) -> Self {
-        let (state, received, turn) = Default::default();
-        Self { settings, tools, state, iterations: 0, received, turn, outcomes: None, effects: Vec::new() }
+        let (state, reply, reading) = Default::default();
+        Self { settings, tools, state, iterations: 0, reply, reading, outcomes: None, effects: Vec::new() }
     }
 
     pub fn on(&mut self, event: Event) -> Vec<Effect> {
@@ -42,8 +43,8 @@ impl Run {
                 ids.iter().for_each(|id| self.state.reserve_id(id));
                 self.ask(false)
             }
-            Event::Replied(received) => self.replied(received),
-            Event::Validated { verdicts } => self.validated(verdicts),
+            Event::Replied { reply, terms } => self.replied(*reply, terms),
+            Event::Validated { verdicts, given } => self.validated(verdicts, given),
             Event::Ran { outcome } => self.ran(outcome),
             Event::Cancelled { is_sent } => self.cancelled(is_sent),
         };
@@ -70,29 +71,32 @@ impl Run {
             return fail(Failure::MaxIterations { iterations: self.iterations, completed_steps, pending_steps });
         }
         self.iterations += 1;
-        let guard = Guard { rules: &self.settings.rules, state: &mut self.state };
-        let constrain_to = self.settings.policy.constraint(&guard, &self.tools).filter(|_| is_retry);
+        let constrain_to = (is_retry && self.settings.constrain_retries).then(|| self.allowed_tools());
         Effect::Send { step_hint: self.state.summary_hint(), is_retry, constrain_to }
     }
 
-    fn replied(&mut self, received: Received) -> Effect {
-        self.turn = self.settings.policy.read(&received, &self.tools, Verdicts::default());
-        self.received = received;
-        let calls = Vec::from_iter(self.turn.calls.iter().map(|call| call.fault.is_none().then(|| call.clone())));
-        if calls.iter().any(Option::is_some) { Effect::Validate { calls } } else { self.judge() }
+    fn allowed_tools(&mut self) -> Vec<String> {
+        let may_end = self.pending().is_empty();
+        let allowed = self.tools.names().into_iter().filter(|name| may_end || !self.settings.rules.is_terminal(name));
+        allowed.map(str::to_owned).collect()
     }
 
-    fn validated(&mut self, verdicts: Verdicts) -> Effect {
-        if verdicts.0.iter().any(Option::is_some) {
-            self.turn = self.settings.policy.read(&self.received, &self.tools, verdicts);
-        }
-        self.judge()
+    fn replied(&mut self, reply: Reply, terms: Terms) -> Effect {
+        let policy = Policy { kept_ids: KeptIds::None, ..self.settings.policy };
+        self.reading = read(&reply, &Demand::for_call(self.tools.clone(), terms), &policy);
+        self.reply = reply;
+        let calls = Vec::from_iter(self.reading.calls.iter().map(|call| call.fault.is_none().then(|| call.clone())));
+        if calls.iter().any(Option::is_some) { Effect::Validate { calls } } else { self.check() }
     }
 
-    fn judge(&mut self) -> Effect {
-        // Servers repeat their ids from one reply to the next.
-        self.turn.calls.iter_mut().for_each(|call| call.id = None);
-        let check = Guard { rules: &self.settings.rules, state: &mut self.state }.check(&mut self.turn);
+    fn validated(&mut self, verdicts: Verdicts, given: Vec<String>) -> Effect {
+        self.reading.apply(verdicts);
+        self.reading.calls.iter_mut().zip(given).for_each(|(call, given)| call.given = Some(given));
+        self.check()
+    }
+
+    fn check(&mut self) -> Effect {
+        let check = Guard { rules: &self.settings.rules, state: &mut self.state }.check(&mut self.reading);
         self.append_turn();
         let kind = match (check.nudge.as_ref().map(|nudge| nudge.kind), check.exhausted.as_ref().map(|it| it.budget)) {
             (None, None) => {
@@ -103,12 +107,13 @@ impl Run {
             (Some(NudgeKind::Prerequisite), _) | (_, Some(Budget::PrereqViolations)) => MessageType::PrerequisiteNudge,
             _ => MessageType::RetryNudge,
         };
-        for (index, answer) in check.answers.into_iter().enumerate() {
-            self.append(match answer {
-                Answer::Tool { content, .. } => NewMessage::result(&self.turn.calls[index], kind, content),
-                Answer::User { content } => {
-                    NewMessage { is_for_bare_text: self.turn.is_bare_text, ..NewMessage::new("user", kind, content) }
-                }
+        for (index, follow_up) in check.follow_ups.into_iter().enumerate() {
+            self.append(match follow_up {
+                FollowUp::Tool { content, .. } => NewMessage::result(&self.reading.calls[index], kind, content),
+                FollowUp::User { content } => NewMessage {
+                    is_for_bare_text: self.reading.is_bare_text(),
+                    ..NewMessage::new("user", kind, content)
+                },
             });
         }
         match check.exhausted {
@@ -118,21 +123,22 @@ impl Run {
     }
 
     fn append_turn(&mut self) {
-        let (turn, response) = (&self.turn, &self.received.response);
-        let reasoning = turn.reasoning.clone().or(response.reasoning.clone()).filter(|text| !text.trim().is_empty());
-        let kind = if turn.calls.is_empty() { MessageType::TextResponse } else { MessageType::ToolCall };
-        let content = turn.text.clone().unwrap_or(response.text.clone());
-        let said = NewMessage { calls: turn.calls.clone(), ..NewMessage::new("assistant", kind, content) };
+        let (reading, reply) = (&self.reading, &self.reply);
+        let reasoning =
+            Some(reading.reasoning.as_ref().unwrap_or(&reply.reasoning).clone()).filter(|it| !it.trim().is_empty());
+        let kind = if reading.calls.is_empty() { MessageType::TextResponse } else { MessageType::ToolCall };
+        let content = reading.text_for_history(reply).to_owned();
+        let said = NewMessage { calls: reading.calls.clone(), ..NewMessage::new("assistant", kind, content) };
         let thought = reasoning.map(|text| NewMessage::new("assistant", MessageType::Reasoning, text));
         thought.into_iter().chain([said]).for_each(|message| self.append(message));
     }
 
     fn failure(&mut self, Exhausted { budget, attempts, reason }: Exhausted) -> Failure {
-        let (rules, mut calls) = (&self.settings.rules, self.turn.calls.iter());
+        let (rules, mut calls) = (&self.settings.rules, self.reading.calls.iter());
         match budget {
             Budget::Retries | Budget::ToolErrors => {
-                let last_fault = self.turn.nudge.as_ref().map(|nudge| nudge.content.clone()).unwrap_or_default();
-                Failure::ToolCall { attempts, reason, last_fault, loss: self.received.loss }
+                let last_fault = self.reading.fault.as_ref().map(|fault| fault.message.clone()).unwrap_or_default();
+                Failure::ToolCall { attempts, reason, last_fault, loss: self.reading.loss }
             }
             Budget::PrematureAttempts => {
                 let terminal_tool = calls.find(|call| rules.is_terminal(&call.tool)).map(|call| call.tool.clone());
@@ -141,7 +147,7 @@ impl Run {
             }
             Budget::PrereqViolations => {
                 let mut unmet =
-                    calls.map(|it| (it, self.state.missing(it.invocation(), rules.prerequisites_of(&it.tool))));
+                    calls.map(|it| (it, self.state.missing(Invocation::of(it), rules.prerequisites_of(&it.tool))));
                 let (call, missing) = unmet.find(|(_, missing)| !missing.is_empty()).expect("a call was blocked");
                 let missing = missing.iter().map(|missing| missing.entry.tool.clone()).collect();
                 Failure::Prerequisite { tool: call.tool.clone(), violations: attempts, missing }
@@ -150,15 +156,15 @@ impl Run {
     }
 
     fn run(&self, index: usize) -> Effect {
-        let call = &self.turn.calls[index];
+        let call = &self.reading.calls[index];
         Effect::Run { index, tool: call.tool.clone(), call_id: call.id.clone().unwrap_or_default() }
     }
 
     fn ran(&mut self, outcome: Outcome) -> Effect {
         let outcomes = self.outcomes.as_mut().expect("a call was run");
-        let (calls, mut guard) = (&self.turn.calls, Guard { rules: &self.settings.rules, state: &mut self.state });
+        let (calls, mut guard) = (&self.reading.calls, Guard { rules: &self.settings.rules, state: &mut self.state });
         match outcome {
-            Outcome::Returned => _ = guard.record(&[calls[outcomes.len()].invocation()]),
+            Outcome::Returned => _ = guard.record(&[Invocation::of(&calls[outcomes.len()])]),
             error => _ = guard.record_failure(error == Outcome::SoftError),
         }
         outcomes.push(outcome);
@@ -180,8 +186,8 @@ impl Run {
 
     /// The history is left fit to go on from: each call has its result.
     fn cancelled(&mut self, is_sent: bool) -> Effect {
-        let first_not_run = self.outcomes.take().map_or(self.turn.calls.len(), |outcomes| outcomes.len());
-        for call in self.turn.calls.split_off(first_not_run) {
+        let first_not_run = self.outcomes.take().map_or(self.reading.calls.len(), |outcomes| outcomes.len());
+        for call in self.reading.calls.split_off(first_not_run) {
             self.append(NewMessage::result(&call, MessageType::ToolResult, GIVEN_UP.to_owned()));
         }
         let iteration = self.iterations.saturating_sub(u32::from(!is_sent));

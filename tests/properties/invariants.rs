@@ -4,7 +4,7 @@
 
 use llmend::internals::json::{Parser, Progress};
 use llmend::internals::repair::{Options, Outcome, needs_no_repair, repair};
-use llmend::internals::rescue::{LiveProse, Prose, RescueOptions, Scanner, Toolbox, rescue};
+use llmend::internals::rescue::{LiveProse, RescueOptions, Scanner, Toolbox, rescue, rescue_with_prose};
 use llmend::internals::schema::Schema;
 use serde_json::Value;
 
@@ -66,7 +66,7 @@ pub fn rescue_resumes(text: &str, tools: &Toolbox, step: usize) {
     let mut spans = whole.attempts.iter().map(|it| it.as_ref().map_or_else(|refused| &refused.span, |call| &call.span));
     assert!(spans.all(|span| text.get(span.clone()).is_some()), "{text:?}");
 
-    let prose = Prose::of(text, tools, options.finish_reason);
+    let prose = rescue_with_prose(text, tools, &options).1;
     let (mut scanner, mut live, mut shown) = (Scanner::default(), LiveProse::default(), "");
     for part in prefixes(text, step) {
         scanner.advance(part, tools);

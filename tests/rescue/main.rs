@@ -6,7 +6,7 @@ mod invariants;
 mod properties;
 
 use llmend::internals::rescue::{
-    Finish, LiveProse, Prose, Refusal, Rescue, RescueOptions, Tool, Toolbox, rescue, verify_native,
+    Finish, LiveProse, Refusal, Rescue, RescueOptions, Tool, Toolbox, rescue, rescue_with_prose, verify_native,
 };
 use llmend::internals::schema::Schema;
 use serde_json::{Value, json};
@@ -191,7 +191,8 @@ fn long_data_is_released_before_it_ends_and_a_long_call_is_not() {
 
 #[test]
 fn prose_is_the_text_without_its_calls() {
-    let prose = |text: &str| Prose::of(text, &tools(), Finish::Stopped);
+    let stopped = RescueOptions { finish_reason: Finish::Stopped, ..RescueOptions::default() };
+    let prose = |text: &str| rescue_with_prose(text, &tools(), &stopped).1;
     let call = "<tool_call>{\"name\": \"ping\"}</tool_call>";
     assert_eq!(prose(&format!("Before.\n{call} After.\n")).text, "Before.\n After.");
     assert_eq!(prose(&format!("\n{call}\n<tool_call>")).text, "");

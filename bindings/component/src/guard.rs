@@ -3,11 +3,10 @@
 use std::cell::RefCell;
 
 use llmend::internals::guardrails::{
-    Action, Answer, Exhausted, Guard, Invocation, Limits, NativeCall, Nudge, Prerequisite, Response, Rules, State,
-    StateError, Turn, TurnCall, ValidateOptions, validate,
+    Action, Exhausted, FollowUp, Guard, Invocation, Limits, Nudge, Prerequisite, Rules, State, StateError,
 };
 use llmend::internals::repair::Output;
-use llmend::internals::rescue::Toolbox;
+use llmend::internals::reply::{Demand, NativeCall, Policy, ReadCall, Reading, Reply, Terms, read};
 
 use super::records::{all, name_of};
 use super::world::exports::llmend::llmend::guard as wit;
@@ -18,9 +17,9 @@ impl wit::Guest for Component {
 }
 
 pub struct Task {
-    tools: Toolbox,
+    demand: Demand,
+    policy: Policy,
     rules: Rules,
-    rescue_enabled: bool,
     state: RefCell<State>,
 }
 
@@ -43,7 +42,9 @@ impl Task {
         let tools = toolbox(options.tools)?;
         rules.verify(&tools.names())?;
         let rescue_enabled = options.rescue_enabled.unwrap_or(true);
-        Ok(wit::Guardrails::new(Self { tools, rules, rescue_enabled, state: RefCell::new(state) }))
+        let policy = Policy { rescue_enabled, output: Output::Text, ..Policy::default() };
+        let demand = Demand::for_call(tools.into(), Terms::default());
+        Ok(wit::Guardrails::new(Self { demand, policy, rules, state: RefCell::new(state) }))
     }
 
     fn guarded<T>(&self, act: impl FnOnce(Guard) -> T) -> T {
@@ -61,15 +62,13 @@ impl wit::GuestGuardrails for Task {
     }
 
     fn check(&self, response: wit::Response) -> wit::CheckResult {
-        let response = Response::from(response);
-        let options =
-            ValidateOptions { rescue_enabled: self.rescue_enabled, output: Output::Text, ..ValidateOptions::default() };
-        let mut turn = validate(&response, &self.tools, options);
-        let check = self.guarded(|mut guard| guard.check(&mut turn));
-        let messages = [assistant_turn(&turn, response.text)].into_iter().chain(all(check.answers)).collect();
+        let reply = Reply::from(response);
+        let mut reading = read(&reply, &self.demand, &self.policy);
+        let check = self.guarded(|mut guard| guard.check(&mut reading));
+        let messages = [assistant_turn(&reading, &reply)].into_iter().chain(all(check.follow_ups)).collect();
         wit::CheckResult {
             action: check.action.into(),
-            tool_calls: if check.action == Action::Execute { all(turn.calls) } else { Vec::new() },
+            tool_calls: if check.action == Action::Execute { all(reading.calls) } else { Vec::new() },
             nudge: check.nudge.map(Into::into),
             exhausted: check.exhausted.map(Into::into),
             messages,
@@ -90,12 +89,12 @@ impl wit::GuestGuardrails for Task {
     }
 }
 
-fn assistant_turn(turn: &Turn, text: String) -> wit::Message {
-    let call = |call: &TurnCall| wit::Call { tool: call.tool.clone(), args: call.args.clone(), id: call.id.clone() };
+fn assistant_turn(reading: &Reading, reply: &Reply) -> wit::Message {
+    let call = |call: &ReadCall| wit::Call { tool: call.tool.clone(), args: call.args.clone(), id: call.id.clone() };
     wit::Message {
         role: "assistant".to_owned(),
-        content: turn.text.clone().unwrap_or(text),
-        calls: turn.calls.iter().map(call).collect(),
+        content: reading.text_for_history(reply).to_owned(),
+        calls: reading.calls.iter().map(call).collect(),
         call_id: None,
     }
 }
@@ -112,12 +111,11 @@ impl From<wit::Limits> for Limits {
     }
 }
 
-impl From<wit::Response> for Response {
+impl From<wit::Response> for Reply {
     fn from(wit::Response { text, calls, reasoning, finish_reason }: wit::Response) -> Self {
-        let call =
-            |wit::Call { tool, args, id }| NativeCall { tool, id, arguments: Some(args), is_held_by_host: false };
-        let calls = calls.into_iter().map(call).collect();
-        Self { text, reasoning, calls, finish_reason: finish_reason.into(), ..Self::default() }
+        let call = |wit::Call { tool, args, id }| NativeCall { name: tool, id, arguments: args, ..Default::default() };
+        let (calls, reasoning) = (calls.into_iter().map(call).collect(), reasoning.unwrap_or_default());
+        Self { content: text, reasoning, calls, finish_reason, ..Self::default() }
     }
 }
 
@@ -133,17 +131,17 @@ impl From<Action> for wit::Action {
     }
 }
 
-impl From<TurnCall> for wit::CheckedCall {
-    fn from(TurnCall { tool, args, id, edits, .. }: TurnCall) -> Self {
+impl From<ReadCall> for wit::CheckedCall {
+    fn from(ReadCall { tool, args, id, edits, .. }: ReadCall) -> Self {
         Self { tool, args, id: id.expect("a checked call has one"), edits: all(edits) }
     }
 }
 
-impl From<Answer> for wit::Message {
-    fn from(answer: Answer) -> Self {
-        let (role, content, call_id) = match answer {
-            Answer::User { content } => ("user", content, None),
-            Answer::Tool { id, content } => ("tool", content, Some(id)),
+impl From<FollowUp> for wit::Message {
+    fn from(follow_up: FollowUp) -> Self {
+        let (role, content, call_id) = match follow_up {
+            FollowUp::User { content } => ("user", content, None),
+            FollowUp::Tool { id, content } => ("tool", content, Some(id)),
         };
         Self { role: role.to_owned(), content, calls: Vec::new(), call_id }
     }

@@ -1,13 +1,18 @@
 //! A model call, held by the host until it ends. The other side is `js/client/drive.ts`.
 
+use std::sync::Arc;
+
 use js_sys::{Function, Promise};
-use llmend::internals::backend::{Answer, Call, Config, Constraint, Fault, Known, Next, Outcome, Question};
+use llmend::internals::backend::{Backend, Call, Config, Constraint, Fault, Known, Next, Question};
 use llmend::internals::chat::Delta;
 use llmend::internals::json::parse_owned;
+use llmend::internals::rescue::Toolbox;
+use llmend::internals::runner::ClientReply;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
+use super::offsets::Utf16Offsets;
 use super::{decode, http, read_any, toolbox, type_error, write};
 
 #[derive(Deserialize)]
@@ -17,6 +22,7 @@ struct Setup {
     known: Known,
     constraint: Option<Constraint>,
     is_streamed: bool,
+    will_read: bool,
 }
 
 #[derive(Serialize)]
@@ -25,7 +31,7 @@ enum Instruction<'a> {
     Send { wait_ms: u32 },
     Read {},
     Close {},
-    Done { answer: Option<Answer>, fault: Option<Fault>, known: &'a Known },
+    Done { reply: Option<Box<ClientReply>>, fault: Option<Fault>, known: &'a Known },
 }
 
 #[derive(Serialize)]
@@ -38,7 +44,10 @@ struct Step<'a> {
 #[wasm_bindgen]
 pub struct ClientCall {
     call: Call,
+    backend: Backend,
+    tools: Arc<Toolbox>,
     is_streamed: bool,
+    will_read: bool,
 }
 
 #[wasm_bindgen]
@@ -46,12 +55,13 @@ impl ClientCall {
     /// Without `chat`, it asks for the context window.
     #[wasm_bindgen(constructor)]
     pub fn new(setup: &str, tools: String, chat: Option<Vec<u8>>) -> Result<Self, JsValue> {
-        let Setup { config, known, constraint, is_streamed } = read_any(setup)?;
+        let Setup { config, known, constraint, is_streamed, will_read } = read_any(setup)?;
         let unreadable = |_| type_error("`messages` or `tools` are nested more than 512 deep");
         let chat = chat.map(|chat| parse_owned(decode(chat))).transpose().map_err(unreadable)?;
         let tools = toolbox(tools)?;
-        let question = chat.map(|chat| Question { chat: chat.into(), tools, constraint, is_streamed, relay: None });
-        Ok(Self { call: Call::new(config, known, question), is_streamed })
+        let question =
+            chat.map(|chat| Question { chat: chat.into(), tools: tools.clone(), constraint, is_streamed, relay: None });
+        Ok(Self { backend: config.backend, call: Call::new(config, known, question), tools, is_streamed, will_read })
     }
 
     pub fn start(&mut self) -> String {
@@ -81,9 +91,15 @@ impl ClientCall {
         let known = &self.call.known;
         let instruction = match next {
             Next::Send { wait_ms } => Instruction::Send { wait_ms },
-            Next::Done(Ok(Outcome::Answer(answer))) => Instruction::Done { answer: Some(answer), fault: None, known },
-            Next::Done(Ok(_)) => Instruction::Done { answer: None, fault: None, known },
-            Next::Done(Err(fault)) => Instruction::Done { answer: None, fault: Some(fault), known },
+            Next::Done(Ok(replied)) => {
+                let mut reply = replied.map(|it| ClientReply::of(it, self.backend, self.tools.clone(), self.will_read));
+                if let Some(ClientReply { calls, edited_text, .. }) = &mut reply {
+                    let mut offsets = Utf16Offsets::new(edited_text);
+                    calls.iter_mut().for_each(|call| offsets.convert_edits(&mut call.edits));
+                }
+                Instruction::Done { reply: reply.map(Box::new), fault: None, known }
+            }
+            Next::Done(Err(fault)) => Instruction::Done { reply: None, fault: Some(fault), known },
         };
         self.step(instruction, deltas)
     }

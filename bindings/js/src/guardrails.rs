@@ -1,34 +1,51 @@
 //! Requests and replies are JSON text. A task's state comes with each request, and goes back changed.
 
-use llmend::internals::guardrails::{
-    Budget, Guard, Invocation, Nudge, Response, Rules, State, StateError, Turn, TurnCall, ValidateOptions, validate,
-};
+use llmend::internals::guardrails::{Budget, Guard, Invocation, Nudge, Rules, State, StateError};
 use llmend::internals::json::{Raw, ToJson, object};
+use llmend::internals::reply::{self, Demand, Policy, Reading, Reply, Terms};
+use llmend::internals::rescue::Verdicts;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use super::compiled::toolbox;
 use super::offsets::Utf16Offsets;
-use super::{read, toolbox, type_error, write};
+use super::{read, type_error, write};
 
-#[derive(Deserialize)]
-struct ValidateRequest {
-    response: Response,
-    options: ValidateOptions,
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ReadRequest {
+    pub reply: Reply,
+    pub terms: Terms,
+    pub policy: Policy,
 }
 
-#[wasm_bindgen(js_name = validateResponse)]
-pub fn validate_response(request: &str, tools: String) -> Result<String, JsValue> {
-    let ValidateRequest { response, options } = read(request)?;
-    let mut turn = validate(&response, &*toolbox(tools)?, options);
-    let source = response.reasoning.as_deref().filter(|_| turn.is_from_reasoning).unwrap_or(&response.text);
-    let mut offsets = Utf16Offsets::new(source);
-    for (index, call) in turn.calls.iter_mut().enumerate() {
-        if let Some(native) = response.calls.get(index) {
-            offsets = Utf16Offsets::new(native.arguments.as_deref().unwrap_or_default());
+/// Gives the reading, and the nudge for its fault.
+#[wasm_bindgen(js_name = readReply)]
+pub fn read_reply(request: &str, tools: String) -> Result<String, JsValue> {
+    let ReadRequest { reply, terms, policy } = read(request)?;
+    let mut reading = reply::read(&reply, &Demand::for_call(toolbox(tools)?, terms), &policy);
+    let mut offsets = Utf16Offsets::new(reading.rescued_from(&reply));
+    for (index, call) in reading.calls.iter_mut().enumerate() {
+        if let Some(native) = reply.calls.get(index).filter(|_| !reading.is_rescued) {
+            offsets = Utf16Offsets::new(&native.arguments);
         }
         offsets.convert_edits(&mut call.edits);
     }
-    Ok(write(&turn))
+    Ok(write(&(&reading, Nudge::of(&reading))))
+}
+
+/// Takes a reading and the verdicts on its calls, and gives what `readReply` does.
+#[wasm_bindgen(js_name = applyVerdicts)]
+pub fn apply_verdicts(request: &str) -> Result<String, JsValue> {
+    let VerdictRequest { mut reading, verdicts } = read(request)?;
+    reading.apply(verdicts);
+    Ok(write(&(&reading, Nudge::of(&reading))))
+}
+
+#[derive(Deserialize)]
+struct VerdictRequest {
+    reading: Reading,
+    verdicts: Verdicts,
 }
 
 #[derive(Deserialize)]
@@ -39,7 +56,7 @@ struct TaskRequest {
     state: State,
     operation: Operation,
     /// Operations that take calls find them here.
-    turn: Turn,
+    reading: Reading,
 }
 
 #[derive(Deserialize)]
@@ -77,14 +94,14 @@ enum Change {
 
 #[wasm_bindgen(js_name = guardTask)]
 pub fn guard_task(request: &str) -> Result<String, JsValue> {
-    let TaskRequest { rules, mut state, operation, turn } = read(request)?;
-    let result = perform(operation, Guard { rules: &rules, state: &mut state }, turn)?;
+    let TaskRequest { rules, mut state, operation, reading } = read(request)?;
+    let result = perform(operation, Guard { rules: &rules, state: &mut state }, reading)?;
     Ok(format!("[{},{result}]", write(&state)))
 }
 
 /// Returns JSON.
-fn perform(operation: Operation, mut guard: Guard, mut turn: Turn) -> Result<String, JsValue> {
-    let calls: Vec<_> = turn.calls.iter().map(TurnCall::invocation).collect();
+fn perform(operation: Operation, mut guard: Guard, mut reading: Reading) -> Result<String, JsValue> {
+    let calls: Vec<_> = reading.calls.iter().map(Invocation::of).collect();
     let first = |faults: Vec<Option<Nudge>>| write(&faults.into_iter().flatten().next());
     Ok(match operation {
         Operation::Verify { tools } => {
@@ -104,8 +121,8 @@ fn perform(operation: Operation, mut guard: Guard, mut turn: Turn) -> Result<Str
         }
         Operation::Wanted {} => guard.wanted(&calls).to_json(),
         Operation::Check {} => {
-            let check = write(&guard.check(&mut turn));
-            object! { "check": Raw(&check), "ids": Vec::from_iter(turn.calls.iter().map(|call| &call.id)) }.to_json()
+            let check = write(&guard.check(&mut reading));
+            object! { "check": Raw(&check), "ids": Vec::from_iter(reading.calls.iter().map(|call| &call.id)) }.to_json()
         }
         Operation::CheckSteps {} => first(guard.check_steps(&calls)),
         Operation::CheckPrerequisites {} => first(guard.check_prerequisites(&calls)),

@@ -1,8 +1,8 @@
 //! The other side is `js/ai-sdk/review.ts`.
 
-use llmend::internals::guardrails::Response;
-use llmend::internals::json::{Risk, parse_strict};
+use llmend::internals::json::parse_strict;
 use llmend::internals::middleware::Reviewer;
+use llmend::internals::reply::Policy;
 use llmend::internals::rescue::LiveProse;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -10,23 +10,21 @@ use wasm_bindgen::prelude::*;
 use super::{read, type_error, write};
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Setup {
     /// JSON, in OpenAI's form.
     request: String,
-    rescues: bool,
-    max_risk: Option<Risk>,
+    policy: Policy,
 }
 
 fn reviewer(setup: &str) -> Result<Reviewer, JsValue> {
-    let Setup { request, rescues, max_risk } = read(setup)?;
+    let Setup { request, policy } = read(setup)?;
     let request = parse_strict(&request).map_err(|error| type_error(&format!("a schema: {}", error.problem)))?;
-    Reviewer::new(request.root(), rescues, max_risk).map_err(|failure| type_error(&failure.error.message))
+    Reviewer::new(request.root(), policy).map_err(type_error)
 }
 
 #[wasm_bindgen(js_name = reviewReply)]
-pub fn review_reply(setup: &str, response: &str) -> Result<String, JsValue> {
-    Ok(write(&reviewer(setup)?.review(&read::<Response>(response)?)))
+pub fn review_reply(setup: &str, reply: &str) -> Result<String, JsValue> {
+    Ok(write(&reviewer(setup)?.review(&read(reply)?)))
 }
 
 /// Follows the text of a streamed reply.

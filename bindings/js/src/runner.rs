@@ -1,9 +1,12 @@
 //! A workflow's run, held by the host until it ends. The other side is `js/runner/core.ts`.
 
+use llmend::internals::json::{ToJson, object};
+use llmend::internals::reply::{self, Demand, Policy};
 use llmend::internals::runner::{Outline, Run, Strategy, plan};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use super::guardrails::ReadRequest;
 use super::{read_any, toolbox, write};
 
 #[wasm_bindgen]
@@ -19,6 +22,16 @@ impl WorkflowRun {
     pub fn on(&mut self, event: &str) -> Result<String, JsValue> {
         Ok(write(&self.0.on(read_any(event)?)))
     }
+}
+
+/// For `generateObject`, which repairs the text itself, since only the host can run its validator.
+#[wasm_bindgen(js_name = readForData)]
+pub fn read_for_data(request: &str) -> Result<String, JsValue> {
+    let ReadRequest { reply, terms, policy } = read_any(request)?;
+    let demand = Demand { tools: toolbox("[]".to_owned())?, needs_call: false, format: None, terms };
+    let reading = reply::read(&reply, &demand, &Policy { accepts_refusal: true, ..policy });
+    let finish_reason = demand.terms.finish_of_json(&reply);
+    Ok(object! { "finishReason": finish_reason, "isFinal": reading.is_final, "text": reading.text }.to_json())
 }
 
 #[derive(Deserialize)]

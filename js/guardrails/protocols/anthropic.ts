@@ -1,6 +1,6 @@
 import { isObject } from "../../arguments.js";
-import type { Answer } from "../core.js";
-import { type Exchange, type SettledTurn, stringAt, textOf } from "./exchange.js";
+import type { FollowUp } from "../core.js";
+import { type GivenReply, type SettledTurn, stringAt, textOf } from "./given.js";
 
 type Block = Record<string, unknown>;
 
@@ -12,7 +12,7 @@ export function isAnthropic(message: Record<string, unknown>): boolean {
   return Array.isArray(message.content) && message.content.some((part) => OWN_BLOCKS.includes(stringAt(part, "type")));
 }
 
-export function anthropicExchange(message: Record<string, unknown>): Exchange {
+export function anthropicReply(message: Record<string, unknown>): GivenReply {
   const { content } = message;
   const blocks = Array.isArray(content) ? content.filter(isObject) : [{ type: "text", text: textOf(content) }];
   const ofType = (type: string) => blocks.filter((block) => block.type === type);
@@ -27,7 +27,10 @@ export function anthropicExchange(message: Record<string, unknown>): Exchange {
       args: block.input,
       id: stringAt(block, "id"),
     })),
-    messages: (turn, answers) => [{ role: "assistant", content: settled(blocks, turn) }, ...answerMessages(answers)],
+    messages: (turn, followUps) => [
+      { role: "assistant", content: settled(blocks, turn) },
+      ...followUpMessages(followUps),
+    ],
   };
 }
 
@@ -43,11 +46,11 @@ function settled(blocks: Block[], { text, calls }: SettledTurn): Block[] {
 }
 
 /** All the results of a batch share one message. */
-function answerMessages(answers: Answer[]): object[] {
-  const results = answers.flatMap((answer) =>
-    answer.role === "tool"
-      ? { type: "tool_result", tool_use_id: answer.id, content: answer.content, is_error: true }
+function followUpMessages(followUps: FollowUp[]): object[] {
+  const results = followUps.flatMap((followUp) =>
+    followUp.role === "tool"
+      ? { type: "tool_result", tool_use_id: followUp.id, content: followUp.content, is_error: true }
       : [],
   );
-  return results.length > 0 ? [{ role: "user", content: results }] : answers;
+  return results.length > 0 ? [{ role: "user", content: results }] : followUps;
 }

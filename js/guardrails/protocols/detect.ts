@@ -1,24 +1,31 @@
 import { isObject, show } from "../../arguments.js";
 import { member } from "../../member.js";
-import { anthropicExchange, isAnthropic } from "./anthropic.js";
-import { type Exchange, type ReceivedCall, stringAt } from "./exchange.js";
-import { openAIExchange } from "./openai.js";
+import { anthropicReply, isAnthropic } from "./anthropic.js";
+import { type GivenReply, HINTS, type Hints, type ReceivedCall, stringAt } from "./given.js";
+import { openAIReply } from "./openai.js";
 
-export function exchangeOf(response: unknown): Exchange {
-  if (typeof response === "string" || response === null) return openAIExchange({ content: response });
+const LOSSES = ["swallowed-call", "malformed-call", "ignored-tool-choice"];
+
+export function replyOf(response: unknown): GivenReply {
+  const hints = (response as { [HINTS]?: Hints } | null | undefined)?.[HINTS];
+  return { ...inProtocol(response), ...hints, loss: LOSSES.find((it) => it === member(response, "loss")) };
+}
+
+function inProtocol(response: unknown): GivenReply {
+  if (typeof response === "string" || response === null) return openAIReply({ content: response });
   // A client's response has these beside its text or its calls.
   const finishReason = stringAt(response, "finishReason");
   if (Array.isArray(response)) {
     const calls = Array.from(response, givenCall);
     const signed = member(response, "thinkingBlocks");
-    const beside = openAIExchange({
+    const beside = openAIReply({
       content: stringAt(response, "text"),
       ...(signed ? { thinking_blocks: signed } : {}),
     });
     return { ...beside, calls, reasoning: calls[0]?.reasoning, finishReason };
   }
   if (isObject(response) && ["role", "content", "tool_calls"].some((key) => key in response)) {
-    return isAnthropic(response) ? anthropicExchange(response) : { ...openAIExchange(response), finishReason };
+    return isAnthropic(response) ? anthropicReply(response) : { ...openAIReply(response), finishReason };
   }
   throw new TypeError(
     `\`response\` must be text, a list of calls or an assistant message such as \`choices[0].message\`, not ${show(response)}`,

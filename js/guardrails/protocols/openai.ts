@@ -1,12 +1,12 @@
 import { isObject } from "../../arguments.js";
 import { member } from "../../member.js";
-import type { Answer } from "../core.js";
-import { type Exchange, type ReceivedCall, stringAt, textOf } from "./exchange.js";
+import type { FollowUp } from "../core.js";
+import { type GivenReply, type ReceivedCall, stringAt, textOf } from "./given.js";
 
 /** The calls are written anew, and the rest is what a client says about its response. */
 const NOT_KEPT = ["tool_calls", "function_call", "loss", "finishReason", "usage", "text", "thinkingBlocks"];
 
-export function openAIExchange(message: Record<string, unknown>): Exchange {
+export function openAIReply(message: Record<string, unknown>): GivenReply {
   // Some backends need their own fields back, such as `reasoning_content`, or a signature on a call.
   const { tool_calls, function_call } = message;
   const kept = Object.fromEntries(Object.entries(message).filter(([key]) => !NOT_KEPT.includes(key)));
@@ -19,7 +19,7 @@ export function openAIExchange(message: Record<string, unknown>): Exchange {
     isRefusal: [message, message.content].flat().some((part) => stringAt(part, "refusal")),
     reasoning: ["reasoning_content", "reasoning", "reasoning_text"].map((key) => stringAt(message, key)).find(Boolean),
     calls: natives.map(received),
-    messages(turn, answers) {
+    messages(turn, followUps) {
       const calls = turn.calls.map(({ tool, id, args }, index) => ({
         ...foreignFields(natives[index]),
         id,
@@ -27,7 +27,7 @@ export function openAIExchange(message: Record<string, unknown>): Exchange {
         function: { name: tool, arguments: args },
       }));
       const assistant = { ...kept, role: "assistant", content: (turn.text ?? text) || null };
-      return [calls.length > 0 ? { ...assistant, tool_calls: calls } : assistant, ...answers.map(answerMessage)];
+      return [calls.length > 0 ? { ...assistant, tool_calls: calls } : assistant, ...followUps.map(followUpMessage)];
     },
   };
 }
@@ -46,6 +46,6 @@ function foreignFields(call: unknown): object {
   return others;
 }
 
-function answerMessage(answer: Answer): object {
-  return answer.role === "tool" ? { role: "tool", tool_call_id: answer.id, content: answer.content } : answer;
+function followUpMessage(followUp: FollowUp): object {
+  return followUp.role === "tool" ? { role: "tool", tool_call_id: followUp.id, content: followUp.content } : followUp;
 }

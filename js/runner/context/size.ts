@@ -1,4 +1,4 @@
-import { textOf } from "../../guardrails/protocols/exchange.js";
+import { textOf } from "../../guardrails/protocols/given.js";
 import { type Message, type ReasoningReplay, sentUnder } from "../messages.js";
 import { argumentsText } from "../transcript.js";
 

@@ -1,7 +1,7 @@
 // The built-in strategies. Rust makes the plan from an outline of each message: see `src/runner/compaction.rs`.
 
 import { checkOptions, FRACTION, limit, rules } from "../../arguments.js";
-import { textOf } from "../../guardrails/protocols/exchange.js";
+import { textOf } from "../../guardrails/protocols/given.js";
 import { once } from "../../lazy.js";
 import { withCore } from "../../wasm/instance.js";
 import type { Message, ReasoningReplay } from "../messages.js";

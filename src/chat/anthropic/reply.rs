@@ -1,6 +1,6 @@
 use crate::chat::Delta;
+use crate::chat::draft::Draft;
 use crate::chat::openai::REASONING;
-use crate::chat::reply::Draft;
 use crate::json::{Lookup, ToJson, Value, object};
 
 /// Returns whether `message` was one.

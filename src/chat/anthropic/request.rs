@@ -2,8 +2,9 @@ use std::collections::BTreeSet;
 
 use crate::chat::message::inline_data;
 use crate::chat::openai::is_own_setting;
-use crate::chat::{Chat, Escaped, Message, Part, Role, ToolChoice, ToolSpec};
+use crate::chat::{Chat, Escaped, Message, Part, Role, ToolSpec};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
+use crate::reply::ToolChoice;
 
 pub const DEFAULT_MAX_TOKENS: u64 = 4096;
 const UNANSWERED: &str = "This call was not run.";

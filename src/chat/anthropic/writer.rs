@@ -1,8 +1,9 @@
 //! A reply for a client of Messages. Thinking is written only as Anthropic sent it, since it has to be signed.
 
 use crate::chat::writer::write_event;
-use crate::chat::{ApiError, Envelope, Reply, WireCall, Writer};
+use crate::chat::{ApiError, Envelope, Writer};
 use crate::json::{Lookup, NULL, Object, Raw, ToJson, Value, object, parse_object, quoted};
+use crate::reply::{NativeCall, Reply};
 
 pub struct MessageWriter {
     envelope: Envelope,
@@ -133,7 +134,7 @@ fn text_block(text: &str) -> Object {
     object! { "type": "text", "text": text }
 }
 
-fn tool_use(call: &WireCall, input: &str) -> Object {
+fn tool_use(call: &NativeCall, input: &str) -> Object {
     object! { "type": "tool_use", "id": &call.id, "name": &call.name, "input": Raw(input) }.and(&call.extra)
 }
 

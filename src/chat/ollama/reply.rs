@@ -1,5 +1,5 @@
+use crate::chat::draft::Draft;
 use crate::chat::openai::REASONING;
-use crate::chat::reply::Draft;
 use crate::json::{Lookup, Value};
 
 /// Takes a reply, or one line of it. Returns whether it was one.

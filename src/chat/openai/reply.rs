@@ -1,6 +1,6 @@
 use super::REASONING_FIELDS;
 use crate::chat::Delta;
-use crate::chat::reply::Draft;
+use crate::chat::draft::Draft;
 use crate::json::{Lookup, NULL, Object, ToJson, Value, object};
 
 /// Takes a completion, or one chunk of it. Returns whether it was one.

@@ -1,6 +1,7 @@
 use super::{REASONING, named_choice, tool_call};
-use crate::chat::{Chat, Message, Part, PastCall, ToolChoice};
+use crate::chat::{Chat, Message, Part, PastCall};
 use crate::json::{Object, Raw, ToJson, object};
+use crate::reply::ToolChoice;
 
 /// All but the model and the streaming fields.
 pub fn request(chat: &Chat) -> Object {

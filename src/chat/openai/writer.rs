@@ -2,8 +2,9 @@
 
 use super::{REASONING, REASONING_FIELDS};
 use crate::chat::writer::write_event;
-use crate::chat::{ApiError, Envelope, Reply, Usage, WireCall, Writer};
+use crate::chat::{ApiError, Envelope, Writer};
 use crate::json::{Lookup, NULL, Object, Raw, ToJson, Value, object};
+use crate::reply::{NativeCall, Reply, Usage};
 
 pub struct CompletionWriter {
     envelope: Envelope,
@@ -125,7 +126,7 @@ fn signed_thinking(reply: &Reply) -> Object {
     object! { "thinking_blocks": (!blocks.is_empty() && !reply.calls.is_empty()).then_some(blocks) }
 }
 
-fn tool_call(call: &WireCall) -> Object {
+fn tool_call(call: &NativeCall) -> Object {
     super::tool_call(&call.id, &call.name, &call.arguments).and(&call.extra)
 }
 

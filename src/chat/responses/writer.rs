@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::tools::{self, Address, INPUT};
 use crate::chat::writer::write_event;
-use crate::chat::{ApiError, Envelope, Reply, Usage, WireCall, Writer, openai};
+use crate::chat::{ApiError, Envelope, Writer, openai};
 use crate::json::{Lookup, NULL, Object, Raw, ToJson, Value, object, parse_object};
+use crate::reply::{NativeCall, Reply, Usage};
 
 /// The request's members that a response repeats, each with its default.
 const ECHOED: [(&str, &str); 10] = [
@@ -131,7 +132,7 @@ impl ResponseWriter {
         self.output.push(item);
     }
 
-    fn call(&mut self, call: &WireCall, out: &mut String) {
+    fn call(&mut self, call: &NativeCall, out: &mut String) {
         let unknown = || (Address { namespace: None, name: call.name.clone() }, false);
         let (address, is_custom) = self.tools.get(&call.name).cloned().unwrap_or_else(unknown);
         let input = is_custom.then(|| Some(parse_object(&call.arguments)?.root().at(INPUT).string()?.into_owned()));

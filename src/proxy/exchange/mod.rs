@@ -10,13 +10,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::intake::{Intake, Json, model_for, read_body};
-use super::judge::Judge;
 use super::outlet::{Gate, Outlet, Thoughts};
 use super::{Failure, Protocol, Replay, Report, Settings, Status};
-use crate::backend::{Call, Config, Constraint, Ending, HttpRequest, Known, Next, Outcome, Question, Relay};
+use crate::backend::{Call, Config, Constraint, Ending, HttpRequest, Known, Next, Question, Relay};
 use crate::chat::Envelope;
+use crate::guardrails::State;
 use crate::json::Lookup;
-use replies::Fallback;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -39,16 +38,23 @@ pub enum Step {
 pub struct Exchange {
     setup: Setup,
     original: Json,
-    /// With the faulty turns so far.
-    chat: Json,
-    is_messages: bool,
-    judge: Judge,
+    /// Its chat has the faulty turns so far.
+    intake: Intake,
+    /// The faults so far.
+    state: State,
     call: Call,
     /// From the first model call on, since the model's name may have to be asked for.
     outlet: Option<Outlet>,
     /// The first prose of a faulty reply, which is the answer if no better one comes.
     fallback: Option<Fallback>,
     pub report: Report,
+}
+
+struct Fallback {
+    text: String,
+    finish_reason: Option<String>,
+    /// How much of it has gone out, or would have in a stream.
+    spoken: usize,
 }
 
 impl Exchange {
@@ -58,11 +64,9 @@ impl Exchange {
         let Setup { protocol, settings, config, known, .. } = &setup;
         let stream = original.root().at("stream").flag() == Some(true);
         let mut report = Report { stream, model: config.model.clone(), ..Report::default() };
-        let Intake { chat, is_messages, demand } =
-            Intake::of(&original, *protocol, config, settings, &mut report.notes)?;
-        let judge = Judge::new(demand, settings, config.is_prompt_mode);
-        let call = Call::new(config.clone(), known.clone(), Some(question(&setup, &chat, &judge, stream, None)));
-        Ok(Self { setup, original, chat, is_messages, judge, call, outlet: None, fallback: None, report })
+        let intake = Intake::of(&original, *protocol, config, settings, &mut report.notes)?;
+        let call = Call::new(config.clone(), known.clone(), Some(question(&setup, &intake, stream, None)));
+        Ok(Self { setup, original, intake, state: State::default(), call, outlet: None, fallback: None, report })
     }
 
     pub fn known(&self) -> &Known {
@@ -130,12 +134,12 @@ impl Exchange {
             self.report.model = self.report.model.take().or(self.call.known.model.clone());
             let envelope =
                 Envelope { model: self.report.model.clone().unwrap_or_default(), ..self.setup.envelope.clone() };
-            Outlet::new(self.setup.protocol.writer(envelope, self.original.root()), self.is_messages)
+            Outlet::new(self.setup.protocol.writer(envelope, self.original.root()), self.intake.is_messages)
         })
     }
 
     fn is_guarded(&self) -> bool {
-        self.judge.demand.is_guarded() && !self.setup.settings.is_observing
+        !self.intake.demand.takes_anything() && !self.setup.settings.is_observing
     }
 
     fn spoken(&self) -> usize {
@@ -150,18 +154,19 @@ impl Exchange {
                 self.outlet().await_reply(gate, thoughts);
                 Step::Send { is_probe: false }
             }
-            Next::Done(Ok(Outcome::Relayed(relayed))) => self.replied(relayed),
-            Next::Done(Ok(_)) => unreachable!("the question was relayed"),
+            Next::Done(Ok(replied)) => self.replied(replied.expect("a chat has a reply")),
             Next::Done(Err(fault)) => self.fail(Failure::of(fault, was_probe)),
         }
     }
 
     fn gate(&self) -> (Gate, Thoughts) {
-        let gate = match self.judge.reads_text {
+        let gate = match self.setup.settings.skips_rescue {
             _ if !self.is_guarded() => return (Gate::Text, Thoughts::AsGiven),
-            _ if self.spoken() > 0 || !self.judge.demand.takes_prose() => Gate::Shut,
-            true => Gate::Prose(Arc::clone(&self.judge.demand.tools)),
-            false => Gate::Text,
+            _ if self.spoken() > 0 || !self.intake.demand.takes_prose() => Gate::Shut,
+            // The text may be the call that the prompt asked for.
+            true if self.setup.config.is_prompt_mode => Gate::Shut,
+            false => Gate::Prose(self.intake.demand.tools.clone()),
+            true => Gate::Text,
         };
         let thoughts = match self.replay() {
             Replay::None => Thoughts::Held,
@@ -173,12 +178,12 @@ impl Exchange {
 
     /// Between two ends that speak Messages, thinking travels in its own blocks.
     fn replay(&self) -> Replay {
-        if self.is_messages { Replay::None } else { self.setup.settings.replay }
+        if self.intake.is_messages { Replay::None } else { self.setup.settings.replay }
     }
 }
 
-fn question(setup: &Setup, chat: &Json, judge: &Judge, is_streamed: bool, constraint: Option<Constraint>) -> Question {
+fn question(setup: &Setup, intake: &Intake, is_streamed: bool, constraint: Option<Constraint>) -> Question {
     let is_same_protocol = setup.protocol.is_spoken_on(setup.config.wire());
     let relay = Some(Relay { is_same_protocol, is_untouched: setup.settings.is_observing });
-    Question { chat: Arc::clone(chat), tools: Arc::clone(&judge.demand.tools), constraint, is_streamed, relay }
+    Question { chat: Arc::clone(&intake.chat), tools: intake.demand.tools.clone(), constraint, is_streamed, relay }
 }

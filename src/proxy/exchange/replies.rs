@@ -2,49 +2,38 @@
 
 use std::collections::BTreeSet;
 
-use super::{Exchange, Step, question};
-use crate::backend::{Call, Constraint, Loss, Relayed};
-use crate::chat::{Reply, ToolChoice, Undecodable, Wire, WireCall};
-use crate::json::Lookup;
+use super::{Exchange, Fallback, Step, question};
+use crate::backend::{Call, Constraint, Replied};
+use crate::chat::{Undecodable, Wire};
+use crate::guardrails::{Guard, Rules};
+use crate::json::{Lookup, Object};
 use crate::proxy::intake::parsed;
-use crate::proxy::judge::{Faulty, Submission, Verdict, assign_ids};
 use crate::proxy::outlet::{Gate, Thoughts};
 use crate::proxy::revise::continued;
-use crate::proxy::{Failure, Note, Protocol, Replay, Status};
+use crate::proxy::{Failure, Protocol, Replay, Status, follow_up, respond};
 use crate::repair::{Finish, Interruption};
+use crate::reply::{NativeCall, Note, Reading, Reply, ToolChoice, assign_ids, read};
 use crate::rescue::Prose;
 
-pub struct Fallback {
-    text: String,
-    finish_reason: Option<String>,
-    /// How much of it has gone out, or would have in a stream.
-    pub spoken: usize,
-}
-
 impl Exchange {
-    pub(super) fn replied(&mut self, mut relayed: Relayed) -> Step {
-        let is_observing = self.setup.settings.is_observing;
-        if self.judge.demand.choice == ToolChoice::None && !is_observing {
-            relayed.reply.calls.clear();
+    pub(super) fn replied(&mut self, Replied { mut reply, terms, rejection }: Replied) -> Step {
+        let (is_observing, demand) = (self.setup.settings.is_observing, &mut self.intake.demand);
+        demand.terms.wants_text_call = terms.wants_text_call;
+        if demand.terms.choice == ToolChoice::None && !is_observing {
+            reply.calls.clear();
         }
-        if !self.judge.demand.is_guarded() {
-            let is_cut = relayed.text_finish().is_interrupted() && !is_observing;
-            relayed.reply.calls.pop_if(|_| is_cut);
-            return self.deliver(relayed.reply, 0);
+        if demand.takes_anything() {
+            let is_cut = reply.finish().is_interrupted() && !is_observing;
+            reply.calls.pop_if(|_| is_cut);
+            return self.deliver(reply, 0);
         }
-        // The error quotes the reply only from the call that failed.
-        if relayed.rejection.is_some() && self.outlet().has_other_call(&relayed.reply.calls) {
-            (relayed.reply.calls, relayed.loss) = (Vec::new(), Some(Loss::MalformedCall));
-        }
-        let prose = self.prose_of(&relayed);
-        let id_stem = format!("{}r{}", self.id_stem(), self.report.backend_calls);
-        let attempt = Submission { relayed: &relayed, prose: &prose, id_stem: &id_stem };
         let noted = self.report.notes.len();
-        let verdict = self.judge.judge(&attempt, &mut self.report.notes);
+        let mut reading = self.read(&mut reply);
+        let calls = if reading.fault.is_none() { self.calls_to_deliver(&reply, &mut reading) } else { Vec::new() };
+        let follow_up = self.count_fault(&reply, &mut reading);
         if !self.setup.settings.notes_content {
             self.report.notes.iter_mut().for_each(|note| note.detail = None);
         }
-        let Relayed { mut reply, rejection, .. } = relayed;
         if is_observing {
             return match rejection {
                 Some(fault) => self.fail(Failure::of(fault, false)),
@@ -54,22 +43,71 @@ impl Exchange {
         if self.report.notes.len() > noted {
             self.report.outcome = Status::Mended;
         }
+        let Reading { fault, prose, json, .. } = reading;
         let thoughts = [reply.reasoning.as_str(), &prose.reasoning];
         reply.reasoning = Vec::from_iter(thoughts.into_iter().filter(|text| !text.is_empty())).join("\n\n");
-        match verdict {
-            Verdict::Accept { text, calls } => self.accept(Reply { content: text, calls, ..reply }),
-            Verdict::Fault(fault) => self.retry(fault, prose, reply),
+        match fault {
+            None => self.accept(Reply { content: json.map_or(prose.text, |json| json.text), calls, ..reply }),
+            Some(fault) => self.retry(&fault.message, follow_up, prose, reply),
         }
     }
 
-    fn prose_of(&mut self, relayed: &Relayed) -> Prose {
-        // The error holds none of the text that was streamed before it.
-        let streamed = relayed.rejection.as_ref().map(|_| self.outlet().written().to_owned());
-        let text = streamed.as_ref().unwrap_or(&relayed.reply.content);
-        match self.judge.reads_text && self.judge.demand.has_tools() {
-            true => Prose::of(text, &self.judge.demand.tools, relayed.text_finish()),
-            false => Prose::verbatim(text),
+    fn read(&mut self, reply: &mut Reply) -> Reading {
+        // A server's error holds none of what was streamed before it.
+        let is_from_error = reply.quoted.is_some();
+        if is_from_error {
+            reply.content = self.outlet().written().to_owned();
         }
+        let mut reading = read(reply, &self.intake.demand, &self.setup.settings.policy());
+        if is_from_error && self.outlet().has_other_call(&reading.calls) {
+            reading.lose_calls(reply);
+        }
+        if reply.calls.iter().any(|call| call.is_of_toolset) && !reply.finish().is_interrupted() {
+            self.report.notes.push(Note::new("unchecked", "toolset", None));
+            reading = Reading { prose: reading.prose, ..Reading::default() };
+        }
+        reading
+    }
+
+    /// Takes the calls out of a reading that has no fault. It gains one if `respond` was given bad JSON.
+    fn calls_to_deliver(&mut self, reply: &Reply, reading: &mut Reading) -> Vec<NativeCall> {
+        let notes = &mut self.report.notes;
+        notes.extend(reading.notes(reply));
+        if reading.calls.is_empty() {
+            return Vec::from_iter(reply.calls.iter().filter(|_| reading.json.is_none()).cloned());
+        }
+        if reading.prose.has_call && !reading.is_rescued {
+            notes.push(Note::new("dropped", "text-call-beside-native", None).quoting(&reply.content));
+        }
+        let natives = reply.calls.iter().map(|native| native.extra.clone()).chain(std::iter::repeat(Object::default()));
+        let mut calls = Vec::from_iter(reading.calls.iter().cloned().zip(natives).map(|(call, extra)| NativeCall {
+            id: call.id,
+            name: call.tool,
+            arguments: call.args,
+            extra,
+            ..NativeCall::default()
+        }));
+        if self.intake.has_respond {
+            calls.retain(|call| call.name != respond::RESPOND);
+            respond::unwrap(reading, &self.intake.demand, &self.setup.settings.policy(), notes);
+        }
+        if !self.intake.allows_parallel_calls && calls.len() > 1 {
+            notes.extend(calls.drain(1..).map(|call| Note::new("dropped", "parallel-call", Some(&call.name))));
+        }
+        calls
+    }
+
+    /// Returns the messages for a retry, if there is a fault and its budget has not run out.
+    fn count_fault(&mut self, reply: &Reply, reading: &mut Reading) -> Option<Vec<Object>> {
+        let fault = reading.fault.clone()?;
+        let stem = format!("{}r{}", self.id_stem(), self.report.backend_calls);
+        reading.calls.iter_mut().enumerate().for_each(|(index, call)| call.id = Some(format!("{stem}{index}")));
+        let rules = Rules { limits: self.setup.settings.limits, ..Rules::default() };
+        let check = Guard { rules: &rules, state: &mut self.state }.check(reading);
+        let tool = reading.calls.iter().find(|call| call.fault.as_ref() == Some(&fault)).map(|call| &*call.tool);
+        let note = Note::of_fault(if check.exhausted.is_some() { "gave-up" } else { "retried" }, &fault, tool);
+        self.report.notes.push(note.quoting(format!("{} {}", fault.message, reply.content).trim_end()));
+        check.exhausted.is_none().then(|| follow_up::messages(reply, reading, check, &self.intake.demand))
     }
 
     /// Once text has gone out, only calls can be added to it.
@@ -96,17 +134,17 @@ impl Exchange {
         }
         // Whatever ended the reply, these were seen to be whole.
         if !reply.calls.is_empty()
-            || (self.judge.demand.format.is_some() && reply.finish_reason.as_deref() == Some("length"))
+            || (self.intake.demand.format.is_some() && reply.finish_reason.as_deref() == Some("length"))
         {
             reply.finish_reason = None;
         }
         self.deliver(reply, spoken)
     }
 
-    fn retry(&mut self, Faulty { problem, follow_up }: Faulty, prose: Prose, reply: Reply) -> Step {
+    fn retry(&mut self, problem: &str, follow_up: Option<Vec<Object>>, prose: Prose, reply: Reply) -> Step {
         let is_held = self.replay() == Replay::Full && !reply.reasoning.is_empty() && !self.outlet().has_sent_text();
         let speaks =
-            self.spoken() == 0 && !is_held && self.judge.demand.takes_prose() && !prose.lead().trim().is_empty();
+            self.spoken() == 0 && !is_held && self.intake.demand.takes_prose() && !prose.lead().trim().is_empty();
         if speaks && self.report.stream {
             self.outlet().complete_text(prose.lead());
         }
@@ -114,29 +152,29 @@ impl Exchange {
             let (spoken, finish_reason) = (if speaks { prose.lead_len } else { 0 }, reply.finish_reason.clone());
             self.fallback = Some(Fallback { text: prose.as_written.unwrap_or(prose.text), finish_reason, spoken });
         }
-        let Some(turns) = follow_up else { return self.give_up(&problem, reply) };
-        match parsed(&continued(self.chat.root(), self.is_messages, turns)) {
-            Ok(chat) => self.chat = chat,
+        let Some(turns) = follow_up else { return self.give_up(problem, reply) };
+        match parsed(&continued(self.intake.chat.root(), self.intake.is_messages, turns)) {
+            Ok(chat) => self.intake.chat = chat,
             Err(failure) => return self.fail(failure),
         }
-        let question = question(&self.setup, &self.chat, &self.judge, self.report.stream, self.constraint());
+        let question = question(&self.setup, &self.intake, self.report.stream, self.constraint());
         self.call = Call::new(self.setup.config.clone(), self.call.known.clone(), Some(question));
         self.start()
     }
 
-    /// Where prose would do, the model stays free to think better of its call. A grammar's call comes as text.
+    /// Where prose would do, the model stays free to think better of its call.
     fn constraint(&self) -> Option<Constraint> {
-        let names = match &self.judge.demand.choice {
+        let names = match &self.intake.demand.terms.choice {
             ToolChoice::Named(name) => vec![name.clone()],
-            _ => self.judge.demand.tools.names().into_iter().map(str::to_owned).collect(),
+            _ => self.intake.demand.tools.names().into_iter().map(str::to_owned).collect(),
         };
-        (self.judge.demand.needs_call && self.judge.reads_text).then_some(Constraint::Tools(names))
+        self.intake.demand.needs_call.then_some(Constraint::Tools(names))
     }
 
     fn give_up(&mut self, problem: &str, last: Reply) -> Step {
         self.report.outcome = Status::Exhausted;
-        let demand = &self.judge.demand;
-        match self.fallback.take().filter(|_| demand.choice == ToolChoice::Auto && demand.format.is_none()) {
+        let demand = &self.intake.demand;
+        match self.fallback.take().filter(|_| demand.terms.choice == ToolChoice::Auto && demand.format.is_none()) {
             Some(fallback) => self.fall_back(fallback, last),
             None => self.fail(Failure::exhausted(self.report.backend_calls, problem)),
         }
@@ -162,7 +200,7 @@ impl Exchange {
             _ => "stop".to_owned(),
         };
         reply.finish_reason = Some(finish);
-        let declared = reply.calls.iter().filter(|call| self.judge.demand.tools.exact(&call.name).is_some());
+        let declared = reply.calls.iter().filter(|call| self.intake.demand.tools.exact(&call.name).is_some());
         self.report.tool_calls = declared.map(|call| call.name.clone()).collect();
         (self.report.finish_reason, self.report.usage) = (reply.finish_reason.clone(), reply.usage);
         match self.report.stream {
@@ -177,7 +215,7 @@ impl Exchange {
     }
 
     /// An id from one provider's protocol is no id in the other's.
-    fn name_calls(&self, calls: &mut [WireCall]) {
+    fn name_calls(&self, calls: &mut [NativeCall]) {
         if calls.is_empty() {
             return;
         }
@@ -185,8 +223,9 @@ impl Exchange {
         if speaks_messages != (self.setup.protocol == Protocol::Messages) {
             calls.iter_mut().for_each(|call| call.id = None);
         }
-        let messages = self.chat.root().at("messages").items().filter(|_| !self.setup.settings.is_observing);
+        let messages = self.intake.chat.root().at("messages").items().filter(|_| !self.setup.settings.is_observing);
         let past = messages.flat_map(|message| message.at("tool_calls").items().chain(message.at("content").items()));
-        assign_ids(calls, BTreeSet::from_iter(past.filter_map(|call| call.at("id").word())), &self.id_stem());
+        let taken = BTreeSet::from_iter(past.filter_map(|call| call.at("id").word()));
+        assign_ids(calls.iter_mut().map(|call| &mut call.id), taken, |index| format!("{}{index}", self.id_stem()));
     }
 }

@@ -57,7 +57,7 @@ test("wrong options cost no call", async () => {
 
 test("of an interrupted reply, only a whole value with blanks after it is taken", async () => {
   const texts = ['{"age": 1}\nWait, it is {"', '{"age": 1}\nFixed:\n```', '{"age": 2}\n\n\n'];
-  const client = saying(...texts.map((content) => ({ content, finishReason: "content_filter" })));
+  const client = saying(...texts.map((content) => ({ content, finishReason: "length" })));
   const { data, attempts } = await generateObject({ client, schema, prompt: "Age?", onRepair: assert.fail });
   assert.deepEqual([data, attempts], [{ age: 2 }, 3]);
 });

@@ -1,5 +1,5 @@
 import { member } from "../../member.js";
-import type { Answer } from "../core.js";
+import type { FollowUp } from "../core.js";
 
 export interface ReceivedCall {
   tool: string;
@@ -14,8 +14,12 @@ export interface SettledTurn {
   calls: { tool: string; id: string; args: string }[];
 }
 
-/** A response taken out of its protocol, and the way back in. What llmend does not read never leaves JavaScript. */
-export interface Exchange {
+/** Under this key, llmend's own client tells what it asked for, and what a server's error quoted. */
+export const HINTS = Symbol("llmend.hints");
+export type Hints = { terms?: object; quoted?: string | null };
+
+/** A reply taken out of its protocol, and the way back in. What llmend does not read never leaves JavaScript. */
+export interface GivenReply extends Hints {
   protocol: "openai" | "anthropic";
   text: string;
   reasoning?: string;
@@ -23,7 +27,8 @@ export interface Exchange {
   /** The message has a `refusal`, which outweighs any finish reason. */
   isRefusal?: boolean;
   calls: ReceivedCall[];
-  messages(turn: SettledTurn, answers: Answer[]): unknown[];
+  loss?: string;
+  messages(turn: SettledTurn, followUps: FollowUp[]): unknown[];
 }
 
 export function stringAt(value: unknown, ...path: string[]): string | undefined {

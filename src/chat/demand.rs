@@ -1,25 +1,50 @@
-//! A request's schemas, compiled. An agent sends the same ones with every request, so they are kept.
+//! What a request demands of its reply. An agent sends the same schemas with every request, so they are kept compiled.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use crate::chat::ToolSpec;
+use super::{Chat, ToolSpec};
 use crate::json::Value;
+use crate::reply::{Demand, Note, Terms, ToolChoice};
 use crate::rescue::{Tool, Toolbox};
 use crate::schema::{Recent, Schema};
 
 /// Larger ones are compiled each time, so that what is kept stays small.
 const MAX_KEPT_BYTES: usize = 1024 * 1024;
 
-pub struct Tools {
-    pub toolbox: Arc<Toolbox>,
+struct Tools {
+    toolbox: Arc<Toolbox>,
     /// Those whose schema only guides repair.
-    pub unchecked: Vec<String>,
+    unchecked: Vec<String>,
 }
 
 thread_local! {
     static TOOLS: Recent<String, Tools> = const { Recent::new(16) };
     static FORMATS: Recent<String, Schema> = const { Recent::new(16) };
+}
+
+/// The error says what is wrong with the request.
+pub fn demand_of(chat: &Chat, notes: &mut Vec<Note>) -> Result<Demand, &'static str> {
+    let choice = chat.tool_choice.clone().unwrap_or_default();
+    if chat.tools.iter().any(|tool| tool.name.is_empty()) {
+        return Err("Each of `tools` has to be a function with a name.");
+    }
+    if matches!(&choice, ToolChoice::Named(name) if chat.tools.iter().all(|tool| tool.name != *name)) {
+        return Err("`tool_choice` names a tool that is not among `tools`.");
+    }
+    if choice == ToolChoice::Required && chat.tools.is_empty() {
+        return Err("`tool_choice` requires a call, and there is no tool that the backend can call.");
+    }
+    let tools = tools(if choice == ToolChoice::None { &[] } else { &chat.tools });
+    let format = chat.json_format().map(format);
+    notes.extend(tools.unchecked.iter().map(|tool| Note::new("unchecked", "schema", Some(tool))));
+    notes.extend(format.iter().filter(|it| !it.validates()).map(|_| Note::new("unchecked", "schema", None)));
+    Ok(Demand {
+        tools: tools.toolbox.clone(),
+        needs_call: matches!(choice, ToolChoice::Required | ToolChoice::Named(_)),
+        format,
+        terms: Terms { choice, wants_text_call: false, has_stop_strings: chat.stop().is_some() },
+    })
 }
 
 fn kept<T>(recent: &Recent<String, T>, key: String, make: impl FnOnce() -> T) -> Arc<T> {
@@ -35,7 +60,7 @@ fn lenient(json: &str) -> Schema {
     Schema::new(json).or_else(|_| Schema::guide(json)).unwrap_or_else(|_| Schema::any())
 }
 
-pub fn tools(specs: &[ToolSpec]) -> Arc<Tools> {
+fn tools(specs: &[ToolSpec]) -> Arc<Tools> {
     let make = || {
         let mut unchecked = Vec::new();
         let tool = |spec: &ToolSpec| {
@@ -50,7 +75,7 @@ pub fn tools(specs: &[ToolSpec]) -> Arc<Tools> {
 }
 
 /// Without a schema, the reply has to be an object.
-pub fn format(schema: Option<Value>) -> Arc<Schema> {
+fn format(schema: Option<Value>) -> Arc<Schema> {
     let json = schema.map_or(r#"{"type":"object"}"#, Value::json);
     FORMATS.with(|recent| kept(recent, json.to_owned(), || lenient(json)))
 }

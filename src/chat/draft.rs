@@ -1,35 +1,11 @@
-//! What a server answered, in no protocol's form.
+//! A reply while it is being decoded, whatever the protocol.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use crate::json::{Kind, LoneSurrogate, Lookup, Object, Value, unescape, without_cut_escape};
-use crate::repair::{Finish, Interruption};
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct WireCall {
-    pub id: Option<String>,
-    pub name: String,
-    /// As they came. They may be empty, cut off or no JSON at all.
-    pub arguments: String,
-    /// Its other members, if the reply's source is kept. Gemini wants its signature back.
-    pub extra: Object,
-    /// Its tool is one of a set that Anthropic defines, such as the browser's, which no request describes.
-    pub is_of_toolset: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Usage {
-    /// The whole prompt, whatever part of it was cached.
-    pub prompt_tokens: u64,
-    pub completion_tokens: u64,
-    #[serde(skip)]
-    pub cached_tokens: u64,
-    #[serde(skip)]
-    pub reasoning_tokens: u64,
-}
+use crate::reply::{NativeCall, Reply};
 
 /// A piece of a reply that is still being written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -47,28 +23,6 @@ pub enum Delta {
     Other(String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Reply {
-    pub content: String,
-    pub reasoning: String,
-    pub calls: Vec<WireCall>,
-    /// In OpenAI's words, such as `stop`, `length` or `tool_calls`.
-    pub finish_reason: Option<String>,
-    pub usage: Option<Usage>,
-    /// Anthropic's signed blocks, each as JSON.
-    pub thinking_blocks: Vec<String>,
-    /// The model declined, and the server said so apart from the text.
-    pub is_refusal: bool,
-    /// If it is kept: the whole body, or of a stream what its first and last events said about the reply.
-    pub source: Option<Object>,
-}
-
-impl Reply {
-    pub fn finish(&self) -> Finish {
-        if self.is_refusal { Finish::Interrupted(Interruption::Refusal) } else { self.finish_reason.clone().into() }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Channel {
     Text,
@@ -76,7 +30,6 @@ enum Channel {
     Arguments(usize),
 }
 
-/// A reply that is being read.
 #[derive(Default)]
 pub struct Draft {
     pub reply: Reply,
@@ -153,7 +106,7 @@ impl Draft {
     /// Returns its place.
     pub fn start_call(&mut self, index: Option<u64>, id: Option<String>) -> usize {
         let place = self.reply.calls.len();
-        self.reply.calls.push(WireCall { id, ..WireCall::default() });
+        self.reply.calls.push(NativeCall { id, ..NativeCall::default() });
         self.places.extend(index.map(|index| (index, place)));
         place
     }

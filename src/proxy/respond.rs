@@ -1,0 +1,34 @@
+//! The tool that the proxy can give a model, so that even prose comes as a call.
+
+use crate::json::{Lookup, parse_object};
+use crate::reply::{Demand, Note, Policy, ReadCall, Reading, Reply, Terms, ToolChoice, read};
+
+pub const RESPOND: &str = "respond";
+pub const RESPOND_TOOL: &str = concat!(
+    r#"{"type":"function","function":{"name":"respond","#,
+    r#""description":"Say something to the user. Use it when no other tool is needed.","parameters":"#,
+    r#"{"type":"object","properties":{"message":{"type":"string","description":"What to say"}},"#,
+    r#""required":["message"]}}}"#,
+);
+
+/// Turns the calls to `respond` in a sound reading back into text. Beside other calls they are dropped.
+pub fn unwrap(reading: &mut Reading, demand: &Demand, policy: &Policy, notes: &mut Vec<Note>) {
+    let said = Vec::from_iter(reading.calls.extract_if(.., |call| call.tool == RESPOND));
+    if said.is_empty() || !reading.calls.is_empty() {
+        return notes.extend(said.iter().map(|it| Note::new("dropped", "respond-beside-call", None).quoting(&it.args)));
+    }
+    let message = |call: &ReadCall| parse_object(&call.args)?.root().at("message").word();
+    let mut texts = Vec::from_iter(said.iter().filter_map(message));
+    if demand.format.is_some() {
+        // The message is the reply, and has to be the JSON.
+        let message = Reply { content: texts.concat(), finish_reason: Some("stop".to_owned()), ..Reply::default() };
+        let demand = Demand { terms: Terms { choice: ToolChoice::None, ..Terms::default() }, ..demand.clone() };
+        *reading = read(&message, &demand, policy);
+        notes.extend(reading.notes(&message));
+        reading.text.get_or_insert(message.content);
+    } else {
+        texts.splice(..0, Some(reading.prose.text.trim().to_owned()).filter(|text| !text.is_empty()));
+        texts.dedup();
+        reading.prose.text = texts.join("\n\n");
+    }
+}

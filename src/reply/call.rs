@@ -1,0 +1,117 @@
+//! One call of a reply, once it has been checked against its tool.
+
+use serde::{Deserialize, Serialize};
+
+use super::fault::Fault;
+use super::message::NativeCall;
+use super::policy::Policy;
+use crate::json::parse_object;
+use crate::repair::{Edit, Options, Output, Revived};
+use crate::rescue::{Attempt, Call, Refusal, Rejection, Toolbox, verify_native};
+use crate::schema::{FieldError, shorten};
+
+/// OpenAI's limit, which is the strictest.
+const MAX_NAME: usize = 64;
+/// How many characters of its arguments the model is shown.
+const QUOTED_ARGUMENTS: usize = 200;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadCall {
+    /// For an unknown tool, a spelling of its name that servers accept.
+    pub tool: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// Always a JSON object, since servers refuse a history with anything else: `{}` if none could be read.
+    pub args: String,
+    /// What the host's validator made of `args`, as far as prerequisites look at it.
+    #[serde(skip_serializing)]
+    pub given: Option<String>,
+    /// The start of the arguments as the model wrote them.
+    pub received: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+    #[serde(skip_deserializing)]
+    pub revived: Vec<Revived>,
+    /// Their offsets index the text that the call was rescued from, or a native call's arguments.
+    #[serde(skip_deserializing)]
+    pub edits: Vec<Edit>,
+    #[serde(skip_deserializing)]
+    pub dialect: &'static str,
+    /// Its fault is for the host to judge, and blocks no other call. See [`Policy::host_has_last_word`].
+    #[serde(skip)]
+    pub is_left_to_host: bool,
+}
+
+impl ReadCall {
+    /// Servers close or empty the arguments of a cut call, so only `is_cut` can show that the model had not finished.
+    pub(super) fn native(native: &NativeCall, is_cut: bool, tools: &Toolbox, policy: &Policy) -> Self {
+        let refused = |reason, problem: &str| {
+            let message = format!("The call to {} {problem}.", native.name);
+            Err(Rejection { reason, message, ..Rejection::of(Some(native.name.clone()), native.id.clone(), 0..0) })
+        };
+        let attempt = match native.has_no_json_form {
+            _ if is_cut => refused(Refusal::Truncated, "may be incomplete, because the reply was cut off"),
+            true => refused(Refusal::Malformed, "has arguments that are circular or nested too deeply"),
+            false => verify(native, tools, policy),
+        };
+        let is_lossy = is_cut || attempt.as_ref().is_err_and(|rejection| rejection.is_lossy);
+        let mut call = Self::of(attempt, &native.arguments, tools, policy);
+        let hides_loss = || parse_object(&native.arguments).is_some_and(|tree| tree.may_hide_loss());
+        call.is_left_to_host = policy.host_has_last_word && call.fault.is_some() && !is_lossy && !hides_loss();
+        call
+    }
+
+    /// `written` is the arguments as the model wrote them.
+    pub(super) fn of(attempt: Attempt, written: &str, tools: &Toolbox, policy: &Policy) -> Self {
+        let received = shorten(written, QUOTED_ARGUMENTS);
+        let rejection = match attempt {
+            Ok(Call { tool, id, args, revived, edits, dialect, .. }) => {
+                let risky = edits.iter().find(|edit| policy.max_risk.is_some_and(|max_risk| edit.risk > max_risk));
+                let objection = risky.map(|Edit { path, message, .. }| FieldError {
+                    path: path.clone().unwrap_or_default(),
+                    message: format!("needs a guess: {message}"),
+                });
+                let mut call = Self { tool, id, args, received, revived, edits, dialect, ..Self::default() };
+                objection.into_iter().for_each(|objection| call.refuse(vec![objection]));
+                return call;
+            }
+            Err(rejection) => rejection,
+        };
+        let object =
+            [Some(written), rejection.args.as_deref()].into_iter().flatten().find(|it| parse_object(it).is_some());
+        let name = rejection.tool.as_deref().unwrap_or_default();
+        let other = object.is_none().then(|| rejection.args.as_deref().unwrap_or(written));
+        let (tool, fault) = match tools.exact(name) {
+            Some(_) => (name.to_owned(), Fault::bad_arguments(&rejection, &received, other)),
+            None => (acceptable_name(name), Fault::unknown_tool(name, &tools.names())),
+        };
+        let args = object.unwrap_or("{}").to_owned();
+        Self { tool, id: rejection.id, args, received, fault: Some(fault), ..Self::default() }
+    }
+
+    pub(super) fn refuse(&mut self, field_errors: Vec<FieldError>) {
+        let rejection = Rejection::of(Some(self.tool.clone()), None, 0..0).with_field_errors(field_errors);
+        self.fault.get_or_insert_with(|| Fault::bad_arguments(&rejection, &self.received, None));
+    }
+}
+
+fn verify(call: &NativeCall, tools: &Toolbox, policy: &Policy) -> Attempt {
+    let verify_for = |output| {
+        let mut options = Options { output, time_zone: policy.time_zone, ..Options::default() };
+        options.strategies.retain(|_| policy.repair_enabled);
+        verify_native(&call.name, call.id.clone(), &call.arguments, tools, &options)
+    };
+    verify_for(policy.output).or_else(|rejection| {
+        // An integer too long for a double loses nothing if the host never has to parse it. Dates do have to be
+        // made, and as text their zones would go unchecked.
+        let revives = tools.exact(&call.name).is_some_and(|tool| tool.parameters.revives());
+        let as_held = (call.is_held_by_host && !revives).then(|| verify_for(Output::Text).ok()).flatten();
+        as_held.filter(|call| call.edits.is_empty()).ok_or(rejection)
+    })
+}
+
+fn acceptable_name(name: &str) -> String {
+    let name = if name.is_empty() { "unnamed" } else { name };
+    name.chars().take(MAX_NAME).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect()
+}

@@ -1,0 +1,74 @@
+//! What was asked of the model, and so what its reply has to be.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::message::Reply;
+use crate::repair::{Finish, Interruption};
+use crate::rescue::Toolbox;
+use crate::schema::Schema;
+
+#[derive(Clone)]
+pub struct Demand {
+    pub tools: Arc<Toolbox>,
+    /// Prose is a fault.
+    pub needs_call: bool,
+    /// A reply with no call has to be JSON that fits this.
+    pub format: Option<Arc<Schema>>,
+    pub terms: Terms,
+}
+
+/// The part of a demand that only the sender of the request knows.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Terms {
+    pub choice: ToolChoice,
+    /// The prompt or a grammar asked for a call as plain JSON in the text.
+    pub wants_text_call: bool,
+    /// A stop string can end a reply anywhere, and the server still reports a normal stop.
+    pub has_stop_strings: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ToolChoice {
+    #[default]
+    Auto,
+    None,
+    Required,
+    Named(String),
+}
+
+impl Demand {
+    /// For an agent loop, which only a call can move on.
+    pub fn for_call(tools: Arc<Toolbox>, terms: Terms) -> Self {
+        Self { tools, needs_call: true, format: None, terms }
+    }
+
+    pub fn allows_calls(&self) -> bool {
+        self.terms.choice != ToolChoice::None && (self.needs_call || !self.tools.0.is_empty())
+    }
+
+    pub fn takes_anything(&self) -> bool {
+        self.takes_prose() && !self.allows_calls()
+    }
+
+    /// Prose is an answer, so it need not wait for the end of the reply.
+    pub fn takes_prose(&self) -> bool {
+        !self.needs_call && self.format.is_none()
+    }
+}
+
+impl Terms {
+    /// How the text ended, for the calls in it. One that a stop string may have cut has to show that it is whole.
+    pub fn finish_of_calls(&self, reply: &Reply) -> Finish {
+        let may_be_cut = self.has_stop_strings && reply.calls.is_empty() && !reply.finish().is_interrupted();
+        if may_be_cut { Finish::Interrupted(Interruption::Limit) } else { reply.finish() }
+    }
+
+    /// The finish reason for JSON. A normal stop says that nothing was cut, unless a stop string may have caused it.
+    pub fn finish_of_json<'r>(&self, reply: &'r Reply) -> Option<&'r str> {
+        reply.finish_name().filter(|_| !(self.has_stop_strings && reply.finish().is_stopped()))
+    }
+}

@@ -1,0 +1,83 @@
+//! What a model sent, in no protocol's form.
+
+use serde::{Deserialize, Serialize};
+
+use crate::json::Object;
+use crate::repair::Finish;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reply {
+    pub content: String,
+    pub reasoning: String,
+    pub calls: Vec<NativeCall>,
+    /// In OpenAI's words, such as `stop`, `length` or `tool_calls`.
+    pub finish_reason: Option<String>,
+    /// The model declined, and the server said so apart from the finish reason.
+    pub is_refusal: bool,
+    pub loss: Option<Loss>,
+    /// If the server answered with an error for a call that it could not parse: what the error quotes of that call.
+    pub quoted: Option<String>,
+    #[serde(skip)]
+    pub usage: Option<Usage>,
+    /// Anthropic's signed blocks, each as JSON.
+    #[serde(skip)]
+    pub thinking_blocks: Vec<String>,
+    /// If it is kept: the whole body, or of a stream what its first and last events said about the reply.
+    #[serde(skip)]
+    pub source: Option<Object>,
+}
+
+/// A call that came through a protocol's own field.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NativeCall {
+    pub id: Option<String>,
+    pub name: String,
+    /// As they came. They may be empty, cut off or no JSON at all.
+    pub arguments: String,
+    /// The host has the arguments as a value, which it can hand on as it is if nothing needs repair.
+    pub is_held_by_host: bool,
+    /// That value is circular or too deep, so `arguments` is empty.
+    pub has_no_json_form: bool,
+    /// Its other members, if the reply's source is kept. Gemini wants its signature back.
+    #[serde(skip)]
+    pub extra: Object,
+    /// Its tool is one of a set that Anthropic defines, such as the browser's, which no request describes.
+    #[serde(skip)]
+    pub is_of_toolset: bool,
+}
+
+/// What a server lost or ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    /// The model wrote tokens, and the reply is empty. Ollama drops a call that it cannot parse.
+    SwallowedCall,
+    /// The server answered 500 for a call that it could not parse.
+    MalformedCall,
+    IgnoredToolChoice,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    /// The whole prompt, whatever part of it was cached.
+    pub prompt_tokens: u64,
+    pub completion_tokens: u64,
+    #[serde(skip)]
+    pub cached_tokens: u64,
+    #[serde(skip)]
+    pub reasoning_tokens: u64,
+}
+
+impl Reply {
+    /// `finish_reason`, unless a refusal outweighs it.
+    pub fn finish_name(&self) -> Option<&str> {
+        if self.is_refusal { Some("refusal") } else { self.finish_reason.as_deref() }
+    }
+
+    pub fn finish(&self) -> Finish {
+        self.finish_name().map_or(Finish::Unknown, Finish::named)
+    }
+}

@@ -1,0 +1,22 @@
+//! The one place where a reply is judged. [`read`] takes what was asked (a [`Demand`]), a [`Policy`] and a [`Reply`],
+//! and gives a [`Reading`]. Guardrails, the runner, the proxy and the middleware only act on that.
+
+mod call;
+mod demand;
+mod fault;
+mod ids;
+mod message;
+mod note;
+mod policy;
+mod read;
+mod reading;
+
+pub use call::ReadCall;
+pub use demand::{Demand, Terms, ToolChoice};
+pub use fault::{BLAMELESS, Fault, FaultKind};
+pub use ids::{KeptIds, assign_ids};
+pub use message::{Loss, NativeCall, Reply, Usage};
+pub use note::Note;
+pub use policy::Policy;
+pub use read::read;
+pub use reading::{Json, Reading};

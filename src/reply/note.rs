@@ -1,0 +1,65 @@
+//! What was done to a reply, for a log or a listener. Only a note's `detail` quotes a prompt or a reply.
+
+use serde::Serialize;
+
+use super::fault::{Fault, FaultKind};
+use super::message::Reply;
+use super::reading::Reading;
+use crate::json::Risk;
+use crate::repair::Edit;
+use crate::schema::shorten;
+
+const MAX_DETAIL: usize = 4000;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Note {
+    pub kind: &'static str,
+    /// A dialect, the kinds of edits, a fault, or what was dropped.
+    pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub risk: Option<Risk>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+impl Note {
+    pub fn new(kind: &'static str, reason: &str, tool: Option<&str>) -> Self {
+        Self { kind, reason: reason.to_owned(), tool: tool.map(str::to_owned), ..Self::default() }
+    }
+
+    /// A name that the model made up is content, so only a declared tool is named.
+    pub fn of_fault(kind: &'static str, fault: &Fault, tool: Option<&str>) -> Self {
+        let reason = serde_json::to_string(&fault.kind).unwrap_or_default();
+        Self::new(kind, reason.trim_matches('"'), tool.filter(|_| fault.kind != FaultKind::UnknownTool))
+    }
+
+    fn repaired(edits: &[Edit], tool: Option<&str>) -> Option<Self> {
+        let risk = edits.iter().map(|edit| edit.risk).max()?;
+        let mut kinds = Vec::from_iter(edits.iter().map(|edit| edit.cause.kind()));
+        kinds.sort_unstable();
+        kinds.dedup();
+        Some(Self { risk: Some(risk), ..Self::new("repaired", &kinds.join("+"), tool) })
+    }
+
+    pub fn quoting(self, detail: &str) -> Self {
+        Self { detail: Some(shorten(detail, MAX_DETAIL)), ..self }
+    }
+}
+
+impl Reading {
+    /// The rescues and repairs in a reading that has no fault.
+    pub fn notes(&self, reply: &Reply) -> Vec<Note> {
+        let mut notes = Vec::new();
+        for (index, call) in self.calls.iter().enumerate().filter(|(_, call)| call.fault.is_none()) {
+            let written = reply.calls.get(index).map_or(&reply.content, |native| &native.arguments);
+            let rescued = self.is_rescued.then(|| Note::new("rescued", call.dialect, Some(&call.tool)));
+            let mended = rescued.into_iter().chain(Note::repaired(&call.edits, Some(&call.tool)));
+            notes.extend(mended.map(|note| note.quoting(written)));
+        }
+        let json = self.json.as_ref().and_then(|json| Some((Note::repaired(&json.edits, None)?, json.risk)));
+        notes.extend(json.map(|(note, risk)| Note { risk: Some(risk), ..note.quoting(&reply.content) }));
+        notes
+    }
+}

@@ -1,0 +1,190 @@
+//! The judgement itself. The text is scanned once, and each call is checked once.
+
+use super::call::ReadCall;
+use super::demand::{Demand, ToolChoice};
+use super::fault::{Fault, FaultKind};
+use super::message::{Loss, Reply};
+use super::policy::Policy;
+use super::reading::{Json, Reading};
+use crate::json::{Kind, parse_strict};
+use crate::repair::{Complaint, Handover, Options, repair, retry_prompt};
+use crate::rescue::{Attempt, Prose, Refusal, Rejection, Rescue, RescueOptions, rescue_with_prose};
+use crate::schema::{Schema, shorten};
+use crate::text::split_reasoning;
+
+/// How many characters a history keeps of a text that was too large to read.
+const KEPT_OF_TOO_LARGE: usize = 1000;
+
+pub fn read(reply: &Reply, demand: &Demand, policy: &Policy) -> Reading {
+    let reader = Reader { reply, demand, policy };
+    let mut reading = reader.calls();
+    let is_ended_by_provider = reply.finish().is_refusal() || reply.finish_name() == Some("pause_turn");
+    let is_final = policy.accepts_refusal && is_ended_by_provider && reply.calls.is_empty();
+    if reader.is_only_data(&reading) {
+        let text = reading.prose.as_written.take().unwrap_or_else(|| reply.content.clone());
+        reading = reader.without_calls(Prose { text, has_call: false, ..reading.prose }, is_final);
+    } else if (reading.calls.is_empty() && reading.fault.is_none()) || (is_final && reading.fault.is_some()) {
+        reading = reader.without_calls(reading.prose, is_final);
+    }
+    reading.keep_turn(reply);
+    reading
+}
+
+struct Reader<'a> {
+    reply: &'a Reply,
+    demand: &'a Demand,
+    policy: &'a Policy,
+}
+
+impl Reader<'_> {
+    /// It has neither calls nor a fault if the model attempted no call. Text beside native calls is only text.
+    fn calls(&self) -> Reading {
+        let Self { reply, demand, policy } = *self;
+        if !demand.allows_calls() {
+            return Reading { prose: Prose::verbatim(&reply.content), ..Reading::default() };
+        }
+        let (found, prose) = self.scan(&reply.content);
+        let mut reading = match (&reply.quoted, reply.calls.len()) {
+            (Some(quoted), _) => self.quoted_calls(quoted),
+            (None, 0) => self.text_calls(found, &reply.content),
+            (None, count) => {
+                let is_cut = |index| index + 1 == count && reply.finish().is_interrupted();
+                let natives = reply.calls.iter().enumerate();
+                let calls = natives.map(|(index, call)| ReadCall::native(call, is_cut(index), &demand.tools, policy));
+                Reading { calls: calls.collect(), ..Reading::default() }
+            }
+        };
+        reading.prose = prose;
+        for call in &mut reading.calls {
+            call.id.take_if(|id| !policy.kept_ids.keeps(id, !reading.is_rescued));
+            let is_other_tool = matches!(&demand.terms.choice, ToolChoice::Named(name) if *name != call.tool);
+            if is_other_tool || reply.loss == Some(Loss::IgnoredToolChoice) {
+                call.fault.get_or_insert_with(Fault::wrong_tool);
+                (call.is_left_to_host, reading.loss) = (false, Some(Loss::IgnoredToolChoice));
+            }
+        }
+        reading.block_batch();
+        let is_lost = matches!(reply.loss, Some(Loss::SwallowedCall | Loss::MalformedCall))
+            || (reading.prose.has_call && !reply.finish().is_refusal());
+        if is_lost && reading.calls.is_empty() && reading.fault.is_none() {
+            reading.lose_calls(reply);
+        }
+        reading
+    }
+
+    fn scan(&self, text: &str) -> (Rescue, Prose) {
+        let Self { reply, demand, policy } = *self;
+        let is_as_asked = demand.terms.wants_text_call && split_reasoning(text).1.trim_start().starts_with('{');
+        if !policy.rescue_enabled && !is_as_asked {
+            return (Rescue::default(), Prose::verbatim(text));
+        }
+        let options = RescueOptions {
+            finish_reason: demand.terms.finish_of_calls(reply),
+            reasoning: reply.calls.is_empty().then(|| reply.reasoning.clone()),
+            output: policy.output,
+            time_zone: policy.time_zone,
+            omit_edits: false,
+            skips_fitting: !policy.repair_enabled,
+        };
+        rescue_with_prose(text, &demand.tools, &options)
+    }
+
+    /// `found` is what `text` was scanned for.
+    fn text_calls(&self, found: Rescue, text: &str) -> Reading {
+        let tools = &self.demand.tools;
+        // With no name, or half of one, there is no call to answer. The text stays, and gets a retry.
+        let is_nameless = |rejection: &&Rejection| match &rejection.tool {
+            Some(name) => rejection.reason == Refusal::Truncated && tools.exact(name).is_none(),
+            None => true,
+        };
+        if let Some(rejection) = found.attempts.iter().filter_map(|attempt| attempt.as_ref().err()).find(is_nameless) {
+            return Reading {
+                fault: Some(Fault::unreadable(Some(&rejection.message), rejection.reason == Refusal::Truncated)),
+                text: (rejection.reason == Refusal::TooLarge).then(|| shorten(text, KEPT_OF_TOO_LARGE)),
+                ..Reading::default()
+            };
+        }
+        if found.attempts.is_empty() {
+            return Reading::default();
+        }
+        let source = if found.is_from_reasoning_field { &self.reply.reasoning } else { text };
+        let call = |attempt: Attempt| {
+            let written = attempt.as_ref().map_or_else(|rejection| &rejection.written, |call| &call.written).clone();
+            ReadCall::of(attempt, &source[written], tools, self.policy)
+        };
+        Reading {
+            calls: found.attempts.into_iter().map(call).collect(),
+            text: Some(found.content),
+            reasoning: found.reasoning,
+            is_rescued: true,
+            is_from_reasoning: found.is_from_reasoning_field,
+            ..Reading::default()
+        }
+    }
+
+    /// Only sound calls are taken from a server's error, each once. Nothing else of it may enter a history.
+    fn quoted_calls(&self, quoted: &str) -> Reading {
+        let mut calls = self.text_calls(self.scan(quoted).0, quoted).calls;
+        if calls.is_empty() || calls.iter().any(|call| call.fault.is_some()) {
+            return Reading::default();
+        }
+        let mut seen = std::collections::BTreeSet::new();
+        calls.retain(|call| seen.insert([&*call.tool, &call.args].concat()));
+        calls.iter_mut().for_each(|call| call.dialect = "backend-error");
+        Reading { calls, is_rescued: true, ..Reading::default() }
+    }
+
+    /// Whether what reads as calls in the text is rather data in the prose, or the JSON that was asked for.
+    fn is_only_data(&self, reading: &Reading) -> bool {
+        if self.demand.needs_call || !self.reply.calls.is_empty() || self.reply.quoted.is_some() {
+            return false;
+        }
+        let Some(schema) = &self.demand.format else {
+            // A model that calls a tool then waits for its result, and writes no more.
+            return reading.prose.as_written.is_some() && (reading.prose.goes_on || !self.policy.can_ask_again);
+        };
+        reading.prose.has_call
+            && parse_strict(&self.reply.content).is_ok_and(|tree| {
+                let (root, is_declared) = (tree.root(), |key: &str| schema.declares(schema.root(), key));
+                let is_described = root.kind() == Kind::Object && root.members().all(|it| is_declared(&it.key.text()));
+                schema.accepts(root) && (reading.fault.is_some() || is_described)
+            })
+    }
+
+    fn without_calls(&self, prose: Prose, is_final: bool) -> Reading {
+        let Self { reply, demand, .. } = *self;
+        let mut reading = Reading { prose, is_final, ..Reading::default() };
+        let breaks_choice = match demand.terms.choice {
+            ToolChoice::Auto => false,
+            ToolChoice::None => !reply.calls.is_empty(),
+            ToolChoice::Required | ToolChoice::Named(_) => !demand.tools.0.is_empty(),
+        };
+        reading.loss = reply.loss.or(breaks_choice.then_some(Loss::IgnoredToolChoice));
+        match &demand.format {
+            _ if is_final => {}
+            _ if demand.needs_call => reading.fault = Some(Fault::bare_text()),
+            Some(schema) => match self.json(schema) {
+                Ok(json) => reading.json = Some(json),
+                Err(complaint) => reading.fault = Some(Fault::new(FaultKind::InvalidJson, retry_prompt(&complaint))),
+            },
+            None => {}
+        }
+        reading
+    }
+
+    fn json(&self, schema: &Schema) -> Result<Json, Complaint> {
+        let (text, &Policy { max_risk, output, time_zone, .. }) = (&self.reply.content, self.policy);
+        let finish_reason = self.demand.terms.finish_of_json(self.reply).map(str::to_owned).into();
+        let options =
+            Options { handover: Handover::BareData, max_risk, output, time_zone, finish_reason, ..Options::default() };
+        let mut outcome = repair(text, schema, &options);
+        let truncated = outcome.is_truncated() || (finish_reason.is_interrupted() && !outcome.has_value());
+        if let Some(failure) = outcome.failure.take() {
+            let (reason, message, field_errors) = (Some(failure.reason), failure.message, failure.field_errors);
+            return Err(Complaint { reason, message, field_errors, truncated });
+        }
+        let edits = outcome.edits();
+        let text = outcome.value().filter(|_| !edits.is_empty()).unwrap_or(text).to_owned();
+        Ok(Json { text, edits, risk: outcome.summary.risk })
+    }
+}

@@ -1,0 +1,92 @@
+//! What a reply comes to: calls, prose, JSON, or a fault.
+
+use serde::{Deserialize, Serialize};
+
+use super::call::ReadCall;
+use super::fault::{Fault, FaultKind};
+use super::message::{Loss, Reply};
+use crate::json::Risk;
+use crate::repair::Edit;
+use crate::rescue::{Prose, Verdicts};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reading {
+    /// None of them may run if there is a `fault`.
+    pub calls: Vec<ReadCall>,
+    /// With calls, that of one of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+    /// What takes the place of the reply's text in a history, if that cannot stay as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// What stood beside rescued calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<String>,
+    /// The calls were written as text.
+    pub is_rescued: bool,
+    /// The provider refused or paused, and the model is not to be asked again.
+    pub is_final: bool,
+    /// The calls stood in the reply's reasoning.
+    #[serde(skip)]
+    pub is_from_reasoning: bool,
+    /// The text as a user should see it.
+    #[serde(skip)]
+    pub prose: Prose,
+    /// If a format was asked for, and the reply fits it.
+    #[serde(skip)]
+    pub json: Option<Json>,
+    /// The server's part in the fault.
+    #[serde(skip)]
+    pub loss: Option<Loss>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Json {
+    pub text: String,
+    pub edits: Vec<Edit>,
+    pub risk: Risk,
+}
+
+impl Reading {
+    /// Takes what the host's own validators have against each call.
+    pub fn apply(&mut self, Verdicts(verdicts): Verdicts) {
+        for (call, verdict) in self.calls.iter_mut().zip(verdicts) {
+            verdict.into_iter().for_each(|field_errors| call.refuse(field_errors));
+        }
+        self.block_batch();
+    }
+
+    /// One faulty call blocks them all. A wrong name is told before wrong arguments.
+    pub(super) fn block_batch(&mut self) {
+        let faults = self.calls.iter().filter(|call| !call.is_left_to_host).filter_map(|call| call.fault.as_ref());
+        self.fault = faults.min_by_key(|fault| !fault.kind.is_about_name()).cloned().or(self.fault.take());
+    }
+
+    /// For a call of which too little is left to answer it.
+    pub fn lose_calls(&mut self, reply: &Reply) {
+        let fault = Some(Fault::unreadable(None, reply.finish().is_interrupted()));
+        *self = Self { fault, loss: reply.loss, prose: std::mem::take(&mut self.prose), ..Self::default() };
+        self.keep_turn(reply);
+    }
+
+    /// Servers refuse an empty assistant message, and some templates refuse two user messages in a row.
+    pub(super) fn keep_turn(&mut self, reply: &Reply) {
+        if self.calls.is_empty() && reply.content.trim().is_empty() {
+            self.text = Some("(empty reply)".to_owned());
+        }
+    }
+
+    pub fn text_for_history<'a>(&'a self, reply: &'a Reply) -> &'a str {
+        self.text.as_deref().unwrap_or(&reply.content)
+    }
+
+    /// The text that the edits of rescued calls index.
+    pub fn rescued_from<'r>(&self, reply: &'r Reply) -> &'r str {
+        reply.quoted.as_ref().unwrap_or(if self.is_from_reasoning { &reply.reasoning } else { &reply.content })
+    }
+
+    pub fn is_bare_text(&self) -> bool {
+        self.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::BareText)
+    }
+}
