@@ -1,0 +1,150 @@
+// The settings of a reading, and what it says, through the paths that `paths.test.js` holds to agree by default.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { tool as aiTool, generateText, wrapLanguageModel } from "ai";
+import { Guardrails } from "llmend";
+import { llmendMiddleware } from "llmend/ai-sdk";
+import { generateObject, tool, Workflow, WorkflowRunner } from "llmend/runner";
+import { z } from "zod";
+import { ASK, completion, nativeCall, scripted, status } from "./client/support.js";
+import { pairs, scripted as scriptedProxy, tagged, WAYS } from "./proxy/support.js";
+
+const PROMPT_MODE = { backend: "openai", capability: "prompt" };
+const LLAMA = { backend: "llamaserver" };
+const said = (content, finish) => completion({ content }, finish);
+const callable = (args) => args;
+const add = tool({ name: "add", description: "", parameters: z.object({ count: z.number() }), callable });
+const other = tool({ name: "other", description: "", parameters: z.object({}), callable: assert.fail });
+
+/** Gives the arguments that `add` ran on with the kinds of their edits, or the message of the last fault. */
+async function run(clientOptions, replies, options) {
+  const edits = [];
+  const onMessage = ({ metadata }) => edits.push(...(metadata.repairs?.[0].edits.map(({ kind }) => kind) ?? []));
+  const { client } = scripted(clientOptions, [...replies]);
+  const limits = { maxRetriesPerStep: replies.length - 1, maxToolErrors: 0 };
+  const runner = new WorkflowRunner({ client: { ...client }, onMessage, ...limits, ...options });
+  const workflow = new Workflow({ name: "w", tools: [add, other], terminalTool: "add" });
+  return runner.run(workflow, "Go").then(
+    (args) => [args, edits.sort()],
+    (error) => error.message,
+  );
+}
+
+const faulty = { Count: "40" };
+const quotedInError = status(500, { error: { message: `Failed to parse input at pos 0: ${tagged("add", faulty)}` } });
+for (const [way, client, replies] of [
+  ["prompt mode", PROMPT_MODE, [said(tagged("add", faulty))]],
+  ["a constrained retry", LLAMA, [said("Hm."), said(tagged("add", faulty))]],
+  ["a server's error", LLAMA, [quotedInError]],
+]) {
+  test(`the runner reports the repairs of a call from ${way}, and obeys its settings`, async () => {
+    assert.deepEqual(await run(client, replies), [{ count: 40 }, ["rename-key", "to-number"]]);
+    for (const off of [{ repairEnabled: false }, { rescueEnabled: false }]) {
+      assert.match(await run(client, replies, off), /The last fault/);
+    }
+  });
+}
+
+test("without rescue, the plain JSON that a prompt or a grammar asked for is still a call", async () => {
+  const [asked, off] = [said('{"tool": "add", "args": {"count": 1}}'), { rescueEnabled: false }];
+  assert.deepEqual((await run(PROMPT_MODE, [asked], off))[0], { count: 1 });
+  assert.deepEqual((await run(LLAMA, [said("Hm."), asked], off))[0], { count: 1 });
+  assert.match(await run(LLAMA, [asked], off), /had no tool call/);
+  for (const { ask } of WAYS.slice(0, 2)) {
+    const proxy = (text) => scriptedProxy([text], { backendCapability: "prompt", noRescue: true });
+    assert.deepEqual(pairs(await ask(proxy('{"tool": "get_time", "args": {}}'))), [["get_time", {}]]);
+    assert.equal((await ask(proxy(tagged("get_time", {})))).text, tagged("get_time", {}));
+  }
+});
+
+test("the runner holds a call in the text to the client's tool choice and stop strings", async () => {
+  const named = { ...LLAMA, toolChoice: { name: "add" } };
+  assert.match(await run(named, [said(tagged("other", {}))]), /not the tool.*does not enforce/);
+  assert.match(await run({ ...LLAMA, toolChoice: "none" }, [said(tagged("add", { count: 1 }))]), /had no tool call/);
+  const open = said("<tool_call>\n<function=add>\n<parameter=count>\n1\n</parameter>");
+  assert.deepEqual((await run(LLAMA, [open]))[0], { count: 1 });
+  assert.match(await run({ ...LLAMA, stop: ["\n<p"] }, [open]), /cut off/);
+});
+
+test("a client alone tells of its edits, and a wrapper's change to a call counts", async () => {
+  const [call] = await scripted(PROMPT_MODE, [said(`雪 ${tagged("add", { count: "4" })}`)]).client.send(ASK, {
+    tools: [add],
+  });
+  assert.deepEqual(
+    [call.args, call.edits[0].start],
+    [{ count: 4 }, `雪 ${tagged("add", { count: "4" })}`.indexOf('"4"')],
+  );
+
+  const tools = [{ name: "tag", parameters: z.object({ version: z.string() }) }];
+  const reply = completion({ tool_calls: [nativeCall("tag", '{"version": 2.10}')] });
+  const response = await scripted(LLAMA, [reply]).client.send(ASK, { tools });
+  const version = () => new Guardrails({ tools, terminalTool: "tag" }).check(response).toolCalls[0].args.version;
+  assert.equal(version(), "2.10");
+  response[0].args.version = 3;
+  assert.equal(version(), "3");
+});
+
+test("matchArg compares what the tool gets, in the runner as in Guardrails", async () => {
+  const parameters = z.object({ path: z.string().default("a.txt") });
+  const replies = [[{ tool: "read", args: {} }], [{ tool: "edit", args: { path: "a.txt" } }]];
+  const prerequisites = [{ tool: "read", matchArg: "path" }];
+  const tools = [
+    tool({ name: "read", description: "", parameters, callable }),
+    tool({ name: "edit", description: "", parameters, prerequisites, callable }),
+  ];
+  const runner = new WorkflowRunner({ client: { send: async () => replies.shift() } });
+  assert.deepEqual(await runner.run(new Workflow({ name: "w", tools, terminalTool: "edit" }), "Go"), { path: "a.txt" });
+});
+
+test("a nudge and the history quote what the model sent, and not its repair", () => {
+  const [written, cabin] = ['{"To": "LIM", "cabin": "business"}', /"To": "LIM", "cabin": "business"/];
+  const strict = { type: "object", properties: { to: { type: "string" } }, additionalProperties: false };
+  for (const parameters of [strict, z.object({ to: z.string() })]) {
+    for (const reply of [
+      `<tool_call>{"name": "fly", "arguments": ${written}}</tool_call>`,
+      [{ tool: "fly", args: written }],
+    ]) {
+      const { nudge, messages } = new Guardrails({ tools: [{ name: "fly", parameters }], terminalTool: "fly" }).check(
+        reply,
+      );
+      assert.match(nudge.content, cabin);
+      assert.match(messages[0].tool_calls[0].function.arguments, /business/);
+    }
+  }
+});
+
+test("generateObject does not ask again after a refusal, nor trust a stop that a stop string may have caused", async () => {
+  const ask = (options, ...replies) =>
+    generateObject({ client: scripted(options, replies).client, schema: z.array(z.number()), prompt: "Go" });
+  const refused = await ask(LLAMA, said("No.", "content_filter"));
+  assert.deepEqual([refused.success, refused.attempts], [false, 1]);
+  assert.deepEqual((await ask(LLAMA, said("[1, 2"))).data, [1, 2]);
+  assert.deepEqual((await ask({ ...LLAMA, stop: "5" }, said("[1, 2"), said("[1, 3]"))).data, [1, 3]);
+});
+
+test("the middleware leaves a misfit to the tool's own schema, and runs no batch that loses data", async () => {
+  const ran = async (written, { finish = "tool_calls", ...options } = {}) => {
+    const tool_calls = [nativeCall("log", "{}", "a"), nativeCall("write", written, "b")];
+    const fetch = async () => Response.json(completion({ tool_calls }, finish));
+    const local = createOpenAICompatible({ name: "m", baseURL: "http://model.test", fetch });
+    const calls = [];
+    const recording = (inputSchema) => aiTool({ inputSchema, execute: (args) => calls.push(args) });
+    const tools = {
+      log: recording(z.object({})),
+      write: recording(z.object({ path: z.preprocess(String, z.string()) })),
+    };
+    await generateText({
+      model: wrapLanguageModel({ model: local("m"), middleware: llmendMiddleware() }),
+      prompt: "Go",
+      tools,
+      ...options,
+    });
+    return calls;
+  };
+  assert.deepEqual(await ran('{"path": ["a", "b"]}'), [{}, { path: "a,b" }]);
+  assert.deepEqual(await ran('{"path": "a", "path": "b"}'), []);
+  assert.deepEqual(await ran('{"path": "a", "dryRun": true}'), []);
+  assert.deepEqual(await ran('{"path": "a"}', { finish: "length" }), []);
+  assert.deepEqual(await ran('{"path": "a"}', { toolChoice: { type: "tool", toolName: "log" } }), []);
+});
