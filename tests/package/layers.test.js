@@ -14,8 +14,6 @@ const JS_LAYERS = `member lazy arguments abort errors schema wasm repair stream 
 // Folders of src/ that still have a cycle.
 const TANGLED = [
   ...["json", "schema", "repair", "rescue"],
-  // The hosts.
-  ...["bindings", "records"],
 ];
 
 const filesIn = (folder, ending) =>

@@ -8,9 +8,9 @@ use llmend::internals::guardrails::{
 use llmend::internals::repair::Output;
 use llmend::internals::reply::{Demand, NativeCall, Policy, ReadCall, Reading, Reply, Terms, read};
 
-use super::records::{all, name_of};
+use super::records::{all, name_of, toolbox};
+use super::world::Component;
 use super::world::exports::llmend::llmend::guard as wit;
-use super::{Component, toolbox};
 
 impl wit::Guest for Component {
     type Guardrails = Task;

@@ -2,23 +2,14 @@
 
 mod guard;
 mod records;
+mod world;
 
 use llmend::internals::cache;
 use llmend::internals::repair::{self, Output};
-use llmend::{RescueOptions, SchemaError, Toolbox};
+use llmend::{RescueOptions, SchemaError};
 
-use records::{all, count};
-use world::llmend::llmend::types as wit;
-
-#[allow(clippy::too_many_arguments, reason = "the canonical ABI passes each field as one")]
-mod world {
-    wit_bindgen::generate!({ world: "llmend", path: "../../wit" });
-
-    use super::Component;
-    export!(Component);
-}
-
-struct Component;
+use records::{all, count, toolbox};
+use world::{Component, wit};
 
 impl world::Guest for Component {
     fn repair(
@@ -62,9 +53,4 @@ impl world::Guest for Component {
             reasoning: found.reasoning,
         })
     }
-}
-
-fn toolbox(tools: Vec<wit::Tool>) -> Result<Toolbox, String> {
-    let tools = tools.into_iter().map(|tool| (tool.name, tool.parameters.unwrap_or("true".to_owned())));
-    Toolbox::new(tools).map_err(|error| error.to_string())
 }

@@ -2,11 +2,11 @@
 
 use llmend::internals::json::Risk;
 use llmend::internals::repair::{Edit, Failure, Issue, Options, Strategy, Truncation};
-use llmend::internals::rescue::{Call, Rejection};
+use llmend::internals::rescue::{Call, Rejection, Toolbox};
 use llmend::internals::schema::FieldError;
 use serde::Serialize;
 
-use super::wit;
+use super::world::wit;
 
 pub fn all<T: Into<Record>, Record>(values: impl IntoIterator<Item = T>) -> Vec<Record> {
     values.into_iter().map(Into::into).collect()
@@ -98,4 +98,9 @@ impl From<Rejection> for wit::RejectedCall {
         let (start, end) = (count(span.start), count(span.end));
         Self { tool, reason: name_of(reason), message, field_errors: all(field_errors), start, end }
     }
+}
+
+pub fn toolbox(tools: Vec<wit::Tool>) -> Result<Toolbox, String> {
+    let tools = tools.into_iter().map(|tool| (tool.name, tool.parameters.unwrap_or("true".to_owned())));
+    Toolbox::new(tools).map_err(|error| error.to_string())
 }

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
+use super::compiled::toolbox;
 use super::offsets::Utf16Offsets;
-use super::{decode, http, read_any, toolbox, type_error, write};
+use super::{decode, http, read_any, type_error, write};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

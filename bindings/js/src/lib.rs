@@ -25,8 +25,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-use compiled::toolbox;
-
 /// For `llmend/lite`. It is a third of the size of the standard library's allocator.
 #[cfg(not(feature = "full"))]
 #[global_allocator]

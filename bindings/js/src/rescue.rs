@@ -4,8 +4,9 @@ use llmend::internals::schema::FieldError;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
+use super::compiled::toolbox;
 use super::offsets::Utf16Offsets;
-use super::{decode, is_default, read_optional, to_js, toolbox};
+use super::{decode, is_default, read_optional, to_js};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -6,8 +6,9 @@ use llmend::internals::runner::{Outline, Run, Strategy, plan};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use super::compiled::toolbox;
 use super::guardrails::ReadRequest;
-use super::{read_any, toolbox, write};
+use super::{read_any, write};
 
 #[wasm_bindgen]
 pub struct WorkflowRun(Run);
