@@ -27,6 +27,7 @@ export interface Reading {
   calls: ReadCall[];
   fault?: Fault;
   isRescued: boolean;
+  isFinal: boolean;
 }
 
 export type FollowUp = { role: "user"; content: string } | { role: "tool"; id: string; content: string };
@@ -67,10 +68,7 @@ export interface Operations {
   wanted: [None, string[]];
   check: [
     None,
-    {
-      check: { action: CheckResult["action"]; nudge?: Nudge; exhausted?: Exhausted; followUps: FollowUp[] };
-      ids: string[];
-    },
+    [{ action: CheckResult["action"]; nudge?: Nudge; exhausted?: Exhausted; followUps: FollowUp[] }, ids: string[]],
   ];
   checkSteps: [None, Nudge | null];
   checkPrerequisites: [None, Nudge | null];

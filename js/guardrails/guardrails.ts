@@ -68,7 +68,7 @@ export class Guardrails {
       fault,
       args: toolCalls[index]?.args,
     }));
-    const { check, ids } = this.#task.run("check", {}, { calls, fault: reading.fault, isRescued: reading.isRescued });
+    const [check, ids] = this.#task.run("check", {}, { calls, fault: reading.fault, isRescued: reading.isRescued });
     const withId = <Call>(call: Call, index: number) => ({ ...call, id: ids[index] as string });
 
     const nudge = check.nudge && reworded(check.nudge, validation, this.#settings);

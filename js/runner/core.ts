@@ -39,5 +39,3 @@ export type Effect =
   | { type: "run"; index: number; tool: string; callId: string }
   | { type: "finish"; index: number }
   | { type: "fail"; failure: Failure };
-
-export type DataReading = { finishReason?: string; isFinal: boolean; text?: string };

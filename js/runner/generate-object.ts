@@ -1,6 +1,7 @@
 import { SIGNAL } from "../abort.js";
 import { checkIsObject, checkOptions, limit, ofType, rules } from "../arguments.js";
 import type { ChatMessage, Content, LLMClient } from "../client/types.js";
+import type { Reading } from "../guardrails/core.js";
 import { replyOf } from "../guardrails/protocols/detect.js";
 import { textOf } from "../guardrails/protocols/given.js";
 import { readRequest } from "../guardrails/validation.js";
@@ -13,7 +14,6 @@ import { schemaForModel } from "../schema/for-model.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { withCore } from "../wasm/instance.js";
 import { ask } from "./ask.js";
-import type { DataReading } from "./core.js";
 import { isContent } from "./messages.js";
 import { CLIENT } from "./options.js";
 
@@ -67,10 +67,10 @@ export async function generateObject<S extends Schema>(
     const constraint = constrainRetries && attempts > 1 && { constraint: { schema: jsonSchema } };
     const reply = replyOf(await ask({ client }, history, { signal, ...constraint }));
     const request = wellFormedJson(readRequest(reply));
-    const reading: DataReading = JSON.parse(withCore((core) => core.readForData(request)));
+    const [reading, finishReason]: [Reading, string | null] = JSON.parse(withCore((core) => core.readForData(request)));
     // Only the last attempt's failure is one for the caller.
     const isLast = attempts > maxRetries || reading.isFinal;
-    const own = { finishReason: reading.finishReason, onFailure: isLast ? rest.onFailure : undefined };
+    const own = { finishReason, onFailure: isLast ? rest.onFailure : undefined };
     const result = await runAsync(new Job(schema, reply.text, { ...rest, ...own }, { isBare: true }));
     if (result.success || isLast) return Object.assign(result as RepairResult<Infer<S>>, { attempts });
     const said: ChatMessage = { role: "assistant", content: reading.text ?? reply.text };

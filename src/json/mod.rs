@@ -42,5 +42,5 @@ pub use splice::{Splice, Splices};
 pub use string::valid_string;
 pub use transcript::Transcript;
 pub use tree::{Children, Kind, Member, Members, Tree, Value};
-pub use write::object;
+pub(crate) use write::object;
 pub use write::{NULL, Object, Raw, ToJson};

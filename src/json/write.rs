@@ -28,12 +28,10 @@ pub const NULL: Raw = Raw("null");
 pub struct Object(String);
 
 /// `object! { "role": "user", "content": text }`
-#[doc(hidden)]
-#[macro_export]
 macro_rules! object {
-    ($($key:literal: $value:expr),* $(,)?) => { $crate::internals::json::Object::default()$(.with($key, $value))* };
+    ($($key:literal: $value:expr),* $(,)?) => { $crate::json::Object::default()$(.with($key, $value))* };
 }
-pub use object;
+pub(crate) use object;
 
 impl Object {
     pub fn with(mut self, key: &str, value: impl ToJson) -> Self {

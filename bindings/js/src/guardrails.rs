@@ -1,10 +1,10 @@
 //! Requests and replies are JSON text. A task's state comes with each request, and goes back changed.
 
-use llmend::internals::guardrails::{Budget, Guard, Invocation, Nudge, Rules, State, StateError};
-use llmend::internals::json::{Raw, ToJson, object};
+use llmend::internals::guardrails::{Budget, Counts, Guard, Invocation, Nudge, Rules, State, StateError};
+use llmend::internals::json::ToJson;
 use llmend::internals::reply::{self, Demand, Policy, Reading, Reply, Terms};
 use llmend::internals::rescue::Verdicts;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::compiled::toolbox;
@@ -92,6 +92,16 @@ enum Change {
     },
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Status<'a> {
+    faults: &'a Counts,
+    exhausted: Vec<Budget>,
+    completed: &'a [String],
+    pending: Vec<&'a str>,
+    summary_hint: String,
+}
+
 #[wasm_bindgen(js_name = guardTask)]
 pub fn guard_task(request: &str) -> Result<String, JsValue> {
     let TaskRequest { rules, mut state, operation, reading } = read(request)?;
@@ -110,19 +120,14 @@ fn perform(operation: Operation, mut guard: Guard, mut reading: Reading) -> Resu
         }
         Operation::Status {} => {
             let exhausted = Vec::from_iter(Budget::ALL.into_iter().filter(|&budget| guard.exhausted(budget).is_some()));
-            let status = object! {
-                "faults": Raw(&write(&guard.state.faults)),
-                "exhausted": Raw(&write(&exhausted)),
-                "completed": &guard.state.completed,
-                "pending": guard.pending(),
-                "summaryHint": guard.state.summary_hint(),
-            };
-            status.to_json()
+            let State { faults, completed, .. } = &*guard.state;
+            let (pending, summary_hint) = (guard.pending(), guard.state.summary_hint());
+            write(&Status { faults, exhausted, completed, pending, summary_hint })
         }
         Operation::Wanted {} => guard.wanted(&calls).to_json(),
         Operation::Check {} => {
-            let check = write(&guard.check(&mut reading));
-            object! { "check": Raw(&check), "ids": Vec::from_iter(reading.calls.iter().map(|call| &call.id)) }.to_json()
+            let check = guard.check(&mut reading);
+            write(&(check, Vec::from_iter(reading.calls.iter().map(|call| &call.id))))
         }
         Operation::CheckSteps {} => first(guard.check_steps(&calls)),
         Operation::CheckPrerequisites {} => first(guard.check_prerequisites(&calls)),

@@ -3,7 +3,7 @@
 use js_sys::{Function, Promise};
 use llmend::internals::backend::{Config, Ending, Known};
 use llmend::internals::chat::ApiError;
-use llmend::internals::json::{Lookup, ToJson, object};
+use llmend::internals::json::{Lookup, Object, ToJson};
 use llmend::internals::proxy::{
     Exchange, Failure, Protocol, Report, Setup, Status, Step, estimate_tokens, model_for, read_body,
 };
@@ -157,7 +157,8 @@ pub fn proxy_count(setup: &str, body: Vec<u8>) -> Result<String, JsValue> {
     Ok(write(&match read_body(body, Protocol::Messages) {
         Ok(tree) => {
             let model = model_for(tree.root(), &config, &settings).ok().flatten().or(known.model);
-            let body = object! { "model": model.or(tree.root().at("model").word()) }
+            let body = Object::default()
+                .with("model", model.or(tree.root().at("model").word()))
                 .with_others(Some(tree.root()), &["model"]);
             Counting::Ready { body: body.to_json(), estimate: estimate_tokens(tree.root()) }
         }

@@ -1,6 +1,5 @@
 //! A workflow's run, held by the host until it ends. The other side is `js/runner/core.ts`.
 
-use llmend::internals::json::{ToJson, object};
 use llmend::internals::reply::{self, Demand, Policy};
 use llmend::internals::runner::{Outline, Run, Strategy, plan};
 use serde::Deserialize;
@@ -25,14 +24,14 @@ impl WorkflowRun {
     }
 }
 
-/// For `generateObject`, which repairs the text itself, since only the host can run its validator.
+/// Gives the reading and its finish reason to `generateObject`, which repairs the text itself, since only the
+/// host can run its validator.
 #[wasm_bindgen(js_name = readForData)]
 pub fn read_for_data(request: &str) -> Result<String, JsValue> {
     let ReadRequest { reply, terms, policy } = read_any(request)?;
     let demand = Demand { tools: toolbox("[]".to_owned())?, needs_call: false, format: None, terms };
     let reading = reply::read(&reply, &demand, &Policy { accepts_refusal: true, ..policy });
-    let finish_reason = demand.terms.finish_of_json(&reply);
-    Ok(object! { "finishReason": finish_reason, "isFinal": reading.is_final, "text": reading.text }.to_json())
+    Ok(write(&(&reading, demand.terms.finish_of_json(&reply))))
 }
 
 #[derive(Deserialize)]

@@ -2,38 +2,10 @@
 
 mod reply;
 mod request;
+mod vocabulary;
 mod writer;
 
 pub(super) use reply::read;
 pub use request::request;
+pub use vocabulary::{REASONING, REASONING_FIELDS, WITH_USAGE, is_own_setting, named_choice, tool_call};
 pub use writer::{CompletionWriter, error};
-
-use crate::json::{Object, ToJson, object};
-
-/// The `stream_options` without which a stream has no usage.
-pub const WITH_USAGE: &str = r#"{"include_usage":true}"#;
-/// Where llmend writes reasoning.
-pub const REASONING: &str = "reasoning_content";
-/// Where servers do.
-pub const REASONING_FIELDS: [&str; 3] = [REASONING, "reasoning", "reasoning_text"];
-
-/// `arguments` is JSON text, which is written as a string.
-pub fn tool_call(id: impl ToJson, name: impl ToJson, arguments: impl ToJson) -> Object {
-    object! { "id": id, "type": "function", "function": object! { "name": name, "arguments": arguments } }
-}
-
-pub fn named_choice(name: impl ToJson) -> Object {
-    object! { "type": "function", "function": object! { "name": name } }
-}
-
-/// Whether a request's member is known to belong to this protocol, or to a server that imitates it. Another protocol
-/// gets it in its own words or not at all, whereas an unknown member is passed on.
-pub(super) fn is_own_setting(name: &str) -> bool {
-    const OPENAI: &str = "audio frequency_penalty function_call functions logit_bias logprobs max_completion_tokens \
-        max_tokens metadata modalities n parallel_tool_calls prediction presence_penalty prompt_cache_key \
-        prompt_cache_retention reasoning_effort response_format safety_identifier seed service_tier stop store \
-        temperature top_logprobs top_p user verbosity web_search_options";
-    const IMITATORS: &str = "cache_prompt chat_template_kwargs guided_json id_slot json_schema min_p repeat_penalty \
-        structured_outputs think thinking top_k";
-    OPENAI.split(' ').chain(IMITATORS.split(' ')).any(|own| own == name)
-}
