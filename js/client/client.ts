@@ -86,17 +86,17 @@ class Connection {
       }),
     });
     const job = { chat, tools: new Toolset(specs).json, constraint, isStreamed, willRead };
-    const { reply, fault, cause } = yield* this.#call(job, signal);
-    if (fault) throw errorOf(fault, cause, isStreamed, this.model);
+    const { reply, error, cause } = yield* this.#call(job, signal);
+    if (error) throw errorOf(error, cause, isStreamed, this.model);
     this.rescuedToolCalls += reply?.quotedCalls ?? 0;
     return responseOf(reply as ClientReply);
   }
 
   async contextLength(signal: AbortSignal | undefined): Promise<number | null> {
-    const { known, fault, cause } = await resultOf(this.#call({ isStreamed: false }, signal));
-    if (!fault) return known.window ?? null;
-    const message = `The context window could not be read. ${fault.message}`;
-    throw new ContextDiscoveryError(message, { cause: errorOf(fault, cause, false) });
+    const { known, error, cause } = await resultOf(this.#call({ isStreamed: false }, signal));
+    if (!error) return known.window ?? null;
+    const message = `The context window could not be read. ${error.message}`;
+    throw new ContextDiscoveryError(message, { cause: errorOf(error, cause, false) });
   }
 
   close(): void {

@@ -5,8 +5,8 @@ import { type Held, hold } from "../wasm/instance.js";
 import type { ClientCall } from "../wasm/protocol.js";
 import { encodeOutput } from "../wasm/utf8.js";
 import type { BackendReason } from "./errors.js";
-import { type Ended, type Fetch, HttpExchange } from "./exchange.js";
 import type { Config } from "./options.js";
+import { type Ended, type Fetch, RoundTrip } from "./round-trip.js";
 import type { Constraint, Loss, StreamChunk, Usage } from "./types.js";
 
 /** What a client has learnt of its server. Its other parts are Rust's own. */
@@ -30,7 +30,7 @@ export interface ClientReply {
 
 export interface Done {
   reply: ClientReply | null;
-  fault: { reason: BackendReason; status: number; message: string; body: string } | null;
+  error: { reason: BackendReason; status: number; message: string; body: string } | null;
   known: Known;
   /** What `fetch` threw. */
   cause?: unknown;
@@ -56,7 +56,7 @@ export interface Job {
   signal: AbortSignal;
 }
 
-/** Throws only if the signal is aborted. A server's failure is the result's `fault`. */
+/** Throws only if the signal is aborted. A server's failure is the result's `error`. */
 export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
   const { config, known, chat, tools = "[]", constraint, isStreamed, willRead = false, signal } = job;
   const setup = JSON.stringify({ config, known, constraint, isStreamed, willRead });
@@ -66,7 +66,7 @@ export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
     while (step.next === "send") {
       if (step.waitMs > 0) await sleep(step.waitMs, signal);
       signal.throwIfAborted();
-      step = yield* exchange(call, job);
+      step = yield* roundTrip(call, job);
       yield* step.deltas;
     }
     return step as Done;
@@ -75,8 +75,8 @@ export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
   }
 }
 
-async function* exchange(call: Held<ClientCall>, { config, fetch, signal }: Job): AsyncGenerator<StreamChunk, Step> {
-  const http = new HttpExchange(config.timeout, signal);
+async function* roundTrip(call: Held<ClientCall>, { config, fetch, signal }: Job): AsyncGenerator<StreamChunk, Step> {
+  const http = new RoundTrip(config.timeout, signal);
   let ended: Ended;
   try {
     const response = await http.open((signal) => call.use((it) => it.send(signal, fetch)));

@@ -28,8 +28,8 @@ export function responseOf(reply: ClientReply): LLMResponse {
   return response;
 }
 
-export function errorOf(fault: NonNullable<Done["fault"]>, cause: unknown, isStreamed: boolean, model = ""): Error {
-  const { reason, status: statusCode, message, body } = fault;
+export function errorOf(error: NonNullable<Done["error"]>, cause: unknown, isStreamed: boolean, model = ""): Error {
+  const { reason, status: statusCode, message, body } = error;
   if (reason === "cut" && isStreamed) return new StreamError(message, { cause });
   const failure = { statusCode, body, reason, cause };
   if (reason === "no-thinking-support") return new ThinkingNotSupportedError(message, { ...failure, model });

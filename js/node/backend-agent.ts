@@ -2,7 +2,7 @@
 // a large prompt on a CPU can pass, and it takes twice as long for each request.
 import http from "node:http";
 import https from "node:https";
-import type { BackendResponse } from "../client/exchange.js";
+import type { BackendResponse } from "../client/round-trip.js";
 
 /** An idle connection is let go before the server closes it: llama-server and vLLM wait five seconds. */
 const POOL = { keepAlive: true, timeout: 2000 };

@@ -5,7 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import { abortable } from "../abort.js";
 import { between, checkOptions, ofType } from "../arguments.js";
 import { RunnerError } from "../client/errors.js";
-import type { Fetch } from "../client/exchange.js";
+import type { Fetch } from "../client/round-trip.js";
 import { Gateway } from "../proxy/gateway.js";
 import { PROXY_RULES, type Setup, setupOf } from "../proxy/options.js";
 import type { ProxyOptions } from "../proxy/types.js";

@@ -1,5 +1,5 @@
 // Routes that the backend answers itself.
-import { type Ended, HttpExchange } from "../client/exchange.js";
+import { type Ended, RoundTrip } from "../client/round-trip.js";
 import { member } from "../member.js";
 import { withCore } from "../wasm/instance.js";
 import { type Answer, type Failure, jsonAnswer, Refusal } from "./answer.js";
@@ -17,7 +17,7 @@ async function ask(link: Link, route: string, query: string, body?: string) {
   const { config, fetch, signal } = link;
   const joined = config.query && query ? `${config.query}&${query.slice(1)}` : config.query || query;
   const target = JSON.stringify({ ...config, query: joined });
-  const http = new HttpExchange(config.timeout, signal);
+  const http = new RoundTrip(config.timeout, signal);
   const chunks: Uint8Array[] = [];
   let ended: Ended;
   let response: Awaited<ReturnType<typeof http.open>>;

@@ -1,6 +1,5 @@
 // The proxy's options, checked and put into the form that Rust reads. No error here repeats what may be a credential.
 import { between, checkOptions, ofType, oneOf, rules } from "../arguments.js";
-import type { Fetch } from "../client/exchange.js";
 import {
   addressOf,
   BACKENDS,
@@ -10,6 +9,7 @@ import {
   REPLAY_POLICIES,
   SECONDS,
 } from "../client/options.js";
+import type { Fetch } from "../client/round-trip.js";
 import type { ProxyOptions } from "./types.js";
 
 const DEFAULT_MAX_BODY_BYTES = 32 * 1024 * 1024;

@@ -1,7 +1,7 @@
 // Does the waiting for one request to a model. Rust says what to send and what goes back: see `bindings/js/src/proxy.rs`.
 import { abortable, onAbort } from "../abort.js";
 import type { Known } from "../client/drive.js";
-import { type Ended, HttpExchange } from "../client/exchange.js";
+import { type Ended, RoundTrip } from "../client/round-trip.js";
 import { type Held, hold, withCore } from "../wasm/instance.js";
 import type { ProxyExchange } from "../wasm/protocol.js";
 import { type Answer, errorAnswer, type Failure, failureOf, jsonAnswer, Refusal } from "./answer.js";
@@ -94,7 +94,7 @@ export class Relay {
 
   async #askBackend(): Promise<Step> {
     const [exchange, { config, fetch }] = [this.#exchange, this.#job];
-    const http = new HttpExchange(config.timeout, this.#left.signal);
+    const http = new RoundTrip(config.timeout, this.#left.signal);
     let ended: Ended;
     try {
       const response = await http.open((signal) => exchange.use((it) => it.send(signal, fetch)));

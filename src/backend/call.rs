@@ -5,7 +5,7 @@
 use super::body::{Expected, prepare};
 use super::loss::{mark_cut_call, mark_swallowed_call, rejected_reply};
 use super::probe::Probe;
-use super::{Backend, Config, Fault, HttpRequest, Known, Question, Reason};
+use super::{Backend, BackendError, Config, HttpRequest, Known, Question, Reason};
 use crate::chat::{Decoder, Delta, Undecodable};
 use crate::json::{Lookup, parse_strict};
 use crate::reply::{Reply, Terms};
@@ -30,7 +30,7 @@ pub enum Next {
         wait_ms: u32,
     },
     /// With no reply, the question was the window, which is now among what is known.
-    Done(Result<Option<Replied>, Fault>),
+    Done(Result<Option<Replied>, BackendError>),
 }
 
 #[derive(Debug)]
@@ -38,7 +38,7 @@ pub struct Replied {
     pub reply: Reply,
     pub terms: Terms,
     /// The server's 500 for a call that it could not parse, which `reply` stands for.
-    pub rejection: Option<Fault>,
+    pub rejection: Option<BackendError>,
 }
 
 pub struct Call {
@@ -157,7 +157,7 @@ impl Call {
         let takes_tools = self.known.takes_tools;
         // A router's next request may be for another model.
         self.known.takes_tools &= probe != Probe::RoutedProps;
-        let fault = match (probe, &self.question, reply) {
+        let error = match (probe, &self.question, reply) {
             (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(None)),
             (Probe::Props | Probe::RoutedProps, Some(_), Some(_)) if !takes_tools => {
                 self.config.no_tool_support(400, "")
@@ -172,7 +172,7 @@ impl Call {
             _ if is_success(status) => self.config.undecodable(status, &Undecodable::Foreign(body.to_owned())),
             _ => self.config.refusal(status, body),
         };
-        Next::Done(Err(fault))
+        Next::Done(Err(error))
     }
 
     fn decoded(&mut self, decoder: Decoder, status: u16, ending: &Ending, expected: &Expected) -> (Next, Vec<Delta>) {
@@ -183,10 +183,10 @@ impl Call {
                     Undecodable::Foreign(_) if matches!(ending, Ending::Failed(_)) => Undecodable::Unfinished,
                     why => why,
                 };
-                let fault = self.config.undecodable(status, &why);
+                let error = self.config.undecodable(status, &why);
                 let rejected =
-                    if let Undecodable::Error(body) = &why { self.rejected(&fault, body, expected) } else { None };
-                return (Next::Done(rejected.ok_or(fault).map(Some)), Vec::new());
+                    if let Undecodable::Error(body) = &why { self.rejected(&error, body, expected) } else { None };
+                return (Next::Done(rejected.ok_or(error).map(Some)), Vec::new());
             }
         };
         // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
@@ -203,11 +203,11 @@ impl Call {
     }
 
     fn refused(&mut self, status: u16, body: &str, retry_after: Option<f64>, expected: &Expected) -> Next {
-        let fault = self.config.refusal(status, body);
-        if let Some(rejected) = self.rejected(&fault, body, expected) {
+        let error = self.config.refusal(status, body);
+        if let Some(rejected) = self.rejected(&error, body, expected) {
             return Next::Done(Ok(Some(rejected)));
         }
-        match (fault.reason, &mut self.question) {
+        match (error.reason, &mut self.question) {
             (Reason::NoThinkingSupport, _) if !expected.is_thinking_asked_for && !self.known.cannot_think => {
                 self.known.cannot_think = true;
             }
@@ -215,23 +215,23 @@ impl Call {
             (Reason::BadRequest | Reason::ServerError, Some(question)) if expected.is_constrained => {
                 question.constraint = None;
             }
-            _ if matches!(status, 408 | 409 | 429 | 500..) => return self.retry_or_fail(fault, retry_after),
-            _ => return Next::Done(Err(fault)),
+            _ if matches!(status, 408 | 409 | 429 | 500..) => return self.retry_or_fail(error, retry_after),
+            _ => return Next::Done(Err(error)),
         }
         self.send(0)
     }
 
-    /// `body` is as it came, since a fault's copy has the key taken out, which may stand in the call too.
-    fn rejected(&self, fault: &Fault, body: &str, expected: &Expected) -> Option<Replied> {
-        let reply = rejected_reply(body, self.config.backend).filter(|_| fault.status == 500 && expected.has_tools)?;
-        Some(Replied { reply, terms: expected.terms.clone(), rejection: Some(fault.clone()) })
+    /// `body` is as it came, since an error's copy has the key taken out, which may stand in the call too.
+    fn rejected(&self, error: &BackendError, body: &str, expected: &Expected) -> Option<Replied> {
+        let reply = rejected_reply(body, self.config.backend).filter(|_| error.status == 500 && expected.has_tools)?;
+        Some(Replied { reply, terms: expected.terms.clone(), rejection: Some(error.clone()) })
     }
 
-    fn retry_or_fail(&mut self, fault: Fault, retry_after: Option<f64>) -> Next {
+    fn retry_or_fail(&mut self, error: BackendError, retry_after: Option<f64>) -> Next {
         let backing_off = FIRST_WAIT_MS << self.transport_retries.min(4);
         let wait_ms = retry_after.map_or(backing_off, |seconds| (seconds * 1000.0) as u32);
         if self.transport_retries >= self.config.transport_retries || wait_ms > LONGEST_WAIT_MS {
-            return Next::Done(Err(fault));
+            return Next::Done(Err(error));
         }
         self.transport_retries += 1;
         self.send(wait_ms)

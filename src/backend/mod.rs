@@ -4,7 +4,7 @@
 mod body;
 mod call;
 mod config;
-mod fault;
+mod error;
 mod loss;
 mod probe;
 mod prompt_mode;
@@ -12,5 +12,5 @@ mod prompt_mode;
 pub use body::{Constraint, Question, Relay};
 pub use call::{Call, Ending, Next, Replied};
 pub use config::{Backend, Config, HttpRequest};
-pub use fault::{Fault, Reason};
+pub use error::{BackendError, Reason};
 pub use probe::Known;

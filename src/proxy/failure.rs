@@ -1,6 +1,6 @@
 //! Why a client gets an error, in words for the client and in words for the log.
 
-use crate::backend::{Fault, Reason};
+use crate::backend::{BackendError, Reason};
 use crate::chat::ApiError;
 use crate::schema::shorten;
 
@@ -28,24 +28,24 @@ impl Failure {
     }
 
     /// A probe's 4xx is not about the client's request.
-    pub fn of(fault: Fault, is_from_probe: bool) -> Self {
-        let is_clients = (400..500).contains(&fault.status) && !is_from_probe;
-        let (status, code) = match fault.reason {
+    pub fn of(error: BackendError, is_from_probe: bool) -> Self {
+        let is_clients = (400..500).contains(&error.status) && !is_from_probe;
+        let (status, code) = match error.reason {
             Reason::Unauthorized => (401, "invalid_api_key"),
-            Reason::Overflow => (if is_clients { fault.status } else { 400 }, "context_length_exceeded"),
+            Reason::Overflow => (if is_clients { error.status } else { 400 }, "context_length_exceeded"),
             Reason::NoToolSupport => (400, "no_tool_support"),
             Reason::Timeout => (502, "backend_timeout"),
             Reason::Unreachable => (502, "backend_unreachable"),
             Reason::Cut => (502, "backend_stopped"),
             Reason::RateLimited if is_clients => (429, "rate_limit_exceeded"),
-            _ if is_clients => (fault.status, "backend_refused"),
+            _ if is_clients => (error.status, "backend_refused"),
             _ => (502, "backend_error"),
         };
-        // Agents recover by the wording of a refusal. A fault of the server's may hold anything.
-        let said = fault.said.filter(|_| status != 401 && status != 502);
+        // Agents recover by the wording of a refusal. A failure of the server's may hold anything.
+        let said = error.said.filter(|_| status != 401 && status != 502);
         let said = said.map(|text| format!(" It said: {}", shorten(&text, MAX_QUOTED))).unwrap_or_default();
-        let is_unmarked = fault.reason == Reason::Overflow && !said.contains(TOO_LONG);
-        let summary = if is_unmarked { format!("The {TOO_LONG}. {}", fault.message) } else { fault.message };
+        let is_unmarked = error.reason == Reason::Overflow && !said.contains(TOO_LONG);
+        let summary = if is_unmarked { format!("The {TOO_LONG}. {}", error.message) } else { error.message };
         Self::new(status, code, summary, &said)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use js_sys::{Function, Promise};
-use llmend::internals::backend::{Backend, Call, Config, Constraint, Fault, Known, Next, Question};
+use llmend::internals::backend::{Backend, BackendError, Call, Config, Constraint, Known, Next, Question};
 use llmend::internals::chat::Delta;
 use llmend::internals::json::parse_owned;
 use llmend::internals::rescue::Toolbox;
@@ -32,7 +32,7 @@ enum Instruction<'a> {
     Send { wait_ms: u32 },
     Read {},
     Close {},
-    Done { reply: Option<Box<ClientReply>>, fault: Option<Fault>, known: &'a Known },
+    Done { reply: Option<Box<ClientReply>>, error: Option<BackendError>, known: &'a Known },
 }
 
 #[derive(Serialize)]
@@ -98,9 +98,9 @@ impl ClientCall {
                     let mut offsets = Utf16Offsets::new(edited_text);
                     calls.iter_mut().for_each(|call| offsets.convert_edits(&mut call.edits));
                 }
-                Instruction::Done { reply: reply.map(Box::new), fault: None, known }
+                Instruction::Done { reply: reply.map(Box::new), error: None, known }
             }
-            Next::Done(Err(fault)) => Instruction::Done { reply: None, fault: Some(fault), known },
+            Next::Done(Err(error)) => Instruction::Done { reply: None, error: Some(error), known },
         };
         self.step(instruction, deltas)
     }

@@ -29,7 +29,7 @@ pub fn send(request: HttpRequest, signal: AbortSignal, own_fetch: Option<Functio
     })
 }
 
-/// How an exchange ended, from the words of `js/client/exchange.ts`.
+/// How a round trip ended, from the words of `js/client/round-trip.ts`.
 pub fn ending(word: &str, code: Option<String>) -> Ending {
     match word {
         "complete" => Ending::Complete,

@@ -134,13 +134,13 @@ pub fn proxy_failure(
     body: &str,
 ) -> Result<String, JsValue> {
     let config: Config = read_any(config)?;
-    let fault = match (http::ending(ending, code), status) {
+    let error = match (http::ending(ending, code), status) {
         (Ending::TimedOut, _) => config.timed_out(),
         (Ending::Complete, Some(status)) => config.refusal(status, body),
         (Ending::Failed(code), _) => config.unreachable(code.as_deref()),
         (Ending::Complete, None) => config.unreachable(None),
     };
-    Ok(write(&FailureReply::from(Failure::of(fault, false))))
+    Ok(write(&FailureReply::from(Failure::of(error, false))))
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,6 @@
 import { isObject } from "../../arguments.js";
 import type { FollowUp } from "../core.js";
-import { type GivenReply, type SettledTurn, stringAt, textOf } from "./given.js";
+import { type GivenReply, type HistoryTurn, stringAt, textOf } from "./given.js";
 
 type Block = Record<string, unknown>;
 
@@ -35,7 +35,7 @@ export function anthropicReply(message: Record<string, unknown>): GivenReply {
 }
 
 /** Other blocks stay as they are, and in their order, since the API checks the signatures of thinking blocks. */
-function settled(blocks: Block[], { text, calls }: SettledTurn): Block[] {
+function settled(blocks: Block[], { text, calls }: HistoryTurn): Block[] {
   const uses = calls
     .map(({ tool, id, args }) => ({ type: "tool_use", id, name: tool, input: JSON.parse(args) }))
     .values();

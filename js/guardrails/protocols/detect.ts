@@ -1,7 +1,7 @@
 import { isObject, show } from "../../arguments.js";
 import { member } from "../../member.js";
 import { anthropicReply, isAnthropic } from "./anthropic.js";
-import { type GivenReply, HINTS, type Hints, type ReceivedCall, stringAt } from "./given.js";
+import { type GivenCall, type GivenReply, HINTS, type Hints, stringAt } from "./given.js";
 import { openAIReply } from "./openai.js";
 
 const LOSSES = ["swallowed-call", "malformed-call", "ignored-tool-choice"];
@@ -32,7 +32,7 @@ function inProtocol(response: unknown): GivenReply {
   );
 }
 
-function givenCall(call: unknown): ReceivedCall {
+function givenCall(call: unknown): GivenCall {
   if (member(call, "tool") === undefined && (member(call, "function") ?? member(call, "type")) !== undefined) {
     throw new TypeError("`response` is a list from inside an SDK's message; pass the whole message");
   }

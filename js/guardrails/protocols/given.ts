@@ -1,7 +1,7 @@
 import { member } from "../../member.js";
 import type { FollowUp } from "../core.js";
 
-export interface ReceivedCall {
+export interface GivenCall {
   tool: string;
   args: unknown;
   id?: string;
@@ -9,7 +9,7 @@ export interface ReceivedCall {
 }
 
 /** The assistant's turn as Rust has normalised it. `text` is absent if the response's own can stay. */
-export interface SettledTurn {
+export interface HistoryTurn {
   text?: string;
   calls: { tool: string; id: string; args: string }[];
 }
@@ -26,9 +26,9 @@ export interface GivenReply extends Hints {
   finishReason?: string;
   /** The message has a `refusal`, which outweighs any finish reason. */
   isRefusal?: boolean;
-  calls: ReceivedCall[];
+  calls: GivenCall[];
   loss?: string;
-  messages(turn: SettledTurn, followUps: FollowUp[]): unknown[];
+  messages(turn: HistoryTurn, followUps: FollowUp[]): unknown[];
 }
 
 export function stringAt(value: unknown, ...path: string[]): string | undefined {

@@ -1,7 +1,7 @@
 import { isObject } from "../../arguments.js";
 import { member } from "../../member.js";
 import type { FollowUp } from "../core.js";
-import { type GivenReply, type ReceivedCall, stringAt, textOf } from "./given.js";
+import { type GivenCall, type GivenReply, stringAt, textOf } from "./given.js";
 
 /** The calls are written anew, and the rest is what a client says about its response. */
 const NOT_KEPT = ["tool_calls", "function_call", "loss", "finishReason", "usage", "text", "thinkingBlocks"];
@@ -32,7 +32,7 @@ export function openAIReply(message: Record<string, unknown>): GivenReply {
   };
 }
 
-function received(call: unknown): ReceivedCall {
+function received(call: unknown): GivenCall {
   const isCustom = stringAt(call, "type") === "custom";
   return {
     tool: stringAt(call, isCustom ? "custom" : "function", "name") ?? "",

@@ -155,7 +155,7 @@ impl Exchange {
                 Step::Send { is_probe: false }
             }
             Next::Done(Ok(replied)) => self.replied(replied.expect("a chat has a reply")),
-            Next::Done(Err(fault)) => self.fail(Failure::of(fault, was_probe)),
+            Next::Done(Err(error)) => self.fail(Failure::of(error, was_probe)),
         }
     }
 

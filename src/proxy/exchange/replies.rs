@@ -36,7 +36,7 @@ impl Exchange {
         }
         if is_observing {
             return match rejection {
-                Some(fault) => self.fail(Failure::of(fault, false)),
+                Some(error) => self.fail(Failure::of(error, false)),
                 None => self.deliver(reply, 0),
             };
         }

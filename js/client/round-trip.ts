@@ -1,4 +1,4 @@
-// The waiting in one HTTP exchange with a backend: its clock, its abort, and how it ended.
+// The waiting in one HTTP request to a backend: its clock, its abort, and how it ended.
 import { abortable, onAbort } from "../abort.js";
 import { member } from "../member.js";
 import type { Ending } from "../wasm/protocol.js";
@@ -33,7 +33,7 @@ export interface Ended {
 const TIMEOUT_CODE = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/;
 
 /** It throws only if `signal` is aborted. After any other failure it gives nothing more, and `close` tells why. */
-export class HttpExchange {
+export class RoundTrip {
   readonly #timeoutSeconds: number;
   readonly #signal: AbortSignal;
   readonly #request = new AbortController();

@@ -28,7 +28,7 @@ pub enum Reason {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Fault {
+pub struct BackendError {
     pub reason: Reason,
     pub status: u16,
     pub message: String,
@@ -96,7 +96,7 @@ impl Config {
         }
     }
 
-    fn fault(&self, reason: Reason, status: u16, problem: &str, body: &str) -> Fault {
+    fn error(&self, reason: Reason, status: u16, problem: &str, body: &str) -> BackendError {
         let headers = self.headers.iter().map(|(name, value)| (&**name, &**value));
         let named = headers.chain(self.query.split('&').filter_map(|pair| pair.split_once('=')));
         let passed_on = named.filter(|(name, _)| ["auth", "key", "token"].iter().any(|word| name.contains(word)));
@@ -104,28 +104,34 @@ impl Config {
         let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
         let redact = |text| secrets.clone().fold(text, |text: String, secret| text.replace(secret, "[redacted]"));
         let said = Some(error_text(body).0).filter(|text| text != body).map(redact);
-        Fault { reason, status, message: format!("{} {problem}", self.place()), body: redact(body.to_owned()), said }
+        BackendError {
+            reason,
+            status,
+            message: format!("{} {problem}", self.place()),
+            body: redact(body.to_owned()),
+            said,
+        }
     }
 
     /// `code` is the host's, such as `ECONNREFUSED`.
-    pub fn unreachable(&self, code: Option<&str>) -> Fault {
+    pub fn unreachable(&self, code: Option<&str>) -> BackendError {
         let code = code.map(|code| format!(" ({code})")).unwrap_or_default();
         let url = self.names().url;
         let problem = format!("could not be reached{code}. Check that it is running, and that {url} is right.");
-        self.fault(Reason::Unreachable, 502, &problem, "")
+        self.error(Reason::Unreachable, 502, &problem, "")
     }
 
-    pub fn timed_out(&self) -> Fault {
+    pub fn timed_out(&self) -> BackendError {
         let (seconds, timeout) = (self.timeout, self.names().timeout);
         let problem = format!("sent nothing for {seconds} seconds. Raise {timeout}, or ask for fewer tokens.");
-        self.fault(Reason::Timeout, 408, &problem, "")
+        self.error(Reason::Timeout, 408, &problem, "")
     }
 
-    pub(super) fn unsendable(&self, why: &str) -> Fault {
-        self.fault(Reason::BadRequest, 400, &format!("cannot be sent this request. {why}"), "")
+    pub(super) fn unsendable(&self, why: &str) -> BackendError {
+        self.error(Reason::BadRequest, 400, &format!("cannot be sent this request. {why}"), "")
     }
 
-    pub(super) fn overflow(&self, status: u16, window: Option<u64>, body: &str) -> Fault {
+    pub(super) fn overflow(&self, status: u16, window: Option<u64>, body: &str) -> BackendError {
         let window = window.map(|tokens| format!(" of {tokens} tokens")).unwrap_or_default();
         let cure = match self.backend {
             Backend::LlamaServer | Backend::Llamafile => ", or start it with a larger `-c`",
@@ -136,10 +142,10 @@ impl Config {
         let problem = format!(
             "has a context window{window}, and the prompt does not fit. Shorten or compact the messages{cure}."
         );
-        self.fault(Reason::Overflow, status, &problem, body)
+        self.error(Reason::Overflow, status, &problem, body)
     }
 
-    pub(super) fn no_tool_support(&self, status: u16, body: &str) -> Fault {
+    pub(super) fn no_tool_support(&self, status: u16, body: &str) -> BackendError {
         let prompt_mode = self.names().prompt_mode;
         let cure = match self.backend {
             Backend::Vllm => "Start it with `--enable-auto-tool-choice` and a `--tool-call-parser`.",
@@ -148,10 +154,10 @@ impl Config {
             }
             _ => &format!("Pass {prompt_mode}, or use a model whose template has tools."),
         };
-        self.fault(Reason::NoToolSupport, status, &format!("cannot show tools to this model. {cure}"), body)
+        self.error(Reason::NoToolSupport, status, &format!("cannot show tools to this model. {cure}"), body)
     }
 
-    pub fn undecodable(&self, status: u16, why: &Undecodable) -> Fault {
+    pub fn undecodable(&self, status: u16, why: &Undecodable) -> BackendError {
         let Names { url, backend, max_tokens, .. } = self.names();
         match why {
             Undecodable::Error(body) => self.refusal(error_text(body).1.unwrap_or(500), body),
@@ -162,21 +168,21 @@ impl Config {
                     Some(_) => "something that is no reply in its protocol",
                 };
                 let problem = format!("answered with {what}. Check {url} and {backend}.");
-                self.fault(Reason::BadReply, status, &problem, body)
+                self.error(Reason::BadReply, status, &problem, body)
             }
             Undecodable::Unfinished => {
                 let problem = "stopped before its reply was complete. Look in its log for a crash, and try again.";
-                self.fault(Reason::Cut, status, problem, "")
+                self.error(Reason::Cut, status, problem, "")
             }
             Undecodable::TooLarge => {
                 let problem = format!("sent more than the limit of {MAX_REPLY_BYTES} bytes. Set {max_tokens}.");
-                self.fault(Reason::BadReply, status, &problem, "")
+                self.error(Reason::BadReply, status, &problem, "")
             }
         }
     }
 
     /// For an error status, or an error in a stream.
-    pub fn refusal(&self, status: u16, body: &str) -> Fault {
+    pub fn refusal(&self, status: u16, body: &str) -> BackendError {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
         let Names { url, backend, key, body: more, .. } = self.names();
         let (reason, cure) = match status {
@@ -208,6 +214,6 @@ impl Config {
             400..500 => (Reason::BadRequest, format!("It refused the request.{more}")),
             _ => (Reason::ServerError, format!("Look in its log, and try again.{more}")),
         };
-        self.fault(reason, status, &format!("answered with status {status}. {cure}"), body)
+        self.error(reason, status, &format!("answered with status {status}. {cure}"), body)
     }
 }
