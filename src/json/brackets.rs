@@ -1,7 +1,8 @@
 //! Choosing among readings of brackets that do not pair up, by how well the text after each would go on.
 
-use super::nesting::Frame;
-use super::source::{Ahead, Bracket, Key, Peek, Source, Token};
+use super::ahead::{Ahead, Key};
+use super::nesting::{Frame, Nest};
+use super::source::{Bracket, Peek, Source, Token};
 
 /// How many bytes of surplus closers may stand between a premature one and the members after it.
 const MAX_SURPLUS_RUN: usize = 32;
@@ -18,21 +19,22 @@ enum Outlook {
     Balanced,
 }
 
-/// Follows the brackets from `from`, with `open` and then `opened` as the containers not yet closed.
-fn outlook(source: &Source, from: usize, mut open: &[Frame], mut opened: Vec<Bracket>) -> Peek<Outlook> {
-    let mut ahead = source.ahead(from);
+/// Follows the brackets from `from`, with `frames` and then `opened` as the containers not yet closed.
+fn outlook(source: &Source, from: usize, frames: &[Frame], opened: Option<Bracket>) -> Peek<Outlook> {
+    let (mut ahead, mut nest) = (source.ahead(from), Nest::new(frames.len()));
+    opened.into_iter().for_each(|bracket| nest.open(bracket));
     let mut token = ahead.peek()?;
     let mut only_closers = true;
-    while let Some(innermost) = opened.last().copied().or(open.last().map(|frame| frame.bracket)) {
+    while let Some(innermost) = nest.innermost(frames) {
         let at = ahead.at;
         match token {
             Token::End if at < source.text.len() => return Ok(Outlook::Undecided),
             Token::End | Token::Fence => {
                 return Ok(if only_closers { Outlook::Clash(at) } else { Outlook::Unfinished });
             }
-            Token::Open(bracket) => opened.push(bracket),
+            Token::Open(bracket) => nest.open(bracket),
             Token::Close(bracket) if bracket != innermost => return Ok(Outlook::Clash(at)),
-            Token::Close(_) if opened.pop().is_none() => open = &open[..open.len() - 1],
+            Token::Close(_) => nest.close(),
             _ => {}
         }
         only_closers &= matches!(token, Token::Close(_));
@@ -81,16 +83,16 @@ pub enum Mismatch {
 pub fn mismatch(source: &Source, after: usize, found: Bracket, frames: &[Frame]) -> Peek<Mismatch> {
     let mut readings = Vec::with_capacity(4);
     if let Some(owner) = frames.iter().rposition(|frame| frame.bracket == found) {
-        readings.push((outlook(source, after, &frames[..owner], Vec::new())?, Mismatch::CloserMissing));
+        readings.push((outlook(source, after, &frames[..owner], None)?, Mismatch::CloserMissing));
         // }] for ]}
         let mut ahead = source.ahead(after);
         if owner + 2 == frames.len() && ahead.peek()? == Token::Close(frames[owner + 1].bracket) {
             let after_both = ahead.at + source.token(ahead.at)?.1;
-            readings.push((outlook(source, after_both, &frames[..owner], Vec::new())?, Mismatch::WrongKind));
+            readings.push((outlook(source, after_both, &frames[..owner], None)?, Mismatch::WrongKind));
         }
     }
-    readings.push((outlook(source, after, outer(frames, 1), Vec::new())?, Mismatch::WrongKind));
-    readings.push((outlook(source, after, frames, Vec::new())?, Mismatch::Surplus));
+    readings.push((outlook(source, after, outer(frames, 1), None)?, Mismatch::WrongKind));
+    readings.push((outlook(source, after, frames, None)?, Mismatch::Surplus));
     Ok(match readings.into_iter().rev().max_by_key(|reading| reading.0) {
         Some((Outlook::Balanced | Outlook::Undecided, Mismatch::Surplus)) => Mismatch::Surplus,
         Some((Outlook::Clash(_), Mismatch::Surplus)) if source.ahead(after).peek()? != Token::Close(found) => {
@@ -124,7 +126,7 @@ fn root_goes_on(source: &Source, after: usize, frames: &[Frame]) -> Peek<bool> {
     match token {
         Token::Comma => more_members_follow(source, ahead.at, frames),
         Token::Quote(_) if frames[0].bracket == Bracket::Object && ahead.key()? == Key::Quoted => {
-            Ok(outlook(source, ahead.at, frames, Vec::new())? == Outlook::Balanced)
+            Ok(outlook(source, ahead.at, frames, None)? == Outlook::Balanced)
         }
         _ => Ok(false),
     }
@@ -134,7 +136,7 @@ fn more_members_follow(source: &Source, comma: usize, frames: &[Frame]) -> Peek<
     let closed = &frames[frames.len() - 1];
     let mut ahead = source.ahead(comma + source.token(comma)?.1);
     let next = ahead.peek()?;
-    let if_open = || outlook(source, comma, frames, Vec::new());
+    let if_open = || outlook(source, comma, frames, None);
     if closed.bracket != Bracket::Object {
         // [1, 2], 3]. But [1], [2]] is rather a list of lists that lacks its opener.
         let nests_alike =
@@ -147,7 +149,7 @@ fn more_members_follow(source: &Source, comma: usize, frames: &[Frame]) -> Peek<
         (Key::Quoted, _) if repeats_key(source, closed, ahead)? => false,
         // {"items": [{"a": 1}, "total": 2} lacks a bracket instead.
         (Key::Quoted, [.., grandparent, _, _]) if grandparent.bracket == Bracket::Object => {
-            if_open()? > outlook(source, comma, outer(frames, 2), Vec::new())?
+            if_open()? > outlook(source, comma, outer(frames, 2), None)?
         }
         (key, _) => key == Key::Quoted,
     })
@@ -184,10 +186,10 @@ pub fn key_in_list(source: &Source, key: usize, frames: &[Frame]) -> Peek<KeyInL
     let is_quoted = source.ahead(key).key()? == Key::Quoted;
     let mut readings = Vec::with_capacity(3);
     if matches!(frames, [.., parent, _] if parent.bracket == Bracket::Object) && list.len > 0 {
-        readings.push((outlook(source, key, outer(frames, 1), Vec::new())?, KeyInList::CloserMissing));
+        readings.push((outlook(source, key, outer(frames, 1), None)?, KeyInList::CloserMissing));
     }
     if is_quoted {
-        readings.push((outlook(source, key, frames, vec![Bracket::Object])?, KeyInList::OpenerMissing));
+        readings.push((outlook(source, key, frames, Some(Bracket::Object))?, KeyInList::OpenerMissing));
     }
     Ok(match readings.into_iter().rev().max_by_key(|reading| reading.0) {
         Some((Outlook::Clash(_) | Outlook::Unfinished, _)) if list.len == 0 => KeyInList::IsObject,

@@ -32,17 +32,22 @@ impl Parsed<'_> {
     pub fn known_complete(mut self) -> Self {
         if self.value_before_missing_closers().is_some() {
             self.tree.nodes.iter_mut().for_each(|node| node.cut = false);
-            self.fixes.retag(|fix| match fix {
-                Fix::CutObject => Fix::MissingBrace,
-                Fix::CutArray => Fix::MissingBracket,
-                other => other,
-            });
+            self.fixes.retag(Fix::uncut);
         }
         self
     }
 }
 
 impl Fix {
+    /// The same fix, where the closer that it supplies was forgotten and not cut off.
+    pub fn uncut(self) -> Self {
+        match self {
+            Self::CutObject => Self::MissingBrace,
+            Self::CutArray => Self::MissingBracket,
+            other => other,
+        }
+    }
+
     pub fn is_cut(self) -> bool {
         matches!(self, Self::CutString | Self::CutMember | Self::CutObject | Self::CutArray)
     }

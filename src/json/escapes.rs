@@ -3,19 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::backslashes::{Backslashes, Meaning, Unescaped};
+use super::backslashes::{Backslashes, Meaning, Unescaped, valid_escape_len};
 use super::source::Quote;
 use super::{Fix, Fixes};
-
-/// The length of the escape that `bytes` opens with, if JSON allows it.
-#[inline]
-pub fn valid_escape_len(bytes: &[u8]) -> Option<usize> {
-    match bytes.get(1)? {
-        b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => Some(2),
-        b'u' => bytes.get(2..6)?.iter().all(u8::is_ascii_hexdigit).then_some(6),
-        _ => None,
-    }
-}
 
 /// `text` as a JSON string.
 pub fn quoted(text: &str) -> String {

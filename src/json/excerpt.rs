@@ -43,13 +43,8 @@ impl<'p> Excerpts<'p> {
         for fix in &all_fixes[self.fixes_in(value)] {
             fixes.add(fix.span(), all_fixes.replacement(fix), fix.tag);
         }
-        let (ids, offset) = (value.id()..tree.nodes[value.id() as usize].next, value.span().start as u32);
-        let moved = |node: &Node| Node {
-            start: node.start - offset,
-            end: node.end - offset,
-            next: node.next - ids.start,
-            ..*node
-        };
+        let (ids, offset) = (value.id()..tree.nodes[value.id() as usize].next, value.span().start as i32);
+        let moved = |node: &Node| node.moved(-offset, -(ids.start as i32));
         let spellings = &tree.spellings[tree.spellings.partition_point(|(id, _)| *id < ids.start)..];
         let tree = Tree {
             text: value.json().to_owned().into(),

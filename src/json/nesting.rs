@@ -2,6 +2,9 @@
 
 use super::source::Bracket;
 
+/// Fixed, since validation recurses.
+pub const MAX_DEPTH: usize = 512;
+
 /// A container that is still open.
 pub struct Frame {
     pub bracket: Bracket,
@@ -24,7 +27,7 @@ pub enum Opener {
 }
 
 /// The open containers as a look-ahead sees them, with no change to the parser's own frames.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Nest {
     /// How many of the parser's frames are still open.
     depth: usize,

@@ -6,15 +6,7 @@ pub struct Sequence<'a>(Parsed<'a>);
 
 impl<'a> Sequence<'a> {
     pub fn new(start: usize) -> Self {
-        let root =
-            Node { kind: Kind::Array, escaped: false, cut: false, duplicate: false, start: 0, end: 0, next: 0, len: 0 };
-        let tree = Tree {
-            text: "".into(),
-            nodes: vec![root],
-            has_duplicates: false,
-            has_long_numbers: false,
-            spellings: Vec::new(),
-        };
+        let tree = Tree { nodes: vec![Node::new(Kind::Array)], ..Tree::default() };
         Self(Parsed { tree, fixes: Fixes::default(), span: start..start })
     }
 
@@ -27,15 +19,9 @@ impl<'a> Sequence<'a> {
 
         let text = tree.text.to_mut();
         text.push_str(separator);
-        let (offset, first_id) = (text.len() as u32, tree.nodes.len() as u32);
+        let (offset, first_id) = (text.len() as i32, tree.nodes.len() as u32);
         text.push_str(value.tree.text());
-        let moved = |node: &Node| Node {
-            start: node.start + offset,
-            end: node.end + offset,
-            next: node.next + first_id,
-            ..*node
-        };
-        tree.nodes.extend(value.tree.nodes.iter().map(moved));
+        tree.nodes.extend(value.tree.nodes.iter().map(|node| node.moved(offset, first_id as i32)));
         tree.spellings.extend(value.tree.spellings.iter().map(|(id, spelling)| (id + first_id, spelling.clone())));
         tree.has_duplicates |= value.tree.has_duplicates;
         tree.has_long_numbers |= value.tree.has_long_numbers;

@@ -35,7 +35,19 @@ pub(super) struct Node {
     pub len: u32,
 }
 
-#[derive(Clone, Debug)]
+impl Node {
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, escaped: false, cut: false, duplicate: false, start: 0, end: 0, next: 0, len: 0 }
+    }
+
+    /// In another tree, where it stands so many bytes and nodes further on.
+    pub fn moved(self, bytes: i32, nodes: i32) -> Self {
+        let [start, end] = [self.start, self.end].map(|at| at.wrapping_add_signed(bytes));
+        Self { start, end, next: self.next.wrapping_add_signed(nodes), ..self }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Tree<'a> {
     pub(super) text: Cow<'a, str>,
     pub(super) nodes: Vec<Node>,

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::fit::Task;
 use super::locate::{Found, locate};
 use super::select::select;
 use super::surround::Outside;
+use super::task::Task;
 use super::{Failure, Options, Output, Reason};
 use crate::json::{Fix, Fixes, is_space, parse_strict};
 use crate::schema::Schema;
@@ -97,7 +97,7 @@ impl Issues {
         };
         self.add(name, &format!("No value can be read: {}.", failure.message), span);
         // Nesting past the limit has just been reported.
-        let _ = locate(input, &task, &mut |found| {
+        let _ = locate(input, task, &mut |found| {
             if let Found::Broken(broken) = found {
                 self.add_fixes(input, &broken.fixes);
             }

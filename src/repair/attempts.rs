@@ -27,8 +27,11 @@ fn keys(object: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     object.written_members().take(KEYS_COMPARED).map(|member| member.key)
 }
 
-fn shares_a_key(earlier: Value, later: Value) -> bool {
-    keys(later).any(|key| keys(earlier).any(|own| own.json() == key.json()))
+/// Whether the two are of one kind and, if they are objects, share a key.
+fn is_alike(earlier: &Parsed, later: &Parsed) -> bool {
+    let (old, new) = (earlier.tree.root(), later.tree.root());
+    let is_shared = |key: Value| keys(old).any(|own| own.json() == key.json());
+    old.kind() == new.kind() && (new.kind() != Kind::Object || keys(new).any(is_shared))
 }
 
 /// Whether `later`, which stands in a sentence, is part of what the model says about its answer, and no new answer.
@@ -42,13 +45,9 @@ fn shares_a_key(earlier: Value, later: Value) -> bool {
 /// => {"total": 44}
 /// ```
 pub fn only_remarks_on(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
-    let (old, new) = (earlier.tree.root(), later.tree.root());
-    if old.kind() != new.kind() || (new.kind() == Kind::Object && !shares_a_key(old, new)) {
-        return true;
-    }
-    let is_whole_object = new.kind() == Kind::Object && new.len() >= old.len();
     let between = &input[earlier.span.end..later.span.start];
-    !remarks::corrects(between) && (!is_whole_object || remarks::distances(between))
+    let may_replace = || is_whole_again(input, earlier, later) && !remarks::distances(between);
+    !is_alike(earlier, later) || !(remarks::corrects(between) || may_replace())
 }
 
 /// Whether `later` is a whole value of the same sort, and is announced as a correction.
@@ -58,9 +57,7 @@ pub fn only_remarks_on(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
 /// => {"name": ""}
 /// ```
 pub fn corrects(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
-    let (old, new) = (earlier.tree.root(), later.tree.root());
-    let is_alike = old.kind() == new.kind() && (new.kind() != Kind::Object || shares_a_key(old, new));
-    is_alike && remarks::corrects(&input[earlier.span.end..later.span.start])
+    is_alike(earlier, later) && remarks::corrects(&input[earlier.span.end..later.span.start])
 }
 
 /// Whether `later` is an object with the keys of `earlier`.
@@ -74,7 +71,7 @@ pub fn corrects(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
 /// ```
 pub fn is_whole_again(_: &str, earlier: &Parsed, later: &Parsed) -> bool {
     let (old, new) = (earlier.tree.root(), later.tree.root());
-    old.kind() == Kind::Object && new.kind() == Kind::Object && new.len() >= old.len() && shares_a_key(old, new)
+    new.kind() == Kind::Object && new.len() >= old.len() && is_alike(earlier, later)
 }
 
 /// Whether `later` was cut off before its first value, so that nothing shows it to be about something else.

@@ -1,6 +1,7 @@
 //! Small models often write the schema back instead of an answer, and that can even be valid under it.
 
-use super::fit::{Task, layers};
+use super::fit::layers;
+use super::task::Task;
 use crate::json::{Kind, Value};
 use crate::schema::{Branch, Types};
 

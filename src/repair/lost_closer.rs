@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use super::attempts::lacks_opener;
-use super::fit::Task;
+use super::task::Task;
 use crate::json::{Fix, Kind, Parsed, Parser, Progress, Value};
 use crate::schema::{Branch, Property, Schema, ShapeId, Types};
 use crate::sort::sort_by;

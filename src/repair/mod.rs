@@ -21,6 +21,7 @@ mod run;
 mod select;
 mod stream;
 mod surround;
+mod task;
 mod unused;
 
 pub use analysis::{Analysis, Issue, analyze};
@@ -39,8 +40,9 @@ pub use unused::Unused;
 use crate::json::{Kind, Parsed, is_plain, parse_strict};
 use crate::schema::{Schema, ShapeId};
 pub use fit::Change;
-use fit::{Task, fit};
-use reading::Reading;
+use fit::fit;
+use reading::{Fitted, Reading};
+use task::Task;
 
 /// The best reading of `input` that `schema` accepts.
 pub fn repair<'a>(input: &'a str, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
@@ -170,7 +172,7 @@ enum Variant {
 }
 
 impl Variant {
-    fn fit(self, reading: &Reading, task: Task) -> fit::Fitted {
+    fn fit(self, reading: &Reading, task: Task) -> Fitted {
         match self {
             Self::Untouched => fit(&reading.parsed.tree, Task { shape: ShapeId::ANY, ..task }, None),
             Self::Without(id) => fit(&reading.parsed.tree, task, Some(id)),

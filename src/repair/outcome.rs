@@ -5,10 +5,11 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::fit::{Task, fit};
+use super::fit::fit;
 use super::options::StrategySet;
 use super::reading::Reading;
 use super::revival::{Revivals, revivals};
+use super::task::Task;
 use super::{Cause, Edit, Failure, Options, Output, Revived, Strategy, Summary, Unused, loss, unused};
 use crate::json::{Paths, Risk, Tree, parse_strict};
 use crate::schema::{FieldError, Schema, describe};

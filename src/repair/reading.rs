@@ -6,11 +6,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::fit::{Change, Fitted};
+use super::fit::{Change, Cost, Patch};
 use super::options::StrategySet;
 use super::surround::{Outside, Trim, trims};
 use super::{Cause, Edit, Options, Strategy};
-use crate::json::{Fix, Parsed, Paths, Risk};
+use crate::json::{Fix, Parsed, Paths, Risk, Splices};
+use crate::schema::FieldError;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
@@ -26,6 +27,31 @@ pub struct Reading<'a> {
     pub parsed: Parsed<'a>,
     pub fitted: Fitted,
     pub trims: Vec<Trim>,
+}
+
+/// What fitting has done to a value.
+#[derive(Clone, Default)]
+pub struct Fitted {
+    /// They apply to the tree's text.
+    pub patches: Splices<Patch>,
+    /// For each [`Change::Unstringify`], the reading of its string, if that has edits of its own.
+    pub inner_readings: Vec<Reading<'static>>,
+    /// With any of these, the value is a mismatch.
+    pub lost_answers: Vec<LostAnswer>,
+    /// The ids of the dates that were left as text, because they name no time zone.
+    pub zoneless_dates: Vec<u32>,
+    pub cost: Cost,
+}
+
+/// A removed key that may have held the answer.
+#[derive(Clone)]
+pub struct LostAnswer {
+    /// How many patches had been made, so that it is withdrawn with them.
+    pub checkpoint: usize,
+    /// The id of the key, or of the string whose JSON has it.
+    pub subject: u32,
+    /// Its path starts at the subject.
+    pub error: FieldError,
 }
 
 /// An edit before any words are spent on it.

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::fit::{Change, Task, fit};
+use super::fit::{Change, fit};
+use super::task::Task;
 use super::{Options, Output, Strategy};
 use crate::json::{Paths, Segment, parse_strict};
 use crate::schema::{FieldError, Revival, describe};

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::fit::{Task, resembles};
+use super::fit::resembles;
 use super::locate::Standing;
+use super::task::Task;
 use crate::json::{Kind, Parsed, Sequence};
 use crate::schema::ShapeId;
 use crate::text::without_opening_fences;

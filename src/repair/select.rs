@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use super::echo::{is_echo, is_partial_echo};
 use super::failure::{Failure, Reason};
-use super::fit::{Fitted, Task, fit, resembles};
-use super::locate::{Broken, Expectation, Found, Standing, locate};
+use super::fit::{fit, resembles};
+use super::locate::{Broken, Found, Standing, locate};
 use super::lost_closer::with_closers_placed;
-use super::reading::Reading;
+use super::reading::{Fitted, Reading};
 use super::run::Run;
-use super::{Strategy, attempts};
+use super::task::Task;
+use super::{Options, Strategy, attempts};
 use crate::json::{Fix, Kind, Parsed, Risk, SyntaxError, is_space};
-use crate::schema::{ShapeId, Types};
+use crate::schema::{Schema, ShapeId, Types};
 
 /// Only this many are kept, so memory does not grow with the number of candidates.
 const SHORTLIST: usize = 8;
@@ -61,37 +62,13 @@ struct Selector<'a, 's> {
 /// The readings of `input`, best first. There is at least one.
 pub fn select<'a>(input: &'a str, task: Task) -> Result<Vec<Reading<'a>>, Failure> {
     let mut selector = Selector::new(input, task);
-    locate(input, &task, &mut |found| selector.take(found)).map_err(|error| Failure::syntax(input, error))?;
+    locate(input, task, &mut |found| selector.take(found)).map_err(|error| Failure::syntax(input, error))?;
     selector.finish()
 }
 
-impl Expectation for Task<'_> {
-    fn wants_list(&self) -> bool {
-        self.schema.admits(self.shape, Types::ARRAY) && !self.schema.admits(self.shape, Types::OBJECT)
-    }
-
-    fn declares_keys(&self) -> bool {
-        self.schema.declares_any(self.shape)
-    }
-
-    fn declares(&self, key: &str) -> bool {
-        self.schema.declares(self.shape, key)
-    }
-
-    fn is_enumeration(&self) -> bool {
-        self.branches().iter().all(|branch| branch.allowed.is_some() || branch.types == Types::NULL)
-    }
-
-    fn allows_fixes(&self) -> bool {
-        self.options.allows(Strategy::FixJsonSyntax)
-    }
-
-    fn lists(&self, text: &str) -> bool {
-        self.schema.lists(self.shape, text)
-    }
-
-    fn lists_item(&self, text: &str) -> bool {
-        self.branches().iter().any(|branch| self.schema.lists(branch.items, text))
+impl<'s> Task<'s> {
+    pub fn new(schema: &'s Schema, options: &'s Options) -> Self {
+        Self { schema, shape: schema.root(), options, depth: 0, encodings: 0, select }
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 
 use super::names::normal_key;
 use super::references::{References, is_old_draft};
-use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId, Types};
+use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId};
+use super::types::{Types, count_of, prefix_of, rest_of, types_of};
 use crate::json::{Kind, Lookup, Object, Tree, Value, object, parse_strict};
 use crate::sort::sort_by;
 
@@ -228,29 +229,6 @@ fn patterns_of(schema: Value<'_>) -> Vec<(Check, Value<'_>)> {
     patterns.map(|member| (Check::new(&object! { "pattern": member.key }), member.value)).collect()
 }
 
-pub(super) fn types_named(name: Value) -> Option<Types> {
-    Some(match &*name.string()? {
-        "null" => Types::NULL,
-        "boolean" => Types::BOOLEAN,
-        "integer" | "bigint" => Types::INTEGER,
-        "number" => Types::NUMBER,
-        "string" | "Date" => Types::STRING,
-        "array" => Types::ARRAY,
-        "object" => Types::OBJECT,
-        _ => return None,
-    })
-}
-
-pub(super) fn types_of(schema: Value) -> Types {
-    let named = |name| types_named(name).unwrap_or(Types::ALL);
-    match schema.get("type") {
-        Some(names) if names.kind() == Kind::Array => names.children().map(named).fold(Types::NONE, Types::or),
-        Some(name) => named(name),
-        None if schema.kind() == Kind::False => Types::NONE,
-        None => Types::ALL,
-    }
-}
-
 fn allowed_values(parts: &[Value]) -> Option<Vec<Tree<'static>>> {
     let mut allowed: Option<Vec<Value>> = None;
     for part in parts {
@@ -282,20 +260,6 @@ fn extra_of(parts: &[Value], extra_schemas: &[Value]) -> Extra {
     } else {
         Extra::Tolerated
     }
-}
-
-pub(super) fn prefix_of(schema: Value<'_>) -> Option<Value<'_>> {
-    schema.get("prefixItems").of_kind(Kind::Array).or(schema.get("items").of_kind(Kind::Array))
-}
-
-pub(super) fn rest_of(schema: Value<'_>) -> Option<Value<'_>> {
-    schema.get(if schema.get("items").of_kind(Kind::Array).is_some() { "additionalItems" } else { "items" })
-}
-
-/// The value of a keyword such as `minItems`.
-pub(super) fn count_of(keyword: Value) -> Option<usize> {
-    let digits = keyword.number()?.integer_digits().filter(|digits| !digits.starts_with('-'))?;
-    Some(digits.parse::<u32>().map_or(usize::MAX, |count| count as usize))
 }
 
 fn count_range(parts: &[Value], min: &str, max: &str) -> RangeInclusive<usize> {

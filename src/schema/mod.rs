@@ -6,6 +6,7 @@ mod basic;
 mod compile;
 mod cycles;
 mod date;
+mod error;
 #[cfg(feature = "full")]
 mod full;
 mod messages;
@@ -13,15 +14,16 @@ mod names;
 mod recent;
 mod references;
 mod shape;
+mod types;
 mod violation;
 
-use serde::{Deserialize, Serialize};
-
 pub use date::iso_date;
+pub use error::{FieldError, SchemaError};
 pub use messages::{describe, shorten};
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
-pub use shape::{Branch, Extra, Property, Revival, ShapeId, Types};
+pub use shape::{Branch, Extra, Property, Revival, ShapeId};
+pub use types::Types;
 
 use crate::json::{Tree, Value, parse_strict};
 #[cfg(not(feature = "full"))]
@@ -29,19 +31,6 @@ use basic::Validator;
 #[cfg(feature = "full")]
 use full::Validator;
 use shape::Shape;
-
-/// One value that does not fit its schema.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FieldError {
-    /// Such as `lines[2].quantity`. It is empty for the root.
-    pub path: String,
-    /// What was expected, and what was found.
-    pub message: String,
-}
-
-/// Why a schema cannot be used. It names the keyword.
-#[derive(Debug)]
-pub struct SchemaError(pub String);
 
 /// A compiled JSON Schema. Compiling costs as much as hundreds of repairs, so keep it. It is `Send` and `Sync`.
 pub struct Schema {
@@ -132,20 +121,5 @@ impl Schema {
     pub(crate) fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
         let budget = 5000 + 4 * value.json().len();
         Some(messages::field_errors(self.validator.as_ref()?.violations(value, budget)?, value))
-    }
-}
-
-impl SchemaError {
-    fn unreadable(why: &dyn std::fmt::Display) -> Self {
-        Self(format!("the schema cannot be read: {why}"))
-    }
-}
-
-impl std::fmt::Display for FieldError {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &*self.path {
-            "" => out.write_str(&self.message),
-            path => write!(out, "{path}: {}", self.message),
-        }
     }
 }

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
-use super::Validator;
 use super::names::{lower_case, normal_key, words_of};
+use super::{Types, Validator};
 use crate::json::{Kind, Object, ToJson, Tree, Value, parse_strict, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,56 +19,6 @@ impl ShapeId {
 #[derive(Default)]
 pub struct Shape {
     pub branches: Vec<Branch>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Types(u8);
-
-impl Types {
-    pub const NONE: Self = Self(0);
-    pub const NULL: Self = Self(1);
-    pub const BOOLEAN: Self = Self(2);
-    pub const INTEGER: Self = Self(4);
-    pub const FRACTION: Self = Self(8);
-    pub const NUMBER: Self = Self(4 | 8);
-    pub const STRING: Self = Self(16);
-    pub const ARRAY: Self = Self(32);
-    pub const OBJECT: Self = Self(64);
-    pub const CONTAINER: Self = Self(32 | 64);
-    pub const ALL: Self = Self(127);
-
-    #[inline]
-    pub fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    #[inline]
-    pub fn admit(self, value: Value) -> bool {
-        match value.number() {
-            Some(number) => self.intersects(Self::FRACTION) || (self.intersects(Self::INTEGER) && number.is_whole()),
-            None => self.intersects(Self::of(value.kind())),
-        }
-    }
-
-    #[inline]
-    pub fn of(kind: Kind) -> Self {
-        match kind {
-            Kind::Null => Self::NULL,
-            Kind::True | Kind::False => Self::BOOLEAN,
-            Kind::Number => Self::NUMBER,
-            Kind::String => Self::STRING,
-            Kind::Array => Self::ARRAY,
-            Kind::Object => Self::OBJECT,
-        }
-    }
-
-    pub(super) fn and(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
-    pub(super) fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
 }
 
 /// A type that JSON lacks, which the host makes from text.

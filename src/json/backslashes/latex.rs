@@ -1,6 +1,6 @@
 //! LaTeX commands that start like a JSON escape: `\frac`, `\times`, `\beta`, `\right`, `\neq`.
 
-use super::{escapes, is_invalid, leading_letters};
+use super::validity::{escapes, is_invalid, leading_letters};
 use crate::words::is_among;
 
 /// Without its first letter, none of these is a word, so nobody means a control character before it.

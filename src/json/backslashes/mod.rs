@@ -3,12 +3,14 @@
 
 mod latex;
 mod path;
+mod validity;
 
 use std::ops::Range;
 
 pub use path::ends_in_path_separator;
+pub use validity::valid_escape_len;
 
-use super::escapes::valid_escape_len;
+use validity::{escapes, has_invalid_escape, leading_letters};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Escapes {
@@ -128,26 +130,4 @@ fn has_word_boundaries(content: &str) -> bool {
         opens_word || (before.ends_with([')', ']', '+']) && matches!(after, "" | "$"))
     };
     escapes(content).any(is_boundary)
-}
-
-fn has_invalid_escape(content: &str) -> bool {
-    escapes(content).any(|at| is_invalid(content, at) && !content[at + 1..].starts_with(['\'', '`', '_']))
-}
-
-fn is_invalid(content: &str, at: usize) -> bool {
-    valid_escape_len(&content.as_bytes()[at..]).is_none()
-}
-
-/// Where each escape starts.
-fn escapes(content: &str) -> impl Iterator<Item = usize> {
-    let mut next = 0;
-    memchr::memchr_iter(b'\\', content.as_bytes()).filter(move |&at| {
-        let starts = at >= next;
-        next = if starts { at + 2 } else { next };
-        starts
-    })
-}
-
-fn leading_letters(text: &str) -> &str {
-    &text[..text.bytes().take_while(u8::is_ascii_alphabetic).count()]
 }

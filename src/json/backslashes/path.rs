@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{escapes, has_invalid_escape, is_invalid};
+use super::validity::{escapes, has_invalid_escape, is_invalid};
 use crate::words::is_among;
 
 /// Folders whose names start like an escape, and are common at the root of a drive.

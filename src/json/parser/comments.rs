@@ -1,16 +1,17 @@
 //! Comments, and whether one has run over data.
 
 use super::{Expect, Parser, Step};
+use crate::json::bare_text;
 use crate::json::source::{Bracket, Source, Starved, Token};
-use crate::json::{Fix, Problem, SyntaxError, word};
+use crate::json::{Fix, Problem, SyntaxError};
 
 impl Parser {
     pub(super) fn is_hash_value(&self, source: &Source) -> Result<bool, Starved> {
         let wants_element =
             || self.frame().bracket != Bracket::Object && (self.comma.is_some() || self.frame().len == 0);
         match self.expect {
-            Expect::MemberValue => word::is_hash_value(source, self.at, false),
-            Expect::Next if wants_element() => word::is_hash_value(source, self.at, true),
+            Expect::MemberValue => bare_text::is_hash_value(source, self.at, false),
+            Expect::Next if wants_element() => bare_text::is_hash_value(source, self.at, true),
             _ => Ok(false),
         }
     }

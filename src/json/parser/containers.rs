@@ -1,9 +1,10 @@
 //! Opening and closing objects and arrays, however their brackets were written.
 
-use super::{Expect, MAX_DEPTH, Parser, Step};
+use super::{Expect, Parser, Step};
+use crate::json::ahead::Key;
 use crate::json::brackets::{self, KeyInList, Mismatch};
-use crate::json::nesting::{Frame, Opener};
-use crate::json::source::{Bracket, Key, Source, Token};
+use crate::json::nesting::{Frame, MAX_DEPTH, Opener};
+use crate::json::source::{Bracket, Source, Token};
 use crate::json::{Fix, Kind, Problem};
 
 impl Parser {

@@ -2,44 +2,9 @@
 //!
 //! Brackets that pair up are believed, however the text is indented. Indentation is asked only when they do not.
 
-use super::{Expect, Parser, Progress};
+use super::state::{Expect, Line, Parser, Progress, SecondReading};
 use crate::json::Fix;
 use crate::json::source::{Peek, Source, Token};
-
-/// What a parser knows beside the brackets.
-#[derive(Clone, Default)]
-pub struct Hints {
-    /// Set while it follows indentation.
-    line: Option<Line>,
-    /// The ids of the keys that are known to belong to the next object out.
-    pub outer_keys: Vec<u32>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Line {
-    indent: u32,
-    /// Where its first token starts.
-    first_token: usize,
-    /// How many closers the indentation has supplied so far.
-    supplied: usize,
-}
-
-/// The result of the first reading, and the second one while that is under way.
-pub struct SecondReading {
-    first: Progress,
-    parser: Parser,
-}
-
-impl Hints {
-    #[cfg_attr(feature = "full", inline(always))]
-    pub fn are_given(&self) -> bool {
-        self.line.is_some() || !self.outer_keys.is_empty()
-    }
-
-    pub fn indent(&self) -> Option<u32> {
-        self.line.map(|line| line.indent)
-    }
-}
 
 impl Parser {
     /// Returns the better of the reading that ended in `first` and one that follows the indentation.

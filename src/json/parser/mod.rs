@@ -8,21 +8,18 @@ mod containers;
 mod events;
 mod indentation;
 mod scalars;
+mod state;
 mod strings;
 
 pub use events::{Event, OpenString};
+pub use state::{Parser, Progress};
 
-use super::backslashes::Unescaped;
+use super::ahead::Key;
 use super::duplicates::mark_overridden;
-use super::nesting::{Frame, Opener};
-use super::source::{Bracket, Key, Source, Starved, Token};
-use super::string::{Habits, StringScan};
-use super::tree::Node;
-use super::{Fix, Fixes, Kind, Problem, SyntaxError, Tree, word};
-use indentation::{Hints, SecondReading};
-
-/// Fixed, since validation recurses.
-pub const MAX_DEPTH: usize = 512;
+use super::nesting::Opener;
+use super::source::{Bracket, Source, Starved, Token};
+use super::{Fix, Fixes, Kind, Problem, SyntaxError, Tree, bare_text, word};
+use state::{Expect, Settled, Step, Stop};
 
 /// Room for a typical answer, so that the list need not grow.
 const FIRST_NODES: usize = 256;
@@ -54,73 +51,6 @@ impl Parsed<'static> {
         let Ok(tree) = parse_strict(&json) else { unreachable!("a quoted string is JSON") };
         Self { tree: tree.into_owned(), fixes, span }
     }
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Progress {
-    NeedsMore,
-    Done,
-    Failed(SyntaxError),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Expect {
-    Root,
-    Colon,
-    MemberValue,
-    /// A comma, a closer, or the next key or element.
-    Next,
-    Nothing,
-}
-
-/// The end of the last complete value or opener: where to go back to if what follows is never finished.
-#[derive(Clone, Copy)]
-struct Settled {
-    at: usize,
-    nodes: usize,
-    fixes: usize,
-}
-
-enum Stop {
-    Starved,
-    Failed(SyntaxError),
-}
-
-impl From<Starved> for Stop {
-    fn from(_: Starved) -> Self {
-        Self::Starved
-    }
-}
-
-type Step = Result<(), Stop>;
-
-/// Reads one value, and stops at its end. It borrows no text, so the caller's buffer can grow between calls.
-pub struct Parser {
-    start: usize,
-    at: usize,
-    expect: Expect,
-    frames: Vec<Frame>,
-    nodes: Vec<Node>,
-    fixes: Fixes,
-    settled: Settled,
-    /// A comma that is not yet known to separate anything.
-    comma: Option<std::ops::Range<usize>>,
-    string: Option<StringScan>,
-    /// How far the search for the end of the current string or comment has come.
-    searched_to: usize,
-    /// The gap before a comment that may have run over the end of the value.
-    doubtful_comment: Option<std::ops::Range<usize>>,
-    objects_to_check: Vec<u32>,
-    has_long_numbers: bool,
-    spellings: Vec<(u32, String)>,
-    /// Valid JSON is read as JSON reads it, whatever its backslashes look like.
-    is_strict: bool,
-    /// The opener that the root lacks.
-    absent_opener: Option<Bracket>,
-    habits: Habits,
-    unescaped: Unescaped,
-    hints: Hints,
-    second_reading: Option<Box<SecondReading>>,
 }
 
 /// The tree of `text`, if that is valid JSON as it stands.
@@ -165,28 +95,8 @@ pub fn parse_owned(text: String) -> Result<Tree<'static>, (SyntaxError, String)>
 impl Parser {
     /// Reads the value at byte `start`.
     pub fn new(start: usize) -> Self {
-        Self {
-            start,
-            at: start,
-            expect: Expect::Root,
-            frames: Vec::new(),
-            nodes: Vec::with_capacity(FIRST_NODES),
-            fixes: Fixes::default(),
-            settled: Settled { at: start, nodes: 0, fixes: 0 },
-            comma: None,
-            string: None,
-            searched_to: start,
-            doubtful_comment: None,
-            objects_to_check: Vec::new(),
-            has_long_numbers: false,
-            spellings: Vec::new(),
-            is_strict: false,
-            absent_opener: None,
-            habits: Habits::default(),
-            unescaped: Unescaped::default(),
-            hints: Hints::default(),
-            second_reading: None,
-        }
+        let (nodes, settled) = (Vec::with_capacity(FIRST_NODES), Settled { at: start, ..Settled::default() });
+        Self { start, at: start, searched_to: start, nodes, settled, ..Self::default() }
     }
 
     /// For a caller who will accept no fixes. A valid string then needs none, even if it holds `\frac`.
@@ -371,20 +281,6 @@ impl Parser {
         self.at += len;
     }
 
-    /// A key or an element does follow: the comma before it stays, or is supplied.
-    #[cfg_attr(feature = "full", inline(always))]
-    fn separate(&mut self, source: &Source) {
-        if self.expect != Expect::Next {
-            return;
-        }
-        match self.comma.take() {
-            Some(comma) if source.bytes()[comma.start] == b',' => {}
-            Some(comma) => self.fixes.add(comma, ",", Fix::Punctuation),
-            None if self.frame().len > 0 => self.fixes.add(self.settled.at..self.settled.at, ",", Fix::MissingComma),
-            None => {}
-        }
-    }
-
     #[inline]
     fn colon(&mut self, len: usize) {
         self.replace_if(len > 1, len, ":", Fix::Punctuation);
@@ -404,75 +300,11 @@ impl Parser {
     }
 
     fn ellipsis(&mut self, source: &Source) -> Step {
-        let mut end = word::ellipsis_end(source, self.at)?;
+        let mut end = bare_text::ellipsis_end(source, self.at)?;
         if (self.comma.is_some() || self.frame().len == 0) && source.has(end, ",")? {
             end += 1;
         }
         self.remove(end - self.at, Fix::Ellipsis);
         Ok(())
-    }
-
-    fn fail(&self, problem: Problem) -> Step {
-        Err(Stop::Failed(SyntaxError { problem, at: self.at }))
-    }
-
-    #[cfg_attr(feature = "full", inline(always))]
-    fn frame(&self) -> &Frame {
-        self.frames.last().expect("only the root is read outside a container")
-    }
-
-    fn replace(&mut self, len: usize, replacement: &str, fix: Fix) {
-        self.replace_if(true, len, replacement, fix);
-    }
-
-    #[cfg_attr(feature = "full", inline(always))]
-    fn replace_if(&mut self, is_faulty: bool, len: usize, replacement: &str, fix: Fix) {
-        if is_faulty {
-            self.fixes.add(self.at..self.at + len, replacement, fix);
-        }
-        self.at += len;
-    }
-
-    fn remove(&mut self, len: usize, fix: Fix) {
-        self.replace(len, "", fix);
-    }
-
-    /// The current place, counted in the fixed text.
-    #[cfg_attr(feature = "full", inline(always))]
-    fn fixed_offset(&self) -> u32 {
-        (self.at - self.start).wrapping_add_signed(self.fixes.growth()) as u32
-    }
-
-    /// Adds a node that began at `start` of the fixed text and ends here.
-    #[cfg_attr(feature = "full", inline(always))]
-    fn push_node(&mut self, kind: Kind, start: u32, escaped: bool) {
-        let next = self.nodes.len() as u32 + 1;
-        self.nodes.push(Node {
-            kind,
-            escaped,
-            cut: false,
-            duplicate: false,
-            start,
-            end: self.fixed_offset(),
-            next,
-            len: 0,
-        });
-    }
-
-    #[cfg_attr(feature = "full", inline(always))]
-    fn settle(&mut self) {
-        self.settled = Settled { at: self.at, nodes: self.nodes.len(), fixes: self.fixes.len() };
-    }
-
-    #[cfg_attr(feature = "full", inline(always))]
-    fn end_value(&mut self) {
-        self.settle();
-        self.expect = match self.frames.last_mut() {
-            Some(frame) => {
-                frame.len += 1;
-                Expect::Next
-            }
-            None => Expect::Nothing,
-        };
     }
 }

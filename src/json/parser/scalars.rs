@@ -1,10 +1,11 @@
 //! Whatever stands outside quotes: bare keys, bare strings, numbers and literals.
 
 use super::{Expect, Parser, Step};
+use crate::json::bare_text::{self, BareString};
 use crate::json::escapes::quoted;
 use crate::json::number::number_len;
 use crate::json::source::Source;
-use crate::json::word::{self, BareKey, BareString};
+use crate::json::word::{self, BareKey};
 use crate::json::{Fix, Kind, Number, Problem};
 
 impl Parser {
@@ -60,7 +61,7 @@ impl Parser {
         let word = &source.text[self.at..end];
         let may_be_cut = end == source.text.len() && !self.frames.is_empty();
         if let Some(scalar) = word::scalar(word).filter(|_| !(may_be_cut && word.ends_with('.'))) {
-            let has_stray_quote = !self.frames.is_empty() && word::has_stray_quote(source, end)?;
+            let has_stray_quote = !self.frames.is_empty() && bare_text::has_stray_quote(source, end)?;
             self.has_long_numbers |= scalar.kind == Kind::Number && Number(&scalar.json).is_long();
             if scalar.fix == Some(Fix::NumberForm) {
                 self.spellings.push((self.nodes.len() as u32, word.to_owned()));
@@ -80,7 +81,7 @@ impl Parser {
         {
             return self.fail(Problem::ExpectedComma);
         } else {
-            match word::bare_string(source, self.at)? {
+            match bare_text::bare_string(source, self.at)? {
                 BareString::Found { text_end, end } => {
                     self.take_as(
                         source,

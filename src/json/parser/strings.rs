@@ -1,10 +1,11 @@
 //! Keys and strings in quotes.
 
 use super::{Expect, Parser, Step, Stop};
+use crate::json::ahead::Key;
 use crate::json::backslashes::{Escapes, Unescaped, hides_text};
 use crate::json::duplicates::key_bit;
 use crate::json::escapes::{LoneSurrogate, escape_content, unescape, without_cut_escape};
-use crate::json::source::{Bracket, Key, Peek, Quote, Source, Token};
+use crate::json::source::{Bracket, Peek, Quote, Source, Token};
 use crate::json::string::{Ending, StringEnd, StringScan, routine_string, valid_string};
 use crate::json::{Fix, Fixes, Kind, Problem};
 

@@ -3,15 +3,16 @@
 //! This only weighs the text. The parser reads it afterwards, and may still refuse it.
 
 use super::evidence::{Habits, Sign};
+use crate::json::bare_text::{self, BareString};
 use crate::json::nesting::{Frame, Nest};
 use crate::json::source::{Bracket, Peek, Quote, Source, Token};
-use crate::json::word::{self, BareKey, BareString};
+use crate::json::word::{self, BareKey};
 
 /// So many tokens with no string among them are data beyond doubt.
 const MAX_TOKENS: usize = 32;
 const MAX_KEY_BYTES: usize = 80;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Beyond {
     /// A string in these quotes.
     String(Quote),
@@ -22,9 +23,11 @@ pub enum Beyond {
     /// Text that breaks the value off, or the rest of a value that has a fault of its own.
     Prose,
     /// More data than is worth following.
+    #[default]
     Data,
 }
 
+#[derive(Default)]
 pub struct Gap {
     /// That of its faults, apart from a cut and those that a reply makes throughout, which the next three give.
     pub weight: u32,
@@ -71,16 +74,11 @@ struct Walk<'a> {
     is_window: bool,
     frames: &'a [Frame],
     habits: Habits,
-    nest: Nest,
     at: usize,
     expect: Expect,
     distance: Distance,
-    weight: u32,
-    common_slips: u32,
-    omits_comma: bool,
-    has_odd_key: bool,
-    hides_string_end: bool,
-    is_cut: bool,
+    /// What has been found so far.
+    gap: Gap,
     /// What a clash would weigh. It is no reading at all until something has shown that JSON does go on.
     clash: Option<Sign>,
 }
@@ -93,21 +91,14 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         is_window: window.text.len() < source.text.len(),
         frames,
         habits,
-        nest: nest.clone(),
         at: from,
         expect: Expect::Comma,
         distance: Distance::Touching,
-        weight: 0,
-        common_slips: 0,
-        omits_comma: false,
-        has_odd_key: false,
-        hides_string_end: false,
-        is_cut: false,
+        gap: Gap { nest: nest.clone(), ..Gap::default() },
         clash: None,
     };
-    let mut beyond = Beyond::Data;
     for _ in 0..MAX_TOKENS {
-        beyond = match (walk.step()?, walk.clash) {
+        walk.gap.beyond = match (walk.step()?, walk.clash) {
             (Step::Next, _) => continue,
             (Step::Reached(beyond), _) => beyond,
             (Step::Clash, None) => return Ok(None),
@@ -118,15 +109,14 @@ pub fn after(source: &Source, from: usize, nest: &Nest, frames: &[Frame], habits
         };
         break;
     }
-    let Walk { weight, common_slips, omits_comma, has_odd_key, hides_string_end, is_cut, nest, at, .. } = walk;
-    Ok(Some(Gap { weight, common_slips, omits_comma, has_odd_key, hides_string_end, is_cut, nest, beyond, end: at }))
+    Ok(Some(Gap { end: walk.at, ..walk.gap }))
 }
 
 impl Walk<'_> {
     fn note(&mut self, sign: Sign) {
         match sign {
-            Sign::CommonSlip => self.common_slips += 1,
-            _ => self.weight += sign.weight(),
+            Sign::CommonSlip => self.gap.common_slips += 1,
+            _ => self.gap.weight += sign.weight(),
         }
     }
 
@@ -155,12 +145,12 @@ impl Walk<'_> {
     fn step(&mut self) -> Peek<Step> {
         self.skip_blanks();
         let (token, len) = self.source.token(self.at)?;
-        let Some(container) = self.nest.innermost(self.frames) else { return self.after_root(token, len) };
+        let Some(container) = self.gap.nest.innermost(self.frames) else { return self.after_root(token, len) };
         Ok(match (token, self.expect) {
             (Token::End, _) => self.end_of_text(),
             (Token::Space, _) => self.odd_space(len),
             (Token::LineComment, Expect::Item | Expect::Value)
-                if word::is_hash_value(&self.source, self.at, self.expect == Expect::Item)? =>
+                if bare_text::is_hash_value(&self.source, self.at, self.expect == Expect::Item)? =>
             {
                 self.value(Token::Word, 0)?
             }
@@ -168,12 +158,12 @@ impl Walk<'_> {
             (_, Expect::Value) => self.value(token, len)?,
             (Token::Comma, _) => self.comma(len),
             (Token::Close(bracket), _) => {
-                let is_doubled = self.nest.is_doubled(self.frames) && self.source.has(self.at, "}}")?;
+                let is_doubled = self.gap.nest.is_doubled(self.frames) && self.source.has(self.at, "}}")?;
                 self.closer(bracket, container, len + usize::from(is_doubled))?
             }
             (Token::Ellipsis, _) if self.expect == Expect::Item || self.distance > Distance::Touching => {
                 self.note(Sign::RareSlip);
-                self.pass(word::ellipsis_end(&self.source, self.at)?, Expect::Comma)
+                self.pass(bare_text::ellipsis_end(&self.source, self.at)?, Expect::Comma)
             }
             (Token::Fence, _) if self.is_closing_fence()? => self.leave(Sign::CommonSlip),
             (Token::Word, _) if self.source.has(self.at, "</")? || self.source.has(self.at, "<|")? => {
@@ -186,7 +176,7 @@ impl Walk<'_> {
     }
 
     fn end_of_text(&mut self) -> Step {
-        self.is_cut = !self.is_window;
+        self.gap.is_cut = !self.is_window;
         Step::Reached(if self.is_window { Beyond::Data } else { Beyond::Prose })
     }
 
@@ -251,7 +241,7 @@ impl Walk<'_> {
         let last = comment.trim_end_matches([',', '}', ']', ' ']).bytes().next_back();
         let ends_string = matches!(last, Some(quote @ (b'"' | b'\'')) if count(quote) % 2 == 1);
         let holds_text = count(b'"') % 2 == 1 || ends_string || (is_touching && count(b'"') > 0);
-        self.hides_string_end |= self.expect == Expect::Comma && (ends_string || (holds_text && is_touching));
+        self.gap.hides_string_end |= self.expect == Expect::Comma && (ends_string || (holds_text && is_touching));
         self.note(if holds_text { Sign::TextAsStructure } else { Sign::CommonSlip });
         self.note_if(is_touching, Sign::CommonSlip);
         (self.at, self.distance) = (self.at + comment.len(), self.distance.max(Distance::Spaced));
@@ -274,11 +264,11 @@ impl Walk<'_> {
         let follows_comma = self.expect == Expect::Item && self.source.text[..self.at].trim_ascii_end().ends_with(',');
         self.note_if(follows_comma, Sign::CommonSlip);
         self.note_if(found != container, Sign::RareSlip);
-        self.nest.close();
+        self.gap.nest.close();
         // {"tags": ["oak"}: unless more members follow, the brace closes the object as well.
-        let is_outer = found != container && self.nest.innermost(self.frames) == Some(found);
+        let is_outer = found != container && self.gap.nest.innermost(self.frames) == Some(found);
         if is_outer && !matches!(self.source.next_byte(self.at + len)?.0, Some(b',' | b'}' | b']')) {
-            self.nest.close();
+            self.gap.nest.close();
         }
         self.clash = self.clash.or(Some(Sign::TextAsStructure));
         Ok(self.pass(self.at + len, Expect::Comma))
@@ -308,20 +298,20 @@ impl Walk<'_> {
     /// `["a", "b", "next": 1}`: the string was a key.
     fn key_in_list(&mut self, len: usize) -> Step {
         self.note(Sign::RareSlip);
-        self.nest.close();
-        if self.nest.innermost(self.frames) != Some(Bracket::Object) {
-            self.nest.open(Bracket::Object);
+        self.gap.nest.close();
+        if self.gap.nest.innermost(self.frames) != Some(Bracket::Object) {
+            self.gap.nest.open(Bracket::Object);
         }
         self.pass(self.at + len, Expect::Value)
     }
 
     fn item(&mut self, token: Token, len: usize, container: Bracket) -> Peek<Step> {
-        let (start, distance, weight) = (self.at, self.distance, (self.weight, self.common_slips));
+        let (start, distance, weight) = (self.at, self.distance, (self.gap.weight, self.gap.common_slips));
         let lacks_comma = self.expect == Expect::Comma;
         match distance {
             _ if !lacks_comma => {}
             Distance::Touching => self.note(Sign::TextAsStructure),
-            Distance::Spaced => self.omits_comma = true,
+            Distance::Spaced => self.gap.omits_comma = true,
             _ => self.note(Sign::CommonSlip),
         }
         let step = match token {
@@ -347,7 +337,7 @@ impl Walk<'_> {
             _ => self.value(token, len)?,
         };
         if matches!(step, Step::Clash) && distance >= Distance::NextLine && token == Token::Word {
-            (self.at, (self.weight, self.common_slips)) = (start, weight);
+            (self.at, (self.gap.weight, self.gap.common_slips)) = (start, weight);
             let starts_paragraph = distance == Distance::NextParagraph;
             return Ok(self.leave(if starts_paragraph { Sign::RareSlip } else { Sign::TextAsStructure }));
         }
@@ -361,10 +351,10 @@ impl Walk<'_> {
         let is_name = key.len() <= MAX_KEY_BYTES
             && key.starts_with(|c: char| c.is_alphanumeric() || "_$@#/.".contains(c))
             && !key.contains(['\n', '\\', '{', ';', '`']);
-        match (is_name, quote, self.weight + u32::from(self.omits_comma)) {
+        match (is_name, quote, self.gap.weight + u32::from(self.gap.omits_comma)) {
             // Where the JSON is sound, anything can be a key.
             (true, ..) | (_, Quote::Double, 0) if !key.contains('\n') => {}
-            (.., 0) => self.has_odd_key = true,
+            (.., 0) => self.gap.has_odd_key = true,
             _ => self.note(Sign::TextAsStructure),
         }
         self.clash = self.clash.or((!lacks_comma).then_some(Sign::TextAsStructure));
@@ -420,7 +410,7 @@ impl Walk<'_> {
             }
             Token::Open(bracket) => {
                 self.note_if(bracket == Bracket::Tuple, Sign::CommonSlip);
-                self.nest.open(bracket);
+                self.gap.nest.open(bracket);
                 self.pass(self.at + len, Expect::Item)
             }
             Token::Word => self.word()?,
@@ -432,13 +422,13 @@ impl Walk<'_> {
         let end = word::end(&self.source, self.at)?;
         if let Some(scalar) = word::scalar(&self.source.text[self.at..end]) {
             self.note_if(scalar.fix.is_some(), Sign::CommonSlip);
-            let has_stray_quote = word::has_stray_quote(&self.source, end)?;
+            let has_stray_quote = bare_text::has_stray_quote(&self.source, end)?;
             self.note_if(has_stray_quote, Sign::StrayQuote);
             return Ok(self.pass(end + usize::from(has_stray_quote), Expect::Comma));
         }
         // A number or literal that is cut off, such as `tr` or `-`, is no fault.
         let is_unfinished = end == self.source.text.len();
-        Ok(match word::bare_string(&self.source, self.at)? {
+        Ok(match bare_text::bare_string(&self.source, self.at)? {
             BareString::Found { text_end, end } => {
                 self.note(Sign::RareSlip);
                 self.note_if(end > text_end, Sign::CommonSlip);

@@ -3,6 +3,7 @@
 //! Most strings end at their first quote, and a few bytes after it show that. For the others, [`search`] follows each
 //! possible end through the text that comes next, and adds up the [`evidence`] against it.
 
+mod end;
 mod evidence;
 mod gap;
 mod key;
@@ -12,6 +13,7 @@ mod search;
 mod unclosed;
 mod valid;
 
+pub use end::{Ending, StringEnd};
 pub use evidence::Habits;
 pub use valid::valid_string;
 
@@ -19,29 +21,6 @@ use super::backslashes::Escapes;
 use super::nesting::Frame;
 use super::source::{Bracket, Peek, Quote, Source};
 use search::Search;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Closed,
-    /// The closing quote is missing, doubled, escaped or of another kind.
-    Guessed,
-    Cut,
-    Unclear,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct StringEnd {
-    pub ending: Ending,
-    pub content_end: usize,
-    pub end: usize,
-    pub has_inner_quotes: bool,
-}
-
-impl StringEnd {
-    fn plain(ending: Ending, content_end: usize, end: usize) -> Self {
-        Self { ending, content_end, end, has_inner_quotes: false }
-    }
-}
 
 /// A string being read. It is kept while the parser waits for text, so no byte is scanned twice.
 pub struct StringScan {

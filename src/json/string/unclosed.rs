@@ -2,8 +2,9 @@
 
 use super::evidence::Sign;
 use super::quotations::{Quotations, leads_into_quote};
+use crate::json::ahead::Key;
 use crate::json::backslashes::ends_in_path_separator;
-use crate::json::source::{Bracket, Key, Peek, Quote, Source, Token};
+use crate::json::source::{Bracket, Peek, Quote, Source, Token};
 
 /// A string as far as it has been read.
 #[derive(Clone, Copy)]

@@ -1,7 +1,6 @@
 //! Strings that JSON itself allows.
 
-use crate::json::backslashes::{Escapes, may_be_text};
-use crate::json::escapes::valid_escape_len;
+use crate::json::backslashes::{Escapes, may_be_text, valid_escape_len};
 
 /// The end of the valid JSON string that opens at `start`, and what escapes it has.
 #[cfg_attr(feature = "full", inline(always))]

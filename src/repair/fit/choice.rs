@@ -1,32 +1,10 @@
 //! Choosing among a union's branches, and among the ways to reshape a value.
 
+use super::fitter::{Answer, Way};
 use super::reshape::{is_wrapper_for, may_hold_json};
 use super::{Cost, Fitter};
 use crate::json::{Kind, Value};
 use crate::schema::{Branch, Extra, ShapeId, Types};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
-    /// Into the branch with this index.
-    AsIs(usize),
-    Unstringify,
-    Unwrap,
-    /// Into a list of the branch with this index.
-    Wrap(usize),
-    /// Under the only key of the branch with this index.
-    WrapInObject(usize),
-}
-
-impl Way {
-    /// Only ways of one stage compete. A later stage is tried when no way of the earlier ones fits.
-    fn stage(self) -> std::mem::Discriminant<Self> {
-        std::mem::discriminant(&self)
-    }
-}
-
-/// A value's id, a shape, and whether wrapping is allowed. Remembering answers keeps nested unions linear.
-pub type Question = (u32, ShapeId, bool);
-pub type Answer = (Option<Way>, Cost);
 
 impl Fitter<'_> {
     #[inline]

@@ -3,7 +3,7 @@
 
 use super::{Fitted, Fitter};
 use crate::json::{Kind, Member, Paths, Tree, Value, quoted};
-use crate::repair::reading::{Reading, join_paths};
+use crate::repair::reading::{LostAnswer, Reading, join_paths};
 use crate::schema::{Branch, FieldError, Property, ShapeId, Types, words_of};
 
 /// A result lists no more field errors than this.
@@ -11,17 +11,6 @@ const MAX_LOST_ANSWERS: usize = 1000;
 
 /// `created_at` and `updated_at` share one of these, and no meaning.
 const GRAMMAR_WORDS: [&str; 8] = ["at", "by", "has", "in", "is", "of", "on", "the"];
-
-/// A removed key that may have held the answer.
-#[derive(Clone)]
-pub struct LostAnswer {
-    /// How many patches had been made, so that it is withdrawn with them.
-    pub(super) checkpoint: usize,
-    /// The id of the key, or of the string whose JSON has it.
-    subject: u32,
-    /// Its path starts at the subject.
-    error: FieldError,
-}
 
 impl Fitted {
     /// A field error for each removed key that may have held the answer.

@@ -6,7 +6,6 @@ use crate::json::{Kind, Risk, Value};
 use crate::repair::Strategy;
 use crate::repair::phrases::{may_be_several, may_mean_none};
 use crate::repair::reading::Reading;
-use crate::repair::select::select;
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
 /// How many times over JSON may have been put in a string.
@@ -174,7 +173,7 @@ impl Fitter<'_> {
     pub(super) fn unstringify(&mut self, string: Value, shape: ShapeId) -> Cost {
         let text = string.text();
         let task = Task { shape, encodings: self.task.encodings + 1, ..self.task };
-        let reading = select(&text, task).ok().and_then(|readings| readings.into_iter().next());
+        let reading = (task.select)(&text, task).ok().and_then(|readings| readings.into_iter().next());
         // "see [1] or [2, 3] below" is text, which belongs in the list whole.
         let may_be_text = |reading: &Reading| {
             self.task.schema.admits(shape, Types::ARRAY)

@@ -38,9 +38,7 @@ impl<'a> Locator<'a, '_> {
 
     /// `"a", "b"` where a list is wanted.
     pub(super) fn elements(&mut self, at: usize) -> Result<(), SyntaxError> {
-        if !self.expectation.wants_list()
-            || !self.text[at..].starts_with(|c: char| c.is_ascii_digit() || "\"'-".contains(c))
-        {
+        if !self.task.wants_list() || !self.text[at..].starts_with(|c: char| c.is_ascii_digit() || "\"'-".contains(c)) {
             return Ok(());
         }
         let Parse::Value(parsed) = self.try_read(Parser::without_opener(at, Bracket::Array), at)? else {
@@ -73,8 +71,8 @@ impl<'a> Locator<'a, '_> {
             return Ok(None);
         };
         let is_quoted = !key.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-        let is_declared = self.expectation.declares(key);
-        if !is_quoted && !is_declared && (at != self.region || self.expectation.declares_keys()) {
+        let is_declared = self.task.declares(key);
+        if !is_quoted && !is_declared && (at != self.region || self.task.declares_keys()) {
             return Ok(None);
         }
         let parsed = match self.try_read(Parser::without_opener(at, Bracket::Object), at)? {

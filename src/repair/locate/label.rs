@@ -28,12 +28,12 @@ impl<'a> Locator<'a, '_> {
     /// => refused
     /// ```
     pub(super) fn bare_answer(&mut self, at: usize) {
-        if !self.expectation.is_enumeration() {
+        if !self.task.is_enumeration() {
             return;
         }
         let Some(line) = self.short_answer(at) else { return };
         let unmarked = without_line_marker(line);
-        let label = if self.expectation.lists(line) { line } else { self.after_lead(unmarked).unwrap_or(unmarked) };
+        let label = if self.task.lists(line) { line } else { self.after_lead(unmarked).unwrap_or(unmarked) };
         if !label.contains('\n') {
             let start = at + line.rfind(label).expect("the label is a part of the line");
             (self.found)(Found::Value(Parsed::bare_string(self.text, start..start + label.len()), Standing::Tentative));
@@ -72,9 +72,9 @@ impl<'a> Locator<'a, '_> {
             Some(lead) => (lead, rest),
             None => (lead, rest.strip_prefix(emphasis).or_else(|| rest.trim_end_matches('.').strip_suffix(emphasis))?),
         };
-        let is_harmless = |word: &str| is_listed(word, LEAD_WORDS) && !self.expectation.lists(word);
+        let is_harmless = |word: &str| is_listed(word, LEAD_WORDS) && !self.task.lists(word);
         let lead = lead.trim();
-        (lead.split([' ', '_']).all(is_harmless) && !self.expectation.lists(lead)).then_some(label.trim())
+        (lead.split([' ', '_']).all(is_harmless) && !self.task.lists(lead)).then_some(label.trim())
     }
 }
 

@@ -3,6 +3,7 @@
 mod bracketless;
 mod broken;
 mod label;
+mod locator;
 mod restart;
 mod standing;
 mod template;
@@ -10,66 +11,20 @@ mod word_list;
 
 use std::ops::Range;
 
+pub use locator::{Broken, Found};
 pub use standing::Standing;
 
-use crate::json::{Fix, Fixes, Kind, Parsed, Parser, Problem, Progress, Source, SyntaxError, is_space};
-use crate::text::{Mark, Scanner, is_quoted_bracket, lone_closer_in, may_start_mark, opening_fence, remarks};
+use super::task::Task;
+use crate::json::{Fix, Kind, Parser, Problem, SyntaxError, is_space};
+use crate::text::{Mark, Scanner, is_quoted_bracket, lone_closer_in, may_start_mark, remarks};
+use locator::{Locator, Parse};
 use standing::Setting;
 
-pub enum Found<'a> {
-    Value(Parsed<'a>, Standing),
-    Broken(Broken),
-    /// All that was found so far stood in reasoning.
-    Retraction,
-    Reasoning,
-}
-
-/// Something that was plainly meant as JSON, and cannot be read.
-pub struct Broken {
-    pub error: SyntaxError,
-    /// What was mended before the error.
-    pub fixes: Fixes,
-    pub span: Range<usize>,
-    /// It is no example, no template and no part of a program.
-    pub is_offered: bool,
-}
-
-/// What the schema expects, for text that has no brackets to show that it is data.
-pub trait Expectation {
-    fn wants_list(&self) -> bool;
-    fn declares_keys(&self) -> bool;
-    fn declares(&self, key: &str) -> bool;
-    /// Whether it lists the values that it allows.
-    fn is_enumeration(&self) -> bool;
-    fn allows_fixes(&self) -> bool;
-    /// Whether `text` names one of those values.
-    fn lists(&self, text: &str) -> bool;
-    /// Whether it lists `text` as a value for the items of a list.
-    fn lists_item(&self, text: &str) -> bool;
-}
-
-struct Locator<'a, 'c> {
-    text: &'a str,
-    expectation: &'c dyn Expectation,
-    found: &'c mut dyn FnMut(Found<'a>),
-    /// How many bytes may still be read twice. Once it is spent, the search never goes back, so it stays linear.
-    rereading: usize,
-    /// Where the content of the input, or of the current fence, starts.
-    region: usize,
-    scanner: Scanner,
-    /// Lines before this are not the start of braceless members, since they continue an attempt that failed.
-    members_from: usize,
-}
-
 /// Reports each value to `found`. Only nesting past the limit is an error.
-pub fn locate<'a>(
-    text: &'a str,
-    expectation: &dyn Expectation,
-    found: &mut dyn FnMut(Found<'a>),
-) -> Result<(), SyntaxError> {
+pub fn locate<'a>(text: &'a str, task: Task, found: &mut dyn FnMut(Found<'a>)) -> Result<(), SyntaxError> {
     let mut locator = Locator {
         text,
-        expectation,
+        task,
         found,
         rereading: 2 * text.len() + 4096,
         region: 0,
@@ -86,11 +41,6 @@ pub fn locate<'a>(
 
 /// Where the search goes on.
 type Resume = Result<usize, SyntaxError>;
-
-enum Parse<'a> {
-    Value(Parsed<'a>),
-    Failed(SyntaxError, Box<Parser>),
-}
 
 impl<'a> Locator<'a, '_> {
     fn visit(&mut self, at: usize) -> Resume {
@@ -114,26 +64,10 @@ impl<'a> Locator<'a, '_> {
         }
     }
 
-    /// It is complete, so no look at it starves.
-    fn source(&self) -> Source<'a> {
-        Source { text: self.text, complete: true }
-    }
-
-    fn is_blank(&self, span: Range<usize>) -> bool {
-        self.text.get(span).is_none_or(|between| between.trim_end_matches(is_space).is_empty())
-    }
-
     fn retract(&mut self, end: usize) -> Resume {
         (self.found)(Found::Retraction);
         self.scanner.leave_fence();
         self.enter_region(end)
-    }
-
-    fn ends_region(&self, at: usize) -> bool {
-        let rest = self.text[at..].trim_start_matches(is_space);
-        let closes_fence = opening_fence(rest)
-            .is_some_and(|fence| self.scanner.is_in_fence() || rest[fence.end..].trim_start().is_empty());
-        rest.is_empty() || closes_fence || rest.starts_with("<|") || rest.starts_with("</s>")
     }
 
     /// Text without brackets is a value only if it fills the input or a fence.
@@ -152,21 +86,6 @@ impl<'a> Locator<'a, '_> {
         self.elements(at)?;
         self.bare_answer(at);
         Ok(at)
-    }
-
-    fn read(&mut self, parser: Parser) -> Result<Parse<'a>, SyntaxError> {
-        let mut parser = parser.strict(!self.expectation.allows_fixes());
-        match parser.advance(self.text, true) {
-            Progress::Failed(error) if error.problem == Problem::TooDeep => Err(error),
-            Progress::Failed(error) => Ok(Parse::Failed(error, Box::new(parser))),
-            _ => Ok(Parse::Value(parser.finish(self.text))),
-        }
-    }
-
-    /// Accounts for going back over `span`, and tells whether that is still allowed.
-    fn reread(&mut self, span: Range<usize>) -> bool {
-        self.rereading = self.rereading.saturating_sub(span.len());
-        self.rereading > 0 || span.len() < 16
     }
 
     fn container(&mut self, at: usize) -> Resume {
@@ -200,10 +119,8 @@ impl<'a> Locator<'a, '_> {
             _ if self.scanner.is_amid_code(self.text, at) => Setting::Code,
             _ => Setting::Prose,
         };
-        let as_word_list = || {
-            (setting == Setting::Alone && word_list::is_answer(&parsed, self.expectation))
-                .then_some(Standing::Tentative)
-        };
+        let as_word_list =
+            || (setting == Setting::Alone && word_list::is_answer(&parsed, self.task)).then_some(Standing::Tentative);
         let Some(standing) = standing::of_container(self.text, &parsed, setting).or_else(as_word_list) else {
             // The parts of a template are no more the answer than it is.
             let is_whole_object = parsed.tree.root().kind() == Kind::Object

@@ -1,8 +1,8 @@
 //! A list of words without quotes. In a sentence such brackets are prose, but they can be the whole answer.
 
-use super::Expectation;
 use crate::json::{Fix, Kind, Parsed, Risk, Value};
 use crate::repair::phrases::{is_listed, may_mean_none};
+use crate::repair::task::Task;
 
 /// An item with more words than this is a sentence.
 const MAX_ITEM_WORDS: usize = 4;
@@ -26,16 +26,16 @@ const BLANK_NAMES: &str = "item tag value name label keyword word entry element 
 /// [bug]
 /// => ["bug"]
 /// ```
-pub fn is_answer(parsed: &Parsed, expectation: &dyn Expectation) -> bool {
+pub fn is_answer(parsed: &Parsed, task: Task) -> bool {
     let list = parsed.tree.root();
     let is_whole =
         !list.is_cut() && parsed.fixes.iter().all(|fix| fix.tag.risk() < Risk::Lossy && fix.tag != Fix::Comment);
     let holds_words =
         list.kind() == Kind::Array && !list.is_empty() && list.children().all(|item| item.kind() == Kind::String);
-    expectation.wants_list()
+    task.wants_list()
         && is_whole
         && holds_words
-        && (list.children().all(|item| expectation.lists_item(&item.text())) || (list.len() > 1 && !is_note(list)))
+        && (list.children().all(|item| task.lists_item(&item.text())) || (list.len() > 1 && !is_note(list)))
 }
 
 /// Whether the words are a remark or a template that happens to have a comma in it.

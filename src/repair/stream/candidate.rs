@@ -2,20 +2,22 @@
 
 use super::view::View;
 use crate::json::{Event, OpenString, Parser, Progress};
-use crate::repair::fit::Task;
+use crate::repair::task::Task;
 
 /// Up to this length, a bare word that is still growing is read again with each chunk. Past it, with each further quarter.
 const EAGER_BYTES: usize = 2048;
 
 /// What it has to show before it takes the view over.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Claim {
+    #[default]
     Granted,
     /// More than a bracket in a sentence would: a key, a quoted string, another bracket or a second number.
     NeedsSubstance,
     Denied,
 }
 
+#[derive(Default)]
 pub struct Candidate {
     pub start: usize,
     pub claim: Claim,
@@ -32,17 +34,12 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(start: usize, claim: Claim) -> Self {
-        let (parser, balance) = (Parser::new(start), Balance { at: start, ..Balance::default() });
         Self {
             start,
             claim,
-            has_substance: false,
-            parser,
-            held: Vec::new(),
-            events: 0,
-            string: None,
-            retry_at: 0,
-            balance,
+            parser: Parser::new(start),
+            balance: Balance { at: start, ..Balance::default() },
+            ..Self::default()
         }
     }
 

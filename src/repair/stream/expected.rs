@@ -2,7 +2,8 @@
 
 use crate::json::{Kind, Value, parse_strict, quoted};
 use crate::repair::Strategy;
-use crate::repair::fit::{Change, Task, fit, rename_target};
+use crate::repair::fit::{Change, fit, rename_target};
+use crate::repair::task::Task;
 use crate::schema::{Branch, Extra, Revival, ShapeId, Types};
 use crate::sort::sort_by;
 

@@ -11,7 +11,7 @@ mod view;
 use std::sync::Arc;
 
 use super::Options;
-use super::fit::Task;
+use super::task::Task;
 use crate::json::{Peek, Progress, Source, Starved, is_space};
 use crate::schema::Schema;
 use crate::text::{Mark, Scanner, is_quoted_bracket, may_start_mark};

@@ -4,7 +4,7 @@ use super::changes::{Changes, Slot};
 use super::expected::{OpenBranches, Shapes, fit_scalar, takes_any_text};
 use crate::json::{Event, Kind, parse_strict};
 use crate::repair::Strategy;
-use crate::repair::fit::Task;
+use crate::repair::task::Task;
 
 /// Where the next value goes.
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::json_body::body_of;
-use crate::json::{Excerpts, Fix, Kind, Lookup, Member, Parsed, Value};
+use crate::json::{Excerpts, Kind, Lookup, Member, Parsed, Value};
 use crate::repair::Edit;
 use crate::rescue::Tool;
 use crate::rescue::cursor::Cursor;
@@ -42,14 +42,7 @@ pub fn collect(parsed: &Parsed, cursor: Cursor, context: Context) -> Collected {
 
 /// With its arguments closed, an envelope that lacks its own closers has lost nothing.
 fn edits<'p>(parsed: &'p Parsed, fixes: std::ops::Range<usize>) -> impl Iterator<Item = Edit> + 'p {
-    parsed.fixes[fixes].iter().map(|fix| {
-        let tag = match fix.tag {
-            Fix::CutObject => Fix::MissingBrace,
-            Fix::CutArray => Fix::MissingBracket,
-            tag => tag,
-        };
-        Edit::of_fix(tag, fix.span(), parsed.fixes.replacement(fix))
-    })
+    parsed.fixes[fixes].iter().map(|fix| Edit::of_fix(fix.tag.uncut(), fix.span(), parsed.fixes.replacement(fix)))
 }
 
 struct Collector<'p> {

@@ -1,19 +1,21 @@
 //! One pass over the text, from left to right. The outermost call owns its span.
 
 mod closers;
-mod reasoning;
+mod state;
+
+pub use state::Scanner;
 
 use super::cursor::Cursor;
 use super::dialects::{END_OF_TURN, OPENERS, UNKNOWN};
-use super::lead::Lead;
 use super::piece::{Body, Piece, RawCall};
-use super::readers::{self, Read, name_before, remnant};
+use super::readers::{self, Read, remnant};
 use super::{Finish, Toolbox};
-use crate::json::{Peek, Source, is_space};
+use crate::json::{Peek, Source};
 use crate::text::{
     self, HARMONY_END, Mark, THINK_END, code_span, is_quoted_or_code, lone_closer_in, may_start_mark, quotation_end,
 };
 use closers::pass_closers;
+use state::Block;
 
 /// The bytes that a marker can start with.
 const NOTABLE: [bool; 256] = {
@@ -28,36 +30,6 @@ const NOTABLE: [bool; 256] = {
 
 /// Up to this many held-back bytes, each chunk is looked at. Past it, only each further quarter.
 const EAGER_BYTES: usize = 256;
-
-/// It borrows no text, so the caller's buffer can grow between calls.
-#[derive(Default)]
-pub struct Scanner {
-    pub(super) at: usize,
-    /// Where the prose that is not yet among the pieces starts.
-    prose_start: usize,
-    pub(super) pieces: Vec<Piece>,
-    reasoning: Option<Block>,
-    layout: text::Scanner,
-    /// The open fence started with a call, so its closer is markup.
-    is_in_call_fence: bool,
-    /// In a Harmony message with no recipient.
-    is_in_message: bool,
-    /// How long the text has to be before a reading that starved is worth another try.
-    retry_at: usize,
-    /// How many bytes have been scanned twice. Past the length of the text, none is again.
-    rescanned: usize,
-    pub(super) lead: Lead,
-    /// Where an opener ends the text, if it is markup although no call was cut there.
-    pub(super) dangling: Option<usize>,
-    /// A call has been read, if only in reasoning.
-    pub(super) has_read_call: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Block {
-    start: usize,
-    first_piece: usize,
-}
 
 impl Scanner {
     /// For text that is reasoning from its first byte.
@@ -75,31 +47,6 @@ impl Scanner {
         {
             let held = text.len() - self.at;
             self.retry_at = text.len() + if held > EAGER_BYTES { held / 4 } else { 0 };
-        }
-    }
-
-    pub(super) fn is_in_lead(&self) -> bool {
-        self.lead.is_open(self.reasoning.is_some())
-    }
-
-    /// Adds the prose so far to the lead. A last word that may be a tool's name stays out, as a marker may follow.
-    pub(super) fn extend_lead(&mut self, text: &str, tools: &Toolbox) {
-        let word = name_before(text, self.at).max(self.prose_start);
-        let is_followed = text[..self.at].ends_with(is_space) && text[self.at..].starts_with(char::is_alphanumeric);
-        let is_held = !is_followed && tools.may_start_name(&text[word..self.at]);
-        self.add_to_lead(text, if is_held { word } else { self.at });
-    }
-
-    pub(super) fn add_to_lead(&mut self, text: &str, end: usize) {
-        if self.is_in_lead() {
-            self.lead.add(text, self.prose_start..end);
-        }
-    }
-
-    fn end_lead(&mut self, text: &str, end: usize) {
-        self.add_to_lead(text, end);
-        if self.is_in_lead() {
-            self.lead.end = Some(end);
         }
     }
 
@@ -214,23 +161,6 @@ impl Scanner {
             Finish::Unknown => marker.starts_line() && !follows_call(),
             Finish::Stopped => false,
         }
-    }
-
-    fn end_prose(&mut self, text: &str, end: usize) {
-        self.add_to_lead(text, end);
-        if self.prose_start < end {
-            self.pieces.push(Piece::Prose(self.prose_start..end));
-        }
-    }
-
-    fn push(&mut self, text: &str, start: usize, end: usize, piece: Piece) {
-        if matches!(piece, Piece::Call(_)) {
-            self.end_lead(text, start);
-            self.has_read_call = true;
-        }
-        self.end_prose(text, start);
-        self.pieces.push(piece);
-        (self.at, self.prose_start) = (end, end);
     }
 
     fn other_token(&mut self, mut cursor: Cursor) -> Peek<bool> {

@@ -32,12 +32,12 @@ impl Validator {
     }
 
     pub fn accepts(&self, value: Value) -> bool {
-        Walk::new(self, 0).is_valid(self.schema.root(), value)
+        Walk::new(&self.references, self.ref_hides_siblings, 0).is_valid(self.schema.root(), value)
     }
 
     /// `None` if it would take more than `budget` of them, counting those of a union's branches.
     pub fn violations(&self, value: Value, budget: usize) -> Option<Vec<Violation>> {
-        let mut walk = Walk::new(self, budget);
+        let mut walk = Walk::new(&self.references, self.ref_hides_siblings, budget);
         let found = walk.explain(self.schema.root(), value);
         (walk.budget > 0).then_some(found)
     }

@@ -2,8 +2,8 @@
 
 use crate::json::{Kind, Lookup, Paths, Value, format_path};
 use crate::schema::SchemaError;
-use crate::schema::compile::{count_of, types_named};
 use crate::schema::references::{References, is_old_draft};
+use crate::schema::types::{count_of, types_named};
 use crate::schema::violation::{Limit, Measure};
 use crate::words::is_among;
 

@@ -3,15 +3,16 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use super::Validator;
 use crate::borrowed;
 use crate::json::{Kind, Lookup, Number, Value};
-use crate::schema::compile::{prefix_of, rest_of, types_of};
 use crate::schema::date::{DATE_FORMAT, iso_date};
+use crate::schema::references::References;
+use crate::schema::types::{prefix_of, rest_of, types_of};
 use crate::schema::violation::{Bound, Fault, Limit, Measure, Violation};
 
 pub struct Walk<'v> {
-    validator: &'v Validator,
+    references: &'v References,
+    ref_hides_siblings: bool,
     /// By the ids of a `$ref`'s target and a value. Without them, nested unions would take exponential time.
     verdicts: HashMap<(u32, u32), bool>,
     /// `None` while only the verdict is wanted.
@@ -21,8 +22,8 @@ pub struct Walk<'v> {
 }
 
 impl<'v> Walk<'v> {
-    pub fn new(validator: &'v Validator, budget: usize) -> Self {
-        Self { validator, verdicts: HashMap::new(), found: None, budget }
+    pub fn new(references: &'v References, ref_hides_siblings: bool, budget: usize) -> Self {
+        Self { references, ref_hides_siblings, verdicts: HashMap::new(), found: None, budget }
     }
 
     pub fn is_valid(&mut self, schema: Value, value: Value) -> bool {
@@ -68,7 +69,7 @@ impl<'v> Walk<'v> {
         if schema.kind() == Kind::False {
             return self.fail(value, &|| Fault::Nothing);
         }
-        if self.validator.ref_hides_siblings && schema.get("$ref").is_some() {
+        if self.ref_hides_siblings && schema.get("$ref").is_some() {
             return self.follow(schema, value);
         }
         let is_valid =
@@ -108,7 +109,7 @@ impl<'v> Walk<'v> {
     }
 
     fn follow(&mut self, schema: Value, value: Value) -> bool {
-        let Some(target) = self.validator.references.target(schema) else { return true };
+        let Some(target) = self.references.target(schema) else { return true };
         let pair = (target.id(), value.id());
         let is_valid = self.verdicts.get(&pair).copied().unwrap_or_else(|| {
             let is_valid = self.is_valid(target, value);
@@ -139,7 +140,7 @@ impl<'v> Walk<'v> {
         let (named, others) = (schema.get("properties"), schema.get("additionalProperties"));
         self.all(object.members(), |walk, member| {
             let key = member.key.text();
-            match (named.and_then(|named| walk.validator.references.member(named, &key)), others) {
+            match (named.and_then(|named| walk.references.member(named, &key)), others) {
                 (None, Some(others)) if others.kind() == Kind::False => {
                     walk.fail(object, &|| Fault::Unexpected(member.key.characters().into_owned()))
                 }

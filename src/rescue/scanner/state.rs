@@ -1,12 +1,87 @@
-//! Where reasoning starts and ends. A call in it never runs, unless the reasoning ends with it.
+//! What the scanner has cut so far, and the verbs that add to it. A call in reasoning never runs, unless the reasoning
+//! ends with it.
 
-use super::{Block, Scanner};
 use crate::json::is_space;
+use crate::rescue::Toolbox;
 use crate::rescue::cursor::Cursor;
+use crate::rescue::lead::Lead;
 use crate::rescue::piece::Piece;
-use crate::text::{HARMONY_END, lone_closer_in};
+use crate::rescue::readers::name_before;
+use crate::text::{self, HARMONY_END, lone_closer_in};
+
+/// It borrows no text, so the caller's buffer can grow between calls.
+#[derive(Default)]
+pub struct Scanner {
+    pub(in crate::rescue) at: usize,
+    /// Where the prose that is not yet among the pieces starts.
+    pub(super) prose_start: usize,
+    pub(in crate::rescue) pieces: Vec<Piece>,
+    pub(super) reasoning: Option<Block>,
+    pub(super) layout: text::Scanner,
+    /// The open fence started with a call, so its closer is markup.
+    pub(super) is_in_call_fence: bool,
+    /// In a Harmony message with no recipient.
+    pub(super) is_in_message: bool,
+    /// How long the text has to be before a reading that starved is worth another try.
+    pub(super) retry_at: usize,
+    /// How many bytes have been scanned twice. Past the length of the text, none is again.
+    pub(super) rescanned: usize,
+    pub(in crate::rescue) lead: Lead,
+    /// Where an opener ends the text, if it is markup although no call was cut there.
+    pub(in crate::rescue) dangling: Option<usize>,
+    /// A call has been read, if only in reasoning.
+    pub(in crate::rescue) has_read_call: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub(super) start: usize,
+    pub(super) first_piece: usize,
+}
 
 impl Scanner {
+    pub(in crate::rescue) fn is_in_lead(&self) -> bool {
+        self.lead.is_open(self.reasoning.is_some())
+    }
+
+    /// Adds the prose so far to the lead. A last word that may be a tool's name stays out, as a marker may follow.
+    pub(in crate::rescue) fn extend_lead(&mut self, text: &str, tools: &Toolbox) {
+        let word = name_before(text, self.at).max(self.prose_start);
+        let is_followed = text[..self.at].ends_with(is_space) && text[self.at..].starts_with(char::is_alphanumeric);
+        let is_held = !is_followed && tools.may_start_name(&text[word..self.at]);
+        self.add_to_lead(text, if is_held { word } else { self.at });
+    }
+
+    pub(in crate::rescue) fn add_to_lead(&mut self, text: &str, end: usize) {
+        if self.is_in_lead() {
+            self.lead.add(text, self.prose_start..end);
+        }
+    }
+
+    pub(super) fn end_lead(&mut self, text: &str, end: usize) {
+        self.add_to_lead(text, end);
+        if self.is_in_lead() {
+            self.lead.end = Some(end);
+        }
+    }
+
+    pub(super) fn end_prose(&mut self, text: &str, end: usize) {
+        self.add_to_lead(text, end);
+        if self.prose_start < end {
+            self.pieces.push(Piece::Prose(self.prose_start..end));
+        }
+    }
+
+    pub(super) fn push(&mut self, text: &str, start: usize, end: usize, piece: Piece) {
+        if matches!(piece, Piece::Call(_)) {
+            self.end_lead(text, start);
+            self.has_read_call = true;
+        }
+        self.end_prose(text, start);
+        self.pieces.push(piece);
+        (self.at, self.prose_start) = (end, end);
+    }
+
     pub(super) fn open_reasoning(&mut self, text: &str, start: usize, end: usize) {
         self.push(text, start, end, Piece::Markup);
         self.lead.end = self.lead.end.or(self.lead.span.as_ref().map(|_| start));

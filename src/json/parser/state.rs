@@ -1,0 +1,183 @@
+//! What the parser knows between steps, and the few verbs that change it.
+
+use crate::json::backslashes::Unescaped;
+use crate::json::nesting::Frame;
+use crate::json::source::{Bracket, Source, Starved};
+use crate::json::string::{Habits, StringScan};
+use crate::json::tree::Node;
+use crate::json::{Fix, Fixes, Kind, Problem, SyntaxError};
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Progress {
+    NeedsMore,
+    Done,
+    Failed(SyntaxError),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Expect {
+    #[default]
+    Root,
+    Colon,
+    MemberValue,
+    /// A comma, a closer, or the next key or element.
+    Next,
+    Nothing,
+}
+
+/// The end of the last complete value or opener: where to go back to if what follows is never finished.
+#[derive(Clone, Copy, Default)]
+pub struct Settled {
+    pub(super) at: usize,
+    pub(super) nodes: usize,
+    pub(super) fixes: usize,
+}
+
+pub enum Stop {
+    Starved,
+    Failed(SyntaxError),
+}
+
+impl From<Starved> for Stop {
+    fn from(_: Starved) -> Self {
+        Self::Starved
+    }
+}
+
+pub type Step = Result<(), Stop>;
+
+/// Reads one value, and stops at its end. It borrows no text, so the caller's buffer can grow between calls.
+#[derive(Default)]
+pub struct Parser {
+    pub(super) start: usize,
+    pub(super) at: usize,
+    pub(super) expect: Expect,
+    pub(super) frames: Vec<Frame>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) fixes: Fixes,
+    pub(super) settled: Settled,
+    /// A comma that is not yet known to separate anything.
+    pub(super) comma: Option<std::ops::Range<usize>>,
+    pub(super) string: Option<StringScan>,
+    /// How far the search for the end of the current string or comment has come.
+    pub(super) searched_to: usize,
+    /// The gap before a comment that may have run over the end of the value.
+    pub(super) doubtful_comment: Option<std::ops::Range<usize>>,
+    pub(super) objects_to_check: Vec<u32>,
+    pub(super) has_long_numbers: bool,
+    pub(super) spellings: Vec<(u32, String)>,
+    /// Valid JSON is read as JSON reads it, whatever its backslashes look like.
+    pub(super) is_strict: bool,
+    /// The opener that the root lacks.
+    pub(super) absent_opener: Option<Bracket>,
+    pub(super) habits: Habits,
+    pub(super) unescaped: Unescaped,
+    pub(super) hints: Hints,
+    pub(super) second_reading: Option<Box<SecondReading>>,
+}
+
+/// What a parser knows beside the brackets.
+#[derive(Clone, Default)]
+pub struct Hints {
+    /// Set while it follows indentation.
+    pub(super) line: Option<Line>,
+    /// The ids of the keys that are known to belong to the next object out.
+    pub outer_keys: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Line {
+    pub(super) indent: u32,
+    /// Where its first token starts.
+    pub(super) first_token: usize,
+    /// How many closers the indentation has supplied so far.
+    pub(super) supplied: usize,
+}
+
+/// The result of the first reading, and the second one while that is under way.
+pub struct SecondReading {
+    pub(super) first: Progress,
+    pub(super) parser: Parser,
+}
+
+impl Hints {
+    #[cfg_attr(feature = "full", inline(always))]
+    pub fn are_given(&self) -> bool {
+        self.line.is_some() || !self.outer_keys.is_empty()
+    }
+
+    pub fn indent(&self) -> Option<u32> {
+        self.line.map(|line| line.indent)
+    }
+}
+
+impl Parser {
+    /// A key or an element does follow: the comma before it stays, or is supplied.
+    #[cfg_attr(feature = "full", inline(always))]
+    pub(super) fn separate(&mut self, source: &Source) {
+        if self.expect != Expect::Next {
+            return;
+        }
+        match self.comma.take() {
+            Some(comma) if source.bytes()[comma.start] == b',' => {}
+            Some(comma) => self.fixes.add(comma, ",", Fix::Punctuation),
+            None if self.frame().len > 0 => self.fixes.add(self.settled.at..self.settled.at, ",", Fix::MissingComma),
+            None => {}
+        }
+    }
+
+    pub(super) fn fail(&self, problem: Problem) -> Step {
+        Err(Stop::Failed(SyntaxError { problem, at: self.at }))
+    }
+
+    #[cfg_attr(feature = "full", inline(always))]
+    pub(super) fn frame(&self) -> &Frame {
+        self.frames.last().expect("only the root is read outside a container")
+    }
+
+    pub(super) fn replace(&mut self, len: usize, replacement: &str, fix: Fix) {
+        self.replace_if(true, len, replacement, fix);
+    }
+
+    #[cfg_attr(feature = "full", inline(always))]
+    pub(super) fn replace_if(&mut self, is_faulty: bool, len: usize, replacement: &str, fix: Fix) {
+        if is_faulty {
+            self.fixes.add(self.at..self.at + len, replacement, fix);
+        }
+        self.at += len;
+    }
+
+    pub(super) fn remove(&mut self, len: usize, fix: Fix) {
+        self.replace(len, "", fix);
+    }
+
+    /// The current place, counted in the fixed text.
+    #[cfg_attr(feature = "full", inline(always))]
+    pub(super) fn fixed_offset(&self) -> u32 {
+        (self.at - self.start).wrapping_add_signed(self.fixes.growth()) as u32
+    }
+
+    /// Adds a node that began at `start` of the fixed text and ends here.
+    #[cfg_attr(feature = "full", inline(always))]
+    pub(super) fn push_node(&mut self, kind: Kind, start: u32, escaped: bool) {
+        let next = self.nodes.len() as u32 + 1;
+        self.nodes.push(Node { escaped, start, end: self.fixed_offset(), next, ..Node::new(kind) });
+    }
+
+    #[cfg_attr(feature = "full", inline(always))]
+    pub(super) fn settle(&mut self) {
+        self.settled = Settled { at: self.at, nodes: self.nodes.len(), fixes: self.fixes.len() };
+    }
+
+    #[cfg_attr(feature = "full", inline(always))]
+    pub(super) fn end_value(&mut self) {
+        self.settle();
+        self.expect = match self.frames.last_mut() {
+            Some(frame) => {
+                frame.len += 1;
+                Expect::Next
+            }
+            None => Expect::Nothing,
+        };
+    }
+}

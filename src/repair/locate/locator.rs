@@ -1,0 +1,78 @@
+//! What the search knows and reports, and the few verbs that every part of it uses.
+
+use std::ops::Range;
+
+use super::Standing;
+use crate::json::{Fixes, Parsed, Parser, Problem, Progress, Source, SyntaxError, is_space};
+use crate::repair::Strategy;
+use crate::repair::task::Task;
+use crate::text::{Scanner, opening_fence};
+
+pub enum Found<'a> {
+    Value(Parsed<'a>, Standing),
+    Broken(Broken),
+    /// All that was found so far stood in reasoning.
+    Retraction,
+    Reasoning,
+}
+
+/// Something that was plainly meant as JSON, and cannot be read.
+pub struct Broken {
+    pub error: SyntaxError,
+    /// What was mended before the error.
+    pub fixes: Fixes,
+    pub span: Range<usize>,
+    /// It is no example, no template and no part of a program.
+    pub is_offered: bool,
+}
+
+pub struct Locator<'a, 'c> {
+    pub text: &'a str,
+    pub task: Task<'c>,
+    pub found: &'c mut dyn FnMut(Found<'a>),
+    /// How many bytes may still be read twice. Once it is spent, the search never goes back, so it stays linear.
+    pub rereading: usize,
+    /// Where the content of the input, or of the current fence, starts.
+    pub region: usize,
+    pub scanner: Scanner,
+    /// Lines before this are not the start of braceless members, since they continue an attempt that failed.
+    pub members_from: usize,
+}
+
+pub enum Parse<'a> {
+    Value(Parsed<'a>),
+    Failed(SyntaxError, Box<Parser>),
+}
+
+impl<'a> Locator<'a, '_> {
+    /// It is complete, so no look at it starves.
+    pub fn source(&self) -> Source<'a> {
+        Source { text: self.text, complete: true }
+    }
+
+    pub fn is_blank(&self, span: Range<usize>) -> bool {
+        self.text.get(span).is_none_or(|between| between.trim_end_matches(is_space).is_empty())
+    }
+
+    pub fn ends_region(&self, at: usize) -> bool {
+        let rest = self.text[at..].trim_start_matches(is_space);
+        let closes_fence = opening_fence(rest)
+            .is_some_and(|fence| self.scanner.is_in_fence() || rest[fence.end..].trim_start().is_empty());
+        rest.is_empty() || closes_fence || rest.starts_with("<|") || rest.starts_with("</s>")
+    }
+
+    pub fn read(&mut self, parser: Parser) -> Result<Parse<'a>, SyntaxError> {
+        let mut parser = parser.strict(!self.task.options.allows(Strategy::FixJsonSyntax));
+        match parser.advance(self.text, true) {
+            Progress::Failed(error) if error.problem == Problem::TooDeep => Err(error),
+            Progress::Failed(error) => Ok(Parse::Failed(error, Box::new(parser))),
+            _ => Ok(Parse::Value(parser.finish(self.text))),
+        }
+    }
+
+    /// Accounts for going back over `span`, and tells whether that is still allowed.
+    pub fn reread(&mut self, span: Range<usize>) -> bool {
+        self.rereading = self.rereading.saturating_sub(span.len());
+        self.rereading > 0 || span.len() < 16
+    }
+}

@@ -1,0 +1,49 @@
+use super::reading::Reading;
+use super::{Failure, Options};
+use crate::schema::{Branch, Schema, ShapeId, Types};
+
+/// What a repair is asked to do, and how deep inside another it stands.
+#[derive(Clone, Copy)]
+pub struct Task<'s> {
+    pub schema: &'s Schema,
+    pub shape: ShapeId,
+    pub options: &'s Options,
+    pub depth: usize,
+    /// How many strings this text stands inside.
+    pub encodings: usize,
+    /// Reads JSON in a string as fresh input. Selecting is built on fitting, so fitting is handed this.
+    pub select: for<'a> fn(&'a str, Task) -> Result<Vec<Reading<'a>>, Failure>,
+}
+
+impl<'s> Task<'s> {
+    pub fn branches(&self) -> &'s [Branch] {
+        self.schema.branches(self.shape)
+    }
+
+    pub fn wants_list(&self) -> bool {
+        self.schema.admits(self.shape, Types::ARRAY) && !self.schema.admits(self.shape, Types::OBJECT)
+    }
+
+    pub fn declares_keys(&self) -> bool {
+        self.schema.declares_any(self.shape)
+    }
+
+    pub fn declares(&self, key: &str) -> bool {
+        self.schema.declares(self.shape, key)
+    }
+
+    /// Whether the schema lists the values that it allows.
+    pub fn is_enumeration(&self) -> bool {
+        self.branches().iter().all(|branch| branch.allowed.is_some() || branch.types == Types::NULL)
+    }
+
+    /// Whether `text` names one of those values.
+    pub fn lists(&self, text: &str) -> bool {
+        self.schema.lists(self.shape, text)
+    }
+
+    /// Whether it lists `text` as a value for the items of a list.
+    pub fn lists_item(&self, text: &str) -> bool {
+        self.branches().iter().any(|branch| self.schema.lists(branch.items, text))
+    }
+}

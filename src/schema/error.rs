@@ -1,0 +1,31 @@
+//! What is wrong with a value, or with a schema.
+
+use serde::{Deserialize, Serialize};
+
+/// One value that does not fit its schema.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldError {
+    /// Such as `lines[2].quantity`. It is empty for the root.
+    pub path: String,
+    /// What was expected, and what was found.
+    pub message: String,
+}
+
+/// Why a schema cannot be used. It names the keyword.
+#[derive(Debug)]
+pub struct SchemaError(pub String);
+
+impl SchemaError {
+    pub(super) fn unreadable(why: &dyn std::fmt::Display) -> Self {
+        Self(format!("the schema cannot be read: {why}"))
+    }
+}
+
+impl std::fmt::Display for FieldError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &*self.path {
+            "" => out.write_str(&self.message),
+            path => write!(out, "{path}: {}", self.message),
+        }
+    }
+}
