@@ -11,11 +11,6 @@ import { root } from "./support.js";
 const JS_LAYERS = `member lazy arguments abort errors schema wasm repair stream rescue guardrails index
   client runner proxy node ai-sdk eval cli`.split(/\s+/);
 
-// Folders of src/ that still have a cycle.
-const TANGLED = [
-  ...["json", "schema", "repair", "rescue"],
-];
-
 const filesIn = (folder, ending) =>
   readdirSync(join(root, folder), { recursive: true }).filter((name) => name.endsWith(ending));
 const layerOf = (path) => path.split(sep)[0].split(".")[0];
@@ -79,10 +74,7 @@ test("no Rust file imports one that imports it back", () => {
   const bindings = existsSync(join(root, "bindings")) ? filesIn("bindings", `${sep}lib.rs`) : [];
   const crates = [join(root, "src"), ...bindings.map((file) => join(root, "bindings", file, ".."))];
   const cycles = crates.flatMap((folder) => cyclesIn(rustImports(folder)));
-  assert.deepEqual(
-    cycles.filter((cycle) => !TANGLED.includes(layerOf(cycle))),
-    [],
-  );
+  assert.deepEqual(cycles, []);
 });
 
 test("a cycle is found through a parent's re-export, and none in a comment or a unit test", (t) => {

@@ -5,7 +5,8 @@ import { join, sep } from "node:path";
 const COMMENTS_AND_LITERALS = /\/\/[^\n]*|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'/gsu;
 const UNIT_TESTS = /^#\[cfg\(test\)\]\nmod \w+ \{.*?^\}/gms;
 const USE = /\buse\s+([^;]+);/g;
-const PATH = /(?<![\w:])\w+(?:::\w+)+/g;
+// Neither a macro's `$crate::a` nor the `pub(in crate::a)` of a visibility uses anything.
+const PATH = /(?<![\w:$]|\(in )\w+(?:::\w+)+/g;
 
 /** `a::{b, c::{self, D as E}}` gives b, c and E, each with its whole path. */
 function namesInUse(tree) {
