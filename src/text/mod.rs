@@ -12,6 +12,4 @@ pub use fence::{Fence, fence_at, opening_fence, without_closing_fences, without_
 pub use lines::{ends_line, starts_line};
 pub use mention::{code_span, is_quoted_bracket, is_quoted_or_code, quotation_end};
 pub use reasoning::{HARMONY_END, THINK_END, lone_closer_in};
-#[cfg(feature = "backends")]
-pub use scanner::split_reasoning;
-pub use scanner::{Mark, Scanner, may_start_mark};
+pub use scanner::{Mark, Scanner, may_start_mark, split_reasoning};

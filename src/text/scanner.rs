@@ -143,7 +143,6 @@ impl Scanner {
 }
 
 /// The reasoning in a block that opens the text, if one does, and the text after it.
-#[cfg(feature = "backends")]
 pub fn split_reasoning(text: &str) -> (&str, &str) {
     let (source, mut scanner) = (Source { text: text.trim_start(), complete: true }, Scanner::default());
     let Ok(Some((Mark::OpensReasoning, start))) = scanner.take(source, 0) else { return ("", text) };
