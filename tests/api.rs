@@ -5,6 +5,7 @@ mod cases;
 
 use std::sync::Arc;
 
+use llmend::{Action, Budget, FollowUp, Guardrails, NativeCall, Prerequisite, Reply, Rules};
 use llmend::{Finish, Options, Reason, Refusal, RepairStream, RescueOptions, Risk, Schema, Toolbox};
 use llmend::{repair, repair_output, repair_with, rescue};
 use serde_json::{Value, json};
@@ -63,6 +64,12 @@ fn a_toolbox_refuses_a_repeated_name_and_a_bad_schema() {
     assert!(complaint(&[("a", json!({})), ("a", json!({}))]).contains("a name of its own"));
     assert!(complaint(&[("a", json!({ "$ref": "#/nowhere" }))]).contains("the tool \"a\""));
 }
+
+// An async server holds these across an await, and passes its errors on as `Box<dyn Error + Send + Sync>`.
+const _: () = {
+    const fn is_send_and_sync<T: Send + Sync>() {}
+    is_send_and_sync::<(Guardrails, RepairStream, llmend::Decision, llmend::Rescue, llmend::Error)>();
+};
 
 #[test]
 fn threads_share_a_toolbox() {
@@ -146,4 +153,69 @@ fn a_stream_of_any_labelled_case_ends_as_a_whole_repair_does() {
         let [streamed, whole] = results.map(|result| format!("{result:?}"));
         assert_eq!(streamed, whole, "{}", case["id"]);
     }
+}
+
+fn guard(rules: Rules) -> Result<Guardrails, llmend::SetupError> {
+    let by_id = json!({ "type": "object", "properties": { "id": { "type": "integer" } }, "required": ["id"] });
+    Guardrails::new(Toolbox::new([("read", &by_id), ("delete", &by_id)]).unwrap(), rules)
+}
+
+fn read_before_delete() -> Rules {
+    let read = Prerequisite { tool: "read".into(), match_arg: Some("id".into()) };
+    Rules {
+        terminal_tools: vec!["delete".into()],
+        prerequisites: [("delete".into(), vec![read])].into(),
+        ..Rules::default()
+    }
+}
+
+fn says(content: &str) -> Reply {
+    Reply { content: content.into(), ..Reply::default() }
+}
+
+#[test]
+fn a_blocked_batch_hands_over_no_call_and_answers_each() {
+    let calls = vec![NativeCall::new(None, "read", "{id: 1}"), NativeCall::new(None, "read", "{\"id\": \"x\"}")];
+    let decision = guard(read_before_delete()).unwrap().check(&Reply { calls, ..Reply::default() });
+    assert_eq!((decision.action, decision.calls.len()), (Action::ToolError, 0));
+    assert_eq!((decision.turn.calls.len(), decision.follow_ups.len()), (2, 2));
+    for (call, follow_up) in decision.turn.calls.iter().zip(&decision.follow_ups) {
+        assert!(matches!(follow_up, FollowUp::Tool { id, .. } if Some(id) == call.id.as_ref()));
+    }
+}
+
+#[test]
+fn a_restored_task_remembers_an_exact_argument() {
+    let mut first = guard(read_before_delete()).unwrap();
+    let read = first.check(&says("[read(id=9007199254740993)]"));
+    assert_eq!(read.calls[0].arguments::<Value>().unwrap(), json!({ "id": 9007199254740993_u64 }));
+    assert!(!first.record(&read.calls));
+
+    let mut second = guard(read_before_delete()).unwrap().restore(&first.save()).unwrap();
+    assert_eq!(second.check(&says("[delete(id=9007199254740992)]")).action, Action::StepBlocked);
+    let delete = second.check(&says("[delete(id=9007199254740993)]"));
+    assert!(second.record(&delete.calls));
+    assert!(second.restore("{}").err().unwrap().to_string().contains("version"));
+}
+
+#[test]
+fn budgets_run_out() {
+    let mut guard = guard(read_before_delete()).unwrap();
+    let budgets = [(); 4].map(|()| guard.check(&says("Hello.")).exhausted.map(|it| it.budget));
+    assert_eq!(budgets, [None, None, None, Some(Budget::Retries)]);
+    assert_eq!(
+        [true, false, false, false].map(|is_soft| guard.record_failure(is_soft).is_ok()),
+        [true, true, true, false]
+    );
+}
+
+#[test]
+fn rules_that_cannot_be_followed_are_refused_by_their_rust_name() {
+    let complaint = |rules| guard(rules).err().unwrap().to_string();
+    let nope = || vec!["nope".to_owned()];
+    assert!(complaint(Rules::default()).starts_with("`terminal_tools`"));
+    assert!(complaint(Rules { terminal_tools: nope(), ..Rules::default() }).starts_with("`terminal_tools`"));
+    assert!(complaint(Rules { required_steps: nope(), ..read_before_delete() }).starts_with("`required_steps`"));
+    let prerequisites = [("nope".to_owned(), Vec::new())].into();
+    assert!(complaint(Rules { prerequisites, ..read_before_delete() }).starts_with("`prerequisites` names"));
 }

@@ -13,15 +13,20 @@ macro_rules! error_from_message {
     };
 }
 
+mod guardrails;
 mod repair;
 mod rescue;
 mod stream;
+mod wording;
 
+pub use guardrails::{Decision, Guardrails, SetupError};
 pub use repair::{Error, Repaired, repair, repair_output, repair_with};
 pub use rescue::rescue;
 pub use stream::RepairStream;
 
+pub use crate::guardrails::{Action, Budget, Exhausted, FollowUp, Limits, Prerequisite, Rules};
 pub use crate::json::Risk;
 pub use crate::repair::{Edit, Finish, Interruption, Options, Reason, Strategy, Truncation};
+pub use crate::reply::{NativeCall, ReadCall, Reply};
 pub use crate::rescue::{Call, Refusal, Rejection, Rescue, RescueOptions, Toolbox};
 pub use crate::schema::{FieldError, Schema, SchemaError};

@@ -1,5 +1,6 @@
 use serde::de::DeserializeOwned;
 
+use super::wording::with_rust_names;
 use crate::json::{Kind, Number, Risk, parse_strict};
 use crate::repair::{Complaint, Edit, Failure, Handover, Options, Output, Reason, retry_prompt};
 use crate::schema::{FieldError, Schema};
@@ -38,17 +39,6 @@ fn run(input: &str, schema: &Schema, options: &Options, handover: Handover) -> R
     }
     let edits = if handover == Handover::Result { outcome.edits() } else { Vec::new() };
     Ok(Repaired { json: json.unwrap_or_default(), risk: outcome.summary.risk, is_truncated, edits })
-}
-
-/// The core's messages name the options as JavaScript spells them.
-fn with_rust_names(message: String) -> String {
-    let names = [
-        ("pass truncation: \"recover\"", "pass truncation: Some(Truncation::Recover)"),
-        ("pass maxRisk: \"lossy\"", "pass max_risk: Some(Risk::Lossy)"),
-        ("and maxRisk is", "and max_risk is"),
-        ("which maxInputBytes", "which max_input_bytes"),
-    ];
-    names.iter().fold(message, |message, (javascript, rust)| message.replacen(javascript, rust, 1))
 }
 
 /// JSON that fits the schema, and what it took to get it.

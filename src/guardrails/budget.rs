@@ -2,16 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A kind of fault that is counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Budget {
+    /// A reply with no usable call, or with an unknown tool.
     Retries,
+    /// Invalid arguments, or a tool that failed.
     ToolErrors,
+    /// A terminal call before the required steps.
     PrematureAttempts,
+    /// A call before its prerequisites.
     PrereqViolations,
 }
 
 impl Budget {
+    #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Retries, Self::ToolErrors, Self::PrematureAttempts, Self::PrereqViolations];
 }
 
@@ -19,9 +25,13 @@ impl Budget {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Limits {
+    /// For [`Budget::Retries`]: 3 by default.
     pub max_retries: u32,
+    /// For [`Budget::ToolErrors`]: 2 by default.
     pub max_tool_errors: u32,
+    /// For [`Budget::PrematureAttempts`]: 3 by default.
     pub max_premature_attempts: u32,
+    /// For [`Budget::PrereqViolations`]: 2 by default.
     pub max_prereq_violations: u32,
 }
 
@@ -40,11 +50,14 @@ pub struct Counts {
     pub prereq_violations: u32,
 }
 
+/// The model has made more faults of one kind than the [`Limits`] forgive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Exhausted {
+    /// The kind.
     pub budget: Budget,
     /// The faults counted, the last one included.
     pub attempts: u32,
+    /// A sentence that says so.
     pub reason: String,
 }
 

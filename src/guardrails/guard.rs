@@ -7,19 +7,26 @@ use super::state::Batch;
 use super::{Budget, Exhausted, Guard, Invocation, Nudge, NudgeKind};
 use crate::reply::{BLAMELESS, Reading};
 
+/// What an agent loop should do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
+    /// Run the calls.
     Execute,
+    /// Ask again: the reply had no usable call.
     Retry,
+    /// Ask again: a call named no tool, or had invalid arguments.
     ToolError,
+    /// Ask again: a call came before a required step or a prerequisite.
     StepBlocked,
+    /// Give up: a budget has run out.
     Fatal,
 }
 
-/// A message that follows the assistant's turn in the history.
+/// A message that follows the assistant's turn in the history: one from the user, or the result of the call with `id`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "role", rename_all = "lowercase")]
+#[allow(missing_docs, reason = "each variant is the chat message of that role")]
 pub enum FollowUp {
     User { content: String },
     Tool { id: String, content: String },

@@ -15,31 +15,39 @@ const MAX_NAME: usize = 64;
 /// How many characters of its arguments the model is shown.
 const QUOTED_ARGUMENTS: usize = 200;
 
+/// One call of a reply, once it has been checked against its tool.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ReadCall {
     /// For an unknown tool, a spelling of its name that servers accept.
     pub tool: String,
+    /// Every call that Guardrails lets through has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     /// Always a JSON object, since servers refuse a history with anything else: `{}` if none could be read.
     pub args: String,
     /// What the host's validator made of `args`, as far as prerequisites look at it.
     #[serde(skip_serializing)]
+    #[doc(hidden)]
     pub given: Option<String>,
     /// The start of the arguments as the model wrote them.
+    #[doc(hidden)]
     pub received: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
     pub fault: Option<Fault>,
     #[serde(skip_deserializing)]
+    #[doc(hidden)]
     pub revived: Vec<Revived>,
     /// Their offsets index the text that the call was rescued from, or a native call's arguments.
     #[serde(skip_deserializing)]
     pub edits: Vec<Edit>,
+    /// How it was written, such as `hermes` or `native`.
     #[serde(skip_deserializing)]
     pub dialect: &'static str,
-    /// Its fault is for the host to judge, and blocks no other call. See [`Policy::host_has_last_word`].
+    /// Its fault is for the host to judge, and blocks no other call. See `Policy::host_has_last_word`.
     #[serde(skip)]
+    #[doc(hidden)]
     pub is_left_to_host: bool,
 }
 

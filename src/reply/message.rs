@@ -5,26 +5,35 @@ use serde::{Deserialize, Serialize};
 use crate::json::Object;
 use crate::repair::Finish;
 
+/// What a model sent. Set the fields that the server gave, and take the rest from `..Default::default()`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Reply {
+    /// Its text.
     pub content: String,
+    /// The server's separate reasoning field.
     pub reasoning: String,
+    /// Those that the server parsed.
     pub calls: Vec<NativeCall>,
     /// In OpenAI's words, such as `stop`, `length` or `tool_calls`.
     pub finish_reason: Option<String>,
     /// The model declined, and the server said so apart from the finish reason.
     pub is_refusal: bool,
+    #[doc(hidden)]
     pub loss: Option<Loss>,
     /// If the server answered with an error for a call that it could not parse: what the error quotes of that call.
+    #[doc(hidden)]
     pub quoted: Option<String>,
     #[serde(skip)]
+    #[doc(hidden)]
     pub usage: Option<Usage>,
     /// Anthropic's signed blocks, each as JSON.
     #[serde(skip)]
+    #[doc(hidden)]
     pub thinking_blocks: Vec<String>,
     /// If it is kept: the whole body, or of a stream what its first and last events said about the reply.
     #[serde(skip)]
+    #[doc(hidden)]
     pub source: Option<Object>,
 }
 
@@ -32,19 +41,25 @@ pub struct Reply {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NativeCall {
+    /// The id that its result has to repeat.
     pub id: Option<String>,
+    /// The tool's name.
     pub name: String,
     /// As they came. They may be empty, cut off or no JSON at all.
     pub arguments: String,
     /// The host has the arguments as a value, which it can hand on as it is if nothing needs repair.
+    #[doc(hidden)]
     pub is_held_by_host: bool,
     /// That value is circular or too deep, so `arguments` is empty.
+    #[doc(hidden)]
     pub has_no_json_form: bool,
     /// Its other members, if the reply's source is kept. Gemini wants its signature back.
     #[serde(skip)]
+    #[doc(hidden)]
     pub extra: Object,
     /// Its tool is one of a set that Anthropic defines, such as the browser's, which no request describes.
     #[serde(skip)]
+    #[doc(hidden)]
     pub is_of_toolset: bool,
 }
 
@@ -73,11 +88,11 @@ pub struct Usage {
 
 impl Reply {
     /// `finish_reason`, unless a refusal outweighs it.
-    pub fn finish_name(&self) -> Option<&str> {
+    pub(crate) fn finish_name(&self) -> Option<&str> {
         if self.is_refusal { Some("refusal") } else { self.finish_reason.as_deref() }
     }
 
-    pub fn finish(&self) -> Finish {
+    pub(crate) fn finish(&self) -> Finish {
         self.finish_name().map_or(Finish::Unknown, Finish::named)
     }
 }

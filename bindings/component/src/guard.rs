@@ -2,11 +2,8 @@
 
 use std::cell::RefCell;
 
-use llmend::internals::guardrails::{
-    Action, Exhausted, FollowUp, Guard, Invocation, Limits, Nudge, Prerequisite, Rules, State, StateError,
-};
-use llmend::internals::repair::Output;
-use llmend::internals::reply::{Demand, NativeCall, Policy, ReadCall, Reading, Reply, Terms, read};
+use llmend::internals::guardrails::Nudge;
+use llmend::{Action, Exhausted, FollowUp, Guardrails, Limits, NativeCall, Prerequisite, ReadCall, Reply, Rules};
 
 use super::records::{all, name_of, toolbox};
 use super::world::Component;
@@ -16,86 +13,62 @@ impl wit::Guest for Component {
     type Guardrails = Task;
 }
 
-pub struct Task {
-    demand: Demand,
-    policy: Policy,
-    rules: Rules,
-    state: RefCell<State>,
-}
+pub struct Task(RefCell<Guardrails>);
 
-impl Task {
-    fn open(options: wit::GuardrailsOptions, state: State) -> Result<wit::Guardrails, String> {
-        if options.terminal_tools.is_empty() {
-            return Err("`terminal-tools` must name at least one tool".to_owned());
-        }
-        let mut rules = Rules {
-            terminal_tools: options.terminal_tools,
-            limits: options.limits.map(Into::into).unwrap_or_default(),
-            ..Rules::default()
-        };
-        for step in options.required_steps {
-            rules.required_steps.extend((!rules.required_steps.contains(&step)).then_some(step));
-        }
-        for wit::Prerequisite { tool, needs, match_arg } in options.prerequisites {
-            rules.prerequisites.entry(tool).or_default().push(Prerequisite { tool: needs, match_arg });
-        }
-        let tools = toolbox(options.tools)?;
-        rules.verify(&tools.names())?;
-        let rescue_enabled = options.rescue_enabled.unwrap_or(true);
-        let policy = Policy { rescue_enabled, output: Output::Text, ..Policy::default() };
-        let demand = Demand::for_call(tools.into(), Terms::default());
-        Ok(wit::Guardrails::new(Self { demand, policy, rules, state: RefCell::new(state) }))
+fn open(options: wit::GuardrailsOptions) -> Result<Guardrails, String> {
+    let mut rules = Rules {
+        required_steps: options.required_steps,
+        terminal_tools: options.terminal_tools,
+        limits: options.limits.map(Into::into).unwrap_or_default(),
+        ..Rules::default()
+    };
+    for wit::Prerequisite { tool, needs, match_arg } in options.prerequisites {
+        rules.prerequisites.entry(tool).or_default().push(Prerequisite { tool: needs, match_arg });
     }
-
-    fn guarded<T>(&self, act: impl FnOnce(Guard) -> T) -> T {
-        act(Guard { rules: &self.rules, state: &mut self.state.borrow_mut() })
-    }
+    let mut guard = Guardrails::new(toolbox(options.tools)?, rules).map_err(|error| error.to_string())?;
+    guard.policy.rescue_enabled = options.rescue_enabled.unwrap_or(true);
+    Ok(guard)
 }
 
 impl wit::GuestGuardrails for Task {
     fn create(options: wit::GuardrailsOptions) -> Result<wit::Guardrails, String> {
-        Self::open(options, State::default())
+        Ok(wit::Guardrails::new(Self(open(options)?.into())))
     }
 
     fn restore(options: wit::GuardrailsOptions, state: String) -> Result<wit::Guardrails, String> {
-        Self::open(options, State::restore(&state).map_err(|StateError(why)| why)?)
+        let guard = open(options)?.restore(&state).map_err(|error| error.to_string())?;
+        Ok(wit::Guardrails::new(Self(guard.into())))
     }
 
     fn check(&self, response: wit::Response) -> wit::CheckResult {
-        let reply = Reply::from(response);
-        let mut reading = read(&reply, &self.demand, &self.policy);
-        let check = self.guarded(|mut guard| guard.check(&mut reading));
-        let messages = [assistant_turn(&reading, &reply)].into_iter().chain(all(check.follow_ups)).collect();
+        let decision = self.0.borrow_mut().check(&response.into());
         wit::CheckResult {
-            action: check.action.into(),
-            tool_calls: if check.action == Action::Execute { all(reading.calls) } else { Vec::new() },
-            nudge: check.nudge.map(Into::into),
-            exhausted: check.exhausted.map(Into::into),
-            messages,
+            action: decision.action.into(),
+            tool_calls: all(decision.calls),
+            nudge: decision.nudge.map(Into::into),
+            exhausted: decision.exhausted.map(Into::into),
+            messages: [decision.turn.into()].into_iter().chain(all(decision.follow_ups)).collect(),
         }
     }
 
     fn record(&self, executed: Vec<wit::Call>) -> bool {
-        let calls = Vec::from_iter(executed.iter().map(|call| Invocation { tool: &call.tool, arguments: &call.args }));
-        self.guarded(|mut guard| guard.record(&calls))
+        let call = |wit::Call { tool, args, .. }| ReadCall { tool, args, ..ReadCall::default() };
+        self.0.borrow_mut().record(&Vec::from_iter(executed.into_iter().map(call)))
     }
 
     fn record_failure(&self, soft: bool) -> Option<wit::Exhausted> {
-        self.guarded(|mut guard| guard.record_failure(soft)).map(Into::into)
+        self.0.borrow_mut().record_failure(soft).err().map(Into::into)
     }
 
     fn save(&self) -> String {
-        serde_json::to_string(&*self.state.borrow()).expect("every key is a string")
+        self.0.borrow().save()
     }
 }
 
-fn assistant_turn(reading: &Reading, reply: &Reply) -> wit::Message {
-    let call = |call: &ReadCall| wit::Call { tool: call.tool.clone(), args: call.args.clone(), id: call.id.clone() };
-    wit::Message {
-        role: "assistant".to_owned(),
-        content: reading.text_for_history(reply).to_owned(),
-        calls: reading.calls.iter().map(call).collect(),
-        call_id: None,
+impl From<Reply> for wit::Message {
+    fn from(Reply { content, calls, .. }: Reply) -> Self {
+        let call = |NativeCall { id, name, arguments, .. }| wit::Call { tool: name, args: arguments, id };
+        Self { role: "assistant".to_owned(), content, calls: calls.into_iter().map(call).collect(), call_id: None }
     }
 }
 
@@ -113,7 +86,7 @@ impl From<wit::Limits> for Limits {
 
 impl From<wit::Response> for Reply {
     fn from(wit::Response { text, calls, reasoning, finish_reason }: wit::Response) -> Self {
-        let call = |wit::Call { tool, args, id }| NativeCall { name: tool, id, arguments: args, ..Default::default() };
+        let call = |wit::Call { tool, args, id }| NativeCall::new(id, tool, args);
         let (calls, reasoning) = (calls.into_iter().map(call).collect(), reasoning.unwrap_or_default());
         Self { content: text, reasoning, calls, finish_reason, ..Self::default() }
     }

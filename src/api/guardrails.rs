@@ -1,0 +1,120 @@
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::repair::{Error, deserialize};
+use super::wording::with_rust_names;
+use crate::guardrails::{Action, Check, Exhausted, FollowUp, Guard, Invocation, Nudge, Rules, State};
+use crate::repair::Output;
+use crate::reply::{Demand, NativeCall, Policy, ReadCall, Reply, Terms, read};
+use crate::rescue::Toolbox;
+
+/// Tells an agent loop what to do with each reply of one task. It calls no model, and runs no tool.
+///
+/// ```
+/// # use llmend::{Action, Guardrails, Reply, Rules, Toolbox};
+/// let rules = Rules { terminal_tools: vec!["answer".into()], ..Rules::default() };
+/// let mut guard = Guardrails::new(Toolbox::new([("answer", "{}")])?, rules)?;
+/// assert_eq!(guard.check(&Reply { content: "Hello!".into(), ..Reply::default() }).action, Action::Retry);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Guardrails {
+    demand: Demand,
+    #[doc(hidden)]
+    pub policy: Policy,
+    rules: Rules,
+    state: State,
+}
+
+/// What to do with a reply. Whatever the action, add `turn` and then `follow_ups` to the history.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Decision {
+    /// Whether to run tools, to ask again or to give up.
+    pub action: Action,
+    /// The calls to run. There are none unless the action is [`Action::Execute`].
+    pub calls: Vec<ReadCall>,
+    /// The assistant's `content` and `calls`, in a form that any server accepts back. Each call has an id.
+    pub turn: Reply,
+    /// What tells the model of its fault.
+    pub follow_ups: Vec<FollowUp>,
+    /// For [`Action::Fatal`]: the budget that ran out.
+    pub exhausted: Option<Exhausted>,
+    #[doc(hidden)]
+    pub nudge: Option<Nudge>,
+}
+
+/// Rules that no model could follow, or saved state that cannot be read.
+#[derive(Clone, Debug)]
+pub struct SetupError(String);
+
+impl Guardrails {
+    /// Starts a task. Takes a [`Toolbox`], or an `Arc` of one that other tasks share.
+    pub fn new(tools: impl Into<Arc<Toolbox>>, mut rules: Rules) -> Result<Self, SetupError> {
+        if rules.terminal_tools.is_empty() {
+            return Err(SetupError("`terminal_tools` must name at least one tool".to_owned()));
+        }
+        let (demand, mut seen) = (Demand::for_call(tools.into(), Terms::default()), BTreeSet::new());
+        rules.required_steps.retain(|step| seen.insert(step.clone()));
+        rules.verify(&demand.tools.names()).map_err(|why| SetupError(with_rust_names(why)))?;
+        Ok(Self {
+            demand,
+            policy: Policy { output: Output::Text, ..Policy::default() },
+            rules,
+            state: State::default(),
+        })
+    }
+
+    /// Rescues, repairs and judges a reply's calls.
+    pub fn check(&mut self, reply: &Reply) -> Decision {
+        let mut reading = read(reply, &self.demand, &self.policy);
+        let Check { action, nudge, exhausted, follow_ups } = self.guard().check(&mut reading);
+        let as_native = |ReadCall { id, tool, args, .. }: &ReadCall| NativeCall::new(id.clone(), tool, args);
+        let (content, calls) = (reading.text_for_history(reply).to_owned(), reading.calls.iter().map(as_native));
+        let turn = Reply { content, calls: calls.collect(), ..Reply::default() };
+        let calls = if action == Action::Execute { reading.calls } else { Vec::new() };
+        Decision { action, calls, turn, follow_ups, exhausted, nudge }
+    }
+
+    /// Takes calls that succeeded, and tells whether they end the task.
+    pub fn record<'c>(&mut self, executed: impl IntoIterator<Item = &'c ReadCall>) -> bool {
+        self.guard().record(&Vec::from_iter(executed.into_iter().map(Invocation::of)))
+    }
+
+    /// Takes one call that failed. A soft failure is a good call that found nothing, and costs no budget.
+    pub fn record_failure(&mut self, is_soft: bool) -> Result<(), Exhausted> {
+        self.guard().record_failure(is_soft).map_or(Ok(()), Err)
+    }
+
+    /// All that the task remembers, as JSON. The npm package reads and writes the same form.
+    pub fn save(&self) -> String {
+        serde_json::to_string(&self.state).expect("every key is a string")
+    }
+
+    /// Goes on from what [`Self::save`] gave.
+    pub fn restore(self, saved: &str) -> Result<Self, SetupError> {
+        Ok(Self { state: State::restore(saved).map_err(|error| SetupError(error.0))?, ..self })
+    }
+
+    fn guard(&mut self) -> Guard<'_> {
+        Guard { rules: &self.rules, state: &mut self.state }
+    }
+}
+
+impl NativeCall {
+    /// Takes a call as the server gave it, with its arguments as text.
+    pub fn new(id: Option<String>, name: impl Into<String>, arguments: impl Into<String>) -> Self {
+        Self { id, name: name.into(), arguments: arguments.into(), ..Self::default() }
+    }
+}
+
+impl ReadCall {
+    /// Deserialises the arguments, as [`Call::arguments`](super::Call::arguments) does.
+    pub fn arguments<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        deserialize(&self.args, false)
+    }
+}
+
+error_from_message!(SetupError, 0);
+error_from_message!(Exhausted, reason);
