@@ -16,7 +16,7 @@ function findings(template) {
     return shown?.arguments?.text;
   };
   return {
-    repair: repairOutput(reply).data?.arguments.text,
+    repair: repairOutput({ input: reply, schema: {} }).data?.arguments.text,
     rescue: rescueToolCalls(reply, tools).calls.at(-1)?.args.text,
     streams: [1, 3, reply.length].map(streamed),
   };
