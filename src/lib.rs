@@ -1,5 +1,7 @@
 #![cfg_attr(any(doc, doctest), doc = include_str!("../docs/rust.md"))]
 #![cfg_attr(doc, warn(missing_docs))]
+// The lower modules hold a few helpers that only one of these features uses.
+#![cfg_attr(not(all(feature = "full", feature = "backends")), allow(dead_code, unused_imports))]
 
 // Each module may use only those listed before it here. `docs/architecture.md` says what each one knows.
 
@@ -49,9 +51,21 @@ pub use api::*;
 #[cfg(not(doc))] // So that `cargo doc` sees the public items alone, and can ask for docs on each.
 pub mod internals {
     macro_rules! expose {
-        ($($name:ident),+) => { $(pub mod $name { pub use $crate::$name::*; })+ };
+        ($($module:ident::$names:tt),+) => { $(pub mod $module { pub use $crate::$module::$names; })+ };
     }
-    expose!(borrowed, json, schema, repair, rescue, cache, reply, guardrails);
+    // The compiler reports dead code only in what is not exposed, so the three largest modules list their names.
+    expose! {
+        json::{
+            Lookup, Object, Parser, Problem, Progress, Risk, ToJson, Value, from_json, is_plain, parse_object, parse_owned,
+            parse_strict
+        },
+        schema::{FieldError, Recent, Schema, SchemaError},
+        repair::{
+            Analysis, Edit, Failure, Handover, Issue, Options, Outcome, Output, Reason, Report, Revived, Strategy, Stream,
+            Truncation, Unused, analyze, is_valid, needs_no_repair, repair, repair_after, retry_prompt
+        }
+    }
+    expose!(borrowed::*, rescue::*, cache::*, reply::*, guardrails::*);
     #[cfg(feature = "backends")]
-    expose!(chat, backend, runner, proxy, middleware);
+    expose!(chat::*, backend::*, runner::*, proxy::*, middleware::*);
 }

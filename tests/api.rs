@@ -1,9 +1,8 @@
 //! The public library, used as a dependent crate would use it. The doctests show the ordinary paths.
 
+#[cfg(feature = "full")]
 #[path = "support/cases.rs"]
 mod cases;
-
-use std::sync::Arc;
 
 use llmend::{Action, Budget, FollowUp, Guardrails, NativeCall, Prerequisite, Reply, Rules};
 use llmend::{Finish, Options, Reason, Refusal, RepairStream, RescueOptions, Risk, Schema, Toolbox};
@@ -83,6 +82,7 @@ fn threads_share_a_toolbox() {
 }
 
 #[test]
+#[cfg(feature = "full")]
 fn every_labelled_call_deserialises() {
     for case in cases::rescue_cases() {
         let tools = case["tools"].as_array().unwrap().iter();
@@ -143,11 +143,12 @@ fn a_stream_stops_at_the_limit_and_heeds_the_finish_reason() {
 }
 
 #[test]
+#[cfg(feature = "full")]
 fn a_stream_of_any_labelled_case_ends_as_a_whole_repair_does() {
     for case in cases::repair_cases() {
         let (input, options) = (case["input"].as_str().unwrap(), Options::default());
-        let schema = Arc::new(Schema::new(&case.get("schema").unwrap_or(&json!(true)).to_string()).unwrap());
-        let mut stream = RepairStream::new(Arc::clone(&schema), options.clone());
+        let schema = std::sync::Arc::new(Schema::new(&case.get("schema").unwrap_or(&json!(true)).to_string()).unwrap());
+        let mut stream = RepairStream::new(schema.clone(), options.clone());
         input.split_inclusive(|_| true).for_each(|character| _ = stream.push(character));
         let results = [stream.end(Finish::Unknown), repair_output(input, &schema, &options)];
         let [streamed, whole] = results.map(|result| format!("{result:?}"));

@@ -4,7 +4,7 @@ use super::{Fix, Kind, Parsed, Value};
 
 impl<'t> Value<'t> {
     /// This value and those inside it that the text ended in, outermost first.
-    pub fn open_values(self) -> impl Iterator<Item = Value<'t>> {
+    pub(crate) fn open_values(self) -> impl Iterator<Item = Value<'t>> {
         std::iter::successors(Some(self), |value| value.children().last()).take_while(|value| value.is_cut())
     }
 }

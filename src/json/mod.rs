@@ -27,7 +27,7 @@ mod word;
 mod write;
 
 pub use ahead::leading_key;
-pub use deserialize::{Unreadable, from_json};
+pub use deserialize::from_json;
 pub use error::{Problem, SyntaxError, line_and_column};
 pub use escapes::{LoneSurrogate, quoted, quoted_as_written, unescape, without_cut_escape};
 pub use excerpt::Excerpts;

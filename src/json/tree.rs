@@ -71,11 +71,11 @@ impl<'a> Tree<'a> {
         &self.text
     }
 
-    pub fn into_text(self) -> Cow<'a, str> {
+    pub(crate) fn into_text(self) -> Cow<'a, str> {
         self.text
     }
 
-    pub fn into_owned(self) -> Tree<'static> {
+    pub(crate) fn into_owned(self) -> Tree<'static> {
         let Self { text, mut nodes, has_duplicates, has_long_numbers, spellings } = self;
         nodes.shrink_to_fit();
         Tree { text: text.into_owned().into(), nodes, has_duplicates, has_long_numbers, spellings }
@@ -87,7 +87,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The tree after `splices`, without parsing again, if each replaces one whole key or scalar with another.
-    pub fn with_scalars_replaced<Tag: Copy>(&self, splices: &Splices<Tag>) -> Option<Tree<'static>> {
+    pub(crate) fn with_scalars_replaced<Tag: Copy>(&self, splices: &Splices<Tag>) -> Option<Tree<'static>> {
         let mut nodes = self.nodes.clone();
         let mut pending = splices.iter().peekable();
         // For each node, and then for the end, how far the text before it has grown.
@@ -163,7 +163,7 @@ impl<'t> Value<'t> {
     }
 
     /// Tells this value from every other that is alive, in any tree.
-    pub fn address(self) -> usize {
+    pub(crate) fn address(self) -> usize {
         std::ptr::from_ref(self.node()) as usize
     }
 
@@ -176,12 +176,12 @@ impl<'t> Value<'t> {
         matches!(self.kind(), Kind::Array | Kind::Object)
     }
 
-    pub fn is_cut(self) -> bool {
+    pub(crate) fn is_cut(self) -> bool {
         self.node().cut
     }
 
     /// For a key: a later member of the same object has it too, and wins.
-    pub fn is_overridden(self) -> bool {
+    pub(crate) fn is_overridden(self) -> bool {
         self.node().duplicate
     }
 
@@ -197,7 +197,7 @@ impl<'t> Value<'t> {
     }
 
     /// A number or literal as the model wrote it.
-    pub fn spelling(self) -> &'t str {
+    pub(crate) fn spelling(self) -> &'t str {
         let spellings = &self.tree.spellings;
         spellings.binary_search_by_key(&self.id, |(id, _)| *id).map_or(self.json(), |found| &spellings[found].1)
     }
@@ -223,7 +223,7 @@ impl<'t> Value<'t> {
 
     /// The text of a string or key, in which a lone surrogate counts as one character.
     #[inline]
-    pub fn characters(self) -> Cow<'t, str> {
+    pub(crate) fn characters(self) -> Cow<'t, str> {
         self.decoded(LoneSurrogate::Replace)
     }
 
@@ -235,7 +235,7 @@ impl<'t> Value<'t> {
     }
 
     #[inline]
-    pub fn children(self) -> Children<'t> {
+    pub(crate) fn children(self) -> Children<'t> {
         Children { tree: self.tree, next: self.id + 1, end: self.node().next }
     }
 
@@ -245,7 +245,7 @@ impl<'t> Value<'t> {
         Members { children: self.children(), with_overridden: false }
     }
 
-    pub fn written_members(self) -> Members<'t> {
+    pub(crate) fn written_members(self) -> Members<'t> {
         Members { children: self.children(), with_overridden: true }
     }
 
@@ -256,7 +256,7 @@ impl<'t> Value<'t> {
     }
 
     /// Equality as JSON: layout, escapes, the order of keys and the form of numbers do not count.
-    pub fn equals(self, other: Value) -> bool {
+    pub(crate) fn equals(self, other: Value) -> bool {
         if self.kind() != other.kind() || self.len() != other.len() {
             return false;
         }
@@ -273,7 +273,7 @@ impl<'t> Value<'t> {
     }
 
     /// Its text without whitespace between tokens.
-    pub fn compact(self) -> String {
+    pub(crate) fn compact(self) -> String {
         let mut out = String::with_capacity(self.span().len());
         let mut copied = self.span().start;
         let strings =

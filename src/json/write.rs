@@ -43,7 +43,7 @@ impl Object {
     }
 
     /// Writes an absent value as `null`.
-    pub fn with_nullable(self, key: &str, value: impl ToJson) -> Self {
+    pub(crate) fn with_nullable(self, key: &str, value: impl ToJson) -> Self {
         if value.is_absent() { self.with(key, NULL) } else { self.with(key, value) }
     }
 
@@ -58,7 +58,7 @@ impl Object {
     }
 
     /// Adds the members of `source` whose keys are wanted.
-    pub fn with_members(self, source: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Self {
+    pub(crate) fn with_members(self, source: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Self {
         source.entries().fold(self, |object, member| match member.key.text() {
             key if is_wanted(&key) => object.with(&key, member.value),
             _ => object,
@@ -66,7 +66,7 @@ impl Object {
     }
 
     /// The wanted members of `top` replace its own, and a `null` takes one away. `None` past the limit on nesting.
-    pub fn overlaid(self, top: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Option<Self> {
+    pub(crate) fn overlaid(self, top: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Option<Self> {
         let Some(top) = top else { return Some(self) };
         let own = self.to_json();
         let own = parse_strict(&own).ok()?;
@@ -74,7 +74,7 @@ impl Object {
         Some(kept.with_members(Some(top), |key| top.at(key).is_some() && is_wanted(key)))
     }
 
-    pub fn unless_empty(self) -> Option<Self> {
+    pub(crate) fn unless_empty(self) -> Option<Self> {
         (!self.0.is_empty()).then_some(self)
     }
 }

@@ -26,10 +26,10 @@ mod unused;
 
 pub use analysis::{Analysis, Issue, analyze};
 pub use edit::{Cause, Edit};
-pub use failure::{Code, Failure, Reason};
+pub use failure::{Failure, Reason};
 pub use finish::{Finish, Interruption};
 pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Options, Output, Strategy, TimeZone, Truncation};
-pub use outcome::{Outcome, Report, Step};
+pub use outcome::{Outcome, Report};
 pub use prompt::{Complaint, retry_prompt};
 pub use reading::Summary;
 pub use revival::Revived;

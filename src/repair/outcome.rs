@@ -152,7 +152,7 @@ impl<'a> Outcome<'a> {
     }
 
     /// The first 10,000 of those that are `wanted`.
-    pub fn edits_where(&self, wanted: &dyn Fn(Cause, Risk) -> bool) -> Vec<Edit> {
+    pub(crate) fn edits_where(&self, wanted: &dyn Fn(Cause, Risk) -> bool) -> Vec<Edit> {
         let reading = self.reading.as_ref().filter(|_| self.summary.edit_count > 0);
         reading.map_or_else(Vec::new, |reading| reading.edits(MAX_LISTED_EDITS, &|_, cause, risk| wanted(cause, risk)))
     }

@@ -35,7 +35,7 @@ pub struct OpenString {
 
 impl Parser {
     /// Reads on in unfinished `text`, and tells of each thing that is then certain.
-    pub fn advance_with(&mut self, text: &str, mut tell: impl FnMut(Event)) -> Progress {
+    pub(crate) fn advance_with(&mut self, text: &str, mut tell: impl FnMut(Event)) -> Progress {
         loop {
             let (at, nodes, depth) = (self.at, self.nodes.len(), self.frames.len());
             let bracket = self.frames.last().map(|frame| frame.bracket);
@@ -74,24 +74,24 @@ impl Parser {
     }
 
     /// Where the token starts that it is waiting to see the end of.
-    pub fn waiting_at(&self) -> usize {
+    pub(crate) fn waiting_at(&self) -> usize {
         self.at
     }
 
-    pub fn awaits_value(&self) -> bool {
+    pub(crate) fn awaits_value(&self) -> bool {
         let is_in_list = self.frames.last().is_some_and(|frame| frame.bracket != Bracket::Object);
         matches!(self.expect, Expect::Root | Expect::MemberValue) || (self.expect == Expect::Next && is_in_list)
     }
 
     /// The number or literal that it is waiting on, if the text were to end here.
-    pub fn open_scalar(&self, text: &str) -> Option<String> {
+    pub(crate) fn open_scalar(&self, text: &str) -> Option<String> {
         let source = Source { text, complete: true }.window(self.at);
         let end = word::end(&source, self.at).ok().filter(|_| self.awaits_value())?;
         word::scalar(&text[self.at..end]).map(|scalar| scalar.json.into_owned())
     }
 
     /// The string or key that it is waiting on.
-    pub fn open_string(&self, text: &str) -> Option<OpenString> {
+    pub(crate) fn open_string(&self, text: &str) -> Option<OpenString> {
         let Ok((Token::Quote(quote), len)) = (Source { text, complete: true }).token(self.at) else { return None };
         let content = self.at + len;
         let is_quote_certain = Source { text, complete: false }.token(self.at).is_ok();

@@ -100,12 +100,12 @@ impl Parser {
     }
 
     /// For a caller who will accept no fixes. A valid string then needs none, even if it holds `\frac`.
-    pub fn strict(self, is_strict: bool) -> Self {
+    pub(crate) fn strict(self, is_strict: bool) -> Self {
         Self { is_strict, ..self }
     }
 
     /// For a caller who knows that a closer was lost before each of the keys with these ids, given in order.
-    pub fn closing_before(mut self, keys: &[u32]) -> Self {
+    pub(crate) fn closing_before(mut self, keys: &[u32]) -> Self {
         self.hints.outer_keys = keys.iter().rev().copied().collect();
         self
     }
@@ -115,7 +115,7 @@ impl Parser {
     }
 
     /// Reads the members or elements at byte `start` as a container that lacks its opener, and perhaps its closer.
-    pub fn without_opener(start: usize, bracket: Bracket) -> Self {
+    pub(crate) fn without_opener(start: usize, bracket: Bracket) -> Self {
         let mut parser = Self { absent_opener: Some(bracket), ..Self::new(start) };
         parser.push_frame(bracket, 0, Opener::Absent);
         parser
@@ -165,7 +165,7 @@ impl Parser {
     }
 
     /// The fixes that were made before a failure.
-    pub fn into_fixes(self) -> Fixes {
+    pub(crate) fn into_fixes(self) -> Fixes {
         self.fixes
     }
 
@@ -175,12 +175,12 @@ impl Parser {
     }
 
     /// How many keys and values were read, the open containers aside.
-    pub fn items_read(&self) -> usize {
+    pub(crate) fn items_read(&self) -> usize {
         self.nodes.len() - self.frames.len()
     }
 
     /// The furthest byte that was examined, look-ahead aside.
-    pub fn reach(&self) -> usize {
+    pub(crate) fn reach(&self) -> usize {
         self.at.max(self.searched_to)
     }
 
