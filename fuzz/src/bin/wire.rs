@@ -2,8 +2,9 @@
 
 #![no_main]
 
-use llmend::internals::chat::{Decoder, Delta, Reply, Undecodable, Wire, anthropic, responses};
+use llmend::internals::chat::{Decoder, Delta, Undecodable, Wire, anthropic, responses};
 use llmend::internals::json::{ToJson, parse_object};
+use llmend::internals::reply::Reply;
 use llmend_fuzz::step_for;
 
 fn decode(bytes: &[u8], wire: Wire, is_streamed: bool, step: usize) -> Result<(Reply, Vec<Delta>), Undecodable> {
