@@ -1,13 +1,14 @@
 import { arkTypeGuide, isArkType } from "./arktype.js";
+import { guideFromForms } from "./form.js";
 import type { DescriptionOf } from "./guide-builder.js";
 import { jsonSchemaText } from "./json-schema.js";
 import { isStandardSchema, type StandardSchema, standardGuide, standardValidator } from "./standard.js";
 import { reportingUnused } from "./unused.js";
-import { isValibot, valibotGuide } from "./valibot.js";
+import { isValibot, valibotForm } from "./valibot.js";
 import type { Validator } from "./verdict.js";
 import { isZodSchema, type ZodSchema, zodValidator } from "./zod.js";
-import { isZod3, zod3Guide } from "./zod3.js";
-import { isZod4, zod4Guide } from "./zod4.js";
+import { isZod3, zod3Form } from "./zod3.js";
+import { isZod4, zod4Form } from "./zod4.js";
 
 export type { Validator, Verdict } from "./verdict.js";
 
@@ -52,9 +53,9 @@ function adaptLibrarySchema(schema: LibrarySchema): AdaptedSchema {
 }
 
 export function deriveGuide(schema: unknown, descriptionOf?: DescriptionOf): string {
-  if (isZod4(schema)) return zod4Guide(schema, descriptionOf);
-  if (isZod3(schema)) return zod3Guide(schema, descriptionOf);
-  if (isValibot(schema)) return valibotGuide(schema, descriptionOf);
+  if (isZod4(schema)) return guideFromForms(schema, zod4Form, descriptionOf);
+  if (isZod3(schema)) return guideFromForms(schema, zod3Form, descriptionOf);
+  if (isValibot(schema)) return guideFromForms(schema, valibotForm, descriptionOf);
   if (isArkType(schema)) return arkTypeGuide(schema);
   return isStandardSchema(schema) ? standardGuide(schema) : "true";
 }

@@ -98,19 +98,3 @@ function write(root: Slot, containers: Slot[]): string {
   if (definitions.length === 0) return JSON.stringify(root.guide);
   return JSON.stringify({ ...(root.guide as Keywords), $defs: Object.fromEntries(definitions) });
 }
-
-/** Wrappers and unions looked through for one key, before the key is given the benefit of the doubt. */
-const MAX_ABSENCE_NODES = 256;
-
-/** Whether a value may be left out. `step` answers for one node, or lists the nodes of which any may allow it. */
-export function mayBeAbsent<Node>(start: Node, step: (node: Node) => boolean | readonly Node[]): boolean {
-  const nodes = new Set([start]);
-  for (const node of nodes) {
-    const answer = step(node);
-    if (answer === true) return true;
-    if (answer === false) continue;
-    for (const next of answer) nodes.add(next);
-    if (nodes.size > MAX_ABSENCE_NODES) return true;
-  }
-  return false;
-}

@@ -13,51 +13,6 @@ export function dateOf(coerces: boolean | undefined): Keywords {
   return coerces ? { type: "Date", [COERCE]: true } : { type: "Date" };
 }
 
-export interface Field {
-  guide: Guide;
-  required: boolean;
-}
-
-export function objectOf(fields: [string, Field][], otherKeys: Guide | "strip"): Keywords {
-  const required = fields.filter(([, field]) => field.required).map(([key]) => key);
-  return {
-    type: "object",
-    // `fromEntries` defines `__proto__` as a key, where an assignment would set the prototype.
-    properties: fields.length > 0 ? Object.fromEntries(fields.map(([key, { guide }]) => [key, guide])) : undefined,
-    required: required.length > 0 ? required : undefined,
-    ...(otherKeys === "strip" ? { [STRIP]: true } : { additionalProperties: otherKeys }),
-  };
-}
-
-/** `keys` lists the keys that a record takes, where they can be listed. */
-export function recordOf(keys: readonly unknown[] | undefined, fieldFor: () => Field): Keywords {
-  if (!keys) return objectOf([], fieldFor().guide);
-  return objectOf(keyedFields(keys, fieldFor), false);
-}
-
-export function keyedFields(keys: readonly unknown[], fieldFor: () => Field): [string, Field][] {
-  const names = keys.filter((key) => typeof key === "string" || typeof key === "number").map(String);
-  return [...new Set(names)].map((name) => [name, fieldFor()]);
-}
-
-/** The keys that a union lists, unless one of its members takes keys that cannot be listed. */
-export function mergeKeys(members: (readonly unknown[] | undefined)[]): unknown[] | undefined {
-  return members.includes(undefined) ? undefined : members.flat();
-}
-
-export function tupleOf(items: Field[], rest: Guide | "strip"): Keywords {
-  return {
-    type: "array",
-    prefixItems: items.length > 0 ? items.map(({ guide }) => guide) : undefined,
-    ...(rest === "strip" ? { items: false, [STRIP]: true } : { items: rest }),
-    minItems: items.findLastIndex(({ required }) => required) + 1 || undefined,
-  };
-}
-
-export function nullable(guide: Guide): Keywords {
-  return { anyOf: [guide, { type: "null" }] };
-}
-
 export function literals(values: readonly unknown[]): Guide {
   const written = [...new Set(values)].filter(isJsonScalar);
   const listed = written.length === 1 ? { const: written[0] } : written.length > 1 && { enum: written };

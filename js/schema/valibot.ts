@@ -1,19 +1,6 @@
 import { member } from "../member.js";
-import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
-import {
-  arrayOf,
-  BEHIND,
-  type Check,
-  type Field,
-  literals,
-  mergeKeys,
-  nullable,
-  numberOf,
-  objectOf,
-  recordOf,
-  stringOf,
-  tupleOf,
-} from "./keywords.js";
+import type { Form } from "./form.js";
+import type { Check } from "./keywords.js";
 import { abandon, isThenable } from "./verdict.js";
 
 /** A piped schema is a copy of the pipe's first schema, with the whole pipe attached. */
@@ -44,69 +31,69 @@ export function isValibot(schema: unknown): schema is Node {
   return member(schema, "~standard", "vendor") === "valibot" && member(schema, "kind") === "schema";
 }
 
-export function valibotGuide(schema: Node, descriptionOf?: DescriptionOf): string {
-  return buildGuide(schema, describe, descriptionOf);
+export function valibotForm(node: Node): Form<Node> {
+  // A tuple hands `undefined` to the schema of a missing item, so there more may be left out than in an object.
+  return { ...formOf(node), absence: isOptional(node) || node.type === "undefinedable" || undefined };
 }
 
-function describe(node: Node, visit: Visit<Node>): Guide {
+function formOf(node: Node): Form<Node> {
   switch (node.type) {
     case "string":
-      return stringOf(checksOf(node));
     case "number":
-      return numberOf(checksOf(node));
+      return { kind: node.type, checks: checksOf(node) };
     case "boolean":
     case "null":
     case "bigint":
-      return { type: node.type };
     case "date":
-      return { type: "Date" };
+      return { kind: "scalar", guide: { type: node.type === "date" ? "Date" : node.type } };
     case "never":
     case "undefined":
     case "void":
-      return false;
+      return { kind: "values", values: [undefined] };
     case "literal":
-      return literals([node.literal]);
+      return { kind: "values", values: [node.literal] };
     case "picklist":
     case "enum":
-      return literals(node.options);
+      return { kind: "values", values: node.options };
     case "array":
-      return arrayOf(visit(node.item), checksOf(node));
+      return { kind: "array", item: node.item, checks: checksOf(node) };
     case "tuple":
-      return tupleOf(itemsOf(node.items, visit), "strip");
     case "loose_tuple":
     case "strict_tuple":
-      return tupleOf(itemsOf(node.items, visit), node.type === "loose_tuple");
     case "tuple_with_rest":
-      return tupleOf(itemsOf(node.items, visit), visit(node.rest));
+      return { kind: "tuple", items: node.items, rest: restOf(node) };
     case "object":
-      return objectOf(fieldsOf(node.entries, visit), "strip");
     case "loose_object":
     case "strict_object":
-      return objectOf(fieldsOf(node.entries, visit), node.type === "loose_object");
     case "object_with_rest":
-      return objectOf(fieldsOf(node.entries, visit), visit(node.rest));
+      return { kind: "object", shape: node.entries, rest: restOf(node), isOptional };
     case "record":
-      return recordOf(listedKeys(node.key), () => ({ guide: visit(node.value), required: false }));
+      return { kind: "record", key: node.key, value: node.value };
     case "union":
     case "variant":
-      return node.options.length > 0 && { anyOf: node.options.map((option) => visit(option)) };
     case "intersect":
-      return node.options.length > 0 && { allOf: node.options.map((option) => visit(option)) };
+      return { kind: node.type === "intersect" ? "intersection" : "union", options: node.options };
     case "nullable":
     case "nullish":
-      return nullable(visit(node.wrapped));
+      return { kind: "nullable", inner: node.wrapped };
     case "any":
     case "unknown": {
       // As with Zod's preprocess, the steps take any value, and a later schema gets their result.
       const [first, ...later] = node.pipe ?? [];
       const behind = (later as unknown[]).findLast(isValibot);
-      return behind ? { [BEHIND]: visit(behind) } : first ? visit(first) : true;
+      if (behind) return { kind: "preprocess", inner: behind };
+      return first ? { kind: "wrapper", inner: first } : { kind: "any" };
     }
     default: {
       const inner = unwrap(node);
-      return inner ? visit(inner) : true;
+      return inner ? { kind: "wrapper", inner } : { kind: "any" };
     }
   }
+}
+
+function restOf(node: Node): Node | boolean | "strip" {
+  if ("rest" in node) return node.rest;
+  return node.type === "tuple" || node.type === "object" ? "strip" : node.type.startsWith("loose");
 }
 
 function unwrap(node: Node): Node | undefined {
@@ -121,31 +108,6 @@ function unwrap(node: Node): Node | undefined {
 /** Only the outermost schema decides whether a key may be missing. */
 function isOptional(node: Node): boolean {
   return node.type === "optional" || node.type === "exact_optional" || node.type === "nullish" || "fallback" in node;
-}
-
-function fieldsOf(entries: Record<string, Node>, visit: Visit<Node>): [string, Field][] {
-  return Object.entries(entries).map(([key, node]) => [key, { guide: visit(node), required: !isOptional(node) }]);
-}
-
-function itemsOf(items: Node[], visit: Visit<Node>): Field[] {
-  return items.map((item) => ({ guide: visit(item), required: !mayBeAbsent(item, absenceStep) }));
-}
-
-const NEEDS_A_VALUE =
-  /^(string|number|boolean|null|bigint|date|literal|picklist|enum|array|record|variant)$|object|tuple/;
-
-/** A tuple, unlike an object, hands `undefined` to the schema of a missing item. */
-function absenceStep(node: Node): boolean | Node[] {
-  if (isOptional(node) || node.type === "undefinedable") return true;
-  if (node.type === "union" || node.type === "intersect") return node.options;
-  const inner = unwrap(node);
-  return inner ? [inner] : !NEEDS_A_VALUE.test(node.type);
-}
-
-function listedKeys(node: Node): unknown[] | undefined {
-  if (node.type === "literal") return [node.literal];
-  if (node.type === "picklist" || node.type === "enum") return node.options;
-  return node.type === "union" ? mergeKeys(node.options.map(listedKeys)) : undefined;
 }
 
 function checksOf({ pipe }: Node): (Check | undefined)[] {

@@ -1,20 +1,6 @@
 import { member } from "../member.js";
-import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
-import {
-  arrayOf,
-  BEHIND,
-  type Check,
-  dateOf,
-  enumValues,
-  literals,
-  mergeKeys,
-  nullable,
-  numberOf,
-  objectOf,
-  recordOf,
-  stringOf,
-  tupleOf,
-} from "./keywords.js";
+import type { Form } from "./form.js";
+import { type Check, dateOf, enumValues } from "./keywords.js";
 
 interface Node {
   readonly _def: Def;
@@ -53,142 +39,76 @@ export function isZod3(schema: unknown): schema is Node {
   return typeof member(schema, "_def", "typeName") === "string";
 }
 
-export function zod3Guide(schema: Node, descriptionOf?: DescriptionOf): string {
-  return buildGuide(schema, describe, descriptionOf);
-}
-
-function describe({ _def: def }: Node, visit: Visit<Node>): Guide {
+export function zod3Form({ _def: def }: Node): Form<Node> {
   switch (def.typeName) {
     case "ZodString":
-      return stringOf(def.checks.map(stringCheck));
+      return { kind: "string", checks: def.checks.map(stringCheck) };
     case "ZodNumber":
-      return numberOf(def.checks.map(numberCheck));
+      return { kind: "number", checks: def.checks.map(numberCheck) };
     case "ZodBoolean":
-      return { type: "boolean" };
     case "ZodNull":
-      return { type: "null" };
-    case "ZodDate":
-      return dateOf(def.coerce);
     case "ZodBigInt":
-      return { type: "bigint" };
+      return { kind: "scalar", guide: { type: def.typeName.slice("Zod".length).toLowerCase() } };
+    case "ZodDate":
+      return { kind: "scalar", guide: dateOf(def.coerce) };
     case "ZodNever":
+      return { kind: "values", values: [] };
     case "ZodUndefined":
     case "ZodVoid":
-      return false;
+      return { kind: "values", values: [undefined] };
     case "ZodLiteral":
+      return { kind: "values", values: [def.value] };
     case "ZodEnum":
+      return { kind: "values", values: def.values };
     case "ZodNativeEnum":
-      return literals(listedValues(def) ?? []);
-    case "ZodArray":
-      return arrayOf(visit(def.type), [
+      return { kind: "values", values: enumValues(def.values) };
+    case "ZodArray": {
+      const checks: Check[] = [
         { kind: "minLength", limit: def.minLength?.value },
         { kind: "maxLength", limit: def.maxLength?.value },
         { kind: "length", limit: def.exactLength?.value },
-      ]);
+      ];
+      return { kind: "array", item: def.type, checks };
+    }
     case "ZodTuple":
       // Zod 3 wants every position filled, even an optional one.
-      return tupleOf(
-        def.items.map((item) => ({ guide: visit(item), required: true })),
-        def.rest ? visit(def.rest) : false,
-      );
-    case "ZodObject":
-      return objectOf(
-        Object.entries(def.shape()).map(([key, node]) => [
-          key,
-          { guide: visit(node), required: !mayBeAbsent(node, absenceStep) },
-        ]),
-        def.catchall._def.typeName === "ZodNever" ? unknownKeys(def.unknownKeys) : visit(def.catchall),
-      );
+      return { kind: "tuple", items: def.items, rest: def.rest ?? false, isOptional: () => false };
+    case "ZodObject": {
+      const unknownKeys = def.unknownKeys === "strip" ? "strip" : def.unknownKeys !== "strict";
+      const rest = def.catchall._def.typeName === "ZodNever" ? unknownKeys : def.catchall;
+      return { kind: "object", shape: def.shape(), rest };
+    }
     case "ZodRecord":
-      return recordOf(listedValues(def.keyType._def), () => ({ guide: visit(def.valueType), required: false }));
+      return { kind: "record", key: def.keyType, value: def.valueType };
     case "ZodUnion":
     case "ZodDiscriminatedUnion":
-      return { anyOf: def.options.map((option) => visit(option)) };
+      return { kind: "union", options: def.options };
     case "ZodIntersection":
-      return { allOf: [visit(def.left), visit(def.right)] };
+      return { kind: "intersection", options: [def.left, def.right] };
     case "ZodNullable":
-      return nullable(visit(def.innerType));
-    default: {
-      const behind = behindPreprocess(def);
-      if (behind) return { [BEHIND]: visit(behind) };
-      const inner = unwrap(def);
-      return inner ? visit(inner) : true;
-    }
+      return { kind: "nullable", inner: def.innerType };
+    case "ZodOptional":
+    case "ZodDefault":
+    case "ZodCatch":
+      return { kind: "wrapper", inner: def.innerType, absence: true };
+    case "ZodReadonly":
+      return { kind: "wrapper", inner: def.innerType };
+    case "ZodBranded":
+      return { kind: "wrapper", inner: def.type };
+    case "ZodLazy":
+      return { kind: "wrapper", inner: def.getter() };
+    case "ZodEffects":
+      return { kind: def.effect.type === "preprocess" ? "preprocess" : "wrapper", inner: def.schema };
+    case "ZodPipeline":
+      return takesAnything(def) ? { kind: "preprocess", inner: def.out } : { kind: "wrapper", inner: def.in };
+    default:
+      return { kind: "any" };
   }
-}
-
-/** The schema that gets the result of a step which takes any value. */
-function behindPreprocess(def: Def): Node | undefined {
-  if (def.typeName === "ZodEffects") return def.effect.type === "preprocess" ? def.schema : undefined;
-  return def.typeName === "ZodPipeline" && takesAnything(def.in._def) ? def.out : undefined;
 }
 
 function takesAnything(def: Def): boolean {
   if (def.typeName === "ZodEffects") return def.effect.type === "preprocess" || takesAnything(def.schema._def);
   return def.typeName === "ZodPipeline" ? takesAnything(def.in._def) : /^Zod(Any|Unknown)$/.test(def.typeName);
-}
-
-/** The schema that a wrapper hands its input to, unchanged. */
-function unwrap(def: Def): Node | undefined {
-  switch (def.typeName) {
-    case "ZodOptional":
-    case "ZodNullable":
-    case "ZodDefault":
-    case "ZodCatch":
-    case "ZodReadonly":
-      return def.innerType;
-    case "ZodBranded":
-      return def.type;
-    case "ZodEffects":
-      return def.effect.type === "preprocess" ? undefined : def.schema;
-    case "ZodPipeline":
-      return def.in;
-    case "ZodLazy":
-      return def.getter();
-    default:
-      return undefined;
-  }
-}
-
-const NEEDS_A_VALUE = /^Zod(String|Number|Boolean|Null|Date|BigInt|Never|(Native)?Enum|Array|Tuple|Object|Record)$/;
-
-function absenceStep({ _def: def }: Node): boolean | Node[] {
-  switch (def.typeName) {
-    case "ZodOptional":
-    case "ZodDefault":
-    case "ZodCatch":
-      return true;
-    case "ZodLiteral":
-      return def.value === undefined;
-    case "ZodUnion":
-    case "ZodDiscriminatedUnion":
-      return def.options;
-    case "ZodIntersection":
-      return [def.left, def.right];
-    default: {
-      const inner = unwrap(def);
-      return inner ? [inner] : !NEEDS_A_VALUE.test(def.typeName);
-    }
-  }
-}
-
-function unknownKeys(policy: string): boolean | "strip" {
-  return policy === "strip" ? policy : policy !== "strict";
-}
-
-function listedValues(def: Def): unknown[] | undefined {
-  switch (def.typeName) {
-    case "ZodLiteral":
-      return [def.value];
-    case "ZodEnum":
-      return def.values;
-    case "ZodNativeEnum":
-      return enumValues(def.values);
-    case "ZodUnion":
-      return mergeKeys(def.options.map((option) => listedValues(option._def)));
-    default:
-      return undefined;
-  }
 }
 
 function stringCheck({ kind, value, regex }: Zod3Check): Check | undefined {

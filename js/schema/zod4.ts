@@ -1,22 +1,6 @@
 import { member } from "../member.js";
-import { buildGuide, type DescriptionOf, type Guide, mayBeAbsent, type Visit } from "./guide-builder.js";
-import {
-  arrayOf,
-  BEHIND,
-  type Check,
-  dateOf,
-  enumValues,
-  type Field,
-  keyedFields,
-  literals,
-  mergeKeys,
-  nullable,
-  numberOf,
-  objectOf,
-  recordOf,
-  stringOf,
-  tupleOf,
-} from "./keywords.js";
+import type { Form } from "./form.js";
+import { type Check, dateOf, enumValues } from "./keywords.js";
 
 interface Node {
   readonly _zod: { readonly def: Def; readonly values?: ReadonlySet<unknown>; readonly innerType?: Node };
@@ -35,11 +19,8 @@ type Def =
   | { type: "intersection"; left: Node; right: Node }
   | { type: "optional" | "nonoptional" | "nullable" | "default" | "prefault" | "catch" | "readonly"; innerType: Node }
   | { type: "pipe"; in: Node; out: Node }
-  | ObjectDef
-  | RecordDef;
-
-type ObjectDef = { type: "object"; shape: Record<string, Node>; catchall?: Node };
-type RecordDef = { type: "record"; keyType: Node; valueType: Node; mode?: string; partial?: boolean };
+  | { type: "object"; shape: Record<string, Node>; catchall?: Node }
+  | { type: "record"; keyType: Node; valueType: Node; mode?: string; partial?: boolean };
 
 /** A schema such as `z.int()` is itself the first of its checks. */
 interface Checked extends CheckDef {
@@ -62,55 +43,62 @@ export function isZod4(schema: unknown): schema is Node {
   return typeof member(schema, "_zod", "def", "type") === "string";
 }
 
-export function zod4Guide(schema: Node, descriptionOf?: DescriptionOf): string {
-  return buildGuide(schema, describe, descriptionOf);
-}
-
-function describe(node: Node, visit: Visit<Node>): Guide {
-  const { def } = node._zod;
+export function zod4Form({ _zod: { def, innerType } }: Node): Form<Node> {
   switch (def.type) {
     case "string":
-      return stringOf(checksOf(def));
-    case "template_literal":
-      return { type: "string" };
     case "number":
-      return numberOf(checksOf(def));
+      return { kind: def.type, checks: checksOf(def) };
+    case "template_literal":
+      return { kind: "string", checks: [] };
     case "boolean":
     case "null":
     case "bigint":
-      return { type: def.type };
+      return { kind: "scalar", guide: { type: def.type } };
     case "date":
-      return dateOf(def.coerce);
+      return { kind: "scalar", guide: dateOf(def.coerce) };
     case "never":
+      return { kind: "values", values: [] };
     case "undefined":
     case "void":
-      return false;
+      return { kind: "values", values: [undefined] };
     case "literal":
+      return { kind: "values", values: def.values };
     case "enum":
-      return literals(listedValues(node) ?? []);
+      return { kind: "values", values: enumValues(def.entries) };
     case "array":
-      return arrayOf(visit(def.element), checksOf(def));
+      return { kind: "array", item: def.element, checks: checksOf(def) };
     case "tuple":
-      return tupleOf(
-        def.items.map((item) => fieldOf(item, visit)),
-        def.rest ? visit(def.rest) : false,
-      );
+      return { kind: "tuple", items: def.items, rest: def.rest ?? false };
     case "object":
-      return objectOf(fieldsOf(def, visit), def.catchall ? visit(def.catchall) : "strip");
-    case "record":
-      if (def.mode === "loose") return objectOf(listedFields(def, visit), true);
-      return recordOf(listedValues(def.keyType), () => entryOf(def, visit));
-    case "union":
-      return def.options.length > 0 && { anyOf: def.options.map((option) => visit(option)) };
-    case "intersection":
-      return { allOf: [visit(def.left, describeMember), visit(def.right, describeMember)] };
-    case "nullable":
-      return nullable(visit(def.innerType));
-    default: {
-      if (def.type === "pipe" && isPreprocess(def)) return { [BEHIND]: visit(def.out) };
-      const inner = unwrap(node);
-      return inner ? visit(inner) : true;
+      return { kind: "object", shape: def.shape, rest: def.catchall ?? "strip" };
+    case "record": {
+      // Early releases make a record partial by hiding the values of its key.
+      const [key, needsEveryKey] = [def.keyType, def.keyType._zod.values !== undefined && !def.partial];
+      return { kind: "record", key, value: def.valueType, needsEveryKey, takesOtherKeys: def.mode === "loose" };
     }
+    case "union":
+      return { kind: "union", options: def.options };
+    case "intersection":
+      return { kind: "intersection", options: [def.left, def.right], formOfInner: formInIntersection };
+    case "nullable":
+      return { kind: "nullable", inner: def.innerType };
+    // Zod's own `optin` will not do: early releases leave it unset on schemas that do accept a missing key.
+    case "optional":
+    case "default":
+    case "prefault":
+    case "catch":
+      return { kind: "wrapper", inner: def.innerType, absence: true };
+    case "nonoptional": {
+      // It cancels an `optional`, but a default beneath may still supply the value.
+      const [inner, beneath] = [def.innerType, def.innerType._zod.def];
+      return { kind: "wrapper", inner, absence: [beneath.type === "optional" ? beneath.innerType : inner] };
+    }
+    case "readonly":
+      return { kind: "wrapper", inner: def.innerType };
+    case "pipe":
+      return isPreprocess(def) ? { kind: "preprocess", inner: def.out } : { kind: "wrapper", inner: def.in };
+    default:
+      return def.type === "lazy" && innerType ? { kind: "wrapper", inner: innerType } : { kind: "any" };
   }
 }
 
@@ -122,100 +110,16 @@ function isPreprocess(pipe: { in: Node; out: Node }): boolean {
 }
 
 /** In an intersection, Zod forgives a key that only one side rejects, so no side may forbid other keys. */
-function describeMember(node: Node, visit: Visit<Node>): Guide {
-  const { def } = node._zod;
-  if (def.type === "object" && def.catchall?._zod.def.type === "never") return objectOf(fieldsOf(def, visit), "strip");
-  if (def.type === "record" && !takesEveryKey(def.keyType)) return objectOf(listedFields(def, visit), true);
-  const passesInputOn = def.type === "union" || unwrap(node) !== undefined;
-  return describe(node, passesInputOn ? (inner) => visit(inner, describeMember) : visit);
+function formInIntersection(node: Node): Form<Node> {
+  const form = zod4Form(node);
+  const isStrict = form.kind === "object" && member(form.rest, "_zod", "def", "type") === "never";
+  if (isStrict) return { ...form, rest: "strip" };
+  if (form.kind === "record" && !takesEveryKey(form.key)) return { ...form, takesOtherKeys: true };
+  return form.kind === "union" || "inner" in form ? { ...form, formOfInner: formInIntersection } : form;
 }
 
 function takesEveryKey({ _zod: { def } }: Node): boolean {
   return def.type === "string" && !def.check && !def.checks?.length;
-}
-
-function fieldOf(node: Node, visit: Visit<Node>): Field {
-  return { guide: visit(node), required: !mayBeAbsent(node, absenceStep) };
-}
-
-function fieldsOf({ shape }: ObjectDef, visit: Visit<Node>): [string, Field][] {
-  return Object.entries(shape).map(([key, node]) => [key, fieldOf(node, visit)]);
-}
-
-function entryOf({ keyType, valueType, partial }: RecordDef, visit: Visit<Node>): Field {
-  // Early releases make a record partial by hiding the values of its key.
-  const isExhaustive = keyType._zod.values !== undefined && !partial;
-  return isExhaustive ? fieldOf(valueType, visit) : { guide: visit(valueType), required: false };
-}
-
-function listedFields(def: RecordDef, visit: Visit<Node>): [string, Field][] {
-  return keyedFields(listedValues(def.keyType) ?? [], () => entryOf(def, visit));
-}
-
-/** The schema that a wrapper hands its input to, unchanged. That of a preprocess is a transform, which takes anything. */
-function unwrap({ _zod: internals }: Node): Node | undefined {
-  const { def } = internals;
-  switch (def.type) {
-    case "optional":
-    case "nonoptional":
-    case "nullable":
-    case "default":
-    case "prefault":
-    case "catch":
-    case "readonly":
-      return def.innerType;
-    case "pipe":
-      return def.in;
-    case "lazy":
-      return internals.innerType;
-    default:
-      return undefined;
-  }
-}
-
-const NEEDS_A_VALUE =
-  /^(string|template_literal|number|boolean|null|bigint|date|never|enum|array|tuple|object|record)$/;
-
-// Zod's own `optin` will not do: early releases leave it unset on schemas that do accept a missing key.
-function absenceStep(node: Node): boolean | Node[] {
-  const { def } = node._zod;
-  switch (def.type) {
-    case "optional":
-    case "default":
-    case "prefault":
-    case "catch":
-      return true;
-    case "nonoptional": {
-      // It cancels an `optional`, but a default beneath may still supply the value.
-      const inner = def.innerType._zod.def;
-      return [inner.type === "optional" ? inner.innerType : def.innerType];
-    }
-    case "literal":
-      return def.values.includes(undefined);
-    case "union":
-      return def.options;
-    case "intersection":
-      return [def.left, def.right];
-    default: {
-      const inner = unwrap(node);
-      return inner ? [inner] : !NEEDS_A_VALUE.test(def.type);
-    }
-  }
-}
-
-function listedValues({ _zod: { def } }: Node): unknown[] | undefined {
-  switch (def.type) {
-    case "literal":
-      return def.values;
-    case "enum":
-      return enumValues(def.entries);
-    case "never":
-      return [];
-    case "union":
-      return mergeKeys(def.options.map(listedValues));
-    default:
-      return undefined;
-  }
 }
 
 function checksOf(def: Checked): (Check | undefined)[] {
