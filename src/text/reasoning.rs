@@ -36,14 +36,17 @@ pub fn marker_starts(source: Source<'_>, from: usize) -> impl Iterator<Item = us
 /// Models write these markers in any case.
 fn sees(source: Source, at: usize, marker: &str) -> Peek<bool> {
     let rest = &source.bytes()[at..];
-    let len = rest.len().min(marker.len());
-    let matches = rest[..len].eq_ignore_ascii_case(&marker.as_bytes()[..len]);
-    if matches && len < marker.len() { source.at_end(false) } else { Ok(matches) }
+    let matches = rest.iter().zip(marker.as_bytes()).all(|(own, wanted)| own.eq_ignore_ascii_case(wanted));
+    if matches && rest.len() < marker.len() { source.at_end(false) } else { Ok(matches) }
 }
 
 /// The marker at `at`, unless it is only mentioned. The `awaited` closer counts even between words.
 pub fn marker_at(source: Source, at: usize, awaited: Option<&str>) -> Peek<Option<Marker>> {
-    for (opener, closer) in BLOCKS {
+    // Most brackets start an index or a comparison, and every marker goes on with a letter, a slash or a bar.
+    if !source.byte(at + 1)?.is_some_and(|next| next.is_ascii_alphabetic() || matches!(next, b'/' | b'|' | 0x80..)) {
+        return Ok(None);
+    }
+    for &(opener, closer) in &BLOCKS {
         let is_awaited = awaited == Some(closer);
         let (end, awaits) = match () {
             _ if sees(source, at, opener)? => (at + opener.len(), Some(closer)),

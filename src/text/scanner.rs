@@ -11,6 +11,8 @@ use crate::json::{Peek, Source, is_space};
 pub enum Mark {
     OpensFence,
     ClosesFence,
+    /// The marks of a fence, where they open and close nothing.
+    Decoration,
     OpensReasoning,
     /// If no block was open, its opener was in the prompt, and all before it is reasoning.
     ClosesReasoning,
@@ -89,17 +91,16 @@ impl Scanner {
         let Some(found) = fence_at(source, at)? else { return Ok(None) };
         let (mark, is_tagged, is_code) = (source.bytes()[at], !found.tag.is_empty(), !found.holds_data());
         let (is_first, is_block) = (starts_line(source.text, at), ends_line(source.window(at), found.end)?);
-        let opens = match self.fence {
-            // Within a line, tildes are decoration.
-            None if !is_first && (mark == b'~' || is_between_words(source, at..found.end)?) => return Ok(None),
-            None => true,
-            // They are a part of the content.
-            Some(open) if open.mark != mark || (open.is_code && open.is_block && !is_first && !is_block) => {
-                return Ok(None);
-            }
-            // A tag shows that the last fence was left open, but a sentence may also go on straight after a closer.
-            Some(_) => is_tagged && (is_block || !is_code),
+        let is_decoration = match self.fence {
+            None => !is_first && (mark == b'~' || is_between_words(source, at..found.end)?),
+            Some(open) if open.mark != mark => open.is_code || !is_tagged,
+            Some(open) => open.is_code && open.is_block && !is_first && !is_block,
         };
+        if is_decoration {
+            return Ok(Some((Mark::Decoration, found.end)));
+        }
+        // A tag shows that the last fence was left open, but a sentence may also go on straight after a closer.
+        let opens = self.fence.is_none_or(|open| is_tagged && (is_block || !is_code || open.mark != mark));
         self.fence =
             opens.then_some(OpenFence { mark, content_start: found.end, is_code, is_block, has_opener: false });
         Ok(Some((if opens { Mark::OpensFence } else { Mark::ClosesFence }, found.end)))
@@ -127,7 +128,8 @@ impl Scanner {
         match (marker.awaits, self.reasoning, &mut self.fence) {
             (Some(_), Some(_), _) => return Ok(None),
             (Some(_), None, Some(fence)) if fence.is_code || !is_first => {
-                fence.has_opener = true;
+                // It shows markup, so nothing more in it is an answer.
+                (fence.has_opener, fence.is_code) = (true, true);
                 return Ok(None);
             }
             (Some(closer), None, _) => self.reasoning = Some((closer, self.fence.take())),

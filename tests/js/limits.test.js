@@ -80,6 +80,7 @@ describe("10,000 edits are listed, and all are made and counted", () => {
 // Quadratic or exponential work on any of these would not end.
 describe("repetitive input", () => {
   each([["{a"], ["[a "], ["```\n"], ["<think>"], ["/*"], ['"a" ']], (unit) => refused(`x ${unit.repeat(100_000)}`));
+  each([["~"], ["`"], [" `<think>"]], (unit) => refused(`x ${unit.repeat(100_000)}`));
   test("nested unions", () => {
     const branch = (key) => ({ type: "object", properties: { a: { $ref: "#" }, [key]: number }, required: ["a"] });
     const schema = { anyOf: [number, branch("x"), branch("y")] };

@@ -85,6 +85,8 @@ agreeOn("a fence for data may hold the answer", "2", [
 agreeOn("a program or a document holds none", "1", [
   ...fenced(["python", "js", "markdown", "output"]),
   "@1\n```python\n~~~~~~\n@2\n```",
+  "@1\n~~~~~~\n```python\nx = 1\n@2\n```",
+  "@1\n```text\nIt wrote: <think>\n@2\n</think>\n```",
 ]);
 
 test("a stream shows an unfinished value after a mentioned marker", () => {

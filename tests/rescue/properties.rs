@@ -93,3 +93,18 @@ fn no_text_panics_and_no_chunking_changes_the_result() {
     let tools = tools();
     for_each_seed(|rng, dialect| rescue_resumes(&jumble(rng, dialect), &tools, rng.usize(1..8)));
 }
+
+#[test]
+fn no_chunking_changes_where_fences_and_reasoning_are() {
+    #[rustfmt::skip]
+    const PIECES: [&str; 22] = [
+        "```", "```json\n", "```python\n", "\n```\n", "~~~", "`", " ", "\n", " and ", "é", "\"", "(", "<think>", "</think>",
+        "[/THINK]", "◁think▷", "<|channel|>analysis<|message|>", "<|channel|>final<|message|>", "<|end|>", "<tool_response>",
+        "{\"name\": \"ping\", \"arguments\": {}}", "<function=ping>\n</function>",
+    ];
+    let tools = tools();
+    for_each_seed(|rng, _| {
+        let text = String::from_iter((0..rng.usize(2..12)).map(|_| PIECES[rng.usize(..PIECES.len())]));
+        rescue_resumes(&text, &tools, rng.usize(1..4));
+    });
+}

@@ -51,7 +51,7 @@ impl<'a> Locator<'a, '_> {
         }
         match self.scanner.take(self.source(), at).unwrap_or_default() {
             Some((Mark::OpensFence, end)) => self.enter_region(end),
-            Some((Mark::ClosesFence, end)) => Ok(end),
+            Some((Mark::ClosesFence | Mark::Decoration, end)) => Ok(end),
             Some((Mark::ClosesReasoning, end)) => self.retract(end),
             Some((Mark::OpensReasoning, mut end)) => {
                 self.scanner.pass_reasoning(self.source(), &mut end).ok();

@@ -149,7 +149,7 @@ impl Search {
                 self.retract();
                 self.end_reasoning(end);
             }
-            Ok(Some((Mark::OpensFence | Mark::ClosesFence, end))) => self.at = end,
+            Ok(Some((Mark::OpensFence | Mark::ClosesFence | Mark::Decoration, end))) => self.at = end,
             _ if opens_container(&text[self.at..]) && !is_quoted_bracket(source, self.at)? => {
                 self.begin(self.claim(text))
             }

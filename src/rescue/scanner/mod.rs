@@ -108,7 +108,7 @@ impl Scanner {
             }
             None if cursor.sees_any(&["<", "["])? && self.other_token(cursor)? => return Ok(()),
             _ if self.is_in_message => cursor.sees_any(&["<|start|>", "<|channel|>"])?,
-            Some((Mark::ClosesFence, _)) => false,
+            Some((Mark::ClosesFence | Mark::Decoration, _)) => false,
             _ => !self.layout.is_in_code() && !is_quoted_or_code(text, start),
         };
         // A program's reader takes its whole fence.
@@ -146,6 +146,7 @@ impl Scanner {
                 Some((Mark::OpensFence | Mark::ClosesFence, end)) => {
                     (self.at, self.layout, self.is_in_call_fence) = (end, beyond, false);
                 }
+                Some((Mark::Decoration, end)) => self.at = end,
                 _ if cursor.sees("`")? => self.at = pass_backticks(cursor)?,
                 _ => self.at = start + cursor.take_while(1, |_| true)?.len(),
             },
@@ -226,15 +227,11 @@ impl Scanner {
 }
 
 /// Where the scan goes on after backticks that are no fence. A code span within a sentence is quoted, whatever it holds.
-fn pass_backticks(mut cursor: Cursor) -> Peek<usize> {
-    let (opener, marks) = (cursor, cursor.take_while(3, |c| c == '`')?);
-    if marks == "```" {
-        return Ok(cursor.at);
-    }
-    let (end, is_closed) = code_span(cursor.source, opener.at)?;
+fn pass_backticks(cursor: Cursor) -> Peek<usize> {
+    let (end, is_closed) = code_span(cursor.source, cursor.at)?;
     let is_quoted = match is_closed {
-        true => !(opener.starts_line() && cursor.moved_to(end).ends_line()?),
-        false => cursor.moved_to(end).is_at_end()? && !opener.starts_line() && cursor.finish.is_interrupted(),
+        true => !(cursor.starts_line() && cursor.moved_to(end).ends_line()?),
+        false => cursor.moved_to(end).is_at_end()? && !cursor.starts_line() && cursor.finish.is_interrupted(),
     };
-    Ok(if is_quoted { end } else { cursor.at })
+    Ok(if is_quoted { end } else { cursor.at + 1 + usize::from(cursor.sees("``")?) })
 }
