@@ -74,10 +74,10 @@ struct Issues(Vec<Issue>);
 
 impl Issues {
     fn find(&mut self, input: &str, task: Task) {
-        match select(input, task).map(|mut readings| readings.swap_remove(0)) {
-            Ok(reading) => {
-                self.add_fixes(input, &reading.parsed.fixes);
-                for trim in reading.trims {
+        match select(input, task).map(|mut candidates| candidates.swap_remove(0)) {
+            Ok(candidate) => {
+                self.add_fixes(input, &candidate.parsed.fixes);
+                for trim in candidate.trims {
                     match trim.what {
                         Outside::Fence => self.add("fence-wrapper", "", trim.span),
                         Outside::Syntax(fix) => self.add_fix(input, fix, trim.span),

@@ -1,38 +1,38 @@
 //! Whether the caller accepts what a repair loses. Every entry point is held to this one policy.
 
-use super::reading::Reading;
+use super::candidate::Candidate;
 use super::{Cause, Change, Failure, Handover, Options, Truncation};
 use crate::json::{Kind, Risk};
 
-/// Why `options` refuse `reading`, whose riskiest edit has `risk`.
-pub fn refusal(input: &str, reading: &Reading, risk: Risk, options: &Options) -> Option<Failure> {
+/// Why `options` refuse `candidate`, whose riskiest edit has `risk`.
+pub fn refusal(input: &str, candidate: &Candidate, risk: Risk, options: &Options) -> Option<Failure> {
     if options.truncation == Some(Truncation::Refuse)
-        && let Some(failure) = cut(input, reading, &|part| part.is_truncated())
+        && let Some(failure) = cut(input, candidate, &|part| part.is_truncated())
     {
         return Some(failure);
     }
     match options.max_risk {
         Some(max_risk) if risk > max_risk => {
-            let edit = reading.edits(1, &|_, _, risk| risk > max_risk).pop()?;
+            let edit = candidate.edits(1, &|_, _, risk| risk > max_risk).pop()?;
             Some(Failure::too_risky(input, &edit, max_risk))
         }
-        None if risk == Risk::Lossy && options.handover == Handover::BareData => unseen_loss(input, reading, options),
+        None if risk == Risk::Lossy && options.handover == Handover::BareData => unseen_loss(input, candidate, options),
         _ => None,
     }
 }
 
 /// Bare data has no place to say that a part is missing. A cut is named last, because the option that accepts any
 /// other loss accepts the cut too.
-fn unseen_loss(input: &str, reading: &Reading, options: &Options) -> Option<Failure> {
-    if let Some(edit) = reading.first_loss_apart_from_cuts(&|cause| !is_undeclared_key(cause)) {
+fn unseen_loss(input: &str, candidate: &Candidate, options: &Options) -> Option<Failure> {
+    if let Some(edit) = candidate.first_loss_apart_from_cuts(&|cause| !is_undeclared_key(cause)) {
         return Some(Failure::lossy(input, &edit));
     }
     if options.truncation == Some(Truncation::Recover) {
         return None;
     }
     let may_lack_data =
-        |part: &Reading| part.is_truncated() && (options.finish_reason.is_interrupted() || !lacks_only_braces(part));
-    cut(input, reading, &may_lack_data).map(Failure::with_recovery_hint)
+        |part: &Candidate| part.is_truncated() && (options.finish_reason.is_interrupted() || !lacks_only_braces(part));
+    cut(input, candidate, &may_lack_data).map(Failure::with_recovery_hint)
 }
 
 /// The caller's own schema says that such a key is not wanted.
@@ -41,17 +41,17 @@ fn is_undeclared_key(cause: Cause) -> bool {
 }
 
 /// `{"a": "x"` is whole if the schema declares only `a`. An open list could always have had another item.
-fn lacks_only_braces(reading: &Reading) -> bool {
-    reading.parsed.ends_after_finished_value()
-        && reading.parsed.tree.root().open_values().all(|open| open.kind() == Kind::Object)
-        && !reading.fitted.cost.may_lack_keys
-        && reading.fitted.patches.iter().all(|patch| patch.tag.change != Change::DropCut)
+fn lacks_only_braces(candidate: &Candidate) -> bool {
+    candidate.parsed.ends_after_finished_value()
+        && candidate.parsed.tree.root().open_values().all(|open| open.kind() == Kind::Object)
+        && !candidate.fitted.cost.may_lack_keys
+        && candidate.fitted.patches.iter().all(|patch| patch.tag.change != Change::DropCut)
 }
 
 /// The failure for a cut that `is_refused`, in the reply itself or in JSON inside one of its strings.
-fn cut(input: &str, reading: &Reading, is_refused: &dyn Fn(&Reading) -> bool) -> Option<Failure> {
-    if is_refused(reading) {
+fn cut(input: &str, candidate: &Candidate, is_refused: &dyn Fn(&Candidate) -> bool) -> Option<Failure> {
+    if is_refused(candidate) {
         return Some(Failure::truncated(input));
     }
-    reading.start_of_string_holding(is_refused).map(|at| Failure::truncated_string(input, at))
+    candidate.start_of_string_holding(is_refused).map(|at| Failure::truncated_string(input, at))
 }

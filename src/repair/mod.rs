@@ -3,6 +3,7 @@
 
 mod analysis;
 mod attempts;
+mod candidate;
 mod echo;
 mod edit;
 mod failure;
@@ -15,7 +16,6 @@ mod options;
 mod outcome;
 mod phrases;
 mod prompt;
-mod reading;
 mod revival;
 mod run;
 mod select;
@@ -25,13 +25,13 @@ mod task;
 mod unused;
 
 pub use analysis::{Analysis, Issue, analyze};
+pub use candidate::Summary;
 pub use edit::{Cause, Edit};
 pub use failure::{Failure, Reason};
 pub use finish::{Finish, Interruption};
 pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Options, Output, Strategy, TimeZone, Truncation};
 pub use outcome::{Outcome, Report};
 pub use prompt::{Complaint, retry_prompt};
-pub use reading::Summary;
 pub use revival::Revived;
 pub use stream::Stream;
 pub use surround::Outside;
@@ -39,12 +39,12 @@ pub use unused::Unused;
 
 use crate::json::{Kind, Parsed, is_plain, parse_strict};
 use crate::schema::{Schema, ShapeId};
+use candidate::{Candidate, Fitted};
 pub use fit::Change;
 use fit::fit;
-use reading::{Fitted, Reading};
 use task::Task;
 
-/// The best reading of `input` that `schema` accepts.
+/// The best candidate in `input` that `schema` accepts.
 pub fn repair<'a>(input: &'a str, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
     repair_after(0, input, schema, options)
 }
@@ -54,18 +54,18 @@ pub fn needs_no_repair(input: &str, options: &Options) -> bool {
     input.len() <= options.max_input_bytes && !options.finish_reason.is_interrupted() && is_plain(input)
 }
 
-/// The best reading after the first `refused`, which the host's own validator has turned down.
+/// The best candidate after the first `refused`, which the host's own validator has turned down.
 pub fn repair_after<'a>(refused: usize, input: &'a str, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
     let task = Task::new(schema, options);
     if input.len() > options.max_input_bytes {
         return Outcome::too_large(schema, options);
     }
     match select::select(input, task) {
-        Ok(mut readings) => {
+        Ok(mut candidates) => {
             if options.finish_reason.is_interrupted() && !is_surely_whole(input) {
-                readings.iter_mut().for_each(Reading::mark_interrupted);
+                candidates.iter_mut().for_each(Candidate::mark_interrupted);
             }
-            first_accepted(refused, input, readings, task)
+            first_accepted(refused, input, candidates, task)
         }
         Err(failure) => Outcome::unread(task, failure),
     }
@@ -81,44 +81,44 @@ fn is_surely_whole(input: &str) -> bool {
 pub fn repair_parsed<'a>(input: &'a str, parsed: Parsed<'a>, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
     let task = Task::new(schema, options);
     let fitted = fit(&parsed.tree, task, None);
-    first_accepted(0, input, vec![Reading::embedded(input, parsed, fitted)], task)
+    first_accepted(0, input, vec![Candidate::embedded(input, parsed, fitted)], task)
 }
 
-fn first_accepted<'a>(refused: usize, input: &'a str, readings: Vec<Reading<'a>>, task: Task<'a>) -> Outcome<'a> {
+fn first_accepted<'a>(refused: usize, input: &'a str, candidates: Vec<Candidate<'a>>, task: Task<'a>) -> Outcome<'a> {
     let schema = task.schema;
-    let count = readings.len();
+    let count = candidates.len();
     let mut to_pass = refused;
     let mut best_refused = None;
-    for (place, mut reading) in readings.into_iter().enumerate() {
-        if is_patched_though_valid(&reading, schema) {
-            reading.refit(Variant::Untouched.fit(&reading, task));
+    for (place, mut candidate) in candidates.into_iter().enumerate() {
+        if is_patched_though_valid(&candidate, schema) {
+            candidate.refit(Variant::Untouched.fit(&candidate, task));
         }
         // A worse candidate does not stand in for one that has lost its answer.
-        if !reading.fitted.lost_answers.is_empty() {
-            best_refused.get_or_insert(reading);
+        if !candidate.fitted.lost_answers.is_empty() {
+            best_refused.get_or_insert(candidate);
             break;
         }
-        let mut variants = variants(&reading, task).into_iter();
+        let mut variants = variants(&candidate, task).into_iter();
         let mut original_fit = None;
         loop {
-            if let Some(Accepted { patched }) = accept(&reading, schema).filter(|_| to_pass == 0) {
-                return Outcome::accepted(input, task, reading, patched, variants.len() > 0 || place + 1 < count);
+            if let Some(Accepted { patched }) = accept(&candidate, schema).filter(|_| to_pass == 0) {
+                return Outcome::accepted(input, task, candidate, patched, variants.len() > 0 || place + 1 < count);
             }
             to_pass = to_pass.saturating_sub(1);
             let Some(variant) = variants.next() else { break };
-            original_fit.get_or_insert(std::mem::take(&mut reading.fitted));
-            reading.refit(variant.fit(&reading, task));
+            original_fit.get_or_insert(std::mem::take(&mut candidate.fitted));
+            candidate.refit(variant.fit(&candidate, task));
         }
-        reading.fitted = original_fit.unwrap_or(reading.fitted);
-        best_refused.get_or_insert(reading);
+        candidate.fitted = original_fit.unwrap_or(candidate.fitted);
+        best_refused.get_or_insert(candidate);
     }
     mismatch(input, task, best_refused.expect("a selection is never empty"))
 }
 
 /// The validator never sees a removed key, so one that may have held the answer is added to its errors here.
-fn mismatch<'a>(input: &'a str, task: Task<'a>, reading: Reading<'a>) -> Outcome<'a> {
-    let mut field_errors = reading.fitted.lost_answer_errors(&reading.parsed.tree);
-    let mut outcome = Outcome::mismatched(input, task, reading);
+fn mismatch<'a>(input: &'a str, task: Task<'a>, candidate: Candidate<'a>) -> Outcome<'a> {
+    let mut field_errors = candidate.fitted.lost_answer_errors(&candidate.parsed.tree);
+    let mut outcome = Outcome::mismatched(input, task, candidate);
     if !field_errors.is_empty() {
         let by_validator = outcome.failure.iter().filter(|_| task.schema.validates());
         field_errors.extend(by_validator.flat_map(|failure| failure.field_errors.clone()));
@@ -133,32 +133,32 @@ pub fn is_valid(input: &str, schema: &Schema) -> bool {
 }
 
 /// Valid input is left alone, but for a misnamed optional key, even where the shape misjudges it.
-fn is_patched_though_valid(reading: &Reading, schema: &Schema) -> bool {
-    let changes = || reading.fitted.patches.iter().map(|patch| patch.tag.change);
+fn is_patched_though_valid(candidate: &Candidate, schema: &Schema) -> bool {
+    let changes = || candidate.fitted.patches.iter().map(|patch| patch.tag.change);
     schema.validates()
         && changes().any(Change::mends_misfit)
-        && schema.accepts(reading.parsed.tree.root())
+        && schema.accepts(candidate.parsed.tree.root())
         && !changes().any(|change| change == Change::Rename)
 }
 
 struct Accepted {
-    /// The reading's JSON, where patches have changed it.
+    /// The candidate's JSON, where patches have changed it.
     patched: Option<String>,
 }
 
-fn accept(reading: &Reading, schema: &Schema) -> Option<Accepted> {
-    if !reading.fitted.lost_answers.is_empty() {
+fn accept(candidate: &Candidate, schema: &Schema) -> Option<Accepted> {
+    if !candidate.fitted.lost_answers.is_empty() {
         return None;
     }
-    if reading.fitted.patches.is_empty() {
-        return schema.accepts(reading.parsed.tree.root()).then_some(Accepted { patched: None });
+    if candidate.fitted.patches.is_empty() {
+        return schema.accepts(candidate.parsed.tree.root()).then_some(Accepted { patched: None });
     }
     if schema.validates()
-        && let Some(tree) = reading.parsed.tree.with_scalars_replaced(&reading.fitted.patches)
+        && let Some(tree) = candidate.parsed.tree.with_scalars_replaced(&candidate.fitted.patches)
     {
         return schema.accepts(tree.root()).then(|| Accepted { patched: Some(tree.into_text().into_owned()) });
     }
-    let json = reading.json().into_owned();
+    let json = candidate.json().into_owned();
     (!schema.validates() || parse_strict(&json).is_ok_and(|tree| schema.accepts(tree.root())))
         .then_some(Accepted { patched: Some(json) })
 }
@@ -172,21 +172,21 @@ enum Variant {
 }
 
 impl Variant {
-    fn fit(self, reading: &Reading, task: Task) -> Fitted {
+    fn fit(self, candidate: &Candidate, task: Task) -> Fitted {
         match self {
-            Self::Untouched => fit(&reading.parsed.tree, Task { shape: ShapeId::ANY, ..task }, None),
-            Self::Without(id) => fit(&reading.parsed.tree, task, Some(id)),
+            Self::Untouched => fit(&candidate.parsed.tree, Task { shape: ShapeId::ANY, ..task }, None),
+            Self::Without(id) => fit(&candidate.parsed.tree, task, Some(id)),
         }
     }
 }
 
-fn variants(reading: &Reading, task: Task) -> Vec<Variant> {
-    let changes = || reading.fitted.patches.iter().map(|patch| patch.tag.change);
+fn variants(candidate: &Candidate, task: Task) -> Vec<Variant> {
+    let changes = || candidate.fitted.patches.iter().map(|patch| patch.tag.change);
     // A rename can break a rule that the shape does not see. Valid input then stays as it is.
     let may_be_valid = task.schema.validates() && changes().any(|change| change == Change::Rename);
     let mut variants = Vec::from_iter(may_be_valid.then_some(Variant::Untouched));
-    if reading.parsed.tree.root().is_cut() && reading.fitted.cost.fits() && task.shape != ShapeId::ANY {
-        let cut_path: Vec<_> = reading.parsed.tree.root().open_values().collect();
+    if candidate.parsed.tree.root().is_cut() && candidate.fitted.cost.fits() && task.shape != ShapeId::ANY {
+        let cut_path: Vec<_> = candidate.parsed.tree.root().open_values().collect();
         let string = cut_path[1..].last().filter(|last| last.kind() == Kind::String);
         let element = cut_path
             .windows(2)

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::candidate::Candidate;
 use super::fit::fit;
 use super::options::StrategySet;
-use super::reading::Reading;
 use super::revival::{Revivals, revivals};
 use super::task::Task;
 use super::{Cause, Edit, Failure, Options, Output, Revived, Strategy, Summary, Unused, loss, unused};
@@ -18,13 +18,13 @@ const MAX_LISTED_EDITS: usize = 10_000;
 
 pub struct Outcome<'a> {
     task: Task<'a>,
-    reading: Option<Reading<'a>>,
-    /// The reading's JSON, where patches have changed it.
+    candidate: Option<Candidate<'a>>,
+    /// The candidate's JSON, where patches have changed it.
     patched: Option<String>,
     revivals: Revivals,
     pub summary: Summary,
     pub failure: Option<Failure>,
-    /// There is another reading to try if the host's validator refuses this one.
+    /// There is another candidate to try if the host's validator refuses this one.
     pub has_runner_up: bool,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Outcome<'a> {
     pub(super) fn unread(task: Task<'a>, failure: Failure) -> Self {
         Self {
             task,
-            reading: None,
+            candidate: None,
             patched: None,
             revivals: Revivals::default(),
             summary: Summary::default(),
@@ -65,22 +65,22 @@ impl<'a> Outcome<'a> {
     pub(super) fn accepted(
         input: &'a str,
         task: Task<'a>,
-        reading: Reading<'a>,
+        candidate: Candidate<'a>,
         patched: Option<String>,
         has_runner_up: bool,
     ) -> Self {
-        let summary = reading.summary();
+        let summary = candidate.summary();
         let options = task.options;
         // Losses that valid JSON can hide, and prose, are dealt with even if that is not listed, and so are refused here.
         if let Some(strategy) = summary.strategies.iter().find(|&strategy| !options.allows(strategy)) {
-            let edit = reading.edits(1, &|own, _, _| own == strategy).pop();
+            let edit = candidate.edits(1, &|own, _, _| own == strategy).pop();
             let (at, message) =
-                edit.map_or((reading.parsed.span.start, String::new()), |edit| (edit.start, edit.message));
+                edit.map_or((candidate.parsed.span.start, String::new()), |edit| (edit.start, edit.message));
             return Self::unread(task, Failure::unlisted(input, strategy, at, &message));
         }
-        let failure = loss::refusal(input, &reading, summary.risk, options);
-        let revivals = revivals(patched.as_deref().unwrap_or(reading.parsed.tree.text()), task);
-        let mut outcome = Self { task, reading: Some(reading), patched, revivals, summary, failure, has_runner_up };
+        let failure = loss::refusal(input, &candidate, summary.risk, options);
+        let revivals = revivals(patched.as_deref().unwrap_or(candidate.parsed.tree.text()), task);
+        let mut outcome = Self { task, candidate: Some(candidate), patched, revivals, summary, failure, has_runner_up };
         if !outcome.revivals.zoneless.is_empty() {
             outcome.reject(Vec::new());
         }
@@ -89,24 +89,24 @@ impl<'a> Outcome<'a> {
 
     /// The outcome once the host has found that its validator drops these parts of the value.
     pub fn with_unused(mut self, input: &'a str, unused: &[Unused]) -> Self {
-        let Some(mut reading) = self.reading.take_if(|_| !unused.is_empty()) else { return self };
-        unused::report(&mut reading, unused, self.task.options);
-        Self::accepted(input, self.task, reading, self.patched, self.has_runner_up)
+        let Some(mut candidate) = self.candidate.take_if(|_| !unused.is_empty()) else { return self };
+        unused::report(&mut candidate, unused, self.task.options);
+        Self::accepted(input, self.task, candidate, self.patched, self.has_runner_up)
     }
 
-    pub(super) fn mismatched(input: &'a str, task: Task<'a>, reading: Reading<'a>) -> Self {
-        let json = reading.json().into_owned();
+    pub(super) fn mismatched(input: &'a str, task: Task<'a>, candidate: Candidate<'a>) -> Self {
+        let json = candidate.json().into_owned();
         let Ok(field_errors) = parse_strict(&json).map(|tree| field_errors(&tree, task)) else {
             return Self::unread(task, Failure::too_deep());
         };
-        let mut outcome = Self::accepted(input, task, reading, Some(json), false);
+        let mut outcome = Self::accepted(input, task, candidate, Some(json), false);
         outcome.reject(field_errors);
         outcome
     }
 
     /// Records that a validator has refused the value.
     pub fn reject(&mut self, mut field_errors: Vec<FieldError>) {
-        if self.reading.is_none() {
+        if self.candidate.is_none() {
             return;
         }
         // A date with no zone was left as text, so the validator's own words for it would only be "expected a date".
@@ -120,30 +120,30 @@ impl<'a> Outcome<'a> {
     }
 
     pub fn is_truncated(&self) -> bool {
-        self.reading.as_ref().is_some_and(Reading::is_truncated)
+        self.candidate.as_ref().is_some_and(Candidate::is_truncated)
     }
 
     /// The value does not have the schema's shape. Where the schema only guides, that is no failure.
     pub fn is_misfit(&self) -> bool {
-        self.reading.as_ref().is_some_and(|reading| !reading.fitted.cost.fits())
+        self.candidate.as_ref().is_some_and(|candidate| !candidate.fitted.cost.fits())
     }
 
     pub fn has_value(&self) -> bool {
-        self.reading.is_some()
+        self.candidate.is_some()
     }
 
     /// The most repaired JSON, also after a failure, if any could be read.
     pub fn json(&self) -> Option<Cow<'_, str>> {
-        let reading = self.reading.as_ref()?;
+        let candidate = self.candidate.as_ref()?;
         Some(match self.task.options.output {
-            Output::Text => reading.text_after(self.task.options.strategies.iter().copied().collect()).into(),
-            Output::Data => self.value_json(reading).into(),
+            Output::Text => candidate.text_after(self.task.options.strategies.iter().copied().collect()).into(),
+            Output::Data => self.value_json(candidate).into(),
         })
     }
 
     /// The value alone, without the whitespace that [`Output::Text`] keeps round it.
     pub fn value(&self) -> Option<&str> {
-        self.reading.as_ref().map(|reading| self.value_json(reading))
+        self.candidate.as_ref().map(|candidate| self.value_json(candidate))
     }
 
     /// The first 10,000 edits. A rule that must see them all asks [`Self::edits_where`].
@@ -153,12 +153,13 @@ impl<'a> Outcome<'a> {
 
     /// The first 10,000 of those that are `wanted`.
     pub(crate) fn edits_where(&self, wanted: &dyn Fn(Cause, Risk) -> bool) -> Vec<Edit> {
-        let reading = self.reading.as_ref().filter(|_| self.summary.edit_count > 0);
-        reading.map_or_else(Vec::new, |reading| reading.edits(MAX_LISTED_EDITS, &|_, cause, risk| wanted(cause, risk)))
+        let candidate = self.candidate.as_ref().filter(|_| self.summary.edit_count > 0);
+        candidate
+            .map_or_else(Vec::new, |candidate| candidate.edits(MAX_LISTED_EDITS, &|_, cause, risk| wanted(cause, risk)))
     }
 
-    fn value_json<'r>(&'r self, reading: &'r Reading) -> &'r str {
-        self.patched.as_deref().unwrap_or(reading.parsed.tree.text())
+    fn value_json<'r>(&'r self, candidate: &'r Candidate) -> &'r str {
+        self.patched.as_deref().unwrap_or(candidate.parsed.tree.text())
     }
 
     /// The dates and bigints in [`Self::json`].
@@ -169,16 +170,16 @@ impl<'a> Outcome<'a> {
     pub fn report(&self) -> Report {
         let pipeline = self.task.options.pipeline();
         let text_stage: Vec<_> = pipeline.iter().copied().filter(|strategy| strategy.edits_text()).collect();
-        let Some(reading) = &self.reading else {
+        let Some(candidate) = &self.candidate else {
             return Report { edits: Vec::new(), steps: self.steps(&text_stage), repaired_input: None };
         };
         let needed = pipeline
             .iter()
             .rposition(|&strategy| self.summary.strategies.contains(strategy))
             .map_or(0, |last| last + 1);
-        let repaired_input = match parse_strict(self.value_json(reading)) {
+        let repaired_input = match parse_strict(self.value_json(candidate)) {
             Ok(tree) if self.failure.is_none() && needed > text_stage.len() => tree.root().compact(),
-            _ => reading.text_after(text_stage.into_iter().collect()),
+            _ => candidate.text_after(text_stage.into_iter().collect()),
         };
         let steps = self.steps(if self.failure.is_some() { &pipeline } else { &pipeline[..needed] });
         Report { edits: self.edits(), steps, repaired_input: Some(repaired_input) }
@@ -192,9 +193,9 @@ impl<'a> Outcome<'a> {
         let mut applied = StrategySet::default();
         let step = |&strategy: &Strategy| {
             applied.insert(strategy);
-            let reading = self.reading.as_ref().filter(|_| self.summary.strategies.contains(strategy));
+            let candidate = self.candidate.as_ref().filter(|_| self.summary.strategies.contains(strategy));
             let error = failed.filter(|(culprit, _)| *culprit == strategy).map(|(_, message)| message.clone());
-            Step { strategy, output: reading.map(|reading| reading.text_after(applied)), error }
+            Step { strategy, output: candidate.map(|candidate| candidate.text_after(applied)), error }
         };
         strategies.iter().map(step).collect()
     }

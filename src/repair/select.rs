@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::candidate::{Candidate, Fitted};
 use super::echo::{is_echo, is_partial_echo};
 use super::failure::{Failure, Reason};
 use super::fit::{fit, resembles};
 use super::locate::{Broken, Found, Standing, locate};
 use super::lost_closer::with_closers_placed;
-use super::reading::{Fitted, Reading};
 use super::run::Run;
 use super::task::Task;
 use super::{Options, Strategy, attempts};
@@ -18,7 +18,7 @@ use crate::schema::{Schema, ShapeId, Types};
 /// Only this many are kept, so memory does not grow with the number of candidates.
 const SHORTLIST: usize = 8;
 
-struct Candidate<'a> {
+struct Ranked<'a> {
     parsed: Parsed<'a>,
     fitted: Fitted,
     /// It tries to be the answer, rather than being mentioned or being about something else.
@@ -43,13 +43,13 @@ struct Rank {
 struct Selector<'a, 's> {
     input: &'a str,
     task: Task<'s>,
-    shortlist: Vec<Candidate<'a>>,
+    shortlist: Vec<Ranked<'a>>,
     run: Option<Run<'a>>,
     broken: Option<Broken>,
     broken_line: Option<SyntaxError>,
     /// Where the first edit would be that `fix-json-syntax` was not listed to make.
     unpermitted: Option<(usize, Fix)>,
-    /// How many attempts there have been, and where the last one ends. Readings of the same text are one attempt.
+    /// How many attempts there have been, and where the last one ends. Candidates from the same text are one attempt.
     attempts: usize,
     attempt_end: usize,
     /// An earlier answer has given way to a later one that may not do.
@@ -59,8 +59,8 @@ struct Selector<'a, 's> {
     saw_reasoning: bool,
 }
 
-/// The readings of `input`, best first. There is at least one.
-pub fn select<'a>(input: &'a str, task: Task) -> Result<Vec<Reading<'a>>, Failure> {
+/// The candidates in `input`, best first. There is at least one.
+pub fn select<'a>(input: &'a str, task: Task) -> Result<Vec<Candidate<'a>>, Failure> {
     let mut selector = Selector::new(input, task);
     locate(input, task, &mut |found| selector.take(found)).map_err(|error| Failure::syntax(input, error))?;
     selector.finish()
@@ -149,7 +149,7 @@ impl<'a, 's> Selector<'a, 's> {
     fn withdraw_drafts_of(&mut self, span: Range<usize>, is_offered: bool) {
         self.end_run();
         let later = &self.input[span.clone()];
-        let is_draft = |earlier: &Candidate| {
+        let is_draft = |earlier: &Ranked| {
             is_offered && earlier.parsed.span.end <= span.start && attempts::is_written_again(&earlier.parsed, later)
         };
         self.shortlist.retain(|earlier| !is_draft(earlier));
@@ -238,7 +238,7 @@ impl<'a, 's> Selector<'a, 's> {
             self.shortlist.remove(same);
         }
         let place = self.shortlist.partition_point(|other| other.rank < rank);
-        self.shortlist.insert(place, Candidate { parsed, fitted, is_attempt, rank });
+        self.shortlist.insert(place, Ranked { parsed, fitted, is_attempt, rank });
         self.shortlist.truncate(SHORTLIST);
     }
 
@@ -253,12 +253,12 @@ impl<'a, 's> Selector<'a, 's> {
     /// => refused
     /// ```
     fn withdraw_before(&mut self, later: usize) {
-        let is_earlier = |candidate: &Candidate| candidate.parsed.span.end <= later;
+        let is_earlier = |candidate: &Ranked| candidate.parsed.span.end <= later;
         self.has_withdrawn |= self.shortlist.iter().any(|candidate| is_earlier(candidate) && candidate.is_attempt);
         self.shortlist.retain(|candidate| !is_earlier(candidate));
     }
 
-    fn finish(mut self) -> Result<Vec<Reading<'a>>, Failure> {
+    fn finish(mut self) -> Result<Vec<Candidate<'a>>, Failure> {
         self.end_run();
         if let Some(error) = self.broken_line {
             return Err(Failure::syntax(self.input, error));
@@ -286,11 +286,11 @@ impl<'a, 's> Selector<'a, 's> {
         if may_be_part && best.fitted.cost.fits() && has_rival(&best.parsed) {
             return Err(if has_unread_attempt { self.failure() } else { Failure::of(Reason::Ambiguous) });
         }
-        let readings = self.shortlist.into_iter().map(|Candidate { parsed, fitted, .. }| {
+        let candidates = self.shortlist.into_iter().map(|Ranked { parsed, fitted, .. }| {
             let has_rival = has_rival(&parsed);
-            Reading::new(self.input, parsed, fitted, has_rival, self.task.options)
+            Candidate::new(self.input, parsed, fitted, has_rival, self.task.options)
         });
-        Ok(readings.collect())
+        Ok(candidates.collect())
     }
 
     fn failure(&self) -> Failure {

@@ -1,4 +1,4 @@
-use super::reading::Reading;
+use super::candidate::Candidate;
 use super::{Failure, Options};
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
@@ -12,7 +12,7 @@ pub struct Task<'s> {
     /// How many strings this text stands inside.
     pub encodings: usize,
     /// Reads JSON in a string as fresh input. Selecting is built on fitting, so fitting is handed this.
-    pub select: for<'a> fn(&'a str, Task) -> Result<Vec<Reading<'a>>, Failure>,
+    pub select: for<'a> fn(&'a str, Task) -> Result<Vec<Candidate<'a>>, Failure>,
 }
 
 impl<'s> Task<'s> {

@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
+use super::candidate::Candidate;
 use super::fit::{Change, Patch};
-use super::reading::Reading;
 use super::{Options, Strategy};
 use crate::json::{Kind, Risk, Splices, Value, parse_strict};
 use crate::sort::sort_by;
 
-/// The path to a key or an item in a reading's repaired JSON. An index is written in digits.
+/// The path to a key or an item in a candidate's repaired JSON. An index is written in digits.
 #[derive(Debug, Deserialize)]
 pub struct Unused(Vec<String>);
 
@@ -23,24 +23,24 @@ struct Mark {
     change: Change,
 }
 
-pub fn report(reading: &mut Reading, unused: &[Unused], options: &Options) {
-    let json = reading.json().into_owned();
+pub fn report(candidate: &mut Candidate, unused: &[Unused], options: &Options) {
+    let json = candidate.json().into_owned();
     let Ok(repaired) = parse_strict(&json) else { return };
     let mut finder = Finder::default();
     let mut marks = Vec::from_iter(unused.iter().map(|Unused(path)| finder.mark(repaired.root(), path)));
     // As for any key that a validator strips, the strategy decides whether it is reported.
     marks.retain(|mark| mark.change != Change::UnusedKey || options.allows(Strategy::RemoveExtraFields));
     sort_by(&mut marks, |one, other| one.span.start.cmp(&other.span.start));
-    reading.fitted.patches = with_marks(reading, &json, &marks);
+    candidate.fitted.patches = with_marks(candidate, &json, &marks);
 }
 
-/// The reading's patches, and one more for each mark. Patches apply to the text before them, so each mark is moved
+/// The candidate's patches, and one more for each mark. Patches apply to the text before them, so each mark is moved
 /// back by what the earlier ones have added.
-fn with_marks(reading: &Reading, json: &str, marks: &[Mark]) -> Splices<Patch> {
-    let old = &reading.fitted.patches;
+fn with_marks(candidate: &Candidate, json: &str, marks: &[Mark]) -> Splices<Patch> {
+    let old = &candidate.fitted.patches;
     let mut patches = Splices::default();
     let mut pending = old.iter().peekable();
-    let mut values = reading.parsed.tree.values().peekable();
+    let mut values = candidate.parsed.tree.values().peekable();
     for Mark { span, change } in marks {
         let start_before = |patches: &Splices<Patch>| span.start as isize - patches.growth();
         while let Some(patch) = pending.next_if(|it| it.span().end as isize + it.growth() <= start_before(&patches)) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Change, Cost, Patch};
 use crate::json::{Risk, Value};
 use crate::repair::Strategy;
-use crate::repair::reading::Fitted;
+use crate::repair::candidate::Fitted;
 use crate::repair::task::Task;
 use crate::schema::ShapeId;
 

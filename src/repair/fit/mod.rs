@@ -19,7 +19,7 @@ pub use object::rename_target;
 pub use patch::{Change, Cost, Patch};
 pub use reshape::{layers, resembles};
 
-use super::reading::Fitted;
+use super::candidate::Fitted;
 use super::task::Task;
 use crate::json::{Kind, MAX_DEPTH, Tree, Value};
 use crate::schema::{Branch, ShapeId};

@@ -15,7 +15,7 @@ pub enum Change {
     EnumCase,
     Revive(Revival),
     Round,
-    /// Holds the index of the reading of the string.
+    /// Holds the index of the candidate in the string.
     Unstringify(u32),
     Wrap,
     WrapInObject,

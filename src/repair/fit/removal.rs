@@ -1,9 +1,9 @@
 //! Removal never takes the answer. A host's validator would strip these keys and accept the rest, so they are
-//! recorded here, and a reading that has any is a mismatch whatever the validator says.
+//! recorded here, and a candidate that has any is a mismatch whatever the validator says.
 
 use super::{Fitted, Fitter};
 use crate::json::{Kind, Member, Paths, Tree, Value, quoted};
-use crate::repair::reading::{LostAnswer, Reading, join_paths};
+use crate::repair::candidate::{Candidate, LostAnswer, join_paths};
 use crate::schema::{Branch, FieldError, Property, ShapeId, Types, words_of};
 
 /// A result lists no more field errors than this.
@@ -71,7 +71,7 @@ impl Fitter<'_> {
         }
     }
 
-    /// Whether `value` fits `shape`, or is refused only because it has two readings there.
+    /// Whether `value` fits `shape`, or is refused only because it can be read in two ways there.
     fn could_be_value_of(&mut self, value: Value, shape: ShapeId) -> bool {
         let admits = |types| self.task.schema.admits(shape, types);
         match value.kind() {
@@ -86,7 +86,7 @@ impl Fitter<'_> {
     }
 
     /// Takes over what was lost in the JSON inside `string`.
-    pub(super) fn note_lost_inside(&mut self, string: Value, inner: &Reading) {
+    pub(super) fn note_lost_inside(&mut self, string: Value, inner: &Candidate) {
         for FieldError { path, message } in inner.fitted.lost_answer_errors(&inner.parsed.tree) {
             self.note_lost(string, path, message);
         }

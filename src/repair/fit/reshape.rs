@@ -4,8 +4,8 @@ use super::scalar::is_flag;
 use super::{Change, Cost, Fitter, Patch, Task};
 use crate::json::{Kind, Risk, Value};
 use crate::repair::Strategy;
+use crate::repair::candidate::Candidate;
 use crate::repair::phrases::{may_be_several, may_mean_none};
-use crate::repair::reading::Reading;
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
 /// How many times over JSON may have been put in a string.
@@ -173,39 +173,44 @@ impl Fitter<'_> {
     pub(super) fn unstringify(&mut self, string: Value, shape: ShapeId) -> Cost {
         let text = string.text();
         let task = Task { shape, encodings: self.task.encodings + 1, ..self.task };
-        let reading = (task.select)(&text, task).ok().and_then(|readings| readings.into_iter().next());
+        let candidate = (task.select)(&text, task).ok().and_then(|candidates| candidates.into_iter().next());
         // "see [1] or [2, 3] below" is text, which belongs in the list whole.
-        let may_be_text = |reading: &Reading| {
+        let may_be_text = |candidate: &Candidate| {
             self.task.schema.admits(shape, Types::ARRAY)
-                || reading.fitted.patches.iter().any(|patch| patch.tag.change == Change::WrapInObject)
+                || candidate.fitted.patches.iter().any(|patch| patch.tag.change == Change::WrapInObject)
         };
-        let Some(reading) =
-            reading.filter(|reading| reading.holds_container() && !(reading.drops_prose() && may_be_text(reading)))
+        let Some(candidate) = candidate
+            .filter(|candidate| candidate.holds_container() && !(candidate.drops_prose() && may_be_text(candidate)))
         else {
             return Cost::misfit(string);
         };
-        let summary = reading.summary();
+        let summary = candidate.summary();
         if summary.strategies.iter().any(|strategy| !self.allows(strategy)) {
             return Cost::misfit(string);
         }
         let has_edits = summary.edit_count > 0;
-        let change = Change::Unstringify(if has_edits { self.fitted.inner_readings.len() as u32 } else { u32::MAX });
+        let change = Change::Unstringify(if has_edits { self.fitted.inner_candidates.len() as u32 } else { u32::MAX });
         // Words inside a value were written as data.
         let patch = Patch {
             change,
-            risk: if reading.drops_prose() { Risk::Lossy } else { change.risk() },
+            risk: if candidate.drops_prose() { Risk::Lossy } else { change.risk() },
             subject: string.id(),
         };
-        let mut cost = self.patch_at_risk(string.span(), &reading.json(), patch);
-        let inner = reading.fitted.cost;
+        let mut cost = self.patch_at_risk(string.span(), &candidate.json(), patch);
+        let inner = candidate.fitted.cost;
         // A string that was closed has all that it will ever have.
         let (misfits, unfinished) =
             if string.is_cut() { (inner.misfits, inner.unfinished) } else { (inner.misfits + inner.unfinished, 0) };
-        cost +=
-            Cost { misfits, unfinished, losses: reading.losses(), edits: summary.edit_count as u32, ..Cost::default() };
+        cost += Cost {
+            misfits,
+            unfinished,
+            losses: candidate.losses(),
+            edits: summary.edit_count as u32,
+            ..Cost::default()
+        };
         if has_edits && !self.on_trial {
-            self.note_lost_inside(string, &reading);
-            self.fitted.inner_readings.push(reading.detached());
+            self.note_lost_inside(string, &candidate);
+            self.fitted.inner_candidates.push(candidate.detached());
         }
         cost
     }

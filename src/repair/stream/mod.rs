@@ -1,11 +1,11 @@
 //! A value while the model is still writing it, at a cost that is linear in the text.
 //!
-//! What it shows is provisional, and decides nothing: it follows one candidate at a time, on the parser and the scalar
-//! rules of a whole repair. Where a candidate ends, it asks the host for that repair, which may choose otherwise.
+//! What it shows is provisional, and decides nothing: it follows one value at a time, on the parser and the scalar
+//! rules of a whole repair. Where a value ends, it asks the host for that repair, which may choose otherwise.
 
-mod candidate;
 mod changes;
 mod expected;
+mod open_value;
 mod view;
 
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use super::task::Task;
 use crate::json::{Peek, Progress, Source, Starved, is_space};
 use crate::schema::Schema;
 use crate::text::{Mark, Scanner, is_quoted_bracket, may_start_mark};
-use candidate::{Candidate, Claim};
+use open_value::{Claim, OpenValue};
 use view::View;
 
 /// Whole repairs may read this many times the text, in all.
@@ -49,7 +49,7 @@ enum State {
     #[default]
     Prose,
     Reasoning,
-    Value(Box<Candidate>),
+    Value(Box<OpenValue>),
     /// A root that is no container. Anything after it makes it prose.
     AfterScalar,
 }
@@ -63,8 +63,8 @@ impl Stream {
     pub fn push(&mut self, shown: &str, chunk: &str) -> Option<String> {
         let fresh = self.text.len() + shown.len();
         self.text.extend([shown, chunk]);
-        if let (State::Value(candidate), false) = (&mut self.search.state, shown.is_empty()) {
-            candidate.pass_over(fresh);
+        if let (State::Value(value), false) = (&mut self.search.state, shown.is_empty()) {
+            value.pass_over(fresh);
         }
         while self.search.step(&self.text, fresh, Task::new(&self.schema, &self.options)) {}
         self.search.conclude(&self.text)
@@ -93,36 +93,35 @@ impl Search {
                 !rest.is_empty()
             }
             // It was taken for a list, as long as it was only a bracket.
-            State::Value(candidate)
-                if !candidate.has_substance
-                    && text[candidate.start..].len() > 1
-                    && !matches!(self.scanner.clone().take(source, candidate.start), Ok(None)) =>
+            State::Value(value)
+                if !value.has_substance
+                    && text[value.start..].len() > 1
+                    && !matches!(self.scanner.clone().take(source, value.start), Ok(None)) =>
             {
-                self.at = candidate.start;
-                if candidate.claim == Claim::Granted {
+                self.at = value.start;
+                if value.claim == Claim::Granted {
                     self.view.clear();
                 }
                 self.state = State::Prose;
                 true
             }
-            State::Value(candidate) => {
-                let had_ended = candidate.balance.end.is_some();
-                let progress = candidate.read_on(text, fresh, &mut self.view, task);
-                let (is_granted, is_scalar) =
-                    (candidate.claim == Claim::Granted, !opens_container(&text[candidate.start..]));
-                self.has_answer |= is_granted && candidate.has_substance && !is_scalar && self.view.changes.has_root;
+            State::Value(value) => {
+                let had_ended = value.balance.end.is_some();
+                let progress = value.read_on(text, fresh, &mut self.view, task);
+                let (is_granted, is_scalar) = (value.claim == Claim::Granted, !opens_container(&text[value.start..]));
+                self.has_answer |= is_granted && value.has_substance && !is_scalar && self.view.changes.has_root;
                 let has_ended = match progress {
-                    Progress::NeedsMore => !had_ended && candidate.balance.end.is_some(),
+                    Progress::NeedsMore => !had_ended && value.balance.end.is_some(),
                     _ => progress == Progress::Done,
                 };
                 self.wants_repair |= has_ended;
                 // The parser would take a sentence that starts with a quotation for one string with quotes in it.
-                if let Some(end) = candidate.balance.end.filter(|_| text[candidate.start..].starts_with('"')) {
+                if let Some(end) = value.balance.end.filter(|_| text[value.start..].starts_with('"')) {
                     (self.at, self.state) = (end, State::AfterScalar);
                     return true;
                 }
                 if progress != Progress::NeedsMore {
-                    self.at = candidate.end(text);
+                    self.at = value.end(text);
                     self.state = if is_scalar { State::AfterScalar } else { State::Prose };
                 }
                 progress != Progress::NeedsMore
@@ -175,7 +174,7 @@ impl Search {
         if claim == Claim::Granted {
             self.view.restart();
         }
-        self.state = State::Value(Box::new(Candidate::new(self.at, claim)));
+        self.state = State::Value(Box::new(OpenValue::new(self.at, claim)));
     }
 
     fn end_reasoning(&mut self, end: usize) {

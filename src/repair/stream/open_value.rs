@@ -18,7 +18,7 @@ pub enum Claim {
 }
 
 #[derive(Default)]
-pub struct Candidate {
+pub struct OpenValue {
     pub start: usize,
     pub claim: Claim,
     pub has_substance: bool,
@@ -32,7 +32,7 @@ pub struct Candidate {
     pub balance: Balance,
 }
 
-impl Candidate {
+impl OpenValue {
     pub fn new(start: usize, claim: Claim) -> Self {
         Self {
             start,

@@ -1,4 +1,4 @@
-//! One way to read the input, with every edit that leads to it.
+//! One value in the input that may be the answer, with every edit that leads to it.
 //!
 //! Edits come in three layers. Trims and fixes apply to the input. Patches apply to the fixed text, and are traced
 //! back to the input only when a report is wanted.
@@ -17,12 +17,12 @@ use crate::schema::FieldError;
 pub struct Summary {
     pub risk: Risk,
     pub edit_count: usize,
-    /// Those that the reading needs.
+    /// Those that the candidate needs.
     pub strategies: StrategySet,
 }
 
 #[derive(Clone)]
-pub struct Reading<'a> {
+pub struct Candidate<'a> {
     input: &'a str,
     pub parsed: Parsed<'a>,
     pub fitted: Fitted,
@@ -34,8 +34,8 @@ pub struct Reading<'a> {
 pub struct Fitted {
     /// They apply to the tree's text.
     pub patches: Splices<Patch>,
-    /// For each [`Change::Unstringify`], the reading of its string, if that has edits of its own.
-    pub inner_readings: Vec<Reading<'static>>,
+    /// For each [`Change::Unstringify`], the candidate in its string, if that has edits of its own.
+    pub inner_candidates: Vec<Candidate<'static>>,
     /// With any of these, the value is a mismatch.
     pub lost_answers: Vec<LostAnswer>,
     /// The ids of the dates that were left as text, because they name no time zone.
@@ -67,7 +67,7 @@ struct RawEdit<'r> {
     subject: u32,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Candidate<'a> {
     pub fn new(input: &'a str, parsed: Parsed<'a>, fitted: Fitted, has_rival: bool, options: &Options) -> Self {
         let trims = trims(input, parsed.span.clone(), has_rival, options);
         Self { trims, ..Self::embedded(input, parsed, fitted) }
@@ -75,9 +75,9 @@ impl<'a> Reading<'a> {
 
     /// A value whose surroundings are someone else's to account for.
     pub fn embedded(input: &'a str, parsed: Parsed<'a>, fitted: Fitted) -> Self {
-        let mut reading = Self { input, parsed, fitted: Fitted::default(), trims: Vec::new() };
-        reading.refit(fitted);
-        reading
+        let mut candidate = Self { input, parsed, fitted: Fitted::default(), trims: Vec::new() };
+        candidate.refit(fitted);
+        candidate
     }
 
     pub fn refit(&mut self, mut fitted: Fitted) {
@@ -88,9 +88,9 @@ impl<'a> Reading<'a> {
         self.fitted = fitted;
     }
 
-    /// For a reading inside a string, of which only the edits are still needed.
-    pub fn detached(self) -> Reading<'static> {
-        Reading { input: "", parsed: self.parsed.into_owned(), fitted: self.fitted, trims: self.trims }
+    /// For a candidate inside a string, of which only the edits are still needed.
+    pub fn detached(self) -> Candidate<'static> {
+        Candidate { input: "", parsed: self.parsed.into_owned(), fitted: self.fitted, trims: self.trims }
     }
 
     /// The reply was cut off, although the value may not show it.
@@ -160,7 +160,7 @@ impl<'a> Reading<'a> {
             if edit.cause != Cause::Patch(Change::EqualDuplicate) {
                 summary.strategies.insert(edit.strategy);
             }
-            if let Some(inner) = self.inside(edit.cause).map(Reading::summary) {
+            if let Some(inner) = self.inside(edit.cause).map(Candidate::summary) {
                 summary.risk = summary.risk.max(inner.risk);
                 summary.edit_count += inner.edit_count;
                 inner.strategies.iter().for_each(|strategy| summary.strategies.insert(strategy));
@@ -173,17 +173,17 @@ impl<'a> Reading<'a> {
         summary
     }
 
-    /// The reading of the string that an edit has replaced with its JSON.
-    fn inside(&self, cause: Cause) -> Option<&Reading<'static>> {
+    /// The candidate in the string that an edit has replaced with its JSON.
+    fn inside(&self, cause: Cause) -> Option<&Candidate<'static>> {
         let Cause::Patch(Change::Unstringify(index)) = cause else { return None };
-        self.fitted.inner_readings.get(index as usize)
+        self.fitted.inner_candidates.get(index as usize)
     }
 
-    /// Where the first string starts whose JSON, at any depth of encoding, has a reading that is `wanted`.
-    pub fn start_of_string_holding(&self, wanted: &dyn Fn(&Reading) -> bool) -> Option<usize> {
-        let holds = |inner: &Reading| wanted(inner) || inner.start_of_string_holding(wanted).is_some();
+    /// Where the first string starts whose JSON, at any depth of encoding, has a candidate that is `wanted`.
+    pub fn start_of_string_holding(&self, wanted: &dyn Fn(&Candidate) -> bool) -> Option<usize> {
+        let holds = |inner: &Candidate| wanted(inner) || inner.start_of_string_holding(wanted).is_some();
         let mut start = None;
-        if !self.fitted.inner_readings.is_empty() {
+        if !self.fitted.inner_candidates.is_empty() {
             self.each_edit(|edit| start = start.or_else(|| holds(self.inside(edit.cause)?).then_some(edit.span.start)));
         }
         start
