@@ -34,7 +34,10 @@ const extendedDataGaps: Design = {
       gearbox_plant: "Witten",
     }),
     ...TURBINE_RECORDS.map(([tool, subject, field, key, record], index) =>
-      world.lookup(tool, `Get ${subject}.`, field, { [key]: record }, index > 0 ? { after: "get_turbine" } : {}),
+      world.lookup(tool, `Get ${subject}.`, field, {
+        records: { [key]: record },
+        after: index > 0 ? "get_turbine" : undefined,
+      }),
     ),
     world.fixed("get_service_brochure", "Get the brochure on service.", "name", { printed: 2020, response_hours: 48 }),
     world.fixed("search_archive", "Search old documents.", "query", { from: 2018, planned_region: "Funen" }),
@@ -66,20 +69,14 @@ const transformation: Design = {
   role: "You audit freight.",
   userMessage: "How many of the pallets that Bluebird carries weigh 1100 lb or more, and what is their total in kg?",
   tools: (world) => [
-    world.lookup(
-      "resolve_carrier",
-      "Get a carrier's id from its nickname.",
-      "alias",
-      { Bluebird: { carrier_id: "CR-26" } },
-      { decoys: { Blackbird: { carrier_id: "CR-62" } } },
-    ),
-    world.lookup(
-      "list_pallets",
-      "List the weights of a carrier's pallets.",
-      "carrier_id",
-      { "CR-26": { weights_kg: [310, 499, 1240, 498, 725] } },
-      { decoys: { "CR-62": { weights_kg: [1100, 640] } } },
-    ),
+    world.lookup("resolve_carrier", "Get a carrier's id from its nickname.", "alias", {
+      records: { Bluebird: { carrier_id: "CR-26" } },
+      decoys: { Blackbird: { carrier_id: "CR-62" } },
+    }),
+    world.lookup("list_pallets", "List the weights of a carrier's pallets.", "carrier_id", {
+      records: { "CR-26": { weights_kg: [310, 499, 1240, 498, 725] } },
+      decoys: { "CR-62": { weights_kg: [1100, 640] } },
+    }),
     world.tool(
       "convert_to_kg",
       "Convert a weight to whole kilograms.",
@@ -128,7 +125,10 @@ const inconsistentApis: Design = {
   maxIterations: 20,
   tools: (world) =>
     CONVENTIONS.map(([item, field, , key, pattern, advice, price]) =>
-      world.lookup(`price_${item}`, `Price the ${item}.`, field, { [key]: { price } }, { format: [pattern, advice] }),
+      world.lookup(`price_${item}`, `Price the ${item}.`, field, {
+        records: { [key]: { price } },
+        format: [pattern, advice],
+      }),
     ),
   requiredSteps: CONVENTIONS.map(([item]) => `price_${item}`),
   steps: CONVENTIONS.map(([item, field, natural, key]) =>
@@ -153,23 +153,21 @@ const synthesis: Design = {
   maxIterations: 20,
   tools: (world) => [
     world.lookup("get_event", "Get an event's place and needs.", "event_id", {
-      "E-12": { town: "Visby", guests: 80, wheelchair_users: 6, budget: 2500 },
+      records: { "E-12": { town: "Visby", guests: 80, wheelchair_users: 6, budget: 2500 } },
     }),
-    world.lookup("list_venues", "List a town's venues.", "town", { Visby: Object.keys(VENUES) }),
-    world.lookup(
-      "get_reviews",
-      "Get a venue's reviews.",
-      "venue",
-      byVenue(([stars]) => ({ stars })),
-    ),
-    world.lookup(
-      "get_quote",
-      "Get a venue's price.",
-      "venue",
-      byVenue(([, price]) => ({ price, seats: 100 })),
-    ),
+    world.lookup("list_venues", "List a town's venues.", "town", { records: { Visby: Object.keys(VENUES) } }),
+    world.lookup("get_reviews", "Get a venue's reviews.", "venue", { records: byVenue(([stars]) => ({ stars })) }),
+    world.lookup("get_quote", "Get a venue's price.", "venue", {
+      records: byVenue(([, price]) => ({ price, seats: 100 })),
+    }),
     world.lookup("get_access_survey", "Get a town's survey of buildings.", "town", {
-      Visby: { "Glass Hall": "Second floor, no lift", "Old Mint": "Cellar, stairs only", Boathouse: "Level entrance" },
+      records: {
+        Visby: {
+          "Glass Hall": "Second floor, no lift",
+          "Old Mint": "Cellar, stairs only",
+          Boathouse: "Level entrance",
+        },
+      },
     }),
   ],
   requiredSteps: ["get_event", "list_venues"],

@@ -22,7 +22,9 @@ const chain: Design = {
   maxIterations: 20,
   tools: (world) =>
     STAGES.map((stage, index) =>
-      world.lookup(`trace_${stage}`, `Trace a lot at the ${stage}.`, "lot", { [lot(index)]: record(index) }),
+      world.lookup(`trace_${stage}`, `Trace a lot at the ${stage}.`, "lot", {
+        records: { [lot(index)]: record(index) },
+      }),
     ),
   requiredSteps: STAGES.map((stage) => `trace_${stage}`),
   steps: STAGES.map((stage, index) => step(`trace_${stage}`, { lot: lot(index) })),

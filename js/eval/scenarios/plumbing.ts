@@ -12,13 +12,11 @@ export const PLUMBING: Design[] = [
     role: "You help harbour pilots.",
     userMessage: "How deep is the harbour of Skarvik?",
     tools: (world) => [
-      world.lookup(
-        "get_harbour",
-        "Get the facts of a harbour.",
-        "name",
-        { Skarvik: { depth_m: 14, berths: 6 } },
-        { isCanned: true, decoys: { Skarsund: { depth_m: 9, berths: 3 } } },
-      ),
+      world.lookup("get_harbour", "Get the facts of a harbour.", "name", {
+        records: { Skarvik: { depth_m: 14, berths: 6 } },
+        decoys: { Skarsund: { depth_m: 9, berths: 3 } },
+        isCanned: true,
+      }),
     ],
     requiredSteps: ["get_harbour"],
     steps: [step("get_harbour", { name: "Skarvik" })],
@@ -33,13 +31,11 @@ export const PLUMBING: Design[] = [
     role: "You study weather records.",
     userMessage: "Load the readings of the station Utsira, summarise them, and tell me the strongest gust.",
     tools: (world) => [
-      world.lookup(
-        "load_readings",
-        "Load a station's readings.",
-        "station",
-        { Utsira: "Loaded 24 readings." },
-        { isCanned: true, decoys: { Utklippan: "Loaded 21 readings." } },
-      ),
+      world.lookup("load_readings", "Load a station's readings.", "station", {
+        records: { Utsira: "Loaded 24 readings." },
+        decoys: { Utklippan: "Loaded 21 readings." },
+        isCanned: true,
+      }),
       world.tool("summarise_readings", "Summarise the readings that are loaded.", {}, () => {
         const station = world.isStateful ? world.found("load_readings").at(-1) : "Utsira";
         if (!station) throw new Error("No readings are loaded.");
@@ -61,16 +57,11 @@ export const PLUMBING: Design[] = [
     role: "You read tide tables.",
     userMessage: "How high is the tide on 2031-03-09?",
     tools: (world) => [
-      world.lookup(
-        "get_tide",
-        "Get the high tide of a day.",
-        "date",
-        { "09.03.2031": { height_cm: 187 } },
-        {
-          format: [/^\d\d\.\d\d\.\d{4}$/, "written DD.MM.YYYY, such as 31.01.2031"],
-          decoys: { "03.09.2031": { height_cm: 142 } },
-        },
-      ),
+      world.lookup("get_tide", "Get the high tide of a day.", "date", {
+        records: { "09.03.2031": { height_cm: 187 } },
+        decoys: { "03.09.2031": { height_cm: 142 } },
+        format: [/^\d\d\.\d\d\.\d{4}$/, "written DD.MM.YYYY, such as 31.01.2031"],
+      }),
     ],
     requiredSteps: ["get_tide"],
     steps: [{ ...step("get_tide", { date: "2031-03-09" }), throws: true }, step("get_tide", { date: "09.03.2031" })],

@@ -12,27 +12,18 @@ export const REASONING: Design[] = [
     role: "You trace freight.",
     userMessage: "In which port is the order with the reference TULIP now?",
     tools: (world) => [
-      world.lookup(
-        "find_order",
-        "Find an order by its reference.",
-        "reference",
-        { TULIP: { order_id: "O-8812" } },
-        { decoys: { TULIPS: { order_id: "O-8821" } } },
-      ),
-      world.lookup(
-        "get_shipment",
-        "Get the container of an order.",
-        "order_id",
-        { "O-8812": { container_id: "C-4470", loaded_in: "Rotterdam" } },
-        { decoys: { "O-8821": { container_id: "C-4407", loaded_in: "Antwerp" } } },
-      ),
-      world.lookup(
-        "locate_container",
-        "Find where a container is.",
-        "container_id",
-        { "C-4470": { port: "Gdynia" } },
-        { decoys: { "C-4407": { port: "Bilbao" } } },
-      ),
+      world.lookup("find_order", "Find an order by its reference.", "reference", {
+        records: { TULIP: { order_id: "O-8812" } },
+        decoys: { TULIPS: { order_id: "O-8821" } },
+      }),
+      world.lookup("get_shipment", "Get the container of an order.", "order_id", {
+        records: { "O-8812": { container_id: "C-4470", loaded_in: "Rotterdam" } },
+        decoys: { "O-8821": { container_id: "C-4407", loaded_in: "Antwerp" } },
+      }),
+      world.lookup("locate_container", "Find where a container is.", "container_id", {
+        records: { "C-4470": { port: "Gdynia" } },
+        decoys: { "C-4407": { port: "Bilbao" } },
+      }),
     ],
     requiredSteps: ["find_order", "get_shipment", "locate_container"],
     prerequisites: { get_shipment: "find_order", locate_container: "get_shipment" },
@@ -53,7 +44,7 @@ export const REASONING: Design[] = [
     userMessage: "The service checkout is failing. What should we do, and which change came last before the fault?",
     tools: (world) => {
       const byService = (name: string, description: string, checkout: unknown, search: unknown) =>
-        world.lookup(name, description, "service", { checkout }, { isCanned: true, decoys: { search } });
+        world.lookup(name, description, "service", { records: { checkout }, decoys: { search }, isCanned: true });
       const changes = [
         { change_id: "D-771", at: "09:30" },
         { change_id: "D-774", at: "14:02" },
@@ -78,13 +69,10 @@ export const REASONING: Design[] = [
     role: "You keep a marina's records.",
     userMessage: "What are the berth, the policy number and the year of the next inspection of the vessel Petrel?",
     tools: (world) => [
-      world.lookup(
-        "find_vessel",
-        "Find a vessel by name.",
-        "name",
-        { Petrel: { registry_id: "V-310", note: "Berths are in the mooring ledger." } },
-        { decoys: { "Petrel II": { registry_id: "V-301" } } },
-      ),
+      world.lookup("find_vessel", "Find a vessel by name.", "name", {
+        records: { Petrel: { registry_id: "V-310", note: "Berths are in the mooring ledger." } },
+        decoys: { "Petrel II": { registry_id: "V-301" } },
+      }),
       world.fixed("get_berth", "Get a vessel's berth.", "name", MOVED),
       world.fixed(
         "get_insurance",
@@ -93,27 +81,21 @@ export const REASONING: Design[] = [
         "Policies are filed under the owner's account.",
       ),
       world.fixed("get_inspection", "Get a vessel's inspection.", "name", "Dates are on the certificate."),
-      world.lookup(
-        "read_ledger",
-        "Read the mooring ledger.",
-        "registry_id",
-        { "V-310": { berth: "B-12", account_id: "A-77", note: "The account has the policy." } },
-        { after: "find_vessel", decoys: { "V-301": { berth: "B-21", account_id: "A-71" } } },
-      ),
-      world.lookup(
-        "get_account",
-        "Get an owner's account.",
-        "account_id",
-        { "A-77": { policy: "P-5093", certificate_id: "S-64", note: "The certificate has the inspections." } },
-        { after: "read_ledger", decoys: { "A-71": { policy: "P-5039", certificate_id: "S-46" } } },
-      ),
-      world.lookup(
-        "read_certificate",
-        "Read a certificate.",
-        "certificate_id",
-        { "S-64": { last_inspection: 2029, next_inspection: 2034 } },
-        { after: "get_account", decoys: { "S-46": { last_inspection: 2027, next_inspection: 2032 } } },
-      ),
+      world.lookup("read_ledger", "Read the mooring ledger.", "registry_id", {
+        records: { "V-310": { berth: "B-12", account_id: "A-77", note: "The account has the policy." } },
+        decoys: { "V-301": { berth: "B-21", account_id: "A-71" } },
+        after: "find_vessel",
+      }),
+      world.lookup("get_account", "Get an owner's account.", "account_id", {
+        records: { "A-77": { policy: "P-5093", certificate_id: "S-64", note: "The certificate has the inspections." } },
+        decoys: { "A-71": { policy: "P-5039", certificate_id: "S-46" } },
+        after: "read_ledger",
+      }),
+      world.lookup("read_certificate", "Read a certificate.", "certificate_id", {
+        records: { "S-64": { last_inspection: 2029, next_inspection: 2034 } },
+        decoys: { "S-46": { last_inspection: 2027, next_inspection: 2032 } },
+        after: "get_account",
+      }),
     ],
     requiredSteps: ["find_vessel"],
     steps: [

@@ -12,7 +12,8 @@ export const NUMBER = { type: "number" };
 /** Names and ids are compared without case, or the space round them. */
 export const folded = (text: unknown) => String(text).trim().toLowerCase();
 
-interface LookupOptions {
+interface Lookup {
+  records: Records;
   /** Records that only the stateful form has. */
   decoys?: Records;
   /** The plain form gives its first record for any key. */
@@ -59,8 +60,8 @@ export class World {
     return this.tool(name, description, { [field]: TEXT }, () => result);
   }
 
-  lookup(name: string, description: string, field: string, records: Records, options: LookupOptions = {}): ToolDef {
-    const { decoys, isCanned, isExact, format, after } = options;
+  lookup(name: string, description: string, field: string, lookup: Lookup): ToolDef {
+    const { records, decoys, isCanned, isExact, format, after } = lookup;
     const entries = Object.entries({ ...records, ...(this.isStateful && decoys) });
     return this.tool(name, description, { [field]: TEXT }, ({ [field]: asked }) => {
       if (format && !format[0].test(String(asked))) throw new TypeError(`${field} must be ${format[1]}.`);
