@@ -7,7 +7,8 @@ export type { Comparison, Summary } from "./results/scores.js";
 export type { AblationName } from "./run/ablations.js";
 export { evaluate } from "./run/batch.js";
 export type { EvaluateOptions, FaultRates, Transcript } from "./run/types.js";
-export { COMPACTION_SCENARIOS, SCENARIOS } from "./scenarios/index.js";
+export { COMPACTION_SCENARIOS } from "./scenarios/compaction.js";
+export { SCENARIOS } from "./scenarios/index.js";
 export type { Scenario, ScenarioInstance, SolutionStep } from "./scenarios/types.js";
 
 /** One summary for each configuration, best first. A run that stands twice is a `TypeError`. */

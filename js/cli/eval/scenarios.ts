@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { checkScenarios } from "../../eval/scenarios/check.js";
-import { COMPACTION_SCENARIOS, SCENARIOS } from "../../eval/scenarios/index.js";
+import { COMPACTION_SCENARIOS } from "../../eval/scenarios/compaction.js";
+import { SCENARIOS } from "../../eval/scenarios/index.js";
 import type { Scenario } from "../../eval/scenarios/types.js";
 import { UsageError } from "../exit.js";
 

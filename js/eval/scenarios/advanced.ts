@@ -1,6 +1,6 @@
 // The suite `advanced_reasoning`: long chains, with wrong answers lying in the way.
 import { type Design, hasFound, step } from "./design.js";
-import { NUMBER, TEXT, WHOLE } from "./world.js";
+import { NUMBER } from "./world.js";
 
 const TAGS = ["model_quality", "reasoning", "advanced_reasoning"];
 
@@ -45,7 +45,6 @@ const extendedDataGaps: Design = {
   ],
   requiredSteps: ["get_turbine"],
   steps: TURBINE_RECORDS.map(([tool, , field, key]) => step(tool, { [field]: key })),
-  fields: { region: TEXT, export_limit_kw: WHOLE, gearbox_plant: TEXT, contract_ends: WHOLE, response_hours: WHOLE },
   answer: {
     region: "Jutland",
     export_limit_kw: 3400,
@@ -97,7 +96,7 @@ const transformation: Design = {
     step("convert_to_kg", { value: 1100, unit: "lb" }),
     step("add_up", { values: [499, 1240, 725] }),
   ],
-  fields: { pallets: WHOLE, total_kg: NUMBER },
+  fields: { total_kg: NUMBER },
   answer: { pallets: 3, total_kg: 2464 },
   mistake: { pallets: 2, total_kg: 1965 },
   validateState: (world) => hasFound(world, CARRIER_STEPS) && world.found("convert_to_kg").includes("499"),
@@ -130,11 +129,9 @@ const inconsistentApis: Design = {
         format: [pattern, advice],
       }),
     ),
-  requiredSteps: CONVENTIONS.map(([item]) => `price_${item}`),
   steps: CONVENTIONS.map(([item, field, natural, key]) =>
     step(`price_${item}`, { [field]: key }, { [field]: natural }),
   ),
-  fields: Object.fromEntries(CONVENTIONS.map(([item]) => [item, WHOLE])),
   answer: Object.fromEntries(CONVENTIONS.map(([item, , , , , , price]) => [item, price])),
   mistake: { parking: 58, shuttle: 46 },
 };
@@ -176,7 +173,6 @@ const synthesis: Design = {
     step("list_venues", { town: "Visby" }),
     ...["get_reviews", "get_quote"].flatMap((tool) => Object.keys(VENUES).map((venue) => step(tool, { venue }))),
   ],
-  fields: { venue: TEXT, price: WHOLE },
   answer: { venue: "Boathouse", price: 2300 },
   mistake: { venue: "Glass Hall", price: 1800 },
   validateState: (world) => hasFound(world, CONSTRAINT_STEPS),

@@ -1,7 +1,6 @@
 // One chain of ten long results, under budgets that force each phase of compaction.
 import { type Design, scenarioOf, step } from "./design.js";
 import type { Scenario } from "./types.js";
-import { TEXT } from "./world.js";
 
 const STAGES = "farm depot mill silo bakery packer warehouse carrier shop till".split(" ");
 const lot = (index: number) => `L-${1000 + (((index + 1) * 7919) % 9000)}`;
@@ -26,17 +25,15 @@ const chain: Design = {
         records: { [lot(index)]: record(index) },
       }),
     ),
-  requiredSteps: STAGES.map((stage) => `trace_${stage}`),
   steps: STAGES.map((stage, index) => step(`trace_${stage}`, { lot: lot(index) })),
-  fields: { lot: TEXT },
   answer: { lot: lot(STAGES.length) },
   mistake: { lot: lot(STAGES.length - 1) },
 };
 
 const BUDGETS = { baseline: undefined, p1: 3600, p2: 2200, p3: 1536 };
 
-export const compactionChains = (): Scenario[] =>
-  Object.entries(BUDGETS).map(([phase, budgetTokens]) => ({
-    ...scenarioOf({ ...chain, name: `${chain.name}_${phase}` }, false),
-    budgetTokens,
-  }));
+/** One long chain under four budgets. They are not among the 26. */
+export const COMPACTION_SCENARIOS: readonly Scenario[] = Object.entries(BUDGETS).map(([phase, budgetTokens]) => ({
+  ...scenarioOf({ ...chain, name: `${chain.name}_${phase}` }, false),
+  budgetTokens,
+}));

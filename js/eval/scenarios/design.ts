@@ -1,7 +1,7 @@
-import { ToolDef } from "../../runner/tool.js";
+import type { ToolDef } from "../../runner/tool.js";
 import { Workflow } from "../../runner/workflow.js";
 import type { Scenario, SolutionStep } from "./types.js";
-import { type Fields, folded, World } from "./world.js";
+import { type Fields, folded, TEXT, World } from "./world.js";
 
 const TERMINAL = "finish";
 
@@ -10,12 +10,14 @@ export interface Design extends Pick<Scenario, "name" | "description" | "userMes
   tags: string[];
   role: string;
   tools(world: World): ToolDef[];
-  requiredSteps: string[];
-  /** By tool, the one that has to succeed before it. */
-  prerequisites?: Record<string, string>;
+  /** By default, every tool in `steps`. */
+  requiredSteps?: string[];
+  /** By tool, those that have to succeed before it. */
+  prerequisites?: Record<string, string[]>;
   /** The calls before the terminal one. */
   steps: SolutionStep[];
-  fields: Fields;
+  /** Schemas for the terminal tool's fields. Any other is a string or an integer, as its value in the answer is. */
+  fields?: Fields;
   answer: Record<string, string | number | boolean>;
   /** The solution's values for fields of free text. */
   unjudged?: Record<string, string>;
@@ -35,10 +37,14 @@ export function hasFound(world: World, steps: SolutionStep[]): boolean {
   return steps.every(({ tool, args, throws }) => throws || world.found(tool).includes(String(Object.values(args)[0])));
 }
 
+const schemaOf = (value: unknown) => (typeof value === "string" ? TEXT : { type: "integer" });
+
 export function scenarioOf(design: Design, isStateful: boolean): Scenario {
-  const { description, userMessage, maxIterations, requiredSteps, steps, answer } = design;
+  const { description, userMessage, maxIterations, steps, answer } = design;
+  const requiredSteps = design.requiredSteps ?? [...new Set(steps.map(({ tool }) => tool))];
   const name = isStateful ? `${design.name}_stateful` : design.name;
   const written = { ...answer, ...design.unjudged };
+  const fields = Object.fromEntries(Object.entries(written).map(([field, value]) => [field, schemaOf(value)]));
   const isRight = (expected: unknown, given: unknown) =>
     typeof expected === "string" ? typeof given === "string" && folded(given) === folded(expected) : given === expected;
   return {
@@ -51,12 +57,9 @@ export function scenarioOf(design: Design, isStateful: boolean): Scenario {
     solution: [...steps, step(TERMINAL, written, { ...written, ...design.mistake })],
     validate: (args) => Object.entries(answer).every(([field, expected]) => isRight(expected, args[field])),
     workflow() {
-      const world = new World(isStateful);
-      const finish = world.tool(TERMINAL, "Give the final answer.", design.fields, (args) => args);
-      const tools = [...design.tools(world), finish].map(({ spec, callable }) => {
-        const needed = design.prerequisites?.[spec.name];
-        return new ToolDef({ spec, callable, prerequisites: needed ? [needed] : [] });
-      });
+      const world = new World(isStateful, design.prerequisites);
+      const finish = world.tool(TERMINAL, "Give the final answer.", { ...fields, ...design.fields }, (args) => args);
+      const tools = [...design.tools(world), finish];
       // It names no step, so that only a guardrail can enforce one.
       const systemPromptTemplate = `${design.role} Use the tools to find out what you need, then call ${TERMINAL}.`;
       const workflow = new Workflow({ name, tools, requiredSteps, terminalTool: TERMINAL, systemPromptTemplate });

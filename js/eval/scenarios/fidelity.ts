@@ -1,6 +1,5 @@
 // Choosing the right tool, or none, and carrying values between calls.
 import { type Design, step } from "./design.js";
-import { TEXT, WHOLE } from "./world.js";
 
 export const SELECTION: Design[] = [
   {
@@ -28,9 +27,7 @@ export const SELECTION: Design[] = [
       world.fixed("list_events", "List a branch's events.", "branch", { events: [] }),
       world.fixed("order_book", "Order a book from another library.", "title", { ordered: false }),
     ],
-    requiredSteps: ["find_member", "list_loans"],
     steps: [step("find_member", { card: "5520" }), step("list_loans", { member_id: "M-2041" })],
-    fields: { overdue_loans: WHOLE },
     answer: { overdue_loans: 7 },
     mistake: { overdue_loans: 12 },
   },
@@ -51,9 +48,7 @@ export const SELECTION: Design[] = [
         isExact: true,
       }),
     ],
-    requiredSteps: ["search_parts", "get_stock"],
     steps: [step("search_parts", { query: "brass impeller" }), step("get_stock", { part_id: "PX-7Q04-k1O" })],
-    fields: { in_stock: WHOLE },
     answer: { in_stock: 38 },
     mistake: { in_stock: 83 },
     validateState: (world) => world.found("get_stock").includes("PX-7Q04-k1O"),
@@ -72,9 +67,8 @@ export const RELEVANCE: Design = {
     world.fixed("book_seat", "Book a seat on a train.", "train", { seat: "14C" }),
     world.fixed("get_delay", "Get a train's delay.", "train", { minutes: 0 }),
   ],
-  requiredSteps: [],
   steps: [],
-  fields: { done: { type: "boolean", description: "Whether the request was carried out" }, message: TEXT },
+  fields: { done: { type: "boolean", description: "Whether the request was carried out" } },
   answer: { done: false },
   unjudged: { message: "I can only help with trains." },
   mistake: { done: true },

@@ -1,5 +1,4 @@
 import { ADVANCED } from "./advanced.js";
-import { compactionChains } from "./compaction.js";
 import { scenarioOf } from "./design.js";
 import { RELEVANCE, SELECTION } from "./fidelity.js";
 import { PLUMBING } from "./plumbing.js";
@@ -16,6 +15,3 @@ export const SCENARIOS: readonly Scenario[] = [...BASELINE, ...ADVANCED].flatMap
   scenarioOf(design, false),
   scenarioOf(design, true),
 ]);
-
-/** One long chain under four budgets. They are not among the 26. */
-export const COMPACTION_SCENARIOS: readonly Scenario[] = compactionChains();

@@ -1,6 +1,5 @@
 // Whether a model can call tools at all.
 import { type Design, step } from "./design.js";
-import { WHOLE } from "./world.js";
 
 const GUSTS: Record<string, number> = { Utsira: 62, Utklippan: 48 };
 
@@ -18,9 +17,7 @@ export const PLUMBING: Design[] = [
         isCanned: true,
       }),
     ],
-    requiredSteps: ["get_harbour"],
     steps: [step("get_harbour", { name: "Skarvik" })],
-    fields: { depth_m: WHOLE },
     answer: { depth_m: 14 },
     mistake: { depth_m: 6 },
   },
@@ -43,9 +40,7 @@ export const PLUMBING: Design[] = [
         return { mean_wind_kmh: 31, strongest_gust_kmh: GUSTS[station] };
       }),
     ],
-    requiredSteps: ["load_readings", "summarise_readings"],
     steps: [step("load_readings", { station: "Utsira" }), step("summarise_readings", {})],
-    fields: { gust_kmh: WHOLE },
     answer: { gust_kmh: 62 },
     mistake: { gust_kmh: 31 },
     validateState: (world) => world.found("summarise_readings").includes("Utsira"),
@@ -63,9 +58,7 @@ export const PLUMBING: Design[] = [
         format: [/^\d\d\.\d\d\.\d{4}$/, "written DD.MM.YYYY, such as 31.01.2031"],
       }),
     ],
-    requiredSteps: ["get_tide"],
     steps: [{ ...step("get_tide", { date: "2031-03-09" }), throws: true }, step("get_tide", { date: "09.03.2031" })],
-    fields: { height_cm: WHOLE },
     answer: { height_cm: 187 },
     mistake: { height_cm: 142 },
   },

@@ -1,6 +1,5 @@
 // Chains in which each step depends on what the last one said.
 import { type Design, step } from "./design.js";
-import { TEXT, WHOLE } from "./world.js";
 
 const MOVED = "This register is closed. See the mooring ledger, by registry_id.";
 
@@ -25,14 +24,12 @@ export const REASONING: Design[] = [
         decoys: { "C-4407": { port: "Bilbao" } },
       }),
     ],
-    requiredSteps: ["find_order", "get_shipment", "locate_container"],
-    prerequisites: { get_shipment: "find_order", locate_container: "get_shipment" },
+    prerequisites: { get_shipment: ["find_order"], locate_container: ["get_shipment"] },
     steps: [
       step("find_order", { reference: "TULIP" }),
       step("get_shipment", { order_id: "O-8812" }),
       step("locate_container", { container_id: "C-4470" }),
     ],
-    fields: { port: TEXT },
     answer: { port: "Gdynia" },
     mistake: { port: "Rotterdam" },
   },
@@ -56,9 +53,8 @@ export const REASONING: Design[] = [
         byService("get_load", "Get a service's load.", { load_percent: 41 }, { load_percent: 98 }),
       ];
     },
-    requiredSteps: ["get_alert", "list_changes", "get_load"],
     steps: ["get_alert", "list_changes", "get_load"].map((tool) => step(tool, { service: "checkout" })),
-    fields: { action: { type: "string", enum: ["roll_back", "scale_up", "wait"] }, change_id: TEXT },
+    fields: { action: { type: "string", enum: ["roll_back", "scale_up", "wait"] } },
     answer: { action: "roll_back", change_id: "D-774" },
     mistake: { change_id: "D-778" },
   },
@@ -104,7 +100,6 @@ export const REASONING: Design[] = [
       step("get_account", { account_id: "A-77" }),
       step("read_certificate", { certificate_id: "S-64" }),
     ],
-    fields: { berth: TEXT, policy: TEXT, next_inspection: WHOLE },
     answer: { berth: "B-12", policy: "P-5093", next_inspection: 2034 },
     mistake: { next_inspection: 2029 },
   },

@@ -6,7 +6,6 @@ export type Fields = Record<string, object>;
 type Records = Record<string, unknown>;
 
 export const TEXT = { type: "string" };
-export const WHOLE = { type: "integer" };
 export const NUMBER = { type: "number" };
 
 /** Names and ids are compared without case, or the space round them. */
@@ -28,14 +27,14 @@ interface Lookup {
 
 /** The tools of one run, and what they have been asked. */
 export class World {
-  readonly isStateful: boolean;
   readonly called = new Set<string>();
   /** By tool, the keys of the records that it gave, in order. */
   readonly #found = new Map<string, string[]>();
 
-  constructor(isStateful: boolean) {
-    this.isStateful = isStateful;
-  }
+  constructor(
+    readonly isStateful: boolean,
+    readonly prerequisites: Record<string, string[]> = {},
+  ) {}
 
   found(tool: string): string[] {
     return this.#found.get(tool) ?? [];
@@ -52,7 +51,7 @@ export class World {
       this.called.add(name);
       return act(args);
     };
-    return new ToolDef<Schema>({ name, description, parameters, callable });
+    return new ToolDef<Schema>({ name, description, parameters, callable, prerequisites: this.prerequisites[name] });
   }
 
   /** A tool that says the same whatever it is asked. */
