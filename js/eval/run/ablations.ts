@@ -1,29 +1,12 @@
-/** Which guardrails a run has. */
-export interface Ablation {
-  rescue: boolean;
-  repair: boolean;
-  retries: boolean;
-  /** Required steps and prerequisites. */
-  steps: boolean;
-  /** A tool may throw without ending the run. */
-  recovery: boolean;
-  compaction: boolean;
-}
-
-const ALL: Ablation = { rescue: true, repair: true, retries: true, steps: true, recovery: true, compaction: true };
-const NONE: Ablation = {
-  rescue: false,
-  repair: false,
-  retries: false,
-  steps: false,
-  recovery: false,
-  compaction: false,
-};
+/** `steps` covers required steps and prerequisites. With `recovery`, a tool may throw without ending the run. */
+const ALL = { rescue: true, repair: true, retries: true, steps: true, recovery: true, compaction: true };
+const NONE = { rescue: false, repair: false, retries: false, steps: false, recovery: false, compaction: false };
 
 export type AblationName =
   "reforged" | `no_${"rescue" | "repair" | "nudge" | "steps" | "recovery" | "compact"}` | "plain_loop" | "bare";
 
-export const ABLATIONS: Record<AblationName, Ablation> = {
+/** Which guardrails a run has. */
+export const ABLATIONS: Record<AblationName, typeof ALL> = {
   reforged: ALL,
   no_rescue: { ...ALL, rescue: false },
   no_repair: { ...ALL, repair: false },
