@@ -6,7 +6,7 @@ import { proxyFor } from "../../proxy/fetch.js";
 import { setupOf } from "../../proxy/options.js";
 import type { ProxyOptions } from "../../proxy/types.js";
 import { ABLATIONS } from "./ablations.js";
-import { SimulatedModel } from "./simulated.js";
+import { simulatedModel } from "./simulated.js";
 import type { Tally } from "./tally.js";
 import type { BackendOptions, EvaluateOptions, Transcript, Trial } from "./types.js";
 
@@ -38,7 +38,7 @@ export function clientFor(trial: Trial, options: EvaluateOptions, tally: Tally):
 function simulated(trial: Trial, options: EvaluateOptions): BackendOptions {
   const { name, solution = [] } = trial.scenario;
   const seed = `${seedOf(trial, options)} ${name}`;
-  const { fetch } = new SimulatedModel(solution, options.simulate ?? {}, limitsOf(trial, options).budgetTokens, seed);
+  const fetch = simulatedModel(solution, options.simulate ?? {}, limitsOf(trial, options).budgetTokens, seed);
   return { ...IN_PROCESS, model: "simulated", fetch };
 }
 
