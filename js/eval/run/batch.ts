@@ -1,8 +1,8 @@
 import { configurationKey, FORMAT, GENERATION, type Row, runKey } from "../results/row.js";
 import { SCENARIOS } from "../scenarios/index.js";
 import type { AblationName } from "./ablations.js";
-import { attempt } from "./attempt.js";
 import { checkEvaluateOptions } from "./options.js";
+import { runTrial } from "./trial.js";
 import type { EvaluateOptions, Trial } from "./types.js";
 
 function configurationOf(options: EvaluateOptions, ablation: AblationName) {
@@ -59,7 +59,7 @@ export async function* evaluate(options: EvaluateOptions): AsyncGenerator<Row, v
   const trials = pendingTrials(options);
   const planned = (options.scenarios ?? SCENARIOS).length * (options.runs ?? 10);
   for (const trial of trials) {
-    const { outcome, transcript } = await attempt(trial, options);
+    const [outcome, transcript] = await runTrial(trial, options);
     const row: Row = { ...configurationOf(options, trial.ablation), planned_rows: planned, ...outcome };
     await options.onTranscript?.(transcript, row);
     yield row;

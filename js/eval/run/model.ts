@@ -1,7 +1,7 @@
 // The client of one run: to a backend or the simulated model, perhaps through the proxy, with its calls counted.
 import { createClient } from "../../client/client.js";
 import { BACKENDS } from "../../client/options.js";
-import type { ClientOptions, LLMClient, LLMResponse } from "../../client/types.js";
+import type { Client, ClientOptions, LLMClient, LLMResponse } from "../../client/types.js";
 import { proxyFor } from "../../proxy/fetch.js";
 import { setupOf } from "../../proxy/options.js";
 import type { ProxyOptions } from "../../proxy/types.js";
@@ -32,7 +32,8 @@ export function clientFor(trial: Trial, options: EvaluateOptions, tally: Tally):
   const backend = options.backend ?? simulated(trial, options);
   const sampling = { temperature, maxTokens, think, toolChoice, seed: seedOf(trial, options) };
   const isProxied = via === "proxy" && trial.ablation !== "plain_loop";
-  return createClient({ ...(isProxied ? proxied(backend, trial, options, tally) : backend), ...sampling });
+  const connection = isProxied ? proxied(backend, trial, options, tally) : backend;
+  return recorded(createClient({ ...connection, ...sampling }), tally);
 }
 
 function simulated(trial: Trial, options: EvaluateOptions): BackendOptions {
@@ -64,10 +65,10 @@ function proxied(backend: BackendOptions, trial: Trial, options: EvaluateOptions
   return { ...IN_PROCESS, model: backend.model ?? "default", timeout: options.runTimeout ?? 300, fetch };
 }
 
-export function recorded(client: LLMClient, transcript: Transcript, tally: Tally): LLMClient {
+function recorded(client: Client, { transcript, counts }: Tally): LLMClient {
   const sending = (messages: Transcript["messages"]) => {
     transcript.messages = messages;
-    tally.counts.iterations += 1;
+    counts.iterations += 1;
     return messages;
   };
   const received = (reply: LLMResponse) => {
@@ -78,7 +79,7 @@ export function recorded(client: LLMClient, transcript: Transcript, tally: Tally
     apiFormat: client.apiFormat,
     send: async (messages, options) => received(await client.send(sending(messages), options)),
     async *sendStream(messages, options) {
-      for await (const chunk of client.sendStream?.(sending(messages), options) ?? []) {
+      for await (const chunk of client.sendStream(sending(messages), options)) {
         if (chunk.response) received(chunk.response);
         yield chunk;
       }

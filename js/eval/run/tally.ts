@@ -1,6 +1,7 @@
 import type { ProxyEvent } from "../../proxy/types.js";
 import type { CompactEvent } from "../../runner/context/manager.js";
 import { type Message, type ReasoningReplay, sentUnder } from "../../runner/messages.js";
+import type { Transcript } from "./types.js";
 
 const NUDGES = {
   retry_nudge: "retry_nudges",
@@ -8,8 +9,10 @@ const NUDGES = {
   prerequisite_nudge: "prerequisite_nudges",
 } as const;
 
-/** What the guardrails did in one run, under the names that a row has for it. */
+/** What happened in one run. The counts have the names of a row's keys. */
 export class Tally {
+  readonly transcript: Transcript = { messages: [], replies: [] };
+  terminalArgs: Record<string, unknown> = {};
   readonly counts = {
     iterations: 0,
     compaction_events: 0,
@@ -60,6 +63,16 @@ export class Tally {
       reasoning_msgs: known(blocks.length),
       reasoning_wire: known(blocks.filter(sentUnder(policy, this.#history)).length),
       reasoning_wire_total: known(blocks.length),
+    };
+  }
+
+  /** Left out unless every model call reported its usage. */
+  tokens() {
+    const usages = this.transcript.replies.flatMap(({ usage }) => usage ?? []);
+    if (usages.length < this.counts.iterations) return {};
+    return {
+      input_tokens: usages.reduce((sum, { promptTokens }) => sum + promptTokens, 0),
+      output_tokens: usages.reduce((sum, { completionTokens }) => sum + completionTokens, 0),
     };
   }
 
