@@ -1,5 +1,4 @@
-import type { Stats } from "node:fs";
-import { type FileHandle, open } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { parseRow, type Row } from "../../eval/results/row.js";
 import { wellFormedJson } from "../../guardrails/values.js";
 import { systemCause, UsageError } from "../exit.js";
@@ -41,45 +40,27 @@ export async function readRows(input: Input, take: (row: Row) => void): Promise<
   return undefined;
 }
 
-/** A file that lines are added to. Each is written before the next run starts. */
-export class LineFile {
-  readonly #path: string;
-  readonly #handle: FileHandle;
+/** Opens a file for adding JSON lines. It cuts `tornBytes` from the end, and ends a last line that has no break. */
+export async function openForAppending(path: string, tornBytes = 0) {
+  const handle = await open(path, "a+").catch((error) => cannotWrite(path, error));
+  const kept = (await handle.stat()).size - tornBytes;
+  if (tornBytes > 0) await handle.truncate(kept);
+  const last = kept > 0 ? (await handle.read(Buffer.alloc(1), 0, 1, kept - 1)).buffer.toString() : "\n";
+  if (last !== "\n") await handle.appendFile("\n");
+  let { dev, ino, size } = await handle.stat();
 
-  /** The same for every path to one file. */
-  readonly identity: string;
-  #size: number;
-
-  private constructor(path: string, handle: FileHandle, { dev, ino, size }: Stats) {
-    this.#path = path;
-    this.#handle = handle;
-    this.identity = `${dev} ${ino}`;
-    this.#size = size;
-  }
-
-  /** Cuts `tornBytes` from the end, and ends a last line that has no break. */
-  static async open(path: string, tornBytes = 0): Promise<LineFile> {
-    const handle = await open(path, "a+").catch((error) => cannotWrite(path, error));
-    const size = (await handle.stat()).size - tornBytes;
-    if (tornBytes > 0) await handle.truncate(size);
-    const last = size > 0 ? (await handle.read(Buffer.alloc(1), 0, 1, size - 1)).buffer.toString() : "\n";
-    if (last !== "\n") await handle.appendFile("\n");
-    return new LineFile(path, handle, await handle.stat());
-  }
-
-  async add(value: object): Promise<void> {
-    // Two batches would make the same runs, and a run that stands twice makes the file unreadable.
-    if ((await this.#handle.stat()).size > this.#size) {
-      throw new UsageError(`something else is writing to ${this.#path}. Give each batch a file of its own`);
+  async function add(value: object): Promise<void> {
+    // Two batches would make the same runs, and a file that has a run twice cannot be read.
+    if ((await handle.stat()).size > size) {
+      throw new UsageError(`something else is writing to ${path}. Give each batch a file of its own`);
     }
     const line = Buffer.from(`${wellFormedJson(value)}\n`);
-    await this.#handle.appendFile(line).catch((error) => cannotWrite(this.#path, error));
-    this.#size += line.length;
+    await handle.appendFile(line).catch((error) => cannotWrite(path, error));
+    size += line.length;
   }
 
-  close(): Promise<void> {
-    return this.#handle.close();
-  }
+  // `identity` is the same for every path to one file.
+  return { identity: `${dev} ${ino}`, add, close: () => handle.close() };
 }
 
 export function cannotWrite(path: string, error: NodeJS.ErrnoException): never {

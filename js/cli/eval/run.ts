@@ -14,7 +14,7 @@ import { Input } from "../io/input.js";
 import { print, say } from "../io/output.js";
 import { counted, errorLine, printable } from "../report/text.js";
 import { type BackendFlags, backendOf } from "./backend.js";
-import { LineFile, readRows } from "./row-file.js";
+import { openForAppending, readRows } from "./row-file.js";
 import { chosen, ownScenarios } from "./scenarios.js";
 
 type Passed = "runs" | "via" | "runTimeout" | "temperature" | "maxTokens" | "seed" | "toolChoice" | "stream";
@@ -55,8 +55,8 @@ export async function run(flags: Flags): Promise<void> {
   await say([status]);
   if (pending.length === 0) return;
 
-  const rows = await LineFile.open(flags.out, tornBytes);
-  const transcripts = flags.transcripts === undefined ? undefined : await LineFile.open(flags.transcripts);
+  const rows = await openForAppending(flags.out, tornBytes);
+  const transcripts = flags.transcripts === undefined ? undefined : await openForAppending(flags.transcripts);
   if (transcripts?.identity === rows.identity) throw new UsageError("--transcripts must not be --out");
   options.onTranscript = (transcript, { model, simulated, scenario, ablation, run }) =>
     transcripts?.add({ model, simulated, scenario, ablation, run, ...transcript });
