@@ -1,7 +1,8 @@
 // The flags that say where a model is, which `proxy` and `eval run` share.
-import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Command } from "commander";
 import { BACKENDS, REPLAY_POLICIES } from "../client/options.js";
 import { BUDGET_MODES } from "../proxy/options.js";
+import { choice, parseNumber } from "./flags.js";
 
 const EXTRA_FLAGS = "--extra-flags";
 
@@ -10,14 +11,6 @@ export function splitAtExtraFlags(argv: string[]): [own: string[], extra?: strin
   const place = argv[2] === "proxy" || argv[2] === "eval" ? argv.indexOf(EXTRA_FLAGS) : -1;
   return place < 0 ? [argv] : [argv.slice(0, place), argv.slice(place + 1)];
 }
-
-export function parseNumber(text: string): number {
-  if (/^-?\d+(\.\d+)?$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a number.");
-}
-
-export const choice = (flags: string, description: string, choices: string[]) =>
-  new Option(flags, description).choices(choices);
 
 export const replayOption = () =>
   choice("--reasoning-replay <policy>", "reasoning to send back to the model", REPLAY_POLICIES);

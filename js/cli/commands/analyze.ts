@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { analyzeInput } from "../../repair/api.js";
 import { DEFAULT_MAX_INPUT_BYTES } from "../../repair/options.js";
 import type { InputAnalysis } from "../../repair/types.js";
-import { fileArgument } from "../flags.js";
+import { FILE } from "../flags.js";
 import { Input, refuseTooLarge } from "../io/input.js";
 import { print } from "../io/output.js";
 import { Source } from "../report/source.js";
@@ -17,7 +17,7 @@ export function addAnalyze(program: Command): void {
   program
     .command("analyze")
     .description("list what is wrong with a model's output, without repairing it")
-    .addArgument(fileArgument())
+    .argument(...FILE)
     .option("--json", "print the analysis as JSON")
     .addHelpText("after", EXAMPLES)
     .action(analyze);

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { ABLATIONS } from "../../eval/run/ablations.js";
-import { choice, parseNumber, replayOption, withBackendFlags } from "../backend-flags.js";
+import { replayOption, withBackendFlags } from "../backend-flags.js";
+import { choice, parseNumber } from "../flags.js";
 
 const EXAMPLES = `
 Examples:

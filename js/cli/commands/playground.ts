@@ -3,9 +3,10 @@ import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { serve } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { Hono } from "hono/tiny";
 import { systemCause, UsageError } from "../exit.js";
+import { wholeNumberParser } from "../flags.js";
 import { print } from "../io/output.js";
 
 const HOST = "127.0.0.1";
@@ -19,14 +20,9 @@ export function addPlayground(program: Command): void {
   program
     .command("playground")
     .description("serve a page that shows each step of a repair, on this machine only")
-    .option("--port <n>", "the port to listen on", parsePort, 8090)
+    .option("--port <n>", "the port to listen on", wholeNumberParser(0, 65535), 8090)
     .addHelpText("after", EXAMPLES)
     .action(playground);
-}
-
-function parsePort(digits: string): number {
-  if (/^\d+$/.test(digits) && Number(digits) <= 65535) return Number(digits);
-  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
 }
 
 async function playground({ port }: { port: number }): Promise<void> {

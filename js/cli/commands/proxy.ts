@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { ProxyServer } from "../../node/proxy-server.js";
 import type { ProxyServerOptions } from "../../node/types.js";
-import { choice, parseNumber, replayOption, withBackendFlags, withFlagNames } from "../backend-flags.js";
+import { replayOption, withBackendFlags, withFlagNames } from "../backend-flags.js";
 import { EXIT_REFUSED, EXIT_USAGE } from "../exit.js";
+import { choice, parseNumber } from "../flags.js";
 import { say } from "../io/output.js";
 import { requestLine } from "../report/request-line.js";
 import { errorLine, printable } from "../report/text.js";

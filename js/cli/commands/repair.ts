@@ -1,8 +1,8 @@
-import { type Command, Option } from "commander";
-import { RISKS } from "../../repair/options.js";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { DEFAULT_MAX_INPUT_BYTES, HIGHEST_MAX_INPUT_BYTES, RISKS, STRATEGIES } from "../../repair/options.js";
 import type { Options } from "../../repair/types.js";
 import { EXIT_REFUSED, UsageError } from "../exit.js";
-import { fileArgument, finishReasonOption, maxInputBytesOption, strategiesOption } from "../flags.js";
+import { choice, FILE, FINISH_REASON, wholeNumberParser } from "../flags.js";
 import { readSchema } from "../io/definitions.js";
 import { Input } from "../io/input.js";
 import { print, say } from "../io/output.js";
@@ -19,6 +19,8 @@ interface Flags extends Pick<Options, "strategies" | "maxRisk" | "truncation" | 
   lines?: boolean;
 }
 
+const NAMES = STRATEGIES.join(", ");
+
 const EXAMPLES = `
 A repair that would lose data is refused, unless --truncation recover or --max-risk lossy
 accepts it, or --json shows it.
@@ -34,20 +36,29 @@ export function addRepair(program: Command): void {
   program
     .command("repair")
     .description("print the JSON that a model meant to write")
-    .addArgument(fileArgument())
+    .argument(...FILE)
     .option("--schema <file>", "a JSON Schema that guides the repair, and that the result must satisfy")
-    .addOption(strategiesOption())
-    .addOption(new Option("--max-risk <risk>", "refuse a riskier repair; lossy accepts every loss").choices(RISKS))
+    .option("--strategies <a,b>", `the strategies that may make edits, from ${NAMES} (default: all)`, parseStrategies)
+    .addOption(choice("--max-risk <risk>", "refuse a riskier repair; lossy accepts every loss", RISKS))
+    .addOption(choice("--truncation <policy>", "what to do with output that is cut off", ["recover", "refuse"]))
+    .option(...FINISH_REASON)
     .addOption(
-      new Option("--truncation <policy>", "what to do with output that is cut off").choices(["recover", "refuse"]),
+      new Option("--max-input-bytes <n>", "refuse a larger input, or with --lines a larger line")
+        .argParser(wholeNumberParser(1, HIGHEST_MAX_INPUT_BYTES))
+        .default(DEFAULT_MAX_INPUT_BYTES, "16 MiB"),
     )
-    .addOption(finishReasonOption())
-    .addOption(maxInputBytesOption())
     .option("--explain", "show each edit under its line, on standard error")
     .option("--json", "print the whole result, with its edits and errors")
     .option("--lines", "take one model output a line, and print one line for each")
     .addHelpText("after", EXAMPLES)
     .action(repair);
+}
+
+function parseStrategies(list: string): string[] {
+  const names = list.match(/[^,\s]+/g) ?? [];
+  const unknown = names.find((name) => !STRATEGIES.some((known) => known === name));
+  if (unknown) throw new InvalidArgumentError(`"${unknown}" is not one of ${NAMES}.`);
+  return names;
 }
 
 async function repair(file: string | undefined, flags: Flags): Promise<void> {

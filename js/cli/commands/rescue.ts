@@ -3,7 +3,7 @@ import { DEFAULT_MAX_INPUT_BYTES } from "../../repair/options.js";
 import { rescueAsText } from "../../rescue/api.js";
 import type { RescueResult } from "../../rescue/types.js";
 import { EXIT_REFUSED, UsageError } from "../exit.js";
-import { fileArgument, finishReasonOption } from "../flags.js";
+import { FILE, FINISH_REASON } from "../flags.js";
 import { readTools } from "../io/definitions.js";
 import { Input, refuseTooLarge } from "../io/input.js";
 import { print, say } from "../io/output.js";
@@ -26,9 +26,9 @@ export function addRescue(program: Command): void {
   program
     .command("rescue")
     .description("print the tool calls that a model wrote as text")
-    .addArgument(fileArgument())
+    .argument(...FILE)
     .requiredOption("--tools <file>", "a JSON list of tool names, or of OpenAI or Anthropic tool definitions")
-    .addOption(finishReasonOption())
+    .option(...FINISH_REASON)
     .option("--json", "print the whole result, with its edits, rejections, content and reasoning")
     .addHelpText("after", EXAMPLES)
     .action(rescue);
