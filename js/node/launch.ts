@@ -113,18 +113,10 @@ export function commandOf(options: ServerOptions, contextSize: number | undefine
   if (backend === "vllm") {
     const isNamed = extraFlags.some((it) => flagName(it) === "--served-model-name");
     const name = flag("--served-model-name", isNamed ? undefined : options.model || undefined);
-    // It would otherwise listen on every interface.
-    const host = ["--host", "127.0.0.1"];
-    return [
-      "vllm",
-      "serve",
-      modelPath,
-      ...port,
-      ...host,
-      ...name,
-      ...extraFlags,
-      ...flag("--max-model-len", contextSize),
-    ];
+    // vLLM would otherwise listen on every interface.
+    const host = flag("--host", "127.0.0.1");
+    const window = flag("--max-model-len", contextSize);
+    return ["vllm", "serve", modelPath, ...port, ...host, ...name, ...extraFlags, ...window];
   }
   if (!statSync(gguf, { throwIfNoEntry: false })?.isFile()) throw new TypeError(`\`gguf\` names no file: ${gguf}`);
   const program: [string, ...string[]] =

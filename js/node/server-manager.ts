@@ -15,6 +15,9 @@ import type { ServerOptions } from "./types.js";
 
 const POLL_MS = 250;
 const PROBE_TIMEOUT_MS = 5000;
+/** A route, and the path to a field that its JSON has once the model is loaded. */
+const VLLM_PROBE = ["/v1/models", "data", "0"];
+const LLAMA_CPP_PROBE = ["/props", "default_generation_settings"];
 /** A driver takes a moment to give back the memory of a server that has ended. */
 const GPU_CLEARS_MS = 3000;
 
@@ -77,14 +80,8 @@ export class ServerManager {
   createClient(): Client {
     const { backend, backendCapability: capability, backendApiKey: apiKey } = this.#options;
     const contextLength = this.#contextLength ?? undefined;
-    return createClient({
-      backend,
-      baseUrl: this.url,
-      model: modelOf(this.#options),
-      capability,
-      apiKey,
-      contextLength,
-    });
+    const model = modelOf(this.#options);
+    return createClient({ backend, baseUrl: this.url, model, capability, apiKey, contextLength });
   }
 
   async #start(signal: AbortSignal): Promise<void> {
@@ -151,15 +148,11 @@ export class ServerManager {
     const headers: HeadersInit = backendApiKey ? { authorization: `Bearer ${backendApiKey.trim()}` } : {};
     const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
     cancel.throwIfAborted();
-    const response = await fetch(this.url + (backend === "vllm" ? "/v1/models" : "/props"), { headers, signal }).catch(
-      () => {},
-    );
-    const reply: unknown = await response?.json().catch(() => {});
-    // Its clients bring the key.
-    if (response?.status === 401) return true;
-    return (
-      (backend === "vllm" ? member(reply, "data", "0") : member(reply, "default_generation_settings")) !== undefined
-    );
+    const [route, ...field] = backend === "vllm" ? VLLM_PROBE : LLAMA_CPP_PROBE;
+    const response = await fetch(this.url + route, { headers, signal }).catch(() => {});
+    const body: unknown = await response?.json().catch(() => {});
+    // A 401 means that the server is up, and wants a key that only the proxy's clients have.
+    return response?.status === 401 || member(body, ...field) !== undefined;
   }
 
   async #readWindow(cancel: AbortSignal): Promise<number | null> {
@@ -180,10 +173,9 @@ export class ServerManager {
 async function checkIsFree(port: number): Promise<void> {
   const server = createServer().listen(port, "127.0.0.1");
   await once(server, "listening").catch((cause) => {
+    const problem = `The backend's port ${port} cannot be used (${cause.code}).`;
     const cure = "Choose another `backendPort`, or pass `backendUrl` to use the server that is there.";
-    throw new RunnerError(`The backend's port ${port} cannot be used (${cause.code}). ${cure}`, "SERVER_START", {
-      cause,
-    });
+    throw new RunnerError(`${problem} ${cure}`, "SERVER_START", { cause });
   });
   await once(server.close(), "close");
 }

@@ -14,14 +14,9 @@ import type { BackendSetup, SetupBackendOptions } from "./types.js";
 export async function setupBackend(options: SetupBackendOptions): Promise<BackendSetup> {
   checkIsObject(options);
   const { onCompact, contextThresholds, onContextThreshold, ...serverOptions } = options;
+  const reporting = { onCompact, contextThresholds, onContextThreshold };
   const contextWith = (budgetTokens: number) =>
-    new ContextManager({
-      strategy: new TieredCompact(),
-      budgetTokens,
-      onCompact,
-      contextThresholds,
-      onContextThreshold,
-    });
+    new ContextManager({ strategy: new TieredCompact(), budgetTokens, ...reporting });
   // A wrong option should not cost the loading of a model.
   contextWith(1);
   const server = new ServerManager(serverOptions);
