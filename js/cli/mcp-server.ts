@@ -30,11 +30,11 @@ function addTool<Args>(
   name: string,
   description: string,
   schema: ReturnType<typeof object>,
-  answer: (args: Args) => string,
+  handle: (args: Args) => string,
 ): void {
   const annotations = { readOnlyHint: true, openWorldHint: false };
   server.registerTool(name, { description, annotations, inputSchema: fromJsonSchema<Args>(schema) }, (args) => ({
-    content: [{ type: "text", text: sendable(answer(args)) }],
+    content: [{ type: "text", text: sendable(handle(args)) }],
   }));
 }
 

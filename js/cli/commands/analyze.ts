@@ -44,6 +44,6 @@ function asReport(source: Source, { isValidJson, hasFences, issues }: InputAnaly
       const place = paint("bold", `${source.place(start)}:`, process.stdout);
       return `${place} ${paint("yellow", `${type}:`, process.stdout)} ${printable(description)}`;
     });
-  const verdict = `${isValidJson ? "Valid JSON" : "Not valid JSON"}${hasFences ? ", in a code fence" : ""}`;
-  return [...rows, issues.length === 0 ? `${verdict}.` : `${verdict}: ${counted(issues.length, "kind")} of issue.`];
+  const validity = `${isValidJson ? "Valid JSON" : "Not valid JSON"}${hasFences ? ", in a code fence" : ""}`;
+  return [...rows, issues.length === 0 ? `${validity}.` : `${validity}: ${counted(issues.length, "kind")} of issue.`];
 }

@@ -164,6 +164,6 @@ function progressBar(total: number): SingleBar {
 }
 
 function describe(row: Row): string {
-  const verdict = row.correct ? "correct" : (row.error_type ?? "wrong");
-  return printable(`${row.scenario}, ${row.ablation}: ${verdict}`);
+  const outcome = row.correct ? "correct" : (row.error_type ?? "wrong");
+  return printable(`${row.scenario}, ${row.ablation}: ${outcome}`);
 }

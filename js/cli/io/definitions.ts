@@ -34,16 +34,16 @@ async function readDefinition<T>(file: Input, role: string, compile: (json: unkn
     // JSON.parse would round a 64-bit `const` or `maximum`.
     return compile(JSONParse(text));
   } catch (error) {
-    if (error instanceof SyntaxError) throw unusable(`it is not valid JSON${placeOfFault(text)}`);
+    if (error instanceof SyntaxError) throw unusable(`it is not valid JSON${placeOfSyntaxError(text)}`);
     // The library also offers Zod and Standard Schemas, which no file can hold.
     throw unusable((error as Error).message.replace(/`schema` must be .*?, but /, ""));
   }
 }
 
 /** JSON.parse gives no line on Node 20, and does not name a comment or a trailing comma. */
-function placeOfFault(text: string): string {
+function placeOfSyntaxError(text: string): string {
   const [error] = repairOutput({ input: text, strategies: [] }).errors;
   if (error?.line === undefined) return "";
-  const fault = repairOutput({ input: text }).edits.find(({ start }) => start === error.position)?.kind;
-  return ` at line ${error.line}, column ${error.column}${fault ? ` (${fault.replaceAll("-", " ")})` : ""}`;
+  const kind = repairOutput({ input: text }).edits.find(({ start }) => start === error.position)?.kind;
+  return ` at line ${error.line}, column ${error.column}${kind ? ` (${kind.replaceAll("-", " ")})` : ""}`;
 }

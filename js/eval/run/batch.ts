@@ -5,7 +5,8 @@ import { checkEvaluateOptions } from "./options.js";
 import { runTrial } from "./trial.js";
 import type { EvaluateOptions, Trial } from "./types.js";
 
-function configurationOf(options: EvaluateOptions, ablation: AblationName) {
+/** The keys that all rows of one ablation share. */
+function rowStartOf(options: EvaluateOptions, ablation: AblationName) {
   const { backend, simulate, temperature, maxTokens, budgetTokens, seed, stream } = options;
   const own = { temperature, max_tokens: maxTokens, budget_tokens: budgetTokens, seed, stream, ...simulate };
   const settings = { ...options.settings, ...own };
@@ -37,7 +38,7 @@ export function pendingTrials(options: EvaluateOptions): Trial[] {
     }
     finished.add(configurationKey(row) + runKey(row));
   }
-  const keys = new Map(ablations.map((name) => [name, configurationKey(configurationOf(options, name))]));
+  const keys = new Map(ablations.map((name) => [name, configurationKey(rowStartOf(options, name))]));
   const trials: Trial[] = [];
   for (let run = 1; run <= runs; run += 1) {
     for (const scenario of scenarios) {
@@ -60,7 +61,7 @@ export async function* evaluate(options: EvaluateOptions): AsyncGenerator<Row, v
   const planned = (options.scenarios ?? SCENARIOS).length * (options.runs ?? 10);
   for (const trial of trials) {
     const [outcome, transcript] = await runTrial(trial, options);
-    const row: Row = { ...configurationOf(options, trial.ablation), planned_rows: planned, ...outcome };
+    const row: Row = { ...rowStartOf(options, trial.ablation), planned_rows: planned, ...outcome };
     await options.onTranscript?.(transcript, row);
     yield row;
   }
