@@ -6,7 +6,7 @@ import { choice, parseNumber } from "./flags.js";
 
 const EXTRA_FLAGS = "--extra-flags";
 
-/** The rest of the line is the backend's, even a flag that llmend has too. */
+/** Everything after `--extra-flags` goes to the backend, even a flag that llmend has too. */
 export function splitAtExtraFlags(argv: string[]): [own: string[], extra?: string[]] {
   const place = argv[2] === "proxy" || argv[2] === "eval" ? argv.indexOf(EXTRA_FLAGS) : -1;
   return place < 0 ? [argv] : [argv.slice(0, place), argv.slice(place + 1)];
@@ -32,7 +32,7 @@ export function withBackendFlags(command: Command, modelHelp: string): Command {
     .option(`${EXTRA_FLAGS} <flags...>`, "the rest of the line goes to the server that is started");
 }
 
-/** The library's errors name its options. `flags` has those whose flag is not just their name with hyphens. */
+/** Rewrites `backendUrl` in an error of the library as --backend-url. `flags` lists the options that differ more. */
 export function withFlagNames(message: string, flags = new Map<string, string>()): string {
   const flagOf = (name: string) => flags.get(name) ?? `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
   return message.replace(/`([a-z][a-zA-Z]*)`/g, (_, name) => flagOf(name));

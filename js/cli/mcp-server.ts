@@ -12,7 +12,7 @@ import { rescueDocument, resultDocument } from "./report/json.js";
 
 const object = (properties: Record<string, object>, required: string[] = []) =>
   ({ type: "object", properties, required, additionalProperties: false }) as const;
-/** The library names a misspelt option, which the SDK would not. */
+/** Unknown options get past the SDK, because the library's error names the misspelt one and the SDK's does not. */
 const optionsOf = (properties: Record<string, object>) => ({ type: "object", properties });
 /** Room for the largest input with each character escaped. Past it, the SDK closes the connection. */
 const MAX_MESSAGE_BYTES = 8 * DEFAULT_MAX_INPUT_BYTES;

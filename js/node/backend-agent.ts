@@ -38,7 +38,7 @@ export class BackendAgent {
 
 function responseOf(incoming: http.IncomingMessage): BackendResponse {
   const chunks = incoming[Symbol.asyncIterator]();
-  // Reading a complete body to its end keeps the connection.
+  // If the whole body has arrived, read it to its end, so that the connection can be used again.
   const cancel = async () => (incoming.complete ? chunks.next() : incoming.destroy());
   return {
     status: incoming.statusCode ?? 0,

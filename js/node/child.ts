@@ -8,8 +8,8 @@ const KEPT_OUTPUT = 4000;
 const HAS_GROUPS = process.platform !== "win32";
 
 /**
- * Its input closes when this process ends, even by SIGKILL, which no handler here could see. It then ends the group that
- * `$1` leads.
+ * A shell script that waits for its input to close, and then kills the process group `$1`. The input closes whenever
+ * this process ends, even by SIGKILL, which no handler here could see.
  */
 const WATCHDOG = `read -r _; kill -TERM -$1 || exit; i=0
 while kill -0 -$1; do [ $((i += 1)) -gt ${KILL_AFTER_SECONDS} ] && kill -KILL -$1 && exit; sleep 1; done`;
@@ -36,7 +36,7 @@ export class Child {
         this.#output = (this.#output + text).slice(-KEPT_OUTPUT);
       });
     }
-    // Workers that are left would keep the pipes open, and the GPU.
+    // Workers that are left would keep the pipes open and hold the GPU's memory.
     child.once("exit", () => this.#signal("SIGKILL"));
     this.#process = child;
     this.ended = once(child, "close")
@@ -68,7 +68,7 @@ export class Child {
     try {
       if (pid) process.kill(HAS_GROUPS ? -pid : pid, signal);
     } catch {
-      // Nothing of it is left.
+      // The process and its group have already ended.
     }
   }
 }

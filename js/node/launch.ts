@@ -45,7 +45,7 @@ const TAKEN_BY: Record<keyof LaunchOptions, ManagedBackend[]> = {
 };
 const NEEDS = { llamaserver: "gguf", llamafile: "gguf", vllm: "modelPath", ollama: "model" } as const;
 
-/** The flags that llmend sets itself, by the option that stands for each. */
+/** The flags that llmend sets itself, under the advice that the error gives for them. */
 const RESERVED: Record<string, string[]> = {
   "the server stays on 127.0.0.1": ["--host"],
   "use `backendPort`": ["--port"],
@@ -60,7 +60,7 @@ export function checkServerOptions(options: ServerOptions): void {
   checkIsObject(options);
   checkOptions({ ...options, backend: options.backend ?? null }, SERVER_RULES);
   const { backend, budgetMode, budgetTokens, extraFlags = [] } = options;
-  // They may hold a key, so they are not shown.
+  // The flags may hold an API key, so the error does not show them.
   if (!Array.isArray(extraFlags) || extraFlags.some((flag) => typeof flag !== "string")) {
     throw new TypeError("`extraFlags` must be a list of strings");
   }
@@ -89,7 +89,7 @@ export function portOf({ backend, backendPort }: ServerOptions): number {
   return backendPort ?? (backend === "ollama" ? 11434 : 8080);
 }
 
-/** vLLM's is not known until it is asked. */
+/** The model's name. For vLLM without `model` it is `undefined`, since only the server knows it. */
 export function modelOf({ model, gguf }: ServerOptions): string | undefined {
   return model || (gguf && basename(gguf));
 }

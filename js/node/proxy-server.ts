@@ -17,7 +17,7 @@ import type { ProxyServerOptions, ServerOptions } from "./types.js";
 const RULES = new Map([...PROXY_RULES, ...LAUNCH_RULES, ["host", ofType("string")], ["port", between(0, 65535)]]);
 /** How long requests have to finish after `stop`. Docker kills a container after ten seconds. */
 const DRAIN_MS = 5000;
-/** Longer than a gateway in front keeps an idle connection, so that it is never the one to be surprised. */
+/** Longer than a reverse proxy keeps an idle connection, so that it never reuses one that we have closed. */
 const KEEP_ALIVE_MS = 75_000;
 
 /**
@@ -49,7 +49,7 @@ export class ProxyServer {
         `\`${launchOption}\` is for a server that llmend starts, so it cannot go with \`backendUrl\``,
       );
     }
-    // So that every wrong option is told before anything starts.
+    // Called only for its checks, so that a wrong option throws before anything starts.
     this.#setup();
   }
 
@@ -105,7 +105,7 @@ export class ProxyServer {
   }
 
   async #start(): Promise<void> {
-    // A port that is taken should not cost the loading of a model.
+    // Try the port first, since loading a model is slow.
     if (this.#manager) await once((await this.#listen(createServer())).close(), "close");
     if (this.#stopping) throw new RunnerError("The proxy was stopped while it was starting.", "CLOSED");
     await this.#manager?.start();
@@ -135,7 +135,7 @@ export class ProxyServer {
     const starting = this.#starting?.catch(() => {});
     await this.#shutDown();
     await starting;
-    // The start may have been past the point where it could be ended.
+    // A start that was too far along to be cancelled has now opened its port, so shut down again.
     await this.#shutDown();
   }
 

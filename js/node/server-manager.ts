@@ -99,7 +99,7 @@ export class ServerManager {
   async #attach(signal: AbortSignal): Promise<void> {
     const { budgetMode, budgetTokens } = this.#options;
     this.#contextLength = budgetTokens ?? (await windowForGpu()) / (budgetMode === "forge-fast" ? 2 : 1);
-    // Ollama lowers it to what the model was trained on, and does not say so.
+    // Ollama silently lowers the window to what the model was trained on, so ask for that.
     this.#contextLength = (await this.#readWindow(signal)) ?? this.#contextLength;
   }
 
@@ -135,7 +135,7 @@ export class ServerManager {
     this.#contextLength = await this.#readWindow(signal);
   }
 
-  /** vLLM prints its arguments. */
+  /** vLLM prints its arguments, keys included. */
   #redacted(output: string): string {
     const { backendApiKey, extraFlags = [] } = this.#options;
     const given = extraFlags.join("\0").matchAll(/--(?:api[-_]key|hf[-_]token)[=\0]([^\0]+)/g);

@@ -17,7 +17,7 @@ export async function setupBackend(options: SetupBackendOptions): Promise<Backen
   const reporting = { onCompact, contextThresholds, onContextThreshold };
   const contextWith = (budgetTokens: number) =>
     new ContextManager({ strategy: new TieredCompact(), budgetTokens, ...reporting });
-  // A wrong option should not cost the loading of a model.
+  // Check these options first, since loading a model is slow.
   contextWith(1);
   const server = new ServerManager(serverOptions);
   await server.start();

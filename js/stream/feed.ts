@@ -10,7 +10,7 @@ const MAX_REPLAYED_LENGTH = 64 * 1024;
 /** The streams that may be freed, oldest first. */
 const kept = new Set<Slot>();
 
-/** Apart from its feed, so that the table keeps no abandoned stream's text or value alive. */
+/** Separate from `Feed`, so that `kept` does not keep an abandoned stream's text or value from being collected. */
 interface Slot {
   handle?: Held<LiveRepair>;
 }
@@ -21,8 +21,8 @@ export class Feed {
   readonly #setup: Setup;
   readonly #slot: Slot = {};
   /**
-   * What it has been given, while it is in the table. One that has been replayed, or is long, stays out, so that no
-   * text is read more than twice. If that is abandoned, its state goes with a collection, or with its instance.
+   * The chunks so far, while the stream may be freed. One that is long or has been replayed leaves `kept`, so that no
+   * text is read more than twice. If it is then abandoned, the garbage collector frees its state.
    */
   #history?: [shown: string | undefined, chunk: string][] = [];
   #length = 0;
@@ -42,7 +42,7 @@ export class Feed {
     if (this.#history) {
       this.#history.push([shown, chunk]);
       this.#length += chunk.length + (shown?.length ?? 0);
-      if (this.#length > MAX_REPLAYED_LENGTH) this.#leaveTable();
+      if (this.#length > MAX_REPLAYED_LENGTH) this.#pin();
     }
     return handle.use((it) => it.push(shown, chunk));
   }
@@ -61,11 +61,11 @@ export class Feed {
   #replay(): Held<LiveRepair> {
     const handle = this.#open();
     for (const [shown, chunk] of this.#history ?? []) handle.use((it) => it.push(shown, chunk));
-    this.#leaveTable();
+    this.#pin();
     return handle;
   }
 
-  #leaveTable(): void {
+  #pin(): void {
     this.#history = undefined;
     kept.delete(this.#slot);
   }

@@ -3,7 +3,7 @@ import { runAsync } from "../repair/driver.js";
 import type { RepairResult } from "../repair/types.js";
 import type { Session } from "./session.js";
 
-/** A snapshot may copy this many members, and this many more for each character since the last. So all are linear. */
+/** A snapshot waits if it would copy over 512 members plus 32 for each new character. That keeps the total linear. */
 const FREE_COPIES = 512;
 const COPIES_PER_CHARACTER = 32;
 /** How far the source may run ahead of a loop, when the result is awaited beside it. Older values are then skipped. */
@@ -38,7 +38,7 @@ export class Partials implements AsyncIterable<unknown> {
   #isIterated = false;
   #isOver = false;
   #leave?: (reason: unknown) => void;
-  /** At most one side waits for the other. */
+  /** Resumes whichever is waiting for the other: the reader of the source, or the user's loop. Only one ever is. */
   #wake?: () => void;
 
   constructor(source: Source, session: Session) {
@@ -86,7 +86,7 @@ export class Partials implements AsyncIterable<unknown> {
       this.#leave = reject;
       this.#read().then(resolve, reject);
     }).finally(() => this.#finish());
-    // Whoever only loops gets the error there.
+    // A user who only loops gets the error from the loop, so this rejection must not count as unhandled.
     this.#result.catch(() => {});
     return this.#result;
   }

@@ -53,7 +53,7 @@ async function serve(options: ProxyServerOptions): Promise<void> {
     const server = new ProxyServer({ ...options, onCrash, onEvent: (event) => say([requestLine(event)]) });
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
       process.on(signal, () => {
-        // Whoever asks twice will not wait. A started server still ends with this process.
+        // A second signal exits at once. A server that llmend started still ends with this process.
         if (isStopping) process.exit(EXIT_REFUSED);
         isStopping = true;
         server.stop();
@@ -71,7 +71,7 @@ async function serve(options: ProxyServerOptions): Promise<void> {
   }
 }
 
-/** A server's output may quote a prompt. */
+/** The server's output may quote a prompt, so it is shown only with --verbose. */
 function crashLines(message: string, { verbose }: ProxyServerOptions): string[] {
   const [ending = "", output = ""] = message.split(" Its last output:\n");
   const rest = verbose ? output.split("\n").map(printable) : ["With --verbose, its last output is shown."];

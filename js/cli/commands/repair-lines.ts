@@ -34,7 +34,7 @@ class Tally {
   }
 }
 
-/** What stands between two line feeds is several lines if lone carriage returns end them. A blank one has no result. */
+/** A lone carriage return also ends a line, so `bytes` may hold several. A blank line yields `undefined`. */
 function* results(bytes: Buffer | undefined, repairer: Repairer): Generator<TextResult | undefined> {
   if (bytes === undefined) return yield repairer(undefined);
   const text = decode(bytes);

@@ -8,7 +8,7 @@ import { setupOf } from "../../proxy/options.js";
 
 export type BackendFlags = Omit<ProxyServerOptions, "fetch" | "onEvent">;
 
-/** With a `server` if llmend has to start one. */
+/** The client's options, and a `server` if llmend has to start one. */
 export function backendOf(flags: BackendFlags): { options: BackendOptions; server?: ServerManager } {
   const { backendUrl, backendPort, backendCapability, gguf, modelPath, extraFlags, budgetMode, budgetTokens } = flags;
   const { backend = "openai", model, backendApiKey = process.env.LLMEND_BACKEND_API_KEY } = flags;
@@ -38,7 +38,7 @@ export function backendOf(flags: BackendFlags): { options: BackendOptions; serve
   if (!model) throw new TypeError("`model` is required, since the rows have to name it");
   const { config } = setupOf({ backend, backendUrl, backendPort, backendCapability, budgetMode, budgetTokens });
   const baseUrl = config.origin + config.path + config.query;
-  // Ollama would otherwise cut a prompt that is within the budget, in silence.
+  // Ollama would otherwise silently cut a prompt that is within the budget.
   const contextLength = backend === "ollama" ? (budgetTokens ?? DEFAULT_BUDGET_TOKENS) : undefined;
   return { options: { ...options, baseUrl, model, contextLength } };
 }

@@ -44,7 +44,7 @@ export async function report(files: string[], flags: Flags): Promise<void> {
   if (scores.length > 0) await print(view(scores));
 }
 
-/** Rows take hours to make. An earlier report does not start as they do. */
+/** Refuses to overwrite a file of rows, which take hours to make. Rows start with `{`, and no report does. */
 async function checkOutput(path: string): Promise<void> {
   if (!(await stat(path).catch(() => undefined))?.isFile()) return;
   const start = await text(createReadStream(path, { end: 4096 })).catch((error) => cannotWrite(path, error));

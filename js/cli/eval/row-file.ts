@@ -7,13 +7,13 @@ import { splitLines } from "../io/lines.js";
 
 const MAX_ROW_BYTES = 16 * 1024 * 1024;
 
-/** A last line with no line break that is no whole JSON, as a killed run leaves it. */
+/** The half-written last line that a killed run leaves: it has no line break, and is not valid JSON. */
 export interface TornLine {
   number: number;
   bytes: Buffer;
 }
 
-/** What `take` throws is told with the line's number too. */
+/** Passes each row to `take`. Any error, even one that `take` throws, is reported with the line's number. */
 export async function readRows(input: Input, take: (row: Row) => void): Promise<TornLine | undefined> {
   let [number, bytesRead, bytesInLines] = [0, 0, 0];
   async function* counted() {

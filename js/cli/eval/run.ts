@@ -84,14 +84,14 @@ async function rowsSoFar({ out }: Flags): Promise<{ done: Row[]; tornBytes: numb
   if (out === "-") throw new UsageError("--out must be a file, so that a run can be resumed");
   const done: Row[] = [];
   const torn = existsSync(out) ? await readRows(new Input(out), (row) => done.push(row)) : undefined;
-  // Only what llmend itself began to write may be cut away.
+  // The torn line will be deleted, so make sure that it is the start of one of llmend's rows.
   if (torn && !ROW_START.startsWith(torn.bytes.toString("latin1", 0, ROW_START.length))) {
     throw new UsageError(`${out}, line ${torn.number}: it is not JSON`);
   }
   return { done, tornBytes: torn?.bytes.length ?? 0 };
 }
 
-/** `--budget-tokens` is not among them, since the simulated model has a window too. */
+/** These cannot go with `--simulate`. `--budget-tokens` can, since the simulated model has a window too. */
 const BACKEND_FLAGS = [
   "backendUrl",
   "backend",
@@ -125,11 +125,11 @@ function planned(flags: Flags, given: Pick<EvaluateOptions, "scenarios" | "done"
   }
 }
 
-/** The flags themselves may hold a key. */
+/** Rows store a hash of the server's flags, because the flags may hold an API key. */
 const digestOf = (flags: readonly string[] | undefined) =>
   flags && createHash("sha256").update(JSON.stringify(flags)).digest("hex").slice(0, 6);
 
-/** The run that a crash ends has no row, and is made again. */
+/** Restarts the server if it crashes. The run that was under way gets no row, and is made again. */
 async function* onServer(server: ServerManager, options: EvaluateOptions): AsyncGenerator<Row> {
   for (const seconds of [...RESTART_SECONDS, undefined]) {
     await server.start();

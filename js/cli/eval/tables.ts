@@ -15,7 +15,7 @@ import type { Comparison, Scored } from "../../eval/results/scores.js";
 import { GUARDED } from "../../eval/results/types.js";
 import { printable } from "../report/text.js";
 
-/** Lines are padded to their longest cell, so one long name would otherwise be paid for in every line. */
+/** Lines are padded to their longest cell, so one long name would otherwise widen every line. */
 const LONGEST_CELL = 300;
 const clipped = (text: string) => (text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text);
 

@@ -11,7 +11,7 @@ const PLAIN_ASCII = /^[ -~]*$/;
 
 const graphemes = new Intl.Segmenter();
 
-/** What is drawn for each character that a reader sees. */
+/** The text to print for each grapheme. */
 function cellsOf(text: string): string[] {
   if (PLAIN_ASCII.test(text)) return [...text];
   return Array.from(graphemes.segment(text), ({ segment }) => (segment === "\t" ? TAB : printable(segment)));

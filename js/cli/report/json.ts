@@ -3,12 +3,12 @@ import type { RescueResult } from "../../rescue/types.js";
 import type { TextResult } from "../repairer.js";
 import { unicodeEscape } from "./text.js";
 
-/** UTF-8 has no form for half a surrogate pair, and in JSON one can only stand inside a string. */
+/** Escapes lone surrogates, which UTF-8 cannot hold. That is safe, since JSON can have them only inside strings. */
 export function dataText(json: string): string {
   return json.trim().replace(/\p{Surrogate}/gu, unicodeEscape);
 }
 
-/** In valid JSON, a line break can only stand between tokens. */
+/** The JSON on one line. No string changes, since valid JSON has line breaks only between tokens. */
 export function dataLine(json: string): string {
   return dataText(json).replace(/[\r\n]\s*/g, " ");
 }
@@ -21,7 +21,7 @@ function* members(result: TextResult, indent: number, data: (json: string) => st
   }
 }
 
-/** In pieces, since a result holds several copies of the input, and a string has a greatest length. */
+/** Yields pieces, since a result holds several copies of the input and may be too long for one string. */
 export function* resultDocument(result: TextResult): Generator<string> {
   let separator = "{";
   for (const [name, json] of members(result, 2, dataText)) {

@@ -1,7 +1,7 @@
 import type { ProxyEvent, ProxyNote } from "../../proxy/types.js";
 import { printable } from "./text.js";
 
-/** Longer names are a client's mistake, or its mischief. */
+/** Names come from the client, so they are cut before they can flood the log. */
 const LONGEST_NAME = 200;
 
 /** One request as one line of logfmt. */

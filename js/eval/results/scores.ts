@@ -8,7 +8,7 @@ export interface Comparison {
   pairs: number;
   /** Only the guarded run was correct. */
   b: number;
-  /** Only this one was. */
+  /** Only this ablation's run was correct. */
   c: number;
   /** This score less the guarded one. */
   difference: number;
@@ -25,7 +25,7 @@ export interface Summary extends Described {
   correct: number;
   score: number;
   wilson: Interval;
-  /** From resampling scenarios, which allows for their runs being alike. */
+  /** From resampling scenarios, since the runs of one scenario are not independent. */
   scenarioInterval: Interval | null;
   validatedAccuracy: number | null;
   completionRate: number;

@@ -8,7 +8,7 @@ const Z = 1.96;
 const LARGEST_EXACT = 25;
 const RESAMPLES = 2000;
 
-/** 95%, if runs were independent. */
+/** Wilson's 95% interval, which assumes that runs are independent. */
 export function wilson(successes: number, trials: number): Interval {
   const [centre, scale] = [successes + (Z * Z) / 2, trials + Z * Z];
   const spread = Z * Math.sqrt((successes * (trials - successes)) / trials + (Z * Z) / 4);
@@ -35,7 +35,7 @@ export function holm(values: readonly number[]): number[] {
   return adjusted;
 }
 
-/** The 95% percentile bootstrap of a ratio of sums, which draws whole clusters. One cluster has none. */
+/** The 95% percentile bootstrap of a ratio of sums, which draws whole clusters. It needs at least two. */
 export function resampled(clusters: readonly (readonly [part: number, whole: number])[]): Interval | null {
   if (clusters.length < 2) return null;
   const random = randomLcg(0.5);

@@ -1,4 +1,4 @@
-// Rows, added up by configuration and scenario. Every report is made from these, so none grows with the runs.
+// Rows, added up by configuration and scenario. Reports are made from these sums, so more runs make none larger.
 import { SCENARIOS } from "../scenarios/index.js";
 import { type Configuration, configurationKey, configurationOf, type Row, runKey } from "./row.js";
 import { type Cell, type Entry, emptyCell, GUARDED, type Totals } from "./types.js";
@@ -20,7 +20,7 @@ export class Totaller {
   readonly #gathered = new Map<string, Gathered>();
   readonly #tags = new Map<string, readonly string[]>();
 
-  /** Throws a `TypeError` for a run that it has had. */
+  /** Throws a `TypeError` for a run that was already added. */
   add(row: Row): void {
     const key = `${row.gen} ${configurationKey(row)}`;
     const own: Gathered = this.#gathered.get(key) ?? {
@@ -100,7 +100,7 @@ function pair(own: Gathered, guarded: Gathered, cells: Map<string, Cell>): void 
   }
 }
 
-/** As far as a name tells. The family is what stands before the size, the tag or the quantisation. */
+/** Guessed from the model's name. The family is what stands before the size, the tag or the quantisation. */
 function kindOf(model: string): Pick<Entry, "family" | "quantisation"> {
   const name = (model.split(/[\\/]/).at(-1) ?? "").slice(0, 200).replace(/\.(gguf|llamafile)$/i, "");
   const quantisation = name.match(QUANTISATION);

@@ -27,7 +27,7 @@ function rowStartOf(options: EvaluateOptions, ablation: AblationName) {
   };
 }
 
-/** Run by run, so that a batch that is stopped has covered every scenario and ablation alike. */
+/** All first runs come before any second run, so a stopped batch has covered every scenario and ablation alike. */
 export function pendingTrials(options: EvaluateOptions): Trial[] {
   checkEvaluateOptions(options);
   const { scenarios = SCENARIOS, ablations = ["reforged"], runs = 10, done = [] } = options;

@@ -29,7 +29,7 @@ export class Tally {
   readonly onMessage = (message: Message): void => {
     const { type, stepIndex, repairs = [] } = message.metadata;
     const last = this.#history.at(-1)?.metadata;
-    // Each call of a refused batch is answered, and that is one nudge.
+    // Each call of a refused batch gets a message of its own, but together they count as one nudge.
     if (type in NUDGES && (last?.type !== type || last.stepIndex !== stepIndex)) {
       this.counts[NUDGES[type as keyof typeof NUDGES]] += 1;
     }
@@ -45,7 +45,7 @@ export class Tally {
     this.counts.compaction_phase = Math.max(this.counts.compaction_phase, phaseReached);
   };
 
-  /** The request itself has been counted. */
+  /** The client has counted the first backend call, so only the proxy's retries are added. */
   readonly onProxyEvent = ({ backendCalls, notes }: ProxyEvent): void => {
     this.counts.iterations += Math.max(0, backendCalls - 1);
     for (const { kind, reason } of notes) {
@@ -55,7 +55,7 @@ export class Tally {
     }
   };
 
-  /** Nothing is known of it without the runner's history. */
+  /** The counts are `null` for a run that did not use the runner, since they come from its history. */
   reasoning(policy: ReasoningReplay) {
     const blocks = this.#history.filter(({ metadata }) => metadata.type === "reasoning");
     const known = (count: number) => (this.#history.length > 0 ? count : null);

@@ -26,7 +26,7 @@ const MAX_STREAM_RETRIES = 2;
 const MODELS_REASONS = ["overflow", "timeout", "cut"];
 const MODELS_CODES = /"(retries_exhausted|backend_timeout|backend_stopped)"/;
 
-/** Such an error is not scored. A 400 or 500 after a reply is, since the server may have choked on what the model wrote. */
+/** Such an error is not scored. A 400 or 500 after a reply is, since what the model wrote may have caused it. */
 function isSetUpError(error: unknown, hasReplied: boolean): boolean {
   if (!(error instanceof BackendError)) return false;
   const mayBeProvoked = hasReplied && [400, 500].includes(error.statusCode);

@@ -29,13 +29,13 @@ export type BackendOptions = Pick<
 export interface EvaluateOptions {
   /** As for `createClient`. Give this or `simulate`. */
   backend?: BackendOptions;
-  /** A scripted model with these faults, in place of a backend. Its rows are marked, and are no result. */
+  /** A scripted model with these faults, in place of a backend. Its rows are marked as simulated. */
   simulate?: FaultRates;
-  /** Default: the 26. */
+  /** Default: the 26 in `SCENARIOS`. */
   scenarios?: readonly Scenario[];
   /** Default `["reforged"]`, which has every guardrail. */
   ablations?: readonly AblationName[];
-  /** Of each scenario under each ablation. Default 10. */
+  /** How many runs of each scenario under each ablation. Default 10. */
   runs?: number;
   /** With `"proxy"`, a plain loop talks to the model through `createProxy`. Default `"runner"`. */
   via?: "runner" | "proxy";
@@ -63,7 +63,7 @@ export interface EvaluateOptions {
 }
 
 export interface Transcript {
-  /** Of the last request. */
+  /** The messages of the last request. */
   messages: readonly ChatMessage[];
   /** Each reply, before the runner saw it. */
   replies: LLMResponse[];

@@ -32,7 +32,7 @@ export function instanceOf({ workflow }: Scenario): ScenarioInstance {
 export const idealOf = (scenario: Scenario, { workflow } = instanceOf(scenario)) =>
   scenario.idealIterations ?? workflow.requiredSteps.length + 1;
 
-/** So that a fault in a scenario is told before the first run, and never counts against a model. */
+/** Called before the first run, so that a mistake in a scenario never counts against a model. */
 export function checkScenarios(scenarios: readonly Scenario[]): void {
   const names = new Set<string>();
   for (const [index, scenario] of scenarios.entries()) {

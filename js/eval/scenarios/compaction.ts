@@ -32,7 +32,7 @@ const chain: Design = {
 
 const BUDGETS = { baseline: undefined, p1: 3600, p2: 2200, p3: 1536 };
 
-/** One long chain under four budgets. They are not among the 26. */
+/** One long chain under four budgets. They are not part of `SCENARIOS`. */
 export const COMPACTION_SCENARIOS: readonly Scenario[] = Object.entries(BUDGETS).map(([phase, budgetTokens]) => ({
   ...scenarioOf({ ...chain, name: `${chain.name}_${phase}` }, false),
   budgetTokens,

@@ -60,7 +60,7 @@ export function scenarioOf(design: Design, isStateful: boolean): Scenario {
       const world = new World(isStateful, design.prerequisites);
       const finish = world.tool(TERMINAL, "Give the final answer.", { ...fields, ...design.fields }, (args) => args);
       const tools = [...design.tools(world), finish];
-      // It names no step, so that only a guardrail can enforce one.
+      // The prompt names no step, so that only a guardrail can enforce one.
       const systemPromptTemplate = `${design.role} Use the tools to find out what you need, then call ${TERMINAL}.`;
       const workflow = new Workflow({ name, tools, requiredSteps, terminalTool: TERMINAL, systemPromptTemplate });
       const validateState = () => design.validateState?.(world) ?? hasFound(world, steps);

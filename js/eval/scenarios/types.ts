@@ -36,6 +36,6 @@ export interface Scenario {
   maxToolErrors?: number;
   /** Default 8192. */
   budgetTokens?: number;
-  /** What the simulated model calls, one step a turn. */
+  /** What the simulated model calls, one step in each reply. */
   solution?: readonly SolutionStep[];
 }
