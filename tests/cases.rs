@@ -43,14 +43,23 @@ fn repair_complaint(case: &Value) -> Option<String> {
     (!is_right || !cut_is_right).then(|| format!("wrong: {json} (truncated: {})", outcome.is_truncated()))
 }
 
+/// Without `full`, a schema is refused if it has a keyword that the basic validator cannot check.
+fn has_usable_schemas(case: &Value) -> bool {
+    let parameters = case["tools"].as_array().into_iter().flatten().map(|tool| &tool["parameters"]);
+    cfg!(feature = "full") || parameters.chain(case.get("schema")).all(|it| Schema::new(&it.to_string()).is_ok())
+}
+
 #[test]
 fn every_case_gets_its_label() {
-    let (repairs, rescues) = (cases::repair_cases(), cases::rescue_cases());
+    let (mut repairs, mut rescues) = (cases::repair_cases(), cases::rescue_cases());
+    let total = repairs.len() + rescues.len();
+    repairs.retain(has_usable_schemas);
+    rescues.retain(has_usable_schemas);
     let complaints: Vec<_> = (repairs.iter().map(|case| (case, &case["input"], repair_complaint(case))))
         .chain(rescues.iter().map(|case| (case, &case["text"], rescue_complaint(case))))
         .filter_map(|(case, text, complaint)| Some(format!("{} {text}\n  {}", case["id"], complaint?)))
         .collect();
     let count = repairs.len() + rescues.len();
-    assert!(count > 0);
+    assert!(count > total * 9 / 10, "only {count} of {total} cases could be run");
     assert!(complaints.is_empty(), "{} of {count} cases:\n{}", complaints.len(), complaints.join("\n"));
 }

@@ -150,6 +150,7 @@ fn loss_does_not_choose_a_branch() {
 }
 
 #[test]
+#[cfg(feature = "full")]
 fn a_cut_value_that_only_the_validator_refuses_is_dropped() {
     let schema = json!({ "type": "array", "items": { "type": "string" }, "uniqueItems": true });
     fits(&schema, r#"["oak", "oak"#, json!(["oak"]), Risk::Lossy);

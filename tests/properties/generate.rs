@@ -116,8 +116,11 @@ pub fn schema(rng: &mut Rng, depth: usize) -> Value {
         2 => json!({ "type": ["number", "null"] }),
         3 => json!({ "type": "boolean" }),
         4 => json!({ "enum": ["OAK", "x1", 12] }),
+        // Without `full`, a schema with `pattern` or `uniqueItems` is refused.
+        5 if cfg!(not(feature = "full")) => json!({ "type": "string", "minLength": 2 }),
         5 => json!({ "type": "string", "pattern": "^[a-z0-9]" }),
         6 => json!(true),
+        7 if cfg!(not(feature = "full")) => json!({ "type": "array", "items": schema(rng, depth - 1), "maxItems": 2 }),
         7 => json!({ "type": "array", "items": schema(rng, depth - 1), "uniqueItems": rng.bool() }),
         8 => json!({ if rng.bool() { "anyOf" } else { "oneOf" }: [schema(rng, depth - 1), schema(rng, depth - 1)] }),
         _ => {
