@@ -6,7 +6,7 @@ COPY --from=rust:1-bookworm /usr/local/rustup /usr/local/rustup
 ENV CARGO_HOME=/usr/local/cargo RUSTUP_HOME=/usr/local/rustup PATH=/usr/local/cargo/bin:$PATH
 WORKDIR /source
 COPY . .
-RUN npm ci
+RUN npm ci --ignore-scripts && npm run build -- --full-only
 
 FROM node:22-bookworm-slim
 WORKDIR /app

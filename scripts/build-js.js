@@ -6,6 +6,7 @@ import { build } from "esbuild";
 import { crates, manifestOf, notices, packagesAmong } from "./notices.js";
 import { packBinaries } from "./pack-binaries.js";
 import { binaries, root, run } from "./run.js";
+import { isFullOnly } from "./settings.js";
 
 const pkg = join(root, "pkg");
 const SUBPATHS = ["runner", "proxy", "node", "ai-sdk", "eval"];
@@ -71,7 +72,7 @@ const subpaths = Object.fromEntries(SUBPATHS.map((name) => [name, `js/${name}/in
 const define = { PACKAGE_VERSION: JSON.stringify(manifestOf(".").version) };
 const builds = await Promise.all([
   bundle({ index: "js/index.ts", ...subpaths }, "full", { splitting: true }),
-  bundle({ lite: "js/index.ts" }, "lite"),
+  ...(isFullOnly ? [] : [bundle({ lite: "js/index.ts" }, "lite")]),
   // Apart, since each command that loads late would cut the library into more files, and each file slows an import.
   bundle({ cli: "js/cli/main.ts" }, "full", { splitting: true, chunkNames: "cli-[name]-[hash]", define }),
 ]);

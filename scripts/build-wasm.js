@@ -1,50 +1,42 @@
-// Compiles the crate's three binaries into target/binaries. With --quick, in seconds, for larger and slower ones.
+// Compiles the WebAssembly binaries into target/binaries.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { parseArgs } from "node:util";
 import { binaries, root, run } from "./run.js";
-import { COMPONENT_TARGET, ensureToolchain, JS_TARGET } from "./toolchain.js";
+import { isFullOnly, isQuick, jsBinaries, keepsNames } from "./settings.js";
+import { addTarget, COMPONENT_TARGET, JS_TARGET, rustFlags } from "./toolchain.js";
 
-const { quick } = parseArgs({ options: { quick: { type: "boolean" } } }).values;
-const bindgen = ensureToolchain();
-
-// Panic messages name source files, and should not name the builder's home.
-const remapping = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
-// Function names are half the file, and only a profiler wants them. Cargo's `strip` would take what wasm-bindgen reads.
-const stripping = quick ? [] : ["--remove-name-section", "--remove-producers-section"];
-const FLAGS = {
-  [JS_TARGET]: ["-Ctarget-feature=+simd128"],
-  [COMPONENT_TARGET]: ["-Cstrip=symbols"],
+const BINARIES = {
+  full: { crate: "js", target: JS_TARGET, features: "full,backends", profile: isQuick ? "quick" : "release" },
+  lite: { crate: "js", target: JS_TARGET, features: "", profile: isQuick ? "quick-small" : "small" },
+  component: { crate: "component", target: COMPONENT_TARGET, features: "", profile: isQuick ? "quick" : "small" },
 };
 
 /** Returns the binary's path. */
-async function compile(name, crate, target, profile, features) {
-  // Builds that share a folder wait for each other, and overwrite each other's binary.
-  const folder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", name);
-  const chosen = quick ? "quick" : profile;
-  const args = ["build", `--package=llmend-${crate}`, "--locked", "--no-default-features", `--features=${features}`];
-  const cargo = spawn("cargo", [...args, `--target=${target}`, `--profile=${chosen}`, `--target-dir=${folder}`], {
+async function compile({ crate, target, features, profile }) {
+  addTarget(target);
+  const what = [`--package=llmend-${crate}`, "--no-default-features", `--features=${features}`];
+  const how = [`--target=${target}`, `--profile=${profile}`, ...rustFlags];
+  const cargo = spawn("cargo", ["build", "--locked", ...what, ...how], {
     cwd: root,
-    env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: [remapping, ...FLAGS[target]].join("\x1f") },
+    // Either would replace the project's flags.
+    env: { ...process.env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
     stdio: ["ignore", 2, 2],
   });
   const [status] = await once(cargo, "close");
-  if (status !== 0) throw new Error(`The ${name} binary did not compile`);
-  return join(folder, target, chosen, `llmend_${crate}.wasm`);
+  if (status !== 0) throw new Error(`llmend-${crate} did not compile`);
+  return resolve(root, process.env.CARGO_TARGET_DIR ?? "target", target, profile, `llmend_${crate}.wasm`);
 }
 
 // wasm-opt is not run: it gains nothing once the binary is compressed.
-const bind = (name, path) =>
-  run(bindgen, [path, "--target=web", "--no-typescript", ...stripping, `--out-dir=${binaries}`, `--out-name=${name}`]);
+function bind(name, path) {
+  const args = [path, binaries, name, ...(keepsNames ? ["--names"] : [])];
+  run("cargo", ["run", "--locked", "--package=llmend-bindgen", "--", ...args]);
+}
 
-const [full, lite, component] = await Promise.all([
-  compile("full", "js", JS_TARGET, "release", "full,backends"),
-  compile("lite", "js", JS_TARGET, "small", ""),
-  compile("component", "component", COMPONENT_TARGET, "small", ""),
-]);
-bind("full", full);
-bind("lite", lite);
-cpSync(component, join(binaries, "component.wasm"));
+// LTO uses one core, so they all start at once. Cargo makes those that share a profile take turns.
+const names = isFullOnly ? ["full"] : Object.keys(BINARIES);
+const paths = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await compile(BINARIES[name])])));
+for (const name of jsBinaries) bind(name, paths[name]);
+if (paths.component) cpSync(paths.component, join(binaries, "component.wasm"));

@@ -1,4 +1,4 @@
-// Builds pkg/. `npm run build -- --quick` is for iterating.
+// Builds pkg/. With no flags, it is the package as it ships.
 await import("./build-wasm.js");
 await import("./build-js.js");
 await import("./build-playground.js");

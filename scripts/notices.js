@@ -23,7 +23,15 @@ export function packagesAmong(paths) {
 export function crates() {
   const cargo = (option, ...args) =>
     outputOf("cargo", [...args, "--locked", `${option}=${JS_TARGET}`, `${option}=${COMPONENT_TARGET}`]);
-  const linked = cargo("--target", "tree", "--package=llmend-js", "--package=llmend-component", "--edges=normal,no-proc-macro", "--prefix=none", "--format=<{p}>");
+  const linked = cargo(
+    "--target",
+    "tree",
+    "--package=llmend-js",
+    "--package=llmend-component",
+    "--edges=normal,no-proc-macro",
+    "--prefix=none",
+    "--format=<{p}>",
+  );
   return JSON.parse(cargo("--filter-platform", "metadata", "--format-version=1"))
     .packages.filter(({ name, version, source }) => source && linked.includes(`<${name} v${version}>`))
     .map((crate) => ({ ...crate, folder: dirname(crate.manifest_path) }));

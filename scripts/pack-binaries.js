@@ -6,13 +6,14 @@ import { brotliCompressSync, constants } from "node:zlib";
 import { build, transform } from "esbuild";
 import { compress } from "lzma1";
 import { binaries, root } from "./run.js";
+import { isFullOnly, isQuick, jsBinaries } from "./settings.js";
 
 const walker = readFileSync(join(root, "js/wasm/packing/streams.ts"), "utf8");
 const { code } = await transform(walker, { loader: "ts" });
 const { STREAM_COUNT, walk } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
 
 function forNode(binary) {
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 24 };
+  const params = { [constants.BROTLI_PARAM_QUALITY]: isQuick ? 1 : 9, [constants.BROTLI_PARAM_LGWIN]: 24 };
   const base64 = brotliCompressSync(binary, { params }).toString("base64");
   return `import { Buffer } from "node:buffer";
 import { brotliDecompressSync } from "node:zlib";
@@ -27,7 +28,8 @@ function forBrowsers(binary) {
     return binary[at++];
   });
   const starts = streams.map((_, index) => streams.slice(0, index).reduce((sum, { length }) => sum + length, 0));
-  const base64 = Buffer.from(compress(Buffer.concat(streams.map((bytes) => Buffer.from(bytes))), 9)).toString("base64");
+  const sorted = Buffer.concat(streams.map((bytes) => Buffer.from(bytes)));
+  const base64 = Buffer.from(compress(sorted, isQuick ? 1 : 9)).toString("base64");
   return `import { unpack } from "./unpack.js";
 export default () => unpack("${base64}", ${JSON.stringify(starts)}, ${binary.length});\n`;
 }
@@ -37,7 +39,7 @@ const forEdge = (specifier) => `import module from "${specifier}";\nexport defau
 
 /** Compressing takes longer than all the rest of the JavaScript's build. */
 function remembered(name, pack, binary) {
-  const key = createHash("sha256").update(binary).update(`${pack}${walker}`).digest("hex");
+  const key = createHash("sha256").update(binary).update(`${pack}${walker}${isQuick}`).digest("hex");
   const path = join(binaries, `${name}.${pack.name}.json`);
   const known = existsSync(path) && JSON.parse(readFileSync(path, "utf8"));
   if (known?.key === key) return known.text;
@@ -49,7 +51,7 @@ function remembered(name, pack, binary) {
 /** Returns the source files of the code that unpacks them. */
 export async function packBinaries(folder) {
   mkdirSync(folder, { recursive: true });
-  for (const name of ["full", "lite"]) {
+  for (const name of jsBinaries) {
     const binary = readFileSync(join(binaries, `${name}_bg.wasm`));
     const files = {
       wasm: binary,
@@ -60,7 +62,7 @@ export async function packBinaries(folder) {
     };
     for (const [ending, content] of Object.entries(files)) writeFileSync(join(folder, `${name}.${ending}`), content);
   }
-  cpSync(join(binaries, "component.wasm"), join(folder, "component.wasm"));
+  if (!isFullOnly) cpSync(join(binaries, "component.wasm"), join(folder, "component.wasm"));
 
   const lzma1 = {
     name: "lzma1",

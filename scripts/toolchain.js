@@ -1,25 +1,22 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
-import { cacheRoot, outputOf, root, run } from "./run.js";
+import { outputOf, run } from "./run.js";
 
 export const JS_TARGET = "wasm32-unknown-unknown";
 export const COMPONENT_TARGET = "wasm32-wasip2";
 
-/** Installs whatever the build lacks, and returns the path of wasm-bindgen. */
-export function ensureToolchain() {
-  for (const target of [JS_TARGET, COMPONENT_TARGET]) {
-    const isInstalled = existsSync(outputOf("rustc", ["--print", "target-libdir", "--target", target]));
-    if (!isInstalled) run("rustup", ["target", "add", target]);
-  }
+// Panic messages name source files, and should not name the builder's home.
+const remapping = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
+/** Cargo's arguments that add it to the flags in .cargo/config.toml. */
+export const rustFlags = [
+  "--config",
+  `target.'cfg(target_arch = "wasm32")'.rustflags = ${JSON.stringify([remapping])}`,
+];
 
-  // The command must be of exactly the crate's version, so it is kept apart from any that the user has.
-  const bindgen = join(cacheRoot, "bin/wasm-bindgen");
-  const [, version] = readFileSync(join(root, "Cargo.lock"), "utf8").match(/name = "wasm-bindgen"\s+version = "(.+)"/);
-  if (outputOf(bindgen, ["--version"]) !== `wasm-bindgen ${version}`) {
-    console.error(`Installing wasm-bindgen ${version} into ${cacheRoot}. This happens once, and takes a few minutes.`);
-    install(["wasm-bindgen-cli", "--version", version, "--bin", "wasm-bindgen", "--root", cacheRoot]);
-  }
-  return bindgen;
+export function addTarget(target) {
+  const isInstalled = existsSync(outputOf("rustc", ["--print", "target-libdir", "--target", target]));
+  if (!isInstalled) run("rustup", ["target", "add", target]);
 }
 
 /** A tool's newest dependencies may need a newer Rust, and a registry's mirror may lack the ones that it has locked. */

@@ -8,6 +8,9 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const tool = (name) => join(root, "node_modules/.bin", name);
+/** `npm run test:js` installs Deno, Bun, workerd and jco here. */
+export const programs = join(root, "tests/runtimes/programs/node_modules");
+export const runtime = (name) => join(programs, ".bin", name);
 
 // What `npm test` sets would point a nested npm back at this project.
 const isNpmSetting = ([name]) => /^npm_(package|lifecycle|config_(local_)?prefix)/.test(name);
@@ -54,7 +57,7 @@ export function checkFirstExample(project, page) {
   const expected = plain(code.match(/(^\/\/.*\n)+$/m)[0]);
   assert.equal(plain(run(project, process.execPath, ["example.js"])), expected);
   assert.equal(
-    plain(run(project, tool("deno"), ["run", "--no-lock", "example.js"], { DENO_NO_UPDATE_CHECK: "1" })),
+    plain(run(project, runtime("deno"), ["run", "--no-lock", "example.js"], { DENO_NO_UPDATE_CHECK: "1" })),
     expected,
   );
 }

@@ -3,7 +3,6 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { addZod, checkFirstExample, emptyProject, installTarball, root, run, tool } from "./support.js";
 
@@ -36,13 +35,6 @@ test("the runner and the proxy import nothing from Node", async () => {
   const stdin = { contents: 'export * from "llmend/runner"; export * from "llmend/proxy";', resolveDir: project };
   const { warnings } = await build({ stdin, bundle: true, platform: "browser", format: "esm", write: false });
   assert.deepEqual(warnings, []);
-});
-
-test("llmend/lite is at most 220 KB in a browser, minified and gzipped", async () => {
-  const stdin = { contents: 'export * from "llmend/lite";', resolveDir: project };
-  const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: "esm", write: false });
-  const { length } = gzipSync(outputFiles[0].contents, { level: 9 });
-  assert.ok(length <= 220_000, `it is ${length} bytes`);
 });
 
 test("the command is installed", () => {

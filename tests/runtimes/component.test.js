@@ -6,14 +6,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { Guardrails } from "llmend";
-import { root, run, tool } from "../package/support.js";
+import { programs, run, runtime } from "../package/support.js";
 import { assertSameAsJavaScript, COMPONENT_CASES } from "./component-results.js";
 import { stagedProject } from "./support.js";
 
 const project = stagedProject();
-symlinkSync(join(root, "node_modules/@bytecodealliance"), join(project, "node_modules/@bytecodealliance"), "junction");
+symlinkSync(join(programs, "@bytecodealliance"), join(project, "node_modules/@bytecodealliance"), "junction");
 const binary = createRequire(join(project, "any.js")).resolve("llmend/component.wasm");
-run(project, tool("jco"), ["transpile", binary, "--out-dir", "transpiled", "--no-typescript", "--quiet"]);
+run(project, runtime("jco"), ["transpile", binary, "--out-dir", "transpiled", "--no-typescript", "--quiet"]);
 const { repair, analyze, rescue, guard } = await import(pathToFileURL(join(project, "transpiled/component.js")));
 
 test("the cases give JavaScript's results", () => {

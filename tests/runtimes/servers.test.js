@@ -4,18 +4,18 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { emptyProject, run, tool } from "../package/support.js";
+import { emptyProject, run, runtime } from "../package/support.js";
 import { assertSameOutcomes, checkRuntime, ENTRIES, serve, stagedProject } from "./support.js";
 
 const project = stagedProject();
-const DENO = [tool("deno"), "run", "--no-lock"];
+const DENO = [runtime("deno"), "run", "--no-lock"];
 const OFFLINE = { DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1" };
 
 test("Node, by import", () => checkRuntime(project, [process.execPath], "import"));
 test("Node, by require", () => checkRuntime(project, [process.execPath], "require"));
 test("Deno, with no permissions", () => checkRuntime(project, DENO, "import", OFFLINE));
-test("Bun, by import", () => checkRuntime(project, [tool("bun")], "import", OFFLINE));
-test("Bun, by require", () => checkRuntime(project, [tool("bun")], "require", OFFLINE));
+test("Bun, by import", () => checkRuntime(project, [runtime("bun")], "import", OFFLINE));
+test("Bun, by require", () => checkRuntime(project, [runtime("bun")], "require", OFFLINE));
 
 test("the Deno example runs", () => {
   const printed = run(project, DENO[0], [...DENO.slice(1), "--check", "examples/deno/main.ts"], OFFLINE);

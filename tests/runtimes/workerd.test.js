@@ -8,12 +8,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
 import OpenAI from "openai";
-import { emptyProject } from "../package/support.js";
+import { emptyProject, programs } from "../package/support.js";
 import { assertSameOutcomes, ENTRIES, serve, stagedProject } from "./support.js";
 
 const project = stagedProject();
 // The binary itself. Its command is a wrapper that would leave it running.
-const WORKERD = createRequire(import.meta.url)("workerd").default;
+const WORKERD = createRequire(programs)("workerd").default;
 
 /** Returns its URL. It can reach nothing but this machine. */
 async function startWorker(t, contents, { date = "2026-12-01", variables = {} } = {}) {
