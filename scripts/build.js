@@ -1,5 +1,6 @@
 // Builds pkg/. With no flags, it is the package as it ships.
 await import("./build-wasm.js");
+await import("./build-types.js");
 await import("./build-js.js");
 await import("./build-playground.js");
 await import("./build-dashboard.js");

@@ -61,8 +61,8 @@ pub mod internals {
         },
         schema::{FieldError, Recent, Schema, SchemaError},
         repair::{
-            Analysis, Edit, Failure, Handover, Issue, Options, Outcome, Output, Reason, Report, Revived, Strategy, Stream,
-            Truncation, Unused, analyze, is_valid, needs_no_repair, repair, repair_after, retry_prompt
+            Analysis, Complaint, Edit, Failure, Handover, Issue, Options, Outcome, Output, Reason, Report, Revived, Strategy,
+            Stream, Truncation, Unused, analyze, is_valid, needs_no_repair, repair, repair_after, retry_prompt
         }
     }
     expose!(borrowed::*, rescue::*, cache::*, reply::*, guardrails::*);

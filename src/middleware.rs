@@ -11,6 +11,7 @@ use crate::rescue::LiveProse;
 /// What is to change in a reply. By default, nothing.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Review {
     /// In place of all the text.
     pub text: Option<String>,
@@ -23,6 +24,7 @@ pub struct Review {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ReviewedCall {
     pub tool: String,
     /// Absent if a native call stays as it came. For a call that must not run, it is a sentence that says why. No

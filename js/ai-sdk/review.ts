@@ -2,15 +2,8 @@
 import { ask } from "../guardrails/core.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { hold } from "../wasm/instance.js";
-import type { CallParams, CallPart, Ending, MiddlewareNote, MiddlewareOptions, Part } from "./types.js";
-
-interface Review {
-  text: string | null;
-  reasoning: string | null;
-  calls: { tool: string; input: string | null }[];
-  isRescued: boolean;
-  notes: MiddlewareNote[];
-}
+import type { Review } from "../wasm/protocol.js";
+import type { CallParams, CallPart, Ending, MiddlewareOptions, Part } from "./types.js";
 
 export interface Reply {
   text: string;

@@ -2,7 +2,8 @@ import { onAbort, SIGNAL } from "../abort.js";
 import { checkOptions, isObject, OBJECT, rules, show } from "../arguments.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { Toolset } from "../rescue/toolset.js";
-import { type ClientReply, type Done, drive, type Job, type Known, resultOf } from "./drive.js";
+import type { ClientReply, Known } from "../wasm/protocol.js";
+import { type Done, drive, type Job, resultOf } from "./drive.js";
 import { ContextDiscoveryError, RunnerError } from "./errors.js";
 import { type Config, configOf, LLAMA_CPP } from "./options.js";
 import { errorOf, responseOf, WILL_READ, type WillRead } from "./response.js";
@@ -49,7 +50,7 @@ class Connection {
   readonly #fetch: ClientOptions["fetch"];
   readonly #settings: Record<string, unknown>;
   readonly #inFlight = new Set<AbortController>();
-  #known: Known = {};
+  #known: Partial<Known> = {};
   rescuedToolCalls = 0;
 
   constructor(options: ClientOptions) {

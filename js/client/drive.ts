@@ -1,50 +1,18 @@
 // Does the waiting for one model call. Rust says what to send and what the bytes mean: see `bindings/js/src/client.rs`.
 import { sleep } from "../abort.js";
-import type { Edit } from "../repair/types.js";
 import { type Held, hold } from "../wasm/instance.js";
-import type { ClientCall } from "../wasm/protocol.js";
+import type { ClientCall, ClientStep, Known } from "../wasm/protocol.js";
 import { encodeOutput } from "../wasm/utf8.js";
-import type { BackendReason } from "./errors.js";
 import type { Config } from "./options.js";
 import { type Ended, type Fetch, RoundTrip } from "./round-trip.js";
-import type { Constraint, Loss, StreamChunk, Usage } from "./types.js";
+import type { Constraint, StreamChunk } from "./types.js";
 
-/** What a client has learnt of its server. Its other parts are Rust's own. */
-export interface Known {
-  window?: number | null;
-  model?: string | null;
-}
-
-export interface ClientReply {
-  content: string;
-  reasoning: string;
-  calls: { tool: string; id: string | null; args: string; isSound: boolean; edits: Edit[] }[];
-  finishReason: string | null;
-  usage: Usage | null;
-  loss: Loss | null;
-  thinkingBlocks: string[];
-  quoted: string | null;
-  terms: object;
-  quotedCalls: number;
-}
-
-export interface Done {
-  reply: ClientReply | null;
-  error: { reason: BackendReason; status: number; message: string; body: string } | null;
-  known: Known;
-  /** What `fetch` threw. */
-  cause?: unknown;
-}
-
-type Step = { deltas: StreamChunk[] } & (
-  | { next: "send"; waitMs: number }
-  | { next: "read" | "close" }
-  | ({ next: "done" } & Done)
-);
+/** `cause` is what `fetch` threw. */
+export type Done = Extract<ClientStep, { next: "done" }> & { cause?: unknown };
 
 export interface Job {
   config: Config;
-  known: Known;
+  known: Partial<Known>;
   /** JSON in OpenAI's form. Without it, the call asks for the context window. */
   chat?: string;
   /** A `Toolset`'s JSON. */
@@ -62,7 +30,7 @@ export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
   const setup = JSON.stringify({ config, known, constraint, isStreamed, willRead });
   const call = hold((core) => new core.ClientCall(setup, tools, chat === undefined ? undefined : encodeOutput(chat)));
   try {
-    let step: Step = JSON.parse(call.use((it) => it.start()));
+    let step: ClientStep = JSON.parse(call.use((it) => it.start()));
     while (step.next === "send") {
       if (step.waitMs > 0) await sleep(step.waitMs, signal);
       signal.throwIfAborted();
@@ -75,7 +43,10 @@ export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
   }
 }
 
-async function* roundTrip(call: Held<ClientCall>, { config, fetch, signal }: Job): AsyncGenerator<StreamChunk, Step> {
+async function* roundTrip(
+  call: Held<ClientCall>,
+  { config, fetch, signal }: Job,
+): AsyncGenerator<StreamChunk, ClientStep> {
   const http = new RoundTrip(config.timeout, signal);
   let ended: Ended;
   try {
@@ -85,7 +56,7 @@ async function* roundTrip(call: Held<ClientCall>, { config, fetch, signal }: Job
     for (;;) {
       const bytes = await http.read();
       if (!bytes) break;
-      const step: Step = JSON.parse(call.use((it) => it.push(bytes)));
+      const step: ClientStep = JSON.parse(call.use((it) => it.push(bytes)));
       yield* step.deltas;
       if (step.next === "close") break;
     }

@@ -1,7 +1,8 @@
 // The end of a call, as the caller gets it.
 import { HINTS } from "../guardrails/protocols/given.js";
 import { parseKeepingSpelling } from "../guardrails/values.js";
-import type { ClientReply, Done } from "./drive.js";
+import type { ClientReply } from "../wasm/protocol.js";
+import type { Done } from "./drive.js";
 import { BackendError, hidden, StreamError, ThinkingNotSupportedError } from "./errors.js";
 import type { LLMResponse, ReceivedCall } from "./types.js";
 

@@ -1,7 +1,6 @@
 // The waiting in one HTTP request to a backend: its clock, its abort, and how it ended.
 import { abortable, onAbort } from "../abort.js";
 import { member } from "../member.js";
-import type { Ending } from "../wasm/protocol.js";
 
 /** As much of a `Response` as is read. */
 export interface BackendResponse {
@@ -22,7 +21,7 @@ interface BodyReader {
 }
 
 export interface Ended {
-  ending: Ending;
+  ending: "complete" | "timedOut" | "failed";
   /** The runtime's, such as `ECONNREFUSED`. */
   code?: string;
   /** What `fetch` threw. */

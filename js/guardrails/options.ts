@@ -3,7 +3,7 @@ import { isObject, limit, ofType, type Rule, show } from "../arguments.js";
 import { TIME_ZONE } from "../repair/options.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
-import type { Rules } from "./core.js";
+import type { GivenRules } from "../wasm/protocol.js";
 import type { ErrorTrackerOptions, StepEnforcerOptions, ToolChoice } from "./types.js";
 
 /** The counters are 32 bits wide, and stop there. */
@@ -48,7 +48,7 @@ export function terminalsOf(option: string, names: StepEnforcerOptions["terminal
   return typeof names === "string" ? [names] : [...names];
 }
 
-export function limitsOf(options: ErrorTrackerOptions & Partial<StepEnforcerOptions>): Rules["limits"] {
+export function limitsOf(options: ErrorTrackerOptions & Partial<StepEnforcerOptions>): GivenRules["limits"] {
   const { maxRetries, maxToolErrors, maxPrematureAttempts, maxPrereqViolations } = options;
   const limits = Object.entries({ maxRetries, maxToolErrors, maxPrematureAttempts, maxPrereqViolations });
   return Object.fromEntries(
@@ -61,7 +61,7 @@ export function rulesOf(
   options: Omit<StepEnforcerOptions, "terminalTools">,
   terminalTools: string[],
   toolset?: Toolset,
-): Rules {
+): GivenRules {
   const byTool = new Map<string, ReturnType<typeof entriesOf>>();
   for (const [tool, { prerequisites }] of toolset?.byName ?? []) {
     if (prerequisites !== undefined) byTool.set(tool, entriesOf(`\`prerequisites\` of ${show(tool)}`, prerequisites));

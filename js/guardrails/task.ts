@@ -1,14 +1,6 @@
 import { checkString, isObject, show } from "../arguments.js";
-import {
-  ask,
-  type Change,
-  type Fault,
-  type Operations,
-  type Reading,
-  type Rules,
-  type State,
-  type Status,
-} from "./core.js";
+import type { Change, Fault, GivenRules, Reading, State, Status } from "../wasm/protocol.js";
+import { ask, type ParametersOf, type Results } from "./core.js";
 import { jsonOf } from "./values.js";
 
 export interface Invocation {
@@ -21,29 +13,29 @@ export interface Invocation {
 interface Subject extends Partial<Pick<Reading, "fault" | "isRescued">> {
   calls?: Invocation[];
   /** In place of the task's own. */
-  rules?: Rules;
+  rules?: GivenRules;
   /** Whether Rust sees every argument, and not only those that a `matchArg` names. */
   withAllArguments?: boolean;
 }
 
-const LOOKING_UP: (keyof Operations)[] = ["check", "checkPrerequisites", "missing"];
+const LOOKING_UP: (keyof Results)[] = ["check", "checkPrerequisites", "missing"];
 
 /** Holds a task's state between calls into Rust, which makes every change to it. */
 export class Task {
-  readonly #rules: Rules;
+  readonly #rules: GivenRules;
   #state?: State;
   /** The one part that grows. Only the keys that Rust asks for cross, so a long task is no slower. */
   #matched = new Set<string>();
 
-  constructor(rules: Rules) {
+  constructor(rules: GivenRules) {
     this.#rules = rules;
   }
 
-  run<Name extends keyof Operations>(
+  run<Name extends keyof Results>(
     name: Name,
-    parameters: Operations[Name][0],
+    parameters: ParametersOf<Name>,
     { calls = [], rules = this.#rules, withAllArguments, ...rest }: Subject = {},
-  ): Operations[Name][1] {
+  ): Results[Name] {
     const given = ({ args, ...call }: Invocation) => ({ ...call, given: givenJson(args, rules, withAllArguments) });
     const reading = { ...rest, calls: calls.map(given) };
     const send = <Result>(operation: object, matched: string[]) =>
@@ -54,7 +46,7 @@ export class Task {
 
     const mayMatch = this.#matched.size > 0 && LOOKING_UP.includes(name);
     const known = mayMatch ? send<string[]>({ wanted: {} }, [])[1].filter((key) => this.#matched.has(key)) : [];
-    const [state, result] = send<Operations[Name][1]>({ [name]: parameters }, known);
+    const [state, result] = send<Results[Name]>({ [name]: parameters }, known);
     this.#keep(state);
     return result;
   }
@@ -82,7 +74,7 @@ export class Task {
 }
 
 /** The arguments that a `matchArg` names. One that has no JSON form is left out, and so matches nothing. */
-export function givenJson(args: unknown, { prerequisites = {} }: Rules, withAllArguments = false): string {
+export function givenJson(args: unknown, { prerequisites = {} }: GivenRules, withAllArguments = false): string {
   const names = Object.values(prerequisites).flatMap((all) => all.flatMap((it) => it.matchArg ?? []));
   const needed = Object.entries(isObject(args) ? args : {}).filter(
     ([key, value]) => value !== undefined && (withAllArguments || names.includes(key)),

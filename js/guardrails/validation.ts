@@ -3,8 +3,9 @@ import { checkOptions, isObject, rules, STRING_OR_NULL, show } from "../argument
 import { upToLimit } from "../repair/options.js";
 import type { TimeZone } from "../repair/types.js";
 import type { Toolset } from "../rescue/toolset.js";
+import type { Loss, ReadCall, Reading, Reply, Terms } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
-import { ask, type ReadCall, type Reading } from "./core.js";
+import { ask } from "./core.js";
 import { replyOf } from "./protocols/detect.js";
 import type { GivenReply } from "./protocols/given.js";
 import type { CheckOptions, Nudge, RetryNudge, ToolCall } from "./types.js";
@@ -67,8 +68,8 @@ export function reworded(nudge: Nudge, { reading, reply }: Validation, { retryNu
 }
 
 /** As Rust reads it. With `areValuesKept`, arguments that came as an object and need no repair go on as that object. */
-export function readRequest(given: GivenReply, { areValuesKept = false } = {}): { reply: object; terms: unknown } {
-  const { text, reasoning = "", finishReason, isRefusal, loss, quoted, terms } = given;
+export function readRequest(given: GivenReply, { areValuesKept = false } = {}): { reply: Reply; terms?: Terms } {
+  const { text, reasoning = "", finishReason, isRefusal = false, loss, quoted, terms } = given;
   const calls = given.calls.map(({ tool: name, id, args = "" }) => {
     const json = typeof args === "string" ? args : spellingOf(args);
     const isHeldByHost = areValuesKept && isObject(args);
@@ -80,8 +81,8 @@ export function readRequest(given: GivenReply, { areValuesKept = false } = {}): 
     calls,
     finishReason,
     isRefusal,
-    loss,
-    quoted,
+    loss: loss as Loss | undefined,
+    quoted: quoted ?? undefined,
   };
   return { reply, terms };
 }

@@ -1,5 +1,7 @@
 // A response, before the runtime's own type has been made of it.
+
 import { withCore } from "../wasm/instance.js";
+import type { FailureReply } from "../wasm/protocol.js";
 import type { ProxyProtocol } from "./types.js";
 
 export interface Answer {
@@ -9,11 +11,7 @@ export interface Answer {
 }
 
 /** `message` is for the client. `summary` is for the log, and quotes nobody. */
-export interface Failure {
-  status: number;
-  code: string;
-  message: string;
-  summary: string;
+export interface Failure extends FailureReply {
   retryAfter?: string | null;
 }
 

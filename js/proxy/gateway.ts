@@ -1,5 +1,5 @@
 // The routes, and all that outlives a request: the queue, the counters and what is known of the backend.
-import type { Known } from "../client/drive.js";
+import type { Known } from "../wasm/protocol.js";
 import { checkHasCredential, corsHeaders, forwardedHeaders, isAllowedOrigin, readBody } from "./admission.js";
 import { type Answer, errorAnswer, failureOf, jsonAnswer, Refusal } from "./answer.js";
 import { countTokens, forward, type Link } from "./forward.js";
@@ -34,7 +34,7 @@ export class Gateway {
   readonly #metrics = new Metrics();
   readonly #usage: LastUsage;
   readonly #relays = new Set<Relay>();
-  #known: Known = {};
+  #known: Partial<Known> = {};
 
   constructor(setup: Setup) {
     this.#setup = setup;

@@ -1,9 +1,8 @@
 // Does the waiting for one request to a model. Rust says what to send and what goes back: see `bindings/js/src/proxy.rs`.
 import { abortable, onAbort } from "../abort.js";
-import type { Known } from "../client/drive.js";
 import { type Ended, RoundTrip } from "../client/round-trip.js";
 import { type Held, hold, withCore } from "../wasm/instance.js";
-import type { ProxyExchange } from "../wasm/protocol.js";
+import type { Known, ProxyExchange, ProxyReport, ProxyStep } from "../wasm/protocol.js";
 import { type Answer, errorAnswer, type Failure, failureOf, jsonAnswer, Refusal } from "./answer.js";
 import { EventStream } from "./event-stream.js";
 import type { Setup } from "./options.js";
@@ -13,23 +12,16 @@ import type { ProxyEvent, ProxyProtocol } from "./types.js";
 /** How long a stream's headers wait for the backend's, so that a prompt refusal keeps its status. */
 const STATUS_PATIENCE_MS = 250;
 
-type Report = Pick<
-  ProxyEvent,
-  "outcome" | "stream" | "model" | "backendCalls" | "notes" | "toolCalls" | "finishReason" | "usage"
->;
-
 export interface Result {
   /** Empty after an internal fault. */
-  report: Partial<Report>;
+  report: Partial<Omit<ProxyReport, "outcome"> & Pick<ProxyEvent, "outcome">>;
   failure?: Failure | null;
   known?: Known | null;
 }
 
-type Step = { next: "send"; isProbe: boolean; isStreamed: boolean } | ({ next: "done" } & Result);
-
 export interface Job extends Pick<Setup, "config" | "settings" | "fetch"> {
   protocol: ProxyProtocol;
-  known: Known;
+  known: Partial<Known>;
   nonce: string;
   turns?: Turns;
   signal: AbortSignal;
@@ -56,7 +48,7 @@ export class Relay {
   async run(): Promise<Result> {
     const stopListening = onAbort(this.#job.signal, () => this.#left.abort(this.#job.signal.reason));
     try {
-      let step: Step = JSON.parse(this.#exchange.use((it) => it.start()));
+      let step: ProxyStep = JSON.parse(this.#exchange.use((it) => it.start()));
       while (step.next === "send") {
         if (!step.isProbe) await this.#awaitTurn(step.isStreamed);
         this.#left.signal.throwIfAborted();
@@ -92,7 +84,7 @@ export class Relay {
     if (this.#turn) await abortable(this.#turn.ready, this.#left.signal);
   }
 
-  async #askBackend(): Promise<Step> {
+  async #askBackend(): Promise<ProxyStep> {
     const [exchange, { config, fetch }] = [this.#exchange, this.#job];
     const http = new RoundTrip(config.timeout, this.#left.signal);
     let ended: Ended;

@@ -69,7 +69,7 @@ export function retryPrompt(result: RepairResult): string {
   if (!Array.isArray(result?.errors)) throw new TypeError("`result` must be what repairOutput returned");
   const { reason, message = "" } = (!result.success && result.errors[0]) || {};
   const complaint = { reason, message, fieldErrors: result.fieldErrors ?? [], truncated: Boolean(result.truncated) };
-  return withCore((core) => core.retryPrompt(requestJson(complaint satisfies Complaint)));
+  return withCore((core) => core.retryPrompt(requestJson(complaint as Complaint)));
 }
 
 function required(schema: unknown): unknown {

@@ -1,12 +1,17 @@
 import { lazyFields } from "../lazy.js";
-import type { Reply, Report, Request } from "../wasm/protocol.js";
+import type { RepairAnswer, RepairQuestion, RepairReport } from "../wasm/protocol.js";
 import { hasValue, type Job } from "./job.js";
 import type { RepairFailure, RepairResult, RepairStep, RepairSuccess } from "./types.js";
 
 type Reports = Pick<RepairResult, "edits" | "steps" | "repairedInput">;
 type WithoutReports<Result> = Omit<Result, keyof Reports>;
 
-export function success(job: Job, question: Request | undefined, reply: Reply, data: unknown): RepairSuccess<unknown> {
+export function success(
+  job: Job,
+  question: RepairQuestion | undefined,
+  reply: RepairAnswer,
+  data: unknown,
+): RepairSuccess<unknown> {
   const originalInput = job.input;
   if (reply.unchanged) {
     return {
@@ -26,7 +31,7 @@ export function success(job: Job, question: Request | undefined, reply: Reply, d
   return withReports({ success: true, data, originalInput, errors: [], truncated, risk, editCount }, job, question);
 }
 
-export function failure(job: Job, question: Request | undefined, reply: Reply): RepairFailure {
+export function failure(job: Job, question: RepairQuestion | undefined, reply: RepairAnswer): RepairFailure {
   const { truncated = false, risk = "none", editCount = 0, fieldErrors = [] } = reply;
   const errors = reply.failure ? [reply.failure] : [];
   const partial = hasValue(reply) ? { partialData: job.valueIn(reply), fieldErrors } : {};
@@ -43,12 +48,14 @@ const addReports = lazyFields<Reports>(["edits", "steps", "repairedInput"]);
 function withReports<Result extends RepairResult>(
   result: WithoutReports<Result>,
   job: Job,
-  question: Request | undefined,
+  question: RepairQuestion | undefined,
 ): Result {
-  return addReports(result, () => expand(job.input, job.ask({ ...question, report: true }).report as Report)) as Result;
+  return addReports(result, () =>
+    expand(job.input, job.ask({ ...question, report: true }).report as RepairReport),
+  ) as Result;
 }
 
-function expand(input: string, report: Report): Reports {
+function expand(input: string, report: RepairReport): Reports {
   let text = input;
   const steps = report.steps.map(({ strategy, output, error }): RepairStep => {
     const inputBefore = text;

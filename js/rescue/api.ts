@@ -2,11 +2,11 @@ import { checkOptions, checkString, rules, STRING_OR_NULL } from "../arguments.j
 import { lazyFields, once } from "../lazy.js";
 import { TIME_ZONE, upToLimit } from "../repair/options.js";
 import { withCore } from "../wasm/instance.js";
-import type { CallReply, RescueReply, RescueRequest } from "../wasm/protocol.js";
+import type { AttemptReply, CallReply, RescueQuestion, RescueReply } from "../wasm/protocol.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { Toolset } from "./toolset.js";
-import type { RejectedCall, RescuedCall, RescueOptions, RescueResult, Tool } from "./types.js";
+import type { RescuedCall, RescueOptions, RescueResult, Tool } from "./types.js";
 
 const RULES = rules<RescueOptions>({ finishReason: STRING_OR_NULL, reasoning: STRING_OR_NULL, timeZone: TIME_ZONE });
 
@@ -34,12 +34,12 @@ export function rescueAsText(text: string, tools: unknown, options: RescueOption
   return resultOf(text, ask(), ask, (call) => call.args);
 }
 
-function isCall(attempt: CallReply | RejectedCall): attempt is CallReply {
+function isCall(attempt: AttemptReply): attempt is CallReply {
   return "dialect" in attempt;
 }
 
 /** Rust gives the same reply to the same question, so it can be asked again. */
-type Ask = (question?: Omit<RescueRequest, "options">) => RescueReply;
+type Ask = (question?: Omit<RescueQuestion, "options">) => RescueReply;
 
 function asker(text: string, toolset: Toolset, given: RescueOptions, output?: "text"): Ask {
   checkOptions(given, RULES);
@@ -71,7 +71,7 @@ function resultOf<Args>(
   ask: Ask,
   argsOf: (call: CallReply, index: number) => Args,
 ): RescueResult<Args> {
-  const rejected = attempts.filter((attempt): attempt is RejectedCall => !isCall(attempt));
+  const rejected = attempts.filter((attempt) => "reason" in attempt);
   // Listing a few edits costs as much as the whole rescue, so that waits until they are read.
   const withEdits = once(() => ask({ listEdits: true }).attempts as CallReply[]);
   const rescued = (reply: CallReply, index: number): RescuedCall<Args> => {

@@ -1,6 +1,6 @@
 import type { ChatMessage, Content, LLMResponse } from "../client/types.js";
+import type { Send } from "../wasm/protocol.js";
 import type { ContextManager } from "./context/manager.js";
-import type { Send } from "./core.js";
 import type { CallRepair, Message, MessageType } from "./messages.js";
 import type { RunnerOptions } from "./options.js";
 import { transcriptOf } from "./transcript.js";

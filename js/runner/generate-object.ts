@@ -1,7 +1,6 @@
 import { SIGNAL } from "../abort.js";
 import { checkIsObject, checkOptions, limit, ofType, rules } from "../arguments.js";
 import type { ChatMessage, Content, LLMClient } from "../client/types.js";
-import type { Reading } from "../guardrails/core.js";
 import { replyOf } from "../guardrails/protocols/detect.js";
 import { textOf } from "../guardrails/protocols/given.js";
 import { readRequest } from "../guardrails/validation.js";
@@ -13,6 +12,7 @@ import type { Options, RepairResult } from "../repair/types.js";
 import { schemaForModel } from "../schema/for-model.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { withCore } from "../wasm/instance.js";
+import type { Reading } from "../wasm/protocol.js";
 import { ask } from "./ask.js";
 import { isContent } from "./messages.js";
 import { CLIENT } from "./options.js";

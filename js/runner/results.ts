@@ -1,7 +1,7 @@
 // Running a tool, and what the model is told of it.
 import { jsonOf } from "../guardrails/values.js";
 import { member } from "../member.js";
-import type { Outcome } from "./core.js";
+import type { Outcome } from "../wasm/protocol.js";
 import { ToolResolutionError } from "./errors.js";
 import type { ToolDef } from "./tool.js";
 

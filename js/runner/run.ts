@@ -3,7 +3,6 @@ import { abortable } from "../abort.js";
 import { show } from "../arguments.js";
 import { WILL_READ } from "../client/response.js";
 import type { LLMResponse } from "../client/types.js";
-import type { ReadCall } from "../guardrails/core.js";
 import { limitsOf, NO_LIMIT } from "../guardrails/options.js";
 import { replyOf } from "../guardrails/protocols/detect.js";
 import type { GivenReply } from "../guardrails/protocols/given.js";
@@ -11,11 +10,11 @@ import { givenJson } from "../guardrails/task.js";
 import { readRequest } from "../guardrails/validation.js";
 import { jsonOf, wellFormedJson } from "../guardrails/values.js";
 import { hold } from "../wasm/instance.js";
+import type { Effect, NewMessage, ReadCall, RunEvent, RunFailure, Send } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { ask } from "./ask.js";
 import type { ContextManager } from "./context/manager.js";
 import type { Conversation } from "./conversation.js";
-import type { Effect, Failure, NewMessage, RunEvent, Send } from "./core.js";
 import {
   MaxIterationsError,
   PrerequisiteError,
@@ -169,7 +168,7 @@ export class Run {
     return nudge;
   }
 
-  #errorOf(failure: Failure): Error {
+  #errorOf(failure: RunFailure): Error {
     switch (failure.error) {
       case "toolCall": {
         const { calls, text } = this.#turn.reply;

@@ -1,11 +1,11 @@
 import { checkOptions, checkString, ofType, rules, show } from "../arguments.js";
-import type { Rules } from "../guardrails/core.js";
 import { NAMES, rulesOf, TERMINAL, terminalsOf } from "../guardrails/options.js";
 import { Task } from "../guardrails/task.js";
 import { compileSchemas } from "../guardrails/validation.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
 import type { Schema } from "../schema/types.js";
+import type { GivenRules } from "../wasm/protocol.js";
 import { ToolDef } from "./tool.js";
 
 /** A `ToolDef`, or what one is made from. */
@@ -109,7 +109,7 @@ export function checkWorkflow(workflow: WorkflowOf<unknown>): void {
 }
 
 /** A workflow in the form that Rust reads. */
-export function compile(workflow: WorkflowOf<unknown>): { toolset: Toolset; rules: Rules } {
+export function compile(workflow: WorkflowOf<unknown>): { toolset: Toolset; rules: GivenRules } {
   const { tools, requiredSteps, terminalTool } = workflow;
   const toolset = new Toolset(Object.values(tools));
   return { toolset, rules: rulesOf({ requiredSteps }, terminalsOf("terminalTool", terminalTool), toolset) };

@@ -43,6 +43,8 @@ export function replaceSurrogateEscapes(json: string, replace: (half: string) =>
 }
 
 /** For what stands beside the model's text, such as a validator's messages. A lone surrogate there becomes U+FFFD. */
+export function requestJson(request: object): string;
+export function requestJson(request: object | undefined): string | undefined;
 export function requestJson(request: object | undefined): string | undefined {
   return request && replaceSurrogateEscapes(JSON.stringify(request), () => "\ufffd");
 }

@@ -9,6 +9,7 @@ use crate::json::{Lookup, parse_strict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BackendReason"))]
 pub enum Reason {
     Unreachable,
     Timeout,
@@ -28,6 +29,7 @@ pub enum Reason {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct BackendError {
     pub reason: Reason,
     pub status: u16,

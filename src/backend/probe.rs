@@ -10,6 +10,7 @@ const ANTHROPIC_ORIGIN: &str = "https://api.anthropic.com";
 /// What a client has learnt. The host keeps it between calls.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Known {
     pub window: Option<u64>,
     pub model: Option<String>,

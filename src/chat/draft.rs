@@ -10,6 +10,7 @@ use crate::reply::{NativeCall, Reply};
 /// A piece of a reply that is still being written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "type", content = "content")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Delta {
     #[serde(rename = "text_delta")]
     Text(String),

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A kind of fault that is counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Budget {
     /// A reply with no usable call, or with an unknown tool.
     Retries,
@@ -24,6 +25,7 @@ impl Budget {
 /// How many faults of each kind are forgiven.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Limits {
     /// For [`Budget::Retries`]: 3 by default.
     pub max_retries: u32,
@@ -43,6 +45,7 @@ impl Default for Limits {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Counts {
     pub retries: u32,
     pub tool_errors: u32,
@@ -52,6 +55,7 @@ pub struct Counts {
 
 /// The model has made more faults of one kind than the [`Limits`] forgive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Exhausted {
     /// The kind.
     pub budget: Budget,

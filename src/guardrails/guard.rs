@@ -10,6 +10,7 @@ use crate::reply::{BLAMELESS, Reading};
 /// What an agent loop should do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Action {
     /// Run the calls.
     Execute,
@@ -27,6 +28,7 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "role", rename_all = "lowercase")]
 #[allow(missing_docs, reason = "each variant is the chat message of that role")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum FollowUp {
     User { content: String },
     Tool { id: String, content: String },
@@ -34,6 +36,7 @@ pub enum FollowUp {
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Check {
     pub action: Action,
     /// For every action but `Execute` and `Fatal`.

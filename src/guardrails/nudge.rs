@@ -13,6 +13,7 @@ pub const GIVEN_UP: &str = "This call was not run.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Role {
     User,
     Tool,
@@ -20,6 +21,7 @@ pub enum Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum NudgeKind {
     Retry,
     UnknownTool,
@@ -52,6 +54,7 @@ impl NudgeKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Nudge {
     pub role: Role,
     pub content: String,

@@ -10,6 +10,7 @@ use crate::json::quoted;
 /// A tool that has to succeed before another may run.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Prerequisite {
     /// Its name.
     pub tool: String,
@@ -28,6 +29,7 @@ pub struct Missing<'p> {
 /// What a task demands of the model.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Rules {
     /// The tools that have to succeed before a terminal one may run.
     pub required_steps: Vec<String>,

@@ -12,6 +12,7 @@ const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct State {
     version: u64,
     pub faults: Counts,
@@ -29,6 +30,7 @@ pub struct State {
 /// Calls that were let through, and whose outcomes are not all in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub(super) struct Batch {
     pub unreported: usize,
     pub failed: bool,

@@ -5,6 +5,7 @@ use super::Splices;
 /// How far an edit may have moved the value from what the model meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Risk {
     /// Nothing was edited.
     #[default]

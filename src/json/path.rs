@@ -7,6 +7,7 @@ const MAX_SHOWN_BYTES: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Segment {
     Key(String),
     Index(u32),

@@ -6,6 +6,7 @@ use crate::reply::{Note, Usage};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ProxyOutcome"))]
 pub enum Status {
     /// The reply needed nothing.
     #[default]
@@ -18,6 +19,7 @@ pub enum Status {
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ProxyReport", optional_fields))]
 pub struct Report {
     pub outcome: Status,
     pub stream: bool,

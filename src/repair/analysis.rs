@@ -16,6 +16,7 @@ use crate::text::{opening_fence, without_closing_fences, without_opening_fences}
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Analysis {
     pub is_valid_json: bool,
     pub has_fences: bool,
@@ -23,6 +24,7 @@ pub struct Analysis {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Issue {
     pub r#type: &'static str,
     pub description: String,

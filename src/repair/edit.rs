@@ -9,6 +9,7 @@ use crate::json::{Fix, Risk};
 
 /// One change to the model's text: `replacement` took the place of the bytes from `start` to `end`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Edit {
     /// The permission that it needed.
     pub strategy: Strategy,
@@ -16,6 +17,7 @@ pub struct Edit {
     #[doc(hidden)]
     pub cause: Cause,
     /// How sure it is.
+    #[cfg_attr(feature = "typescript", ts(type = "Exclude<import('./Risk.js').Risk, 'none'>"))]
     pub risk: Risk,
     /// A byte offset into the input.
     pub start: usize,
@@ -52,6 +54,7 @@ impl Edit {
 
 /// Rules tell edits apart by this. Users see its `kind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(as = "String"))]
 pub enum Cause {
     Trim(Outside),
     Fix(Fix),

@@ -10,6 +10,7 @@ use crate::schema::{FieldError, shorten};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RepairReason"))]
 pub enum Reason {
     /// The input is blank.
     Empty,
@@ -41,12 +42,14 @@ pub enum Reason {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Code {
     JsonParseFailed,
     StrategyFailed,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RepairFailure", optional_fields))]
 pub struct Failure {
     pub code: Code,
     pub reason: Reason,

@@ -5,6 +5,7 @@ use serde::Deserialize;
 /// Why the model stopped writing, which tells a cut from a forgotten bracket.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "Option<String>")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(as = "Option<String>"))]
 pub enum Finish {
     /// The text alone decides.
     #[default]

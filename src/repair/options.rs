@@ -9,6 +9,7 @@ pub const DEFAULT_MAX_INPUT_BYTES: usize = 16 << 20;
 /// A permission to make one family of edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Strategy {
     /// Removes a Markdown code fence.
     StripFences,
@@ -76,6 +77,7 @@ impl StrategySet {
 /// What to do with input that is cut off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Truncation {
     /// Keep what arrived.
     Recover,
@@ -86,6 +88,7 @@ pub enum Truncation {
 /// How to read a date-time that names no zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum TimeZone {
     Local,
     Utc,
@@ -104,6 +107,7 @@ pub enum Handover {
 /// What the caller will do with the JSON.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Output {
     /// Parse it into doubles, which cannot hold every integer.
     #[default]
@@ -115,6 +119,7 @@ pub enum Output {
 /// What a repair may do. Set the fields that you need, and take the rest from `..Default::default()`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Options {
     /// The edits that are allowed: by default, all.
     pub strategies: Vec<Strategy>,

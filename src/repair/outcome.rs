@@ -29,6 +29,7 @@ pub struct Outcome<'a> {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RepairStep", optional_fields))]
 pub struct Step {
     pub strategy: Strategy,
     /// The text after it, if it changed anything.
@@ -38,6 +39,7 @@ pub struct Step {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RepairReport", optional_fields))]
 pub struct Report {
     pub edits: Vec<Edit>,
     pub steps: Vec<Step>,

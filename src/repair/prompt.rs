@@ -15,6 +15,7 @@ const HOW_TO_ESCAPE: &str =
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Complaint {
     /// Absent after a success.
     pub reason: Option<Reason>,

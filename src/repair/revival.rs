@@ -12,6 +12,7 @@ const MAX_FIELD_ERRORS: usize = 1000;
 
 /// A value that the host is to make from text.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Revived {
     pub path: Vec<Segment>,
     pub into: Revival,

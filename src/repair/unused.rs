@@ -15,6 +15,7 @@ use crate::sort::sort_by;
 
 /// The path to a key or an item in a candidate's repaired JSON. An index is written in digits.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Unused(Vec<String>);
 
 /// Where to report one, as a span of the repaired JSON.

@@ -18,6 +18,7 @@ const QUOTED_ARGUMENTS: usize = 200;
 /// One call of a reply, once it has been checked against its tool.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct ReadCall {
     /// For an unknown tool, a spelling of its name that servers accept.
     pub tool: String,

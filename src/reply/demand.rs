@@ -22,6 +22,7 @@ pub struct Demand {
 /// The part of a demand that only the sender of the request knows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Terms {
     pub choice: ToolChoice,
     /// The prompt or a grammar asked for a call as plain JSON in the text.
@@ -32,6 +33,7 @@ pub struct Terms {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum ToolChoice {
     #[default]
     Auto,

@@ -14,6 +14,7 @@ pub const BLAMELESS: &str = "This call was not run, because another call in the 
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum FaultKind {
     BareText,
     UnknownTool,
@@ -33,6 +34,7 @@ impl FaultKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Fault {
     pub kind: FaultKind,
     /// For the model.

@@ -8,6 +8,7 @@ use crate::repair::Finish;
 /// What a model sent. Set the fields that the server gave, and take the rest from `..Default::default()`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reply {
     /// Its text.
     pub content: String,
@@ -40,6 +41,7 @@ pub struct Reply {
 /// A call that came through a protocol's own field.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct NativeCall {
     /// The id that its result has to repeat.
     pub id: Option<String>,
@@ -66,6 +68,7 @@ pub struct NativeCall {
 /// What a server lost or ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Loss {
     /// The model wrote tokens, and the reply is empty. Ollama drops a call that it cannot parse.
     SwallowedCall,
@@ -76,6 +79,7 @@ pub enum Loss {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Usage {
     /// The whole prompt, whatever part of it was cached.
     pub prompt_tokens: u64,

@@ -12,6 +12,7 @@ use crate::schema::shorten;
 const MAX_DETAIL: usize = 4000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Note {
     pub kind: &'static str,
     /// A dialect, the kinds of edits, a fault, or what was dropped.
@@ -19,6 +20,7 @@ pub struct Note {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Exclude<import('./Risk.js').Risk, 'none'>"))]
     pub risk: Option<Risk>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,

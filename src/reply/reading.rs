@@ -11,6 +11,7 @@ use crate::rescue::{Prose, Verdicts};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reading {
     /// None of them may run if there is a `fault`.
     pub calls: Vec<ReadCall>,

@@ -5,6 +5,7 @@ use crate::repair::{Finish, Output, TimeZone};
 /// What is known of a reply, apart from its text.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct RescueOptions {
     /// Pass it whenever the server gives one.
     pub finish_reason: Finish,

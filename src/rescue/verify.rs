@@ -45,6 +45,7 @@ pub struct Call {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Refusal {
     /// No tool has that name.
     UnknownTool,
@@ -122,6 +123,7 @@ impl Rejection {
 
 /// What the host's own validators have against each attempt, in order. `None` is a pass.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verdicts(pub Vec<Option<Vec<FieldError>>>);
 
 impl Verdicts {

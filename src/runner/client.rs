@@ -13,6 +13,7 @@ use crate::text::split_reasoning;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ClientReply {
     pub content: String,
     pub reasoning: String,
@@ -33,6 +34,7 @@ pub struct ClientReply {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ClientReplyCall {
     pub tool: String,
     pub id: Option<String>,

@@ -33,6 +33,7 @@ pub struct Strategy {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Compaction"))]
 pub enum Change {
     Keep,
     Drop,
@@ -44,6 +45,7 @@ pub enum Change {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Plan {
     pub phase: usize,
     pub changes: Vec<Change>,

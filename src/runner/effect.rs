@@ -7,6 +7,7 @@ use crate::rescue::Verdicts;
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RunEvent"))]
 pub enum Event {
     /// With the call ids that the history already has.
     Started {
@@ -15,6 +16,7 @@ pub enum Event {
     Replied {
         reply: Box<Reply>,
         #[serde(default)]
+        #[cfg_attr(feature = "typescript", ts(as = "Option<Terms>", optional))]
         terms: Terms,
     },
     Validated {
@@ -34,6 +36,7 @@ pub enum Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Outcome {
     Returned,
     /// A good call that found nothing.
@@ -44,6 +47,7 @@ pub enum Outcome {
 /// Each event gives any number of `Append`s, and then one other effect.
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Effect {
     Append {
         message: NewMessage,
@@ -75,6 +79,7 @@ pub enum Effect {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum MessageType {
     SystemPrompt,
     UserInput,
@@ -86,15 +91,19 @@ pub enum MessageType {
     StepNudge,
     PrerequisiteNudge,
     #[serde(other)]
+    #[cfg_attr(feature = "typescript", ts(skip))]
     Other,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct NewMessage {
+    #[cfg_attr(feature = "typescript", ts(type = "'user' | 'assistant' | 'tool'"))]
     pub role: &'static str,
     pub kind: MessageType,
     pub content: String,
+    #[cfg_attr(feature = "typescript", ts(type = "Required<import('./ReadCall.js').ReadCall>[]"))]
     pub calls: Vec<ReadCall>,
     /// For a result: the tool and the id of its call.
     pub answers: Option<(String, String)>,
@@ -117,6 +126,7 @@ impl NewMessage {
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "error", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RunFailure"))]
 pub enum Failure {
     ToolCall {
         attempts: u32,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// One value that does not fit its schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct FieldError {
     /// Such as `lines[2].quantity`. It is empty for the root.
     pub path: String,

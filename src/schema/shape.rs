@@ -24,6 +24,7 @@ pub struct Shape {
 /// A type that JSON lacks, which the host makes from text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Revival {
     BigInt,
     Date,

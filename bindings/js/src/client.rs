@@ -28,6 +28,7 @@ struct Setup {
 
 #[derive(Serialize)]
 #[serde(tag = "next", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 enum Instruction<'a> {
     Send { wait_ms: u32 },
     Read {},
@@ -36,6 +37,7 @@ enum Instruction<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "ClientStep"))]
 struct Step<'a> {
     #[serde(flatten)]
     instruction: Instruction<'a>,
@@ -70,6 +72,7 @@ impl ClientCall {
         self.after(next, Vec::new())
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Promise<Response>")]
     pub fn send(&mut self, signal: AbortSignal, fetch: Option<Function>) -> Promise {
         http::send(self.call.request().expect("the host sends once when told to"), signal, fetch)
     }

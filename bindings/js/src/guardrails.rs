@@ -61,6 +61,7 @@ struct TaskRequest {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 enum Operation {
     Verify { tools: Vec<String> },
     Status {},
@@ -78,6 +79,7 @@ enum Operation {
 /// An operation that has no result.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 enum Change {
     Complete {},
     /// For a tracker, which cannot know what it will be asked.
@@ -94,6 +96,7 @@ enum Change {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 struct Status<'a> {
     faults: &'a Counts,
     exhausted: Vec<Budget>,

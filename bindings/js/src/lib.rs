@@ -19,6 +19,8 @@ mod rescue;
 #[cfg(feature = "backends")]
 mod runner;
 mod stream;
+#[cfg(all(test, feature = "backends"))]
+mod typescript;
 
 use llmend::internals::json::from_json;
 use serde::Serialize;
@@ -26,7 +28,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 /// For `llmend/lite`. It is a third of the size of the standard library's allocator.
-#[cfg(not(feature = "full"))]
+#[cfg(all(not(feature = "full"), target_arch = "wasm32"))]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 

@@ -15,12 +15,14 @@ use super::{http, read_any, write};
 
 #[derive(Serialize)]
 #[serde(tag = "next", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "ProxyStep"))]
 enum Instruction<'a> {
     Send { is_probe: bool, is_streamed: bool },
     Done { failure: Option<FailureReply>, report: &'a Report, known: Option<&'a Known> },
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct FailureReply {
     status: u16,
     code: String,
@@ -54,6 +56,7 @@ impl ProxyExchange {
         }
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Promise<Response>")]
     pub fn send(&mut self, signal: AbortSignal, fetch: Option<Function>) -> Promise {
         http::send(self.exchange().request().expect("the host sends once when told to"), signal, fetch)
     }
@@ -75,6 +78,7 @@ impl ProxyExchange {
         self.exchange().beat();
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Uint8Array<ArrayBuffer>")]
     pub fn take(&mut self) -> Vec<u8> {
         self.0.as_mut().map(Exchange::take).unwrap_or_default().into_bytes()
     }
@@ -113,7 +117,7 @@ pub fn proxy_error(
 }
 
 /// Asks the backend for one of its own routes.
-#[wasm_bindgen(js_name = proxyForward)]
+#[wasm_bindgen(js_name = proxyForward, unchecked_return_type = "Promise<Response>")]
 pub fn proxy_forward(
     config: &str,
     route: &str,

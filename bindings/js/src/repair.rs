@@ -11,6 +11,7 @@ use super::{compiled, decode, is_default, read, read_optional, to_js};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "RepairRequest", optional_fields))]
 struct Request {
     options: Options,
     /// The input is past the limit, and was not sent.
@@ -27,6 +28,7 @@ struct Request {
 /// Whatever has its default is left out, since each field costs a call into JavaScript.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "RepairReply", optional_fields))]
 struct Reply<'a> {
     /// The input is the JSON, and is not sent back.
     #[serde(skip_serializing_if = "is_default")]
@@ -55,7 +57,7 @@ struct Reply<'a> {
 
 /// `is_guide` says that the host validates, and `schema` only guides the repair. `is_bare` says that the user gets the
 /// data alone. It is not in `request`, so that a call with no options needs none.
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "Partial<Types.RepairReply>")]
 pub fn repair(
     input: Vec<u8>,
     schema: Option<Vec<u8>>,
@@ -110,7 +112,7 @@ pub fn is_valid(input: &str, schema: Option<String>) -> Result<bool, JsValue> {
     Ok(repair::is_valid(input, &schema))
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "Types.Analysis")]
 pub fn analyze(input: &str) -> Result<JsValue, JsValue> {
     let mut analysis = repair::analyze(input);
     let mut offsets = Utf16Offsets::new(input);

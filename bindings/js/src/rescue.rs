@@ -10,6 +10,7 @@ use super::{decode, is_default, read_optional, to_js};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "RescueRequest"))]
 struct Request {
     options: RescueOptions,
     verdicts: Verdicts,
@@ -18,26 +19,29 @@ struct Request {
 
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 enum AttemptReply {
     Call {
         tool: String,
         args: String,
-        #[serde(skip_serializing_if = "is_default")]
+        #[serde(default, skip_serializing_if = "is_default")]
         revived: Vec<Revived>,
-        #[serde(skip_serializing_if = "is_default")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        #[cfg_attr(test, ts(optional))]
         id: Option<String>,
         dialect: &'static str,
-        #[serde(skip_serializing_if = "is_default")]
+        #[serde(default, skip_serializing_if = "is_default")]
         is_edited: bool,
-        #[serde(skip_serializing_if = "is_default")]
+        #[serde(default, skip_serializing_if = "is_default")]
         edits: Vec<Edit>,
     },
     Rejection {
-        #[serde(skip_serializing_if = "is_default")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        #[cfg_attr(test, ts(optional))]
         tool: Option<String>,
         reason: Refusal,
         message: String,
-        #[serde(skip_serializing_if = "is_default")]
+        #[serde(default, skip_serializing_if = "is_default")]
         field_errors: Vec<FieldError>,
         start: usize,
         end: usize,
@@ -45,6 +49,7 @@ enum AttemptReply {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "RescueReply", optional_fields))]
 struct Reply {
     attempts: Vec<AttemptReply>,
     content: String,
@@ -52,7 +57,7 @@ struct Reply {
     reasoning: Option<String>,
 }
 
-#[wasm_bindgen(js_name = rescue)]
+#[wasm_bindgen(js_name = rescue, unchecked_return_type = "Types.RescueReply")]
 pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: Option<String>) -> Result<JsValue, JsValue> {
     let (text, tools) = (&decode(text), decode(tools));
     let Request { mut options, verdicts, list_edits } = read_optional(request)?;

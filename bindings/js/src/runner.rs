@@ -1,4 +1,4 @@
-//! A workflow's run, held by the host until it ends. The other side is `js/runner/core.ts`.
+//! A workflow's run, held by the host until it ends. The other side is `js/runner/run.ts`.
 
 use llmend::internals::reply::{self, Demand, Policy};
 use llmend::internals::runner::{Outline, Run, Strategy, plan};

@@ -1,5 +1,5 @@
 import { isObject } from "../../arguments.js";
-import type { FollowUp } from "../core.js";
+import type { FollowUp } from "../../wasm/protocol.js";
 import { type GivenReply, type HistoryTurn, stringAt, textOf } from "./given.js";
 
 type Block = Record<string, unknown>;

@@ -1,5 +1,5 @@
 import { member } from "../../member.js";
-import type { FollowUp } from "../core.js";
+import type { FollowUp, Terms } from "../../wasm/protocol.js";
 
 export interface GivenCall {
   tool: string;
@@ -16,7 +16,7 @@ export interface HistoryTurn {
 
 /** Under this key, llmend's own client tells what it asked for, and what a server's error quoted. */
 export const HINTS = Symbol("llmend.hints");
-export type Hints = { terms?: object; quoted?: string | null };
+export type Hints = { terms?: Terms; quoted?: string | null };
 
 /** A reply taken out of its protocol, and the way back in. What llmend does not read never leaves JavaScript. */
 export interface GivenReply extends Hints {

@@ -1,6 +1,6 @@
 import { isObject } from "../../arguments.js";
 import { member } from "../../member.js";
-import type { FollowUp } from "../core.js";
+import type { FollowUp } from "../../wasm/protocol.js";
 import { type GivenCall, type GivenReply, stringAt, textOf } from "./given.js";
 
 /** The calls are written anew, and the rest is what a client says about its response. */

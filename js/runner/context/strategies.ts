@@ -4,6 +4,7 @@ import { checkOptions, FRACTION, limit, rules } from "../../arguments.js";
 import { textOf } from "../../guardrails/protocols/given.js";
 import { once } from "../../lazy.js";
 import { withCore } from "../../wasm/instance.js";
+import type { Compaction, Plan } from "../../wasm/protocol.js";
 import type { Message, ReasoningReplay } from "../messages.js";
 import { sizesOf, tokensIn } from "./size.js";
 
@@ -48,8 +49,6 @@ const TIERED_RULES = rules<TieredOptions>({
   ],
 });
 
-type Change = "keep" | "drop" | { cut: { kept: number; note: string } };
-
 class PlannedCompact implements CompactStrategy {
   readonly #keepRecent: number;
   readonly #thresholds: readonly number[];
@@ -79,12 +78,12 @@ class PlannedCompact implements CompactStrategy {
       strategy: { keepRecent: this.#keepRecent, triggers },
       tokens,
     });
-    const plan: { phase: number; changes: Change[] } = JSON.parse(withCore((core) => core.planCompaction(request)));
+    const plan: Plan = JSON.parse(withCore((core) => core.planCompaction(request)));
     return [messages.flatMap((message, index) => changed(message, plan.changes[index])), plan.phase];
   }
 }
 
-function changed(message: Message, change: Change | undefined): Message[] {
+function changed(message: Message, change: Compaction | undefined): Message[] {
   if (typeof change !== "object") return change === "drop" ? [] : [message];
   const start = textOf(message.content).slice(0, change.cut.kept).toWellFormed();
   const metadata = { originalType: message.metadata.type, ...message.metadata };

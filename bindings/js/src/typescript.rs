@@ -1,0 +1,14 @@
+//! Testing this crate writes a TypeScript file for each type marked `ts(export)`, and for each type inside one.
+//! `scripts/build-types.js` does that.
+
+use llmend::internals::{guardrails, middleware, repair, reply, runner};
+
+/// The core's types that cross the boundary by themselves, and not inside a type of this crate.
+#[derive(ts_rs::TS)]
+#[ts(export)]
+#[expect(dead_code, reason = "only its parts are wanted")]
+struct Others(
+    (repair::Analysis, repair::Complaint, reply::Reading, middleware::Review),
+    (guardrails::Rules, guardrails::State, guardrails::Check),
+    (runner::Event, runner::Effect, runner::Plan),
+);

@@ -1,0 +1,19 @@
+// Writes the TypeScript types of the boundary into js/wasm/generated: the data from ts-rs, the functions from wasm-bindgen.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { binaries, root, run } from "./run.js";
+
+const folder = join(root, "js/wasm/generated");
+rmSync(folder, { recursive: true, force: true });
+
+// No type depends on `full`, whose validator is slow to compile.
+const what = ["--package=llmend-js", "--no-default-features", "--features=backends"];
+const settings = { TS_RS_EXPORT_DIR: folder, TS_RS_IMPORT_EXTENSION: "js", TS_RS_LARGE_INT: "number" };
+run("cargo", ["test", "--locked", "--profile=dev", ...what, "--", "--quiet"], { ...process.env, ...settings });
+const exports = readdirSync(folder).map((file) => `export type * from "./${file.replace(/ts$/, "js")}";\n`);
+writeFileSync(join(folder, "index.ts"), exports.join(""));
+
+// tsc does not check a .d.ts file, so a misspelt type in one would pass as `any`. The loader's part is not wanted.
+const [declarations] = readFileSync(join(binaries, "full.d.ts"), "utf8").split("export type InitInput");
+const imports = 'import type * as Types from "./index.js";\n';
+writeFileSync(join(folder, "core.ts"), imports + declarations.replaceAll(/^export /gm, "export declare "));
