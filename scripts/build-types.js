@@ -15,5 +15,7 @@ writeFileSync(join(folder, "index.ts"), exports.join(""));
 
 // tsc does not check a .d.ts file, so a misspelt type in one would pass as `any`. The loader's part is not wanted.
 const [declarations] = readFileSync(join(binaries, "full.d.ts"), "utf8").split("export type InitInput");
+// `Symbol.dispose` would make users add a library to their tsconfig.json.
+const portable = declarations.replaceAll("[Symbol.dispose](): void;", "");
 const imports = 'import type * as Types from "./index.js";\n';
-writeFileSync(join(folder, "core.ts"), imports + declarations.replaceAll(/^export /gm, "export declare "));
+writeFileSync(join(folder, "core.ts"), imports + portable.replaceAll(/^export /gm, "export declare "));
