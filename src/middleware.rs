@@ -50,11 +50,11 @@ impl Reviewer {
     pub fn review(self, reply: &Reply) -> Review {
         let (reading, mut notes) = (read(reply, &self.demand, &self.policy), self.notes);
         let faults = reading.calls.iter().filter_map(|call| Some((call.fault.as_ref()?, Some(&*call.tool))));
-        let own = reading.fault.as_ref().filter(|_| reading.calls.is_empty() && !reading.is_bare_text());
+        let own = reading.fault.as_ref().filter(|_| reading.calls.is_empty());
         let faults = faults.chain(own.map(|fault| (fault, None)));
         notes.extend(faults.map(|(fault, tool)| Note::of_fault("refused", fault, tool).quoting(&fault.message)));
         if reading.fault.is_none() {
-            notes.extend(reading.notes(reply));
+            notes.extend(reading.notes(None));
         }
         let calls =
             reading.calls.iter().map(|it| ReviewedCall { tool: it.tool.clone(), input: input_of(it, &reading) });

@@ -34,8 +34,10 @@ export class Reviewer {
   readonly hasDemands: boolean;
 
   constructor({ tools = [], toolChoice, responseFormat, stopSequences }: CallParams, options: MiddlewareOptions) {
-    const functions = tools.filter(({ type }) => type === "function" && toolChoice?.type !== "none");
-    const named = functions.find(({ name }) => name === toolChoice?.toolName);
+    const named = tools.find(({ type, name }) => type === "function" && name === toolChoice?.toolName);
+    // A choice that names a provider's own tool allows no function.
+    const allowsFunctions = toolChoice?.type === "tool" ? named : toolChoice?.type !== "none";
+    const functions = tools.filter(({ type }) => type === "function" && allowsFunctions);
     const isRequired = functions.length > 0 && toolChoice?.type === "required";
     const wantsJson = responseFormat?.type === "json" && options.repairOutput !== false;
     const request = wellFormedJson({

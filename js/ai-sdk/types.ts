@@ -22,7 +22,7 @@ export interface MiddlewareNote {
   tool?: string;
   /** Of a repair. */
   risk?: Risk;
-  /** In words that may quote the model. It is left out of `providerMetadata`. */
+  /** Of a refusal, in words that may quote the model. It is left out of `providerMetadata`. */
   detail?: string;
 }
 

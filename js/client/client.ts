@@ -6,7 +6,7 @@ import type { ClientReply, Known } from "../wasm/protocol.js";
 import { type Done, drive, type Job, resultOf } from "./drive.js";
 import { ContextDiscoveryError, RunnerError } from "./errors.js";
 import { type Config, configOf, LLAMA_CPP } from "./options.js";
-import { errorOf, responseOf, WILL_READ, type WillRead } from "./response.js";
+import { errorOf, responseOf } from "./response.js";
 import { SAMPLING_RULES, settingsOf } from "./sampling.js";
 import { specOf } from "./tool-spec.js";
 import type { ChatMessage, Client, ClientOptions, LLMResponse, SendOptions, StreamChunk } from "./types.js";
@@ -68,14 +68,14 @@ class Connection {
 
   async *chat(
     messages: readonly ChatMessage[],
-    options: (SendOptions & WillRead) | undefined,
+    options: SendOptions | undefined,
     isStreamed: boolean,
   ): AsyncGenerator<StreamChunk, LLMResponse> {
     if (!Array.isArray(messages) || messages.some((message) => !isObject(message))) {
       throw new TypeError(`\`messages\` must be a list of objects, not ${show(messages)}`);
     }
     checkOptions(options ?? {}, SEND_RULES);
-    const { tools = [], signal, constraint, [WILL_READ]: willRead, ...sampling } = options ?? {};
+    const { tools = [], signal, constraint, ...sampling } = options ?? {};
     const specs = tools.map(specOf);
     const chat = wellFormedJson({
       ...this.#settings,
@@ -86,10 +86,10 @@ class Connection {
         return { type: "function", function: { name, description, parameters: spec.getJsonSchema() } };
       }),
     });
-    const job = { chat, tools: new Toolset(specs).json, constraint, isStreamed, willRead };
+    const job = { chat, tools: new Toolset(specs).json, constraint, isStreamed };
     const { reply, error, cause } = yield* this.#call(job, signal);
     if (error) throw errorOf(error, cause, isStreamed, this.model);
-    this.rescuedToolCalls += reply?.quotedCalls ?? 0;
+    if (reply?.source?.quoted) this.rescuedToolCalls += reply.calls.length;
     return responseOf(reply as ClientReply);
   }
 
@@ -105,7 +105,7 @@ class Connection {
   }
 
   async *#call(
-    job: Pick<Job, "chat" | "tools" | "constraint" | "isStreamed" | "willRead">,
+    job: Pick<Job, "chat" | "tools" | "constraint" | "isStreamed">,
     signal: AbortSignal | undefined,
   ): AsyncGenerator<StreamChunk, Done> {
     const controller = new AbortController();

@@ -19,15 +19,14 @@ export interface Job {
   tools?: string;
   constraint?: Constraint;
   isStreamed: boolean;
-  willRead?: boolean;
   fetch: Fetch | undefined;
   signal: AbortSignal;
 }
 
 /** Throws only if the signal is aborted. A server's failure is the result's `error`. */
 export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
-  const { config, known, chat, tools = "[]", constraint, isStreamed, willRead = false, signal } = job;
-  const setup = JSON.stringify({ config, known, constraint, isStreamed, willRead });
+  const { config, known, chat, tools = "[]", constraint, isStreamed, signal } = job;
+  const setup = JSON.stringify({ config, known, constraint, isStreamed });
   const call = hold((core) => new core.ClientCall(setup, tools, chat === undefined ? undefined : encodeOutput(chat)));
   try {
     let step: ClientStep = JSON.parse(call.use((it) => it.start()));

@@ -11,7 +11,7 @@ export class RunnerError extends StructuredRepairError {
 brand(RunnerError, "RunnerError");
 
 /** Sets a member that loggers and `JSON.stringify` pass over. */
-export function hidden(target: object, name: string | symbol, value: unknown): void {
+export function hidden(target: object, name: string, value: unknown): void {
   Object.defineProperty(target, name, { value, writable: true, configurable: true });
 }
 

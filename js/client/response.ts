@@ -1,20 +1,27 @@
 // The end of a call, as the caller gets it.
-import { HINTS } from "../guardrails/protocols/given.js";
-import { parseKeepingSpelling } from "../guardrails/values.js";
+import { replyOf } from "../guardrails/protocols/detect.js";
+import type { GivenReply } from "../guardrails/protocols/given.js";
+import { jsonOf, parseKeepingSpelling } from "../guardrails/values.js";
 import type { ClientReply } from "../wasm/protocol.js";
 import type { Done } from "./drive.js";
 import { BackendError, hidden, StreamError, ThinkingNotSupportedError } from "./errors.js";
 import type { LLMResponse, ReceivedCall } from "./types.js";
 
+/** What the client knew of each response that it gave, and that response as JSON if its calls were taken from text. */
+const origins = new WeakMap<object, Pick<ClientReply, "terms" | "source"> & { handed?: string }>();
+
 /**
- * With this among the options, calls in the text stay there, for the runner to read under its own settings. It is a
- * symbol so that it passes through a wrapper round the client, and a client of the caller's own never meets it.
+ * The reply behind a response from any client. Calls that llmend's own took from text are put back into it, so that the
+ * runner reads them under its settings and can report the edits. If a wrapper has changed them, its version counts.
  */
-export const WILL_READ = Symbol("llmend.willRead");
-export type WillRead = { [WILL_READ]?: boolean };
+export function replyBehind(response: LLMResponse): GivenReply {
+  const { terms, source, handed } = origins.get(response) ?? {};
+  if (!source || jsonOf(response) !== handed) return { ...replyOf(response), terms };
+  return { ...replyOf(source), quoted: source.quoted, terms };
+}
 
 export function responseOf(reply: ClientReply): LLMResponse {
-  const { content, reasoning, finishReason, usage, loss, quoted, terms } = reply;
+  const { content, reasoning, finishReason, usage, loss, terms, source } = reply;
   const calls = reply.calls.map(({ tool, id, args, isSound, edits }, index): ReceivedCall => {
     const call = { tool, args: isSound ? parseKeepingSpelling(args) : args, ...(id && { id }) };
     if (edits.length > 0) hidden(call, "edits", edits);
@@ -25,7 +32,7 @@ export function responseOf(reply: ClientReply): LLMResponse {
   const details = { finishReason, usage, reasoning, thinkingBlocks, text: calls.length > 0 && content };
   // So that a list of calls still compares and prints as a list.
   for (const [name, value] of Object.entries(details)) if (value) hidden(response, name, value);
-  hidden(response, HINTS, { terms, quoted });
+  origins.set(response, { terms, source, handed: source ? jsonOf(response) : undefined });
   return response;
 }
 

@@ -1,7 +1,6 @@
 // One model call through any client, which may be the caller's own and pay no heed to the signal.
 import { abortable } from "../abort.js";
 import { StreamError } from "../client/errors.js";
-import type { WillRead } from "../client/response.js";
 import type { ChatMessage, LLMResponse, SendOptions } from "../client/types.js";
 import { abandon } from "../schema/verdict.js";
 import type { RunnerOptions } from "./options.js";
@@ -9,7 +8,7 @@ import type { RunnerOptions } from "./options.js";
 export async function ask(
   { client, stream, onChunk }: Pick<RunnerOptions, "client" | "stream" | "onChunk">,
   messages: readonly ChatMessage[],
-  options: SendOptions & WillRead,
+  options: SendOptions,
 ): Promise<LLMResponse> {
   const { signal } = options;
   signal?.throwIfAborted();

@@ -1,7 +1,7 @@
 import { SIGNAL } from "../abort.js";
 import { checkIsObject, checkOptions, limit, ofType, rules } from "../arguments.js";
+import { replyBehind } from "../client/response.js";
 import type { ChatMessage, Content, LLMClient } from "../client/types.js";
-import { replyOf } from "../guardrails/protocols/detect.js";
 import { textOf } from "../guardrails/protocols/given.js";
 import { readRequest } from "../guardrails/validation.js";
 import { wellFormedJson } from "../guardrails/values.js";
@@ -65,7 +65,7 @@ export async function generateObject<S extends Schema>(
   let history = withInstruction(messages ?? [{ role: "user", content: prompt ?? "" }], jsonSchema);
   for (let attempts = 1; ; attempts += 1) {
     const constraint = constrainRetries && attempts > 1 && { constraint: { schema: jsonSchema } };
-    const reply = replyOf(await ask({ client }, history, { signal, ...constraint }));
+    const reply = replyBehind(await ask({ client }, history, { signal, ...constraint }));
     const request = wellFormedJson(readRequest(reply));
     const [reading, finishReason]: [Reading, string | null] = JSON.parse(withCore((core) => core.readForData(request)));
     // Only the last attempt's failure is one for the caller.

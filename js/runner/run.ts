@@ -1,10 +1,9 @@
 // Does what Rust's state machine asks, and tells it what came of that: see `src/runner/run.rs`.
 import { abortable } from "../abort.js";
 import { show } from "../arguments.js";
-import { WILL_READ } from "../client/response.js";
+import { replyBehind } from "../client/response.js";
 import type { LLMResponse } from "../client/types.js";
 import { limitsOf, NO_LIMIT } from "../guardrails/options.js";
-import { replyOf } from "../guardrails/protocols/detect.js";
 import type { GivenReply } from "../guardrails/protocols/given.js";
 import { givenJson } from "../guardrails/task.js";
 import { readRequest } from "../guardrails/validation.js";
@@ -119,14 +118,9 @@ export class Run {
     const messages = await this.#conversation.next(this.#context, effect);
     const tools = Object.values(this.#tools).map((tool) => tool.spec);
     const constraint = effect.constrainTo && { constraint: { tools: effect.constrainTo } };
-    const response = await ask(this.#options, messages, {
-      tools,
-      signal: this.#signal,
-      [WILL_READ]: true,
-      ...constraint,
-    });
+    const response = await ask(this.#options, messages, { tools, signal: this.#signal, ...constraint });
     this.#conversation.count(this.#context, response);
-    const reply = replyOf(response);
+    const reply = replyBehind(response);
     this.#turn = { response, reply, args: [], results: [] };
     return { type: "replied", ...readRequest(reply) };
   }

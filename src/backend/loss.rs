@@ -5,6 +5,7 @@ use super::body::Expected;
 use crate::chat::{Wire, error_text};
 use crate::reply::{Loss, Reply};
 use crate::rescue::{Tool, Toolbox};
+use crate::text::split_reasoning;
 
 const PARSE_FAILURE: &str = "Failed to parse input";
 /// How the parsers of Ollama and of later llama.cpp give up. They quote no whole call, if they quote at all.
@@ -33,15 +34,20 @@ pub(super) fn mark_cut_call(reply: &mut Reply, expected: &Expected, wire: Wire, 
 }
 
 pub(super) fn mark_swallowed_call(reply: &mut Reply, expected: &Expected, backend: Backend, is_relayed: bool) {
-    // Only Ollama is known to do it, but a generic server may be Ollama. Other models do end a turn with nothing, and
-    // someone else's client may take that for an answer, so there a suspicion must not cost a retry.
-    let may_swallow = match backend {
-        Backend::Ollama => reply.reasoning.is_empty() || !reply.finish().is_interrupted() || !is_relayed,
-        _ => reply.reasoning.is_empty() && (backend == Backend::OpenAi || !is_relayed),
+    // A relay passes reasoning in the text on as text.
+    let (inline, content) = if is_relayed { ("", &*reply.content) } else { split_reasoning(&reply.content) };
+    let has_thought = !reply.reasoning.is_empty() || !inline.is_empty();
+    // Only Ollama is known to do it, but a generic server may be Ollama.
+    let is_suspected = match (backend, is_relayed) {
+        (Backend::Ollama, true) => !has_thought || !reply.finish().is_interrupted(),
+        (Backend::Ollama, false) => true,
+        (Backend::OpenAi, _) | (_, false) => !has_thought,
+        // Other models do end a turn with nothing, which someone else's client may take for an answer.
+        (_, true) => false,
     };
-    let is_empty = reply.calls.is_empty() && reply.content.trim().is_empty() && !reply.finish().is_refusal();
+    let is_empty = reply.calls.is_empty() && content.trim().is_empty() && !reply.finish().is_refusal();
     let has_written = reply.usage.is_some_and(|usage| usage.completion_tokens > 0);
-    reply.loss = (may_swallow && is_empty && has_written && expected.has_tools).then_some(Loss::SwallowedCall);
+    reply.loss = (is_suspected && is_empty && has_written && expected.has_tools).then_some(Loss::SwallowedCall);
 }
 
 /// The reply behind `body`, if that is a server's error for a call that it could not parse.

@@ -23,8 +23,10 @@ pub fn unwrap(reading: &mut Reading, demand: &Demand, policy: &Policy, notes: &m
         // The message is the reply, and has to be the JSON.
         let message = Reply { content: texts.concat(), finish_reason: Some("stop".to_owned()), ..Reply::default() };
         let demand = Demand { terms: Terms { choice: ToolChoice::None, ..Terms::default() }, ..demand.clone() };
+        let reasoning = std::mem::take(&mut reading.prose.reasoning);
         *reading = read(&message, &demand, policy);
-        notes.extend(reading.notes(&message));
+        reading.prose.reasoning = reasoning;
+        notes.extend(reading.notes(Some(&message)));
         reading.text.get_or_insert(message.content);
     } else {
         texts.splice(..0, Some(reading.prose.text.trim().to_owned()).filter(|text| !text.is_empty()));

@@ -6,7 +6,7 @@ use crate::json::Object;
 use crate::repair::Finish;
 
 /// What a model sent. Set the fields that the server gave, and take the rest from `..Default::default()`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reply {
@@ -39,7 +39,7 @@ pub struct Reply {
 }
 
 /// A call that came through a protocol's own field.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct NativeCall {

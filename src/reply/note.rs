@@ -51,17 +51,20 @@ impl Note {
 }
 
 impl Reading {
-    /// The rescues and repairs in a reading that has no fault.
-    pub fn notes(&self, reply: &Reply) -> Vec<Note> {
+    /// The rescues and repairs in a reading that has no fault. They quote its reply, if that is given.
+    pub fn notes(&self, quoted: Option<&Reply>) -> Vec<Note> {
+        let quoting = |note: Note, index: usize| match quoted {
+            Some(reply) => note.quoting(reply.calls.get(index).map_or(&reply.content, |native| &native.arguments)),
+            None => note,
+        };
         let mut notes = Vec::new();
         for (index, call) in self.calls.iter().enumerate().filter(|(_, call)| call.fault.is_none()) {
-            let written = reply.calls.get(index).map_or(&reply.content, |native| &native.arguments);
             let rescued = self.is_rescued.then(|| Note::new("rescued", call.dialect, Some(&call.tool)));
             let mended = rescued.into_iter().chain(Note::repaired(&call.edits, Some(&call.tool)));
-            notes.extend(mended.map(|note| note.quoting(written)));
+            notes.extend(mended.map(|note| quoting(note, index)));
         }
         let json = self.json.as_ref().and_then(|json| Some((Note::repaired(&json.edits, None)?, json.risk)));
-        notes.extend(json.map(|(note, risk)| Note { risk: Some(risk), ..note.quoting(&reply.content) }));
+        notes.extend(json.map(|(note, risk)| quoting(Note { risk: Some(risk), ..note }, 0)));
         notes
     }
 }

@@ -20,7 +20,7 @@ pub struct Policy {
     pub kept_ids: KeptIds,
     /// A reply that the provider refused or paused is final, and no fault: asking again would overrule the provider.
     pub accepts_refusal: bool,
-    /// Where a fault cannot be put to the model, JSON that names no declared tool is taken for part of the prose.
+    /// Where a fault cannot be put to the model, prose is never one, nor is JSON in it that names no declared tool.
     pub can_ask_again: bool,
     /// The host checks native calls against a schema of its own, which may take more than the one that llmend sees.
     /// Such a call that does not fit is left to the host, unless running it would lose data.

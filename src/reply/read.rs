@@ -18,14 +18,14 @@ const KEPT_OF_TOO_LARGE: usize = 1000;
 pub fn read(reply: &Reply, demand: &Demand, policy: &Policy) -> Reading {
     let reader = Reader { reply, demand, policy };
     let mut reading = reader.calls();
-    let is_ended_by_provider = reply.finish().is_refusal() || reply.finish_name() == Some("pause_turn");
-    let is_final = policy.accepts_refusal && is_ended_by_provider && reply.calls.is_empty();
     if reader.is_only_data(&reading) {
         let text = reading.prose.as_written.take().unwrap_or_else(|| reply.content.clone());
-        reading = reader.without_calls(Prose { text, has_call: false, ..reading.prose }, is_final);
-    } else if (reading.calls.is_empty() && reading.fault.is_none()) || (is_final && reading.fault.is_some()) {
-        reading = reader.without_calls(reading.prose, is_final);
+        reading = reader.without_calls(Prose { text, has_call: false, ..reading.prose });
+    } else if reading.fault.as_ref().map_or(reading.calls.is_empty(), |_| reader.is_final()) {
+        // The model attempted no call, or one that it may not be asked to correct.
+        reading = reader.without_calls(reading.prose);
     }
+    reading.loss = reading.loss.or(reader.breaks_choice(&reading).then_some(Loss::IgnoredToolChoice));
     reading.keep_turn(reply);
     reading
 }
@@ -55,10 +55,12 @@ impl Reader<'_> {
             }
         };
         reading.prose = prose;
+        // A client that has read the reply already may only say that it broke the choice.
+        let is_reported =
+            reply.loss == Some(Loss::IgnoredToolChoice) && reading.calls.iter().all(|it| it.fault.is_none());
         for call in &mut reading.calls {
             call.id.take_if(|id| !policy.kept_ids.keeps(id, !reading.is_rescued));
-            let is_other_tool = matches!(&demand.terms.choice, ToolChoice::Named(name) if *name != call.tool);
-            if is_other_tool || reply.loss == Some(Loss::IgnoredToolChoice) {
+            if is_reported || matches!(&demand.terms.choice, ToolChoice::Named(name) if *name != call.tool) {
                 call.fault.get_or_insert_with(Fault::wrong_tool);
                 (call.is_left_to_host, reading.loss) = (false, Some(Loss::IgnoredToolChoice));
             }
@@ -151,18 +153,26 @@ impl Reader<'_> {
             })
     }
 
-    fn without_calls(&self, prose: Prose, is_final: bool) -> Reading {
-        let Self { reply, demand, .. } = *self;
-        let mut reading = Reading { prose, is_final, ..Reading::default() };
-        let breaks_choice = match demand.terms.choice {
+    fn is_final(&self) -> bool {
+        let is_ended_by_provider = self.reply.finish().is_refusal() || self.reply.finish_name() == Some("pause_turn");
+        self.policy.accepts_refusal && is_ended_by_provider && self.reply.calls.is_empty()
+    }
+
+    /// Whether the reply has a call although it may have none, or the other way round.
+    fn breaks_choice(&self, reading: &Reading) -> bool {
+        let has_native_call = !self.reply.calls.is_empty();
+        match self.demand.terms.choice {
             ToolChoice::Auto => false,
-            ToolChoice::None => !reply.calls.is_empty(),
-            ToolChoice::Required | ToolChoice::Named(_) => !demand.tools.0.is_empty(),
-        };
-        reading.loss = reply.loss.or(breaks_choice.then_some(Loss::IgnoredToolChoice));
-        match &demand.format {
-            _ if is_final => {}
-            _ if demand.needs_call => reading.fault = Some(Fault::bare_text()),
+            ToolChoice::None => has_native_call,
+            _ => reading.fault.is_some() && !has_native_call && !self.demand.tools.0.is_empty(),
+        }
+    }
+
+    fn without_calls(&self, prose: Prose) -> Reading {
+        let mut reading = Reading { prose, is_final: self.is_final(), loss: self.reply.loss, ..Reading::default() };
+        match &self.demand.format {
+            _ if reading.is_final => {}
+            _ if self.demand.needs_call && self.policy.can_ask_again => reading.fault = Some(Fault::bare_text()),
             Some(schema) => match self.json(schema) {
                 Ok(json) => reading.json = Some(json),
                 Err(complaint) => reading.fault = Some(Fault::new(FaultKind::InvalidJson, retry_prompt(&complaint))),

@@ -50,15 +50,12 @@ pub fn rescue(text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
     too_large(text, options).unwrap_or_else(|| Scanner::default().finish(text, tools, options))
 }
 
-/// Also gives the text as a user should see it, from the same scan.
+/// Also gives the text as a user should see it, from the same scan. Prose has no limit on its size.
 pub fn rescue_with_prose(text: &str, tools: &Toolbox, options: &RescueOptions) -> (Rescue, Prose) {
-    if let Some(refused) = too_large(text, options) {
-        return (refused, Prose::default());
-    }
     let mut scanner = Scanner::default();
     scanner.complete(text, tools, options.finish_reason);
     let prose = Prose::of(&scanner, text, tools, options.finish_reason);
-    (scanner.check(text, tools, options), prose)
+    (too_large(text, options).unwrap_or_else(|| scanner.check(text, tools, options)), prose)
 }
 
 fn too_large(text: &str, options: &RescueOptions) -> Option<Rescue> {

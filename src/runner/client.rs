@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::backend::{Backend, Replied};
 use crate::json::parse_object;
 use crate::repair::{Edit, Output};
-use crate::reply::{Demand, Loss, NativeCall, Policy, Reading, Terms, ToolChoice, Usage, read};
+use crate::reply::{Demand, Loss, NativeCall, Policy, Reading, Reply, Terms, ToolChoice, Usage, read};
 use crate::rescue::Toolbox;
 use crate::text::split_reasoning;
 
@@ -22,11 +22,9 @@ pub struct ClientReply {
     pub usage: Option<Usage>,
     pub loss: Option<Loss>,
     pub thinking_blocks: Vec<String>,
-    /// These two are for whoever reads the reply next.
-    pub quoted: Option<String>,
     pub terms: Terms,
-    /// How many sound calls the server's error quotes.
-    pub quoted_calls: usize,
+    /// If the calls were taken from text: the reply as it came, which the runner reads under its own policy.
+    pub source: Option<Reply>,
     /// The text that the edits of the calls index.
     #[serde(skip)]
     pub edited_text: String,
@@ -45,21 +43,13 @@ pub struct ClientReplyCall {
 }
 
 impl ClientReply {
-    /// Calls that the request asked to have in the text are taken from it, unless the caller `will_read` the reply
-    /// under a policy of its own.
-    pub fn of(
-        Replied { mut reply, terms, .. }: Replied,
-        backend: Backend,
-        tools: Arc<Toolbox>,
-        will_read: bool,
-    ) -> Self {
-        let is_demanding = terms.wants_text_call || terms.choice != ToolChoice::Auto;
+    /// The reply is read only if the request made demands on it, or if a server's error quotes it.
+    pub fn of(Replied { reply, terms, .. }: Replied, backend: Backend, tools: Arc<Toolbox>) -> Self {
         let mut reading = Reading { loss: reply.loss, ..Reading::default() };
-        if reply.quoted.is_some() || (is_demanding && !will_read) {
+        if terms.wants_text_call || terms.choice != ToolChoice::Auto || reply.quoted.is_some() {
             let policy = Policy { output: Output::Text, ..Policy::default() };
             reading = read(&reply, &Demand::for_call(tools, terms.clone()), &policy);
         }
-        let quoted_calls = reply.quoted.as_ref().map_or(0, |_| reading.calls.len());
         let (inline, content) = split_reasoning(&reply.content);
         let mut handed = Self {
             content: content.to_owned(),
@@ -67,17 +57,21 @@ impl ClientReply {
             calls: Vec::new(),
             finish_reason: reply.finish_name().map(str::to_owned),
             usage: reply.usage,
-            loss: if will_read { reply.loss } else { reading.loss },
-            thinking_blocks: std::mem::take(&mut reply.thinking_blocks),
-            quoted: reply.quoted.clone(),
+            loss: reading.loss,
+            thinking_blocks: reply.thinking_blocks.clone(),
             terms,
-            quoted_calls,
+            source: None,
             edited_text: String::new(),
         };
         // If a call in the text is faulty the text stays, for Guardrails to say what is wrong with it.
-        if reading.is_rescued && reading.fault.is_none() && !will_read {
+        if reading.is_rescued && reading.fault.is_none() {
             handed.edited_text = reading.rescued_from(&reply).to_owned();
-            handed.take_calls(reading);
+            let calls = reading.calls.into_iter().map(|it| ClientReplyCall::new(it.tool, it.id, it.args, it.edits));
+            (handed.calls, handed.source) = (calls.collect(), Some(reply));
+            (handed.content, handed.reasoning) =
+                (reading.text.unwrap_or_default(), reading.reasoning.unwrap_or_default());
+            // These were seen to end, even if blanks after them then used up the tokens.
+            handed.finish_reason = Some("tool_calls".to_owned());
         } else if handed.loss.is_none() {
             let is_cut = reply.finish().is_interrupted();
             handed.calls = reply.calls.into_iter().map(|call| ClientReplyCall::native(call, is_cut)).collect();
@@ -87,14 +81,6 @@ impl ClientReply {
             handed.reasoning = std::mem::take(&mut handed.content).trim().to_owned();
         }
         handed
-    }
-
-    fn take_calls(&mut self, Reading { calls, text, reasoning, .. }: Reading) {
-        self.calls = calls.into_iter().map(|it| ClientReplyCall::new(it.tool, it.id, it.args, it.edits)).collect();
-        (self.content, self.reasoning) = (text.unwrap_or_default(), reasoning.unwrap_or_default());
-        self.quoted = None;
-        // These were seen to end, even if blanks after them then used up the tokens.
-        self.finish_reason = Some("tool_calls".to_owned());
     }
 }
 

@@ -85,6 +85,51 @@ test("a client alone tells of its edits, and a wrapper's change to a call counts
   assert.equal(version(), "3");
 });
 
+test("a wrapper round the client sees the calls in the text, and what it makes of them counts", async () => {
+  const wrappers = {
+    copying: (response) => (Array.isArray(response) ? response.map((call) => ({ ...call })) : { ...response }),
+    editing: (response) => Object.assign(response[0]?.args ?? {}, { count: 7 }) && response,
+  };
+  const through = (wrapper, options, reply) => {
+    const { client } = scripted(options, [reply]);
+    const send = async (...request) => wrappers[wrapper](await client.send(...request));
+    return run(options, [reply], { client: { send } });
+  };
+  assert.deepEqual((await through("editing", PROMPT_MODE, said(tagged("add", faulty))))[0], { count: 7 });
+  assert.deepEqual((await through("copying", LLAMA, quotedInError))[0], { count: 40 });
+  const native = completion({ tool_calls: [nativeCall("add", '{"count": 1}')] });
+  assert.match(await through("copying", { ...LLAMA, toolChoice: "none" }, native), /does not enforce/);
+});
+
+test("the proxy loses no prose that is too long to search, nor the reasoning before `respond`", async () => {
+  const [{ ask }, text] = [WAYS[0], "Snow. ".repeat(3_000_000).trim()];
+  const beside = await ask(scriptedProxy([{ text, calls: [["get_time", {}]] }]));
+  assert.deepEqual([beside.text.length, pairs(beside)], [text.length, [["get_time", {}]]]);
+  const proxy = scriptedProxy([`<think>why</think>${tagged("respond", { message: "{a: 1}" })}`], {
+    injectRespondTool: true,
+  });
+  const { message } = (await ask(proxy, { schema: { type: "object" } })).raw.choices[0];
+  assert.deepEqual([message.content, message.reasoning_content], ['{"a": 1}', "why"]);
+});
+
+test("the middleware quotes no reply that it mends, and rescues nothing if a provider's tool was chosen", async () => {
+  const notes = [];
+  const tools = [
+    { type: "function", name: "add", inputSchema: {} },
+    { type: "provider", name: "search" },
+  ];
+  const doGenerate = async () => ({
+    content: [{ type: "text", text: tagged("add", {}) }],
+    finishReason: { unified: "stop" },
+  });
+  const typeFor = async (toolChoice) => {
+    const middleware = llmendMiddleware({ onNote: (note) => notes.push(note) });
+    return (await middleware.wrapGenerate({ params: { tools, toolChoice }, doGenerate })).content[0].type;
+  };
+  assert.deepEqual([await typeFor(), await typeFor({ type: "tool", toolName: "search" })], ["tool-call", "text"]);
+  assert.deepEqual(notes, [{ kind: "rescued", reason: "hermes", tool: "add" }]);
+});
+
 test("matchArg compares what the tool gets, in the runner as in Guardrails", async () => {
   const parameters = z.object({ path: z.string().default("a.txt") });
   const replies = [[{ tool: "read", args: {} }], [{ tool: "edit", args: { path: "a.txt" } }]];

@@ -23,7 +23,6 @@ struct Setup {
     known: Known,
     constraint: Option<Constraint>,
     is_streamed: bool,
-    will_read: bool,
 }
 
 #[derive(Serialize)]
@@ -50,7 +49,6 @@ pub struct ClientCall {
     backend: Backend,
     tools: Arc<Toolbox>,
     is_streamed: bool,
-    will_read: bool,
 }
 
 #[wasm_bindgen]
@@ -58,13 +56,13 @@ impl ClientCall {
     /// Without `chat`, it asks for the context window.
     #[wasm_bindgen(constructor)]
     pub fn new(setup: &str, tools: String, chat: Option<Vec<u8>>) -> Result<Self, JsValue> {
-        let Setup { config, known, constraint, is_streamed, will_read } = read_any(setup)?;
+        let Setup { config, known, constraint, is_streamed } = read_any(setup)?;
         let unreadable = |_| type_error("`messages` or `tools` are nested more than 512 deep");
         let chat = chat.map(|chat| parse_owned(decode(chat))).transpose().map_err(unreadable)?;
         let tools = toolbox(tools)?;
         let question =
             chat.map(|chat| Question { chat: chat.into(), tools: tools.clone(), constraint, is_streamed, relay: None });
-        Ok(Self { backend: config.backend, call: Call::new(config, known, question), tools, is_streamed, will_read })
+        Ok(Self { backend: config.backend, call: Call::new(config, known, question), tools, is_streamed })
     }
 
     pub fn start(&mut self) -> String {
@@ -96,7 +94,7 @@ impl ClientCall {
         let instruction = match next {
             Next::Send { wait_ms } => Instruction::Send { wait_ms },
             Next::Done(Ok(replied)) => {
-                let mut reply = replied.map(|it| ClientReply::of(it, self.backend, self.tools.clone(), self.will_read));
+                let mut reply = replied.map(|it| ClientReply::of(it, self.backend, self.tools.clone()));
                 if let Some(ClientReply { calls, edited_text, .. }) = &mut reply {
                     let mut offsets = Utf16Offsets::new(edited_text);
                     calls.iter_mut().for_each(|call| offsets.convert_edits(&mut call.edits));

@@ -1,14 +1,13 @@
 import { isObject, show } from "../../arguments.js";
 import { member } from "../../member.js";
 import { anthropicReply, isAnthropic } from "./anthropic.js";
-import { type GivenCall, type GivenReply, HINTS, type Hints, stringAt } from "./given.js";
+import { type GivenCall, type GivenReply, stringAt } from "./given.js";
 import { openAIReply } from "./openai.js";
 
 const LOSSES = ["swallowed-call", "malformed-call", "ignored-tool-choice"];
 
 export function replyOf(response: unknown): GivenReply {
-  const hints = (response as { [HINTS]?: Hints } | null | undefined)?.[HINTS];
-  return { ...inProtocol(response), ...hints, loss: LOSSES.find((it) => it === member(response, "loss")) };
+  return { ...inProtocol(response), loss: LOSSES.find((it) => it === member(response, "loss")) };
 }
 
 function inProtocol(response: unknown): GivenReply {

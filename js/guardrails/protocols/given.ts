@@ -14,12 +14,8 @@ export interface HistoryTurn {
   calls: { tool: string; id: string; args: string }[];
 }
 
-/** Under this key, llmend's own client tells what it asked for, and what a server's error quoted. */
-export const HINTS = Symbol("llmend.hints");
-export type Hints = { terms?: Terms; quoted?: string | null };
-
 /** A reply taken out of its protocol, and the way back in. What llmend does not read never leaves JavaScript. */
-export interface GivenReply extends Hints {
+export interface GivenReply {
   protocol: "openai" | "anthropic";
   text: string;
   reasoning?: string;
@@ -28,6 +24,9 @@ export interface GivenReply extends Hints {
   isRefusal?: boolean;
   calls: GivenCall[];
   loss?: string;
+  /** Only llmend's own client knows what it asked for, and what a server's error quoted. */
+  terms?: Terms;
+  quoted?: string | null;
   messages(turn: HistoryTurn, followUps: FollowUp[]): unknown[];
 }
 

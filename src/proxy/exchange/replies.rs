@@ -29,7 +29,7 @@ impl Exchange {
         }
         let noted = self.report.notes.len();
         let mut reading = self.read(&mut reply);
-        let calls = if reading.fault.is_none() { self.calls_to_deliver(&reply, &mut reading) } else { Vec::new() };
+        let calls = if reading.fault.is_none() { self.take_calls(&reply, &mut reading) } else { Vec::new() };
         let follow_up = self.count_fault(&reply, &mut reading);
         if !self.setup.settings.notes_content {
             self.report.notes.iter_mut().for_each(|note| note.detail = None);
@@ -69,10 +69,10 @@ impl Exchange {
         reading
     }
 
-    /// Takes the calls out of a reading that has no fault. It gains one if `respond` was given bad JSON.
-    fn calls_to_deliver(&mut self, reply: &Reply, reading: &mut Reading) -> Vec<NativeCall> {
+    /// The calls to deliver from a reading with no fault. Those to `respond` become its text, which may be a fault.
+    fn take_calls(&mut self, reply: &Reply, reading: &mut Reading) -> Vec<NativeCall> {
         let notes = &mut self.report.notes;
-        notes.extend(reading.notes(reply));
+        notes.extend(reading.notes(Some(reply).filter(|_| self.setup.settings.notes_content)));
         if reading.calls.is_empty() {
             return Vec::from_iter(reply.calls.iter().filter(|_| reading.json.is_none()).cloned());
         }
