@@ -5,34 +5,24 @@ use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use super::names::normal_key;
-use super::references::{References, is_old_draft};
+use super::references::References;
 use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId};
 use super::types::{Types, count_of, prefix_of, rest_of, types_of};
 use crate::json::{Kind, Lookup, Object, Tree, Value, object, parse_strict};
 use crate::sort::sort_by;
+use crate::words::is_among;
 
 /// Unions within intersections multiply. Past these bounds, the rest of a schema validates but does not guide.
 const MAX_BRANCHES: usize = 1024;
 const MAX_WORK: usize = 200_000;
 
-const LIMITS: [&str; 9] = [
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minLength",
-    "maxLength",
-    "pattern",
-    "format",
-];
+const LIMITS: &str = "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern format";
 
 /// Schemas that all apply.
 type Conjunction<'s> = Vec<Value<'s>>;
 
 struct Compiler<'s> {
     references: References,
-    ref_hides_siblings: bool,
     /// By the ids of the conjunction's schemas, in order.
     ids: HashMap<Vec<u32>, ShapeId>,
     pending: Vec<Conjunction<'s>>,
@@ -42,7 +32,6 @@ struct Compiler<'s> {
 pub fn shapes(schema: Value) -> (Vec<Shape>, ShapeId) {
     let mut compiler = Compiler {
         references: References::new(schema),
-        ref_hides_siblings: is_old_draft(schema),
         ids: HashMap::new(),
         pending: vec![Vec::new(), Vec::new()],
         work: 0,
@@ -50,13 +39,10 @@ pub fn shapes(schema: Value) -> (Vec<Shape>, ShapeId) {
     let root = compiler.id(vec![schema]);
     let mut shapes = Vec::new();
     while let Some(conjunction) = compiler.pending.get_mut(shapes.len()).map(std::mem::take) {
-        let mut shape = Shape::default();
-        for parts in compiler.alternatives(conjunction) {
-            shape.branches.extend(compiler.branch(&parts));
-        }
-        shapes.push(shape);
+        let alternatives = compiler.alternatives(conjunction);
+        shapes.push(Shape::from_iter(alternatives.iter().filter_map(|parts| compiler.branch(parts))));
     }
-    shapes[ShapeId::NEVER.0 as usize].branches.clear();
+    shapes[ShapeId::NEVER.0 as usize].clear();
     (shapes, root)
 }
 
@@ -127,7 +113,7 @@ impl<'s> Compiler<'s> {
     }
 
     fn counts(&self, schema: Value) -> bool {
-        !(self.ref_hides_siblings && schema.get("$ref").string().is_some())
+        !(self.references.hide_siblings && schema.get("$ref").string().is_some())
     }
 
     /// `None` if no value can satisfy all of `parts`.
@@ -145,6 +131,7 @@ impl<'s> Compiler<'s> {
         let properties = self.properties(parts, &patterns);
         let extra_schemas = each(parts, &|part| extra_schema(part, parts));
         let (prefix, items) = self.items(parts);
+        let patterns = patterns.into_iter().flatten();
         Some(Branch {
             types,
             revival: stated(parts, "type").into_iter().find_map(|name| match &*name.string()? {
@@ -159,11 +146,7 @@ impl<'s> Compiler<'s> {
             items,
             required_count: properties.iter().filter(|property| property.required).count(),
             properties,
-            patterns: patterns
-                .into_iter()
-                .flatten()
-                .map(|(pattern, schema)| (pattern, self.id(vec![schema])))
-                .collect(),
+            patterns: patterns.map(|(pattern, schema)| (pattern, self.id(vec![schema]))).collect(),
             extra: extra_of(parts, &extra_schemas),
             extra_values: self.id(extra_schemas),
             item_count: count_range(parts, "minItems", "maxItems"),
@@ -268,6 +251,6 @@ fn count_range(parts: &[Value], min: &str, max: &str) -> RangeInclusive<usize> {
 }
 
 fn limits_of(schema: Value) -> Option<Check> {
-    let keywords = Object::default().with_members(Some(schema), |keyword| LIMITS.contains(&keyword));
+    let keywords = Object::default().with_members(Some(schema), |keyword| is_among(keyword, LIMITS));
     keywords.unless_empty().map(|keywords| Check::new(&keywords))
 }

@@ -2,8 +2,9 @@
 //! one that stops going round would accept anything there.
 
 use super::SchemaError;
-use super::references::{Holds, References, holds, is_old_draft};
-use crate::json::{Kind, Lookup, Paths, Value};
+use super::references::{References, subschemas};
+use crate::json::{Paths, Value};
+use crate::words::is_among;
 
 /// Their schemas apply to the same value as the schema that has them.
 const IN_PLACE: &str = "allOf anyOf oneOf not if then else dependentSchemas dependencies";
@@ -21,9 +22,9 @@ enum Visit {
 
 /// A definition that nothing uses is not looked at.
 pub fn check(root: Value) -> Result<(), SchemaError> {
-    let (references, ref_hides_siblings) = (References::new(root), is_old_draft(root));
+    let references = References::new(root);
     let mut visits = vec![Visit::NotYet; root.tree().values().count()];
-    // A depth-first search along what applies in place. What descends starts a search of its own, later.
+    // A depth-first search through the IN_PLACE keywords. Each schema under a DESCENDING one starts a new search.
     let mut starts = vec![root];
     while let Some(start) = starts.pop() {
         let mut stack = vec![(start, Visit::Open)];
@@ -35,9 +36,9 @@ pub fn check(root: Value) -> Result<(), SchemaError> {
                     *visit = Visit::Open;
                     stack.push((schema, Visit::Done));
                     let mut in_place = Vec::from_iter(references.target(schema));
-                    if !(ref_hides_siblings && schema.get("$ref").is_some()) {
-                        in_place.extend(schemas_under(schema, IN_PLACE));
-                        starts.extend(schemas_under(schema, DESCENDING));
+                    if !(references.hide_siblings && schema.get("$ref").is_some()) {
+                        in_place.extend(subschemas(schema, &|keyword| is_among(keyword, IN_PLACE)));
+                        starts.extend(subschemas(schema, &|keyword| is_among(keyword, DESCENDING)));
                     }
                     stack.extend(in_place.into_iter().map(|inner| (inner, Visit::Open)));
                 }
@@ -46,18 +47,6 @@ pub fn check(root: Value) -> Result<(), SchemaError> {
         }
     }
     Ok(())
-}
-
-fn schemas_under<'s>(schema: Value<'s>, keywords: &str) -> Vec<Value<'s>> {
-    let mut inner = Vec::new();
-    for member in schema.entries().filter(|member| keywords.split(' ').any(|keyword| member.key.is(keyword))) {
-        match (holds(&member.key.text()), member.value.kind()) {
-            (Holds::Named, _) => inner.extend(member.value.entries().map(|named| named.value)),
-            (_, Kind::Array) => inner.extend(member.value.children()),
-            _ => inner.push(member.value),
-        }
-    }
-    inner
 }
 
 fn endless(schema: Value) -> SchemaError {

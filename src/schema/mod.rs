@@ -60,7 +60,7 @@ impl Schema {
     pub fn guide(json: &str) -> Result<Self, SchemaError> {
         let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?.into_owned();
         let (shapes, root) = compile::shapes(written.root());
-        let revives = shapes.iter().flat_map(|shape| &shape.branches).any(|branch| branch.revival.is_some());
+        let revives = shapes.iter().flatten().any(|branch| branch.revival.is_some());
         let hides_parts = written.values().any(compile::is_hidden);
         Ok(Self { shapes, root, revives, hides_parts, written, validator: None })
     }
@@ -71,12 +71,12 @@ impl Schema {
 
     #[inline]
     pub(crate) fn branches(&self, shape: ShapeId) -> &[Branch] {
-        &self.shapes[shape.0 as usize].branches
+        &self.shapes[shape.0 as usize]
     }
 
     /// Whether some branch of `shape` admits one of `types`.
     pub(crate) fn admits(&self, shape: ShapeId, types: Types) -> bool {
-        self.branches(shape).iter().any(|branch| branch.types.intersects(types))
+        self.branches(shape).iter().any(|branch| branch.admits(types))
     }
 
     /// Whether some branch of `shape` has a property that `key` names, however that is spelt.

@@ -19,13 +19,17 @@ enum Name {
     ResourceOf(u32),
 }
 
-/// The ids of the values that a schema's names stand for.
-pub struct References(HashMap<Name, u32>);
+pub struct References {
+    /// The ids of the values that a schema's names stand for.
+    ids: HashMap<Name, u32>,
+    /// Up to draft 7, keywords beside a `$ref` do not count.
+    pub hide_siblings: bool,
+}
 
-/// The schemas directly inside `schema`. What stands under any other keyword is data.
-fn subschemas(schema: Value<'_>) -> Vec<Value<'_>> {
+/// The schemas directly inside `schema`, under the keywords that are wanted.
+pub fn subschemas<'s>(schema: Value<'s>, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Value<'s>> {
     let mut inner = Vec::new();
-    for member in schema.entries() {
+    for member in schema.entries().filter(|member| is_wanted(&member.key.text())) {
         match (holds(&member.key.text()), member.value.kind()) {
             (Holds::Data, _) => {}
             (Holds::Named, Kind::Object) => inner.extend(member.value.members().map(|named| named.value)),
@@ -52,18 +56,18 @@ pub fn holds(keyword: &str) -> Holds {
     }
 }
 
-/// Up to draft 7, keywords beside a `$ref` do not count.
+/// Draft 7 or earlier.
 pub fn is_old_draft(root: Value) -> bool {
     root.get("$schema").string().is_some_and(|draft| draft.contains("draft-0"))
 }
 
 impl References {
     pub fn new(root: Value) -> Self {
-        let mut references = Self(HashMap::new());
+        let mut references = Self { ids: HashMap::new(), hide_siblings: is_old_draft(root) };
         references.index(root, root.id());
         for object in root.tree().values().filter(|value| value.len() > FEW_MEMBERS) {
             for member in object.entries() {
-                references.0.insert(Name::Member(object.id(), member.key.text().into_owned()), member.value.id());
+                references.ids.insert(Name::Member(object.id(), member.key.text().into_owned()), member.value.id());
             }
         }
         references
@@ -73,16 +77,16 @@ impl References {
         let id = schema.get("$id").string();
         if let Some(id) = id.as_deref().filter(|id| !id.starts_with('#')) {
             resource = schema.id();
-            self.0.insert(Name::Resource(id.trim_end_matches('#').to_owned()), resource);
+            self.ids.insert(Name::Resource(id.trim_end_matches('#').to_owned()), resource);
         }
         if let Some(anchor) = schema.get("$anchor").word().or(id.and_then(|id| Some(id.strip_prefix('#')?.to_owned())))
         {
-            self.0.insert(Name::Anchor(resource, anchor), schema.id());
+            self.ids.insert(Name::Anchor(resource, anchor), schema.id());
         }
         if schema.get("$ref").string().is_some() {
-            self.0.insert(Name::ResourceOf(schema.id()), resource);
+            self.ids.insert(Name::ResourceOf(schema.id()), resource);
         }
-        for inner in subschemas(schema) {
+        for inner in subschemas(schema, &|_| true) {
             self.index(inner, resource);
         }
     }
@@ -112,6 +116,6 @@ impl References {
     }
 
     fn find<'s>(&self, near: Value<'s>, name: &Name) -> Option<Value<'s>> {
-        self.0.get(name).map(|&id| near.tree().value(id))
+        self.ids.get(name).map(|&id| near.tree().value(id))
     }
 }

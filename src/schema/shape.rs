@@ -16,10 +16,7 @@ impl ShapeId {
 }
 
 /// A union of branches, with `$ref` and `allOf` already worked in.
-#[derive(Default)]
-pub struct Shape {
-    pub branches: Vec<Branch>,
-}
+pub type Shape = Vec<Branch>;
 
 /// A type that JSON lacks, which the host makes from text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -106,6 +103,16 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 }
 
 impl Branch {
+    #[inline]
+    pub fn admits(&self, types: Types) -> bool {
+        self.types.intersects(types)
+    }
+
+    /// Whether a key that it does not declare is forbidden or stripped.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.extra, Extra::Forbidden | Extra::Stripped)
+    }
+
     #[inline]
     pub fn property(&self, key: &str) -> Option<&Property> {
         if self.properties.len() <= 12 {

@@ -13,6 +13,7 @@ impl Types {
     pub const FRACTION: Self = Self(8);
     pub const NUMBER: Self = Self(4 | 8);
     pub const STRING: Self = Self(16);
+    pub const SCALAR: Self = Self(1 | 2 | 4 | 8 | 16);
     pub const ARRAY: Self = Self(32);
     pub const OBJECT: Self = Self(64);
     pub const CONTAINER: Self = Self(32 | 64);

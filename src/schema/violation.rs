@@ -1,4 +1,4 @@
-//! What a validator has against a value, whichever validator it is.
+//! Why a value is invalid, in a form that both validators share.
 
 /// A validator lists no more than this many, and neither does a result.
 pub const MAX_VIOLATIONS: usize = 1000;

@@ -4,7 +4,7 @@ mod vet;
 mod walk;
 
 use super::SchemaError;
-use super::references::{References, is_old_draft};
+use super::references::References;
 use super::violation::Violation;
 use crate::json::{Tree, Value, parse_strict};
 use walk::Walk;
@@ -12,7 +12,6 @@ use walk::Walk;
 pub struct Validator {
     schema: Tree<'static>,
     references: References,
-    ref_hides_siblings: bool,
 }
 
 impl Validator {
@@ -28,16 +27,16 @@ impl Validator {
     }
 
     fn unvetted(schema: Tree<'static>) -> Self {
-        Self { references: References::new(schema.root()), ref_hides_siblings: is_old_draft(schema.root()), schema }
+        Self { references: References::new(schema.root()), schema }
     }
 
     pub fn accepts(&self, value: Value) -> bool {
-        Walk::new(&self.references, self.ref_hides_siblings, 0).is_valid(self.schema.root(), value)
+        Walk::new(&self.references, 0).is_valid(self.schema.root(), value)
     }
 
     /// `None` if it would take more than `budget` of them, counting those of a union's branches.
     pub fn violations(&self, value: Value, budget: usize) -> Option<Vec<Violation>> {
-        let mut walk = Walk::new(&self.references, self.ref_hides_siblings, budget);
+        let mut walk = Walk::new(&self.references, budget);
         let found = walk.explain(self.schema.root(), value);
         (walk.budget > 0).then_some(found)
     }

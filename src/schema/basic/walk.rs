@@ -12,7 +12,6 @@ use crate::schema::violation::{Bound, Fault, Limit, Measure, Violation};
 
 pub struct Walk<'v> {
     references: &'v References,
-    ref_hides_siblings: bool,
     /// By the ids of a `$ref`'s target and a value. Without them, nested unions would take exponential time.
     verdicts: HashMap<(u32, u32), bool>,
     /// `None` while only the verdict is wanted.
@@ -22,8 +21,8 @@ pub struct Walk<'v> {
 }
 
 impl<'v> Walk<'v> {
-    pub fn new(references: &'v References, ref_hides_siblings: bool, budget: usize) -> Self {
-        Self { references, ref_hides_siblings, verdicts: HashMap::new(), found: None, budget }
+    pub fn new(references: &'v References, budget: usize) -> Self {
+        Self { references, verdicts: HashMap::new(), found: None, budget }
     }
 
     pub fn is_valid(&mut self, schema: Value, value: Value) -> bool {
@@ -69,7 +68,7 @@ impl<'v> Walk<'v> {
         if schema.kind() == Kind::False {
             return self.fail(value, &|| Fault::Nothing);
         }
-        if self.ref_hides_siblings && schema.get("$ref").is_some() {
+        if self.references.hide_siblings && schema.get("$ref").is_some() {
             return self.follow(schema, value);
         }
         let is_valid =
@@ -100,7 +99,7 @@ impl<'v> Walk<'v> {
             "allOf" => self.all(given.children(), |walk, part| walk.check(part, value)),
             "anyOf" => self.union(given, value, 1),
             "oneOf" => self.union(given, value, 2),
-            // Only a guide has one, whose schema library is about to run it on the same engine.
+            // Only a schema from a JavaScript library has a pattern here, so the host's own engine matches it.
             "pattern" => given.string().zip(value.string()).is_none_or(|(own, text)| borrowed::matches(&own, &text)),
             _ => Limit::named(keyword).is_none_or(|limit| {
                 is_within(limit, given, value) || self.fail(value, &|| Fault::Limit(limit, given.json().to_owned()))
@@ -122,7 +121,7 @@ impl<'v> Walk<'v> {
         is_valid
     }
 
-    /// Exactly one of the first `sought` branches that match has to exist.
+    /// Passes if exactly one branch matches, and stops at `sought` matches: 1 for `anyOf`, and 2 for `oneOf`.
     fn union(&mut self, branches: Value, value: Value, sought: usize) -> bool {
         match branches.children().filter(|&branch| self.is_valid(branch, value)).take(sought).count() {
             1 => true,

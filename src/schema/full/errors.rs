@@ -6,14 +6,14 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Error};
 use crate::json::{Kind, Value};
 use crate::schema::violation::{Fault, Limit, MAX_VIOLATIONS, Violation};
 
-pub fn add_violations(error: &ValidationError, root: Value, found: &mut Vec<Violation>) {
+pub fn violations(error: &ValidationError, root: Value) -> Vec<Violation> {
     let at = subject(error, root);
     match error.kind() {
         Error::AdditionalProperties { unexpected } | Error::UnevaluatedProperties { unexpected } => {
             let keys = unexpected.iter().take(MAX_VIOLATIONS);
-            found.extend(keys.map(|key| Violation { at, fault: Fault::Unexpected(key.clone()) }));
+            keys.map(|key| Violation { at, fault: Fault::Unexpected(key.clone()) }).collect()
         }
-        kind => found.push(Violation { at, fault: fault(kind, root) }),
+        kind => vec![Violation { at, fault: fault(kind, root) }],
     }
 }
 
@@ -28,12 +28,6 @@ fn subject(error: &ValidationError, root: Value) -> u32 {
         _ => parent.get(&token.replace("~1", "/").replace("~0", "~")),
     });
     found.unwrap_or(root).id()
-}
-
-fn of_branch(errors: &[ValidationError], root: Value) -> Vec<Violation> {
-    let mut found = Vec::new();
-    errors.iter().for_each(|error| add_violations(error, root, &mut found));
-    found
 }
 
 fn fault(error: &Error, root: Value) -> Fault {
@@ -60,7 +54,8 @@ fn fault(error: &Error, root: Value) -> Fault {
         Error::AdditionalItems { limit } => limited("maxItems", limit),
         Error::Required { property } => Fault::Missing(property.as_str().unwrap_or_default().to_owned()),
         Error::AnyOf { context } | Error::OneOfNotValid { context } => {
-            Fault::NoBranch(context.iter().map(|errors| of_branch(errors, root)).collect())
+            let of_branch = |errors: &Vec<_>| errors.iter().flat_map(|error| violations(error, root)).collect();
+            Fault::NoBranch(context.iter().map(of_branch).collect())
         }
         Error::OneOfMultipleValid { .. } => Fault::Ambiguous,
         Error::FalseSchema => Fault::Nothing,

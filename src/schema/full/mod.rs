@@ -14,6 +14,7 @@ use super::references::{Holds, holds};
 use super::violation::{MAX_VIOLATIONS, Violation};
 use super::{SchemaError, iso_date};
 use crate::json::{Tree, Value, parse_strict, quoted};
+use errors::violations;
 use instance::{TreeJson, within_error_budget};
 
 /// An error this many levels down counts twice against the budget.
@@ -58,12 +59,7 @@ impl Validator {
     pub fn violations(&self, value: Value, budget: usize) -> Option<Vec<Violation>> {
         // Each error carries its paths, which grow with its depth.
         within_error_budget(budget / (1 + depth(value) / LEVELS_PER_ERROR), || {
-            let mut found = Vec::new();
-            self.0
-                .iter_errors(value)
-                .take(MAX_VIOLATIONS)
-                .for_each(|error| errors::add_violations(&error, value, &mut found));
-            found
+            self.0.iter_errors(value).take(MAX_VIOLATIONS).flat_map(|error| violations(&error, value)).collect()
         })
     }
 }
@@ -105,10 +101,8 @@ fn standardise(schema: &mut serde_json::Value, is_draft_stated: bool) {
 }
 
 fn unusable(error: &ValidationError) -> SchemaError {
-    let place = [error.instance_path(), error.schema_path()]
-        .into_iter()
-        .map(|path| path.as_str())
-        .find(|path| !path.is_empty());
+    let paths = [error.instance_path().as_str(), error.schema_path().as_str()];
+    let place = paths.into_iter().find(|path| !path.is_empty());
     SchemaError(match (error.kind(), place) {
         (ValidationErrorKind::Referencing(jsonschema::ReferencingError::UnknownSpecification { specification }), _) => {
             format!("the schema's \"$schema\" names an unknown draft: {specification}")
