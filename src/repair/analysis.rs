@@ -58,11 +58,8 @@ pub fn analyze(input: &str) -> Analysis {
     let is_too_large = input.len() > options.max_input_bytes;
     let is_valid_json = !is_too_large && parse_strict(content).is_ok();
     if is_too_large {
-        issues.add(
-            "too-large",
-            &format!("The input is larger than the limit of {} bytes.", options.max_input_bytes),
-            0..0,
-        );
+        let description = format!("The input is larger than the limit of {} bytes.", options.max_input_bytes);
+        issues.add("too-large", &description, 0..0);
     } else if !is_valid_json {
         issues.find(input, Task::new(&Schema::any(), &options));
     }

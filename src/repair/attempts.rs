@@ -1,4 +1,4 @@
-//! How a later value in a reply stands to an earlier one: it may correct it, or only talk about it.
+//! How a later value in a reply relates to an earlier one: it may correct it, or only talk about it.
 
 use crate::json::{Fix, Kind, Parsed, Value, leading_key};
 use crate::text::remarks;

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use super::fit::{Change, Cost, Patch};
 use super::options::StrategySet;
-use super::surround::{Outside, Trim, trims};
-use super::{Cause, Edit, Options, Strategy};
-use crate::json::{Fix, Parsed, Paths, Risk, Splices};
+use super::surround::{Outside, Trim};
+use super::{Cause, Edit, Strategy};
+use crate::json::{Fix, Parsed, Paths, Risk, Splice, Splices};
 use crate::schema::FieldError;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,7 +54,7 @@ pub struct LostAnswer {
     pub error: FieldError,
 }
 
-/// An edit before any words are spent on it.
+/// An edit without its message and path, which are costly to make.
 struct RawEdit<'r> {
     span: Range<usize>,
     replacement: &'r str,
@@ -67,15 +67,17 @@ struct RawEdit<'r> {
     subject: u32,
 }
 
-impl<'a> Candidate<'a> {
-    pub fn new(input: &'a str, parsed: Parsed<'a>, fitted: Fitted, has_rival: bool, options: &Options) -> Self {
-        let trims = trims(input, parsed.span.clone(), has_rival, options);
-        Self { trims, ..Self::embedded(input, parsed, fitted) }
+impl<'r> RawEdit<'r> {
+    /// For a trim or a fix, which has no subject.
+    fn new(span: Range<usize>, replacement: &'r str, strategy: Strategy, risk: Risk, cause: Cause) -> Self {
+        let loses_more_than_a_cut = risk == Risk::Lossy && !cause.is_cut();
+        Self { span, replacement, strategy, risk, loses_more_than_a_cut, cause, subject: 0 }
     }
+}
 
-    /// A value whose surroundings are someone else's to account for.
-    pub fn embedded(input: &'a str, parsed: Parsed<'a>, fitted: Fitted) -> Self {
-        let mut candidate = Self { input, parsed, fitted: Fitted::default(), trims: Vec::new() };
+impl<'a> Candidate<'a> {
+    pub fn new(input: &'a str, parsed: Parsed<'a>, fitted: Fitted, trims: Vec<Trim>) -> Self {
+        let mut candidate = Self { input, parsed, fitted: Fitted::default(), trims };
         candidate.refit(fitted);
         candidate
     }
@@ -129,15 +131,10 @@ impl<'a> Candidate<'a> {
     /// The input with the edits of `strategies` alone.
     pub fn text_after(&self, strategies: StrategySet) -> String {
         let (span, fixed) = (self.parsed.span.clone(), self.parsed.tree.text());
-        let is_fixed = self.parsed.fixes.iter().all(|fix| strategies.contains(Strategy::of(fix.tag)));
-        let value = match is_fixed {
-            true => self
-                .fitted
-                .patches
-                .apply_where(fixed, 0..fixed.len(), |patch| strategies.contains(patch.change.strategy())),
-            false => {
-                self.parsed.fixes.apply_where(self.input, span.clone(), |fix| strategies.contains(Strategy::of(fix)))
-            }
+        let (fixes, patches) = (&self.parsed.fixes, &self.fitted.patches);
+        let value = match fixes.iter().all(|fix| strategies.contains(Strategy::of(fix.tag))) {
+            true => patches.apply_where(fixed, 0..fixed.len(), |patch| strategies.contains(patch.change.strategy())),
+            false => fixes.apply_where(self.input, span.clone(), |fix| strategies.contains(Strategy::of(fix))),
         };
         let untrimmed = |side: Range<usize>| {
             let trims =
@@ -229,15 +226,8 @@ impl<'a> Candidate<'a> {
                 visit_fault(edit);
             }
         };
-        let trimmed = |trim: &Trim| RawEdit {
-            span: trim.span.clone(),
-            replacement: "",
-            strategy: trim.strategy,
-            risk: trim.what.risk(),
-            loses_more_than_a_cut: is_loss_but_no_cut(Cause::Trim(trim.what), trim.what.risk()),
-            cause: Cause::Trim(trim.what),
-            subject: 0,
-        };
+        let trimmed =
+            |trim: &Trim| RawEdit::new(trim.span.clone(), "", trim.strategy, trim.what.risk(), Cause::Trim(trim.what));
         let (before, after) =
             self.trims.split_at(self.trims.partition_point(|trim| trim.span.end <= self.parsed.span.start));
         before.iter().map(trimmed).for_each(&mut visit);
@@ -248,14 +238,9 @@ impl<'a> Candidate<'a> {
     /// Merges fixes and patches. A patch absorbs the fixes inside it, so no two edits overlap.
     fn each_edit_inside<'r>(&'r self, visit: &mut impl FnMut(RawEdit<'r>)) {
         let (all_fixes, patches) = (&self.parsed.fixes, &self.fitted.patches);
-        let fixed = |fix: &crate::json::Splice<Fix>| RawEdit {
-            span: fix.span(),
-            replacement: all_fixes.replacement(fix),
-            strategy: Strategy::of(fix.tag),
-            risk: fix.tag.risk(),
-            loses_more_than_a_cut: is_loss_but_no_cut(Cause::Fix(fix.tag), fix.tag.risk()),
-            cause: Cause::Fix(fix.tag),
-            subject: 0,
+        let fixed = |fix: &Splice<Fix>| {
+            let replacement = all_fixes.replacement(fix);
+            RawEdit::new(fix.span(), replacement, Strategy::of(fix.tag), fix.tag.risk(), Cause::Fix(fix.tag))
         };
         let mut fixes = all_fixes.iter().peekable();
         // What to add to an offset in the fixed text to get the one in the input.
@@ -287,10 +272,6 @@ impl<'a> Candidate<'a> {
         }
         fixes.map(fixed).for_each(visit);
     }
-}
-
-fn is_loss_but_no_cut(cause: Cause, risk: Risk) -> bool {
-    risk == Risk::Lossy && !cause.is_cut()
 }
 
 pub(super) fn join_paths(outer: String, inner: Option<&str>) -> String {

@@ -52,7 +52,7 @@ impl Edit {
     }
 }
 
-/// Rules tell edits apart by this. Users see its `kind`.
+/// What made an edit. The core matches on this, and users see only its `kind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(as = "String"))]
 pub enum Cause {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Edit, Options, Strategy};
-use crate::json::{Problem, Risk, SyntaxError, line_and_column};
+use crate::json::{Problem, SyntaxError, line_and_column};
 use crate::schema::{FieldError, shorten};
 
 /// Why a repair failed.
@@ -77,11 +77,11 @@ pub(super) const LOSES_DATA: &str = "the repair would lose data";
 const FIELDS_IN_MESSAGE: usize = 5;
 
 impl Failure {
-    fn new(reason: Reason, message: String) -> Self {
+    fn new(reason: Reason, message: &str) -> Self {
         Self {
             code: Code::JsonParseFailed,
             reason,
-            message,
+            message: message.to_owned(),
             strategy: None,
             position: None,
             line: None,
@@ -102,10 +102,10 @@ impl Failure {
 
     /// For the reasons that need no detail.
     pub(super) fn of(reason: Reason) -> Self {
-        let extraction = |message: &str| Self::new(reason, message.to_owned()).in_strategy(Some(Strategy::ExtractJson));
+        let extraction = |message| Self::new(reason, message).in_strategy(Some(Strategy::ExtractJson));
         match reason {
-            Reason::Empty => Self::new(reason, "the output is empty".to_owned()),
-            Reason::OnlyReasoning => Self::new(reason, "the output has no JSON outside its reasoning".to_owned()),
+            Reason::Empty => Self::new(reason, "the output is empty"),
+            Reason::OnlyReasoning => Self::new(reason, "the output has no JSON outside its reasoning"),
             Reason::SchemaEcho => extraction("the output repeats the schema instead of giving a value for it"),
             Reason::NoAnswer => {
                 extraction("the output's JSON is a blank template, an echo or a value that the model declines to give")
@@ -113,76 +113,52 @@ impl Failure {
             Reason::Ambiguous => {
                 extraction("a list is wanted, but the output has separate values with text between them")
             }
-            _ => Self::new(reason, "the output has no JSON, only text".to_owned()),
+            Reason::TooDeep => Self::new(reason, &Problem::TooDeep.to_string()),
+            _ => Self::new(reason, "the output has no JSON, only text"),
         }
     }
 
     pub(super) fn too_large(limit: usize) -> Self {
-        Self::new(
-            Reason::TooLarge,
-            format!("the input is larger than the limit of {limit} bytes, which maxInputBytes raises"),
-        )
-    }
-
-    pub(super) fn too_deep() -> Self {
-        Self::new(Reason::TooDeep, Problem::TooDeep.to_string())
+        let message = format!("the input is larger than the limit of {limit} bytes, which maxInputBytes raises");
+        Self::new(Reason::TooLarge, &message)
     }
 
     pub(super) fn syntax(input: &str, error: SyntaxError) -> Self {
         if error.problem == Problem::TooDeep {
-            return Self::too_deep().at(input, error.at);
+            return Self::of(Reason::TooDeep).at(input, error.at);
         }
         let found = shorten(input[error.at..].lines().next().unwrap_or(""), 30);
-        Self::new(Reason::Syntax, format!("{}, at `{found}`", error.problem)).at(input, error.at)
+        Self::new(Reason::Syntax, &format!("{}, at `{found}`", error.problem)).at(input, error.at)
     }
 
     pub(super) fn unlisted(input: &str, strategy: Strategy, at: usize, edit: &str) -> Self {
         let message = format!("this needs the strategy {}, which is not listed. {EDIT_LABEL}{edit}", strategy.name());
-        let failure = Self::new(Reason::StrategyNotListed, message).at(input, at);
+        let failure = Self::new(Reason::StrategyNotListed, &message).at(input, at);
         if strategy.edits_text() { failure } else { failure.in_strategy(Some(strategy)) }
     }
 
-    pub(super) fn truncated(input: &str) -> Self {
-        let message = "the output is cut off before the JSON ends".to_owned();
-        Self::new(Reason::Truncated, message).at(input, input.len()).in_strategy(Some(Strategy::FixJsonSyntax))
-    }
-
-    pub(super) fn truncated_string(input: &str, at: usize) -> Self {
-        let message = "the JSON inside this string is cut off before it ends".to_owned();
+    pub(super) fn truncated(input: &str, at: usize, message: &str) -> Self {
         Self::new(Reason::Truncated, message).at(input, at).in_strategy(Some(Strategy::FixJsonSyntax))
     }
 
-    pub(super) fn with_recovery_hint(self) -> Self {
-        Self { message: self.message + ". To accept what arrived, pass truncation: \"recover\"", ..self }
+    /// `why` says what forbids `edit`.
+    pub(super) fn too_risky(input: &str, edit: &Edit, why: &str) -> Self {
+        let message = format!("{why}. {EDIT_LABEL}{}", edit.message);
+        Self::new(Reason::TooRisky, &message).at(input, edit.start).in_strategy(Some(edit.strategy))
     }
 
-    pub(super) fn lossy(input: &str, edit: &Edit) -> Self {
-        let message = format!("{LOSES_DATA}. To accept that, pass maxRisk: \"lossy\". {EDIT_LABEL}{}", edit.message);
-        Self::new(Reason::TooRisky, message).at(input, edit.start).in_strategy(Some(edit.strategy))
-    }
-
-    /// The field errors go to the model too, so only the message names the option.
-    pub(super) fn with_time_zone_hint(self) -> Self {
-        let hint = ". To read a time that has no zone, pass timeZone: \"local\" or \"utc\"";
-        Self { message: self.message + hint, ..self }
-    }
-
-    pub(super) fn too_risky(input: &str, edit: &Edit, max_risk: Risk) -> Self {
-        let message = format!(
-            "this needs a {} edit, and maxRisk is \"{}\". {EDIT_LABEL}{}",
-            edit.risk.name(),
-            max_risk.name(),
-            edit.message
-        );
-        Self::new(Reason::TooRisky, message).at(input, edit.start).in_strategy(Some(edit.strategy))
+    /// Adds a sentence that names the option which would avoid this failure.
+    pub(super) fn with_hint(self, hint: &str) -> Self {
+        Self { message: self.message + ". " + hint, ..self }
     }
 
     pub(super) fn mismatch(field_errors: Vec<FieldError>, options: &Options) -> Self {
         let mut lines: Vec<_> = field_errors.iter().take(FIELDS_IN_MESSAGE).map(FieldError::to_string).collect();
-        lines
-            .extend(field_errors.len().checked_sub(FIELDS_IN_MESSAGE + 1).map(|more| format!("and {} more", more + 1)));
+        if field_errors.len() > FIELDS_IN_MESSAGE {
+            lines.push(format!("and {} more", field_errors.len() - FIELDS_IN_MESSAGE));
+        }
         let pipeline = options.pipeline();
         let strategy = pipeline.iter().find(|strategy| !strategy.edits_text()).or(pipeline.last()).copied();
-        Self { field_errors, ..Self::new(Reason::SchemaMismatch, lines.join("; ")).in_strategy(strategy) }
+        Self { field_errors, ..Self::new(Reason::SchemaMismatch, &lines.join("; ")).in_strategy(strategy) }
     }
 }

@@ -52,7 +52,7 @@ impl Finish {
         matches!(self, Self::Interrupted(_))
     }
 
-    /// A call in the text of a refusal is what the model would not do.
+    /// A call in the text of a refusal must not be run: the model is describing what it declines to do.
     pub(crate) fn is_refusal(self) -> bool {
         self == Self::Interrupted(Interruption::Refusal)
     }

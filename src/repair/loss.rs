@@ -1,6 +1,7 @@
 //! Whether the caller accepts what a repair loses. Every entry point is held to this one policy.
 
 use super::candidate::Candidate;
+use super::failure::LOSES_DATA;
 use super::{Cause, Change, Failure, Handover, Options, Truncation};
 use crate::json::{Kind, Risk};
 
@@ -14,25 +15,27 @@ pub fn refusal(input: &str, candidate: &Candidate, risk: Risk, options: &Options
     match options.max_risk {
         Some(max_risk) if risk > max_risk => {
             let edit = candidate.edits(1, &|_, _, risk| risk > max_risk).pop()?;
-            Some(Failure::too_risky(input, &edit, max_risk))
+            let why = format!("this needs a {} edit, and maxRisk is \"{}\"", edit.risk.name(), max_risk.name());
+            Some(Failure::too_risky(input, &edit, &why))
         }
         None if risk == Risk::Lossy && options.handover == Handover::BareData => unseen_loss(input, candidate, options),
         _ => None,
     }
 }
 
-/// Bare data has no place to say that a part is missing. A cut is named last, because the option that accepts any
+/// A caller who gets only the data could not see a loss. A cut is named last, because the option that accepts any
 /// other loss accepts the cut too.
 fn unseen_loss(input: &str, candidate: &Candidate, options: &Options) -> Option<Failure> {
     if let Some(edit) = candidate.first_loss_apart_from_cuts(&|cause| !is_undeclared_key(cause)) {
-        return Some(Failure::lossy(input, &edit));
+        let why = format!("{LOSES_DATA}. To accept that, pass maxRisk: \"lossy\"");
+        return Some(Failure::too_risky(input, &edit, &why));
     }
     if options.truncation == Some(Truncation::Recover) {
         return None;
     }
     let may_lack_data =
         |part: &Candidate| part.is_truncated() && (options.finish_reason.is_interrupted() || !lacks_only_braces(part));
-    cut(input, candidate, &may_lack_data).map(Failure::with_recovery_hint)
+    Some(cut(input, candidate, &may_lack_data)?.with_hint("To accept what arrived, pass truncation: \"recover\""))
 }
 
 /// The caller's own schema says that such a key is not wanted.
@@ -51,7 +54,8 @@ fn lacks_only_braces(candidate: &Candidate) -> bool {
 /// The failure for a cut that `is_refused`, in the reply itself or in JSON inside one of its strings.
 fn cut(input: &str, candidate: &Candidate, is_refused: &dyn Fn(&Candidate) -> bool) -> Option<Failure> {
     if is_refused(candidate) {
-        return Some(Failure::truncated(input));
+        return Some(Failure::truncated(input, input.len(), "the output is cut off before the JSON ends"));
     }
-    candidate.start_of_string_holding(is_refused).map(|at| Failure::truncated_string(input, at))
+    let at = candidate.start_of_string_holding(is_refused)?;
+    Some(Failure::truncated(input, at, "the JSON inside this string is cut off before it ends"))
 }

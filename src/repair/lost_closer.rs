@@ -49,7 +49,7 @@ fn bracket_faults(parsed: &Parsed) -> usize {
 
 /// The one branch of `shape` that takes such a container.
 fn only_branch<'s>(value: Value, shape: ShapeId, schema: &'s Schema) -> Option<&'s Branch> {
-    let mut branches = schema.branches(shape).iter().filter(|branch| branch.types.intersects(Types::of(value.kind())));
+    let mut branches = schema.branches(shape).iter().filter(|branch| branch.admits(Types::of(value.kind())));
     branches.next().filter(|_| value.is_container() && shape != ShapeId::ANY && branches.next().is_none())
 }
 

@@ -77,11 +77,11 @@ fn is_surely_whole(input: &str) -> bool {
     parse_strict(input).is_ok_and(|tree| tree.root().kind() != Kind::Number)
 }
 
-/// Fits a value that was found in `input` by other means.
+/// Fits a value that was found in `input` by other means. The text round it is not reported as edits.
 pub fn repair_parsed<'a>(input: &'a str, parsed: Parsed<'a>, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
     let task = Task::new(schema, options);
     let fitted = fit(&parsed.tree, task, None);
-    first_accepted(0, input, vec![Candidate::embedded(input, parsed, fitted)], task)
+    first_accepted(0, input, vec![Candidate::new(input, parsed, fitted, Vec::new())], task)
 }
 
 fn first_accepted<'a>(refused: usize, input: &'a str, candidates: Vec<Candidate<'a>>, task: Task<'a>) -> Outcome<'a> {

@@ -10,7 +10,7 @@ use super::fit::fit;
 use super::options::StrategySet;
 use super::revival::{Revivals, revivals};
 use super::task::Task;
-use super::{Cause, Edit, Failure, Options, Output, Revived, Strategy, Summary, Unused, loss, unused};
+use super::{Cause, Edit, Failure, Options, Output, Reason, Revived, Strategy, Summary, Unused, loss, unused};
 use crate::json::{Paths, Risk, Tree, parse_strict};
 use crate::schema::{FieldError, Schema, describe};
 
@@ -73,7 +73,7 @@ impl<'a> Outcome<'a> {
     ) -> Self {
         let summary = candidate.summary();
         let options = task.options;
-        // Losses that valid JSON can hide, and prose, are dealt with even if that is not listed, and so are refused here.
+        // Prose, repeated keys and long numbers are repaired even if their strategy is not listed, so refuse that here.
         if let Some(strategy) = summary.strategies.iter().find(|&strategy| !options.allows(strategy)) {
             let edit = candidate.edits(1, &|own, _, _| own == strategy).pop();
             let (at, message) =
@@ -99,7 +99,7 @@ impl<'a> Outcome<'a> {
     pub(super) fn mismatched(input: &'a str, task: Task<'a>, candidate: Candidate<'a>) -> Self {
         let json = candidate.json().into_owned();
         let Ok(field_errors) = parse_strict(&json).map(|tree| field_errors(&tree, task)) else {
-            return Self::unread(task, Failure::too_deep());
+            return Self::unread(task, Failure::of(Reason::TooDeep));
         };
         let mut outcome = Self::accepted(input, task, candidate, Some(json), false);
         outcome.reject(field_errors);
@@ -116,9 +116,12 @@ impl<'a> Outcome<'a> {
         let explained: HashSet<&str> = zoneless.iter().map(|error| &*error.path).collect();
         field_errors.retain(|error| !explained.contains(&*error.path));
         field_errors.splice(..0, zoneless.iter().cloned());
-        let failure = Failure::mismatch(field_errors, self.task.options);
-        let is_option_unset = !zoneless.is_empty() && self.task.options.time_zone.is_none();
-        self.failure = Some(if is_option_unset { failure.with_time_zone_hint() } else { failure });
+        let mut failure = Failure::mismatch(field_errors, self.task.options);
+        if !zoneless.is_empty() && self.task.options.time_zone.is_none() {
+            // The field errors go to the model too, so only the message names the option.
+            failure = failure.with_hint("To read a time that has no zone, pass timeZone: \"local\" or \"utc\"");
+        }
+        self.failure = Some(failure);
     }
 
     pub fn is_truncated(&self) -> bool {
@@ -175,10 +178,8 @@ impl<'a> Outcome<'a> {
         let Some(candidate) = &self.candidate else {
             return Report { edits: Vec::new(), steps: self.steps(&text_stage), repaired_input: None };
         };
-        let needed = pipeline
-            .iter()
-            .rposition(|&strategy| self.summary.strategies.contains(strategy))
-            .map_or(0, |last| last + 1);
+        let last_needed = pipeline.iter().rposition(|&strategy| self.summary.strategies.contains(strategy));
+        let needed = last_needed.map_or(0, |last| last + 1);
         let repaired_input = match parse_strict(self.value_json(candidate)) {
             Ok(tree) if self.failure.is_none() && needed > text_stage.len() => tree.root().compact(),
             _ => candidate.text_after(text_stage.into_iter().collect()),
@@ -188,15 +189,13 @@ impl<'a> Outcome<'a> {
     }
 
     fn steps(&self, strategies: &[Strategy]) -> Vec<Step> {
-        let failed = self
-            .failure
-            .as_ref()
-            .and_then(|failure| Some((failure.strategy.or(strategies.last().copied())?, &failure.message)));
+        let failure = self.failure.as_ref();
+        let culprit = failure.and_then(|failure| failure.strategy).or(strategies.last().copied());
         let mut applied = StrategySet::default();
         let step = |&strategy: &Strategy| {
             applied.insert(strategy);
             let candidate = self.candidate.as_ref().filter(|_| self.summary.strategies.contains(strategy));
-            let error = failed.filter(|(culprit, _)| *culprit == strategy).map(|(_, message)| message.clone());
+            let error = failure.filter(|_| culprit == Some(strategy)).map(|failure| failure.message.clone());
             Step { strategy, output: candidate.map(|candidate| candidate.text_after(applied)), error }
         };
         strategies.iter().map(step).collect()

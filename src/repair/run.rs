@@ -17,7 +17,7 @@ const MAX_LISTS: usize = 8;
 pub struct Run<'a> {
     /// The first value, until a second joins it.
     alone: Option<Offer<'a>>,
-    /// The one value that it comes down to, if the others are withheld or only repeat that one.
+    /// Its only real value, if the others are withheld or only repeat that one.
     sole: Option<Offer<'a>>,
     has_several: bool,
     sequence: Sequence<'a>,

@@ -10,6 +10,7 @@ use super::fit::{fit, resembles};
 use super::locate::{Broken, Found, Standing, locate};
 use super::lost_closer::with_closers_placed;
 use super::run::Run;
+use super::surround::trims;
 use super::task::Task;
 use super::{Options, Strategy, attempts};
 use crate::json::{Fix, Kind, Parsed, Risk, SyntaxError, is_space};
@@ -99,18 +100,14 @@ impl<'a, 's> Selector<'a, 's> {
             Found::Value(parsed, _) if is_echo(parsed.tree.root(), self.task) => self.saw_echo = true,
             Found::Value(parsed, standing) => {
                 let parsed = with_closers_placed(self.input, parsed, self.task);
+                let may_join_run = standing != Standing::Tentative && parsed.tree.root().is_container();
                 match parsed.fixes.first().filter(|_| !self.task.options.allows(Strategy::FixJsonSyntax)) {
                     Some(_) if matches!(standing, Standing::Tentative | Standing::Withheld) => {}
                     Some(fix) => {
                         self.unpermitted = Some((fix.span().start, fix.tag));
                         self.withdraw_drafts_of(parsed.span.clone(), standing != Standing::Aside);
                     }
-                    None if self.forms_runs()
-                        && standing != Standing::Tentative
-                        && parsed.tree.root().is_container() =>
-                    {
-                        self.extend_run(parsed, standing)
-                    }
+                    None if may_join_run && self.forms_runs() => self.extend_run(parsed, standing),
                     None => {
                         self.end_run();
                         self.offer(parsed, standing);
@@ -155,7 +152,7 @@ impl<'a, 's> Selector<'a, 's> {
         self.shortlist.retain(|earlier| !is_draft(earlier));
     }
 
-    /// Whether the schema asks for a list in so many words, if only as one of its options, or there is no schema.
+    /// Whether adjacent values may be joined into a list: there is no schema, or some branch of it asks for a list.
     fn forms_runs(&self) -> bool {
         self.task.shape == ShapeId::ANY
             || self.task.wants_list()
@@ -218,7 +215,7 @@ impl<'a, 's> Selector<'a, 's> {
             self.withdraw_before(parsed.span.start);
         }
         let loses_text = parsed.fixes.iter().any(|fix| fix.tag.risk() == Risk::Lossy);
-        // Joining values is no fault of theirs, so a run beats any one of its lists.
+        // The commas and brackets that join a run do not count as edits, so the run beats any one of its lists.
         let fixes = parsed.fixes.iter().filter(|fix| fix.tag != Fix::Sequence).count();
         self.attempts += usize::from(parsed.span.start >= self.attempt_end);
         self.attempt_end = self.attempt_end.max(parsed.span.end);
@@ -287,8 +284,8 @@ impl<'a, 's> Selector<'a, 's> {
             return Err(if has_unread_attempt { self.failure() } else { Failure::of(Reason::Ambiguous) });
         }
         let candidates = self.shortlist.into_iter().map(|Ranked { parsed, fitted, .. }| {
-            let has_rival = has_rival(&parsed);
-            Candidate::new(self.input, parsed, fitted, has_rival, self.task.options)
+            let trims = trims(self.input, parsed.span.clone(), has_rival(&parsed), self.task.options);
+            Candidate::new(self.input, parsed, fitted, trims)
         });
         Ok(candidates.collect())
     }

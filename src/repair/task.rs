@@ -11,7 +11,7 @@ pub struct Task<'s> {
     pub depth: usize,
     /// How many strings this text stands inside.
     pub encodings: usize,
-    /// Reads JSON in a string as fresh input. Selecting is built on fitting, so fitting is handed this.
+    /// Reads JSON in a string as fresh input. It is passed in because `select` imports `fit`, which cannot import it back.
     pub select: for<'a> fn(&'a str, Task) -> Result<Vec<Candidate<'a>>, Failure>,
 }
 

@@ -19,7 +19,7 @@ impl Fitter<'_> {
             return schema.hides_parts();
         }
         schema.branches(shape).iter().any(|branch| {
-            branch.types.intersects(Types::OBJECT)
+            branch.admits(Types::OBJECT)
                 && !is_wrapper_for(object, branch, schema)
                 && lacks_declared_key(object, branch)
                 && !self.is_ruled_out_by_tag(object, branch)

@@ -21,8 +21,8 @@ impl Fitted {
 }
 
 impl Fitter<'_> {
-    /// Whether `value` is a list, and `branch` an object whose only key takes one. A list of such objects is not
-    /// their content.
+    /// Whether `value` is a list, and `branch` an object whose only key takes one. A list whose items
+    /// have that key themselves is not wrapped.
     ///
     /// ```example
     /// schema: {"type": "object", "properties": {"trees": {"type": "array"}}}
@@ -39,10 +39,10 @@ impl Fitter<'_> {
         let schema = self.task.schema;
         let [only] = &branch.properties[..] else { return false };
         // A key that takes anything does not ask for a list.
-        let asks_for_list = |own: &Branch| own.types.intersects(Types::ARRAY) && own.types != Types::ALL;
+        let asks_for_list = |own: &Branch| own.admits(Types::ARRAY) && own.types != Types::ALL;
         value.kind() == Kind::Array
             && self.allows(Strategy::CoerceTypes)
-            && branch.types.intersects(Types::OBJECT)
+            && branch.admits(Types::OBJECT)
             && !schema.admits(shape, Types::ARRAY)
             && schema.branches(only.shape).iter().any(asks_for_list)
             && !value.children().any(|item| has_declared_key(item, branch))

@@ -2,18 +2,19 @@
 
 use super::fitter::{Answer, Way};
 use super::reshape::{is_wrapper_for, may_hold_json};
+use super::scalar::means_null;
 use super::{Cost, Fitter};
-use crate::json::{Kind, Value};
-use crate::schema::{Branch, Extra, ShapeId, Types};
+use crate::json::{Kind, Member, Value};
+use crate::schema::{Branch, Property, ShapeId, Types, normal_key};
 
 impl Fitter<'_> {
     #[inline]
     pub(super) fn is_only_way(&self, value: Value, branch: &Branch) -> bool {
-        let is_admitted = branch.types.intersects(Types::of(value.kind()));
+        let is_admitted = branch.admits(Types::of(value.kind()));
         match value.kind() {
             Kind::Object => is_admitted && (value.len() != 1 || !is_wrapper_for(value, branch, self.task.schema)),
             Kind::Array => is_admitted,
-            _ => is_admitted || !branch.types.intersects(Types::CONTAINER),
+            _ => is_admitted || !branch.admits(Types::CONTAINER),
         }
     }
 
@@ -46,7 +47,7 @@ impl Fitter<'_> {
         match way {
             _ if self.on_trial => cost,
             Some(way) => {
-                // The trial saw the limits, which this walk may not.
+                // The trial checked bounds and patterns, and this walk may skip them, so the misfits are the trial's.
                 let emitted = self.follow(way, value, shape);
                 Cost { misfits: cost.misfits, unfinished: cost.unfinished, ..emitted }
             }
@@ -62,21 +63,13 @@ impl Fitter<'_> {
         let mut ways = Vec::new();
         for (index, branch) in branches.iter().enumerate() {
             let is_open = match value.kind() {
-                // Removal never takes a key that can be unwrapped.
-                Kind::Object
-                    if unwraps
-                        && matches!(branch.extra, Extra::Forbidden | Extra::Stripped)
-                        && is_wrapper_for(value, branch, schema) =>
-                {
-                    false
-                }
+                // Fitting it as it is would remove the wrapper key, and the answer with it.
+                Kind::Object if unwraps && branch.is_closed() && is_wrapper_for(value, branch, schema) => false,
                 Kind::Object => {
                     branch.types.admit(value) && (branches.len() == 1 || !self.is_ruled_out_by_tag(value, branch))
                 }
                 Kind::Array => branch.types.admit(value),
-                _ => [Types::NULL, Types::BOOLEAN, Types::NUMBER, Types::STRING]
-                    .iter()
-                    .any(|&types| branch.types.intersects(types)),
+                _ => branch.admits(Types::SCALAR),
             };
             ways.extend(is_open.then_some(Way::AsIs(index)));
         }
@@ -126,19 +119,11 @@ impl Fitter<'_> {
     /// Whether the object has a key for which this branch lists its values, and another value there.
     pub(super) fn is_ruled_out_by_tag(&mut self, object: Value, branch: &Branch) -> bool {
         let schema = self.task.schema;
-        let mut tags = branch
-            .properties
-            .iter()
-            .filter(|property| matches!(schema.branches(property.shape), [only] if only.allowed.is_some()));
-        tags.any(|tag| {
-            let misspelt = || {
-                object
-                    .members()
-                    .find(|member| tag.required && crate::schema::normal_key(&member.key.text()) == tag.normal_name)
-            };
-            let value = object.get(&tag.name).or_else(|| misspelt().map(|member| member.value));
-            let value =
-                value.filter(|value| !value.is_container() && !value.is_cut() && !super::scalar::means_null(*value));
+        let is_tag = |it: &&Property| matches!(schema.branches(it.shape), [only] if only.allowed.is_some());
+        branch.properties.iter().filter(is_tag).any(|tag| {
+            let is_misspelt = |member: &Member| tag.required && normal_key(&member.key.text()) == tag.normal_name;
+            let value = object.get(&tag.name).or_else(|| Some(object.members().find(is_misspelt)?.value));
+            let value = value.filter(|value| !value.is_container() && !value.is_cut() && !means_null(*value));
             value.is_some_and(|value| !self.trial(|fitter| fitter.fit(value, tag.shape)).fits())
         })
     }
@@ -162,12 +147,8 @@ fn failed_way(failed: &[(Way, Cost)], value: Value) -> Answer {
 /// Whether `way` fits only by dropping a key that another branch still in the running declares.
 fn takes_a_rivals_key(way: Way, stage: &[Way], value: Value, branches: &[Branch]) -> bool {
     let (Way::AsIs(own), Kind::Object) = (way, value.kind()) else { return false };
-    let is_closed = matches!(branches[own].extra, Extra::Forbidden | Extra::Stripped);
     let is_declared_by_rival =
         |key: &str| stage.iter().any(|rival| matches!(*rival, Way::AsIs(index) if branches[index].declares(key)));
-    is_closed
-        && value
-            .members()
-            .map(|member| member.key.text())
-            .any(|key| !branches[own].declares(&key) && is_declared_by_rival(&key))
+    let mut keys = value.members().map(|member| member.key.text());
+    branches[own].is_closed() && keys.any(|key| !branches[own].declares(&key) && is_declared_by_rival(&key))
 }

@@ -1,4 +1,4 @@
-//! What a fit knows as it walks, and the few verbs that change it.
+//! The state of one fit, and the methods that record, try out and withdraw patches.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -57,7 +57,7 @@ impl Fitter<'_> {
             self.rewind(start);
             return Cost::misfit(object);
         }
-        // This has no say in a choice among branches, because it has none in the validator's.
+        // The validator ignores removed keys when it picks a union's branch, so a trial does too.
         if !removed.is_empty() && !self.on_trial {
             match kept {
                 0 if self.task.depth == 1 => self.note_emptied_root(&removed, branch),
@@ -135,16 +135,11 @@ impl Fitter<'_> {
         match (branch.pattern_shape(member.key), branch.extra) {
             (None, Extra::Forbidden) => self.remove(member),
             (None, Extra::Stripped) if self.allows(Strategy::RemoveExtraFields) => self.remove(member),
-            (shape, _) => {
+            (shape, _) => match self.fit_value(member.value, shape.unwrap_or(branch.extra_values), false) {
                 // In a record, a null is an entry and not an absent option.
-                let shape = shape.unwrap_or(branch.extra_values);
-                match self.fit_value(member.value, shape, false) {
-                    Fate::Dropped(Change::DropNull) => {
-                        Fate::Kept { cost: Cost::misfit(member.value), is_required: false }
-                    }
-                    fate => fate,
-                }
-            }
+                Fate::Dropped(Change::DropNull) => Fate::Kept { cost: Cost::misfit(member.value), is_required: false },
+                fate => fate,
+            },
         }
     }
 

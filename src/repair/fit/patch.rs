@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use crate::json::{Risk, Value};
-use crate::repair::Strategy;
+use crate::repair::Strategy::{self, CoerceTypes, FixJsonSyntax, FuzzyMatchKeys, RemoveExtraFields};
 use crate::schema::{Revival, describe, shorten};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,52 +43,49 @@ pub struct Patch {
 }
 
 impl Change {
-    pub fn strategy(self) -> Strategy {
+    /// Its name in reports, the strategy that allows it, and its usual risk.
+    #[inline]
+    fn row(self) -> (&'static str, Strategy, Risk) {
         match self {
-            Self::Duplicate | Self::EqualDuplicate | Self::DropCut => Strategy::FixJsonSyntax,
-            Self::Rename | Self::MergeKey | Self::UnwrapKey => Strategy::FuzzyMatchKeys,
-            Self::RemoveKey | Self::UnusedKey | Self::RemoveItem => Strategy::RemoveExtraFields,
-            _ => Strategy::CoerceTypes,
+            Self::ToNumber => ("to-number", CoerceTypes, Risk::Safe),
+            Self::ToBoolean => ("to-boolean", CoerceTypes, Risk::Safe),
+            Self::ToNull => ("to-null", CoerceTypes, Risk::Safe),
+            Self::ToString => ("to-string", CoerceTypes, Risk::Safe),
+            Self::EnumCase => ("enum-case", CoerceTypes, Risk::Safe),
+            Self::Revive(Revival::BigInt) => ("to-bigint", CoerceTypes, Risk::Safe),
+            Self::Revive(Revival::Date) => ("to-date", CoerceTypes, Risk::Safe),
+            Self::Round => ("unsafe-number", CoerceTypes, Risk::Lossy),
+            Self::Unstringify(_) => ("stringified-json", CoerceTypes, Risk::Safe),
+            Self::Wrap => ("wrap-in-list", CoerceTypes, Risk::Safe),
+            Self::WrapInObject => ("wrap-in-object", CoerceTypes, Risk::Guess),
+            Self::UnwrapList => ("unwrap-list", CoerceTypes, Risk::Safe),
+            Self::DropNull => ("optional-null", CoerceTypes, Risk::Safe),
+            Self::Rename => ("rename-key", FuzzyMatchKeys, Risk::Safe),
+            Self::MergeKey => ("merge-key", FuzzyMatchKeys, Risk::Safe),
+            Self::UnwrapKey => ("unwrap-key", FuzzyMatchKeys, Risk::Guess),
+            Self::RemoveKey | Self::UnusedKey => ("extra-key", RemoveExtraFields, Risk::Lossy),
+            Self::RemoveItem => ("extra-item", RemoveExtraFields, Risk::Lossy),
+            Self::Duplicate => ("duplicate-key", FixJsonSyntax, Risk::Lossy),
+            Self::EqualDuplicate => ("duplicate-key", FixJsonSyntax, Risk::Safe),
+            Self::DropCut => ("truncated", FixJsonSyntax, Risk::Lossy),
         }
     }
 
+    pub fn kind(self) -> &'static str {
+        self.row().0
+    }
+
+    pub fn strategy(self) -> Strategy {
+        self.row().1
+    }
+
     pub fn risk(self) -> Risk {
-        match self {
-            Self::Round | Self::RemoveKey | Self::Duplicate | Self::DropCut => Risk::Lossy,
-            Self::UnwrapKey | Self::WrapInObject => Risk::Guess,
-            Self::UnusedKey | Self::RemoveItem => Risk::Lossy,
-            _ => Risk::Safe,
-        }
+        self.row().2
     }
 
     /// Whether it is made because the value does not satisfy the schema.
     pub fn mends_misfit(self) -> bool {
         !matches!(self, Self::Revive(_) | Self::Round | Self::Duplicate | Self::EqualDuplicate)
-    }
-
-    pub fn kind(self) -> &'static str {
-        match self {
-            Self::ToNumber => "to-number",
-            Self::ToBoolean => "to-boolean",
-            Self::ToNull => "to-null",
-            Self::ToString => "to-string",
-            Self::EnumCase => "enum-case",
-            Self::Revive(Revival::BigInt) => "to-bigint",
-            Self::Revive(Revival::Date) => "to-date",
-            Self::Round => "unsafe-number",
-            Self::Unstringify(_) => "stringified-json",
-            Self::Wrap => "wrap-in-list",
-            Self::WrapInObject => "wrap-in-object",
-            Self::UnwrapList => "unwrap-list",
-            Self::DropNull => "optional-null",
-            Self::Rename => "rename-key",
-            Self::MergeKey => "merge-key",
-            Self::UnwrapKey => "unwrap-key",
-            Self::RemoveKey | Self::UnusedKey => "extra-key",
-            Self::RemoveItem => "extra-item",
-            Self::Duplicate | Self::EqualDuplicate => "duplicate-key",
-            Self::DropCut => "truncated",
-        }
     }
 
     pub fn message(self, subject: Value, replacement: &str) -> String {
@@ -133,7 +130,7 @@ pub struct Cost {
     pub edits: u32,
     /// The losses that the host's validator would cause by itself.
     pub strips: u32,
-    /// Equal for equal patches, so that two branches with one result are no tie.
+    /// A hash of the patches. Two branches that make the same patches give the same value, so they do not count as a tie.
     pub digest: u32,
     /// The text ended inside an object that lacks a declared key.
     pub may_lack_keys: bool,

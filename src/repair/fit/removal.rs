@@ -1,4 +1,4 @@
-//! Removal never takes the answer. A host's validator would strip these keys and accept the rest, so they are
+//! Removed keys that may have held the answer. A host's validator would strip them and accept the rest, so they are
 //! recorded here, and a candidate that has any is a mismatch whatever the validator says.
 
 use super::{Fitted, Fitter};
@@ -94,12 +94,8 @@ impl Fitter<'_> {
 
     fn note_lost(&mut self, subject: Value, path: String, message: String) {
         if self.fitted.lost_answers.len() < MAX_LOST_ANSWERS {
-            let lost = LostAnswer {
-                checkpoint: self.checkpoint(),
-                subject: subject.id(),
-                error: FieldError { path, message },
-            };
-            self.fitted.lost_answers.push(lost);
+            let (checkpoint, error) = (self.checkpoint(), FieldError { path, message });
+            self.fitted.lost_answers.push(LostAnswer { checkpoint, subject: subject.id(), error });
         }
     }
 }

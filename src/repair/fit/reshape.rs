@@ -1,4 +1,4 @@
-//! A value of the wrong sort that holds the right one, or belongs inside it.
+//! Changing the nesting of a value: unwrapping it, putting it in a list, or reading the JSON inside a string.
 
 use super::scalar::is_flag;
 use super::{Change, Cost, Fitter, Patch, Task};
@@ -59,7 +59,7 @@ pub fn is_wrapper_for(object: Value, branch: &Branch, schema: &Schema) -> bool {
 pub fn resembles(value: Value, shape: ShapeId, schema: &Schema) -> bool {
     let resembles_object = |branch: &Branch| {
         let accepts_any_keys = branch.properties.is_empty() && value.kind() == Kind::Object;
-        branch.types.intersects(Types::OBJECT)
+        branch.admits(Types::OBJECT)
             && (accepts_any_keys
                 || layers(value).any(|layer| has_declared_key(layer, branch) || opens_with(layer, '{')))
     };
@@ -68,7 +68,7 @@ pub fn resembles(value: Value, shape: ShapeId, schema: &Schema) -> bool {
             layers(value).any(|layer| layer.kind() == Kind::Array)
                 || schema.branches(branch.item(0)).iter().any(resembles_object)
         };
-        resembles_object(branch) || (branch.types.intersects(Types::ARRAY) && resembles_list())
+        resembles_object(branch) || (branch.admits(Types::ARRAY) && resembles_list())
     })
 }
 
@@ -87,8 +87,8 @@ impl Fitter<'_> {
         let is_an_item =
             |branch: &Branch| schema.branches(branch.item(0)).iter().any(|item| has_declared_key(value, item));
         let wraps = |branch: &Branch| {
-            (branch.types.intersects(Types::OBJECT) && is_wrapper_for(value, branch, schema))
-                || (branch.types.intersects(Types::ARRAY) && !is_an_item(branch) && holds_list())
+            (branch.admits(Types::OBJECT) && is_wrapper_for(value, branch, schema))
+                || (branch.admits(Types::ARRAY) && !is_an_item(branch) && holds_list())
         };
         self.allows(Strategy::FuzzyMatchKeys) && schema.branches(shape).iter().any(wraps)
     }
@@ -113,10 +113,7 @@ impl Fitter<'_> {
     }
 
     pub(super) fn can_wrap(&self, value: Value, branch: &Branch) -> bool {
-        if !branch.types.intersects(Types::ARRAY)
-            || !branch.item_count.contains(&1)
-            || !self.allows(Strategy::CoerceTypes)
-        {
+        if !branch.admits(Types::ARRAY) || !branch.item_count.contains(&1) || !self.allows(Strategy::CoerceTypes) {
             return false;
         }
         match value.kind() {
@@ -173,42 +170,30 @@ impl Fitter<'_> {
     pub(super) fn unstringify(&mut self, string: Value, shape: ShapeId) -> Cost {
         let text = string.text();
         let task = Task { shape, encodings: self.task.encodings + 1, ..self.task };
-        let candidate = (task.select)(&text, task).ok().and_then(|candidates| candidates.into_iter().next());
+        let best = (task.select)(&text, task).ok().and_then(|candidates| candidates.into_iter().next());
+        let Some(candidate) = best.filter(Candidate::holds_container) else { return Cost::misfit(string) };
         // "see [1] or [2, 3] below" is text, which belongs in the list whole.
-        let may_be_text = |candidate: &Candidate| {
-            self.task.schema.admits(shape, Types::ARRAY)
-                || candidate.fitted.patches.iter().any(|patch| patch.tag.change == Change::WrapInObject)
-        };
-        let Some(candidate) = candidate
-            .filter(|candidate| candidate.holds_container() && !(candidate.drops_prose() && may_be_text(candidate)))
-        else {
+        let wants_list = self.task.schema.admits(shape, Types::ARRAY)
+            || candidate.fitted.patches.iter().any(|patch| patch.tag.change == Change::WrapInObject);
+        if candidate.drops_prose() && wants_list {
             return Cost::misfit(string);
-        };
+        }
         let summary = candidate.summary();
         if summary.strategies.iter().any(|strategy| !self.allows(strategy)) {
             return Cost::misfit(string);
         }
-        let has_edits = summary.edit_count > 0;
-        let change = Change::Unstringify(if has_edits { self.fitted.inner_candidates.len() as u32 } else { u32::MAX });
-        // Words inside a value were written as data.
-        let patch = Patch {
-            change,
-            risk: if candidate.drops_prose() { Risk::Lossy } else { change.risk() },
-            subject: string.id(),
-        };
+        let edits = summary.edit_count as u32;
+        let change = Change::Unstringify(if edits > 0 { self.fitted.inner_candidates.len() as u32 } else { u32::MAX });
+        // Prose inside a string value is data, so dropping it is a loss.
+        let risk = if candidate.drops_prose() { Risk::Lossy } else { change.risk() };
+        let patch = Patch { change, risk, subject: string.id() };
         let mut cost = self.patch_at_risk(string.span(), &candidate.json(), patch);
         let inner = candidate.fitted.cost;
-        // A string that was closed has all that it will ever have.
+        // JSON that stops early inside a closed string was not cut off, so it is a plain misfit.
         let (misfits, unfinished) =
             if string.is_cut() { (inner.misfits, inner.unfinished) } else { (inner.misfits + inner.unfinished, 0) };
-        cost += Cost {
-            misfits,
-            unfinished,
-            losses: candidate.losses(),
-            edits: summary.edit_count as u32,
-            ..Cost::default()
-        };
-        if has_edits && !self.on_trial {
+        cost += Cost { misfits, unfinished, losses: candidate.losses(), edits, ..Cost::default() };
+        if edits > 0 && !self.on_trial {
             self.note_lost_inside(string, &candidate);
             self.fitted.inner_candidates.push(candidate.detached());
         }

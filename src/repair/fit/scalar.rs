@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Change, Cost, Fitter, Patch};
+use super::{Change, Cost, Fitter};
 use crate::json::{Kind, Number, Value, is_json_number, parse_strict, quoted};
 use crate::repair::{Output, Strategy};
 use crate::schema::{Branch, Revival, ShapeId, Types, undecorated};
@@ -67,11 +67,11 @@ impl Fitter<'_> {
         }
         let text = if value.kind() == Kind::String { value.text() } else { value.spelling().into() };
         let coerced = match branch.revival {
-            Some(revival) => revive(value, text.trim(), revival),
-            None if branch.allowed.is_some() => {
+            Some(Revival::BigInt) => to_bigint(value, text.trim()),
+            _ if branch.allowed.is_some() => {
                 respell(value, &text, branch).or_else(|| self.retype(value, undecorated(&text), branch.types))
             }
-            None => self.retype(value, &text, branch.types),
+            _ => self.retype(value, &text, branch.types),
         };
         let Some((json, change)) = coerced else { return Cost::misfit(value) };
         if (self.checks_limits || branch.allowed.is_some()) && !is_acceptable(&json, branch) {
@@ -81,13 +81,10 @@ impl Fitter<'_> {
         if makes_number && value.kind() == Kind::String && may_have_thousands_point(&text, branch) {
             return Cost::misfit(value);
         }
-        let risk = match change {
-            Change::Revive(_) if self.task.options.output == Output::Text && json == value.json() => {
-                return Cost::default();
-            }
-            _ => change.risk(),
-        };
-        self.patch_at_risk(value.span(), &json, Patch { change, risk, subject: value.id() })
+        if matches!(change, Change::Revive(_)) && self.task.options.output == Output::Text && json == value.json() {
+            return Cost::default();
+        }
+        self.patch(value.span(), &json, change, value)
     }
 
     fn retype<'t>(&self, value: Value, text: &'t str, wanted: Types) -> Option<(Cow<'t, str>, Change)> {
@@ -104,15 +101,11 @@ impl Fitter<'_> {
                 wanted.intersects(Types::FRACTION) || (wanted.intersects(Types::INTEGER) && number.is_whole());
             return (is_wanted && self.keeps_every_digit(number)).then_some((text.into(), Change::ToNumber));
         }
-        let literals = [
-            ("true", Types::BOOLEAN, Change::ToBoolean),
-            ("false", Types::BOOLEAN, Change::ToBoolean),
-            ("null", Types::NULL, Change::ToNull),
-        ];
-        let (literal, _, change) = literals
-            .into_iter()
-            .find(|(literal, types, _)| wanted.intersects(*types) && text.eq_ignore_ascii_case(literal))?;
-        Some((literal.into(), change))
+        let is = |literal, types| wanted.intersects(types) && text.eq_ignore_ascii_case(literal);
+        match ["true", "false"].into_iter().find(|literal| is(*literal, Types::BOOLEAN)) {
+            Some(literal) => Some((literal.into(), Change::ToBoolean)),
+            None => is("null", Types::NULL).then(|| ("null".into(), Change::ToNull)),
+        }
     }
 }
 
@@ -151,13 +144,9 @@ fn respell(value: Value, text: &str, branch: &Branch) -> Option<(Cow<'static, st
     Some((listed.json().to_owned().into(), change))
 }
 
-fn revive(value: Value, text: &str, revival: Revival) -> Option<(Cow<'static, str>, Change)> {
-    let json = match (revival, value.kind()) {
-        (Revival::BigInt, Kind::Number) => Number(value.json()).integer_digits()?,
-        (Revival::BigInt, Kind::String) if is_json_number(text) => Number(text).integer_digits()?,
-        _ => return None,
-    };
-    Some((json.into(), Change::Revive(revival)))
+fn to_bigint(value: Value, text: &str) -> Option<(Cow<'static, str>, Change)> {
+    let number = value.number().or_else(|| is_json_number(text).then_some(Number(text)))?;
+    Some((number.integer_digits()?.into(), Change::Revive(Revival::BigInt)))
 }
 
 /// A boolean or zero.
