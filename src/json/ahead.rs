@@ -80,9 +80,9 @@ impl Ahead<'_> {
                 _ => Key::No,
             },
             Token::Word => match word::key(&self.source, self.at)? {
-                word::BareKey::Found { .. } => Key::Bare,
-                word::BareKey::Cut => Key::Cut,
-                word::BareKey::No => Key::No,
+                word::Bare::Found { .. } => Key::Bare,
+                word::Bare::Cut => Key::Cut,
+                word::Bare::No => Key::No,
             },
             Token::End => Key::Cut,
             _ => Key::No,

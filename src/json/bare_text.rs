@@ -2,7 +2,7 @@
 
 use super::ahead::Key;
 use super::source::{Bracket, Peek, Source, Token};
-use super::word::end;
+use super::word::{Bare, end};
 
 /// Whether a quote with no partner stands between the number or literal that ends at `end` and what follows it.
 ///
@@ -48,31 +48,21 @@ pub fn is_hash_value(source: &Source, at: usize, is_element: bool) -> Peek<bool>
     })
 }
 
-pub enum BareString {
-    /// `end` lies past the stray quote of `"city": Oslo"`, and `text_end` before it.
-    Found {
-        text_end: usize,
-        end: usize,
-    },
-    Cut,
-    No,
-}
-
 /// Words up to the next comma, closer or line break. Code, sums and placeholders are not strings.
-pub fn bare_string(source: &Source, start: usize) -> Peek<BareString> {
+pub fn bare_string(source: &Source, start: usize) -> Peek<Bare> {
     let window = source.window(start);
     let mut text_end = end(&window, start)?;
     let first = &source.text[start..text_end];
     if text_end == source.text.len() {
-        return Ok(BareString::Cut);
+        return Ok(Bare::Cut);
     }
     if !can_open_string(first) {
-        return Ok(BareString::No);
+        return Ok(Bare::No);
     }
     loop {
         let next = text_end + window.bytes()[text_end..].iter().take_while(|&&byte| byte == b' ').count();
         if matches!(window.byte(next)?, Some(b'\n' | b'\r' | b'\t')) {
-            return Ok(BareString::Found { text_end, end: text_end });
+            return Ok(Bare::Found { text_end, end: text_end });
         }
         // issue #5
         let is_number_sign = window.has(next, "#")? && window.byte(next + 1)?.is_some_and(|byte| byte.is_ascii_digit());
@@ -81,15 +71,15 @@ pub fn bare_string(source: &Source, start: usize) -> Peek<BareString> {
                 text_end = end(&window, next)?;
                 continue;
             }
-            (Token::End, _) if next == source.text.len() => BareString::Cut,
+            (Token::End, _) if next == source.text.len() => Bare::Cut,
             (Token::Quote(_), len) if next == text_end => match window.ahead(next + len).peek()? {
-                Token::Comma | Token::Close(_) => BareString::Found { text_end, end: next + len },
-                _ => BareString::No,
+                Token::Comma | Token::Close(_) => Bare::Found { text_end, end: next + len },
+                _ => Bare::No,
             },
             (Token::Comma | Token::Close(_) | Token::LineComment | Token::BlockComment | Token::Space, _) => {
-                BareString::Found { text_end, end: text_end }
+                Bare::Found { text_end, end: text_end }
             }
-            _ => BareString::No,
+            _ => Bare::No,
         });
     }
 }

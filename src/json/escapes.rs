@@ -66,7 +66,7 @@ pub fn escape_content(
 /// {'python': 'a\xa0b', "pattern": "[\x00-\x1f]"}
 /// => {"python": "a\u00a0b", "pattern": "[\\x00-\\x1f]"}
 /// ```
-fn code_escape(text: &str) -> Option<(usize, char)> {
+pub fn code_escape(text: &str) -> Option<(usize, char)> {
     let len = match text.as_bytes().get(1)? {
         b'x' => 4,
         b'U' => 10,
@@ -139,10 +139,17 @@ pub fn unescape(content: &str, lone: LoneSurrogate) -> Cow<'_, str> {
     Cow::Owned(out)
 }
 
+/// `content` with the changes of [`escape_content`], and whether one of them is a guess at a backslash.
+pub fn escaped<'a>(content: &'a str, quote: Quote, earlier: &mut Unescaped) -> (Cow<'a, str>, bool) {
+    const GUESSES: [Fix; 3] = [Fix::TextBackslash, Fix::MarkdownEscape, Fix::CodeEscape];
+    let mut changes = Fixes::default();
+    escape_content(content, quote, earlier, |span, text, fix| changes.add(span, text, fix));
+    let is_guess = changes.iter().any(|change| GUESSES.contains(&change.tag));
+    (changes.apply(content, 0..content.len()), is_guess)
+}
+
 /// `content`, in which backslashes escape as in JSON, as a JSON string. Also tells whether that took a guess.
 pub fn quoted_as_written(content: &str) -> (String, bool) {
-    let mut changes = Fixes::default();
-    escape_content(content, Quote::Double, &mut Unescaped::default(), |span, text, fix| changes.add(span, text, fix));
-    let is_guess = changes.iter().any(|change| change.tag.guesses_at_backslash());
-    (format!("\"{}\"", changes.apply(content, 0..content.len())), is_guess)
+    let (content, is_guess) = escaped(content, Quote::Double, &mut Unescaped::default());
+    (format!("\"{content}\""), is_guess)
 }

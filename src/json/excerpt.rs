@@ -46,14 +46,11 @@ impl<'p> Excerpts<'p> {
         let (ids, offset) = (value.id()..tree.nodes[value.id() as usize].next, value.span().start as i32);
         let moved = |node: &Node| node.moved(-offset, -(ids.start as i32));
         let spellings = &tree.spellings[tree.spellings.partition_point(|(id, _)| *id < ids.start)..];
+        let spellings = spellings.iter().take_while(|(id, _)| ids.contains(id));
         let tree = Tree {
             text: value.json().to_owned().into(),
             nodes: tree.nodes[ids.start as usize..ids.end as usize].iter().map(moved).collect(),
-            spellings: spellings
-                .iter()
-                .take_while(|(id, _)| ids.contains(id))
-                .map(|(id, text)| (id - ids.start, text.clone()))
-                .collect(),
+            spellings: spellings.map(|(id, text)| (id - ids.start, text.clone())).collect(),
             has_duplicates: tree.has_duplicates,
             has_long_numbers: tree.has_long_numbers,
         };

@@ -54,13 +54,6 @@ macro_rules! fixes {
     };
 }
 
-impl Fix {
-    /// Whether it is a guess at what a backslash means.
-    pub(super) fn guesses_at_backslash(self) -> bool {
-        matches!(self, Self::TextBackslash | Self::MarkdownEscape | Self::CodeEscape)
-    }
-}
-
 fixes! {
     Comment:         Safe,  "comment",           "Removed a comment.";
     Space:           Safe,  "invisible-space",   "Removed a space or invisible character that JSON does not allow.";

@@ -29,7 +29,7 @@ mod write;
 pub use ahead::leading_key;
 pub use deserialize::from_json;
 pub use error::{Problem, SyntaxError, line_and_column};
-pub use escapes::{LoneSurrogate, quoted, quoted_as_written, unescape, without_cut_escape};
+pub use escapes::{LoneSurrogate, code_escape, quoted, quoted_as_written, unescape, without_cut_escape};
 pub use excerpt::Excerpts;
 pub use fix::{Fix, Fixes, Risk};
 pub use lookup::Lookup;

@@ -109,13 +109,9 @@ impl<'a> Tree<'a> {
             node.end = node.end.wrapping_add_signed(shifts[node.next as usize]);
         }
         let text = splices.apply(&self.text, 0..self.text.len()).into_owned().into();
-        pending.peek().is_none().then_some(Tree {
-            text,
-            nodes,
-            has_duplicates: self.has_duplicates,
-            has_long_numbers: true,
-            spellings: Vec::new(),
-        })
+        let has_duplicates = self.has_duplicates;
+        let tree = Tree { text, nodes, has_duplicates, has_long_numbers: true, spellings: Vec::new() };
+        pending.peek().is_none().then_some(tree)
     }
 
     /// Every value and key, in the order of the text.

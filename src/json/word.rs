@@ -73,17 +73,18 @@ fn loose_number(word: &str) -> Option<String> {
     is_json_number(&json).then_some(json)
 }
 
-pub enum BareKey {
-    /// `end` lies past the stray quote of `age": 31`, and `name_end` before it.
+/// A key or a string that has no quotes.
+pub enum Bare {
+    /// `end` lies past the stray quote of `age": 31` or `"city": Oslo"`, and `text_end` before it.
     Found {
-        name_end: usize,
+        text_end: usize,
         end: usize,
     },
     Cut,
     No,
 }
 
-pub fn key(source: &Source, start: usize) -> Peek<BareKey> {
+pub fn key(source: &Source, start: usize) -> Peek<Bare> {
     let source = source.window(start);
     let (mut at, mut name_end, mut words) = (start, start, 1);
     while let Some(c) = source.char(at)? {
@@ -96,7 +97,7 @@ pub fn key(source: &Source, start: usize) -> Peek<BareKey> {
         name_end = if is_name { at } else { name_end };
     }
     if name_end == start || words > MAX_KEY_WORDS {
-        return Ok(BareKey::No);
+        return Ok(Bare::No);
     }
     let end = match source.token(name_end)? {
         (Token::Quote(_), len) => name_end + len,
@@ -104,8 +105,8 @@ pub fn key(source: &Source, start: usize) -> Peek<BareKey> {
     };
     let next = source.skip_blanks(end);
     Ok(match source.token(next)?.0 {
-        Token::Colon if !source.has(next, "://")? => BareKey::Found { name_end, end },
-        Token::End if words == 1 => BareKey::Cut,
-        _ => BareKey::No,
+        Token::Colon if !source.has(next, "://")? => Bare::Found { text_end: name_end, end },
+        Token::End if words == 1 => Bare::Cut,
+        _ => Bare::No,
     })
 }

@@ -7,8 +7,7 @@ use crate::json::{Fix, Problem, SyntaxError};
 
 impl Parser {
     pub(super) fn is_hash_value(&self, source: &Source) -> Result<bool, Starved> {
-        let wants_element =
-            || self.frame().bracket != Bracket::Object && (self.comma.is_some() || self.frame().len == 0);
+        let wants_element = || self.frame().bracket != Bracket::Object && !self.lacks_comma();
         match self.expect {
             Expect::MemberValue => bare_text::is_hash_value(source, self.at, false),
             Expect::Next if wants_element() => bare_text::is_hash_value(source, self.at, true),

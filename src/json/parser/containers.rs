@@ -44,7 +44,7 @@ impl Parser {
         match (bracket, len) {
             (Bracket::Tuple, _) => self.replace(len, mark, Fix::Tuple),
             (_, 0) => self.replace(len, mark, Fix::MissingOpener),
-            _ => self.replace_if(len > 1, len, mark, Fix::Punctuation),
+            _ => self.pass(len, mark, (len > 1).then_some(Fix::Punctuation)),
         }
         self.settle();
         self.expect = Expect::Next;
@@ -153,7 +153,7 @@ impl Parser {
         }
         let frame = self.frames.pop().expect("a container is open");
         let mark = if frame.bracket == Bracket::Object { "}" } else { "]" };
-        self.replace_if(fix.is_some(), len, mark, fix.unwrap_or(Fix::Punctuation));
+        self.pass(len, mark, fix);
         let (end, next) = (self.fixed_offset(), self.nodes.len() as u32);
         let node = &mut self.nodes[frame.node as usize];
         (node.end, node.next, node.len) = (end, next, frame.len);
@@ -175,10 +175,8 @@ impl Parser {
 
     pub(super) fn supply_closer(&mut self) {
         self.rewind();
-        self.close(
-            0,
-            Some(if self.frame().bracket == Bracket::Object { Fix::MissingBrace } else { Fix::MissingBracket }),
-        );
+        let fix = if self.frame().bracket == Bracket::Object { Fix::MissingBrace } else { Fix::MissingBracket };
+        self.close(0, Some(fix));
     }
 
     /// The value ends here, at a fence or at prose, with closers missing. That is no cut.
@@ -186,7 +184,7 @@ impl Parser {
         if self.frame().len == 0 {
             return self.fail(Problem::ExpectedValue);
         }
-        // What was left out stays reported.
+        // Keep the fixes after the last value, such as for an ellipsis, so that they are still reported.
         if let Some(comma) = self.comma.take() {
             self.fixes.add(comma.clone(), "", Fix::TrailingComma);
         }

@@ -2,9 +2,9 @@
 
 use super::{Expect, Parser, Progress};
 use crate::json::backslashes::Unescaped;
-use crate::json::escapes::{escape_content, without_cut_escape};
+use crate::json::escapes::{escaped, without_cut_escape};
 use crate::json::source::{Bracket, Quote, Source, Token};
-use crate::json::{Fixes, Kind, word};
+use crate::json::{Kind, word};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -123,9 +123,7 @@ impl OpenString {
         let fresh = &text[self.given..reach];
         let fresh = if self.is_at_closer { fresh } else { without_cut_escape(fresh) };
         self.given += fresh.len();
-        let mut changes = Fixes::default();
-        escape_content(fresh, self.quote, &mut Unescaped::default(), |span, text, fix| changes.add(span, text, fix));
-        changes.apply(fresh, 0..fresh.len()).into_owned()
+        escaped(fresh, self.quote, &mut Unescaped::default()).0.into_owned()
     }
 
     /// Whatever comes next is its text as it stands, up to a double quote or a backslash.

@@ -274,7 +274,7 @@ impl Parser {
 
     #[inline]
     fn comma(&mut self, len: usize) {
-        if self.comma.is_some() || self.frame().len == 0 {
+        if !self.lacks_comma() {
             return self.remove(len, Fix::ExtraComma);
         }
         self.comma = Some(self.at..self.at + len);
@@ -283,7 +283,7 @@ impl Parser {
 
     #[inline]
     fn colon(&mut self, len: usize) {
-        self.replace_if(len > 1, len, ":", Fix::Punctuation);
+        self.pass(len, ":", (len > 1).then_some(Fix::Punctuation));
         self.expect = Expect::MemberValue;
     }
 
@@ -301,7 +301,7 @@ impl Parser {
 
     fn ellipsis(&mut self, source: &Source) -> Step {
         let mut end = bare_text::ellipsis_end(source, self.at)?;
-        if (self.comma.is_some() || self.frame().len == 0) && source.has(end, ",")? {
+        if !self.lacks_comma() && source.has(end, ",")? {
             end += 1;
         }
         self.remove(end - self.at, Fix::Ellipsis);

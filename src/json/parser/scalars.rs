@@ -1,28 +1,25 @@
 //! Whatever stands outside quotes: bare keys, bare strings, numbers and literals.
 
 use super::{Expect, Parser, Step};
-use crate::json::bare_text::{self, BareString};
+use crate::json::bare_text;
 use crate::json::escapes::quoted;
 use crate::json::number::number_len;
 use crate::json::source::Source;
-use crate::json::word::{self, BareKey};
+use crate::json::word::{self, Bare};
 use crate::json::{Fix, Kind, Number, Problem};
 
 impl Parser {
     pub(super) fn bare_key(&mut self, source: &Source) -> Step {
         match word::key(source, self.at)? {
-            BareKey::Found { name_end, end } => {
-                self.take_as(source, end, Kind::String, &quoted(&source.text[self.at..name_end]), Some(Fix::BareKey));
+            Bare::Found { text_end, end } => {
+                self.take_as(source, end, Kind::String, &quoted(&source.text[self.at..text_end]), Some(Fix::BareKey));
                 self.end_key(None);
             }
             // Neither `{word` nor `{"a": 5 kg` is a key that was cut off.
-            BareKey::Cut
-                if self.nodes.len() > 1
-                    && (self.comma.is_some() || self.frame().len == 0 || self.is_on_new_line(source)) =>
-            {
+            Bare::Cut if self.nodes.len() > 1 && (!self.lacks_comma() || self.is_on_new_line(source)) => {
                 self.cut(source)
             }
-            _ if self.comma.is_none() && self.frame().len > 0 => return self.fail(Problem::ExpectedComma),
+            _ if self.lacks_comma() => return self.fail(Problem::ExpectedComma),
             _ => return self.fail(Problem::ExpectedKey),
         }
         Ok(())
@@ -74,24 +71,15 @@ impl Parser {
             return self.key_in_list(source);
         } else if self.expect == Expect::Root {
             return self.fail(Problem::ExpectedValue);
-        } else if self.expect == Expect::Next
-            && self.comma.is_none()
-            && self.frame().len > 0
-            && !self.is_on_new_line(source)
-        {
+        } else if self.expect == Expect::Next && self.lacks_comma() && !self.is_on_new_line(source) {
             return self.fail(Problem::ExpectedComma);
         } else {
             match bare_text::bare_string(source, self.at)? {
-                BareString::Found { text_end, end } => {
-                    self.take_as(
-                        source,
-                        end,
-                        Kind::String,
-                        &quoted(&source.text[self.at..text_end]),
-                        Some(Fix::BareWord),
-                    );
+                Bare::Found { text_end, end } => {
+                    let json = quoted(&source.text[self.at..text_end]);
+                    self.take_as(source, end, Kind::String, &json, Some(Fix::BareWord));
                 }
-                BareString::Cut if self.nodes.len() > 1 => {
+                Bare::Cut if self.nodes.len() > 1 => {
                     self.cut(source);
                     return Ok(());
                 }
@@ -118,7 +106,7 @@ impl Parser {
     fn take_as(&mut self, source: &Source, end: usize, kind: Kind, json: &str, fix: Option<Fix>) {
         self.separate(source);
         let start = self.fixed_offset();
-        self.replace_if(fix.is_some(), end - self.at, json, fix.unwrap_or(Fix::Literal));
+        self.pass(end - self.at, json, fix);
         self.push_node(kind, start, json.contains('\\'));
     }
 }

@@ -1,4 +1,4 @@
-//! What the parser knows between steps, and the few verbs that change it.
+//! The parser's state between steps, and the small methods that change it.
 
 use crate::json::backslashes::Unescaped;
 use crate::json::nesting::Frame;
@@ -135,14 +135,21 @@ impl Parser {
         self.frames.last().expect("only the root is read outside a container")
     }
 
-    pub(super) fn replace(&mut self, len: usize, replacement: &str, fix: Fix) {
-        self.replace_if(true, len, replacement, fix);
+    /// Whether the innermost container has an item that no comma has followed yet.
+    #[inline]
+    pub(super) fn lacks_comma(&self) -> bool {
+        self.comma.is_none() && self.frame().len > 0
     }
 
+    pub(super) fn replace(&mut self, len: usize, replacement: &str, fix: Fix) {
+        self.pass(len, replacement, Some(fix));
+    }
+
+    /// Moves past the `len` bytes at hand, and replaces them with `json` if they need a `fix`.
     #[cfg_attr(feature = "full", inline(always))]
-    pub(super) fn replace_if(&mut self, is_faulty: bool, len: usize, replacement: &str, fix: Fix) {
-        if is_faulty {
-            self.fixes.add(self.at..self.at + len, replacement, fix);
+    pub(super) fn pass(&mut self, len: usize, json: &str, fix: Option<Fix>) {
+        if let Some(fix) = fix {
+            self.fixes.add(self.at..self.at + len, json, fix);
         }
         self.at += len;
     }

@@ -4,10 +4,10 @@ use super::{Expect, Parser, Step, Stop};
 use crate::json::ahead::Key;
 use crate::json::backslashes::{Escapes, Unescaped, hides_text};
 use crate::json::duplicates::key_bit;
-use crate::json::escapes::{LoneSurrogate, escape_content, unescape, without_cut_escape};
+use crate::json::escapes::{LoneSurrogate, escape_content, escaped, unescape, without_cut_escape};
 use crate::json::source::{Bracket, Peek, Quote, Source, Token};
 use crate::json::string::{Ending, StringEnd, StringScan, routine_string, valid_string};
-use crate::json::{Fix, Fixes, Kind, Problem};
+use crate::json::{Fix, Kind, Problem};
 
 impl Parser {
     #[cfg_attr(feature = "full", inline(always))]
@@ -161,11 +161,8 @@ impl Parser {
     fn take_string(&mut self, source: &Source, quote: Quote, len: usize, found: StringEnd) {
         self.separate(source);
         let start = self.fixed_offset();
-        let valid = (quote == Quote::Double)
-            .then(|| valid_string(source.bytes(), self.at))
-            .flatten()
-            .filter(|it| it.0 == found.end);
-        match valid.is_some_and(|(end, escapes)| self.is_read_as_json(source, end, escapes)) {
+        let is_whole = |(end, escapes)| end == found.end && self.is_read_as_json(source, end, escapes);
+        match quote == Quote::Double && valid_string(source.bytes(), self.at).is_some_and(is_whole) {
             true => self.at = found.end,
             false => self.take_content(source, quote, self.at + len, found),
         }
@@ -203,13 +200,11 @@ impl Parser {
 fn requote(content: &str, quote: Quote, found: StringEnd, earlier: &mut Unescaped) -> (String, Fix) {
     let content = if quote == Quote::Escaped { unescape(content, LoneSurrogate::KeepEscape) } else { content.into() };
     let content = if found.ending == Ending::Cut { without_cut_escape(&content) } else { &content };
-    let mut changes = Fixes::default();
-    escape_content(content, quote, earlier, |span, text, fix| changes.add(span, text, fix));
-    let has_guess = changes.iter().any(|change| change.tag.guesses_at_backslash());
+    let (content, has_guess) = escaped(content, quote, earlier);
     let fix = match quote {
         _ if found.has_inner_quotes || has_guess => Fix::DoubtfulQuotes,
         Quote::Single => Fix::SingleQuotes,
         _ => Fix::OtherQuotes,
     };
-    (format!("\"{}", changes.apply(content, 0..content.len())), fix)
+    (format!("\"{content}"), fix)
 }

@@ -3,10 +3,10 @@
 //! This only weighs the text. The parser reads it afterwards, and may still refuse it.
 
 use super::evidence::{Habits, Sign};
-use crate::json::bare_text::{self, BareString};
+use crate::json::bare_text;
 use crate::json::nesting::{Frame, Nest};
 use crate::json::source::{Bracket, Peek, Quote, Source, Token};
-use crate::json::word::{self, BareKey};
+use crate::json::word::{self, Bare};
 
 /// So many tokens with no string among them are data beyond doubt.
 const MAX_TOKENS: usize = 32;
@@ -364,8 +364,8 @@ impl Walk<'_> {
 
     fn bare_key(&mut self) -> Peek<Step> {
         Ok(match word::key(&self.source, self.at)? {
-            BareKey::Found { name_end, end } => {
-                let is_phrase = self.source.text[self.at..name_end].contains(' ');
+            Bare::Found { text_end, end } => {
+                let is_phrase = self.source.text[self.at..text_end].contains(' ');
                 self.note(if is_phrase { Sign::RareSlip } else { Sign::CommonSlip });
                 self.pass(end, Expect::Value);
                 let clash = self.clash;
@@ -374,7 +374,7 @@ impl Walk<'_> {
                 self.clash = clash;
                 step
             }
-            BareKey::Cut if self.expect == Expect::Item => {
+            Bare::Cut if self.expect == Expect::Item => {
                 self.note(Sign::CommonSlip);
                 self.at = self.source.text.len();
                 self.end_of_text()
@@ -429,17 +429,17 @@ impl Walk<'_> {
         // A number or literal that is cut off, such as `tr` or `-`, is no fault.
         let is_unfinished = end == self.source.text.len();
         Ok(match bare_text::bare_string(&self.source, self.at)? {
-            BareString::Found { text_end, end } => {
+            Bare::Found { text_end, end } => {
                 self.note(Sign::RareSlip);
                 self.note_if(end > text_end, Sign::CommonSlip);
                 self.pass(end, Expect::Comma)
             }
-            BareString::Cut => {
+            Bare::Cut => {
                 self.note_if(!is_unfinished, Sign::RareSlip);
                 self.at = self.source.text.len();
                 self.end_of_text()
             }
-            BareString::No => Step::Clash,
+            Bare::No => Step::Clash,
         })
     }
 }
