@@ -55,14 +55,14 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
         } else if is_key_closed {
             cursor.eat("\n")?;
         } else if context.is_marked || !parameters.is_empty() {
-            return context.unreadable(cursor, Some(name), "a key has no value".to_owned());
+            return context.unreadable(cursor, Some(name), "a key has no value");
         } else {
             return Ok(Read::Nothing);
         }
         let tags = Glm { tool, parameters: &parameters, key: &cursor.text()[key.clone()] };
         let Some((end, resume)) = value_end(cursor, &tags)? else { return Ok(context.cut(cursor, name)) };
         if is_misclosed("arg_value", tags.key, &cursor.text()[cursor.at..end], resume > end, tool) {
-            return context.unreadable(cursor.moved_to(end), Some(name), MISCLOSED.to_owned());
+            return context.unreadable(cursor.moved_to(end), Some(name), MISCLOSED);
         }
         let layout = usize::from(resume == end && cursor.text()[cursor.at..end].ends_with('\n'));
         parameters.push(Parameter { key, value: cursor.at..end - layout, is_string: None });

@@ -40,7 +40,7 @@ pub fn collect(parsed: &Parsed, cursor: Cursor, context: Context) -> Collected {
     Collected { calls, is_excused }
 }
 
-/// With its arguments closed, an envelope that lacks its own closers has lost nothing.
+/// Closers that the envelope lacks are reported as forgotten and not as a cut, because the arguments are whole.
 fn edits<'p>(parsed: &'p Parsed, fixes: std::ops::Range<usize>) -> impl Iterator<Item = Edit> + 'p {
     parsed.fixes[fixes].iter().map(|fix| Edit::of_fix(fix.tag.uncut(), fix.span(), parsed.fixes.replacement(fix)))
 }
@@ -77,7 +77,7 @@ impl Collector<'_> {
                 stray = stray.or((self.calls.len() == known.0 && !self.is_excused).then_some(element));
                 self.is_excused |= known.1;
             }
-            // Among calls, whatever is no call is one that went wrong.
+            // In a list of calls, an item that is no call counts as a broken one.
             if let Some(stray) = stray.filter(|_| self.calls.len() > before) {
                 let body =
                     if stray.is_cut() { Body::Cut } else { Body::Malformed("it lacks a name or arguments".to_owned()) };

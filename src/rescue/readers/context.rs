@@ -1,4 +1,4 @@
-//! What a reader is told, and what it answers.
+//! A reader's input and its result.
 
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
@@ -45,19 +45,17 @@ impl Context {
         self.one(cursor.text().len(), name, Body::Cut)
     }
 
-    pub fn unreadable(&self, cursor: Cursor, name: Option<&str>, why: String) -> Peek<Read> {
+    pub fn unreadable(&self, cursor: Cursor, name: Option<&str>, why: &str) -> Peek<Read> {
         let call = self.unreadable_call(cursor, name, why)?;
         let end = call.span.end;
         Ok(Read::Calls(vec![call], end))
     }
 
-    /// It owns the text up to its closer, or to the end if none comes.
-    pub fn unreadable_call(&self, mut cursor: Cursor, name: Option<&str>, why: String) -> Peek<RawCall> {
-        let is_closed = match self.closer {
-            Some(closer) => cursor.seek(closer)?,
-            None => cursor.seek("\n\n")?,
-        };
-        let body = if !is_closed && cursor.finish.is_interrupted() { Body::Cut } else { Body::Malformed(why) };
+    /// A call that cannot be read. It spans the text up to its closer, or to the end if none comes.
+    pub fn unreadable_call(&self, mut cursor: Cursor, name: Option<&str>, why: &str) -> Peek<RawCall> {
+        let is_closed = cursor.seek(self.closer.unwrap_or("\n\n"))?;
+        let body =
+            if !is_closed && cursor.finish.is_interrupted() { Body::Cut } else { Body::Malformed(why.to_owned()) };
         Ok(self.call(cursor.at, name, body))
     }
 }

@@ -81,7 +81,7 @@ fn read_value(cursor: Cursor, mut context: Context) -> Peek<Read> {
     let parsed = match json_body::parse(cursor)? {
         Ok(parsed) => parsed,
         Err(failure) if context.is_marked || mentions_envelope_keys(&cursor.text()[cursor.at..failure.reach]) => {
-            return context.unreadable(cursor.moved_to(failure.reach), None, failure.why());
+            return context.unreadable(cursor.moved_to(failure.reach), None, &failure.why());
         }
         Err(failure) => return Ok(Read::Prose(failure.reach.max(cursor.at + 1))),
     };

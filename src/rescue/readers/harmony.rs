@@ -29,7 +29,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     context.closer = Some("<|call|>");
     match read_arguments(cursor, context, name)? {
         Some(read) => Ok(read),
-        None if has_message => context.unreadable(cursor, Some(name), "its arguments are not a JSON object".to_owned()),
+        None if has_message => context.unreadable(cursor, Some(name), "its arguments are not a JSON object"),
         None if cursor.is_cut_in(&HEADER_PARTS)? || cursor.is_cut_in(&["<|message|>"])? => {
             Ok(context.cut(cursor, name))
         }

@@ -76,7 +76,9 @@ pub fn read_arguments(cursor: Cursor, context: Context, name: &str) -> Peek<Opti
     }
     let parsed = match parse(cursor)? {
         Ok(parsed) => parsed,
-        Err(failure) => return context.unreadable(cursor.moved_to(failure.reach), Some(name), failure.why()).map(Some),
+        Err(failure) => {
+            return context.unreadable(cursor.moved_to(failure.reach), Some(name), &failure.why()).map(Some);
+        }
     };
     if may_hide_cut(&parsed, cursor)? {
         return Ok(Some(context.cut(cursor, name)));
@@ -85,7 +87,7 @@ pub fn read_arguments(cursor: Cursor, context: Context, name: &str) -> Peek<Opti
     let mut after = cursor.moved_to(end).after_blanks()?;
     let is_second_set = after.sees("{\"")? && !cursor.text()[end..after.at].contains("\n\n");
     if is_second_set || has_stray_argument(cursor.moved_to(end))? {
-        return context.unreadable(after, Some(name), TWO_SETS.to_owned()).map(Some);
+        return context.unreadable(after, Some(name), TWO_SETS).map(Some);
     }
     if is_fenced && after.eat_fence_closer()? {
         end = after.at;

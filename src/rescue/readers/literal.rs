@@ -155,12 +155,8 @@ impl Transcriber<'_, '_> {
         let mut ahead = *self.cursor;
         let name = ahead.take_while(MAX_NAME, |c| c.is_alphanumeric() || "_-$.@".contains(c))?;
         // In a Python dict, a bare key is a variable.
-        if name.is_empty()
-            || name.starts_with("...")
-            || (self.notation == Notation::Python
-                && self.open.last().is_some_and(|open| open.closer == b'}')
-                && !name.starts_with(char::is_numeric))
-        {
+        let is_dict = self.notation == Notation::Python && self.open.last().is_some_and(|open| open.closer == b'}');
+        if name.is_empty() || name.starts_with("...") || (is_dict && !name.starts_with(char::is_numeric)) {
             return Ok(malformed("an argument has no name"));
         }
         self.emit(name.len(), &quoted(name), Expect::Colon);

@@ -108,12 +108,10 @@ fn unread_block(opener: &Opener, marker: Cursor, body: Cursor, context: Context)
     let mut ahead = body;
     while let Some(closer) = opener.closer.filter(|_| !matches!(ahead.sees(opener.marker), Ok(true))) {
         if ahead.sees(closer)? {
-            let why = "what stands between its markers is no call in any known form".to_owned();
-            return if matches!(body.text()[body.at..ahead.at].trim_end(), "" | "[]") {
-                Ok(Read::Nothing)
-            } else {
-                context.unreadable(ahead, None, why)
-            };
+            if matches!(body.text()[body.at..ahead.at].trim_end(), "" | "[]") {
+                return Ok(Read::Nothing);
+            }
+            return context.unreadable(ahead, None, "what stands between its markers is no call in any known form");
         }
         ahead.take_while(1, |_| true)?;
         if !ahead.seek("<")? {

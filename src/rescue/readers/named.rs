@@ -20,9 +20,8 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     }
     cursor.skip_blanks()?;
     if cursor.eat("[CALL_ID]")? {
-        id = Some(cursor.after_blanks()?.name()?);
         cursor.skip_blanks()?;
-        cursor.name()?;
+        id = Some(cursor.name()?);
         cursor.skip_blanks()?;
     }
     let is_deepseek = cursor.sees(DEEPSEEK_SEPARATOR)?;
@@ -35,10 +34,8 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     if name.is_empty() && !(is_separated && context.is_marked) {
         return Ok(Read::Nothing);
     }
-    let is_call = is_separated || cursor.tools.find(name).is_some();
-    let mut read = if cursor.after_blanks()?.is_cut_in(&SEPARATORS)?
-        && !(is_call && (context.is_marked || cursor.tools.find(name).is_some()))
-    {
+    let is_call = (is_separated && context.is_marked) || cursor.tools.find(name).is_some();
+    let mut read = if cursor.after_blanks()?.is_cut_in(&SEPARATORS)? && !is_call {
         if context.is_marked { Read::Dangling } else { Read::Nothing }
     } else if let Some(read) = read_arguments(cursor, context, name)? {
         read
@@ -60,7 +57,7 @@ fn without_arguments(cursor: Cursor, context: Context, name: &str, is_separated:
     } else if cursor.sees(closer)? {
         Ok(context.one(cursor.at, name, Body::Empty))
     } else {
-        context.unreadable(cursor, Some(name), "its arguments are not a JSON object".to_owned())
+        context.unreadable(cursor, Some(name), "its arguments are not a JSON object")
     }
 }
 
@@ -78,6 +75,6 @@ pub fn read_action(mut cursor: Cursor, context: Context) -> Peek<Read> {
     }
     match read_arguments(cursor, context, name)? {
         Some(read) => Ok(read),
-        None => context.unreadable(cursor, Some(name), "its input is not a JSON object".to_owned()),
+        None => context.unreadable(cursor, Some(name), "its input is not a JSON object"),
     }
 }

@@ -12,11 +12,10 @@ fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
     let is_printed = ahead.tools.exact("print").is_none() && ahead.eat("print(")?;
     let written = ahead.name()?;
     let name = written.strip_suffix(".call").filter(|_| ahead.tools.exact(written).is_none()).unwrap_or(written);
-    let body = match ahead.peek()? {
-        _ if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') => return Ok(None),
-        Some(b'(') => arguments(&mut ahead, Notation::Python)?,
-        _ => return Ok(None),
-    };
+    if ahead.peek()? != Some(b'(') || !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+        return Ok(None);
+    }
+    let body = arguments(&mut ahead, Notation::Python)?;
     if is_printed && matches!(body, Body::Json(_)) {
         ahead.eat(")")?;
     }
@@ -54,11 +53,8 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
         if let Some(call) = call(&mut cursor, context)? {
             calls.push(call);
         } else if calls.is_empty() {
-            return Ok(if context.is_marked && is_list && ends_in_name(cursor)? {
-                Read::Dangling
-            } else {
-                Read::Nothing
-            });
+            let is_cut = context.is_marked && is_list && ends_in_name(cursor)?;
+            return Ok(if is_cut { Read::Dangling } else { Read::Nothing });
         } else if is_list && cursor.eat("]")? {
             is_closed = true;
         } else if ends_in_name(cursor)?
@@ -81,7 +77,7 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
         && let Body::Malformed(why) = &faulty.body
     {
         let context = Context { start: faulty.span.start, ..context };
-        *faulty = context.unreadable_call(cursor, faulty.name.as_deref(), why.clone())?;
+        *faulty = context.unreadable_call(cursor, faulty.name.as_deref(), why)?;
         end = faulty.span.end;
     }
     Ok(finished(calls, context, end))
@@ -147,7 +143,7 @@ pub fn read_delimited(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
             arguments(&mut cursor, Notation::Gemma)?
         }
         None if context.is_marked => Body::Cut,
-        _ if context.closer.is_some() && cursor.sees_any(context.closer.as_slice())? => Body::Empty,
+        _ if cursor.sees_any(context.closer.as_slice())? => Body::Empty,
         _ => return Ok(Read::Nothing),
     };
     if !context.is_marked && cursor.text()[start..cursor.at].contains("<escape>") {
@@ -155,7 +151,7 @@ pub fn read_delimited(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     }
     match body {
         Body::Cut => Ok(context.cut(cursor, name)),
-        Body::Malformed(why) => context.unreadable(cursor, Some(name), why),
+        Body::Malformed(why) => context.unreadable(cursor, Some(name), &why),
         body => Ok(context.one(cursor.at, name, body)),
     }
 }

@@ -1,6 +1,6 @@
 //! Python's string literals.
 
-use crate::json::{Peek, quoted, quoted_as_written};
+use crate::json::{Peek, code_escape, quoted, quoted_as_written};
 use crate::rescue::cursor::Cursor;
 
 pub enum Literal {
@@ -41,39 +41,29 @@ pub fn read(cursor: &mut Cursor) -> Peek<Literal> {
 fn with_json_escapes(content: &str) -> String {
     let mut out = String::with_capacity(content.len());
     let mut rest = content;
-    while let Some((before, escape)) = rest.split_once('\\') {
+    while let Some(backslash) = rest.find('\\') {
+        let (before, escape) = rest.split_at(backslash);
         out.push_str(before);
-        let hex = |digits: usize| {
-            escape
-                .get(1..=digits)
-                .filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))
-                .and_then(|hex| u32::from_str_radix(hex, 16).ok())
-        };
-        let octal = escape
-            .get(..3)
-            .filter(|digits| digits.starts_with('0'))
-            .and_then(|digits| u32::from_str_radix(digits, 8).ok());
-        let (len, code) = match escape.chars().next() {
-            Some('x') => (3, hex(2)),
-            Some('U') => (9, hex(8)),
-            Some('0') => octal.map_or((1, Some(0)), |code| (3, Some(code))),
-            _ => (0, None),
-        };
-        rest = match code.and_then(char::from_u32) {
-            Some(c) => {
+        rest = match code_escape(escape).or_else(|| octal_escape(escape)) {
+            Some((len, c)) => {
                 let json = quoted(c.encode_utf8(&mut [0; 4]));
                 out.push_str(&json[1..json.len() - 1]);
                 &escape[len..]
             }
             // A backslash at the end of a line joins it to the next.
-            None if escape.starts_with('\n') => &escape[1..],
+            None if escape.starts_with("\\\n") => &escape[2..],
             None => {
-                let kept = escape.chars().next().map_or(0, char::len_utf8);
-                out.push('\\');
-                out.push_str(&escape[..kept]);
-                &escape[kept..]
+                let len = escape.chars().take(2).map(char::len_utf8).sum();
+                out.push_str(&escape[..len]);
+                &escape[len..]
             }
         };
     }
     out + rest
+}
+
+/// The length and the character of the `\0` or `\033` that `text` opens with.
+fn octal_escape(text: &str) -> Option<(usize, char)> {
+    let code = text.get(1..4).and_then(|digits| u8::from_str_radix(digits, 8).ok());
+    text.starts_with("\\0").then(|| code.map_or((2, '\0'), |code| (4, char::from(code))))
 }

@@ -125,7 +125,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     cursor = cursor.moved_to(opener.end).after_blanks()?;
     let or_unreadable = |read: Read| match read {
         Read::Nothing if context.is_marked || is_meant(cursor)? => {
-            context.unreadable(cursor, Some(name), "it has text where a parameter belongs".to_owned())
+            context.unreadable(cursor, Some(name), "it has text where a parameter belongs")
         }
         read => Ok(read),
     };
@@ -139,7 +139,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     or_unreadable(parameters(cursor, context, name)?)
 }
 
-/// Each opener in a run of them comes here, so it skips to the slashes.
+/// Whether a call's closer is near. It looks only at slashes, since a text may hold thousands of openers.
 fn is_closed_soon(cursor: Cursor) -> Peek<bool> {
     let rest = cursor.rest().as_bytes();
     let window = if cursor.source.byte(cursor.at + LOOK_AHEAD)?.is_some() { &rest[..LOOK_AHEAD] } else { rest };
@@ -151,8 +151,6 @@ fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
     let mut call =
         XmlCall { tool: cursor.tools.find(name), parameters: Vec::new(), is_framed: context.dialect.frames_values };
     loop {
-        let is_closed =
-            |parameters: &[Parameter], end: usize| parameters.last().is_some_and(|last| last.value.end < end);
         let opener = match tag(cursor)? {
             Found::Tag(tag) if tag.element == Element::Parameter && !tag.is_closing => tag,
             Found::Tag(tag) if tag.element == Element::Parameter => {
@@ -160,30 +158,27 @@ fn parameters(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
                 continue;
             }
             Found::Tag(tag) if tag.is_closing => return Ok(context.one(tag.end, name, Body::Text(call.parameters))),
-            // Nothing says that no further parameter was to come, but the end of the turn.
+            // With no closer, only the end of the turn shows that no further parameter was to come.
             Found::Cut if cursor.finish == Finish::Stopped && cursor.is_at_end()? && !call.parameters.is_empty() => {
                 return Ok(context.one(cursor.at, name, Body::Text(call.parameters)));
             }
             Found::Cut => return Ok(context.cut(cursor, name)),
-            _ if is_closed(&call.parameters, cursor.at) => {
+            _ if call.parameters.last().is_some_and(|last| last.value.end < cursor.at) => {
                 return Ok(context.one(cursor.at, name, Body::Text(call.parameters)));
             }
             _ if context.is_marked => {
-                return context.unreadable(cursor, Some(name), "it has text where a parameter belongs".to_owned());
+                return context.unreadable(cursor, Some(name), "it has text where a parameter belongs");
             }
             _ => return Ok(Read::Nothing),
         };
-        call.parameters.push(Parameter {
-            key: opener.name,
-            value: opener.end..opener.end,
-            is_string: opener.is_string,
-        });
+        let key = &cursor.text()[opener.name.clone()];
+        let value = opener.end..opener.end;
+        call.parameters.push(Parameter { key: opener.name, value, is_string: opener.is_string });
         let Some((end, resume)) = value_end(cursor.moved_to(opener.end), &call)? else {
             return Ok(context.cut(cursor, name));
         };
-        let key = &cursor.text()[call.parameters.last().expect("it was just added").key.clone()];
         if is_misclosed("parameter", key, &cursor.text()[opener.end..end], resume > end, call.tool) {
-            return context.unreadable(cursor.moved_to(end), Some(name), MISCLOSED.to_owned());
+            return context.unreadable(cursor.moved_to(end), Some(name), MISCLOSED);
         }
         // Where the closer is missing, the line break before the next tag is layout in every dialect.
         let value = unframe(cursor, opener.end..end, call.is_framed, call.is_framed || resume == end);
