@@ -106,13 +106,8 @@ impl Config {
         let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
         let redact = |text| secrets.clone().fold(text, |text: String, secret| text.replace(secret, "[redacted]"));
         let said = Some(error_text(body).0).filter(|text| text != body).map(redact);
-        BackendError {
-            reason,
-            status,
-            message: format!("{} {problem}", self.place()),
-            body: redact(body.to_owned()),
-            said,
-        }
+        let message = format!("{} {problem}", self.place());
+        BackendError { reason, status, message, body: redact(body.to_owned()), said }
     }
 
     /// `code` is the host's, such as `ECONNREFUSED`.

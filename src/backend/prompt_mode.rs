@@ -1,9 +1,7 @@
 //! For a model whose template has no tools: they are described in the first message, and calls are JSON in the text.
 
-use std::fmt::Write;
-
 use crate::chat::{Chat, Message, Part, Role, ToolSpec};
-use crate::json::{Kind, Lookup, Raw, ToJson, Value, object};
+use crate::json::{Lookup, Raw, ToJson, Value, object};
 
 /// What a parameter's line says in words. Any other keyword is shown as JSON, so that nothing is lost.
 const IN_WORDS: [&str; 3] = ["type", "description", "enum"];
@@ -48,7 +46,7 @@ fn instructions(tools: &[ToolSpec]) -> String {
 fn describe(tool: &ToolSpec) -> String {
     let described = |description: Option<Value>| description.word().map(|it| format!(": {it}")).unwrap_or_default();
     let rest = |schema: Option<Value>, shown: &[&str]| {
-        let rest = object! {}.with_members(schema, |key| !shown.contains(&key)).unless_empty();
+        let rest = object! {}.with_others(schema, shown).unless_empty();
         rest.map(|rest| format!(" {}", rest.to_json())).unwrap_or_default()
     };
     let mut text = format!("{}{}{}\n", tool.name, described(tool.description), rest(tool.parameters, &OF_THE_WHOLE));
@@ -62,15 +60,14 @@ fn describe(tool: &ToolSpec) -> String {
         ];
         let notes = Vec::from_iter(notes.into_iter().filter(|note| !note.is_empty())).join(", ");
         let (description, rest) = (described(schema.at("description")), rest(Some(schema), &IN_WORDS));
-        writeln!(text, "- {name} ({notes}){description}{rest}").expect("a String takes anything");
+        text += &format!("- {name} ({notes}){description}{rest}\n");
     }
     text
 }
 
 fn parameters<'t>(tool: &ToolSpec<'t>) -> impl Iterator<Item = (String, Value<'t>, bool)> {
     let required = tool.parameters.at("required");
-    let properties = tool.parameters.at("properties").of_kind(Kind::Object);
-    properties.into_iter().flat_map(Value::members).map(move |member| {
+    tool.parameters.at("properties").entries().map(move |member| {
         let name = member.key.characters().into_owned();
         let is_required = required.items().any(|it| it.is(&name));
         (name, member.value, is_required)

@@ -1,6 +1,6 @@
 //! Builds messages in OpenAI's form from a protocol that has blocks or items in their place.
 
-use super::openai::{REASONING, tool_call};
+use super::openai::{REASONING, text_part, tool_call};
 use super::{Escaped, Role};
 use crate::json::{Object, ToJson, Value, object};
 
@@ -52,7 +52,7 @@ impl<'t> History<'t> {
     pub fn say(&mut self, role: Role, mut content: Vec<Content<'t>>) {
         let has_begun = self.has_begun();
         match self.turns.last_mut() {
-            // Many chat templates take only one.
+            // Many chat templates take only one system message.
             Some(last) if role == Role::System && !has_begun => last.content.extend(content),
             // Nothing may stand between a call and its result.
             Some(last) if role == Role::Assistant && !last.calls.is_empty() => last.content.extend(content),
@@ -116,7 +116,7 @@ impl Turn<'_> {
     fn message(&self) -> Object {
         let texts = self.content.iter().filter_map(|it| if let Content::Text(text) = it { Some(text) } else { None });
         let part = |content: &Content| match content {
-            Content::Text(text) => object! { "type": "text", "text": text },
+            Content::Text(text) => text_part(text),
             Content::Attachment(part) => part.clone(),
         };
         let message = object! { "role": self.role.name(), "tool_call_id": self.call_id };

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::json::{Object, ToJson, Tree, parse_owned};
 use crate::reply::Reply;
 
-/// What names a reply.
+/// What a reply's id, time and model are written from.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Envelope {

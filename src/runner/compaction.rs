@@ -100,7 +100,7 @@ fn open_to_change(messages: &[Outline], keep_recent: usize) -> Vec<bool> {
         let is_recent = iterations <= keep_recent && keep_recent > 0;
         is_open[index] = !is_recent && message.kind != SystemPrompt && Some(index) != newest_input;
     }
-    // A result shares the lot of its call.
+    // A result may change only if its call may.
     for index in 1..messages.len() {
         if messages[index].is_result {
             is_open[index] = is_open[index - 1];

@@ -3,25 +3,12 @@
 use crate::chat::history::{Content, History};
 use crate::chat::{Converted, Escaped, Role, openai};
 use crate::json::{Kind, Lookup, Object, ToJson, Value, object};
+use crate::words::is_among;
 
-/// Members that are rewritten here, and then those that mean something only to Anthropic.
-const NOT_PASSED_ON: [&str; 15] = [
-    "messages",
-    "system",
-    "tools",
-    "tool_choice",
-    "stop_sequences",
-    "output_config",
-    "output_format",
-    "thinking",
-    "cache_control",
-    "metadata",
-    "service_tier",
-    "context_management",
-    "container",
-    "mcp_servers",
-    "inference_geo",
-];
+/// Neither of these sets of members is passed on as it is.
+const REWRITTEN: &str = "messages system tools tool_choice stop_sequences output_config output_format";
+const ANTHROPIC_ONLY: &str =
+    "thinking cache_control metadata service_tier context_management container mcp_servers inference_geo";
 
 /// The types of the tools that Anthropic runs itself, without their dates.
 const SERVER_TOOLS: [&str; 5] = ["web_search", "web_fetch", "code_execution", "tool_search", "advisor"];
@@ -32,7 +19,7 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
         history.say(Role::System, system);
     }
     request.at("messages").items().try_for_each(|message| add_message(message, &mut history))?;
-    // The others are Anthropic's to run or to describe.
+    // The others are Anthropic's built-in tools, which no other backend knows.
     let is_callers = |tool: &Value| tool.at("type").is_none() || tool.at("input_schema").is_some();
     let (tools, dropped): (Vec<_>, Vec<_>) = request.at("tools").items().partition(is_callers);
     let chat = settings(request, tools, request.at("tool_choice")).with("messages", history.into_messages());
@@ -46,7 +33,7 @@ pub fn settings_as_chat(request: Value) -> Object {
         tool.at("name").is_none() || SERVER_TOOLS.iter().any(|family| kind.starts_with(family))
     };
     let (servers, clients): (Vec<_>, Vec<_>) = request.at("tools").items().partition(is_servers);
-    // A call to one of the server's can satisfy the choice, and is none of the reply's calls.
+    // A server tool can satisfy the choice without showing among the reply's calls, so such a choice is not enforced.
     let choice = request.at("tool_choice");
     let may_pick = |tool: &Value| choice.at("type").is("any") || tool.at("name").word() == choice.at("name").word();
     settings(request, clients, choice.filter(|it| it.at("type").is("none") || !servers.iter().any(may_pick)))
@@ -73,7 +60,7 @@ fn settings(request: Value, tools: Vec<Value>, choice: Option<Value>) -> Object 
         "response_format": format,
     };
     // Of two members with one key, the later counts.
-    Object::default().with_others(Some(request), &NOT_PASSED_ON).and(&own)
+    object! {}.with_members(Some(request), |key| !is_among(key, REWRITTEN) && !is_among(key, ANTHROPIC_ONLY)).and(&own)
 }
 
 fn tool_choice(choice: Value) -> Box<dyn ToJson> {

@@ -3,7 +3,7 @@ use crate::chat::draft::Draft;
 use crate::chat::openai::REASONING;
 use crate::json::{Lookup, ToJson, Value, object};
 
-/// Returns whether `message` was one.
+/// Returns whether `message` is a reply in this protocol.
 pub fn read_whole(message: Value, draft: &mut Draft) -> bool {
     draft.keep(message, |_| true);
     for block in message.at("content").items() {
@@ -112,7 +112,7 @@ fn read_ending(stop_reason: Option<Value>, usage: Option<Value>, draft: &mut Dra
 
     let Some(reason) = stop_reason.word() else { return };
     let in_openai_words = match reason.as_str() {
-        // With a call, the sequence may have stood inside it, whose input is then emptied.
+        // A stop sequence inside a call leaves the call's input empty, so the reply counts as cut off.
         "stop_sequence" if !draft.reply.calls.is_empty() => "length",
         "end_turn" | "stop_sequence" => "stop",
         "tool_use" => "tool_calls",

@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
 use crate::chat::message::inline_data;
-use crate::chat::openai::is_own_setting;
-use crate::chat::{Chat, Escaped, Message, Part, Role, ToolSpec};
+use crate::chat::openai::{is_own_setting, text_part};
+use crate::chat::{Chat, Message, Part, Role, ToolSpec};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
 use crate::reply::ToolChoice;
 
@@ -58,13 +58,9 @@ fn system<'t>(messages: &[Message<'t>], last: Option<Part<'t>>, is_cached: bool)
     let text = Some(all.text()).filter(|text| !text.is_blank())?;
     Some(match all.parts.iter().any(|part| matches!(part, Part::Text(_, Some(_)))) {
         true => Box::new(blocks(&all).ok()?),
-        false if is_cached => Box::new(vec![text_block(&text).with("cache_control", Raw(CACHE_MARK))]),
+        false if is_cached => Box::new(vec![text_part(&text).with("cache_control", Raw(CACHE_MARK))]),
         false => Box::new(text),
     })
-}
-
-fn text_block(text: &Escaped) -> Object {
-    object! { "type": "text", "text": text }
 }
 
 pub fn tool(spec: &ToolSpec, is_cached: bool) -> Object {
@@ -138,13 +134,14 @@ fn blocks(message: &Message) -> Result<Vec<Object>, String> {
         match part {
             // Anthropic refuses a block of blanks.
             Part::Text(text, _) if text.is_blank() => {}
-            Part::Text(text, mark) => blocks.push(text_block(text).with("cache_control", mark)),
+            Part::Text(text, mark) => blocks.push(text_part(text).with("cache_control", mark)),
             Part::Other(part) => blocks.push(attachment(*part)?.with("cache_control", part.at("cache_control"))),
         }
     }
-    blocks.extend(message.calls.iter().map(|call| {
-        object! { "type": "tool_use", "id": call.id.map(|id| acceptable_id(id.json())), "name": call.name, "input": Raw(&call.arguments()) }
-    }));
+    for call in &message.calls {
+        let id = call.id.map(|id| acceptable_id(id.json()));
+        blocks.push(object! { "type": "tool_use", "id": id, "name": call.name, "input": Raw(&call.arguments()) });
+    }
     Ok(blocks)
 }
 

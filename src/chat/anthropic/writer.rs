@@ -1,5 +1,6 @@
 //! A reply for a client of Messages. Thinking is written only as Anthropic sent it, since it has to be signed.
 
+use crate::chat::openai::text_part;
 use crate::chat::writer::write_event;
 use crate::chat::{ApiError, Envelope, Writer};
 use crate::json::{Lookup, NULL, Object, Raw, ToJson, Value, object, parse_object, quoted};
@@ -77,7 +78,7 @@ impl Writer for MessageWriter {
 
     fn text(&mut self, text: &str, out: &mut String) {
         if !matches!(self.open, Some(Block::Text | Block::Cited)) {
-            self.start(Block::Text, text_block(""), out);
+            self.start(Block::Text, text_part(""), out);
         }
         self.add(object! { "type": "text_delta", "text": text }, out);
     }
@@ -90,7 +91,7 @@ impl Writer for MessageWriter {
             (Some(block), _) => self.start(Block::Other, block, out),
             (_, Some(delta)) if delta.at("citation").is_some() => {
                 if self.open != Some(Block::Cited) {
-                    self.start(Block::Cited, text_block(""), out);
+                    self.start(Block::Cited, text_part(""), out);
                 }
                 self.add(delta, out);
             }
@@ -130,10 +131,6 @@ fn event(name: &str, data: Object, out: &mut String) {
     write_event(Some(name), &object! { "type": name }.and(&data), out);
 }
 
-fn text_block(text: &str) -> Object {
-    object! { "type": "text", "text": text }
-}
-
 fn tool_use(call: &NativeCall, input: &str) -> Object {
     object! { "type": "tool_use", "id": &call.id, "name": &call.name, "input": Raw(input) }.and(&call.extra)
 }
@@ -144,7 +141,7 @@ fn content(reply: &Reply, source: Option<Value>) -> Vec<Object> {
     let is_text = |block: &Value| block.at("type").is("text");
     let written = String::from_iter(blocks().filter(is_text).filter_map(|block| block.at("text").string()));
     let is_changed = written != reply.content;
-    let mut text = (is_changed && !reply.content.is_empty()).then(|| text_block(&reply.content));
+    let mut text = (is_changed && !reply.content.is_empty()).then(|| text_part(&reply.content));
     // Only a reply that was not guarded can have arguments that are no object.
     let mut calls = reply.calls.iter().map(|call| match parse_object(&call.arguments) {
         Some(_) => tool_use(call, &call.arguments),

@@ -2,7 +2,7 @@ use crate::chat::draft::Draft;
 use crate::chat::openai::REASONING;
 use crate::json::{Lookup, Value};
 
-/// Takes a reply, or one line of it. Returns whether it was one.
+/// Takes a reply, or one line of it. Returns whether it is in this protocol.
 pub fn read(line: Value, draft: &mut Draft) -> bool {
     let message = line.at("message");
     draft.add_reasoning(REASONING, message.at("thinking"));

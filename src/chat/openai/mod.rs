@@ -7,5 +7,5 @@ mod writer;
 
 pub(super) use reply::read;
 pub use request::request;
-pub use vocabulary::{REASONING, REASONING_FIELDS, WITH_USAGE, is_own_setting, named_choice, tool_call};
+pub use vocabulary::{REASONING, REASONING_FIELDS, WITH_USAGE, is_own_setting, named_choice, text_part, tool_call};
 pub use writer::{CompletionWriter, error};

@@ -3,7 +3,7 @@ use crate::chat::Delta;
 use crate::chat::draft::Draft;
 use crate::json::{Lookup, NULL, Object, ToJson, Value, object};
 
-/// Takes a completion, or one chunk of it. Returns whether it was one.
+/// Takes a completion, or one chunk of it. Returns whether it is in this protocol.
 pub fn read(completion: Value, is_whole: bool, draft: &mut Draft) -> bool {
     let usage = completion.at("usage");
     draft.add_usage(usage.at("prompt_tokens").count(), usage.at("completion_tokens").count());

@@ -1,4 +1,4 @@
-use super::{REASONING, named_choice, tool_call};
+use super::{REASONING, named_choice, text_part, tool_call};
 use crate::chat::{Chat, Message, Part, PastCall};
 use crate::json::{Object, Raw, ToJson, object};
 use crate::reply::ToolChoice;
@@ -38,21 +38,19 @@ fn message<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
     if let Some(source) = message.source.filter(|_| message.thinking_blocks.is_none()) {
         return Box::new(source);
     }
-    Box::new(
-        object! {
-            "role": message.role.name(),
-            "content": content(message),
-            "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
-            "tool_call_id": message.call_id,
-        }
-        .with(REASONING, message.reasoning),
-    )
+    let json = object! {
+        "role": message.role.name(),
+        "content": content(message),
+        "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
+        "tool_call_id": message.call_id,
+    };
+    Box::new(json.with(REASONING, message.reasoning))
 }
 
 fn content<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
     let part = |part: &Part<'t>| -> Box<dyn ToJson + 't> {
         match part {
-            Part::Text(text, _) => Box::new(object! { "type": "text", "text": text }),
+            Part::Text(text, _) => Box::new(text_part(text)),
             Part::Other(source) => Box::new(*source),
         }
     };

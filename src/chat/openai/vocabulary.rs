@@ -1,17 +1,23 @@
 //! The protocol's names and small shapes, which requests and replies share.
 
 use crate::json::{Object, ToJson, object};
+use crate::words::is_among;
 
 /// The `stream_options` without which a stream has no usage.
 pub const WITH_USAGE: &str = r#"{"include_usage":true}"#;
 /// Where llmend writes reasoning.
 pub const REASONING: &str = "reasoning_content";
-/// Where servers do.
+/// Where servers write it.
 pub const REASONING_FIELDS: [&str; 3] = [REASONING, "reasoning", "reasoning_text"];
 
 /// `arguments` is JSON text, which is written as a string.
 pub fn tool_call(id: impl ToJson, name: impl ToJson, arguments: impl ToJson) -> Object {
     object! { "id": id, "type": "function", "function": object! { "name": name, "arguments": arguments } }
+}
+
+/// Anthropic's text block has the same form.
+pub fn text_part(text: impl ToJson) -> Object {
+    object! { "type": "text", "text": text }
 }
 
 pub fn named_choice(name: impl ToJson) -> Object {
@@ -27,5 +33,5 @@ pub fn is_own_setting(name: &str) -> bool {
         temperature top_logprobs top_p user verbosity web_search_options";
     const IMITATORS: &str = "cache_prompt chat_template_kwargs guided_json id_slot json_schema min_p repeat_penalty \
         structured_outputs think thinking top_k";
-    OPENAI.split(' ').chain(IMITATORS.split(' ')).any(|own| own == name)
+    is_among(name, OPENAI) || is_among(name, IMITATORS)
 }

@@ -6,29 +6,12 @@ use super::tools::{self, Address, INPUT};
 use crate::chat::history::{Content, History};
 use crate::chat::{Converted, Escaped, Role, openai};
 use crate::json::{Kind, Lookup, Raw, ToJson, Value, object};
+use crate::words::is_among;
 
-/// Members that are rewritten here, and then those that mean something only in this protocol.
-const NOT_PASSED_ON: [&str; 19] = [
-    "input",
-    "instructions",
-    "tools",
-    "tool_choice",
-    "max_output_tokens",
-    "text",
-    "reasoning",
-    "background",
-    "client_metadata",
-    "context_management",
-    "conversation",
-    "include",
-    "max_tool_calls",
-    "metadata",
-    "previous_response_id",
-    "prompt",
-    "store",
-    "top_logprobs",
-    "truncation",
-];
+/// Neither of these sets of members is passed on as it is.
+const REWRITTEN: &str = "input instructions tools tool_choice max_output_tokens text reasoning";
+const RESPONSES_ONLY: &str = "background client_metadata context_management conversation include max_tool_calls \
+    metadata previous_response_id prompt store top_logprobs truncation";
 const STATELESS: &str = "is not supported, because the proxy is stateless and stores no responses. \
     Send the whole conversation in `input`, with `store: false`.";
 
@@ -58,9 +41,10 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
         "reasoning_effort": request.at("reasoning").at("effort"),
         "verbosity": request.at("text").at("verbosity"),
     };
+    let rest =
+        object! {}.with_members(Some(request), |key| !is_among(key, REWRITTEN) && !is_among(key, RESPONSES_ONLY));
     // Of two members with one key, the later counts.
-    let chat = object! {}.with_others(Some(request), &NOT_PASSED_ON).and(&chat);
-    Ok(Converted { chat: chat.with("messages", history.into_messages()), dropped })
+    Ok(Converted { chat: rest.and(&chat).with("messages", history.into_messages()), dropped })
 }
 
 fn flat_name(source: Value, names: &FlatNames) -> String {
@@ -93,8 +77,8 @@ fn add_item<'t>(item: Value<'t>, names: &FlatNames, history: &mut History<'t>) -
         None | Some("message") if item.at("role").is_some() => {
             // Codex adds these between turns, where many chat templates refuse a system message.
             let is_aside = item.at("role").is("developer") && history.has_begun();
-            history
-                .say(if is_aside { Role::User } else { Role::named(item.at("role")) }, contents(item.at("content"))?);
+            let role = if is_aside { Role::User } else { Role::named(item.at("role")) };
+            history.say(role, contents(item.at("content"))?);
         }
         Some("function_call") => {
             let arguments = item.at("arguments").filter(|it| !it.is("")).map_or(r#""{}""#, Value::json);

@@ -1,4 +1,4 @@
-//! A reply for a client of Responses. A whole one is the last event of a stream that nobody saw.
+//! A reply for a client of Responses. A whole reply is built as a stream is, with the events left out.
 
 use std::collections::BTreeMap;
 
@@ -148,13 +148,9 @@ impl ResponseWriter {
             "namespace": address.namespace,
         };
         self.item_event("added", &item.clone().with("status", "in_progress").with(field, ""), out);
-        self.inner_event(&format!("{kind}_{field}.delta"), prefix, object! { "delta": body }, out);
-        self.inner_event(
-            &format!("{kind}_{field}.done"),
-            prefix,
-            object! { "name": address.name }.with(field, body),
-            out,
-        );
+        let event = format!("{kind}_{field}");
+        self.inner_event(&format!("{event}.delta"), prefix, object! { "delta": body }, out);
+        self.inner_event(&format!("{event}.done"), prefix, object! { "name": address.name }.with(field, body), out);
         self.finish_item(item.with("status", "completed").with(field, body), out);
     }
 
@@ -194,7 +190,7 @@ impl Writer for ResponseWriter {
         self.add(Item::Reasoning, text, out);
     }
 
-    /// Codex's clock of silence does not count comments.
+    /// It has to be an event, because a comment does not reset Codex's idle timeout.
     fn keep_alive(&mut self, out: &mut String) {
         self.event("keepalive", |_| object! {}, out);
     }
