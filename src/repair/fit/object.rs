@@ -57,7 +57,7 @@ impl Fitter<'_> {
             self.rewind(start);
             return Cost::misfit(object);
         }
-        // The validator ignores removed keys when it picks a union's branch, so a trial does too.
+        // A trial notes no lost answers, because the validator picks a union's branch without regard to them.
         if !removed.is_empty() && !self.on_trial {
             match kept {
                 0 if self.task.depth == 1 => self.note_emptied_root(&removed, branch),
