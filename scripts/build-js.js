@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { crates, manifestOf, notices, packagesAmong } from "./notices.js";
 import { packBinaries } from "./pack-binaries.js";
 import { binaries, root, run } from "./run.js";
-import { isFullOnly } from "./settings.js";
+import { isFullOnly, skipsTypes } from "./settings.js";
 
 const pkg = join(root, "pkg");
 const SUBPATHS = ["runner", "proxy", "node", "ai-sdk", "eval"];
@@ -80,11 +80,14 @@ chmodSync(join(pkg, "cli.js"), 0o755);
 const bundled = packagesAmong([...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...unpacker]);
 write("LICENSES.txt", notices("llmend contains", [...bundled, ...crates()]));
 
-run(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"]);
-
-// `require` reaches the same module as `import`. TypeScript needs declarations that it takes for CommonJS.
+// `require` reaches the same module as `import`.
 write("cjs/package.json", '{ "type": "commonjs" }\n');
 write("cjs/index.js", 'module.exports = require("../index.js");\n');
 for (const name of [...SUBPATHS, "lite"])
   write(`cjs/${name}/index.js`, `module.exports = require("../../${name}.js");\n`);
-cpSync(join(pkg, "types"), join(pkg, "cjs"), { recursive: true });
+
+if (!skipsTypes) {
+  run(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"]);
+  // For `require`, TypeScript needs declarations that it takes for CommonJS.
+  cpSync(join(pkg, "types"), join(pkg, "cjs"), { recursive: true });
+}

@@ -9,4 +9,5 @@ const isCheckout = ["install", "ci"].includes(command) && join(startedIn, sep).s
 // `prepack` has just built it.
 const isBuilt = ["pack", "publish"].includes(command);
 
-if (!isBuilt) run(process.execPath, ["scripts/build.js", ...(isCheckout ? ["--quick", "--full-only"] : [])]);
+const flags = isCheckout ? ["--quick", "--full-only", "--no-types"] : [];
+if (!isBuilt) run(process.execPath, ["scripts/build.js", ...flags]);
