@@ -20,9 +20,9 @@ export function replyBehind(response: LLMResponse): GivenReply {
   return { ...replyOf(source), quoted: source.quoted, terms };
 }
 
-export function responseOf(reply: ClientReply): LLMResponse {
-  const { content, reasoning, finishReason, usage, loss, terms, source } = reply;
-  const calls = reply.calls.map(({ tool, id, args, isSound, edits }, index): ReceivedCall => {
+export function responseOf({ reply, calls: given, terms, source }: ClientReply): LLMResponse {
+  const { content, reasoning, finishReason, usage, loss } = reply;
+  const calls = given.map(({ tool, id, args, isSound, edits }, index): ReceivedCall => {
     const call = { tool, args: isSound ? parseKeepingSpelling(args) : args, ...(id && { id }) };
     if (edits.length > 0) hidden(call, "edits", edits);
     return Object.assign(call, reasoning && index === 0 && { reasoning });

@@ -83,6 +83,7 @@ export function readRequest(given: GivenReply, { areValuesKept = false } = {}): 
     isRefusal,
     loss: loss as Loss | undefined,
     quoted: quoted ?? undefined,
+    thinkingBlocks: [],
   };
   return { reply, terms };
 }

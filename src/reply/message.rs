@@ -25,11 +25,10 @@ pub struct Reply {
     /// If the server answered with an error for a call that it could not parse: what the error quotes of that call.
     #[doc(hidden)]
     pub quoted: Option<String>,
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     #[doc(hidden)]
     pub usage: Option<Usage>,
     /// Anthropic's signed blocks, each as JSON.
-    #[serde(skip)]
     #[doc(hidden)]
     pub thinking_blocks: Vec<String>,
     /// If it is kept: the whole body, or of a stream what its first and last events said about the reply.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::backend::{Backend, Replied};
 use crate::json::parse_object;
 use crate::repair::{Edit, Output};
-use crate::reply::{Demand, Loss, NativeCall, Policy, Reading, Reply, Terms, ToolChoice, Usage, read};
+use crate::reply::{Demand, NativeCall, Policy, Reading, Reply, Terms, ToolChoice, read};
 use crate::rescue::Toolbox;
 use crate::text::split_reasoning;
 
@@ -15,13 +15,9 @@ use crate::text::split_reasoning;
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ClientReply {
-    pub content: String,
-    pub reasoning: String,
+    /// Its calls are in `calls`.
+    pub reply: Reply,
     pub calls: Vec<ClientReplyCall>,
-    pub finish_reason: Option<String>,
-    pub usage: Option<Usage>,
-    pub loss: Option<Loss>,
-    pub thinking_blocks: Vec<String>,
     pub terms: Terms,
     /// If the calls were taken from text: the reply as it came, which the runner reads under its own policy.
     pub source: Option<Reply>,
@@ -44,43 +40,36 @@ pub struct ClientReplyCall {
 
 impl ClientReply {
     /// The reply is read only if the request made demands on it, or if a server's error quotes it.
-    pub fn of(Replied { reply, terms, .. }: Replied, backend: Backend, tools: Arc<Toolbox>) -> Self {
+    pub fn of(Replied { mut reply, terms, .. }: Replied, backend: Backend, tools: Arc<Toolbox>) -> Self {
         let mut reading = Reading { loss: reply.loss, ..Reading::default() };
         if terms.wants_text_call || terms.choice != ToolChoice::Auto || reply.quoted.is_some() {
             let policy = Policy { output: Output::Text, ..Policy::default() };
             reading = read(&reply, &Demand::for_call(tools, terms.clone()), &policy);
         }
-        let (inline, content) = split_reasoning(&reply.content);
-        let mut handed = Self {
-            content: content.to_owned(),
-            reasoning: if reply.reasoning.trim().is_empty() { inline } else { &reply.reasoning }.to_owned(),
-            calls: Vec::new(),
-            finish_reason: reply.finish_name().map(str::to_owned),
-            usage: reply.usage,
-            loss: reading.loss,
-            thinking_blocks: reply.thinking_blocks.clone(),
-            terms,
-            source: None,
-            edited_text: String::new(),
-        };
+        let (mut calls, mut source, mut edited_text) = (Vec::new(), None, String::new());
         // If a call in the text is faulty the text stays, for Guardrails to say what is wrong with it.
         if reading.is_rescued && reading.fault.is_none() {
-            handed.edited_text = reading.rescued_from(&reply).to_owned();
-            let calls = reading.calls.into_iter().map(|it| ClientReplyCall::new(it.tool, it.id, it.args, it.edits));
-            (handed.calls, handed.source) = (calls.collect(), Some(reply));
-            (handed.content, handed.reasoning) =
+            (edited_text, source) = (reading.rescued_from(&reply).to_owned(), Some(reply.clone()));
+            calls.extend(reading.calls.into_iter().map(|it| ClientReplyCall::new(it.tool, it.id, it.args, it.edits)));
+            (reply.content, reply.reasoning) =
                 (reading.text.unwrap_or_default(), reading.reasoning.unwrap_or_default());
             // These were seen to end, even if blanks after them then used up the tokens.
-            handed.finish_reason = Some("tool_calls".to_owned());
-        } else if handed.loss.is_none() {
-            let is_cut = reply.finish().is_interrupted();
-            handed.calls = reply.calls.into_iter().map(|call| ClientReplyCall::native(call, is_cut)).collect();
+            reply.finish_reason = Some("tool_calls".to_owned());
+        } else {
+            let (is_cut, natives) = (reply.finish().is_interrupted(), std::mem::take(&mut reply.calls));
+            calls.extend(
+                natives.into_iter().filter(|_| reading.loss.is_none()).map(|it| ClientReplyCall::native(it, is_cut)),
+            );
+            let (inline, content) = split_reasoning(&reply.content);
+            let reasoning = if reply.reasoning.trim().is_empty() { inline } else { &reply.reasoning };
+            (reply.content, reply.reasoning) = (content.to_owned(), reasoning.to_owned());
         }
         // A local model thinks aloud before its calls.
-        if !handed.calls.is_empty() && handed.reasoning.is_empty() && backend != Backend::OpenAi {
-            handed.reasoning = std::mem::take(&mut handed.content).trim().to_owned();
+        if !calls.is_empty() && reply.reasoning.is_empty() && backend != Backend::OpenAi {
+            reply.reasoning = std::mem::take(&mut reply.content).trim().to_owned();
         }
-        handed
+        (reply.loss, reply.finish_reason) = (reading.loss, reply.finish_name().map(str::to_owned));
+        Self { reply, calls, terms, source, edited_text }
     }
 }
 
