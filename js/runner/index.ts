@@ -24,16 +24,7 @@ export type { CompactEvent, ContextManagerOptions } from "./context/manager.js";
 export { ContextManager, defaultContextWarning } from "./context/manager.js";
 export type { CompactContext, CompactStrategy } from "./context/strategies.js";
 export { NoCompact, SlidingWindowCompact, TieredCompact } from "./context/strategies.js";
-export {
-  ContextBudgetExceeded,
-  MaxIterationsError,
-  PrerequisiteError,
-  StepEnforcementError,
-  ToolCallError,
-  ToolExecutionError,
-  ToolResolutionError,
-  WorkflowCancelledError,
-} from "./errors.js";
+export * from "./errors.js";
 export { type GenerateObjectOptions, generateObject } from "./generate-object.js";
 export type { Message, MessageType } from "./messages.js";
 export type { RunnerOptions, RunOptions } from "./options.js";
