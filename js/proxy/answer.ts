@@ -1,7 +1,7 @@
 // A response, before the runtime's own type has been made of it.
 
 import { withCore } from "../wasm/instance.js";
-import type { FailureReply } from "../wasm/protocol.js";
+import type { ProxyFailure } from "../wasm/protocol.js";
 import type { ProxyProtocol } from "./types.js";
 
 export interface Answer {
@@ -11,7 +11,7 @@ export interface Answer {
 }
 
 /** `message` is for the client. `summary` is for the log, and quotes nobody. */
-export interface Failure extends FailureReply {
+export interface Failure extends ProxyFailure {
   retryAfter?: string | null;
 }
 

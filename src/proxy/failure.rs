@@ -1,13 +1,17 @@
 //! Why a client gets an error, in words for the client and in words for the log.
 
+use serde::Serialize;
+
 use crate::backend::{BackendError, Reason};
 use crate::chat::ApiError;
 use crate::schema::shorten;
 
 const MAX_QUOTED: usize = 2000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ProxyFailure"))]
 pub struct Failure {
+    #[serde(flatten)]
     pub error: ApiError,
     /// It quotes neither the request, nor the model, nor the server.
     pub summary: String,

@@ -18,22 +18,7 @@ use super::{http, read_any, write};
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "ProxyStep"))]
 enum Instruction<'a> {
     Send { is_probe: bool, is_streamed: bool },
-    Done { failure: Option<FailureReply>, report: &'a Report, known: Option<&'a Known> },
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-struct FailureReply {
-    status: u16,
-    code: String,
-    message: String,
-    summary: String,
-}
-
-impl From<Failure> for FailureReply {
-    fn from(Failure { error: ApiError { status, code, message }, summary }: Failure) -> Self {
-        Self { status, code, message, summary }
-    }
+    Done { failure: Option<Failure>, report: &'a Report, known: Option<&'a Known> },
 }
 
 #[wasm_bindgen]
@@ -51,7 +36,7 @@ impl ProxyExchange {
             Ok(exchange) => instruction(exchange.start(), exchange),
             Err(failure) => {
                 let report = &Report { outcome: Status::Refused, ..Report::default() };
-                write(&Instruction::Done { failure: Some(failure.clone().into()), report, known: None })
+                write(&Instruction::Done { failure: Some(failure.clone()), report, known: None })
             }
         }
     }
@@ -97,9 +82,7 @@ fn instruction(step: Step, exchange: &Exchange) -> String {
     let report = &exchange.report;
     write(&match step {
         Step::Send { is_probe } => Instruction::Send { is_probe, is_streamed: report.stream },
-        Step::Done(failure) => {
-            Instruction::Done { failure: failure.map(Into::into), report, known: Some(exchange.known()) }
-        }
+        Step::Done(failure) => Instruction::Done { failure, report, known: Some(exchange.known()) },
     })
 }
 
@@ -144,14 +127,14 @@ pub fn proxy_failure(
         (Ending::Failed(code), _) => config.unreachable(code.as_deref()),
         (Ending::Complete, None) => config.unreachable(None),
     };
-    Ok(write(&FailureReply::from(Failure::of(error, false))))
+    Ok(write(&Failure::of(error, false)))
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Counting {
     Ready { body: String, estimate: u64 },
-    Refused { failure: FailureReply },
+    Refused { failure: Failure },
 }
 
 /// For `count_tokens`: the body to forward, and the count to fall back on.
@@ -166,6 +149,6 @@ pub fn proxy_count(setup: &str, body: Vec<u8>) -> Result<String, JsValue> {
                 .with_others(Some(tree.root()), &["model"]);
             Counting::Ready { body: body.to_json(), estimate: estimate_tokens(tree.root()) }
         }
-        Err(failure) => Counting::Refused { failure: failure.into() },
+        Err(failure) => Counting::Refused { failure },
     }))
 }
