@@ -27,7 +27,8 @@ export const freshId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(9)), (n) => (n % 36).toString(36)).join("");
 
 export class Reviewer {
-  readonly #setup: string;
+  readonly #request: string;
+  readonly #policy: string;
   readonly #providerTools: Set<string>;
   readonly #onNote: MiddlewareOptions["onNote"];
   /** With no tool and no format, any reply is right. */
@@ -40,7 +41,7 @@ export class Reviewer {
     const functions = tools.filter(({ type }) => type === "function" && allowsFunctions);
     const isRequired = functions.length > 0 && toolChoice?.type === "required";
     const wantsJson = responseFormat?.type === "json" && options.repairOutput !== false;
-    const request = wellFormedJson({
+    this.#request = wellFormedJson({
       tools: functions.map(({ name, inputSchema }) => ({
         type: "function",
         function: { name, parameters: inputSchema },
@@ -51,10 +52,7 @@ export class Reviewer {
         ? { type: "json_schema", json_schema: { schema: responseFormat.schema ?? {} } }
         : undefined,
     });
-    this.#setup = JSON.stringify({
-      request,
-      policy: { rescueEnabled: options.rescueEnabled, maxRisk: options.maxRisk },
-    });
+    this.#policy = JSON.stringify({ rescueEnabled: options.rescueEnabled, maxRisk: options.maxRisk });
     this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
     this.#onNote = options.onNote;
     this.hasDemands = functions.length > 0 || wantsJson;
@@ -65,13 +63,13 @@ export class Reviewer {
     part.type === "tool-call" && !part.providerExecuted && !this.#providerTools.has(part.toolName);
 
   gate() {
-    return hold((core) => new core.TextGate(this.#setup));
+    return hold((core) => new core.TextGate(this.#request, this.#policy));
   }
 
   review({ text, reasoning, calls }: Reply, { finishReason, providerMetadata }: Ending): Changes {
     const natives = calls.map(({ toolName: name, toolCallId: id, input }) => ({ name, id, arguments: input }));
     const reply = { content: text, reasoning, calls: natives, finishReason: finishReason.unified };
-    const review = ask<Review>(reply, (core, json) => core.reviewReply(this.#setup, json));
+    const review = ask<Review>(reply, (core, json) => core.reviewReply(this.#request, this.#policy, json));
     for (const note of review.notes) this.#onNote?.(note);
 
     const notes = review.notes.map(({ detail: _, ...note }) => note);

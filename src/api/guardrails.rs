@@ -94,7 +94,7 @@ impl Guardrails {
 
     /// Goes on from what [`Self::save`] gave.
     pub fn restore(self, saved: &str) -> Result<Self, SetupError> {
-        Ok(Self { state: State::restore(saved).map_err(|error| SetupError(error.0))?, ..self })
+        Ok(Self { state: State::restore(saved).map_err(SetupError)?, ..self })
     }
 
     fn guard(&mut self) -> Guard<'_> {

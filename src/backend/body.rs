@@ -38,11 +38,6 @@ pub enum Constraint {
     Schema(String),
 }
 
-pub(super) struct Prepared {
-    pub request: HttpRequest,
-    pub expected: Expected,
-}
-
 /// What the request, as it was sent, asks for.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Expected {
@@ -54,7 +49,7 @@ pub(super) struct Expected {
     pub max_tokens: Option<u64>,
 }
 
-pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Result<Prepared, String> {
+pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Result<(HttpRequest, Expected), String> {
     let &Question { is_streamed, relay, ref constraint, .. } = question;
     if relay.is_some_and(|it| it.is_same_protocol && (it.is_untouched || config.wire() == Wire::Anthropic)) {
         return Ok(prepare_verbatim(question.chat.root(), config, known, is_streamed));
@@ -91,11 +86,10 @@ pub(super) fn prepare(question: &Question, config: &Config, known: &Known) -> Re
     let is_thinking_asked_for = chat.setting("think").is_some_and(|think| think.flag() != Some(false));
     let terms = Terms { choice, wants_text_call, has_stop_strings: chat.stop().is_some() };
     let max_tokens = chat.max_tokens().count();
-    let expected = Expected { terms, has_tools, is_constrained, is_thinking_asked_for, is_streamed, max_tokens };
-    Ok(Prepared { request, expected })
+    Ok((request, Expected { terms, has_tools, is_constrained, is_thinking_asked_for, is_streamed, max_tokens }))
 }
 
-fn prepare_verbatim(request: Value, config: &Config, known: &Known, is_streamed: bool) -> Prepared {
+fn prepare_verbatim(request: Value, config: &Config, known: &Known, is_streamed: bool) -> (HttpRequest, Expected) {
     let body = object! { "model": known.model_for(config), "stream": is_streamed };
     let (route, body) = match config.wire() {
         Wire::Anthropic => {
@@ -108,7 +102,7 @@ fn prepare_verbatim(request: Value, config: &Config, known: &Known, is_streamed:
     let has_any = |key| request.at(key).items().next().is_some();
     let terms = Terms { has_stop_strings: has_any("stop_sequences"), ..Terms::default() };
     let expected = Expected { terms, has_tools: has_any("tools"), is_streamed, ..Expected::default() };
-    Prepared { request: config.request(route, Some(body.to_json())), expected }
+    (config.request(route, Some(body.to_json())), expected)
 }
 
 fn body(chat: &Chat, config: &Config, known: &Known, is_streamed: bool) -> Result<(&'static str, Object), String> {

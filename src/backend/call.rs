@@ -86,7 +86,7 @@ impl Call {
             (Some(probe), _) => (probe.request(&self.config), None),
             (None, None) => return Next::Done(Ok(None)),
             (None, Some(question)) => match prepare(question, &self.config, &self.known) {
-                Ok(prepared) => (prepared.request, Some(prepared.expected)),
+                Ok((request, expected)) => (request, Some(expected)),
                 Err(why) => return Next::Done(Err(self.config.unsendable(&why))),
             },
         };

@@ -15,5 +15,5 @@ pub use guard::{Action, Check, FollowUp};
 pub use matching::Invocation;
 pub use nudge::{GIVEN_UP, Nudge, NudgeKind, Role};
 pub use rules::{Missing, Prerequisite, Rules};
-pub use state::{State, StateError};
+pub use state::State;
 pub use steps::Guard;

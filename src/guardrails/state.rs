@@ -38,10 +38,6 @@ pub(super) struct Batch {
     pub faults_before: Counts,
 }
 
-/// Why saved state cannot be used.
-#[derive(Debug)]
-pub struct StateError(pub String);
-
 impl Default for State {
     fn default() -> Self {
         Self {
@@ -56,17 +52,14 @@ impl Default for State {
 }
 
 impl State {
-    pub fn restore(json: &str) -> Result<Self, StateError> {
-        let damaged = |why: &dyn std::fmt::Display| StateError(format!("`state` is damaged: {why}"));
+    /// The error says why the saved state cannot be used.
+    pub fn restore(json: &str) -> Result<Self, String> {
+        let damaged = |why: &dyn std::fmt::Display| format!("`state` is damaged: {why}");
         let saved = parse_strict(json).map_err(|error| damaged(&error.problem))?;
         match saved.root().get("version").count() {
             Some(VERSION) => {}
-            Some(other) => {
-                return Err(StateError(format!(
-                    "`state` has version {other}, and this llmend reads version {VERSION}"
-                )));
-            }
-            None => return Err(StateError("`state` must be an object with a `version`, as toJSON() gives".to_owned())),
+            Some(other) => return Err(format!("`state` has version {other}, and this llmend reads version {VERSION}")),
+            None => return Err("`state` must be an object with a `version`, as toJSON() gives".to_owned()),
         }
         let state: Self = from_json(json).map_err(|error| damaged(&error))?;
         match state.matched.iter().all(|key| is_match_key(key)) {

@@ -1,6 +1,6 @@
 //! Requests and replies are JSON text. A task's state comes with each request, and goes back changed.
 
-use llmend::internals::guardrails::{Budget, Counts, Guard, Invocation, Nudge, Rules, State, StateError};
+use llmend::internals::guardrails::{Budget, Counts, Guard, Invocation, Nudge, Rules, State};
 use llmend::internals::json::ToJson;
 use llmend::internals::reply::{self, Demand, Policy, Reading, Reply, Terms};
 use llmend::internals::rescue::Verdicts;
@@ -161,5 +161,5 @@ fn apply(change: Change, mut guard: Guard, calls: &[Invocation]) {
 
 #[wasm_bindgen(js_name = restoreTask)]
 pub fn restore_task(saved: &str) -> Result<String, JsValue> {
-    State::restore(saved).map(|state| write(&state)).map_err(|StateError(why)| type_error(&why))
+    State::restore(saved).map(|state| write(&state)).map_err(|why| type_error(&why))
 }

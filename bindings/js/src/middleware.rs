@@ -2,29 +2,20 @@
 
 use llmend::internals::json::parse_strict;
 use llmend::internals::middleware::Reviewer;
-use llmend::internals::reply::Policy;
 use llmend::internals::rescue::LiveProse;
-use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::{read, type_error, write};
 
-#[derive(Deserialize)]
-struct Setup {
-    /// JSON, in OpenAI's form.
-    request: String,
-    policy: Policy,
-}
-
-fn reviewer(setup: &str) -> Result<Reviewer, JsValue> {
-    let Setup { request, policy } = read(setup)?;
-    let request = parse_strict(&request).map_err(|error| type_error(&format!("a schema: {}", error.problem)))?;
-    Reviewer::new(request.root(), policy).map_err(type_error)
+/// `request` is in OpenAI's form.
+fn reviewer(request: &str, policy: &str) -> Result<Reviewer, JsValue> {
+    let request = parse_strict(request).map_err(|error| type_error(&format!("a schema: {}", error.problem)))?;
+    Reviewer::new(request.root(), read(policy)?).map_err(type_error)
 }
 
 #[wasm_bindgen(js_name = reviewReply)]
-pub fn review_reply(setup: &str, reply: &str) -> Result<String, JsValue> {
-    Ok(write(&reviewer(setup)?.review(&read(reply)?)))
+pub fn review_reply(request: &str, policy: &str, reply: &str) -> Result<String, JsValue> {
+    Ok(write(&reviewer(request, policy)?.review(&read(reply)?)))
 }
 
 /// Follows the text of a streamed reply.
@@ -39,8 +30,8 @@ pub struct TextGate {
 #[wasm_bindgen]
 impl TextGate {
     #[wasm_bindgen(constructor)]
-    pub fn new(setup: &str) -> Result<Self, JsValue> {
-        Ok(Self { reviewer: reviewer(setup)?, prose: LiveProse::default(), text: String::new(), settled: 0 })
+    pub fn new(request: &str, policy: &str) -> Result<Self, JsValue> {
+        Ok(Self { reviewer: reviewer(request, policy)?, prose: LiveProse::default(), text: String::new(), settled: 0 })
     }
 
     /// How many more UTF-16 code units may go out.

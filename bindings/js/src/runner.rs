@@ -2,7 +2,6 @@
 
 use llmend::internals::reply::{self, Demand, Policy};
 use llmend::internals::runner::{Outline, Run, Strategy, plan};
-use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::compiled::toolbox;
@@ -34,15 +33,8 @@ pub fn read_for_data(request: &str) -> Result<String, JsValue> {
     Ok(write(&(&reading, demand.terms.finish_of_json(&reply))))
 }
 
-#[derive(Deserialize)]
-struct CompactionRequest {
-    messages: Vec<Outline>,
-    strategy: Strategy,
-    tokens: u64,
-}
-
 #[wasm_bindgen(js_name = planCompaction)]
 pub fn plan_compaction(request: &str) -> Result<String, JsValue> {
-    let CompactionRequest { messages, strategy, tokens } = read_any(request)?;
+    let (messages, strategy, tokens): (Vec<Outline>, Strategy, u64) = read_any(request)?;
     Ok(write(&plan(&messages, &strategy, tokens)))
 }

@@ -73,11 +73,7 @@ class PlannedCompact implements CompactStrategy {
       length: textOf(content).length,
       isCut: metadata.originalType !== undefined,
     }));
-    const request = JSON.stringify({
-      messages: outlines,
-      strategy: { keepRecent: this.#keepRecent, triggers },
-      tokens,
-    });
+    const request = JSON.stringify([outlines, { keepRecent: this.#keepRecent, triggers }, tokens]);
     const plan: Plan = JSON.parse(withCore((core) => core.planCompaction(request)));
     return [messages.flatMap((message, index) => changed(message, plan.changes[index])), plan.phase];
   }
