@@ -73,18 +73,20 @@ export class Gateway {
       deliver(answer);
     };
 
-    let result: Result | undefined;
+    let result: Result;
     try {
       // Without the headers that allow it, a browser goes no further than this.
       if (request.method === "OPTIONS") return respond({ status: 204, headers: {}, body: null });
       if (isForeign) throw new Refusal(FOREIGN_ORIGIN);
-      result = await this.#route({ id, request, url, protocol, signal, respond });
+      const visit = { id, request, url, protocol, signal, respond };
+      const isForModel = request.method === "POST" && MODEL_ROUTES.has(url.pathname);
+      if (!isForModel) return respond(await this.#sideRoute(visit));
+      result = await this.#relay(visit);
     } catch (error) {
       const failure = signal.aborted ? undefined : failureOf(error);
       if (failure) respond(errorAnswer(protocol, failure));
       result = { report: { outcome: !failure ? "abandoned" : failure.status < 500 ? "refused" : "failed" }, failure };
     }
-    if (!result) return;
 
     const { report, failure } = result;
     const time = new Date(start).toISOString();
@@ -97,18 +99,7 @@ export class Gateway {
     });
   }
 
-  /** Only a request to a model has a result. */
-  async #route(visit: Visit): Promise<Result | undefined> {
-    const { request, url, respond } = visit;
-    if (request.method === "POST" && MODEL_ROUTES.has(url.pathname)) return this.#relay(visit);
-    const answer = await this.#sideRoute(visit);
-    if (answer) return void respond(answer);
-    const message =
-      "There is no such route. The proxy serves POST /v1/chat/completions, /v1/messages and /v1/responses.";
-    throw new Refusal({ status: 404, code: "not_found", message });
-  }
-
-  async #sideRoute(visit: Visit): Promise<Answer | undefined> {
+  async #sideRoute(visit: Visit): Promise<Answer> {
     const { request, url } = visit;
     if (request.method === "GET" && FORWARDED_ROUTES.includes(url.pathname)) return forward(this.#link(visit), url);
     switch (`${request.method} ${url.pathname}`) {
@@ -123,6 +114,9 @@ export class Gateway {
       case "POST /v1/messages/count_tokens":
         return countTokens(...(await this.#admit(visit)));
     }
+    const message =
+      "There is no such route. The proxy serves POST /v1/chat/completions, /v1/messages and /v1/responses.";
+    throw new Refusal({ status: 404, code: "not_found", message });
   }
 
   async #relay(visit: Visit): Promise<Result> {
@@ -134,17 +128,13 @@ export class Gateway {
       );
       this.#relays.add(relay);
       const result = await relay.run().finally(() => this.#relays.delete(relay));
-      this.#learn(result);
+      // After a failure the backend may come back with another model, so it is asked afresh.
+      if (result.failure?.status === 502 || result.failure?.status === 404) this.#known = {};
+      else if (result.known) this.#known = result.known;
       return result;
     } finally {
       this.#metrics.inFlight -= 1;
     }
-  }
-
-  /** After a failure the backend may come back with another model, so it is asked afresh. */
-  #learn({ known, failure }: Result): void {
-    if (failure?.status === 502 || failure?.status === 404) this.#known = {};
-    else if (known) this.#known = known;
   }
 
   async #admit(visit: Visit): Promise<[Link, Uint8Array]> {

@@ -1,6 +1,6 @@
 // Counters in Prometheus's text format. Every label's values are llmend's own words, so they are few and need no escapes.
 import type { Answer } from "./answer.js";
-import type { ProxyEvent, ProxyNote } from "./types.js";
+import type { ProxyEvent } from "./types.js";
 
 const HELP = {
   requests: "Requests to a model, and refused requests.",
@@ -23,7 +23,11 @@ export class Metrics {
     this.#add("backend_calls", "", backendCalls);
     this.#add("tokens", '{type="prompt"}', usage?.promptTokens ?? 0);
     this.#add("tokens", '{type="completion"}', usage?.completionTokens ?? 0);
-    for (const note of notes) this.#note(note);
+    for (const { kind, reason, tool } of notes) {
+      if (kind === "rescued") this.#add("rescued_calls", `{dialect="${reason}"}`);
+      if (kind === "repaired") this.#add("repairs", `{target="${tool === undefined ? "json" : "arguments"}"}`);
+      if (kind === "retried") this.#add("retries", `{reason="${reason}"}`);
+    }
   }
 
   answer(): Answer {
@@ -40,12 +44,6 @@ export class Metrics {
     ];
     const headers = { "content-type": "text/plain; version=0.0.4; charset=utf-8" };
     return { status: 200, headers, body: `${[...counters, ...gauge].join("\n")}\n` };
-  }
-
-  #note({ kind, reason, tool }: ProxyNote): void {
-    if (kind === "rescued") this.#add("rescued_calls", `{dialect="${reason}"}`);
-    if (kind === "repaired") this.#add("repairs", `{target="${tool === undefined ? "json" : "arguments"}"}`);
-    if (kind === "retried") this.#add("retries", `{reason="${reason}"}`);
   }
 
   #add(counter: Counter, labels: string, amount = 1): void {

@@ -2,7 +2,8 @@ import { checkOptions, checkString, rules, STRING_OR_NULL } from "../arguments.j
 import { lazyFields, once } from "../lazy.js";
 import { TIME_ZONE, upToLimit } from "../repair/options.js";
 import { withCore } from "../wasm/instance.js";
-import type { AttemptReply, CallReply, RescueQuestion, RescueReply } from "../wasm/protocol.js";
+import type { CallReply, RescueQuestion, RescueReply } from "../wasm/protocol.js";
+import { parseRevived } from "../wasm/revive.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { Toolset } from "./toolset.js";
@@ -22,7 +23,9 @@ export function rescueToolCalls(text: string, tools: readonly Tool[], options: R
   const toolset = new Toolset(tools);
   const ask = asker(text, toolset, options);
   const reply = ask();
-  const checks = reply.attempts.map((attempt) => (isCall(attempt) ? toolset.check(attempt) : undefined));
+  const checks = reply.attempts.map((attempt) =>
+    "dialect" in attempt ? toolset.check(attempt.tool, parseRevived(attempt.args, attempt.revived)) : undefined,
+  );
   const verdicts = checks.map((check) => (check && "fieldErrors" in check ? check.fieldErrors : undefined));
   const argsOf = (_: CallReply, index: number) => (checks[index] as { args: Record<string, unknown> }).args;
   return resultOf(text, verdicts.some(Boolean) ? ask({ verdicts }) : reply, ask, argsOf);
@@ -32,10 +35,6 @@ export function rescueToolCalls(text: string, tools: readonly Tool[], options: R
 export function rescueAsText(text: string, tools: unknown, options: RescueOptions): RescueResult<string> {
   const ask = asker(text, new Toolset(tools), options, "text");
   return resultOf(text, ask(), ask, (call) => call.args);
-}
-
-function isCall(attempt: AttemptReply): attempt is CallReply {
-  return "dialect" in attempt;
 }
 
 /** Rust gives the same reply to the same question, so it can be asked again. */

@@ -3,7 +3,7 @@ import { member } from "../member.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
 import type { FieldError } from "../schema/types.js";
 import { AsyncSchemaError, formatPath, type Path, type Verdict } from "../schema/verdict.js";
-import type { Revived } from "../wasm/protocol.js";
+import type { ReadCall } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { flatTool } from "./flat-tool.js";
 
@@ -38,11 +38,7 @@ export class Toolset {
   }
 
   /** Gives the tool's own validator the last word on a call that Rust has passed. */
-  check(call: { tool: string; args: string; revived?: Revived[] }): CheckedArguments {
-    return this.checkValue(call.tool, parseRevived(call.args, call.revived));
-  }
-
-  checkValue(tool: string, value: unknown): CheckedArguments {
+  check(tool: string, value: unknown): CheckedArguments {
     try {
       return argumentsIn(this.byName.get(tool)?.validator?.validate(value) ?? { value });
     } catch (error) {
@@ -51,7 +47,7 @@ export class Toolset {
     }
   }
 
-  async checkAsync({ tool, args, revived }: { tool: string; args: string; revived?: Revived[] }) {
+  async checkAsync({ tool, args, revived }: ReadCall) {
     const [value, validator] = [parseRevived(args, revived), this.byName.get(tool)?.validator];
     return validator ? validator.validateAsync(value).then(argumentsIn, thrownBySchema) : argumentsIn({ value });
   }

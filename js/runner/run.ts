@@ -59,16 +59,10 @@ export class Run {
   }
 
   async complete(): Promise<unknown> {
-    const {
-      maxIterations = 10,
-      maxRetriesPerStep: maxRetries,
-      rescueEnabled,
-      repairEnabled,
-      timeZone,
-      constrainRetries = true,
-    } = this.#options;
+    const { maxIterations = 10, rescueEnabled, repairEnabled, timeZone, constrainRetries = true } = this.#options;
+    const limits = limitsOf({ ...this.#options, maxRetries: this.#options.maxRetriesPerStep });
     const settings = JSON.stringify({
-      rules: { ...this.#compiled.rules, limits: limitsOf({ ...this.#options, maxRetries }) },
+      rules: { ...this.#compiled.rules, limits },
       policy: { rescueEnabled, repairEnabled, timeZone },
       constrainRetries,
       maxIterations: Math.min(maxIterations, NO_LIMIT),

@@ -58,12 +58,8 @@ impl Guardrails {
         let (demand, mut seen) = (Demand::for_call(tools.into(), Terms::default()), BTreeSet::new());
         rules.required_steps.retain(|step| seen.insert(step.clone()));
         rules.verify(&demand.tools.names()).map_err(|why| SetupError(with_rust_names(why)))?;
-        Ok(Self {
-            demand,
-            policy: Policy { output: Output::Text, ..Policy::default() },
-            rules,
-            state: State::default(),
-        })
+        let policy = Policy { output: Output::Text, ..Policy::default() };
+        Ok(Self { demand, policy, rules, state: State::default() })
     }
 
     /// Rescues, repairs and judges a reply's calls.

@@ -61,10 +61,6 @@ impl Outlet {
         Self { writer, has_blocks, has_begun: false, out: String::new(), flow: Flow::default() }
     }
 
-    pub fn has_begun(&self) -> bool {
-        self.has_begun
-    }
-
     pub fn take(&mut self) -> String {
         std::mem::take(&mut self.out)
     }
@@ -189,7 +185,10 @@ impl Outlet {
         self.writer.end(reply, &mut self.out);
     }
 
+    /// Ends a stream that has begun. Before that, the host sends the error as an HTTP status.
     pub fn fail(&mut self, error: &ApiError) {
-        self.writer.fail(error, &mut self.out);
+        if self.has_begun {
+            self.writer.fail(error, &mut self.out);
+        }
     }
 }

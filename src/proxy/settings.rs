@@ -35,10 +35,6 @@ impl Protocol {
         out
     }
 
-    pub(super) fn call_id_prefix(self) -> &'static str {
-        if self == Self::Messages { "toolu_" } else { "call_" }
-    }
-
     pub(super) fn writer(self, envelope: Envelope, request: Value) -> Box<dyn Writer> {
         match self {
             Self::Chat => Box::new(openai::CompletionWriter::new(envelope)),

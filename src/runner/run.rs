@@ -52,12 +52,9 @@ impl Run {
         std::mem::take(&mut self.effects)
     }
 
-    fn guard(&mut self) -> Guard<'_> {
-        Guard { rules: &self.settings.rules, state: &mut self.state }
-    }
-
     fn pending(&mut self) -> Vec<String> {
-        self.guard().pending().into_iter().map(str::to_owned).collect()
+        let guard = Guard { rules: &self.settings.rules, state: &mut self.state };
+        guard.pending().into_iter().map(str::to_owned).collect()
     }
 
     fn append(&mut self, message: NewMessage) {

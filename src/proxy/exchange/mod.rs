@@ -120,7 +120,7 @@ impl Exchange {
     }
 
     fn fail(&mut self, failure: Failure) -> Step {
-        if let Some(outlet) = self.outlet.as_mut().filter(|outlet| outlet.has_begun()) {
+        if let Some(outlet) = &mut self.outlet {
             outlet.fail(&failure.error);
         }
         if self.report.outcome != Status::Exhausted {
@@ -136,10 +136,6 @@ impl Exchange {
                 Envelope { model: self.report.model.clone().unwrap_or_default(), ..self.setup.envelope.clone() };
             Outlet::new(self.setup.protocol.writer(envelope, self.original.root()), self.intake.is_messages)
         })
-    }
-
-    fn is_guarded(&self) -> bool {
-        !self.intake.demand.takes_anything() && !self.setup.settings.is_observing
     }
 
     fn spoken(&self) -> usize {
@@ -160,8 +156,10 @@ impl Exchange {
     }
 
     fn gate(&self) -> (Gate, Thoughts) {
+        if self.intake.demand.takes_anything() || self.setup.settings.is_observing {
+            return (Gate::Text, Thoughts::AsGiven);
+        }
         let gate = match self.setup.settings.skips_rescue {
-            _ if !self.is_guarded() => return (Gate::Text, Thoughts::AsGiven),
             _ if self.spoken() > 0 || !self.intake.demand.takes_prose() => Gate::Shut,
             // The text may be the call that the prompt asked for.
             true if self.setup.config.is_prompt_mode => Gate::Shut,

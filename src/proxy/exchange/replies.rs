@@ -211,7 +211,8 @@ impl Exchange {
     }
 
     fn id_stem(&self) -> String {
-        format!("{}{}", self.setup.protocol.call_id_prefix(), self.setup.envelope.nonce)
+        let prefix = if self.setup.protocol == Protocol::Messages { "toolu_" } else { "call_" };
+        format!("{prefix}{}", self.setup.envelope.nonce)
     }
 
     /// An id from one provider's protocol is no id in the other's.
