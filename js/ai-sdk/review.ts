@@ -11,11 +11,7 @@ export interface Reply {
   calls: CallPart[];
 }
 
-export interface Changes {
-  /** In place of all the text. */
-  text: string | null;
-  /** What was found in the text. */
-  reasoning: string | null;
+interface Changes extends Pick<Review, "text" | "reasoning"> {
   /** In place of each of the reply's calls. */
   calls: CallPart[];
   rescued: CallPart[];

@@ -1,14 +1,9 @@
 import { checkString, isObject, show } from "../arguments.js";
-import type { Change, Fault, GivenRules, Reading, State, Status } from "../wasm/protocol.js";
+import type { Change, GivenRules, ReadCall, Reading, State, Status } from "../wasm/protocol.js";
 import { ask, type ParametersOf, type Results } from "./core.js";
 import { jsonOf } from "./values.js";
 
-export interface Invocation {
-  tool: string;
-  args?: unknown;
-  id?: string;
-  fault?: Fault;
-}
+type Invocation = Pick<ReadCall, "tool" | "id" | "fault"> & { args?: unknown };
 
 interface Subject extends Partial<Pick<Reading, "fault" | "isRescued">> {
   calls?: Invocation[];

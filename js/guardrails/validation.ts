@@ -3,7 +3,7 @@ import { checkOptions, isObject, rules, STRING_OR_NULL, show } from "../argument
 import { upToLimit } from "../repair/options.js";
 import type { TimeZone } from "../repair/types.js";
 import type { Toolset } from "../rescue/toolset.js";
-import type { Loss, ReadCall, Reading, Reply, Terms } from "../wasm/protocol.js";
+import type { ReadCall, Reading, Reply, Terms } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { ask } from "./core.js";
 import { replyOf } from "./protocols/detect.js";
@@ -81,7 +81,7 @@ export function readRequest(given: GivenReply, { areValuesKept = false } = {}): 
     calls,
     finishReason,
     isRefusal,
-    loss: loss as Loss | undefined,
+    loss,
     quoted: quoted ?? undefined,
     thinkingBlocks: [],
   };

@@ -1,7 +1,7 @@
 // Rust ranks the readings, and the user's validator, which only JavaScript can run, takes the first that it likes.
 import type { Verdict } from "../schema/adapt.js";
 import type { FieldError } from "../schema/types.js";
-import type { RepairAnswer, RepairQuestion } from "../wasm/protocol.js";
+import type { RepairQuestion, RepairReply } from "../wasm/protocol.js";
 import { hasValue, type Job } from "./job.js";
 import { failure, success } from "./result.js";
 import type { RepairResult } from "./types.js";
@@ -52,7 +52,7 @@ function* proposals(job: Job): Generator<unknown, RepairResult, Verdict> {
   return failure(job, { rejection }, job.ask({ rejection }));
 }
 
-function resultOf(job: Job, question: RepairQuestion | undefined, reply: RepairAnswer, data: unknown): RepairResult {
+function resultOf(job: Job, question: RepairQuestion | undefined, reply: RepairReply, data: unknown): RepairResult {
   return reply.failure ? failure(job, question, reply) : success(job, question, reply, data);
 }
 

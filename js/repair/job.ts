@@ -1,7 +1,7 @@
 import { checkString } from "../arguments.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
 import { withCore } from "../wasm/instance.js";
-import type { CoreOptions, RepairAnswer, RepairQuestion } from "../wasm/protocol.js";
+import type { CoreOptions, RepairQuestion, RepairReply } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
@@ -37,7 +37,7 @@ export class Job {
     return [this.#schema, this.validator !== undefined, JSON.stringify(this.#coreOptions ?? {})];
   }
 
-  ask(question?: RepairQuestion): RepairAnswer {
+  ask(question?: RepairQuestion): RepairReply {
     // No character is shorter than a byte, so such text need not be copied to be refused.
     const tooLarge = this.input.length > (this.#coreOptions?.maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES);
     let request = this.#coreOptions ? { ...question, options: this.#coreOptions } : question;
@@ -51,13 +51,13 @@ export class Job {
   }
 
   /** The value of a reply that has one. */
-  valueIn(reply: RepairAnswer): unknown {
+  valueIn(reply: RepairReply): unknown {
     const json = reply.json ?? this.input;
     if (this.#coreOptions?.output === "text") return json;
     return parseRevived(json, reply.revived);
   }
 }
 
-export function hasValue(reply: RepairAnswer): boolean {
+export function hasValue(reply: RepairReply): boolean {
   return reply.unchanged === true || reply.json !== undefined;
 }

@@ -1,5 +1,5 @@
 import { lazyFields } from "../lazy.js";
-import type { RepairAnswer, RepairQuestion, RepairReport } from "../wasm/protocol.js";
+import type { RepairQuestion, RepairReply, RepairReport } from "../wasm/protocol.js";
 import { hasValue, type Job } from "./job.js";
 import type { RepairFailure, RepairResult, RepairStep, RepairSuccess } from "./types.js";
 
@@ -9,7 +9,7 @@ type WithoutReports<Result> = Omit<Result, keyof Reports>;
 export function success(
   job: Job,
   question: RepairQuestion | undefined,
-  reply: RepairAnswer,
+  reply: RepairReply,
   data: unknown,
 ): RepairSuccess<unknown> {
   const originalInput = job.input;
@@ -31,7 +31,7 @@ export function success(
   return withReports({ success: true, data, originalInput, errors: [], truncated, risk, editCount }, job, question);
 }
 
-export function failure(job: Job, question: RepairQuestion | undefined, reply: RepairAnswer): RepairFailure {
+export function failure(job: Job, question: RepairQuestion | undefined, reply: RepairReply): RepairFailure {
   const { truncated = false, risk = "none", editCount = 0, fieldErrors = [] } = reply;
   const errors = reply.failure ? [reply.failure] : [];
   const partial = hasValue(reply) ? { partialData: job.valueIn(reply), fieldErrors } : {};

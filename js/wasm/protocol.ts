@@ -14,7 +14,5 @@ export type RepairQuestion = Defaulted<Types.RepairRequest, "options">;
 export type RescueQuestion = Defaulted<Types.RescueRequest, "options" | "verdicts">;
 export type GivenRules = Defaulted<Types.Rules, "limits">;
 export type CoreOptions = Partial<Types.Options>;
-/** Rust leaves out each member that has its default. */
-export type RepairAnswer = Partial<Types.RepairReply>;
 export type CallReply = Extract<Types.AttemptReply, { dialect: string }>;
 export type Send = Extract<Types.Effect, { type: "send" }>;

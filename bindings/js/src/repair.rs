@@ -31,25 +31,25 @@ struct Request {
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "RepairReply", optional_fields))]
 struct Reply<'a> {
     /// The input is the JSON, and is not sent back.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     unchanged: bool,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     json: Option<Cow<'a, str>>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     revived: Vec<Revived>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     truncated: bool,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     risk: Risk,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     edit_count: usize,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     has_runner_up: bool,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     misfit: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     failure: Option<Failure>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     field_errors: Vec<FieldError>,
     #[serde(skip_serializing_if = "Option::is_none")]
     report: Option<Report>,
@@ -57,7 +57,7 @@ struct Reply<'a> {
 
 /// `is_guide` says that the host validates, and `schema` only guides the repair. `is_bare` says that the user gets the
 /// data alone. It is not in `request`, so that a call with no options needs none.
-#[wasm_bindgen(unchecked_return_type = "Partial<Types.RepairReply>")]
+#[wasm_bindgen(unchecked_return_type = "Types.RepairReply")]
 pub fn repair(
     input: Vec<u8>,
     schema: Option<Vec<u8>>,

@@ -1,10 +1,11 @@
 import { isObject, show } from "../../arguments.js";
 import { member } from "../../member.js";
+import type { GivenCall } from "../types.js";
 import { anthropicReply, isAnthropic } from "./anthropic.js";
-import { type GivenCall, type GivenReply, stringAt } from "./given.js";
+import { type GivenReply, stringAt } from "./given.js";
 import { openAIReply } from "./openai.js";
 
-const LOSSES = ["swallowed-call", "malformed-call", "ignored-tool-choice"];
+const LOSSES = ["swallowed-call", "malformed-call", "ignored-tool-choice"] as const;
 
 export function replyOf(response: unknown): GivenReply {
   return { ...inProtocol(response), loss: LOSSES.find((it) => it === member(response, "loss")) };

@@ -1,12 +1,6 @@
 import { member } from "../../member.js";
-import type { FollowUp, Terms } from "../../wasm/protocol.js";
-
-export interface GivenCall {
-  tool: string;
-  args: unknown;
-  id?: string;
-  reasoning?: string;
-}
+import type { FollowUp, Loss, Terms } from "../../wasm/protocol.js";
+import type { GivenCall } from "../types.js";
 
 /** The assistant's turn as Rust has normalised it. `text` is absent if the response's own can stay. */
 export interface HistoryTurn {
@@ -23,7 +17,7 @@ export interface GivenReply {
   /** The message has a `refusal`, which outweighs any finish reason. */
   isRefusal?: boolean;
   calls: GivenCall[];
-  loss?: string;
+  loss?: Loss;
   /** Only llmend's own client knows what it asked for, and what a server's error quoted. */
   terms?: Terms;
   quoted?: string | null;

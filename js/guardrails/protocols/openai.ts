@@ -1,7 +1,8 @@
 import { isObject } from "../../arguments.js";
 import { member } from "../../member.js";
 import type { FollowUp } from "../../wasm/protocol.js";
-import { type GivenCall, type GivenReply, stringAt, textOf } from "./given.js";
+import type { GivenCall } from "../types.js";
+import { type GivenReply, stringAt, textOf } from "./given.js";
 
 /** The calls are written anew, and the rest is what a client says about its response. */
 const NOT_KEPT = ["tool_calls", "function_call", "loss", "finishReason", "usage", "text", "thinkingBlocks"];
