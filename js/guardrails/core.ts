@@ -22,8 +22,8 @@ export type ParametersOf<Name extends keyof Results> = {
   [Key in Name]: Extract<Operation, Record<Key, unknown>>[Key];
 }[Name];
 
-/** Sends `request` as JSON text, and parses the reply. */
-export function ask<Reply>(request: unknown, call: (core: Core, request: string) => string): Reply {
+/** Sends `request` as JSON text, and parses the result. */
+export function ask<Result>(request: unknown, call: (core: Core, request: string) => string): Result {
   // JSON.stringify escapes a lone surrogate, which Rust could not unescape. Bare, it gets a stand-in.
   const json = replaceSurrogateEscapes(JSON.stringify(request) ?? "null", (half) => half);
   return JSON.parse(keepingSurrogates(json, (wellFormed) => withCore((core) => call(core, wellFormed))));

@@ -113,7 +113,7 @@ export class ProxyServer {
     this.#gateway = gateway;
     const listener = getRequestListener(
       async (request) => {
-        const { status, headers, body } = await gateway.answer(request, request.signal);
+        const { status, headers, body } = await gateway.handle(request, request.signal);
         return new Response(body, { status, headers });
       },
       { overrideGlobalObjects: false },

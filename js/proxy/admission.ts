@@ -1,7 +1,7 @@
 // What a request has to pass before the backend hears of it: its origin, its credential and its size.
 import { abortable } from "../abort.js";
-import { Refusal } from "./answer.js";
 import type { Setup } from "./options.js";
+import { Refusal } from "./response.js";
 import type { ProxyProtocol } from "./types.js";
 
 /** A page can point its own domain at this machine, but it cannot be served from an address that the proxy has. */

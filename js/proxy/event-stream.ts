@@ -1,4 +1,4 @@
-import type { Answer } from "./answer.js";
+import type { HttpResponse } from "./response.js";
 
 /** Well below any client's or gateway's patience. */
 const KEEP_ALIVE_MS = 2000;
@@ -11,7 +11,7 @@ const HEADERS = {
 };
 
 interface Hooks {
-  respond(answer: Answer): void;
+  respond(response: HttpResponse): void;
   /** Gives the events that open the stream, or else a keep-alive. */
   beat(): Uint8Array;
   onCancel(reason: unknown): void;

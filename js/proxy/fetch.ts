@@ -12,7 +12,7 @@ export function proxyFor(setup: Setup): LlmendProxy {
       // A server passes its own context in the place of `init`.
       const isWhole = typeof input === "object" && "url" in input && !OVERRIDES.some((name) => init?.[name]);
       const request = isWhole ? input : new Request(input, init);
-      const { status, headers, body } = await gateway.answer(request, init?.signal ?? request.signal);
+      const { status, headers, body } = await gateway.handle(request, init?.signal ?? request.signal);
       return new Response(body, { status, headers });
     },
   };

@@ -2,8 +2,8 @@
 import { type Ended, RoundTrip } from "../client/round-trip.js";
 import { member } from "../member.js";
 import { withCore } from "../wasm/instance.js";
-import { type Answer, type Failure, jsonAnswer, Refusal } from "./answer.js";
 import type { Job } from "./relay.js";
+import { type Failure, type HttpResponse, jsonResponse, Refusal } from "./response.js";
 
 export type Link = Pick<Job, "config" | "settings" | "known" | "fetch" | "signal">;
 
@@ -39,7 +39,7 @@ async function ask(link: Link, route: string, query: string, body?: string) {
   return { status: response.status, headers: response.headers, blob: new Blob(chunks as BlobPart[]) };
 }
 
-export async function forward(link: Link, { pathname, search }: URL): Promise<Answer> {
+export async function forward(link: Link, { pathname, search }: URL): Promise<HttpResponse> {
   const { status, headers, blob } = await ask(link, pathname, search);
   const passed = ["content-type", "retry-after"].map((name) => [name, headers.get(name)]).filter(([, value]) => value);
   return {
@@ -50,16 +50,16 @@ export async function forward(link: Link, { pathname, search }: URL): Promise<An
 }
 
 /** The backend's count if it has the route, and otherwise an estimate. */
-export async function countTokens(link: Link, bytes: Uint8Array): Promise<Answer> {
+export async function countTokens(link: Link, bytes: Uint8Array): Promise<HttpResponse> {
   const { config, settings, known, signal } = link;
   const setup = JSON.stringify({ config, settings, known });
   const { failure, body, estimate } = JSON.parse(withCore((core) => core.proxyCount(setup, bytes)));
   if (failure) throw new Refusal(failure);
   const asking = config.backend === "ollama" ? undefined : ask(link, "/v1/messages/count_tokens", "", body);
-  const reply = await asking?.catch(() => signal.throwIfAborted());
-  if (reply) {
-    const [{ status, headers }, text] = [reply, await reply.blob.text()];
-    if (status === 200 && hasCount(text)) return jsonAnswer(text);
+  const counted = await asking?.catch(() => signal.throwIfAborted());
+  if (counted) {
+    const [{ status, headers }, text] = [counted, await counted.blob.text()];
+    if (status === 200 && hasCount(text)) return jsonResponse(text);
     // Another server's refusal may only mean that it does not know Messages.
     const isRefusal =
       config.backend === "anthropic" && status >= 400 && status < 500 && status !== 404 && status !== 405;
@@ -68,7 +68,7 @@ export async function countTokens(link: Link, bytes: Uint8Array): Promise<Answer
       throw new Refusal({ ...refusal(link, { ending: "complete" }, status, text), retryAfter });
     }
   }
-  return jsonAnswer(JSON.stringify({ input_tokens: estimate }));
+  return jsonResponse(JSON.stringify({ input_tokens: estimate }));
 }
 
 function hasCount(text: string): boolean {

@@ -1,12 +1,12 @@
 // The routes, and all that outlives a request: the queue, the counters and what is known of the backend.
 import type { Known } from "../wasm/protocol.js";
 import { checkHasCredential, corsHeaders, forwardedHeaders, isAllowedOrigin, readBody } from "./admission.js";
-import { type Answer, errorAnswer, failureOf, jsonAnswer, Refusal } from "./answer.js";
 import { countTokens, forward, type Link } from "./forward.js";
 import { Metrics } from "./metrics.js";
 import type { Setup } from "./options.js";
+import { Queue } from "./queue.js";
 import { Relay, type Result } from "./relay.js";
-import { Turns } from "./turns.js";
+import { errorResponse, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
 import type { ProxyEvent, ProxyProtocol } from "./types.js";
 import { LastUsage } from "./usage.js";
 
@@ -25,12 +25,12 @@ interface Visit {
   url: URL;
   protocol: ProxyProtocol;
   signal: AbortSignal;
-  respond(answer: Answer): void;
+  respond(response: HttpResponse): void;
 }
 
 export class Gateway {
   readonly #setup: Setup;
-  readonly #turns?: Turns;
+  readonly #queue?: Queue;
   readonly #metrics = new Metrics();
   readonly #usage: LastUsage;
   readonly #relays = new Set<Relay>();
@@ -38,18 +38,18 @@ export class Gateway {
 
   constructor(setup: Setup) {
     this.#setup = setup;
-    this.#turns = setup.isSerial ? new Turns() : undefined;
+    this.#queue = setup.isSerial ? new Queue() : undefined;
     this.#usage = new LastUsage(setup.window);
   }
 
-  /** Rejects only if `signal` is aborted. A streamed answer comes long before the request has ended. */
-  answer(request: Request, signal: AbortSignal): Promise<Answer> {
+  /** Rejects only if `signal` is aborted. A streamed response comes long before the request has ended. */
+  handle(request: Request, signal: AbortSignal): Promise<HttpResponse> {
     return new Promise((resolve, reject) => {
-      let whole: Answer | undefined;
-      // Whoever has a whole answer in hand can count on its event having been sent.
-      const deliver = (answer: Answer) => {
-        if (answer.body instanceof ReadableStream) resolve(answer);
-        else whole = answer;
+      let whole: HttpResponse | undefined;
+      // A whole response is held back until `onEvent` has been called for it.
+      const deliver = (response: HttpResponse) => {
+        if (response.body instanceof ReadableStream) resolve(response);
+        else whole = response;
       };
       this.#serve(request, signal, deliver).then(() => (whole ? resolve(whole) : reject(signal.reason)), reject);
     });
@@ -61,16 +61,16 @@ export class Gateway {
     for (const relay of this.#relays) relay.interrupt(refusal);
   }
 
-  async #serve(request: Request, signal: AbortSignal, deliver: (answer: Answer) => void): Promise<void> {
+  async #serve(request: Request, signal: AbortSignal, deliver: (response: HttpResponse) => void): Promise<void> {
     const [start, url, origin] = [Date.now(), new URL(request.url), request.headers.get("origin")];
     const isForeign = origin !== null && !isAllowedOrigin(origin, url, this.#setup);
     const id = crypto.randomUUID().replaceAll("-", "").slice(-22);
     const protocol = protocolOf(request, url);
     let status = CLIENT_LEFT;
-    const respond = (answer: Answer) => {
-      if (origin !== null && !isForeign) Object.assign(answer.headers, corsHeaders(origin, request));
-      status = answer.status;
-      deliver(answer);
+    const respond = (response: HttpResponse) => {
+      if (origin !== null && !isForeign) Object.assign(response.headers, corsHeaders(origin, request));
+      status = response.status;
+      deliver(response);
     };
 
     let result: Result;
@@ -84,7 +84,7 @@ export class Gateway {
       result = await this.#relay(visit);
     } catch (error) {
       const failure = signal.aborted ? undefined : failureOf(error);
-      if (failure) respond(errorAnswer(protocol, failure));
+      if (failure) respond(errorResponse(protocol, failure));
       result = { report: { outcome: !failure ? "abandoned" : failure.status < 500 ? "refused" : "failed" }, failure };
     }
 
@@ -99,18 +99,18 @@ export class Gateway {
     });
   }
 
-  async #sideRoute(visit: Visit): Promise<Answer> {
+  async #sideRoute(visit: Visit): Promise<HttpResponse> {
     const { request, url } = visit;
     if (request.method === "GET" && FORWARDED_ROUTES.includes(url.pathname)) return forward(this.#link(visit), url);
     switch (`${request.method} ${url.pathname}`) {
       case "GET /llmend/health":
       case "GET /forge/health":
-        return jsonAnswer('{"status":"ok"}');
+        return jsonResponse('{"status":"ok"}');
       case "GET /llmend/usage":
       case "GET /forge/usage":
-        return this.#usage.answer(this.#link(visit));
+        return this.#usage.response(this.#link(visit));
       case "GET /llmend/metrics":
-        return this.#metrics.answer();
+        return this.#metrics.response();
       case "POST /v1/messages/count_tokens":
         return countTokens(...(await this.#admit(visit)));
     }
@@ -124,7 +124,7 @@ export class Gateway {
     this.#metrics.inFlight += 1;
     try {
       const relay = await this.#admit(visit).then(
-        ([link, body]) => new Relay({ ...link, protocol, nonce, turns: this.#turns, respond }, body),
+        ([link, body]) => new Relay({ ...link, protocol, nonce, queue: this.#queue, respond }, body),
       );
       this.#relays.add(relay);
       const result = await relay.run().finally(() => this.#relays.delete(relay));

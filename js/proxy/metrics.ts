@@ -1,5 +1,5 @@
 // Counters in Prometheus's text format. Every label's values are llmend's own words, so they are few and need no escapes.
-import type { Answer } from "./answer.js";
+import type { HttpResponse } from "./response.js";
 import type { ProxyEvent } from "./types.js";
 
 const HELP = {
@@ -30,7 +30,7 @@ export class Metrics {
     }
   }
 
-  answer(): Answer {
+  response(): HttpResponse {
     const counters = Object.entries(HELP).flatMap(([counter, help]) => {
       const name = `llmend_${counter}_total`;
       const samples = Array.from(this.#series.get(counter) ?? [], ([labels, value]) => `${name}${labels} ${value}`);

@@ -3,10 +3,10 @@ import { abortable, onAbort } from "../abort.js";
 import { type Ended, RoundTrip } from "../client/round-trip.js";
 import { type Held, hold, withCore } from "../wasm/instance.js";
 import type { Known, ProxyExchange, ProxyReport, ProxyStep } from "../wasm/protocol.js";
-import { type Answer, errorAnswer, type Failure, failureOf, jsonAnswer, Refusal } from "./answer.js";
 import { EventStream } from "./event-stream.js";
 import type { Setup } from "./options.js";
-import type { Turn, Turns } from "./turns.js";
+import type { Place, Queue } from "./queue.js";
+import { errorResponse, type Failure, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
 import type { ProxyEvent, ProxyProtocol } from "./types.js";
 
 /** How long a stream's headers wait for the backend's, so that a prompt refusal keeps its status. */
@@ -23,10 +23,10 @@ export interface Job extends Pick<Setup, "config" | "settings" | "fetch"> {
   protocol: ProxyProtocol;
   known: Partial<Known>;
   nonce: string;
-  turns?: Turns;
+  queue?: Queue;
   signal: AbortSignal;
   /** Called once, unless the client leaves first. For a stream, that is long before the end. */
-  respond(answer: Answer): void;
+  respond(response: HttpResponse): void;
 }
 
 export class Relay {
@@ -34,7 +34,7 @@ export class Relay {
   readonly #exchange: Held<ProxyExchange>;
   readonly #left = new AbortController();
   #stream?: EventStream;
-  #turn?: Turn;
+  #place?: Place;
   #retryAfter?: string | null;
 
   constructor(job: Job, body: Uint8Array) {
@@ -50,7 +50,7 @@ export class Relay {
     try {
       let step: ProxyStep = JSON.parse(this.#exchange.use((it) => it.start()));
       while (step.next === "send") {
-        if (!step.isProbe) await this.#awaitTurn(step.isStreamed);
+        if (!step.isProbe) await this.#waitInQueue(step.isStreamed);
         this.#left.signal.throwIfAborted();
         step = await this.#askBackend();
       }
@@ -60,7 +60,7 @@ export class Relay {
       return this.#left.signal.aborted && !(error instanceof Refusal) ? this.#abandon() : this.#break(failureOf(error));
     } finally {
       stopListening();
-      this.#turn?.end();
+      this.#place?.end();
       this.#exchange.free();
     }
   }
@@ -69,19 +69,19 @@ export class Relay {
     this.#left.abort(refusal);
   }
 
-  /** A turn lasts through the retries. */
-  async #awaitTurn(isStreamed: boolean): Promise<void> {
-    this.#turn ??= this.#job.turns?.join();
+  /** The place in the queue is kept through the retries. */
+  async #waitInQueue(isStreamed: boolean): Promise<void> {
+    this.#place ??= this.#job.queue?.join();
     if (isStreamed && !this.#stream) {
       const beat = () => {
         this.#exchange.use((it) => it.beat());
         return this.#take();
       };
       const hooks = { respond: this.#job.respond, beat, onCancel: (reason: unknown) => this.#left.abort(reason) };
-      this.#stream = new EventStream(hooks, this.#turn?.isQueued ? 0 : STATUS_PATIENCE_MS);
+      this.#stream = new EventStream(hooks, this.#place?.isQueued ? 0 : STATUS_PATIENCE_MS);
     }
     this.#flush();
-    if (this.#turn) await abortable(this.#turn.ready, this.#left.signal);
+    if (this.#place) await abortable(this.#place.ready, this.#left.signal);
   }
 
   async #askBackend(): Promise<ProxyStep> {
@@ -117,7 +117,7 @@ export class Relay {
     this.#stream?.write(output);
     this.#stream?.end();
     if (this.#stream?.hasBegun) return;
-    respond(failure ? errorAnswer(protocol, { ...failure, retryAfter: this.#retryAfter }) : jsonAnswer(output));
+    respond(failure ? errorResponse(protocol, { ...failure, retryAfter: this.#retryAfter }) : jsonResponse(output));
   }
 
   #abandon(): Result {

@@ -1,8 +1,8 @@
 // How full the context was in the last request that was delivered.
 import { drive, resultOf } from "../client/drive.js";
-import { type Answer, jsonAnswer } from "./answer.js";
 import type { Link } from "./forward.js";
 import type { Setup } from "./options.js";
+import { type HttpResponse, jsonResponse } from "./response.js";
 import type { ProxyEvent } from "./types.js";
 
 /** Claude Code's helpers have contexts of their own, which say nothing of the main one. */
@@ -21,7 +21,7 @@ export class LastUsage {
     this.#last = usage && { tokens: usage.promptTokens, model, time: new Date().toISOString() };
   }
 
-  async answer(link: Link): Promise<Answer> {
+  async response(link: Link): Promise<HttpResponse> {
     const last = this.#last;
     const window = last && (this.#window ?? (await discover(link, last.model)));
     if (!last || !window) return { status: 204, headers: {}, body: null };
@@ -33,7 +33,7 @@ export class LastUsage {
       context_window_source: window.source,
       observed_at: last.time,
     };
-    return jsonAnswer(JSON.stringify(usage));
+    return jsonResponse(JSON.stringify(usage));
   }
 }
 

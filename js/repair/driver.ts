@@ -1,7 +1,7 @@
-// Rust ranks the readings, and the user's validator, which only JavaScript can run, takes the first that it likes.
+// Rust ranks the candidates, and the user's validator, which only JavaScript can run, takes the first that it likes.
 import type { Verdict } from "../schema/adapt.js";
 import type { FieldError } from "../schema/types.js";
-import type { RepairQuestion, RepairReply } from "../wasm/protocol.js";
+import type { RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
 import { hasValue, type Job } from "./job.js";
 import { failure, success } from "./result.js";
 import type { RepairResult } from "./types.js";
@@ -25,8 +25,8 @@ export async function runAsync(job: Job): Promise<RepairResult> {
 }
 
 function withoutValidator(job: Job): RepairResult {
-  const reply = job.ask();
-  return reply.failure ? failure(job, undefined, reply) : success(job, undefined, reply, job.valueIn(reply));
+  const outcome = job.ask();
+  return outcome.failure ? failure(job, undefined, outcome) : success(job, undefined, outcome, job.valueIn(outcome));
 }
 
 /** Yields each value to validate, and is resumed with the verdict. */
@@ -34,26 +34,26 @@ function* proposals(job: Job): Generator<unknown, RepairResult, Verdict> {
   let rejection: FieldError[] | undefined;
   for (let refused = 0; ; refused += 1) {
     const question = refused > 0 ? { refused } : undefined;
-    const reply = job.ask(question);
-    if (!hasValue(reply)) {
-      if (!rejection) return failure(job, question, reply);
+    const outcome = job.ask(question);
+    if (!hasValue(outcome)) {
+      if (!rejection) return failure(job, question, outcome);
       break;
     }
-    const verdict = yield job.valueIn(reply);
+    const verdict = yield job.valueIn(outcome);
     if ("value" in verdict) {
-      if (!verdict.unused) return resultOf(job, question, reply, verdict.value);
+      if (!verdict.unused) return resultOf(job, question, outcome, verdict.value);
       const withUnused = { ...question, unused: verdict.unused.map((path) => path.map(String)) };
       return resultOf(job, withUnused, job.ask(withUnused), verdict.value);
     }
     rejection ??= verdict.fieldErrors;
     job.validatorError ??= verdict.error;
-    if (!reply.hasRunnerUp) break;
+    if (!outcome.hasRunnerUp) break;
   }
   return failure(job, { rejection }, job.ask({ rejection }));
 }
 
-function resultOf(job: Job, question: RepairQuestion | undefined, reply: RepairReply, data: unknown): RepairResult {
-  return reply.failure ? failure(job, question, reply) : success(job, question, reply, data);
+function resultOf(job: Job, question: RepairQuestion | undefined, outcome: RepairOutcome, data: unknown): RepairResult {
+  return outcome.failure ? failure(job, question, outcome) : success(job, question, outcome, data);
 }
 
 function announce({ options }: Job, result: RepairResult): RepairResult {

@@ -1,19 +1,19 @@
 import { checkString } from "../arguments.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
 import { withCore } from "../wasm/instance.js";
-import type { CoreOptions, RepairQuestion, RepairReply } from "../wasm/protocol.js";
+import type { CoreOptions, RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { type Circumstances, coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
 import type { Options } from "./types.js";
 
-/** One repair, checked at the door. Rust gives the same reply to the same question, so it can be asked again. */
+/** One repair, checked at the door. Rust gives the same outcome to the same question, so it can be asked again. */
 export class Job {
   readonly input: string;
   readonly options: Options;
   readonly validator?: Validator;
-  /** The schema library's own error for the best reading, once that has been refused. */
+  /** The schema library's own error for the best candidate, once that has been refused. */
   validatorError?: unknown;
   readonly #isBare: boolean;
   readonly #schema?: string;
@@ -37,7 +37,7 @@ export class Job {
     return [this.#schema, this.validator !== undefined, JSON.stringify(this.#coreOptions ?? {})];
   }
 
-  ask(question?: RepairQuestion): RepairReply {
+  ask(question?: RepairQuestion): RepairOutcome {
     // No character is shorter than a byte, so such text need not be copied to be refused.
     const tooLarge = this.input.length > (this.#coreOptions?.maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES);
     let request = this.#coreOptions ? { ...question, options: this.#coreOptions } : question;
@@ -50,14 +50,14 @@ export class Job {
     );
   }
 
-  /** The value of a reply that has one. */
-  valueIn(reply: RepairReply): unknown {
-    const json = reply.json ?? this.input;
+  /** The value of an outcome that has one. */
+  valueIn(outcome: RepairOutcome): unknown {
+    const json = outcome.json ?? this.input;
     if (this.#coreOptions?.output === "text") return json;
-    return parseRevived(json, reply.revived);
+    return parseRevived(json, outcome.revived);
   }
 }
 
-export function hasValue(reply: RepairReply): boolean {
-  return reply.unchanged === true || reply.json !== undefined;
+export function hasValue(outcome: RepairOutcome): boolean {
+  return outcome.unchanged === true || outcome.json !== undefined;
 }

@@ -1,5 +1,5 @@
 import { lazyFields } from "../lazy.js";
-import type { RepairQuestion, RepairReply, RepairReport } from "../wasm/protocol.js";
+import type { RepairOutcome, RepairQuestion, RepairReport } from "../wasm/protocol.js";
 import { hasValue, type Job } from "./job.js";
 import type { RepairFailure, RepairResult, RepairStep, RepairSuccess } from "./types.js";
 
@@ -9,11 +9,11 @@ type WithoutReports<Result> = Omit<Result, keyof Reports>;
 export function success(
   job: Job,
   question: RepairQuestion | undefined,
-  reply: RepairReply,
+  outcome: RepairOutcome,
   data: unknown,
 ): RepairSuccess<unknown> {
   const originalInput = job.input;
-  if (reply.unchanged) {
+  if (outcome.unchanged) {
     return {
       success: true,
       data,
@@ -27,14 +27,14 @@ export function success(
       repairedInput: originalInput,
     };
   }
-  const { truncated = false, risk = "none", editCount = 0 } = reply;
+  const { truncated = false, risk = "none", editCount = 0 } = outcome;
   return withReports({ success: true, data, originalInput, errors: [], truncated, risk, editCount }, job, question);
 }
 
-export function failure(job: Job, question: RepairQuestion | undefined, reply: RepairReply): RepairFailure {
-  const { truncated = false, risk = "none", editCount = 0, fieldErrors = [] } = reply;
-  const errors = reply.failure ? [reply.failure] : [];
-  const partial = hasValue(reply) ? { partialData: job.valueIn(reply), fieldErrors } : {};
+export function failure(job: Job, question: RepairQuestion | undefined, outcome: RepairOutcome): RepairFailure {
+  const { truncated = false, risk = "none", editCount = 0, fieldErrors = [] } = outcome;
+  const errors = outcome.failure ? [outcome.failure] : [];
+  const partial = hasValue(outcome) ? { partialData: job.valueIn(outcome), fieldErrors } : {};
   return withReports<RepairFailure>(
     { success: false, data: null, originalInput: job.input, errors, ...partial, truncated, risk, editCount },
     job,

@@ -2,7 +2,7 @@ import { checkOptions, checkString, rules, STRING_OR_NULL } from "../arguments.j
 import { lazyFields, once } from "../lazy.js";
 import { TIME_ZONE, upToLimit } from "../repair/options.js";
 import { withCore } from "../wasm/instance.js";
-import type { CallReply, RescueQuestion, RescueReply } from "../wasm/protocol.js";
+import type { FoundCall, RescueOutcome, RescueQuestion } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
@@ -22,13 +22,13 @@ export function rescueToolCalls(text: string, tools: readonly Tool[], options: R
   checkString("text", text);
   const toolset = new Toolset(tools);
   const ask = asker(text, toolset, options);
-  const reply = ask();
-  const checks = reply.attempts.map((attempt) =>
+  const outcome = ask();
+  const checks = outcome.attempts.map((attempt) =>
     "dialect" in attempt ? toolset.check(attempt.tool, parseRevived(attempt.args, attempt.revived)) : undefined,
   );
   const verdicts = checks.map((check) => (check && "fieldErrors" in check ? check.fieldErrors : undefined));
-  const argsOf = (_: CallReply, index: number) => (checks[index] as { args: Record<string, unknown> }).args;
-  return resultOf(text, verdicts.some(Boolean) ? ask({ verdicts }) : reply, ask, argsOf);
+  const argsOf = (_: FoundCall, index: number) => (checks[index] as { args: Record<string, unknown> }).args;
+  return resultOf(text, verdicts.some(Boolean) ? ask({ verdicts }) : outcome, ask, argsOf);
 }
 
 /** For the command: `args` is JSON text with the model's digits. The tools have no validators of their own. */
@@ -37,8 +37,8 @@ export function rescueAsText(text: string, tools: unknown, options: RescueOption
   return resultOf(text, ask(), ask, (call) => call.args);
 }
 
-/** Rust gives the same reply to the same question, so it can be asked again. */
-type Ask = (question?: Omit<RescueQuestion, "options">) => RescueReply;
+/** Rust gives the same outcome to the same question, so it can be asked again. */
+type Ask = (question?: Omit<RescueQuestion, "options">) => RescueOutcome;
 
 function asker(text: string, toolset: Toolset, given: RescueOptions, output?: "text"): Ask {
   checkOptions(given, RULES);
@@ -66,20 +66,20 @@ const addEdits = lazyFields<Pick<RescuedCall, "edits">>(["edits"]);
 
 function resultOf<Args>(
   text: string,
-  { attempts, content, reasoning }: RescueReply,
+  { attempts, content, reasoning }: RescueOutcome,
   ask: Ask,
-  argsOf: (call: CallReply, index: number) => Args,
+  argsOf: (call: FoundCall, index: number) => Args,
 ): RescueResult<Args> {
   const rejected = attempts.filter((attempt) => "reason" in attempt);
   // Listing a few edits costs as much as the whole rescue, so that waits until they are read.
-  const withEdits = once(() => ask({ listEdits: true }).attempts as CallReply[]);
-  const rescued = (reply: CallReply, index: number): RescuedCall<Args> => {
-    const { tool, id, dialect, isEdited } = reply;
-    const call = { tool, args: argsOf(reply, index), ...(id !== undefined && { id }), dialect };
+  const withEdits = once(() => ask({ listEdits: true }).attempts as FoundCall[]);
+  const rescued = (found: FoundCall, index: number): RescuedCall<Args> => {
+    const { tool, id, dialect, isEdited } = found;
+    const call = { tool, args: argsOf(found, index), ...(id !== undefined && { id }), dialect };
     return isEdited ? addEdits(call, () => ({ edits: withEdits()[index]?.edits ?? [] })) : { ...call, edits: [] };
   };
   return {
-    calls: rejected.length === 0 ? (attempts as CallReply[]).map(rescued) : [],
+    calls: rejected.length === 0 ? (attempts as FoundCall[]).map(rescued) : [],
     rejected,
     // Text past the limit was not read, and is not lost.
     content: rejected[0]?.reason === "too-large" ? text : content,

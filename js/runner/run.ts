@@ -41,7 +41,7 @@ export class Run {
   readonly #context: ContextManager;
   readonly #signal: AbortSignal;
   /** Of the iteration that is under way. */
-  #turn!: { response: LLMResponse; reply: GivenReply; args: unknown[]; results: ToolResult[] };
+  #iteration!: { response: LLMResponse; reply: GivenReply; args: unknown[]; results: ToolResult[] };
 
   constructor(
     workflow: WorkflowOf<unknown>,
@@ -73,7 +73,7 @@ export class Run {
       for (;;) {
         const effects: Effect[] = JSON.parse(machine.use((it) => it.on(wellFormedJson(event))));
         for (const effect of effects) {
-          if (effect.type === "finish") return this.#turn.results[effect.index]?.value;
+          if (effect.type === "finish") return this.#iteration.results[effect.index]?.value;
           if (effect.type === "append") await this.#append(effect.message);
           // The effects that follow a cancellation are its own, and end the run. A request that is due now is never sent.
           else if (!this.#signal.aborted || event.type === "cancelled") event = await this.#perform(effect);
@@ -93,8 +93,8 @@ export class Run {
         return abortable(this.#validate(effect.calls), this.#signal).catch(this.#unlessCancelled);
       case "run": {
         const { index, tool: toolName, callId: toolCallId } = effect;
-        const result = await runTool(this.#tools[toolName] as ToolDef, this.#turn.args[index], this.#signal);
-        this.#turn.results[index] = result;
+        const result = await runTool(this.#tools[toolName] as ToolDef, this.#iteration.args[index], this.#signal);
+        this.#iteration.results[index] = result;
         await this.#conversation.add("tool_result", { role: "tool", content: result.content, toolName, toolCallId });
         return { type: "ran", outcome: result.outcome };
       }
@@ -115,7 +115,7 @@ export class Run {
     const response = await ask(this.#options, messages, { tools, signal: this.#signal, ...constraint });
     this.#conversation.count(this.#context, response);
     const reply = replyBehind(response);
-    this.#turn = { response, reply, args: [], results: [] };
+    this.#iteration = { response, reply, args: [], results: [] };
     return { type: "replied", ...readRequest(reply) };
   }
 
@@ -123,10 +123,14 @@ export class Run {
     const verdicts = [];
     for (const call of calls) {
       const checked = call ? await this.#compiled.toolset.checkAsync(call) : { args: undefined };
-      this.#turn.args.push("args" in checked ? checked.args : undefined);
+      this.#iteration.args.push("args" in checked ? checked.args : undefined);
       verdicts.push("args" in checked ? null : checked.fieldErrors);
     }
-    return { type: "validated", verdicts, given: this.#turn.args.map((args) => givenJson(args, this.#compiled.rules)) };
+    return {
+      type: "validated",
+      verdicts,
+      given: this.#iteration.args.map((args) => givenJson(args, this.#compiled.rules)),
+    };
   }
 
   #append({ role, kind, content, calls, answers, isForBareText }: NewMessage): Promise<void> {
@@ -135,7 +139,7 @@ export class Run {
       const bigints = revived.filter(({ into }) => into === "bigint");
       return { name: tool, args: parseRevived(args, bigints) as Record<string, unknown>, callId: id };
     });
-    const thinkingBlocks = this.#turn.response?.thinkingBlocks;
+    const thinkingBlocks = this.#iteration.response?.thinkingBlocks;
     const repairs = calls
       .filter(({ dialect, edits, fault }) => !fault && (dialect !== "native" || edits.length > 0))
       .map(({ id, dialect, edits }) => ({ callId: id, dialect, edits }));
@@ -151,7 +155,7 @@ export class Run {
   #ownNudge(): string | undefined {
     const { retryNudge } = this.#options;
     if (typeof retryNudge !== "function") return retryNudge;
-    const nudge: unknown = retryNudge(this.#turn.reply.text);
+    const nudge: unknown = retryNudge(this.#iteration.reply.text);
     if (typeof nudge !== "string") throw new TypeError(`\`retryNudge\` must return a string, not ${show(nudge)}`);
     return nudge;
   }
@@ -159,13 +163,13 @@ export class Run {
   #errorOf(failure: RunFailure): Error {
     switch (failure.error) {
       case "toolCall": {
-        const { calls, text } = this.#turn.reply;
+        const { calls, text } = this.#iteration.reply;
         const rawResponse = calls.length > 0 ? (jsonOf(calls.map(({ tool, args }) => ({ tool, args }))) ?? "") : text;
         const message = `${failure.reason} The last fault: ${failure.lastFault}${CURES[failure.loss ?? ""] ?? ""}`;
         return new ToolCallError(message, { rawResponse, attempts: failure.attempts });
       }
       case "toolExecution": {
-        const cause = this.#turn.results[failure.index]?.value;
+        const cause = this.#iteration.results[failure.index]?.value;
         const message = `${failure.reason} ${failure.tool} threw ${describeError(cause)}`;
         return new ToolExecutionError(message, { toolName: failure.tool, cause });
       }

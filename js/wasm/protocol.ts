@@ -14,5 +14,5 @@ export type RepairQuestion = Defaulted<Types.RepairRequest, "options">;
 export type RescueQuestion = Defaulted<Types.RescueRequest, "options" | "verdicts">;
 export type GivenRules = Defaulted<Types.Rules, "limits">;
 export type CoreOptions = Partial<Types.Options>;
-export type CallReply = Extract<Types.AttemptReply, { dialect: string }>;
+export type FoundCall = Extract<Types.AttemptOutcome, { dialect: string }>;
 export type Send = Extract<Types.Effect, { type: "send" }>;

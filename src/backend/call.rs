@@ -145,19 +145,19 @@ impl Call {
     }
 
     fn probed(&mut self, status: u16, body: &str) -> Next {
-        let (probe, reply) = (self.probes[0], parse_strict(body).ok().filter(|_| is_success(status)));
+        let (probe, tree) = (self.probes[0], parse_strict(body).ok().filter(|_| is_success(status)));
         self.probes = &self.probes[1..];
-        if let Some(reply) = &reply {
-            if probe == Probe::Props && reply.root().at("role").is("router") && self.config.model.is_some() {
+        if let Some(tree) = &tree {
+            if probe == Probe::Props && tree.root().at("role").is("router") && self.config.model.is_some() {
                 self.probes = &[Probe::RoutedProps];
                 return self.send(0);
             }
-            probe.learn(reply.root(), &self.config, &mut self.known);
+            probe.learn(tree.root(), &self.config, &mut self.known);
         }
         let takes_tools = self.known.takes_tools;
         // A router's next request may be for another model.
         self.known.takes_tools &= probe != Probe::RoutedProps;
-        let error = match (probe, &self.question, reply) {
+        let error = match (probe, &self.question, tree) {
             (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(None)),
             (Probe::Props | Probe::RoutedProps, Some(_), Some(_)) if !takes_tools => {
                 self.config.no_tool_support(400, "")

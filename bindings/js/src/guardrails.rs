@@ -1,4 +1,4 @@
-//! Requests and replies are JSON text. A task's state comes with each request, and goes back changed.
+//! Requests and results are JSON text. A task's state comes with each request, and goes back changed.
 
 use llmend::internals::guardrails::{Budget, Counts, Guard, Invocation, Nudge, Rules, State};
 use llmend::internals::json::ToJson;

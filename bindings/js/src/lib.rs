@@ -70,6 +70,6 @@ fn read_any<'a, T: serde::Deserialize<'a>>(json: &'a str) -> Result<T, JsValue> 
     serde_json::from_str(json).map_err(|error| type_error(&error.to_string()))
 }
 
-fn write(reply: &impl Serialize) -> String {
-    serde_json::to_string(reply).unwrap_or_else(|_| unreachable!("every key is a string"))
+fn write(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_else(|_| unreachable!("every key is a string"))
 }

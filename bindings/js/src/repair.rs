@@ -16,11 +16,11 @@ struct Request {
     options: Options,
     /// The input is past the limit, and was not sent.
     too_large: bool,
-    /// How many readings the host's validator has turned down.
+    /// How many candidates the host's validator has turned down.
     refused: usize,
-    /// What the host's validator has against the reading.
+    /// What the host's validator has against the candidate.
     rejection: Option<Vec<FieldError>>,
-    /// What the host's validator drops from the reading.
+    /// What the host's validator drops from the candidate.
     unused: Vec<Unused>,
     report: bool,
 }
@@ -28,8 +28,8 @@ struct Request {
 /// Whatever has its default is left out, since each field costs a call into JavaScript.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "RepairReply", optional_fields))]
-struct Reply<'a> {
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
+struct RepairOutcome<'a> {
     /// The input is the JSON, and is not sent back.
     #[serde(default, skip_serializing_if = "is_default")]
     unchanged: bool,
@@ -57,7 +57,7 @@ struct Reply<'a> {
 
 /// `is_guide` says that the host validates, and `schema` only guides the repair. `is_bare` says that the user gets the
 /// data alone. It is not in `request`, so that a call with no options needs none.
-#[wasm_bindgen(unchecked_return_type = "Types.RepairReply")]
+#[wasm_bindgen(unchecked_return_type = "Types.RepairOutcome")]
 pub fn repair(
     input: Vec<u8>,
     schema: Option<Vec<u8>>,
@@ -69,7 +69,7 @@ pub fn repair(
     let mut request: Request = read_optional(request)?;
     request.options.handover = if is_bare { Handover::BareData } else { Handover::Result };
     if schema.is_none() && !request.report && repair::needs_no_repair(input, &request.options) {
-        return to_js(&Reply { unchanged: true, ..Reply::default() });
+        return to_js(&RepairOutcome { unchanged: true, ..RepairOutcome::default() });
     }
     let schema = compiled::schema(schema, is_guide)?;
     let mut outcome = match request.too_large {
@@ -91,7 +91,7 @@ pub fn repair(
     let mut report = request.report.then(|| outcome.report());
     report.iter_mut().for_each(|report| offsets.convert_edits(&mut report.edits));
     let unchanged = outcome.has_value() && outcome.summary.edit_count == 0;
-    to_js(&Reply {
+    to_js(&RepairOutcome {
         unchanged,
         json: if unchanged || request.report { None } else { outcome.json() },
         revived: if request.report { Vec::new() } else { outcome.revived() },

@@ -20,7 +20,7 @@ struct Request {
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
-enum AttemptReply {
+enum AttemptOutcome {
     Call {
         tool: String,
         args: String,
@@ -49,15 +49,15 @@ enum AttemptReply {
 }
 
 #[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "RescueReply", optional_fields))]
-struct Reply {
-    attempts: Vec<AttemptReply>,
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
+struct RescueOutcome {
+    attempts: Vec<AttemptOutcome>,
     content: String,
     #[serde(skip_serializing_if = "is_default")]
     reasoning: Option<String>,
 }
 
-#[wasm_bindgen(js_name = rescue, unchecked_return_type = "Types.RescueReply")]
+#[wasm_bindgen(js_name = rescue, unchecked_return_type = "Types.RescueOutcome")]
 pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: Option<String>) -> Result<JsValue, JsValue> {
     let (text, tools) = (&decode(text), decode(tools));
     let Request { mut options, verdicts, list_edits } = read_optional(request)?;
@@ -65,17 +65,17 @@ pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: Option<String>) -> R
     let found = rescue::rescue(text, &*toolbox(tools)?, &options);
     let mut offsets =
         Utf16Offsets::new(options.reasoning.as_deref().filter(|_| found.is_from_reasoning_field).unwrap_or(text));
-    let reply = |attempt: Attempt| match attempt {
+    let convert = |attempt: Attempt| match attempt {
         Ok(rescue::Call { tool, args, revived, id, dialect, is_edited, mut edits, .. }) => {
             offsets.convert_edits(&mut edits);
-            AttemptReply::Call { tool, args, revived, id, dialect, is_edited, edits }
+            AttemptOutcome::Call { tool, args, revived, id, dialect, is_edited, edits }
         }
         Err(rescue::Rejection { tool, reason, message, field_errors, mut span, .. }) => {
             offsets.convert(&mut span.start);
             offsets.convert(&mut span.end);
-            AttemptReply::Rejection { tool, reason, message, field_errors, start: span.start, end: span.end }
+            AttemptOutcome::Rejection { tool, reason, message, field_errors, start: span.start, end: span.end }
         }
     };
-    let attempts = verdicts.apply(found.attempts).into_iter().map(reply).collect();
-    to_js(&Reply { attempts, content: found.content, reasoning: found.reasoning })
+    let attempts = verdicts.apply(found.attempts).into_iter().map(convert).collect();
+    to_js(&RescueOutcome { attempts, content: found.content, reasoning: found.reasoning })
 }

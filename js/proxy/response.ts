@@ -4,7 +4,7 @@ import { withCore } from "../wasm/instance.js";
 import type { ProxyFailure } from "../wasm/protocol.js";
 import type { ProxyProtocol } from "./types.js";
 
-export interface Answer {
+export interface HttpResponse {
   status: number;
   headers: Record<string, string>;
   body: string | Uint8Array<ArrayBuffer> | ReadableStream<Uint8Array> | null;
@@ -25,19 +25,19 @@ export class Refusal extends Error {
   }
 }
 
-export function jsonAnswer(body: Answer["body"], status = 200): Answer {
+export function jsonResponse(body: HttpResponse["body"], status = 200): HttpResponse {
   return { status, headers: { "content-type": "application/json" }, body };
 }
 
-export function errorAnswer(protocol: ProxyProtocol, { status, code, message, retryAfter }: Failure): Answer {
-  const answer = jsonAnswer(
+export function errorResponse(protocol: ProxyProtocol, { status, code, message, retryAfter }: Failure): HttpResponse {
+  const response = jsonResponse(
     withCore((core) => core.proxyError(protocol, status, code, message, false)),
     status,
   );
-  if (retryAfter) answer.headers["retry-after"] = retryAfter;
+  if (retryAfter) response.headers["retry-after"] = retryAfter;
   // The SDKs would otherwise be free to spend the whole budget again.
-  if (code === "retries_exhausted") answer.headers["x-should-retry"] = "false";
-  return answer;
+  if (code === "retries_exhausted") response.headers["x-should-retry"] = "false";
+  return response;
 }
 
 /** What a bug, or a `fetch` that breaks its contract, comes to. */

@@ -1,16 +1,16 @@
-export interface Turn {
+export interface Place {
   isQueued: boolean;
   ready: Promise<void>;
-  /** Also for one whose time has not come. */
+  /** Gives up the place, even if it is still waiting. */
   end(): void;
 }
 
 /** One at a time, in order of arrival. */
-export class Turns {
+export class Queue {
   #last = Promise.resolve();
   #open = 0;
 
-  join(): Turn {
+  join(): Place {
     const ready = this.#last;
     let release: () => void;
     const ended = new Promise<void>((resolve) => {
