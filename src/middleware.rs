@@ -1,4 +1,4 @@
-//! One reply, mended where it stands, for a framework that runs the loop itself. The model is not asked again: what
+//! Repairs one reply in place, for a framework that runs the loop itself. The model is not asked again: what
 //! cannot be mended is left for the framework to refuse.
 
 use serde::Serialize;
@@ -15,7 +15,7 @@ use crate::rescue::LiveProse;
 pub struct Review {
     /// In place of all the text.
     pub text: Option<String>,
-    /// What the text had of it, before calls alone.
+    /// Reasoning that was found in the text, if no prose has gone out before the calls.
     pub reasoning: Option<String>,
     /// The calls of the text if `is_rescued`, and otherwise the native ones.
     pub calls: Vec<ReviewedCall>,
@@ -62,7 +62,7 @@ impl Reviewer {
         let Reading { prose, json, .. } = reading;
         if review.is_rescued {
             review.text = Some([&reply.content[..prose.lead_start], &prose.text].concat());
-            // Whatever stands before prose has gone out with it.
+            // If there was prose before the calls, the reasoning before it has already gone out as text.
             review.reasoning = Some(prose.reasoning).filter(|reasoning| prose.lead_len == 0 && !reasoning.is_empty());
         } else {
             review.text = json.filter(|json| !json.edits.is_empty()).map(|json| json.text);

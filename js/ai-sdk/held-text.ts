@@ -35,7 +35,7 @@ export class HeldText {
     [this.#parts, this.#next] = [[], 0];
   }
 
-  /** Drops what is held, for the rest of `whole`, which begins with what has gone out. */
+  /** Sends the rest of `whole` in place of what is held. `whole` starts with the text that has gone out. */
   *replace(whole: string): Generator<TextPart> {
     const [delta, id] = [whole.slice(this.#releasedLength), this.#open ?? freshId()];
     if (delta && this.#open === undefined) yield { type: "text-start", id };

@@ -11,7 +11,7 @@ export interface BackendResponse {
 
 export interface Fetch {
   (url: string, init: RequestInit): BackendResponse | Promise<BackendResponse>;
-  /** Decoding a large body for it, only to be encoded again, would take as long as all else. */
+  /** Pass it the body as bytes. Decoding a large body to a string, only to encode it again, is slow. */
   takesBytes?: boolean;
 }
 

@@ -71,7 +71,7 @@ export class EventStream {
       if (Date.now() - this.#lastWrite >= KEEP_ALIVE_MS / 2) this.write(this.#hooks.beat());
       this.#timer = setTimeout(() => this.#tick(), KEEP_ALIVE_MS);
     } catch (error) {
-      // No `try` of the request's is round a timer.
+      // This runs on a timer, so the request's own `try` would not catch it.
       this.#hooks.onCancel(error);
     }
   }

@@ -40,7 +40,7 @@ export function errorResponse(protocol: ProxyProtocol, { status, code, message, 
   return response;
 }
 
-/** What a bug, or a `fetch` that breaks its contract, comes to. */
+/** Anything but a `Refusal` is a bug, or a `fetch` that breaks its contract, and becomes a 500. */
 export function failureOf(error: unknown): Failure {
   if (error instanceof Refusal) return error.failure;
   const message = `The proxy failed: ${error instanceof Error ? error.message : "an unknown fault"}`;

@@ -8,7 +8,7 @@ import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
 import { type Circumstances, coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
 import type { Options } from "./types.js";
 
-/** One repair, checked at the door. Rust gives the same outcome to the same question, so it can be asked again. */
+/** One repair, with its options checked. Rust gives the same outcome to the same question, so it can be asked again. */
 export class Job {
   readonly input: string;
   readonly options: Options;

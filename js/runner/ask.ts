@@ -23,7 +23,7 @@ export async function ask(
       if (chunk.type === "final") return chunk.response;
     }
   } finally {
-    // A generator that is stuck would never answer.
+    // Not awaited, since `return` on a stuck generator never settles.
     abandon(Promise.resolve(chunks.return?.()));
   }
 }

@@ -32,7 +32,7 @@ export class WorkflowRunner {
     checkWorkflow(workflow);
     const { client, contextManager } = this.#options;
     const { initialMessages, promptVars, signal = new AbortController().signal } = options;
-    // A warning was for one request, and is only among them because `onMessage` told of it.
+    // A history collected with `onMessage` has context warnings, each of which was meant for one request only.
     const earlier = initialMessages?.map(copyOf).filter(({ metadata }) => metadata.type !== "context_warning");
     const conversation = new Conversation(this.#options, earlier ?? []);
     if (!initialMessages) {

@@ -96,7 +96,7 @@ export class SlotWorker {
     });
   }
 
-  /** After every task that is as urgent, found by halving. */
+  /** A binary search for the place after every task that is at least as urgent. */
   #placeFor(priority: number): number {
     let [low, high] = [0, this.#waiting.length];
     while (low < high) {

@@ -19,7 +19,7 @@ pub struct Question {
     pub relay: Option<Relay>,
 }
 
-/// For a question that someone else's client wrote.
+/// For a request that the proxy passes on from its own client.
 #[derive(Clone, Copy, Debug)]
 pub struct Relay {
     /// The client speaks the server's protocol. The request is then in that form, and the reply keeps its source.

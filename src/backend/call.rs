@@ -29,7 +29,7 @@ pub enum Next {
     Send {
         wait_ms: u32,
     },
-    /// With no reply, the question was the window, which is now among what is known.
+    /// `Ok(None)` if the call asked for the context window, which is now in [`Call::known`].
     Done(Result<Option<Replied>, BackendError>),
 }
 

@@ -67,7 +67,7 @@ pub struct Config {
     pub user: User,
 }
 
-/// Whose settings a message names.
+/// Who uses the backend, so that an error message names the options that they have.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum User {

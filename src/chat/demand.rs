@@ -14,7 +14,7 @@ const MAX_KEPT_BYTES: usize = 1024 * 1024;
 
 struct Tools {
     toolbox: Arc<Toolbox>,
-    /// Those whose schema only guides repair.
+    /// The tools whose schema cannot be validated, and only guides repair.
     unchecked: Vec<String>,
 }
 

@@ -45,7 +45,7 @@ impl Failure {
             _ if is_clients => (error.status, "backend_refused"),
             _ => (502, "backend_error"),
         };
-        // Agents recover by the wording of a refusal. A failure of the server's may hold anything.
+        // Clients match on the server's wording of a 4xx, so it is quoted. That of a 401 or a 502 may hold secrets.
         let said = error.said.filter(|_| status != 401 && status != 502);
         let said = said.map(|text| format!(" It said: {}", shorten(&text, MAX_QUOTED))).unwrap_or_default();
         let is_unmarked = error.reason == Reason::Overflow && !said.contains(TOO_LONG);

@@ -20,7 +20,7 @@ pub enum Gate {
     Text,
 }
 
-/// What becomes of reasoning, which is known to stand beside calls only at the end.
+/// When reasoning goes out. That depends on whether the reply has calls, which is known only at its end.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Thoughts {
     #[default]

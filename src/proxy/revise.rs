@@ -71,7 +71,7 @@ fn replayed(messages: Option<Value>, replay: Replay, backend: Backend) -> Option
         let without = || Object::default().with_others(Some(message), &REASONING_FIELDS);
         match backend {
             _ if !is_kept => without().to_json().into(),
-            // The only name that it reads.
+            // Ollama reads reasoning under this name alone.
             Backend::Ollama => without().with("reasoning", reasoning).to_json().into(),
             _ => message.json().into(),
         }

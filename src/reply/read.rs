@@ -37,7 +37,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// It has neither calls nor a fault if the model attempted no call. Text beside native calls is only text.
+    /// The reading has no calls and no fault if the model attempted none. Nothing is rescued beside native calls.
     fn calls(&self) -> Reading {
         let Self { reply, demand, policy } = *self;
         if !demand.allows_calls() {
@@ -91,7 +91,7 @@ impl Reader<'_> {
         rescue_with_prose(text, &demand.tools, &options)
     }
 
-    /// `found` is what `text` was scanned for.
+    /// `found` is the result of scanning `text`.
     fn text_calls(&self, found: Rescue, text: &str) -> Reading {
         let tools = &self.demand.tools;
         // With no name, or half of one, there is no call to answer. The text stays, and gets a retry.

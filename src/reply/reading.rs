@@ -15,13 +15,13 @@ use crate::rescue::{Prose, Verdicts};
 pub struct Reading {
     /// None of them may run if there is a `fault`.
     pub calls: Vec<ReadCall>,
-    /// With calls, that of one of them.
+    /// If there are calls, this is the fault of one of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
     /// What takes the place of the reply's text in a history, if that cannot stay as it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// What stood beside rescued calls.
+    /// The reasoning that was found beside rescued calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
     /// The calls were written as text.
@@ -64,7 +64,7 @@ impl Reading {
         self.fault = faults.min_by_key(|fault| !fault.kind.is_about_name()).cloned().or(self.fault.take());
     }
 
-    /// For a call of which too little is left to answer it.
+    /// Makes the whole reply a fault, when too little of a call is left to give it a result.
     pub fn lose_calls(&mut self, reply: &Reply) {
         let fault = Some(Fault::unreadable(None, reply.finish().is_interrupted()));
         *self = Self { fault, loss: reply.loss, prose: std::mem::take(&mut self.prose), ..Self::default() };

@@ -53,7 +53,7 @@ impl ClientReply {
             calls.extend(reading.calls.into_iter().map(|it| ClientReplyCall::new(it.tool, it.id, it.args, it.edits)));
             (reply.content, reply.reasoning) =
                 (reading.text.unwrap_or_default(), reading.reasoning.unwrap_or_default());
-            // These were seen to end, even if blanks after them then used up the tokens.
+            // The calls are complete, even if whitespace after them ran into the token limit.
             reply.finish_reason = Some("tool_calls".to_owned());
         } else {
             let (is_cut, natives) = (reply.finish().is_interrupted(), std::mem::take(&mut reply.calls));
@@ -64,7 +64,7 @@ impl ClientReply {
             let reasoning = if reply.reasoning.trim().is_empty() { inline } else { &reply.reasoning };
             (reply.content, reply.reasoning) = (content.to_owned(), reasoning.to_owned());
         }
-        // A local model thinks aloud before its calls.
+        // Text that a local model writes before its calls is its reasoning.
         if !calls.is_empty() && reply.reasoning.is_empty() && backend != Backend::OpenAi {
             reply.reasoning = std::mem::take(&mut reply.content).trim().to_owned();
         }

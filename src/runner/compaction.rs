@@ -126,7 +126,7 @@ fn changes(messages: &[Outline], is_open: &[bool], tier: Option<usize>) -> Vec<C
         let is_open = is_open[changes.len()];
         changes.extend(batch.iter().map(|message| if is_open { change(message) } else { Change::Keep }));
     }
-    // A request that ends in the assistant's words asks for them to be continued.
+    // If the history ended in an assistant message, the server would continue that message.
     let mut has_dropped_later = false;
     for ((message, change), &is_open) in messages.iter().zip(&mut changes).zip(is_open).rev() {
         if has_dropped_later && is_open && matches!(message.kind, TextResponse | Reasoning) {

@@ -26,7 +26,7 @@ pub struct Run {
     iterations: u32,
     reply: Reply,
     reading: Reading,
-    /// Of the reading's calls that have run, once it is let through.
+    /// One for each call that has run. `None` until the reading's calls are allowed to run.
     outcomes: Option<Vec<Outcome>>,
     effects: Vec<Effect>,
 }

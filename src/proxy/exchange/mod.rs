@@ -29,7 +29,7 @@ pub struct Setup {
 
 #[derive(Debug)]
 pub enum Step {
-    /// A probe need not wait for its turn at the model.
+    /// A probe need not wait in the queue.
     Send { is_probe: bool },
     /// With a failure, the output is an error event if a stream had begun, and otherwise there is none.
     Done(Option<Failure>),
@@ -38,7 +38,7 @@ pub enum Step {
 pub struct Exchange {
     setup: Setup,
     original: Json,
-    /// Its chat has the faulty turns so far.
+    /// Each faulty reply and its follow-ups are added to its `chat`.
     intake: Intake,
     /// The faults so far.
     state: State,

@@ -132,7 +132,7 @@ impl Exchange {
                 _ => reply.reasoning.clear(),
             }
         }
-        // Whatever ended the reply, these were seen to be whole.
+        // The calls or the JSON passed their checks, so the client is not told of a cut.
         if !reply.calls.is_empty()
             || (self.intake.demand.format.is_some() && reply.finish_reason.as_deref() == Some("length"))
         {
@@ -162,7 +162,7 @@ impl Exchange {
         self.start()
     }
 
-    /// Where prose would do, the model stays free to think better of its call.
+    /// A retry is forced to be a call only if prose would be a fault.
     fn constraint(&self) -> Option<Constraint> {
         let names = match &self.intake.demand.terms.choice {
             ToolChoice::Named(name) => vec![name.clone()],
@@ -187,7 +187,7 @@ impl Exchange {
 
     /// `sent` is how much of the text went out with an earlier reply.
     fn deliver(&mut self, mut reply: Reply, sent: usize) -> Step {
-        // The other protocols have no word for it.
+        // Only Chat Completions has a finish reason for a server that failed part way.
         if reply.finish() == Finish::Interrupted(Interruption::Failure) && self.setup.protocol != Protocol::Chat {
             return self.fail(Failure::of(self.setup.config.undecodable(200, &Undecodable::Unfinished), false));
         }
