@@ -84,7 +84,7 @@ export class Session {
   /** The user's validator and callbacks are left for the end. */
   #settle(): void {
     const job = this.job();
-    const reply = job.ask();
-    if (hasValue(reply) && !reply.failure && !reply.misfit) this.view.settle(job.valueIn(reply));
+    const outcome = job.ask();
+    if (hasValue(outcome) && !outcome.failure && !outcome.misfit) this.view.settle(job.valueIn(outcome));
   }
 }
