@@ -2,12 +2,12 @@
 //!
 //! Brackets that pair up are believed, however the text is indented. Indentation is asked only when they do not.
 
-use super::state::{Expect, Line, Parser, Progress, SecondReading};
+use super::state::{Expect, Line, Parser, Progress, SecondPass};
 use crate::json::Fix;
 use crate::json::source::{Peek, Source, Token};
 
 impl Parser {
-    /// Returns the better of the reading that ended in `first` and one that follows the indentation.
+    /// Returns the better of the pass that ended in `first` and one that follows the indentation.
     ///
     /// ```example
     /// {
@@ -24,7 +24,7 @@ impl Parser {
     /// }
     /// => {"owner": {"name": "Bo", "plan": "free"}}
     /// ```
-    pub(super) fn with_second_reading(&mut self, source: &Source, first: Progress) -> Progress {
+    pub(super) fn with_second_pass(&mut self, source: &Source, first: Progress) -> Progress {
         let is_sound = first == Progress::Done && self.bracket_faults() == 0;
         let is_indented = || ["\n ", "\n\t"].iter().any(|line| source.text[self.start..self.at].contains(line));
         if first == Progress::NeedsMore || is_sound || self.is_strict || !is_indented() {
@@ -33,18 +33,18 @@ impl Parser {
         let mut parser = self.restarted();
         parser.hints.line = Some(Line::default());
         parser.frames.iter_mut().for_each(|frame| frame.indent = Some(0));
-        self.second_reading = Some(Box::new(SecondReading { first, parser }));
-        self.go_on_with_second_reading(source)
+        self.second_pass = Some(Box::new(SecondPass { first, parser }));
+        self.go_on_with_second_pass(source)
     }
 
-    pub(super) fn go_on_with_second_reading(&mut self, source: &Source) -> Progress {
-        let mut second = self.second_reading.take().expect("a second reading is under way");
+    pub(super) fn go_on_with_second_pass(&mut self, source: &Source) -> Progress {
+        let mut second = self.second_pass.take().expect("a second pass is under way");
         let progress = second.parser.run_to_end(source);
         if progress == Progress::NeedsMore {
-            self.second_reading = Some(second);
+            self.second_pass = Some(second);
             return progress;
         }
-        let SecondReading { first, parser } = *second;
+        let SecondPass { first, parser } = *second;
         let supplied = parser.hints.line.map_or(0, |line| line.supplied);
         let is_contradicted =
             parser.fixes.iter().any(|fix| matches!(fix.tag, Fix::PrematureCloser | Fix::WrongBracket));

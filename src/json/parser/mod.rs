@@ -124,11 +124,11 @@ impl Parser {
     /// Reads on. `text` is all that has arrived, and `complete` says that no more will.
     pub fn advance(&mut self, text: &str, complete: bool) -> Progress {
         let source = Source { text, complete };
-        if self.second_reading.is_some() {
-            return self.go_on_with_second_reading(&source);
+        if self.second_pass.is_some() {
+            return self.go_on_with_second_pass(&source);
         }
         let first = self.run_to_end(&source);
-        self.with_second_reading(&source, first)
+        self.with_second_pass(&source, first)
     }
 
     fn run_to_end(&mut self, source: &Source) -> Progress {

@@ -73,7 +73,7 @@ pub struct Parser {
     pub(super) habits: Habits,
     pub(super) unescaped: Unescaped,
     pub(super) hints: Hints,
-    pub(super) second_reading: Option<Box<SecondReading>>,
+    pub(super) second_pass: Option<Box<SecondPass>>,
 }
 
 /// What a parser knows beside the brackets.
@@ -94,8 +94,8 @@ pub struct Line {
     pub(super) supplied: usize,
 }
 
-/// The result of the first reading, and the second one while that is under way.
-pub struct SecondReading {
+/// The result of the first pass, and the second one while that is under way.
+pub struct SecondPass {
     pub(super) first: Progress,
     pub(super) parser: Parser,
 }

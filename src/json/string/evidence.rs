@@ -1,6 +1,6 @@
-//! What counts against a reading, and how much. Each example is one that the sign helps to decide.
+//! What counts against a hypothesis, and how much. Each example is one that the sign helps to decide.
 
-/// A reading is chosen only if every other one weighs at least this much more.
+/// A hypothesis is chosen only if every other one weighs at least this much more.
 pub const CLEAR_LEAD: u32 = 2;
 
 /// What the reply has shown of how it is written. A fault that it has made before is no surprise.
@@ -55,7 +55,7 @@ pub enum Sign {
     /// => ["if (a == \"x\") {", "go();"]
     /// ```
     QuotationInQuotation,
-    /// One quote would have to close both a quotation and the string. Such a reading is never returned.
+    /// One quote would have to close both a quotation and the string. Such a hypothesis is never returned.
     ///
     /// ```example
     /// {"command": "git commit -m "fix"}
@@ -86,7 +86,7 @@ pub enum Sign {
     /// => ["O'Brien", "O'Hara", "O'Neill"]
     /// ```
     SkippedEndAgain,
-    /// Reading a line as text although it is laid out as the next member or item.
+    /// Taking a line for text although it is laid out as the next member or item.
     ///
     /// ```example
     /// {
@@ -141,7 +141,7 @@ pub enum Sign {
     /// => {"a": "say \"hi\" and"}
     /// ```
     Cut,
-    /// The text ends inside a string that holds what looks like the end of the value. Such a reading is never returned.
+    /// The text ends inside a string that holds what looks like the end of the value. Such a hypothesis is never returned.
     ///
     /// ```example
     /// {"a": "x}
@@ -164,7 +164,7 @@ pub enum Sign {
     /// => ["a", "b", "c", "d", "e", "f", "g"]
     /// ```
     RareSlip,
-    /// A reading that makes structure of what looks like text: a comment that touches its string or holds half a
+    /// A hypothesis that makes structure of what looks like text: a comment that touches its string or holds half a
     /// quotation, a key made of code, two strings with nothing between them, or closers missing before prose.
     ///
     /// ```example

@@ -36,7 +36,7 @@ pub struct Gap {
     pub omits_comma: bool,
     /// A key in other quotes than JSON's is no name.
     pub has_odd_key: bool,
-    /// A comment in it may be the rest of the string, so the string's end is not known even if this reading wins.
+    /// A comment in it may be the rest of the string, so the string's end is not known even if this hypothesis wins.
     pub hides_string_end: bool,
     /// The text ends in it.
     pub is_cut: bool,
@@ -79,7 +79,7 @@ struct Walk<'a> {
     distance: Distance,
     /// What has been found so far.
     gap: Gap,
-    /// What a clash would weigh. It is no reading at all until something has shown that JSON does go on.
+    /// What a clash would weigh. It is no hypothesis at all until something has shown that JSON does go on.
     clash: Option<Sign>,
 }
 

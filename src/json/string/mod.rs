@@ -6,9 +6,9 @@
 mod end;
 mod evidence;
 mod gap;
+mod hypothesis;
 mod key;
 mod quotations;
-mod reading;
 mod search;
 mod unclosed;
 mod valid;

@@ -6,12 +6,12 @@ use crate::json::{Bracket, Fix, Kind, Parser, Problem, SyntaxError, leading_key}
 impl<'a> Locator<'a, '_> {
     /// Reads something that may well be prose, at the cost of reading it again.
     fn try_read(&mut self, parser: Parser, at: usize) -> Result<Parse<'a>, SyntaxError> {
-        let reading = self.read(parser)?;
-        self.reread(match &reading {
+        let parse = self.read(parser)?;
+        self.reread(match &parse {
             Parse::Value(parsed) => parsed.span.clone(),
             Parse::Failed(_, parser) => at..parser.reach(),
         });
-        Ok(reading)
+        Ok(parse)
     }
 
     pub(super) fn scalar(&mut self, at: usize) -> Result<Option<usize>, SyntaxError> {

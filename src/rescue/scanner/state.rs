@@ -22,7 +22,7 @@ pub struct Scanner {
     pub(super) is_in_call_fence: bool,
     /// In a Harmony message with no recipient.
     pub(super) is_in_message: bool,
-    /// How long the text has to be before a reading that starved is worth another try.
+    /// How long the text has to be before a scan that starved is worth another try.
     pub(super) retry_at: usize,
     /// How many bytes have been scanned twice. Past the length of the text, none is again.
     pub(super) rescanned: usize,

@@ -1,4 +1,4 @@
-//! One way to read a string and the text after it, and the evidence that it gathers against itself.
+//! A hypothesis is one way to read a string and the text after it. Its weight is the sum of the evidence against it.
 
 use super::evidence::{CLEAR_LEAD, Habits, Sign};
 use super::gap::{self, Beyond};
@@ -9,7 +9,7 @@ use crate::json::nesting::{Frame, Nest};
 use crate::json::source::{Peek, Quote, Source};
 
 const MAX_COMMON_SLIPS: u32 = 2;
-/// How far a reading is followed past the string's end. The parser reads that text again, so this keeps it linear.
+/// How far a hypothesis is followed past the string's end. The parser reads that text again, so this keeps it linear.
 const HORIZON_BYTES: usize = 4096;
 const HORIZON_QUOTES: u32 = 64;
 
@@ -26,12 +26,12 @@ pub enum Place {
 }
 
 #[derive(Clone)]
-pub struct Reading {
+pub struct Hypothesis {
     pub at: usize,
     pub weight: u32,
     /// Where it has the first string end, which is the question.
     pub answer: Option<StringEnd>,
-    /// By how much it has beaten readings that had another answer, and then went on as it does.
+    /// By how much it has beaten hypotheses that had another answer, and then went on as it does.
     pub lead: u32,
     quotes_since_answer: u32,
     /// They weigh nothing while it is sound.
@@ -43,7 +43,7 @@ pub struct Reading {
     /// Each string ends at its first quote, and between them is JSON with common slips at most, perhaps cut off.
     pub is_sound: bool,
     has_inner_quotes: bool,
-    /// One of its strings ends inside a bracket. That counts only once the reading turns out to have inner quotes.
+    /// One of its strings ends inside a bracket. That counts only once the hypothesis turns out to have inner quotes.
     has_open_bracket: bool,
     pub is_at_end: bool,
 }
@@ -55,7 +55,7 @@ pub struct Context<'a> {
     pub habits: Habits,
 }
 
-impl Reading {
+impl Hypothesis {
     pub fn new(quote: Quote, content_start: usize, depth: usize) -> Self {
         Self {
             at: content_start,
@@ -75,7 +75,7 @@ impl Reading {
         }
     }
 
-    /// Inner quotes never beat sound JSON, however odd the text after that is: both readings survive.
+    /// Inner quotes never beat sound JSON, however odd the text after that is: both hypotheses survive.
     pub fn beats(&self, rival: &Self) -> bool {
         rival.weight - self.weight >= CLEAR_LEAD && !(rival.is_sound && self.has_inner_quotes)
     }
@@ -237,7 +237,7 @@ impl Reading {
         self.text.has_stray_quote |= matches!(role, Role::Stray | Role::UnitMark | Role::OpensAgain);
     }
 
-    /// Adds the readings in which the quote at hand ends the string. Returns whether JSON plainly goes on after it.
+    /// Adds the hypotheses in which the quote at hand ends the string. Returns whether JSON plainly goes on after it.
     fn fork_at_quote(&self, context: Context, around: Surroundings, len: usize, forks: &mut Vec<Self>) -> Peek<bool> {
         let (at, quotations) = (self.at, self.text.quotations);
         let is_bare = !self.text.has_inner_quotes && !quotations.is_quoting() && around.next == '"';
@@ -279,7 +279,7 @@ impl Reading {
         Ok(())
     }
 
-    /// This reading with its string ended, at the start of whatever text comes next.
+    /// This hypothesis with its string ended, at the start of whatever text comes next.
     fn ended(&self, ending: Ending, content_end: usize, end: usize, context: Context) -> Peek<Option<Self>> {
         let Some(nest) = self.nest() else { return Ok(None) };
         let Some(gap) = gap::after(context.source, end, nest, context.frames, context.habits)? else { return Ok(None) };
@@ -291,7 +291,7 @@ impl Reading {
         fork.omits_commas |= gap.omits_comma;
         // In `'split(', ', ': ')'`, the quotes belong to the bracket that is open. Elsewhere a key may just be odd.
         fork.has_odd_keys |= gap.has_odd_key && self.text.quotations.open_brackets > 0;
-        let habits = |reading: &Self| u32::from(reading.omits_commas) + u32::from(reading.has_odd_keys);
+        let habits = |one: &Self| u32::from(one.omits_commas) + u32::from(one.has_odd_keys);
         fork.weight += (habits(&fork) - habits(self)) * Sign::RareSlip.weight();
         let is_broken_off = gap.beyond == Beyond::Prose && !gap.is_cut && gap.common_slips > 0;
         fork.is_sound &= ending == Ending::Closed && gap.weight == 0 && habits(&fork) == 0 && !is_broken_off;
