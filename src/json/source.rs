@@ -18,8 +18,9 @@ pub enum Bracket {
     Tuple,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Quote {
+    #[default]
     Double,
     Single,
     Backtick,

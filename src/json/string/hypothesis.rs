@@ -13,11 +13,12 @@ const MAX_COMMON_SLIPS: u32 = 2;
 const HORIZON_BYTES: usize = 4096;
 const HORIZON_QUOTES: u32 = 64;
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub enum Place {
     /// In a string, with these containers open.
     Value(Nest),
     /// In prose that has broken the value off.
+    #[default]
     Prose,
     /// After the value's last closer, on the same line.
     AfterValue,
@@ -25,7 +26,7 @@ pub enum Place {
     BelowValue,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Hypothesis {
     pub at: usize,
     pub weight: u32,
@@ -57,22 +58,8 @@ pub struct Context<'a> {
 
 impl Hypothesis {
     pub fn new(quote: Quote, content_start: usize, depth: usize) -> Self {
-        Self {
-            at: content_start,
-            weight: 0,
-            answer: None,
-            lead: u32::MAX,
-            quotes_since_answer: 0,
-            common_slips: 0,
-            omits_commas: false,
-            has_odd_keys: false,
-            place: Place::Value(Nest::new(depth)),
-            text: Text::new(quote, content_start),
-            is_sound: true,
-            has_inner_quotes: false,
-            has_open_bracket: false,
-            is_at_end: false,
-        }
+        let (place, text) = (Place::Value(Nest::new(depth)), Text::new(quote, content_start));
+        Self { at: content_start, lead: u32::MAX, place, text, is_sound: true, ..Self::default() }
     }
 
     /// Inner quotes never beat sound JSON, however odd the text after that is: both hypotheses survive.

@@ -7,7 +7,7 @@ use crate::json::backslashes::ends_in_path_separator;
 use crate::json::source::{Bracket, Peek, Quote, Source, Token};
 
 /// A string as far as it has been read.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Text {
     pub quote: Quote,
     pub start: usize,
@@ -24,16 +24,7 @@ pub struct Text {
 
 impl Text {
     pub fn new(quote: Quote, start: usize) -> Self {
-        Self {
-            quote,
-            start,
-            quotations: Quotations::default(),
-            has_inner_quotes: false,
-            has_stray_quote: false,
-            stray_closer: None,
-            has_other_quote: false,
-            other_closer_end: None,
-        }
+        Self { quote, start, ..Self::default() }
     }
 
     /// Whether `content`, the text so far, has no quote that may have been meant to close it.

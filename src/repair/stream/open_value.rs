@@ -34,13 +34,8 @@ pub struct OpenValue {
 
 impl OpenValue {
     pub fn new(start: usize, claim: Claim) -> Self {
-        Self {
-            start,
-            claim,
-            parser: Parser::new(start),
-            balance: Balance { at: start, ..Balance::default() },
-            ..Self::default()
-        }
+        let balance = Balance { at: start, ..Balance::default() };
+        Self { start, claim, parser: Parser::new(start), balance, ..Self::default() }
     }
 
     /// Where the search goes on once it has ended.

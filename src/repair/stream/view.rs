@@ -23,7 +23,6 @@ enum Frame {
     Wrapper(Option<Place>),
 }
 
-#[derive(Clone)]
 struct List {
     slot: Slot,
     id: u32,
@@ -31,6 +30,7 @@ struct List {
     len: usize,
 }
 
+#[derive(Default)]
 struct Object {
     id: u32,
     branches: OpenBranches,
@@ -270,15 +270,6 @@ impl List {
 impl Object {
     fn new(id: u32, branches: OpenBranches, task: Task) -> Self {
         let may_be_wrapper = branches.declares_any(task) && task.options.allows(Strategy::FuzzyMatchKeys);
-        Self {
-            id,
-            branches,
-            names: Vec::new(),
-            next: None,
-            may_be_wrapper,
-            inner: None,
-            lent: None,
-            borrowed: Vec::new(),
-        }
+        Self { id, branches, may_be_wrapper, ..Self::default() }
     }
 }
