@@ -78,8 +78,9 @@ impl Scanner {
         let mut rescue = assemble(text, self.pieces, tools, options);
         let Some(field) = options.reasoning.as_deref().filter(|field| !field.trim().is_empty()) else { return rescue };
         if rescue.attempts.is_empty() && rescue.content.chars().all(is_space) {
-            let pieces = Scanner::in_reasoning().into_pieces(field, tools, options.finish_reason);
-            rescue.attempts = assemble(field, pieces, tools, options).attempts;
+            let mut scanner = Scanner::in_reasoning();
+            scanner.complete(field, tools, options.finish_reason);
+            rescue.attempts = assemble(field, scanner.pieces, tools, options).attempts;
             rescue.is_from_reasoning_field = true;
         }
         rescue.reasoning =

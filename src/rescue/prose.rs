@@ -42,7 +42,7 @@ impl Prose {
         // A model that has ended its turn inside its reasoning was only talking about the tag.
         let is_unclosed = matches!(last, Some(Piece::Reasoning { span, .. }) if span.end == text.len());
         if !has_markup && is_unclosed && lead.is_empty() && finish == Finish::Stopped {
-            return Self { lead_len: 0, ..Self::verbatim(text) };
+            return Self { text: text.to_owned(), ..Self::default() };
         }
         let said = match scanner.lead.end {
             Some(end) if has_markup => without_calls(scanner, text, end),

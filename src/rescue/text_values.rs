@@ -49,22 +49,14 @@ fn typed_value<'a>(text: &'a str, parameter: &Parameter, key: &str, tool: &Tool)
     let text = text[..parameter.value.end].trim_end();
     let start = text.len() - text.get(parameter.value.start..)?.trim_start().len();
     let as_json = parse_at(text, start).filter(|value| value.span.end == text.len());
-    let as_python = || {
-        python_container(Cursor {
-            source: Source { text, complete: true },
-            at: start,
-            tools: &Toolbox(Vec::new()),
-            finish: Finish::Stopped,
-        })
-    };
+    let source = Source { text, complete: true };
+    let cursor = Cursor { source, at: start, tools: &Toolbox(Vec::new()), finish: Finish::Stopped };
     let value = match as_json {
         Some(value) if value.fixes.is_empty() => value,
-        faulty => as_python().or(faulty)?,
+        faulty => python_container(cursor).or(faulty)?,
     };
-    let is_plain = value
-        .fixes
-        .iter()
-        .all(|fix| fix.tag.risk() <= Risk::Safe && fix.tag != Fix::NumberForm && fix.tag != Fix::Comment);
+    let is_harmless = |fix: Fix| fix.risk() <= Risk::Safe && !matches!(fix, Fix::NumberForm | Fix::Comment);
+    let is_plain = value.fixes.iter().all(|fix| is_harmless(fix.tag));
     let is_typed = match value.tree.root().kind() {
         _ if !may_be_string => !value.has_fix(Fix::BareWord),
         // A template prints None and lists in the same way under a union, so there they are not text.

@@ -223,19 +223,14 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
     let failure = outcome.failure.take();
     let Some(args) = outcome.value().map(str::to_owned) else {
         let failure = failure.expect("an outcome has a value or a failure");
-        return Err(match failure.reason {
-            Reason::Syntax | Reason::TooDeep | Reason::TooLarge => {
-                rejection.because(Refusal::Malformed, &failure.message)
-            }
-            _ => rejection.because(Refusal::InvalidArguments, &failure.message),
-        });
+        let is_unreadable = matches!(failure.reason, Reason::Syntax | Reason::TooDeep | Reason::TooLarge);
+        let reason = if is_unreadable { Refusal::Malformed } else { Refusal::InvalidArguments };
+        return Err(rejection.because(reason, &failure.message));
     };
     let mut field_errors = failure.map(|failure| failure.field_errors).unwrap_or_default();
     if !args.starts_with('{') {
-        field_errors = vec![FieldError {
-            path: String::new(),
-            message: format!("expected an object, got {}", shorten(&args, 60)),
-        }];
+        let message = format!("expected an object, got {}", shorten(&args, 60));
+        field_errors = vec![FieldError { path: String::new(), message }];
     }
     // A removed key that may have held the answer has its error already.
     let is_listed = |edit: &Edit| {

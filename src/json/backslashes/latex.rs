@@ -59,15 +59,9 @@ const fn with_digests(mut bits: [u32; 64], names: &[u8]) -> [u32; 64] {
 
 /// `text` follows a backslash. Tells whether it opens with a listed command.
 pub fn is_command(text: &[u8]) -> bool {
-    let digest = digest(text, 0).0;
-    DIGESTS[digest / 32] & (1 << (digest % 32)) != 0 && is_listed(text)
-}
-
-fn is_listed(text: &[u8]) -> bool {
-    let name = &text[..digest(text, 0).1];
-    [UNMISTAKABLE, MISTAKABLE]
-        .iter()
-        .any(|names| names.as_bytes().split(|&byte| byte == b' ').any(|known| known == name))
+    let (digest, end) = digest(text, 0);
+    let is_listed = |name| is_among(name, UNMISTAKABLE) || is_among(name, MISTAKABLE);
+    DIGESTS[digest / 32] & (1 << (digest % 32)) != 0 && str::from_utf8(&text[..end]).is_ok_and(is_listed)
 }
 
 impl Evidence {

@@ -92,12 +92,12 @@ impl Hypothesis {
     }
 
     /// Moves to the next byte that may matter, and tells whether it has moved.
-    pub fn skip_to_mark(&mut self, source: &Source) -> Peek<bool> {
+    pub fn skip_to_mark(&mut self, source: &Source) -> bool {
         let is_mark = |byte: &u8| b"\n\"'`\\{}[]()\xc2\xe2\xe3\xef".contains(byte);
         let rest = &source.bytes()[self.at..];
         let len = rest.iter().take(HORIZON_BYTES).take_while(|byte| !is_mark(byte)).count();
         self.at += len;
-        Ok(len > 0)
+        len > 0
     }
 
     pub fn take_mark(&mut self, context: Context, forks: &mut Vec<Self>) -> Peek<()> {

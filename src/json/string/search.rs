@@ -41,7 +41,7 @@ impl Search {
                 return Ok(self.verdict());
             };
             let at = self.hypotheses[index].at;
-            if self.hypotheses[index].skip_to_mark(source)? {
+            if self.hypotheses[index].skip_to_mark(source) {
                 continue;
             }
             // A step that starves must leave no trace, so it is taken on a copy.

@@ -65,11 +65,10 @@ impl<'a> Locator<'a, '_> {
 
     /// Members that lack their opening brace, and perhaps the closing one.
     pub(super) fn members(&mut self, at: usize) -> Result<Option<usize>, SyntaxError> {
-        let Some(key) =
-            (at >= self.members_from && self.rereading > 0).then(|| leading_key(&self.text[at..])).flatten()
-        else {
+        if at < self.members_from || self.rereading == 0 {
             return Ok(None);
-        };
+        }
+        let Some(key) = leading_key(&self.text[at..]) else { return Ok(None) };
         let is_quoted = !key.starts_with(|c: char| c.is_alphanumeric() || c == '_');
         let is_declared = self.task.declares(key);
         if !is_quoted && !is_declared && (at != self.region || self.task.declares_keys()) {

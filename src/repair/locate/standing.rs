@@ -144,10 +144,7 @@ fn is_made_of_words(text: &str, parsed: &Parsed, setting: Setting) -> bool {
     let root = parsed.tree.root();
     let source = &text[parsed.span.clone()];
     let Some(first) = parsed.fixes.first() else { return false };
-    let is_tag = source
-        .get(1..)
-        .and_then(|inside| inside.strip_prefix('#'))
-        .is_some_and(|tag| tag.starts_with(char::is_alphanumeric));
+    let is_tag = source.get(1..2) == Some("#") && source[2..].starts_with(char::is_alphanumeric);
     // "you forgot a { in the template. Anyway: ..."
     let is_unclosed = parsed.fixes.last().is_some_and(|fix| matches!(fix.tag, Fix::CutObject | Fix::MissingBrace));
     let holds_one_whole_value = root.len() == 1 && root.children().any(|child| child.is_container() && !child.is_cut());
@@ -160,19 +157,18 @@ fn is_made_of_words(text: &str, parsed: &Parsed, setting: Setting) -> bool {
     if root.is_empty() {
         return parsed.has_fix(Fix::Ellipsis) || (parsed.has_fix(Fix::CutMember) && !source.contains(['"', '\'']));
     }
-    let bare_words = || parsed.fixes.iter().filter(|fix| fix.tag == Fix::BareWord).map(|fix| fix.span());
+    let bare_words = count(parsed, Fix::BareWord);
     let names_type = |word: std::ops::Range<usize>| {
         let is_under_type_key = text[..word.start].trim_end_matches([' ', ':', '"', '\'']).ends_with("ype");
         TYPE_NAMES.contains(&&text[word]) && !is_under_type_key
     };
+    let has_type_name = parsed.fixes.iter().any(|fix| fix.tag == Fix::BareWord && names_type(fix.span()));
     // In a program, a bare word is a variable.
-    if bare_words().any(names_type) || (setting == Setting::Code && bare_words().next().is_some()) {
+    if has_type_name || (setting == Setting::Code && bare_words > 0) {
         return true;
     }
-    let bare_strings = bare_words().count() + count(parsed, Fix::BareKey);
-    if bare_words().next().is_none()
-        || parsed.tree.values().filter(|value| value.kind() == Kind::String).count() > bare_strings
-    {
+    let strings = parsed.tree.values().filter(|value| value.kind() == Kind::String);
+    if bare_words == 0 || strings.count() > bare_words + count(parsed, Fix::BareKey) {
         return false;
     }
     !parsed.has_fix(Fix::BareKey) || (has_only_bare_values(parsed) && setting != Setting::Alone)

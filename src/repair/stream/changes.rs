@@ -69,6 +69,6 @@ impl Changes {
     }
 
     pub fn take(&mut self) -> Option<String> {
-        Some(std::mem::take(&mut self.json)).filter(|json| !json.is_empty()).map(|json| json + "]")
+        (!self.is_empty()).then(|| std::mem::take(&mut self.json) + "]")
     }
 }

@@ -40,11 +40,8 @@ impl Scanner {
 
     /// Reads on in `text`, which is all that has arrived so far. The total work is linear, however it is split.
     pub fn advance(&mut self, text: &str, tools: &Toolbox) {
-        if text.len() >= self.retry_at
-            && self
-                .scan(Cursor { source: Source { text, complete: false }, at: 0, tools, finish: Finish::Unknown })
-                .is_err()
-        {
+        let cursor = Cursor { source: Source { text, complete: false }, at: 0, tools, finish: Finish::Unknown };
+        if text.len() >= self.retry_at && self.scan(cursor).is_err() {
             let held = text.len() - self.at;
             self.retry_at = text.len() + if held > EAGER_BYTES { held / 4 } else { 0 };
         }
@@ -62,11 +59,6 @@ impl Scanner {
             Some(_) => self.close_reasoning(text, text.len(), text.len()),
             None => self.end_prose(text, text.len()),
         }
-    }
-
-    pub(super) fn into_pieces(mut self, text: &str, tools: &Toolbox, finish: Finish) -> Vec<Piece> {
-        self.complete(text, tools, finish);
-        self.pieces
     }
 
     fn scan(&mut self, cursor: Cursor) -> Peek<()> {
@@ -194,8 +186,8 @@ impl Scanner {
         let is_in_fence = fenced.is_some() || self.is_in_call_fence;
         let (mut resume, closes_fence) = pass_closers(opener.moved_to(end), is_in_fence)?;
         if calls[0].dialect.ends_reply && self.reasoning.is_none() {
-            let rest = start..opener.source.at_end(text.len())?;
-            resume = lone_closer_in(text, resume..rest.end).map_or(rest.end, |closer| closer.start);
+            let text_end = opener.source.at_end(text.len())?;
+            resume = lone_closer_in(text, resume..text_end).map_or(text_end, |closer| closer.start);
         }
         if !closes_fence && let Some(lost) = remnant(opener.moved_to(resume))? {
             resume = lost.span.end;

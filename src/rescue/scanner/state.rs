@@ -33,7 +33,6 @@ pub struct Scanner {
     pub(in crate::rescue) has_read_call: bool,
 }
 
-#[derive(Clone, Copy)]
 pub struct Block {
     pub(super) start: usize,
     pub(super) first_piece: usize,
@@ -105,12 +104,8 @@ impl Scanner {
                 _ => None,
             });
             let (first_piece, after) = last.unwrap_or((0, 0));
-            Block {
-                start: lone_closer_in(text, after..end)
-                    .filter(|closer| closer.start == after)
-                    .map_or(after, |closer| closer.end),
-                first_piece,
-            }
+            let last_closer = lone_closer_in(text, after..end).filter(|closer| closer.start == after);
+            Block { start: last_closer.map_or(after, |closer| closer.end), first_piece }
         });
         let mut final_calls = Vec::new();
         for piece in self.pieces.drain(first_piece..) {
