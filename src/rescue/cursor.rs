@@ -1,4 +1,4 @@
-//! The few verbs that every reader is written in. As in the parser, a look past unfinished text starves.
+//! The cursor that every reader moves through the text. As in the parser, a look past unfinished text gives `Starved`.
 
 use super::dialects::END_OF_TURN;
 use super::{Finish, Toolbox};

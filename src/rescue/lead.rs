@@ -6,7 +6,7 @@ use crate::json::is_space;
 
 #[derive(Default)]
 pub struct Lead {
-    /// From the first prose to the last that is no blank. Reasoning before it is outside.
+    /// The prose so far, without trailing blanks or any reasoning before it.
     pub span: Option<Range<usize>>,
     /// Where a call, or reasoning that may hold one, has ended it.
     pub end: Option<usize>,
@@ -26,7 +26,7 @@ impl Lead {
         self.seen = prose.end;
         let words = fresh.trim_start_matches(is_space);
         if !words.is_empty() {
-            // Blanks after markup are part of it.
+            // Leading blanks are kept at the start of the reply, but dropped after markup.
             let start = if prose.start == 0 { 0 } else { prose.end - words.len() };
             let end = from + fresh.trim_end_matches(is_space).len();
             self.span = Some(self.span.as_ref().map_or(start, |span| span.start)..end);

@@ -25,7 +25,7 @@ pub struct RawCall {
     pub name: Option<String>,
     pub id: Option<String>,
     pub body: Body,
-    /// Those to the text round the arguments.
+    /// The edits to the text round the arguments.
     pub edits: Vec<Edit>,
 }
 

@@ -21,7 +21,7 @@ pub struct Prose {
     pub lead_start: usize,
     /// From the blocks before the text.
     pub reasoning: String,
-    /// It had a call, whole or not, that was more than a thought.
+    /// The reply had a call, whole or not, that the model was not just considering in its reasoning.
     pub has_call: bool,
     /// The reply as it was written, if it has prose and its calls may as well be data: they are plain JSON, and name
     /// no tool.
@@ -127,7 +127,7 @@ impl LiveProse {
         self.scanner.lead.span.as_ref().map_or(0, |span| span.end)
     }
 
-    /// Lets go of a last word, where the text is known to pause.
+    /// Releases a last word that was held back as a possible tool name. Call it where the text is known to pause.
     pub fn flush(&mut self, text: &str) {
         if self.scanner.at == text.len() {
             self.scanner.add_to_lead(text, text.len());
@@ -139,7 +139,7 @@ impl LiveProse {
         leading_reasoning(&self.scanner, text)
     }
 
-    /// Past the bound, such as in a long JSON answer: how many of the held bytes can go.
+    /// How many held bytes to release as prose once more than `MAX_DOUBTFUL_BYTES` are held, as in a long JSON answer.
     fn surely_prose(&mut self, text: &str, tools: &Toolbox) -> Option<usize> {
         let (at, held) = (self.scanner.at, &text[self.scanner.at..]);
         if held.len() <= MAX_DOUBTFUL_BYTES || self.call_start == Some(at) || !self.scanner.is_in_lead() {

@@ -31,7 +31,7 @@ pub fn wrapped_arguments<'t>(written: Value<'t>, tool: &Tool) -> Option<Value<'t
     is_wrapper.then_some(inner)
 }
 
-/// Adds to `edits` what it takes away.
+/// The arguments without their envelope, if they have one. Its removal is added to `edits`.
 pub fn unwrap(written: Parsed<'static>, tool: &Tool, edits: &mut Vec<Edit>) -> Parsed<'static> {
     let has_loss = || written.fixes.iter().any(|fix| fix.tag.risk() == Risk::Lossy);
     let Some(inner) = wrapped_arguments(written.tree.root(), tool).filter(|_| !has_loss()) else { return written };

@@ -19,7 +19,7 @@ const BLOCKS: [(&str, &str); 9] = [
 ];
 
 pub const THINK_END: &str = "</think>";
-/// It ends every message, so alone it says nothing about what came before.
+/// Harmony ends every message with this, so without an opener it does not show that the text before was reasoning.
 pub const HARMONY_END: &str = "<|end|>";
 
 pub struct Marker {

@@ -56,7 +56,7 @@ fn lead(before: &str) -> &str {
     near.rsplit(['}', ']']).next().unwrap_or(near)
 }
 
-/// The sentence that `lead` ends in. One that has ended is not about what follows.
+/// The unfinished sentence at the end of `lead`. A finished one is not about the value after it, so that gives "".
 fn open_sentence(lead: &str) -> &str {
     let line = lead.rsplit(['\n', '!', '?']).next().unwrap_or_default();
     let sentence = line.rsplit_once(". ").filter(|(earlier, _)| !earlier.ends_with("e.g")).map_or(line, |(_, it)| it);

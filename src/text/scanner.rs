@@ -22,7 +22,7 @@ pub const fn may_start_mark(byte: u8) -> bool {
     matches!(byte, b'`' | b'~' | b'<' | b'[' | 0xe2)
 }
 
-/// It borrows no text, and changes only once it has seen all that it needs. So chunking cannot change a result.
+/// Borrows no text, and keeps its state while it waits for more. So chunking cannot change a result.
 #[derive(Clone, Copy, Default)]
 pub struct Scanner {
     fence: Option<OpenFence>,
@@ -37,7 +37,7 @@ struct OpenFence {
     is_code: bool,
     /// Its content starts on a line of its own.
     is_block: bool,
-    /// It has quoted an opener of reasoning, so it quotes the closer too.
+    /// A `<think>` in this fence was only quoted, so a `</think>` in it is too.
     has_opener: bool,
 }
 
@@ -74,7 +74,7 @@ impl Scanner {
     }
 
     /// Moves `at` past the open block of reasoning, and gives the end of its text. A block that is never closed runs to
-    /// the end. Progress survives starving.
+    /// the end. If the text is unfinished, `at` keeps the progress for the next call.
     pub fn pass_reasoning(&mut self, source: Source, at: &mut usize) -> Peek<usize> {
         for start in marker_starts(source, *at) {
             *at = start;
@@ -106,8 +106,8 @@ impl Scanner {
         Ok(Some((if opens { Mark::OpensFence } else { Mark::ClosesFence }, found.end)))
     }
 
-    /// A fence quotes the markers in it, but for those that are laid out as markers. One that reasoning has left open
-    /// does not hide the end of that reasoning.
+    /// A marker inside a fence is only quoted, unless its place on the line shows that it is meant. A fence that was
+    /// opened in reasoning and never closed does not hide the end of that reasoning.
     ///
     /// ````example
     /// {"n": 1}
@@ -128,7 +128,7 @@ impl Scanner {
         match (marker.awaits, self.reasoning, &mut self.fence) {
             (Some(_), Some(_), _) => return Ok(None),
             (Some(_), None, Some(fence)) if fence.is_code || !is_first => {
-                // It shows markup, so nothing more in it is an answer.
+                // The fence displays markup, so treat the rest of it as code and not as an answer.
                 (fence.has_opener, fence.is_code) = (true, true);
                 return Ok(None);
             }

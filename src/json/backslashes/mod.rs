@@ -99,7 +99,7 @@ impl<'a> Backslashes<'a> {
     }
 }
 
-/// A quick look at the valid escape at `at`, which passes nearly every real line break and tab.
+/// A quick test of whether the valid escape at `at` may be text. It is false for nearly every real line break and tab.
 #[inline]
 pub fn may_be_text(bytes: &[u8], at: usize) -> bool {
     match &bytes[at + 1..] {

@@ -141,7 +141,7 @@ pub enum Sign {
     /// => {"a": "say \"hi\" and"}
     /// ```
     Cut,
-    /// The text ends inside a string that holds what looks like the end of the value. Such a hypothesis is never returned.
+    /// The text ends inside a string that holds what looks like the end of the value. The search never returns this.
     ///
     /// ```example
     /// {"a": "x}

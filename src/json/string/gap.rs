@@ -29,14 +29,14 @@ pub enum Beyond {
 
 #[derive(Default)]
 pub struct Gap {
-    /// That of its faults, apart from a cut and those that a reply makes throughout, which the next three give.
+    /// The weight of its faults, except a cut and the habits in the next three fields, which the caller weighs.
     pub weight: u32,
     pub common_slips: u32,
     /// A comma is missing within a line.
     pub omits_comma: bool,
-    /// A key in other quotes than JSON's is no name.
+    /// It has a key that does not look like a name, such as `': '`.
     pub has_odd_key: bool,
-    /// A comment in it may be the rest of the string, so the string's end is not known even if this hypothesis wins.
+    /// A comment in it may be the rest of the string, so the end is unclear even if this hypothesis wins.
     pub hides_string_end: bool,
     /// The text ends in it.
     pub is_cut: bool,
@@ -79,7 +79,7 @@ struct Walk<'a> {
     distance: Distance,
     /// What has been found so far.
     gap: Gap,
-    /// What a clash would weigh. It is no hypothesis at all until something has shown that JSON does go on.
+    /// The sign to note if a token does not fit. While it is `None`, such a token rules the hypothesis out.
     clash: Option<Sign>,
 }
 

@@ -9,7 +9,7 @@ use crate::json::nesting::{Frame, Nest};
 use crate::json::source::{Peek, Quote, Source};
 
 const MAX_COMMON_SLIPS: u32 = 2;
-/// How far a hypothesis is followed past the string's end. The parser reads that text again, so this keeps it linear.
+/// How far the search goes past the string's end. The parser reads that text again, so this keeps the time linear.
 const HORIZON_BYTES: usize = 4096;
 const HORIZON_QUOTES: u32 = 64;
 
@@ -30,12 +30,12 @@ pub enum Place {
 pub struct Hypothesis {
     pub at: usize,
     pub weight: u32,
-    /// Where it has the first string end, which is the question.
+    /// Where it says that the first string ends. That is what the search is to find out.
     pub answer: Option<StringEnd>,
-    /// By how much it has beaten hypotheses that had another answer, and then went on as it does.
+    /// Its smallest margin over the hypotheses with another answer that were merged into it.
     pub lead: u32,
     quotes_since_answer: u32,
-    /// They weigh nothing while it is sound.
+    /// These add no weight while `is_sound` holds.
     common_slips: u32,
     omits_commas: bool,
     has_odd_keys: bool,
@@ -44,7 +44,7 @@ pub struct Hypothesis {
     /// Each string ends at its first quote, and between them is JSON with common slips at most, perhaps cut off.
     pub is_sound: bool,
     has_inner_quotes: bool,
-    /// One of its strings ends inside a bracket. That counts only once the hypothesis turns out to have inner quotes.
+    /// One of its strings ends inside a bracket. That adds weight only if an inner quote turns up later.
     has_open_bracket: bool,
     pub is_at_end: bool,
 }

@@ -88,7 +88,7 @@ impl Search {
         if self.is_clear() { answer } else { StringEnd { ending: Ending::Unclear, ..answer } }
     }
 
-    /// Of two hypotheses that will go on alike, only the lighter is kept.
+    /// Of two hypotheses that will read the rest of the text in the same way, only the lighter is kept.
     fn add(&mut self, mut hypothesis: Hypothesis) {
         if let Some(index) = self.hypotheses.iter().position(|other| other.goes_on_as(&hypothesis)) {
             let mut other = self.hypotheses.remove(index);

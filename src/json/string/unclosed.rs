@@ -18,7 +18,7 @@ pub struct Text {
     pub stray_closer: Option<usize>,
     /// It has a quote of another kind, so a later one is that one's partner.
     pub has_other_quote: bool,
-    /// Where such a quote ends that may have closed it.
+    /// The end of the last quote of another kind, if that quote may have closed the string.
     pub other_closer_end: Option<usize>,
 }
 

@@ -8,8 +8,8 @@ const MAX_BARE_ANSWER: usize = 200;
 /// How many line breaks, backticks and angle brackets are tried as its end.
 const MAX_STOPS: usize = 8;
 
-/// The words that a lead may be made of. The ways to deny or doubt a label have no end, so the harmless words are
-/// listed instead.
+/// The words allowed before the label, as in "Final answer: billing". There are too many ways to deny or doubt a label
+/// to list them, so the harmless words are listed instead.
 const LEAD_WORDS: &str = "the my is final correct best predicted detected overall answer response output result \
     prediction verdict decision choice option label tag class classification category type kind topic intent sentiment \
     emotion tone language status state priority severity urgency level rating grade score department team queue route \

@@ -1,4 +1,4 @@
-//! What the search knows and reports, and the few verbs that every part of it uses.
+//! The state of the search, what it reports, and the helpers that every part of it uses.
 
 use std::ops::Range;
 
@@ -45,7 +45,7 @@ pub enum Parse<'a> {
 }
 
 impl<'a> Locator<'a, '_> {
-    /// It is complete, so no look at it starves.
+    /// The text is complete, so looking ahead in it never gives `Starved`.
     pub fn source(&self) -> Source<'a> {
         Source { text: self.text, complete: true }
     }

@@ -122,7 +122,7 @@ impl<'a> Locator<'a, '_> {
         let as_word_list =
             || (setting == Setting::Alone && word_list::is_answer(&parsed, self.task)).then_some(Standing::Tentative);
         let Some(standing) = standing::of_container(self.text, &parsed, setting).or_else(as_word_list) else {
-            // The parts of a template are no more the answer than it is.
+            // Skip a whole object such as {name: string}: the values nested in a template are not the answer either.
             let is_whole_object = parsed.tree.root().kind() == Kind::Object
                 && !parsed.tree.root().is_cut()
                 && !parsed.has_fix(Fix::MissingBrace);
@@ -145,7 +145,7 @@ impl<'a> Locator<'a, '_> {
 
     fn pass_broken(&mut self, at: usize, error: SyntaxError, parser: Parser) -> Resume {
         let (end, searched_to) = match (error.problem, parser.depth()) {
-            // It was read to its end before the fault showed.
+            // The parser had already reached the value's end when it found the error.
             (Problem::UnclearCommentEnd, 0) => (parser.reach(), parser.reach()),
             (_, depth) => broken::end_of_broken(self.text, error.at, depth, self.rereading > 0),
         };

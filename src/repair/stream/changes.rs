@@ -8,7 +8,7 @@ use crate::schema::Revival;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Slot {
     pub container: u32,
-    /// As JSON.
+    /// The key or the index, as JSON.
     pub key: String,
 }
 
@@ -48,7 +48,7 @@ impl Changes {
         self.containers
     }
 
-    /// To the string that was set last.
+    /// Appends to the string that was set last.
     pub fn append(&mut self, escaped: &str) {
         self.add(format_args!(r#"["append","{escaped}"]"#));
     }

@@ -7,7 +7,7 @@ use crate::repair::task::Task;
 use crate::schema::{Branch, Extra, Revival, ShapeId, Types};
 use crate::sort::sort_by;
 
-/// Any one of these. None means that nothing may stand here.
+/// A value may have any one of these shapes. An empty list means that no value may stand here.
 pub type Shapes = Vec<ShapeId>;
 
 /// The branches that an open container may still belong to, each as a shape and a place in it.
@@ -37,7 +37,7 @@ impl OpenBranches {
         Self(shapes.iter().flat_map(fitting).collect())
     }
 
-    /// Those that its branches came from.
+    /// The shapes that its branches came from.
     pub fn shapes(&self) -> Shapes {
         distinct(self.0.iter().map(|&(shape, _)| shape))
     }

@@ -38,7 +38,7 @@ struct Search {
     region: usize,
     /// A value has shown more than a bracket.
     has_answer: bool,
-    /// Where the text ended that the host was last asked to repair, while that repair is what it shows.
+    /// The length of the text at the host's last whole repair, for as long as the host shows that repair.
     settled: Option<usize>,
     wants_repair: bool,
     repaired_bytes: usize,
@@ -92,7 +92,7 @@ impl Search {
                 }
                 !rest.is_empty()
             }
-            // It was taken for a list, as long as it was only a bracket.
+            // A lone `[` was taken for a list, but more text shows that it may start a marker such as `[THINK]`.
             State::Value(value)
                 if !value.has_substance
                     && text[value.start..].len() > 1
@@ -157,8 +157,8 @@ impl Search {
         Ok(())
     }
 
-    /// An answer gives way only to a value at the very start of a line, which is no part of a sentence, of a program
-    /// or of that answer.
+    /// Whether the value at `self.at` may replace what is shown. Once there is an answer, only a value that starts a
+    /// line outside a program, or the next in a run of objects, may.
     fn claim(&self, text: &str) -> Claim {
         let before = &text[self.region..self.at];
         let starts_line = (before.is_empty() || before.ends_with('\n')) && !self.scanner.is_amid_code(text, self.at);
@@ -188,13 +188,13 @@ impl Search {
 
     fn conclude(&mut self, text: &str) -> Option<String> {
         let changes = &mut self.view.changes;
-        // Until then, a change is only the parser catching up with what the repair has seen.
+        // Until new text follows the repaired part, a change is only the parser catching up with the repair.
         let has_gone_on =
             |end: &mut usize| !changes.is_empty() && !text[*end..].trim_start_matches(is_space).is_empty();
         if self.settled.take_if(has_gone_on).is_some() {
             changes.signal("unsettle");
         }
-        // What the parser then tells of must not overwrite the repair's value.
+        // Such changes would overwrite the repaired value, so ask for the repair again.
         self.wants_repair |= self.settled.is_some() && !changes.is_empty();
         if std::mem::take(&mut self.wants_repair) && self.repaired_bytes <= REPAIR_BUDGET * text.len() {
             (self.repaired_bytes, self.settled) = (self.repaired_bytes + text.len(), Some(text.len()));

@@ -7,12 +7,12 @@ use crate::repair::task::Task;
 /// Up to this length, a bare word that is still growing is read again with each chunk. Past it, with each further quarter.
 const EAGER_BYTES: usize = 2048;
 
-/// What it has to show before it takes the view over.
+/// Whether a value may replace the one that is shown.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Claim {
     #[default]
     Granted,
-    /// More than a bracket in a sentence would: a key, a quoted string, another bracket or a second number.
+    /// Only once it looks like data: it has a key, a quoted string, another bracket or a second number.
     NeedsSubstance,
     Denied,
 }
@@ -26,7 +26,7 @@ pub struct OpenValue {
     /// Its events so far, until the claim is granted.
     held: Vec<Event>,
     events: usize,
-    /// With whether it is shown.
+    /// The string that is being written, and whether it is shown.
     string: Option<(OpenString, bool)>,
     retry_at: usize,
     pub balance: Balance,
@@ -74,7 +74,7 @@ impl OpenValue {
         self.string.as_ref().is_some_and(|(string, is_shown)| *is_shown && string.is_plain(text))
     }
 
-    /// The host has done so, up to `end`.
+    /// Skips the text up to `end`, which the host has added to the open string itself.
     pub fn pass_over(&mut self, end: usize) {
         self.string.iter_mut().for_each(|(string, _)| string.pass_over(end));
     }

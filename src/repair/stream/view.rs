@@ -19,7 +19,7 @@ enum Frame {
     Object(Object),
     /// An object whose first key will show whether it is a wrapper, or an item of the list that belongs here.
     Undecided(Place),
-    /// Its first value takes its place.
+    /// A container round the wanted value. The first value in it is shown in the container's place.
     Wrapper(Option<Place>),
 }
 
@@ -36,7 +36,7 @@ struct Object {
     branches: OpenBranches,
     /// The declared names that have been written, as JSON.
     names: Vec<String>,
-    /// For the key that was read last.
+    /// Where the value of the last key goes.
     next: Option<Place>,
     /// Nothing in it is declared so far, so an object in it may be the real one.
     may_be_wrapper: bool,
@@ -44,7 +44,7 @@ struct Object {
     inner: Option<Place>,
     /// For an object that is shown in its wrapper's place: the keys that it has written there.
     lent: Option<Vec<String>>,
-    /// For a possible wrapper: the keys that were lent to it, which go if it turns out to be none.
+    /// For a possible wrapper: the keys that its inner object wrote, which are removed if it is no wrapper after all.
     borrowed: Vec<String>,
 }
 
@@ -95,7 +95,7 @@ impl View {
         }
     }
 
-    /// For a value that may yet change.
+    /// Shows a scalar that later text may still change.
     pub fn show_scalar(&mut self, json: &str, task: Task) {
         match self.place(task).and_then(|place| Some((fit_scalar(json, &place.shapes, task)?, place.slot))) {
             Some((scalar, slot)) => {
@@ -127,7 +127,7 @@ impl View {
         }
     }
 
-    /// The innermost container has had a value.
+    /// Moves the innermost container on, past a value that has been read.
     fn passed(&mut self, is_shown: bool, scalar: Option<&str>, task: Task) {
         match self.frames.last_mut() {
             Some(Frame::List(list)) => list.len += usize::from(is_shown),
@@ -224,7 +224,7 @@ impl View {
         self.frames.push(frame);
     }
 
-    /// For an object where a list belongs.
+    /// Decides whether an object that stands where a list belongs is an item of that list, or a wrapper round it.
     fn item_or_wrapper(&mut self, place: Place, key: Option<&str>, task: Task) -> Frame {
         let branches = OpenBranches::of(&place.shapes, Kind::Array, task);
         let item = OpenBranches::of(&branches.item(0, task), Kind::Object, task);

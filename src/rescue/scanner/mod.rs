@@ -47,7 +47,7 @@ impl Scanner {
         }
     }
 
-    /// Takes bytes that it was waiting on for prose.
+    /// Treats the next `bytes`, which were held back as a possible call, as prose.
     pub(super) fn skip(&mut self, bytes: usize) {
         (self.at, self.retry_at) = (self.at + bytes, 0);
     }
@@ -202,7 +202,7 @@ impl Scanner {
             self.at = closer;
             return Ok(());
         }
-        // A stream has not held back a word that is no tool's name.
+        // The word before the marker names no tool, so a stream has already shown it. Keep it in the lead.
         if start < opener.at && !opener.tools.may_start_name(&text[start..opener.at]) {
             self.add_to_lead(text, opener.at);
         }

@@ -1,5 +1,5 @@
-//! What the scanner has cut so far, and the verbs that add to it. A call in reasoning never runs, unless the reasoning
-//! ends with it.
+//! The pieces that the scanner has found so far, and the methods that add to them. A call in reasoning never runs,
+//! unless the reasoning ends with it.
 
 use crate::json::is_space;
 use crate::rescue::Toolbox;
@@ -115,7 +115,7 @@ impl Scanner {
                 _ => {}
             }
         }
-        // Plain JSON in reasoning is a thought. A call that is faulty there is not one that was made.
+        // In reasoning, plain JSON or a broken call is only a draft, so none of these calls may run.
         if !final_calls.iter().all(|call| call.is_complete() && call.dialect.has_markup) {
             final_calls.clear();
         }
@@ -124,7 +124,7 @@ impl Scanner {
         self.push(text, end, resume, Piece::Reasoning { span: start..end, final_calls });
     }
 
-    /// In reasoning, a draft that was never finished runs over the closer. Gives the closer's place.
+    /// Where `</think>` or another closer stands, if an unfinished call in reasoning was read on past it.
     pub(super) fn swallowed_closer(&mut self, from: Cursor, end: usize) -> Option<usize> {
         let text = from.text();
         let closer = match self.is_in_message {
