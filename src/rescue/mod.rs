@@ -59,9 +59,12 @@ pub fn rescue_with_prose(text: &str, tools: &Toolbox, options: &RescueOptions) -
 }
 
 fn too_large(text: &str, options: &RescueOptions) -> Option<Rescue> {
-    let limit = DEFAULT_MAX_INPUT_BYTES;
-    let is_past = text.len().max(options.reasoning.as_ref().map_or(0, String::len)) > limit;
-    is_past.then(|| Rescue { attempts: vec![Err(Rejection::too_large(limit))], ..Rescue::default() })
+    if text.len().max(options.reasoning.as_ref().map_or(0, String::len)) <= DEFAULT_MAX_INPUT_BYTES {
+        return None;
+    }
+    let message = format!("The text is larger than the limit of {DEFAULT_MAX_INPUT_BYTES} bytes.");
+    let rejection = Rejection { reason: Refusal::TooLarge, message, ..Rejection::of(None, None, 0..0) };
+    Some(Rescue { attempts: vec![Err(rejection)], ..Rescue::default() })
 }
 
 impl Scanner {

@@ -93,11 +93,6 @@ impl Rejection {
         Self { tool, reason, message, field_errors, span, written, id, args: None, is_lossy: false }
     }
 
-    pub(super) fn too_large(limit: usize) -> Self {
-        let message = format!("The text is larger than the limit of {limit} bytes.");
-        Self { reason: Refusal::TooLarge, message, ..Self::of(None, None, 0..0) }
-    }
-
     fn because(self, reason: Refusal, why: &str) -> Self {
         let call =
             self.tool.as_deref().map_or("A tool call".to_owned(), |tool| format!("The call to {}", shorten(tool, 80)));

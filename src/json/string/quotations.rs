@@ -61,10 +61,6 @@ impl Surroundings<'_> {
         self.before.chars().next_back().filter(|_| !is_escaped_space).unwrap_or(' ')
     }
 
-    fn second_previous(&self) -> char {
-        self.before.chars().nth_back(1).unwrap_or(' ')
-    }
-
     fn follows_opening(&self) -> bool {
         u8::try_from(self.previous()).is_ok_and(leads_into_quote)
     }
@@ -82,7 +78,8 @@ impl Surroundings<'_> {
 
     /// The backtick or other quote that opens just before it.
     fn wrapper(&self) -> Option<char> {
-        Some(self.previous()).filter(|&mark| self.is_other_mark(mark) && !self.second_previous().is_alphanumeric())
+        let follows_word = || self.before.chars().nth_back(1).is_some_and(char::is_alphanumeric);
+        Some(self.previous()).filter(|&mark| self.is_other_mark(mark) && !follows_word())
     }
 
     fn is_other_mark(&self, mark: char) -> bool {

@@ -50,10 +50,6 @@ impl<'a> Locator<'a, '_> {
         Source { text: self.text, complete: true }
     }
 
-    pub fn is_blank(&self, span: Range<usize>) -> bool {
-        self.text.get(span).is_none_or(|between| between.trim_end_matches(is_space).is_empty())
-    }
-
     pub fn ends_region(&self, at: usize) -> bool {
         let rest = self.text[at..].trim_start_matches(is_space);
         let closes_fence = opening_fence(rest)

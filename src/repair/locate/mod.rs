@@ -56,7 +56,8 @@ impl<'a> Locator<'a, '_> {
             Some((Mark::OpensReasoning, mut end)) => {
                 self.scanner.pass_reasoning(self.source(), &mut end).ok();
                 (self.found)(Found::Reasoning);
-                if self.is_blank(self.region..at) { self.enter_region(end) } else { Ok(end) }
+                let before = self.text.get(self.region..at).unwrap_or_default();
+                if before.trim_end_matches(is_space).is_empty() { self.enter_region(end) } else { Ok(end) }
             }
             None if rest.starts_with("<|message|>") => self.enter_region(at + "<|message|>".len()),
             None if rest.starts_with(['{', '[', '｛', '［']) => self.container(at),
