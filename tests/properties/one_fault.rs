@@ -12,9 +12,9 @@ use serde_json::{Value, json};
 use crate::generate::{self, Strings};
 use crate::invariants::data;
 
-const CASES: usize = 600;
-const MOST_WRONG: usize = 3;
-const FEWEST_EXACT: usize = 510;
+const CASES: usize = 6000;
+const MOST_WRONG: usize = 30;
+const FEWEST_EXACT: usize = 5100;
 
 /// The lines of each file in `folder`. This project's own code is as full of quotes as any.
 fn files(folder: &Path) -> Vec<Vec<String>> {
