@@ -4,44 +4,27 @@
 #![cfg_attr(not(all(feature = "full", feature = "backends")), allow(dead_code, unused_imports))]
 
 // Each module may use only those listed before it here. `docs/architecture.md` says what each one knows.
-
 mod borrowed;
-
 mod sort;
-
 mod words;
-
 mod json;
-
 mod schema;
-
 mod text;
-
 mod repair;
-
 mod rescue;
-
 mod cache;
-
 mod reply;
-
 mod guardrails;
-
 #[cfg(feature = "backends")]
 mod chat;
-
 #[cfg(feature = "backends")]
 mod backend;
-
 #[cfg(feature = "backends")]
 mod runner;
-
 #[cfg(feature = "backends")]
 mod proxy;
-
 #[cfg(feature = "backends")]
 mod middleware;
-
 mod api;
 
 pub use api::*;
