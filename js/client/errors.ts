@@ -1,4 +1,5 @@
 import { brand, StructuredRepairError } from "../errors.js";
+import { hidden } from "../member.js";
 import type { Open } from "../repair/types.js";
 
 /** The base of every error that a client or a run ends with. */
@@ -9,11 +10,6 @@ export class RunnerError extends StructuredRepairError {
   }
 }
 brand(RunnerError, "RunnerError");
-
-/** Sets a member that loggers and `JSON.stringify` pass over. */
-export function hidden(target: object, name: string, value: unknown): void {
-  Object.defineProperty(target, name, { value, writable: true, configurable: true });
-}
 
 export type BackendReason = Open<
   | "unreachable"

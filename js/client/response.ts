@@ -2,9 +2,10 @@
 import { replyOf } from "../guardrails/protocols/detect.js";
 import type { GivenReply } from "../guardrails/protocols/given.js";
 import { jsonOf, parseKeepingSpelling } from "../guardrails/values.js";
+import { hidden } from "../member.js";
 import type { ClientReply } from "../wasm/protocol.js";
 import type { Done } from "./drive.js";
-import { BackendError, hidden, StreamError, ThinkingNotSupportedError } from "./errors.js";
+import { BackendError, StreamError, ThinkingNotSupportedError } from "./errors.js";
 import type { LLMResponse, ReceivedCall } from "./types.js";
 
 /** What the client knew of each response that it gave, and that response as JSON if its calls were taken from text. */
