@@ -38,15 +38,10 @@ export class Reviewer {
     const isRequired = functions.length > 0 && toolChoice?.type === "required";
     const wantsJson = responseFormat?.type === "json" && options.repairOutput !== false;
     this.#request = wellFormedJson({
-      tools: functions.map(({ name, inputSchema }) => ({
-        type: "function",
-        function: { name, parameters: inputSchema },
-      })),
+      tools: functions.map(({ name, inputSchema: parameters }) => ({ function: { name, parameters } })),
       tool_choice: named ? { function: { name: named.name } } : isRequired ? "required" : "auto",
-      stop: stopSequences?.length ? stopSequences : undefined,
-      response_format: wantsJson
-        ? { type: "json_schema", json_schema: { schema: responseFormat.schema ?? {} } }
-        : undefined,
+      stop: stopSequences,
+      response_format: wantsJson ? { type: "json_schema", schema: responseFormat.schema ?? {} } : undefined,
     });
     this.#policy = JSON.stringify({ rescueEnabled: options.rescueEnabled, maxRisk: options.maxRisk });
     this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
@@ -74,16 +69,15 @@ export class Reviewer {
       text: review.text,
       reasoning: review.reasoning,
       calls: calls.map((call, index) => ({ ...call, input: review.calls[index]?.input ?? call.input })),
-      rescued: (review.isRescued ? review.calls : []).map(({ tool, input }) => ({
-        type: "tool-call",
-        toolCallId: freshId(),
-        toolName: tool,
-        input: input ?? "",
-      })),
+      rescued: review.isRescued ? review.calls.map(partOf) : [],
       ending: {
         finishReason: endsInCalls ? { ...finishReason, unified: "tool-calls" } : finishReason,
         providerMetadata: notes.length > 0 ? { ...providerMetadata, llmend: { notes } } : providerMetadata,
       },
     };
   }
+}
+
+function partOf({ tool, input }: Review["calls"][number]): CallPart {
+  return { type: "tool-call", toolCallId: freshId(), toolName: tool, input: input ?? "" };
 }

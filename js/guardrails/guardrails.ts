@@ -62,12 +62,7 @@ export class Guardrails {
     const validation = validate(response, options, this.#settings);
     const { reply, reading, toolCalls } = validation;
     // Prerequisites compare what a tool is given, since that is also what `record` is given.
-    const calls = reading.calls.map(({ tool, id, fault }, index) => ({
-      tool,
-      id,
-      fault,
-      args: toolCalls[index]?.args,
-    }));
+    const calls = reading.calls.map(({ tool, id, fault }, at) => ({ tool, id, fault, args: toolCalls[at]?.args }));
     const [check, ids] = this.#task.run("check", {}, { calls, fault: reading.fault, isRescued: reading.isRescued });
     const withId = <Call>(call: Call, index: number) => ({ ...call, id: ids[index] as string });
 

@@ -53,7 +53,7 @@ export async function forward(link: Link, { pathname, search }: URL): Promise<Ht
 export async function countTokens(link: Link, bytes: Uint8Array): Promise<HttpResponse> {
   const { config, settings, known, signal } = link;
   const setup = JSON.stringify({ config, settings, known });
-  const { failure, body, estimate } = JSON.parse(withCore((core) => core.proxyCount(setup, bytes)));
+  const { Err: failure, Ok: [body, estimate] = [] } = JSON.parse(withCore((core) => core.proxyCount(setup, bytes)));
   if (failure) throw new Refusal(failure);
   const asking = config.backend === "ollama" ? undefined : ask(link, "/v1/messages/count_tokens", "", body);
   const counted = await asking?.catch(() => signal.throwIfAborted());

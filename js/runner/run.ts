@@ -14,14 +14,7 @@ import { parseRevived } from "../wasm/revive.js";
 import { ask } from "./ask.js";
 import type { ContextManager } from "./context/manager.js";
 import type { Conversation } from "./conversation.js";
-import {
-  MaxIterationsError,
-  PrerequisiteError,
-  StepEnforcementError,
-  ToolCallError,
-  ToolExecutionError,
-  WorkflowCancelledError,
-} from "./errors.js";
+import * as errors from "./errors.js";
 import type { RunnerOptions } from "./options.js";
 import { describeError, runTool, type ToolResult } from "./results.js";
 import type { ToolDef } from "./tool.js";
@@ -126,11 +119,8 @@ export class Run {
       this.#iteration.args.push("args" in checked ? checked.args : undefined);
       verdicts.push("args" in checked ? null : checked.fieldErrors);
     }
-    return {
-      type: "validated",
-      verdicts,
-      given: this.#iteration.args.map((args) => givenJson(args, this.#compiled.rules)),
-    };
+    const given = this.#iteration.args.map((args) => givenJson(args, this.#compiled.rules));
+    return { type: "validated", verdicts, given };
   }
 
   #append({ role, kind, content, calls, answers, isForBareText }: NewMessage): Promise<void> {
@@ -166,21 +156,21 @@ export class Run {
         const { calls, text } = this.#iteration.reply;
         const rawResponse = calls.length > 0 ? (jsonOf(calls.map(({ tool, args }) => ({ tool, args }))) ?? "") : text;
         const message = `${failure.reason} The last fault: ${failure.lastFault}${CURES[failure.loss ?? ""] ?? ""}`;
-        return new ToolCallError(message, { rawResponse, attempts: failure.attempts });
+        return new errors.ToolCallError(message, { rawResponse, attempts: failure.attempts });
       }
       case "toolExecution": {
         const cause = this.#iteration.results[failure.index]?.value;
         const message = `${failure.reason} ${failure.tool} threw ${describeError(cause)}`;
-        return new ToolExecutionError(message, { toolName: failure.tool, cause });
+        return new errors.ToolExecutionError(message, { toolName: failure.tool, cause });
       }
       case "stepEnforcement":
-        return new StepEnforcementError(failure);
+        return new errors.StepEnforcementError(failure);
       case "prerequisite":
-        return new PrerequisiteError({ ...failure, toolName: failure.tool, missingPrereqs: failure.missing });
+        return new errors.PrerequisiteError({ ...failure, toolName: failure.tool, missingPrereqs: failure.missing });
       case "maxIterations":
-        return new MaxIterationsError(failure);
+        return new errors.MaxIterationsError(failure);
       case "cancelled":
-        return new WorkflowCancelledError({
+        return new errors.WorkflowCancelledError({
           ...failure,
           messages: this.#conversation.messages,
           cause: this.#signal.reason,

@@ -97,19 +97,8 @@ function expandedSize(node: Node, sizes: Map<Node, number>): number {
   return size;
 }
 
-const COPIED = [
-  "type",
-  "const",
-  "enum",
-  "required",
-  "minimum",
-  "maximum",
-  "exclusiveMinimum",
-  "exclusiveMaximum",
-  "minItems",
-  "maxItems",
-  "maxLength",
-];
+const LIMITS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minItems", "maxItems", "maxLength"];
+const COPIED = ["type", "const", "enum", "required", ...LIMITS];
 
 /** Keeps the keywords that guide repair, in the form that the other libraries' guides have. */
 function describe(node: ConvertedKeywords, visit: Visit<Converted>): Guide {

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use llmend::internals::guardrails::Nudge;
 use llmend::{Action, Exhausted, FollowUp, Guardrails, Limits, NativeCall, Prerequisite, ReadCall, Reply, Rules};
 
-use super::records::{all, name_of, toolbox};
+use super::records::{all, mirror, name_of, toolbox};
 use super::world::Component;
 use super::world::exports::llmend::llmend::guard as wit;
 
@@ -92,17 +92,7 @@ impl From<wit::Response> for Reply {
     }
 }
 
-impl From<Action> for wit::Action {
-    fn from(action: Action) -> Self {
-        match action {
-            Action::Execute => Self::Execute,
-            Action::Retry => Self::Retry,
-            Action::ToolError => Self::ToolError,
-            Action::StepBlocked => Self::StepBlocked,
-            Action::Fatal => Self::Fatal,
-        }
-    }
-}
+mirror!(Action: Execute Retry ToolError StepBlocked Fatal);
 
 impl From<ReadCall> for wit::CheckedCall {
     fn from(ReadCall { tool, args, id, edits, .. }: ReadCall) -> Self {

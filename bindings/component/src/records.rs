@@ -38,6 +38,8 @@ macro_rules! mirror {
     };
 }
 
+pub(crate) use mirror;
+
 mirror!(Strategy: StripFences ExtractJson FixJsonSyntax CoerceTypes FuzzyMatchKeys RemoveExtraFields);
 mirror!(Risk: None Safe Guess Lossy);
 mirror!(Truncation: Recover Refuse);

@@ -130,25 +130,14 @@ pub fn proxy_failure(
     Ok(write(&Failure::of(error, false)))
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Counting {
-    Ready { body: String, estimate: u64 },
-    Refused { failure: Failure },
-}
-
 /// For `count_tokens`: the body to forward, and the count to fall back on.
 #[wasm_bindgen(js_name = proxyCount)]
 pub fn proxy_count(setup: &str, body: Vec<u8>) -> Result<String, JsValue> {
     let Setup { settings, config, known, .. } = read_any(setup)?;
-    Ok(write(&match read_body(body, Protocol::Messages) {
-        Ok(tree) => {
-            let model = model_for(tree.root(), &config, &settings).ok().flatten().or(known.model);
-            let body = Object::default()
-                .with("model", model.or(tree.root().at("model").word()))
-                .with_others(Some(tree.root()), &["model"]);
-            Counting::Ready { body: body.to_json(), estimate: estimate_tokens(tree.root()) }
-        }
-        Err(failure) => Counting::Refused { failure },
-    }))
+    let counting = read_body(body, Protocol::Messages).map(|tree| {
+        let model = model_for(tree.root(), &config, &settings).ok().flatten().or(known.model);
+        let body = Object::default().with("model", model.or(tree.root().at("model").word()));
+        (body.with_others(Some(tree.root()), &["model"]).to_json(), estimate_tokens(tree.root()))
+    });
+    Ok(write(&counting))
 }
