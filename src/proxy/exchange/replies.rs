@@ -29,7 +29,14 @@ impl Exchange {
         }
         let noted = self.report.notes.len();
         let mut reading = self.read(&mut reply);
-        let calls = if reading.fault.is_none() { self.take_calls(&reply, &mut reading) } else { Vec::new() };
+        let mut calls = Vec::new();
+        // No request describes the tools of an Anthropic toolset, so there is nothing to check such a batch against.
+        if reply.calls.iter().any(|call| call.is_of_toolset) && !reply.finish().is_interrupted() {
+            self.report.notes.push(Note::new("unchecked", "toolset", None));
+            (calls, reading) = (reply.calls.clone(), Reading { prose: reading.prose, ..Reading::default() });
+        } else if reading.fault.is_none() {
+            calls = self.take_calls(&reply, &mut reading);
+        }
         let follow_up = self.count_fault(&reply, &mut reading);
         if !self.setup.settings.notes_content {
             self.report.notes.iter_mut().for_each(|note| note.detail = None);
@@ -62,10 +69,6 @@ impl Exchange {
         if is_from_error && self.outlet().has_other_call(&reading.calls) {
             reading.lose_calls(reply);
         }
-        if reply.calls.iter().any(|call| call.is_of_toolset) && !reply.finish().is_interrupted() {
-            self.report.notes.push(Note::new("unchecked", "toolset", None));
-            reading = Reading { prose: reading.prose, ..Reading::default() };
-        }
         reading
     }
 
@@ -73,10 +76,7 @@ impl Exchange {
     fn take_calls(&mut self, reply: &Reply, reading: &mut Reading) -> Vec<NativeCall> {
         let notes = &mut self.report.notes;
         notes.extend(reading.notes(Some(reply).filter(|_| self.setup.settings.notes_content)));
-        if reading.calls.is_empty() {
-            return Vec::from_iter(reply.calls.iter().filter(|_| reading.json.is_none()).cloned());
-        }
-        if reading.prose.has_call && !reading.is_rescued {
+        if reading.prose.has_call && !reply.calls.is_empty() {
             notes.push(Note::new("dropped", "text-call-beside-native", None).quoting(&reply.content));
         }
         let natives = reply.calls.iter().map(|native| native.extra.clone()).chain(std::iter::repeat(Object::default()));
