@@ -37,13 +37,6 @@ impl Toolbox {
     }
 }
 
-impl Rescue {
-    /// The attempts that must not run. Each one's message is written for the model.
-    pub fn rejected(&self) -> Vec<&Rejection> {
-        self.attempts.iter().filter_map(|attempt| attempt.as_ref().err()).collect()
-    }
-}
-
 impl Call {
     /// Deserialises the arguments. Any that `T` cannot hold are a [`SchemaMismatch`](super::Reason::SchemaMismatch).
     pub fn arguments<T: DeserializeOwned>(&self) -> Result<T, Error> {

@@ -22,11 +22,11 @@ pub fn read(reply: &Reply, demand: &Demand, policy: &Policy) -> Reading {
         let text = reading.prose.as_written.take().unwrap_or_else(|| reply.content.clone());
         reading = reader.without_calls(Prose { text, has_call: false, ..reading.prose });
     } else if reading.fault.as_ref().map_or(reading.calls.is_empty(), |_| reader.is_final()) {
-        // The model attempted no call, or one that it may not be asked to correct.
+        // Either the model attempted no call, or its call is faulty and the provider has ended the conversation.
         reading = reader.without_calls(reading.prose);
     }
     reading.loss = reading.loss.or(reader.breaks_choice(&reading).then_some(Loss::IgnoredToolChoice));
-    reading.keep_turn(reply);
+    reading.fill_empty_turn(reply);
     reading
 }
 
@@ -55,7 +55,7 @@ impl Reader<'_> {
             }
         };
         reading.prose = prose;
-        // A client that has read the reply already may only say that it broke the choice.
+        // A client may report that the reply broke its tool choice without saying which tool it had asked for.
         let is_reported =
             reply.loss == Some(Loss::IgnoredToolChoice) && reading.calls.iter().all(|it| it.fault.is_none());
         for call in &mut reading.calls {
@@ -99,7 +99,7 @@ impl Reader<'_> {
             Some(name) => rejection.reason == Refusal::Truncated && tools.exact(name).is_none(),
             None => true,
         };
-        if let Some(rejection) = found.attempts.iter().filter_map(|attempt| attempt.as_ref().err()).find(is_nameless) {
+        if let Some(rejection) = found.rejected().into_iter().find(is_nameless) {
             return Reading {
                 fault: Some(Fault::unreadable(Some(&rejection.message), rejection.reason == Refusal::Truncated)),
                 text: (rejection.reason == Refusal::TooLarge).then(|| shorten(text, KEPT_OF_TOO_LARGE)),

@@ -68,11 +68,11 @@ impl Reading {
     pub fn lose_calls(&mut self, reply: &Reply) {
         let fault = Some(Fault::unreadable(None, reply.finish().is_interrupted()));
         *self = Self { fault, loss: reply.loss, prose: std::mem::take(&mut self.prose), ..Self::default() };
-        self.keep_turn(reply);
+        self.fill_empty_turn(reply);
     }
 
-    /// Servers refuse an empty assistant message, and some templates refuse two user messages in a row.
-    pub(super) fn keep_turn(&mut self, reply: &Reply) {
+    /// Gives an empty reply some text: servers refuse an empty assistant message, and templates may refuse a missing one.
+    pub(super) fn fill_empty_turn(&mut self, reply: &Reply) {
         if self.calls.is_empty() && reply.content.trim().is_empty() {
             self.text = Some("(empty reply)".to_owned());
         }

@@ -40,6 +40,11 @@ pub struct Rescue {
 }
 
 impl Rescue {
+    /// The attempts that must not run. Each one's message is written for the model.
+    pub fn rejected(&self) -> Vec<&Rejection> {
+        self.attempts.iter().filter_map(|attempt| attempt.as_ref().err()).collect()
+    }
+
     /// The calls that are safe to run: none, if any attempt was rejected.
     pub fn calls(&self) -> Vec<&Call> {
         self.attempts.iter().map(|attempt| attempt.as_ref().ok()).collect::<Option<_>>().unwrap_or_default()
