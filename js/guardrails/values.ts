@@ -39,14 +39,14 @@ function write(given: unknown, parts: string[], depth: number, isForComparing: b
 
 const spellings = new WeakMap<object, string>();
 
-/** As `JSON.parse`, which forgets that a number was written `2.10`. That matters if it turns out to be a string. */
+/** Parses `json`, and remembers its text: if a schema wants a string, `2.10` must become "2.10" and not "2.1". */
 export function parseKeepingSpelling(json: string): Record<string, unknown> {
   const value = JSON.parse(json);
   if (/\d[.e]/i.test(json)) spellings.set(value, json);
   return value;
 }
 
-/** The text that `value` was parsed from, unless it has been changed since. */
+/** `value` as JSON: the text that `parseKeepingSpelling` remembered, unless the value has been changed since. */
 export function spellingOf(value: unknown): string | undefined {
   const [json, written] = [jsonOf(value), spellings.get(value as object)];
   return written && jsonOf(JSON.parse(written)) === json ? written : json;

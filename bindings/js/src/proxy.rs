@@ -130,7 +130,7 @@ pub fn proxy_failure(
     Ok(write(&Failure::of(error, false)))
 }
 
-/// For `count_tokens`: the body to forward, and the count to fall back on.
+/// For `count_tokens`: `{"Ok": [the body to forward, the count to fall back on]}`, or `{"Err": the failure}`.
 #[wasm_bindgen(js_name = proxyCount)]
 pub fn proxy_count(setup: &str, body: Vec<u8>) -> Result<String, JsValue> {
     let Setup { settings, config, known, .. } = read_any(setup)?;
