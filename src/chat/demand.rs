@@ -43,6 +43,7 @@ pub fn demand_of(chat: &Chat, notes: &mut Vec<Note>) -> Result<Demand, &'static 
         tools: tools.toolbox.clone(),
         needs_call: matches!(choice, ToolChoice::Required | ToolChoice::Named(_)),
         format,
+        shows_prose: true,
         terms: Terms { choice, wants_text_call: false, has_stop_strings: chat.stop().is_some() },
     })
 }

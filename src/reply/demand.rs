@@ -16,6 +16,8 @@ pub struct Demand {
     pub needs_call: bool,
     /// A reply with no call has to be JSON that fits this.
     pub format: Option<Arc<Schema>>,
+    /// A user will see the prose, so it is wanted even from a text that can give no call.
+    pub shows_prose: bool,
     pub terms: Terms,
 }
 
@@ -45,7 +47,7 @@ pub enum ToolChoice {
 impl Demand {
     /// For an agent loop, which only a call can move on.
     pub fn for_call(tools: Arc<Toolbox>, terms: Terms) -> Self {
-        Self { tools, needs_call: true, format: None, terms }
+        Self { tools, needs_call: true, format: None, shows_prose: false, terms }
     }
 
     pub fn allows_calls(&self) -> bool {

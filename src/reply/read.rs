@@ -7,8 +7,8 @@ use super::message::{Loss, Reply};
 use super::policy::Policy;
 use super::reading::{Json, Reading};
 use crate::json::{Kind, parse_strict};
-use crate::repair::{Complaint, Handover, Options, repair, retry_prompt};
-use crate::rescue::{Attempt, Prose, Refusal, Rejection, Rescue, RescueOptions, rescue_with_prose};
+use crate::repair::{Complaint, DEFAULT_MAX_INPUT_BYTES, Handover, Options, repair, retry_prompt};
+use crate::rescue::{Attempt, Prose, Refusal, Rejection, Rescue, RescueOptions, rescue, rescue_with_prose};
 use crate::schema::{Schema, shorten};
 use crate::text::split_reasoning;
 
@@ -77,7 +77,7 @@ impl Reader<'_> {
     fn scan(&self, text: &str) -> (Rescue, Prose) {
         let Self { reply, demand, policy } = *self;
         let is_as_asked = demand.terms.wants_text_call && split_reasoning(text).1.trim_start().starts_with('{');
-        if !policy.rescue_enabled && !is_as_asked {
+        if (!policy.rescue_enabled && !is_as_asked) || (!reply.calls.is_empty() && !demand.shows_prose) {
             return (Rescue::default(), Prose::verbatim(text));
         }
         let options = RescueOptions {
@@ -88,6 +88,9 @@ impl Reader<'_> {
             omit_edits: false,
             skips_fitting: !policy.repair_enabled,
         };
+        if text.len() > DEFAULT_MAX_INPUT_BYTES && !demand.shows_prose {
+            return (rescue(text, &demand.tools, &options), Prose::default());
+        }
         rescue_with_prose(text, &demand.tools, &options)
     }
 

@@ -28,7 +28,7 @@ impl WorkflowRun {
 #[wasm_bindgen(js_name = readForData)]
 pub fn read_for_data(request: &str) -> Result<String, JsValue> {
     let ReadRequest { reply, terms, policy } = read_any(request)?;
-    let demand = Demand { tools: toolbox("[]".to_owned())?, needs_call: false, format: None, terms };
+    let demand = Demand { needs_call: false, ..Demand::for_call(toolbox("[]".to_owned())?, terms) };
     let reading = reply::read(&reply, &demand, &Policy { accepts_refusal: true, ..policy });
     Ok(write(&(&reading, demand.terms.finish_of_json(&reply))))
 }
