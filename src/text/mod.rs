@@ -7,6 +7,7 @@ mod mention;
 mod reasoning;
 pub mod remarks;
 mod scanner;
+pub mod tag;
 
 pub use fence::{Fence, fence_at, opening_fence, without_closing_fences, without_opening_fences};
 pub use lines::{ends_line, starts_line};
