@@ -11,6 +11,8 @@ pub struct Dialect {
     pub has_markup: bool,
     /// It is JSON and nothing else, so it may as well be data.
     pub is_plain_json: bool,
+    /// Sentences and programs are full of what it looks like, so it counts only where nothing follows on its line.
+    pub needs_own_line: bool,
     /// The model should stop after the call, so whatever follows is its invention.
     pub ends_reply: bool,
     /// Each value stands on lines of its own, and those line breaks are no part of it.
@@ -24,6 +26,7 @@ const fn named(name: &'static str) -> Dialect {
         name,
         has_markup: true,
         is_plain_json: false,
+        needs_own_line: false,
         ends_reply: false,
         frames_values: false,
         name_with_json: name,
@@ -34,6 +37,9 @@ const JSON_BARE: Dialect = Dialect { has_markup: false, is_plain_json: true, ..n
 const JSON_FENCED: Dialect = Dialect { name: "json-fenced", ..JSON_BARE };
 const PYTHONIC: Dialect = named("pythonic");
 const PYTHONIC_BARE: Dialect = Dialect { has_markup: false, ..PYTHONIC };
+const PYTHON_FENCED: Dialect = Dialect { name: "python-fenced", ..PYTHONIC_BARE };
+const PYTHON_BARE: Dialect = Dialect { name: "python-bare", needs_own_line: true, ..PYTHONIC_BARE };
+const NAME_LINE: Dialect = Dialect { name: "name-line", ..PYTHON_BARE };
 const QWEN_XML: Dialect = Dialect { frames_values: true, name_with_json: "llama-function-tag", ..named("qwen-xml") };
 const REACT: Dialect = Dialect { has_markup: false, ends_reply: true, ..named("react") };
 const COMMAND_R: Dialect = named("command-r");
@@ -63,6 +69,12 @@ pub enum Reader {
     PythonCalls,
     /// A fence that may hold calls, or any other Python.
     PythonProgram,
+    /// `f(a=1), g(b=2)`, with no brackets or marker.
+    BarePython,
+    /// A fence for Python or data, with nothing but calls in it.
+    PythonFence,
+    /// A name that starts its line, and then JSON.
+    NameLine,
     /// `call:name{key:<escape>text<escape>}`
     Delimited,
     /// Another marker, which decides.
@@ -151,10 +163,15 @@ pub const OPENERS: &[Opener] = &[
     row(Token, "<start_function_call>", Some("<end_function_call>"), &[(named("function-gemma"), Delimited)]),
     row(Token, "<|tool_call>", Some("<tool_call|>"), &[(named("gemma4"), Delimited)]),
     row(Prefix, "call:", None, &[(named("gemma4"), Delimited)]),
-    row(Prefix, "```", None, &[(JSON_FENCED, Fenced)]),
-    row(Prefix, "~~~", None, &[(JSON_FENCED, Fenced)]),
+    row(AfterName, "```", None, &[(NAME_LINE, NameLine)]),
+    row(Prefix, "```", None, &[(JSON_FENCED, Fenced), (PYTHON_FENCED, PythonFence)]),
+    row(Prefix, "~~~", None, &[(JSON_FENCED, Fenced), (PYTHON_FENCED, PythonFence)]),
+    row(AfterName, "{", None, &[(NAME_LINE, NameLine)]),
     row(Prefix, "{", None, &[(JSON_BARE, Envelope)]),
-    row(Prefix, "[", None, &[(JSON_BARE, EnvelopeList), (PYTHONIC_BARE, PythonCalls)]),
+    row(Prefix, "[", None, &[(PYTHONIC_BARE, PythonCalls), (JSON_BARE, EnvelopeList)]),
+    row(AfterName, "(", None, &[(PYTHON_BARE, BarePython)]),
+    row(Prefix, "'", None, &[(PYTHON_BARE, BarePython)]),
+    row(Prefix, "\"", None, &[(PYTHON_BARE, BarePython)]),
 ];
 
 /// Closers that the rows above do not name. After a call, any closer is passed over.

@@ -113,10 +113,10 @@ pub struct LiveProse {
 impl LiveProse {
     /// What can be shown of `text`, which is all that has arrived. It only grows, and the total work is linear.
     pub fn advance<'t>(&mut self, text: &'t str, tools: &Toolbox) -> &'t str {
-        while self.scanner.lead.end.is_none() {
-            self.scanner.advance(text, tools);
-            let Some(skipped) = self.surely_prose(text, tools) else { break };
+        self.scanner.advance(text, tools);
+        while let Some(skipped) = self.surely_prose(text, tools) {
             self.scanner.skip(skipped);
+            self.scanner.advance(text, tools);
         }
         self.scanner.extend_lead(text, tools);
         &text[self.scanner.lead.span.clone().unwrap_or_default()]

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::wording::{first, has, last, open_clause, words};
 use crate::json::is_space;
 use crate::words::is_among;
 
@@ -19,7 +20,6 @@ const GIVING: &str = "answer return returning give giving output say reply respo
     produce emit submit confirm approve report mark put choose";
 /// Words that may stand between a verb and its value.
 const FILLERS: &str = "a an the this that it with you me to as just simply following value json object like";
-const CONNECTIVES: &str = "but so however therefore instead thus hence and";
 const MODALS: &str = "would might could i'd";
 const FAULTY: &str = "wrong incorrect bad invalid false misleading dishonest lie mistake";
 const CORRECTIONS: &str = "wait sorry apologies apologize oops hmm actually correction corrected correct misread \
@@ -31,20 +31,6 @@ pub enum Remark {
     Example,
     /// The model does not give it as its answer.
     Withheld,
-}
-
-fn has(words: &[String], wanted: &str) -> bool {
-    words.iter().any(|word| is_among(word, wanted))
-}
-
-fn last(words: &[String], count: usize) -> &[String] {
-    &words[words.len().saturating_sub(count)..]
-}
-
-/// In lower case, without punctuation.
-fn words(text: &str) -> Vec<String> {
-    let bare = text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-    bare.filter(|word| !word.is_empty()).map(|word| word.replace('’', "'").to_ascii_lowercase()).collect()
 }
 
 /// The last of the prose in `before`, without the fence that it may end with.
@@ -61,13 +47,6 @@ fn open_sentence(lead: &str) -> &str {
     let line = lead.rsplit(['\n', '!', '?']).next().unwrap_or_default();
     let sentence = line.rsplit_once(". ").filter(|(earlier, _)| !earlier.ends_with("e.g")).map_or(line, |(_, it)| it);
     if sentence.ends_with('.') && !sentence.ends_with("e.g.") { "" } else { sentence }
-}
-
-/// The words of that sentence since its last comma or connective.
-fn open_clause(sentence: &str) -> Vec<String> {
-    let mut clause = words(sentence.rsplit([',', ';', '—']).next().unwrap_or_default());
-    clause.drain(..clause.iter().rposition(|word| is_among(word, CONNECTIVES)).unwrap_or(0));
-    clause
 }
 
 /// The words of the sentence that goes on in `after`.
@@ -119,7 +98,7 @@ fn is_called_example(sentence: &[String]) -> bool {
         && sentence.iter().all(|word| is_among(word, "format the expected required output response"));
     // "The example" is the one in the prompt, which an answer may follow.
     let refers_back = sentence.windows(2).any(|pair| is_among(&pair[0], "the your") && has(pair, EXAMPLES));
-    let is_named = has(last(sentence, NEAR_WORDS), EXAMPLES) || has(&sentence[..sentence.len().min(1)], EXAMPLES);
+    let is_named = has(last(sentence, NEAR_WORDS), EXAMPLES) || has(first(sentence, 1), EXAMPLES);
     let is_aside = |pair: &[String]| pair[0] == "for" && has(pair, "example instance comparison reference");
     (is_named && !refers_back) || names_format || sentence.windows(2).any(is_aside)
 }
@@ -161,7 +140,7 @@ fn is_called_input(sentence: &[String]) -> bool {
 fn is_supposed(lead: &str, sentence: &[String], sequel: &[String]) -> bool {
     let is_unable = || words(lead).windows(2).any(|pair| has(&pair[..1], SPEAKER) && has(pair, "cannot can't unable"));
     let is_conditional = has(sentence, "if otherwise normally example") || has(sequel, "if otherwise once");
-    let is_withdrawn = has(&sequel[..sequel.len().min(1)], "but") && has(sequel, SPEAKER);
+    let is_withdrawn = has(first(sequel, 1), "but") && has(sequel, SPEAKER);
     has(sentence, MODALS) && (is_withdrawn || (is_conditional && is_unable()))
 }
 

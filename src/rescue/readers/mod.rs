@@ -3,13 +3,16 @@
 mod arg_tags;
 mod collector;
 mod context;
+mod delimited;
 mod envelope;
 mod harmony;
 mod json_body;
 mod literal;
 mod misclosed;
+mod name_line;
 mod named;
 mod python;
+mod python_call;
 mod python_string;
 mod remnant;
 mod tagged_value;
@@ -90,7 +93,10 @@ fn read(reader: Reader, mut cursor: Cursor, context: Context) -> Peek<Read> {
         Reader::ArgTags => arg_tags::read(cursor, context),
         Reader::PythonCalls => python::read_calls(cursor, context),
         Reader::PythonProgram => python::read_program(cursor, context),
-        Reader::Delimited => python::read_delimited(cursor, context),
+        Reader::BarePython => python::read_bare(cursor, context),
+        Reader::PythonFence => python::read_fence(cursor, context),
+        Reader::NameLine => name_line::read(cursor, context),
+        Reader::Delimited => delimited::read(cursor, context),
         _ if context.nesting == MAX_NESTING => Ok(Read::Nothing),
         Reader::Nested => read_within(cursor, cursor.at, Some(context)),
         Reader::Fenced if cursor.fence()?.is_some_and(|fence| fence.holds_data()) => {
@@ -127,7 +133,7 @@ fn unread_block(opener: &Opener, marker: Cursor, body: Cursor, context: Context)
 pub fn name_before(text: &str, end: usize) -> usize {
     let mut start = end;
     let mut previous = text[..end].chars().rev().peekable();
-    for wanted in [char::is_whitespace as fn(char) -> bool, |c| is_name_char(c) || c == ':'] {
+    for wanted in [char::is_whitespace as fn(char) -> bool, |c| is_name_char(c) || c == ':' || c == '\\'] {
         while let Some(c) = previous.next_if(|&c| wanted(c) && end - start < 2 * MAX_NAME) {
             start -= c.len_utf8();
         }

@@ -1,56 +1,48 @@
-//! Calls written as calls: `[note(text="hi")]`, a `tool_code` fence, and Gemma's `call:note{text:..}`.
+//! Batches of calls in Python's notation: `[note(text="hi")]`, the same with no brackets, and a fence of them.
 
-use super::literal::{Notation, arguments};
-use super::{Context, Read};
+use super::literal::identifier;
+use super::python_call::{QUOTES, call, ends_in_name, has_known_tool};
+use super::{Context, Read, envelope};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::piece::{Body, RawCall};
+use crate::text::{list_marker, opens_reply};
+use crate::words::is_among;
 
-/// `name(arguments)`, or `None` if that does not stand here. The cursor ends where the reading did.
-fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
-    let mut ahead = *cursor;
-    let is_printed = ahead.tools.exact("print").is_none() && ahead.eat("print(")?;
-    let written = ahead.name()?;
-    let name = written.strip_suffix(".call").filter(|_| ahead.tools.exact(written).is_none()).unwrap_or(written);
-    if ahead.peek()? != Some(b'(') || !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-        return Ok(None);
+/// The calls stop at the first that is faulty. One that is malformed takes in the rest of its markup.
+fn finished(mut calls: Vec<RawCall>, context: Context, cursor: Cursor) -> Peek<Read> {
+    let mut end = cursor.at;
+    if let Some(faulty) = calls.last_mut()
+        && let Body::Malformed(why) = &faulty.body
+    {
+        let context = Context { start: faulty.span.start, ..context };
+        *faulty = context.unreadable_call(cursor, faulty.name.as_deref(), why)?;
+        end = faulty.span.end;
     }
-    let body = arguments(&mut ahead, Notation::Python)?;
-    if is_printed && matches!(body, Body::Json(_)) {
-        ahead.eat(")")?;
-    }
-    let start =
-        std::mem::replace(&mut cursor.at, if matches!(body, Body::Cut) { ahead.text().len() } else { ahead.at });
-    Ok(Some(RawCall::new(context.dialect, start..cursor.at, Some(name), body)))
-}
-
-/// Whether the text ends in a name.
-fn ends_in_name(mut cursor: Cursor) -> Peek<bool> {
-    cursor.eat("print(")?;
-    cursor.name()?;
-    cursor.is_at_end()
-}
-
-fn is_known(call: &RawCall, cursor: Cursor) -> bool {
-    call.name.as_deref().is_some_and(|name| cursor.tools.find(name).is_some())
-}
-
-fn finished(mut calls: Vec<RawCall>, context: Context, end: usize) -> Read {
     calls[0].span.start = context.start;
-    Read::Calls(calls, end)
+    Ok(Read::Calls(calls, end))
+}
+
+fn cut_call(cursor: &mut Cursor, context: Context) -> RawCall {
+    let start = std::mem::replace(&mut cursor.at, cursor.source.text.len());
+    RawCall::new(context.dialect, start..cursor.at, None, Body::Cut)
 }
 
 /// A list of calls, or after a marker also one call a line.
 pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
     let opener = cursor;
     let is_list = cursor.eat("[")?;
+    let is_quoted = cursor.after_blanks()?.sees_any(&QUOTES)?;
     let (mut calls, mut end) = (Vec::<RawCall>::new(), cursor.at);
     let mut is_closed = false;
     while !is_closed && calls.last().is_none_or(RawCall::is_complete) {
         cursor.skip_blanks()?;
         let is_continued = calls.is_empty() || cursor.eat_any(&[",", ";"])?;
         cursor.skip_blanks()?;
-        if let Some(call) = call(&mut cursor, context)? {
+        // A list of strings is data, unless its first names a tool.
+        if calls.is_empty() && is_quoted && !is_quoted_tool(cursor)? {
+            return Ok(Read::Nothing);
+        } else if let Some(call) = call(&mut cursor, context)? {
             calls.push(call);
         } else if calls.is_empty() {
             let is_cut = context.is_marked && is_list && ends_in_name(cursor)?;
@@ -60,8 +52,7 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
         } else if ends_in_name(cursor)?
             && (is_continued || (!is_list && !cursor.is_at_end()? && context.closer.is_some()))
         {
-            calls.push(RawCall::new(context.dialect, cursor.at..cursor.text().len(), None, Body::Cut));
-            cursor.at = cursor.text().len();
+            calls.push(cut_call(&mut cursor, context));
         } else if is_list && (is_continued || !cursor.ends_line()?) {
             let why = "the list of calls holds something that is no call".to_owned();
             calls.push(RawCall::new(context.dialect, cursor.at..cursor.at, None, Body::Malformed(why)));
@@ -70,88 +61,182 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
         }
         end = cursor.at;
     }
-    if !context.is_marked && !is_meant_as_calls(&calls, opener, cursor.moved_to(end))? {
+    let after = cursor.moved_to(end);
+    if !context.is_marked && !is_meant_as_calls(&calls, opener, after)? {
         return Ok(Read::Prose(end));
     }
-    if let Some(faulty) = calls.last_mut()
-        && let Body::Malformed(why) = &faulty.body
-    {
-        let context = Context { start: faulty.span.start, ..context };
-        *faulty = context.unreadable_call(cursor, faulty.name.as_deref(), why)?;
-        end = faulty.span.end;
-    }
-    Ok(finished(calls, context, end))
+    finished(calls, context, after)
 }
 
-/// With no marker, `[f(beta)]` may be a link and `[f(x=i) for i in y]` is a program.
+fn is_quoted_tool(mut cursor: Cursor) -> Peek<bool> {
+    cursor.eat_any(&QUOTES)?;
+    Ok(cursor.tools.find(&identifier(&mut cursor)?).is_some())
+}
+
+/// With no marker, `[f(beta)](url)` is a link and `[f(x=i) for i in y]` is a program.
 fn is_meant_as_calls(calls: &[RawCall], opener: Cursor, after: Cursor) -> Peek<bool> {
     let has_keywords = opener.text()[opener.at..after.at].contains('=');
-    let has_known_tool = calls.iter().any(|call| is_known(call, opener));
-    if !calls.iter().all(RawCall::is_complete) {
-        let is_cut = matches!(calls[calls.len() - 1].body, Body::Cut);
-        let is_comprehension = { after }.take_while(MAX_NAME, |c| c != '\n')?.contains("for ");
-        return Ok(has_known_tool && (has_keywords || (is_cut && opener.starts_line())) && !is_comprehension);
+    let is_known = has_known_tool(calls, opener);
+    if let [.., last] = calls
+        && !last.is_complete()
+    {
+        let rest_of_line = { after }.take_while(MAX_NAME, |c| c != '\n')?;
+        let is_comprehension = rest_of_line.split_once("for ").is_some_and(|(_, rest)| rest.contains(" in "));
+        return Ok(is_known && (has_keywords || opener.starts_line()) && !is_comprehension);
     }
     let fills_line = opener.starts_line() && after.ends_line()?;
-    Ok(!after.sees("(")?
-        && (fills_line && (has_known_tool || has_keywords) || has_known_tool && (has_keywords || after.ends_line()?)))
+    Ok(!after.sees("(")? && (is_known || (fills_line && has_keywords)))
 }
 
-/// The fence holds calls only if it holds nothing else.
-pub fn read_program(mut cursor: Cursor, context: Context) -> Peek<Read> {
+/// Calls with no brackets round them, parted by commas, semicolons or lines. The cursor is at the first name or quote.
+pub fn read_bare(mut cursor: Cursor, context: Context) -> Peek<Read> {
+    let first = cursor;
+    if !may_open_bare_calls(first)? {
+        return Ok(Read::Nothing);
+    }
     let mut calls = Vec::<RawCall>::new();
-    let is_list = cursor.eat("[")?;
-    let is_program = loop {
-        cursor.take_while(usize::MAX, |c| c.is_whitespace() || c == ';' || (is_list && matches!(c, ',' | ']')))?;
+    while calls.last().is_none_or(RawCall::is_complete) {
+        let mut next = cursor;
+        let is_continued = !calls.is_empty() && pass_separator(&mut next)?;
+        if let Some(call) = call(&mut next, context)? {
+            calls.push(call);
+        } else if is_continued && !next.is_at_end()? && ends_in_name(next)? && next.tools.may_start_name(next.rest()) {
+            calls.push(cut_call(&mut next, context));
+        } else {
+            break;
+        }
+        cursor = next;
+    }
+    let Some(last) = calls.last() else { return Ok(Read::Nothing) };
+    // A list of the tools has `ping()` and `note(text, pin)` too.
+    let has_values = first.text()[first.at..cursor.at].contains(['=', '{']);
+    let is_meant = has_known_tool(&calls, first) && (has_values || opens_reply(first.text(), first.at));
+    let is_sentence = || Ok(!{ cursor }.take_while(usize::MAX, |c| c != '\n')?.trim_end().ends_with([')', ']', ',']));
+    if !is_meant || (calls.len() == 1 && matches!(last.body, Body::Malformed(_)) && is_sentence()?) {
+        return Ok(Read::Prose(cursor.at));
+    }
+    if last.is_complete() && cursor.sees_any(&[";", ",", "]"])? && cursor.moved_to(cursor.at + 1).ends_line()? {
+        cursor.at += 1;
+    }
+    finished(calls, context, cursor)
+}
+
+/// Whether anything parts one call from the next.
+fn pass_separator(cursor: &mut Cursor) -> Peek<bool> {
+    let start = cursor.at;
+    cursor.skip_spaces()?;
+    cursor.eat_any(&[",", ";"])?;
+    cursor.skip_spaces()?;
+    if cursor.sees("#")? {
+        cursor.seek("\n")?;
+    }
+    cursor.skip_blanks()?;
+    cursor.eat("and ")?;
+    cursor.at = list_marker(cursor.source, cursor.at)?;
+    Ok(cursor.at > start)
+}
+
+/// Parentheses are common in prose and code, so this rules out most of them before any argument is read.
+fn may_open_bare_calls(mut cursor: Cursor) -> Peek<bool> {
+    let (text, start) = (cursor.text(), cursor.at);
+    // Further down, a call in quotation marks is a quotation.
+    if cursor.sees_any(&QUOTES)? {
+        return Ok(opens_reply(text, start) && is_quoted_tool(cursor)?);
+    }
+    let is_in_expression = |c: char| c.is_alphanumeric() || "=([{,+'\"".contains(c);
+    if text[..start].trim_end_matches([' ', '\t']).ends_with(is_in_expression) {
+        return Ok(false);
+    }
+    let name = identifier(&mut { cursor })?;
+    if name.is_empty() || cursor.tools.find(&name).is_some() {
+        return Ok(!name.is_empty());
+    }
+    // A batch may open with a tool that does not exist, and its other calls must not run alone.
+    cursor.source = cursor.source.window(start);
+    let has_keyword = identifier(&mut cursor).is_ok() && cursor.eat("(")? && {
+        identifier(&mut cursor)?;
+        cursor.sees("=")?
+    };
+    Ok(has_keyword && cursor.moved_to(start).starts_line() && closes_soon(cursor)?)
+}
+
+fn closes_soon(mut cursor: Cursor) -> Peek<bool> {
+    Ok(cursor.take_while(8 * MAX_NAME, |c| c != '\n')?.contains(')'))
+}
+
+/// A fence for Python or for data holds calls only if it holds nothing else. The cursor is at its opening marks.
+pub fn read_fence(mut cursor: Cursor, context: Context) -> Peek<Read> {
+    let Some(fence) = cursor.fence()? else { return Ok(Read::Nothing) };
+    if !fence.holds_data() && !is_among(&fence.tag.to_ascii_lowercase(), "python py python3") {
+        return Ok(Read::Nothing);
+    }
+    cursor.skip_blanks()?;
+    let first = cursor;
+    let is_json = cursor.sees("{")? || (cursor.eat("[")? && cursor.after_blanks()?.sees("{")?);
+    let (calls, mut after) = match is_json {
+        true => match envelope::read(first, context, first.source.bytes()[first.at])? {
+            Read::Calls(calls, end) => (calls, first.moved_to(end)),
+            other => return Ok(other),
+        },
+        false => statements(first, context)?,
+    };
+    if calls.is_empty() {
+        return Ok(Read::Nothing);
+    }
+    let end = after.at;
+    after.skip_blanks()?;
+    let is_whole = after.sees_any(&["```", "~~~"])? || after.is_cut_in(&["```"])?;
+    // In a program, arguments are variables as often as not.
+    let is_attempt = match calls.iter().all(RawCall::is_complete) {
+        true => is_whole,
+        false => fence.holds_data() || context.is_marked || calls.iter().any(|call| matches!(call.body, Body::Cut)),
+    };
+    if !is_attempt || !(context.is_marked || has_known_tool(&calls, first)) {
+        return Ok(Read::Prose(end));
+    }
+    to_end_of_fence(calls, context, after)
+}
+
+/// The same for Gemma's `tool_code` fence, which has no other use. The cursor is after its tag.
+pub fn read_program(cursor: Cursor, context: Context) -> Peek<Read> {
+    let (calls, mut after) = statements(cursor, context)?;
+    let is_program = match &calls[..] {
+        [] => true,
+        [only] if !only.is_complete() => !has_known_tool(&calls, cursor),
+        [.., last] => last.is_complete() && !after.sees("```")? && !after.is_cut_in(&["```"])?,
+    };
+    if is_program {
+        after.seek("```")?;
+        return Ok(Read::Prose(after.at));
+    }
+    to_end_of_fence(calls, context, after)
+}
+
+fn to_end_of_fence(mut calls: Vec<RawCall>, context: Context, mut cursor: Cursor) -> Peek<Read> {
+    if !cursor.sees("~~~")? {
+        cursor.seek("```")?;
+    }
+    cursor.eat_fence_closer()?;
+    calls[0].span.start = context.start;
+    Ok(Read::Calls(calls, cursor.at))
+}
+
+/// The calls that a program opens with, and where the first other statement starts.
+fn statements(mut cursor: Cursor, context: Context) -> Peek<(Vec<RawCall>, Cursor)> {
+    let mut calls = Vec::<RawCall>::new();
+    while calls.last().is_none_or(RawCall::is_complete) {
+        cursor.take_while(usize::MAX, |c| c.is_whitespace() || ";,[]".contains(c))?;
         if cursor.sees("#")? {
             cursor.seek("\n")?;
+        } else if cursor.sees("``")? || cursor.is_cut_in(&["```"])? {
+            break;
         } else if let Some(call) = call(&mut cursor, context)? {
-            let is_faulty = !call.is_complete();
-            let is_other_code = is_faulty && !is_known(&call, cursor);
             calls.push(call);
-            if is_faulty {
-                break is_other_code && calls.len() == 1;
-            }
-        } else if cursor.sees("```")? || cursor.is_cut_in(&["```"])? {
-            break calls.is_empty();
-        } else if ends_in_name(cursor)? && !calls.is_empty() {
-            calls.push(RawCall::new(context.dialect, cursor.at..cursor.text().len(), None, Body::Cut));
-            break false;
+        } else if !calls.is_empty() && ends_in_name(cursor)? {
+            calls.push(cut_call(&mut cursor, context));
         } else {
-            break true;
+            break;
         }
-    };
-    cursor.seek("```")?;
-    cursor.eat("```")?;
-    Ok(if is_program { Read::Prose(cursor.at) } else { finished(calls, context, cursor.at) })
-}
-
-pub fn read_delimited(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
-    if !cursor.eat("call:")? {
-        return Ok(Read::Nothing);
     }
-    let name = cursor.name()?;
-    if name.is_empty() || !(context.is_marked || cursor.tools.find(name).is_some()) {
-        return Ok(Read::Nothing);
-    }
-    if context.is_marked {
-        cursor.skip_spaces()?;
-    }
-    let start = cursor.at;
-    let body = match cursor.peek()? {
-        Some(opener) if opener == b'{' || (opener == b'(' && context.is_marked) => {
-            arguments(&mut cursor, Notation::Gemma)?
-        }
-        None if context.is_marked => Body::Cut,
-        _ if cursor.sees_any(context.closer.as_slice())? => Body::Empty,
-        _ => return Ok(Read::Nothing),
-    };
-    if !context.is_marked && cursor.text()[start..cursor.at].contains("<escape>") {
-        context.dialect.name = "function-gemma";
-    }
-    match body {
-        Body::Cut => Ok(context.cut(cursor, name)),
-        Body::Malformed(why) => context.unreadable(cursor, Some(name), &why),
-        body => Ok(context.one(cursor.at, name, body)),
-    }
+    Ok((calls, cursor))
 }

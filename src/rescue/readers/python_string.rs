@@ -10,7 +10,11 @@ pub enum Literal {
     Nothing,
 }
 
-pub fn read(cursor: &mut Cursor) -> Peek<Literal> {
+/// `is_nested` says that the literal itself stands in a string.
+pub fn read(cursor: &mut Cursor, is_nested: bool) -> Peek<Literal> {
+    if is_nested && cursor.sees_any(&["\\\"", "\\'"])? {
+        return read_escaped(cursor);
+    }
     let mut inside = *cursor;
     let is_raw = inside.eat_any(&["r", "R"])?;
     let mut quotes = ["\"\"\"", "'''", "\"", "'", "“"].into_iter();
@@ -34,6 +38,37 @@ pub fn read(cursor: &mut Cursor) -> Peek<Literal> {
         return Ok(Literal::Found(quoted(content), false));
     }
     let (json, is_guess) = quoted_as_written(&with_json_escapes(content));
+    Ok(Literal::Found(json, is_guess))
+}
+
+/// `\"say \\\"hi\\\"\"`, whose quotes show that the string round it has escaped all of it.
+fn read_escaped(cursor: &mut Cursor) -> Peek<Literal> {
+    let mut inside = *cursor;
+    let mut next = || -> Peek<Option<char>> {
+        let is_escaped = inside.eat("\\")?;
+        Ok(inside.take_while(1, |_| true)?.chars().next().map(|c| match c {
+            'n' if is_escaped => '\n',
+            't' if is_escaped => '\t',
+            _ if is_escaped && !"\\\"'/".contains(c) => {
+                inside.at -= c.len_utf8();
+                '\\'
+            }
+            _ => c,
+        }))
+    };
+    let (quote, mut content, mut is_escaped) = (next()?, String::new(), false);
+    loop {
+        match next()? {
+            None => return Ok(Literal::Cut),
+            c if c == quote && !is_escaped => break,
+            Some(c) => {
+                is_escaped = c == '\\' && !is_escaped;
+                content.push(c);
+            }
+        }
+    }
+    *cursor = inside;
+    let (json, is_guess) = quoted_as_written(&with_json_escapes(&content));
     Ok(Literal::Found(json, is_guess))
 }
 

@@ -1,6 +1,8 @@
 //! One pass over the text, from left to right. The outermost call owns its span.
 
+mod batch;
 mod closers;
+mod mentions;
 mod state;
 
 pub use state::Scanner;
@@ -11,15 +13,18 @@ use super::piece::{Body, Piece, RawCall};
 use super::readers::{self, Read, remnant};
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source};
+use crate::text::talk::asks_question;
 use crate::text::{
     self, HARMONY_END, Mark, THINK_END, code_span, is_quoted_or_code, lone_closer_in, may_start_mark, quotation_end,
 };
 use closers::pass_closers;
 use state::Block;
 
-/// The bytes that a marker can start with.
+/// The bytes that a marker or a question mark can start with.
 const NOTABLE: [bool; 256] = {
     let mut notable = [false; 256];
+    (notable[b'?' as usize], notable["？".as_bytes()[0] as usize], notable["؟".as_bytes()[0] as usize]) =
+        (true, true, true);
     let mut row = 0;
     while row < OPENERS.len() {
         notable[OPENERS[row].marker.as_bytes()[0] as usize] = true;
@@ -103,15 +108,18 @@ impl Scanner {
             Some((Mark::ClosesFence | Mark::Decoration, _)) => false,
             _ => !self.layout.is_in_code() && !is_quoted_or_code(text, start),
         };
-        // A program's reader takes its whole fence.
-        let opens_fence = matches!(mark, Some((Mark::OpensFence, _))) && !cursor.sees("```tool_code")?;
+        let opens_fence = matches!(mark, Some((Mark::OpensFence, _)));
         match if may_be_call { readers::read_at(cursor, self.prose_start)? } else { Read::Nothing } {
-            Read::Calls(calls, end) => self.take_calls(cursor, calls, end, opens_fence.then_some(beyond))?,
+            Read::Calls(calls, end) => {
+                // Some readers take the whole fence.
+                let stays_open = opens_fence && !text[..end].ends_with(['`', '~']);
+                self.take_calls(cursor, calls, end, stays_open.then_some(beyond))?;
+            }
             Read::Prose(end) => {
                 if opens_fence {
                     (self.layout, self.is_in_call_fence) = (beyond, false);
                 }
-                self.at = self.swallowed_closer(cursor, end).unwrap_or(end);
+                self.at = self.swallowed_closer(cursor, end).unwrap_or(end).max(start + 1);
             }
             Read::Message { end, is_reasoning } => {
                 self.leave_message(text, start);
@@ -140,7 +148,15 @@ impl Scanner {
                 }
                 Some((Mark::Decoration, end)) => self.at = end,
                 _ if cursor.sees("`")? => self.at = pass_backticks(cursor)?,
-                _ => self.at = start + cursor.take_while(1, |_| true)?.len(),
+                _ => {
+                    if self.before_unmarked.is_some()
+                        && !self.layout.is_in_fence()
+                        && asks_question(cursor.source, start)?
+                    {
+                        self.take_question();
+                    }
+                    self.at = start + cursor.take_while(1, |_| true)?.len();
+                }
             },
         }
         Ok(())
@@ -185,13 +201,14 @@ impl Scanner {
         let start = calls[0].span.start;
         let is_in_fence = fenced.is_some() || self.is_in_call_fence;
         let (mut resume, closes_fence) = pass_closers(opener.moved_to(end), is_in_fence)?;
-        if calls[0].dialect.ends_reply && self.reasoning.is_none() {
-            let text_end = opener.source.at_end(text.len())?;
-            resume = lone_closer_in(text, resume..text_end).map_or(text_end, |closer| closer.start);
-        }
         if !closes_fence && let Some(lost) = remnant(opener.moved_to(resume))? {
             resume = lost.span.end;
             calls.push(lost);
+        }
+        let batch = self.weigh(opener, &mut calls, resume)?;
+        if calls[0].dialect.ends_reply && !batch.is_mention && self.reasoning.is_none() {
+            let text_end = opener.source.at_end(text.len())?;
+            resume = lone_closer_in(text, resume..text_end).map_or(text_end, |closer| closer.start);
         }
         let stands_alone = |closer: std::ops::Range<usize>| {
             text[..closer.start].ends_with('\n') && text[closer.end..].starts_with('\n')
@@ -202,15 +219,17 @@ impl Scanner {
             self.at = closer;
             return Ok(());
         }
-        // The word before the marker names no tool, so a stream has already shown it. Keep it in the lead.
-        if start < opener.at && !opener.tools.may_start_name(&text[start..opener.at]) {
-            self.add_to_lead(text, opener.at);
+        if self.admit(batch) {
+            // The word before the marker names no tool, so a stream has already shown it. Keep it in the lead.
+            if start < opener.at && !opener.tools.may_start_name(&text[start..opener.at]) {
+                self.add_to_lead(text, opener.at);
+            }
+            for call in calls {
+                self.push(text, call.span.start.max(self.prose_start).min(resume), resume, Piece::Call(call));
+            }
+            (self.is_in_call_fence, self.is_in_message) = (is_in_fence && !closes_fence, false);
         }
-        for call in calls {
-            self.push(text, call.span.start.max(self.prose_start).min(resume), resume, Piece::Call(call));
-        }
-        self.layout = fenced.unwrap_or(self.layout);
-        (self.is_in_call_fence, self.is_in_message) = (is_in_fence && !closes_fence, false);
+        (self.at, self.layout) = (resume, fenced.unwrap_or(self.layout));
         if closes_fence {
             self.layout.leave_fence();
         }

@@ -1,0 +1,77 @@
+//! One call in Python's notation: `note(text="hi")`, and what models put round it.
+
+use super::Context;
+use super::literal::{Notation, arguments, identifier};
+use crate::json::Peek;
+use crate::rescue::cursor::Cursor;
+use crate::rescue::piece::{Body, RawCall};
+
+pub const QUOTES: [&str; 3] = ["'", "\"", "`"];
+
+/// The call at the cursor, if one stands there. The cursor then ends where the reading did.
+pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
+    let mut ahead = *cursor;
+    let mut is_quoted = ahead.eat_any(&QUOTES)?;
+    let quote = &ahead.text()[cursor.at..ahead.at];
+    let is_printed = ahead.tools.exact("print").is_none() && ahead.eat("print(")?;
+    let mut written = identifier(&mut ahead)?;
+    // `func_name=note(..)`, after a prompt whose template reads `func_name(..)`.
+    if written.starts_with("func") && ahead.eat("=")? {
+        written = identifier(&mut ahead)?;
+    }
+    // `'note'(text="hi")`
+    is_quoted = is_quoted && !ahead.eat(quote)?;
+    let name = written.strip_suffix(".call").filter(|_| ahead.tools.exact(&written).is_none()).unwrap_or(&written);
+    if ahead.peek()? != Some(b'(') || !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+        return Ok(None);
+    }
+    let notation = if is_quoted && quote != "`" { Notation::PythonInString } else { Notation::Python };
+    let mut body = match sole_dict(&mut ahead, name, notation)? {
+        Some(body) => body,
+        None => arguments(&mut ahead, notation)?,
+    };
+    if matches!(body, Body::Json(_)) {
+        if is_printed {
+            ahead.eat(")")?;
+        }
+        if is_quoted && !ahead.eat(quote)? && !ahead.after_blanks()?.sees("]")? && !ahead.is_at_end()? {
+            body = Body::Malformed("its quotes hold more than the call".to_owned());
+        }
+    }
+    let end = if matches!(body, Body::Cut) { ahead.text().len() } else { ahead.at };
+    Ok(Some(RawCall::new(context.dialect, std::mem::replace(&mut cursor.at, end)..end, Some(name), body)))
+}
+
+/// `note({"text": "hi"})` and `note(**{"text": "hi"})`. A dict with other keys than the tool's may be one argument's value.
+fn sole_dict(cursor: &mut Cursor, name: &str, notation: Notation) -> Peek<Option<Body>> {
+    let mut ahead = cursor.moved_to(cursor.at + 1).after_blanks()?;
+    ahead.eat("**")?;
+    if !ahead.sees("{")? {
+        return Ok(None);
+    }
+    let mut body = arguments(&mut ahead, notation)?;
+    if let Body::Json(parsed) = &body {
+        let tool = ahead.tools.find(name).filter(|tool| tool.declares_any());
+        let fits = tool.is_none_or(|tool| parsed.tree.root().members().all(|it| tool.declares(&it.key.text())));
+        ahead.skip_blanks()?;
+        if ahead.is_at_end()? {
+            body = Body::Cut;
+        } else if !ahead.eat(")")? || !fits {
+            body = Body::Malformed("an argument has no name".to_owned());
+        }
+    }
+    *cursor = ahead;
+    Ok(Some(body))
+}
+
+/// Whether the text ends in a name.
+pub fn ends_in_name(mut cursor: Cursor) -> Peek<bool> {
+    cursor.eat_any(&QUOTES)?;
+    cursor.eat("print(")?;
+    identifier(&mut cursor)?;
+    cursor.is_at_end()
+}
+
+pub fn has_known_tool(calls: &[RawCall], cursor: Cursor) -> bool {
+    calls.iter().any(|call| call.name.as_deref().is_some_and(|name| cursor.tools.find(name).is_some()))
+}

@@ -1,0 +1,38 @@
+//! Calls that stand together. A batch is made or mentioned as a whole, so that no part of it runs alone.
+
+use crate::rescue::dialects::Dialect;
+use crate::text::talk::{Intro, is_joiner};
+
+#[derive(Clone, Copy)]
+pub struct Batch {
+    pub dialect: Dialect,
+    pub intro: Intro,
+    pub is_mention: bool,
+    /// Where its last call ends.
+    pub end: usize,
+    pub before: Checkpoint,
+}
+
+/// The scanner's state before a batch.
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    pub pieces: usize,
+    pub prose_start: usize,
+    pub lead_end: Option<usize>,
+    pub calls_read: usize,
+    pub has_read_call: bool,
+}
+
+impl Batch {
+    /// Whether a call in `dialect` is part of it, when only `gap` stands between them.
+    pub fn takes(&self, dialect: Dialect, gap: &str) -> bool {
+        if !self.is_mention {
+            return dialect.name == self.dialect.name && is_joiner(gap);
+        }
+        // The next item of a list of mentions is one too, and so is the next step of a trace.
+        let item = gap.rsplit_once('\n').filter(|(rest_of_line, _)| !rest_of_line.contains('\n')).map(|(_, item)| item);
+        let is_next_item = item.is_some_and(|item| !item.trim().is_empty() && is_joiner(item));
+        let goes_on = is_joiner(gap) || is_next_item || gap.trim() == "or" || self.dialect.ends_reply;
+        goes_on && dialect.has_markup == self.dialect.has_markup
+    }
+}

@@ -1,0 +1,31 @@
+//! Lines of a program, where no fence says that they are.
+
+use crate::words::is_among;
+
+const DECLARATIONS: &str = "def class import const let var function fn func assert return await async yield raise";
+const BLOCKS: &str = "if elif else for while with try except finally";
+
+/// `def main():`, `import json` or `if ready:`. Prose does not start a line with these in lower case.
+pub fn opens_statement(line: &str) -> bool {
+    let line = line.trim();
+    let (keyword, rest) = line.split_once([' ', ':']).unwrap_or_default();
+    let looks_like_code = rest.contains(['(', '=', '{']) || !rest.contains(' ');
+    (is_among(keyword, DECLARATIONS) && looks_like_code)
+        || (is_among(keyword, BLOCKS) && line.ends_with([':', '{']))
+        || (keyword == "from" && rest.contains(" import "))
+        || line.starts_with("#!")
+}
+
+/// `steps = [`, `print(result)` or the quotes of a docstring.
+pub fn is_code(line: &str) -> bool {
+    let line = line.trim();
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c));
+    let acts_on_name = rest.len() < line.len() && (rest.starts_with('(') || rest.starts_with(" = "));
+    let is_unfinished = line.ends_with(['[', '(', '{', '=']) && line.contains(char::is_alphanumeric);
+    opens_statement(line) || acts_on_name || is_unfinished || line.starts_with("\"\"\"") || line.starts_with("'''")
+}
+
+/// Whether what follows `prefix` on its line is a comment, or typed at a prompt.
+pub fn is_comment(prefix: &str) -> bool {
+    ["# ", "// ", "/* ", "<!--", "$ ", "... "].iter().any(|mark| prefix.trim_start().starts_with(mark))
+}
