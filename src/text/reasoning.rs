@@ -3,20 +3,44 @@
 use std::ops::Range;
 
 use super::mention::{is_between_words, is_in_code_span};
+use super::tag::{Style, Tag, tag_at};
 use crate::json::{Peek, Source};
 
-/// Each opener with its closer.
-const BLOCKS: [(&str, &str); 9] = [
-    ("<think>", THINK_END),
-    ("<thinking>", "</thinking>"),
+/// Openers and closers that have none of the words below.
+const BLOCKS: [(&str, &str); 4] = [
     ("[THINK]", "[/THINK]"),
-    ("<seed:think>", "</seed:think>"),
-    ("<|START_THINKING|>", "<|END_THINKING|>"),
     ("<|channel>thought", "<channel|>"),
     ("<|channel|>analysis<|message|>", HARMONY_END),
-    ("◁think▷", "◁/think▷"),
-    ("<mm:think>", "</mm:think>"),
+    ("<ctrl1>", "<ctrl2>"),
 ];
+/// A tag with one of these is a marker, whatever its prefix or suffix: `</ifm|think_fast>`.
+const THINKING: [&str; 2] = ["think", "thinking"];
+/// Prompts ask for tags with these too, and their authors want the text. So they make a marker only in a form that a
+/// chat template has: `<|inner_prefix|>` or `<ns:reasoning>`.
+const MUSING: [&str; 16] = [
+    "thought",
+    "thoughts",
+    "reason",
+    "reasoning",
+    "inner",
+    "monologue",
+    "scratch",
+    "scratchpad",
+    "reflect",
+    "reflection",
+    "ponder",
+    "deliberate",
+    "deliberation",
+    "cot",
+    "musing",
+    "draft",
+];
+/// They end a block that a special token opened.
+const MESSAGE_ENDS: [&str; 3] = [HARMONY_END, "<|end_message|>", "<|eom|>"];
+/// Apriel's prompt opens the reasoning, in a sentence.
+const FINAL_RESPONSE: &str = "[BEGIN FINAL RESPONSE]";
+/// Granite 3.2 has two sentences for markers. The second counts only in a reply that opens with the first.
+const SENTENCES: (&str, &str) = ("Here is my thought process:", "Here is my response:");
 
 pub const THINK_END: &str = "</think>";
 /// Harmony ends every message with this, so without an opener it does not show that the text before was reasoning.
@@ -40,23 +64,61 @@ fn sees(source: Source, at: usize, marker: &str) -> Peek<bool> {
     if matches && rest.len() < marker.len() { source.at_end(false) } else { Ok(matches) }
 }
 
-/// The marker at `at`, unless it is only mentioned. The `awaited` closer counts even between words.
+/// The marker at `at`, unless it is only mentioned. In an open block, a closer counts even between words.
+///
+/// ```example
+/// Perhaps {"n": 1}.</think:v2>I cannot tell.
+/// => refused
+/// <|inner_prefix|>Perhaps {"n": 1}.<|inner_suffix|>I cannot tell.
+/// => refused
+/// Here is my thought process: perhaps {"n": 1}. Here is my response: I cannot tell.
+/// => refused
+/// ```
 pub fn marker_at(source: Source, at: usize, awaited: Option<&str>) -> Peek<Option<Marker>> {
+    let Some(marker) = written_marker(source, at, awaited)? else { return Ok(None) };
+    let is_awaited = awaited.is_some() && marker.awaits.is_none();
+    let span = at..marker.end;
+    let is_mention = is_in_code_span(source, span.clone())? || (!is_awaited && is_between_words(source, span)?);
+    Ok((!is_mention).then_some(marker))
+}
+
+fn written_marker(source: Source, at: usize, awaited: Option<&str>) -> Peek<Option<Marker>> {
+    let closer = |marker: &str| Some(Marker { end: at + marker.len(), awaits: None });
+    if source.bytes()[at] == b'H' {
+        let opening = source.text.as_bytes()[..at].iter().take(8).take_while(|byte| byte.is_ascii_whitespace()).count();
+        let is_closer = source.text[opening..at].starts_with(SENTENCES.0) && source.has(at, SENTENCES.1)?;
+        return Ok(closer(SENTENCES.1).filter(|_| is_closer));
+    }
     // Most brackets start an index or a comparison, and every marker goes on with a letter, a slash or a bar.
     if !source.byte(at + 1)?.is_some_and(|next| next.is_ascii_alphabetic() || matches!(next, b'/' | b'|' | 0x80..)) {
         return Ok(None);
     }
-    for &(opener, closer) in &BLOCKS {
-        let is_awaited = awaited == Some(closer);
-        let (end, awaits) = match () {
-            _ if sees(source, at, opener)? => (at + opener.len(), Some(closer)),
-            _ if sees(source, at, closer)? && (is_awaited || closer != HARMONY_END) => (at + closer.len(), None),
-            _ => continue,
-        };
-        let is_mention = is_in_code_span(source, at..end)? || (!is_awaited && is_between_words(source, at..end)?);
-        return Ok((!is_mention).then_some(Marker { end, awaits }));
+    for (opener, end) in BLOCKS {
+        if sees(source, at, opener)? {
+            return Ok(Some(Marker { end: at + opener.len(), awaits: Some(end) }));
+        }
     }
-    Ok(None)
+    let message_ends = MESSAGE_ENDS.into_iter().filter(|_| awaited == Some(HARMONY_END));
+    let block_ends = BLOCKS.into_iter().map(|(_, end)| end).filter(|end| *end != HARMONY_END);
+    for end in block_ends.chain(message_ends).chain([FINAL_RESPONSE]) {
+        if sees(source, at, end)? {
+            return Ok(closer(end));
+        }
+    }
+    let Some(tag) = tag_at(source, at)?.filter(|tag| !tag.is_empty) else { return Ok(None) };
+    let is_token = matches!(tag.style, Style::Special | Style::Spelt);
+    let is_marker = match tag.style {
+        // `[THINKING]` is also a heading, which nothing closes.
+        Style::Square => false,
+        _ => tag.has_word(&THINKING) || ((is_token || tag.name.contains(':')) && tag.has_word(&MUSING)),
+    };
+    let awaits = if is_token { HARMONY_END } else { THINK_END };
+    Ok(is_marker.then_some(Marker { end: tag.end, awaits: Some(awaits).filter(|_| !tag.is_closer()) }))
+}
+
+/// Whether a prompt may have asked for reasoning in this tag, which then stays in the text: `<scratchpad>`.
+pub fn is_aside(tag: &Tag) -> bool {
+    tag.has_word(&THINKING) || tag.has_word(&MUSING) || tag.has_word(&["analysis", "plan", "planning"])
 }
 
 /// The first closer in `span`, unless a block opens before it.

@@ -19,7 +19,7 @@ pub enum Mark {
 }
 
 pub const fn may_start_mark(byte: u8) -> bool {
-    matches!(byte, b'`' | b'~' | b'<' | b'[' | 0xe2)
+    matches!(byte, b'`' | b'~' | b'<' | b'[' | b'H' | 0xe2)
 }
 
 /// Borrows no text, and keeps its state while it waits for more. So chunking cannot change a result.
