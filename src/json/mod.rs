@@ -4,6 +4,7 @@ mod ahead;
 mod backslashes;
 mod bare_text;
 mod brackets;
+mod canonical;
 mod deserialize;
 mod duplicates;
 mod ending;
@@ -27,6 +28,7 @@ mod word;
 mod write;
 
 pub use ahead::leading_key;
+pub use canonical::canonical;
 pub use deserialize::from_json;
 pub use error::{Problem, SyntaxError, line_and_column};
 pub use escapes::{LoneSurrogate, code_escape, quoted, quoted_as_written, unescape, without_cut_escape};

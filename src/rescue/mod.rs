@@ -8,6 +8,7 @@ mod options;
 mod piece;
 mod prose;
 mod readers;
+mod restatement;
 mod scanner;
 mod text_values;
 mod tool;
@@ -23,7 +24,8 @@ pub use verify::{Attempt, Call, Refusal, Rejection, Verdicts, verify_native};
 use crate::json::is_space;
 use crate::repair::DEFAULT_MAX_INPUT_BYTES;
 pub use crate::repair::Finish;
-use piece::{Piece, RawCall};
+use crate::text::talk::is_joiner;
+use piece::Piece;
 
 /// A reply, split into its tool calls, its prose and its reasoning.
 #[derive(Debug, Default)]
@@ -103,18 +105,25 @@ fn assemble(text: &str, mut pieces: Vec<Piece>, tools: &Toolbox, options: &Rescu
     if !options.finish_reason.is_interrupted() {
         promote_final_calls(text, &mut pieces);
     }
-    let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::<RawCall>::new());
+    let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::new());
+    let (mut batch, mut dialect) = (0, "");
     for piece in pieces {
         match piece {
-            Piece::Prose(span) => content.push_str(&text[span]),
-            Piece::Call(call) => calls.push(call),
+            Piece::Prose(span) => {
+                batch += usize::from(!is_joiner(&text[span.clone()]));
+                content.push_str(&text[span]);
+            }
+            Piece::Call(call) => {
+                batch += usize::from(std::mem::replace(&mut dialect, call.dialect.name) != call.dialect.name);
+                calls.push((batch, verify::verify(text, call, tools, options)));
+            }
             Piece::Reasoning { span, .. } => thoughts.push(text[span].trim()),
             Piece::Markup => {}
         }
     }
     thoughts.retain(|thought| !thought.is_empty());
     Rescue {
-        attempts: calls.into_iter().map(|call| verify::verify(text, call, tools, options)).collect(),
+        attempts: restatement::without_restated(calls),
         content: if is_all_prose { content } else { content.trim_matches(is_space).to_owned() },
         reasoning: (!thoughts.is_empty()).then(|| thoughts.join("\n\n")),
         is_from_reasoning_field: false,

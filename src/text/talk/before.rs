@@ -55,7 +55,7 @@ pub fn intro(prose: &str, form: Form) -> Intro {
 /// Whether `gap`, which is all that stands between two calls, makes them one batch.
 pub fn is_joiner(gap: &str) -> bool {
     let is_filler = |c: char| is_space(c) || is_decoration(c) || ",;[]'\"、，".contains(c);
-    gap.len() < 64 && gap.lines().all(|line| matches!(item_text(line).trim_matches(is_filler), "" | "and" | "then"))
+    gap.lines().all(|line| matches!(item_text(line).trim_matches(is_filler), "" | "and" | "then"))
 }
 
 /// `line` without the marker of a list's item.

@@ -31,6 +31,9 @@ const TAKING_BACK: &str = "wrong incorrect mistake mistaken typo meant instead s
     withdraw nevermind correction corrected falsch falsche falscher falschen meinte korrektur mauvais mauvaise erreur \
     plutôt annule equivocado equivocada equivoqué incorrecto incorrecta corrección sbagliato errado errada ошибка \
     ошибся неверный неправильный отмена yanlış";
+/// Before a colon, these say that the next call takes the place of the last.
+const REPLACING: &str = "corrected correction revised instead meant rather alternatively korrigiert korrigierte stattdessen \
+    corrigé corregido corregida corrigido исправленный";
 const ADDING: &str = "also too additionally well auch aussi también anche também также";
 
 const FOREIGN_NEGATIONS: &str = "nicht nie niemals kein keine keinen pas jamais nunca não non niet не нельзя nie لن لا \
@@ -158,8 +161,13 @@ pub fn verdict_of(sequel: &str, form: Form) -> Standing {
         has_pair(first(&start, 3), "scratch disregard ignore cancel forget never", "that this the mind my", 1)
             || has_pair(first(&start, 6), "that that's this i my", "wrong incorrect mistake meant retract withdraw", 4)
             || holds(opening, UNSPACED_TAKING_BACK);
+    let introduction = sequel.trim_end_matches(|c: char| c != ':' && c != '\n').trim_end();
+    let replaces = introduction.ends_with(':') && has(last(&words(introduction), 6), REPLACING);
     let pauses = has(first(&start, 1), PAUSES);
-    if takes_back || ((hesitates || pauses) && (has(near, TAKING_BACK) || has(near, NEGATIONS)) && !has(near, ADDING)) {
+    if takes_back
+        || replaces
+        || ((hesitates || pauses) && (has(near, TAKING_BACK) || has(near, NEGATIONS)) && !has(near, ADDING))
+    {
         return Standing::Retracted;
     }
     if (hesitates || (pauses && sequel.trim_end().ends_with(':'))) && !has(near, ADDING) {
