@@ -21,7 +21,7 @@ fn rescue_complaint(case: &Value) -> Option<String> {
     let found: Value = rescue.calls().iter().map(as_labelled).collect();
     let reasons: Vec<_> = rescue.attempts.iter().filter_map(|attempt| Some(&attempt.as_ref().err()?.message)).collect();
     let outcome = if reasons.is_empty() { "prose" } else { "refusal" };
-    let outcome_is_right = case.get("outcome").is_none_or(|label| (label == outcome) != (case["knownGap"] == true));
+    let outcome_is_right = case.get("outcome").is_none_or(|label| label == outcome);
     let is_right = jsonschema::json::cmp::equal(&found, &case["calls"]) && outcome_is_right;
     (!is_right).then(|| format!("found {found} {reasons:?}"))
 }

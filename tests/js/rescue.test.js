@@ -8,7 +8,7 @@ const parameters = { type: "object", properties: { n: { type: "integer" } }, req
 const hermes = (name, args) => `<tool_call>{"name": "${name}", "arguments": ${args}}</tool_call>`;
 
 test("every labelled case gets its calls, or its outcome", () => {
-  for (const { id, text, tools, finishReason, calls, outcome, knownGap = false } of rescueCases) {
+  for (const { id, text, tools, finishReason, calls, outcome } of rescueCases) {
     const found = rescueToolCalls(text, tools, { finishReason });
     assert.deepEqual(
       found.calls.map(({ tool, args }) => ({ name: tool, arguments: args })),
@@ -17,7 +17,7 @@ test("every labelled case gets its calls, or its outcome", () => {
     );
     if (calls.length > 0) continue;
     const actual = found.rejected.length > 0 ? "refusal" : "prose";
-    assert.equal(actual === outcome, !knownGap, `${id} is labelled ${outcome}, and gave ${actual}`);
+    assert.equal(actual, outcome, id);
   }
 });
 

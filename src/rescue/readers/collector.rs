@@ -1,26 +1,19 @@
-//! The calls in one parsed JSON value: what each key of an envelope is, and whether the whole is a call or only data.
+//! The calls in one parsed JSON value: the shapes that they take, and whether the whole is a call or only data.
 
 use super::Context;
+use super::envelope_keys::{
+    ARGUMENT_KEYS, ID_KEYS, NAME_KEYS, RESULT_KEYS, WRAPPER_KEYS, is_definition, is_misplaced, is_usual, says_more,
+    string_under, with_key,
+};
 use super::json_body::body_of;
-use crate::json::{Excerpts, Kind, Lookup, Member, Parsed, Value};
+use crate::json::{Excerpts, Kind, Lookup, Member, Parsed, Risk, Transcript, Value};
 use crate::repair::Edit;
-use crate::rescue::Tool;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::{Body, RawCall};
+use crate::schema::shorten;
 
-pub const NAME_KEYS: [&str; 6] = ["name", "tool", "tool_name", "function", "function_name", "action"];
-pub const ARGUMENT_KEYS: [&str; 7] =
-    ["arguments", "args", "parameters", "input", "action_input", "tool_input", "params"];
-pub const WRAPPER_KEYS: [&str; 4] = ["tool_calls", "function", "function_call", "tool_call"];
-pub const ID_KEYS: [&str; 3] = ["id", "tool_call_id", "call_id"];
-pub const NOISE_KEYS: [&str; 6] = ["type", "index", "thought", "reasoning", "reason", "description"];
-/// A call with one of these is the record of one that has run.
-const RESULT_KEYS: [&str; 5] = ["result", "output", "response", "content", "status"];
 /// How prompts tell a model to answer without a tool.
 const NO_TOOL: [&str; 3] = ["directly-answer", "directly_answer", "Final Answer"];
-
-const CALL_TYPES: [&str; 5] = ["function", "function_call", "tool", "tool_call", "tool_use"];
-const OUTSIDE: &str = "it has arguments outside its arguments object";
 
 pub struct Collected {
     pub calls: Vec<RawCall>,
@@ -56,54 +49,102 @@ struct Collector<'p> {
     is_excused: bool,
 }
 
-fn with_key<'t>(object: Value<'t>, keys: &'static [&str]) -> impl Iterator<Item = Member<'t>> {
-    object.written_members().filter(|member| keys.contains(&&*member.key.text()))
-}
-
-fn string_under(object: Value, keys: &'static [&str]) -> Option<String> {
-    let mut strings =
-        with_key(object, keys).filter(|member| member.value.kind() == Kind::String && !member.value.is_cut());
-    strings.next().map(|member| member.value.characters().into_owned())
-}
-
 impl Collector<'_> {
     fn collect(&mut self, value: Value, depth: usize) {
-        let before = self.calls.len();
-        if value.kind() == Kind::Array && depth < 3 {
-            let mut stray = None;
-            for element in value.children() {
-                let known = (self.calls.len(), std::mem::take(&mut self.is_excused));
+        match value.kind() {
+            Kind::Array if depth < 3 => self.list(value, depth),
+            Kind::Object if depth < 4 => self.object(value, depth),
+            _ => {}
+        }
+    }
+
+    fn list(&mut self, list: Value, depth: usize) {
+        // ["note", {..}], or a list of nothing but such pairs.
+        if self.pair(list).is_some() {
+            return self.pairs([list].into_iter());
+        } else if !list.is_empty() && list.children().all(|item| self.pair(item).is_some()) {
+            return self.pairs(list.children());
+        }
+        let (before, mut stray) = (self.calls.len(), None);
+        for element in list.children() {
+            let known = (self.calls.len(), std::mem::take(&mut self.is_excused));
+            if self.pair(element).is_none() {
                 self.collect(element, depth + 1);
-                stray = stray.or((self.calls.len() == known.0 && !self.is_excused).then_some(element));
-                self.is_excused |= known.1;
             }
-            // In a list of calls, an item that is no call counts as a broken one.
-            if let Some(stray) = stray.filter(|_| self.calls.len() > before) {
-                let body =
-                    if stray.is_cut() { Body::Cut } else { Body::Malformed("it lacks a name or arguments".to_owned()) };
-                self.calls.push(RawCall::new(self.context.dialect, self.excerpts.source_span(stray), None, body));
+            stray = stray.or((self.calls.len() == known.0 && !self.is_excused).then_some(element));
+            self.is_excused |= known.1;
+        }
+        // In a list of calls, an item that is no call counts as a broken one.
+        if let Some(stray) = stray.filter(|_| self.calls.len() > before) {
+            let body =
+                if stray.is_cut() { Body::Cut } else { Body::Malformed("it lacks a name or arguments".to_owned()) };
+            self.calls.push(RawCall::new(self.context.dialect, self.excerpts.source_span(stray), None, body));
+        }
+    }
+
+    fn pair<'t>(&self, list: Value<'t>) -> Option<(Value<'t>, Value<'t>)> {
+        let mut items = list.of_kind(Kind::Array).filter(|list| list.len() == 2)?.children();
+        let (name, arguments) = (items.next()?.of_kind(Kind::String)?, items.next()?.of_kind(Kind::Object)?);
+        self.cursor.tools.find(&name.text()).map(|_| (name, arguments))
+    }
+
+    fn pairs<'t>(&mut self, lists: impl Iterator<Item = Value<'t>>) {
+        for list in lists {
+            if let Some((name, arguments)) = self.pair(list) {
+                self.add(list, &name.text(), arguments);
             }
-        } else if value.kind() == Kind::Object && depth < 4 {
-            let containers = |keys| with_key(value, keys).filter(|member| member.value.is_container());
-            let mut wrappers = containers(&WRAPPER_KEYS).filter(|member| !member.value.is_empty());
-            match wrappers.next().or_else(|| containers(&WRAPPER_KEYS).next()) {
-                Some(wrapper) => self.collect(wrapper.value, depth + 1),
-                None => self.envelope(value),
-            }
-            // {"function": {"name": "note"}, "arguments": {..}}
-            let is_wrapper = containers(&WRAPPER_KEYS).next().is_some();
-            let has_more = wrappers.chain(containers(&ARGUMENT_KEYS)).any(|member| !member.value.is_empty());
-            if let (true, [.., last]) = (is_wrapper && has_more, &mut self.calls[before..]) {
-                last.body = Body::Malformed("it has a call or arguments beside its wrapper".to_owned());
-            }
-            if let [only] = &mut self.calls[before..] {
-                let tool = only.name.as_deref().and_then(|name| self.cursor.tools.find(name)).filter(|_| is_wrapper);
-                let is_argument = |key: &str| !is_usual(key) && tool.is_some_and(|tool| tool.declares(key));
-                let mut keys = value.members().map(|member| member.key.text());
-                if keys.any(|key| is_argument(&key) && !RESULT_KEYS.contains(&&*key)) {
-                    only.body = Body::Malformed(OUTSIDE.to_owned());
+        }
+    }
+
+    fn object(&mut self, object: Value, depth: usize) {
+        let before = self.calls.len();
+        let containers = |keys| with_key(object, keys).filter(|member| member.value.is_container());
+        let mut wrappers = containers(&WRAPPER_KEYS).filter(|member| !member.value.is_empty());
+        match wrappers.next().or_else(|| containers(&WRAPPER_KEYS).next()) {
+            Some(wrapper) => {
+                let mut beside = containers(&ARGUMENT_KEYS).filter(|member| !member.value.is_empty());
+                // {"function": {"name": "note"}, "parameters": {..}}
+                let name = wrapper.value.of_kind(Kind::Object).filter(|inner| inner.len() == 1);
+                match (name.and_then(|inner| string_under(inner, &NAME_KEYS)), containers(&ARGUMENT_KEYS).next()) {
+                    (Some(name), Some(arguments)) => {
+                        beside.next();
+                        self.add(object, &name, arguments.value);
+                    }
+                    _ => self.collect(wrapper.value, depth + 1),
                 }
-                only.id = only.id.take().or_else(|| string_under(value, &ID_KEYS));
+                let has_second = wrappers.chain(beside).next().is_some();
+                self.check_wrapper(object, before, has_second);
+            }
+            None if string_under(object, &NAME_KEYS).is_some() => self.envelope(object),
+            None => self.keyed_by_name(object),
+        }
+        if let [only] = &mut self.calls[before..] {
+            only.id = only.id.take().or_else(|| string_under(object, &ID_KEYS));
+        }
+    }
+
+    /// The calls from `first` on stand in `wrapper`, which must hold nothing else that was meant for a tool.
+    fn check_wrapper(&mut self, wrapper: Value, first: usize, has_second: bool) {
+        let [.., last] = &mut self.calls[first..] else { return };
+        if has_second {
+            last.body = Body::Malformed("it has a call or arguments beside its wrapper".to_owned());
+        } else if let Some(member) = wrapper.members().find(|&member| says_more(member, true)) {
+            last.body = outside(member);
+        }
+    }
+
+    /// `{"note": {"text": "hi"}}`. With no marker, only a tool's name shows that it is a call.
+    fn keyed_by_name(&mut self, object: Value) {
+        let holds_object =
+            |member: Member| member.value.kind() == Kind::Object || member.value.json().starts_with("\"{");
+        let is_tool = |member: Member| self.cursor.tools.find(&member.key.text()).is_some();
+        let is_call = |member: Member| holds_object(member) && !is_usual(&member.key.text());
+        let has_tools = object.members().all(is_tool) || (self.context.is_marked && object.len() == 1);
+        let is_echo =
+            |member: Member| member.value.get("description").is_some() && member.value.get("parameters").is_some();
+        if has_tools && object.members().all(is_call) && !object.members().any(is_echo) {
+            for member in object.written_members() {
+                self.add(object, &member.key.text(), member.value);
             }
         }
     }
@@ -113,80 +154,85 @@ impl Collector<'_> {
         let tool = self.cursor.tools.find(&name);
         let arguments: Vec<_> = with_key(object, &ARGUMENT_KEYS).collect();
         let declares = |key: &str| tool.is_some_and(|tool| tool.declares(key));
-        if (tool.is_none() && NO_TOOL.contains(&&*name)) || is_definition(object, &arguments, declares("properties")) {
+        let is_echo = is_definition(object, &arguments, declares("properties"));
+        if (tool.is_none() && NO_TOOL.contains(&&*name)) || (is_echo && !self.context.is_marked) {
             self.is_excused = true;
             return;
         }
-        let others: Vec<_> = object.members().map(|member| member.key.text()).filter(|key| !is_usual(key)).collect();
-        let is_record = tool.is_none() || others.iter().any(|key| RESULT_KEYS.contains(&&**key) && !declares(key));
+        let others: Vec<_> = object.members().filter(|member| !is_usual(&member.key.text())).collect();
+        let is_declared = |member: &Member| declares(&member.key.text());
+        let given = arguments.first().map(|member| member.value);
+        let misplaced = tool.and_then(|tool| {
+            object.members().find(|&member| is_usual(&member.key.text()) && is_misplaced(member, &name, tool, given))
+        });
+        // {"name": "note", "text": "hi"}
+        let is_flat = given.is_none() && !others.is_empty() && others.iter().all(is_declared);
+        let is_result = |member: &Member| RESULT_KEYS.contains(&&*member.key.text()) && !is_declared(member);
+        let is_record = tool.is_none() || others.iter().any(is_result);
         let may_be_cut_call = object.is_cut()
             && tool.is_some()
-            && others.is_empty()
             && object.len() == 1
             && self.cursor.moved_to(self.context.start).starts_line();
-        let given = arguments.first().map(|member| member.value);
         // {"name": "my-app", "args": ["--port", "80"]}
         let is_other_data = tool.is_none() && given.is_some_and(|given| !given.json().contains('{'));
-        let is_data = (arguments.is_empty() && !may_be_cut_call) || (is_record && !others.is_empty()) || is_other_data;
-        if is_data && !self.context.is_marked {
+        let has_no_arguments = given.is_none() && !is_flat && !may_be_cut_call;
+        if (has_no_arguments || (is_record && !others.is_empty()) || is_other_data) && !self.context.is_marked {
             return;
         }
-        let has_stray = others.iter().any(|key| arguments.is_empty() || declares(key))
-            || tool.is_some_and(|tool| {
-                object.members().any(|member| is_usual(&member.key.text()) && is_misplaced(member, &name, tool, given))
-            });
+        let is_stray = |member: &&Member| given.is_none() || is_declared(member) || says_more(**member, false);
+        let stray = misplaced.or(others.iter().find(is_stray).copied().filter(|_| !is_flat));
         let has_second_name = with_key(object, &NAME_KEYS).any(|member| member.key.is_overridden());
-        let body = match arguments[..] {
-            [] if object.is_cut() => Body::Cut,
+        let body = match (given, stray) {
+            (None, _) if object.is_cut() => Body::Cut,
+            _ if is_echo => Body::Malformed("it is the tool's definition, with no values".to_owned()),
             _ if has_second_name || arguments.len() > 1 => {
                 Body::Malformed("it has more than one name or set of arguments".to_owned())
             }
-            _ if has_stray => Body::Malformed(OUTSIDE.to_owned()),
-            [member] => body_of(self.excerpts.take(member.value)),
-            _ => Body::Empty,
+            (_, Some(member)) => outside(member),
+            (Some(given), None) => return self.add(object, &name, given),
+            (None, None) if is_flat => self.flat_arguments(object),
+            (None, None) => Body::Empty,
         };
-        let mut call = RawCall::new(self.context.dialect, self.excerpts.source_span(object), Some(&name), body);
-        if let [member] = arguments[..] {
-            let own = self.excerpts.fixes_in(member.value);
-            call.edits.extend(edits(self.parsed, self.fixes_told..own.start));
-            self.fixes_told = own.end;
+        self.calls.push(RawCall::new(self.context.dialect, self.excerpts.source_span(object), Some(&name), body));
+    }
+
+    /// The members of `object` that are not the envelope's own, as an object.
+    fn flat_arguments(&mut self, object: Value) -> Body {
+        let (span, own) = (self.excerpts.source_span(object), self.excerpts.fixes_in(object));
+        // A fault between the members, such as a supplied closer, is none that the arguments could report.
+        let (mut transcript, mut told, mut separator) = (Transcript::new(span.start), 0, "{");
+        for member in object.written_members().filter(|member| !is_usual(&member.key.text())) {
+            transcript.write(self.excerpts.source_span(member.key).start, separator);
+            for (part, after) in [(member.key, ":"), (member.value, "")] {
+                let excerpt = self.excerpts.take(part);
+                transcript.embed(&excerpt);
+                transcript.write(excerpt.span.end, after);
+                told += self
+                    .excerpts
+                    .fixes_in(part)
+                    .filter(|&index| self.parsed.fixes[index].tag.risk() > Risk::Safe)
+                    .count();
+            }
+            separator = ",";
         }
+        transcript.write(span.end, "}");
+        let doubts = self.parsed.fixes[own.clone()].iter().filter(|fix| fix.tag.risk() > Risk::Safe).count();
+        self.fixes_told = own.end;
+        match transcript.finish(self.cursor.text()) {
+            Ok(arguments) if doubts == told => body_of(arguments),
+            _ => Body::Malformed("it has no arguments object".to_owned()),
+        }
+    }
+
+    fn add(&mut self, whole: Value, name: &str, arguments: Value) {
+        let (span, own) = (self.excerpts.source_span(whole), self.excerpts.fixes_in(arguments));
+        let mut call = RawCall::new(self.context.dialect, span, Some(name), body_of(self.excerpts.take(arguments)));
+        call.edits.extend(edits(self.parsed, self.fixes_told.min(own.start)..own.start));
+        self.fixes_told = own.end;
         self.calls.push(call);
     }
 }
 
-/// A tool's definition, echoed: its parameters are a schema, and not values.
-fn is_definition(object: Value, arguments: &[Member], takes_schemas: bool) -> bool {
-    let is_described = object.get("description").is_some();
-    let [member] = arguments else { return is_described };
-    let is_schema = member.value.get("type").is_some_and(|name| name.json() == "\"object\"")
-        && (is_described || (!takes_schemas && member.value.get("properties").is_some()));
-    let lists_types = || {
-        member.value.kind() == Kind::Object
-            && member.value.members().all(|parameter| parameter.value.get("type").is_some())
-    };
-    member.key.text() == "parameters" && (is_schema || (is_described && lists_types()))
-}
-
-/// Whether envelopes are known to have `key`.
-pub fn is_usual(key: &str) -> bool {
-    [&NAME_KEYS[..], &ARGUMENT_KEYS, &ID_KEYS, &NOISE_KEYS].iter().any(|keys| keys.contains(&key))
-}
-
-/// Whether a member with one of the usual keys is rather an argument: `{"name": "delete", "id": "42"}`.
-fn is_misplaced(member: Member, name: &str, tool: &Tool, arguments: Option<Value>) -> bool {
-    let key = member.key.text();
-    let is_the_envelopes = match &*key {
-        key if ARGUMENT_KEYS.contains(&key) => true,
-        key if NAME_KEYS.contains(&key) => member.value.is(name),
-        "type" => CALL_TYPES.iter().any(|kind| member.value.is(kind)),
-        // Beside no other argument, an id may be the only one.
-        key if ID_KEYS.contains(&key) => arguments
-            .is_some_and(|it| !matches!(it.json(), "{}" | "\"{}\"") || member.value.json().starts_with("\"call")),
-        key => arguments.is_some() && key == "index",
-    };
-    let holds_key =
-        |it: Value| if it.kind() == Kind::String { it.json().contains(&*key) } else { it.get(&key).is_some() };
-    let is_given_inside = || arguments.is_some_and(holds_key);
-    !is_the_envelopes && tool.declares(&key) && !is_given_inside()
+fn outside(member: Member) -> Body {
+    Body::Malformed(format!("it has {} outside its arguments object", shorten(member.key.json(), 60)))
 }

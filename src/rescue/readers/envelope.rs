@@ -1,7 +1,8 @@
 //! JSON that names its tool: `{"name": "note", "arguments": {"text": "hi"}}`, and the wrappers round that.
 
-use super::collector::{ARGUMENT_KEYS, Collected, ID_KEYS, NAME_KEYS, NOISE_KEYS, WRAPPER_KEYS, collect};
-use super::json_body::{self, TWO_SETS, has_stray_argument, may_hide_cut};
+use super::collector::{Collected, collect};
+use super::envelope_keys::{ARGUMENT_KEYS, ID_KEYS, NAME_KEYS, NOISE_KEYS, WRAPPER_KEYS};
+use super::json_body::{self, TWO_SETS, has_stray_argument, may_hide_cut, read_arguments};
 use super::{Context, Read};
 use crate::json::{Fix, Kind, Peek};
 use crate::rescue::cursor::{Cursor, MAX_NAME};
@@ -61,7 +62,7 @@ fn left_out() -> Body {
 fn opens_data(mut cursor: Cursor, context: Context) -> Peek<bool> {
     // As in [{{
     for _ in 0..3 {
-        cursor.eat_any(&["{", "["])?;
+        cursor.eat_any(&["{", "[", "("])?;
         cursor.take_while(MAX_NAME, char::is_whitespace)?;
     }
     if context.is_marked && cursor.is_at_end()? {
@@ -77,7 +78,24 @@ fn opens_data(mut cursor: Cursor, context: Context) -> Peek<bool> {
     Ok(is_object && (context.is_marked || is_known))
 }
 
+/// `{"name="note", "arguments": {..}}`, from a model that knows the same call as `name="note"` in a tag.
+fn read_with_attribute(mut cursor: Cursor, context: Context) -> Peek<Option<Read>> {
+    if !context.is_marked || !cursor.eat_any(&["{\"name=\"", "{\"function=\""])? {
+        return Ok(None);
+    }
+    let name = cursor.name()?;
+    if !cursor.eat("\",")? || !cursor.after_blanks()?.sees("\"arguments\":")? {
+        return Ok(None);
+    }
+    let read = read_arguments(cursor.moved_to(cursor.after_blanks()?.at + "\"arguments\":".len()), context, name)?;
+    let Some(Read::Calls(_, end)) = read else { return Ok(None) };
+    Ok(if cursor.moved_to(end).after_blanks()?.sees("}")? { read } else { None })
+}
+
 fn read_value(cursor: Cursor, mut context: Context) -> Peek<Read> {
+    if let Some(read) = read_with_attribute(cursor, context)? {
+        return Ok(read);
+    }
     let parsed = match json_body::parse(cursor)? {
         Ok(parsed) => parsed,
         Err(failure) if context.is_marked || mentions_envelope_keys(&cursor.text()[cursor.at..failure.reach]) => {

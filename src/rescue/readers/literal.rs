@@ -10,8 +10,6 @@ const DELIMITERS: [&str; 2] = ["<escape>", "<|\"|>"];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Notation {
     Python,
-    /// The whole call stands in a string, so its own quotes and backslashes may be escaped once more.
-    PythonInString,
     /// Strings may be delimited, keys are bare, and commas go missing.
     Gemma,
 }
@@ -101,7 +99,7 @@ impl Transcriber<'_, '_> {
         let (closer, is_object, len) =
             self.open.last().map(|open| (open.closer, open.is_object, open.len)).expect("a bracket is open");
         match (self.expect, next) {
-            (_, b'#') if self.notation != Notation::Gemma => drop(self.cursor.seek("\n")?),
+            (_, b'#') if self.notation == Notation::Python => drop(self.cursor.seek("\n")?),
             (Expect::Item | Expect::Comma, _) if next == closer => {
                 // (3) is a number in parentheses.
                 if closer == b')' && !is_object && len == 1 && self.expect == Expect::Comma {
@@ -149,7 +147,7 @@ impl Transcriber<'_, '_> {
         let is_key = is_object && !ahead.name()?.is_empty() && (ahead.sees_any(&["=", ":"])? || ahead.is_at_end()?);
         Ok(match self.notation {
             Notation::Gemma => is_key || self.cursor.sees_any(&DELIMITERS)? || self.cursor.is_cut_in(&DELIMITERS)?,
-            _ => is_key && is_spaced,
+            Notation::Python => is_key && is_spaced,
         })
     }
 
@@ -162,7 +160,7 @@ impl Transcriber<'_, '_> {
         let mut ahead = *self.cursor;
         let name = ahead.take_while(MAX_NAME, |c| c.is_alphanumeric() || "_-$.@\\".contains(c))?;
         // In a Python dict, a bare key is a variable.
-        let is_dict = self.notation != Notation::Gemma && self.open.last().is_some_and(|open| open.closer == b'}');
+        let is_dict = self.notation == Notation::Python && self.open.last().is_some_and(|open| open.closer == b'}');
         if name.is_empty() || name.starts_with("...") || (is_dict && !name.starts_with(char::is_numeric)) {
             return Ok(malformed("an argument has no name"));
         }
@@ -181,7 +179,7 @@ impl Transcriber<'_, '_> {
                 return Ok(Quoted::Taken);
             }
         }
-        Ok(match python_string::read(self.cursor, self.notation == Notation::PythonInString)? {
+        Ok(match python_string::read(self.cursor)? {
             Literal::Found(json, is_guess) => {
                 self.transcript.mend(self.cursor.at, &json, if is_guess { Fix::TextBackslash } else { Fix::Notation });
                 self.expect = next;

@@ -5,6 +5,7 @@ mod collector;
 mod context;
 mod delimited;
 mod envelope;
+mod envelope_keys;
 mod harmony;
 mod json_body;
 mod literal;
@@ -18,9 +19,9 @@ mod remnant;
 mod tagged_value;
 mod xml;
 
-pub use collector::{ARGUMENT_KEYS, NAME_KEYS};
 pub use context::Read;
 pub use envelope::may_name_its_tool_later;
+pub use envelope_keys::{ARGUMENT_KEYS, NAME_KEYS};
 pub use json_body::TWO_SETS;
 pub use literal::python_container;
 pub use remnant::remnant;

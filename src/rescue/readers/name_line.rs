@@ -1,6 +1,6 @@
 //! A tool's name at the start of a line, and then its arguments as JSON, as GLM-4 writes a call.
 
-use super::collector::NAME_KEYS;
+use super::envelope_keys::NAME_KEYS;
 use super::json_body::read_arguments;
 use super::literal::identifier;
 use super::{Context, Read};

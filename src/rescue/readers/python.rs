@@ -5,6 +5,7 @@ use super::python_call::{QUOTES, call, ends_in_name, has_known_tool};
 use super::{Context, Read, envelope};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
+use crate::rescue::dialects::Dialect;
 use crate::rescue::piece::{Body, RawCall};
 use crate::text::{list_marker, opens_reply};
 use crate::words::is_among;
@@ -91,7 +92,9 @@ fn is_meant_as_calls(calls: &[RawCall], opener: Cursor, after: Cursor) -> Peek<b
 /// Calls with no brackets round them, parted by commas, semicolons or lines. The cursor is at the first name or quote.
 pub fn read_bare(mut cursor: Cursor, context: Context) -> Peek<Read> {
     let first = cursor;
-    if !may_open_bare_calls(first)? {
+    if let Some(read) = read_quoted_list(first, context)? {
+        return Ok(read);
+    } else if !may_open_bare_calls(first)? {
         return Ok(Read::Nothing);
     }
     let mut calls = Vec::<RawCall>::new();
@@ -121,6 +124,24 @@ pub fn read_bare(mut cursor: Cursor, context: Context) -> Peek<Read> {
     finished(calls, context, cursor)
 }
 
+/// Further down than the start of a reply, a call in quotation marks is a quotation. One in backticks needs its own line.
+fn opens_quoted_calls(cursor: Cursor) -> Peek<bool> {
+    Ok(if cursor.sees("`")? { cursor.starts_line() } else { opens_reply(cursor.text(), cursor.at) })
+}
+
+/// `"[note(text='hi')]"`
+fn read_quoted_list(quote: Cursor, context: Context) -> Peek<Option<Read>> {
+    let mut list = quote;
+    if !list.eat_any(&QUOTES)? || !opens_quoted_calls(quote)? || !list.sees("[")? {
+        return Ok(None);
+    }
+    let context = Context { dialect: Dialect { name: "pythonic", ..context.dialect }, ..context };
+    let Read::Calls(calls, end) = read_calls(list, context)? else { return Ok(None) };
+    let mut after = list.moved_to(end);
+    after.eat(&quote.text()[quote.at..list.at])?;
+    Ok(Some(Read::Calls(calls, after.at)))
+}
+
 /// Whether anything parts one call from the next.
 fn pass_separator(cursor: &mut Cursor) -> Peek<bool> {
     let start = cursor.at;
@@ -139,9 +160,8 @@ fn pass_separator(cursor: &mut Cursor) -> Peek<bool> {
 /// Parentheses are common in prose and code, so this rules out most of them before any argument is read.
 fn may_open_bare_calls(mut cursor: Cursor) -> Peek<bool> {
     let (text, start) = (cursor.text(), cursor.at);
-    // Further down, a call in quotation marks is a quotation.
     if cursor.sees_any(&QUOTES)? {
-        return Ok(opens_reply(text, start) && is_quoted_tool(cursor)?);
+        return Ok(opens_quoted_calls(cursor)? && is_quoted_tool(cursor)?);
     }
     let is_in_expression = |c: char| c.is_alphanumeric() || "=([{,+'\"".contains(c);
     if text[..start].trim_end_matches([' ', '\t']).ends_with(is_in_expression) {

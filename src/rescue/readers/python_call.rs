@@ -25,10 +25,9 @@ pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
     if ahead.peek()? != Some(b'(') || !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
         return Ok(None);
     }
-    let notation = if is_quoted && quote != "`" { Notation::PythonInString } else { Notation::Python };
-    let mut body = match sole_dict(&mut ahead, name, notation)? {
+    let mut body = match sole_dict(&mut ahead, name)? {
         Some(body) => body,
-        None => arguments(&mut ahead, notation)?,
+        None => arguments(&mut ahead, Notation::Python)?,
     };
     if matches!(body, Body::Json(_)) {
         if is_printed {
@@ -43,13 +42,13 @@ pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
 }
 
 /// `note({"text": "hi"})` and `note(**{"text": "hi"})`. A dict with other keys than the tool's may be one argument's value.
-fn sole_dict(cursor: &mut Cursor, name: &str, notation: Notation) -> Peek<Option<Body>> {
+fn sole_dict(cursor: &mut Cursor, name: &str) -> Peek<Option<Body>> {
     let mut ahead = cursor.moved_to(cursor.at + 1).after_blanks()?;
     ahead.eat("**")?;
     if !ahead.sees("{")? {
         return Ok(None);
     }
-    let mut body = arguments(&mut ahead, notation)?;
+    let mut body = arguments(&mut ahead, Notation::Python)?;
     if let Body::Json(parsed) = &body {
         let tool = ahead.tools.find(name).filter(|tool| tool.declares_any());
         let fits = tool.is_none_or(|tool| parsed.tree.root().members().all(|it| tool.declares(&it.key.text())));

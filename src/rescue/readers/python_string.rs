@@ -10,9 +10,8 @@ pub enum Literal {
     Nothing,
 }
 
-/// `is_nested` says that the literal itself stands in a string.
-pub fn read(cursor: &mut Cursor, is_nested: bool) -> Peek<Literal> {
-    if is_nested && cursor.sees_any(&["\\\"", "\\'"])? {
+pub fn read(cursor: &mut Cursor) -> Peek<Literal> {
+    if cursor.sees_any(&["\\\"", "\\'"])? {
         return read_escaped(cursor);
     }
     let mut inside = *cursor;
@@ -41,7 +40,7 @@ pub fn read(cursor: &mut Cursor, is_nested: bool) -> Peek<Literal> {
     Ok(Literal::Found(json, is_guess))
 }
 
-/// `\"say \\\"hi\\\"\"`, whose quotes show that the string round it has escaped all of it.
+/// `\"say \\\"hi\\\"\"`, whose quotes show that all of it is escaped once more, as in a call that stands in a string.
 fn read_escaped(cursor: &mut Cursor) -> Peek<Literal> {
     let mut inside = *cursor;
     let mut next = || -> Peek<Option<char>> {

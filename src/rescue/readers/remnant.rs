@@ -1,7 +1,9 @@
 //! What stands straight after a call, and is plainly another that has lost its markup. Running the first alone would
 //! be half of what the model asked for.
 
-use super::collector::{NAME_KEYS, is_usual};
+use super::envelope_keys::{NAME_KEYS, is_usual};
+use super::literal::identifier;
+use super::python_call::QUOTES;
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::dialects::UNKNOWN;
@@ -20,8 +22,14 @@ type Found<'a> = Option<(Option<&'a str>, Body)>;
 
 /// `note(text=`, `note("`, `note{"`, and `ping()` on a line of its own.
 fn named<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
-    let name = cursor.name()?;
-    let is_call = cursor.tools.find(name).is_some() && opens_arguments(*cursor)?;
+    // `["note", "text=hi"]`
+    let is_listed = cursor.eat_any(&["[\"", "['"])?;
+    cursor.eat_any(&QUOTES[..2])?;
+    let start = cursor.at;
+    identifier(cursor)?;
+    let name = &cursor.text()[start..cursor.at];
+    let opens = |cursor: Cursor| if is_listed { cursor.sees_any(&["\", \"", "', '"]) } else { opens_arguments(cursor) };
+    let is_call = cursor.tools.find(name).is_some() && opens(*cursor)?;
     Ok(is_call.then(|| (Some(name), Body::Malformed("it lacks the markers that the call before it has".to_owned()))))
 }
 
