@@ -1,8 +1,10 @@
 //! The cursor that every reader moves through the text. As in the parser, a look past unfinished text gives `Starved`.
 
 use super::dialects::END_OF_TURN;
+use super::roles::Markup;
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source};
+use crate::text::tag::{is_cut_in_tag, tag_at};
 use crate::text::{Fence, ends_line, fence_at, starts_line};
 
 pub const MAX_NAME: usize = 128;
@@ -84,6 +86,50 @@ impl<'a> Cursor<'a> {
 
     pub fn name(&mut self) -> Peek<&'a str> {
         self.take_while(MAX_NAME, is_name_char)
+    }
+
+    /// Takes a word only as long as it may be a tool's name, so that a stream does not wait for the end of any other.
+    pub fn name_of_tool(&mut self) -> Peek<&'a str> {
+        let start = self.at;
+        while !self.take_while(1, is_name_char)?.is_empty() {
+            if !self.tools.0.iter().any(|tool| tool.name.starts_with(&self.text()[start..self.at])) {
+                return Ok("");
+            }
+        }
+        Ok(&self.text()[start..self.at])
+    }
+
+    pub fn tag(&self) -> Peek<Option<Markup<'a>>> {
+        Ok(tag_at(self.source, self.at)?.map(Markup::of))
+    }
+
+    /// Whether the text ends here, or part-way through a tag.
+    pub fn is_cut_in_tag(&self) -> Peek<bool> {
+        is_cut_in_tag(self.source, self.at)
+    }
+
+    /// Moves to the next tag that starts with the same bracket as `model`, or to the end.
+    pub fn seek_tag_like(&mut self, model: &Markup) -> Peek<Option<Markup<'a>>> {
+        let bracket = self.source.bytes()[model.start];
+        for offset in memchr::memchr_iter(bracket, self.rest().as_bytes()) {
+            if let Some(tag) = self.moved_to(self.at + offset).tag()? {
+                self.at = tag.start;
+                return Ok(Some(tag));
+            }
+        }
+        self.at = self.source.at_end(self.text().len())?;
+        Ok(None)
+    }
+
+    /// Moves past the closer of `opener`, or to the end.
+    pub fn pass_closer_of(&mut self, opener: &Markup) -> Peek<bool> {
+        while let Some(tag) = self.seek_tag_like(opener)? {
+            self.at = tag.end;
+            if tag.closes(opener) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Skips spaces and tabs.

@@ -1,4 +1,5 @@
-//! Every marker that can start a call, and what may follow it. A new dialect is a row here.
+//! The markers that can start a call, and the names of the dialects. A tag whose words say what it is needs no row
+//! here: `roles.rs` reads it.
 
 use Kind::*;
 use Reader::*;
@@ -17,8 +18,6 @@ pub struct Dialect {
     pub ends_reply: bool,
     /// Each value stands on lines of its own, and those line breaks are no part of it.
     pub frames_values: bool,
-    /// Its name where the arguments are JSON in place of parameter tags.
-    pub name_with_json: &'static str,
 }
 
 const fn named(name: &'static str) -> Dialect {
@@ -29,7 +28,6 @@ const fn named(name: &'static str) -> Dialect {
         needs_own_line: false,
         ends_reply: false,
         frames_values: false,
-        name_with_json: name,
     }
 }
 
@@ -40,11 +38,11 @@ const PYTHONIC_BARE: Dialect = Dialect { has_markup: false, ..PYTHONIC };
 const PYTHON_FENCED: Dialect = Dialect { name: "python-fenced", ..PYTHONIC_BARE };
 const PYTHON_BARE: Dialect = Dialect { name: "python-bare", needs_own_line: true, ..PYTHONIC_BARE };
 const NAME_LINE: Dialect = Dialect { name: "name-line", ..PYTHON_BARE };
-const QWEN_XML: Dialect = Dialect { frames_values: true, name_with_json: "llama-function-tag", ..named("qwen-xml") };
+const QWEN_XML: Dialect = Dialect { frames_values: true, ..named("qwen-xml") };
 const REACT: Dialect = Dialect { has_markup: false, ends_reply: true, ..named("react") };
 const COMMAND_R: Dialect = named("command-r");
-const DEEPSEEK: Dialect = named("deepseek-v31");
 const GRANITE: Dialect = named("granite");
+const HARMONY: Dialect = named("harmony");
 pub const HERMES: Dialect = named("hermes");
 /// For a call that was cut off or lost its markers before it showed its dialect.
 pub const UNKNOWN: Dialect = named("unknown");
@@ -57,15 +55,15 @@ pub enum Reader {
     Envelope,
     /// `[{"name": .., "arguments": ..}]`
     EnvelopeList,
-    /// A name, perhaps separators, and the arguments as JSON.
-    NamedJson,
+    /// `>>>name`, and the arguments as JSON.
+    Recipient,
     /// ReAct's name and `Action Input:`.
     ActionInput,
     Harmony,
-    /// `<function=..>` and `<invoke name="..">`, with parameters or JSON inside.
-    Xml,
-    /// A name, then `<arg_key>` and `<arg_value>` in turn.
-    ArgTags,
+    /// Any tag, by its role.
+    Tagged,
+    /// Whatever may stand in a call's wrapper.
+    Wrapped,
     PythonCalls,
     /// A fence that may hold calls, or any other Python.
     PythonProgram,
@@ -77,8 +75,6 @@ pub enum Reader {
     NameLine,
     /// `call:name{key:<escape>text<escape>}`
     Delimited,
-    /// Another marker, which decides.
-    Nested,
     /// A fence for data, and then another marker.
     Fenced,
 }
@@ -102,7 +98,7 @@ pub enum Kind {
     Word,
     /// The start of a tag or header. The reader starts at it.
     Prefix,
-    /// It follows the tool's name, whose own opener was lost. The reader starts at the name.
+    /// It follows the tool's name, which has no opener. The reader starts at the name.
     AfterName,
 }
 
@@ -112,56 +108,24 @@ const fn row(kind: Kind, marker: &'static str, closer: Option<&'static str>, rea
 
 #[rustfmt::skip]
 pub const OPENERS: &[Opener] = &[
-    row(Token, "<tool_call>", Some("</tool_call>"), &[
-        (HERMES, Envelope), (GRANITE, EnvelopeList), (QWEN_XML, Nested), (named("glm"), ArgTags),
-        (PYTHONIC, PythonCalls), (HERMES, NamedJson),
-    ]),
-    row(Word, "<tools>", None, &[(HERMES, Envelope), (HERMES, EnvelopeList)]),
-    row(Token, "[TOOL_CALLS]", None, &[
-        (named("mistral-array"), EnvelopeList), (named("mistral-array"), Envelope), (named("mistral-args"), NamedJson),
-    ]),
-    row(AfterName, "[ARGS]", None, &[(named("mistral-args"), NamedJson)]),
-    row(AfterName, "[CALL_ID]", None, &[(named("mistral-args"), NamedJson)]),
     row(Token, "<|python_tag|>", None, &[
         (named("llama-json"), Envelope), (named("llama-json"), EnvelopeList), (PYTHONIC, PythonCalls),
     ]),
     row(Token, "<|python_start|>", Some("<|python_end|>"), &[(PYTHONIC, PythonCalls), (named("llama-json"), Envelope)]),
-    row(Token, "<|tool_call_start|>", Some("<|tool_call_end|>"), &[
-        (named("lfm2"), EnvelopeList), (named("lfm2"), Envelope), (named("lfm2"), PythonCalls),
-    ]),
-    row(Token, "<｜tool▁calls▁begin｜>", None, &[(DEEPSEEK, Nested), (DEEPSEEK, NamedJson)]),
-    row(Token, "<｜tool▁call▁begin｜>", Some("<｜tool▁call▁end｜>"), &[(DEEPSEEK, NamedJson)]),
-    row(AfterName, "<｜tool▁sep｜>", None, &[(DEEPSEEK, NamedJson)]),
-    row(Token, "<|tool_calls_section_begin|>", None, &[(named("kimi-k2"), Nested), (named("kimi-k2"), NamedJson)]),
-    row(Token, "<|tool_call_begin|>", Some("<|tool_call_end|>"), &[(named("kimi-k2"), NamedJson)]),
-    row(AfterName, "<|tool_call_argument_begin|>", None, &[(named("kimi-k2"), NamedJson)]),
-    row(Prefix, "<|start|>", None, &[(named("harmony"), Harmony)]),
-    row(Prefix, "<|channel|>", None, &[(named("harmony"), Harmony)]),
-    row(Prefix, "assistantcommentary", None, &[(named("harmony"), Harmony)]),
-    row(Prefix, "commentary to=", None, &[(named("harmony"), Harmony)]),
-    row(Prefix, "to=functions.", None, &[(named("harmony"), Harmony)]),
-    row(Token, "<|tool_call|>", Some("<|/tool_call|>"), &[(GRANITE, EnvelopeList), (GRANITE, Envelope)]),
-    row(Token, "<function_call>", None, &[(GRANITE, Envelope), (GRANITE, EnvelopeList)]),
+    row(Token, "<ctrl3>", Some("<ctrl4>"), &[(UNKNOWN, Wrapped)]),
+    row(Token, "function call<|role_sep|>", None, &[(named("gigachat"), Envelope)]),
+    row(Prefix, "<|start|>", None, &[(HARMONY, Harmony)]),
+    row(Prefix, "<|channel|>", None, &[(HARMONY, Harmony)]),
+    row(Prefix, "assistantcommentary", None, &[(HARMONY, Harmony)]),
+    row(Prefix, "commentary to=", None, &[(HARMONY, Harmony)]),
+    row(Prefix, "to=", None, &[(HARMONY, Harmony)]),
+    row(Prefix, "<", None, &[(UNKNOWN, Tagged)]),
+    row(Prefix, "[", None, &[(UNKNOWN, Tagged)]),
+    row(Prefix, "]<]", None, &[(UNKNOWN, Tagged)]),
+    row(Prefix, ">>>", None, &[(named("functionary-v32"), Recipient)]),
     row(Word, "functools", None, &[(named("phi4-mini"), EnvelopeList)]),
-    row(Token, "<|START_ACTION|>", Some("<|END_ACTION|>"), &[(COMMAND_R, EnvelopeList), (COMMAND_R, Envelope)]),
-    row(Token, "<|action_start|>", None, &[(named("internlm"), Nested), (named("internlm"), Envelope)]),
-    row(Token, "<|plugin|>", Some("<|action_end|>"), &[(named("internlm"), Envelope)]),
     row(Word, "Action:", None, &[(COMMAND_R, EnvelopeList), (REACT, Envelope), (REACT, ActionInput)]),
-    row(Token, "<seed:tool_call>", Some("</seed:tool_call>"), &[(named("seed-oss"), Xml)]),
-    row(Token, "<minimax:tool_call>", Some("</minimax:tool_call>"), &[(named("invoke-xml"), Xml)]),
-    row(Token, "<function_calls>", Some("</function_calls>"), &[
-        (named("invoke-xml"), Xml), (PYTHONIC, PythonCalls), (GRANITE, EnvelopeList),
-    ]),
-    row(Prefix, "<function", None, &[(QWEN_XML, Xml)]),
-    row(Prefix, "<invoke", None, &[(named("invoke-xml"), Xml)]),
-    row(Prefix, "<｜", None, &[(named("deepseek-dsml"), Xml)]),
-    row(Prefix, "<‖", None, &[(named("deepseek-dsml"), Xml)]),
-    row(Prefix, "<|DSML", None, &[(named("deepseek-dsml"), Xml)]),
-    row(Prefix, "<||DSML", None, &[(named("deepseek-dsml"), Xml)]),
-    row(AfterName, "<arg_key>", None, &[(named("glm"), ArgTags)]),
     row(Word, "```tool_code", None, &[(named("gemma-tool-code"), PythonProgram)]),
-    row(Token, "<start_function_call>", Some("<end_function_call>"), &[(named("function-gemma"), Delimited)]),
-    row(Token, "<|tool_call>", Some("<tool_call|>"), &[(named("gemma4"), Delimited)]),
     row(Prefix, "call:", None, &[(named("gemma4"), Delimited)]),
     row(AfterName, "```", None, &[(NAME_LINE, NameLine)]),
     row(Prefix, "```", None, &[(JSON_FENCED, Fenced), (PYTHON_FENCED, PythonFence)]),
@@ -174,18 +138,70 @@ pub const OPENERS: &[Opener] = &[
     row(Prefix, "\"", None, &[(PYTHON_BARE, BarePython)]),
 ];
 
-/// Closers that the rows above do not name. After a call, any closer is passed over.
-pub const OTHER_CLOSERS: &[&str] = &[
-    "</tools>",
-    "</function>",
-    "</function_call>",
-    "</invoke>",
-    "[/TOOL_CALLS]",
-    "<｜tool▁calls▁end｜>",
-    "<|tool_calls_section_end|>",
-    "<start_function_response>",
-    "<|tool_response>",
-];
+/// How the inside of a call is written, whatever the tags round it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// JSON that names its tool.
+    Envelope,
+    /// A list of those.
+    List,
+    /// A name in the markup, and the arguments as JSON.
+    Json,
+    /// A tag for each parameter.
+    Tags,
+    /// A tag for each key, and one for its value.
+    Pairs,
+    Python,
+    Delimited,
+    Arrows,
+}
+
+impl Form {
+    /// The dialect to report for a call in this form whose markup starts with `head`. Each table gives some text of the
+    /// head that sets a dialect apart. Any other spelling counts as the dialect that made the form known.
+    #[rustfmt::skip]
+    pub fn dialect(self, head: &str) -> Dialect {
+        const JSON_WRAPPERS: &[(&str, Dialect)] = &[
+            ("[TOOL_CALLS]", named("mistral-array")), ("<|tool_call|>", GRANITE), ("<function_call", GRANITE),
+            ("<|tool_call_start|>", named("lfm2")), ("<|START_ACTION|>", COMMAND_R), ("<|action_start|>", named("internlm")),
+            ("<|plugin|>", named("internlm")), ("<|tools_prefix|>", named("apertus")), ("<ctrl3>", named("ergo")),
+        ];
+        const JSON: &[(&str, Dialect)] = &[
+            ("<function=", named("llama-function-tag")), ("[", named("mistral-args")), ("function<｜tool▁sep", named("deepseek-v3")),
+            ("function<|tool▁sep", named("deepseek-v3")), ("▁", named("deepseek-v31")), ("<|tool_call:", named("solar-open")),
+            ("<|plamo:", named("plamo3")), ("<|tool_call_", named("kimi-k2")), ("<|tool_calls_", named("kimi-k2")),
+            ("DSML", named("deepseek-dsml")), ("invoke", named("invoke-xml")),
+        ];
+        const TAGS: &[(&str, Dialect)] = &[
+            ("<seed:", named("seed-oss")), ("DSML", named("deepseek-dsml")), ("<atem:", named("muse-atem")),
+            ("<steptml:", named("step3")), ("<xai:", named("xai-function-call")), ("<|open|>", named("kimi-k3")),
+            ("]<]", named("minimax-m3")), ("<rfl:", Dialect { frames_values: true, ..named("beam") }),
+            ("function=", QWEN_XML), ("parameter=", QWEN_XML), ("<param ", named("minicpm5")), ("<function ", QWEN_XML),
+            ("=", named("invoke-xml")),
+        ];
+        const PAIRS: &[(&str, Dialect)] = &[
+            ("<ifm|", named("k2-horizon")), ("<tool_call:", named("hunyuan")), ("<param_key>", named("xing4")),
+        ];
+        let (spellings, usual): (&[(&str, Dialect)], _) = match self {
+            Self::Envelope if head.starts_with("<tool_call>") => return HERMES,
+            Self::List if head.starts_with("<tool_call>") => return GRANITE,
+            Self::Envelope | Self::List => (JSON_WRAPPERS, HERMES),
+            Self::Json => (JSON, HERMES),
+            Self::Tags => (TAGS, named("tag-named-xml")),
+            Self::Pairs => (PAIRS, named("glm")),
+            Self::Python => (const { &[("<|tool_call_start|>", named("lfm2"))] }, PYTHONIC),
+            Self::Delimited => (const { &[("<start_function_call>", named("function-gemma"))] }, named("gemma4")),
+            Self::Arrows => (&[], named("arrow-tool-call")),
+        };
+        spellings.iter().find(|(mark, _)| head.contains(mark)).map_or(usual, |&(_, dialect)| dialect)
+    }
+}
+
+/// Tokens that follow a call although they close nothing.
+pub const AFTER_CALL: &[&str] = &["<start_function_response>", "<|tool_response>"];
+
+/// Tokens that end a turn, and may as well be an answer's own HTML or XML.
+pub const AMBIGUOUS_ENDS: &[&str] = &["</s>", "</assistant>", "<sep>"];
 
 /// Never part of the content.
 pub const END_OF_TURN: &[&str] = &[
@@ -205,5 +221,17 @@ pub const END_OF_TURN: &[&str] = &[
     "<end_of_turn>",
     "<turn|>",
     "<seed:eos>",
+    "<|end▁of▁sentence|>",
+    "<end_of_sentence>",
+    "<|end_message|>",
+    "<|end_of_msg|>",
+    "<|message_sep|>",
+    "<|role_end|>",
+    "<|calls|>",
+    "<|eos|>",
+    "<SPECIAL_12>",
+    "[e~[",
     "</s>",
+    "</assistant>",
+    "<sep>",
 ];

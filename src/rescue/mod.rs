@@ -9,6 +9,7 @@ mod piece;
 mod prose;
 mod readers;
 mod restatement;
+mod roles;
 mod scanner;
 mod text_values;
 mod tool;

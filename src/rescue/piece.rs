@@ -43,11 +43,23 @@ pub struct Parameter {
     pub value: Range<usize>,
     /// Whether the markup says that it is a string.
     pub is_string: Option<bool>,
+    /// Its key is its tag's name, so an empty list is written as no text at all.
+    pub is_element: bool,
+}
+
+impl Parameter {
+    pub fn new(key: Range<usize>, value: Range<usize>) -> Self {
+        Self { key, value, is_string: None, is_element: false }
+    }
 }
 
 impl RawCall {
     pub fn new(dialect: Dialect, span: Range<usize>, name: Option<&str>, body: Body) -> Self {
         Self { dialect, span, name: name.map(str::to_owned), id: None, body, edits: Vec::new() }
+    }
+
+    pub fn has_arguments(&self) -> bool {
+        matches!(&self.body, Body::Json(_)) || matches!(&self.body, Body::Text(parameters) if !parameters.is_empty())
     }
 
     pub fn is_complete(&self) -> bool {

@@ -150,7 +150,10 @@ pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &R
         (Some(tool), Body::Json(parsed)) if settings.skips_fitting => (tool, Ok(*parsed)),
         (Some(tool), Body::Json(parsed)) => (tool, Ok(unwrap(*parsed, tool, &mut raw.edits))),
         (Some(tool), Body::Empty) => (tool, transcribe(text, raw.span.end, &[], tool)),
-        (Some(tool), Body::Text(parameters)) => (tool, transcribe(text, raw.span.end, &parameters, tool)),
+        (Some(tool), Body::Text(parameters)) => {
+            let written = transcribe(text, raw.span.end, &parameters, tool);
+            (tool, written.map(|it| if settings.skips_fitting { it } else { unwrap(it, tool, &mut raw.edits) }))
+        }
     };
     let arguments = match arguments {
         Ok(arguments) => arguments,

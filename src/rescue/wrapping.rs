@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Tool;
 use super::readers::{ARGUMENT_KEYS, NAME_KEYS};
-use crate::json::{Excerpts, Kind, Lookup, Member, Parsed, Risk, Value};
+use crate::json::{Excerpts, Kind, Lookup, Member, Parsed, Risk, Value, parse_object};
 use crate::repair::{Cause, Change, Edit, Strategy};
 
 /// The real arguments, if `written` holds nothing but them and perhaps the tool's name.
@@ -16,8 +16,14 @@ pub fn wrapped_arguments<'t>(written: Value<'t>, tool: &Tool) -> Option<Value<'t
     };
     let members = Vec::from_iter(written.of_kind(Kind::Object)?.written_members().take(3));
     let inner = members.iter().find(|member| is_under(&ARGUMENT_KEYS, member) || is_under(&["properties"], member))?;
-    let inner = inner.value.of_kind(Kind::Object)?;
-    let holds_arguments = inner.members().any(|member| tool.declares(&member.key.text()));
+    let inner = inner.value;
+    let has_key = |object: Value| object.members().any(|member| tool.declares(&member.key.text()));
+    let holds_arguments = match inner.kind() {
+        Kind::Object => has_key(inner),
+        // {"arguments": "{\"text\": \"hi\"}"}
+        Kind::String => has_key(parse_object(&inner.characters())?.root()),
+        _ => return None,
+    };
     // A tool that declares the name's key may have been given its own name there.
     let is_name = |member: &Member| {
         let key = member.key.text();

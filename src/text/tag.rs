@@ -65,11 +65,7 @@ impl<'a> Tag<'a> {
         self.words().any(|word| is_one_of(word, wanted))
     }
 
-    /// Whether this is the closer of `opener`: it has the same words, and so the same prefix and suffix.
-    pub fn closes(&self, opener: &Tag) -> bool {
-        self.is_closer() && self.has_words_of(opener)
-    }
-
+    /// Whether both have the same words, and so the same prefix and suffix.
     pub fn has_words_of(&self, other: &Tag) -> bool {
         let mut theirs = other.words();
         self.name == other.name
@@ -94,7 +90,7 @@ fn is_one_of(word: &str, options: &[&str]) -> bool {
 }
 
 /// Splits at every separator, and inside `toolCall`.
-fn split_words(mut rest: &str) -> impl Iterator<Item = &str> {
+pub fn split_words(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
         let mut follows_lower_case = false;
@@ -106,10 +102,6 @@ fn split_words(mut rest: &str) -> impl Iterator<Item = &str> {
         rest = later;
         Some(word).filter(|word| !word.is_empty())
     })
-}
-
-pub const fn may_start_tag(byte: u8) -> bool {
-    matches!(byte, b'<' | b'[' | b']' | 0xe2)
 }
 
 /// The tag at `at`. It gives up at the first character that no tag has there, as in `a < b`, `[1]` and `[link]`.

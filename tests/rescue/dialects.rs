@@ -57,10 +57,26 @@ fn raw(value: &Value, other: fn(&Value) -> String) -> String {
     value.as_str().map_or_else(|| other(value), str::to_owned)
 }
 
+/// `opener` holds `KEY` where the key goes.
+fn parameters(arguments: &Value, opener: &str, closer: &str) -> String {
+    members(arguments, "", |key, value| opener.replace("KEY", key) + &raw(value, Value::to_string) + closer)
+}
+
+/// Each key as a tag, and each item of a list as `<item>`. `mark` stands before every tag.
+fn elements(value: &Value, mark: &str) -> String {
+    let element = |key: &str, value: &Value| format!("{mark}<{key}>{}{mark}</{key}>", elements(value, mark));
+    match value {
+        Value::Array(items) => items.iter().map(|item| element("item", item)).collect(),
+        Value::Object(_) => members(value, "", element),
+        _ => raw(value, Value::to_string),
+    }
+}
+
+const MINIMAX: &str = "]<]minimax[>[";
 const XML: &[&str] = &["</parameter>"];
 
 #[rustfmt::skip]
-pub const DIALECTS: [Dialect; 26] = [
+pub const DIALECTS: &[Dialect] = &[
     Dialect { name: "json-bare", reserved: &[], print: |name, args| envelope("", "arguments", name, args, "") },
     Dialect { name: "json-fenced", reserved: &[], print: |name, args| envelope("```json\n", "args", name, args, "\n```") },
     Dialect { name: "hermes", reserved: &[], print: |name, args| envelope("<tool_call>\n", "arguments", name, args, "\n</tool_call>") },
@@ -122,4 +138,71 @@ pub const DIALECTS: [Dialect; 26] = [
         around(format!("<start_function_call>call:{name}"), gemma(args, "<escape>"), "<end_function_call>")
     } },
     Dialect { name: "gemma4", reserved: &["<|\"|>"], print: |name, args| around(format!("<|tool_call>call:{name}"), gemma(args, "<|\"|>"), "<tool_call|>") },
+    Dialect { name: "muse-atem", reserved: &[], print: |name, args| {
+        let before = format!("<|start|>assistant to={name}<|message|><atem:function_calls>\n<atem:invoke name=\"{name}\">\n");
+        let parameters = parameters(args, "<atem:parameter name=\"KEY\">", "</atem:parameter>\n");
+        around(before, parameters + "</atem:invoke>", "\n</atem:function_calls><|eom|>")
+    } },
+    Dialect { name: "kimi-k3", reserved: &[], print: |name, args| {
+        let parameters = members(args, "", |key, value| {
+            let kind = if value.is_string() { "string" } else { "object" };
+            format!("<|open|>argument key=\"{key}\" type=\"{kind}\"<|sep|>{}<|close|>argument<|sep|>", raw(value, Value::to_string))
+        });
+        let before = format!("<|open|>tools<|sep|><|open|>call tool=\"{name}\" index=\"1\"<|sep|>");
+        around(before, parameters + "<|close|>call<|sep|>", "<|close|>tools<|sep|><|close|>message<|sep|><|end_of_msg|>")
+    } },
+    Dialect { name: "minicpm5", reserved: &[], print: |name, args| {
+        let parameters = members(args, "", |key, value| format!("<param name=\"{key}\"><![CDATA[{}]]></param>", raw(value, python)));
+        around(format!("<function name=\"{name}\">"), parameters + "</function>", "")
+    } },
+    Dialect { name: "minimax-m3", reserved: &[], print: |name, args| {
+        let before = format!("{MINIMAX}<tool_call>\n{MINIMAX}<invoke name=\"{name}\">");
+        around(before, elements(args, MINIMAX) + MINIMAX + "</invoke>", &format!("\n{MINIMAX}</tool_call>"))
+    } },
+    Dialect { name: "hunyuan", reserved: &[], print: |name, args| {
+        let parameters = parameters(args, "<arg_key:3fa9>KEY</arg_key:3fa9>\n<arg_value:3fa9>", "</arg_value:3fa9>\n");
+        around(format!("<tool_calls:3fa9>\n<tool_call:3fa9>{name}<tool_sep:3fa9>\n"), parameters + "</tool_call:3fa9>", "\n</tool_calls:3fa9>")
+    } },
+    Dialect { name: "k2-horizon", reserved: &[], print: |name, args| {
+        let parameters = parameters(args, "<ifm|arg_key>KEY</ifm|arg_key>\n<ifm|arg_value>", "</ifm|arg_value>\n");
+        around(format!("<ifm|tool_calls>\n<ifm|tool_call>{name}\n"), parameters + "</ifm|tool_call>", "\n</ifm|tool_calls>")
+    } },
+    Dialect { name: "xing4", reserved: &[], print: |name, args| {
+        around(format!("<tool_call>{name}"), parameters(args, "<param_key>KEY</param_key><param_value>", "</param_value>") + "</tool_call>", "")
+    } },
+    Dialect { name: "step3", reserved: &[], print: |name, args| {
+        let before = format!("<｜tool_calls_begin｜><｜tool_call_begin｜>function<｜tool_sep｜><steptml:invoke name=\"{name}\">");
+        let parameters = parameters(args, "<steptml:parameter name=\"KEY\">", "</steptml:parameter>");
+        around(before, parameters + "</steptml:invoke>", "<｜tool_call_end｜><｜tool_calls_end｜>")
+    } },
+    Dialect { name: "beam", reserved: &[], print: |name, args| {
+        let parameters = parameters(args, "<rfl:parameter name=\"KEY\">\n", "\n</rfl:parameter>");
+        around(format!("<|start|>assistant to={name}<|channel|>analysis <|constrain|>xml<|message|>"), parameters + "<|call|>", "")
+    } },
+    Dialect { name: "xai-function-call", reserved: XML, print: |name, args| {
+        let parameters = parameters(args, "<parameter name=\"KEY\">", "</parameter>\n");
+        around(format!("<xai:function_call name=\"{name}\">\n"), parameters + "</xai:function_call>", "")
+    } },
+    Dialect { name: "tag-named-xml", reserved: &[], print: |name, args| {
+        let parameters = members(args, "", |key, value| format!("<{key}>\n{}\n</{key}>\n", raw(value, Value::to_string)));
+        around(format!("<{name}>\n"), format!("{parameters}</{name}>"), "")
+    } },
+    Dialect { name: "solar-open", reserved: &[], print: |name, args| {
+        around(format!("<|tool_calls|><|tool_call:begin|>a1b2<|tool_call:name|>{name}<|tool_call:args|>"), args.to_string(), "<|tool_call:end|><|calls|>")
+    } },
+    Dialect { name: "plamo3", reserved: &[], print: |name, args| {
+        let tags = |text: &str| text.replace('(', "<|plamo:").replace(')', ":plamo|>");
+        let before = tags(&format!("(begin_tool_requests)(begin_tool_request)(begin_tool_name){name}(end_tool_name)(begin_tool_arguments)"));
+        around(before + "<|plamo:constrain|>json<|plamo:msg|>", args.to_string(), &tags("(end_tool_arguments)(end_tool_request)(end_tool_requests)"))
+    } },
+    Dialect { name: "functionary-v32", reserved: &[], print: |name, args| around(format!(">>>{name}\n"), args.to_string(), "") },
+    Dialect { name: "arrow-tool-call", reserved: &[], print: |name, args| {
+        let options = members(args, "", |key, value| format!("  --{key} {value}\n"));
+        around(format!("[TOOL_CALL]\n{{tool => \"{name}\", args => {{\n"), options + "}", "}\n[/TOOL_CALL]")
+    } },
+    Dialect { name: "apertus", reserved: &[], print: |name, args| {
+        around(format!("<|tools_prefix|>[{{\"{name}\": "), args.to_string(), "}]<|tools_suffix|>")
+    } },
+    Dialect { name: "ergo", reserved: &[], print: |name, args| envelope("<ctrl3>", "arguments", name, args, "<ctrl4>") },
+    Dialect { name: "gigachat", reserved: &[], print: |name, args| envelope("function call<|role_sep|>\n", "arguments", name, args, "") },
 ];

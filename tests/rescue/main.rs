@@ -236,7 +236,7 @@ fn an_argument_after_the_json_is_not_dropped() {
 
 #[test]
 fn an_unreadable_call_blocks_its_batch_even_without_a_wrapper() {
-    for body in ["<text>a</text>", "text=a"] {
+    for body in ["<text>a", "text=a"] {
         rejects(&format!("<function=note>{body}</function>\n\n<function=ping></function>"), Refusal::Malformed);
     }
     is_prose("<function=note> opens a call.");

@@ -7,7 +7,8 @@ use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::Body;
 
 pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
-    if !cursor.eat("call:")? {
+    // <|tool_call>:note{..}
+    if !cursor.eat_any(&["call:", ":"])? {
         return Ok(Read::Nothing);
     }
     let name = cursor.name()?;
@@ -23,7 +24,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
             arguments(&mut cursor, Notation::Gemma)?
         }
         None if context.is_marked => Body::Cut,
-        _ if cursor.sees_any(context.closer.as_slice())? => Body::Empty,
+        _ if context.sees_closer(cursor)? => Body::Empty,
         _ => return Ok(Read::Nothing),
     };
     if !context.is_marked && cursor.text()[start..cursor.at].contains("<escape>") {

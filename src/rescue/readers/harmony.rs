@@ -1,13 +1,15 @@
-//! gpt-oss: a header, then a message. A recipient in the header makes it a call, on any channel.
+//! gpt-oss, Muse and Beam: a header, then a message. A tool as the recipient makes it a call, on any channel.
 
+use super::header::{self, Header};
 use super::json_body::read_arguments;
 use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
+use crate::rescue::piece::Body;
 
 /// With special tokens stripped, the words run together.
-const HEADER_PARTS: [&str; 10] =
-    ["<|start|>", "<|channel|>", "<|constrain|>", "assistant", "commentary", "final", "json", "code", " ", "\n"];
+const HEADER_PARTS: [&str; 11] =
+    ["<|start|>", "<|channel|>", "<|constrain|>", "assistant", "commentary", "final", "json", "xml", "code", " ", "\n"];
 const MAX_HEADER: usize = 512;
 
 pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
@@ -15,7 +17,9 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     let (mut recipient, mut is_reasoning) = (None, false);
     while cursor.at - start < MAX_HEADER {
         if cursor.eat("to=")? {
-            recipient = Some(cursor.name()?).filter(|name| !matches!(*name, "assistant" | "user" | "all"));
+            let name = cursor.name()?;
+            is_reasoning |= name == "self";
+            recipient = Some(name).filter(|name| !matches!(*name, "assistant" | "user" | "all" | "self"));
         } else if cursor.eat("analysis")? {
             is_reasoning = true;
         } else if !cursor.eat_any(&HEADER_PARTS)? {
@@ -23,10 +27,18 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
         }
     }
     let has_message = cursor.eat("<|message|>")?;
+    let written = &cursor.text()[start..cursor.at];
+    // `to=` is common in code and in links, so alone it shows nothing.
+    if written.starts_with("to=") && !written.starts_with("to=functions.") && !written.contains("<|") {
+        return Ok(Read::Nothing);
+    }
     let Some(name) = recipient else {
         return Ok(if has_message { Read::Message { end: cursor.at, is_reasoning } } else { Read::Nothing });
     };
-    context.closer = Some("<|call|>");
+    (context.closer, context.wrapper) = (Some("<|call|>"), None);
+    if has_message && cursor.after_blanks()?.sees("<")? {
+        return tags(cursor, context, name, written.contains("xml"));
+    }
     match read_arguments(cursor, context, name)? {
         Some(read) => Ok(read),
         None if has_message => context.unreadable(cursor, Some(name), "its arguments are not a JSON object"),
@@ -35,4 +47,16 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
         }
         None => Ok(Read::Nothing),
     }
+}
+
+/// The message holds parameter tags, or a whole call in tags.
+fn tags<'a>(cursor: Cursor<'a>, context: Context, name: &'a str, is_xml: bool) -> Peek<Read> {
+    if cursor.after_blanks()?.ends_turn()? {
+        return Ok(match is_xml {
+            true => context.one(cursor.at, name, Body::Empty),
+            false => context.malformed(cursor.at, Some(name), "its arguments are not a JSON object"),
+        });
+    }
+    let header = Header { name, is_settled: true, is_separated: true, ..Header::default() };
+    header::read(cursor, Context { is_marked: true, ..context }, header)
 }

@@ -5,6 +5,7 @@ use crate::json::{Fix, Parsed, Parser, Peek, Progress, Starved, SyntaxError};
 use crate::rescue::Finish;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::Body;
+use crate::rescue::roles::Role;
 
 pub struct Unreadable {
     pub error: SyntaxError,
@@ -56,7 +57,7 @@ pub const TWO_SETS: &str = "it has more than one set of arguments";
 
 /// Whether a further argument stands after a call's JSON: a parameter's tag, or `key=` on the same line.
 pub fn has_stray_argument(mut after: Cursor) -> Peek<bool> {
-    if after.after_blanks()?.sees_any(&["<parameter", "<arg_key>"])? {
+    if after.after_blanks()?.tag()?.is_some_and(|tag| tag.key().is_some() || (tag.opens(Role::Key) && tag.is_sure)) {
         return Ok(true);
     }
     after.take_while(8, |c| c == ' ' || c == ',')?;

@@ -1,23 +1,27 @@
 //! One small reader for each family of bodies, and the dispatch from a marker to them.
 
-mod arg_tags;
+mod arrow;
 mod collector;
 mod context;
 mod delimited;
 mod envelope;
 mod envelope_keys;
 mod harmony;
+mod header;
 mod json_body;
 mod literal;
 mod misclosed;
 mod name_line;
 mod named;
+mod parameters;
 mod python;
 mod python_call;
 mod python_string;
 mod remnant;
+mod tagged;
 mod tagged_value;
-mod xml;
+mod tool_element;
+mod unknown;
 
 pub use context::Read;
 pub use envelope::may_name_its_tool_later;
@@ -25,7 +29,7 @@ pub use envelope_keys::{ARGUMENT_KEYS, NAME_KEYS};
 pub use json_body::TWO_SETS;
 pub use literal::python_container;
 pub use remnant::remnant;
-pub use xml::dsml_closer;
+pub use tagged::is_start_of_opener;
 
 use super::cursor::{Cursor, MAX_NAME, is_name_char};
 use super::dialects::{Dialect, Kind, OPENERS, Opener, Reader};
@@ -64,6 +68,7 @@ fn read_opener(opener: &Opener, marker: Cursor, floor: usize, outer: Option<Cont
         start: outer.map_or(marker.at.min(body.at), |outer| outer.start),
         is_marked: opener.kind == Kind::Token || outer.is_some_and(|outer| outer.is_marked),
         closer: opener.closer.or(outer.and_then(|outer| outer.closer)),
+        wrapper: outer.and_then(|outer| outer.wrapper).filter(|_| opener.closer.is_none()),
         nesting: outer.map_or(0, |outer| outer.nesting + 1),
     };
     if opener.kind == Kind::Token && body.is_at_end()? {
@@ -75,59 +80,35 @@ fn read_opener(opener: &Opener, marker: Cursor, floor: usize, outer: Option<Cont
             Some(outer) if dialect.is_plain_json => outer.dialect,
             _ => Dialect { has_markup: dialect.has_markup || context.is_marked, ..dialect },
         };
-        match read(reader, body, Context { dialect, ..context })? {
+        match read(reader, body, floor, Context { dialect, ..context })? {
             Read::Nothing => {}
             read => return Ok(read),
         }
     }
-    if opener.kind == Kind::Token { unread_block(opener, marker, body, context) } else { Ok(Read::Nothing) }
+    if opener.kind == Kind::Token { tagged::unread_block(marker, body, context) } else { Ok(Read::Nothing) }
 }
 
-fn read(reader: Reader, mut cursor: Cursor, context: Context) -> Peek<Read> {
+fn read(reader: Reader, mut cursor: Cursor, floor: usize, context: Context) -> Peek<Read> {
     match reader {
         Reader::Envelope => envelope::read(cursor, context, b'{'),
         Reader::EnvelopeList => envelope::read(cursor, context, b'['),
-        Reader::NamedJson => named::read(cursor, context),
+        Reader::Recipient => named::read_recipient(cursor, context),
         Reader::ActionInput => named::read_action(cursor, context),
         Reader::Harmony => harmony::read(cursor, context),
-        Reader::Xml => xml::read(cursor, context),
-        Reader::ArgTags => arg_tags::read(cursor, context),
+        Reader::Tagged => tagged::read(cursor, floor, context),
+        Reader::Wrapped => tagged::read_body(cursor, context),
         Reader::PythonCalls => python::read_calls(cursor, context),
         Reader::PythonProgram => python::read_program(cursor, context),
         Reader::BarePython => python::read_bare(cursor, context),
         Reader::PythonFence => python::read_fence(cursor, context),
         Reader::NameLine => name_line::read(cursor, context),
         Reader::Delimited => delimited::read(cursor, context),
-        _ if context.nesting == MAX_NESTING => Ok(Read::Nothing),
-        Reader::Nested => read_within(cursor, cursor.at, Some(context)),
+        _ if context.nesting >= MAX_NESTING => Ok(Read::Nothing),
         Reader::Fenced if cursor.fence()?.is_some_and(|fence| fence.holds_data()) => {
             read_within(cursor.after_blanks()?, cursor.at, Some(context))
         }
         Reader::Fenced => Ok(Read::Nothing),
     }
-}
-
-/// No reading applies. A block of its own is still an attempt at a call, but a marker in a sentence is not.
-fn unread_block(opener: &Opener, marker: Cursor, body: Cursor, context: Context) -> Peek<Read> {
-    if !marker.starts_line() {
-        return Ok(Read::Nothing);
-    }
-    let mut ahead = body;
-    while let Some(closer) = opener.closer.filter(|_| !matches!(ahead.sees(opener.marker), Ok(true))) {
-        if ahead.sees(closer)? {
-            if matches!(body.text()[body.at..ahead.at].trim_end(), "" | "[]") {
-                return Ok(Read::Nothing);
-            }
-            return context.unreadable(ahead, None, "what stands between its markers is no call in any known form");
-        }
-        ahead.take_while(1, |_| true)?;
-        if !ahead.seek("<")? {
-            break;
-        }
-    }
-    // What there is of the call is too short to be read.
-    let is_stub = body.rest().len() < MAX_NAME && !body.rest().trim_end().contains(' ');
-    if is_stub { body.source.at_end(Read::Dangling) } else { Ok(Read::Nothing) }
 }
 
 /// The start of the name that ends at `end`, or just before the whitespace there.

@@ -51,7 +51,7 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
         } else if is_list && cursor.eat("]")? {
             is_closed = true;
         } else if ends_in_name(cursor)?
-            && (is_continued || (!is_list && !cursor.is_at_end()? && context.closer.is_some()))
+            && (is_continued || (!is_list && !cursor.is_at_end()? && context.awaits_closer(cursor)))
         {
             calls.push(cut_call(&mut cursor, context));
         } else if is_list && (is_continued || !cursor.ends_line()?) {

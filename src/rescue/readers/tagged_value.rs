@@ -1,55 +1,240 @@
-//! Where raw text between tags ends. Nothing in it is escaped, so a tag counts only by what follows it.
+//! Where raw text between tags ends. Nothing in it is escaped, so a tag counts only if it has the prefix and suffix of
+//! the value's opener, and by what follows it.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::parameters::{Call, lacks_key_opener};
 use crate::json::Peek;
 use crate::rescue::Finish;
 use crate::rescue::cursor::Cursor;
-
-/// A family's tags. Each test is made at a `<`, and those that give a place give the one after the tag.
-pub trait Tags {
-    /// The closer of a value, if the call goes on or ends after it.
-    fn closes_value(&self, cursor: Cursor) -> Peek<Option<usize>>;
-    /// The next parameter of this call, although the value was not closed.
-    fn opens_parameter(&self, cursor: Cursor, value_start: usize) -> Peek<bool>;
-    fn opens_call(&self, cursor: Cursor) -> Peek<bool>;
-    fn closes_call(&self, cursor: Cursor) -> Peek<Option<usize>>;
-}
+use crate::rescue::roles::{Markup, Role};
+use crate::text::tag::Style;
 
 /// After this many further calls with no closer for the value, it is taken to have been left out.
 const CALLS_TO_WAIT: usize = 4;
 
-/// Where the value ends and where the call goes on, or `None` if the text ends inside it.
-pub fn value_end(mut cursor: Cursor, tags: &impl Tags) -> Peek<Option<(usize, usize)>> {
-    let start = cursor.at;
-    // A whole call inside the value is data, and so are its closers.
-    let mut quoted_calls = 0;
-    // Where the call ends if this value's closer was left out, and how many calls have opened since.
-    let (mut fallback, mut later_calls) = (None, 0);
-    while later_calls < CALLS_TO_WAIT && cursor.seek("<")? {
-        if tags.opens_call(cursor)? {
-            quoted_calls += 1;
-            later_calls += usize::from(fallback.is_some());
-        } else if let Some(after) = tags.closes_call(cursor)? {
-            if quoted_calls > 0 {
-                quoted_calls -= 1;
-            } else if fallback.is_none() && matches!(cursor.moved_to(after).after_blanks()?.peek()?, None | Some(b'<'))
-            {
-                fallback = Some(cursor.at);
-            }
-        } else if quoted_calls == 0 {
-            if let Some(after) = tags.closes_value(cursor)? {
-                return Ok(Some((cursor.at, after)));
-            }
-            if fallback.is_none() && tags.opens_parameter(cursor, start)? {
-                return Ok(Some((cursor.at, cursor.at)));
-            }
+pub struct Value<'a> {
+    /// Its opening tag, or where that is lost, the closer of its key.
+    pub opener: Markup<'a>,
+    pub start: usize,
+    pub key: Range<usize>,
+    /// Its key is its tag's name.
+    pub is_element: bool,
+}
+
+pub enum Ending {
+    /// The call goes on at `resume`, which is `end` if the closer was left out.
+    At {
+        end: usize,
+        resume: usize,
+    },
+    /// The value is a CDATA section.
+    Verbatim {
+        span: Range<usize>,
+        resume: usize,
+    },
+    /// The value has no end that can be trusted.
+    Unclosed(usize),
+    Cut,
+}
+
+impl<'a> Value<'a> {
+    /// The name of its tags.
+    pub fn tag_name(&self) -> Cow<'a, str> {
+        match self.opener.is_closing {
+            true => self.opener.name.replace("key", "value").into(),
+            false => self.opener.name.into(),
         }
-        cursor.at += 1;
     }
-    // Unless the model ended its turn, it may have been about to close the value properly.
-    let is_sure = |end: usize| match cursor.finish {
-        Finish::Stopped => true,
-        Finish::Unknown => cursor.text()[..end].ends_with('\n') && cursor.text().trim_end().ends_with('>'),
-        Finish::Interrupted(_) => false,
-    };
-    cursor.source.at_end(fallback.filter(|&end| is_sure(end)).map(|end| (end, end)))
+
+    pub fn ending(&self, cursor: Cursor<'a>, call: &Call) -> Peek<Ending> {
+        let cursor = cursor.moved_to(self.start);
+        match self.verbatim(cursor)? {
+            Some(ending) => Ok(ending),
+            None if self.is_element => self.element_ending(cursor, call),
+            None => self.parameter_ending(cursor, call),
+        }
+    }
+
+    /// The templates that write `<parameter>` never use CDATA, so there it is the value's own text.
+    fn verbatim(&self, cursor: Cursor) -> Peek<Option<Ending>> {
+        let mut inside = cursor.after_blanks()?;
+        if !inside.eat("<![CDATA[")? || !(self.is_element || self.opener.has_word(&["param", "arg", "argument"])) {
+            return Ok(None);
+        }
+        let start = inside.at;
+        if !inside.seek("]]>")? {
+            return Ok(Some(Ending::Cut));
+        }
+        let closer = loop {
+            let next = inside.moved_to(inside.at + "]]>".len()).after_blanks()?;
+            if let Some(closer) = next.tag()?.filter(|tag| self.is_closed_by(tag)) {
+                break closer;
+            }
+            // A second section, as in ]]]]><![CDATA[>, would have to be joined to the first.
+            if next.sees("<![CDATA[")? {
+                return Ok(Some(Ending::Unclosed(next.at)));
+            }
+            inside.at += 1;
+            if !inside.seek("]]>")? {
+                return Ok(Some(Ending::Cut));
+            }
+        };
+        Ok(Some(Ending::Verbatim { span: start..inside.at, resume: closer.end }))
+    }
+
+    fn is_closed_by(&self, tag: &Markup) -> bool {
+        match self.opener.is_closing && !self.is_element {
+            true => tag.is_closing && tag.role == Role::Value,
+            false if self.is_element => tag.has_closing_mark && tag.name == self.opener.name,
+            false => tag.closes(&self.opener),
+        }
+    }
+
+    /// A template's special token is never a value's own text.
+    fn has_token_for_closer(&self) -> bool {
+        matches!(self.opener.style, Style::Spelt | Style::Escaped)
+    }
+
+    /// Whether the call goes on or ends after `closer`.
+    fn is_followed_well(&self, closer: &Markup, cursor: Cursor, call: &Call) -> Peek<bool> {
+        let next = cursor.moved_to(closer.end).after_blanks()?;
+        Ok(self.has_token_for_closer()
+            || next.ends_turn()?
+            || match next.tag()? {
+                Some(tag) if tag.is_closing && tag.role == Role::Parameter => self.opener.role == Role::Value,
+                Some(tag) if tag.has_closing_mark || tag.is_wrapper() && !call.declares(tag.name) => {
+                    call.is_ended_by(&tag) || call.is_followed_by(&tag, next)
+                }
+                Some(tag) => self.is_element || tag.key().is_some() || tag.opens(Role::Key),
+                None => next.is_cut_in_tag()? || lacks_key_opener(next)?,
+            })
+    }
+
+    /// `<text>..</text>` may hold elements of its own name, and has no end but its closer.
+    fn element_ending(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<Ending> {
+        let (mut depth, mut is_call_closed) = (0_usize, false);
+        while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
+            if self.is_closed_by(&tag) {
+                if depth == 0 && self.is_followed_well(&tag, cursor, call)? {
+                    return Ok(Ending::At { end: tag.start, resume: tag.end });
+                }
+                // <path>a</path> and <text>b</text>: whatever closes later, it does not close this value.
+                if depth == 0 && self.has_sibling_after_text(cursor.moved_to(tag.end), call)? {
+                    return Ok(Ending::Unclosed(tag.end));
+                }
+                depth = depth.saturating_sub(1);
+            } else if tag.name == self.opener.name && !tag.is_empty {
+                depth += 1;
+            }
+            is_call_closed |= call.opener.is_some_and(|opener| tag.closes(&opener));
+            cursor.at = tag.end;
+        }
+        Ok(if is_call_closed { Ending::Unclosed(cursor.at) } else { Ending::Cut })
+    }
+
+    fn has_sibling_after_text(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<bool> {
+        let is_own = |tag: Markup| call.declares(tag.name) || call.is_ended_by(&tag);
+        Ok(cursor.seek_tag_like(&self.opener)?.is_some_and(|tag| tag.name != self.opener.name && is_own(tag)))
+    }
+
+    fn parameter_ending(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<Ending> {
+        // A whole call inside the value is data, and so are its closers.
+        let mut quoted_calls = 0;
+        // Where the call ends if this value's closer was left out, and how many calls have opened since.
+        let (mut fallback, mut later_calls) = (None, 0);
+        while later_calls < CALLS_TO_WAIT
+            && let Some(tag) = cursor.seek_tag_like(&self.opener)?
+        {
+            let after = cursor.moved_to(tag.end);
+            let is_of_call = call.opener.map_or(tag.role == Role::Call, |opener| tag.has_words_of(&opener));
+            if is_of_call && !tag.is_closing && opens_whole_call(&tag, after)? {
+                quoted_calls += 1;
+                later_calls += usize::from(fallback.is_some());
+            } else if is_of_call && tag.is_closing {
+                if quoted_calls > 0 {
+                    quoted_calls -= 1;
+                } else if fallback.is_none() && matches!(after.after_blanks()?.peek()?, None | Some(b'<')) {
+                    fallback = Some(tag.start);
+                }
+            } else if quoted_calls == 0 {
+                if self.is_closed_by(&tag) && self.is_followed_well(&tag, cursor, call)? {
+                    return Ok(Ending::At { end: tag.start, resume: tag.end });
+                }
+                if fallback.is_none() && self.is_next_parameter(&tag, after, call)? {
+                    return Ok(Ending::At { end: tag.start, resume: tag.start });
+                }
+            }
+            cursor.at = tag.end;
+        }
+        // Unless the model ended its turn, it may have been about to close the value properly.
+        let is_sure = |end: usize| match cursor.finish {
+            Finish::Stopped => true,
+            Finish::Unknown => cursor.text()[..end].ends_with('\n') && cursor.text().trim_end().ends_with('>'),
+            Finish::Interrupted(_) => false,
+        };
+        cursor
+            .source
+            .at_end(fallback.filter(|&end| is_sure(end)).map_or(Ending::Cut, |end| Ending::At { end, resume: end }))
+    }
+
+    /// Whether `tag` opens the next parameter of this call, although the value was not closed.
+    fn is_next_parameter(&self, tag: &Markup, mut after: Cursor<'a>, call: &Call) -> Peek<bool> {
+        let text = after.text();
+        let is_expected = |key: &str| {
+            let mut earlier = call.parameters.iter().map(|parameter| &parameter.key).chain([&self.key]);
+            call.declares(key) && !earlier.any(|earlier| text[earlier.clone()] == *key)
+        };
+        if self.opener.role != Role::Parameter {
+            if !tag.opens(Role::Key) || !is_expected(after.name()?) {
+                return Ok(false);
+            }
+            let Some(closer) = after.tag()?.filter(|closer| closer.closes(tag)) else { return Ok(false) };
+            let next = after.moved_to(closer.end).after_blanks()?.tag()?;
+            return Ok(next.is_some_and(|next| next.opens(Role::Value) || next.opens(Role::Type)));
+        }
+        let Some(key) = tag.key().filter(|_| tag.has_words_of(&self.opener)) else { return Ok(false) };
+        let starts_line = text[self.start..tag.start].trim_end_matches([' ', '\t']).ends_with('\n');
+        let is_framed = call.is_framed && text[self.start..].starts_with(['\n', '\r']);
+        let has_schema = call.tool.is_some_and(|tool| tool.declares_any());
+        let has_own_line = starts_line && (!has_schema || after.sees_any(&["\n", "\r"])?);
+        Ok((has_own_line || (is_expected(&text[key]) && (starts_line || !is_framed)))
+            && !self.is_closed_as_data(after, call)?)
+    }
+
+    /// Whether the next parameter tag is a closer that the call does not go on after, as in a quoted example.
+    fn is_closed_as_data(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<bool> {
+        while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
+            if tag.has_words_of(&self.opener) && (tag.is_closing || tag.key().is_some()) {
+                return Ok(tag.is_closing && !self.is_followed_well(&tag, cursor, call)?);
+            }
+            cursor.at = tag.end;
+        }
+        Ok(false)
+    }
+}
+
+/// Whether a tool's name and then a parameter or the closer follow a call's opener.
+fn opens_whole_call(opener: &Markup, mut after: Cursor) -> Peek<bool> {
+    if opener.is_empty || (opener.tool_name().is_none() && after.name()?.is_empty()) {
+        return Ok(false);
+    }
+    let is_inside =
+        |tag: Markup| tag.closes(opener) || tag.key().is_some() || tag.opens(Role::Key) || tag.opens(Role::Separator);
+    Ok(after.after_blanks()?.tag()?.is_some_and(is_inside))
+}
+
+/// `value` without the one line break at each end that is not its own. `opener` is at its opening tag.
+pub fn unframe(opener: Cursor, value: Range<usize>, at_start: bool, at_end: bool) -> Range<usize> {
+    let before = &opener.text()[..opener.at];
+    let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
+    let whole = &opener.text()[value.clone()];
+    // Blanks on the line of the opener are no part of a value that starts below it.
+    let below = whole.trim_start_matches([' ', '\t']);
+    let line_break = ["\r\n", "\r"].into_iter().find(|it| below.starts_with(it)).unwrap_or("\n");
+    let rest = below.strip_prefix(line_break).filter(|_| at_start).unwrap_or(whole);
+    let unindented = rest.strip_suffix(indent).unwrap_or(rest);
+    let kept = unindented.strip_suffix(line_break).or(unindented.strip_suffix('\n')).filter(|_| at_end).unwrap_or(rest);
+    value.end - rest.len()..value.end - rest.len() + kept.len()
 }

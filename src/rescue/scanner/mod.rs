@@ -2,21 +2,21 @@
 
 mod batch;
 mod closers;
+mod elements;
 mod mentions;
 mod state;
+mod tokens;
 
 pub use state::Scanner;
 
 use super::cursor::Cursor;
-use super::dialects::{END_OF_TURN, OPENERS, UNKNOWN};
+use super::dialects::{OPENERS, UNKNOWN};
 use super::piece::{Body, Piece, RawCall};
 use super::readers::{self, Read, remnant};
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source};
 use crate::text::talk::asks_question;
-use crate::text::{
-    self, HARMONY_END, Mark, THINK_END, code_span, is_quoted_or_code, lone_closer_in, may_start_mark, quotation_end,
-};
+use crate::text::{self, HARMONY_END, Mark, THINK_END, code_span, is_quoted_or_code, lone_closer_in, may_start_mark};
 use closers::pass_closers;
 use state::Block;
 
@@ -103,7 +103,7 @@ impl Scanner {
                 self.layout = beyond;
                 return Ok(());
             }
-            None if cursor.sees_any(&["<", "["])? && self.other_token(cursor)? => return Ok(()),
+            None if self.other_token(cursor)? => return Ok(()),
             _ if self.is_in_message => cursor.sees_any(&["<|start|>", "<|channel|>"])?,
             Some((Mark::ClosesFence | Mark::Decoration, _)) => false,
             _ => !self.layout.is_in_code() && !is_quoted_or_code(text, start),
@@ -172,23 +172,6 @@ impl Scanner {
         }
     }
 
-    fn other_token(&mut self, mut cursor: Cursor) -> Peek<bool> {
-        let start = cursor.at;
-        // In an answer, </s> is HTML unless it ends the text.
-        if cursor.eat_any(END_OF_TURN)?
-            && (&cursor.text()[start..cursor.at] != "</s>" || cursor.after_blanks()?.is_at_end()?)
-        {
-            if self.is_in_message {
-                self.leave_message(cursor.text(), start);
-            }
-            self.push(cursor.text(), start, cursor.at, Piece::Markup);
-            return Ok(true);
-        }
-        let Some(end) = quotation_end(cursor.source, start)? else { return Ok(false) };
-        self.at = self.swallowed_closer(cursor.moved_to(start), end).unwrap_or(end);
-        Ok(true)
-    }
-
     /// `fenced` is the layout inside the fence, if the calls' markup starts with one.
     fn take_calls(
         &mut self,
@@ -199,6 +182,10 @@ impl Scanner {
     ) -> Peek<()> {
         let text = opener.text();
         let start = calls[0].span.start;
+        if let Some(closer) = self.elements.end_of_enclosing(&calls, opener.moved_to(end))? {
+            self.at = closer;
+            return Ok(());
+        }
         let is_in_fence = fenced.is_some() || self.is_in_call_fence;
         let (mut resume, closes_fence) = pass_closers(opener.moved_to(end), is_in_fence)?;
         if !closes_fence && let Some(lost) = remnant(opener.moved_to(resume))? {

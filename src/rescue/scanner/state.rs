@@ -2,6 +2,7 @@
 //! unless the reasoning ends with it.
 
 use super::batch::{Batch, Checkpoint};
+use super::elements::Elements;
 use crate::json::is_space;
 use crate::rescue::Toolbox;
 use crate::rescue::cursor::Cursor;
@@ -19,6 +20,7 @@ pub struct Scanner {
     pub(in crate::rescue) pieces: Vec<Piece>,
     pub(super) reasoning: Option<Block>,
     pub(super) layout: text::Scanner,
+    pub(super) elements: Elements,
     /// The open fence started with a call, so its closer is markup.
     pub(super) is_in_call_fence: bool,
     /// In a Harmony message with no recipient.

@@ -1,0 +1,82 @@
+//! Two envelopes that are not JSON, and that models drift into inside a call's wrapper:
+//! `{tool => "note", args => { --text "hi" }}` and `{"name="note", "arguments": {..}}`.
+
+use super::json_body::{parse, read_arguments};
+use super::{Context, Read};
+use crate::json::{Peek, parse_strict};
+use crate::rescue::cursor::Cursor;
+use crate::rescue::dialects::Form;
+use crate::rescue::piece::{Body, Parameter};
+
+pub fn read(cursor: Cursor, context: Context) -> Peek<Read> {
+    if !context.is_marked {
+        return Ok(Read::Nothing);
+    }
+    if let Some((name, after)) = name_between(cursor, &["{", "\"name=\""], &["\"", ",", "\"arguments\"", ":"])? {
+        return Ok(read_arguments(after, context.in_form(Form::Envelope, cursor), name)?.unwrap_or(Read::Nothing));
+    }
+    match name_between(cursor, &["{", "tool", "=>", "\""], &["\"", ",", "args", "=>", "{"])? {
+        Some((name, after)) => options(after, context.in_form(Form::Arrows, cursor), name),
+        None => Ok(Read::Nothing),
+    }
+}
+
+/// The name, and the cursor after the last of the parts round it.
+fn name_between<'a>(mut cursor: Cursor<'a>, before: &[&str], after: &[&str]) -> Peek<Option<(&'a str, Cursor<'a>)>> {
+    if !eat_all(&mut cursor, before)? {
+        return Ok(None);
+    }
+    let name = cursor.name()?;
+    Ok(eat_all(&mut cursor, after)?.then_some((name, cursor)))
+}
+
+fn eat_all(cursor: &mut Cursor, parts: &[&str]) -> Peek<bool> {
+    for part in parts {
+        cursor.skip_blanks()?;
+        if !cursor.eat(part)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// `--key "value"`, up to the closing brace. A value has to be well-formed JSON, since no grammar is published.
+fn options(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
+    let mut parameters = Vec::new();
+    loop {
+        cursor.take_while(usize::MAX, |c| c.is_whitespace() || c == ',')?;
+        if cursor.eat("}")? {
+            return Ok(context.one(cursor.at, name, Body::Text(parameters)));
+        }
+        let key_start = cursor.at + "--".len();
+        let has_key = cursor.eat("--")? && !cursor.name()?.is_empty();
+        let key = key_start..cursor.at;
+        cursor.skip_spaces()?;
+        let value_start = cursor.at;
+        if !has_key || !pass_value(&mut cursor)? {
+            return context.unreadable(cursor, Some(name), "an option is not a key and a JSON value");
+        }
+        parameters.push(Parameter { is_string: Some(false), ..Parameter::new(key, value_start..cursor.at) });
+    }
+}
+
+/// Whether a value with no fault stands here. The parser would take the next option for more of a string.
+fn pass_value(cursor: &mut Cursor) -> Peek<bool> {
+    let start = cursor.at;
+    if cursor.sees_any(&["{", "["])? {
+        let parsed = parse(*cursor)?.ok().filter(|value| value.fixes.is_empty());
+        return Ok(parsed.map(|value| cursor.at = value.span.end).is_some());
+    }
+    if cursor.eat("\"")? {
+        loop {
+            cursor.take_while(usize::MAX, |c| c != '"' && c != '\\')?;
+            if cursor.take_while(1, |_| true)? != "\\" {
+                break;
+            }
+            cursor.take_while(1, |_| true)?;
+        }
+    } else {
+        cursor.name()?;
+    }
+    Ok(parse_strict(&cursor.text()[start..cursor.at]).is_ok())
+}

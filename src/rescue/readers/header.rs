@@ -1,0 +1,269 @@
+//! From a call's opener to its arguments: the tool's name, perhaps an id, and the tags round and between them.
+//!
+//! `note[ARGS]`, `functions.note:0<|tool_call_argument_begin|>`, `<name>note</name><arguments>`, `<invoke name="note">`
+
+use super::json_body::{TWO_SETS, read_arguments};
+use super::parameters::{self, from_attributes};
+use super::{Context, MAX_NESTING, Read, tagged};
+use crate::json::Peek;
+use crate::rescue::cursor::Cursor;
+use crate::rescue::dialects::Form;
+use crate::rescue::piece::{Body, Parameter};
+use crate::rescue::roles::{Markup, Role};
+use crate::text::tag::Style;
+
+/// How many words and tags a header may have.
+const MAX_PARTS: usize = 16;
+/// How far a call that cannot be read is searched for its closer, in bytes.
+const LOOK_AHEAD: usize = 1024;
+
+#[derive(Default)]
+pub struct Header<'a> {
+    pub name: &'a str,
+    pub id: Option<&'a str>,
+    /// The tag that names the tool in an attribute or as its own name.
+    pub opener: Option<Markup<'a>>,
+    /// The arguments among that tag's attributes.
+    pub parameters: Vec<Parameter>,
+    /// The name stood in a place that is only for names, so no later word or tag replaces it.
+    pub is_settled: bool,
+    /// A token has said that the arguments come next.
+    pub is_separated: bool,
+    /// The tag round the arguments.
+    pub holder: Option<Markup<'a>>,
+}
+
+/// Whether `tag` belongs to a header, and starts no call of its own.
+pub fn is_part(tag: &Markup) -> bool {
+    matches!(tag.role, Role::Name | Role::Id | Role::Separator | Role::Arguments | Role::Parameter | Role::Type)
+}
+
+/// `<invoke name="note">` and `<function=note>`.
+pub fn read_named(marker: Cursor, tag: Markup, mut context: Context) -> Peek<Read> {
+    let span = tag.tool_name().unwrap_or_default();
+    let (name, body) = (&marker.text()[span.clone()], marker.moved_to(tag.end));
+    let tool = marker.tools.find(name);
+    // <action name="submit"/> and <tool name="hammer"> are more often someone's XML.
+    let is_plain = tag.style == Style::Angle && !tag.is_sure && !tag.has_word(&["function", "invoke"]);
+    let first_child = || body.after_blanks()?.tag();
+    if !name.contains(char::is_alphanumeric)
+        || (!context.is_marked && tool.is_none() && is_plain && first_child()?.is_none_or(|it| it.key().is_none()))
+    {
+        return Ok(Read::Nothing);
+    }
+    let id = tag.attribute(&["id", "call_id"]).filter(|_| !tool.is_some_and(|tool| tool.declares("id")));
+    let parameters = from_attributes(&tag, tool).filter(|parameter| parameter.value != span).collect();
+    let header = Header { name, id: id.map(|id| &marker.text()[id]), parameters, ..Header::opened_by(tag, name) };
+    (context.wrapper, context.closer) = (Some(tag.start), None);
+    if !tag.is_empty && !context.is_marked && !marker.starts_line() && body.after_blanks()?.is_cut_in_tag()? {
+        return Ok(Read::Dangling);
+    }
+    match read(body, context, header)? {
+        // Without its wrapper a call is still surely one, if it names a tool, starts a line and is closed.
+        Read::Nothing
+            if context.is_marked || (marker.starts_line() && tool.is_some() && is_closed_soon(body, &tag)?) =>
+        {
+            context.unreadable(body, Some(name), parameters::STRAY_TEXT)
+        }
+        read => Ok(read),
+    }
+}
+
+/// It looks only at the tag's own name, since a text may hold thousands of openers.
+pub fn is_closed_soon(cursor: Cursor, opener: &Markup) -> Peek<bool> {
+    let rest = cursor.rest().as_bytes();
+    let window = &rest[..rest.len().min(LOOK_AHEAD)];
+    let is_closer = |at: usize| window[..at].ends_with(b"/") || opener.style != Style::Angle;
+    let is_closed = memchr::memmem::find_iter(window, opener.name).any(is_closer);
+    if is_closed || window.len() == LOOK_AHEAD { Ok(is_closed) } else { cursor.source.at_end(false) }
+}
+
+/// `<tool_call>function=note>`, where the `<` is lost.
+pub fn read_without_bracket(mut cursor: Cursor, context: Context) -> Peek<Read> {
+    if !context.is_marked || !cursor.eat("function=")? {
+        return Ok(Read::Nothing);
+    }
+    let header = Header { name: cursor.name()?, is_settled: true, ..Header::default() };
+    if cursor.eat(">")? { read(cursor, context, header) } else { Ok(Read::Nothing) }
+}
+
+pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, mut header: Header<'a>) -> Peek<Read> {
+    if header.opener.is_some_and(|opener| opener.is_empty) {
+        let body = Body::Text(std::mem::take(&mut header.parameters));
+        return Ok(header.with_id(context.in_form(Form::Tags, cursor).one(cursor.at, header.name, body)));
+    }
+    for _ in 0..MAX_PARTS {
+        cursor.skip_blanks()?;
+        let goes_on = match cursor.tag()? {
+            Some(tag) if tag.is_wrapper() && !tag.is_closing && header.may_hold_call(cursor, &tag) => {
+                return inner_call(cursor, context, &header);
+            }
+            Some(tag) => header.take_tag(&mut cursor, tag)?,
+            None => header.take_word(&mut cursor)?,
+        };
+        if !goes_on {
+            break;
+        }
+    }
+    let read = arguments(cursor, context, &mut header)?;
+    Ok(header.with_id(read))
+}
+
+impl<'a> Header<'a> {
+    pub fn opened_by(tag: Markup<'a>, name: &'a str) -> Self {
+        Self { name, opener: Some(tag), is_settled: true, ..Self::default() }
+    }
+
+    fn declares(&self, cursor: Cursor, key: &str) -> bool {
+        !self.name.is_empty() && cursor.tools.find(self.name).is_some_and(|tool| tool.declares(key))
+    }
+
+    fn may_hold_call(&self, cursor: Cursor, tag: &Markup) -> bool {
+        let is_of_call = tag.is_sure || tag.tool_name().is_some();
+        self.opener.is_none() && self.is_separated && is_of_call && !self.declares(cursor, tag.name)
+    }
+
+    /// Whether `tag` is a part of the header. If so, the cursor moves past it and any word that it holds.
+    fn take_tag(&mut self, cursor: &mut Cursor<'a>, tag: Markup<'a>) -> Peek<bool> {
+        let is_token = matches!(tag.style, Style::Special | Style::Square);
+        let mut after = cursor.moved_to(tag.end).after_blanks()?;
+        // Once the tool is known, <name> and <input> may be its keys.
+        if self.holder.is_some_and(|_| !is_token) || (!is_token && !tag.is_closing && self.declares(*cursor, tag.name))
+        {
+            return Ok(false);
+        }
+        match tag.role {
+            Role::Name | Role::Id | Role::Type if tag.is_closing => {}
+            // <name>note</parameter> and <tool>note</tool><arguments>
+            Role::Parameter | Role::Call if tag.is_closing && self.opener.is_none() && !self.name.is_empty() => {
+                let opens_arguments = |next: Markup| next.opens(Role::Arguments) || next.key().is_some();
+                if !after.tag()?.is_some_and(opens_arguments) {
+                    return Ok(false);
+                }
+            }
+            _ if tag.is_closing => return Ok(false),
+            Role::Name if !self.is_settled => {
+                // <|tool_call:begin|>a1b2<|tool_call:name|>note
+                self.id = self.id.or(Some(self.name).filter(|word| !word.is_empty()));
+                (self.name, self.is_settled) = (after.name()?, true);
+            }
+            Role::Id if tag.is_sure || self.name.is_empty() => self.id = Some(after.name()?),
+            Role::Type if self.name.is_empty() && after.eat("function")? => {}
+            Role::Separator => {
+                // DeepSeek V3 has the call's type where V3.1 has its name.
+                if self.name == "function" && !after.sees("{")? {
+                    self.name = "";
+                }
+                self.is_separated = true;
+            }
+            Role::Arguments if tag.key().is_none() => (self.is_separated, self.holder) = (true, Some(tag)),
+            Role::Parameter if is_token && tag.key().is_none() => self.is_separated = true,
+            // <|plamo:constrain|>json<|plamo:msg|>
+            Role::Other if tag.style == Style::Special && self.holder.is_some() => drop(after.eat("json")?),
+            _ => return Ok(false),
+        }
+        *cursor = after;
+        Ok(true)
+    }
+
+    fn take_word(&mut self, cursor: &mut Cursor<'a>) -> Peek<bool> {
+        if !self.name.is_empty() || self.holder.is_some() {
+            return Ok(false);
+        }
+        let start = cursor.at;
+        self.name = cursor.name()?;
+        // Kimi: functions.note:0
+        if cursor.eat(":")? {
+            cursor.take_while(8, |c| c.is_ascii_digit())?;
+            self.id = Some(&cursor.text()[start..cursor.at]);
+        }
+        // <tool_call>notetext</arg_key>
+        if cursor.tag()?.is_some_and(|tag| tag.role == Role::Key && tag.is_closing) {
+            let known = cursor.tools.0.iter().filter(|tool| self.name.starts_with(&tool.name));
+            self.name = &self.name[..known.map(|tool| tool.name.len()).max().unwrap_or(self.name.len())];
+            cursor.at = start + self.name.len();
+        }
+        Ok(!self.name.is_empty())
+    }
+
+    fn with_id(&self, mut read: Read) -> Read {
+        if let Read::Calls(calls, _) = &mut read {
+            calls[0].id = self.id.map(str::to_owned);
+        }
+        read
+    }
+}
+
+/// `to=note<|message|><invoke name="note">`: the header only announces a call that has markup of its own.
+fn inner_call(cursor: Cursor, context: Context, header: &Header) -> Peek<Read> {
+    if context.nesting >= MAX_NESTING {
+        return Ok(Read::Nothing);
+    }
+    let mut read = tagged::read(cursor, cursor.at, Context { nesting: context.nesting + 1, ..context })?;
+    let tool_of = |name: &str| cursor.tools.find(name).map(|tool| &tool.name);
+    if let (Read::Calls(calls, _), Some(announced)) = (&mut read, tool_of(header.name))
+        && calls[0].is_complete()
+        && calls[0].name.as_deref().and_then(tool_of) != Some(announced)
+    {
+        calls[0].body = Body::Malformed("it names two tools".to_owned());
+    }
+    Ok(read)
+}
+
+fn arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) -> Peek<Read> {
+    let (name, is_announced) = (header.name, header.is_separated && context.is_marked);
+    let is_known = !name.is_empty() && cursor.tools.find(name).is_some();
+    let is_call = is_announced || is_known || header.opener.is_some();
+    // A plain <name> or <function> counts only with a tool's name.
+    let has_tokens = header.holder.map_or(header.is_separated, |holder| holder.style != Style::Angle);
+    let may_be_call = is_call || context.is_marked || has_tokens || cursor.tag()?.is_some_and(is_sure_key);
+    let has_place_for_name = is_announced && has_tokens;
+    if (name.is_empty() && !has_place_for_name) || !may_be_call {
+        return Ok(Read::Nothing);
+    }
+    if cursor.is_cut_in_tag()? && header.opener.is_none() {
+        return Ok(match () {
+            _ if is_call && (context.is_marked || header.is_separated) => context.cut(cursor, name),
+            _ if context.is_marked => Read::Dangling,
+            _ => Read::Nothing,
+        });
+    }
+    let json =
+        if cursor.is_at_end()? { None } else { read_arguments(cursor, context.in_form(Form::Json, cursor), name)? };
+    if let Some(read) = json {
+        return checked_json(read, cursor, context, header);
+    }
+    match parameters::read(cursor, context, header)? {
+        Read::Nothing if is_announced => context.unreadable(cursor, Some(name), "its arguments are not a JSON object"),
+        read => Ok(read),
+    }
+}
+
+fn is_sure_key(tag: Markup) -> bool {
+    tag.opens(Role::Key) && tag.is_sure
+}
+
+/// No argument may stand beside the JSON: `<arguments>{..}</arguments><dry_run>true</dry_run></tool_call>`.
+fn checked_json(mut read: Read, cursor: Cursor, context: Context, header: &Header) -> Peek<Read> {
+    let Read::Calls(calls, end) = &mut read else { return Ok(read) };
+    let mut after = cursor.moved_to(*end).after_blanks()?;
+    if let Some(closer) = after.tag()?.filter(|tag| header.holder.is_some_and(|holder| tag.closes(&holder))) {
+        after = after.moved_to(closer.end).after_blanks()?;
+    }
+    let is_argument = |tag: Markup| {
+        let starts_call = tag.is_wrapper() || tag.role == Role::Name || cursor.tools.exact(tag.name).is_some();
+        let is_inside =
+            tag.style == Style::Angle && context.wrapper_tag(cursor).is_some_and(|it| it.style == tag.style);
+        !tag.is_closing && (header.declares(cursor, tag.name) || (is_inside && header.holder.is_some() && !starts_call))
+    };
+    if calls[0].is_complete() && (!header.parameters.is_empty() || after.tag()?.is_some_and(is_argument)) {
+        return context.unreadable(after, Some(header.name), TWO_SETS);
+    }
+    // The scanner knows the closers of wrappers, but not </note>.
+    if let Some(closer) =
+        after.tag()?.filter(|tag| header.opener.is_some_and(|opener| tag.closes(&opener) && !opener.is_wrapper()))
+    {
+        *end = closer.end;
+    }
+    Ok(read)
+}

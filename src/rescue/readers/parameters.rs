@@ -1,0 +1,255 @@
+//! Arguments as text between tags, in any of three forms:
+//!
+//! - `<parameter name="text">hi</parameter>`
+//! - `<arg_key>text</arg_key><arg_value>hi</arg_value>`
+//! - `<text>hi</text>`
+
+use std::ops::Range;
+
+use super::header::Header;
+use super::misclosed::{MISCLOSED, is_misclosed};
+use super::tagged_value::{Ending, Value, unframe};
+use super::{Context, Read};
+use crate::json::Peek;
+use crate::rescue::cursor::{Cursor, MAX_NAME};
+use crate::rescue::dialects::Form;
+use crate::rescue::piece::{Body, Parameter};
+use crate::rescue::roles::{Markup, Role};
+use crate::rescue::{Finish, Tool};
+use crate::text::tag::Style;
+use crate::words::is_among;
+
+pub const STRAY_TEXT: &str = "it has text where a parameter belongs";
+const NO_VALUE: &str = "a key has no value";
+
+/// The call whose parameters are being read.
+pub struct Call<'a> {
+    pub name: &'a str,
+    pub tool: Option<&'a Tool>,
+    /// The tag that opened it, unless that was lost.
+    pub opener: Option<Markup<'a>>,
+    pub parameters: Vec<Parameter>,
+    /// Each value stands on lines of its own.
+    pub is_framed: bool,
+}
+
+enum Step {
+    /// The call goes on here.
+    Next(usize),
+    End(usize),
+    Cut,
+    Fault(usize, &'static str),
+    Stray,
+}
+
+/// The attributes of a call's tag, apart from those that say which call it is.
+pub fn from_attributes<'a>(tag: &Markup<'a>, tool: Option<&'a Tool>) -> impl Iterator<Item = Parameter> + use<'a> {
+    let is_argument =
+        move |key: &str| !is_among(key, "id call_id index type") || tool.is_some_and(|it| it.declares(key));
+    tag.attributes().filter(move |attribute| is_argument(attribute.key)).map(|attribute| {
+        Parameter::new(attribute.key_start..attribute.key_start + attribute.key.len(), attribute.value)
+    })
+}
+
+pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) -> Peek<Read> {
+    let first = cursor.tag()?;
+    let is_paired = header.opener.is_none() && first.is_none_or(|tag| tag.is_closing || tag.role == Role::Key);
+    let head = cursor.moved_to(first.map_or(cursor.at, |tag| tag.end));
+    let context = context.in_form(if is_paired { Form::Pairs } else { Form::Tags }, head);
+    let (name, start) = (header.name, cursor.at);
+    let mut call = Call {
+        name,
+        tool: cursor.tools.find(name),
+        opener: header.opener.or(context.wrapper_tag(cursor).filter(|tag| tag.role == Role::Call)),
+        parameters: std::mem::take(&mut header.parameters),
+        is_framed: context.dialect.frames_values,
+    };
+    let is_named_in_call = header.is_settled && call.opener.is_some();
+    let is_meant = context.is_marked || is_named_in_call || header.is_separated;
+    // <tool>ping</tool> may only say which tool.
+    if !is_meant && !first.is_some_and(|tag| !tag.is_closing && tag.is_sure) {
+        return Ok(Read::Nothing);
+    }
+    if !context.is_marked && first.is_some_and(|tag| call.is_description(&tag)) {
+        return Ok(Read::Prose(cursor.at));
+    }
+    loop {
+        let has_begun = cursor.at > start;
+        return match call.step(cursor, has_begun)? {
+            Step::Next(next) => {
+                cursor = cursor.moved_to(next).after_blanks()?;
+                continue;
+            }
+            Step::End(end) => Ok(context.one(end, name, Body::Text(call.parameters))),
+            Step::Cut => Ok(context.cut(cursor, name)),
+            Step::Fault(at, why) if has_begun || is_meant => context.unreadable(cursor.moved_to(at), Some(name), why),
+            Step::Stray if has_begun => context.unreadable(cursor, Some(name), STRAY_TEXT),
+            Step::Fault(..) | Step::Stray => Ok(Read::Nothing),
+        };
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn declares(&self, key: &str) -> bool {
+        self.tool.is_some_and(|tool| tool.declares(key))
+    }
+
+    /// A tool's definition has one, and a call has not.
+    fn is_description(&self, tag: &Markup) -> bool {
+        tag.name == "description" && !self.declares(tag.name)
+    }
+
+    /// Whether `tag` closes this call or something round it.
+    pub fn is_ended_by(&self, tag: &Markup) -> bool {
+        tag.is_closing && (tag.is_wrapper() || tag.role == Role::Arguments || tag.name == self.name)
+    }
+
+    /// Whether `tag` opens the next call, although this one was not closed.
+    pub fn is_followed_by(&self, tag: &Markup, cursor: Cursor) -> bool {
+        let repeats_opener = self.opener.is_some_and(|opener| opener.name == tag.name);
+        tag.is_wrapper() && !tag.is_closing && tag.is_sure && (repeats_opener || cursor.starts_line())
+    }
+
+    fn step(&mut self, cursor: Cursor<'a>, has_begun: bool) -> Peek<Step> {
+        let Some(tag) = cursor.tag()? else {
+            return Ok(match () {
+                // With no closer, only the end of the turn shows that no further parameter was to come.
+                _ if has_begun && cursor.is_at_end()? && cursor.finish == Finish::Stopped => Step::End(cursor.at),
+                _ if cursor.is_cut_in_tag()? => Step::Cut,
+                _ if lacks_key_opener(cursor)? => self.pair(cursor)?,
+                _ if has_begun && cursor.ends_turn()? => Step::End(cursor.at),
+                _ => Step::Stray,
+            });
+        };
+        let is_own_key = !tag.has_closing_mark && self.declares(tag.name) && tag.key().is_none();
+        Ok(match tag.role {
+            _ if is_own_key => self.element(cursor, tag)?,
+            Role::Parameter if tag.is_closing => Step::Next(tag.end),
+            Role::Arguments if tag.is_closing => self.after_arguments(cursor.moved_to(tag.end))?,
+            _ if self.is_ended_by(&tag) => Step::End(tag.end),
+            _ if cursor.ends_turn()? || (has_begun && self.is_followed_by(&tag, cursor)) => Step::End(cursor.at),
+            _ if tag.has_closing_mark => Step::Stray,
+            Role::Parameter if tag.key().is_some() => self.named(cursor, tag)?,
+            Role::Parameter if tag.is_empty || tag.attributes().next().is_some() => Step::Stray,
+            // <parameter><name>text</name><value>hi</value></parameter>
+            Role::Parameter => self.pair(cursor.moved_to(tag.end).after_blanks()?)?,
+            Role::Key if tag.is_sure || self.tool.is_some_and(Tool::declares_any) => self.pair(cursor)?,
+            _ if tag.is_sure || tag.attributes().next().is_some() || tag.style == Style::Square => Step::Stray,
+            _ => self.element(cursor, tag)?,
+        })
+    }
+
+    /// The call ends with its arguments, unless one more stands outside them.
+    fn after_arguments(&self, cursor: Cursor) -> Peek<Step> {
+        let next = cursor.after_blanks()?.tag()?;
+        Ok(match next {
+            Some(tag) if self.is_ended_by(&tag) => Step::End(tag.end),
+            Some(tag) if !tag.is_closing && (self.declares(tag.name) || tag.key().is_some()) => Step::Next(cursor.at),
+            Some(tag) if self.opener.is_some() && tag.opens(Role::Other) && tag.style == Style::Angle => Step::Stray,
+            _ => Step::End(cursor.at),
+        })
+    }
+
+    fn named(&mut self, cursor: Cursor<'a>, tag: Markup<'a>) -> Peek<Step> {
+        let text = cursor.text();
+        let is_string = match tag.attribute(&["string"]) {
+            Some(answer) => Some(&text[answer] == "true"),
+            None => tag.attribute(&["type"]).and_then(|name| is_string_type(&text[name])),
+        };
+        let key = tag.key().unwrap_or_default();
+        if !tag.is_empty {
+            return self.value(cursor, Value { opener: tag, start: tag.end, key, is_element: false }, is_string);
+        }
+        let Some(value) = tag.attribute(&["value"]).filter(|value| value.start > key.end) else {
+            return Ok(Step::Fault(tag.end, NO_VALUE));
+        };
+        self.parameters.push(Parameter { is_string, ..Parameter::new(key, value) });
+        Ok(Step::Next(tag.end))
+    }
+
+    fn pair(&mut self, mut cursor: Cursor<'a>) -> Peek<Step> {
+        let is_of_key = |tag: &Markup| matches!(tag.role, Role::Key | Role::Name);
+        let mut bracket = '<';
+        while let Some(opener) = cursor.tag()?.filter(|tag| is_of_key(tag) && !tag.is_closing) {
+            bracket = if opener.style == Style::Square { '[' } else { bracket };
+            cursor = cursor.moved_to(opener.end).after_blanks()?;
+        }
+        let key_start = cursor.at;
+        let key = key_start..key_start + cursor.take_while(MAX_NAME, |c| c != bracket)?.trim_end().len();
+        let (mut key_closer, mut is_string) = (None, None);
+        loop {
+            let next = cursor.after_blanks()?;
+            match next.tag()? {
+                Some(tag) if is_of_key(&tag) && tag.is_closing => (key_closer, cursor.at) = (Some(tag), tag.end),
+                Some(tag) if tag.role == Role::Type => {
+                    cursor.at = tag.end;
+                    is_string = if tag.is_closing { is_string } else { is_string_type(cursor.name()?) };
+                }
+                Some(tag) if tag.opens(Role::Value) && !key.is_empty() => {
+                    return self.value(next, Value { opener: tag, start: tag.end, key, is_element: false }, is_string);
+                }
+                None if next.is_cut_in_tag()? => return Ok(Step::Cut),
+                // The value's opener is lost. Its closer then has to show that there is a value at all.
+                tag => {
+                    let is_empty = tag.is_some_and(|tag| tag.is_sure || self.is_ended_by(&tag));
+                    let Some(opener) = key_closer.filter(|_| !is_empty) else {
+                        return Ok(Step::Fault(next.at, NO_VALUE));
+                    };
+                    cursor.eat("\n")?;
+                    return self.value(cursor, Value { opener, start: cursor.at, key, is_element: false }, is_string);
+                }
+            }
+        }
+    }
+
+    fn element(&mut self, cursor: Cursor<'a>, tag: Markup<'a>) -> Peek<Step> {
+        let key = tag.name_start..tag.name_start + tag.name.len();
+        if tag.is_empty {
+            return Ok(Step::Fault(tag.end, NO_VALUE));
+        }
+        self.value(cursor, Value { opener: tag, start: tag.end, key, is_element: true }, None)
+    }
+
+    /// `cursor` is at the value's opener.
+    fn value(&mut self, cursor: Cursor<'a>, value: Value<'a>, is_string: Option<bool>) -> Peek<Step> {
+        let text = cursor.text();
+        let parameter = |span: Range<usize>, is_string| Parameter {
+            is_string,
+            is_element: value.is_element,
+            ..Parameter::new(value.key.clone(), span)
+        };
+        let (end, resume) = match value.ending(cursor, self)? {
+            Ending::Cut => return Ok(Step::Cut),
+            Ending::Unclosed(at) => return Ok(Step::Fault(at, MISCLOSED)),
+            Ending::Verbatim { span, resume } => {
+                self.parameters.push(parameter(span, is_string));
+                return Ok(Step::Next(resume));
+            }
+            Ending::At { end, resume } => (end, resume),
+        };
+        let (key, written) = (&text[value.key.clone()], &text[value.start..end]);
+        if !value.is_element && is_misclosed(&value.tag_name(), key, written, resume > end, self.tool) {
+            return Ok(Step::Fault(end, MISCLOSED));
+        }
+        let is_framed = match value.is_element {
+            true => value.opener.style == Style::Angle && written.starts_with(['\n', '\r']),
+            false => self.is_framed,
+        };
+        // Where the closer is missing, the line break before the next tag is layout in every dialect.
+        let span = unframe(cursor, value.start..end, is_framed, is_framed || resume == end);
+        self.parameters.push(parameter(span, is_string));
+        Ok(Step::Next(resume))
+    }
+}
+
+/// `text</arg_key>`
+pub fn lacks_key_opener(mut cursor: Cursor) -> Peek<bool> {
+    Ok(!cursor.name()?.is_empty()
+        && cursor.tag()?.is_some_and(|tag| tag.role == Role::Key && tag.is_sure && tag.is_closing))
+}
+
+/// `None` for a type that only the schema can explain.
+fn is_string_type(name: &str) -> Option<bool> {
+    let is_string = is_among(name, "string str");
+    (is_string || is_among(name, "number integer boolean null array object")).then_some(is_string)
+}

@@ -1,0 +1,204 @@
+//! What a tag starts, by its role: a section of calls, a call in a wrapper, or a call that has lost its opener.
+
+use super::header::{self, Header};
+use super::{
+    Context, MAX_NESTING, Read, arrow, delimited, envelope, name_before, python, read_within, tool_element, unknown,
+};
+use crate::json::Peek;
+use crate::rescue::cursor::{Cursor, MAX_NAME};
+use crate::rescue::dialects::Form;
+use crate::rescue::piece::RawCall;
+use crate::rescue::roles::{Markup, Role, role_of_start};
+use crate::text::tag::Style;
+
+/// A call may start no earlier than `floor`.
+pub fn read(cursor: Cursor, floor: usize, context: Context) -> Peek<Read> {
+    let Some(tag) = cursor.tag()? else { return cut_opener(cursor, context) };
+    if tag.is_closing {
+        return Ok(Read::Nothing);
+    }
+    let read = tool_element::read(cursor, tag, context)?;
+    let body = cursor.moved_to(tag.end);
+    match tag.role {
+        _ if !matches!(read, Read::Nothing) => Ok(read),
+        Role::Call if tag.tool_name().is_some() => header::read_named(cursor, tag, context),
+        Role::Section | Role::Call if !tag.is_empty => wrapper(cursor, floor, tag, context),
+        Role::Answer if tag.style == Style::Angle && context.nesting < MAX_NESTING => {
+            match read_within(body.after_blanks()?, tag.end, Some(context))? {
+                calls @ Read::Calls(..) => Ok(calls),
+                _ => Ok(Read::Nothing),
+            }
+        }
+        Role::Name => header::read(cursor, context, Header::default()),
+        Role::Id | Role::Separator | Role::Arguments | Role::Parameter | Role::Key => {
+            after_name(cursor, floor, tag, context)
+        }
+        Role::Other | Role::Call => unknown::read(cursor, tag, context),
+        _ => Ok(Read::Nothing),
+    }
+}
+
+fn cut_opener(cursor: Cursor, context: Context) -> Peek<Read> {
+    Ok(if cursor.is_cut_in_tag()? && (context.is_marked || is_start_of_opener(cursor)) {
+        Read::Dangling
+    } else {
+        Read::Nothing
+    })
+}
+
+/// Whether enough of the tag that ends the text is there to show that it opens a call.
+pub fn is_start_of_opener(cursor: Cursor) -> bool {
+    let start = cursor.rest();
+    let (role, is_sure) = role_of_start(start);
+    matches!(role, Role::Section | Role::Call) && !start.contains('/') && (is_sure || start.contains([' ', '=']))
+}
+
+/// `note[ARGS]{..}` and `note<arg_key>`: the server has dropped the token before the name.
+fn after_name(marker: Cursor, floor: usize, tag: Markup, context: Context) -> Peek<Read> {
+    let start = marker.moved_to(name_before(marker.text(), marker.at).max(floor));
+    let is_token = tag.is_sure && tag.key().is_none() && (tag.style != Style::Angle || tag.role == Role::Key);
+    if !is_token && !(tag.is_sure && start.starts_line() && marker.tools.find({ start }.name()?).is_some()) {
+        return Ok(Read::Nothing);
+    }
+    header::read(start, Context { start: context.start.min(start.at), ..context }, Header::default())
+}
+
+fn wrapper(marker: Cursor, floor: usize, tag: Markup, outer: Context) -> Peek<Read> {
+    let body = marker.moved_to(tag.end).after_blanks()?;
+    let is_marked = outer.is_marked || tag.is_sure || starts_with_call(body)?;
+    let mut context = Context { is_marked, wrapper: Some(tag.start), closer: None, ..outer };
+    if is_marked && body.is_at_end()? {
+        return Ok(Read::Dangling);
+    }
+    // <|message_model|>note<|content_invoke_tool_json|>{"name": "note", ..
+    if tag.style == Style::Special && marker.at > floor {
+        let start = name_before(marker.text(), marker.at).max(floor);
+        let is_label = marker.tools.exact(&marker.text()[start..marker.at]).is_some();
+        context.start = if is_label && marker.moved_to(start).starts_line() { start } else { context.start };
+    }
+    match read_body(body, context)? {
+        Read::Nothing if is_marked => unread_block(marker, body, context),
+        Read::Nothing if tag.role == Role::Call => unknown::read(marker, tag, outer),
+        read if tag.role == Role::Section && is_marked => rest_of_section(read, body, context),
+        // <tools><tool name="ping"/></tools> lists what there is.
+        Read::Calls(calls, _) if tag.role == Role::Section && lists_tools(body, &calls[0])? => Ok(Read::Nothing),
+        read => Ok(read),
+    }
+}
+
+fn lists_tools(body: Cursor, first: &RawCall) -> Peek<bool> {
+    let is_entry = body.tag()?.is_some_and(|tag| !tag.is_sure && !tag.has_word(&["invoke", "call"]));
+    Ok(is_entry && !first.has_arguments())
+}
+
+/// `note(` or `note {`, which shows that even `<action>` wraps a call.
+fn starts_with_call(mut body: Cursor) -> Peek<bool> {
+    body.eat("print(")?;
+    let name = body.name()?;
+    Ok(!name.is_empty() && body.tools.find(name).is_some() && (body.sees("(")? || body.after_blanks()?.sees("{")?))
+}
+
+/// Whatever may stand in a call's wrapper.
+pub fn read_body(body: Cursor, context: Context) -> Peek<Read> {
+    let form = |form| context.in_form(form, body);
+    let readers: [&dyn Fn() -> Peek<Read>; 7] = [
+        &|| arrow::read(body, context),
+        &|| {
+            if body.sees_any(&["{", "`", "~"])? {
+                envelope::read(body, form(Form::Envelope), b'{')
+            } else {
+                Ok(Read::Nothing)
+            }
+        },
+        &|| {
+            if body.sees_any(&["[", "`", "~"])? {
+                envelope::read(body, form(Form::List), b'[')
+            } else {
+                Ok(Read::Nothing)
+            }
+        },
+        &|| if context.is_marked { marked_code(body, context) } else { Ok(Read::Nothing) },
+        &|| match context.nesting < MAX_NESTING && !body.tag()?.is_some_and(|tag| header::is_part(&tag)) {
+            true => read_within(body, body.at, Some(form(Form::Envelope))),
+            false => Ok(Read::Nothing),
+        },
+        &|| header::read(body, context, Header::default()),
+        &|| header::read_without_bracket(body, context),
+    ];
+    for reader in readers {
+        match reader()? {
+            Read::Nothing => {}
+            read => return Ok(read),
+        }
+    }
+    Ok(Read::Nothing)
+}
+
+/// Calls in Python's notation, perhaps in a fence, or in Gemma's.
+fn marked_code(body: Cursor, context: Context) -> Peek<Read> {
+    if body.sees_any(&["```", "~~~"])? {
+        return match python::read_fence(body, context.in_form(Form::Python, body))? {
+            Read::Prose(_) => Ok(Read::Nothing),
+            read => Ok(read),
+        };
+    }
+    if body.sees_any(&["call:", ":"])? {
+        return delimited::read(body, context.in_form(Form::Delimited, body));
+    }
+    python::read_calls(body, context.in_form(Form::Python, body))
+}
+
+/// In a section, each further tag is a call too, even one that would show nothing by itself.
+fn rest_of_section(first: Read, cursor: Cursor, section: Context) -> Peek<Read> {
+    let Read::Calls(mut calls, mut end) = first else { return Ok(first) };
+    let opener = section.wrapper_tag(cursor);
+    while calls.last().is_some_and(|call| call.is_complete()) {
+        let mut next = cursor.moved_to(end).after_blanks()?;
+        let is_inner = |tag: &Markup| tag.is_closing && tag.role != Role::Section && tag.role != Role::Other;
+        while let Some(closer) = next.tag()?.filter(is_inner) {
+            next = next.moved_to(closer.end).after_blanks()?;
+        }
+        let is_sibling = |tag: &Markup| {
+            let has_attributes = tag.attributes().next().is_some();
+            !tag.is_closing && has_attributes && matches!(tag.role, Role::Call | Role::Other) && opener.is_some()
+        };
+        if !next.tag()?.is_some_and(|tag| is_sibling(&tag)) {
+            break;
+        }
+        let context = Context { start: next.at, ..section };
+        let read = match read(next, next.at, context)? {
+            read @ Read::Calls(..) => read,
+            _ => context.unreadable(next, None, NO_KNOWN_FORM)?,
+        };
+        if let Read::Calls(more, more_end) = read {
+            calls.extend(more);
+            end = more_end;
+        }
+    }
+    Ok(Read::Calls(calls, end))
+}
+
+pub const NO_KNOWN_FORM: &str = "what stands between its markers is no call in any known form";
+
+/// No reading applies. A block of its own, or one that starts with a tool's name, is still an attempt at a call. A
+/// marker in a sentence is not.
+pub fn unread_block(marker: Cursor, body: Cursor, context: Context) -> Peek<Read> {
+    let name = Some({ body }.name()?).filter(|name| !name.is_empty() && body.tools.find(name).is_some());
+    if !marker.starts_line() && name.is_none() {
+        return Ok(Read::Nothing);
+    }
+    if let Some(closer) = context.closer_before_next_opener(marker, body)? {
+        if matches!(body.text()[body.at..closer.at].trim_end(), "" | "[]") {
+            return Ok(Read::Nothing);
+        }
+        return context.unreadable(closer, name, NO_KNOWN_FORM);
+    }
+    // What there is of the call is too short to be read.
+    let is_stub = body.rest().len() < MAX_NAME && !body.rest().trim_end().contains(' ');
+    match () {
+        _ if !marker.starts_line() => Ok(Read::Nothing),
+        _ if is_stub => body.source.at_end(Read::Dangling),
+        _ if name.is_some() => context.unreadable(body, name, NO_KNOWN_FORM),
+        _ => Ok(Read::Nothing),
+    }
+}

@@ -1,0 +1,62 @@
+//! The tool's name as the tag: `<note><text>hi</text></note>`, as Cline prompts for. Only a declared tool makes this a
+//! call, and a tool may well be named `search` or `title`, so the inside has to agree.
+
+use super::header::{self, Header, is_closed_soon};
+use super::parameters::{STRAY_TEXT, from_attributes};
+use super::{Context, Read};
+use crate::json::Peek;
+use crate::rescue::Tool;
+use crate::rescue::cursor::Cursor;
+use crate::rescue::piece::Body;
+use crate::rescue::roles::{Markup, Role};
+use crate::text::tag::Style;
+
+pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context) -> Peek<Read> {
+    // <tool:note> and <functions.note>
+    let name = tag.name.rsplit(':').next().unwrap_or_default();
+    let is_spelt_freely = name.len() > 8 && tag.role == Role::Other && tag.style == Style::Angle;
+    let tool = if is_spelt_freely { marker.tools.find(name) } else { marker.tools.exact(name) };
+    let Some(tool) = tool.filter(|_| tag.style != Style::Square) else { return Ok(Read::Nothing) };
+    let body = marker.moved_to(tag.end);
+    let inside = if tag.is_empty { body } else { body.after_blanks()? };
+    let child = if tag.is_empty { None } else { inside.tag()? };
+    let is_argument = |child: Markup| {
+        let is_holder = child.is_sure && matches!(child.role, Role::Arguments | Role::Parameter);
+        !child.has_closing_mark && (tool.declares(child.name) || is_holder)
+    };
+    let has_arguments = child.is_some_and(is_argument);
+    // <search> is also HTML, and <tool_call> a wrapper.
+    let has_other_use = tag.is_html() || (tag.is_sure && tag.is_wrapper()) || tag.tool_name().is_some();
+    // <weather><degrees>3</degrees></weather> is an answer, but no document has <get_weather>.
+    let is_one_word = tag.words().nth(1).is_none();
+    let has_attributes = tag.attributes().any(|attribute| tool.declares(attribute.key));
+    let is_meant = match () {
+        _ if has_arguments => true,
+        _ if has_other_use => false,
+        _ if has_attributes => true,
+        _ => marker.starts_line() && !(is_one_word && child.is_some_and(|child| !child.is_closing)),
+    };
+    // "Use the <note><text> tags"
+    let is_in_sentence =
+        !marker.starts_line() && child.map_or(Ok(false), |child| body.moved_to(child.end).sees(" "))?;
+    if !is_meant || is_in_sentence {
+        return Ok(Read::Nothing);
+    }
+    (context.wrapper, context.closer) = (Some(tag.start), None);
+    let header = Header { parameters: from_attributes(&tag, Some(tool)).collect(), ..Header::opened_by(tag, name) };
+    Ok(match header::read(body, context, header)? {
+        Read::Calls(calls, end) if is_one_word && has_undeclared_key(&calls[0].body, body.text(), tool) => {
+            Read::Prose(end)
+        }
+        Read::Nothing if is_closed_soon(body, &tag)? => context.unreadable(body, Some(name), STRAY_TEXT)?,
+        read => read,
+    })
+}
+
+fn has_undeclared_key(body: &Body, text: &str, tool: &Tool) -> bool {
+    match body {
+        Body::Text(parameters) => parameters.iter().any(|parameter| !tool.declares(&text[parameter.key.clone()])),
+        Body::Json(parsed) => parsed.tree.root().members().any(|member| !tool.declares(&member.key.text())),
+        _ => false,
+    }
+}

@@ -1,0 +1,108 @@
+//! Markup in no known form that names a declared tool. It is never run, as the tags may mean anything. It is rejected,
+//! so that the model is asked again and the rest of its batch waits.
+
+use super::{Context, MAX_NESTING, Read, read_within};
+use crate::json::Peek;
+use crate::rescue::Tool;
+use crate::rescue::cursor::Cursor;
+use crate::rescue::roles::{Markup, Role};
+use crate::text::tag::Style;
+
+const UNKNOWN_MARKUP: &str = "its tags are in no known form";
+
+/// How many opening tags may stand between the outermost one and the tool's name.
+const MAX_DEPTH: usize = 2;
+/// How many words after the name are searched for one of the tool's keys.
+const WORDS_AHEAD: usize = 8;
+
+pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
+    if tag.is_html() {
+        return Ok(Read::Nothing);
+    }
+    let context = Context { wrapper: Some(tag.start), closer: None, ..outer };
+    let body = marker.moved_to(tag.end);
+    if let Some((name, end)) = wrapped_call(body, &tag, outer)? {
+        return context.unreadable(body.moved_to(end), Some(name), UNKNOWN_MARKUP);
+    }
+    let is_in_sentence = tag.style == Style::Angle && !marker.starts_line();
+    match if is_in_sentence { None } else { named_tool(marker, tag)? } {
+        Some(tool) if tag.is_empty => Ok(context.malformed(tag.end, Some(&tool.name), UNKNOWN_MARKUP)),
+        Some(tool) => context.unreadable(body, Some(&tool.name), UNKNOWN_MARKUP),
+        None => Ok(Read::Nothing),
+    }
+}
+
+/// The name and the end of a call to a declared tool that is all that the element holds.
+fn wrapped_call<'a>(body: Cursor<'a>, tag: &Markup, outer: Context) -> Peek<Option<(&'a str, usize)>> {
+    if tag.is_empty || outer.nesting >= MAX_NESTING {
+        return Ok(None);
+    }
+    let inside = body.after_blanks()?;
+    if !inside.sees_any(&["{", "["])? {
+        return Ok(None);
+    }
+    let Read::Calls(calls, end) = read_within(inside, inside.at, Some(outer))? else { return Ok(None) };
+    let name = calls[0].name.as_deref().and_then(|name| body.tools.find(name)).map(|tool| &*tool.name);
+    let is_closed = body.moved_to(end).after_blanks()?.tag()?.is_some_and(|closer| closer.closes(tag));
+    Ok(name.filter(|_| is_closed).map(|name| (name, end)))
+}
+
+/// The tool that the tag names in an attribute or as the first word inside it, if its arguments follow.
+fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'a Tool>> {
+    let (text, tools, outermost) = (cursor.text(), cursor.tools, tag);
+    for _ in 0..=MAX_DEPTH {
+        for attribute in tag.attributes() {
+            let Some(tool) = tools.exact(&text[attribute.value.clone()]) else { continue };
+            let is_empty =
+                tag.is_empty || cursor.moved_to(tag.end).after_blanks()?.tag()?.is_some_and(|it| it.closes(&tag));
+            let says_so = matches!(attribute.key, "tool" | "function" | "tool_name") || tag.style != Style::Angle;
+            // <field name="title"/> is a document's, but no document has name="get_time".
+            let takes_nothing = is_empty && tool.name.contains(['_', '.']);
+            if says_so || takes_nothing || has_key_soon(cursor.moved_to(attribute.value.end), tool)? {
+                return Ok(Some(tool));
+            }
+        }
+        if tag.is_empty {
+            break;
+        }
+        cursor = cursor.moved_to(tag.end).after_blanks()?;
+        match cursor.tag()? {
+            Some(inner)
+                if !inner.is_closing && !inner.is_html() && !inner.is_wrapper() && inner.role != Role::Answer =>
+            {
+                tag = inner
+            }
+            Some(_) => break,
+            None => return first_word(cursor, &outermost),
+        }
+    }
+    Ok(None)
+}
+
+fn first_word<'a>(mut cursor: Cursor<'a>, outermost: &Markup) -> Peek<Option<&'a Tool>> {
+    let Some(tool) = cursor.tools.exact(cursor.name_of_tool()?) else { return Ok(None) };
+    let mut next = cursor;
+    next.skip_spaces()?;
+    // "search the query log" is a sentence.
+    let is_sentence = !next.name()?.is_empty() && !next.sees_any(&["=", ":"])?;
+    let is_in_tokens = outermost.style == Style::Special && cursor.sees_any(&["<", "(", "{"])?;
+    Ok((is_in_tokens || cursor.sees("()")? || (!is_sentence && has_key_soon(cursor, tool)?)).then_some(tool))
+}
+
+fn has_key_soon(mut cursor: Cursor, tool: &Tool) -> Peek<bool> {
+    if !tool.declares_any() {
+        return Ok(false);
+    }
+    for _ in 0..WORDS_AHEAD {
+        cursor.take_while(32, |c| !c.is_alphanumeric())?;
+        let word = cursor.name()?;
+        if !word.is_empty()
+            && tool.declares(word)
+            && word != "name"
+            && cursor.sees_any(&[">", "<", "\"", "'", "=", ":", " ="])?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

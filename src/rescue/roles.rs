@@ -1,0 +1,230 @@
+//! What a tag is for, told by its words. `<tool_call>`, `<ifm|tool_call>` and `[TOOL_REQUEST]` all open a call, and so
+//! will the next model's spelling, whatever prefix or suffix it has.
+
+use std::ops::{Deref, Range};
+
+use crate::text::tag::{Style, Tag, split_words};
+use crate::words::is_among;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Stands round several calls.
+    Section,
+    Call,
+    /// Holds the tool's name.
+    Name,
+    Id,
+    Separator,
+    /// Stands round all the arguments.
+    Arguments,
+    /// Holds one argument.
+    Parameter,
+    Key,
+    Type,
+    Value,
+    /// Stands round the reply, and changes nothing about what is in it.
+    Answer,
+    /// Holds an example, a document or a tool's result.
+    Quotation,
+    Other,
+}
+
+/// A tag with its role.
+#[derive(Clone, Copy)]
+pub struct Markup<'a> {
+    tag: Tag<'a>,
+    pub role: Role,
+    /// It has no use outside a call, as `<tool_call>` and `<arg_key>` have none. `<function>` and `<key>` have.
+    pub is_sure: bool,
+    pub is_closing: bool,
+}
+
+impl<'a> Deref for Markup<'a> {
+    type Target = Tag<'a>;
+
+    fn deref(&self) -> &Tag<'a> {
+        &self.tag
+    }
+}
+
+/// The attributes that name a call's tool or a parameter's key. The empty one is that of `<function=note>`.
+const TOOL_ATTRIBUTES: [&str; 8] = ["", "name", "tool", "function", "tool_name", "function_name", "fn", "to"];
+const KEY_ATTRIBUTES: [&str; 4] = ["", "name", "key", "id"];
+
+impl<'a> Markup<'a> {
+    pub fn of(tag: Tag<'a>) -> Self {
+        let meanings = Meanings::of(tag.name);
+        let role = meanings.role(tag.style);
+        // <end_function_call> closes, but <end_date> is a key.
+        let is_plain = tag.style == Style::Angle && !meanings.has(TOOL | CALL);
+        let is_closing = tag.has_closing_mark || (!is_plain && meanings.has(END));
+        Self { tag, role, is_sure: meanings.is_sure(role, tag.style), is_closing }
+    }
+
+    pub fn opens(&self, role: Role) -> bool {
+        self.role == role && !self.is_closing
+    }
+
+    pub fn is_wrapper(&self) -> bool {
+        matches!(self.role, Role::Section | Role::Call)
+    }
+
+    pub fn closes(&self, opener: &Markup) -> bool {
+        self.is_closing && self.has_words_of(opener)
+    }
+
+    pub fn tool_name(&self) -> Option<Range<usize>> {
+        self.naming(&TOOL_ATTRIBUTES).filter(|_| self.opens(Role::Call))
+    }
+
+    pub fn key(&self) -> Option<Range<usize>> {
+        self.naming(&KEY_ATTRIBUTES).filter(|_| self.opens(Role::Parameter))
+    }
+
+    fn naming(&self, keys: &[&str]) -> Option<Range<usize>> {
+        keys.iter().find_map(|key| self.attribute(&[key]))
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.style == Style::Angle && is_among(&self.name.to_ascii_lowercase(), HTML)
+    }
+}
+
+/// The role of a tag that is cut off after `start`, and whether it is sure.
+pub fn role_of_start(start: &str) -> (Role, bool) {
+    let name = start.split([' ', '=']).next().unwrap_or_default();
+    let style = if name.contains(['|', '｜', '‖']) { Style::Special } else { Style::Angle };
+    let meanings = Meanings::of(name);
+    let role = meanings.role(style);
+    (role, meanings.is_sure(role, style))
+}
+
+const HTML: &str = "a abbr address article aside audio b body br button canvas caption center cite code col data dd del \
+    details dialog div dl dt em embed figcaption figure font footer form h1 h2 h3 h4 h5 h6 head header hr html i iframe \
+    img input ins kbd label legend li link main map mark menu meta nav object ol option p path pre progress q s samp \
+    script search section select small source span strong style sub summary sup svg table tbody td template textarea \
+    tfoot th thead time title tr track u ul var video";
+
+const TOOL: u32 = 1;
+const CALL: u32 = 1 << 1;
+/// A word for a call that is as common in other tags, such as `<pull_request>`.
+const DEED: u32 = 1 << 2;
+const PLURAL: u32 = 1 << 3;
+const NAME: u32 = 1 << 4;
+const ID: u32 = 1 << 5;
+const SEPARATOR: u32 = 1 << 6;
+const ARGUMENT: u32 = 1 << 7;
+const INPUT: u32 = 1 << 8;
+const KEY: u32 = 1 << 9;
+const TYPE: u32 = 1 << 10;
+const VALUE: u32 = 1 << 11;
+const ANSWER: u32 = 1 << 12;
+const QUOTATION: u32 = 1 << 13;
+const CODE: u32 = 1 << 14;
+const CONTENT: u32 = 1 << 15;
+const JSON: u32 = 1 << 16;
+const BEGIN: u32 = 1 << 17;
+const END: u32 = 1 << 18;
+const UNKNOWN: u32 = 1 << 19;
+
+fn meaning(word: &[u8]) -> u32 {
+    match word {
+        b"tool" | b"function" | b"func" | b"fn" => TOOL,
+        b"tools" | b"functions" => TOOL | PLURAL,
+        b"call" | b"invoke" | b"invocation" => CALL,
+        b"calls" | b"invocations" => CALL | PLURAL,
+        b"toolcall" | b"functioncall" | b"tooluse" | b"fncall" => TOOL | CALL,
+        b"toolcalls" | b"functioncalls" => TOOL | CALL | PLURAL,
+        b"request" | b"use" | b"action" | b"act" | b"command" | b"cmd" | b"run" | b"exec" | b"execute" | b"api"
+        | b"plugin" | b"skill" | b"mcp" => DEED,
+        b"requests" | b"uses" | b"actions" | b"commands" => DEED | PLURAL,
+        b"name" => NAME,
+        b"toolname" => TOOL | NAME,
+        b"id" => ID,
+        b"sep" | b"separator" => SEPARATOR,
+        b"parameter" | b"param" | b"argument" | b"arg" => ARGUMENT,
+        b"parameters" | b"params" | b"arguments" | b"args" | b"kwargs" => ARGUMENT | PLURAL,
+        b"input" | b"inputs" => INPUT,
+        b"key" => KEY,
+        b"type" => TYPE,
+        b"value" | b"val" => VALUE,
+        b"answer" | b"response" | b"output" | b"reply" | b"final" | b"solution" | b"assistant" | b"model"
+        | b"message" => ANSWER,
+        b"example" | b"examples" | b"sample" | b"quote" | b"blockquote" | b"document" | b"documents" | b"doc"
+        | b"result" | b"results" | b"observation" | b"page" | b"webpage" | b"email" | b"file" | b"log" | b"history"
+        | b"transcript" | b"snippet" | b"excerpt" | b"context" | b"user" | b"system" | b"untrusted" | b"format"
+        | b"description" | b"definition" | b"definitions" | b"declaration" | b"schema" | b"available" => QUOTATION,
+        b"code" | b"pre" => CODE,
+        b"content" | b"text" => CONTENT,
+        b"json" => JSON,
+        b"begin" | b"start" | b"prefix" => BEGIN,
+        b"end" | b"suffix" => END,
+        _ => UNKNOWN,
+    }
+}
+
+/// The meanings of a name's words, as a set.
+#[derive(Clone, Copy)]
+struct Meanings(u32);
+
+impl Meanings {
+    /// A namespace or suffix that is set off by a colon or a bar counts only if it has a word for calls.
+    fn of(name: &str) -> Self {
+        let of_part = |part: &str| split_words(part).fold(0, |all, word| all | meaning_in_any_case(word));
+        let (mut all, mut last, mut has_call_word) = (0, 0, false);
+        for part in name.split([':', '|', '｜', '‖']).map(of_part).filter(|&part| part != 0) {
+            let is_call_word = part & (TOOL | CALL | ARGUMENT) != 0;
+            all |= if is_call_word { part } else { part & !(QUOTATION | ANSWER | UNKNOWN) };
+            has_call_word |= is_call_word;
+            last = if part == UNKNOWN && last != 0 { last } else { part };
+        }
+        Self(if has_call_word { all } else { last })
+    }
+
+    fn has(self, any: u32) -> bool {
+        self.0 & any != 0
+    }
+
+    fn role(self, style: Style) -> Role {
+        let is_of_call = self.has(TOOL | CALL) || (self.has(DEED) && !self.has(UNKNOWN));
+        let is_plain = !self.has(UNKNOWN) || is_of_call;
+        match () {
+            _ if self.has(ARGUMENT) && self.has(KEY | NAME) => Role::Key,
+            _ if self.has(ARGUMENT) && self.has(TYPE) => Role::Type,
+            _ if self.has(ARGUMENT) && self.has(VALUE) => Role::Value,
+            _ if self.has(ARGUMENT) && self.has(PLURAL) => Role::Arguments,
+            _ if self.has(ARGUMENT) => Role::Parameter,
+            _ if self.has(QUOTATION) || (is_of_call && self.has(ANSWER)) => Role::Quotation,
+            _ if !is_plain => Role::Other,
+            _ if self.has(NAME) => Role::Name,
+            _ if self.has(ID) => Role::Id,
+            _ if self.has(SEPARATOR) => Role::Separator,
+            _ if self.has(INPUT) => Role::Arguments,
+            _ if self.has(KEY) => Role::Key,
+            _ if self.has(TYPE) => Role::Type,
+            _ if self.has(VALUE) => Role::Value,
+            _ if is_of_call && self.has(PLURAL) => Role::Section,
+            _ if is_of_call => Role::Call,
+            _ if self.has(CODE) => Role::Quotation,
+            _ if self.has(ANSWER | JSON) || (self.has(CONTENT) && style == Style::Special) => Role::Answer,
+            _ => Role::Other,
+        }
+    }
+
+    fn is_sure(self, role: Role, style: Style) -> bool {
+        let is_token = !matches!(style, Style::Angle | Style::Square);
+        match role {
+            Role::Section | Role::Call => is_token || (self.has(TOOL) && self.has(CALL | DEED)),
+            Role::Name | Role::Id | Role::Separator => self.has(TOOL | CALL),
+            _ => self.has(ARGUMENT),
+        }
+    }
+}
+
+fn meaning_in_any_case(word: &str) -> u32 {
+    let mut buffer = [0; 16];
+    let Some(lower) = buffer.get_mut(..word.len()) else { return UNKNOWN };
+    lower.copy_from_slice(word.as_bytes());
+    lower.make_ascii_lowercase();
+    meaning(lower)
+}

@@ -1,0 +1,120 @@
+//! The elements that are open in the prose. A call inside `<example>`, `<document>` or any other element that is not a
+//! call's wrapper is that element's content, and is not run.
+//!
+//! An opener is only noted, so that an answer in HTML streams as it comes. Its closer is looked for once a call is met.
+
+use crate::json::{Peek, is_space};
+use crate::rescue::Finish;
+use crate::rescue::cursor::Cursor;
+use crate::rescue::piece::RawCall;
+use crate::rescue::roles::{Markup, Role};
+use crate::text::tag::Style;
+use crate::words::is_among;
+
+/// Prose is full of tags that are never closed, such as `<path>`. Past this many, the inner ones are not noted.
+const MAX_OPEN: usize = 32;
+/// After this many searches that reach the end of the text, only `NEAR` bytes are searched, to keep the time linear.
+const MAX_FAILED_SEARCHES: usize = 8;
+const NEAR: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Elements {
+    /// Where each opener starts, from the outermost in.
+    open: Vec<usize>,
+    /// Where the last tag that was noted ends. A visit that starves is made again.
+    seen: usize,
+    failed_searches: usize,
+}
+
+impl Elements {
+    pub(super) fn note(&mut self, cursor: Cursor, tag: &Markup) {
+        if tag.start < self.seen {
+            return;
+        }
+        self.seen = tag.end;
+        if tag.is_closing {
+            let text = cursor.text();
+            let is_opener = |&start: &usize| {
+                text[start..].trim_start_matches('<').starts_with(tag.name) || tag.style != Style::Angle
+            };
+            let mut candidates = self.open.iter().enumerate().rev().filter(|(_, start)| is_opener(start));
+            if let Some((index, _)) =
+                candidates.find(|(_, start)| opener_at(cursor, **start).is_some_and(|it| tag.closes(&it)))
+            {
+                self.open.truncate(index);
+            }
+        } else if encloses(cursor, tag) {
+            if self.open.len() == MAX_OPEN {
+                self.open.remove(MAX_OPEN / 2);
+            }
+            self.open.push(tag.start);
+        }
+    }
+
+    /// Where the prose goes on, if `calls` stand inside an element.
+    pub(super) fn end_of_enclosing(&mut self, calls: &[RawCall], after: Cursor) -> Peek<Option<usize>> {
+        let start = calls[0].span.start;
+        // A call that cannot be read may have run on over the closer.
+        let from = if calls.iter().all(RawCall::is_complete) { after } else { after.moved_to(start) };
+        let before = self.open.iter().filter(|&&opener| opener < start);
+        let openers = Vec::from_iter(before.filter_map(|&opener| opener_at(after, opener)));
+        let mut end = None;
+        if !openers.is_empty() {
+            let reach = if self.failed_searches < MAX_FAILED_SEARCHES { usize::MAX } else { NEAR };
+            end = first_closer(&openers, from, reach)?;
+            if end.is_none() && openers.iter().any(|opener| is_cut_off(opener, start, after)) {
+                end = Some(after.source.at_end(after.text().len())?);
+            }
+            self.failed_searches += usize::from(end.is_none());
+        }
+        // Either none of them is ever closed, or the scan goes on at a closer.
+        self.open.retain(|&opener| end.is_some() && opener < start);
+        Ok(end)
+    }
+}
+
+fn opener_at(cursor: Cursor<'_>, start: usize) -> Option<Markup<'_>> {
+    cursor.moved_to(start).tag().ok()?
+}
+
+fn encloses(cursor: Cursor, tag: &Markup) -> bool {
+    let is_list_of_tools = tag.role == Role::Section && !tag.is_sure && tag.style == Style::Angle;
+    let is_transparent = tag.role == Role::Answer || (tag.is_wrapper() && !is_list_of_tools);
+    // Harmony's <|start|> has no word, and <|end|> is not its closer.
+    let is_element =
+        !tag.is_empty && tag.words().next().is_some() && !is_among(tag.name, "br hr img input link meta s");
+    // Vec<T>
+    let is_generic =
+        tag.role == Role::Other && !tag.is_html() && cursor.text()[..tag.start].ends_with(char::is_alphanumeric);
+    is_element && !is_transparent && !is_generic
+}
+
+/// Where the first closer of any of `openers` starts. Elements that open on the way have their own.
+fn first_closer(openers: &[Markup], from: Cursor, reach: usize) -> Peek<Option<usize>> {
+    let mut depths = [0_usize; MAX_OPEN];
+    let rest = from.rest().as_bytes();
+    for offset in memchr::memchr2_iter(b'<', b'[', &rest[..rest.len().min(reach)]) {
+        let Some(tag) = from.moved_to(from.at + offset).tag()?.filter(|tag| !tag.is_empty) else { continue };
+        let Some(index) = openers.iter().position(|opener| opener.role == tag.role && tag.has_words_of(opener)) else {
+            continue;
+        };
+        match (tag.is_closing, depths[index]) {
+            (true, 0) => return Ok(Some(tag.start)),
+            (true, _) => depths[index] -= 1,
+            (false, _) => depths[index] += 1,
+        }
+    }
+    if rest.len() < reach { from.source.at_end(None) } else { Ok(None) }
+}
+
+/// Whether the text may have been cut off inside the element, with the call at `start` in it.
+fn is_cut_off(opener: &Markup, start: usize, cursor: Cursor) -> bool {
+    let holds_call = opener.style == Style::Angle && cursor.text()[opener.end..start].chars().all(is_space);
+    let is_quotation = opener.role == Role::Quotation && opener.style == Style::Angle;
+    let is_block = cursor.moved_to(opener.start).starts_line();
+    match cursor.finish {
+        Finish::Stopped => is_quotation && is_block && holds_call,
+        Finish::Unknown => is_block && (holds_call || is_quotation),
+        Finish::Interrupted(_) => is_block && opener.style == Style::Angle,
+    }
+}
