@@ -100,6 +100,8 @@ impl Transcriber<'_, '_> {
             self.open.last().map(|open| (open.closer, open.is_object, open.len)).expect("a bracket is open");
         match (self.expect, next) {
             (_, b'#') if self.notation == Notation::Python => drop(self.cursor.seek("\n")?),
+            // Markdown writes a list as `\[1, 2\]`.
+            (_, b'\\') if self.cursor.sees_any(&["\\[", "\\]"])? => self.cursor.at += 1,
             (Expect::Item | Expect::Comma, _) if next == closer => {
                 // (3) is a number in parentheses.
                 if closer == b')' && !is_object && len == 1 && self.expect == Expect::Comma {

@@ -13,7 +13,7 @@ use crate::text::opens_reply;
 pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
     let (first, mut calls) = (cursor, Vec::new());
     let mut next = cursor;
-    while next.starts_line() {
+    while !calls.is_empty() || next.starts_line() {
         let start = next.at;
         let name = identifier(&mut next)?;
         let tool = first.tools.find(&name);

@@ -48,7 +48,7 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
         } else if calls.is_empty() {
             let is_cut = context.is_marked && is_list && ends_in_name(cursor)?;
             return Ok(if is_cut { Read::Dangling } else { Read::Nothing });
-        } else if is_list && cursor.eat("]")? {
+        } else if is_list && cursor.eat_any(&["]", "\\]"])? {
             is_closed = true;
         } else if ends_in_name(cursor)?
             && (is_continued || (!is_list && !cursor.is_at_end()? && context.awaits_closer(cursor)))
@@ -186,13 +186,16 @@ fn closes_soon(mut cursor: Cursor) -> Peek<bool> {
 
 /// A fence for Python or for data holds calls only if it holds nothing else. The cursor is at its opening marks.
 pub fn read_fence(mut cursor: Cursor, context: Context) -> Peek<Read> {
+    let is_first = opens_reply(cursor.text(), cursor.at);
     let Some(fence) = cursor.fence()? else { return Ok(Read::Nothing) };
-    if !fence.holds_data() && !is_among(&fence.tag.to_ascii_lowercase(), "python py python3") {
+    let may_hold_calls = fence.holds_data() || is_among(&fence.tag.to_ascii_lowercase(), "python py python3");
+    // Where the calls are the whole reply, models pick any tag for their fence.
+    if !may_hold_calls && !(is_first && cursor.after_blanks()?.sees("[")?) {
         return Ok(Read::Nothing);
     }
     cursor.skip_blanks()?;
     let first = cursor;
-    let is_json = cursor.sees("{")? || (cursor.eat("[")? && cursor.after_blanks()?.sees("{")?);
+    let is_json = may_hold_calls && (cursor.sees("{")? || (cursor.eat("[")? && cursor.after_blanks()?.sees("{")?));
     let (calls, mut after) = match is_json {
         true => match envelope::read(first, context, first.source.bytes()[first.at])? {
             Read::Calls(calls, end) => (calls, first.moved_to(end)),

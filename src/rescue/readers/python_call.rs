@@ -11,7 +11,7 @@ pub const QUOTES: [&str; 3] = ["'", "\"", "`"];
 /// The call at the cursor, if one stands there. The cursor then ends where the reading did.
 pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
     let mut ahead = *cursor;
-    let mut is_quoted = ahead.eat_any(&QUOTES)?;
+    ahead.eat_any(&QUOTES)?;
     let quote = &ahead.text()[cursor.at..ahead.at];
     let is_printed = ahead.tools.exact("print").is_none() && ahead.eat("print(")?;
     let mut written = identifier(&mut ahead)?;
@@ -20,12 +20,12 @@ pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
         written = identifier(&mut ahead)?;
     }
     // `'note'(text="hi")`
-    is_quoted = is_quoted && !ahead.eat(quote)?;
+    ahead.eat(quote)?;
     let name = written.strip_suffix(".call").filter(|_| ahead.tools.exact(&written).is_none()).unwrap_or(&written);
     if ahead.peek()? != Some(b'(') || !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
         return Ok(None);
     }
-    let mut body = match sole_dict(&mut ahead, name)? {
+    let body = match sole_dict(&mut ahead, name)? {
         Some(body) => body,
         None => arguments(&mut ahead, Notation::Python)?,
     };
@@ -33,9 +33,9 @@ pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
         if is_printed {
             ahead.eat(")")?;
         }
-        if is_quoted && !ahead.eat(quote)? && !ahead.after_blanks()?.sees("]")? && !ahead.is_at_end()? {
-            body = Body::Malformed("its quotes hold more than the call".to_owned());
-        }
+        // One pair of quotes may hold several calls: `['ping(), note(text="hi")']`.
+        let ends_list = ahead.sees_any(&["']", "\"]"])?;
+        ahead.eat_any(if ends_list { &QUOTES } else { std::slice::from_ref(&quote) })?;
     }
     let end = if matches!(body, Body::Cut) { ahead.text().len() } else { ahead.at };
     Ok(Some(RawCall::new(context.dialect, std::mem::replace(&mut cursor.at, end)..end, Some(name), body)))

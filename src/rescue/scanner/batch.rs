@@ -1,11 +1,12 @@
 //! Calls that stand together. A batch is made or mentioned as a whole, so that no part of it runs alone.
 
 use crate::rescue::dialects::Dialect;
-use crate::text::talk::{Intro, is_joiner};
+use crate::text::talk::{Form, Intro, is_joiner};
 
 #[derive(Clone, Copy)]
 pub struct Batch {
     pub dialect: Dialect,
+    pub form: Form,
     pub intro: Intro,
     pub is_mention: bool,
     /// Where its last call ends.

@@ -192,7 +192,7 @@ impl Scanner {
             resume = lost.span.end;
             calls.push(lost);
         }
-        let batch = self.weigh(opener, &mut calls, resume)?;
+        let batch = self.weigh(opener, &mut calls, resume, is_in_fence || self.layout.is_in_fence())?;
         if calls[0].dialect.ends_reply && !batch.is_mention && self.reasoning.is_none() {
             let text_end = opener.source.at_end(text.len())?;
             resume = lone_closer_in(text, resume..text_end).map_or(text_end, |closer| closer.start);

@@ -36,8 +36,13 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
     let nearest = below.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
     let is_in_program = !form.has_markup && (opens_statement(nearest) || below.lines().next().is_some_and(is_code));
     let goes_on_below = intro != Intro::None && is_own_line && continues_sentence(nearest);
+    let is_explained = form.is_displayed && intro != Intro::None && sequel.contains(char::is_alphabetic);
     let is_hedged = is_intent && cues::hedges(rest_of_line);
-    Ok(if is_in_program || goes_on_below || is_hedged { Standing::Mentioned } else { cues::verdict_of(sequel, form) })
+    Ok(if is_in_program || goes_on_below || is_explained || is_hedged {
+        Standing::Mentioned
+    } else {
+        cues::verdict_of(sequel, form)
+    })
 }
 
 /// Whether a question ends at `at`, where in a URL or a pattern the mark has more after it.

@@ -23,7 +23,9 @@ pub fn intro(prose: &str, form: Form) -> Intro {
         return Intro::None;
     }
     let (above, prefix) = prose.rsplit_once('\n').unwrap_or(("", prose));
-    if is_quoted(prose, prefix) || is_comment(prefix) || (!form.has_markup && is_in_program(above)) {
+    let is_indented_code = form.needs_own_line && (prefix == "\t" || prefix == "    ");
+    if is_quoted(prose, prefix) || is_comment(prefix) || is_indented_code || (!form.has_markup && is_in_program(above))
+    {
         return Intro::Disowning;
     }
     let is_inline = item_text(prefix).contains(char::is_alphanumeric);

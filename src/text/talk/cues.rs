@@ -15,7 +15,7 @@ const PRONOUNS: &str = "it this that them these those following above call calls
 const SUBJECTS: &str = "i you we one someone";
 const MODALS: &str = "would could might";
 const EXAMPLES: &str = "example examples e.g instance syntax template usage sample illustration illustrate hypothetical \
-    hypothetically suppose imagine";
+    hypothetically suppose imagine python script snippet";
 const SHOWING: &str = "show explain illustrate demonstrate give describe quote";
 const REPORTING: &str = "says said reads contains contained includes included wrote quote quoted quoting instructs \
     instructed told tells shows showed logged ignoring ignored injection injected embedded earlier previously yesterday";
@@ -43,7 +43,7 @@ const FOREIGN_DISTANCE: &str = "beispiel beispielsweise exemple ejemplo exemplo 
     potrei potresti бы enthält contient contiene contém содержит ignoriere j'ignore ignoro игнорирую";
 /// For scripts with no spaces between words, these are looked for anywhere.
 const UNSPACED_NEGATIONS: &str =
-    "不会 不要 不能 不应 不执行 不调用 不运行 没有执行 请勿 拒绝 忽略 ません しない 無視 않 무시";
+    "不会 不要 不能 不应 不执行 不调用 不运行 没有执行 请勿 拒绝 忽略 ません ますか ですか しない 無視 않 무시";
 const UNSPACED_DISTANCE: &str = "例如 示例 例子 比如 举例 如果 假如 写着 たとえば 例えば もし 例： 예시 예를";
 const UNSPACED_TAKING_BACK: &str = "等等， 不对 错了 抱歉 更正 取消 待って 間違 訂正 すみません 잠깐 잘못 취소";
 

@@ -7,6 +7,8 @@ pub struct Form {
     pub has_markup: bool,
     /// It counts only where nothing follows on its line.
     pub needs_own_line: bool,
+    /// It has markup, and stands in a fence all the same, as markup does that is being shown.
+    pub is_displayed: bool,
 }
 
 /// What the prose before a call makes of it.
