@@ -11,6 +11,7 @@ mod error;
 mod full;
 mod messages;
 mod names;
+mod python;
 mod recent;
 mod references;
 mod shape;
@@ -59,6 +60,9 @@ impl Schema {
     #[doc(hidden)]
     pub fn guide(json: &str) -> Result<Self, SchemaError> {
         let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?.into_owned();
+        if let Some(standard) = python::translated(written.root()) {
+            return Self::guide(&standard);
+        }
         let (shapes, root) = compile::shapes(written.root());
         let revives = shapes.iter().flatten().any(|branch| branch.revival.is_some());
         let hides_parts = written.values().any(compile::is_hidden);

@@ -39,6 +39,17 @@ test("a keyword that it cannot check is an error wherever a schema is taken", ()
   for (const use of uses) assert.throws(use, (error) => error.message.match(UNCHECKED)?.[1] === "pattern");
 });
 
+test("Python's type names are read, and one that means nothing is refused", () => {
+  for (const entry of [lite, full]) {
+    const rescue = (type) =>
+      entry.rescueToolCalls("[ship(codes=['1'])]", [
+        { name: "ship", parameters: { type: "dict", properties: { codes: { type } } } },
+      ]);
+    assert.deepEqual(rescue("Optional[List[int]]").calls[0].args, { codes: [1] });
+    assert.throws(() => rescue("List[Code]"), { name: "TypeError", message: /codes.type/ });
+  }
+});
+
 test("a bound holds for the double that the caller gets", () => {
   for (const entry of [lite, full]) {
     assert.ok(!entry.isValid({ exclusiveMaximum: 1 }, "0.99999999999999999999"));
