@@ -17,9 +17,8 @@ pub struct Review {
     pub text: Option<String>,
     /// Reasoning that was found in the text, if no prose has gone out before the calls.
     pub reasoning: Option<String>,
-    /// The calls of the text if `is_rescued`, and otherwise the native ones.
+    /// The native calls in the reply's order, and then those of the text.
     pub calls: Vec<ReviewedCall>,
-    pub is_rescued: bool,
     pub notes: Vec<Note>,
 }
 
@@ -30,6 +29,9 @@ pub struct ReviewedCall {
     /// Absent if a native call stays as it came. For a call that must not run, it is a sentence that says why. No
     /// framework takes that for arguments, so it answers the model with an error that quotes it.
     pub input: Option<String>,
+    /// What is left of a native call's arguments, if the tool's own schema might have read them as they came. The
+    /// host then asks that schema, and has the reply reviewed with its answer.
+    pub repair: Option<String>,
 }
 
 pub struct Reviewer {
@@ -56,11 +58,13 @@ impl Reviewer {
         if reading.fault.is_none() {
             notes.extend(reading.notes(None));
         }
-        let calls =
-            reading.calls.iter().map(|it| ReviewedCall { tool: it.tool.clone(), input: input_of(it, &reading) });
-        let mut review = Review { calls: calls.collect(), is_rescued: reading.is_rescued, notes, ..Review::default() };
-        let Reading { prose, json, .. } = reading;
-        if review.is_rescued {
+        let calls = reading.calls.iter().enumerate().map(|(index, call)| {
+            let repair = reply.calls.get(index).filter(|_| !call.is_left_to_host).and_then(|it| call.repair_of(it));
+            ReviewedCall { tool: call.tool.clone(), input: input_of(call, &reading), repair: repair.map(str::to_owned) }
+        });
+        let mut review = Review { calls: calls.collect(), notes, ..Review::default() };
+        let Reading { prose, json, is_rescued, .. } = reading;
+        if is_rescued {
             review.text = Some([&reply.content[..prose.lead_start], &prose.text].concat());
             // If there was prose before the calls, the reasoning before it has already gone out as text.
             review.reasoning = Some(prose.reasoning).filter(|reasoning| prose.lead_len == 0 && !reasoning.is_empty());
@@ -86,7 +90,7 @@ impl Reviewer {
 fn input_of(call: &ReadCall, reading: &Reading) -> Option<String> {
     match (&reading.fault, &call.fault) {
         (Some(_), fault) => Some(fault.as_ref().map_or(BLAMELESS, |fault| &fault.message).to_owned()),
-        (None, None) if reading.is_rescued || !call.edits.is_empty() => Some(call.args.clone()),
+        (None, None) if call.is_rescued || !call.edits.is_empty() => Some(call.args.clone()),
         (None, _) => None,
     }
 }

@@ -64,12 +64,13 @@ export class Reviewer {
     for (const note of review.notes) this.#onNote?.(note);
 
     const notes = review.notes.map(({ detail: _, ...note }) => note);
-    const endsInCalls = review.isRescued && ["stop", "other"].includes(finishReason.unified);
+    const rescued = review.calls.slice(calls.length).map(partOf);
+    const endsInCalls = rescued.length > 0 && ["stop", "other"].includes(finishReason.unified);
     return {
       text: review.text,
       reasoning: review.reasoning,
       calls: calls.map((call, index) => ({ ...call, input: review.calls[index]?.input ?? call.input })),
-      rescued: review.isRescued ? review.calls.map(partOf) : [],
+      rescued,
       ending: {
         finishReason: endsInCalls ? { ...finishReason, unified: "tool-calls" } : finishReason,
         providerMetadata: notes.length > 0 ? { ...providerMetadata, llmend: { notes } } : providerMetadata,

@@ -18,7 +18,8 @@ const origins = new WeakMap<object, Pick<ClientReply, "terms" | "source"> & { ha
 export function replyBehind(response: LLMResponse): GivenReply {
   const { terms, source, handed } = origins.get(response) ?? {};
   if (!source || jsonOf(response) !== handed) return { ...replyOf(response), terms };
-  return { ...replyOf(source), quoted: source.quoted, terms };
+  const calls = source.calls.map(({ name: tool, id, arguments: args }) => ({ tool, args, id: id ?? undefined }));
+  return { ...replyOf(source), calls, quoted: source.quoted, terms };
 }
 
 export function responseOf({ reply, calls: given, terms, source }: ClientReply): LLMResponse {

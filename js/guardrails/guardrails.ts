@@ -62,8 +62,10 @@ export class Guardrails {
     const validation = validate(response, options, this.#settings);
     const { reply, reading, toolCalls } = validation;
     // Prerequisites compare what a tool is given, since that is also what `record` is given.
-    const calls = reading.calls.map(({ tool, id, fault }, at) => ({ tool, id, fault, args: toolCalls[at]?.args }));
-    const [check, ids] = this.#task.run("check", {}, { calls, fault: reading.fault, isRescued: reading.isRescued });
+    const calls = reading.calls.map(({ tool, id, fault, isRescued }, at) => {
+      return { tool, id, fault, isRescued, args: toolCalls[at]?.args };
+    });
+    const [check, ids] = this.#task.run("check", {}, { calls, fault: reading.fault });
     const withId = <Call>(call: Call, index: number) => ({ ...call, id: ids[index] as string });
 
     const nudge = check.nudge && reworded(check.nudge, validation, this.#settings);

@@ -3,9 +3,9 @@ import type { Change, GivenRules, ReadCall, Reading, State, Status } from "../wa
 import { ask, type ParametersOf, type Results } from "./core.js";
 import { jsonOf } from "./values.js";
 
-type Invocation = Pick<ReadCall, "tool" | "id" | "fault"> & { args?: unknown };
+type Invocation = Pick<ReadCall, "tool" | "id" | "fault"> & { isRescued?: boolean; args?: unknown };
 
-interface Subject extends Partial<Pick<Reading, "fault" | "isRescued">> {
+interface Subject extends Partial<Pick<Reading, "fault">> {
   calls?: Invocation[];
   /** In place of the task's own. */
   rules?: GivenRules;

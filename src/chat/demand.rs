@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::{Chat, ToolSpec};
-use crate::json::Value;
+use crate::json::{Lookup, Value};
 use crate::reply::{Demand, Note, Terms, ToolChoice};
 use crate::rescue::{Tool, Toolbox};
 use crate::schema::{Recent, Schema};
@@ -44,6 +44,7 @@ pub fn demand_of(chat: &Chat, notes: &mut Vec<Note>) -> Result<Demand, &'static 
         needs_call: matches!(choice, ToolChoice::Required | ToolChoice::Named(_)),
         format,
         shows_prose: true,
+        allows_parallel_calls: chat.setting("parallel_tool_calls").flag() != Some(false),
         terms: Terms { choice, wants_text_call: false, has_stop_strings: chat.stop().is_some() },
     })
 }

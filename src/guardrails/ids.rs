@@ -16,7 +16,7 @@ impl State {
 
     pub(super) fn name_calls(&mut self, reading: &mut Reading) {
         // A model that writes its calls as text copies ids from the history.
-        for call in reading.calls.iter_mut().filter(|_| reading.is_rescued) {
+        for call in reading.calls.iter_mut().filter(|call| call.is_rescued) {
             call.id.take_if(|id| number_in(id).is_some_and(|number| number <= self.last_id));
         }
         reading.calls.iter().flat_map(|call| &call.id).for_each(|id| self.reserve_id(id));

@@ -21,7 +21,6 @@ pub struct Intake {
     pub demand: Demand,
     /// `respond` is among the tools, and is the proxy's.
     pub has_respond: bool,
-    pub allows_parallel_calls: bool,
 }
 
 /// Checks the members that the proxy itself reads.
@@ -107,13 +106,12 @@ impl Intake {
         }
         let plain = restricted(neutral.root()).map_or(Ok(neutral.clone()), |it| parsed(&it))?;
         let (demand, has_respond) = demand_under(settings, plain.root(), notes)?;
-        let allows_parallel_calls = plain.root().at("parallel_tool_calls").flag() != Some(false);
         let is_as_written = is_messages || (settings.is_observing && protocol.is_spoken_on(config.wire()));
         let chat = if is_as_written { Arc::clone(request) } else { plain };
         let revision =
             (!settings.is_observing).then(|| revised(chat.root(), is_messages, has_respond, settings, config));
         let chat = revision.flatten().map_or(Ok(chat.clone()), |it| parsed(&it))?;
-        Ok(Self { chat, is_messages, demand, has_respond, allows_parallel_calls })
+        Ok(Self { chat, is_messages, demand, has_respond })
     }
 }
 

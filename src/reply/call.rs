@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::fault::Fault;
-use super::message::NativeCall;
+use super::message::{NativeCall, OwnSchema};
 use super::policy::Policy;
-use crate::json::parse_object;
-use crate::repair::{Edit, Options, Output, Revived};
+use crate::json::{Risk, parse_object};
+use crate::repair::{Edit, Options, Output, Revived, Strategy};
 use crate::rescue::{Attempt, Call, Refusal, Rejection, Toolbox, verify_native};
-use crate::schema::{FieldError, shorten};
+use crate::schema::{FORBIDDEN_KEY, FieldError, shorten};
 
 /// OpenAI's limit, which is the strictest.
 const MAX_NAME: usize = 64;
@@ -17,7 +17,7 @@ const QUOTED_ARGUMENTS: usize = 200;
 
 /// One call of a reply, once it has been checked against its tool.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct ReadCall {
     /// For an unknown tool, a spelling of its name that servers accept.
@@ -46,6 +46,13 @@ pub struct ReadCall {
     /// How it was written, such as `hermes` or `native`.
     #[serde(skip_deserializing)]
     pub dialect: &'static str,
+    /// It was written as text.
+    #[doc(hidden)]
+    pub is_rescued: bool,
+    /// The arguments as far as they could be fitted, if it has a fault or its host wants less of a repair.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub fitted: Option<String>,
     /// Its fault is for the host to judge, and blocks no other call. See `Policy::host_has_last_word`.
     #[serde(skip)]
     #[doc(hidden)]
@@ -64,11 +71,56 @@ impl ReadCall {
             true => refused(Refusal::Malformed, "has arguments that are circular or nested too deeply"),
             false => verify(native, tools, policy),
         };
-        let is_lossy = is_cut || attempt.as_ref().is_err_and(|rejection| rejection.is_lossy);
+        // A host's schema would strip such a key and accept the rest.
+        let is_forbidden = |error: &FieldError| error.message.starts_with(FORBIDDEN_KEY);
+        let is_lossy =
+            is_cut || attempt.as_ref().is_err_and(|it| it.is_lossy || it.field_errors.iter().any(is_forbidden));
         let mut call = Self::of(attempt, &native.arguments, tools, policy);
         let hides_loss = || parse_object(&native.arguments).is_some_and(|tree| tree.may_hide_loss());
+        match native.own_schema.as_ref().filter(|_| call.repair_of(native).is_some()) {
+            Some(OwnSchema::Reads) => call.undo_edits(&native.arguments, |_| true),
+            Some(OwnSchema::ReadsPart { args, paths }) => {
+                call.undo_edits(args, |edit| edit.path.as_ref().is_some_and(|path| paths.contains(path)));
+            }
+            Some(OwnSchema::Unknown) => call.refuse_guessed_conversion(),
+            None => {}
+        }
         call.is_left_to_host = policy.host_has_last_word && call.fault.is_some() && !is_lossy && !hides_loss();
         call
+    }
+
+    /// What is left of the arguments of `native`, if they are changed although the host could read them as they are.
+    /// Of a refused call, that is nothing.
+    pub(crate) fn repair_of(&self, native: &NativeCall) -> Option<&str> {
+        let repair = match self.fault {
+            Some(_) => self.fitted.as_ref().map(|_| "{}"),
+            None => (!self.edits.is_empty()).then_some(&*self.args),
+        };
+        repair.filter(|_| parse_object(&native.arguments).is_some_and(|tree| !tree.may_hide_loss()))
+    }
+
+    /// The host's schema has accepted `args`, which are without the edits that are undone.
+    fn undo_edits(&mut self, args: &str, is_undone: impl Fn(&Edit) -> bool) {
+        let fitted = self.fitted.take().or_else(|| Some(std::mem::take(&mut self.args)));
+        (self.args, self.fitted, self.fault) = (args.to_owned(), fitted, None);
+        self.edits.retain(|edit| !is_undone(edit));
+    }
+
+    /// The host's schema may read `"a b"` as two items, where llmend would guess at one.
+    fn refuse_guessed_conversion(&mut self) {
+        // With any other edit undone, such as a key's new name, the host would lose a value in silence.
+        if self.edits.iter().all(|edit| edit.strategy == Strategy::CoerceTypes) {
+            self.refuse_edits_beyond(Risk::Safe);
+        }
+    }
+
+    fn refuse_edits_beyond(&mut self, max_risk: Risk) {
+        if let Some(Edit { path, message, .. }) = self.edits.iter().find(|edit| edit.risk > max_risk) {
+            let objection =
+                FieldError { path: path.clone().unwrap_or_default(), message: format!("needs a guess: {message}") };
+            self.fitted = Some(self.args.clone());
+            self.refuse(vec![objection]);
+        }
     }
 
     /// `written` is the arguments as the model wrote them.
@@ -76,13 +128,8 @@ impl ReadCall {
         let received = shorten(written, QUOTED_ARGUMENTS);
         let rejection = match attempt {
             Ok(Call { tool, id, args, revived, edits, dialect, .. }) => {
-                let risky = edits.iter().find(|edit| policy.max_risk.is_some_and(|max_risk| edit.risk > max_risk));
-                let objection = risky.map(|Edit { path, message, .. }| FieldError {
-                    path: path.clone().unwrap_or_default(),
-                    message: format!("needs a guess: {message}"),
-                });
                 let mut call = Self { tool, id, args, received, revived, edits, dialect, ..Self::default() };
-                objection.into_iter().for_each(|objection| call.refuse(vec![objection]));
+                policy.max_risk.into_iter().for_each(|max_risk| call.refuse_edits_beyond(max_risk));
                 return call;
             }
             Err(rejection) => rejection,
@@ -96,7 +143,7 @@ impl ReadCall {
             None => (acceptable_name(name), Fault::unknown_tool(name, &tools.names())),
         };
         let args = object.unwrap_or("{}").to_owned();
-        Self { tool, id: rejection.id, args, received, fault: Some(fault), ..Self::default() }
+        Self { tool, id: rejection.id, args, fitted: rejection.args, received, fault: Some(fault), ..Self::default() }
     }
 
     pub(super) fn refuse(&mut self, field_errors: Vec<FieldError>) {

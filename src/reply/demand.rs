@@ -18,6 +18,8 @@ pub struct Demand {
     pub format: Option<Arc<Schema>>,
     /// A user will see the prose, so it is wanted even from a text that can give no call.
     pub shows_prose: bool,
+    /// Without it, only one call can be handed on.
+    pub allows_parallel_calls: bool,
     pub terms: Terms,
 }
 
@@ -47,7 +49,7 @@ pub enum ToolChoice {
 impl Demand {
     /// For an agent loop, which only a call can move on.
     pub fn for_call(tools: Arc<Toolbox>, terms: Terms) -> Self {
-        Self { tools, needs_call: true, format: None, shows_prose: false, terms }
+        Self { tools, needs_call: true, format: None, shows_prose: false, allows_parallel_calls: true, terms }
     }
 
     pub fn allows_calls(&self) -> bool {

@@ -24,6 +24,8 @@ pub enum FaultKind {
     /// It does not even say which tool it is for, or the server lost it.
     UnreadableCall,
     CutOff,
+    /// The request allows one call, and nothing says which came first.
+    SeveralCalls,
     InvalidJson,
 }
 
@@ -60,6 +62,20 @@ impl Fault {
             false => (FaultKind::UnreadableCall, problem.unwrap_or("Your tool call could not be read.")),
         };
         Self::new(kind, format!("{problem} Nothing was run. Reply with a short, complete tool call."))
+    }
+
+    /// The result of each native call, when the text beside them has a call that cannot be given a result of its own.
+    pub(super) fn of_text_beside(&self) -> Self {
+        let problem = &self.message;
+        Self::new(
+            self.kind,
+            format!("The text of your reply had another tool call. {problem} Send this one again too."),
+        )
+    }
+
+    pub(super) fn several_calls() -> Self {
+        let message = "Your reply had more than one tool call, and nothing was run. Make one call at a time.";
+        Self::new(FaultKind::SeveralCalls, message)
     }
 
     pub(super) fn unknown_tool(name: &str, tools: &[&str]) -> Self {

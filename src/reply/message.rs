@@ -54,6 +54,9 @@ pub struct NativeCall {
     /// That value is circular or too deep, so `arguments` is empty.
     #[doc(hidden)]
     pub has_no_json_form: bool,
+    /// Absent if the host's own schema refuses `arguments` as they are, or was not asked.
+    #[doc(hidden)]
+    pub own_schema: Option<OwnSchema>,
     /// Its other members, if the reply's source is kept. Gemini wants its signature back.
     #[serde(skip)]
     #[doc(hidden)]
@@ -62,6 +65,20 @@ pub struct NativeCall {
     #[serde(skip)]
     #[doc(hidden)]
     pub is_of_toolset: bool,
+}
+
+/// What the schema that the host checks a call against makes of its arguments as they are. It may have steps that
+/// llmend cannot see, such as one that splits a string into a list.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum OwnSchema {
+    /// It accepts them, and makes use of each part that a repair would change.
+    Reads,
+    /// It makes use of the values at `paths`, once the rest is repaired. `args` is the repair with those put back.
+    ReadsPart { args: String, paths: Vec<String> },
+    /// There is no way to ask it.
+    Unknown,
 }
 
 /// What a server lost or ignored.

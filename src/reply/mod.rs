@@ -1,6 +1,7 @@
 //! The one place where a reply is judged. [`read`] takes what was asked (a [`Demand`]), a [`Policy`] and a [`Reply`],
 //! and gives a [`Reading`]. Guardrails, the runner, the proxy and the middleware only act on that.
 
+mod beside;
 mod call;
 mod demand;
 mod fault;
@@ -15,7 +16,7 @@ pub use call::ReadCall;
 pub use demand::{Demand, Terms, ToolChoice};
 pub use fault::{BLAMELESS, Fault, FaultKind};
 pub use ids::{KeptIds, assign_ids};
-pub use message::{Loss, NativeCall, Reply, Usage};
+pub use message::{Loss, NativeCall, OwnSchema, Reply, Usage};
 pub use note::Note;
 pub use policy::Policy;
 pub use read::read;

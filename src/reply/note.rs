@@ -59,10 +59,11 @@ impl Reading {
         };
         let mut notes = Vec::new();
         for (index, call) in self.calls.iter().enumerate().filter(|(_, call)| call.fault.is_none()) {
-            let rescued = self.is_rescued.then(|| Note::new("rescued", call.dialect, Some(&call.tool)));
+            let rescued = call.is_rescued.then(|| Note::new("rescued", call.dialect, Some(&call.tool)));
             let mended = rescued.into_iter().chain(Note::repaired(&call.edits, Some(&call.tool)));
             notes.extend(mended.map(|note| quoting(note, index)));
         }
+        notes.extend(self.repeated.iter().map(|tool| Note::new("dropped", "repeated-call", Some(tool))));
         let json = self.json.as_ref().and_then(|json| Some((Note::repaired(&json.edits, None)?, json.risk)));
         notes.extend(json.map(|(note, risk)| quoting(Note { risk: Some(risk), ..note }, 0)));
         notes

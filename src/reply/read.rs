@@ -1,5 +1,6 @@
 //! The judgement itself. The text is scanned once, and each call is checked once.
 
+use super::beside::data_beside_calls;
 use super::call::ReadCall;
 use super::demand::{Demand, ToolChoice};
 use super::fault::{Fault, FaultKind};
@@ -37,29 +38,23 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The reading has no calls and no fault if the model attempted none. Nothing is rescued beside native calls.
+    /// The reading has no calls and no fault if the model attempted none.
     fn calls(&self) -> Reading {
         let Self { reply, demand, policy } = *self;
         if !demand.allows_calls() {
             return Reading { prose: Prose::verbatim(&reply.content), ..Reading::default() };
         }
         let (found, prose) = self.scan(&reply.content);
-        let mut reading = match (&reply.quoted, reply.calls.len()) {
-            (Some(quoted), _) => self.quoted_calls(quoted),
-            (None, 0) => self.text_calls(found, &reply.content),
-            (None, count) => {
-                let is_cut = |index| index + 1 == count && reply.finish().is_interrupted();
-                let natives = reply.calls.iter().enumerate();
-                let calls = natives.map(|(index, call)| ReadCall::native(call, is_cut(index), &demand.tools, policy));
-                Reading { calls: calls.collect(), ..Reading::default() }
-            }
+        let mut reading = match &reply.quoted {
+            Some(quoted) => Reading { prose, ..self.quoted_calls(quoted) },
+            None if reply.calls.is_empty() => Reading { prose, ..self.text_calls(found, &reply.content) },
+            None => self.with_native_calls(found, prose),
         };
-        reading.prose = prose;
         // A client may report that the reply broke its tool choice without saying which tool it had asked for.
         let is_reported =
             reply.loss == Some(Loss::IgnoredToolChoice) && reading.calls.iter().all(|it| it.fault.is_none());
         for call in &mut reading.calls {
-            call.id.take_if(|id| !policy.kept_ids.keeps(id, !reading.is_rescued));
+            call.id.take_if(|id| !policy.kept_ids.keeps(id, !call.is_rescued));
             if is_reported || matches!(&demand.terms.choice, ToolChoice::Named(name) if *name != call.tool) {
                 call.fault.get_or_insert_with(Fault::wrong_tool);
                 (call.is_left_to_host, reading.loss) = (false, Some(Loss::IgnoredToolChoice));
@@ -68,8 +63,31 @@ impl Reader<'_> {
         reading.block_batch();
         let is_lost = matches!(reply.loss, Some(Loss::SwallowedCall | Loss::MalformedCall))
             || (reading.prose.has_call && !reply.finish().is_refusal());
-        if is_lost && reading.calls.is_empty() && reading.fault.is_none() {
+        // A client hands on a batch as its text alone if a call in that text is faulty. The rest of it is then missing.
+        let lacks_a_part = reply.loss == Some(Loss::MalformedCall) && reply.quoted.is_none();
+        if is_lost && (reading.calls.is_empty() || lacks_a_part) && reading.fault.is_none() {
             reading.lose_calls(reply);
+        }
+        reading
+    }
+
+    /// One batch of the native calls and those of the text, of which `found` and `prose` are the scan.
+    fn with_native_calls(&self, found: Rescue, prose: Prose) -> Reading {
+        let Self { reply, demand, policy } = *self;
+        let is_cut = |index| index + 1 == reply.calls.len() && reply.finish().is_interrupted();
+        let natives = reply.calls.iter().enumerate();
+        let natives = natives.map(|(index, call)| ReadCall::native(call, is_cut(index), &demand.tools, policy));
+        let mut reading = Reading { calls: natives.collect(), prose, ..Reading::default() };
+        // A model that has made native calls was only considering any that end its reasoning.
+        if !reading.prose.has_call || found.attempts.is_empty() {
+            return reading;
+        }
+        if let Some(text) = data_beside_calls(&reply.content, &found, &reading.prose) {
+            reading.prose = Prose { text, has_call: false, as_written: None, ..reading.prose };
+        } else if self.is_json_as_asked(!found.rejected().is_empty()) {
+            reading.prose = Prose::verbatim(&reply.content);
+        } else {
+            reading.join(self.text_calls(found, &reply.content), reply, demand);
         }
         reading
     }
@@ -77,7 +95,7 @@ impl Reader<'_> {
     fn scan(&self, text: &str) -> (Rescue, Prose) {
         let Self { reply, demand, policy } = *self;
         let is_as_asked = demand.terms.wants_text_call && split_reasoning(text).1.trim_start().starts_with('{');
-        if (!policy.rescue_enabled && !is_as_asked) || (!reply.calls.is_empty() && !demand.shows_prose) {
+        if !policy.rescue_enabled && !is_as_asked {
             return (Rescue::default(), Prose::verbatim(text));
         }
         let options = RescueOptions {
@@ -89,7 +107,8 @@ impl Reader<'_> {
             skips_fitting: !policy.repair_enabled,
         };
         if text.len() > DEFAULT_MAX_INPUT_BYTES && !demand.shows_prose {
-            return (rescue(text, &demand.tools, &options), Prose::default());
+            // It is not searched, so it has to be taken to have a call.
+            return (rescue(text, &demand.tools, &options), Prose { has_call: true, ..Prose::default() });
         }
         rescue_with_prose(text, &demand.tools, &options)
     }
@@ -115,7 +134,7 @@ impl Reader<'_> {
         let source = if found.is_from_reasoning_field { &self.reply.reasoning } else { text };
         let call = |attempt: Attempt| {
             let written = attempt.as_ref().map_or_else(|rejection| &rejection.written, |call| &call.written).clone();
-            ReadCall::of(attempt, &source[written], tools, self.policy)
+            ReadCall { is_rescued: true, ..ReadCall::of(attempt, &source[written], tools, self.policy) }
         };
         Reading {
             calls: found.attempts.into_iter().map(call).collect(),
@@ -144,16 +163,21 @@ impl Reader<'_> {
         if self.demand.needs_call || !self.reply.calls.is_empty() || self.reply.quoted.is_some() {
             return false;
         }
-        let Some(schema) = &self.demand.format else {
+        match self.demand.format {
             // A model that calls a tool then waits for its result, and writes no more.
-            return reading.prose.as_written.is_some() && (reading.prose.goes_on || !self.policy.can_ask_again);
-        };
-        reading.prose.has_call
-            && parse_strict(&self.reply.content).is_ok_and(|tree| {
-                let (root, is_declared) = (tree.root(), |key: &str| schema.declares(schema.root(), key));
-                let is_described = root.kind() == Kind::Object && root.members().all(|it| is_declared(&it.key.text()));
-                schema.accepts(root) && (reading.fault.is_some() || is_described)
-            })
+            None => reading.prose.as_written.is_some() && (reading.prose.goes_on || !self.policy.can_ask_again),
+            Some(_) => reading.prose.has_call && self.is_json_as_asked(reading.fault.is_some()),
+        }
+    }
+
+    /// For a text that also reads as calls. If they are sound, the format has to declare each of its keys.
+    fn is_json_as_asked(&self, is_faulty_as_calls: bool) -> bool {
+        let Some(schema) = self.demand.format.as_ref().filter(|_| !self.demand.needs_call) else { return false };
+        parse_strict(&self.reply.content).is_ok_and(|tree| {
+            let (root, is_declared) = (tree.root(), |key: &str| schema.declares(schema.root(), key));
+            let is_described = root.kind() == Kind::Object && root.members().all(|it| is_declared(&it.key.text()));
+            schema.accepts(root) && (is_faulty_as_calls || is_described)
+        })
     }
 
     fn is_final(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::rescue::{Prose, Verdicts};
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reading {
-    /// None of them may run if there is a `fault`.
+    /// The native ones in the reply's order, and then those of the text. None of them may run if there is a `fault`.
     pub calls: Vec<ReadCall>,
     /// If there are calls, this is the fault of one of them.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -24,8 +24,14 @@ pub struct Reading {
     /// The reasoning that was found beside rescued calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
-    /// The calls were written as text.
+    /// Calls were taken out of the text, if only ones that repeat a native call.
     pub is_rescued: bool,
+    /// Beside native calls, the text has an attempt that repeats none of them.
+    #[serde(skip)]
+    pub is_mixed: bool,
+    /// The tool of each call in the text that only repeats a native one.
+    #[serde(skip)]
+    pub repeated: Vec<String>,
     /// The provider refused or paused, and the model is not to be asked again.
     pub is_final: bool,
     /// The calls stood in the reply's reasoning.

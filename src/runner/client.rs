@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::backend::{Backend, Replied};
 use crate::json::parse_object;
 use crate::repair::{Edit, Output};
-use crate::reply::{Demand, NativeCall, Policy, Reading, Reply, Terms, ToolChoice, read};
+use crate::reply::{Demand, Loss, NativeCall, Policy, ReadCall, Reading, Reply, Terms, ToolChoice, read};
 use crate::rescue::Toolbox;
 use crate::text::split_reasoning;
 
@@ -19,7 +19,7 @@ pub struct ClientReply {
     pub reply: Reply,
     pub calls: Vec<ClientReplyCall>,
     pub terms: Terms,
-    /// If the calls were taken from text: the reply as it came, which the runner reads under its own policy.
+    /// If the text has a part in the calls: the reply as it came, which the runner reads under its own policy.
     pub source: Option<Reply>,
     /// The text that the edits of the calls index.
     #[serde(skip)]
@@ -39,27 +39,29 @@ pub struct ClientReplyCall {
 }
 
 impl ClientReply {
-    /// The reply is read only if the request made demands on it, or if a server's error quotes it.
     pub fn of(Replied { mut reply, terms, .. }: Replied, backend: Backend, tools: Arc<Toolbox>) -> Self {
-        let mut reading = Reading { loss: reply.loss, ..Reading::default() };
-        if terms.wants_text_call || terms.choice != ToolChoice::Auto || reply.quoted.is_some() {
-            let policy = Policy { output: Output::Text, ..Policy::default() };
-            reading = read(&reply, &Demand::for_call(tools, terms.clone()), &policy);
-        }
-        let (mut calls, mut source, mut edited_text) = (Vec::new(), None, String::new());
-        // If a call in the text is faulty the text stays, for Guardrails to say what is wrong with it.
-        if reading.is_rescued && reading.fault.is_none() {
-            (edited_text, source) = (reading.rescued_from(&reply).to_owned(), Some(reply.clone()));
-            calls.extend(reading.calls.into_iter().map(|it| ClientReplyCall::new(it.tool, it.id, it.args, it.edits)));
-            (reply.content, reply.reasoning) =
-                (reading.text.unwrap_or_default(), reading.reasoning.unwrap_or_default());
-            // The calls are complete, even if whitespace after them ran into the token limit.
-            reply.finish_reason = Some("tool_calls".to_owned());
+        let reading = reading_of(&reply, &terms, tools);
+        let text_calls = Vec::from_iter(reading.calls.iter().filter(|call| call.is_rescued));
+        let is_text_sound = reading.is_rescued && text_calls.iter().all(|call| call.fault.is_none());
+        let source = (is_text_sound || reading.is_mixed).then(|| reply.clone());
+        let edited_text = if is_text_sound { reading.rescued_from(&reply).to_owned() } else { String::new() };
+        // A faulty call stays in the text, for Guardrails to say what is wrong with it. Whoever has only the native
+        // calls beside it would run a part of the batch, so they are held back.
+        let loss = reading.loss.or((reading.is_mixed && !is_text_sound).then_some(Loss::MalformedCall));
+
+        let (is_cut, natives) = (reply.finish().is_interrupted(), std::mem::take(&mut reply.calls));
+        let has_natives = !natives.is_empty();
+        let natives = natives.into_iter().filter(|_| loss.is_none());
+        let mut calls = Vec::from_iter(natives.map(|it| ClientReplyCall::native(it, is_cut)));
+        if is_text_sound && loss.is_none() {
+            calls.extend(text_calls.into_iter().map(ClientReplyCall::rescued));
+            reply.content = reading.text.unwrap_or_default();
+            if !has_natives {
+                // The calls are complete, even if whitespace after them ran into the token limit.
+                (reply.finish_reason, reply.reasoning) = (Some("tool_calls".to_owned()), String::new());
+            }
+            reply.reasoning = reading.reasoning.unwrap_or(reply.reasoning);
         } else {
-            let (is_cut, natives) = (reply.finish().is_interrupted(), std::mem::take(&mut reply.calls));
-            calls.extend(
-                natives.into_iter().filter(|_| reading.loss.is_none()).map(|it| ClientReplyCall::native(it, is_cut)),
-            );
             let (inline, content) = split_reasoning(&reply.content);
             let reasoning = if reply.reasoning.trim().is_empty() { inline } else { &reply.reasoning };
             (reply.content, reply.reasoning) = (content.to_owned(), reasoning.to_owned());
@@ -68,15 +70,37 @@ impl ClientReply {
         if !calls.is_empty() && reply.reasoning.is_empty() && backend != Backend::OpenAi {
             reply.reasoning = std::mem::take(&mut reply.content).trim().to_owned();
         }
-        (reply.loss, reply.finish_reason) = (reading.loss, reply.finish_name().map(str::to_owned));
+        (reply.loss, reply.finish_reason) = (loss, reply.finish_name().map(str::to_owned));
         Self { reply, calls, terms, source, edited_text }
     }
+}
+
+/// The reply is read only if the request made demands on it, if a server's error quotes it, or if it has text beside
+/// native calls.
+fn reading_of(reply: &Reply, terms: &Terms, tools: Arc<Toolbox>) -> Reading {
+    let has_text_beside_calls = !reply.calls.is_empty() && !reply.content.trim().is_empty();
+    if !terms.wants_text_call && terms.choice == ToolChoice::Auto && reply.quoted.is_none() && !has_text_beside_calls {
+        return Reading { loss: reply.loss, ..Reading::default() };
+    }
+    let policy = Policy { output: Output::Text, ..Policy::default() };
+    if terms.choice != ToolChoice::None {
+        return read(reply, &Demand::for_call(tools, terms.clone()), &policy);
+    }
+    // Whoever gets the response, or a copy of it, may not know that no call was allowed. The loss tells them.
+    let if_allowed =
+        read(reply, &Demand::for_call(tools, Terms { choice: ToolChoice::Auto, ..terms.clone() }), &policy);
+    let loss = reply.loss.or((!if_allowed.is_bare_text()).then_some(Loss::IgnoredToolChoice));
+    Reading { loss, ..Reading::default() }
 }
 
 impl ClientReplyCall {
     fn new(tool: String, id: Option<String>, args: String, edits: Vec<Edit>) -> Self {
         let is_sound = parse_object(&args).is_some_and(|tree| !tree.may_hide_loss());
         Self { tool, id, args, is_sound, edits }
+    }
+
+    fn rescued(call: &ReadCall) -> Self {
+        Self::new(call.tool.clone(), call.id.clone(), call.args.clone(), call.edits.clone())
     }
 
     fn native(NativeCall { id, name, arguments, .. }: NativeCall, is_cut: bool) -> Self {

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// How the message about a key that the schema forbids begins.
+pub const FORBIDDEN_KEY: &str = "is not an allowed key";
+
 /// One value that does not fit its schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

@@ -1,7 +1,7 @@
 //! Violations as field errors, in words that a person or a model can act on.
 
-use super::FieldError;
 use super::violation::{Bound, Fault, MAX_VIOLATIONS, Measure, Violation};
+use super::{FORBIDDEN_KEY, FieldError};
 use crate::json::{Kind, Number, Paths, Segment, Value, format_path, is_json_number};
 use crate::sort::sort_by;
 
@@ -47,7 +47,7 @@ impl Collector<'_> {
         let (value, place) = (self.root.tree().value(violation.at), place_of(violation));
         match &violation.fault {
             Fault::Missing(key) => self.push(place, Some(key), "is required, but missing".to_owned()),
-            Fault::Unexpected(key) => self.push(place, Some(key), "is not an allowed key".to_owned()),
+            Fault::Unexpected(key) => self.push(place, Some(key), FORBIDDEN_KEY.to_owned()),
             Fault::NoBranch(branches) => self.add_union(value, place.1, branches),
             fault => self.push_expected(place, &expectation(fault), &actual(fault, value)),
         }

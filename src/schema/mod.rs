@@ -19,7 +19,7 @@ mod types;
 mod violation;
 
 pub use date::iso_date;
-pub use error::{FieldError, SchemaError};
+pub use error::{FORBIDDEN_KEY, FieldError, SchemaError};
 pub use messages::{describe, shorten};
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;

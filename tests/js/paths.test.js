@@ -8,7 +8,7 @@ import { llmendMiddleware } from "llmend/ai-sdk";
 import { generateObject, ToolCallError, tool, Workflow, WorkflowRunner } from "llmend/runner";
 import { repairCases, rescueCases } from "./cases.js";
 import { completion, nativeCall, scripted as scriptedClient } from "./client/support.js";
-import { asFunction, scripted as scriptedProxy } from "./proxy/support.js";
+import { asFunction, CLOCK, scripted as scriptedProxy, tagged, WEATHER } from "./proxy/support.js";
 
 const [PROSE, REFUSED] = ["prose", "refused"];
 const kindsOf = (edits = []) => [...new Set(edits.map(({ kind }) => kind))].sort().join("+");
@@ -127,7 +127,7 @@ const mayTakeForData = (path, { text, tools }) =>
   rescueToolCalls(text, tools).rejected.every(({ tool }) => tool && tools.every(({ name }) => name !== tool));
 
 /** Fails once, with all the subjects on which a path gives something else. */
-async function assertAgreement(subjects, judge, isMeant) {
+async function assertAgreement(subjects, judge, isMeant = () => false) {
   const disagreements = [];
   for (const subject of subjects) {
     const actual = await judge(subject);
@@ -164,6 +164,53 @@ describe("a native call is judged as by Guardrails", () => {
   for (const [path, judge] of Object.entries(CALL_PATHS).slice(1)) {
     const isMeant = (it) => keepsLongNumber(path, it.native[1]);
     test(path, () => assertAgreement(subjects, (it) => judge(it, it.tools), isMeant));
+  }
+});
+
+describe("a call in the text and a native one are one batch", () => {
+  const tools = [WEATHER, CLOCK];
+  const native = ["get_weather", '{"city": "Oslo", "days": 2}'];
+  const oslo = { tool: "get_weather", args: { city: "Oslo", days: 2 }, edits: "" };
+  const time = { tool: "get_time", args: {}, edits: "" };
+  const record = '{"name": "Bob", "parameters": {"age": 3}}';
+  const subjects = Object.entries({
+    "another call": [`Both.\n${tagged("get_time", {})}`, [oslo, time]],
+    "other arguments": [tagged("get_weather", { city: "Oslo" }), [oslo, { ...oslo, args: { city: "Oslo" } }]],
+    "a repeat": [tagged("get_weather", { days: "2", city: "Oslo" }), [oslo]],
+    "a repeat and another call": [tagged("get_weather", oslo.args) + tagged("get_time", {}), [oslo, time]],
+    "a repeat with a key too many": [tagged("get_weather", { ...oslo.args, dryRun: true }), REFUSED],
+    "invalid arguments": [tagged("get_weather", {}), REFUSED],
+    "an unknown tool": [tagged("get_tide", {}), REFUSED],
+    "no name": ['<tool_call>{"arguments": {"city": "Bern"}}</tool_call>', REFUSED],
+    "a cut": ['<tool_call>{"name": "get_weather", "arguments": {"city": "Be', REFUSED],
+    "data in prose": [`The record is ${record}`, [oslo]],
+    "data alone": [record, [oslo]],
+    "a call in reasoning": [`<think>${tagged("get_time", {})}</think>`, [oslo]],
+  }).map(([id, [text, expected]]) => ({ id, text, native, finishReason: "tool_calls", expected }));
+  const copying = (reply) => {
+    const { client } = scriptedClient({ backend: "llamaserver" }, [onTheWire(reply)]);
+    return throughRunner({ send: async (...request) => structuredClone(await client.send(...request)) }, tools);
+  };
+  const paths = {
+    ...CALL_PATHS,
+    "the runner on a local model": runnerOn({ backend: "llamaserver" }),
+    "the runner on copies of the client's responses": copying,
+  };
+  for (const [path, judge] of Object.entries(paths)) {
+    test(path, () => assertAgreement(subjects, (it) => judge(it, tools)));
+  }
+});
+
+describe("Python's type names are read as meant", () => {
+  const properties = { rate: { type: "float" }, ids: { type: "List[int]" }, type: { type: "str, optional" } };
+  const tools = [{ name: "save", parameters: { type: "dict", properties, required: ["rate"] } }];
+  const saved = { tool: "save", args: { rate: 1.5, ids: [1], type: "a" }, edits: "to-number" };
+  const subjects = [
+    { id: "fitted", text: tagged("save", { rate: "1.5", ids: ["1"], type: "a" }), expected: [saved] },
+    { id: "checked", text: tagged("save", { rate: 1, ids: [1.5] }), expected: REFUSED },
+  ].map((subject) => ({ ...subject, finishReason: "stop" }));
+  for (const [path, judge] of Object.entries(CALL_PATHS)) {
+    test(path, () => assertAgreement(subjects, (it) => judge(it, tools)));
   }
 });
 

@@ -8,7 +8,7 @@ import { llmendMiddleware } from "llmend/ai-sdk";
 import { generateObject, tool, Workflow, WorkflowRunner } from "llmend/runner";
 import { z } from "zod";
 import { ASK, completion, nativeCall, scripted, status } from "./client/support.js";
-import { pairs, scripted as scriptedProxy, tagged, WAYS } from "./proxy/support.js";
+import { CLOCK, OSLO, pairs, scripted as scriptedProxy, tagged, WAYS, WEATHER } from "./proxy/support.js";
 
 const PROMPT_MODE = { backend: "openai", capability: "prompt" };
 const LLAMA = { backend: "llamaserver" };
@@ -100,6 +100,91 @@ test("a wrapper round the client sees the calls in the text, and what it makes o
   const native = completion({ tool_calls: [nativeCall("add", '{"count": 1}')] });
   assert.match(await through("copying", { ...LLAMA, toolChoice: "none" }, native), /does not enforce/);
 });
+
+test("no call in the text runs under toolChoice none, whatever copy of the response the runner gets", async () => {
+  const copies = [(it) => it, (it) => ({ ...it }), structuredClone, (it) => JSON.parse(JSON.stringify(it))];
+  for (const options of [LLAMA, PROMPT_MODE, { backend: "openai" }]) {
+    for (const text of [tagged("add", { count: 1 }), '{"tool": "add", "args": {"count": 1}}']) {
+      for (const copy of copies) {
+        const replies = [said(text), said(text)];
+        const { client } = scripted({ ...options, toolChoice: "none" }, [...replies]);
+        const send = async (...request) => copy(await client.send(...request));
+        assert.match(await run(options, replies, { client: { send } }), /does not enforce/);
+      }
+    }
+  }
+  const { client } = scripted({ ...LLAMA, toolChoice: "none" }, [said("Sunny.")]);
+  assert.deepEqual(await client.send(ASK, { tools: [add] }), { content: "Sunny." });
+});
+
+test("Guardrails gives each call of a mixed batch an id and its place in the history, in both protocols", () => {
+  const check = (message) => new Guardrails({ tools: [WEATHER, CLOCK], terminalTool: "get_time" }).check(message);
+  const openAI = (content) => ({ content, tool_calls: [nativeCall("get_time", "{}", "a")] });
+  const use = { type: "tool_use", id: "a", name: "get_time", input: {} };
+  const anthropic = (text) => ({ type: "message", content: [{ type: "text", text }, use] });
+
+  const text = `雪.\n${tagged("get_weather", { city: "Oslo", days: "2" })}${tagged("get_time", {})}`;
+  const { toolCalls, messages } = check(openAI(text));
+  const ids = toolCalls.map(({ id }) => id);
+  assert.deepEqual([ids, toolCalls[1].edits[0].start], [["a", "call_000000001"], text.indexOf('"2"')]);
+  assert.deepEqual([messages[0].content, messages[0].tool_calls.map(({ id }) => id)], ["雪.", ids]);
+  const blocks = check(anthropic(text)).messages[0].content;
+  assert.deepEqual(
+    blocks.map(({ id, text }) => id ?? text),
+    ["雪.", ...ids],
+  );
+
+  for (const faulty of [tagged("get_weather", {}), "<tool_call>{]</tool_call>"]) {
+    const [turn, ...results] = check(openAI(faulty)).messages;
+    assert.deepEqual(
+      results.map((it) => it.tool_call_id),
+      turn.tool_calls.map(({ id }) => id),
+    );
+    const [uses, answers] = check(anthropic(faulty)).messages.map(({ content }) => content);
+    assert.deepEqual(
+      answers.map((it) => it.tool_use_id),
+      uses.flatMap(({ id }) => id ?? []),
+    );
+  }
+});
+
+test("a client hands on a mixed batch whole or not at all, and the runner reads it under its own settings", async () => {
+  const mixed = (text) => completion({ content: text, tool_calls: [nativeCall("add", '{"count": 1}')] });
+  const send = (text) => scripted(LLAMA, [mixed(text)]).client.send(ASK, { tools: [add, WEATHER] });
+  assert.deepEqual(
+    (await send(tagged(...OSLO))).map(({ tool }) => tool),
+    ["add", "get_weather"],
+  );
+  const faulty = tagged("get_weather", {});
+  assert.deepEqual(await send(faulty), { content: faulty, loss: "malformed-call" });
+  // Without its schema the call in the text is sound, but the native one is missing.
+  const guard = new Guardrails({ toolNames: ["add", "get_weather"], terminalTool: "add" });
+  assert.equal(guard.check(await send(faulty)).action, "retry");
+  assert.deepEqual((await run(LLAMA, [mixed(tagged("other", {}))], { rescueEnabled: false }))[0], { count: 1 });
+});
+
+for (const { name, ask } of WAYS) {
+  test(`the proxy delivers a mixed batch whole, or asks again: ${name}`, async () => {
+    const time = ["get_time", {}];
+    const outcome = async (text, request) => {
+      const reply = await ask(scriptedProxy([{ text, calls: [time] }, { calls: [OSLO] }]), request);
+      assert.equal(new Set(reply.calls.map(({ id }) => id)).size, reply.calls.length);
+      return [reply.text, pairs(reply)];
+    };
+    assert.deepEqual(await outcome(`Both.\n${tagged(...OSLO)}`), ["Both.", [time, OSLO]]);
+    assert.deepEqual(await outcome(`Once.\n${tagged(...time)}`), ["Once.", [time]]);
+    assert.deepEqual(await outcome(`Hm.\n${tagged("get_weather", {})}`), ["Hm.", [OSLO]]);
+    const record = '{"name": "Bob", "parameters": {"age": 3}}';
+    for (const data of [record, `It is ${record}`, `It is ${record}, I think.`]) {
+      assert.deepEqual(await outcome(data), [data, [time]]);
+    }
+    const single = name.startsWith("messages")
+      ? { tool_choice: { type: "auto", disable_parallel_tool_use: true } }
+      : { parallel_tool_calls: false };
+    assert.deepEqual(await outcome(tagged("get_weather", { city: "Bern" }), single), ["", [OSLO]]);
+    assert.deepEqual(await outcome(tagged(...time), single), ["", [time]]);
+  });
+}
 
 test("the proxy loses no prose that is too long to search, nor the reasoning before `respond`", async () => {
   const [{ ask }, text] = [WAYS[0], "Snow. ".repeat(3_000_000).trim()];

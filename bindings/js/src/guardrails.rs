@@ -24,12 +24,12 @@ pub struct ReadRequest {
 pub fn read_reply(request: &str, tools: String) -> Result<String, JsValue> {
     let ReadRequest { reply, terms, policy } = read(request)?;
     let mut reading = reply::read(&reply, &Demand::for_call(toolbox(tools)?, terms), &policy);
-    let mut offsets = Utf16Offsets::new(reading.rescued_from(&reply));
+    let mut in_text = Utf16Offsets::new(reading.rescued_from(&reply));
     for (index, call) in reading.calls.iter_mut().enumerate() {
-        if let Some(native) = reply.calls.get(index).filter(|_| !reading.is_rescued) {
-            offsets = Utf16Offsets::new(&native.arguments);
+        match reply.calls.get(index).filter(|_| !call.is_rescued) {
+            Some(native) => Utf16Offsets::new(&native.arguments).convert_edits(&mut call.edits),
+            None => in_text.convert_edits(&mut call.edits),
         }
-        offsets.convert_edits(&mut call.edits);
     }
     Ok(write(&(&reading, Nudge::of(&reading))))
 }

@@ -39,10 +39,17 @@ function settled(blocks: Block[], { text, calls }: HistoryTurn): Block[] {
   const uses = calls
     .map(({ tool, id, args }) => ({ type: "tool_use", id, name: tool, input: JSON.parse(args) }))
     .values();
-  const edited =
-    text === undefined ? blocks : [...blocks.filter(({ type }) => type !== "text"), { type: "text", text }];
+  const edited = text === undefined ? blocks : withText(blocks, text);
   const kept = edited.filter((block) => block.type !== "text" || stringAt(block, "text")?.trim());
   return [...kept.map((block) => (block.type === "tool_use" ? { ...block, ...uses.next().value } : block)), ...uses];
+}
+
+/** With `text` in place of all their text, before the calls. */
+function withText(blocks: Block[], text: string): Block[] {
+  const others = blocks.filter(({ type }) => type !== "text");
+  const firstCall = others.findIndex(({ type }) => type === "tool_use");
+  others.splice(firstCall < 0 ? others.length : firstCall, 0, { type: "text", text });
+  return others;
 }
 
 /** All the results of a batch share one message. */

@@ -31,7 +31,11 @@ impl Exchange {
         let mut reading = self.read(&mut reply);
         let mut calls = Vec::new();
         // No request describes the tools of an Anthropic toolset, so there is nothing to check such a batch against.
-        if reply.calls.iter().any(|call| call.is_of_toolset) && !reply.finish().is_interrupted() {
+        let is_unchecked = reply.calls.iter().any(|call| call.is_of_toolset) && !reply.finish().is_interrupted();
+        if is_unchecked && reading.is_mixed {
+            // The batch can only be passed on as it came, which would leave out the call in its text.
+            reading.lose_calls(&reply);
+        } else if is_unchecked {
             self.report.notes.push(Note::new("unchecked", "toolset", None));
             (calls, reading) = (reply.calls.clone(), Reading { prose: reading.prose, ..Reading::default() });
         } else if reading.fault.is_none() {
@@ -76,9 +80,6 @@ impl Exchange {
     fn take_calls(&mut self, reply: &Reply, reading: &mut Reading) -> Vec<NativeCall> {
         let notes = &mut self.report.notes;
         notes.extend(reading.notes(Some(reply).filter(|_| self.setup.settings.notes_content)));
-        if reading.prose.has_call && !reply.calls.is_empty() {
-            notes.push(Note::new("dropped", "text-call-beside-native", None).quoting(&reply.content));
-        }
         let natives = reply.calls.iter().map(|native| native.extra.clone()).chain(std::iter::repeat(Object::default()));
         let mut calls = Vec::from_iter(reading.calls.iter().cloned().zip(natives).map(|(call, extra)| NativeCall {
             id: call.id,
@@ -91,7 +92,7 @@ impl Exchange {
             calls.retain(|call| call.name != respond::RESPOND);
             respond::unwrap(reading, &self.intake.demand, &self.setup.settings.policy(), notes);
         }
-        if !self.intake.allows_parallel_calls && calls.len() > 1 {
+        if !self.intake.demand.allows_parallel_calls && calls.len() > 1 {
             notes.extend(calls.drain(1..).map(|call| Note::new("dropped", "parallel-call", Some(&call.name))));
         }
         calls

@@ -4,7 +4,7 @@
 use super::{Fitted, Fitter};
 use crate::json::{Kind, Member, Paths, Tree, Value, quoted};
 use crate::repair::candidate::{Candidate, LostAnswer, join_paths};
-use crate::schema::{Branch, FieldError, Property, ShapeId, Types, words_of};
+use crate::schema::{Branch, FORBIDDEN_KEY, FieldError, Property, ShapeId, Types, words_of};
 
 /// A result lists no more field errors than this.
 const MAX_LOST_ANSWERS: usize = 1000;
@@ -38,10 +38,8 @@ impl Fitter<'_> {
     pub(super) fn note_emptied_root(&mut self, removed: &[Member], branch: &Branch) {
         if !branch.properties.is_empty() {
             let names = Vec::from_iter(branch.properties.iter().take(10).map(|property| quoted(&property.name)));
-            let message = format!(
-                "is not an allowed key, and nothing is left without it (expected keys such as {})",
-                names.join(", ")
-            );
+            let message =
+                format!("{FORBIDDEN_KEY}, and nothing is left without it (expected keys such as {})", names.join(", "));
             removed.iter().for_each(|member| self.note_lost(member.key, String::new(), message.clone()));
         }
     }
@@ -65,7 +63,7 @@ impl Fitter<'_> {
             words.retain(|word| !GRAMMAR_WORDS.contains(&&**word));
             let mut related = absent.iter().filter(|property| property.words().iter().any(|word| words.contains(word)));
             if let Some(home) = related.find(|property| self.could_be_value_of(member.value, property.shape)) {
-                let message = format!("is not an allowed key, but its value may belong under {}", quoted(&home.name));
+                let message = format!("{FORBIDDEN_KEY}, but its value may belong under {}", quoted(&home.name));
                 self.note_lost(member.key, String::new(), message);
             }
         }
