@@ -26,7 +26,7 @@ export function llmendMiddleware(options: MiddlewareOptions = {}): Middleware {
     specificationVersion: "v3",
     async wrapGenerate({ doGenerate, params }) {
       const [reviewer, result] = [new Reviewer(params, options), await doGenerate()];
-      return reviewer.hasDemands ? { ...result, ...mendWhole(result, reviewer) } : result;
+      return reviewer.hasDemands ? { ...result, ...(await mendWhole(result, reviewer)) } : result;
     },
     async wrapStream({ doStream, params }) {
       const [reviewer, result] = [new Reviewer(params, options), await doStream()];

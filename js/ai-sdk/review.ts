@@ -2,7 +2,8 @@
 import { ask } from "../guardrails/core.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { hold } from "../wasm/instance.js";
-import type { Review } from "../wasm/protocol.js";
+import type { OwnSchema, Review } from "../wasm/protocol.js";
+import { askOwnSchema } from "./own-schema.js";
 import type { CallParams, CallPart, Ending, MiddlewareOptions, Part } from "./types.js";
 
 export interface Reply {
@@ -25,6 +26,7 @@ export const freshId = () =>
 export class Reviewer {
   readonly #request: string;
   readonly #policy: string;
+  readonly #schemas: Map<string, unknown>;
   readonly #providerTools: Set<string>;
   readonly #onNote: MiddlewareOptions["onNote"];
   /** With no tool and no format, any reply is right. */
@@ -44,6 +46,7 @@ export class Reviewer {
       response_format: wantsJson ? { type: "json_schema", schema: responseFormat.schema ?? {} } : undefined,
     });
     this.#policy = JSON.stringify({ rescueEnabled: options.rescueEnabled, maxRisk: options.maxRisk });
+    this.#schemas = new Map(functions.map(({ name, inputSchema }) => [name, inputSchema]));
     this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
     this.#onNote = options.onNote;
     this.hasDemands = functions.length > 0 || wantsJson;
@@ -57,10 +60,9 @@ export class Reviewer {
     return hold((core) => new core.TextGate(this.#request, this.#policy));
   }
 
-  review({ text, reasoning, calls }: Reply, { finishReason, providerMetadata }: Ending): Changes {
-    const natives = calls.map(({ toolName: name, toolCallId: id, input }) => ({ name, id, arguments: input }));
-    const reply = { content: text, reasoning, calls: natives, finishReason: finishReason.unified };
-    const review = ask<Review>(reply, (core, json) => core.reviewReply(this.#request, this.#policy, json));
+  async review(reply: Reply, { finishReason, providerMetadata }: Ending): Promise<Changes> {
+    const { calls } = reply;
+    const review = await this.#judge(reply, finishReason.unified);
     for (const note of review.notes) this.#onNote?.(note);
 
     const notes = review.notes.map(({ detail: _, ...note }) => note);
@@ -76,6 +78,25 @@ export class Reviewer {
         providerMetadata: notes.length > 0 ? { ...providerMetadata, llmend: { notes } } : providerMetadata,
       },
     };
+  }
+
+  /** A tool's own schema may have side effects, so it is asked only about a call that would be changed. */
+  async #judge({ text: content, reasoning, calls }: Reply, finishReason: string): Promise<Review> {
+    const judge = (answers: (OwnSchema | undefined)[]) => {
+      const natives = calls.map(({ toolName: name, toolCallId: id, input }, index) => {
+        return { name, id, arguments: input, ownSchema: answers[index] };
+      });
+      const reply = { content, reasoning, calls: natives, finishReason };
+      return ask<Review>(reply, (core, json) => core.reviewReply(this.#request, this.#policy, json));
+    };
+    const review = judge([]);
+    const answers = await Promise.all(
+      calls.map(({ toolName, input }, index) => {
+        const repair = review.calls[index]?.repair;
+        return repair ? askOwnSchema(this.#schemas.get(toolName), input, repair) : undefined;
+      }),
+    );
+    return answers.some(Boolean) ? judge(answers) : review;
   }
 }
 

@@ -47,8 +47,8 @@ async function* mended(reader: ReadableStreamDefaultReader<Part>, reviewer: Revi
   }
 }
 
-function* finish(last: Part & Ending, reply: Reply, held: HeldText, reviewer: Reviewer): Generator<Part> {
-  const { text, reasoning, calls, rescued, ending } = reviewer.review(reply, last);
+async function* finish(last: Part & Ending, reply: Reply, held: HeldText, reviewer: Reviewer): AsyncGenerator<Part> {
+  const { text, reasoning, calls, rescued, ending } = await reviewer.review(reply, last);
   reply.calls = [];
   if (reasoning) {
     const id = freshId();

@@ -1,11 +1,11 @@
 import type { Reviewer } from "./review.js";
 import type { Generated, Part } from "./types.js";
 
-export function mendWhole(result: Generated, reviewer: Reviewer): Generated {
+export async function mendWhole(result: Generated, reviewer: Reviewer): Promise<Generated> {
   const parts = result.content as Part[];
   const joined = (type: "text" | "reasoning") => parts.map((part) => (part.type === type ? part.text : "")).join("");
   const calls = parts.filter(reviewer.isReviewed);
-  const changes = reviewer.review({ text: joined("text"), reasoning: joined("reasoning"), calls }, result);
+  const changes = await reviewer.review({ text: joined("text"), reasoning: joined("reasoning"), calls }, result);
 
   const mended = new Map<Part, Part | undefined>(calls.map((call, index) => [call, changes.calls[index]]));
   const firstText = parts.find(({ type }) => type === "text");

@@ -5,6 +5,7 @@ import * as ai6 from "ai";
 import * as ai7 from "ai7";
 import { llmendMiddleware } from "llmend/ai-sdk";
 import { z } from "zod";
+import { z as z3 } from "zod/v3";
 import { rescueCases } from "./cases.js";
 import { cutter, random } from "./support.js";
 
@@ -72,6 +73,63 @@ for (const [name, ai, version] of [
         assert.deepEqual(ran, [{ city: "Oslo", days: 3, withWind: true }]);
       });
 
+      test("runs a call in the text with a native one, once if it repeats it, and neither if it is faulty", async () => {
+        const [oslo, bern] = ["Oslo", "Bern"].map((city) => ({ city, days: 1 }));
+        const beside = async (args) => {
+          const { steps, ran } = await ask([
+            { text: `So.\n${hermes(JSON.stringify(args))}`, input: JSON.stringify(oslo) },
+          ]);
+          return [steps[0].text, ran];
+        };
+        assert.deepEqual(await beside(bern), ["So.", [oslo, bern]]);
+        assert.deepEqual(await beside(oslo), ["So.", [oslo]]);
+        assert.deepEqual(await beside({ city: "Bern" }), ["So.", []]);
+      });
+
+      const runsOn = async (inputSchema, input, text) => {
+        const ran = [];
+        await ask([{ input, text }], {
+          tools: { forecast: ai.tool({ inputSchema, execute: (args) => ran.push(args) }) },
+        });
+        return ran;
+      };
+      const split = (separator, { preprocess, array, string } = z) =>
+        preprocess((it) => (typeof it === "string" ? it.split(separator) : it), array(string()));
+
+      test("leaves native arguments alone that the tool's own schema reads", async () => {
+        const renaming = z.preprocess(({ town, ...rest }) => ({ city: town, ...rest }), z.object({ city: z.string() }));
+        assert.deepEqual(await runsOn(renaming, '{"town": "Oslo"}'), [{ city: "Oslo" }]);
+        for (const [schema, written, value] of [
+          [split(","), "a,b", ["a", "b"]],
+          [split(" "), "a b", ["a", "b"]],
+          [split(":"), "a:b", ["a", "b"]],
+          [z.array(z.object({ b: split(":") })), [{ b: "a:b" }], [{ b: ["a", "b"] }]],
+          [z.preprocess((it) => Number.parseInt(it, 16), z.number()), "10", 16],
+          [z.preprocess(async (it) => it ?? "none", z.string()).optional(), null, "none"],
+          [z.preprocess((it) => ({ m: "L" })[it] ?? it, z.enum(["M", "L"])), "m", "L"],
+          [z.coerce.string(), ["a"], "a"],
+        ]) {
+          assert.deepEqual(await runsOn(z.object({ a: schema }), JSON.stringify({ a: written })), [{ a: value }]);
+        }
+        const [Words, input] = [z.object({ a: split(" ") }), '{"a": "a b"}'];
+        assert.deepEqual(await runsOn(Words, input, hermes(input)), [{ a: ["a", "b"] }]);
+      });
+
+      test("repairs what the tool's own schema would refuse, or accept by discarding it", async () => {
+        assert.deepEqual(await runsOn(z.object({ a: z.array(z.string()) }), '{"a": "a b"}'), [{ a: ["a b"] }]);
+        assert.deepEqual(await runsOn(z.object({ a: z.number().catch(0) }), '{"a": "3"}'), [{ a: 3 }]);
+        const Stamped = z.object({ dryRun: z.boolean().optional(), at: z.number().default(Math.random) });
+        assert.equal((await runsOn(Stamped, '{"dry_run": true}'))[0].dryRun, true);
+        assert.deepEqual(await runsOn(Stamped, '{"force": true}'), []);
+        const Both = z.object({ a: split(" "), b: z.number() });
+        assert.deepEqual(await runsOn(Both, '{"a": "a b", "b": "3"}'), [{ a: ["a", "b"], b: 3 }]);
+      });
+
+      test("guesses at no value for a schema that it cannot ask", async () => {
+        assert.deepEqual(await runsOn(z3.object({ a: split(" ", z3) }), '{"a": "a b"}'), [{ a: ["a", "b"] }]);
+        assert.deepEqual(await runsOn(z3.object({ a: z3.number() }), '{"a": "3"}'), [{ a: 3 }]);
+      });
+
       test("does not run a call that is cut off or invalid, and the model is told why", async () => {
         const cut = {
           text: '<tool_call>{"name": "forecast", "arguments": {"city": "Oslo", "days": 3',
@@ -105,9 +163,8 @@ for (const [name, ai, version] of [
         const options = { tools: { forecast: ai.tool({ inputSchema }) } };
         const reasons = async (reply, maxRisk) =>
           (await ask([reply], options, { maxRisk })).notes.map(({ kind }) => kind).at(-1);
-        for (const reply of [{ input: '{"cities": "a b"}' }, hermes('{"cities": "a b"}')]) {
-          assert.deepEqual([await reasons(reply, "guess"), await reasons(reply, "safe")], ["repaired", "refused"]);
-        }
+        const reply = hermes('{"cities": "a b"}');
+        assert.deepEqual([await reasons(reply, "guess"), await reasons(reply, "safe")], ["repaired", "refused"]);
         const output = ai.Output.object({ schema: inputSchema });
         const { result } = await ask(['{"cities": "a b"}'], { tools: undefined, output }, { maxRisk: "safe" });
         assert.deepEqual(await result.output, { cities: ["a", "b"] });
