@@ -1,9 +1,6 @@
 //! Real text and indented data, printed with one fault. A refusal is allowed, and a wrong value all but never: a few
 //! faulty texts are also sound JSON of another meaning.
 
-use std::fs;
-use std::path::Path;
-
 use fastrand::Rng;
 use llmend::internals::repair::{Options, repair};
 use llmend::internals::schema::Schema;
@@ -16,18 +13,13 @@ const CASES: usize = 6000;
 const MOST_WRONG: usize = 30;
 const FEWEST_EXACT: usize = 5100;
 
-/// The lines of each file in `folder`. This project's own code is as full of quotes as any.
-fn files(folder: &Path) -> Vec<Vec<String>> {
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    let read = |path: &Path| fs::read_to_string(path).map(|text| text.lines().map(str::to_owned).collect());
-    paths.iter().flat_map(|path| if path.is_dir() { files(path) } else { Vec::from_iter(read(path)) }).collect()
-}
+/// Rust and TypeScript from this project, which is as full of quotes as any code. It is a copy, so that the cases stay
+/// the same whatever is edited.
+const CODE: &str = include_str!("code.txt");
 
 /// A run of lines that has `mark` in it.
-fn passage(rng: &mut Rng, files: &[Vec<String>], mark: char, most_lines: usize) -> String {
+fn passage(rng: &mut Rng, lines: &[&str], mark: char, most_lines: usize) -> String {
     let mut draw = || {
-        let lines = &files[rng.usize(..files.len())];
         let start = rng.usize(..=lines.len());
         lines[start..lines.len().min(start + rng.usize(1..=most_lines))].join("\n")
     };
@@ -40,12 +32,12 @@ fn with_bare_quotes(text: &str) -> String {
     parts.iter().map(|part| &part[1..part.len() - 1]).collect::<Vec<_>>().join("\"")
 }
 
-fn comes_back(mut make: impl FnMut(&mut Rng, &[Vec<String>]) -> (String, Value)) {
-    let files: Vec<_> = ["js", "src"].iter().flat_map(|folder| files(Path::new(folder))).collect();
+fn comes_back(mut make: impl FnMut(&mut Rng, &[&str]) -> (String, Value)) {
+    let lines = Vec::from_iter(CODE.lines());
     let (schema, options) = (Schema::any(), Options::default());
     let (mut exact, mut wrong) = (0, Vec::new());
     let mut rng = Rng::with_seed(1);
-    let cases = std::iter::repeat_with(|| make(&mut rng, &files));
+    let cases = std::iter::repeat_with(|| make(&mut rng, &lines));
     for (text, value) in cases.filter(|(text, _)| serde_json::from_str::<Value>(text).is_err()).take(CASES) {
         let outcome = repair(&text, &schema, &options);
         match data(&outcome).filter(|_| !outcome.is_truncated()) {
@@ -60,24 +52,24 @@ fn comes_back(mut make: impl FnMut(&mut Rng, &[Vec<String>]) -> (String, Value))
 
 #[test]
 fn inner_quotes_in_an_object() {
-    comes_back(|rng, files| {
-        let code = passage(rng, files, '"', 12);
+    comes_back(|rng, lines| {
+        let code = passage(rng, lines, '"', 12);
         (format!(r#"{{"code": "{}", "lang": "x"}}"#, with_bare_quotes(&code)), json!({ "code": code, "lang": "x" }))
     });
 }
 
 #[test]
 fn inner_quotes_in_a_list() {
-    comes_back(|rng, files| {
-        let line = passage(rng, files, '"', 2);
+    comes_back(|rng, lines| {
+        let line = passage(rng, lines, '"', 2);
         (format!(r#"["one", "{}", "three"]"#, with_bare_quotes(&line)), json!(["one", line, "three"]))
     });
 }
 
 #[test]
 fn apostrophes_in_single_quotes() {
-    comes_back(|rng, files| {
-        let code = passage(rng, files, '\'', 12);
+    comes_back(|rng, lines| {
+        let code = passage(rng, lines, '\'', 12);
         (format!("{{'code': '{}'}}", with_bare_quotes(&code)), json!({ "code": code }))
     });
 }
