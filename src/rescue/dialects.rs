@@ -134,6 +134,7 @@ pub const OPENERS: &[Opener] = &[
     row(Prefix, "{", None, &[(JSON_BARE, Envelope)]),
     row(Prefix, "[", None, &[(PYTHONIC_BARE, PythonCalls), (JSON_BARE, EnvelopeList)]),
     row(AfterName, "(", None, &[(PYTHON_BARE, BarePython)]),
+    row(Prefix, "`", None, &[(PYTHON_BARE, BarePython)]),
     row(Prefix, "'", None, &[(PYTHON_BARE, BarePython)]),
     row(Prefix, "\"", None, &[(PYTHON_BARE, BarePython)]),
 ];

@@ -3,6 +3,27 @@
 use crate::rescue::dialects::Dialect;
 use crate::text::talk::{Form, Intro, is_joiner};
 
+/// What later prose may yet change. It starts afresh at each marker of reasoning.
+#[derive(Clone, Copy, Default)]
+pub struct Talk {
+    pub calls_read: usize,
+    pub batch: Option<Batch>,
+    /// The state before the first call.
+    pub before_all: Option<Checkpoint>,
+    /// The state before the latest calls, as far back as none has markup.
+    pub before_unmarked: Option<Checkpoint>,
+    /// The open tag in which a prompt asked for reasoning, such as `<scratchpad>`.
+    pub aside: Option<Aside>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aside {
+    /// It starts its line.
+    Block,
+    /// It may only be named in a sentence.
+    Inline,
+}
+
 #[derive(Clone, Copy)]
 pub struct Batch {
     pub dialect: Dialect,

@@ -1,10 +1,12 @@
 //! What the prose round a batch makes of it. A mention goes back to being prose, and the scanner reads on.
 
-use super::batch::{Batch, Checkpoint};
+use super::batch::{Aside, Batch, Checkpoint, Talk};
 use super::state::Scanner;
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::{Body, RawCall};
+use crate::text::is_aside;
+use crate::text::tag::tag_at;
 use crate::text::talk::{Form, Intro, Standing, asks_question, intro, standing};
 
 const TAKEN_BACK: &str = "the text after it casts doubt on it, so send only the calls that you mean";
@@ -17,7 +19,7 @@ impl Scanner {
         let form =
             Form { has_markup: dialect.has_markup && !is_fenced, needs_own_line: dialect.needs_own_line, is_displayed };
         let mut batch =
-            match self.batch.filter(|last| last.takes(dialect, text.get(last.end..start).unwrap_or_default())) {
+            match self.talk.batch.filter(|last| last.takes(dialect, text.get(last.end..start).unwrap_or_default())) {
                 Some(last) => Batch { end, ..last },
                 None => {
                     let intro = intro(&text[self.prose_start..start], form);
@@ -26,12 +28,14 @@ impl Scanner {
             };
         // A fence that holds calls and nothing else has been read as a whole.
         batch.is_mention |= dialect.needs_own_line && self.layout.is_in_fence() && !self.is_in_call_fence;
+        // Reasoning that is never closed may end in a call with markup, as in `<think>`.
+        batch.is_mention |= self.talk.aside == Some(Aside::Block) && !form.has_markup;
         let standing = match () {
             _ if batch.is_mention => Standing::Mentioned,
             _ if dialect.ends_reply => standing_of_action(cursor.moved_to(end), batch.intro, form)?,
             _ => standing(cursor.source, end, batch.intro, form)?,
         };
-        let is_only_call = self.calls_read + calls.len() == 1;
+        let is_only_call = self.talk.calls_read + calls.len() == 1;
         // Unreadable markup may reach over a call that was meant, and then it is better refused.
         let may_hide_call = dialect.has_markup
             && !calls.iter().all(RawCall::is_complete)
@@ -50,35 +54,60 @@ impl Scanner {
 
     /// Call it before the batch's calls are added to the pieces. Says whether they should be.
     pub(super) fn admit(&mut self, batch: Batch) -> bool {
-        self.batch = Some(batch);
+        self.talk.batch = Some(batch);
         if batch.is_mention {
             self.restore(batch.before);
-        } else if batch.form.has_markup {
-            self.before_unmarked = None;
-        } else {
-            self.before_unmarked.get_or_insert(batch.before);
+            return false;
         }
-        !batch.is_mention
+        self.talk.before_all.get_or_insert(batch.before);
+        if batch.form.has_markup {
+            self.talk.before_unmarked = None;
+        } else {
+            self.talk.before_unmarked.get_or_insert(batch.before);
+        }
+        true
     }
 
-    /// A model that makes a call waits for its result. One that asks a question waits for the user.
-    pub(super) fn take_question(&mut self) {
-        if let Some(before) = self.before_unmarked {
-            self.restore(before);
-            self.batch = None;
+    /// Looks for what makes mentions of calls that stand further back: a question, or the end of some reasoning.
+    pub(super) fn heed_prose(&mut self, cursor: Cursor) -> Peek<()> {
+        if self.layout.is_in_fence() {
+            return Ok(());
         }
+        let before = match tag_at(cursor.source, cursor.at)?.filter(is_aside) {
+            // With no opener, the prompt had it.
+            Some(tag) if tag.is_closer() => {
+                let was_open = self.talk.aside.take().is_some();
+                self.talk.before_all.filter(|_| !was_open)
+            }
+            Some(_) => {
+                self.talk.aside = Some(if cursor.starts_line() { Aside::Block } else { Aside::Inline });
+                None
+            }
+            // A model that makes a call waits for its result. One that asks a question waits for the user.
+            None if self.talk.before_unmarked.is_some() && asks_question(cursor.source, cursor.at)? => {
+                self.talk.before_unmarked
+            }
+            None => None,
+        };
+        if let Some(before) = before {
+            self.restore(before);
+            self.talk.batch = None;
+        }
+        Ok(())
     }
 
     fn checkpoint(&self) -> Checkpoint {
-        let Self { prose_start, calls_read, has_read_call, .. } = *self;
+        let Self { prose_start, has_read_call, talk: Talk { calls_read, .. }, .. } = *self;
         Checkpoint { pieces: self.pieces.len(), prose_start, lead_end: self.lead.end, calls_read, has_read_call }
     }
 
     fn restore(&mut self, to: Checkpoint) {
         self.pieces.truncate(to.pieces);
-        (self.prose_start, self.lead.end, self.calls_read) = (to.prose_start, to.lead_end, to.calls_read);
+        (self.prose_start, self.lead.end, self.talk.calls_read) = (to.prose_start, to.lead_end, to.calls_read);
         self.has_read_call = to.has_read_call;
-        self.before_unmarked.take_if(|earlier| earlier.pieces >= to.pieces);
+        for checkpoint in [&mut self.talk.before_unmarked, &mut self.talk.before_all] {
+            checkpoint.take_if(|later| later.pieces >= to.pieces);
+        }
         self.is_in_call_fence = false;
     }
 }

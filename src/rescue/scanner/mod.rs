@@ -15,7 +15,6 @@ use super::piece::{Body, Piece, RawCall};
 use super::readers::{self, Read, remnant};
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source};
-use crate::text::talk::asks_question;
 use crate::text::{self, HARMONY_END, Mark, THINK_END, code_span, is_quoted_or_code, lone_closer_in, may_start_mark};
 use closers::pass_closers;
 use state::Block;
@@ -149,12 +148,7 @@ impl Scanner {
                 Some((Mark::Decoration, end)) => self.at = end,
                 _ if cursor.sees("`")? => self.at = pass_backticks(cursor)?,
                 _ => {
-                    if self.before_unmarked.is_some()
-                        && !self.layout.is_in_fence()
-                        && asks_question(cursor.source, start)?
-                    {
-                        self.take_question();
-                    }
+                    self.heed_prose(cursor)?;
                     self.at = start + cursor.take_while(1, |_| true)?.len();
                 }
             },

@@ -1,7 +1,7 @@
 //! The pieces that the scanner has found so far, and the methods that add to them. A call in reasoning never runs,
 //! unless the reasoning ends with it.
 
-use super::batch::{Batch, Checkpoint};
+use super::batch::Talk;
 use super::elements::Elements;
 use crate::json::is_space;
 use crate::rescue::Toolbox;
@@ -34,11 +34,7 @@ pub struct Scanner {
     pub(in crate::rescue) dangling: Option<usize>,
     /// A call has been read, if only in reasoning.
     pub(in crate::rescue) has_read_call: bool,
-    /// How many calls have been read since any reasoning started or ended.
-    pub(super) calls_read: usize,
-    pub(super) batch: Option<Batch>,
-    /// The state before the latest calls, as far back as none has markup. A question makes them mentions.
-    pub(super) before_unmarked: Option<Checkpoint>,
+    pub(super) talk: Talk,
 }
 
 pub struct Block {
@@ -82,20 +78,15 @@ impl Scanner {
     pub(super) fn push(&mut self, text: &str, start: usize, end: usize, piece: Piece) {
         if matches!(piece, Piece::Call(_)) {
             self.end_lead(text, start);
-            (self.has_read_call, self.calls_read) = (true, self.calls_read + 1);
+            (self.has_read_call, self.talk.calls_read) = (true, self.talk.calls_read + 1);
         }
         self.end_prose(text, start);
         self.pieces.push(piece);
         (self.at, self.prose_start) = (end, end);
     }
 
-    /// The calls on one side of a marker of reasoning are nothing to the prose on the other.
-    fn settle_calls(&mut self) {
-        (self.batch, self.before_unmarked, self.calls_read) = (None, None, 0);
-    }
-
     pub(super) fn open_reasoning(&mut self, text: &str, start: usize, end: usize) {
-        self.settle_calls();
+        self.talk = Talk::default();
         self.push(text, start, end, Piece::Markup);
         self.lead.end = self.lead.end.or(self.lead.span.as_ref().map(|_| start));
         self.reasoning = Some(Block { start: end, first_piece: self.pieces.len() });
@@ -103,7 +94,7 @@ impl Scanner {
 
     /// The end of a Harmony message, or the start of one, closes whatever was open.
     pub(super) fn leave_message(&mut self, text: &str, at: usize) {
-        self.settle_calls();
+        self.talk = Talk::default();
         if self.reasoning.is_some() {
             self.close_reasoning(text, at, at);
         }
@@ -112,7 +103,7 @@ impl Scanner {
 
     /// With no block open, the opener was in the prompt, and all since the last block is reasoning.
     pub(super) fn close_reasoning(&mut self, text: &str, end: usize, resume: usize) {
-        self.settle_calls();
+        self.talk = Talk::default();
         self.end_prose(text, end);
         let Block { start, first_piece } = self.reasoning.take().unwrap_or_else(|| {
             let last = self.pieces.iter().enumerate().rev().find_map(|(index, piece)| match piece {
