@@ -3,6 +3,7 @@
 
 use std::ops::{Deref, Range};
 
+use crate::text::is_aside;
 use crate::text::tag::{Style, Tag, split_words};
 use crate::words::is_among;
 
@@ -24,7 +25,7 @@ pub enum Role {
     Value,
     /// Stands round the reply, and changes nothing about what is in it.
     Answer,
-    /// Holds an example, a document or a tool's result.
+    /// Holds an example, a document, a tool's result or the model's notes.
     Quotation,
     Other,
 }
@@ -54,7 +55,10 @@ const KEY_ATTRIBUTES: [&str; 4] = ["", "name", "key", "id"];
 impl<'a> Markup<'a> {
     pub fn of(tag: Tag<'a>) -> Self {
         let meanings = Meanings::of(tag.name);
-        let role = meanings.role(tag.style);
+        let role = match meanings.role(tag.style) {
+            Role::Other if is_aside(&tag) => Role::Quotation,
+            role => role,
+        };
         // <end_function_call> closes, but <end_date> is a key.
         let is_plain = tag.style == Style::Angle && !meanings.has(TOOL | CALL);
         let is_closing = tag.has_closing_mark || (!is_plain && meanings.has(END));
@@ -86,7 +90,8 @@ impl<'a> Markup<'a> {
     }
 
     pub fn is_html(&self) -> bool {
-        self.style == Style::Angle && is_among(&self.name.to_ascii_lowercase(), HTML)
+        let is_short_word = self.name.len() <= 10 && self.name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        self.style == Style::Angle && is_short_word && is_among(&self.name.to_ascii_lowercase(), HTML)
     }
 }
 
@@ -122,7 +127,7 @@ const ANSWER: u32 = 1 << 12;
 const QUOTATION: u32 = 1 << 13;
 const CODE: u32 = 1 << 14;
 const CONTENT: u32 = 1 << 15;
-const JSON: u32 = 1 << 16;
+const PACKAGING: u32 = 1 << 16;
 const BEGIN: u32 = 1 << 17;
 const END: u32 = 1 << 18;
 const UNKNOWN: u32 = 1 << 19;
@@ -156,7 +161,8 @@ fn meaning(word: &[u8]) -> u32 {
         | b"description" | b"definition" | b"definitions" | b"declaration" | b"schema" | b"available" => QUOTATION,
         b"code" | b"pre" => CODE,
         b"content" | b"text" => CONTENT,
-        b"json" => JSON,
+        b"json" | b"xml" | b"box" => PACKAGING,
+        b"of" => 0,
         b"begin" | b"start" | b"prefix" => BEGIN,
         b"end" | b"suffix" => END,
         _ => UNKNOWN,
@@ -206,7 +212,7 @@ impl Meanings {
             _ if is_of_call && self.has(PLURAL) => Role::Section,
             _ if is_of_call => Role::Call,
             _ if self.has(CODE) => Role::Quotation,
-            _ if self.has(ANSWER | JSON) || (self.has(CONTENT) && style == Style::Special) => Role::Answer,
+            _ if self.has(ANSWER | PACKAGING) || (self.has(CONTENT) && style == Style::Special) => Role::Answer,
             _ => Role::Other,
         }
     }

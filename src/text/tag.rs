@@ -142,12 +142,11 @@ impl<'a> Lexer<'a> {
 
     fn take(&mut self, most: usize, mut wanted: impl FnMut(char) -> bool) -> Peek<&'a str> {
         let (start, limit) = (self.at, self.limit.min(self.at + most));
-        while self.at < limit
-            && let Some(c) = self.source.char(self.at)?.filter(|&c| wanted(c))
-        {
-            self.at += c.len_utf8();
-        }
-        Ok(&self.source.text[start..self.at])
+        let rest = &self.source.text[start..];
+        let end = rest.char_indices().find(|&(offset, c)| start + offset >= limit || !wanted(c));
+        let len = end.map_or_else(|| self.source.at_end(rest.len()), |(offset, _)| Ok(offset))?;
+        self.at += len;
+        Ok(&rest[..len])
     }
 
     fn bars(&mut self) -> Peek<bool> {
@@ -181,7 +180,7 @@ impl<'a> Lexer<'a> {
             is_name_char(c) || follows_bar || (may_be_space && c == ' ')
         };
         let Some(mut tag) = self.named(start, Style::Angle, in_name)? else { return Ok(None) };
-        let has_attributes = self.attributes()?;
+        let has_attributes = !self.source.has(self.at, ">")? && self.attributes()?;
         let has_last_bar = self.bars()? || tag.name.ends_with(BARS);
         if brackets > 1 || has_first_bar || has_last_bar || tag.name.contains(BARS) {
             tag.style = Style::Special;

@@ -3,6 +3,7 @@
 mod dialects;
 #[path = "../properties/invariants.rs"]
 mod invariants;
+mod markup;
 mod properties;
 
 use llmend::internals::rescue::{

@@ -70,6 +70,11 @@ pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, header: &mut Header<'a
     if !is_meant && !first.is_some_and(|tag| !tag.is_closing && tag.is_sure) {
         return Ok(Read::Nothing);
     }
+    // "<tool_call> comes <b>first</b>" calls no tool named "comes".
+    let is_any_word = call.tool.is_none() && !header.is_settled && !header.is_separated;
+    if is_any_word && first.is_some_and(|tag| !tag.is_closing && !tag.is_sure) {
+        return Ok(Read::Nothing);
+    }
     if !context.is_marked && first.is_some_and(|tag| call.is_description(&tag)) {
         return Ok(Read::Prose(cursor.at));
     }

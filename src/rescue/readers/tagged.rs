@@ -12,12 +12,15 @@ use crate::rescue::roles::{Markup, Role, role_of_start};
 use crate::text::tag::Style;
 
 /// A call may start no earlier than `floor`.
-pub fn read(cursor: Cursor, floor: usize, context: Context) -> Peek<Read> {
+pub fn read(cursor: Cursor, floor: usize, mut context: Context) -> Peek<Read> {
     let Some(tag) = cursor.tag()? else { return cut_opener(cursor, context) };
     if tag.is_closing {
         return Ok(Read::Nothing);
     }
-    let read = tool_element::read(cursor, tag, context)?;
+    // <tool name="ping"/><tool name="pong"/>: what follows a call in the same tags is one too, whatever it names.
+    let previous = last_tag_of_call(cursor, floor).filter(|_| context.nesting == 0);
+    context.is_marked |= tag.role == Role::Call && previous == Some(tag.name);
+    let read = tool_element::read(cursor, tag, context, previous)?;
     let body = cursor.moved_to(tag.end);
     match tag.role {
         _ if !matches!(read, Read::Nothing) => Ok(read),
@@ -36,6 +39,15 @@ pub fn read(cursor: Cursor, floor: usize, context: Context) -> Peek<Read> {
         Role::Other | Role::Call => unknown::read(cursor, tag, context),
         _ => Ok(Read::Nothing),
     }
+}
+
+/// The name of the tag that ends the markup just before the cursor. `floor` is where the last markup ended.
+fn last_tag_of_call(cursor: Cursor<'_>, floor: usize) -> Option<&str> {
+    let before = cursor.text()[..cursor.at].trim_end();
+    let is_adjacent = before.len() == floor && before.ends_with('>');
+    let reach = if is_adjacent { 4 * MAX_NAME } else { 0 };
+    let start = before.bytes().rev().take(reach).position(|byte| byte == b'<')?;
+    Some(cursor.moved_to(floor - start - 1).tag().ok()??.name)
 }
 
 fn cut_opener(cursor: Cursor, context: Context) -> Peek<Read> {
@@ -100,33 +112,13 @@ fn starts_with_call(mut body: Cursor) -> Peek<bool> {
 
 /// Whatever may stand in a call's wrapper.
 pub fn read_body(body: Cursor, context: Context) -> Peek<Read> {
-    let form = |form| context.in_form(form, body);
-    let readers: [&dyn Fn() -> Peek<Read>; 7] = [
-        &|| arrow::read(body, context),
-        &|| {
-            if body.sees_any(&["{", "`", "~"])? {
-                envelope::read(body, form(Form::Envelope), b'{')
-            } else {
-                Ok(Read::Nothing)
-            }
-        },
-        &|| {
-            if body.sees_any(&["[", "`", "~"])? {
-                envelope::read(body, form(Form::List), b'[')
-            } else {
-                Ok(Read::Nothing)
-            }
-        },
-        &|| if context.is_marked { marked_code(body, context) } else { Ok(Read::Nothing) },
-        &|| match context.nesting < MAX_NESTING && !body.tag()?.is_some_and(|tag| header::is_part(&tag)) {
-            true => read_within(body, body.at, Some(form(Form::Envelope))),
-            false => Ok(Read::Nothing),
-        },
-        &|| header::read(body, context, Header::default()),
-        &|| header::read_without_bracket(body, context),
-    ];
+    let readers: &[fn(Cursor, Context) -> Peek<Read>] = match body.tag()? {
+        Some(tag) if header::is_part(&tag) => &[named],
+        Some(_) => &[nested, named],
+        None => &[arrow::read, envelopes, marked_code, nested, named, header::read_without_bracket],
+    };
     for reader in readers {
-        match reader()? {
+        match reader(body, context)? {
             Read::Nothing => {}
             read => return Ok(read),
         }
@@ -134,8 +126,33 @@ pub fn read_body(body: Cursor, context: Context) -> Peek<Read> {
     Ok(Read::Nothing)
 }
 
+/// JSON that names its tool, or a list of that, perhaps in a fence.
+fn envelopes(body: Cursor, context: Context) -> Peek<Read> {
+    let mut inside = body;
+    inside.fence()?;
+    match inside.after_blanks()?.peek()? {
+        Some(b'{') => envelope::read(body, context.in_form(Form::Envelope, body), b'{'),
+        Some(b'[') => envelope::read(body, context.in_form(Form::List, body), b'['),
+        _ => Ok(Read::Nothing),
+    }
+}
+
+fn nested(body: Cursor, context: Context) -> Peek<Read> {
+    if context.nesting >= MAX_NESTING {
+        return Ok(Read::Nothing);
+    }
+    read_within(body, body.at, Some(context.in_form(Form::Envelope, body)))
+}
+
+fn named(body: Cursor, context: Context) -> Peek<Read> {
+    header::read(body, context, Header::default())
+}
+
 /// Calls in Python's notation, perhaps in a fence, or in Gemma's.
 fn marked_code(body: Cursor, context: Context) -> Peek<Read> {
+    if !context.is_marked {
+        return Ok(Read::Nothing);
+    }
     if body.sees_any(&["```", "~~~"])? {
         return match python::read_fence(body, context.in_form(Form::Python, body))? {
             Read::Prose(_) => Ok(Read::Nothing),
@@ -151,7 +168,6 @@ fn marked_code(body: Cursor, context: Context) -> Peek<Read> {
 /// In a section, each further tag is a call too, even one that would show nothing by itself.
 fn rest_of_section(first: Read, cursor: Cursor, section: Context) -> Peek<Read> {
     let Read::Calls(mut calls, mut end) = first else { return Ok(first) };
-    let opener = section.wrapper_tag(cursor);
     while calls.last().is_some_and(|call| call.is_complete()) {
         let mut next = cursor.moved_to(end).after_blanks()?;
         let is_inner = |tag: &Markup| tag.is_closing && tag.role != Role::Section && tag.role != Role::Other;
@@ -160,7 +176,7 @@ fn rest_of_section(first: Read, cursor: Cursor, section: Context) -> Peek<Read> 
         }
         let is_sibling = |tag: &Markup| {
             let has_attributes = tag.attributes().next().is_some();
-            !tag.is_closing && has_attributes && matches!(tag.role, Role::Call | Role::Other) && opener.is_some()
+            !tag.is_closing && has_attributes && matches!(tag.role, Role::Call | Role::Other)
         };
         if !next.tag()?.is_some_and(|tag| is_sibling(&tag)) {
             break;

@@ -11,13 +11,18 @@ use crate::rescue::piece::Body;
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 
-pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context) -> Peek<Read> {
+/// `previous` is the name of the tag that ends a call just before this one.
+pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previous: Option<&str>) -> Peek<Read> {
+    let body = marker.moved_to(tag.end);
     // <tool:note> and <functions.note>
     let name = tag.name.rsplit(':').next().unwrap_or_default();
-    let is_spelt_freely = name.len() > 8 && tag.role == Role::Other && tag.style == Style::Angle;
+    // Comparing spellings is slow, and a page of HTML has many tags.
+    let is_spelt_freely = !tag.is_sure && tag.style == Style::Angle && tag.words().nth(1).is_some();
     let tool = if is_spelt_freely { marker.tools.find(name) } else { marker.tools.exact(name) };
-    let Some(tool) = tool.filter(|_| tag.style != Style::Square) else { return Ok(Read::Nothing) };
-    let body = marker.moved_to(tag.end);
+    let Some(tool) = tool.filter(|_| tag.style != Style::Square) else {
+        let follows_call = previous.is_some_and(|previous| marker.tools.exact(previous).is_some());
+        return if follows_call { unknown_tool(body, &tag, context) } else { Ok(Read::Nothing) };
+    };
     let inside = if tag.is_empty { body } else { body.after_blanks()? };
     let child = if tag.is_empty { None } else { inside.tag()? };
     let is_argument = |child: Markup| {
@@ -51,6 +56,16 @@ pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context) -> Pe
         Read::Nothing if is_closed_soon(body, &tag)? => context.unreadable(body, Some(name), STRAY_TEXT)?,
         read => read,
     })
+}
+
+/// After a call in this form, an element with children calls a tool too, and one that does not exist blocks the batch.
+fn unknown_tool(mut body: Cursor, tag: &Markup, context: Context) -> Peek<Read> {
+    let may_be_tool = !tag.is_html() && !tag.is_sure && tag.role != Role::Answer && tag.words().nth(1).is_some();
+    if !may_be_tool || body.after_blanks()?.tag()?.is_none_or(|child| child.is_html() || child.is_wrapper()) {
+        return Ok(Read::Nothing);
+    }
+    body.pass_closer_of(tag)?;
+    Ok(context.one(body.at, tag.name, Body::Empty))
 }
 
 fn has_undeclared_key(body: &Body, text: &str, tool: &Tool) -> bool {

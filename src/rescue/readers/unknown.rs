@@ -5,6 +5,7 @@ use super::{Context, MAX_NESTING, Read, read_within};
 use crate::json::Peek;
 use crate::rescue::Tool;
 use crate::rescue::cursor::Cursor;
+use crate::rescue::dialects::END_OF_TURN;
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 
@@ -24,7 +25,7 @@ pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
     if let Some((name, end)) = wrapped_call(body, &tag, outer)? {
         return context.unreadable(body.moved_to(end), Some(name), UNKNOWN_MARKUP);
     }
-    let is_in_sentence = tag.style == Style::Angle && !marker.starts_line();
+    let is_in_sentence = tag.style != Style::Special && !marker.starts_line();
     match if is_in_sentence { None } else { named_tool(marker, tag)? } {
         Some(tool) if tag.is_empty => Ok(context.malformed(tag.end, Some(&tool.name), UNKNOWN_MARKUP)),
         Some(tool) => context.unreadable(body, Some(&tool.name), UNKNOWN_MARKUP),
@@ -38,12 +39,17 @@ fn wrapped_call<'a>(body: Cursor<'a>, tag: &Markup, outer: Context) -> Peek<Opti
         return Ok(None);
     }
     let inside = body.after_blanks()?;
-    if !inside.sees_any(&["{", "["])? {
+    // The reader of a call with no brackets starts at the mark after its name.
+    let mut mark = inside;
+    let is_named = body.tools.exact(mark.name_of_tool()?).is_some();
+    mark = if is_named { mark.after_blanks()? } else { inside };
+    if !mark.sees_any(&["{", "[", "("])? {
         return Ok(None);
     }
-    let Read::Calls(calls, end) = read_within(inside, inside.at, Some(outer))? else { return Ok(None) };
+    let Read::Calls(calls, end) = read_within(mark, inside.at, Some(outer))? else { return Ok(None) };
     let name = calls[0].name.as_deref().and_then(|name| body.tools.find(name)).map(|tool| &*tool.name);
-    let is_closed = body.moved_to(end).after_blanks()?.tag()?.is_some_and(|closer| closer.closes(tag));
+    let after = body.moved_to(end).after_blanks()?;
+    let is_closed = after.tag()?.is_some_and(|closer| closer.closes(tag)) && !after.sees_any(END_OF_TURN)?;
     Ok(name.filter(|_| is_closed).map(|name| (name, end)))
 }
 
@@ -85,7 +91,11 @@ fn first_word<'a>(mut cursor: Cursor<'a>, outermost: &Markup) -> Peek<Option<&'a
     next.skip_spaces()?;
     // "search the query log" is a sentence.
     let is_sentence = !next.name()?.is_empty() && !next.sees_any(&["=", ":"])?;
-    let is_in_tokens = outermost.style == Style::Special && cursor.sees_any(&["<", "(", "{"])?;
+    let is_in_tokens = outermost.style == Style::Special && cursor.sees("<")? && !cursor.sees_any(END_OF_TURN)?;
+    // After a token that is not closed, as after <|im_start|>, a call that needs no markup is read as it stands.
+    if outermost.style != Style::Angle && cursor.after_blanks()?.sees_any(&["(", "{"])? {
+        return Ok(None);
+    }
     Ok((is_in_tokens || cursor.sees("()")? || (!is_sentence && has_key_soon(cursor, tool)?)).then_some(tool))
 }
 

@@ -2,9 +2,10 @@
 
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
-use crate::rescue::dialects::{AFTER_CALL, OPENERS};
+use crate::rescue::dialects::{AFTER_CALL, END_OF_TURN, OPENERS};
 use crate::rescue::readers::is_start_of_opener;
 use crate::rescue::roles::Role;
+use crate::text::tag::Style;
 
 /// Where the closers after a call end, and whether the fence round it is among them.
 pub(super) fn pass_closers(mut cursor: Cursor, is_in_fence: bool) -> Peek<(usize, bool)> {
@@ -26,6 +27,8 @@ fn eat_closer(cursor: &mut Cursor) -> Peek<bool> {
     if let Some(tag) = cursor.tag()?
         && tag.is_closing
         && (tag.is_wrapper() || matches!(tag.role, Role::Arguments | Role::Parameter | Role::Answer))
+        // <|end_message|> may have reasoning to end.
+        && !(tag.role == Role::Answer && tag.style == Style::Special && cursor.sees_any(END_OF_TURN)?)
     {
         cursor.at = tag.end;
         return Ok(true);

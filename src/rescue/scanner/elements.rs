@@ -3,9 +3,12 @@
 //!
 //! An opener is only noted, so that an answer in HTML streams as it comes. Its closer is looked for once a call is met.
 
+use std::ops::Range;
+
 use crate::json::{Peek, is_space};
 use crate::rescue::Finish;
 use crate::rescue::cursor::Cursor;
+use crate::rescue::dialects::END_OF_TURN;
 use crate::rescue::piece::RawCall;
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
@@ -24,14 +27,14 @@ pub(super) struct Elements {
     /// Where the last tag that was noted ends. A visit that starves is made again.
     seen: usize,
     failed_searches: usize,
+    last_end: usize,
 }
 
 impl Elements {
-    pub(super) fn note(&mut self, cursor: Cursor, tag: &Markup) {
+    pub(super) fn note(&mut self, cursor: Cursor, tag: &Markup) -> Peek<()> {
         if tag.start < self.seen {
-            return;
+            return Ok(());
         }
-        self.seen = tag.end;
         if tag.is_closing {
             let text = cursor.text();
             let is_opener = |&start: &usize| {
@@ -43,12 +46,19 @@ impl Elements {
             {
                 self.open.truncate(index);
             }
-        } else if encloses(cursor, tag) {
+        } else if encloses(cursor, tag)? {
             if self.open.len() == MAX_OPEN {
                 self.open.remove(MAX_OPEN / 2);
             }
             self.open.push(tag.start);
         }
+        self.seen = tag.end;
+        Ok(())
+    }
+
+    /// Where the last element that held a call ends. The words in it and in its tags do not introduce the next call.
+    pub(super) fn last_end(&self) -> usize {
+        self.last_end
     }
 
     /// Where the prose goes on, if `calls` stand inside an element.
@@ -56,15 +66,17 @@ impl Elements {
         let start = calls[0].span.start;
         // A call that cannot be read may have run on over the closer.
         let from = if calls.iter().all(RawCall::is_complete) { after } else { after.moved_to(start) };
-        let before = self.open.iter().filter(|&&opener| opener < start);
-        let openers = Vec::from_iter(before.filter_map(|&opener| opener_at(after, opener)));
+        let open = self.open.iter().filter_map(|&opener| opener_at(after, opener));
+        let openers = Vec::from_iter(open.filter(|opener| opener.end <= start));
         let mut end = None;
         if !openers.is_empty() {
             let reach = if self.failed_searches < MAX_FAILED_SEARCHES { usize::MAX } else { NEAR };
-            end = first_closer(&openers, from, reach)?;
+            let closer = first_closer(&openers, from, reach)?;
+            end = closer.as_ref().map(|closer| closer.start);
             if end.is_none() && openers.iter().any(|opener| is_cut_off(opener, start, after)) {
                 end = Some(after.source.at_end(after.text().len())?);
             }
+            self.last_end = closer.map_or(self.last_end, |closer| closer.end);
             self.failed_searches += usize::from(end.is_none());
         }
         // Either none of them is ever closed, or the scan goes on at a closer.
@@ -77,7 +89,7 @@ fn opener_at(cursor: Cursor<'_>, start: usize) -> Option<Markup<'_>> {
     cursor.moved_to(start).tag().ok()?
 }
 
-fn encloses(cursor: Cursor, tag: &Markup) -> bool {
+fn encloses(cursor: Cursor, tag: &Markup) -> Peek<bool> {
     let is_list_of_tools = tag.role == Role::Section && !tag.is_sure && tag.style == Style::Angle;
     let is_transparent = tag.role == Role::Answer || (tag.is_wrapper() && !is_list_of_tools);
     // Harmony's <|start|> has no word, and <|end|> is not its closer.
@@ -86,11 +98,16 @@ fn encloses(cursor: Cursor, tag: &Markup) -> bool {
     // Vec<T>
     let is_generic =
         tag.role == Role::Other && !tag.is_html() && cursor.text()[..tag.start].ends_with(char::is_alphanumeric);
-    is_element && !is_transparent && !is_generic
+    if !is_element || is_transparent || is_generic {
+        return Ok(false);
+    }
+    // "I will fix the <div> now." The next </div> may well be in a call's arguments.
+    let may_be_named = tag.role != Role::Quotation && !cursor.starts_line();
+    Ok(!(may_be_named && cursor.moved_to(tag.end).sees_any(&[" ", ".", ",", ":", ";", ")"])?))
 }
 
-/// Where the first closer of any of `openers` starts. Elements that open on the way have their own.
-fn first_closer(openers: &[Markup], from: Cursor, reach: usize) -> Peek<Option<usize>> {
+/// The first closer of any of `openers`. Elements that open on the way have their own.
+fn first_closer(openers: &[Markup], from: Cursor, reach: usize) -> Peek<Option<Range<usize>>> {
     let mut depths = [0_usize; MAX_OPEN];
     let rest = from.rest().as_bytes();
     for offset in memchr::memchr2_iter(b'<', b'[', &rest[..rest.len().min(reach)]) {
@@ -99,7 +116,9 @@ fn first_closer(openers: &[Markup], from: Cursor, reach: usize) -> Peek<Option<u
             continue;
         };
         match (tag.is_closing, depths[index]) {
-            (true, 0) => return Ok(Some(tag.start)),
+            // All of a reply may stand between <|im_start|> and <|im_end|>.
+            (true, 0) if END_OF_TURN.contains(&&from.text()[tag.start..tag.end]) => {}
+            (true, 0) => return Ok(Some(tag.start..tag.end)),
             (true, _) => depths[index] -= 1,
             (false, _) => depths[index] += 1,
         }

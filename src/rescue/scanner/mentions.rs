@@ -22,7 +22,7 @@ impl Scanner {
             match self.talk.batch.filter(|last| last.takes(dialect, text.get(last.end..start).unwrap_or_default())) {
                 Some(last) => Batch { end, ..last },
                 None => {
-                    let intro = intro(&text[self.prose_start..start], form);
+                    let intro = intro(&text[self.prose_start.max(self.elements.last_end()).min(start)..start], form);
                     Batch { dialect, form, intro, is_mention: false, end, before: self.checkpoint() }
                 }
             };

@@ -35,7 +35,7 @@ impl Scanner {
             self.push(text, start, tag.end, Piece::Markup);
             return Ok(true);
         }
-        self.elements.note(cursor, &tag);
+        self.elements.note(cursor, &tag)?;
         Ok(false)
     }
 }
