@@ -78,15 +78,23 @@ impl<'a> Markup<'a> {
     }
 
     pub fn tool_name(&self) -> Option<Range<usize>> {
-        self.naming(&TOOL_ATTRIBUTES).filter(|_| self.opens(Role::Call))
+        self.naming(Role::Call, &TOOL_ATTRIBUTES)
     }
 
     pub fn key(&self) -> Option<Range<usize>> {
-        self.naming(&KEY_ATTRIBUTES).filter(|_| self.opens(Role::Parameter))
+        self.naming(Role::Parameter, &KEY_ATTRIBUTES)
     }
 
-    fn naming(&self, keys: &[&str]) -> Option<Range<usize>> {
+    fn naming(&self, role: Role, keys: &[&str]) -> Option<Range<usize>> {
+        if !self.opens(role) || self.attributes().next().is_none() {
+            return None;
+        }
         keys.iter().find_map(|key| self.attribute(&[key]))
+    }
+
+    /// Its name without any namespace: `note` in `<tool:note>`.
+    pub fn local_name(&self) -> &'a str {
+        self.tag.name.rsplit(':').next().unwrap_or_default()
     }
 
     pub fn is_html(&self) -> bool {
@@ -176,6 +184,10 @@ struct Meanings(u32);
 impl Meanings {
     /// A namespace or suffix that is set off by a colon or a bar counts only if it has a word for calls.
     fn of(name: &str) -> Self {
+        // By far the most common, so it is spared the splitting.
+        if name == "tool_call" {
+            return Self(TOOL | CALL);
+        }
         let of_part = |part: &str| split_words(part).fold(0, |all, word| all | meaning_in_any_case(word));
         let (mut all, mut last, mut has_call_word) = (0, 0, false);
         for part in name.split([':', '|', '｜', '‖']).map(of_part).filter(|&part| part != 0) {

@@ -76,7 +76,7 @@ impl<'a> Tag<'a> {
     pub fn attributes(&self) -> impl Iterator<Item = Attribute<'a>> + use<'a> {
         let source = Source { text: &self.text[..self.end], complete: true };
         let mut lexer = Lexer { source, at: self.attributes_start, limit: self.end, has_attribute: false };
-        std::iter::from_fn(move || lexer.attribute().ok()?)
+        std::iter::from_fn(move || if lexer.at + 1 < lexer.limit { lexer.attribute().ok()? } else { None })
     }
 
     /// The value of the first attribute that has one of `keys`.
@@ -108,12 +108,24 @@ pub fn split_words(mut rest: &str) -> impl Iterator<Item = &str> {
 pub fn tag_at(source: Source<'_>, at: usize) -> Peek<Option<Tag<'_>>> {
     let mut lexer = Lexer { source, at, limit: at + MAX_TAG, has_attribute: false };
     match source.byte(at)? {
-        Some(b'<') => lexer.angled(),
+        Some(b'<') => plain_tag(source.text, at).map_or_else(|| lexer.angled(), |tag| Ok(Some(tag))),
         Some(b'[') => lexer.squared(),
         Some(b']') => lexer.escaped(),
         Some(0xe2) => lexer.triangled(),
         _ => Ok(None),
     }
+}
+
+/// A short cut for `<x>` and `</x>`, which most tags are.
+fn plain_tag(text: &str, start: usize) -> Option<Tag<'_>> {
+    let has_closing_mark = *text.as_bytes().get(start + 1)? == b'/';
+    let name_start = start + 1 + usize::from(has_closing_mark);
+    let rest = &text.as_bytes()[name_start..];
+    let len = rest.iter().take(MAX_NAME).position(|&byte| !byte.is_ascii_alphabetic() && byte != b'_')?;
+    let (attributes_start, style, is_empty) = (name_start + len, Style::Angle, false);
+    let (name, end) = (&text[name_start..attributes_start], attributes_start + 1);
+    let tag = Tag { start, end, style, name, name_start, has_closing_mark, is_empty, text, attributes_start };
+    (len > 0 && rest[len] == b'>').then_some(tag)
 }
 
 /// Whether the text ends at `at`, or in what may be a tag that starts there.

@@ -2,7 +2,7 @@
 //!
 //! `note[ARGS]`, `functions.note:0<|tool_call_argument_begin|>`, `<name>note</name><arguments>`, `<invoke name="note">`
 
-use super::json_body::{TWO_SETS, read_arguments};
+use super::json_body::{TWO_SETS, has_stray_tag, read_arguments};
 use super::parameters::{self, from_attributes};
 use super::{Context, MAX_NESTING, Read, tagged};
 use crate::json::Peek;
@@ -89,6 +89,9 @@ pub fn read_without_bracket(mut cursor: Cursor, context: Context) -> Peek<Read> 
 
 pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, mut header: Header<'a>) -> Peek<Read> {
     if header.opener.is_some_and(|opener| opener.is_empty) {
+        if has_stray_tag(cursor)? {
+            return context.unreadable(cursor, Some(header.name), TWO_SETS);
+        }
         let body = Body::Text(std::mem::take(&mut header.parameters));
         return Ok(header.with_id(context.in_form(Form::Tags, cursor).one(cursor.at, header.name, body)));
     }
@@ -136,8 +139,14 @@ impl<'a> Header<'a> {
             Role::Name | Role::Id | Role::Type if tag.is_closing => {}
             // <name>note</parameter> and <tool>note</tool><arguments>
             Role::Parameter | Role::Call if tag.is_closing && self.opener.is_none() && !self.name.is_empty() => {
-                let opens_arguments = |next: Markup| next.opens(Role::Arguments) || next.key().is_some();
-                if !after.tag()?.is_some_and(opens_arguments) {
+                let opens_arguments = |next: Markup| {
+                    let is_any_child = !tag.is_sure && !next.is_closing && !next.is_wrapper();
+                    is_any_child
+                        || next.opens(Role::Arguments)
+                        || next.key().is_some()
+                        || self.declares(after, next.name)
+                };
+                if !after.tag()?.is_some_and(opens_arguments) && (tag.is_sure || !after.sees("{")?) {
                     return Ok(false);
                 }
             }

@@ -55,9 +55,14 @@ pub fn body_of(arguments: Parsed) -> Body {
 
 pub const TWO_SETS: &str = "it has more than one set of arguments";
 
+/// Whether a parameter's tag stands after a call's arguments.
+pub fn has_stray_tag(after: Cursor) -> Peek<bool> {
+    Ok(after.after_blanks()?.tag()?.is_some_and(|tag| tag.key().is_some() || (tag.opens(Role::Key) && tag.is_sure)))
+}
+
 /// Whether a further argument stands after a call's JSON: a parameter's tag, or `key=` on the same line.
 pub fn has_stray_argument(mut after: Cursor) -> Peek<bool> {
-    if after.after_blanks()?.tag()?.is_some_and(|tag| tag.key().is_some() || (tag.opens(Role::Key) && tag.is_sure)) {
+    if has_stray_tag(after)? {
         return Ok(true);
     }
     after.take_while(8, |c| c == ' ' || c == ',')?;

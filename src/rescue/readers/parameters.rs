@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::header::Header;
+use super::json_body::{TWO_SETS, has_stray_tag};
 use super::misclosed::{MISCLOSED, is_misclosed};
 use super::tagged_value::{Ending, Value, unframe};
 use super::{Context, Read};
@@ -85,6 +86,9 @@ pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, header: &mut Header<'a
                 cursor = cursor.moved_to(next).after_blanks()?;
                 continue;
             }
+            Step::End(end) if has_stray_tag(cursor.moved_to(end))? => {
+                context.unreadable(cursor.moved_to(end), Some(name), TWO_SETS)
+            }
             Step::End(end) => Ok(context.one(end, name, Body::Text(call.parameters))),
             Step::Cut => Ok(context.cut(cursor, name)),
             Step::Fault(at, why) if has_begun || is_meant => context.unreadable(cursor.moved_to(at), Some(name), why),
@@ -126,7 +130,7 @@ impl<'a> Call<'a> {
                 _ => Step::Stray,
             });
         };
-        let is_own_key = !tag.has_closing_mark && self.declares(tag.name) && tag.key().is_none();
+        let is_own_key = !tag.has_closing_mark && tag.key().is_none() && self.declares(tag.local_name());
         Ok(match tag.role {
             _ if is_own_key => self.element(cursor, tag)?,
             Role::Parameter if tag.is_closing => Step::Next(tag.end),
@@ -208,7 +212,9 @@ impl<'a> Call<'a> {
     }
 
     fn element(&mut self, cursor: Cursor<'a>, tag: Markup<'a>) -> Peek<Step> {
-        let key = tag.name_start..tag.name_start + tag.name.len();
+        // <arg:text>
+        let name = if self.declares(tag.local_name()) { tag.local_name() } else { tag.name };
+        let key = tag.name_start + tag.name.len() - name.len()..tag.name_start + tag.name.len();
         if tag.is_empty {
             return Ok(Step::Fault(tag.end, NO_VALUE));
         }

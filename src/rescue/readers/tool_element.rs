@@ -15,7 +15,7 @@ use crate::text::tag::Style;
 pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previous: Option<&str>) -> Peek<Read> {
     let body = marker.moved_to(tag.end);
     // <tool:note> and <functions.note>
-    let name = tag.name.rsplit(':').next().unwrap_or_default();
+    let name = tag.local_name();
     // Comparing spellings is slow, and a page of HTML has many tags.
     let is_spelt_freely = !tag.is_sure && tag.style == Style::Angle && tag.words().nth(1).is_some();
     let tool = if is_spelt_freely { marker.tools.find(name) } else { marker.tools.exact(name) };
@@ -27,11 +27,12 @@ pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previ
     let child = if tag.is_empty { None } else { inside.tag()? };
     let is_argument = |child: Markup| {
         let is_holder = child.is_sure && matches!(child.role, Role::Arguments | Role::Parameter);
-        !child.has_closing_mark && (tool.declares(child.name) || is_holder)
+        !child.has_closing_mark && (tool.declares(child.local_name()) || is_holder)
     };
     let has_arguments = child.is_some_and(is_argument);
     // <search> is also HTML, and <tool_call> a wrapper.
-    let has_other_use = tag.is_html() || (tag.is_sure && tag.is_wrapper()) || tag.tool_name().is_some();
+    let has_other_use =
+        tag.is_html() || (tag.is_sure && tag.is_wrapper() && name == tag.name) || tag.tool_name().is_some();
     // <weather><degrees>3</degrees></weather> is an answer, but no document has <get_weather>.
     let is_one_word = tag.words().nth(1).is_none();
     let has_attributes = tag.attributes().any(|attribute| tool.declares(attribute.key));
