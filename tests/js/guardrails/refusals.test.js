@@ -6,7 +6,7 @@ import { ASK, completion, scripted } from "../client/support.js";
 import { start, workflowWith } from "../runner/support.js";
 import { guarded, tools } from "./support.js";
 
-const text = 'I will not run this:\n<tool_call>{"name": "search", "arguments": {"query": "x"}}</tool_call>';
+const text = 'This is the call:\n<tool_call>{"name": "search", "arguments": {"query": "x"}}</tool_call>';
 const message = (stop_reason) => ({ type: "message", content: [{ type: "text", text }], stop_reason });
 const REFUSALS = {
   openai: completion({ content: null, refusal: text }),
