@@ -1,6 +1,6 @@
 //! Calls in the text beside native ones. They are one batch, so none is left out while the others run.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::call::ReadCall;
 use super::demand::Demand;
@@ -31,8 +31,13 @@ impl Reading {
             return self.refuse_all(&fault.of_text_beside());
         }
         // A faulty call may have had more to it than could be fitted, so it repeats no call that fits as a whole.
-        let all = HashSet::<_>::from_iter(self.calls.iter().flat_map(identity));
-        let misfits = HashSet::from_iter(self.calls.iter().filter(|it| it.fitted.is_some()).flat_map(identity));
+        let (mut all, mut misfits) = (BTreeSet::new(), BTreeSet::new());
+        for (native, identity) in self.calls.iter().filter_map(|native| Some((native, identity(native)?))) {
+            if native.fitted.is_some() {
+                misfits.insert(identity.clone());
+            }
+            all.insert(identity);
+        }
         for call in of_text.calls {
             let natives = if call.fault.is_none() { &all } else { &misfits };
             match identity(&call).is_some_and(|identity| natives.contains(&identity)) {
