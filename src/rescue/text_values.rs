@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::piece::Parameter;
 use super::readers::python_container;
 use super::{Finish, Tool, Toolbox};
-use crate::json::{Fix, Kind, Parsed, Risk, Source, SyntaxError, Transcript, parse_at, quoted};
+use crate::json::{Fix, Kind, Parsed, Risk, Source, Transcript, parse_at, quoted};
 use crate::schema::{Schema, ShapeId, Types};
 use crate::text::tag::{Style, Tag, tag_at};
 
@@ -14,16 +14,14 @@ use crate::text::tag::{Style, Tag, tag_at};
 const MAX_DEPTH: usize = 16;
 
 /// The parameters as one JSON object. `start` is where to put it if there are none.
-pub fn transcribe(
-    text: &str,
-    start: usize,
-    parameters: &[Parameter],
-    tool: &Tool,
-) -> Result<Parsed<'static>, SyntaxError> {
+pub fn transcribe(text: &str, start: usize, parameters: &[Parameter], tool: &Tool) -> Result<Parsed<'static>, String> {
     let (start, schema) = (parameters.first().map_or(start, |first| first.key.start), &*tool.parameters);
-    let mut writer = Writer { text, schema, transcript: Transcript::new(start), end: start };
+    let mut writer = Writer { text, schema, transcript: Transcript::new(start), end: start, has_debris: false };
     writer.container(Kind::Object, parameters, &[schema.root()], 0);
-    writer.transcript.finish(text)
+    if writer.has_debris {
+        return Err("the tags of a list or an object do not pair up".to_owned());
+    }
+    writer.transcript.finish(text).map_err(|error| error.problem.to_string())
 }
 
 struct Writer<'a> {
@@ -32,6 +30,8 @@ struct Writer<'a> {
     transcript: Transcript,
     /// How much of the text has been written.
     end: usize,
+    /// Some text holds tags that were meant as structure.
+    has_debris: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -73,9 +73,19 @@ impl<'a> Writer<'a> {
                 self.write(end, value.tree.text())
             }
             Some(value) => self.transcript.embed(&value),
-            None => self.write(end, &quoted(&self.text[parameter.value.clone()])),
+            None => {
+                self.has_debris |= self.is_debris(parameter, shapes);
+                self.write(end, &quoted(&self.text[parameter.value.clone()]));
+            }
         }
         self.end = end;
+    }
+
+    /// `a</item><item>b</item>` would otherwise be fitted as a list of one string.
+    fn is_debris(&self, parameter: &Parameter, shapes: &[ShapeId]) -> bool {
+        let written = &self.text[parameter.value.clone()];
+        let has_tags = written.contains("item>") || (parameter.is_element && written.contains("</"));
+        (has_tags && !self.admits(shapes, Types::STRING)) || (parameter.is_element && written.contains("[>[<"))
     }
 
     fn admits(&self, shapes: &[ShapeId], types: Types) -> bool {

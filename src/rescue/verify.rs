@@ -157,7 +157,7 @@ pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &R
     };
     let arguments = match arguments {
         Ok(arguments) => arguments,
-        Err(error) => return Err(rejection.because(Refusal::Malformed, &error.problem.to_string())),
+        Err(why) => return Err(rejection.because(Refusal::Malformed, &why)),
     };
     // The finish reason is left out: arguments that lack a closer never run, even after a normal stop.
     let mut options = Options { output: settings.output, time_zone: settings.time_zone, ..Options::default() };

@@ -45,6 +45,9 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
         None if cursor.is_cut_in(&HEADER_PARTS)? || cursor.is_cut_in(&["<|message|>"])? => {
             Ok(context.cut(cursor, name))
         }
+        None if written.contains("<|") && cursor.sees("<")? && cursor.tools.find(name).is_some() => {
+            context.unreadable(cursor, Some(name), "its header is damaged")
+        }
         None => Ok(Read::Nothing),
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::header::Header;
 use super::json_body::{TWO_SETS, has_stray_tag};
-use super::misclosed::{MISCLOSED, is_misclosed};
+use super::misclosed::{MISCLOSED, has_unpaired_tag, is_misclosed};
 use super::tagged_value::{Ending, Value, unframe};
 use super::{Context, Read};
 use crate::json::Peek;
@@ -65,7 +65,8 @@ pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, header: &mut Header<'a
         parameters: std::mem::take(&mut header.parameters),
         is_framed: context.dialect.frames_values,
     };
-    let is_named_in_call = header.is_settled && call.opener.is_some();
+    let is_named_in_call =
+        header.is_settled && (call.opener.is_some() || first.is_some_and(|tag| tag.is_sure && call.is_ended_by(&tag)));
     let is_meant = context.is_marked || is_named_in_call || header.is_separated;
     // <tool>ping</tool> may only say which tool.
     if !is_meant && !first.is_some_and(|tag| !tag.is_closing && tag.is_sure) {
@@ -198,10 +199,10 @@ impl<'a> Call<'a> {
                     return self.value(next, Value { opener: tag, start: tag.end, key, is_element: false }, is_string);
                 }
                 None if next.is_cut_in_tag()? => return Ok(Step::Cut),
-                // The value's opener is lost. Its closer then has to show that there is a value at all.
-                tag => {
-                    let is_empty = tag.is_some_and(|tag| tag.is_sure || self.is_ended_by(&tag));
-                    let Some(opener) = key_closer.filter(|_| !is_empty) else {
+                // The value's opener is lost. A tag here may be a damaged one, or show that there is no value.
+                _ => {
+                    let is_text = !next.sees("<")?;
+                    let Some(opener) = key_closer.filter(|closer| closer.is_sure && is_text) else {
                         return Ok(Step::Fault(next.at, NO_VALUE));
                     };
                     cursor.eat("\n")?;
@@ -239,7 +240,12 @@ impl<'a> Call<'a> {
             Ending::At { end, resume } => (end, resume),
         };
         let (key, written) = (&text[value.key.clone()], &text[value.start..end]);
-        if !value.is_element && is_misclosed(&value.tag_name(), key, written, resume > end, self.tool) {
+        let is_damaged = match value.opener.is_closing {
+            // Its opener was lost, so no other may stand in it.
+            true => written.contains(&format!("{}>", value.tag_name())),
+            false => has_unpaired_tag(&value.opener, written),
+        };
+        if !value.is_element && (is_damaged || is_misclosed(&value.tag_name(), key, written, resume > end, self.tool)) {
             return Ok(Step::Fault(end, MISCLOSED));
         }
         let is_framed = match value.is_element {

@@ -32,7 +32,7 @@ pub fn read(cursor: Cursor, floor: usize, mut context: Context) -> Peek<Read> {
                 _ => Ok(Read::Nothing),
             }
         }
-        Role::Name => header::read(cursor, context, Header::default()),
+        Role::Name => at_name(cursor, tag, context),
         Role::Id | Role::Separator | Role::Arguments | Role::Parameter | Role::Key => {
             after_name(cursor, floor, tag, context)
         }
@@ -63,6 +63,19 @@ pub fn is_start_of_opener(cursor: Cursor) -> bool {
     let start = cursor.rest();
     let (role, is_sure) = role_of_start(start);
     matches!(role, Role::Section | Role::Call) && !start.contains('/') && (is_sure || start.contains([' ', '=']))
+}
+
+/// `<tool_name>note</tool_name>`, with no tag round the call.
+fn at_name(marker: Cursor, tag: Markup, context: Context) -> Peek<Read> {
+    let read = named(marker, context)?;
+    if !matches!(read, Read::Nothing) || !tag.is_sure || !marker.starts_line() {
+        return Ok(read);
+    }
+    let mut after = marker.moved_to(tag.end).after_blanks()?;
+    match marker.tools.exact(after.name_of_tool()?) {
+        Some(tool) => context.unreadable(after, Some(&tool.name), NO_KNOWN_FORM),
+        None => Ok(Read::Nothing),
+    }
 }
 
 /// `note[ARGS]{..}` and `note<arg_key>`: the server has dropped the token before the name.

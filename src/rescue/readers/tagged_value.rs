@@ -117,14 +117,15 @@ impl<'a> Value<'a> {
         let (mut depth, mut is_call_closed) = (0_usize, false);
         while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
             if self.is_closed_by(&tag) {
-                if depth == 0 && self.is_followed_well(&tag, cursor, call)? {
-                    return Ok(Ending::At { end: tag.start, resume: tag.end });
+                if depth == 0 {
+                    let is_end = self.is_followed_well(&tag, cursor, call)?;
+                    return Ok(if is_end {
+                        Ending::At { end: tag.start, resume: tag.end }
+                    } else {
+                        Ending::Unclosed(tag.end)
+                    });
                 }
-                // <path>a</path> and <text>b</text>: whatever closes later, it does not close this value.
-                if depth == 0 && self.has_sibling_after_text(cursor.moved_to(tag.end), call)? {
-                    return Ok(Ending::Unclosed(tag.end));
-                }
-                depth = depth.saturating_sub(1);
+                depth -= 1;
             } else if tag.name == self.opener.name && !tag.is_empty {
                 depth += 1;
             }
@@ -132,11 +133,6 @@ impl<'a> Value<'a> {
             cursor.at = tag.end;
         }
         Ok(if is_call_closed { Ending::Unclosed(cursor.at) } else { Ending::Cut })
-    }
-
-    fn has_sibling_after_text(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<bool> {
-        let is_own = |tag: Markup| call.declares(tag.name) || call.is_ended_by(&tag);
-        Ok(cursor.seek_tag_like(&self.opener)?.is_some_and(|tag| tag.name != self.opener.name && is_own(tag)))
     }
 
     fn parameter_ending(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<Ending> {
