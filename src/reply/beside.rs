@@ -15,7 +15,7 @@ use crate::text::{split_reasoning, without_closing_fences, without_opening_fence
 /// that makes native calls has no need to write one like that.
 pub(super) fn data_beside_calls(text: &str, found: &Rescue, prose: &Prose) -> Option<String> {
     let names_no_tool = |attempt: &Attempt| attempt.as_ref().is_err_and(|it| it.reason == Refusal::UnknownTool);
-    prose.as_written.clone().or_else(|| {
+    prose.as_written.clone().filter(|_| prose.may_be_data).or_else(|| {
         let said = split_reasoning(text).1.trim();
         let is_only_json = parse_strict(without_closing_fences(without_opening_fences(said))).is_ok();
         (is_only_json && found.attempts.iter().all(names_no_tool)).then(|| said.to_owned())

@@ -20,7 +20,8 @@ pub fn read(reply: &Reply, demand: &Demand, policy: &Policy) -> Reading {
     let reader = Reader { reply, demand, policy };
     let mut reading = reader.calls();
     if reader.is_only_data(&reading) {
-        let text = reading.prose.as_written.take().unwrap_or_else(|| reply.content.clone());
+        let text = reading.prose.as_written.take().filter(|_| reading.prose.may_be_data);
+        let text = text.unwrap_or_else(|| reply.content.clone());
         reading = reader.without_calls(Prose { text, has_call: false, ..reading.prose });
     } else if reading.fault.as_ref().map_or(reading.calls.is_empty(), |_| reader.is_final()) {
         // Either the model attempted no call, or its call is faulty and the provider has ended the conversation.
@@ -83,7 +84,7 @@ impl Reader<'_> {
             return reading;
         }
         if let Some(text) = data_beside_calls(&reply.content, &found, &reading.prose) {
-            reading.prose = Prose { text, has_call: false, as_written: None, ..reading.prose };
+            reading.prose = Prose { text, has_call: false, as_written: None, may_be_data: false, ..reading.prose };
         } else if self.is_json_as_asked(!found.rejected().is_empty()) {
             reading.prose = Prose::verbatim(&reply.content);
         } else {
@@ -165,7 +166,7 @@ impl Reader<'_> {
         }
         match self.demand.format {
             // A model that calls a tool then waits for its result, and writes no more.
-            None => reading.prose.as_written.is_some() && (reading.prose.goes_on || !self.policy.can_ask_again),
+            None => reading.prose.may_be_data && (reading.prose.goes_on || !self.policy.can_ask_again),
             Some(_) => reading.prose.has_call && self.is_json_as_asked(reading.fault.is_some()),
         }
     }

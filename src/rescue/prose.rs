@@ -23,9 +23,11 @@ pub struct Prose {
     pub reasoning: String,
     /// The reply had a call, whole or not, that the model was not just considering in its reasoning.
     pub has_call: bool,
-    /// The reply as it was written, if it has prose and its calls may as well be data: they are plain JSON, and name
-    /// no tool.
+    /// The reply as it was written, if its prose would have a hole without the calls: it leads up to one with a colon or
+    /// stands on both sides of one, or they may be data.
     pub as_written: Option<String>,
+    /// It has prose, and its calls may as well be data: they are plain JSON, and name no tool.
+    pub may_be_data: bool,
     /// Prose follows the last call.
     pub goes_on: bool,
 }
@@ -52,10 +54,16 @@ impl Prose {
         };
         let calls =
             Vec::from_iter(pieces.iter().filter_map(|it| if let Piece::Call(call) = it { Some(call) } else { None }));
-        let may_be_data = |call: &&RawCall| {
+        let is_data = |call: &&RawCall| {
             call.dialect.is_plain_json && call.name.as_ref().is_some_and(|it| tools.find(it).is_none())
         };
-        let as_written = calls.first().filter(|_| !said.is_empty() && calls.iter().all(may_be_data));
+        let may_be_data = !said.is_empty() && !calls.is_empty() && calls.iter().all(is_data);
+        let goes_on = matches!(last, Some(Piece::Prose(_)));
+        // What follows a ReAct action is in no piece.
+        let is_trace =
+            calls.last().is_some_and(|call| call.dialect.ends_reply && text[call.span.end..].trim().contains('\n'));
+        let has_hole = may_be_data || (!lead.is_empty() && (goes_on || is_trace || said.ends_with([':', '：'])));
+        let as_written = calls.first().filter(|_| has_hole);
         let ends_in_call = matches!(last, Some(Piece::Reasoning { final_calls, .. }) if !final_calls.is_empty());
         Self {
             text: said,
@@ -65,7 +73,8 @@ impl Prose {
             has_call: !calls.is_empty() || scanner.dangling.is_some() || (ends_in_call && !lead.is_empty()),
             as_written: as_written
                 .map(|first| text[if lead.is_empty() { first.span.start } else { lead.start }..].to_owned()),
-            goes_on: matches!(last, Some(Piece::Prose(_))),
+            may_be_data,
+            goes_on,
         }
     }
 

@@ -182,6 +182,22 @@ fn prose_is_released_as_it_arrives() {
 }
 
 #[test]
+fn a_mention_is_released_once_it_shows_itself() {
+    let (tools, call) = (tools(), r#"{"name": "ping", "arguments": {}}"#);
+    let released = |text: &str| LiveProse::default().advance(text, &tools).to_owned();
+    for mention in [
+        format!("I will not run {call} because of that"),
+        format!("Ich werde {PING} auf keinen Fall"),
+        format!("From the log:\n> {PING}\n\nOdd, that"),
+        format!("{call}\n\nThat checks the host. Weiter? Dann"),
+        "```python\nimport os".to_owned(),
+    ] {
+        assert_eq!(released(&mention), mention);
+    }
+    assert_eq!(released(&format!("Next:\n{call}\n\nThat checks the host.")), "Next:");
+}
+
+#[test]
 fn long_data_is_released_before_it_ends_and_a_long_call_is_not() {
     let records = r#"{"name": "Ada", "age": 36}, "#.repeat(1000);
     let released = |text: &str| LiveProse::default().advance(text, &tools()).len();

@@ -95,6 +95,33 @@ fn no_text_panics_and_no_chunking_changes_the_result() {
 }
 
 #[test]
+fn no_chunking_changes_what_is_a_mention() {
+    #[rustfmt::skip]
+    const PIECES: [&str; 32] = [
+        "I won't run ", "I'll call ", "Next:", " because", " and ", ". ", ", ", "? ", "？", "\n", "\n\n", "> ", "1. ", "\"", "'", "`",
+        "```\n", "```python\n", "Wait, wrong one:\n", "<scratchpad>", "</scratchpad>", "</think>", "<|im_end|>", "Observation: ",
+        "ping", "ping()", "note(text='a')", "other(text='a')", "[ping()]", "\n{}", "Action: ping\nAction Input: {}",
+        "<tool_call>{\"name\": \"ping\"}</tool_call>",
+    ];
+    let tools = tools();
+    for_each_seed(|rng, _| {
+        let text = String::from_iter((0..rng.usize(2..12)).map(|_| PIECES[rng.usize(..PIECES.len())]));
+        rescue_resumes(&text, &tools, rng.usize(1..4));
+    });
+}
+
+#[test]
+fn a_call_in_a_sentence_is_prose_in_every_dialect() {
+    let tools = tools();
+    for_each_seed(|_, dialect| {
+        let call = (dialect.print)("note", &json!({ "text": "hi" })).concat();
+        let text = format!("En aio ajaa {call}, koska se on vaarallista.");
+        let found = rescue(&text, &tools, &RescueOptions::default());
+        assert!(found.calls().is_empty(), "{text}\n{found:?}");
+    });
+}
+
+#[test]
 fn no_chunking_changes_where_fences_and_reasoning_are() {
     #[rustfmt::skip]
     const PIECES: [&str; 22] = [

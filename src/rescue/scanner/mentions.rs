@@ -4,6 +4,7 @@ use super::batch::{Aside, Batch, Checkpoint, Talk};
 use super::state::Scanner;
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
+use crate::rescue::dialects::END_OF_TURN;
 use crate::rescue::piece::{Body, RawCall};
 use crate::text::is_aside;
 use crate::text::tag::tag_at;
@@ -33,7 +34,12 @@ impl Scanner {
         let standing = match () {
             _ if batch.is_mention => Standing::Mentioned,
             _ if dialect.ends_reply => standing_of_action(cursor.moved_to(end), batch.intro, form)?,
-            _ => standing(cursor.source, end, batch.intro, form)?,
+            _ => {
+                // A sentence that quotes a call may quote the token after it too.
+                let mut after = cursor.moved_to(end);
+                while matches!(batch.intro, Intro::Sentence { .. }) && after.eat_any(END_OF_TURN)? {}
+                standing(cursor.source, after.at, batch.intro, form)?
+            }
         };
         let is_only_call = self.talk.calls_read + calls.len() == 1;
         // Unreadable markup may reach over a call that was meant, and then it is better refused.

@@ -265,6 +265,20 @@ test("in the end, all of the first prose is returned, with its own finish reason
   assert.deepEqual(await outcome([cut, "Whole."], { bareText: "retry" }), ["It is", [], "length"]);
 });
 
+test("an answer that explains a dialect keeps its example", async () => {
+  const trace = 'Thought: Weather\nAction: lookup\nAction Input: {"city": "Oslo"}\nObservation: 4 C';
+  for (const answer of [
+    `A ReAct trace looks like this:\n\n${trace}\n\nThe loop repeats.`,
+    `Hermes calls look like this:\n${tagged(...OSLO)}\nParse the JSON between the tags.`,
+    // Nothing tells these from attempts, so the model is asked again first.
+    `Näin se menee.\n\n${trace}\n\nSilmukka toistuu.`,
+    `Näin se menee.\n${tagged("lookup", {})}\nJSON on tagien välissä.`,
+    `Näin se menee:\n${tagged("lookup", {})}`,
+  ]) {
+    assert.deepEqual(await outcome([answer]), [answer, [], "stop"]);
+  }
+});
+
 test("a long call that names its tool last does not leak", async () => {
   const args = { city: "Oslo ".repeat(2000) };
   const text = JSON.stringify({ arguments: args, name: "get_weather" });
