@@ -31,11 +31,10 @@ export async function askOwnSchema(schema: unknown, written: string, repaired: s
   const changes = changesIn(asWritten, asRepaired, []);
   if (changes.length > MAX_KEYS) return "unknown";
 
-  const whole = await uses(
-    schema,
-    asWritten,
-    changes.map(({ before, key }) => [before, key]),
-  );
+  // `z.coerce.boolean()` reads "false" as true. So where a schema takes `false` itself, it gets that.
+  const isMadeFalse = ({ after, key }: Change) => member(after, key) === false;
+  const keys = changes.map(({ before, key }): [Holder, string] => [before, key]);
+  const whole = changes.some(isMadeFalse) ? false : await uses(schema, asWritten, keys);
   if (whole !== false) return whole ? "reads" : "unknown";
 
   // One value may need its repair, while the schema has a step of its own for another.
@@ -43,6 +42,7 @@ export async function askOwnSchema(schema: unknown, written: string, repaired: s
   for (const { path, key, before, after, isInnermost } of changes) {
     if (!isInnermost || !isObject(after) || !Object.hasOwn(after, key)) continue;
     const converted = after[key];
+    if (converted === false && (await outputOf(schema, asRepaired))) continue;
     after[key] = before[key];
     const isUsed = await uses(schema, asRepaired, [[after, key]]);
     if (isUsed === undefined) return "unknown";

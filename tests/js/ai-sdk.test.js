@@ -108,6 +108,9 @@ for (const [name, ai, version] of [
           [z.preprocess(async (it) => it ?? "none", z.string()).optional(), null, "none"],
           [z.preprocess((it) => ({ m: "L" })[it] ?? it, z.enum(["M", "L"])), "m", "L"],
           [z.coerce.string(), ["a"], "a"],
+          [z.coerce.boolean(), "false", false],
+          [z.preprocess((it) => it === "true", z.boolean()), "true", true],
+          [z.preprocess((it) => it.trim() === "true", z.boolean()), "false", false],
         ]) {
           assert.deepEqual(await runsOn(z.object({ a: schema }), JSON.stringify({ a: written })), [{ a: value }]);
         }
