@@ -21,13 +21,17 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
         None | Some('\n' | '\r' | '<' | '[' | '{') => false,
         Some(c) if QUESTION_MARKS.contains(&c) || "»”」』)".contains(c) => true,
         _ if is_in_sentence => true,
-        Some(c) if c.is_alphabetic() && !c.is_uppercase() => !is_intent && !leads_on(source, at)?,
+        Some(c) if c.is_alphabetic() && !c.is_uppercase() => {
+            // One stray word after markup is no sentence.
+            let is_stray = form.has_markup && intro == Intro::None && is_last_word(source, at)?;
+            !is_intent && !is_stray && !leads_on(source, at)?
+        }
         Some(c) => form.needs_own_line && !FULL_STOPS.contains(&c) && c != '#',
     };
     if is_mention {
         return Ok(Standing::Mentioned);
     }
-    let sequel = sequel(source, at)?;
+    let sequel = sequel(source, at, form)?;
     if sequel.chars().all(is_space) {
         return Ok(Standing::Made);
     }
@@ -68,10 +72,17 @@ fn leads_on(source: Source, at: usize) -> Peek<bool> {
     Ok(matches!(&source.text[at..end], "and" | "then") || (end > at && next.is_some_and(|c| "([{<=".contains(c))))
 }
 
-/// The prose from `at` up to where another call may start.
-fn sequel(source: Source<'_>, at: usize) -> Peek<&str> {
+fn is_last_word(source: Source, at: usize) -> Peek<bool> {
+    Ok(matches!(next_char(source, at, |c| c.is_ascii_graphic())?.0, None | Some('\n' | '\r')))
+}
+
+/// The prose from `at` up to where another call may start, or to a question that will settle the matter.
+fn sequel(source: Source<'_>, at: usize, form: Form) -> Peek<&str> {
     let mut end = at;
     while let Some(c) = source.char(end)?.filter(|c| !"{[<".contains(*c) && end - at < SEQUEL_BYTES) {
+        if !form.has_markup && asks_question(source, end)? {
+            break;
+        }
         end += c.len_utf8();
     }
     Ok(&source.text[at..end])
