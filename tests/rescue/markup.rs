@@ -2,6 +2,7 @@
 
 use llmend::internals::rescue::{Finish, LiveProse, Tool, Toolbox};
 
+use crate::invariants::rescue_resumes;
 use crate::{PING, run, tools};
 
 #[test]
@@ -45,4 +46,22 @@ fn a_quoted_call_stays_in_the_content() {
     let text = format!("<document>\n{PING}\n</document>\nThat is all it says.");
     assert_eq!(LiveProse::default().advance(&text, &tools()), text);
     assert_eq!(run(&text, Finish::Stopped).content, text);
+}
+
+#[test]
+fn no_chunking_changes_what_a_jumble_of_tags_is() {
+    #[rustfmt::skip]
+    const PIECES: [&str; 44] = [
+        "<example>", "</example>", "<zap>", "</zap>", "<zap op=\"note\">", "<|zap|>", "<|/zap|>", "<div>", "</div>", "<answer>",
+        "</answer>", "<tools>", "</tools>", "<tool>", "</tool>", "<tool name=\"ping\"/>", "<tool_calls>", "<tool_call>",
+        "</tool_call>", "<name>", "</name>", "<arguments>", "</arguments>", "<note>", "</note>", "<text>", "</text>",
+        "<param name=\"text\">", "</param>", "<|message_model|>", "<|function_call|>", "to=self<|message|>", "to=", "[ARGS]",
+        "<think>", "</think>", "note", "ping()", "{\"text\": \"é\"}", PING, " ", "\n", "<", "So ",
+    ];
+    let tools = tools();
+    for seed in 0..50 * std::env::var("LLMEND_SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let text = String::from_iter((0..rng.usize(2..12)).map(|_| PIECES[rng.usize(..PIECES.len())]));
+        rescue_resumes(&text, &tools, rng.usize(1..4));
+    }
 }

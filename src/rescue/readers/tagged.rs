@@ -82,7 +82,8 @@ fn at_name(marker: Cursor, tag: Markup, context: Context) -> Peek<Read> {
 fn after_name(marker: Cursor, floor: usize, tag: Markup, context: Context) -> Peek<Read> {
     let start = marker.moved_to(name_before(marker.text(), marker.at).max(floor));
     let is_token = tag.is_sure && tag.key().is_none() && (tag.style != Style::Angle || tag.role == Role::Key);
-    if !is_token && !(tag.is_sure && start.starts_line() && marker.tools.find({ start }.name()?).is_some()) {
+    let follows_tool = tag.is_sure && start.starts_line() && marker.tools.find({ start }.name()?).is_some();
+    if !is_token && !follows_tool {
         return Ok(Read::Nothing);
     }
     header::read(start, Context { start: context.start.min(start.at), ..context }, Header::default())
