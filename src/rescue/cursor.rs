@@ -181,3 +181,15 @@ impl<'a> Cursor<'a> {
         ends_line(self.source, self.at)
     }
 }
+
+/// The start of the name that ends at `end`, or just before the whitespace there.
+pub fn name_before(text: &str, end: usize) -> usize {
+    let mut start = end;
+    let mut previous = text[..end].chars().rev().peekable();
+    for wanted in [char::is_whitespace as fn(char) -> bool, |c| is_name_char(c) || c == ':' || c == '\\'] {
+        while let Some(c) = previous.next_if(|&c| wanted(c) && end - start < 2 * MAX_NAME) {
+            start -= c.len_utf8();
+        }
+    }
+    start
+}

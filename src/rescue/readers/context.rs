@@ -6,6 +6,9 @@ use crate::rescue::dialects::{Dialect, Form};
 use crate::rescue::piece::{Body, RawCall};
 use crate::rescue::roles::{Markup, Role};
 
+/// How many openers may stand in a row, as in a fence round a section round a call.
+const MAX_NESTING: usize = 4;
+
 pub enum Read {
     Nothing,
     /// Not a call, and nothing before this end is one either.
@@ -34,9 +37,16 @@ pub struct Context {
     pub wrapper: Option<usize>,
     /// How many openers stand round this one.
     pub nesting: usize,
+    /// Picks the reader for an opener. It is handed in, so that the reader of a wrapper need not know all the others.
+    pub dispatch: fn(Cursor, usize, Option<Context>) -> Peek<Read>,
 }
 
 impl Context {
+    /// Reads whatever opener stands inside this one. A call may start no earlier than `floor`.
+    pub fn read_inner(&self, cursor: Cursor, floor: usize) -> Peek<Read> {
+        if self.nesting < MAX_NESTING { (self.dispatch)(cursor, floor, Some(*self)) } else { Ok(Read::Nothing) }
+    }
+
     /// The same, with the dialect that has this form and the markup up to `cursor`.
     pub fn in_form(&self, form: Form, cursor: Cursor) -> Self {
         Self { dialect: form.dialect(&cursor.text()[self.start..cursor.at]), ..*self }

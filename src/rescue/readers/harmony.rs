@@ -1,7 +1,7 @@
 //! gpt-oss, Muse and Beam: a header, then a message. A tool as the recipient makes it a call, on any channel.
 
-use super::header::{self, Header};
 use super::json_body::read_arguments;
+use super::tags::read_announced;
 use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
@@ -60,6 +60,5 @@ fn tags<'a>(cursor: Cursor<'a>, context: Context, name: &'a str, is_xml: bool) -
             false => context.malformed(cursor.at, Some(name), "its arguments are not a JSON object"),
         });
     }
-    let header = Header { name, is_settled: true, is_separated: true, ..Header::default() };
-    header::read(cursor, Context { is_marked: true, ..context }, header)
+    read_announced(cursor, context, name)
 }

@@ -7,21 +7,15 @@ mod delimited;
 mod envelope;
 mod envelope_keys;
 mod harmony;
-mod header;
 mod json_body;
 mod literal;
-mod misclosed;
 mod name_line;
 mod named;
-mod parameters;
 mod python;
 mod python_call;
 mod python_string;
 mod remnant;
-mod tagged;
-mod tagged_value;
-mod tool_element;
-mod unknown;
+mod tags;
 
 pub use context::Read;
 pub use envelope::may_name_its_tool_later;
@@ -29,15 +23,12 @@ pub use envelope_keys::{ARGUMENT_KEYS, NAME_KEYS};
 pub use json_body::TWO_SETS;
 pub use literal::python_container;
 pub use remnant::remnant;
-pub use tagged::is_start_of_opener;
+pub use tags::is_start_of_opener;
 
-use super::cursor::{Cursor, MAX_NAME, is_name_char};
+use super::cursor::{Cursor, name_before};
 use super::dialects::{Dialect, Kind, OPENERS, Opener, Reader};
 use crate::json::Peek;
 use context::Context;
-
-/// How many openers may stand in a row, as in a fence round a section round a call.
-const MAX_NESTING: usize = 4;
 
 /// Tries each opener that stands at the cursor. A call may start no earlier than `floor`.
 pub fn read_at(cursor: Cursor, floor: usize) -> Peek<Read> {
@@ -70,6 +61,7 @@ fn read_opener(opener: &Opener, marker: Cursor, floor: usize, outer: Option<Cont
         closer: opener.closer.or(outer.and_then(|outer| outer.closer)),
         wrapper: outer.and_then(|outer| outer.wrapper).filter(|_| opener.closer.is_none()),
         nesting: outer.map_or(0, |outer| outer.nesting + 1),
+        dispatch: read_within,
     };
     if opener.kind == Kind::Token && body.is_at_end()? {
         return Ok(Read::Dangling);
@@ -85,7 +77,7 @@ fn read_opener(opener: &Opener, marker: Cursor, floor: usize, outer: Option<Cont
             read => return Ok(read),
         }
     }
-    if opener.kind == Kind::Token { tagged::unread_block(marker, body, context) } else { Ok(Read::Nothing) }
+    if opener.kind == Kind::Token { tags::unread_block(marker, body, context) } else { Ok(Read::Nothing) }
 }
 
 fn read(reader: Reader, mut cursor: Cursor, floor: usize, context: Context) -> Peek<Read> {
@@ -95,30 +87,17 @@ fn read(reader: Reader, mut cursor: Cursor, floor: usize, context: Context) -> P
         Reader::Recipient => named::read_recipient(cursor, context),
         Reader::ActionInput => named::read_action(cursor, context),
         Reader::Harmony => harmony::read(cursor, context),
-        Reader::Tagged => tagged::read(cursor, floor, context),
-        Reader::Wrapped => tagged::read_body(cursor, context),
+        Reader::Tagged => tags::read(cursor, floor, context),
+        Reader::Wrapped => tags::read_body(cursor, context),
         Reader::PythonCalls => python::read_calls(cursor, context),
         Reader::PythonProgram => python::read_program(cursor, context),
         Reader::BarePython => python::read_bare(cursor, context),
         Reader::PythonFence => python::read_fence(cursor, context),
         Reader::NameLine => name_line::read(cursor, context),
         Reader::Delimited => delimited::read(cursor, context),
-        _ if context.nesting >= MAX_NESTING => Ok(Read::Nothing),
         Reader::Fenced if cursor.fence()?.is_some_and(|fence| fence.holds_data()) => {
-            read_within(cursor.after_blanks()?, cursor.at, Some(context))
+            context.read_inner(cursor.after_blanks()?, cursor.at)
         }
         Reader::Fenced => Ok(Read::Nothing),
     }
-}
-
-/// The start of the name that ends at `end`, or just before the whitespace there.
-pub fn name_before(text: &str, end: usize) -> usize {
-    let mut start = end;
-    let mut previous = text[..end].chars().rev().peekable();
-    for wanted in [char::is_whitespace as fn(char) -> bool, |c| is_name_char(c) || c == ':' || c == '\\'] {
-        while let Some(c) = previous.next_if(|&c| wanted(c) && end - start < 2 * MAX_NAME) {
-            start -= c.len_utf8();
-        }
-    }
-    start
 }

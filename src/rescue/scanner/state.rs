@@ -5,10 +5,9 @@ use super::batch::Talk;
 use super::elements::Elements;
 use crate::json::is_space;
 use crate::rescue::Toolbox;
-use crate::rescue::cursor::Cursor;
+use crate::rescue::cursor::{Cursor, name_before};
 use crate::rescue::lead::Lead;
 use crate::rescue::piece::Piece;
-use crate::rescue::readers::name_before;
 use crate::text::{self, HARMONY_END, lone_closer_in};
 
 /// It borrows no text, so the caller's buffer can grow between calls.

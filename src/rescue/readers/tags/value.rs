@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::parameters::{Call, lacks_key_opener};
+use super::open_call::{OpenCall, lacks_key_opener};
 use crate::json::Peek;
 use crate::rescue::Finish;
 use crate::rescue::cursor::Cursor;
@@ -48,7 +48,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn ending(&self, cursor: Cursor<'a>, call: &Call) -> Peek<Ending> {
+    pub fn ending(&self, cursor: Cursor<'a>, call: &OpenCall) -> Peek<Ending> {
         let cursor = cursor.moved_to(self.start);
         match self.verbatim(cursor)? {
             Some(ending) => Ok(ending),
@@ -98,7 +98,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether the call goes on or ends after `closer`.
-    fn is_followed_well(&self, closer: &Markup, cursor: Cursor, call: &Call) -> Peek<bool> {
+    fn is_followed_well(&self, closer: &Markup, cursor: Cursor, call: &OpenCall) -> Peek<bool> {
         let next = cursor.moved_to(closer.end).after_blanks()?;
         Ok(self.has_token_for_closer()
             || next.ends_turn()?
@@ -113,7 +113,7 @@ impl<'a> Value<'a> {
     }
 
     /// `<text>..</text>` may hold elements of its own name, and has no end but its closer.
-    fn element_ending(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<Ending> {
+    fn element_ending(&self, mut cursor: Cursor<'a>, call: &OpenCall) -> Peek<Ending> {
         let (mut depth, mut is_call_closed) = (0_usize, false);
         while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
             if self.is_closed_by(&tag) {
@@ -135,7 +135,7 @@ impl<'a> Value<'a> {
         Ok(if is_call_closed { Ending::Unclosed(cursor.at) } else { Ending::Cut })
     }
 
-    fn parameter_ending(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<Ending> {
+    fn parameter_ending(&self, mut cursor: Cursor<'a>, call: &OpenCall) -> Peek<Ending> {
         // A whole call inside the value is data, and so are its closers.
         let mut quoted_calls = 0;
         // Where the call ends if this value's closer was left out, and how many calls have opened since.
@@ -176,7 +176,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether `tag` opens the next parameter of this call, although the value was not closed.
-    fn is_next_parameter(&self, tag: &Markup, mut after: Cursor<'a>, call: &Call) -> Peek<bool> {
+    fn is_next_parameter(&self, tag: &Markup, mut after: Cursor<'a>, call: &OpenCall) -> Peek<bool> {
         let text = after.text();
         let is_expected = |key: &str| {
             let mut earlier = call.parameters.iter().map(|parameter| &parameter.key).chain([&self.key]);
@@ -200,7 +200,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether the next parameter tag is a closer that the call does not go on after, as in a quoted example.
-    fn is_closed_as_data(&self, mut cursor: Cursor<'a>, call: &Call) -> Peek<bool> {
+    fn is_closed_as_data(&self, mut cursor: Cursor<'a>, call: &OpenCall) -> Peek<bool> {
         while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
             if tag.has_words_of(&self.opener) && (tag.is_closing || tag.key().is_some()) {
                 return Ok(tag.is_closing && !self.is_followed_well(&tag, cursor, call)?);

@@ -6,15 +6,14 @@
 
 use std::ops::Range;
 
-use super::header::Header;
-use super::json_body::{TWO_SETS, has_stray_tag};
 use super::misclosed::{MISCLOSED, has_unpaired_tag, is_misclosed};
-use super::tagged_value::{Ending, Value, unframe};
-use super::{Context, Read};
+use super::open_call::{OpenCall, lacks_key_opener};
+use super::value::{Ending, Value, unframe};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME};
-use crate::rescue::dialects::Form;
 use crate::rescue::piece::{Body, Parameter};
+use crate::rescue::readers::json_body::{TWO_SETS, has_stray_tag};
+use crate::rescue::readers::{Context, Read};
 use crate::rescue::roles::{Markup, Role};
 use crate::rescue::{Finish, Tool};
 use crate::text::tag::Style;
@@ -22,17 +21,6 @@ use crate::words::is_among;
 
 pub const STRAY_TEXT: &str = "it has text where a parameter belongs";
 const NO_VALUE: &str = "a key has no value";
-
-/// The call whose parameters are being read.
-pub struct Call<'a> {
-    pub name: &'a str,
-    pub tool: Option<&'a Tool>,
-    /// The tag that opened it, unless that was lost.
-    pub opener: Option<Markup<'a>>,
-    pub parameters: Vec<Parameter>,
-    /// Each value stands on lines of its own.
-    pub is_framed: bool,
-}
 
 enum Step {
     /// The call goes on here.
@@ -52,34 +40,9 @@ pub fn from_attributes<'a>(tag: &Markup<'a>, tool: Option<&'a Tool>) -> impl Ite
     })
 }
 
-pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) -> Peek<Read> {
-    let first = cursor.tag()?;
-    let is_paired = header.opener.is_none() && first.is_none_or(|tag| tag.is_closing || tag.role == Role::Key);
-    let head = cursor.moved_to(first.map_or(cursor.at, |tag| tag.end));
-    let context = context.in_form(if is_paired { Form::Pairs } else { Form::Tags }, head);
-    let (name, start) = (header.name, cursor.at);
-    let mut call = Call {
-        name,
-        tool: cursor.tools.find(name),
-        opener: header.opener.or(context.wrapper_tag(cursor).filter(|tag| tag.role == Role::Call)),
-        parameters: std::mem::take(&mut header.parameters),
-        is_framed: context.dialect.frames_values,
-    };
-    let is_named_in_call =
-        header.is_settled && (call.opener.is_some() || first.is_some_and(|tag| tag.is_sure && call.is_ended_by(&tag)));
-    let is_meant = context.is_marked || is_named_in_call || header.is_separated;
-    // <tool>ping</tool> may only say which tool.
-    if !is_meant && !first.is_some_and(|tag| !tag.is_closing && tag.is_sure) {
-        return Ok(Read::Nothing);
-    }
-    // "<tool_call> comes <b>first</b>" calls no tool named "comes".
-    let is_any_word = call.tool.is_none() && !header.is_settled && !header.is_separated;
-    if is_any_word && first.is_some_and(|tag| !tag.is_closing && !tag.is_sure) {
-        return Ok(Read::Nothing);
-    }
-    if !context.is_marked && first.is_some_and(|tag| call.is_description(&tag)) {
-        return Ok(Read::Prose(cursor.at));
-    }
+/// Reads to the end of the call. Unless it `is_meant` as one, a fault in its first parameter makes it prose.
+pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, mut call: OpenCall<'a>, is_meant: bool) -> Peek<Read> {
+    let (name, start) = (call.name, cursor.at);
     loop {
         let has_begun = cursor.at > start;
         return match call.step(cursor, has_begun)? {
@@ -99,27 +62,7 @@ pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, header: &mut Header<'a
     }
 }
 
-impl<'a> Call<'a> {
-    pub fn declares(&self, key: &str) -> bool {
-        self.tool.is_some_and(|tool| tool.declares(key))
-    }
-
-    /// A tool's definition has one, and a call has not.
-    fn is_description(&self, tag: &Markup) -> bool {
-        tag.name == "description" && !self.declares(tag.name)
-    }
-
-    /// Whether `tag` closes this call or something round it.
-    pub fn is_ended_by(&self, tag: &Markup) -> bool {
-        tag.is_closing && (tag.is_wrapper() || tag.role == Role::Arguments || tag.name == self.name)
-    }
-
-    /// Whether `tag` opens the next call, although this one was not closed.
-    pub fn is_followed_by(&self, tag: &Markup, cursor: Cursor) -> bool {
-        let repeats_opener = self.opener.is_some_and(|opener| opener.name == tag.name);
-        tag.is_wrapper() && !tag.is_closing && tag.is_sure && (repeats_opener || cursor.starts_line())
-    }
-
+impl<'a> OpenCall<'a> {
     fn step(&mut self, cursor: Cursor<'a>, has_begun: bool) -> Peek<Step> {
         let Some(tag) = cursor.tag()? else {
             return Ok(match () {
@@ -257,12 +200,6 @@ impl<'a> Call<'a> {
         self.parameters.push(parameter(span, is_string));
         Ok(Step::Next(resume))
     }
-}
-
-/// `text</arg_key>`
-pub fn lacks_key_opener(mut cursor: Cursor) -> Peek<bool> {
-    Ok(!cursor.name()?.is_empty()
-        && cursor.tag()?.is_some_and(|tag| tag.role == Role::Key && tag.is_sure && tag.is_closing))
 }
 
 /// `None` for a type that only the schema can explain.

@@ -3,11 +3,11 @@
 
 use super::header::{self, Header, is_closed_soon};
 use super::parameters::{STRAY_TEXT, from_attributes};
-use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::Tool;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::Body;
+use crate::rescue::readers::{Context, Read};
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 

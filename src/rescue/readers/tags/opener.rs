@@ -1,13 +1,12 @@
 //! What a tag starts, by its role: a section of calls, a call in a wrapper, or a call that has lost its opener.
 
 use super::header::{self, Header};
-use super::{
-    Context, MAX_NESTING, Read, arrow, delimited, envelope, name_before, python, read_within, tool_element, unknown,
-};
+use super::{tool_element, unknown};
 use crate::json::Peek;
-use crate::rescue::cursor::{Cursor, MAX_NAME};
+use crate::rescue::cursor::{Cursor, MAX_NAME, name_before};
 use crate::rescue::dialects::Form;
 use crate::rescue::piece::RawCall;
+use crate::rescue::readers::{Context, Read, arrow, delimited, envelope, python};
 use crate::rescue::roles::{Markup, Role, role_of_start};
 use crate::text::tag::Style;
 
@@ -26,12 +25,10 @@ pub fn read(cursor: Cursor, floor: usize, mut context: Context) -> Peek<Read> {
         _ if !matches!(read, Read::Nothing) => Ok(read),
         Role::Call if tag.tool_name().is_some() => header::read_named(cursor, tag, context),
         Role::Section | Role::Call if !tag.is_empty => wrapper(cursor, floor, tag, context),
-        Role::Answer if tag.style == Style::Angle && context.nesting < MAX_NESTING => {
-            match read_within(body.after_blanks()?, tag.end, Some(context))? {
-                calls @ Read::Calls(..) => Ok(calls),
-                _ => Ok(Read::Nothing),
-            }
-        }
+        Role::Answer if tag.style == Style::Angle => match context.read_inner(body.after_blanks()?, tag.end)? {
+            calls @ Read::Calls(..) => Ok(calls),
+            _ => Ok(Read::Nothing),
+        },
         Role::Name => at_name(cursor, tag, context),
         Role::Id | Role::Separator | Role::Arguments | Role::Parameter | Role::Key => {
             after_name(cursor, floor, tag, context)
@@ -152,10 +149,7 @@ fn envelopes(body: Cursor, context: Context) -> Peek<Read> {
 }
 
 fn nested(body: Cursor, context: Context) -> Peek<Read> {
-    if context.nesting >= MAX_NESTING {
-        return Ok(Read::Nothing);
-    }
-    read_within(body, body.at, Some(context.in_form(Form::Envelope, body)))
+    context.in_form(Form::Envelope, body).read_inner(body, body.at)
 }
 
 fn named(body: Cursor, context: Context) -> Peek<Read> {

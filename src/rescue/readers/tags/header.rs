@@ -2,13 +2,14 @@
 //!
 //! `note[ARGS]`, `functions.note:0<|tool_call_argument_begin|>`, `<name>note</name><arguments>`, `<invoke name="note">`
 
-use super::json_body::{TWO_SETS, has_stray_tag, read_arguments};
+use super::open_call::OpenCall;
 use super::parameters::{self, from_attributes};
-use super::{Context, MAX_NESTING, Read, tagged};
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::dialects::Form;
 use crate::rescue::piece::{Body, Parameter};
+use crate::rescue::readers::json_body::{TWO_SETS, has_stray_tag, read_arguments};
+use crate::rescue::readers::{Context, Read};
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 
@@ -85,6 +86,12 @@ pub fn read_without_bracket(mut cursor: Cursor, context: Context) -> Peek<Read> 
     }
     let header = Header { name: cursor.name()?, is_settled: true, ..Header::default() };
     if cursor.eat(">")? { read(cursor, context, header) } else { Ok(Read::Nothing) }
+}
+
+/// The tags after a message header that has named the tool: `to=note<|message|>`.
+pub fn read_announced<'a>(cursor: Cursor<'a>, context: Context, name: &'a str) -> Peek<Read> {
+    let header = Header { name, is_settled: true, is_separated: true, ..Header::default() };
+    read(cursor, Context { is_marked: true, ..context }, header)
 }
 
 pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, mut header: Header<'a>) -> Peek<Read> {
@@ -205,10 +212,7 @@ impl<'a> Header<'a> {
 
 /// `to=note<|message|><invoke name="note">`: the header only announces a call that has markup of its own.
 fn inner_call(cursor: Cursor, context: Context, header: &Header) -> Peek<Read> {
-    if context.nesting >= MAX_NESTING {
-        return Ok(Read::Nothing);
-    }
-    let mut read = tagged::read(cursor, cursor.at, Context { nesting: context.nesting + 1, ..context })?;
+    let mut read = context.read_inner(cursor, cursor.at)?;
     let tool_of = |name: &str| cursor.tools.find(name).map(|tool| &tool.name);
     if let (Read::Calls(calls, _), Some(announced)) = (&mut read, tool_of(header.name))
         && calls[0].is_complete()
@@ -242,10 +246,42 @@ fn arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) 
     if let Some(read) = json {
         return checked_json(read, cursor, context, header);
     }
-    match parameters::read(cursor, context, header)? {
+    match tagged_arguments(cursor, context, header)? {
         Read::Nothing if is_announced => context.unreadable(cursor, Some(name), "its arguments are not a JSON object"),
         read => Ok(read),
     }
+}
+
+/// Arguments in tags, if the header and the first of those tags show that this is a call.
+fn tagged_arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) -> Peek<Read> {
+    let first = cursor.tag()?;
+    let is_paired = header.opener.is_none() && first.is_none_or(|tag| tag.is_closing || tag.role == Role::Key);
+    let head = cursor.moved_to(first.map_or(cursor.at, |tag| tag.end));
+    let context = context.in_form(if is_paired { Form::Pairs } else { Form::Tags }, head);
+    let call = OpenCall {
+        name: header.name,
+        tool: cursor.tools.find(header.name),
+        opener: header.opener.or(context.wrapper_tag(cursor).filter(|tag| tag.role == Role::Call)),
+        parameters: std::mem::take(&mut header.parameters),
+        is_framed: context.dialect.frames_values,
+    };
+    let is_named_in_call =
+        header.is_settled && (call.opener.is_some() || first.is_some_and(|tag| tag.is_sure && call.is_ended_by(&tag)));
+    let is_meant = context.is_marked || is_named_in_call || header.is_separated;
+    // <tool>ping</tool> may only say which tool.
+    if !is_meant && !first.is_some_and(|tag| !tag.is_closing && tag.is_sure) {
+        return Ok(Read::Nothing);
+    }
+    // "<tool_call> comes <b>first</b>" calls no tool named "comes".
+    let is_any_word = call.tool.is_none() && !header.is_settled && !header.is_separated;
+    if is_any_word && first.is_some_and(|tag| !tag.is_closing && !tag.is_sure) {
+        return Ok(Read::Nothing);
+    }
+    // A tool's definition has a description, and a call has not.
+    if !context.is_marked && first.is_some_and(|tag| tag.name == "description" && !call.declares(tag.name)) {
+        return Ok(Read::Prose(cursor.at));
+    }
+    parameters::read(cursor, context, call, is_meant)
 }
 
 fn is_sure_key(tag: Markup) -> bool {

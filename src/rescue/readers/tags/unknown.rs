@@ -1,11 +1,11 @@
 //! Markup in no known form that names a declared tool. It is never run, as the tags may mean anything. It is rejected,
 //! so that the model is asked again and the rest of its batch waits.
 
-use super::{Context, MAX_NESTING, Read, read_within};
 use crate::json::Peek;
 use crate::rescue::Tool;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::dialects::END_OF_TURN;
+use crate::rescue::readers::{Context, Read};
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 
@@ -35,7 +35,7 @@ pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
 
 /// The name and the end of a call to a declared tool that is all that the element holds.
 fn wrapped_call<'a>(body: Cursor<'a>, tag: &Markup, outer: Context) -> Peek<Option<(&'a str, usize)>> {
-    if tag.is_empty || outer.nesting >= MAX_NESTING {
+    if tag.is_empty {
         return Ok(None);
     }
     let inside = body.after_blanks()?;
@@ -46,7 +46,7 @@ fn wrapped_call<'a>(body: Cursor<'a>, tag: &Markup, outer: Context) -> Peek<Opti
     if !mark.sees_any(&["{", "[", "("])? {
         return Ok(None);
     }
-    let Read::Calls(calls, end) = read_within(mark, inside.at, Some(outer))? else { return Ok(None) };
+    let Read::Calls(calls, end) = outer.read_inner(mark, inside.at)? else { return Ok(None) };
     let name = calls[0].name.as_deref().and_then(|name| body.tools.find(name)).map(|tool| &*tool.name);
     let after = body.moved_to(end).after_blanks()?;
     let is_closed = after.tag()?.is_some_and(|closer| closer.closes(tag)) && !after.sees_any(END_OF_TURN)?;
