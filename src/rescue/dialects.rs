@@ -204,7 +204,10 @@ pub const AFTER_CALL: &[&str] = &["<start_function_response>", "<|tool_response>
 /// Tokens that end a turn, and may as well be an answer's own HTML or XML.
 pub const AMBIGUOUS_ENDS: &[&str] = &["</s>", "</assistant>", "<sep>"];
 
-/// Never part of the content.
+/// Tokens that start a text or a turn, although their brackets are those of an ordinary tag.
+pub const PLAIN_START_TOKENS: &[&str] = &["<s>", "<bos>", "<start_of_turn>"];
+
+/// No part of the content, unless a sentence talks about one.
 pub const END_OF_TURN: &[&str] = &[
     "<|im_end|>",
     "<|eot_id|>",

@@ -35,7 +35,7 @@ pub enum Role {
 pub struct Markup<'a> {
     tag: Tag<'a>,
     pub role: Role,
-    /// It has no use outside a call, as `<tool_call>` and `<arg_key>` have none. `<function>` and `<key>` have.
+    /// Only calls use it, as with `<tool_call>` and `<arg_key>`. Documents also use `<function>` and `<key>`.
     pub is_sure: bool,
     pub is_closing: bool,
 }
@@ -73,19 +73,28 @@ impl<'a> Markup<'a> {
         matches!(self.role, Role::Section | Role::Call)
     }
 
+    /// Whether it is an end of a call or a section, and hardly ever a document's own tag.
+    pub fn is_call_marker(&self) -> bool {
+        self.is_wrapper() && (self.is_sure || self.has_word(&["function", "invoke"]))
+    }
+
+    pub fn opens_call(&self) -> bool {
+        !self.is_closing && self.is_call_marker()
+    }
+
     pub fn closes(&self, opener: &Markup) -> bool {
         self.is_closing && self.has_words_of(opener)
     }
 
     pub fn tool_name(&self) -> Option<Range<usize>> {
-        self.naming(Role::Call, &TOOL_ATTRIBUTES)
+        self.naming_attribute(Role::Call, &TOOL_ATTRIBUTES)
     }
 
     pub fn key(&self) -> Option<Range<usize>> {
-        self.naming(Role::Parameter, &KEY_ATTRIBUTES)
+        self.naming_attribute(Role::Parameter, &KEY_ATTRIBUTES)
     }
 
-    fn naming(&self, role: Role, keys: &[&str]) -> Option<Range<usize>> {
+    fn naming_attribute(&self, role: Role, keys: &[&str]) -> Option<Range<usize>> {
         if !self.opens(role) || self.attributes().next().is_none() {
             return None;
         }
@@ -118,10 +127,11 @@ const HTML: &str = "a abbr address article aside audio b body br button canvas c
     script search section select small source span strong style sub summary sup svg table tbody td template textarea \
     tfoot th thead time title tr track u ul var video";
 
+// What a word may mean. Each is one bit of `Meanings`.
 const TOOL: u32 = 1;
 const CALL: u32 = 1 << 1;
 /// A word for a call that is as common in other tags, such as `<pull_request>`.
-const DEED: u32 = 1 << 2;
+const ACTION: u32 = 1 << 2;
 const PLURAL: u32 = 1 << 3;
 const NAME: u32 = 1 << 4;
 const ID: u32 = 1 << 5;
@@ -149,8 +159,8 @@ fn meaning(word: &[u8]) -> u32 {
         b"toolcall" | b"functioncall" | b"tooluse" | b"fncall" => TOOL | CALL,
         b"toolcalls" | b"functioncalls" => TOOL | CALL | PLURAL,
         b"request" | b"use" | b"action" | b"act" | b"command" | b"cmd" | b"run" | b"exec" | b"execute" | b"api"
-        | b"plugin" | b"skill" | b"mcp" => DEED,
-        b"requests" | b"uses" | b"actions" | b"commands" => DEED | PLURAL,
+        | b"plugin" | b"skill" | b"mcp" => ACTION,
+        b"requests" | b"uses" | b"actions" | b"commands" => ACTION | PLURAL,
         b"name" => NAME,
         b"toolname" => TOOL | NAME,
         b"id" => ID,
@@ -204,7 +214,7 @@ impl Meanings {
     }
 
     fn role(self, style: Style) -> Role {
-        let is_of_call = self.has(TOOL | CALL) || (self.has(DEED) && !self.has(UNKNOWN));
+        let is_of_call = self.has(TOOL | CALL) || (self.has(ACTION) && !self.has(UNKNOWN));
         let is_plain = !self.has(UNKNOWN) || is_of_call;
         match () {
             _ if self.has(ARGUMENT) && self.has(KEY | NAME) => Role::Key,
@@ -232,7 +242,7 @@ impl Meanings {
     fn is_sure(self, role: Role, style: Style) -> bool {
         let is_token = !matches!(style, Style::Angle | Style::Square);
         match role {
-            Role::Section | Role::Call => is_token || (self.has(TOOL) && self.has(CALL | DEED)),
+            Role::Section | Role::Call => is_token || (self.has(TOOL) && self.has(CALL | ACTION)),
             Role::Name | Role::Id | Role::Separator => self.has(TOOL | CALL),
             _ => self.has(ARGUMENT),
         }

@@ -11,12 +11,14 @@ const MAX_TAG: usize = 512;
 const BARS: [char; 3] = ['|', '｜', '‖'];
 const OPENING_WORDS: [&str; 3] = ["begin", "start", "prefix"];
 const CLOSING_WORDS: [&str; 2] = ["end", "suffix"];
+/// In square brackets, any other name that is not in capitals is far more often a link or an index.
+const LOWER_CASE_SQUARES: [&str; 4] = ["tool_call", "tool_use", "tool_request", "function_call"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     /// `<x>` and `<ns:x>`, as in HTML and XML.
     Angle,
-    /// `[X]`, in capitals.
+    /// `[X]` in capitals, and `[tool_call]`.
     Square,
     /// `<|x|>`, `<ns|x>`, `<<x>>` and `◁x▷`, which only chat templates write.
     Special,
@@ -181,12 +183,13 @@ impl<'a> Lexer<'a> {
         Ok(self.eat(closer)?.then_some(Tag { end: self.at, ..tag }))
     }
 
+    /// `<x>` and `<|x|>`, with up to three brackets.
     fn angled(&mut self) -> Peek<Option<Tag<'a>>> {
         let start = self.at;
         let brackets = self.take(3, |c| c == '<')?.len();
         let (has_slash, has_first_bar) = (self.eat("/")?, self.bars()?);
         let mut follows_bar = false;
-        // <｜DSML｜ invoke
+        // A space may follow a bar inside a name: <｜DSML｜ invoke
         let in_name = |c: char| {
             let may_be_space = std::mem::replace(&mut follows_bar, BARS.contains(&c));
             is_name_char(c) || follows_bar || (may_be_space && c == ' ')
@@ -212,6 +215,7 @@ impl<'a> Lexer<'a> {
         Ok(if is_spelt { self.spelt(tag)? } else { None }.or(Some(tag)))
     }
 
+    /// The rest of `<|open|>x<|sep|>`, after the token that says which `side` it is.
     fn spelt(&mut self, side: Tag) -> Peek<Option<Tag<'a>>> {
         let Some(tag) = self.named(side.start, Style::Spelt, is_name_char)? else { return Ok(None) };
         self.attributes()?;
@@ -221,9 +225,24 @@ impl<'a> Lexer<'a> {
     fn squared(&mut self) -> Peek<Option<Tag<'a>>> {
         let start = self.at;
         let brackets = self.take(2, |c| c == '[')?.len();
-        let in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || matches!(c, '_' | '-' | ':' | ' ');
+        let is_any_case = self.sees_lower_case_square()?;
+        let in_name = |c: char| {
+            matches!(c, 'A'..='Z' | '0'..='9' | '_' | '-' | ':' | ' ') || (is_any_case && c.is_ascii_lowercase())
+        };
         let tag = self.named(start, Style::Square, in_name)?.filter(|tag| tag.name.len() > 1);
         self.closed_by(&"]]"[..brackets], tag)
+    }
+
+    fn sees_lower_case_square(mut self) -> Peek<bool> {
+        self.eat("/")?;
+        let rest = &self.source.bytes()[self.at..];
+        for name in LOWER_CASE_SQUARES {
+            let len = name.len().min(rest.len());
+            if rest[..len].eq_ignore_ascii_case(&name.as_bytes()[..len]) {
+                return if len == name.len() { Ok(true) } else { self.source.at_end(false) };
+            }
+        }
+        Ok(false)
     }
 
     fn escaped(&mut self) -> Peek<Option<Tag<'a>>> {
@@ -311,6 +330,7 @@ mod tests {
         check("<|open|>call tool=\"note\"<|sep|>", "opens call tool=note");
         check("<|close|>think<|sep|>", "closes think");
         check("]<]ns[>[</item>", "closes item");
+        check("[/tool_call]", "closes tool call");
         check("<<function>>", "opens function");
         check("◁/think▷", "closes think");
     }

@@ -14,12 +14,22 @@ fn wrappers_and_end_tokens_leave_the_content() {
         "<|message_model|>ping<|content_invoke_tool_json|>@<|end_message|>",
         "<|message_sep|>\n\nfunction call<|role_sep|>\n@",
         "<answer>@</answer></assistant>",
+        "[tool_call]@[/tool_call]",
+        "<|im_start|>assistant\n<tool_call>@</tool_call><|im_end|>\n<|im_start|>assistant\n",
+        "<|eot_id|><|start_header_id|>assistant<|end_header_id|>\n\n@",
+        "<s><tool_call>@</tool_call><|pad|><|pad|>",
         "<tool_call>@</tool_c",
         "<|tool_call_start|>@<|tool_call_e",
     ] {
         let found = run(&format!("On it.\n{}", form.replace('@', call)), Finish::Stopped);
         assert_eq!((found.calls().len(), &*found.content), (1, "On it."), "{form}");
     }
+}
+
+#[test]
+fn a_sentence_about_tokens_keeps_them() {
+    let text = "A turn runs from <|im_start|> to <|im_end|>, and <｜Assistant｜> is much the same.";
+    assert_eq!(run(text, Finish::Stopped).content, text);
 }
 
 #[test]
@@ -51,12 +61,13 @@ fn a_quoted_call_stays_in_the_content() {
 #[test]
 fn no_chunking_changes_what_a_jumble_of_tags_is() {
     #[rustfmt::skip]
-    const PIECES: [&str; 44] = [
+    const PIECES: [&str; 52] = [
         "<example>", "</example>", "<zap>", "</zap>", "<zap op=\"note\">", "<|zap|>", "<|/zap|>", "<div>", "</div>", "<answer>",
         "</answer>", "<tools>", "</tools>", "<tool>", "</tool>", "<tool name=\"ping\"/>", "<tool_calls>", "<tool_call>",
         "</tool_call>", "<name>", "</name>", "<arguments>", "</arguments>", "<note>", "</note>", "<text>", "</text>",
         "<param name=\"text\">", "</param>", "<|message_model|>", "<|function_call|>", "to=self<|message|>", "to=", "[ARGS]",
         "<think>", "</think>", "note", "ping()", "{\"text\": \"é\"}", PING, " ", "\n", "<", "So ",
+        "<|im_start|>", "assistant", "<|im_end|>", "[tool_call]", "[/tool_call]", "<invoke name=\"note\">", "</invoke>", "<p>",
     ];
     let tools = tools();
     for seed in 0..50 * std::env::var("LLMEND_SEEDS").map_or(60, |seeds| seeds.parse().unwrap()) {

@@ -1,7 +1,7 @@
 //! Two envelopes that are not JSON, and that models drift into inside a call's wrapper:
 //! `{tool => "note", args => { --text "hi" }}` and `{"name="note", "arguments": {..}}`.
 
-use super::json_body::{parse, read_arguments};
+use super::json_body::{TWO_SETS, parse, read_arguments};
 use super::{Context, Read};
 use crate::json::{Peek, parse_strict};
 use crate::rescue::cursor::Cursor;
@@ -46,6 +46,9 @@ fn options(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
     loop {
         cursor.take_while(usize::MAX, |c| c.is_whitespace() || c == ',')?;
         if cursor.eat("}")? {
+            if has_further_key(cursor)? {
+                return context.unreadable(cursor, Some(name), TWO_SETS);
+            }
             return Ok(context.one(cursor.at, name, Body::Text(parameters)));
         }
         let key_start = cursor.at + "--".len();
@@ -58,6 +61,12 @@ fn options(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
         }
         parameters.push(Parameter { is_string: Some(false), ..Parameter::new(key, value_start..cursor.at) });
     }
+}
+
+/// `, pin => true` or `--pin true`, after the brace that ends the arguments.
+fn has_further_key(mut cursor: Cursor) -> Peek<bool> {
+    cursor.take_while(16, |c| c.is_whitespace() || c == ',')?;
+    Ok(cursor.sees("--")? || (!cursor.name()?.is_empty() && cursor.after_blanks()?.sees("=>")?))
 }
 
 /// Whether a value with no fault stands here. The parser would take the next option for more of a string.

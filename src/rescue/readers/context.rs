@@ -56,9 +56,10 @@ impl Context {
         cursor.moved_to(self.wrapper?).tag().ok()?
     }
 
-    /// Whether the marker round the call is one that has to be closed.
+    /// Whether the marker round the call is one that has to be closed. Mistral's `[TOOL_CALLS]` never is.
     pub fn awaits_closer(&self, cursor: Cursor) -> bool {
-        self.closer.is_some() || self.wrapper_tag(cursor).is_some_and(|tag| tag.name != "TOOL_CALLS")
+        self.closer.is_some()
+            || self.wrapper_tag(cursor).is_some_and(|tag| !tag.name.eq_ignore_ascii_case("TOOL_CALLS"))
     }
 
     pub fn sees_closer(&self, cursor: Cursor) -> Peek<bool> {

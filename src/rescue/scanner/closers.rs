@@ -1,10 +1,13 @@
-//! The markup that follows a call.
+//! The closers that follow a call, and those that show a call whose opener is lost.
 
+use super::Scanner;
 use crate::json::Peek;
-use crate::rescue::cursor::Cursor;
-use crate::rescue::dialects::{AFTER_CALL, END_OF_TURN, OPENERS};
+use crate::rescue::Toolbox;
+use crate::rescue::cursor::{Cursor, is_name_char};
+use crate::rescue::dialects::{AFTER_CALL, END_OF_TURN, OPENERS, UNKNOWN};
+use crate::rescue::piece::{Body, RawCall};
 use crate::rescue::readers::is_start_of_opener;
-use crate::rescue::roles::Role;
+use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 
 /// Where the closers after a call end, and whether the fence round it is among them.
@@ -53,4 +56,33 @@ fn is_start_of_closer(cursor: Cursor) -> bool {
     let is_call_open = !cursor.text()[..cursor.at].trim_end().ends_with('>');
     let is_token = start.contains(['|', '｜']);
     (start != "[" && start != "]") && (!is_start_of_opener(cursor) || is_closing_word || (is_call_open && is_token))
+}
+
+impl Scanner {
+    /// The faulty call that `tag` closes, if no reader took it because its opener is lost: `:note{pin:true}<tool_call|>`.
+    /// It spans only the closer, since a stream may have shown the text before that.
+    pub(super) fn lost_call(&mut self, cursor: Cursor, tag: &Markup) -> Peek<Option<RawCall>> {
+        if !tag.is_call_marker() {
+            return Ok(None);
+        }
+        let mut after = cursor.moved_to(tag.end);
+        let has_word_after = tag.is_closing && after.eat(" ")? && !after.take_while(1, is_name_char)?.is_empty();
+        let Some(start) = self.elements.note_marker(cursor, tag, self.prose_start) else { return Ok(None) };
+        let follows_call = self.talk.batch.is_some_and(|batch| !batch.is_mention && batch.end == start);
+        let is_shown = self.is_in_message || self.layout.is_in_fence() || (has_word_after && !follows_call);
+        if is_shown || !is_rest_of_call(cursor.text()[start..tag.start].trim(), follows_call, cursor.tools) {
+            return Ok(None);
+        }
+        let why = "the text before a closing marker has no opening one".to_owned();
+        Ok(Some(RawCall::new(UNKNOWN, tag.start..tag.end, None, Body::Malformed(why))))
+    }
+}
+
+/// Whether the text before a call's closer looks like a part of a call, and not like a sentence.
+fn is_rest_of_call(written: &str, follows_call: bool, tools: &Toolbox) -> bool {
+    let ends_in_bracket = matches!(written.as_bytes().last(), Some(b'}' | b')' | b'>'));
+    written.split(|c| !is_name_char(c)).enumerate().any(|(index, word)| match tools.exact(word) {
+        Some(_) => ends_in_bracket || (follows_call && index == 0),
+        None => ends_in_bracket && follows_call && tools.0.iter().any(|tool| tool.declares(word)),
+    })
 }

@@ -28,6 +28,8 @@ pub(super) struct Elements {
     seen: usize,
     failed_searches: usize,
     last_end: usize,
+    /// Where the prose's first opener of a call starts, or until there is one, its latest closer.
+    last_marker: Option<usize>,
 }
 
 impl Elements {
@@ -42,7 +44,7 @@ impl Elements {
             };
             let mut candidates = self.open.iter().enumerate().rev().filter(|(_, start)| is_opener(start));
             if let Some((index, _)) =
-                candidates.find(|(_, start)| opener_at(cursor, **start).is_some_and(|it| tag.closes(&it)))
+                candidates.find(|(_, start)| tag_at(cursor, **start).is_some_and(|it| tag.closes(&it)))
             {
                 self.open.truncate(index);
             }
@@ -56,6 +58,18 @@ impl Elements {
         Ok(())
     }
 
+    /// Notes an opener or closer of a call. For a closer that has no opener in the prose since `floor`, and stands in no
+    /// element, gives the start of the text that it closes.
+    pub(super) fn note_marker(&mut self, cursor: Cursor, tag: &Markup, floor: usize) -> Option<usize> {
+        let previous = self.last_marker.filter(|&start| start >= floor).and_then(|start| tag_at(cursor, start));
+        if tag.start < self.seen || previous.is_some_and(|marker| !marker.is_closing) {
+            return None;
+        }
+        self.last_marker = Some(tag.start);
+        let is_element = |&start: &usize| tag_at(cursor, start).is_some_and(|it| it.style == Style::Angle);
+        (tag.is_closing && !self.open.iter().any(is_element)).then(|| previous.map_or(floor, |closer| closer.end))
+    }
+
     /// Where the last element that held a call ends. The words in it and in its tags do not introduce the next call.
     pub(super) fn last_end(&self) -> usize {
         self.last_end
@@ -66,7 +80,7 @@ impl Elements {
         let start = calls[0].span.start;
         // A call that cannot be read may have run on over the closer.
         let from = if calls.iter().all(RawCall::is_complete) { after } else { after.moved_to(start) };
-        let open = self.open.iter().filter_map(|&opener| opener_at(after, opener));
+        let open = self.open.iter().filter_map(|&opener| tag_at(after, opener));
         let openers = Vec::from_iter(open.filter(|opener| opener.end <= start));
         let mut end = None;
         if !openers.is_empty() {
@@ -85,7 +99,7 @@ impl Elements {
     }
 }
 
-fn opener_at(cursor: Cursor<'_>, start: usize) -> Option<Markup<'_>> {
+fn tag_at(cursor: Cursor<'_>, start: usize) -> Option<Markup<'_>> {
     cursor.moved_to(start).tag().ok()?
 }
 
@@ -106,24 +120,40 @@ fn encloses(cursor: Cursor, tag: &Markup) -> Peek<bool> {
     Ok(!(may_be_named && cursor.moved_to(tag.end).sees_any(&[" ", ".", ",", ":", ";", ")"])?))
 }
 
-/// The first closer of any of `openers`. Elements that open on the way have their own.
+pub(super) fn is_closed_nearby(opener: &Markup, from: Cursor) -> Peek<bool> {
+    Ok(first_closer(&[*opener], from, NEAR)?.is_some())
+}
+
+/// The first closer of any of `openers`. Elements that open on the way have their own, and so may the arguments of a
+/// later call: `"</p>"` there does not close a stray `<p>`.
 fn first_closer(openers: &[Markup], from: Cursor, reach: usize) -> Peek<Option<Range<usize>>> {
     let mut depths = [0_usize; MAX_OPEN];
+    // The later call that is open, and a closer in it, which counts if that call turns out not to be closed.
+    let (mut open_call, mut closer_in_call) = (None, None);
     let rest = from.rest().as_bytes();
     for offset in memchr::memchr2_iter(b'<', b'[', &rest[..rest.len().min(reach)]) {
         let Some(tag) = from.moved_to(from.at + offset).tag()?.filter(|tag| !tag.is_empty) else { continue };
+        match open_call {
+            Some(opener) if tag.closes(&opener) => (open_call, closer_in_call) = (None, None),
+            _ if tag.opens_call() && closer_in_call.is_some() => return Ok(closer_in_call),
+            _ if tag.opens_call() => open_call = Some(tag),
+            _ => {}
+        }
         let Some(index) = openers.iter().position(|opener| opener.role == tag.role && tag.has_words_of(opener)) else {
             continue;
         };
         match (tag.is_closing, depths[index]) {
             // All of a reply may stand between <|im_start|> and <|im_end|>.
             (true, 0) if END_OF_TURN.contains(&&from.text()[tag.start..tag.end]) => {}
+            (true, 0) if open_call.is_some() && tag.role != Role::Quotation => {
+                closer_in_call.get_or_insert(tag.start..tag.end);
+            }
             (true, 0) => return Ok(Some(tag.start..tag.end)),
             (true, _) => depths[index] -= 1,
             (false, _) => depths[index] += 1,
         }
     }
-    if rest.len() < reach { from.source.at_end(None) } else { Ok(None) }
+    if rest.len() < reach { from.source.at_end(closer_in_call) } else { Ok(closer_in_call) }
 }
 
 /// Whether the text may have been cut off inside the element, with the call at `start` in it.
@@ -133,7 +163,7 @@ fn is_cut_off(opener: &Markup, start: usize, cursor: Cursor) -> bool {
     let is_block = cursor.moved_to(opener.start).starts_line();
     match cursor.finish {
         Finish::Stopped => is_quotation && is_block && holds_call,
-        Finish::Unknown => is_block && (holds_call || is_quotation),
+        Finish::Unknown => is_block && ((holds_call && !opener.is_html()) || is_quotation),
         Finish::Interrupted(_) => is_block && opener.style == Style::Angle,
     }
 }

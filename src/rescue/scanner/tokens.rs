@@ -1,9 +1,11 @@
-//! Tokens that start no call: the end of a turn, the tokens round an answer, and the tags of the prose itself.
+//! Tokens that start no call: the start and end of a turn, the tokens round an answer or beside a call,
+//! and the tags of the prose itself.
 
 use super::Scanner;
-use crate::json::Peek;
+use super::elements::is_closed_nearby;
+use crate::json::{Peek, is_space};
 use crate::rescue::cursor::Cursor;
-use crate::rescue::dialects::{AMBIGUOUS_ENDS, END_OF_TURN};
+use crate::rescue::dialects::{AMBIGUOUS_ENDS, END_OF_TURN, PLAIN_START_TOKENS};
 use crate::rescue::piece::Piece;
 use crate::rescue::roles::{Markup, Role};
 use crate::text::quotation_end;
@@ -35,9 +37,68 @@ impl Scanner {
             self.push(text, start, tag.end, Piece::Markup);
             return Ok(true);
         }
+        if let Some(end) = self.stray_token(cursor, &tag)? {
+            self.push(text, start, end, Piece::Markup);
+            return Ok(true);
+        }
+        if let Some(call) = self.lost_call(cursor, &tag)? {
+            self.push(text, start, tag.end, Piece::Call(call));
+            return Ok(true);
+        }
         self.elements.note(cursor, &tag)?;
         Ok(false)
     }
+
+    /// The end of a special token that says nothing: the header of the model's own turn, or any token beside a call.
+    fn stray_token(&self, cursor: Cursor, tag: &Markup) -> Peek<Option<usize>> {
+        let is_token = tag.style == Style::Special || cursor.sees_any(PLAIN_START_TOKENS)?;
+        // Harmony's reader takes its own headers.
+        if !is_token || self.is_in_message || cursor.sees_any(&["<|start|>", "<|channel|>", "<|message|>"])? {
+            return Ok(None);
+        }
+        let header_end = end_of_turn_header(cursor, tag)?;
+        if header_end.is_none() && (tag.role != Role::Other) {
+            return Ok(None);
+        }
+        let end = header_end.unwrap_or(tag.end);
+        let follows_markup = cursor.text()[self.prose_start..tag.start].chars().rev().all(is_space);
+        let next = cursor.moved_to(end).after_blanks()?;
+        let follows_call = follows_markup && self.talk.batch.is_some_and(|batch| !batch.is_mention);
+        let is_stray = match next.tag()? {
+            _ if follows_markup && header_end.is_some() => true,
+            Some(next_tag) if next_tag.opens_call() => {
+                !cursor.text()[..tag.start].ends_with(' ') && !is_closed_nearby(tag, next)?
+            }
+            // A token with a word or a plain tag after it may open a call in unknown markup, which has to be rejected.
+            Some(next_tag) => follows_call && next_tag.style == Style::Special,
+            None => follows_call && next.is_at_end()?,
+        };
+        Ok(is_stray.then_some(end))
+    }
+}
+
+/// `<|im_start|>assistant`, `<|start_header_id|>assistant<|end_header_id|>` and `<｜Assistant｜>`.
+fn end_of_turn_header(cursor: Cursor, tag: &Markup) -> Peek<Option<usize>> {
+    let mut after = cursor.moved_to(tag.end);
+    if tag.is_closing || !matches!(tag.role, Role::Other | Role::Answer) {
+        return Ok(None);
+    }
+    if !after.eat_any(&["assistant", "model"])? {
+        return Ok((tag.has_word(&["assistant"]) && !is_in_sentence(cursor, tag.end)?).then_some(tag.end));
+    }
+    Ok(match after.tag()? {
+        Some(closer) if closer.style == Style::Special && matches!(closer.role, Role::Other | Role::Separator) => {
+            Some(closer.end)
+        }
+        Some(_) => Some(after.at),
+        None => after.ends_line()?.then_some(after.at),
+    })
+}
+
+/// Whether the token from the cursor to `end` is a word of a sentence, which talks about it.
+fn is_in_sentence(cursor: Cursor, end: usize) -> Peek<bool> {
+    let follows_word = matches!(cursor.text().as_bytes()[..cursor.at].last(), Some(b' ' | b'"'));
+    Ok(follows_word && cursor.moved_to(end).sees_any(&[" ", "\"", ",", "."])?)
 }
 
 /// Muse may write `to=note<|message|>` without ending the message before it.
@@ -51,16 +112,13 @@ fn end_of_turn(mut cursor: Cursor) -> Peek<Option<usize>> {
         return Ok(None);
     }
     let is_ambiguous = AMBIGUOUS_ENDS.contains(&&cursor.text()[start..cursor.at]);
-    Ok((!is_ambiguous || cursor.after_blanks()?.is_at_end()?).then_some(cursor.at))
+    let may_be_text = is_ambiguous || is_in_sentence(cursor.moved_to(start), cursor.at)?;
+    Ok((!may_be_text || cursor.after_blanks()?.is_at_end()?).then_some(cursor.at))
 }
 
 /// `<|START_RESPONSE|>` and `<|open|>response<|sep|>`, unless a sentence talks about them.
 fn frames_answer(cursor: Cursor, tag: &Markup) -> Peek<bool> {
     // Harmony's reader takes its own <|message|>.
     let is_token = tag.style == Style::Spelt || (cursor.sees("<|")? && tag.name != "message");
-    let is_in_sentence = || {
-        Ok(cursor.text()[..tag.start].ends_with([' ', '"'])
-            && cursor.moved_to(tag.end).sees_any(&[" ", "\"", ",", "."])?)
-    };
-    Ok(tag.role == Role::Answer && is_token && !is_in_sentence()?)
+    Ok(tag.role == Role::Answer && is_token && !is_in_sentence(cursor, tag.end)?)
 }

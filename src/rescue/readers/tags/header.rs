@@ -44,12 +44,7 @@ pub fn read_named(marker: Cursor, tag: Markup, mut context: Context) -> Peek<Rea
     let span = tag.tool_name().unwrap_or_default();
     let (name, body) = (&marker.text()[span.clone()], marker.moved_to(tag.end));
     let tool = marker.tools.find(name);
-    // <action name="submit"/> and <tool name="hammer"> are more often someone's XML.
-    let is_plain = tag.style == Style::Angle && !tag.is_sure && !tag.has_word(&["function", "invoke"]);
-    let first_child = || body.after_blanks()?.tag();
-    if !name.contains(char::is_alphanumeric)
-        || (!context.is_marked && tool.is_none() && is_plain && first_child()?.is_none_or(|it| it.key().is_none()))
-    {
+    if !name.contains(char::is_alphanumeric) || (!context.is_marked && tool.is_none() && is_document_tag(&tag, body)?) {
         return Ok(Read::Nothing);
     }
     let id = tag.attribute(&["id", "call_id"]).filter(|_| !tool.is_some_and(|tool| tool.declares("id")));
@@ -70,7 +65,24 @@ pub fn read_named(marker: Cursor, tag: Markup, mut context: Context) -> Peek<Rea
     }
 }
 
-/// It looks only at the tag's own name, since a text may hold thousands of openers.
+/// Whether a tag that names no declared tool is someone's XML, and not a call to a tool that does not exist.
+fn is_document_tag(tag: &Markup, body: Cursor) -> Peek<bool> {
+    if tag.style != Style::Angle || tag.is_sure || tag.has_word(&["invoke"]) {
+        return Ok(false);
+    }
+    let child = body.after_blanks()?.tag()?;
+    Ok(match () {
+        // <function name="add"><returns>
+        _ if tag.has_word(&["function"]) => child.is_some_and(|child| !child.is_closing && !child.is_sure),
+        // <tool name="hammer"><price>
+        _ if tag.has_word(&["tool", "call", "func", "fn"]) => child.is_none_or(|child| child.key().is_none()),
+        // <action name="login"><param name="method">
+        _ => true,
+    })
+}
+
+/// Whether the closer of `opener` comes within `LOOK_AHEAD` bytes. It looks only at the tag's own name, since a
+/// text may hold thousands of openers.
 pub fn is_closed_soon(cursor: Cursor, opener: &Markup) -> Peek<bool> {
     let rest = cursor.rest().as_bytes();
     let window = &rest[..rest.len().min(LOOK_AHEAD)];
@@ -94,6 +106,7 @@ pub fn read_announced<'a>(cursor: Cursor<'a>, context: Context, name: &'a str) -
     read(cursor, Context { is_marked: true, ..context }, header)
 }
 
+/// Reads the rest of `header`, and then the arguments.
 pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, mut header: Header<'a>) -> Peek<Read> {
     if header.opener.is_some_and(|opener| opener.is_empty) {
         if has_stray_tag(cursor)? {
@@ -105,7 +118,7 @@ pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, mut header: Header<'a>
     for _ in 0..MAX_PARTS {
         cursor.skip_blanks()?;
         let goes_on = match cursor.tag()? {
-            Some(tag) if tag.is_wrapper() && !tag.is_closing && header.may_hold_call(cursor, &tag) => {
+            Some(tag) if tag.is_wrapper() && !tag.is_closing && header.is_followed_by_call(cursor, &tag) => {
                 return inner_call(cursor, context, &header);
             }
             Some(tag) => header.take_tag(&mut cursor, tag)?,
@@ -128,7 +141,8 @@ impl<'a> Header<'a> {
         !self.name.is_empty() && cursor.tools.find(self.name).is_some_and(|tool| tool.declares(key))
     }
 
-    fn may_hold_call(&self, cursor: Cursor, tag: &Markup) -> bool {
+    /// Whether `tag` opens a whole call where the arguments were announced.
+    fn is_followed_by_call(&self, cursor: Cursor, tag: &Markup) -> bool {
         let is_of_call = tag.is_sure || tag.tool_name().is_some();
         self.opener.is_none() && self.is_separated && is_of_call && !self.declares(cursor, tag.name)
     }
@@ -182,6 +196,7 @@ impl<'a> Header<'a> {
         Ok(true)
     }
 
+    /// Whether the tool's name stands here as a bare word. If so, the cursor moves past it.
     fn take_word(&mut self, cursor: &mut Cursor<'a>) -> Peek<bool> {
         if !self.name.is_empty() || self.holder.is_some() {
             return Ok(false);
@@ -193,7 +208,7 @@ impl<'a> Header<'a> {
             cursor.take_while(8, |c| c.is_ascii_digit())?;
             self.id = Some(&cursor.text()[start..cursor.at]);
         }
-        // <tool_call>notetext</arg_key>
+        // In <tool_call>notetext</arg_key> the key's opener is lost, so the name has run into the key.
         if cursor.tag()?.is_some_and(|tag| tag.role == Role::Key && tag.is_closing) {
             let known = cursor.tools.0.iter().filter(|tool| self.name.starts_with(&tool.name));
             self.name = &self.name[..known.map(|tool| tool.name.len()).max().unwrap_or(self.name.len())];
@@ -223,6 +238,7 @@ fn inner_call(cursor: Cursor, context: Context, header: &Header) -> Peek<Read> {
     Ok(read)
 }
 
+/// The arguments as JSON or in tags, if the header is enough to show a call.
 fn arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) -> Peek<Read> {
     let (name, is_announced) = (header.name, header.is_separated && context.is_marked);
     let is_known = !name.is_empty() && cursor.tools.find(name).is_some();

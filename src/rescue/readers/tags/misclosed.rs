@@ -5,7 +5,7 @@ use crate::json::Source;
 use crate::rescue::Tool;
 use crate::rescue::cursor::{MAX_NAME, is_name_char};
 use crate::rescue::roles::Markup;
-use crate::text::tag::{Style, tag_at};
+use crate::text::tag::{Style, Tag, tag_at};
 
 pub const MISCLOSED: &str = "a value's tags are misspelt or doubled, or stray text stands between two values";
 
@@ -13,28 +13,32 @@ pub const MISCLOSED: &str = "a value's tags are misspelt or doubled, or stray te
 const LINES_OF_DEBRIS: usize = 3;
 
 /// The names of value tags that are well enough known for a value to talk about them.
-const FAMOUS: [&str; 2] = ["parameter", "arg_value"];
+const WELL_KNOWN: [&str; 2] = ["parameter", "arg_value"];
 
-/// Whether `value` holds one of its own tags that has no partner. A famous one counts only as an opener at its start.
+/// Whether `value` holds one of its own tags that has no partner. A well-known one may be what the text is about, so it
+/// counts only as an opener at the start, or where it is joined to the word or the tag before it.
 pub fn has_unpaired_tag(opener: &Markup, value: &str) -> bool {
-    let source = Source { text: value, complete: true };
     if opener.style == Style::Spelt {
         return ["<|open|>", "<|close|>", "<|sep|>"].iter().any(|token| value.contains(token));
     }
-    let tags = memchr::memchr2_iter(b'<', b'[', value.as_bytes()).filter_map(|at| tag_at(source, at).ok()?);
-    let is_famous = FAMOUS.contains(&opener.name) || opener.name.contains("DSML");
-    let (mut depth, mut starts_with_opener) = (0_usize, false);
-    for tag in tags.filter(|tag| tag.has_words_of(opener) && !tag.is_empty) {
+    let is_well_known = WELL_KNOWN.contains(&opener.name) || opener.name.contains("DSML");
+    // A model that puts a value's tags on lines of their own does not end it in the middle of a line.
+    let has_own_lines = value.starts_with(['\n', '\r']);
+    let (mut depth, mut has_stray_opener) = (0_usize, false);
+    for tag in tags_in(value).filter(|tag| tag.has_words_of(opener) && !tag.is_empty) {
+        let before = &value[..tag.start];
+        let is_joined = !has_own_lines && before.chars().next_back().is_some_and(char::is_alphanumeric);
         if !tag.is_closer() {
-            starts_with_opener |= depth == 0 && value[..tag.start].trim_start().is_empty();
+            has_stray_opener |=
+                depth == 0 && (is_joined || before.trim_end().is_empty() || before.ends_with("</arg_key>"));
             depth += 1;
-        } else if depth == 0 && !is_famous {
+        } else if depth == 0 && (is_joined || !is_well_known) {
             return true;
         } else {
-            (depth, starts_with_opener) = (depth.saturating_sub(1), false);
+            (depth, has_stray_opener) = (depth.saturating_sub(1), false);
         }
     }
-    starts_with_opener || (depth > 0 && !is_famous)
+    has_stray_opener || (depth > 0 && !is_well_known)
 }
 
 /// `a</para>` and `a</acme:parameter`: a value with no closer ends in a damaged one.
@@ -46,6 +50,7 @@ fn ends_in_damaged_closer(tag: &str, value: &str) -> bool {
         && !value.contains(&format!("<{}", name.trim_end()))
 }
 
+/// Whether `value` has swallowed markup because a tag round it is misspelt, doubled or out of place.
 /// `tag` is the dialect's name for a value's tags, and `is_closed` says that a proper closer follows the value.
 pub fn is_misclosed(tag: &str, key: &str, value: &str, is_closed: bool, tool: Option<&Tool>) -> bool {
     let has_stray_closer = |name: &str| value.contains(&format!("</{name}")) && !value.contains(&format!("<{name}"));
@@ -60,24 +65,29 @@ pub fn is_misclosed(tag: &str, key: &str, value: &str, is_closed: bool, tool: Op
     (value.trim_start().starts_with(&opener) && !value.contains(&format!("</{tag}>")))
         || last_line == opener
         || (last_line == format!("</{key}>") && has_stray_closer(key))
-        || first_stray_closer(tag, value).is_some_and(|(before, after)| match after.trim_start() {
-            "" => before.trim_end_matches([' ', '\t']).ends_with('\n') || !before.ends_with(' '),
-            next if next.split(&format!("</{tag}>")).all(|between| between.trim().is_empty()) => true,
-            next => next.lines().take(LINES_OF_DEBRIS).any(|line| is_damaged_opener(line.trim_start(), tag, tool)),
-        })
+        || has_early_closer(tag, value, tool)
 }
 
-/// The text before and after a value's closer that no opener in the value explains.
-fn first_stray_closer<'v>(tag: &str, value: &'v str) -> Option<(&'v str, &'v str)> {
-    let (before, is_closer, after) = value.match_indices(tag).find_map(|(at, _)| {
-        let lead = value[..at].trim_end_matches(['｜', '|', '‖', ' ', 'D', 'S', 'M', 'L']);
-        let before = lead.strip_suffix("</").or(lead.strip_suffix('<'))?;
-        Some((before, lead.ends_with('/'), &value[at + tag.len()..]))
-    })?;
-    Some((before, after.strip_prefix('>').filter(|_| is_closer)?))
+fn tags_in(value: &str) -> impl Iterator<Item = Tag<'_>> {
+    let source = Source { text: value, complete: true };
+    memchr::memchr2_iter(b'<', b'[', value.as_bytes()).filter_map(move |at| tag_at(source, at).ok()?)
 }
 
-/// `<parameter timeout>`, `<timeout>`, `timeout<arg_value>` and `timeout=`.
+/// Whether the value seems to have ended at a closer inside it, and only debris or a damaged parameter to follow.
+fn has_early_closer(tag: &str, value: &str, tool: Option<&Tool>) -> bool {
+    let Some(closer) = tags_in(value).find(|it| it.name == tag).filter(|it| it.has_closing_mark) else { return false };
+    let (before, written, after) =
+        (&value[..closer.start], &value[closer.start..closer.end], value[closer.end..].trim());
+    match after {
+        // "The last tag is </parameter>" ends in a mention of it.
+        "" => before.trim_end_matches([' ', '\t']).ends_with('\n') || !before.ends_with(' '),
+        _ if after.replace(written, "").trim().is_empty() => true,
+        _ => after.lines().take(LINES_OF_DEBRIS).any(|line| is_damaged_opener(line.trim_start(), tag, tool)),
+    }
+}
+
+/// Whether `line` starts a parameter with no proper opener: `<parameter timeout>`, `<timeout>`,
+/// `timeout<arg_value>` and `timeout=`.
 fn is_damaged_opener(line: &str, tag: &str, tool: Option<&Tool>) -> bool {
     let mut words = line.split(|c| !is_name_char(c)).filter(|word| !word.is_empty());
     // <paramete name="timeout">

@@ -12,17 +12,19 @@ use crate::text::tag::Style;
 
 /// A call may start no earlier than `floor`.
 pub fn read(cursor: Cursor, floor: usize, mut context: Context) -> Peek<Read> {
-    let Some(tag) = cursor.tag()? else { return cut_opener(cursor, context) };
+    let Some(tag) = cursor.tag()? else { return broken_opener(cursor, floor, context) };
     if tag.is_closing {
         return Ok(Read::Nothing);
     }
     // <tool name="ping"/><tool name="pong"/>: what follows a call in the same tags is one too, whatever it names.
     let previous = last_tag_of_call(cursor, floor).filter(|_| context.nesting == 0);
     context.is_marked |= tag.role == Role::Call && previous == Some(tag.name);
-    let read = tool_element::read(cursor, tag, context, previous)?;
+    match tool_element::read(cursor, tag, context, previous)? {
+        Read::Nothing => {}
+        read => return Ok(read),
+    }
     let body = cursor.moved_to(tag.end);
     match tag.role {
-        _ if !matches!(read, Read::Nothing) => Ok(read),
         Role::Call if tag.tool_name().is_some() => header::read_named(cursor, tag, context),
         Role::Section | Role::Call if !tag.is_empty => wrapper(cursor, floor, tag, context),
         Role::Answer if tag.style == Style::Angle => match context.read_inner(body.after_blanks()?, tag.end)? {
@@ -47,12 +49,12 @@ fn last_tag_of_call(cursor: Cursor<'_>, floor: usize) -> Option<&str> {
     Some(cursor.moved_to(floor - start - 1).tag().ok()??.name)
 }
 
-fn cut_opener(cursor: Cursor, context: Context) -> Peek<Read> {
-    Ok(if cursor.is_cut_in_tag()? && (context.is_marked || is_start_of_opener(cursor)) {
-        Read::Dangling
-    } else {
-        Read::Nothing
-    })
+/// A bracket that starts no whole tag may still start an opener that is cut off or damaged.
+fn broken_opener(cursor: Cursor, floor: usize, context: Context) -> Peek<Read> {
+    if cursor.is_cut_in_tag()? && (context.is_marked || is_start_of_opener(cursor)) {
+        return Ok(Read::Dangling);
+    }
+    if cursor.at == floor || cursor.starts_line() { unknown::read_damaged(cursor, context) } else { Ok(Read::Nothing) }
 }
 
 /// Whether enough of the tag that ends the text is there to show that it opens a call.
@@ -86,6 +88,7 @@ fn after_name(marker: Cursor, floor: usize, tag: Markup, context: Context) -> Pe
     header::read(start, Context { start: context.start.min(start.at), ..context }, Header::default())
 }
 
+/// `<tool_call>` and `<tool_calls>`: a tag that holds calls, and names no tool itself.
 fn wrapper(marker: Cursor, floor: usize, tag: Markup, outer: Context) -> Peek<Read> {
     let body = marker.moved_to(tag.end).after_blanks()?;
     let is_marked = outer.is_marked || tag.is_sure || starts_with_call(body)?;
@@ -109,6 +112,7 @@ fn wrapper(marker: Cursor, floor: usize, tag: Markup, outer: Context) -> Peek<Re
     }
 }
 
+/// Whether the first entry of a plain section only names a tool, as in a list of those that there are.
 fn lists_tools(body: Cursor, first: &RawCall) -> Peek<bool> {
     let is_entry = body.tag()?.is_some_and(|tag| !tag.is_sure && !tag.has_word(&["invoke", "call"]));
     Ok(is_entry && !first.has_arguments())
@@ -148,10 +152,12 @@ fn envelopes(body: Cursor, context: Context) -> Peek<Read> {
     }
 }
 
+/// A further opener, as that of a call in a section.
 fn nested(body: Cursor, context: Context) -> Peek<Read> {
     context.in_form(Form::Envelope, body).read_inner(body, body.at)
 }
 
+/// A name, and then the arguments.
 fn named(body: Cursor, context: Context) -> Peek<Read> {
     header::read(body, context, Header::default())
 }

@@ -110,12 +110,13 @@ impl<'a> OpenCall<'a> {
             None => tag.attribute(&["type"]).and_then(|name| is_string_type(&text[name])),
         };
         let key = tag.key().unwrap_or_default();
-        if !tag.is_empty {
-            return self.value(cursor, Value { opener: tag, start: tag.end, key, is_element: false }, is_string);
-        }
-        let Some(value) = tag.attribute(&["value"]).filter(|value| value.start > key.end) else {
-            return Ok(Step::Fault(tag.end, NO_VALUE));
+        let Some(value) = tag.attribute(&["value"]).filter(|value| *value != key) else {
+            return match tag.is_empty {
+                true => Ok(Step::Fault(tag.end, NO_VALUE)),
+                false => self.value(cursor, Value { opener: tag, start: tag.end, key, is_element: false }, is_string),
+            };
         };
+        // <parameter name="text" value="hi"/>. If text follows in place of a closer, the next step refuses it.
         self.parameters.push(Parameter { is_string, ..Parameter::new(key, value) });
         Ok(Step::Next(tag.end))
     }

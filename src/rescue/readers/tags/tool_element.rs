@@ -19,8 +19,8 @@ pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previ
     // Comparing spellings is slow, and a page of HTML has many tags.
     let is_spelt_freely = !tag.is_sure && tag.style == Style::Angle && tag.words().nth(1).is_some();
     let tool = if is_spelt_freely { marker.tools.find(name) } else { marker.tools.exact(name) };
+    let follows_call = previous.is_some_and(|previous| marker.tools.exact(previous).is_some());
     let Some(tool) = tool.filter(|_| tag.style != Style::Square) else {
-        let follows_call = previous.is_some_and(|previous| marker.tools.exact(previous).is_some());
         return if follows_call { unknown_tool(body, &tag, context) } else { Ok(Read::Nothing) };
     };
     let inside = if tag.is_empty { body } else { body.after_blanks()? };
@@ -37,7 +37,7 @@ pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previ
     let is_one_word = tag.words().nth(1).is_none();
     let has_attributes = tag.attributes().any(|attribute| tool.declares(attribute.key));
     let is_meant = match () {
-        _ if has_arguments => true,
+        _ if has_arguments || follows_call => true,
         _ if has_other_use => false,
         _ if has_attributes => true,
         _ => marker.starts_line() && !(is_one_word && child.is_some_and(|child| !child.is_closing)),
@@ -51,7 +51,9 @@ pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previ
     (context.wrapper, context.closer) = (Some(tag.start), None);
     let header = Header { parameters: from_attributes(&tag, Some(tool)).collect(), ..Header::opened_by(tag, name) };
     Ok(match header::read(body, context, header)? {
-        Read::Calls(calls, end) if is_one_word && has_undeclared_key(&calls[0].body, body.text(), tool) => {
+        Read::Calls(calls, end)
+            if is_one_word && previous.is_none() && has_undeclared_key(&calls[0].body, body.text(), tool) =>
+        {
             Read::Prose(end)
         }
         Read::Nothing if is_closed_soon(body, &tag)? => context.unreadable(body, Some(name), STRAY_TEXT)?,

@@ -1,13 +1,13 @@
 //! Markup in no known form that names a declared tool. It is never run, as the tags may mean anything. It is rejected,
 //! so that the model is asked again and the rest of its batch waits.
 
-use crate::json::Peek;
+use crate::json::{Peek, is_space};
 use crate::rescue::Tool;
-use crate::rescue::cursor::Cursor;
+use crate::rescue::cursor::{Cursor, MAX_NAME, is_name_char};
 use crate::rescue::dialects::END_OF_TURN;
 use crate::rescue::readers::{Context, Read};
-use crate::rescue::roles::{Markup, Role};
-use crate::text::tag::Style;
+use crate::rescue::roles::{Markup, Role, role_of_start};
+use crate::text::tag::{Style, split_words};
 
 const UNKNOWN_MARKUP: &str = "its tags are in no known form";
 
@@ -29,6 +29,30 @@ pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
     match if is_in_sentence { None } else { named_tool(marker, tag)? } {
         Some(tool) if tag.is_empty => Ok(context.malformed(tag.end, Some(&tool.name), UNKNOWN_MARKUP)),
         Some(tool) => context.unreadable(body, Some(&tool.name), UNKNOWN_MARKUP),
+        None => Ok(Read::Nothing),
+    }
+}
+
+/// `<note text="a <b> c"/>` and `<invoke name="note" pin>`: a tag that names a tool, with attributes that cannot be read.
+pub fn read_damaged(mut cursor: Cursor, context: Context) -> Peek<Read> {
+    if !cursor.eat("<")? {
+        return Ok(Read::Nothing);
+    }
+    let name = cursor.take_while(MAX_NAME, |c| is_name_char(c) || c == ':')?;
+    cursor.take_while(16, is_space)?;
+    let key = cursor.name()?;
+    if !cursor.eat("=")? {
+        return Ok(Read::Nothing);
+    }
+    let tool = match cursor.tools.exact(name) {
+        None if role_of_start(name).0 == Role::Call && cursor.eat_any(&["\"", "'"])? => {
+            cursor.tools.exact(cursor.name()?)
+        }
+        // <input type="text" required> is HTML, even if a tool has that name.
+        tool => tool.filter(|tool| tool.declares(key) && split_words(name).nth(1).is_some()),
+    };
+    match tool {
+        Some(tool) => context.unreadable(cursor, Some(&tool.name), "its attributes cannot be read"),
         None => Ok(Read::Nothing),
     }
 }
@@ -61,10 +85,11 @@ fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'
             let Some(tool) = tools.exact(&text[attribute.value.clone()]) else { continue };
             let is_empty =
                 tag.is_empty || cursor.moved_to(tag.end).after_blanks()?.tag()?.is_some_and(|it| it.closes(&tag));
-            let says_so = matches!(attribute.key, "tool" | "function" | "tool_name") || tag.style != Style::Angle;
+            let is_named_as_tool =
+                matches!(attribute.key, "tool" | "function" | "tool_name") || tag.style != Style::Angle;
             // <field name="title"/> is a document's, but no document has name="get_time".
             let takes_nothing = is_empty && tool.name.contains(['_', '.']);
-            if says_so || takes_nothing || has_key_soon(cursor.moved_to(attribute.value.end), tool)? {
+            if is_named_as_tool || takes_nothing || has_key_soon(cursor.moved_to(attribute.value.end), tool)? {
                 return Ok(Some(tool));
             }
         }
@@ -79,13 +104,14 @@ fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'
                 tag = inner
             }
             Some(_) => break,
-            None => return first_word(cursor, &outermost),
+            None => return tool_in_first_word(cursor, &outermost),
         }
     }
     Ok(None)
 }
 
-fn first_word<'a>(mut cursor: Cursor<'a>, outermost: &Markup) -> Peek<Option<&'a Tool>> {
+/// The tool that the first word inside the tags names, if more follows that only a call would have.
+fn tool_in_first_word<'a>(mut cursor: Cursor<'a>, outermost: &Markup) -> Peek<Option<&'a Tool>> {
     let Some(tool) = cursor.tools.exact(cursor.name_of_tool()?) else { return Ok(None) };
     let mut next = cursor;
     next.skip_spaces()?;
@@ -99,6 +125,7 @@ fn first_word<'a>(mut cursor: Cursor<'a>, outermost: &Markup) -> Peek<Option<&'a
     Ok((is_in_tokens || cursor.sees("()")? || (!is_sentence && has_key_soon(cursor, tool)?)).then_some(tool))
 }
 
+/// Whether one of the next few words is a key of `tool`, and is written as a key.
 fn has_key_soon(mut cursor: Cursor, tool: &Tool) -> Peek<bool> {
     if !tool.declares_any() {
         return Ok(false);

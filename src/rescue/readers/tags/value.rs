@@ -40,7 +40,7 @@ pub enum Ending {
 }
 
 impl<'a> Value<'a> {
-    /// The name of its tags.
+    /// The name of its tags. Where the opener is lost, that is guessed from the key's closer.
     pub fn tag_name(&self) -> Cow<'a, str> {
         match self.opener.is_closing {
             true => self.opener.name.replace("key", "value").into(),
@@ -64,24 +64,20 @@ impl<'a> Value<'a> {
             return Ok(None);
         }
         let start = inside.at;
-        if !inside.seek("]]>")? {
-            return Ok(Some(Ending::Cut));
+        // Models do not escape a `]]>` of the value's own, so the section ends at the one that the closer follows.
+        let mut previous_end = None;
+        while inside.seek("]]>")? {
+            let (end, since) = (inside.at, previous_end.replace(inside.at).unwrap_or(inside.at));
+            // Another section has opened, which may belong to another value.
+            if inside.text()[since..end].contains("<![CDATA[") {
+                return Ok(Some(Ending::Unclosed(since)));
+            }
+            inside.at += "]]>".len();
+            if let Some(closer) = inside.after_blanks()?.tag()?.filter(|tag| self.is_closed_by(tag)) {
+                return Ok(Some(Ending::Verbatim { span: start..end, resume: closer.end }));
+            }
         }
-        let closer = loop {
-            let next = inside.moved_to(inside.at + "]]>".len()).after_blanks()?;
-            if let Some(closer) = next.tag()?.filter(|tag| self.is_closed_by(tag)) {
-                break closer;
-            }
-            // A second section, as in ]]]]><![CDATA[>, would have to be joined to the first.
-            if next.sees("<![CDATA[")? {
-                return Ok(Some(Ending::Unclosed(next.at)));
-            }
-            inside.at += 1;
-            if !inside.seek("]]>")? {
-                return Ok(Some(Ending::Cut));
-            }
-        };
-        Ok(Some(Ending::Verbatim { span: start..inside.at, resume: closer.end }))
+        Ok(Some(Ending::Cut))
     }
 
     fn is_closed_by(&self, tag: &Markup) -> bool {
@@ -98,7 +94,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether the call goes on or ends after `closer`.
-    fn is_followed_well(&self, closer: &Markup, cursor: Cursor, call: &OpenCall) -> Peek<bool> {
+    fn call_continues_after(&self, closer: &Markup, cursor: Cursor, call: &OpenCall) -> Peek<bool> {
         let next = cursor.moved_to(closer.end).after_blanks()?;
         Ok(self.has_token_for_closer()
             || next.ends_turn()?
@@ -118,7 +114,7 @@ impl<'a> Value<'a> {
         while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
             if self.is_closed_by(&tag) {
                 if depth == 0 {
-                    let is_end = self.is_followed_well(&tag, cursor, call)?;
+                    let is_end = self.call_continues_after(&tag, cursor, call)?;
                     return Ok(if is_end {
                         Ending::At { end: tag.start, resume: tag.end }
                     } else {
@@ -135,11 +131,15 @@ impl<'a> Value<'a> {
         Ok(if is_call_closed { Ending::Unclosed(cursor.at) } else { Ending::Cut })
     }
 
+    /// `<parameter>` and `<arg_value>` end at the first closer that the call goes on after. Models also leave that
+    /// closer out, and then the value ends at the next parameter or at the call's own closer.
     fn parameter_ending(&self, mut cursor: Cursor<'a>, call: &OpenCall) -> Peek<Ending> {
         // A whole call inside the value is data, and so are its closers.
         let mut quoted_calls = 0;
         // Where the call ends if this value's closer was left out, and how many calls have opened since.
-        let (mut fallback, mut later_calls) = (None, 0);
+        let (mut call_closer, mut later_calls) = (None, 0);
+        // An ending that a sentence goes on after, which holds only if no better one comes.
+        let mut doubtful = None;
         while later_calls < CALLS_TO_WAIT
             && let Some(tag) = cursor.seek_tag_like(&self.opener)?
         {
@@ -147,22 +147,35 @@ impl<'a> Value<'a> {
             let is_of_call = call.opener.map_or(tag.role == Role::Call, |opener| tag.has_words_of(&opener));
             if is_of_call && !tag.is_closing && opens_whole_call(&tag, after)? {
                 quoted_calls += 1;
-                later_calls += usize::from(fallback.is_some());
+                later_calls += usize::from(call_closer.is_some() || doubtful.is_some());
             } else if is_of_call && tag.is_closing {
                 if quoted_calls > 0 {
                     quoted_calls -= 1;
-                } else if fallback.is_none() && matches!(after.after_blanks()?.peek()?, None | Some(b'<')) {
-                    fallback = Some(tag.start);
+                } else if call_closer.is_none() && matches!(after.after_blanks()?.peek()?, None | Some(b'<')) {
+                    call_closer = Some(tag.start);
                 }
             } else if quoted_calls == 0 {
-                if self.is_closed_by(&tag) && self.is_followed_well(&tag, cursor, call)? {
-                    return Ok(Ending::At { end: tag.start, resume: tag.end });
+                // A call in other tags has begun, so no later closer is this value's.
+                if doubtful.is_some() && (tag.key().is_some() || tag.opens(Role::Key)) {
+                    break;
                 }
-                if fallback.is_none() && self.is_next_parameter(&tag, after, call)? {
+                if self.is_closed_by(&tag) && self.call_continues_after(&tag, cursor, call)? {
+                    let ending = Ending::At { end: tag.start, resume: tag.end };
+                    if !has_text_after_closers(after)? {
+                        return Ok(ending);
+                    }
+                    if doubtful.replace(ending).is_some() {
+                        return Ok(Ending::Unclosed(tag.end));
+                    }
+                }
+                if call_closer.is_none() && self.is_next_parameter(&tag, after, call)? {
                     return Ok(Ending::At { end: tag.start, resume: tag.start });
                 }
             }
             cursor.at = tag.end;
+        }
+        if let Some(ending) = doubtful {
+            return Ok(ending);
         }
         // Unless the model ended its turn, it may have been about to close the value properly.
         let is_sure = |end: usize| match cursor.finish {
@@ -172,7 +185,7 @@ impl<'a> Value<'a> {
         };
         cursor
             .source
-            .at_end(fallback.filter(|&end| is_sure(end)).map_or(Ending::Cut, |end| Ending::At { end, resume: end }))
+            .at_end(call_closer.filter(|&end| is_sure(end)).map_or(Ending::Cut, |end| Ending::At { end, resume: end }))
     }
 
     /// Whether `tag` opens the next parameter of this call, although the value was not closed.
@@ -203,12 +216,23 @@ impl<'a> Value<'a> {
     fn is_closed_as_data(&self, mut cursor: Cursor<'a>, call: &OpenCall) -> Peek<bool> {
         while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
             if tag.has_words_of(&self.opener) && (tag.is_closing || tag.key().is_some()) {
-                return Ok(tag.is_closing && !self.is_followed_well(&tag, cursor, call)?);
+                return Ok(tag.is_closing && !self.call_continues_after(&tag, cursor, call)?);
             }
             cursor.at = tag.end;
         }
         Ok(false)
     }
+}
+
+/// `</parameter></invoke> ends a call`: closers stand here, and then text on the same line.
+fn has_text_after_closers(mut cursor: Cursor) -> Peek<bool> {
+    let start = cursor.at;
+    while let Some(closer) = cursor.tag()?.filter(|tag| tag.is_closing) {
+        cursor.at = closer.end;
+    }
+    let has_closers = cursor.at > start;
+    cursor.take_while(4, |c| matches!(c, ' ' | '"' | '\'' | '`' | ',' | '.'))?;
+    Ok(has_closers && !cursor.take_while(1, char::is_alphanumeric)?.is_empty())
 }
 
 /// Whether a tool's name and then a parameter or the closer follow a call's opener.
