@@ -24,7 +24,10 @@ pub fn intro(prose: &str, form: Form) -> Intro {
     }
     let (above, prefix) = prose.rsplit_once('\n').unwrap_or(("", prose));
     let is_indented_code = form.needs_own_line && (prefix == "\t" || prefix == "    ");
-    if is_quoted(prose, prefix) || is_comment(prefix) || is_indented_code || (!form.has_markup && is_in_program(above))
+    if is_quoted(prose, prefix)
+        || is_comment(prose, prefix)
+        || is_indented_code
+        || (!form.has_markup && (is_code(prefix) || is_in_program(above)))
     {
         return Intro::Disowning;
     }

@@ -3,7 +3,7 @@
 use crate::words::is_among;
 
 const DECLARATIONS: &str = "def class import const let var function fn func assert return await async yield raise";
-const BLOCKS: &str = "if elif else for while with try except finally";
+const BLOCKS: &str = "if elif else for while with try except finally lambda case default";
 
 /// `def main():`, `import json` or `if ready:`. Prose does not start a line with these in lower case.
 pub fn opens_statement(line: &str) -> bool {
@@ -21,11 +21,18 @@ pub fn is_code(line: &str) -> bool {
     let line = line.trim();
     let rest = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c));
     let acts_on_name = rest.len() < line.len() && (rest.starts_with('(') || rest.starts_with(" = "));
-    let is_unfinished = line.ends_with(['[', '(', '{', '=']) && line.contains(char::is_alphanumeric);
+    let is_unfinished =
+        (line.ends_with(['[', '(', '{', '=']) || line.ends_with(") =>")) && line.contains(char::is_alphanumeric);
     opens_statement(line) || acts_on_name || is_unfinished || line.starts_with("\"\"\"") || line.starts_with("'''")
 }
 
-/// Whether what follows `prefix` on its line is a comment, or typed at a prompt.
-pub fn is_comment(prefix: &str) -> bool {
-    ["# ", "// ", "/* ", "<!--", "$ ", "... "].iter().any(|mark| prefix.trim_start().starts_with(mark))
+/// Whether what follows `prose` is in a comment, or typed at a prompt. `prefix` is the last line of `prose`.
+pub fn is_comment(prose: &str, prefix: &str) -> bool {
+    let is_open = |(opener, closer): (&str, &str)| {
+        let starts_line =
+            |before: &str| before.trim_end_matches(' ').is_empty() || before.trim_end_matches(' ').ends_with('\n');
+        prose.rsplit_once(opener).is_some_and(|(before, inside)| starts_line(before) && !inside.contains(closer))
+    };
+    ["# ", "// ", "-- ", "$ ", "... "].iter().any(|mark| prefix.trim_start().starts_with(mark))
+        || [("/*", "*/"), ("<!--", "-->")].into_iter().any(is_open)
 }
