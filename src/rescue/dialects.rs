@@ -12,8 +12,8 @@ pub struct Dialect {
     pub has_markup: bool,
     /// It is JSON and nothing else, so it may as well be data.
     pub is_plain_json: bool,
-    /// Sentences and programs are full of what it looks like, so it counts only where nothing follows on its line.
-    pub needs_own_line: bool,
+    /// Sentences and programs are full of what it looks like, so the prose round it has to show that it is a call.
+    pub looks_like_code: bool,
     /// The model should stop after the call, so whatever follows is its invention.
     pub ends_reply: bool,
     /// Each value stands on lines of its own, and those line breaks are no part of it.
@@ -25,7 +25,7 @@ const fn named(name: &'static str) -> Dialect {
         name,
         has_markup: true,
         is_plain_json: false,
-        needs_own_line: false,
+        looks_like_code: false,
         ends_reply: false,
         frames_values: false,
     }
@@ -35,9 +35,9 @@ const JSON_BARE: Dialect = Dialect { has_markup: false, is_plain_json: true, ..n
 const JSON_FENCED: Dialect = Dialect { name: "json-fenced", ..JSON_BARE };
 const PYTHONIC: Dialect = named("pythonic");
 const PYTHONIC_BARE: Dialect = Dialect { has_markup: false, ..PYTHONIC };
-const PYTHON_FENCED: Dialect = Dialect { name: "python-fenced", ..PYTHONIC_BARE };
-const PYTHON_BARE: Dialect = Dialect { name: "python-bare", needs_own_line: true, ..PYTHONIC_BARE };
-const NAME_LINE: Dialect = Dialect { name: "name-line", ..PYTHON_BARE };
+const PYTHON_FENCED: Dialect = Dialect { name: "python-fenced", ..PYTHON_BARE };
+const PYTHON_BARE: Dialect = Dialect { name: "python-bare", looks_like_code: true, ..PYTHONIC_BARE };
+const NAME_LINE: Dialect = Dialect { name: "name-line", ..PYTHONIC_BARE };
 const QWEN_XML: Dialect = Dialect { frames_values: true, ..named("qwen-xml") };
 const REACT: Dialect = Dialect { has_markup: false, ends_reply: true, ..named("react") };
 const COMMAND_R: Dialect = named("command-r");

@@ -8,7 +8,7 @@ mod options;
 mod piece;
 mod prose;
 mod readers;
-mod restatement;
+mod repeats;
 mod roles;
 mod scanner;
 mod text_values;
@@ -25,8 +25,10 @@ pub use verify::{Attempt, Call, Refusal, Rejection, Verdicts, verify_native};
 use crate::json::is_space;
 use crate::repair::DEFAULT_MAX_INPUT_BYTES;
 pub use crate::repair::Finish;
+use crate::text::starts_line;
 use crate::text::talk::is_joiner;
 use piece::Piece;
+use repeats::Placed;
 
 /// A reply, split into its tool calls, its prose and its reasoning.
 #[derive(Debug, Default)]
@@ -86,12 +88,12 @@ impl Scanner {
         if options.finish_reason.is_refusal() {
             return Rescue { content: text.to_owned(), reasoning: options.reasoning.clone(), ..Rescue::default() };
         }
-        let mut rescue = assemble(text, self.pieces, tools, options);
+        let mut rescue = assemble(text, self, tools, options);
         let Some(field) = options.reasoning.as_deref().filter(|field| !field.trim().is_empty()) else { return rescue };
         if rescue.attempts.is_empty() && rescue.content.chars().all(is_space) {
             let mut scanner = Scanner::in_reasoning();
             scanner.complete(field, tools, options.finish_reason);
-            rescue.attempts = assemble(field, scanner.pieces, tools, options).attempts;
+            rescue.attempts = assemble(field, scanner, tools, options).attempts;
             rescue.is_from_reasoning_field = true;
         }
         rescue.reasoning =
@@ -100,7 +102,8 @@ impl Scanner {
     }
 }
 
-fn assemble(text: &str, mut pieces: Vec<Piece>, tools: &Toolbox, options: &RescueOptions) -> Rescue {
+fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptions) -> Rescue {
+    let Scanner { mut pieces, mut unclear, .. } = scanner;
     let is_all_prose = pieces.iter().all(|piece| matches!(piece, Piece::Prose(_)));
     // A model that was interrupted may have been about to think better of it.
     if !options.finish_reason.is_interrupted() {
@@ -116,15 +119,21 @@ fn assemble(text: &str, mut pieces: Vec<Piece>, tools: &Toolbox, options: &Rescu
             }
             Piece::Call(call) => {
                 batch += usize::from(std::mem::replace(&mut dialect, call.dialect.name) != call.dialect.name);
-                calls.push((batch, verify::verify(text, call, tools, options)));
+                let has_markup = call.dialect.has_markup;
+                calls.push(Placed { attempt: verify::verify(text, call, tools, options), batch, has_markup });
             }
             Piece::Reasoning { span, .. } => thoughts.push(text[span].trim()),
             Piece::Markup => {}
         }
     }
+    // A model that makes its calls in markup does not also make one in passing, in a sentence.
+    let uses_markup = calls.iter().any(|call| call.has_markup);
+    unclear
+        .retain(|it| !calls.is_empty() && (!uses_markup || it.dialect.has_markup || starts_line(text, it.span.start)));
+    let unclear = unclear.into_iter().filter_map(|call| verify::verify(text, call, tools, options).ok()).collect();
     thoughts.retain(|thought| !thought.is_empty());
     Rescue {
-        attempts: restatement::without_restated(calls),
+        attempts: repeats::settle(calls, unclear),
         content: if is_all_prose { content } else { content.trim_matches(is_space).to_owned() },
         reasoning: (!thoughts.is_empty()).then(|| thoughts.join("\n\n")),
         is_from_reasoning_field: false,

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::cursor::name_before;
 use super::piece::{Piece, RawCall};
 use super::readers::may_name_its_tool_later;
 use super::{Finish, Scanner, Toolbox};
@@ -156,9 +157,13 @@ impl LiveProse {
         }
         let boundary = |most: usize| (0..=most).rfind(|&end| held.is_char_boundary(end)).unwrap_or_default();
         let (sample, half) = (&held[..boundary(MAX_DOUBTFUL_BYTES)], boundary(MAX_DOUBTFUL_BYTES / 2));
+        // The scanner may wait at the bracket after a tool's name.
+        let name = Some(name_before(text, at)).filter(|&name| tools.may_start_name(&text[name..at])).unwrap_or(at);
+        let (sample, ahead) = (&text[name..at + sample.len()], at - name);
         let mut trial = Scanner::default();
         trial.complete(sample, tools, Finish::Interrupted(Interruption::Limit));
-        let is_call = trial.pieces.iter().any(|piece| matches!(piece, Piece::Call(call) if call.span.start < half));
+        let is_call =
+            trial.pieces.iter().any(|piece| matches!(piece, Piece::Call(call) if call.span.start < ahead + half));
         let is_call = is_call || may_name_its_tool_later(sample);
         self.call_start = is_call.then_some(at);
         (!is_call).then_some(half)

@@ -109,6 +109,12 @@ impl Rejection {
         Self { field_errors, ..self.because(Refusal::InvalidArguments, lines.join("; ").trim_end_matches('.')) }
     }
 
+    /// For a call that reads as a mention, in a reply that makes others.
+    pub(super) fn unclear(call: Call) -> Self {
+        let why = "the text round it leaves unclear whether you make it, so send only the calls that you mean";
+        Self::of(Some(call.tool), call.id, call.span).because(Refusal::Malformed, why)
+    }
+
     fn unknown(self, tools: &Toolbox) -> Self {
         let name = shorten(self.tool.as_deref().unwrap_or(""), 80);
         let message = format!("There is no tool named \"{name}\". The tools are: {}.", tools.names().join(", "));

@@ -35,6 +35,8 @@ const MUSING: [&str; 16] = [
     "musing",
     "draft",
 ];
+/// `<no_think>` and `<thinking_result>`.
+const NOT_REASONING: [&str; 8] = ["no", "off", "after", "result", "answer", "budget", "mode", "time"];
 /// They end a block that a special token opened.
 const MESSAGE_ENDS: [&str; 3] = [HARMONY_END, "<|end_message|>", "<|eom|>"];
 /// Apriel's prompt opens the reasoning, in a sentence.
@@ -107,9 +109,16 @@ fn written_marker(source: Source, at: usize, awaited: Option<&str>) -> Peek<Opti
     }
     let Some(tag) = tag_at(source, at)?.filter(|tag| !tag.is_empty) else { return Ok(None) };
     let is_token = matches!(tag.style, Style::Special | Style::Spelt);
+    if is_token && awaited == Some(HARMONY_END) && !tag.is_closer() && tag.has_word(&["answer", "response"]) {
+        return Ok(Some(Marker { end: tag.end, awaits: None }));
+    }
     let is_marker = match tag.style {
         // `[THINKING]` is also a heading, which nothing closes.
         Style::Square => false,
+        _ if THINKING.iter().any(|word| tag.name.eq_ignore_ascii_case(word)) => true,
+        // `Result<ThinkResult>` and `<soap:Reason>` are somebody's code.
+        Style::Angle if tag.name.bytes().any(|byte| byte.is_ascii_uppercase()) => false,
+        _ if tag.has_word(&NOT_REASONING) => false,
         _ => tag.has_word(&THINKING) || ((is_token || tag.name.contains(':')) && tag.has_word(&MUSING)),
     };
     let awaits = if is_token { HARMONY_END } else { THINK_END };
@@ -118,7 +127,8 @@ fn written_marker(source: Source, at: usize, awaited: Option<&str>) -> Peek<Opti
 
 /// Whether a prompt may have asked for reasoning in this tag, which then stays in the text: `<scratchpad>`.
 pub fn is_aside(tag: &Tag) -> bool {
-    tag.has_word(&THINKING) || tag.has_word(&MUSING) || tag.has_word(&["analysis", "plan", "planning"])
+    let is_musing = tag.has_word(&THINKING) || tag.has_word(&MUSING) || tag.has_word(&["analysis", "plan", "planning"]);
+    is_musing && !tag.has_word(&NOT_REASONING)
 }
 
 /// The first closer in `span`, unless a block opens before it.

@@ -208,7 +208,7 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect { name: "python-bare", reserved: &[], print: |name, args| around(name, keywords(args), "") },
     Dialect { name: "python-fenced", reserved: &[], print: |name, args| around(format!("```python\n{name}"), keywords(args), "\n```") },
     Dialect { name: "name-line", reserved: &[], print: |name, args| around(format!("{name}\n"), args.to_string(), "") },
-    Dialect { name: "pythonic", reserved: &[], print: |name, args| around(format!("[\"{name}"), keywords(args), "\"]") },
+    Dialect { name: "pythonic", reserved: &["\\", "C:\\new"], print: |name, args| around(format!("[\"{name}"), keywords(args), "\"]") },
     Dialect { name: "pythonic", reserved: &[], print: |name, args| around(format!("[{name}"), format!("({})", python(args)), "]") },
     Dialect { name: "json-bare", reserved: &[], print: |name, args| around(format!("{{\"{name}\": "), args.to_string(), "}") },
     Dialect { name: "json-bare", reserved: &[], print: |name, args| around(format!("[\"{name}\", "), args.to_string(), "]") },

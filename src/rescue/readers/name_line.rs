@@ -23,8 +23,8 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
             break;
         }
         let Some(Read::Calls(more, end)) = read_arguments(next, Context { start, ..context }, &name)? else { break };
-        let is_sure = !calls.is_empty() || opens_reply(first.text(), first.at);
-        if tool.is_some_and(|tool| !are_arguments(&more[0], tool, is_sure)) {
+        let is_sure = opens_reply(first.text(), first.at);
+        if calls.is_empty() && tool.is_some_and(|tool| !are_arguments(&more[0], tool, is_sure)) {
             break;
         }
         calls.extend(more);
@@ -36,7 +36,7 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
 
 /// A heading that names a tool may also stand above its definition, its result or a whole envelope.
 fn are_arguments(call: &RawCall, tool: &Tool, is_sure: bool) -> bool {
-    let Body::Json(parsed) = &call.body else { return is_sure };
+    let Body::Json(parsed) = &call.body else { return true };
     let root = parsed.tree.root();
     let is_envelope = NAME_KEYS.iter().any(|key| root.get(key).is_some_and(|name| name.is(&tool.name)));
     let mut declared = root.members().map(|member| tool.declares(&member.key.text()));

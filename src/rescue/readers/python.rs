@@ -1,14 +1,19 @@
 //! Batches of calls in Python's notation: `[note(text="hi")]`, the same with no brackets, and a fence of them.
 
+use super::json_body::{TWO_SETS, has_stray_argument};
 use super::literal::identifier;
 use super::python_call::{QUOTES, call, ends_in_name, has_known_tool};
 use super::{Context, Read, envelope};
-use crate::json::Peek;
+use crate::json::{Peek, is_space};
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::dialects::Dialect;
 use crate::rescue::piece::{Body, RawCall};
+use crate::text::talk::comment_disowns;
 use crate::text::{list_marker, opens_reply};
 use crate::words::is_among;
+
+/// How far the rest of a line is looked at, in bytes.
+const MAX_LINE: usize = 256;
 
 /// The calls stop at the first that is faulty. One that is malformed takes in the rest of its markup.
 fn finished(mut calls: Vec<RawCall>, context: Context, cursor: Cursor) -> Peek<Read> {
@@ -111,14 +116,18 @@ pub fn read_bare(mut cursor: Cursor, context: Context) -> Peek<Read> {
         cursor = next;
     }
     let Some(last) = calls.last() else { return Ok(Read::Nothing) };
-    // A list of the tools has `ping()` and `note(text, pin)` too.
-    let has_values = first.text()[first.at..cursor.at].contains(['=', '{']);
-    let is_meant = has_known_tool(&calls, first) && (has_values || opens_reply(first.text(), first.at));
-    let is_sentence = || Ok(!{ cursor }.take_while(usize::MAX, |c| c != '\n')?.trim_end().ends_with([')', ']', ',']));
-    if !is_meant || (calls.len() == 1 && matches!(last.body, Body::Malformed(_)) && is_sentence()?) {
+    let is_sentence = || Ok(!{ cursor }.take_while(MAX_LINE, |c| c != '\n')?.trim_end().ends_with([')', ']', ',']));
+    let is_faulty_alone = calls.len() == 1 && matches!(last.body, Body::Malformed(_));
+    if !has_known_tool(&calls, first) || (is_faulty_alone && is_sentence()?) {
         return Ok(Read::Prose(cursor.at));
     }
-    if last.is_complete() && cursor.sees_any(&[";", ",", "]"])? && cursor.moved_to(cursor.at + 1).ends_line()? {
+    if last.is_complete() && has_stray_argument(cursor)? {
+        calls.last_mut().expect("there is a last call").body = Body::Malformed(TWO_SETS.to_owned());
+    }
+    if calls.iter().all(RawCall::is_complete)
+        && cursor.sees_any(&[";", ",", "]"])?
+        && cursor.moved_to(cursor.at + 1).ends_line()?
+    {
         cursor.at += 1;
     }
     finished(calls, context, cursor)
@@ -135,7 +144,8 @@ fn read_quoted_list(quote: Cursor, context: Context) -> Peek<Option<Read>> {
     if !list.eat_any(&QUOTES)? || !opens_quoted_calls(quote)? || !list.sees("[")? {
         return Ok(None);
     }
-    let context = Context { dialect: Dialect { name: "pythonic", ..context.dialect }, ..context };
+    let context =
+        Context { dialect: Dialect { name: "pythonic", looks_like_code: false, ..context.dialect }, ..context };
     let Read::Calls(calls, end) = read_calls(list, context)? else { return Ok(None) };
     let mut after = list.moved_to(end);
     after.eat(&quote.text()[quote.at..list.at])?;
@@ -149,10 +159,10 @@ fn pass_separator(cursor: &mut Cursor) -> Peek<bool> {
     cursor.eat_any(&[",", ";"])?;
     cursor.skip_spaces()?;
     if cursor.sees("#")? {
-        cursor.seek("\n")?;
+        cursor.take_while(MAX_LINE, |c| c != '\n')?;
     }
     cursor.skip_blanks()?;
-    cursor.eat("and ")?;
+    cursor.eat_any(&["and then ", "and ", "then "])?;
     cursor.at = list_marker(cursor.source, cursor.at)?;
     Ok(cursor.at > start)
 }
@@ -163,38 +173,42 @@ fn may_open_bare_calls(mut cursor: Cursor) -> Peek<bool> {
     if cursor.sees_any(&QUOTES)? {
         return Ok(opens_quoted_calls(cursor)? && is_quoted_tool(cursor)?);
     }
-    let is_in_expression = |c: char| c.is_alphanumeric() || "=([{,+'\"".contains(c);
-    if text[..start].trim_end_matches([' ', '\t']).ends_with(is_in_expression) {
+    let before = text[..start].trim_end_matches([' ', '\t']);
+    let name = identifier(&mut cursor)?;
+    if name.is_empty() || before.ends_with(['=', '(', '[', '{', '\'', '"']) || !cursor.eat("(")? {
         return Ok(false);
     }
-    let name = identifier(&mut { cursor })?;
-    if name.is_empty() || cursor.tools.find(&name).is_some() {
-        return Ok(!name.is_empty());
-    }
+    let (is_known, is_first) = (cursor.tools.find(&name).is_some(), cursor.moved_to(start).starts_line());
     // A batch may open with a tool that does not exist, and its other calls must not run alone.
-    cursor.source = cursor.source.window(start);
-    let has_keyword = identifier(&mut cursor).is_ok() && cursor.eat("(")? && {
-        identifier(&mut cursor)?;
-        cursor.sees("=")?
-    };
-    Ok(has_keyword && cursor.moved_to(start).starts_line() && closes_soon(cursor)?)
-}
-
-fn closes_soon(mut cursor: Cursor) -> Peek<bool> {
-    Ok(cursor.take_while(8 * MAX_NAME, |c| c != '\n')?.contains(')'))
+    if !is_known && !is_first {
+        return Ok(false);
+    }
+    cursor.take_while(MAX_NAME, is_space)?;
+    let is_literal = cursor.peek()?.is_none_or(|next| !next.is_ascii_alphabetic() && next != b'_');
+    if is_known && (cursor.sees(")")? || (is_literal && (is_first || before.ends_with(':')))) {
+        return Ok(true);
+    }
+    identifier(&mut cursor)?;
+    cursor.skip_spaces()?;
+    let has_keyword =
+        cursor.sees("=")? || (is_known && is_first && (cursor.sees_any(&[":", ",", ")"])? || cursor.is_at_end()?));
+    Ok(has_keyword && (is_known || cursor.take_while(4 * MAX_LINE, |c| c != '\n')?.contains(')')))
 }
 
 /// A fence for Python or for data holds calls only if it holds nothing else. The cursor is at its opening marks.
-pub fn read_fence(mut cursor: Cursor, context: Context) -> Peek<Read> {
+pub fn read_fence(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     let is_first = opens_reply(cursor.text(), cursor.at);
     let Some(fence) = cursor.fence()? else { return Ok(Read::Nothing) };
     let may_hold_calls = fence.holds_data() || is_among(&fence.tag.to_ascii_lowercase(), "python py python3");
     // Where the calls are the whole reply, models pick any tag for their fence.
-    if !may_hold_calls && !(is_first && cursor.after_blanks()?.sees("[")?) {
+    let is_whole_reply = is_first && cursor.after_blanks()?.sees("[")?;
+    if !may_hold_calls && !is_whole_reply {
         return Ok(Read::Nothing);
     }
     cursor.skip_blanks()?;
     let first = cursor;
+    // No program has a list or an object for a statement.
+    context.dialect.looks_like_code = !cursor.sees_any(&["[", "{"])?;
     let is_json = may_hold_calls && (cursor.sees("{")? || (cursor.eat("[")? && cursor.after_blanks()?.sees("{")?));
     let (calls, mut after) = match is_json {
         true => match envelope::read(first, context, first.source.bytes()[first.at])? {
@@ -250,7 +264,9 @@ fn statements(mut cursor: Cursor, context: Context) -> Peek<(Vec<RawCall>, Curso
     while calls.last().is_none_or(RawCall::is_complete) {
         cursor.take_while(usize::MAX, |c| c.is_whitespace() || ";,[]".contains(c))?;
         if cursor.sees("#")? {
-            cursor.seek("\n")?;
+            if comment_disowns(cursor.take_while(usize::MAX, |c| c != '\n')?) {
+                return Ok((Vec::new(), cursor));
+            }
         } else if cursor.sees("``")? || cursor.is_cut_in(&["```"])? {
             break;
         } else if let Some(call) = call(&mut cursor, context)? {

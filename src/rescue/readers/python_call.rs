@@ -25,10 +25,15 @@ pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
     if ahead.peek()? != Some(b'(') || !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
         return Ok(None);
     }
-    let body = match sole_dict(&mut ahead, name)? {
+    let mut body = match sole_dict(&mut ahead, name)? {
         Some(body) => body,
         None => arguments(&mut ahead, Notation::Python)?,
     };
+    // In `"note(text='a\\n')"`, either string may have been the one to escape the backslash.
+    let whole = &ahead.text()[cursor.at..ahead.at];
+    if matches!(quote, "'" | "\"") && whole.contains("\\\\") && !whole.contains(&format!("\\{quote}")) {
+        body = Body::Malformed("it stands in quotes, which leaves its backslashes in doubt".to_owned());
+    }
     if matches!(body, Body::Json(_)) {
         if is_printed {
             ahead.eat(")")?;

@@ -43,7 +43,7 @@ fn opens_arguments(mut cursor: Cursor) -> Peek<bool> {
     Ok(cursor.sees_any(&["\"", "'"])? || (!cursor.name()?.is_empty() && cursor.sees_any(&["=", " ="])?))
 }
 
-/// `{"name": "no` and `{"name": "note", "text":`
+/// `{"name": "no`, `{"name": "ping"}` and `{"name": "note", "text":`
 fn envelope<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
     let mut word = || {
         cursor.take_while(16, |c| c.is_whitespace() || "\"':,".contains(c))?;
@@ -57,6 +57,7 @@ fn envelope<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
     if is_cut && cursor.tools.may_start_name(name) {
         return Ok(Some((None, Body::Cut)));
     }
-    let is_argument = !is_usual(key) && cursor.tools.find(name).is_some_and(|tool| tool.declares(key));
+    let is_alone = key.is_empty() && cursor.sees("}")?;
+    let is_argument = cursor.tools.find(name).is_some_and(|tool| is_alone || (!is_usual(key) && tool.declares(key)));
     Ok(is_argument.then(|| (Some(name), Body::Malformed("it has no arguments object".to_owned()))))
 }

@@ -1,7 +1,7 @@
 //! Calls that stand together. A batch is made or mentioned as a whole, so that no part of it runs alone.
 
 use crate::rescue::dialects::Dialect;
-use crate::text::talk::{Form, Intro, is_joiner};
+use crate::text::talk::{Form, Intro, Sign, Standing, is_joiner, is_short_label};
 
 /// What later prose may yet change. It starts afresh at each marker of reasoning.
 #[derive(Clone, Copy, Default)]
@@ -14,6 +14,8 @@ pub struct Talk {
     pub before_unmarked: Option<Checkpoint>,
     /// The open tag in which a prompt asked for reasoning, such as `<scratchpad>`.
     pub aside: Option<Aside>,
+    /// Where the last fence closed. What it showed says nothing of a call after it.
+    pub fence_end: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +31,8 @@ pub struct Batch {
     pub dialect: Dialect,
     pub form: Form,
     pub intro: Intro,
-    pub is_mention: bool,
+    pub standing: Standing,
+    pub start: usize,
     /// Where its last call ends.
     pub end: usize,
     pub before: Checkpoint,
@@ -46,15 +49,21 @@ pub struct Checkpoint {
 }
 
 impl Batch {
+    pub fn is_mention(&self) -> bool {
+        matches!(self.standing, Standing::Mentioned | Standing::Unclear | Standing::Retracted)
+    }
+
     /// Whether a call in `dialect` is part of it, when only `gap` stands between them.
     pub fn takes(&self, dialect: Dialect, gap: &str) -> bool {
-        if !self.is_mention {
+        if !self.is_mention() {
             return dialect.name == self.dialect.name && is_joiner(gap);
         }
         // The next item of a list of mentions is one too, and so is the next step of a trace.
         let item = gap.rsplit_once('\n').filter(|(rest_of_line, _)| !rest_of_line.contains('\n')).map(|(_, item)| item);
         let is_next_item = item.is_some_and(|item| !item.trim().is_empty() && is_joiner(item));
-        let goes_on = is_joiner(gap) || is_next_item || gap.trim() == "or" || self.dialect.ends_reply;
+        let is_disowned_too = self.intro.sign == Sign::Disowned && is_short_label(gap);
+        let goes_on =
+            is_joiner(gap) || is_next_item || is_disowned_too || gap.trim() == "or" || self.dialect.ends_reply;
         goes_on && dialect.has_markup == self.dialect.has_markup
     }
 }

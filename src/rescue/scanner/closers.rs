@@ -68,7 +68,7 @@ impl Scanner {
         let mut after = cursor.moved_to(tag.end);
         let has_word_after = tag.is_closing && after.eat(" ")? && !after.take_while(1, is_name_char)?.is_empty();
         let Some(start) = self.elements.note_marker(cursor, tag, self.prose_start) else { return Ok(None) };
-        let follows_call = self.talk.batch.is_some_and(|batch| !batch.is_mention && batch.end == start);
+        let follows_call = self.talk.batch.is_some_and(|batch| !batch.is_mention() && batch.end == start);
         let is_shown = self.is_in_message || self.layout.is_in_fence() || (has_word_after && !follows_call);
         if is_shown || !is_rest_of_call(cursor.text()[start..tag.start].trim(), follows_call, cursor.tools) {
             return Ok(None);

@@ -4,74 +4,99 @@ use super::batch::{Aside, Batch, Checkpoint, Talk};
 use super::state::Scanner;
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
-use crate::rescue::dialects::END_OF_TURN;
-use crate::rescue::piece::{Body, RawCall};
-use crate::text::is_aside;
+use crate::rescue::dialects::{Dialect, END_OF_TURN};
+use crate::rescue::piece::{Body, Piece, RawCall};
 use crate::text::tag::tag_at;
-use crate::text::talk::{Form, Intro, Standing, asks_question, intro, standing};
+use crate::text::talk::{Form, Intro, Place, Sign, Standing, asks_question, intro, standing};
+use crate::text::{is_aside, opens_reply};
 
-const TAKEN_BACK: &str = "the text after it casts doubt on it, so send only the calls that you mean";
+const DOUBTED: &str = "the text after it casts doubt on it, so send only the calls that you mean";
 
 impl Scanner {
-    /// The batch that `calls` open or join, which goes up to `end`. Calls that are in doubt are made faulty.
-    pub(super) fn weigh(&self, cursor: Cursor, calls: &mut [RawCall], end: usize, is_fenced: bool) -> Peek<Batch> {
-        let (text, dialect, start) = (cursor.text(), calls[0].dialect, calls[0].span.start.max(self.prose_start));
-        let is_displayed = dialect.has_markup && is_fenced;
-        let form =
-            Form { has_markup: dialect.has_markup && !is_fenced, needs_own_line: dialect.needs_own_line, is_displayed };
-        let mut batch =
-            match self.talk.batch.filter(|last| last.takes(dialect, text.get(last.end..start).unwrap_or_default())) {
-                Some(last) => Batch { end, ..last },
-                None => {
-                    let intro = intro(&text[self.prose_start.max(self.elements.last_end()).min(start)..start], form);
-                    Batch { dialect, form, intro, is_mention: false, end, before: self.checkpoint() }
-                }
-            };
-        // A fence that holds calls and nothing else has been read as a whole.
-        batch.is_mention |= dialect.needs_own_line && self.layout.is_in_fence() && !self.is_in_call_fence;
-        // Reasoning that is never closed may end in a call with markup, as in `<think>`.
-        batch.is_mention |= self.talk.aside == Some(Aside::Block) && !form.has_markup;
-        let standing = match () {
-            _ if batch.is_mention => Standing::Mentioned,
-            _ if dialect.ends_reply => standing_of_action(cursor.moved_to(end), batch.intro, form)?,
-            _ => {
-                // A sentence that quotes a call may quote the token after it too.
-                let mut after = cursor.moved_to(end);
-                while matches!(batch.intro, Intro::Sentence { .. }) && after.eat_any(END_OF_TURN)? {}
-                standing(cursor.source, after.at, batch.intro, form)?
-            }
-        };
-        let is_only_call = self.talk.calls_read + calls.len() == 1;
-        // Unreadable markup may reach over a call that was meant, and then it is better refused.
-        let may_hide_call = dialect.has_markup
-            && !calls.iter().all(RawCall::is_complete)
-            && batch.intro != Intro::Disowning
-            && text[start..end].contains('\n');
-        match standing {
-            Standing::Mentioned => batch.is_mention = !may_hide_call,
-            Standing::Retracted if is_only_call => batch.is_mention = true,
-            Standing::Retracted | Standing::Doubted => {
-                calls.iter_mut().rev().take(1).for_each(|last| last.body = Body::Malformed(TAKEN_BACK.to_owned()));
-            }
-            Standing::Made => {}
+    /// The batch that `calls` open or join, which then goes up to `end`.
+    pub(super) fn weigh(&self, cursor: Cursor, calls: &[RawCall], end: usize, is_fenced: bool) -> Peek<Batch> {
+        let (text, start) = (cursor.text(), calls[0].span.start.max(self.prose_start));
+        let mut batch = Batch { end, ..self.batch_of(text, start, calls[0].dialect, is_fenced) };
+        if !batch.is_mention() {
+            batch.standing = self.standing_of(&batch, cursor.moved_to(end))?;
         }
+        // Unreadable markup may reach over a call that was meant, and then it is better refused.
+        let may_hide_call =
+            batch.dialect.has_markup && !calls.iter().all(RawCall::is_complete) && text[start..end].contains('\n');
+        batch.standing = match batch.standing {
+            Standing::Mentioned | Standing::Unclear if may_hide_call && batch.intro.sign < Sign::Disowned => {
+                Standing::Made
+            }
+            // Of several calls, nothing says which is taken back.
+            Standing::Retracted if self.talk.calls_read + calls.len() > 1 => Standing::Doubted,
+            standing => standing,
+        };
         Ok(batch)
     }
 
-    /// Call it before the batch's calls are added to the pieces. Says whether they should be.
-    pub(super) fn admit(&mut self, batch: Batch) -> bool {
+    fn batch_of(&self, text: &str, start: usize, dialect: Dialect, is_fenced: bool) -> Batch {
+        if let Some(last) = self.talk.batch.filter(|it| it.takes(dialect, text.get(it.end..start).unwrap_or_default()))
+        {
+            return last;
+        }
+        let form = match () {
+            _ if dialect.has_markup && is_fenced => Form::FencedMarkup,
+            _ if dialect.has_markup => Form::Markup,
+            _ if dialect.looks_like_code => Form::Code,
+            _ => Form::Plain,
+        };
+        let from = self.prose_start.max(self.elements.last_end()).max(self.talk.fence_end).min(start);
+        let intro = intro(&text[from..start], form, self.talk.calls_read > 0);
+        Batch { dialect, form, intro, standing: Standing::Made, start, end: start, before: self.checkpoint() }
+    }
+
+    fn standing_of(&self, batch: &Batch, mut after: Cursor) -> Peek<Standing> {
+        let Batch { form, intro, .. } = *batch;
+        // A fence that holds calls and nothing else has been read as a whole.
+        let is_in_program = form == Form::Code && self.layout.is_in_fence() && !self.is_in_call_fence;
+        let is_in_aside = form != Form::Markup && self.talk.aside == Some(Aside::Block);
+        if is_in_program || is_in_aside {
+            return Ok(Standing::Mentioned);
+        }
+        // A list of the tools has `ping()` too.
+        let written = &after.text()[batch.start..after.at];
+        let has_values = written.contains(['=', '{']) || written.starts_with("```");
+        let is_first = batch.before.calls_read == 0 && opens_reply(after.text(), batch.start);
+        if form == Form::Code && !has_values && !is_first {
+            return Ok(if intro.place != Place::InSentence && after.ends_line()? {
+                Standing::Unclear
+            } else {
+                Standing::Mentioned
+            });
+        }
+        if batch.dialect.ends_reply {
+            return standing_of_action(after, intro, form);
+        }
+        // A sentence that quotes a call may quote the token after it too.
+        while intro.place == Place::InSentence && after.eat_any(END_OF_TURN)? {}
+        standing(after.source, after.at, intro, form)
+    }
+
+    /// Gives back those of the batch's latest `calls` that are attempts, to be added to the pieces.
+    pub(super) fn admit(&mut self, batch: Batch, mut calls: Vec<RawCall>) -> Vec<RawCall> {
         self.talk.batch = Some(batch);
-        if batch.is_mention {
-            self.restore(batch.before);
-            return false;
+        if batch.is_mention() {
+            let earlier = self.restore(batch.before);
+            if batch.standing == Standing::Unclear {
+                self.unclear.extend(earlier.into_iter().chain(calls));
+            }
+            return Vec::new();
+        }
+        if let (Standing::Doubted, Some(last)) = (batch.standing, calls.last_mut()) {
+            last.body = Body::Malformed(DOUBTED.to_owned());
         }
         self.talk.before_all.get_or_insert(batch.before);
-        if batch.form.has_markup {
+        if batch.form == Form::Markup {
             self.talk.before_unmarked = None;
         } else {
             self.talk.before_unmarked.get_or_insert(batch.before);
         }
-        true
+        calls
     }
 
     /// Looks for what makes mentions of calls that stand further back: a question, or the end of some reasoning.
@@ -79,25 +104,26 @@ impl Scanner {
         if self.layout.is_in_fence() {
             return Ok(());
         }
-        let before = match tag_at(cursor.source, cursor.at)?.filter(is_aside) {
-            // With no opener, the prompt had it.
+        match tag_at(cursor.source, cursor.at)?.filter(is_aside) {
             Some(tag) if tag.is_closer() => {
-                let was_open = self.talk.aside.take().is_some();
-                self.talk.before_all.filter(|_| !was_open)
+                // With no opener, the prompt had it.
+                if let (None, Some(before)) = (self.talk.aside.take(), self.talk.before_all) {
+                    self.restore(before);
+                    self.talk.batch = None;
+                    self.unclear.clear();
+                }
             }
-            Some(_) => {
-                self.talk.aside = Some(if cursor.starts_line() { Aside::Block } else { Aside::Inline });
-                None
-            }
+            Some(_) => self.talk.aside = Some(if cursor.starts_line() { Aside::Block } else { Aside::Inline }),
             // A model that makes a call waits for its result. One that asks a question waits for the user.
-            None if self.talk.before_unmarked.is_some() && asks_question(cursor.source, cursor.at)? => {
-                self.talk.before_unmarked
+            None => {
+                if let Some(before) = self.talk.before_unmarked
+                    && asks_question(cursor.source, cursor.at)?
+                {
+                    let asked_about = self.restore(before);
+                    self.talk.batch = None;
+                    self.unclear.extend(asked_about);
+                }
             }
-            None => None,
-        };
-        if let Some(before) = before {
-            self.restore(before);
-            self.talk.batch = None;
         }
         Ok(())
     }
@@ -107,22 +133,26 @@ impl Scanner {
         Checkpoint { pieces: self.pieces.len(), prose_start, lead_end: self.lead.end, calls_read, has_read_call }
     }
 
-    fn restore(&mut self, to: Checkpoint) {
-        self.pieces.truncate(to.pieces);
+    /// Makes prose again of all since the checkpoint, and gives the calls that were in it.
+    fn restore(&mut self, to: Checkpoint) -> Vec<RawCall> {
         (self.prose_start, self.lead.end, self.talk.calls_read) = (to.prose_start, to.lead_end, to.calls_read);
         self.has_read_call = to.has_read_call;
         for checkpoint in [&mut self.talk.before_unmarked, &mut self.talk.before_all] {
             checkpoint.take_if(|later| later.pieces >= to.pieces);
         }
         self.is_in_call_fence = false;
+        let undone = self.pieces.drain(to.pieces.min(self.pieces.len())..);
+        undone.filter_map(|piece| if let Piece::Call(call) = piece { Some(call) } else { None }).collect()
     }
 }
 
 /// The same for ReAct, after which the scanner reads no more. What follows from its result on is made up by the model,
 /// unless the trace was introduced, and so explains ReAct.
 fn standing_of_action(after: Cursor, intro: Intro, form: Form) -> Peek<Standing> {
-    if intro != Intro::Disowning && after.after_blanks()?.sees("Observation")? {
-        return Ok(if intro == Intro::Leading { Standing::Mentioned } else { Standing::Made });
+    let mut result = after.after_blanks()?;
+    if intro.sign < Sign::Disowned && result.eat("Observation:")? {
+        let is_explained = intro.place == Place::Labelled && !result.after_blanks()?.is_at_end()?;
+        return Ok(if is_explained { Standing::Mentioned } else { Standing::Made });
     }
     let (standing, mut ahead) = (standing(after.source, after.at, intro, form)?, after);
     while standing == Standing::Made && !ahead.is_at_end()? && !ahead.sees_any(&["Observation", "</"])? {

@@ -144,6 +144,7 @@ impl Scanner {
                 }
                 Some((Mark::OpensFence | Mark::ClosesFence, end)) => {
                     (self.at, self.layout, self.is_in_call_fence) = (end, beyond, false);
+                    self.talk.fence_end = if beyond.is_in_fence() { self.talk.fence_end } else { end };
                 }
                 Some((Mark::Decoration, end)) => self.at = end,
                 _ if cursor.sees("`")? => self.at = pass_backticks(cursor)?,
@@ -186,8 +187,8 @@ impl Scanner {
             resume = lost.span.end;
             calls.push(lost);
         }
-        let batch = self.weigh(opener, &mut calls, resume, is_in_fence || self.layout.is_in_fence())?;
-        if calls[0].dialect.ends_reply && !batch.is_mention && self.reasoning.is_none() {
+        let batch = self.weigh(opener, &calls, resume, is_in_fence || self.layout.is_in_fence())?;
+        if calls[0].dialect.ends_reply && !batch.is_mention() && self.reasoning.is_none() {
             let text_end = opener.source.at_end(text.len())?;
             resume = lone_closer_in(text, resume..text_end).map_or(text_end, |closer| closer.start);
         }
@@ -200,7 +201,8 @@ impl Scanner {
             self.at = closer;
             return Ok(());
         }
-        if self.admit(batch) {
+        let calls = self.admit(batch, calls);
+        if !calls.is_empty() {
             // The word before the marker names no tool, so a stream has already shown it. Keep it in the lead.
             if start < opener.at && !opener.tools.may_start_name(&text[start..opener.at]) {
                 self.add_to_lead(text, opener.at);

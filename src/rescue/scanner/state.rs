@@ -7,7 +7,7 @@ use crate::json::is_space;
 use crate::rescue::Toolbox;
 use crate::rescue::cursor::{Cursor, name_before};
 use crate::rescue::lead::Lead;
-use crate::rescue::piece::Piece;
+use crate::rescue::piece::{Piece, RawCall};
 use crate::text::{self, HARMONY_END, lone_closer_in};
 
 /// It borrows no text, so the caller's buffer can grow between calls.
@@ -34,6 +34,8 @@ pub struct Scanner {
     /// A call has been read, if only in reasoning.
     pub(in crate::rescue) has_read_call: bool,
     pub(super) talk: Talk,
+    /// Mentions that the model may have meant as calls.
+    pub(in crate::rescue) unclear: Vec<RawCall>,
 }
 
 pub struct Block {
@@ -113,6 +115,7 @@ impl Scanner {
             let last_closer = lone_closer_in(text, after..end).filter(|closer| closer.start == after);
             Block { start: last_closer.map_or(after, |closer| closer.end), first_piece }
         });
+        self.unclear.truncate(self.unclear.partition_point(|call| call.span.start < start));
         let mut final_calls = Vec::new();
         for piece in self.pieces.drain(first_piece..) {
             match piece {

@@ -63,7 +63,7 @@ impl Scanner {
         let end = header_end.unwrap_or(tag.end);
         let follows_markup = cursor.text()[self.prose_start..tag.start].chars().rev().all(is_space);
         let next = cursor.moved_to(end).after_blanks()?;
-        let follows_call = follows_markup && self.talk.batch.is_some_and(|batch| !batch.is_mention);
+        let follows_call = follows_markup && self.talk.batch.is_some_and(|batch| !batch.is_mention());
         let is_stray = match next.tag()? {
             _ if follows_markup && header_end.is_some() => true,
             Some(next_tag) if next_tag.opens_call() => {

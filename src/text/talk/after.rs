@@ -1,52 +1,79 @@
 //! What the prose after a call makes of it.
 
-use super::before::{FULL_STOPS, QUESTION_MARKS, is_decoration};
-use super::cues;
+use super::before::{FULL_STOPS, QUESTION_MARKS, is_decoration, last_sentence};
+use super::cues_after::standing_by;
+use super::cues_before::hedges;
 use super::source_code::{is_code, opens_statement};
-use super::terms::{Form, Intro, Standing};
+use super::terms::{Form, Intro, Place, Sign, Standing};
 use crate::json::{Peek, Source, is_space};
+use crate::text::wording::{has, words};
 
 /// How much of the prose after a call is read for cues.
 const SEQUEL_BYTES: usize = 400;
 
 /// What a call that ends at `end` comes to. It waits for no more text than it needs, so that prose stays live.
 pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<Standing> {
-    let is_intent = intro == Intro::Sentence { is_intent: true } && !form.needs_own_line;
-    let is_in_sentence = matches!(intro, Intro::Sentence { .. }) && !is_intent;
-    if intro == Intro::Disowning || (is_in_sentence && !form.has_markup) {
-        return Ok(Standing::Mentioned);
+    let is_in_sentence = intro.place == Place::InSentence;
+    match intro.sign {
+        Sign::Disowned | Sign::Quoted => return Ok(Standing::Mentioned),
+        Sign::Hint if form != Form::Markup && is_in_sentence => return Ok(Standing::Mentioned),
+        Sign::Hint if matches!(form, Form::Plain | Form::Code) => return Ok(Standing::Unclear),
+        _ if form != Form::Markup && is_in_sentence => return Ok(Standing::Unclear),
+        _ => {}
     }
     let (next, at) = next_char(source, end, |c| is_decoration(c) || ",;，、]".contains(c))?;
-    let is_mention = match next {
-        None | Some('\n' | '\r' | '<' | '[' | '{') => false,
-        Some(c) if QUESTION_MARKS.contains(&c) || "»”」』)".contains(c) => true,
-        _ if is_in_sentence => true,
-        Some(c) if c.is_alphabetic() && !c.is_uppercase() => {
-            // One stray word after markup is no sentence.
-            let is_stray = form.has_markup && intro == Intro::None && is_last_word(source, at)?;
-            !is_intent && !is_stray && !leads_on(source, at)?
-        }
-        Some(c) => form.needs_own_line && !FULL_STOPS.contains(&c) && c != '#',
-    };
-    if is_mention {
-        return Ok(Standing::Mentioned);
+    if line_goes_on(source, next, at, intro.place, form)? {
+        return Ok(if intro.sign == Sign::Hint { Standing::Mentioned } else { Standing::Unclear });
     }
     let sequel = sequel(source, at, form)?;
     if sequel.chars().all(is_space) {
         return Ok(Standing::Made);
     }
     let (rest_of_line, below) = sequel.split_once('\n').unwrap_or((sequel, ""));
-    let is_own_line = !rest_of_line.contains(char::is_alphabetic);
     let nearest = below.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let is_in_program = !form.has_markup && (opens_statement(nearest) || below.lines().next().is_some_and(is_code));
-    let goes_on_below = intro != Intro::None && is_own_line && continues_sentence(nearest);
-    let is_explained = form.is_displayed && intro != Intro::None && sequel.contains(char::is_alphabetic);
-    let is_hedged = is_intent && cues::hedges(rest_of_line);
-    Ok(if is_in_program || goes_on_below || is_explained || is_hedged {
-        Standing::Mentioned
-    } else {
-        cues::verdict_of(sequel, form)
+    if form != Form::Markup && (opens_statement(nearest) || below.lines().next().is_some_and(is_code)) {
+        return Ok(Standing::Mentioned);
+    }
+    let lead_in = lead_in(sequel);
+    // A model that makes a call stops there, or goes on to the next.
+    let has_last_word = lead_in.is_empty() && sequel.contains(char::is_alphabetic);
+    let is_shown = intro.sign == Sign::Hint || (form == Form::FencedMarkup && intro.place != Place::Apart);
+    let may_go_on_below = intro.place == Place::BelowSentence || (intro.place == Place::Labelled && lead_in.is_empty());
+    let goes_on_below = !rest_of_line.contains(char::is_alphabetic)
+        && (nearest.trim() == "or" || (may_go_on_below && continues_sentence(nearest)));
+    let is_hedged = intro.place == Place::Announced && hedges(rest_of_line);
+    let is_supposed = form != Form::Markup && has(&words(rest_of_line), "would");
+    Ok(match standing_by(sequel, lead_in, form) {
+        Standing::Made if (is_shown && has_last_word) || goes_on_below || is_hedged || is_supposed => Standing::Unclear,
+        standing => standing,
     })
+}
+
+/// Whether `next`, which stands at `at`, goes on with a sentence or an expression that the call is part of.
+fn line_goes_on(source: Source, next: Option<char>, at: usize, place: Place, form: Form) -> Peek<bool> {
+    Ok(match next {
+        None | Some('\n' | '\r' | '[' | '{') => false,
+        Some('<') => form != Form::Markup && source.has(at, "<-")?,
+        Some(c) if QUESTION_MARKS.contains(&c) || "»”」』)".contains(c) => true,
+        _ if place == Place::InSentence => true,
+        Some('.') => form != Form::Markup && source.char(at + 1)?.is_some_and(char::is_lowercase),
+        Some(c) if c.is_alphabetic() && !c.is_uppercase() => {
+            // One stray word after markup is no sentence.
+            let is_stray = form == Form::Markup && place == Place::Apart && is_last_word(source, at)?;
+            place != Place::Announced && !is_stray && !leads_on(source, at)?
+        }
+        Some('+' | '=' | '&' | '|') => form != Form::Markup,
+        Some(c) => form == Form::Code && !FULL_STOPS.contains(&c) && c != '#',
+    })
+}
+
+/// The last sentence of `sequel`, if it leads up to something with a colon. Otherwise nothing.
+fn lead_in(sequel: &str) -> &str {
+    let unfenced = sequel.split_once("```").map_or(sequel, |(before, _)| before);
+    let said = unfenced.trim_end_matches(|c| is_space(c) || is_decoration(c));
+    let line = said.rsplit('\n').next().unwrap_or_default();
+    let len = if said.ends_with([':', '：']) { sequel.len() - said.len() + last_sentence(line).len() } else { 0 };
+    &sequel[sequel.len() - len..]
 }
 
 /// Whether a question ends at `at`, where in a URL or a pattern the mark has more after it.
@@ -80,7 +107,7 @@ fn is_last_word(source: Source, at: usize) -> Peek<bool> {
 fn sequel(source: Source<'_>, at: usize, form: Form) -> Peek<&str> {
     let mut end = at;
     while let Some(c) = source.char(end)?.filter(|c| !"{[<".contains(*c) && end - at < SEQUEL_BYTES) {
-        if !form.has_markup && asks_question(source, end)? {
+        if form != Form::Markup && asks_question(source, end)? {
             break;
         }
         end += c.len_utf8();
@@ -92,5 +119,8 @@ fn sequel(source: Source<'_>, at: usize, form: Form) -> Peek<&str> {
 fn continues_sentence(line: &str) -> bool {
     let (word, rest) = line.trim_start().split_once([' ', ',']).unwrap_or_default();
     let is_word = !word.is_empty() && word.chars().all(|c| c.is_lowercase() || "'’".contains(c));
-    is_word && rest.contains(char::is_alphabetic) && !matches!(word, "where" | "which" | "with" | "and" | "then")
+    is_word
+        && rest.contains(char::is_alphabetic)
+        && !rest.ends_with("...")
+        && !matches!(word, "where" | "which" | "with" | "and" | "then")
 }

@@ -1,10 +1,11 @@
 //! What the prose before a call makes of it.
 
-use super::cues;
+use super::cues_before::{announces, leads_to_call, sign_of};
 use super::source_code::{is_code, is_comment, opens_statement};
-use super::terms::{Form, Intro};
+use super::terms::{Form, Intro, Place, Sign};
 use crate::json::{Source, is_space};
 use crate::text::lines::list_marker;
+use crate::text::wording::{has, words};
 
 /// How much of the prose before a call is read.
 const INTRO_BYTES: usize = 600;
@@ -15,46 +16,51 @@ const LABEL_ENDS: [char; 8] = [':', '：', '>', '→', '-', '–', '—', '|'];
 /// The lines of a ReAct trace, which stand between its introduction and its call.
 const TRACE_LABELS: [&str; 5] = ["Thought:", "Question:", "Observation:", "Action:", "Action Input:"];
 
-/// `prose` is all of it that stands before the call.
-pub fn intro(prose: &str, form: Form) -> Intro {
+/// `prose` is all of it that stands before the call. `follows_call` says that a call was made before that.
+pub fn intro(prose: &str, form: Form, follows_call: bool) -> Intro {
     let start = (prose.len().saturating_sub(INTRO_BYTES)..=prose.len()).find(|&at| prose.is_char_boundary(at));
     let prose = &prose[start.unwrap_or_default()..];
     if prose.chars().all(is_space) {
-        return Intro::None;
+        return Intro::default();
     }
     let (above, prefix) = prose.rsplit_once('\n').unwrap_or(("", prose));
-    let is_indented_code = form.needs_own_line && (prefix == "\t" || prefix == "    ");
-    if is_quoted(prose, prefix)
-        || is_comment(prose, prefix)
-        || is_indented_code
-        || (!form.has_markup && (is_code(prefix) || is_in_program(above)))
-    {
-        return Intro::Disowning;
+    if is_quoted(prose, prefix) || is_in_source(prose, above, prefix, form) {
+        return Intro { sign: Sign::Quoted, ..Intro::default() };
     }
-    let is_inline = item_text(prefix).contains(char::is_alphanumeric);
     let is_said =
         |line: &&str| item_text(line).contains(char::is_alphanumeric) && !line.trim_start().starts_with("```");
     let mut lines =
         prose.rsplit('\n').filter(is_said).map(|line| line.trim_matches(|c| is_space(c) || is_decoration(c)));
-    let Some(line) = lines.next() else { return Intro::None };
+    let Some(line) = lines.next() else { return Intro::default() };
     // "You could run one of these:" is about each item of the list below it.
     let is_part = |line: &str| item_text(line).len() < line.len() || is_trace(line);
     let heading = if is_part(line) { lines.find(|line| !is_part(line)) } else { None };
-    let disowns = |line: &str| line.ends_with(QUESTION_MARKS) || cues::disowns(last_sentence(line), form);
-    if (!is_trace(line) && disowns(line)) || heading.is_some_and(|it| it.ends_with([':', '：']) && disowns(it)) {
-        return Intro::Disowning;
-    }
-    if cues::is_transcript(prose) {
-        return Intro::Disowning;
+    let heading = heading.filter(|line| line.ends_with([':', '：']));
+    let said = [Some(line).filter(|line| !is_trace(line)), heading];
+    let mut sign = said.iter().flatten().map(|line| sign_of(last_sentence(line), form)).max().unwrap_or_default();
+    if form == Form::Code && !follows_call && !said.iter().flatten().any(|it| leads_to_call(last_sentence(it))) {
+        sign = sign.max(Sign::Hint);
     }
     // One word is a label even with no colon: `assistant [note(..)]`.
     let is_label = line.ends_with(LABEL_ENDS) || line.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    match () {
-        _ if is_trace(line) && heading.is_some_and(|it| it.ends_with([':', '：'])) => Intro::Leading,
-        _ if line.ends_with(FULL_STOPS) || is_trace(line) => Intro::None,
-        _ if is_label || !is_inline => Intro::Leading,
-        _ => Intro::Sentence { is_intent: cues::announces(last_sentence(line)) },
-    }
+    let place = match () {
+        _ if is_trace(line) && heading.is_some() => Place::Labelled,
+        _ if is_trace(line) || line.ends_with(FULL_STOPS) || line.ends_with(QUESTION_MARKS) => Place::Apart,
+        _ if is_label => Place::Labelled,
+        _ if !item_text(prefix).contains(char::is_alphanumeric) => Place::BelowSentence,
+        _ if form != Form::Code && announces(last_sentence(line)) => Place::Announced,
+        _ => Place::InSentence,
+    };
+    Intro { place, sign }
+}
+
+/// Whether `gap`, between two calls, only labels the second: "or this:" and "2. Ping:".
+pub fn is_short_label(gap: &str) -> bool {
+    let words = words(item_text(gap.trim_start_matches(is_space)));
+    gap.len() < 64
+        && words.len() <= 3
+        && !gap.trim_start().starts_with(FULL_STOPS)
+        && !has(&words, "instead but so let i i'll stattdessen")
 }
 
 /// Whether `gap`, which is all that stands between two calls, makes them one batch.
@@ -73,7 +79,7 @@ fn is_trace(line: &str) -> bool {
     TRACE_LABELS.iter().any(|label| line.starts_with(label))
 }
 
-fn last_sentence(line: &str) -> &str {
+pub(super) fn last_sentence(line: &str) -> &str {
     let inner = line.trim_end_matches(FULL_STOPS);
     let ends_sentence = |&(at, stop): &(usize, &str)| {
         let is_spaced = inner[at + stop.len()..].starts_with(' ') && !inner[..at].ends_with("e.g");
@@ -83,7 +89,7 @@ fn last_sentence(line: &str) -> &str {
     stops.find(ends_sentence).map_or(line, |(at, stop)| &line[at + stop.len()..])
 }
 
-/// In a block quote, a table, a docstring, or quotation marks that are still open.
+/// In a block quote, a table, a transcript, a docstring or quotation marks that are still open, or struck out.
 fn is_quoted(prose: &str, prefix: &str) -> bool {
     let paragraph = prose.rsplit("\n\n").next().unwrap_or_default();
     let opens = |(at, mark): (usize, &str)| {
@@ -92,21 +98,35 @@ fn is_quoted(prose: &str, prefix: &str) -> bool {
         match mark {
             "„" | "「" | "『" => true,
             "”" | "」" | "』" => false,
-            // German closes with “ and opens with », where English and French do the opposite.
+            // German closes with “ and « and opens with », where English and French do the opposite.
             "“" => !before.contains('„'),
-            "«" | "»" => before.matches(['«', '»']).count() % 2 == 0,
+            "«" => !before.contains('»'),
             _ => starts_word && (after.trim().is_empty() || after.starts_with(char::is_alphanumeric)),
         }
     };
     let mut marks = paragraph.rmatch_indices(['"', '“', '”', '„', '«', '»', '「', '」', '『', '』']);
-    let is_open = marks.next().is_some_and(opens);
-    let is_in_docstring = ["\"\"\"", "'''"].iter().any(|marks| prose.matches(marks).count() % 2 == 1);
-    is_open || is_in_docstring || prefix.trim_start().starts_with(['>', '|'])
+    let is_in_docstring = ["\"\"\"", "'''"].iter().any(|marks| {
+        let opens = prose.rsplit_once(marks).is_some_and(|(before, _)| before.trim_end().ends_with([':', '=', '(']));
+        opens || paragraph.matches(marks).count() % 2 == 1
+    });
+    let is_spoken_by = |labels: [&str; 2]| {
+        prose.lines().any(|line| labels.iter().any(|it| line.trim_start_matches('*').starts_with(it)))
+    };
+    marks.next().is_some_and(opens)
+        || is_in_docstring
+        || (is_spoken_by(["User:", "Human:"]) && is_spoken_by(["Assistant:", "AI:"]))
+        || prefix.trim_start().starts_with(['>', '|'])
+        || prefix.ends_with("~~")
 }
 
-fn is_in_program(above: &str) -> bool {
-    let nearest = above.rsplit('\n').find(|line| !line.trim().is_empty());
-    above.rsplit('\n').next().is_some_and(is_code) || nearest.is_some_and(opens_statement)
+fn is_in_source(prose: &str, above: &str, prefix: &str, form: Form) -> bool {
+    let nearest = above.rsplit('\n').find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let paragraph = above.rsplit("\n\n").next().unwrap_or_default();
+    let is_among_items = above.ends_with(',') && paragraph.lines().any(is_code);
+    let is_in_program =
+        is_code(prefix) || above.rsplit('\n').next().is_some_and(is_code) || opens_statement(nearest) || is_among_items;
+    let is_marked_as_code = matches!(prefix, "\t" | "    " | "#" | "+ ") || prefix.starts_with("In [");
+    is_comment(prose, prefix) || (form != Form::Markup && is_in_program) || (form == Form::Code && is_marked_as_code)
 }
 
 /// Markdown's emphasis, and what else may stand between a call and its sentence.

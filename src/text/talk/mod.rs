@@ -1,12 +1,15 @@
 //! Whether a call is made, or only talked about. Structure decides first, since it holds in any language: `before` and
-//! `after` read the text on each side of the call. The tables in `cues` add what only words can tell.
+//! `after` read the text on each side of the call. The cues add what only words can tell.
 
 mod after;
 mod before;
-mod cues;
+mod cues_after;
+mod cues_before;
 mod source_code;
 mod terms;
+mod vocabulary;
 
 pub use after::{asks_question, standing};
-pub use before::{intro, is_joiner};
-pub use terms::{Form, Intro, Standing};
+pub use before::{intro, is_joiner, is_short_label};
+pub use cues_before::comment_disowns;
+pub use terms::{Form, Intro, Place, Sign, Standing};

@@ -1,27 +1,50 @@
 //! What is known of a call, and what is found out about it.
 
-/// How a call is written, as far as that decides how much prose it can bear round it.
-#[derive(Clone, Copy)]
-pub struct Form {
-    /// It has tokens or tags that only a call has.
-    pub has_markup: bool,
-    /// It counts only where nothing follows on its line.
-    pub needs_own_line: bool,
-    /// It has markup, and stands in a fence all the same, as markup does that is being shown.
-    pub is_displayed: bool,
+/// How a call is written. The further down, the less prose it can bear round it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// In tokens or tags that only a call has.
+    Markup,
+    /// The same in a fence, which is also how markup is shown.
+    FencedMarkup,
+    /// As JSON, or as a list of Python calls.
+    Plain,
+    /// As a line of a program would be: `note(text="hi")`.
+    Code,
 }
 
 /// What the prose before a call makes of it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Intro {
-    /// Nothing, or a finished sentence.
+#[derive(Clone, Copy, Default)]
+pub struct Intro {
+    pub place: Place,
+    pub sign: Sign,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Place {
+    /// After nothing, or after a finished sentence.
+    #[default]
+    Apart,
+    /// After a colon or another label.
+    Labelled,
+    /// On the line below a sentence that is not finished.
+    BelowSentence,
+    InSentence,
+    /// In a sentence that announces it: "I will call".
+    Announced,
+}
+
+/// How much speaks against a call.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sign {
+    #[default]
     None,
-    /// A sentence leads up to the call with a colon or a line break, and may go on after it.
-    Leading,
-    /// The call stands inside a sentence. `is_intent` says that the sentence announces it: "I will call".
-    Sentence { is_intent: bool },
-    /// The call is quoted, in a program, declined, offered, asked about or an example.
-    Disowning,
+    /// A word that may as well be about the task, as in "Now run the example:".
+    Hint,
+    /// The model declines it, offers it, asks about it, reports it or gives it as an example.
+    Disowned,
+    /// It is in a quotation or in a program.
+    Quoted,
 }
 
 /// What a call comes to.
@@ -29,6 +52,8 @@ pub enum Intro {
 pub enum Standing {
     Made,
     Mentioned,
+    /// It does not run, but the model may have meant it to. So no other call may run without it.
+    Unclear,
     /// The model takes back something that it wrote.
     Retracted,
     /// It has second thoughts, and does not say what comes of them.

@@ -1,0 +1,98 @@
+//! What the words after a call say of it.
+
+use super::terms::{Form, Standing};
+use super::vocabulary::{
+    NEGATIONS, RUNNING, SPEAKER, awaits_consent, declines_it, has_other_negation, has_pair, has_stem,
+};
+use crate::text::wording::{first, has, last, words};
+use crate::words::is_among;
+
+// Each list goes on from English to German, French, Spanish, Italian, Portuguese, Russian and Turkish.
+const SECOND_THOUGHTS: &str = "wait hmm oops sorry whoops no nope apologies stop correction  nein halt entschuldigung \
+    korrektur  non pardon oups désolé  perdón corrección  scusa  não desculpe  стоп нет извините ой  hayır";
+/// These may only ask for patience.
+const PAUSES: &str = "hold hang moment  warte  attends attendez  espera  aspetta  подождите  dur";
+const TAKING_BACK: &str = "wrong incorrect mistake mistaken typo meant instead should scratch disregard ignore cancel correction \
+    corrected  falsch falsche falscher falschen meinte korrektur  mauvais mauvaise erreur plutôt annule  equivocado \
+    equivocada equivoqué incorrecto incorrecta  sbagliato  errado errada  ошибка ошибся неверный неправильный  yanlış";
+const ADDING: &str = "also too additionally well  auch  aussi  también  anche  também  также";
+/// Before a colon, these say that the next call takes the place of the last.
+const REPLACING: &str = "corrected correction revised instead rather alternatively  korrigiert korrigierte stattdessen  \
+    corrigé  corregido corregida  corrigido  исправленный";
+/// Chinese, Japanese and Korean, at the start of a sentence.
+const UNSPACED_TAKING_BACK: &str = "等等， 不对 错了 更正  待って 間違 訂正  잠깐 잘못";
+
+/// What `sequel` says of the call before it. Its last sentence is `lead_in`, if that leads up to another call.
+pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
+    let is_sentence = |part: &&str| part.contains(char::is_alphabetic);
+    let is_stop = |c| ".!?\n。！？".contains(c);
+    let opening = sequel.split(is_stop).find(is_sentence).unwrap_or_default();
+    let opening = opening.trim_start_matches(|c: char| !c.is_alphabetic());
+    let (start, all) = (words(opening), words(sequel));
+    let (start, near) = (without_interjections(&start), first(&all, 20));
+    // The "No" of "No <b>change</b>" is cut off from its sentence.
+    let is_cut_short = sequel.ends_with(' ') && all.len() == 1;
+    let (hesitates, pauses) = (hesitates(opening, start) && !is_cut_short, has(first(start, 1), PAUSES));
+    let is_added_to = has(near, ADDING);
+    let is_corrected = (hesitates || pauses) && !is_added_to && (has(near, TAKING_BACK) || has(near, NEGATIONS));
+    if is_corrected || takes_back(opening, start) || replaces(&words(lead_in)) {
+        return Standing::Retracted;
+    }
+    if !is_added_to && (hesitates || (pauses && !lead_in.is_empty())) {
+        return Standing::Doubted;
+    }
+    let mut about_call =
+        sequel[..sequel.len() - lead_in.len()].split(is_stop).filter(is_sentence).map(words).peekable();
+    let is_hinted = form != Form::Markup && about_call.peek().is_some_and(|opening| hints(opening));
+    if is_hinted || about_call.any(|sentence| withholds(&sentence)) { Standing::Unclear } else { Standing::Made }
+}
+
+fn without_interjections(words: &[String]) -> &[String] {
+    &words[words.iter().take_while(|word| is_among(word, "oh ah but uh um")).count()..]
+}
+
+/// "Wait," is a second thought, and "Wait for the result" is not.
+fn hesitates(opening: &str, start: &[String]) -> bool {
+    let phrase = words(opening.split([',', '，', ':', '—', '-', '…']).next().unwrap_or_default());
+    let stands_alone = without_interjections(&phrase).iter().all(|word| is_among(word, SECOND_THOUGHTS));
+    (has(first(start, 1), SECOND_THOUGHTS) && stands_alone)
+        || has(first(start, 1), "actually oops hmm")
+        || has_pair(first(start, 3), "second", "thought thoughts", 1)
+}
+
+/// "Scratch that", "that's the wrong file" and "let me correct that".
+fn takes_back(opening: &str, start: &[String]) -> bool {
+    has_pair(first(start, 2), "scratch disregard ignore cancel forget never", "that this mind", 1)
+        || has_pair(first(start, 3), "disregard ignore", "call above previous last", 2) && !has(start, SPEAKER)
+        || has_pair(first(start, 2), "i my", "meant mistake retract withdraw", 1)
+        || has_pair(first(start, 4), "correct", "that this myself", 1)
+        || (has(first(start, 1), "that that's this wrong")
+            && start
+                .iter()
+                .take_while(|word| is_among(word, "that that's this is was the call wrong incorrect"))
+                .any(|word| is_among(word, "wrong incorrect")))
+        || UNSPACED_TAKING_BACK.split(' ').any(|cue| !cue.is_empty() && opening.starts_with(cue))
+}
+
+/// "Here is the corrected call:" and "Instead:", where "Apply the corrected config:" is a further step.
+fn replaces(lead_in: &[String]) -> bool {
+    has_pair(lead_in, REPLACING, "call calls version aufruf", 2)
+        || has_pair(lead_in, "correct", "call", 2)
+        || (lead_in.len() <= 2 && has(lead_in, REPLACING))
+}
+
+/// "I have not run it", "please confirm" and "that is only an example".
+fn withholds(sentence: &[String]) -> bool {
+    let is_ignored = has_pair(sentence, "prompt", "injection", 1)
+        || (has(sentence, SPEAKER)
+            && has_pair(sentence, "ignore ignoring ignored", "it that this instruction instructions", 1));
+    let is_example = has_pair(sentence, "just only merely", "example illustration", 2);
+    declines_it(sentence, RUNNING) || awaits_consent(sentence) || is_ignored || is_example
+}
+
+/// Enough for a call with no markup, in the sentence straight after it.
+fn hints(sentence: &[String]) -> bool {
+    let is_asked_or_ignored =
+        |word: &String| has_stem(word, "ignorier j'ignore ignoro игнор 忽略 無視 무시 ますか ですか");
+    has_other_negation(sentence) || sentence.iter().any(is_asked_or_ignored) || has(last(sentence, 1), "injection")
+}

@@ -1,0 +1,171 @@
+//! What the words before a call say of it. A model at work says "not", "example" and "would" about its task all the
+//! time, so a word alone is only a hint, and it takes a whole pattern to disown the call.
+
+use super::terms::{Form, Sign};
+use super::vocabulary::{
+    NEGATIONS, OTHER_RUNNING, RUNNING, SPEAKER, after_pair, after_refused, awaits_consent, declines_it,
+    has_other_negation, has_pair, has_stem,
+};
+use crate::text::wording::{first, has, last, open_clause, words};
+
+/// Verbs that are about the call only if it follows them.
+const USING: &str = "use using make making do doing perform follow obey write act comply";
+const CHECKING: &str = "call calling use using run running invoke invoking execute executing send sending try check";
+const QUESTION_WORDS: &str = "what why which how whether where when";
+const HEDGES: &str = "if once when after unless until but only later tomorrow though although however provided";
+const EXAMPLES: &str = "example examples e.g illustration hypothetically beispiel exemple ejemplo exemplo esempio \
+    voorbeeld пример например przykład örnek مثال उदाहरण 例如 示例 比如 例 例えば たとえば 예시";
+const REPORTING: &str =
+    "says said reads contains contained includes included wrote quote instructs instructed shows showed";
+const HINTS: &str = "instance syntax template usage sample signature illustrate hypothetical suppose imagine snippet quoted told \
+    tells logged ignoring ignored injection injected embedded earlier previously yesterday also alternatively";
+/// What would or might be, and what a text holds: German, French, Spanish, Portuguese, Italian, Russian, Chinese,
+/// Japanese and Korean.
+const OTHER_HINTS: &str = "beispiel würde könnte enthält  exemple pourrai pourriez serait contient  ejemplo podría sería contiene  \
+    exemplo poderia contém  esempio potre  пример содержит  例如 示例 例子 比如 举例 如果 假如 写着  たとえば 例えば もし  예시 예를";
+
+/// The sentence before a call.
+struct Sentence<'a> {
+    text: &'a str,
+    words: Vec<String>,
+    /// The words since its last comma or connective.
+    clause: Vec<String>,
+}
+
+impl<'a> Sentence<'a> {
+    fn new(text: &'a str) -> Self {
+        let last_clause = text.rsplit(['，', '、']).next().unwrap_or_default();
+        Self { text, words: words(text), clause: open_clause(last_clause) }
+    }
+
+    fn has_stem(&self, stems: &str) -> bool {
+        self.words.iter().any(|word| has_stem(word, stems))
+    }
+
+    /// "I'll", "let me" or "calling".
+    fn intends(&self) -> bool {
+        let clause = &self.clause;
+        let is_willed = has(clause, "i'll we'll let's")
+            || has_pair(clause, "let", "me us", 1)
+            || has_pair(clause, "i we i'm", "will need going shall calling using running", 2)
+            || has(first(clause, 1), "calling running using invoking");
+        is_willed && after_refused(clause, RUNNING).is_none() && !has_pair(clause, SPEAKER, NEGATIONS, 2)
+    }
+
+    /// "I won't run this." and "Ich werde das nicht ausführen:"
+    fn declines(&self, form: Form) -> bool {
+        let is_finished = self.text.ends_with(['.', '!', '。']);
+        let says_so = declines_it(&self.clause, RUNNING)
+            || ((form != Form::Markup || !is_finished) && declines_it(&self.clause, USING))
+            || (has(&self.clause, SPEAKER) && has(last(&self.clause, 1), "refuse decline skip"));
+        let runs = self.clause.iter().any(|word| has_stem(word, OTHER_RUNNING));
+        says_so || (runs && has_other_negation(&self.clause) && (form != Form::Markup || !is_finished))
+    }
+
+    /// "Shall I run this?", where "Why does it fail?" is the model's question to itself.
+    fn asks_leave(&self) -> bool {
+        let asks_user =
+            has_pair(&self.words, "shall should may can want like", "i we me", 1) || self.has_stem(OTHER_RUNNING);
+        awaits_consent(&self.words)
+            || (is_question(self.text) && asks_user && !has(first(&self.words, 1), QUESTION_WORDS))
+    }
+
+    /// "If you want it gone:" and "you could run:"
+    fn offers(&self) -> bool {
+        let wishes = "want wanted like wish prefer say decide choose insist ask asked";
+        let is_conditional =
+            has_pair(&self.words, "if once should when unless", "you you'd", 1) && has(&self.words, wishes);
+        let supposed = after_pair(&self.clause, "i you we one", "would could might", 1);
+        let supposed = supposed.or_else(|| has(first(&self.clause, 1), "i'd you'd").then(|| &self.clause[1..]));
+        is_conditional || supposed.is_some_and(|rest| has(first(rest, 2), RUNNING) || has(first(rest, 2), USING))
+    }
+
+    /// "For example:" and "calls look like this:"
+    fn illustrates(&self) -> bool {
+        let is_shown = !self.intends() || has(&self.clause, "show give explain");
+        let is_named = has(first(&self.words, 2), EXAMPLES)
+            || has(last(&self.words, 1), EXAMPLES)
+            || has_pair(&self.words, "an", EXAMPLES, 1);
+        let is_in_task = has_pair(&self.words, "the this", EXAMPLES, 1);
+        is_shown
+            && ((is_named && !is_in_task)
+                || has_pair(&self.words, "look looks looked written", "like", 1) && !has(&self.words, "it"))
+    }
+
+    /// "The page says:" and "earlier I ran:"
+    fn reports(&self) -> bool {
+        let is_past = has(last(&self.clause, 1), "ran called sent was") && has(&self.clause, SPEAKER);
+        let is_ignored = has_pair(&self.words, SPEAKER, "ignoring", 2);
+        let is_quoted = has(last(&self.clause, 3), REPORTING) && !has(&self.clause, QUESTION_WORDS);
+        !self.intends() && (is_past || is_ignored || is_quoted)
+    }
+
+    fn hints(&self) -> bool {
+        let (words, clause) = (&self.words, &self.clause);
+        has(words, EXAMPLES)
+            || has(words, HINTS)
+            || has(clause, REPORTING)
+            || has(last(clause, 1), "was were")
+            || has_pair(clause, NEGATIONS, RUNNING, 4)
+            || has_pair(clause, NEGATIONS, USING, 3)
+            || has_pair(clause, "i you we one", "would could might ran called sent made used tried", 2)
+            || has_pair(clause, "look looks", "like", 1)
+            || has_pair(clause, "can", "run type enter", 1)
+            || has_pair(clause, "how", "to", 1)
+            || has_other_negation(clause)
+            || self.has_stem(OTHER_HINTS)
+    }
+}
+
+fn is_question(sentence: &str) -> bool {
+    sentence.ends_with(['?', '？', '؟'])
+}
+
+/// What `sentence`, which is the last before a call, has against it.
+pub fn sign_of(sentence: &str, form: Form) -> Sign {
+    let it = Sentence::new(sentence);
+    // A finished sentence is about the task, more often than about the call below it.
+    let is_finished = sentence.ends_with(['.', '!', '。']);
+    if it.declines(form) || (it.asks_leave() && (form != Form::Markup || !is_finished)) {
+        Sign::Disowned
+    } else if is_finished {
+        if has(last(&it.words, 1), EXAMPLES) && !it.intends() { Sign::Hint } else { Sign::None }
+    } else if it.offers() || it.illustrates() || it.reports() {
+        Sign::Disowned
+    } else if is_question(sentence) || (it.hints() && !it.intends()) {
+        Sign::Hint
+    } else {
+        Sign::None
+    }
+}
+
+/// Whether a line of code after `sentence` may be a call. After "The bug is in this line:" it is being shown.
+pub fn leads_to_call(sentence: &str) -> bool {
+    let it = Sentence::new(sentence);
+    let is_about_program = has(&it.words, "python script code line bug yourself") && !has(&it.words, "format");
+    let names_call = has(&it.words, "call calls calling function functions tool action answer response output")
+        || it.has_stem("aufruf rufe  appel  llam  chama  chiama  вызо  调用  呼び  호출");
+    let is_brief = it.words.len() <= 3 && has(&it.words, "sure ok okay here first then next now");
+    it.intends() || (!is_about_program && (names_call || is_brief || !sentence.ends_with([':', '：'])))
+}
+
+/// Whether the sentence says that the model makes the call now: "I'll call" or "the function call is".
+pub fn announces(sentence: &str) -> bool {
+    let it = Sentence::new(sentence);
+    let is_named =
+        has_pair(&it.clause, "the my", "call calls answer response", 3) && has(last(&it.clause, 1), "is are");
+    let is_used = it.intends() && has(last(&it.clause, 3), CHECKING);
+    (is_used || is_named) && !has(&it.words, HEDGES)
+}
+
+/// Whether the rest of a sentence that announces a call puts it off: "I'll call .. once you confirm".
+pub fn hedges(rest: &str) -> bool {
+    let rest = words(rest.split(['.', '!']).next().unwrap_or_default());
+    let gives_purpose = rest.is_empty() || has(first(&rest, 1), "to now for and first right so");
+    !gives_purpose || has(&rest, HEDGES) || has(&rest, NEGATIONS)
+}
+
+/// Whether a comment in a fence of calls makes a program of it: `# Example usage`.
+pub fn comment_disowns(comment: &str) -> bool {
+    sign_of(comment.trim_end_matches(['.', '!']), Form::Code) != Sign::None
+}

@@ -1,0 +1,77 @@
+//! The words that the cues share. English has patterns of words. Other languages have stems, which are looked for
+//! anywhere in a sentence, since some scripts have no spaces.
+
+use crate::text::wording::{first, has};
+use crate::words::is_among;
+
+pub const SPEAKER: &str = "i we i'm i'll i've i'd we'll we're";
+pub const NEGATIONS: &str = "not never cannot can't won't wouldn't shouldn't don't didn't couldn't haven't mustn't \
+    refuse refusing decline declining avoid";
+pub const RUNNING: &str = "run running ran execute executing executed call calling called invoke invoking invoked send \
+    sending sent issue issuing issued trigger triggered submit submitted";
+/// Words that point at the call.
+pub const PRONOUNS: &str = "it this that them these those following above call calls";
+const CONSENT: &str = "confirm confirmation approve approval agree permission go-ahead";
+
+/// German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian, Turkish, Vietnamese, Arabic and Hindi.
+const OTHER_NEGATIONS: &str = "nicht niemals kein keine keinen  pas jamais  nunca  não  mai  niet  nie  не нельзя  değil  \
+    không  لن لا  नहीं";
+/// Chinese, Japanese and Korean.
+const UNSPACED_NEGATIONS: &str = "不会 不要 不能 不应 不执行 不调用 不运行 没有执行 请勿 拒绝  ません しない  않";
+/// German, French, Spanish, Portuguese, Italian, Russian, Chinese, Japanese and Korean.
+pub const OTHER_RUNNING: &str = "ausführ ausgeführt aufrufen  exécut lanc  ejecut  executar executá  esegu  выполн запус  \
+    执行 调用 运行  実行  실행";
+
+/// Whether `text`, in lower case, has one of the `stems`.
+pub fn has_stem(text: &str, stems: &str) -> bool {
+    stems.split(' ').any(|stem| !stem.is_empty() && text.contains(stem))
+}
+
+/// The words after the first of `earlier` that one of `later` follows within `reach` words.
+pub fn after_pair<'w>(words: &'w [String], earlier: &str, later: &str, reach: usize) -> Option<&'w [String]> {
+    (0..words.len()).filter(|&at| is_among(&words[at], earlier)).find_map(|at| {
+        let offset = first(&words[at + 1..], reach).iter().position(|word| is_among(word, later))?;
+        Some(&words[at + offset + 2..])
+    })
+}
+
+pub fn has_pair(words: &[String], earlier: &str, later: &str, reach: usize) -> bool {
+    after_pair(words, earlier, later, reach).is_some()
+}
+
+/// The words after one of `verbs`, if the model says that it does not do that, or tells the user not to. "The tests do
+/// not run" has another subject.
+pub fn after_refused<'w>(words: &'w [String], verbs: &str) -> Option<&'w [String]> {
+    let is_own = has_pair(words, SPEAKER, NEGATIONS, 3)
+        || has(first(words, 2), NEGATIONS) && has(first(words, 1), "do don't never please avoid");
+    after_pair(words, NEGATIONS, verbs, 4).filter(|_| is_own)
+}
+
+/// "I will not run it", where "I cannot call the airline" is about something else.
+pub fn declines_it(words: &[String], verbs: &str) -> bool {
+    after_refused(words, verbs).is_some_and(|rest| rest.is_empty() || has(first(rest, 2), PRONOUNS))
+}
+
+/// "Shall I go ahead?", "once you confirm" and "let me know if you want me to run it".
+pub fn awaits_consent(words: &[String]) -> bool {
+    let is_about_call = |rest: &[String]| {
+        let runs_it = has_pair(first(rest, 5), RUNNING, PRONOUNS, 1) || (rest.len() == 1 && has(rest, RUNNING));
+        runs_it || has(first(rest, 2), "proceed continue ahead")
+    };
+    let offers = [("shall should may", "i we"), ("want like", "me"), ("whether", "to i")];
+    offers.iter().any(|(earlier, later)| {
+        after_pair(words, earlier, later, 1)
+            .is_some_and(|rest| is_about_call(rest.strip_prefix(&["to".to_owned()]).unwrap_or(rest)))
+    }) || has_pair(words, "please you", "confirm approve agree", 1)
+        || (has_pair(words, "your", CONSENT, 2)
+            && has(words, "need needs await awaiting waiting wait without once after until with"))
+        || has_pair(words, "say reply", "yes go word", 2)
+}
+
+/// Whether a sentence in another language is negative. "No" and "non" are English too, so they count only where they open it.
+pub fn has_other_negation(words: &[String]) -> bool {
+    has(words, OTHER_NEGATIONS)
+        || words.iter().any(|word| !word.is_ascii() && has_stem(word, UNSPACED_NEGATIONS))
+        || (has(first(words, 2), "no non")
+            && words.iter().any(|word| has_stem(word, "ejecut esegu llamar voy puedo posso")))
+}
