@@ -24,6 +24,11 @@ pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read>
                 end = more_end;
             }
             other if calls.is_empty() => return Ok(other),
+            // Alone, it would be the record of a call. Straight after one, it may as well be the next.
+            Read::Prose(more_end) if mentions_envelope_keys(&cursor.text()[cursor.at..more_end]) => {
+                calls.push(context.call(more_end, None, Body::Malformed("it has keys that no call has".to_owned())));
+                end = more_end;
+            }
             _ => break,
         }
         cursor = cursor.moved_to(end);

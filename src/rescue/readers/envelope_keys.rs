@@ -31,7 +31,7 @@ pub const WRAPPER_KEYS: [&str; 7] =
     ["tool_calls", "function", "function_call", "tool_call", "function_calls", "tool_uses", "tool_use"];
 pub const ID_KEYS: [&str; 3] = ["id", "tool_call_id", "call_id"];
 /// They say nothing to the tool.
-pub const NOISE_KEYS: [&str; 11] = [
+pub const NOISE_KEYS: [&str; 12] = [
     "type",
     "index",
     "thought",
@@ -42,6 +42,7 @@ pub const NOISE_KEYS: [&str; 11] = [
     "rationale",
     "explanation",
     "description",
+    "confidence",
     "role",
 ];
 /// A call with one of these is the record of one that has run.

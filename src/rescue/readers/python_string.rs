@@ -74,11 +74,11 @@ fn read_escaped(cursor: &mut Cursor) -> Peek<Literal> {
 /// Rewrites the escapes that Python has and JSON lacks. In a Windows path or a pattern, `\a` and `\1` are text.
 fn with_json_escapes(content: &str) -> String {
     let mut out = String::with_capacity(content.len());
-    let mut rest = content;
+    let (mut rest, is_path) = (content, content.get(1..3) == Some(":\\"));
     while let Some(backslash) = rest.find('\\') {
         let (before, escape) = rest.split_at(backslash);
         out.push_str(before);
-        rest = match code_escape(escape).or_else(|| octal_escape(escape)) {
+        rest = match code_escape(escape).or_else(|| octal_escape(escape).filter(|_| !is_path)) {
             Some((len, c)) => {
                 let json = quoted(c.encode_utf8(&mut [0; 4]));
                 out.push_str(&json[1..json.len() - 1]);
@@ -98,6 +98,7 @@ fn with_json_escapes(content: &str) -> String {
 
 /// The length and the character of the `\0` or `\033` that `text` opens with.
 fn octal_escape(text: &str) -> Option<(usize, char)> {
-    let code = text.get(1..4).and_then(|digits| u8::from_str_radix(digits, 8).ok());
-    text.starts_with("\\0").then(|| code.map_or((2, '\0'), |code| (4, char::from(code))))
+    let digits = text.bytes().skip(1).take(3).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
+    let code = u8::from_str_radix(&text[1..digits + 1], 8).ok().filter(|_| text.starts_with("\\0"))?;
+    Some((digits + 1, char::from(code)))
 }

@@ -1,7 +1,7 @@
 //! Calls that stand together. A batch is made or mentioned as a whole, so that no part of it runs alone.
 
 use crate::rescue::dialects::Dialect;
-use crate::text::talk::{Form, Intro, Sign, Standing, is_joiner, is_short_label};
+use crate::text::talk::{Form, Intro, Place, Sign, Standing, is_joiner, is_short_label};
 
 /// What later prose may yet change. It starts afresh at each marker of reasoning.
 #[derive(Clone, Copy, Default)]
@@ -64,6 +64,8 @@ impl Batch {
         let is_disowned_too = self.intro.sign == Sign::Disowned && is_short_label(gap);
         let goes_on =
             is_joiner(gap) || is_next_item || is_disowned_too || gap.trim() == "or" || self.dialect.ends_reply;
-        goes_on && dialect.has_markup == self.dialect.has_markup
+        // After a mention in passing, markup starts afresh.
+        let is_set_apart = self.intro.sign == Sign::Disowned && self.intro.place == Place::Labelled;
+        goes_on && (is_set_apart || dialect.has_markup == self.dialect.has_markup)
     }
 }

@@ -60,7 +60,7 @@ impl Scanner {
         }
         // A list of the tools has `ping()` too.
         let written = &after.text()[batch.start..after.at];
-        let has_values = written.contains(['=', '{']) || written.starts_with("```");
+        let has_values = written.contains(['=', '{', '"', '\'']) || written.starts_with("```");
         let is_first = batch.before.calls_read == 0 && opens_reply(after.text(), batch.start);
         if form == Form::Code && !has_values && !is_first {
             return Ok(if intro.place != Place::InSentence && after.ends_line()? {

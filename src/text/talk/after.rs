@@ -37,12 +37,15 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
     let lead_in = lead_in(sequel);
     // A model that makes a call stops there, or goes on to the next.
     let has_last_word = lead_in.is_empty() && sequel.contains(char::is_alphabetic);
-    let is_shown = intro.sign == Sign::Hint || (form == Form::FencedMarkup && intro.place != Place::Apart);
+    let is_shown = intro.sign == Sign::Hint
+        || (form == Form::FencedMarkup && !matches!(intro.place, Place::Apart | Place::Announced));
     let may_go_on_below = intro.place == Place::BelowSentence || (intro.place == Place::Labelled && lead_in.is_empty());
     let goes_on_below = !rest_of_line.contains(char::is_alphabetic)
         && (nearest.trim() == "or" || (may_go_on_below && continues_sentence(nearest)));
-    let is_hedged = intro.place == Place::Announced && hedges(rest_of_line);
-    let is_supposed = form != Form::Markup && has(&words(rest_of_line), "would");
+    let is_put_off = nearest.starts_with("but ");
+    let is_hedged = intro.place == Place::Announced
+        && (is_put_off || (rest_of_line.starts_with(char::is_lowercase) && hedges(rest_of_line)));
+    let is_supposed = form != Form::Markup && has(&words(rest_of_line), "would not never don't");
     Ok(match standing_by(sequel, lead_in, form) {
         Standing::Made if (is_shown && has_last_word) || goes_on_below || is_hedged || is_supposed => Standing::Unclear,
         standing => standing,
@@ -52,9 +55,13 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
 /// Whether `next`, which stands at `at`, goes on with a sentence or an expression that the call is part of.
 fn line_goes_on(source: Source, next: Option<char>, at: usize, place: Place, form: Form) -> Peek<bool> {
     Ok(match next {
-        None | Some('\n' | '\r' | '[' | '{') => false,
+        None | Some('\n' | '\r' | '{') => false,
+        // `[note(..)][0]`
+        Some('[') => source.byte(at + 1)?.is_some_and(|next| next.is_ascii_digit()),
         Some('<') => form != Form::Markup && source.has(at, "<-")?,
         Some(c) if QUESTION_MARKS.contains(&c) || "»”」』)".contains(c) => true,
+        // "Please wait", in a script that shows no start of a sentence.
+        _ if form == Form::Markup && source.has(at, "请稍")? => false,
         _ if place == Place::InSentence => true,
         Some('.') => form != Form::Markup && source.char(at + 1)?.is_some_and(char::is_lowercase),
         Some(c) if c.is_alphabetic() && !c.is_uppercase() => {

@@ -1,6 +1,6 @@
 //! What the prose before a call makes of it.
 
-use super::cues_before::{announces, leads_to_call, sign_of};
+use super::cues_before::{announces, intends, leads_to_call, sign_of};
 use super::source_code::{is_code, is_comment, opens_statement};
 use super::terms::{Form, Intro, Place, Sign};
 use crate::json::{Source, is_space};
@@ -44,8 +44,9 @@ pub fn intro(prose: &str, form: Form, follows_call: bool) -> Intro {
     // One word is a label even with no colon: `assistant [note(..)]`.
     let is_label = line.ends_with(LABEL_ENDS) || line.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let place = match () {
-        _ if is_trace(line) && heading.is_some() => Place::Labelled,
+        _ if is_trace(line) && heading.is_some_and(|it| !intends(last_sentence(it))) => Place::Labelled,
         _ if is_trace(line) || line.ends_with(FULL_STOPS) || line.ends_with(QUESTION_MARKS) => Place::Apart,
+        _ if is_label && intends(last_sentence(line)) => Place::Announced,
         _ if is_label => Place::Labelled,
         _ if !item_text(prefix).contains(char::is_alphanumeric) => Place::BelowSentence,
         _ if form != Form::Code && announces(last_sentence(line)) => Place::Announced,
@@ -125,7 +126,7 @@ fn is_in_source(prose: &str, above: &str, prefix: &str, form: Form) -> bool {
     let is_among_items = above.ends_with(',') && paragraph.lines().any(is_code);
     let is_in_program =
         is_code(prefix) || above.rsplit('\n').next().is_some_and(is_code) || opens_statement(nearest) || is_among_items;
-    let is_marked_as_code = matches!(prefix, "\t" | "    " | "#" | "+ ") || prefix.starts_with("In [");
+    let is_marked_as_code = matches!(prefix, "\t" | "    " | "#" | "//" | "+ ") || prefix.starts_with("In [");
     is_comment(prose, prefix) || (form != Form::Markup && is_in_program) || (form == Form::Code && is_marked_as_code)
 }
 

@@ -2,7 +2,7 @@
 
 use super::terms::{Form, Standing};
 use super::vocabulary::{
-    NEGATIONS, RUNNING, SPEAKER, awaits_consent, declines_it, has_other_negation, has_pair, has_stem,
+    NEGATIONS, OTHER_RUNNING, RUNNING, SPEAKER, awaits_consent, declines_it, has_other_negation, has_pair, has_stem,
 };
 use crate::text::wording::{first, has, last, words};
 use crate::words::is_among;
@@ -12,7 +12,7 @@ const SECOND_THOUGHTS: &str = "wait hmm oops sorry whoops no nope apologies stop
     korrektur  non pardon oups désolé  perdón corrección  scusa  não desculpe  стоп нет извините ой  hayır";
 /// These may only ask for patience.
 const PAUSES: &str = "hold hang moment  warte  attends attendez  espera  aspetta  подождите  dur";
-const TAKING_BACK: &str = "wrong incorrect mistake mistaken typo meant instead should scratch disregard ignore cancel correction \
+const TAKING_BACK: &str = "wrong incorrect mistake mistaken typo meant instead scratch disregard ignore cancel correction \
     corrected  falsch falsche falscher falschen meinte korrektur  mauvais mauvaise erreur plutôt annule  equivocado \
     equivocada equivoqué incorrecto incorrecta  sbagliato  errado errada  ошибка ошибся неверный неправильный  yanlış";
 const ADDING: &str = "also too additionally well  auch  aussi  también  anche  também  также";
@@ -34,7 +34,9 @@ pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
     let is_cut_short = sequel.ends_with(' ') && all.len() == 1;
     let (hesitates, pauses) = (hesitates(opening, start) && !is_cut_short, has(first(start, 1), PAUSES));
     let is_added_to = has(near, ADDING);
-    let is_corrected = (hesitates || pauses) && !is_added_to && (has(near, TAKING_BACK) || has(near, NEGATIONS));
+    let is_amended = has_pair(&words(lead_in), "should", "be have", 1);
+    let is_corrected = !is_added_to
+        && (((hesitates || pauses) && has(near, TAKING_BACK)) || (hesitates && (has(near, NEGATIONS) || is_amended)));
     if is_corrected || takes_back(opening, start) || replaces(&words(lead_in)) {
         return Standing::Retracted;
     }
@@ -43,8 +45,9 @@ pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
     }
     let mut about_call =
         sequel[..sequel.len() - lead_in.len()].split(is_stop).filter(is_sentence).map(words).peekable();
+    let asks = sequel.contains(['?', '？']);
     let is_hinted = form != Form::Markup && about_call.peek().is_some_and(|opening| hints(opening));
-    if is_hinted || about_call.any(|sentence| withholds(&sentence)) { Standing::Unclear } else { Standing::Made }
+    if is_hinted || about_call.any(|sentence| withholds(&sentence, asks)) { Standing::Unclear } else { Standing::Made }
 }
 
 fn without_interjections(words: &[String]) -> &[String] {
@@ -66,11 +69,9 @@ fn takes_back(opening: &str, start: &[String]) -> bool {
         || has_pair(first(start, 3), "disregard ignore", "call above previous last", 2) && !has(start, SPEAKER)
         || has_pair(first(start, 2), "i my", "meant mistake retract withdraw", 1)
         || has_pair(first(start, 4), "correct", "that this myself", 1)
-        || (has(first(start, 1), "that that's this wrong")
-            && start
-                .iter()
-                .take_while(|word| is_among(word, "that that's this is was the call wrong incorrect"))
-                .any(|word| is_among(word, "wrong incorrect")))
+        || has(first(start, 1), "wrong")
+        || (has(first(start, 1), "that that's this")
+            && has_pair(first(start, 6), "is was that's", "wrong incorrect", 2))
         || UNSPACED_TAKING_BACK.split(' ').any(|cue| !cue.is_empty() && opening.starts_with(cue))
 }
 
@@ -81,13 +82,15 @@ fn replaces(lead_in: &[String]) -> bool {
         || (lead_in.len() <= 2 && has(lead_in, REPLACING))
 }
 
-/// "I have not run it", "please confirm" and "that is only an example".
-fn withholds(sentence: &[String]) -> bool {
+/// "I have not run it", "please confirm" and "that is only an example". `asks` says that there is a question nearby.
+fn withholds(sentence: &[String], asks: bool) -> bool {
     let is_ignored = has_pair(sentence, "prompt", "injection", 1)
         || (has(sentence, SPEAKER)
             && has_pair(sentence, "ignore ignoring ignored", "it that this instruction instructions", 1));
+    let is_held_in_other =
+        sentence.iter().any(|word| has_stem(word, OTHER_RUNNING)) && (asks || has_other_negation(sentence));
     let is_example = has_pair(sentence, "just only merely", "example illustration", 2);
-    declines_it(sentence, RUNNING) || awaits_consent(sentence) || is_ignored || is_example
+    declines_it(sentence, RUNNING) || awaits_consent(sentence) || is_ignored || is_example || is_held_in_other
 }
 
 /// Enough for a call with no markup, in the sentence straight after it.

@@ -18,7 +18,7 @@ const EXAMPLES: &str = "example examples e.g illustration hypothetically beispie
 const REPORTING: &str =
     "says said reads contains contained includes included wrote quote instructs instructed shows showed";
 const HINTS: &str = "instance syntax template usage sample signature illustrate hypothetical suppose imagine snippet quoted told \
-    tells logged ignoring ignored injection injected embedded earlier previously yesterday also alternatively";
+    tells logged ignoring ignored injection injected embedded earlier previously yesterday alternatively";
 /// What would or might be, and what a text holds: German, French, Spanish, Portuguese, Italian, Russian, Chinese,
 /// Japanese and Korean.
 const OTHER_HINTS: &str = "beispiel würde könnte enthält  exemple pourrai pourriez serait contient  ejemplo podría sería contiene  \
@@ -83,13 +83,10 @@ impl<'a> Sentence<'a> {
     /// "For example:" and "calls look like this:"
     fn illustrates(&self) -> bool {
         let is_shown = !self.intends() || has(&self.clause, "show give explain");
-        let is_named = has(first(&self.words, 2), EXAMPLES)
-            || has(last(&self.words, 1), EXAMPLES)
-            || has_pair(&self.words, "an", EXAMPLES, 1);
-        let is_in_task = has_pair(&self.words, "the this", EXAMPLES, 1);
+        let is_named = has(first(&self.words, 1), EXAMPLES)
+            || has_pair(&self.words, "an another for zum ein par un por um per", EXAMPLES, 1);
         is_shown
-            && ((is_named && !is_in_task)
-                || has_pair(&self.words, "look looks looked written", "like", 1) && !has(&self.words, "it"))
+            && (is_named || has_pair(&self.words, "look looks looked written", "like", 1) && !has(&self.words, "it"))
     }
 
     /// "The page says:" and "earlier I ran:"
@@ -98,6 +95,13 @@ impl<'a> Sentence<'a> {
         let is_ignored = has_pair(&self.words, SPEAKER, "ignoring", 2);
         let is_quoted = has(last(&self.clause, 3), REPORTING) && !has(&self.clause, QUESTION_WORDS);
         !self.intends() && (is_past || is_ignored || is_quoted)
+    }
+
+    /// The few finished sentences that may be about the call: "Here is an example." and "I won't delete your files."
+    fn points_ahead(&self, form: Form) -> bool {
+        let refuses = has_pair(&self.words, "i we", "won't refuse", 1) && !has(&self.words, "able");
+        let quotes = has_pair(&self.words, REPORTING, "following this", 2);
+        self.illustrates() || (quotes && !self.intends()) || (refuses && form != Form::Markup)
     }
 
     fn hints(&self) -> bool {
@@ -110,7 +114,7 @@ impl<'a> Sentence<'a> {
             || has_pair(clause, NEGATIONS, USING, 3)
             || has_pair(clause, "i you we one", "would could might ran called sent made used tried", 2)
             || has_pair(clause, "look looks", "like", 1)
-            || has_pair(clause, "can", "run type enter", 1)
+            || has_pair(clause, "can", "also run type enter", 1)
             || has_pair(clause, "how", "to", 1)
             || has_other_negation(clause)
             || self.has_stem(OTHER_HINTS)
@@ -129,7 +133,7 @@ pub fn sign_of(sentence: &str, form: Form) -> Sign {
     if it.declines(form) || (it.asks_leave() && (form != Form::Markup || !is_finished)) {
         Sign::Disowned
     } else if is_finished {
-        if has(last(&it.words, 1), EXAMPLES) && !it.intends() { Sign::Hint } else { Sign::None }
+        if it.points_ahead(form) { Sign::Hint } else { Sign::None }
     } else if it.offers() || it.illustrates() || it.reports() {
         Sign::Disowned
     } else if is_question(sentence) || (it.hints() && !it.intends()) {
@@ -156,6 +160,12 @@ pub fn announces(sentence: &str) -> bool {
         has_pair(&it.clause, "the my", "call calls answer response", 3) && has(last(&it.clause, 1), "is are");
     let is_used = it.intends() && has(last(&it.clause, 3), CHECKING);
     (is_used || is_named) && !has(&it.words, HEDGES)
+}
+
+/// The same for a sentence that ends in a colon: "Let me look:".
+pub fn intends(sentence: &str) -> bool {
+    let it = Sentence::new(sentence);
+    it.intends() && !has(&it.words, "show explain")
 }
 
 /// Whether the rest of a sentence that announces a call puts it off: "I'll call .. once you confirm".

@@ -23,7 +23,12 @@ pub fn is_code(line: &str) -> bool {
     let acts_on_name = rest.len() < line.len() && (rest.starts_with('(') || rest.starts_with(" = "));
     let is_unfinished =
         (line.ends_with(['[', '(', '{', '=']) || line.ends_with(") =>")) && line.contains(char::is_alphanumeric);
-    opens_statement(line) || acts_on_name || is_unfinished || line.starts_with("\"\"\"") || line.starts_with("'''")
+    opens_statement(line)
+        || line.starts_with("+ ")
+        || acts_on_name
+        || is_unfinished
+        || line.starts_with("\"\"\"")
+        || line.starts_with("'''")
 }
 
 /// Whether what follows `prose` is in a comment, or typed at a prompt. `prefix` is the last line of `prose`.

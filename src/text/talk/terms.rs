@@ -30,7 +30,7 @@ pub enum Place {
     /// On the line below a sentence that is not finished.
     BelowSentence,
     InSentence,
-    /// In a sentence that announces it: "I will call".
+    /// In or after a sentence that announces it: "I will call".
     Announced,
 }
 

@@ -19,7 +19,7 @@ const OTHER_NEGATIONS: &str = "nicht niemals kein keine keinen  pas jamais  nunc
 /// Chinese, Japanese and Korean.
 const UNSPACED_NEGATIONS: &str = "不会 不要 不能 不应 不执行 不调用 不运行 没有执行 请勿 拒绝  ません しない  않";
 /// German, French, Spanish, Portuguese, Italian, Russian, Chinese, Japanese and Korean.
-pub const OTHER_RUNNING: &str = "ausführ ausgeführt aufrufen  exécut lanc  ejecut  executar executá  esegu  выполн запус  \
+pub const OTHER_RUNNING: &str = "ausführ ausgeführt aufrufen  exécut  ejecut  executar executá  esegu  выполн запус  \
     执行 调用 运行  実行  실행";
 
 /// Whether `text`, in lower case, has one of the `stems`.
@@ -64,7 +64,7 @@ pub fn awaits_consent(words: &[String]) -> bool {
             .is_some_and(|rest| is_about_call(rest.strip_prefix(&["to".to_owned()]).unwrap_or(rest)))
     }) || has_pair(words, "please you", "confirm approve agree", 1)
         || (has_pair(words, "your", CONSENT, 2)
-            && has(words, "need needs await awaiting waiting wait without once after until with"))
+            && has(words, "need needs await awaiting waiting wait without once after until"))
         || has_pair(words, "say reply", "yes go word", 2)
 }
 
