@@ -42,6 +42,15 @@ export async function rescue() {
     "`<think>`": run("<think>"),
     "Open parameters": run("<parameter=a>", "<function=save>"),
     "Closed parameters": run("<parameter=a>1</parameter>", "<function=save>", "</function>"),
+    "Calls with no brackets": run("save(records=[]), "),
+    "Calls in sentences": run("So save(records=x). "),
+    "Calls and comments": run("save(records=[]) #"),
+    "Declined calls": run("I won't run [save(records=[])]. "),
+    "Calls and questions": run("[save(records=[])]\nRight?\n"),
+    "Names above open JSON": run('save\n{"x":\n', "Hi.\n"),
+    "Python fences": run("```python\nsave(records=[])\nx = 1\n```\n"),
+    "Unknown tags": run('<acme:do tool="save">'),
+    "Elements round calls": run('<p>[save(records=[])]\n'),
     Calls: run(hermes('{"records": []}')),
   };
   await printGrowth(
