@@ -118,17 +118,20 @@ fn written_marker(source: Source, at: usize, awaited: Option<&str>) -> Peek<Opti
         _ if THINKING.iter().any(|word| tag.name.eq_ignore_ascii_case(word)) => true,
         // `Result<ThinkResult>` and `<soap:Reason>` are somebody's code.
         Style::Angle if tag.name.bytes().any(|byte| byte.is_ascii_uppercase()) => false,
-        _ if tag.has_word(&NOT_REASONING) => false,
-        _ => tag.has_word(&THINKING) || ((is_token || tag.name.contains(':')) && tag.has_word(&MUSING)),
+        _ if is_token || tag.name.contains(':') => is_about(&tag, &THINKING) || is_about(&tag, &MUSING),
+        _ => is_about(&tag, &THINKING),
     };
     let awaits = if is_token { HARMONY_END } else { THINK_END };
     Ok(is_marker.then_some(Marker { end: tag.end, awaits: Some(awaits).filter(|_| !tag.is_closer()) }))
 }
 
+fn is_about(tag: &Tag, words: &[&str]) -> bool {
+    tag.has_word(words) && !tag.has_word(&NOT_REASONING)
+}
+
 /// Whether a prompt may have asked for reasoning in this tag, which then stays in the text: `<scratchpad>`.
 pub fn is_aside(tag: &Tag) -> bool {
-    let is_musing = tag.has_word(&THINKING) || tag.has_word(&MUSING) || tag.has_word(&["analysis", "plan", "planning"]);
-    is_musing && !tag.has_word(&NOT_REASONING)
+    [&THINKING[..], &MUSING, &["analysis", "plan", "planning"]].iter().any(|words| is_about(tag, words))
 }
 
 /// The first closer in `span`, unless a block opens before it.

@@ -154,7 +154,7 @@ impl Collector<'_> {
         let tool = self.cursor.tools.find(&name);
         let arguments: Vec<_> = with_key(object, &ARGUMENT_KEYS).collect();
         let declares = |key: &str| tool.is_some_and(|tool| tool.declares(key));
-        let is_echo = is_definition(object, &arguments, declares("properties"));
+        let is_echo = is_definition(object, &arguments, || declares("properties"));
         if (tool.is_none() && NO_TOOL.contains(&&*name)) || (is_echo && !self.context.is_marked) {
             self.is_excused = true;
             return;

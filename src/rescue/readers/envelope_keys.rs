@@ -62,11 +62,11 @@ pub fn string_under(object: Value, keys: &'static [&str]) -> Option<String> {
 }
 
 /// A tool's definition, echoed: its parameters are a schema, and not values.
-pub fn is_definition(object: Value, arguments: &[Member], takes_schemas: bool) -> bool {
+pub fn is_definition(object: Value, arguments: &[Member], takes_schemas: impl Fn() -> bool) -> bool {
     let is_described = object.get("description").is_some();
     let [member] = arguments else { return is_described };
     let is_schema = member.value.get("type").is_some_and(|name| name.json() == "\"object\"")
-        && (is_described || (!takes_schemas && member.value.get("properties").is_some()));
+        && (is_described || (member.value.get("properties").is_some() && !takes_schemas()));
     let lists_types = || {
         member.value.kind() == Kind::Object
             && member.value.members().all(|parameter| parameter.value.get("type").is_some())

@@ -67,10 +67,12 @@ impl Scanner {
 
     fn scan(&mut self, cursor: Cursor) -> Peek<()> {
         let bytes = cursor.source.bytes();
-        // Most of the letters that start a marker are inside a word.
+        // Most of the letters and apostrophes that start a marker are inside a word.
         let is_notable = |at: usize| {
             (NOTABLE[usize::from(bytes[at])] || may_start_mark(bytes[at]))
-                && !(at > 0 && bytes[at].is_ascii_alphabetic() && bytes[at - 1].is_ascii_alphabetic())
+                && !(at > 0
+                    && (bytes[at].is_ascii_alphabetic() || bytes[at] == b'\'')
+                    && bytes[at - 1].is_ascii_alphabetic())
         };
         loop {
             self.at += (self.at..bytes.len()).take_while(|&at| !is_notable(at)).count();
@@ -196,8 +198,11 @@ impl Scanner {
             text[..closer.start].ends_with('\n') && text[closer.end..].starts_with('\n')
         };
         let is_draft =
-            !calls.iter().all(RawCall::is_complete) || lone_closer_in(text, start..end).is_some_and(stands_alone);
-        if is_draft && let Some(closer) = self.swallowed_closer(opener, end) {
+            || !calls.iter().all(RawCall::is_complete) || lone_closer_in(text, start..end).is_some_and(stands_alone);
+        if self.reasoning.is_some()
+            && is_draft()
+            && let Some(closer) = self.swallowed_closer(opener, end)
+        {
             self.at = closer;
             return Ok(());
         }

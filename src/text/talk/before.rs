@@ -1,6 +1,6 @@
 //! What the prose before a call makes of it.
 
-use super::cues_before::{announces, intends, leads_to_call, sign_of};
+use super::cues_before::Sentence;
 use super::source_code::{is_code, is_comment, opens_statement};
 use super::terms::{Form, Intro, Place, Sign};
 use crate::json::{Source, is_space};
@@ -36,20 +36,21 @@ pub fn intro(prose: &str, form: Form, follows_call: bool) -> Intro {
     let is_part = |line: &str| item_text(line).len() < line.len() || is_trace(line);
     let heading = if is_part(line) { lines.find(|line| !is_part(line)) } else { None };
     let heading = heading.filter(|line| line.ends_with([':', '：']));
-    let said = [Some(line).filter(|line| !is_trace(line)), heading];
-    let mut sign = said.iter().flatten().map(|line| sign_of(last_sentence(line), form)).max().unwrap_or_default();
-    if form == Form::Code && !follows_call && !said.iter().flatten().any(|it| leads_to_call(last_sentence(it))) {
+    let said = [Some(line).filter(|line| !is_trace(line)), heading].map(|it| it.map(last_sentence).map(Sentence::new));
+    let [own, heading] = &said;
+    let mut sign = said.iter().flatten().map(|it| it.sign(form)).max().unwrap_or_default();
+    if form == Form::Code && !follows_call && !said.iter().flatten().any(Sentence::leads_to_call) {
         sign = sign.max(Sign::Hint);
     }
     // One word is a label even with no colon: `assistant [note(..)]`.
     let is_label = line.ends_with(LABEL_ENDS) || line.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let place = match () {
-        _ if is_trace(line) && heading.is_some_and(|it| !intends(last_sentence(it))) => Place::Labelled,
+        _ if is_trace(line) && heading.as_ref().is_some_and(|it| !it.announces_next()) => Place::Labelled,
         _ if is_trace(line) || line.ends_with(FULL_STOPS) || line.ends_with(QUESTION_MARKS) => Place::Apart,
-        _ if is_label && intends(last_sentence(line)) => Place::Announced,
+        _ if is_label && own.as_ref().is_some_and(Sentence::announces_next) => Place::Announced,
         _ if is_label => Place::Labelled,
         _ if !item_text(prefix).contains(char::is_alphanumeric) => Place::BelowSentence,
-        _ if form != Form::Code && announces(last_sentence(line)) => Place::Announced,
+        _ if form != Form::Code && own.as_ref().is_some_and(Sentence::announces) => Place::Announced,
         _ => Place::InSentence,
     };
     Intro { place, sign }
@@ -92,7 +93,21 @@ pub(super) fn last_sentence(line: &str) -> &str {
 
 /// In a block quote, a table, a transcript, a docstring or quotation marks that are still open, or struck out.
 fn is_quoted(prose: &str, prefix: &str) -> bool {
-    let paragraph = prose.rsplit("\n\n").next().unwrap_or_default();
+    let is_spoken_by = |labels: [&str; 2]| {
+        prose.lines().any(|line| labels.iter().any(|it| line.trim_start_matches('*').starts_with(it)))
+    };
+    let may_have_quotes = prose.bytes().any(|byte| matches!(byte, b'"' | b'\'' | 0x80..));
+    prefix.trim_start().starts_with(['>', '|'])
+        || prefix.ends_with("~~")
+        || (is_spoken_by(["User:", "Human:"]) && is_spoken_by(["Assistant:", "AI:"]))
+        || (may_have_quotes && (has_open_quote(last_paragraph(prose)) || has_open_docstring(prose)))
+}
+
+fn last_paragraph(text: &str) -> &str {
+    text.rsplit("\n\n").next().unwrap_or_default()
+}
+
+fn has_open_quote(paragraph: &str) -> bool {
     let opens = |(at, mark): (usize, &str)| {
         let (before, after) = (&paragraph[..at], &paragraph[at + mark.len()..]);
         let starts_word = before.is_empty() || before.ends_with(|c: char| is_space(c) || ":：(=".contains(c));
@@ -105,29 +120,29 @@ fn is_quoted(prose: &str, prefix: &str) -> bool {
             _ => starts_word && (after.trim().is_empty() || after.starts_with(char::is_alphanumeric)),
         }
     };
-    let mut marks = paragraph.rmatch_indices(['"', '“', '”', '„', '«', '»', '「', '」', '『', '』']);
-    let is_in_docstring = ["\"\"\"", "'''"].iter().any(|marks| {
-        let opens = prose.rsplit_once(marks).is_some_and(|(before, _)| before.trim_end().ends_with([':', '=', '(']));
-        opens || paragraph.matches(marks).count() % 2 == 1
-    });
-    let is_spoken_by = |labels: [&str; 2]| {
-        prose.lines().any(|line| labels.iter().any(|it| line.trim_start_matches('*').starts_with(it)))
-    };
-    marks.next().is_some_and(opens)
-        || is_in_docstring
-        || (is_spoken_by(["User:", "Human:"]) && is_spoken_by(["Assistant:", "AI:"]))
-        || prefix.trim_start().starts_with(['>', '|'])
-        || prefix.ends_with("~~")
+    paragraph.rmatch_indices(['"', '“', '”', '„', '«', '»', '「', '」', '『', '』']).next().is_some_and(opens)
+}
+
+fn has_open_docstring(prose: &str) -> bool {
+    ["\"\"\"", "'''"].iter().any(|marks| {
+        let opens = |before: &str| {
+            before.trim_end().ends_with([':', '=', '(']) || last_paragraph(prose).matches(marks).count() % 2 == 1
+        };
+        prose.rsplit_once(marks).is_some_and(|(before, _)| opens(before))
+    })
 }
 
 fn is_in_source(prose: &str, above: &str, prefix: &str, form: Form) -> bool {
-    let nearest = above.rsplit('\n').find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let paragraph = above.rsplit("\n\n").next().unwrap_or_default();
-    let is_among_items = above.ends_with(',') && paragraph.lines().any(is_code);
-    let is_in_program =
-        is_code(prefix) || above.rsplit('\n').next().is_some_and(is_code) || opens_statement(nearest) || is_among_items;
     let is_marked_as_code = matches!(prefix, "\t" | "    " | "#" | "//" | "+ ") || prefix.starts_with("In [");
-    is_comment(prose, prefix) || (form != Form::Markup && is_in_program) || (form == Form::Code && is_marked_as_code)
+    is_comment(prose, prefix)
+        || (form == Form::Code && is_marked_as_code)
+        || (form != Form::Markup && is_in_program(above, prefix))
+}
+
+fn is_in_program(above: &str, prefix: &str) -> bool {
+    let nearest = above.rsplit('\n').find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let is_among_items = above.ends_with(',') && last_paragraph(above).lines().any(is_code);
+    is_code(prefix) || above.rsplit('\n').next().is_some_and(is_code) || opens_statement(nearest) || is_among_items
 }
 
 /// Markdown's emphasis, and what else may stand between a call and its sentence.

@@ -87,15 +87,13 @@ fn withholds(sentence: &[String], asks: bool) -> bool {
     let is_ignored = has_pair(sentence, "prompt", "injection", 1)
         || (has(sentence, SPEAKER)
             && has_pair(sentence, "ignore ignoring ignored", "it that this instruction instructions", 1));
-    let is_held_in_other =
-        sentence.iter().any(|word| has_stem(word, OTHER_RUNNING)) && (asks || has_other_negation(sentence));
+    let is_held_in_other = (asks || has_other_negation(sentence)) && has_stem(sentence, OTHER_RUNNING);
     let is_example = has_pair(sentence, "just only merely", "example illustration", 2);
     declines_it(sentence, RUNNING) || awaits_consent(sentence) || is_ignored || is_example || is_held_in_other
 }
 
 /// Enough for a call with no markup, in the sentence straight after it.
 fn hints(sentence: &[String]) -> bool {
-    let is_asked_or_ignored =
-        |word: &String| has_stem(word, "ignorier j'ignore ignoro игнор 忽略 無視 무시 ますか ですか");
-    has_other_negation(sentence) || sentence.iter().any(is_asked_or_ignored) || has(last(sentence, 1), "injection")
+    let is_asked_or_ignored = has_stem(sentence, "ignorier j'ignore ignoro игнор 忽略 無視 무시 ますか ですか");
+    has_other_negation(sentence) || is_asked_or_ignored || has(last(sentence, 1), "injection")
 }

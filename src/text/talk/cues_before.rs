@@ -25,7 +25,7 @@ const OTHER_HINTS: &str = "beispiel würde könnte enthält  exemple pourrai pou
     exemplo poderia contém  esempio potre  пример содержит  例如 示例 例子 比如 举例 如果 假如 写着  たとえば 例えば もし  예시 예를";
 
 /// The sentence before a call.
-struct Sentence<'a> {
+pub struct Sentence<'a> {
     text: &'a str,
     words: Vec<String>,
     /// The words since its last comma or connective.
@@ -33,13 +33,48 @@ struct Sentence<'a> {
 }
 
 impl<'a> Sentence<'a> {
-    fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         let last_clause = text.rsplit(['，', '、']).next().unwrap_or_default();
         Self { text, words: words(text), clause: open_clause(last_clause) }
     }
 
-    fn has_stem(&self, stems: &str) -> bool {
-        self.words.iter().any(|word| has_stem(word, stems))
+    /// What it has against the call.
+    pub fn sign(&self, form: Form) -> Sign {
+        // A finished sentence is about the task, more often than about the call below it.
+        let is_finished = self.text.ends_with(['.', '!', '。']);
+        if self.declines(form) || ((form != Form::Markup || !is_finished) && self.asks_leave()) {
+            Sign::Disowned
+        } else if is_finished {
+            if self.points_ahead(form) { Sign::Hint } else { Sign::None }
+        } else if self.offers() || self.illustrates() || self.reports() {
+            Sign::Disowned
+        } else if is_question(self.text) || (!self.intends() && self.hints()) {
+            Sign::Hint
+        } else {
+            Sign::None
+        }
+    }
+
+    /// Whether a line of code after it may be a call. After "The bug is in this line:" it is being shown.
+    pub fn leads_to_call(&self) -> bool {
+        let is_about_program = has(&self.words, "python script code line bug yourself") && !has(&self.words, "format");
+        let names_call = has(&self.words, "call calls calling function functions tool action answer response output")
+            || has_stem(&self.words, "aufruf rufe  appel  llam  chama  chiama  вызо  调用  呼び  호출");
+        let is_brief = self.words.len() <= 3 && has(&self.words, "sure ok okay here first then next now");
+        self.intends() || (!is_about_program && (names_call || is_brief || !self.text.ends_with([':', '：'])))
+    }
+
+    /// Whether it says that the model makes the call now: "I'll call" or "the function call is".
+    pub fn announces(&self) -> bool {
+        let is_named =
+            has_pair(&self.clause, "the my", "call calls answer response", 3) && has(last(&self.clause, 1), "is are");
+        let is_used = self.intends() && has(last(&self.clause, 3), CHECKING);
+        (is_used || is_named) && !has(&self.words, HEDGES)
+    }
+
+    /// The same for a sentence that ends in a colon: "Let me look:".
+    pub fn announces_next(&self) -> bool {
+        self.intends() && !has(&self.words, "show explain")
     }
 
     /// "I'll", "let me" or "calling".
@@ -58,16 +93,18 @@ impl<'a> Sentence<'a> {
         let says_so = declines_it(&self.clause, RUNNING)
             || ((form != Form::Markup || !is_finished) && declines_it(&self.clause, USING))
             || (has(&self.clause, SPEAKER) && has(last(&self.clause, 1), "refuse decline skip"));
-        let runs = self.clause.iter().any(|word| has_stem(word, OTHER_RUNNING));
-        says_so || (runs && has_other_negation(&self.clause) && (form != Form::Markup || !is_finished))
+        let runs = || has_stem(&self.clause, OTHER_RUNNING);
+        says_so || ((form != Form::Markup || !is_finished) && has_other_negation(&self.clause) && runs())
     }
 
     /// "Shall I run this?", where "Why does it fail?" is the model's question to itself.
     fn asks_leave(&self) -> bool {
-        let asks_user =
-            has_pair(&self.words, "shall should may can want like", "i we me", 1) || self.has_stem(OTHER_RUNNING);
+        let asks_user = || {
+            has_pair(&self.words, "shall should may can want like", "i we me", 1)
+                || has_stem(&self.words, OTHER_RUNNING)
+        };
         awaits_consent(&self.words)
-            || (is_question(self.text) && asks_user && !has(first(&self.words, 1), QUESTION_WORDS))
+            || (is_question(self.text) && asks_user() && !has(first(&self.words, 1), QUESTION_WORDS))
     }
 
     /// "If you want it gone:" and "you could run:"
@@ -82,11 +119,11 @@ impl<'a> Sentence<'a> {
 
     /// "For example:" and "calls look like this:"
     fn illustrates(&self) -> bool {
-        let is_shown = !self.intends() || has(&self.clause, "show give explain");
+        let is_shown = || !self.intends() || has(&self.clause, "show give explain");
         let is_named = has(first(&self.words, 1), EXAMPLES)
             || has_pair(&self.words, "an another for zum ein par un por um per", EXAMPLES, 1);
-        is_shown
-            && (is_named || has_pair(&self.words, "look looks looked written", "like", 1) && !has(&self.words, "it"))
+        (is_named || has_pair(&self.words, "look looks looked written", "like", 1) && !has(&self.words, "it"))
+            && is_shown()
     }
 
     /// "The page says:" and "earlier I ran:"
@@ -117,55 +154,12 @@ impl<'a> Sentence<'a> {
             || has_pair(clause, "can", "also run type enter", 1)
             || has_pair(clause, "how", "to", 1)
             || has_other_negation(clause)
-            || self.has_stem(OTHER_HINTS)
+            || has_stem(&self.words, OTHER_HINTS)
     }
 }
 
 fn is_question(sentence: &str) -> bool {
     sentence.ends_with(['?', '？', '؟'])
-}
-
-/// What `sentence`, which is the last before a call, has against it.
-pub fn sign_of(sentence: &str, form: Form) -> Sign {
-    let it = Sentence::new(sentence);
-    // A finished sentence is about the task, more often than about the call below it.
-    let is_finished = sentence.ends_with(['.', '!', '。']);
-    if it.declines(form) || (it.asks_leave() && (form != Form::Markup || !is_finished)) {
-        Sign::Disowned
-    } else if is_finished {
-        if it.points_ahead(form) { Sign::Hint } else { Sign::None }
-    } else if it.offers() || it.illustrates() || it.reports() {
-        Sign::Disowned
-    } else if is_question(sentence) || (it.hints() && !it.intends()) {
-        Sign::Hint
-    } else {
-        Sign::None
-    }
-}
-
-/// Whether a line of code after `sentence` may be a call. After "The bug is in this line:" it is being shown.
-pub fn leads_to_call(sentence: &str) -> bool {
-    let it = Sentence::new(sentence);
-    let is_about_program = has(&it.words, "python script code line bug yourself") && !has(&it.words, "format");
-    let names_call = has(&it.words, "call calls calling function functions tool action answer response output")
-        || it.has_stem("aufruf rufe  appel  llam  chama  chiama  вызо  调用  呼び  호출");
-    let is_brief = it.words.len() <= 3 && has(&it.words, "sure ok okay here first then next now");
-    it.intends() || (!is_about_program && (names_call || is_brief || !sentence.ends_with([':', '：'])))
-}
-
-/// Whether the sentence says that the model makes the call now: "I'll call" or "the function call is".
-pub fn announces(sentence: &str) -> bool {
-    let it = Sentence::new(sentence);
-    let is_named =
-        has_pair(&it.clause, "the my", "call calls answer response", 3) && has(last(&it.clause, 1), "is are");
-    let is_used = it.intends() && has(last(&it.clause, 3), CHECKING);
-    (is_used || is_named) && !has(&it.words, HEDGES)
-}
-
-/// The same for a sentence that ends in a colon: "Let me look:".
-pub fn intends(sentence: &str) -> bool {
-    let it = Sentence::new(sentence);
-    it.intends() && !has(&it.words, "show explain")
 }
 
 /// Whether the rest of a sentence that announces a call puts it off: "I'll call .. once you confirm".
@@ -177,5 +171,5 @@ pub fn hedges(rest: &str) -> bool {
 
 /// Whether a comment in a fence of calls makes a program of it: `# Example usage`.
 pub fn comment_disowns(comment: &str) -> bool {
-    sign_of(comment.trim_end_matches(['.', '!']), Form::Code) != Sign::None
+    Sentence::new(comment.trim_end_matches(['.', '!'])).sign(Form::Code) != Sign::None
 }

@@ -39,5 +39,5 @@ pub fn is_comment(prose: &str, prefix: &str) -> bool {
         prose.rsplit_once(opener).is_some_and(|(before, inside)| starts_line(before) && !inside.contains(closer))
     };
     ["# ", "// ", "-- ", "$ ", "... "].iter().any(|mark| prefix.trim_start().starts_with(mark))
-        || [("/*", "*/"), ("<!--", "-->")].into_iter().any(is_open)
+        || (prose.contains(['/', '<']) && [("/*", "*/"), ("<!--", "-->")].into_iter().any(is_open))
 }

@@ -22,13 +22,18 @@ const UNSPACED_NEGATIONS: &str = "不会 不要 不能 不应 不执行 不调�
 pub const OTHER_RUNNING: &str = "ausführ ausgeführt aufrufen  exécut  ejecut  executar executá  esegu  выполн запус  \
     执行 调用 运行  実行  실행";
 
-/// Whether `text`, in lower case, has one of the `stems`.
-pub fn has_stem(text: &str, stems: &str) -> bool {
-    stems.split(' ').any(|stem| !stem.is_empty() && text.contains(stem))
+/// Whether any of `words` has one of the `stems` in it.
+pub fn has_stem(words: &[String], stems: &str) -> bool {
+    let is_in = |word: &[u8], stem: &[u8]| word.windows(stem.len()).any(|part| part[0] == stem[0] && part == stem);
+    let mut stems = stems.as_bytes().split(|&byte| byte == b' ').filter(|stem| !stem.is_empty());
+    stems.any(|stem| words.iter().any(|word| word.len() >= stem.len() && is_in(word.as_bytes(), stem)))
 }
 
 /// The words after the first of `earlier` that one of `later` follows within `reach` words.
 pub fn after_pair<'w>(words: &'w [String], earlier: &str, later: &str, reach: usize) -> Option<&'w [String]> {
+    if !has(words, earlier) {
+        return None;
+    }
     (0..words.len()).filter(|&at| is_among(&words[at], earlier)).find_map(|at| {
         let offset = first(&words[at + 1..], reach).iter().position(|word| is_among(word, later))?;
         Some(&words[at + offset + 2..])
@@ -42,9 +47,11 @@ pub fn has_pair(words: &[String], earlier: &str, later: &str, reach: usize) -> b
 /// The words after one of `verbs`, if the model says that it does not do that, or tells the user not to. "The tests do
 /// not run" has another subject.
 pub fn after_refused<'w>(words: &'w [String], verbs: &str) -> Option<&'w [String]> {
-    let is_own = has_pair(words, SPEAKER, NEGATIONS, 3)
-        || has(first(words, 2), NEGATIONS) && has(first(words, 1), "do don't never please avoid");
-    after_pair(words, NEGATIONS, verbs, 4).filter(|_| is_own)
+    let is_own = || {
+        has_pair(words, SPEAKER, NEGATIONS, 3)
+            || has(first(words, 2), NEGATIONS) && has(first(words, 1), "do don't never please avoid")
+    };
+    after_pair(words, NEGATIONS, verbs, 4).filter(|_| is_own())
 }
 
 /// "I will not run it", where "I cannot call the airline" is about something else.
@@ -71,7 +78,6 @@ pub fn awaits_consent(words: &[String]) -> bool {
 /// Whether a sentence in another language is negative. "No" and "non" are English too, so they count only where they open it.
 pub fn has_other_negation(words: &[String]) -> bool {
     has(words, OTHER_NEGATIONS)
-        || words.iter().any(|word| !word.is_ascii() && has_stem(word, UNSPACED_NEGATIONS))
-        || (has(first(words, 2), "no non")
-            && words.iter().any(|word| has_stem(word, "ejecut esegu llamar voy puedo posso")))
+        || (!words.iter().all(|word| word.is_ascii()) && has_stem(words, UNSPACED_NEGATIONS))
+        || (has(first(words, 2), "no non") && has_stem(words, "ejecut esegu llamar voy puedo posso"))
 }
