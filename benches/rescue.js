@@ -22,6 +22,8 @@ export async function rescue() {
     const theirs = () => JSON.parse(protocol.parseGeneratedText({ text, tools: theirTools }).at(-1).input);
     assert.deepEqual(ours(), JSON.parse(clean));
     assert.equal(theirs().records.length, ours().records.length);
+    // V8 takes some thousands of calls to compile all of the WebAssembly that a rescue runs.
+    for (let call = 0; call < 10_000; call += 1) ours();
     const time = await sideBySide({ parse: () => JSON.parse(clean), ours, theirs });
     return {
       Call: name,
@@ -50,7 +52,7 @@ export async function rescue() {
     "Names above open JSON": run('save\n{"x":\n', "Hi.\n"),
     "Python fences": run("```python\nsave(records=[])\nx = 1\n```\n"),
     "Unknown tags": run('<acme:do tool="save">'),
-    "Elements round calls": run('<p>[save(records=[])]\n'),
+    "Elements round calls": run("<p>[save(records=[])]\n"),
     Calls: run(hermes('{"records": []}')),
   };
   await printGrowth(
