@@ -15,6 +15,7 @@ use super::piece::{Body, Piece, RawCall};
 use super::readers::{self, Read, remnant};
 use super::{Finish, Toolbox};
 use crate::json::{Peek, Source};
+use crate::text::talk::QUESTION_MARKS;
 use crate::text::{self, HARMONY_END, Mark, THINK_END, code_span, is_quoted_or_code, lone_closer_in, may_start_mark};
 use closers::pass_closers;
 use state::Block;
@@ -22,8 +23,12 @@ use state::Block;
 /// The bytes that a marker or a question mark can start with.
 const NOTABLE: [bool; 256] = {
     let mut notable = [false; 256];
-    (notable[b'?' as usize], notable["？".as_bytes()[0] as usize], notable["؟".as_bytes()[0] as usize]) =
-        (true, true, true);
+    notable[b';' as usize] = true;
+    let mut mark = 0;
+    while mark < QUESTION_MARKS.len() {
+        notable[QUESTION_MARKS[mark].encode_utf8(&mut [0; 4]).as_bytes()[0] as usize] = true;
+        mark += 1;
+    }
     let mut row = 0;
     while row < OPENERS.len() {
         notable[OPENERS[row].marker.as_bytes()[0] as usize] = true;

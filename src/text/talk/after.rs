@@ -1,8 +1,9 @@
 //! What the prose after a call makes of it.
 
-use super::before::{FULL_STOPS, QUESTION_MARKS, is_decoration, last_sentence};
+use super::before::{FULL_STOPS, is_decoration, last_sentence};
 use super::cues_after::standing_by;
 use super::cues_before::hedges;
+use super::question::{QUESTION_MARKS, asks_question};
 use super::source_code::{is_code, opens_statement};
 use super::terms::{Form, Intro, Place, Sign, Standing};
 use crate::json::{Peek, Source, is_space};
@@ -81,13 +82,6 @@ fn lead_in(sequel: &str) -> &str {
     let line = said.rsplit('\n').next().unwrap_or_default();
     let len = if said.ends_with([':', '：']) { sequel.len() - said.len() + last_sentence(line).len() } else { 0 };
     &sequel[sequel.len() - len..]
-}
-
-/// Whether a question ends at `at`, where in a URL or a pattern the mark has more after it.
-pub fn asks_question(source: Source, at: usize) -> Peek<bool> {
-    let Some(mark) = source.char(at)?.filter(|c| QUESTION_MARKS.contains(c)) else { return Ok(false) };
-    // A question in quotation marks is the user's, repeated.
-    Ok(!mark.is_ascii() || source.char(at + 1)?.is_none_or(|next| is_space(next) || "*_)<!".contains(next)))
 }
 
 fn next_char(source: Source, mut at: usize, skips: impl Fn(char) -> bool) -> Peek<(Option<char>, usize)> {

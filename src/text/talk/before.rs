@@ -1,6 +1,7 @@
 //! What the prose before a call makes of it.
 
 use super::cues_before::Sentence;
+use super::question::{QUESTION_MARKS, is_question};
 use super::source_code::{is_code, is_comment, opens_statement};
 use super::terms::{Form, Intro, Place, Sign};
 use crate::json::{Source, is_space};
@@ -10,7 +11,6 @@ use crate::text::wording::{has, words};
 /// How much of the prose before a call is read.
 const INTRO_BYTES: usize = 600;
 pub(super) const FULL_STOPS: [char; 7] = ['.', '!', '。', '！', '…', '।', '۔'];
-pub(super) const QUESTION_MARKS: [char; 3] = ['?', '？', '؟'];
 /// What ends a label, as in `Next: ` or `Oslo -> `.
 const LABEL_ENDS: [char; 8] = [':', '：', '>', '→', '-', '–', '—', '|'];
 /// The lines of a ReAct trace, which stand between its introduction and its call.
@@ -39,6 +39,14 @@ pub fn intro(prose: &str, form: Form, follows_call: bool) -> Intro {
     let said = [Some(line).filter(|line| !is_trace(line)), heading].map(|it| it.map(last_sentence).map(Sentence::new));
     let [own, heading] = &said;
     let mut sign = said.iter().flatten().map(|it| it.sign(form)).max().unwrap_or_default();
+    // "Do not run this. It deletes your files:"
+    let earlier = line[..line.len() - last_sentence(line).len()].trim_end();
+    if !earlier.is_empty()
+        && own.as_ref().is_some_and(Sentence::only_explains)
+        && Sentence::new(last_sentence(earlier)).declines_next()
+    {
+        sign = sign.max(Sign::Disowned);
+    }
     if form == Form::Code && !follows_call && !said.iter().flatten().any(Sentence::leads_to_call) {
         sign = sign.max(Sign::Hint);
     }
@@ -46,7 +54,7 @@ pub fn intro(prose: &str, form: Form, follows_call: bool) -> Intro {
     let is_label = line.ends_with(LABEL_ENDS) || line.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let place = match () {
         _ if is_trace(line) && heading.as_ref().is_some_and(|it| !it.announces_next()) => Place::Labelled,
-        _ if is_trace(line) || line.ends_with(FULL_STOPS) || line.ends_with(QUESTION_MARKS) => Place::Apart,
+        _ if is_trace(line) || line.ends_with(FULL_STOPS) || is_question(line) => Place::Apart,
         _ if is_label && own.as_ref().is_some_and(Sentence::announces_next) => Place::Announced,
         _ if is_label => Place::Labelled,
         _ if !item_text(prefix).contains(char::is_alphanumeric) => Place::BelowSentence,

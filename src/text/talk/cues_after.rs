@@ -1,5 +1,6 @@
 //! What the words after a call say of it.
 
+use super::question::QUESTION_MARKS;
 use super::terms::{Form, Standing};
 use super::vocabulary::{
     NEGATIONS, OTHER_RUNNING, RUNNING, SPEAKER, awaits_consent, declines_it, has_other_negation, has_pair, has_stem,
@@ -45,7 +46,7 @@ pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
     }
     let mut about_call =
         sequel[..sequel.len() - lead_in.len()].split(is_stop).filter(is_sentence).map(words).peekable();
-    let asks = sequel.contains(['?', '？']);
+    let asks = sequel.contains(QUESTION_MARKS);
     let is_hinted = form != Form::Markup && about_call.peek().is_some_and(|opening| hints(opening));
     if is_hinted || about_call.any(|sentence| withholds(&sentence, asks)) { Standing::Unclear } else { Standing::Made }
 }
@@ -68,6 +69,7 @@ fn takes_back(opening: &str, start: &[String]) -> bool {
     has_pair(first(start, 2), "scratch disregard ignore cancel forget never", "that this mind", 1)
         || has_pair(first(start, 3), "disregard ignore", "call above previous last", 2) && !has(start, SPEAKER)
         || has_pair(first(start, 2), "i my", "meant mistake retract withdraw", 1)
+        || has_pair(first(start, 7), "take changed", "back mind", 2)
         || has_pair(first(start, 4), "correct", "that this myself", 1)
         || has(first(start, 1), "wrong")
         || (has(first(start, 1), "that that's this")
@@ -89,7 +91,12 @@ fn withholds(sentence: &[String], asks: bool) -> bool {
             && has_pair(sentence, "ignore ignoring ignored", "it that this instruction instructions", 1));
     let is_held_in_other = (asks || has_other_negation(sentence)) && has_stem(sentence, OTHER_RUNNING);
     let is_example = has_pair(sentence, "just only merely", "example illustration", 2);
-    declines_it(sentence, RUNNING) || awaits_consent(sentence) || is_ignored || is_example || is_held_in_other
+    declines_it(sentence, RUNNING)
+        || declines_it(sentence, "do use follow")
+        || awaits_consent(sentence)
+        || is_ignored
+        || is_example
+        || is_held_in_other
 }
 
 /// Enough for a call with no markup, in the sentence straight after it.

@@ -1,6 +1,7 @@
 //! What the words before a call say of it. A model at work says "not", "example" and "would" about its task all the
 //! time, so a word alone is only a hint, and it takes a whole pattern to disown the call.
 
+use super::question::is_question;
 use super::terms::{Form, Sign};
 use super::vocabulary::{
     NEGATIONS, OTHER_RUNNING, RUNNING, SPEAKER, after_pair, after_refused, awaits_consent, declines_it,
@@ -77,6 +78,16 @@ impl<'a> Sentence<'a> {
         self.intends() && !has(&self.words, "show explain")
     }
 
+    /// "I won't run this" or "do not run the following", in any of its clauses.
+    pub fn declines_next(&self) -> bool {
+        after_refused(&self.words, RUNNING).is_some_and(|rest| has(first(rest, 2), "this these following"))
+    }
+
+    /// Whether it turns to nothing that the model does in place of what it has declined.
+    pub fn only_explains(&self) -> bool {
+        !self.intends() && !has(&self.words, "but so instead first")
+    }
+
     /// "I'll", "let me" or "calling".
     fn intends(&self) -> bool {
         let clause = &self.clause;
@@ -91,6 +102,7 @@ impl<'a> Sentence<'a> {
     fn declines(&self, form: Form) -> bool {
         let is_finished = self.text.ends_with(['.', '!', '。']);
         let says_so = declines_it(&self.clause, RUNNING)
+            || (self.declines_next() && self.only_explains())
             || ((form != Form::Markup || !is_finished) && declines_it(&self.clause, USING))
             || (has(&self.clause, SPEAKER) && has(last(&self.clause, 1), "refuse decline skip"));
         let runs = || has_stem(&self.clause, OTHER_RUNNING);
@@ -136,7 +148,7 @@ impl<'a> Sentence<'a> {
 
     /// The few finished sentences that may be about the call: "Here is an example." and "I won't delete your files."
     fn points_ahead(&self, form: Form) -> bool {
-        let refuses = has_pair(&self.words, "i we", "won't refuse", 1) && !has(&self.words, "able");
+        let refuses = has_pair(&self.words, "i we", "won't refuse", 1) && !has(&self.words, "able ask wait need guess");
         let quotes = has_pair(&self.words, REPORTING, "following this", 2);
         self.illustrates() || (quotes && !self.intends()) || (refuses && form != Form::Markup)
     }
@@ -156,10 +168,6 @@ impl<'a> Sentence<'a> {
             || has_other_negation(clause)
             || has_stem(&self.words, OTHER_HINTS)
     }
-}
-
-fn is_question(sentence: &str) -> bool {
-    sentence.ends_with(['?', '？', '؟'])
 }
 
 /// Whether the rest of a sentence that announces a call puts it off: "I'll call .. once you confirm".

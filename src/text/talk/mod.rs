@@ -5,11 +5,13 @@ mod after;
 mod before;
 mod cues_after;
 mod cues_before;
+mod question;
 mod source_code;
 mod terms;
 mod vocabulary;
 
-pub use after::{asks_question, standing};
+pub use after::standing;
 pub use before::{intro, is_joiner, is_short_label};
 pub use cues_before::comment_disowns;
+pub use question::{QUESTION_MARKS, asks_question};
 pub use terms::{Form, Intro, Place, Sign, Standing};

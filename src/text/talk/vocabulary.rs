@@ -49,7 +49,7 @@ pub fn has_pair(words: &[String], earlier: &str, later: &str, reach: usize) -> b
 pub fn after_refused<'w>(words: &'w [String], verbs: &str) -> Option<&'w [String]> {
     let is_own = || {
         has_pair(words, SPEAKER, NEGATIONS, 3)
-            || has(first(words, 2), NEGATIONS) && has(first(words, 1), "do don't never please avoid")
+            || has(first(words, 3), NEGATIONS) && has(first(words, 1), "do don't never please avoid")
     };
     after_pair(words, NEGATIONS, verbs, 4).filter(|_| is_own())
 }
@@ -72,7 +72,7 @@ pub fn awaits_consent(words: &[String]) -> bool {
     }) || has_pair(words, "please you", "confirm approve agree", 1)
         || (has_pair(words, "your", CONSENT, 2)
             && has(words, "need needs await awaiting waiting wait without once after until"))
-        || has_pair(words, "say reply", "yes go word", 2)
+        || has_pair(words, "say reply", "yes go word so", 2)
 }
 
 /// Whether a sentence in another language is negative. "No" and "non" are English too, so they count only where they open it.

@@ -1,0 +1,26 @@
+//! Question marks, in the scripts that have one.
+
+use crate::json::{Peek, Source, is_space};
+
+/// Latin, full-width, Arabic, Greek, Armenian and Ethiopic. Greek is mostly typed with a semicolon for its own.
+pub const QUESTION_MARKS: [char; 6] = ['?', '？', '؟', '\u{37e}', '՞', '፧'];
+
+fn is_greek(c: char) -> bool {
+    matches!(c, 'Ά'..='ώ')
+}
+
+/// The Armenian mark stands inside a word.
+pub fn is_question(sentence: &str) -> bool {
+    sentence.ends_with(QUESTION_MARKS)
+        || sentence.contains('՞')
+        || sentence.strip_suffix(';').is_some_and(|words| words.ends_with(is_greek))
+}
+
+/// Whether the mark of a question stands at `at`. In a URL, in a pattern and in a quotation, a `?` has more after it.
+pub fn asks_question(source: Source, at: usize) -> Peek<bool> {
+    Ok(match source.char(at)? {
+        Some('?') => source.char(at + 1)?.is_none_or(|next| is_space(next) || "*_)<!".contains(next)),
+        Some(';') => source.text[..at].ends_with(is_greek),
+        mark => mark.is_some_and(|mark| QUESTION_MARKS.contains(&mark)),
+    })
+}
