@@ -3,7 +3,7 @@
 #![no_main]
 
 use llmend::internals::json::parse_strict;
-use llmend::internals::repair::{Options, Stream};
+use llmend::internals::repair::{Options, Stream, repair};
 use llmend::internals::schema::Schema;
 use llmend_fuzz::{invariants, step_for};
 use serde_json::{Value, json};
@@ -69,6 +69,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     if let (Some(shown), Ok(tree), Ok(whole)) = (shown, parse_strict(text), serde_json::from_str::<Value>(text))
         && tree.root().is_container()
         && !tree.may_hide_loss()
+        // In `"D:\backup"` the backslash is text, although the JSON is valid.
+        && repair(text, &Schema::any(), &Options::default()).summary.edit_count == 0
     {
         assert_eq!(shown, whole, "{text:?}");
     }
