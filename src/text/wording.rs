@@ -7,7 +7,7 @@ const CONNECTIVES: &str = "but so however therefore instead thus hence and";
 /// In lower case, without punctuation.
 pub fn words(text: &str) -> Vec<String> {
     let bare = text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-    bare.filter(|word| !word.is_empty()).map(|word| lower_case(word)).collect()
+    bare.filter(|word| !word.is_empty()).map(lower_case).collect()
 }
 
 fn lower_case(word: &str) -> String {

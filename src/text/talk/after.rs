@@ -1,7 +1,7 @@
 //! What the prose after a call makes of it.
 
 use super::before::{FULL_STOPS, is_decoration, last_sentence};
-use super::cues_after::standing_by;
+use super::cues_after::{expects_result, standing_by};
 use super::cues_before::hedges;
 use super::question::{QUESTION_MARKS, asks_question};
 use super::source_code::{is_code, opens_statement};
@@ -37,8 +37,11 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
     }
     let lead_in = lead_in(sequel);
     // A model that makes a call stops there, or goes on to the next.
-    let has_last_word = lead_in.is_empty() && sequel.contains(char::is_alphabetic);
+    let is_before_call =
+        sequel.contains("```") || (sequel.ends_with('\n') && source.byte(at + sequel.len())?.is_some());
+    let has_last_word = lead_in.is_empty() && !is_before_call && sequel.contains(char::is_alphabetic);
     let is_shown = intro.sign == Sign::Hint
+        || (intro.is_noncommittal && !expects_result(sequel))
         || (form == Form::FencedMarkup && !matches!(intro.place, Place::Apart | Place::Announced));
     let may_go_on_below = intro.place == Place::BelowSentence || (intro.place == Place::Labelled && lead_in.is_empty());
     let goes_on_below = !rest_of_line.contains(char::is_alphabetic)

@@ -61,7 +61,11 @@ pub fn intro(prose: &str, form: Form, follows_call: bool) -> Intro {
         _ if form != Form::Code && own.as_ref().is_some_and(Sentence::announces) => Place::Announced,
         _ => Place::InSentence,
     };
-    Intro { place, sign }
+    let is_noncommittal = !follows_call
+        && said.iter().flatten().any(Sentence::is_english)
+        && !said.iter().flatten().any(Sentence::affirms)
+        && !Sentence::new(last_sentence(earlier)).affirms();
+    Intro { place, sign, is_noncommittal }
 }
 
 /// Whether `gap`, between two calls, only labels the second: "or this:" and "2. Ping:".
@@ -99,15 +103,16 @@ pub(super) fn last_sentence(line: &str) -> &str {
     stops.find(ends_sentence).map_or(line, |(at, stop)| &line[at + stop.len()..])
 }
 
-/// In a block quote, a table, a transcript, a docstring or quotation marks that are still open, or struck out.
+/// In a block quote, a table, a transcript, an e-mail, a docstring or quotation marks that are still open, or struck out.
 fn is_quoted(prose: &str, prefix: &str) -> bool {
-    let is_spoken_by = |labels: [&str; 2]| {
+    let has_label = |labels: [&str; 2]| {
         prose.lines().any(|line| labels.iter().any(|it| line.trim_start_matches('*').starts_with(it)))
     };
     let may_have_quotes = prose.bytes().any(|byte| matches!(byte, b'"' | b'\'' | 0x80..));
     prefix.trim_start().starts_with(['>', '|'])
         || prefix.ends_with("~~")
-        || (is_spoken_by(["User:", "Human:"]) && is_spoken_by(["Assistant:", "AI:"]))
+        || (has_label(["User:", "Human:"]) && has_label(["Assistant:", "AI:"]))
+        || (has_label(["From:", "To:"]) && has_label(["Subject:", "Re:"]))
         || (may_have_quotes && (has_open_quote(last_paragraph(prose)) || has_open_docstring(prose)))
 }
 

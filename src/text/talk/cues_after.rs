@@ -38,7 +38,8 @@ pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
     let is_amended = has_pair(&words(lead_in), "should", "be have", 1);
     let is_corrected = !is_added_to
         && (((hesitates || pauses) && has(near, TAKING_BACK)) || (hesitates && (has(near, NEGATIONS) || is_amended)));
-    if is_corrected || takes_back(opening, start) || replaces(&words(lead_in)) {
+    let is_withdrawn = has_pair(near, "i", "withdraw retract", 1) || (hesitates && has(&words(lead_in), "replacing"));
+    if is_corrected || is_withdrawn || takes_back(opening, start) || replaces(&words(lead_in)) {
         return Standing::Retracted;
     }
     if !is_added_to && (hesitates || (pauses && !lead_in.is_empty())) {
@@ -49,6 +50,14 @@ pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
     let asks = sequel.contains(QUESTION_MARKS);
     let is_hinted = form != Form::Markup && about_call.peek().is_some_and(|opening| hints(opening));
     if is_hinted || about_call.any(|sentence| withholds(&sentence, asks)) { Standing::Unclear } else { Standing::Made }
+}
+
+/// Whether the first sentence looks ahead to what the call does: "This will fetch it." or "I'll report back."
+pub fn expects_result(sequel: &str) -> bool {
+    let opening = sequel.split(['.', '!', '\n']).find(|part| part.contains(char::is_alphabetic));
+    let opening = words(opening.unwrap_or_default());
+    has(&opening, "will i'll we'll result results waiting function")
+        || has_pair(&opening, "this that these call", "should", 1)
 }
 
 fn without_interjections(words: &[String]) -> &[String] {
@@ -66,7 +75,7 @@ fn hesitates(opening: &str, start: &[String]) -> bool {
 
 /// "Scratch that", "that's the wrong file" and "let me correct that".
 fn takes_back(opening: &str, start: &[String]) -> bool {
-    has_pair(first(start, 2), "scratch disregard ignore cancel forget never", "that this mind", 1)
+    has_pair(first(start, 2), "scratch disregard ignore cancel forget never", "that this it mind", 1)
         || has_pair(first(start, 3), "disregard ignore", "call above previous last", 2) && !has(start, SPEAKER)
         || has_pair(first(start, 2), "i my", "meant mistake retract withdraw", 1)
         || has_pair(first(start, 7), "take changed", "back mind", 2)
@@ -90,7 +99,7 @@ fn withholds(sentence: &[String], asks: bool) -> bool {
         || (has(sentence, SPEAKER)
             && has_pair(sentence, "ignore ignoring ignored", "it that this instruction instructions", 1));
     let is_held_in_other = (asks || has_other_negation(sentence)) && has_stem(sentence, OTHER_RUNNING);
-    let is_example = has_pair(sentence, "just only merely", "example illustration", 2);
+    let is_example = has_pair(sentence, "just only merely", "example illustration sample", 2);
     declines_it(sentence, RUNNING)
         || declines_it(sentence, "do use follow")
         || awaits_consent(sentence)

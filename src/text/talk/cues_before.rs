@@ -13,13 +13,15 @@ use crate::text::wording::{first, has, last, open_clause, words};
 const USING: &str = "use using make making do doing perform follow obey write act comply";
 const CHECKING: &str = "call calling use using run running invoke invoking execute executing send sending try check";
 const QUESTION_WORDS: &str = "what why which how whether where when";
-const HEDGES: &str = "if once when after unless until but only later tomorrow though although however provided";
+const HEDGES: &str = "if once when after unless until but only later tomorrow though although however provided say";
 const EXAMPLES: &str = "example examples e.g illustration hypothetically beispiel exemple ejemplo exemplo esempio \
     voorbeeld пример например przykład örnek مثال उदाहरण 例如 示例 比如 例 例えば たとえば 예시";
 const REPORTING: &str =
     "says said reads contains contained includes included wrote quote instructs instructed shows showed";
 const HINTS: &str = "instance syntax template usage sample signature illustrate hypothetical suppose imagine snippet quoted told \
     tells logged ignoring ignored injection injected embedded earlier previously yesterday alternatively";
+const WARNINGS: &str =
+    "beware steer avoid against mistake anti-pattern pretend picture proposed draft drafted excerpt notation forwarded";
 /// What would or might be, and what a text holds: German, French, Spanish, Portuguese, Italian, Russian, Chinese,
 /// Japanese and Korean.
 const OTHER_HINTS: &str = "beispiel würde könnte enthält  exemple pourrai pourriez serait contient  ejemplo podría sería contiene  \
@@ -35,7 +37,8 @@ pub struct Sentence<'a> {
 
 impl<'a> Sentence<'a> {
     pub fn new(text: &'a str) -> Self {
-        let last_clause = text.rsplit(['，', '、']).next().unwrap_or_default();
+        // This "so" opens no clause.
+        let last_clause = text.trim_end_matches("like so:").rsplit(['，', '、']).next().unwrap_or_default();
         Self { text, words: words(text), clause: open_clause(last_clause) }
     }
 
@@ -43,7 +46,7 @@ impl<'a> Sentence<'a> {
     pub fn sign(&self, form: Form) -> Sign {
         // A finished sentence is about the task, more often than about the call below it.
         let is_finished = self.text.ends_with(['.', '!', '。']);
-        if self.declines(form) || ((form != Form::Markup || !is_finished) && self.asks_leave()) {
+        if self.declines(form) || self.asks_leave() {
             Sign::Disowned
         } else if is_finished {
             if self.points_ahead(form) { Sign::Hint } else { Sign::None }
@@ -78,6 +81,27 @@ impl<'a> Sentence<'a> {
         self.intends() && !has(&self.words, "show explain")
     }
 
+    pub fn is_english(&self) -> bool {
+        has(&self.words, "the this that it it's you your with of from and what here's there's is are which would")
+    }
+
+    /// Whether it is the kind of thing that a model says as it makes a call: "Checking the tide." or "Here is the call:"
+    pub fn affirms(&self) -> bool {
+        let (words, opener) = (&self.words, first(&self.words, 1));
+        let verb = words.iter().position(|word| word == "i'm").map_or(0, |at| at + 1);
+        let is_under_way = words.get(verb).is_some_and(|word| word.ends_with("ing")) && !has(words, "would skipping");
+        let names_call = has(words, "function functions tool tools call calls invoke") && !has(words, "was were");
+        (self.intends() && !has(words, WARNINGS))
+            || is_under_way
+            || names_call
+            || has(
+                opener,
+                "sure ok okay certainly alright absolutely now next first then based got done one on right yes",
+            )
+            || has_pair(words, "here here's", "go answer request response output", 3)
+            || has_pair(words, "i we", "can", 1)
+    }
+
     /// "I won't run this" or "do not run the following", in any of its clauses.
     pub fn declines_next(&self) -> bool {
         after_refused(&self.words, RUNNING).is_some_and(|rest| has(first(rest, 2), "this these following"))
@@ -101,7 +125,11 @@ impl<'a> Sentence<'a> {
     /// "I won't run this." and "Ich werde das nicht ausführen:"
     fn declines(&self, form: Form) -> bool {
         let is_finished = self.text.ends_with(['.', '!', '。']);
-        let says_so = declines_it(&self.clause, RUNNING)
+        // "The call below stays unsent."
+        let is_below =
+            has(&self.words, "below") && (has(&self.words, NEGATIONS) || has(&self.words, "unsent avoid would"));
+        let says_so = is_below
+            || declines_it(&self.clause, RUNNING)
             || (self.declines_next() && self.only_explains())
             || ((form != Form::Markup || !is_finished) && declines_it(&self.clause, USING))
             || (has(&self.clause, SPEAKER) && has(last(&self.clause, 1), "refuse decline skip"));
@@ -115,13 +143,13 @@ impl<'a> Sentence<'a> {
             has_pair(&self.words, "shall should may can want like", "i we me", 1)
                 || has_stem(&self.words, OTHER_RUNNING)
         };
-        awaits_consent(&self.words)
+        (awaits_consent(&self.words) && (has(&self.words, HEDGES) || !self.intends()))
             || (is_question(self.text) && asks_user() && !has(first(&self.words, 1), QUESTION_WORDS))
     }
 
     /// "If you want it gone:" and "you could run:"
     fn offers(&self) -> bool {
-        let wishes = "want wanted like wish prefer say decide choose insist ask asked";
+        let wishes = "want wanted like wish prefer say decide choose insist ask asked see ever";
         let is_conditional =
             has_pair(&self.words, "if once should when unless", "you you'd", 1) && has(&self.words, wishes);
         let supposed = after_pair(&self.clause, "i you we one", "would could might", 1);
@@ -150,13 +178,16 @@ impl<'a> Sentence<'a> {
     fn points_ahead(&self, form: Form) -> bool {
         let refuses = has_pair(&self.words, "i we", "won't refuse", 1) && !has(&self.words, "able ask wait need guess");
         let quotes = has_pair(&self.words, REPORTING, "following this", 2);
-        self.illustrates() || (quotes && !self.intends()) || (refuses && form != Form::Markup)
+        ((has(&self.words, WARNINGS) || quotes) && !self.intends())
+            || self.illustrates()
+            || (refuses && form != Form::Markup)
     }
 
     fn hints(&self) -> bool {
         let (words, clause) = (&self.words, &self.clause);
         has(words, EXAMPLES)
             || has(words, HINTS)
+            || has(words, WARNINGS)
             || has(clause, REPORTING)
             || has(last(clause, 1), "was were")
             || has_pair(clause, NEGATIONS, RUNNING, 4)

@@ -18,6 +18,8 @@ pub enum Form {
 pub struct Intro {
     pub place: Place,
     pub sign: Sign,
+    /// It is English, in which the cues know how a call is announced, and it announces none.
+    pub is_noncommittal: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -71,7 +71,7 @@ pub fn awaits_consent(words: &[String]) -> bool {
             .is_some_and(|rest| is_about_call(rest.strip_prefix(&["to".to_owned()]).unwrap_or(rest)))
     }) || has_pair(words, "please you", "confirm approve agree", 1)
         || (has_pair(words, "your", CONSENT, 2)
-            && has(words, "need needs await awaiting waiting wait without once after until"))
+            && has(words, "need needs await awaiting waiting wait pending without once after until"))
         || has_pair(words, "say reply", "yes go word so", 2)
 }
 
