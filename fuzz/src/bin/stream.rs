@@ -14,12 +14,17 @@ struct View {
     /// A JSON Pointer to each container, by its number.
     containers: Vec<String>,
     last: String,
+    /// How long the text was when the host was told to show a repair of it in place of the value.
+    settled: Option<usize>,
 }
 
 impl View {
     /// `None` for a change to a container that has been replaced since.
-    fn apply(&mut self, change: &Value) -> Option<()> {
+    fn apply(&mut self, change: &Value, text_len: usize) -> Option<()> {
         let (kind, key) = (change[0].as_str().expect("a change has a kind"), &change[2]);
+        if kind == "settle" || kind == "unsettle" {
+            self.settled = (kind == "settle").then_some(text_len);
+        }
         if kind == "append" {
             let Value::String(text) = self.holder.pointer_mut(&self.last)? else { panic!("{change} has no string") };
             text.push_str(change[1].as_str()?);
@@ -47,16 +52,22 @@ impl View {
 
 fn last_view(text: &str, schema: Schema, step: usize) -> Option<Value> {
     let mut stream = Stream::new(schema.into(), Options::default());
-    let mut view = View { holder: json!({}), containers: vec![String::new()], last: String::new() };
+    let mut view = View { holder: json!({}), containers: vec![String::new()], last: String::new(), settled: None };
     let mut sent = 0;
     for part in invariants::prefixes(text, step).chain([text]) {
         if let Some(changes) = stream.push("", &part[sent..]) {
             assert!(parse_strict(&changes).is_ok(), "{changes} of {text:?}");
-            serde_json::from_str::<Vec<Value>>(&changes).ok()?.iter().for_each(|change| _ = view.apply(change));
+            serde_json::from_str::<Vec<Value>>(&changes)
+                .ok()?
+                .iter()
+                .for_each(|change| _ = view.apply(change, part.len()));
         }
         sent = part.len();
     }
-    Some(view.holder["0"].take())
+    match view.settled {
+        Some(len) => serde_json::from_str(&repair(&text[..len], &Schema::any(), &Options::default()).json()?).ok(),
+        None => Some(view.holder["0"].take()),
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
