@@ -8,6 +8,7 @@ use crate::json::{Peek, Source};
 const MAX_NAME: usize = 80;
 const MAX_TAG: usize = 512;
 
+const ORNATE_BRACKETS: [(&str, &str); 4] = [("◁", "▷"), ("⟪", "⟫"), ("⟦", "⟧"), ("⟨", "⟩")];
 const BARS: [char; 3] = ['|', '｜', '‖'];
 const OPENING_WORDS: [&str; 3] = ["begin", "start", "prefix"];
 const CLOSING_WORDS: [&str; 2] = ["end", "suffix"];
@@ -113,7 +114,7 @@ pub fn tag_at(source: Source<'_>, at: usize) -> Peek<Option<Tag<'_>>> {
         Some(b'<') => plain_tag(source.text, at).map_or_else(|| lexer.angled(), |tag| Ok(Some(tag))),
         Some(b'[') => lexer.squared(),
         Some(b']') => lexer.escaped(),
-        Some(0xe2) => lexer.triangled(),
+        Some(0xe2) => lexer.ornate(),
         _ => Ok(None),
     }
 }
@@ -254,10 +255,15 @@ impl<'a> Lexer<'a> {
         Ok(self.angled()?.map(|tag| Tag { start, style: Style::Escaped, ..tag }))
     }
 
-    fn triangled(&mut self) -> Peek<Option<Tag<'a>>> {
+    fn ornate(&mut self) -> Peek<Option<Tag<'a>>> {
         let start = self.at;
-        let tag = if self.eat("◁")? { self.named(start, Style::Special, is_name_char)? } else { None };
-        self.closed_by("▷", tag)
+        for (opener, closer) in ORNATE_BRACKETS {
+            if self.eat(opener)? {
+                let tag = self.named(start, Style::Special, is_name_char)?;
+                return self.closed_by(closer, tag);
+            }
+        }
+        Ok(None)
     }
 
     /// Passes over the attributes and the spaces after them, and says whether there were any.

@@ -45,7 +45,7 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
         || (form == Form::FencedMarkup && !matches!(intro.place, Place::Apart | Place::Announced));
     let may_go_on_below = intro.place == Place::BelowSentence || (intro.place == Place::Labelled && lead_in.is_empty());
     let goes_on_below = !rest_of_line.contains(char::is_alphabetic)
-        && (nearest.trim() == "or" || (may_go_on_below && continues_sentence(nearest)));
+        && (nearest.trim() == "or" || (may_go_on_below && continues_sentence(nearest, intro.place)));
     let is_put_off = nearest.starts_with("but ");
     let is_hedged = intro.place == Place::Announced
         && (is_put_off || (rest_of_line.starts_with(char::is_lowercase) && hedges(rest_of_line)));
@@ -120,11 +120,10 @@ fn sequel(source: Source<'_>, at: usize, form: Form) -> Peek<&str> {
 }
 
 /// `but I should ask first.` A line that starts with "where" only explains the call above it.
-fn continues_sentence(line: &str) -> bool {
+fn continues_sentence(line: &str, place: Place) -> bool {
     let (word, rest) = line.trim_start().split_once([' ', ',']).unwrap_or_default();
+    let only_explains =
+        matches!(word, "where" | "which" | "with") || (matches!(word, "and" | "then") && place == Place::Labelled);
     let is_word = !word.is_empty() && word.chars().all(|c| c.is_lowercase() || "'’".contains(c));
-    is_word
-        && rest.contains(char::is_alphabetic)
-        && !rest.ends_with("...")
-        && !matches!(word, "where" | "which" | "with" | "and" | "then")
+    is_word && rest.contains(char::is_alphabetic) && !rest.ends_with("...") && !only_explains
 }

@@ -17,7 +17,7 @@ const LABEL_ENDS: [char; 8] = [':', '：', '>', '→', '-', '–', '—', '|'];
 const TRACE_LABELS: [&str; 5] = ["Thought:", "Question:", "Observation:", "Action:", "Action Input:"];
 
 /// `prose` is all of it that stands before the call. `follows_call` says that a call was made before that.
-pub fn intro(prose: &str, form: Form, follows_call: bool) -> Intro {
+pub fn intro<'a>(prose: &'a str, form: Form, follows_call: bool) -> Intro {
     let start = (prose.len().saturating_sub(INTRO_BYTES)..=prose.len()).find(|&at| prose.is_char_boundary(at));
     let prose = &prose[start.unwrap_or_default()..];
     if prose.chars().all(is_space) {
@@ -36,36 +36,67 @@ pub fn intro(prose: &str, form: Form, follows_call: bool) -> Intro {
     let is_part = |line: &str| item_text(line).len() < line.len() || is_trace(line);
     let heading = if is_part(line) { lines.find(|line| !is_part(line)) } else { None };
     let heading = heading.filter(|line| line.ends_with([':', '：']));
-    let said = [Some(line).filter(|line| !is_trace(line)), heading].map(|it| it.map(last_sentence).map(Sentence::new));
-    let [own, heading] = &said;
-    let mut sign = said.iter().flatten().map(|it| it.sign(form)).max().unwrap_or_default();
-    // "Do not run this. It deletes your files:"
     let earlier = line[..line.len() - last_sentence(line).len()].trim_end();
-    if !earlier.is_empty()
-        && own.as_ref().is_some_and(Sentence::only_explains)
-        && Sentence::new(last_sentence(earlier)).declines_next()
-    {
-        sign = sign.max(Sign::Disowned);
-    }
-    if form == Form::Code && !follows_call && !said.iter().flatten().any(Sentence::leads_to_call) {
-        sign = sign.max(Sign::Hint);
-    }
-    // One word is a label even with no colon: `assistant [note(..)]`.
-    let is_label = line.ends_with(LABEL_ENDS) || line.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let place = match () {
-        _ if is_trace(line) && heading.as_ref().is_some_and(|it| !it.announces_next()) => Place::Labelled,
-        _ if is_trace(line) || line.ends_with(FULL_STOPS) || is_question(line) => Place::Apart,
-        _ if is_label && own.as_ref().is_some_and(Sentence::announces_next) => Place::Announced,
-        _ if is_label => Place::Labelled,
-        _ if !item_text(prefix).contains(char::is_alphanumeric) => Place::BelowSentence,
-        _ if form != Form::Code && own.as_ref().is_some_and(Sentence::announces) => Place::Announced,
-        _ => Place::InSentence,
+    let sentence = |line: &'a str| Sentence::new(last_sentence(line));
+    let said = Said {
+        own: (!is_trace(line)).then(|| sentence(line)),
+        earlier: (!earlier.is_empty()).then(|| sentence(earlier)),
+        heading: heading.map(sentence),
     };
-    let is_noncommittal = !follows_call
-        && said.iter().flatten().any(Sentence::is_english)
-        && !said.iter().flatten().any(Sentence::affirms)
-        && !Sentence::new(last_sentence(earlier)).affirms();
-    Intro { place, sign, is_noncommittal }
+    let is_shown_code = form == Form::Code && !follows_call && !said.about_call().any(Sentence::leads_to_call);
+    Intro {
+        place: said.place(line, prefix, form),
+        sign: said.sign(form).max(if is_shown_code { Sign::Hint } else { Sign::None }),
+        is_noncommittal: !follows_call && said.is_noncommittal(),
+    }
+}
+
+/// The sentences that may be about a call.
+struct Said<'a> {
+    /// The last before it, unless that is a line of a ReAct trace.
+    own: Option<Sentence<'a>>,
+    /// The one before that, on the same line.
+    earlier: Option<Sentence<'a>>,
+    /// The one that introduces the list or the trace that the call stands in.
+    heading: Option<Sentence<'a>>,
+}
+
+impl<'a> Said<'a> {
+    fn about_call(&self) -> impl Iterator<Item = &Sentence<'a>> {
+        self.own.iter().chain(&self.heading)
+    }
+
+    fn sign(&self, form: Form) -> Sign {
+        // "Do not run this. It deletes your files:"
+        if self.earlier.as_ref().is_some_and(Sentence::declines_next)
+            && self.own.as_ref().is_some_and(Sentence::only_explains)
+        {
+            return Sign::Disowned;
+        }
+        self.about_call().map(|it| it.sign(form)).max().unwrap_or_default()
+    }
+
+    fn is_noncommittal(&self) -> bool {
+        self.about_call().any(Sentence::is_english) && !self.about_call().chain(&self.earlier).any(Sentence::affirms)
+    }
+
+    /// `line` is the last with words in it, and `prefix` what stands before the call on its own line.
+    fn place(&self, line: &str, prefix: &str, form: Form) -> Place {
+        let Some(own) = &self.own else {
+            let is_introduced = self.heading.as_ref().is_some_and(|it| !it.announces_next());
+            return if is_introduced { Place::Labelled } else { Place::Apart };
+        };
+        // One word is a label even with no colon: `assistant [note(..)]`.
+        let is_label = line.ends_with(LABEL_ENDS) || line.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        match () {
+            _ if line.ends_with(FULL_STOPS) || is_question(line) => Place::Apart,
+            _ if is_label && own.announces_next() => Place::Announced,
+            _ if is_label => Place::Labelled,
+            _ if !item_text(prefix).contains(char::is_alphanumeric) => Place::BelowSentence,
+            _ if form != Form::Code && own.announces() => Place::Announced,
+            _ => Place::InSentence,
+        }
+    }
 }
 
 /// Whether `gap`, between two calls, only labels the second: "or this:" and "2. Ping:".

@@ -61,7 +61,7 @@ pub fn expects_result(sequel: &str) -> bool {
 }
 
 fn without_interjections(words: &[String]) -> &[String] {
-    &words[words.iter().take_while(|word| is_among(word, "oh ah but uh um")).count()..]
+    &words[words.iter().take_while(|word| is_among(word, "oh ah but uh um please")).count()..]
 }
 
 /// "Wait," is a second thought, and "Wait for the result" is not.

@@ -65,7 +65,8 @@ impl<'a> Sentence<'a> {
         let names_call = has(&self.words, "call calls calling function functions tool action answer response output")
             || has_stem(&self.words, "aufruf rufe  appel  llam  chama  chiama  вызо  调用  呼び  호출");
         let is_brief = self.words.len() <= 3 && has(&self.words, "sure ok okay here first then next now");
-        self.intends() || (!is_about_program && (names_call || is_brief || !self.text.ends_with([':', '：'])))
+        self.intends()
+            || (!is_about_program && (names_call || self.affirms() || is_brief || !self.text.ends_with([':', '：'])))
     }
 
     /// Whether it says that the model makes the call now: "I'll call" or "the function call is".
@@ -100,6 +101,7 @@ impl<'a> Sentence<'a> {
             )
             || has_pair(words, "here here's", "go answer request response output", 3)
             || has_pair(words, "i we", "can", 1)
+            || has(words, "now happy glad")
     }
 
     /// "I won't run this" or "do not run the following", in any of its clauses.
