@@ -8,7 +8,7 @@ use crate::rescue::dialects::{Dialect, END_OF_TURN};
 use crate::rescue::piece::{Body, Piece, RawCall};
 use crate::text::tag::tag_at;
 use crate::text::talk::{Form, Intro, Place, Sign, Standing, asks_question, intro, standing};
-use crate::text::{is_aside, opens_reply};
+use crate::text::{is_aside, is_between_words, opens_reply};
 
 const DOUBTED: &str = "the text after it casts doubt on it, so send only the calls that you mean";
 
@@ -105,6 +105,11 @@ impl Scanner {
             return Ok(());
         }
         match tag_at(cursor.source, cursor.at)?.filter(is_aside) {
+            // "No </think> was needed."
+            Some(tag)
+                if tag.is_closer()
+                    && self.talk.aside.is_none()
+                    && is_between_words(cursor.source, tag.start..tag.end)? => {}
             Some(tag) if tag.is_closer() => {
                 // With no opener, the prompt had it.
                 if let (None, Some(before)) = (self.talk.aside.take(), self.talk.before_all) {
