@@ -64,6 +64,8 @@ pub enum Reader {
     Tagged,
     /// Whatever may stand in a call's wrapper.
     Wrapped,
+    /// Marks that are no tag, round a tool's name and its keys. It only rejects.
+    UnknownMarks,
     PythonCalls,
     /// A fence that may hold calls, or any other Python.
     PythonProgram,
@@ -141,6 +143,13 @@ pub const OPENERS: &[Opener] = &[
     row(Prefix, "`", None, &[(PYTHON_BARE, BarePython)]),
     row(Prefix, "'", None, &[(PYTHON_BARE, BarePython)]),
     row(Prefix, "\"", None, &[(PYTHON_BARE, BarePython)]),
+    row(Prefix, "[", None, &[(UNKNOWN, UnknownMarks)]),
+    row(Prefix, "{{", None, &[(UNKNOWN, UnknownMarks)]),
+    row(Prefix, "⟦", None, &[(UNKNOWN, UnknownMarks)]),
+    row(Prefix, "⟪", None, &[(UNKNOWN, UnknownMarks)]),
+    row(Prefix, "【", None, &[(UNKNOWN, UnknownMarks)]),
+    row(Prefix, "@", None, &[(UNKNOWN, UnknownMarks)]),
+    row(Prefix, ":::", None, &[(UNKNOWN, UnknownMarks)]),
 ];
 
 /// How the inside of a call is written, whatever the tags round it.

@@ -20,7 +20,7 @@ pub fn remnant(mut cursor: Cursor) -> Peek<Option<RawCall>> {
 
 type Found<'a> = Option<(Option<&'a str>, Body)>;
 
-/// `note(text=`, `note("`, `note{"`, and `ping()` on a line of its own.
+/// `note(text=`, `note("`, `note{"`, `note text=`, and `ping()` on a line of its own.
 fn named<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
     // `["note", "text=hi"]`
     let is_listed = cursor.eat_any(&["[\"", "['"])?;
@@ -35,7 +35,8 @@ fn named<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
 
 fn opens_arguments(mut cursor: Cursor) -> Peek<bool> {
     if !cursor.eat("(")? {
-        return cursor.sees_any(&["{\"", " {\""]);
+        return Ok(cursor.sees_any(&["{\"", " {\""])?
+            || (cursor.eat(" ")? && !cursor.name()?.is_empty() && cursor.sees("=")?));
     }
     if cursor.eat(")")? {
         return cursor.ends_line();

@@ -57,7 +57,7 @@ impl Scanner {
             return Ok(None);
         }
         let header_end = end_of_turn_header(cursor, tag)?;
-        if header_end.is_none() && (tag.role != Role::Other) {
+        if header_end.is_none() && (tag.role != Role::Other || names_tool(cursor, tag)) {
             return Ok(None);
         }
         let end = header_end.unwrap_or(tag.end);
@@ -75,6 +75,12 @@ impl Scanner {
         };
         Ok(is_stray.then_some(end))
     }
+}
+
+/// `<<note text="hi">>` and `<|zap to="note"|>` are attempts at a call.
+fn names_tool(cursor: Cursor, tag: &Markup) -> bool {
+    let mut names = tag.attributes().map(|attribute| &cursor.text()[attribute.value]).chain([tag.local_name()]);
+    names.any(|name| cursor.tools.exact(name).is_some())
 }
 
 /// `<|im_start|>assistant`, `<|start_header_id|>assistant<|end_header_id|>` and `<｜Assistant｜>`.

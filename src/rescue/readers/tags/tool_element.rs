@@ -56,7 +56,9 @@ pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previ
         {
             Read::Prose(end)
         }
-        Read::Nothing if is_closed_soon(body, &tag)? => context.unreadable(body, Some(name), STRAY_TEXT)?,
+        Read::Nothing if (has_attributes && !is_one_word && marker.starts_line()) || is_closed_soon(body, &tag)? => {
+            context.unreadable(body, Some(name), STRAY_TEXT)?
+        }
         read => read,
     })
 }

@@ -5,16 +5,21 @@ use crate::json::{Peek, is_space};
 use crate::rescue::Tool;
 use crate::rescue::cursor::{Cursor, MAX_NAME, is_name_char};
 use crate::rescue::dialects::END_OF_TURN;
+use crate::rescue::readers::envelope_keys::NAME_KEYS;
 use crate::rescue::readers::{Context, Read};
 use crate::rescue::roles::{Markup, Role, role_of_start};
 use crate::text::tag::{Style, split_words};
+use crate::words::is_among;
 
 const UNKNOWN_MARKUP: &str = "its tags are in no known form";
+const UNKNOWN_MARKS: &str = "the marks round it are in no known form";
 
 /// How many opening tags may stand between the outermost one and the tool's name.
 const MAX_DEPTH: usize = 2;
 /// How many words after the name are searched for one of the tool's keys.
 const WORDS_AHEAD: usize = 8;
+/// How many bytes after the name are searched for the closer.
+const BYTES_AHEAD: usize = 512;
 
 pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
     if tag.is_html() {
@@ -33,6 +38,20 @@ pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
     }
 }
 
+/// `[[note|text=hi]]` and `@@note text=hi`: a line that opens with marks that are no tag, and then has a tool and its key.
+pub fn read_in_marks(mut cursor: Cursor, context: Context) -> Peek<Read> {
+    if context.nesting > 0 || !cursor.starts_line() {
+        return Ok(Read::Nothing);
+    }
+    let Some(tool) = labelled_tool(&mut cursor)? else { return Ok(Read::Nothing) };
+    // A list of strings, a link, a call that another reader takes, or a sentence.
+    let is_other = cursor.sees_any(&["\"", "'", "]("])? || is_before_brackets(cursor)? || starts_sentence(cursor)?;
+    if is_other || !has_key_soon(cursor, tool)? {
+        return Ok(Read::Nothing);
+    }
+    context.unreadable(cursor, Some(&tool.name), UNKNOWN_MARKS)
+}
+
 /// `<note text="a <b> c"/>` and `<invoke name="note" pin>`: a tag that names a tool, with attributes that cannot be read.
 pub fn read_damaged(mut cursor: Cursor, context: Context) -> Peek<Read> {
     if !cursor.eat("<")? {
@@ -49,7 +68,7 @@ pub fn read_damaged(mut cursor: Cursor, context: Context) -> Peek<Read> {
             cursor.tools.exact(cursor.name()?)
         }
         // <input type="text" required> is HTML, even if a tool has that name.
-        tool => tool.filter(|tool| tool.declares(key) && split_words(name).nth(1).is_some()),
+        tool => tool.filter(|tool| tool.declares(key) && is_compound(name)),
     };
     match tool {
         Some(tool) => context.unreadable(cursor, Some(&tool.name), "its attributes cannot be read"),
@@ -80,6 +99,12 @@ fn wrapped_call<'a>(body: Cursor<'a>, tag: &Markup, outer: Context) -> Peek<Opti
 /// The tool that the tag names in an attribute or as the first word inside it, if its arguments follow.
 fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'a Tool>> {
     let (text, tools, outermost) = (cursor.text(), cursor.tools, tag);
+    // <|op:note|>text=hi
+    if let Some(tool) = tools.exact(tag.local_name()).filter(|_| tag.style == Style::Special)
+        && has_key_soon(cursor.moved_to(tag.end), tool)?
+    {
+        return Ok(Some(tool));
+    }
     for _ in 0..=MAX_DEPTH {
         for attribute in tag.attributes() {
             let Some(tool) = tools.exact(&text[attribute.value.clone()]) else { continue };
@@ -89,7 +114,13 @@ fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'
                 matches!(attribute.key, "tool" | "function" | "tool_name") || tag.style != Style::Angle;
             // <field name="title"/> is a document's, but no document has name="get_time".
             let takes_nothing = is_empty && tool.name.contains(['_', '.']);
-            if is_named_as_tool || takes_nothing || has_key_soon(cursor.moved_to(attribute.value.end), tool)? {
+            // <testcase name="get_time"> is about the tool, and <zap target="get_time"> is aimed at it.
+            let is_target = is_compound(&tool.name) && !is_among(attribute.key, "name id title key ref for about");
+            if is_named_as_tool
+                || takes_nothing
+                || is_target
+                || has_key_soon(cursor.moved_to(attribute.value.end), tool)?
+            {
                 return Ok(Some(tool));
             }
         }
@@ -104,7 +135,10 @@ fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'
                 tag = inner
             }
             Some(_) => break,
-            None => return tool_in_first_word(cursor, &outermost),
+            None => {
+                let first = tool_in_first_word(cursor, &outermost)?;
+                return if first.is_some() { Ok(first) } else { tool_in_closed_element(cursor, &tag) };
+            }
         }
     }
     Ok(None)
@@ -113,16 +147,61 @@ fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'
 /// The tool that the first word inside the tags names, if more follows that only a call would have.
 fn tool_in_first_word<'a>(mut cursor: Cursor<'a>, outermost: &Markup) -> Peek<Option<&'a Tool>> {
     let Some(tool) = cursor.tools.exact(cursor.name_of_tool()?) else { return Ok(None) };
-    let mut next = cursor;
-    next.skip_spaces()?;
-    // "search the query log" is a sentence.
-    let is_sentence = !next.name()?.is_empty() && !next.sees_any(&["=", ":"])?;
+    let is_sentence = starts_sentence(cursor)?;
     let is_in_tokens = outermost.style == Style::Special && cursor.sees("<")? && !cursor.sees_any(END_OF_TURN)?;
     // After a token that is not closed, as after <|im_start|>, a call that needs no markup is read as it stands.
-    if outermost.style != Style::Angle && cursor.after_blanks()?.sees_any(&["(", "{"])? {
+    if outermost.style != Style::Angle && is_before_brackets(cursor)? {
         return Ok(None);
     }
     Ok((is_in_tokens || cursor.sees("()")? || (!is_sentence && has_key_soon(cursor, tool)?)).then_some(tool))
+}
+
+/// The same where the closer of `opener` follows, which allows for a label before the name, or for values with no keys:
+/// `<zap>tool: note, text: hi</zap>` and `<|zap|>save_note ~ hi<|/zap|>`.
+fn tool_in_closed_element<'a>(mut cursor: Cursor<'a>, opener: &Markup) -> Peek<Option<&'a Tool>> {
+    let Some(tool) = labelled_tool(&mut cursor)? else { return Ok(None) };
+    let (mut next, mut closer) = (cursor.after_blanks()?, cursor);
+    closer.take_while(BYTES_AHEAD, |c| !cursor.text()[opener.start..].starts_with(c))?;
+    if !closer.tag()?.is_some_and(|tag| tag.closes(opener)) || closer.sees_any(END_OF_TURN)? {
+        return Ok(None);
+    }
+    let has_values = next.sees_any(&["|", "~", ";"])?
+        || (opener.style != Style::Angle && is_compound(&tool.name) && !next.name()?.starts_with(char::is_lowercase));
+    Ok((has_values || (!starts_sentence(cursor)? && has_key_soon(cursor, tool)?)).then_some(tool))
+}
+
+/// Takes any marks, a label such as `tool:` or `"do":` if there is one, and the name of a tool.
+fn labelled_tool<'a>(cursor: &mut Cursor<'a>) -> Peek<Option<&'a Tool>> {
+    let is_mark = |c: char| !is_name_char(c) && c != '<';
+    cursor.take_while(8, is_mark)?;
+    let mut label = *cursor;
+    if let Some(tool) = cursor.tools.exact(cursor.name_of_tool()?) {
+        return Ok(Some(tool));
+    }
+    let word = label.name()?;
+    // JSON with a usual key for the name is an envelope, a definition or a record, which its own reader tells apart.
+    let is_key = label.sees_any(&[":", "="])? || (label.sees("\":")? && !NAME_KEYS.contains(&word));
+    if !is_key && !is_among(word, "call tool function invoke") {
+        return Ok(None);
+    }
+    label.take_while(8, is_mark)?;
+    *cursor = label;
+    Ok(cursor.tools.exact(cursor.name_of_tool()?))
+}
+
+/// `get_time` and `getTime` are no words of a language.
+fn is_compound(name: &str) -> bool {
+    split_words(name).nth(1).is_some()
+}
+
+fn is_before_brackets(cursor: Cursor) -> Peek<bool> {
+    cursor.after_blanks()?.sees_any(&["(", "{"])
+}
+
+/// Whether a word that is no key follows a tool's name, as in "search the query log".
+fn starts_sentence(mut cursor: Cursor) -> Peek<bool> {
+    cursor.skip_spaces()?;
+    Ok(!cursor.name()?.is_empty() && !cursor.sees_any(&["=", ":"])?)
 }
 
 /// Whether one of the next few words is a key of `tool`, and is written as a key.
