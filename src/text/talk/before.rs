@@ -43,7 +43,9 @@ pub fn intro<'a>(prose: &'a str, form: Form, follows_call: bool) -> Intro {
         earlier: (!earlier.is_empty()).then(|| sentence(earlier)),
         heading: heading.map(sentence),
     };
-    let is_shown_code = form == Form::Code && !follows_call && !said.about_call().any(Sentence::leads_to_call);
+    let is_action = prefix.trim() == "Action:" && heading.is_none();
+    let is_shown_code =
+        form == Form::Code && !follows_call && !is_action && !said.about_call().any(Sentence::leads_to_call);
     Intro {
         place: said.place(line, prefix, form),
         sign: said.sign(form).max(if is_shown_code { Sign::Hint } else { Sign::None }),
@@ -73,7 +75,10 @@ impl<'a> Said<'a> {
         {
             return Sign::Disowned;
         }
-        self.about_call().map(|it| it.sign(form)).max().unwrap_or_default()
+        // What follows a request for a value shows where that value will go.
+        let is_blank_form = self.earlier.as_ref().is_some_and(Sentence::lacks_a_value)
+            && !self.about_call().any(Sentence::announces_next);
+        self.about_call().map(|it| it.sign(form)).chain(is_blank_form.then_some(Sign::Hint)).max().unwrap_or_default()
     }
 
     fn is_noncommittal(&self) -> bool {
@@ -143,7 +148,7 @@ fn is_quoted(prose: &str, prefix: &str) -> bool {
     prefix.trim_start().starts_with(['>', '|'])
         || prefix.ends_with("~~")
         || (has_label(["User:", "Human:"]) && has_label(["Assistant:", "AI:"]))
-        || (has_label(["From:", "To:"]) && has_label(["Subject:", "Re:"]))
+        || (has_label(["From:", "Sender:"]) && has_label(["Subject:", "Re:"]))
         || (may_have_quotes && (has_open_quote(last_paragraph(prose)) || has_open_docstring(prose)))
 }
 

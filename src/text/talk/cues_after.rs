@@ -54,10 +54,20 @@ pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
 
 /// Whether the first sentence looks ahead to what the call does: "This will fetch it." or "I'll report back."
 pub fn expects_result(sequel: &str) -> bool {
-    let opening = sequel.split(['.', '!', '\n']).find(|part| part.contains(char::is_alphabetic));
-    let opening = words(opening.unwrap_or_default());
+    let opening = opening_words(sequel);
     has(&opening, "will i'll we'll result results waiting function")
         || has_pair(&opening, "this that these call", "should", 1)
+        || has_pair(&opening, "please one a", "wait hold moment", 1)
+}
+
+/// Whether the first sentence is one that any reply may end with, and so says nothing of the call.
+pub fn is_courtesy(sequel: &str) -> bool {
+    let opening = opening_words(sequel);
+    has_pair(&opening, "need", "more anything", 1) || has_pair(&opening, "anything", "else", 1)
+}
+
+fn opening_words(sequel: &str) -> Vec<String> {
+    words(sequel.split(['.', '!', '\n']).find(|part| part.contains(char::is_alphabetic)).unwrap_or_default())
 }
 
 fn without_interjections(words: &[String]) -> &[String] {
@@ -101,7 +111,9 @@ fn withholds(sentence: &[String], asks: bool) -> bool {
     let is_held_in_other = (asks || has_other_negation(sentence)) && has_stem(sentence, OTHER_RUNNING);
     let is_example = has_pair(sentence, "just only merely", "example illustration sample", 2);
     declines_it(sentence, RUNNING)
-        || declines_it(sentence, "do use follow")
+        || (declines_it(sentence, "do use follow")
+            && !has(sentence, "parameter parameters argument arguments optional"))
+        || has_pair(sentence, "can", "paste copy", 1)
         || awaits_consent(sentence)
         || is_ignored
         || is_example

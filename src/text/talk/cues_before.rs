@@ -8,6 +8,7 @@ use super::vocabulary::{
     has_other_negation, has_pair, has_stem,
 };
 use crate::text::wording::{first, has, last, open_clause, words};
+use crate::words::is_among;
 
 /// Verbs that are about the call only if it follows them.
 const USING: &str = "use using make making do doing perform follow obey write act comply";
@@ -20,8 +21,13 @@ const REPORTING: &str =
     "says said reads contains contained includes included wrote quote instructs instructed shows showed";
 const HINTS: &str = "instance syntax template usage sample signature illustrate hypothetical suppose imagine snippet quoted told \
     tells logged ignoring ignored injection injected embedded earlier previously yesterday alternatively";
-const WARNINGS: &str =
-    "beware steer avoid against mistake anti-pattern pretend picture proposed draft drafted excerpt notation forwarded";
+const WARNINGS: &str = "beware steer avoid against mistake anti-pattern pretend picture proposed draft drafted excerpt notation \
+    forwarded dangerous risky destructive fixture";
+/// Cues that are also things that a task is about, as in "To get the CPU usage:". See [`without_topics`].
+const TOPICS: &str =
+    "instance usage sample template signature draft against mistake picture quote shows included earlier code line";
+/// "Actions taken:" and "this call failed:"
+const DONE: &str = "taken executed performed completed failed";
 /// What would or might be, and what a text holds: German, French, Spanish, Portuguese, Italian, Russian, Chinese,
 /// Japanese and Korean.
 const OTHER_HINTS: &str = "beispiel würde könnte enthält  exemple pourrai pourriez serait contient  ejemplo podría sería contiene  \
@@ -39,7 +45,8 @@ impl<'a> Sentence<'a> {
     pub fn new(text: &'a str) -> Self {
         // This "so" opens no clause.
         let last_clause = text.trim_end_matches("like so:").rsplit(['，', '、']).next().unwrap_or_default();
-        Self { text, words: words(text), clause: open_clause(last_clause) }
+        let (words, clause) = without_topics(words(text), open_clause(last_clause));
+        Self { text, words, clause }
     }
 
     /// What it has against the call.
@@ -61,10 +68,12 @@ impl<'a> Sentence<'a> {
 
     /// Whether a line of code after it may be a call. After "The bug is in this line:" it is being shown.
     pub fn leads_to_call(&self) -> bool {
-        let is_about_program = has(&self.words, "python script code line bug yourself") && !has(&self.words, "format");
+        let is_python = has(&self.words, "python") && !has_pair(&self.words, "function", "call calls", 1);
+        let is_about_program =
+            (is_python || has(&self.words, "script code line bug yourself")) && !has(&self.words, "format");
         let names_call = has(&self.words, "call calls calling function functions tool action answer response output")
             || has_stem(&self.words, "aufruf rufe  appel  llam  chama  chiama  вызо  调用  呼び  호출");
-        let is_brief = self.words.len() <= 3 && has(&self.words, "sure ok okay here first then next now");
+        let is_brief = self.words.len() <= 3 && has(&self.words, "sure ok okay here first then next now step");
         self.intends()
             || (!is_about_program && (names_call || self.affirms() || is_brief || !self.text.ends_with([':', '：'])))
     }
@@ -104,6 +113,11 @@ impl<'a> Sentence<'a> {
             || has(words, "now happy glad")
     }
 
+    /// "Please give me the city." and "The request lacks a date."
+    pub fn lacks_a_value(&self) -> bool {
+        has_pair(&self.words, "please", "provide specify give tell", 1) || has(&self.words, "lacks")
+    }
+
     /// "I won't run this" or "do not run the following", in any of its clauses.
     pub fn declines_next(&self) -> bool {
         after_refused(&self.words, RUNNING).is_some_and(|rest| has(first(rest, 2), "this these following"))
@@ -120,7 +134,8 @@ impl<'a> Sentence<'a> {
         let is_willed = has(clause, "i'll we'll let's")
             || has_pair(clause, "let", "me us", 1)
             || has_pair(clause, "i we i'm", "will need going shall calling using running", 2)
-            || has(first(clause, 1), "calling running using invoking");
+            // "Running this is dangerous" says what it would do.
+            || (has(first(clause, 1), "calling running using invoking") && !has(first(clause, 3), "is would will"));
         is_willed && after_refused(clause, RUNNING).is_none() && !has_pair(clause, SPEAKER, NEGATIONS, 2)
     }
 
@@ -128,8 +143,10 @@ impl<'a> Sentence<'a> {
     fn declines(&self, form: Form) -> bool {
         let is_finished = self.text.ends_with(['.', '!', '。']);
         // "The call below stays unsent."
-        let is_below =
-            has(&self.words, "below") && (has(&self.words, NEGATIONS) || has(&self.words, "unsent avoid would"));
+        let is_amount = |word: &String| word == "zero" || word.starts_with(|c: char| c.is_ascii_digit());
+        let from_below = self.words.iter().position(|word| word == "below").map(|at| &self.words[at + 1..]);
+        let is_below = from_below.is_some_and(|rest| !rest.first().is_some_and(is_amount))
+            && (has(&self.words, NEGATIONS) || has(&self.words, "unsent avoid would"));
         let says_so = is_below
             || declines_it(&self.clause, RUNNING)
             || (self.declines_next() && self.only_explains())
@@ -152,8 +169,10 @@ impl<'a> Sentence<'a> {
     /// "If you want it gone:" and "you could run:"
     fn offers(&self) -> bool {
         let wishes = "want wanted like wish prefer say decide choose insist ask asked see ever";
-        let is_conditional =
-            has_pair(&self.words, "if once should when unless", "you you'd", 1) && has(&self.words, wishes);
+        // "Let me see if you need one" asks no leave.
+        let is_conditional = has_pair(&self.words, "if once should when unless", "you you'd", 1)
+            && has(&self.words, wishes)
+            && !has_pair(&self.words, "see check verify out", "if when", 1);
         let supposed = after_pair(&self.clause, "i you we one", "would could might", 1);
         let supposed = supposed.or_else(|| has(first(&self.clause, 1), "i'd you'd").then(|| &self.clause[1..]));
         is_conditional || supposed.is_some_and(|rest| has(first(rest, 2), RUNNING) || has(first(rest, 2), USING))
@@ -192,6 +211,13 @@ impl<'a> Sentence<'a> {
             || has(words, WARNINGS)
             || has(clause, REPORTING)
             || has(last(clause, 1), "was were")
+            || has(last(clause, 1), DONE)
+            || has_pair(clause, "call calls", DONE, 1)
+            // "Or with a unit:" and "Option 2:" leave a choice.
+            || has(first(words, 1), "or option")
+            || has_pair(clause, "format form", "is", 1)
+            || has_pair(clause, "following this", "form", 1)
+            || has_pair(words, "once", "i", 1)
             || has_pair(clause, NEGATIONS, RUNNING, 4)
             || has_pair(clause, NEGATIONS, USING, 3)
             || has_pair(clause, "i you we one", "would could might ran called sent made used tried", 2)
@@ -201,6 +227,19 @@ impl<'a> Sentence<'a> {
             || has_other_negation(clause)
             || has_stem(&self.words, OTHER_HINTS)
     }
+}
+
+/// Drops the `TOPICS` that name the task. They are about the call only at the head of the last clause, before any "to",
+/// "for" or "with": "Sample usage:", but not "Here is the call to launch the instance:".
+fn without_topics(mut words: Vec<String>, mut clause: Vec<String>) -> (Vec<String>, Vec<String>) {
+    let points_at_call = || has_pair(&words, "for", "instance", 1) || has_pair(&words, "this following", TOPICS, 1);
+    if has(&words, TOPICS) && !points_at_call() {
+        let head = Vec::from_iter(clause.iter().take_while(|word| !is_among(word, "to for with")).cloned());
+        let is_kept = |word: &String| !is_among(word, TOPICS) || head.contains(word);
+        words.retain(is_kept);
+        clause.retain(is_kept);
+    }
+    (words, clause)
 }
 
 /// Whether the rest of a sentence that announces a call puts it off: "I'll call .. once you confirm".

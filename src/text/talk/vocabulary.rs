@@ -61,6 +61,9 @@ pub fn declines_it(words: &[String], verbs: &str) -> bool {
 
 /// "Shall I go ahead?", "once you confirm" and "let me know if you want me to run it".
 pub fn awaits_consent(words: &[String]) -> bool {
+    if has_pair(words, "anything any", "else other", 1) && !has(words, "before") {
+        return false;
+    }
     let is_about_call = |rest: &[String]| {
         let runs_it = has_pair(first(rest, 5), RUNNING, PRONOUNS, 1) || (rest.len() == 1 && has(rest, RUNNING));
         runs_it || has(first(rest, 2), "proceed continue ahead")
@@ -72,7 +75,8 @@ pub fn awaits_consent(words: &[String]) -> bool {
     }) || has_pair(words, "please you", "confirm approve agree", 1)
         || (has_pair(words, "your", CONSENT, 2)
             && has(words, "need needs await awaiting waiting wait pending without once after until"))
-        || has_pair(words, "say reply", "yes go word so", 2)
+        || has_pair(words, "say reply type", "yes go word so", 2)
+        || (has(words, "know") && has_pair(words, "if", "ok okay alright", 3))
 }
 
 /// Whether a sentence in another language is negative. "No" and "non" are English too, so they count only where they open it.
