@@ -64,8 +64,8 @@ pub enum Reader {
     Tagged,
     /// Whatever may stand in a call's wrapper.
     Wrapped,
-    /// Marks that are no tag, round a tool's name and its keys. It only rejects.
-    UnknownMarks,
+    /// A notation with no tags that the model made up. It only rejects.
+    Improvised,
     PythonCalls,
     /// A fence that may hold calls, or any other Python.
     PythonProgram,
@@ -143,13 +143,16 @@ pub const OPENERS: &[Opener] = &[
     row(Prefix, "`", None, &[(PYTHON_BARE, BarePython)]),
     row(Prefix, "'", None, &[(PYTHON_BARE, BarePython)]),
     row(Prefix, "\"", None, &[(PYTHON_BARE, BarePython)]),
-    row(Prefix, "[", None, &[(UNKNOWN, UnknownMarks)]),
-    row(Prefix, "{{", None, &[(UNKNOWN, UnknownMarks)]),
-    row(Prefix, "⟦", None, &[(UNKNOWN, UnknownMarks)]),
-    row(Prefix, "⟪", None, &[(UNKNOWN, UnknownMarks)]),
-    row(Prefix, "【", None, &[(UNKNOWN, UnknownMarks)]),
-    row(Prefix, "@", None, &[(UNKNOWN, UnknownMarks)]),
-    row(Prefix, ":::", None, &[(UNKNOWN, UnknownMarks)]),
+    row(Prefix, "[", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, "{{", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, "⟦", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, "⟪", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, "【", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, "@", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, ":::", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, "Function:", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, "Tool:", None, &[(UNKNOWN, Improvised)]),
+    row(Prefix, "TOOL:", None, &[(UNKNOWN, Improvised)]),
 ];
 
 /// How the inside of a call is written, whatever the tags round it.

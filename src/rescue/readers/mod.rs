@@ -7,6 +7,7 @@ mod delimited;
 mod envelope;
 mod envelope_keys;
 mod harmony;
+mod improvised;
 mod json_body;
 mod literal;
 mod name_line;
@@ -89,7 +90,7 @@ fn read(reader: Reader, mut cursor: Cursor, floor: usize, context: Context) -> P
         Reader::Harmony => harmony::read(cursor, context),
         Reader::Tagged => tags::read(cursor, floor, context),
         Reader::Wrapped => tags::read_body(cursor, context),
-        Reader::UnknownMarks => tags::read_in_marks(cursor, context),
+        Reader::Improvised => improvised::read(cursor, context),
         Reader::PythonCalls => python::read_calls(cursor, context),
         Reader::PythonProgram => python::read_program(cursor, context),
         Reader::BarePython => python::read_bare(cursor, context),

@@ -24,18 +24,24 @@ type Found<'a> = Option<(Option<&'a str>, Body)>;
 fn named<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
     // `["note", "text=hi"]`
     let is_listed = cursor.eat_any(&["[\"", "['"])?;
+    // `[get_time]`
+    let is_bracketed = !is_listed && cursor.eat("[")?;
     cursor.eat_any(&QUOTES[..2])?;
     let start = cursor.at;
     identifier(cursor)?;
     let name = &cursor.text()[start..cursor.at];
-    let opens = |cursor: Cursor| if is_listed { cursor.sees_any(&["\", \"", "', '"]) } else { opens_arguments(cursor) };
+    let opens = |mut cursor: Cursor| match () {
+        _ if is_listed => cursor.sees_any(&["\", \"", "', '"]),
+        _ if is_bracketed => Ok(cursor.eat("]")? && cursor.after_blanks()?.is_at_end()?),
+        _ => opens_arguments(cursor),
+    };
     let is_call = cursor.tools.find(name).is_some() && opens(*cursor)?;
     Ok(is_call.then(|| (Some(name), Body::Malformed("it lacks the markers that the call before it has".to_owned()))))
 }
 
 fn opens_arguments(mut cursor: Cursor) -> Peek<bool> {
     if !cursor.eat("(")? {
-        return Ok(cursor.sees_any(&["{\"", " {\""])?
+        return Ok(cursor.sees_any(&["{\"", " {\"", ": {\""])?
             || (cursor.eat(" ")? && !cursor.name()?.is_empty() && cursor.sees("=")?));
     }
     if cursor.eat(")")? {

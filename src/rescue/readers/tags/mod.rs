@@ -12,4 +12,3 @@ mod value;
 
 pub use header::read_announced;
 pub use opener::{is_start_of_opener, read, read_body, unread_block};
-pub use unknown::read_in_marks;

@@ -12,7 +12,9 @@ use crate::text::tag::{Style, split_words};
 use crate::words::is_among;
 
 const UNKNOWN_MARKUP: &str = "its tags are in no known form";
-const UNKNOWN_MARKS: &str = "the marks round it are in no known form";
+
+/// Attributes that say what a tag acts on.
+const AIMING_KEYS: &str = "target at to op do action call invoke command cmd method fn func use run";
 
 /// How many opening tags may stand between the outermost one and the tool's name.
 const MAX_DEPTH: usize = 2;
@@ -22,7 +24,8 @@ const WORDS_AHEAD: usize = 8;
 const BYTES_AHEAD: usize = 512;
 
 pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
-    if tag.is_html() {
+    let is_log_level = tag.style == Style::Square && is_among(tag.name, "TRACE DEBUG INFO WARN WARNING ERROR");
+    if tag.is_html() || is_log_level {
         return Ok(Read::Nothing);
     }
     let context = Context { wrapper: Some(tag.start), closer: None, ..outer };
@@ -36,20 +39,6 @@ pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
         Some(tool) => context.unreadable(body, Some(&tool.name), UNKNOWN_MARKUP),
         None => Ok(Read::Nothing),
     }
-}
-
-/// `[[note|text=hi]]` and `@@note text=hi`: a line that opens with marks that are no tag, and then has a tool and its key.
-pub fn read_in_marks(mut cursor: Cursor, context: Context) -> Peek<Read> {
-    if context.nesting > 0 || !cursor.starts_line() {
-        return Ok(Read::Nothing);
-    }
-    let Some(tool) = labelled_tool(&mut cursor)? else { return Ok(Read::Nothing) };
-    // A list of strings, a link, a call that another reader takes, or a sentence.
-    let is_other = cursor.sees_any(&["\"", "'", "]("])? || is_before_brackets(cursor)? || starts_sentence(cursor)?;
-    if is_other || !has_key_soon(cursor, tool)? {
-        return Ok(Read::Nothing);
-    }
-    context.unreadable(cursor, Some(&tool.name), UNKNOWN_MARKS)
 }
 
 /// `<note text="a <b> c"/>` and `<invoke name="note" pin>`: a tag that names a tool, with attributes that cannot be read.
@@ -113,9 +102,10 @@ fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'
             let is_named_as_tool =
                 matches!(attribute.key, "tool" | "function" | "tool_name") || tag.style != Style::Angle;
             // <field name="title"/> is a document's, but no document has name="get_time".
-            let takes_nothing = is_empty && tool.name.contains(['_', '.']);
+            let takes_nothing =
+                is_empty && tool.name.contains(['_', '.']) && (attribute.key == "name" || !tool.declares_any());
             // <testcase name="get_time"> is about the tool, and <zap target="get_time"> is aimed at it.
-            let is_target = is_compound(&tool.name) && !is_among(attribute.key, "name id title key ref for about");
+            let is_target = is_compound(&tool.name) && !is_empty && is_among(attribute.key, AIMING_KEYS);
             if is_named_as_tool
                 || takes_nothing
                 || is_target
@@ -165,7 +155,7 @@ fn tool_in_closed_element<'a>(mut cursor: Cursor<'a>, opener: &Markup) -> Peek<O
     if !closer.tag()?.is_some_and(|tag| tag.closes(opener)) || closer.sees_any(END_OF_TURN)? {
         return Ok(None);
     }
-    let has_values = next.sees_any(&["|", "~", ";"])?
+    let has_values = next.sees_any(&["|", "~"])?
         || (opener.style != Style::Angle && is_compound(&tool.name) && !next.name()?.starts_with(char::is_lowercase));
     Ok((has_values || (!starts_sentence(cursor)? && has_key_soon(cursor, tool)?)).then_some(tool))
 }
