@@ -7,7 +7,7 @@ use crate::rescue::Tool;
 use crate::rescue::cursor::{Cursor, is_name_char};
 use crate::words::is_among;
 
-const CALL_LABELS: &str = "call tool function invoke";
+const CALL_LABELS: &str = "call tool function invoke run use";
 const ARGUMENT_LABELS: &str = "parameters params arguments args input";
 /// A list of tools gives these where a call gives values.
 const TYPE_NAMES: &str = "string str integer int number float boolean bool array object type";
@@ -41,8 +41,8 @@ fn eat_label(cursor: &mut Cursor, labels: &str) -> Peek<bool> {
 
 /// `[[note|text=hi]]`, `@@note text=hi`, and `:::tool note` with `text: hi` below it.
 fn has_assignment(mut cursor: Cursor, tool: &Tool, is_directive: bool) -> Peek<bool> {
-    cursor.take_while(4, |c| " |,:".contains(c) || (is_directive && c.is_whitespace()))?;
-    Ok(tool.declares(cursor.name()?) && (cursor.sees("=")? || (is_directive && cursor.sees(":")?)))
+    cursor.take_while(4, |c| " |¦~,:".contains(c) || (is_directive && c.is_whitespace()))?;
+    Ok(tool.declares(cursor.name()?) && (cursor.sees_any(&["=", "→"])? || (is_directive && cursor.sees(":")?)))
 }
 
 /// `Tool: note` with `Arguments: {"text": "hi"}` below it.

@@ -74,8 +74,11 @@ impl<'a> Sentence<'a> {
         let names_call = has(&self.words, "call calls calling function functions tool action answer response output")
             || has_stem(&self.words, "aufruf rufe  appel  llam  chama  chiama  вызо  调用  呼び  호출");
         let is_brief = self.words.len() <= 3 && has(&self.words, "sure ok okay here first then next now step");
+        // "I will" in German, French, Spanish, Portuguese and Chinese.
+        let is_willed = has(&self.words, "werde vais voy vou") || has_stem(&self.words, "我将 我来 让我");
         self.intends()
-            || (!is_about_program && (names_call || self.affirms() || is_brief || !self.text.ends_with([':', '：'])))
+            || (!is_about_program
+                && (names_call || is_willed || self.affirms() || is_brief || !self.text.ends_with([':', '：'])))
     }
 
     /// Whether it says that the model makes the call now: "I'll call" or "the function call is".
@@ -219,6 +222,7 @@ impl<'a> Sentence<'a> {
             || has_pair(clause, "following this", "form", 1)
             || has_pair(words, "once", "i", 1)
             || has_pair(clause, NEGATIONS, RUNNING, 4)
+            || has_pair(clause, "nothing", RUNNING, 3)
             || has_pair(clause, NEGATIONS, USING, 3)
             || has_pair(clause, "i you we one", "would could might ran called sent made used tried", 2)
             || has_pair(clause, "look looks", "like", 1)
@@ -229,12 +233,14 @@ impl<'a> Sentence<'a> {
     }
 }
 
-/// Drops the `TOPICS` that name the task. They are about the call only at the head of the last clause, before any "to",
-/// "for" or "with": "Sample usage:", but not "Here is the call to launch the instance:".
+/// Drops the `TOPICS` that name the task. They are about the call only if they open the sentence, or stand in its last
+/// clause before any "to", "for" or "with": "Sample usage:", but not "Here is the call to launch the instance:".
 fn without_topics(mut words: Vec<String>, mut clause: Vec<String>) -> (Vec<String>, Vec<String>) {
     let points_at_call = || has_pair(&words, "for", "instance", 1) || has_pair(&words, "this following", TOPICS, 1);
     if has(&words, TOPICS) && !points_at_call() {
-        let head = Vec::from_iter(clause.iter().take_while(|word| !is_among(word, "to for with")).cloned());
+        let is_head = |word: &&String| !is_among(word, "to for with");
+        let opening = first(&words, 3).iter().take_while(is_head);
+        let head = Vec::from_iter(opening.chain(clause.iter().take_while(is_head)).cloned());
         let is_kept = |word: &String| !is_among(word, TOPICS) || head.contains(word);
         words.retain(is_kept);
         clause.retain(is_kept);

@@ -76,6 +76,7 @@ pub fn awaits_consent(words: &[String]) -> bool {
         || (has_pair(words, "your", CONSENT, 2)
             && has(words, "need needs await awaiting waiting wait pending without once after until"))
         || has_pair(words, "say reply type", "yes go word so", 2)
+        || (has(first(words, 1), "reply type say answer") && has(first(words, 4), "once when if"))
         || (has(words, "know") && has_pair(words, "if", "ok okay alright", 3))
 }
 
