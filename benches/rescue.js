@@ -53,6 +53,7 @@ export async function rescue() {
     "Python fences": run("```python\nsave(records=[])\nx = 1\n```\n"),
     "Unknown tags": run('<acme:do tool="save">'),
     "Elements round calls": run("<p>[save(records=[])]\n"),
+    "A batch with no values": run("<save/>\n"),
     Calls: run(hermes('{"records": []}')),
   };
   await printGrowth(

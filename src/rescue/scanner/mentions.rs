@@ -58,11 +58,12 @@ impl Scanner {
         if is_in_program || is_in_aside {
             return Ok(Standing::Mentioned);
         }
-        // A list of the tools has `ping()` too.
+        // A list of the tools has `ping()` too. Only a new batch is searched, since a growing one would take quadratic time.
         let written = &after.text()[batch.start..after.at];
-        let has_values = written.contains(['=', '{', '"', '\'']) || written.starts_with("```");
-        let is_first = batch.before.calls_read == 0 && opens_reply(after.text(), batch.start);
-        if form == Form::Code && !has_values && !is_first {
+        let has_values = || written.contains(['=', '{', '"', '\'']) || written.starts_with("```");
+        let is_new = batch.before.calls_read == self.talk.calls_read;
+        let is_first = || batch.before.calls_read == 0 && opens_reply(after.text(), batch.start);
+        if form == Form::Code && is_new && !has_values() && !is_first() {
             return Ok(if intro.place != Place::InSentence && after.ends_line()? {
                 Standing::Unclear
             } else {
