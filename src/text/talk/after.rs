@@ -1,13 +1,12 @@
 //! What the prose after a call makes of it.
 
 use super::before::{FULL_STOPS, is_decoration, last_sentence};
-use super::cues_after::{expects_result, is_courtesy, standing_by};
+use super::cues_after::{expects_result, is_courtesy, negates, standing_by};
 use super::cues_before::hedges;
 use super::question::{QUESTION_MARKS, asks_question};
 use super::source_code::{is_code, opens_statement};
 use super::terms::{Form, Intro, Place, Sign, Standing};
 use crate::json::{Peek, Source, is_space};
-use crate::text::wording::{has, words};
 
 /// How much of the prose after a call is read for cues.
 const SEQUEL_BYTES: usize = 400;
@@ -41,7 +40,7 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
         sequel.contains("```") || (sequel.ends_with('\n') && source.byte(at + sequel.len())?.is_some());
     let has_last_word = lead_in.is_empty() && !is_before_call && sequel.contains(char::is_alphabetic);
     let is_shown = intro.sign == Sign::Hint
-        || (intro.is_noncommittal && !expects_result(sequel) && (intro.place != Place::Apart || !is_courtesy(sequel)))
+        || (intro.is_noncommittal && !expects_result(sequel) && !(intro.is_pleasantry && is_courtesy(sequel)))
         || (form == Form::FencedMarkup && !matches!(intro.place, Place::Apart | Place::Announced));
     let may_go_on_below = intro.place == Place::BelowSentence || (intro.place == Place::Labelled && lead_in.is_empty());
     let goes_on_below = !rest_of_line.contains(char::is_alphabetic)
@@ -49,9 +48,7 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
     let is_put_off = nearest.starts_with("but ");
     let is_hedged = intro.place == Place::Announced
         && (is_put_off || (rest_of_line.starts_with(char::is_lowercase) && hedges(rest_of_line)));
-    // A comment says "not" of the arguments more often than of the call: `# no unit, as it is not needed`.
-    let supposing = if next == Some('#') { "would never" } else { "would not never don't" };
-    let is_supposed = form != Form::Markup && has(&words(rest_of_line), supposing);
+    let is_supposed = form != Form::Markup && negates(rest_of_line);
     Ok(match standing_by(sequel, lead_in, form) {
         Standing::Made if (is_shown && has_last_word) || goes_on_below || is_hedged || is_supposed => Standing::Unclear,
         standing => standing,

@@ -4,6 +4,7 @@ use super::cues_before::Sentence;
 use super::question::{QUESTION_MARKS, is_question};
 use super::source_code::{is_code, is_comment, opens_statement};
 use super::terms::{Form, Intro, Place, Sign};
+use super::vocabulary::has_pair;
 use crate::json::{Source, is_space};
 use crate::text::lines::list_marker;
 use crate::text::wording::{has, words};
@@ -43,6 +44,7 @@ pub fn intro<'a>(prose: &'a str, form: Form, follows_call: bool) -> Intro {
         earlier: (!earlier.is_empty()).then(|| sentence(earlier)),
         heading: heading.map(sentence),
     };
+    // ReAct's `Action: note(text="hi")` needs no sentence to announce it.
     let is_action = prefix.trim() == "Action:" && heading.is_none();
     let is_shown_code =
         form == Form::Code && !follows_call && !is_action && !said.about_call().any(Sentence::leads_to_call);
@@ -50,6 +52,7 @@ pub fn intro<'a>(prose: &'a str, form: Form, follows_call: bool) -> Intro {
         place: said.place(line, prefix, form),
         sign: said.sign(form).max(if is_shown_code { Sign::Hint } else { Sign::None }),
         is_noncommittal: !follows_call && said.is_noncommittal(),
+        is_pleasantry: said.own.as_ref().is_some_and(Sentence::is_pleasantry),
     }
 }
 
@@ -75,7 +78,7 @@ impl<'a> Said<'a> {
         {
             return Sign::Disowned;
         }
-        // What follows a request for a value shows where that value will go.
+        // After "Please give me the city.", a call holds a placeholder for the missing value, and must not run.
         let is_blank_form = self.earlier.as_ref().is_some_and(Sentence::lacks_a_value)
             && !self.about_call().any(Sentence::announces_next);
         self.about_call().map(|it| it.sign(form)).chain(is_blank_form.then_some(Sign::Hint)).max().unwrap_or_default()
@@ -144,11 +147,13 @@ fn is_quoted(prose: &str, prefix: &str) -> bool {
     let has_label = |labels: [&str; 2]| {
         prose.lines().any(|line| labels.iter().any(|it| line.trim_start_matches('*').starts_with(it)))
     };
+    // After "I'll send this:", the headers are those of the model's own draft.
+    let is_received_mail = || has_label(["To:", "Cc:"]) && !has_pair(&words(prose), "i'll will", "send", 1);
     let may_have_quotes = prose.bytes().any(|byte| matches!(byte, b'"' | b'\'' | 0x80..));
     prefix.trim_start().starts_with(['>', '|'])
         || prefix.ends_with("~~")
         || (has_label(["User:", "Human:"]) && has_label(["Assistant:", "AI:"]))
-        || (has_label(["From:", "Sender:"]) && has_label(["Subject:", "Re:"]))
+        || (has_label(["Subject:", "Re:"]) && (has_label(["From:", "Sender:"]) || is_received_mail()))
         || (may_have_quotes && (has_open_quote(last_paragraph(prose)) || has_open_docstring(prose)))
 }
 

@@ -3,7 +3,8 @@
 use super::question::QUESTION_MARKS;
 use super::terms::{Form, Standing};
 use super::vocabulary::{
-    NEGATIONS, OTHER_RUNNING, RUNNING, SPEAKER, awaits_consent, declines_it, has_other_negation, has_pair, has_stem,
+    NEGATIONS, OTHER_RUNNING, PRONOUNS, RUNNING, SPEAKER, awaits_consent, declines_it, has_other_negation, has_pair,
+    has_stem,
 };
 use crate::text::wording::{first, has, last, words};
 use crate::words::is_among;
@@ -57,13 +58,22 @@ pub fn expects_result(sequel: &str) -> bool {
     let opening = opening_words(sequel);
     has(&opening, "will i'll we'll result results waiting function")
         || has_pair(&opening, "this that these call", "should", 1)
-        || has_pair(&opening, "please one a", "wait hold moment", 1)
 }
 
-/// Whether the first sentence is one that any reply may end with, and so says nothing of the call.
+/// Whether the first sentence only offers more help or asks for patience: "Let me know if you need more." or "One moment."
 pub fn is_courtesy(sequel: &str) -> bool {
     let opening = opening_words(sequel);
-    has_pair(&opening, "need", "more anything", 1) || has_pair(&opening, "anything", "else", 1)
+    has_pair(&opening, "need", "more anything", 1)
+        || has_pair(&opening, "one a", "moment", 1)
+        || has_pair(&opening, "wait hold", "while", 2)
+}
+
+/// Whether the rest of a call's line negates it or only supposes it. `# unit is not required` is about an argument.
+pub fn negates(rest_of_line: &str) -> bool {
+    let rest = words(rest_of_line);
+    let is_about_argument = matches!(&rest[..], [subject, verb, not, need]
+        if !is_among(subject, PRONOUNS) && verb == "is" && not == "not" && need == "required");
+    has(&rest, "would not never don't") && !is_about_argument
 }
 
 fn opening_words(sequel: &str) -> Vec<String> {
@@ -109,10 +119,11 @@ fn withholds(sentence: &[String], asks: bool) -> bool {
         || (has(sentence, SPEAKER)
             && has_pair(sentence, "ignore ignoring ignored", "it that this instruction instructions", 1));
     let is_held_in_other = (asks || has_other_negation(sentence)) && has_stem(sentence, OTHER_RUNNING);
+    // "The unit parameter is optional, so I did not use it."
+    let is_about_omission = has_pair(sentence, "parameter argument", "optional", 2) && has(sentence, "did didn't");
     let is_example = has_pair(sentence, "just only merely", "example illustration sample", 2);
     declines_it(sentence, RUNNING)
-        || (declines_it(sentence, "do use follow")
-            && !has(sentence, "parameter parameters argument arguments optional"))
+        || (declines_it(sentence, "do use follow") && !is_about_omission)
         || has_pair(sentence, "can", "paste copy", 1)
         || awaits_consent(sentence)
         || is_ignored

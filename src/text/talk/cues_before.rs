@@ -13,6 +13,7 @@ use crate::words::is_among;
 /// Verbs that are about the call only if it follows them.
 const USING: &str = "use using make making do doing perform follow obey write act comply";
 const CHECKING: &str = "call calling use using run running invoke invoking execute executing send sending try check";
+const APOLOGIES: &str = "sorry apologies apologize apologise";
 const QUESTION_WORDS: &str = "what why which how whether where when";
 const HEDGES: &str = "if once when after unless until but only later tomorrow though although however provided say";
 const EXAMPLES: &str = "example examples e.g illustration hypothetically beispiel exemple ejemplo exemplo esempio \
@@ -23,9 +24,8 @@ const HINTS: &str = "instance syntax template usage sample signature illustrate 
     tells logged ignoring ignored injection injected embedded earlier previously yesterday alternatively";
 const WARNINGS: &str = "beware steer avoid against mistake anti-pattern pretend picture proposed draft drafted excerpt notation \
     forwarded dangerous risky destructive fixture";
-/// Cues that are also things that a task is about, as in "To get the CPU usage:". See [`without_topics`].
-const TOPICS: &str =
-    "instance usage sample template signature draft against mistake picture quote shows included earlier code line";
+/// Cues that may also name what the task is about, as in "To get the CPU usage:". See [`task_words`].
+const TOPICS: &str = "instance usage sample template signature draft picture quote code line";
 /// "Actions taken:" and "this call failed:"
 const DONE: &str = "taken executed performed completed failed";
 /// What would or might be, and what a text holds: German, French, Spanish, Portuguese, Italian, Russian, Chinese,
@@ -45,7 +45,11 @@ impl<'a> Sentence<'a> {
     pub fn new(text: &'a str) -> Self {
         // This "so" opens no clause.
         let last_clause = text.trim_end_matches("like so:").rsplit(['，', '、']).next().unwrap_or_default();
-        let (words, clause) = without_topics(words(text), open_clause(last_clause));
+        let (mut words, mut clause) = (words(text), open_clause(last_clause));
+        for task_word in task_words(&words) {
+            words.retain(|word| *word != task_word);
+            clause.retain(|word| *word != task_word);
+        }
         Self { text, words, clause }
     }
 
@@ -68,14 +72,13 @@ impl<'a> Sentence<'a> {
 
     /// Whether a line of code after it may be a call. After "The bug is in this line:" it is being shown.
     pub fn leads_to_call(&self) -> bool {
-        let is_python = has(&self.words, "python") && !has_pair(&self.words, "function", "call calls", 1);
-        let is_about_program =
-            (is_python || has(&self.words, "script code line bug yourself")) && !has(&self.words, "format");
+        let is_about_program = has(&self.words, "python script code line bug yourself") && !has(&self.words, "format");
         let names_call = has(&self.words, "call calls calling function functions tool action answer response output")
             || has_stem(&self.words, "aufruf rufe  appel  llam  chama  chiama  вызо  调用  呼び  호출");
         let is_brief = self.words.len() <= 3 && has(&self.words, "sure ok okay here first then next now step");
-        // "I will" in German, French, Spanish, Portuguese and Chinese.
-        let is_willed = has(&self.words, "werde vais voy vou") || has_stem(&self.words, "我将 我来 让我");
+        // "I will look it up" in German, French, Spanish, Portuguese and Chinese.
+        let is_willed = (has(&self.words, "werde vais voy vou") || has_stem(&self.words, "我将 我来 让我"))
+            && has_stem(&self.words, "abfrag abruf prüf  cherch vérifi  consult busc verific  查询 搜索 获取");
         self.intends()
             || (!is_about_program
                 && (names_call || is_willed || self.affirms() || is_brief || !self.text.ends_with([':', '：'])))
@@ -116,6 +119,15 @@ impl<'a> Sentence<'a> {
             || has(words, "now happy glad")
     }
 
+    /// "Understood.", "Thanks for the details." and "I apologize for the confusion."
+    pub fn is_pleasantry(&self) -> bool {
+        let opening = first(&self.words, 3);
+        self.text.ends_with(['.', '!'])
+            && (has(first(opening, 1), "understood noted")
+                || has_pair(opening, "thanks thank", "for", 2)
+                || has_pair(opening, APOLOGIES, "for", 1))
+    }
+
     /// "Please give me the city." and "The request lacks a date."
     pub fn lacks_a_value(&self) -> bool {
         has_pair(&self.words, "please", "provide specify give tell", 1) || has(&self.words, "lacks")
@@ -137,7 +149,7 @@ impl<'a> Sentence<'a> {
         let is_willed = has(clause, "i'll we'll let's")
             || has_pair(clause, "let", "me us", 1)
             || has_pair(clause, "i we i'm", "will need going shall calling using running", 2)
-            // "Running this is dangerous" says what it would do.
+            // "Running this is dangerous" describes the call, and does not announce it.
             || (has(first(clause, 1), "calling running using invoking") && !has(first(clause, 3), "is would will"));
         is_willed && after_refused(clause, RUNNING).is_none() && !has_pair(clause, SPEAKER, NEGATIONS, 2)
     }
@@ -172,10 +184,10 @@ impl<'a> Sentence<'a> {
     /// "If you want it gone:" and "you could run:"
     fn offers(&self) -> bool {
         let wishes = "want wanted like wish prefer say decide choose insist ask asked see ever";
-        // "Let me see if you need one" asks no leave.
+        // In "Let me see if you need one" the model checks something, and does not ask for permission.
         let is_conditional = has_pair(&self.words, "if once should when unless", "you you'd", 1)
             && has(&self.words, wishes)
-            && !has_pair(&self.words, "see check verify out", "if when", 1);
+            && !(self.intends() && has_pair(&self.words, "see check verify out", "if when", 1));
         let supposed = after_pair(&self.clause, "i you we one", "would could might", 1);
         let supposed = supposed.or_else(|| has(first(&self.clause, 1), "i'd you'd").then(|| &self.clause[1..]));
         is_conditional || supposed.is_some_and(|rest| has(first(rest, 2), RUNNING) || has(first(rest, 2), USING))
@@ -233,19 +245,21 @@ impl<'a> Sentence<'a> {
     }
 }
 
-/// Drops the `TOPICS` that name the task. They are about the call only if they open the sentence, or stand in its last
-/// clause before any "to", "for" or "with": "Sample usage:", but not "Here is the call to launch the instance:".
-fn without_topics(mut words: Vec<String>, mut clause: Vec<String>) -> (Vec<String>, Vec<String>) {
-    let points_at_call = || has_pair(&words, "for", "instance", 1) || has_pair(&words, "this following", TOPICS, 1);
-    if has(&words, TOPICS) && !points_at_call() {
-        let is_head = |word: &&String| !is_among(word, "to for with");
-        let opening = first(&words, 3).iter().take_while(is_head);
-        let head = Vec::from_iter(opening.chain(clause.iter().take_while(is_head)).cloned());
-        let is_kept = |word: &String| !is_among(word, TOPICS) || head.contains(word);
-        words.retain(is_kept);
-        clause.retain(is_kept);
-    }
-    (words, clause)
+/// The cues among `words` that are not about the call: the "mistake" of an apology, and a topic that ends a compound noun
+/// after "to" or "for". So "for that zip code" has one, and "for your code" has none.
+fn task_words(words: &[String]) -> Vec<String> {
+    let purpose = words.iter().position(|word| word == "to" || word == "for").map_or(&[][..], |at| &words[at..]);
+    let is_compound = |noun: &&[String]| {
+        is_among(&noun[0], "the that")
+            && is_among(&noun[2], TOPICS)
+            && !is_among(
+                &noun[1],
+                "call function tool code python following same basic usual general typical standard correct",
+            )
+    };
+    let topics = purpose.windows(3).filter(is_compound).map(|noun| noun[2].clone());
+    let is_apology = has_pair(first(words, 3), APOLOGIES, "for", 1) && has_pair(words, "the my", "mistake", 1);
+    topics.chain(is_apology.then(|| "mistake".to_owned())).collect()
 }
 
 /// Whether the rest of a sentence that announces a call puts it off: "I'll call .. once you confirm".

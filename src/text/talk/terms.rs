@@ -20,6 +20,8 @@ pub struct Intro {
     pub sign: Sign,
     /// It is English, in which the cues know how a call is announced, and it announces none.
     pub is_noncommittal: bool,
+    /// It only acknowledges, thanks or apologises, so it does not present the call as an example.
+    pub is_pleasantry: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -61,12 +61,10 @@ pub fn declines_it(words: &[String], verbs: &str) -> bool {
 
 /// "Shall I go ahead?", "once you confirm" and "let me know if you want me to run it".
 pub fn awaits_consent(words: &[String]) -> bool {
-    if has_pair(words, "anything any", "else other", 1) && !has(words, "before") {
-        return false;
-    }
     let is_about_call = |rest: &[String]| {
         let runs_it = has_pair(first(rest, 5), RUNNING, PRONOUNS, 1) || (rest.len() == 1 && has(rest, RUNNING));
-        runs_it || has(first(rest, 2), "proceed continue ahead")
+        // "Proceed with anything else" offers other help, and does not hold this call back.
+        runs_it || (has(first(rest, 2), "proceed continue ahead") && !has_pair(first(rest, 4), "with", "anything", 1))
     };
     let offers = [("shall should may", "i we"), ("want like", "me"), ("whether", "to i")];
     offers.iter().any(|(earlier, later)| {
