@@ -30,6 +30,13 @@ impl Unreadable {
 
 /// Whether a string was ended by a guess, in text that may simply have stopped inside it.
 pub fn may_hide_cut(parsed: &Parsed, cursor: Cursor) -> Peek<bool> {
+    // In a string with unescaped quotes, the `"}}` at which a limit stopped the model may be more of the string.
+    if parsed.has_fix(Fix::InnerQuote)
+        && cursor.moved_to(parsed.span.end).is_at_end()?
+        && cursor.finish.is_interrupted()
+    {
+        return Ok(true);
+    }
     let Some(guess) = parsed.fixes.iter().rfind(|fix| fix.tag == Fix::MissingQuote) else { return Ok(false) };
     // Valid JSON could go on like this inside a string, as long as no line break or closing quote comes.
     let mut rest = cursor.moved_to(guess.span().end);
