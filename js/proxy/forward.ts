@@ -36,17 +36,16 @@ async function ask(link: Link, route: string, query: string, body?: string) {
   }
   // A browser gives a redirect the status 0.
   if (!response?.status || ended.ending !== "complete") throw new Refusal(refusal(link, ended, response?.status));
-  return { status: response.status, headers: response.headers, blob: new Blob(chunks as BlobPart[]) };
+  return { status: response.status, headers: response.headers, text: await new Blob(chunks as BlobPart[]).text() };
 }
 
 export async function forward(link: Link, { pathname, search }: URL): Promise<HttpResponse> {
-  const { status, headers, blob } = await ask(link, pathname, search);
+  const { status, headers, text } = await ask(link, pathname, search);
+  // A server that refuses a key may quote only a part of it, which redaction would not find.
+  if (status === 401 || status === 403) throw new Refusal(refusal(link, { ending: "complete" }, status));
   const passed = ["content-type", "retry-after"].map((name) => [name, headers.get(name)]).filter(([, value]) => value);
-  return {
-    status,
-    headers: Object.fromEntries(passed),
-    body: blob.size ? new Uint8Array(await blob.arrayBuffer()) : null,
-  };
+  const body = withCore((core) => core.proxyRedact(JSON.stringify(link.config), text, status >= 300));
+  return { status, headers: Object.fromEntries(passed), body: body || null };
 }
 
 /** The backend's count if it has the route, and otherwise an estimate. */
@@ -58,7 +57,7 @@ export async function countTokens(link: Link, bytes: Uint8Array): Promise<HttpRe
   const asking = config.backend === "ollama" ? undefined : ask(link, "/v1/messages/count_tokens", "", body);
   const counted = await asking?.catch(() => signal.throwIfAborted());
   if (counted) {
-    const [{ status, headers }, text] = [counted, await counted.blob.text()];
+    const { status, headers, text } = counted;
     if (status === 200 && hasCount(text)) return jsonResponse(text);
     // Another server's refusal may only mean that it does not know Messages.
     const isRefusal =

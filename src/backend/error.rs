@@ -74,9 +74,6 @@ const FLAGS: Names = Names {
     body: "",
 };
 
-/// A shorter key is a placeholder, and is likely to be part of ordinary words.
-const SHORTEST_SECRET: usize = 7;
-
 const OVERFLOW: [&str; 8] = [
     "exceed_context_size",
     "exceeds the available context",
@@ -99,15 +96,9 @@ impl Config {
     }
 
     fn error(&self, reason: Reason, status: u16, problem: &str, body: &str) -> BackendError {
-        let headers = self.headers.iter().map(|(name, value)| (&**name, &**value));
-        let named = headers.chain(self.query.split('&').filter_map(|pair| pair.split_once('=')));
-        let passed_on = named.filter(|(name, _)| ["auth", "key", "token"].iter().any(|word| name.contains(word)));
-        let secrets = passed_on.filter_map(|(_, value)| value.rsplit(' ').next()).chain(self.api_key.as_deref());
-        let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
-        let redact = |text| secrets.clone().fold(text, |text: String, secret| text.replace(secret, "[redacted]"));
-        let said = Some(error_text(body).0).filter(|text| text != body).map(redact);
+        let said = Some(error_text(body).0).filter(|text| text != body).map(|text| self.redact(&text));
         let message = format!("{} {problem}", self.place());
-        BackendError { reason, status, message, body: redact(body.to_owned()), said }
+        BackendError { reason, status, message, body: self.redact(body), said }
     }
 
     /// `code` is the host's, such as `ECONNREFUSED`.

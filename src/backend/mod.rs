@@ -8,6 +8,7 @@ mod error;
 mod loss;
 mod probe;
 mod prompt_mode;
+mod secrets;
 
 pub use body::{Constraint, Question, Relay};
 pub use call::{Call, Ending, Next, Replied};

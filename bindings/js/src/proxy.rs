@@ -111,6 +111,13 @@ pub fn proxy_forward(
     Ok(http::send(read_any::<Config>(config)?.request(route, body), signal, fetch))
 }
 
+/// `text` without the credentials of `config`. Only from an error, which is the default, does a short one go too.
+#[wasm_bindgen(js_name = proxyRedact)]
+pub fn proxy_redact(config: &str, text: &str, is_error: Option<bool>) -> Result<String, JsValue> {
+    let config: Config = read_any(config)?;
+    Ok(if is_error == Some(false) { config.redact_distinct(text) } else { config.redact(text) })
+}
+
 /// Why a forwarded request failed. Without a status, there was no response.
 #[wasm_bindgen(js_name = proxyFailure)]
 pub fn proxy_failure(
