@@ -12,7 +12,7 @@ fn exchange() -> Exchange {
     let tool = json!({ "name": "note", "parameters": { "type": "object", "required": ["text"] } });
     let request = json!({ "model": "m", "stream": true, "messages": [], "tools": [{ "function": tool }] });
     let mut exchange = Exchange::new(Setup::default(), request.to_string().into_bytes()).expect("the request is sound");
-    assert!(matches!(exchange.start(), Step::Send { is_probe: false }));
+    assert!(matches!(exchange.start(), Step::Send { is_probe: false, .. }));
     exchange
 }
 
@@ -24,7 +24,7 @@ fn stream_of(text: &str) -> String {
 /// Plays the backend for one model call. Returns its request too.
 fn answer(exchange: &mut Exchange, body: &str, piece_len: usize) -> (Value, Step) {
     let request = exchange.request().and_then(|request| request.body).expect("a chat is ready");
-    exchange.open(200);
+    exchange.open(200, None);
     body.as_bytes().chunks(piece_len).for_each(|piece| _ = exchange.push(piece));
     (serde_json::from_str(&request).expect("it is JSON"), exchange.close(Ending::Complete))
 }

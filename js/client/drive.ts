@@ -4,7 +4,7 @@ import { type Held, hold } from "../wasm/instance.js";
 import type { ClientCall, ClientStep, Known } from "../wasm/protocol.js";
 import { encodeOutput } from "../wasm/utf8.js";
 import type { Config } from "./options.js";
-import { type Ended, type Fetch, RoundTrip } from "./round-trip.js";
+import { type Ended, type Fetch, RoundTrip, secondsToWait } from "./round-trip.js";
 import type { Constraint, StreamChunk } from "./types.js";
 
 /** `cause` is what `fetch` threw. */
@@ -50,8 +50,7 @@ async function* roundTrip(
   let ended: Ended;
   try {
     const response = await http.open((signal) => call.use((it) => it.send(signal, fetch)));
-    const retryAfter = Number.parseFloat(response?.headers.get("retry-after") ?? "");
-    if (response) call.use((it) => it.open(response.status, retryAfter >= 0 ? retryAfter : undefined));
+    if (response) call.use((it) => it.open(response.status, secondsToWait(response)));
     for (;;) {
       const bytes = await http.read();
       if (!bytes) break;

@@ -84,6 +84,12 @@ export class RoundTrip {
   }
 }
 
+/** From `Retry-After`. */
+export function secondsToWait({ headers }: BackendResponse): number | undefined {
+  const seconds = Number.parseFloat(headers.get("retry-after") ?? "");
+  return seconds >= 0 ? seconds : undefined;
+}
+
 function codeOf(error: unknown): string | undefined {
   const code = member(error, "cause", "code") ?? member(error, "code");
   return typeof code === "string" && /^\w{1,40}$/.test(code) ? code : undefined;

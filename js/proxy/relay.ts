@@ -1,6 +1,6 @@
 // Does the waiting for one request to a model. Rust says what to send and what goes back: see `bindings/js/src/proxy.rs`.
-import { abortable, onAbort } from "../abort.js";
-import { type Ended, RoundTrip } from "../client/round-trip.js";
+import { abortable, onAbort, sleep } from "../abort.js";
+import { type Ended, RoundTrip, secondsToWait } from "../client/round-trip.js";
 import { type Held, hold, withCore } from "../wasm/instance.js";
 import type { Known, ProxyExchange, ProxyReport, ProxyStep } from "../wasm/protocol.js";
 import { EventStream } from "./event-stream.js";
@@ -51,6 +51,7 @@ export class Relay {
       let step: ProxyStep = JSON.parse(this.#exchange.use((it) => it.start()));
       while (step.next === "send") {
         if (!step.isProbe) await this.#waitInQueue(step.isStreamed);
+        if (step.waitMs > 0) await sleep(step.waitMs, this.#left.signal);
         this.#left.signal.throwIfAborted();
         step = await this.#askBackend();
       }
@@ -91,7 +92,7 @@ export class Relay {
     try {
       const response = await http.open((signal) => exchange.use((it) => it.send(signal, fetch)));
       this.#retryAfter = response?.headers.get("retry-after");
-      if (response) exchange.use((it) => it.open(response.status));
+      if (response) exchange.use((it) => it.open(response.status, secondsToWait(response)));
       for (let hasEnough = false; !hasEnough; ) {
         this.#flush();
         const bytes = await http.read();

@@ -99,6 +99,11 @@ impl Call {
         self.trip.expected.is_some()
     }
 
+    /// From now on, a failure that may pass is tried again, up to `limit` times in all.
+    pub fn allow_transport_retries(&mut self, limit: u32) {
+        self.config.transport_retries = limit;
+    }
+
     /// Once after each [`Next::Send`].
     pub fn request(&mut self) -> Option<HttpRequest> {
         self.trip.request.take()

@@ -77,6 +77,10 @@ impl Outlet {
         }
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.has_begun
+    }
+
     pub fn begin(&mut self) {
         if !self.has_begun {
             self.beat();

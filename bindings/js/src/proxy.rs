@@ -17,7 +17,7 @@ use super::{http, read_any, write};
 #[serde(tag = "next", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "ProxyStep"))]
 enum Instruction<'a> {
-    Send { is_probe: bool, is_streamed: bool },
+    Send { is_probe: bool, is_streamed: bool, wait_ms: u32 },
     Done { failure: Option<Failure>, report: &'a Report, known: Option<&'a Known> },
 }
 
@@ -46,8 +46,8 @@ impl ProxyExchange {
         http::send(self.exchange().request().expect("the host sends once when told to"), signal, fetch)
     }
 
-    pub fn open(&mut self, status: u16) {
-        self.exchange().open(status);
+    pub fn open(&mut self, status: u16, retry_after: Option<f64>) {
+        self.exchange().open(status, retry_after);
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> bool {
@@ -81,7 +81,7 @@ impl ProxyExchange {
 fn instruction(step: Step, exchange: &Exchange) -> String {
     let report = &exchange.report;
     write(&match step {
-        Step::Send { is_probe } => Instruction::Send { is_probe, is_streamed: report.stream },
+        Step::Send { is_probe, wait_ms } => Instruction::Send { is_probe, is_streamed: report.stream, wait_ms },
         Step::Done(failure) => Instruction::Done { failure, report, known: Some(exchange.known()) },
     })
 }

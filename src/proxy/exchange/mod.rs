@@ -17,6 +17,9 @@ use crate::chat::Envelope;
 use crate::guardrails::State;
 use crate::json::Lookup;
 
+/// How often the OpenAI and Anthropic SDKs try again after a status such as 429.
+const SDK_RETRIES: u32 = 2;
+
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Setup {
@@ -30,7 +33,7 @@ pub struct Setup {
 #[derive(Debug)]
 pub enum Step {
     /// A probe need not wait in the queue.
-    Send { is_probe: bool },
+    Send { is_probe: bool, wait_ms: u32 },
     /// With a failure, the output is an error event if a stream had begun, and otherwise there is none.
     Done(Option<Failure>),
 }
@@ -84,9 +87,9 @@ impl Exchange {
         self.call.request()
     }
 
-    /// Until a stream has begun, a refusal by the backend keeps its status.
-    pub fn open(&mut self, status: u16) {
-        self.call.open(status, None);
+    /// Until a stream has begun, a refusal by the backend keeps its status. `retry_after` is in seconds.
+    pub fn open(&mut self, status: u16, retry_after: Option<f64>) {
+        self.call.open(status, retry_after);
         if self.report.stream && self.call.is_asking() && (200..300).contains(&status) {
             self.outlet().begin();
         }
@@ -103,6 +106,10 @@ impl Exchange {
 
     pub fn close(&mut self, ending: Ending) -> Step {
         let was_probe = !self.call.is_asking();
+        // An SDK retries by the status, and never after an error event. Once it has had a 200, that falls to the proxy.
+        if self.outlet.as_ref().is_some_and(Outlet::has_begun) {
+            self.call.allow_transport_retries(SDK_RETRIES);
+        }
         let (next, deltas) = self.call.close(ending);
         if self.report.stream && !deltas.is_empty() {
             self.outlet().pass(deltas);
@@ -144,11 +151,11 @@ impl Exchange {
 
     fn follow(&mut self, next: Next, was_probe: bool) -> Step {
         match next {
-            Next::Send { .. } if !self.call.is_asking() => Step::Send { is_probe: true },
-            Next::Send { .. } => {
+            Next::Send { wait_ms } if !self.call.is_asking() => Step::Send { is_probe: true, wait_ms },
+            Next::Send { wait_ms } => {
                 let (gate, thoughts) = self.gate();
                 self.outlet().await_reply(gate, thoughts);
-                Step::Send { is_probe: false }
+                Step::Send { is_probe: false, wait_ms }
             }
             Next::Done(Ok(replied)) => self.replied(replied.expect("a chat has a reply")),
             Next::Done(Err(error)) => self.fail(Failure::of(error, was_probe)),
