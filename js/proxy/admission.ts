@@ -1,11 +1,19 @@
-// What a request has to pass before the backend hears of it: its origin, its credential and its size.
+// What a request has to pass before the backend hears of it: its host, its origin, its credential and its size.
 import { abortable } from "../abort.js";
+import { withoutBearer } from "./callers.js";
 import type { Setup } from "./options.js";
 import { Refusal } from "./response.js";
 import type { ProxyProtocol } from "./types.js";
 
 /** A page can point its own domain at this machine, but it cannot be served from an address that the proxy has. */
 const UNFORGEABLE_HOST = /^(localhost|[\d.]+|\[.*\])$/;
+
+export function checkHost({ hostname }: URL, { hosts }: Setup): void {
+  if (!hosts || UNFORGEABLE_HOST.test(hostname) || hosts.includes(hostname)) return;
+  const summary = "The request's Host is not allowed. Start the proxy with `--allow-host` to allow one.";
+  const message = `${summary} This one is "${hostname}".`;
+  throw new Refusal({ status: 403, code: "host_not_allowed", message, summary });
+}
 
 export function isAllowedOrigin(origin: string, url: URL, { origins }: Setup): boolean {
   return (
@@ -31,15 +39,17 @@ export function corsHeaders(origin: string, { method, headers }: Request): Recor
 const conflict = (message: string) => new Refusal({ status: 400, code: "multiple_credentials", message });
 
 /** The headers that go on to the backend. At most one credential is among them and the static key. */
-export function forwardedHeaders(headers: Headers, protocol: ProxyProtocol, { config }: Setup): [string, string][] {
+export function forwardedHeaders(headers: Headers, protocol: ProxyProtocol, setup: Setup): [string, string][] {
+  const { config, callerKeys } = setup;
   const isToAnthropic = config.backend === "anthropic";
   const isWithinProtocol = isToAnthropic === (protocol === "messages");
   const [native, other] = isToAnthropic ? ["x-api-key", "authorization"] : ["authorization", "x-api-key"];
-  const credentials = [native, other].flatMap((name) => {
+  // If the proxy has keys for its callers, what they send is meant for it alone.
+  const credentials = (callerKeys ? [] : [native, other]).flatMap((name) => {
     const value = headers.get(name)?.trim() ?? "";
     // `Headers` joins the values of a repeated header.
     if (value.includes(",")) throw conflict(`The header ${name} is repeated. Send one credential.`);
-    const token = name === "authorization" ? value.replace(/^bearer(\s+|$)/i, "") : value;
+    const token = name === "authorization" ? withoutBearer(value) : value;
     return token ? [{ name, value, token }] : [];
   });
   const [first, second] = credentials;
@@ -60,7 +70,8 @@ export function forwardedHeaders(headers: Headers, protocol: ProxyProtocol, { co
 
 export function checkHasCredential({ backend, apiKey, headers }: Setup["config"]): void {
   if (backend !== "anthropic" || apiKey || headers.some(([name]) => !name.startsWith("anthropic-"))) return;
-  const message = "Anthropic needs a key. Send one with the request, or start the proxy with `--backend-api-key`.";
+  const message =
+    "Anthropic needs a key. Start the proxy with `--backend-api-key`, or without `--api-key` to pass on the caller's.";
   throw new Refusal({ status: 401, code: "missing_credential", message });
 }
 

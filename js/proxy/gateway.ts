@@ -1,6 +1,15 @@
 // The routes, and all that outlives a request: the queue, the counters and what is known of the backend.
+import { abortable } from "../abort.js";
 import type { Known } from "../wasm/protocol.js";
-import { checkHasCredential, corsHeaders, forwardedHeaders, isAllowedOrigin, readBody } from "./admission.js";
+import {
+  checkHasCredential,
+  checkHost,
+  corsHeaders,
+  forwardedHeaders,
+  isAllowedOrigin,
+  readBody,
+} from "./admission.js";
+import { Callers } from "./callers.js";
 import { countTokens, forward, type Link } from "./forward.js";
 import { Metrics } from "./metrics.js";
 import type { Setup } from "./options.js";
@@ -17,10 +26,13 @@ const MODEL_ROUTES = new Map<string, ProxyProtocol>([
   ["/v1/responses", "responses"],
 ]);
 const FORWARDED_ROUTES = ["/health", "/v1/health", "/v1/models", "/models", "/props"];
+/** These need no key, so that a container's health check can do without one. */
+const LIVENESS_ROUTES = ["/llmend/health", "/forge/health"];
 const CLIENT_LEFT = 499;
 
 interface Visit {
   id: string;
+  caller?: string;
   request: Request;
   url: URL;
   protocol: ProxyProtocol;
@@ -30,6 +42,7 @@ interface Visit {
 
 export class Gateway {
   readonly #setup: Setup;
+  readonly #callers?: Callers;
   readonly #queue?: Queue;
   readonly #metrics = new Metrics();
   readonly #usage: LastUsage;
@@ -38,6 +51,7 @@ export class Gateway {
 
   constructor(setup: Setup) {
     this.#setup = setup;
+    this.#callers = setup.callerKeys && new Callers(setup.callerKeys);
     this.#queue = setup.isSerial ? new Queue() : undefined;
     this.#usage = new LastUsage(setup.window);
   }
@@ -73,12 +87,17 @@ export class Gateway {
       deliver(response);
     };
 
+    let caller: string | undefined;
     let result: Result;
     try {
+      checkHost(url, this.#setup);
       // Without the headers that allow it, a browser goes no further than this.
       if (request.method === "OPTIONS") return respond({ status: 204, headers: {}, body: null });
       if (isForeign) throw new Refusal(FOREIGN_ORIGIN);
-      const visit = { id, request, url, protocol, signal, respond };
+      const isLiveness = request.method === "GET" && LIVENESS_ROUTES.includes(url.pathname);
+      if (isLiveness) return respond(jsonResponse('{"status":"ok"}'));
+      if (this.#callers) caller = await this.#callers.identify(request.headers);
+      const visit = { id, caller, request, url, protocol, signal, respond };
       const isForModel = request.method === "POST" && MODEL_ROUTES.has(url.pathname);
       if (!isForModel) return respond(await this.#sideRoute(visit));
       result = await this.#relay(visit);
@@ -93,6 +112,7 @@ export class Gateway {
     this.#publish(request, {
       ...({ type: "request", id, time, route: url.pathname, protocol, status, outcome: "failed" } as const),
       ...{ observed: this.#setup.settings.isObserving, stream: false, backendCalls: 0, notes: [], toolCalls: [] },
+      ...(caller && { caller }),
       ...report,
       durationMs: Date.now() - start,
       ...(failure && { error: { code: failure.code, message: failure.summary } }),
@@ -101,14 +121,12 @@ export class Gateway {
 
   async #sideRoute(visit: Visit): Promise<HttpResponse> {
     const { request, url } = visit;
-    if (request.method === "GET" && FORWARDED_ROUTES.includes(url.pathname)) return forward(this.#link(visit), url);
+    const isForwarded = request.method === "GET" && FORWARDED_ROUTES.includes(url.pathname);
+    if (isForwarded) return forward(await this.#link(visit), url);
     switch (`${request.method} ${url.pathname}`) {
-      case "GET /llmend/health":
-      case "GET /forge/health":
-        return jsonResponse('{"status":"ok"}');
       case "GET /llmend/usage":
       case "GET /forge/usage":
-        return this.#usage.response(this.#link(visit));
+        return this.#usage.response(await this.#link(visit), visit.caller);
       case "GET /llmend/metrics":
         return this.#metrics.response();
       case "POST /v1/messages/count_tokens":
@@ -138,14 +156,16 @@ export class Gateway {
   }
 
   async #admit(visit: Visit): Promise<[Link, Uint8Array]> {
-    const link = this.#link(visit);
+    const link = await this.#link(visit);
     checkHasCredential(link.config);
     return [link, await readBody(visit.request, this.#setup.maxBodyBytes, visit.signal)];
   }
 
-  #link({ request, protocol, signal }: Visit): Link {
-    const { config, settings, fetch } = this.#setup;
-    const headers = forwardedHeaders(request.headers, protocol, this.#setup);
+  async #link({ request, protocol, signal }: Visit): Promise<Link> {
+    const { settings, fetch, detectBackend } = this.#setup;
+    const detected = detectBackend && (await abortable(detectBackend(), signal));
+    const config = { ...this.#setup.config, ...(detected && { backend: detected }) };
+    const headers = forwardedHeaders(request.headers, protocol, { ...this.#setup, config });
     return { config: { ...config, headers }, settings, known: this.#known, fetch, signal };
   }
 

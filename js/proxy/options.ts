@@ -10,6 +10,8 @@ import {
   SECONDS,
 } from "../client/options.js";
 import type { Fetch } from "../client/round-trip.js";
+import type { BackendName } from "../client/types.js";
+import { callerKeysOf } from "./callers.js";
 import type { ProxyOptions } from "./types.js";
 
 const DEFAULT_MAX_BODY_BYTES = 32 * 1024 * 1024;
@@ -29,6 +31,7 @@ export const PROXY_RULES = rules<ProxyOptions>({
   backendPort: PORT,
   model: ofType("string"),
   backendApiKey: CHECKED_APART,
+  apiKey: CHECKED_APART,
   backendTimeout: SECONDS,
   backendCapability: oneOf(["native", "prompt"]),
   maxRetries: between(0, HIGHEST_COUNT),
@@ -67,7 +70,13 @@ export interface Managed {
   contextLength?: number;
 }
 
-export type Setup = ReturnType<typeof setupOf>;
+/** The last two are what only a proxy with a port has. */
+export type Setup = ReturnType<typeof setupOf> & {
+  /** The names that a request's `Host` may have, besides `localhost` and IP addresses. Absent, any will do. */
+  hosts?: string[];
+  /** What the backend has turned out to be, if it was not named. */
+  detectBackend?(): Promise<BackendName | undefined>;
+};
 
 export function setupOf(options: ProxyOptions, managed?: Managed) {
   checkOptions(options, PROXY_RULES);
@@ -106,6 +115,7 @@ export function setupOf(options: ProxyOptions, managed?: Managed) {
     },
     window: tokens ? { tokens, source: managed ? "managed_backend" : "operator_config" } : undefined,
     isSerial: !options.noSerialize && (options.serialize ?? managed !== undefined),
+    callerKeys: callerKeysOf(options.apiKey),
     origins: [options.corsOrigin ?? []].flat().map(normalOrigin),
     maxBodyBytes: options.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES,
     fetch: options.fetch as Fetch | undefined,

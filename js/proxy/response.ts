@@ -35,6 +35,7 @@ export function errorResponse(protocol: ProxyProtocol, { status, code, message, 
     status,
   );
   if (retryAfter) response.headers["retry-after"] = retryAfter;
+  if (status === 401) response.headers["www-authenticate"] = "Bearer";
   // The SDKs would otherwise be free to spend the whole budget again.
   if (code === "retries_exhausted") response.headers["x-should-retry"] = "false";
   return response;

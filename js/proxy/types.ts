@@ -9,14 +9,16 @@ export type ProxyProtocol = Open<"chat" | "messages" | "responses">;
 export interface ProxyOptions {
   /** A path prefix is kept, and a final `/v1` is optional. */
   backendUrl: string;
-  /** Default `"openai"`. */
+  /** Default `"openai"`. A `ProxyServer` asks the server instead. */
   backend?: BackendName;
   /** Replaces the port of `backendUrl`. */
   backendPort?: number;
   /** It overrides the request's for vLLM and Anthropic, and is otherwise a fallback. */
   model?: string;
-  /** With it, a request that brings a credential of its own is refused. */
+  /** With it and no `apiKey`, a request that brings a credential of its own is refused. */
   backendApiKey?: string;
+  /** Callers have to send one of these, which stays at the proxy. Each is `"KEY"`, or `"KEY name=NAME"` for the log. */
+  apiKey?: string | readonly string[];
   /** Seconds of silence from the backend. Default 300. */
   backendTimeout?: number;
   /** `"prompt"` describes the tools in the first message, for a template that has none. */
@@ -81,6 +83,8 @@ export interface ProxyEvent {
   id: string;
   /** When it arrived, in ISO 8601. */
   time: string;
+  /** The name of the caller's key. */
+  caller?: string;
   route: string;
   protocol: ProxyProtocol;
   /** As sent, so 200 for a stream that failed later. 499 if the client left before any. */

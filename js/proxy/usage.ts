@@ -1,4 +1,4 @@
-// How full the context was in the last request that was delivered.
+// How full the context was in the last request that was delivered to each caller.
 import { drive, resultOf } from "../client/drive.js";
 import type { Link } from "./forward.js";
 import type { Setup } from "./options.js";
@@ -7,22 +7,29 @@ import type { ProxyEvent } from "./types.js";
 
 /** Claude Code's helpers have contexts of their own, which say nothing of the main one. */
 const SUBAGENT_HEADERS = ["x-claude-code-agent-id", "x-claude-code-parent-agent-id"];
+const SESSION_HEADER = "x-claude-code-session-id";
 
 export class LastUsage {
   readonly #window: Setup["window"];
-  #last?: { tokens: number; model?: string; time: string };
+  /** By the name of the caller's key. Callers without one share an entry. */
+  readonly #last = new Map<
+    string | undefined,
+    { tokens: number; model?: string; time: string; session: string | null }
+  >();
 
   constructor(window: Setup["window"]) {
     this.#window = window;
   }
 
-  record({ finishReason, usage, model }: ProxyEvent, headers: Headers): void {
+  record({ caller, finishReason, usage, model }: ProxyEvent, headers: Headers): void {
     if (!finishReason || SUBAGENT_HEADERS.some((name) => headers.get(name))) return;
-    this.#last = usage && { tokens: usage.promptTokens, model, time: new Date().toISOString() };
+    const [time, session] = [new Date().toISOString(), headers.get(SESSION_HEADER)];
+    if (usage) this.#last.set(caller, { tokens: usage.promptTokens, model, time, session });
+    else this.#last.delete(caller);
   }
 
-  async response(link: Link): Promise<HttpResponse> {
-    const last = this.#last;
+  async response(link: Link, caller: string | undefined): Promise<HttpResponse> {
+    const last = this.#last.get(caller);
     const window = last && (this.#window ?? (await discover(link, last.model)));
     if (!last || !window) return { status: 204, headers: {}, body: null };
     const usage = {
@@ -32,6 +39,7 @@ export class LastUsage {
       model: last.model ?? null,
       context_window_source: window.source,
       observed_at: last.time,
+      session: last.session ? { id: last.session, source: "claude_code" } : undefined,
     };
     return jsonResponse(JSON.stringify(usage));
   }

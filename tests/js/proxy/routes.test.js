@@ -187,6 +187,16 @@ test("usage is that of the last main request that was delivered", async () => {
   assert.equal((await unknown.get("/llmend/usage")).status, 204);
 });
 
+test("usage names Claude Code's session, and is each caller's own", async () => {
+  const { chat, get } = scripted(["Fine."], { budgetTokens: 110, apiKey: ["a name=ada", "b name=bo"] });
+  const usage = (key) => get("/forge/usage", { "x-api-key": key });
+  await chat({}, { "x-api-key": "a", "x-claude-code-session-id": "s1" });
+  assert.equal((await usage("b")).status, 204);
+  await chat({}, { "x-api-key": "b" });
+  assert.deepEqual((await (await usage("a")).json()).session, { id: "s1", source: "claude_code" });
+  assert.equal("session" in (await (await usage("b")).json()), false);
+});
+
 test("tokens are counted by the backend, or else estimated", async () => {
   const count = (reply, content, options) =>
     scripted([reply], options).anthropic.messages.countTokens({ model: "m", messages: [{ role: "user", content }] });

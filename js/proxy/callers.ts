@@ -1,0 +1,67 @@
+// The keys that callers show to the proxy. No error here repeats any part of one.
+import { Refusal } from "./response.js";
+
+export interface CallerKey {
+  key: string;
+  name?: string;
+}
+
+/**
+ * `KEY`, or `KEY name=NAME`. A key may hold `=` and `:`, so a name needs both a blank and its label: no part of a key
+ * is then ever taken for one.
+ */
+const ENTRY = /^(?!name=)(?<key>[!-~]+)(?:\s+name=(?<name>\S+))?$/;
+/** A comma joins the values of a repeated header, and a quote is most often left over from a shell's syntax. */
+const NEVER_IN_A_KEY = /[,"']/;
+
+/** `place` says where the entry came from, for the error. */
+export function callerKeyOf(entry: unknown, place: string): CallerKey {
+  const { key, name } = (typeof entry === "string" && ENTRY.exec(entry.trim())?.groups) || {};
+  if (key && !NEVER_IN_A_KEY.test(key)) return { key, name };
+  throw new TypeError(
+    `${place} must be KEY or "KEY name=NAME". A key is ASCII, is not empty, and has no blank, comma or quote`,
+  );
+}
+
+/** Nothing, if the option is absent and anyone may call. */
+export function callerKeysOf(apiKey: unknown): CallerKey[] | undefined {
+  if (apiKey === undefined) return undefined;
+  const entries = Array.isArray(apiKey) ? apiKey : [apiKey];
+  if (entries.length === 0) throw new TypeError("`apiKey` must have at least one key");
+  return Array.from(entries, (entry) => callerKeyOf(entry, "`apiKey`"));
+}
+
+export const withoutBearer = (authorization: string) => authorization.replace(/^bearer(\s+|$)/i, "");
+
+export class Callers {
+  readonly #keys: CallerKey[];
+  #digests?: Uint8Array[];
+
+  constructor(keys: CallerKey[]) {
+    this.#keys = keys;
+  }
+
+  /** The name of the request's key, if it has one. One right key is enough, since Claude Code may fill both headers. */
+  async identify(headers: Headers): Promise<string | undefined> {
+    const tokens = [withoutBearer(headers.get("authorization") ?? ""), headers.get("x-api-key") ?? ""].filter(Boolean);
+    if (tokens.length === 0) {
+      const message = "The proxy needs an API key. Send it as a bearer token in Authorization, or in x-api-key.";
+      throw new Refusal({ status: 401, code: "missing_api_key", message });
+    }
+    this.#digests ??= await Promise.all(this.#keys.map(({ key }) => digestOf(key)));
+    const digests = this.#digests;
+    const shown = await Promise.all(tokens.map(digestOf));
+    // Digests have one length, and all are compared in full, so the time taken says nothing of any key.
+    const [match] = shown.flatMap((token) => this.#keys.filter((_, index) => isSame(token, digests[index])));
+    if (match) return match.name;
+    throw new Refusal({ status: 401, code: "invalid_api_key", message: "The API key is not one of the proxy's." });
+  }
+}
+
+async function digestOf(text: string): Promise<Uint8Array> {
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)));
+}
+
+function isSame(one: Uint8Array, other: Uint8Array | undefined): boolean {
+  return one.reduce((difference, byte, index) => difference | (byte ^ (other?.[index] ?? 0)), 0) === 0;
+}

@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { OSLO, pairs, scripted, tagged, WAYS } from "./support.js";
+
+const bearer = (key) => ({ authorization: `Bearer ${key}` });
+
+test("a caller's key stays at the proxy, with a backend key or without", async () => {
+  for (const [options, expected] of [
+    [{}, {}],
+    [{ backendApiKey: "backend" }, bearer("backend")],
+    [{ backendApiKey: "backend", backend: "anthropic" }, { "x-api-key": "backend" }],
+  ]) {
+    const proxy = scripted([tagged(...OSLO)], { apiKey: ["other", "client-key name=ada"], ...options });
+    for (const { ask } of WAYS) assert.deepEqual(pairs(await ask(proxy)), [OSLO]);
+    for (const { headers } of proxy.requests) {
+      const credentials = Object.entries(headers).filter(([name]) => /authorization|key/.test(name));
+      assert.deepEqual(Object.fromEntries(credentials), expected);
+    }
+    assert.deepEqual(new Set(proxy.events.map(({ caller }) => caller)), new Set(["ada"]));
+    assert.doesNotMatch(JSON.stringify(proxy.events), /client-key/);
+  }
+});
+
+test("only a whole key opens the proxy, in either header", async () => {
+  const { chat, events, requests } = scripted(["Fine."], { apiKey: ["secret:a=b==", "c2VjcmV0= name=bo"] });
+  for (const [headers, status, caller] of [
+    [bearer("secret:a=b=="), 200],
+    [{ authorization: "bearer  c2VjcmV0=" }, 200, "bo"],
+    [{ ...bearer("c2VjcmV0="), "x-api-key": "meant-for-anthropic" }, 200, "bo"],
+    [{ ...bearer("stale"), "x-api-key": "c2VjcmV0=" }, 200, "bo"],
+    ...["", "secret", "a=b==", "b==", "secret:a=b===", "SECRET:a=b==", "bo", "c2VjcmV0= name=bo"].map((key) => [
+      bearer(key),
+      401,
+    ]),
+  ]) {
+    const response = await chat({}, headers);
+    assert.deepEqual([response.status, events.at(-1).caller], [status, caller], JSON.stringify(headers));
+    assert.doesNotMatch((await response.text()) + JSON.stringify([events, requests]), /secret|c2Vj|meant|stale/i);
+  }
+});
+
+test("a missing or wrong key is a 401 in the caller's shape, before the body is read", async () => {
+  const { fetch, requests } = scripted(["Fine."], { apiKey: "right" });
+  for (const path of ["/v1/chat/completions", "/v1/messages", "/v1/messages/count_tokens", "/v1/responses"]) {
+    for (const headers of [{}, bearer("wrong")]) {
+      const request = new Request(`http://proxy.test${path}`, { method: "POST", headers, body: "{}" });
+      const response = await fetch(request);
+      const { type, error } = await response.json();
+      assert.deepEqual(
+        [response.status, type, error.type, request.bodyUsed],
+        [401, path.includes("messages") ? "error" : undefined, "authentication_error", false],
+      );
+    }
+  }
+  assert.equal(requests.length, 0);
+});
+
+test("only liveness and a preflight need no key", async () => {
+  const { fetch, get } = scripted(["Fine."], { apiKey: "right", corsOrigin: "https://app.test" });
+  for (const path of ["/llmend/health", "/forge/health"]) assert.equal((await get(path)).status, 200);
+  const headers = { origin: "https://app.test" };
+  assert.equal((await fetch("http://proxy.test/v1/messages", { method: "OPTIONS", headers })).status, 204);
+  for (const path of ["/llmend/usage", "/forge/usage", "/llmend/metrics", "/health", "/v1/models", "/props", "/"]) {
+    const response = await get(path, headers);
+    assert.deepEqual([response.status, response.headers.get("access-control-allow-origin")], [401, headers.origin]);
+  }
+  assert.equal((await get("/llmend/metrics", bearer("right"))).status, 200);
+});
+
+test("a key that is empty or unclear is an error that does not repeat it", () => {
+  const unclear = ["ada secret", "secret ada", "name=ada secret", "secret,secret", '"secret"', "sécret"];
+  for (const apiKey of ["", " ", " name=ada", [], [undefined], ["secret", ""], null, 7, ...unclear]) {
+    assert.throws(
+      () => scripted([], { apiKey }),
+      ({ name, message }) => name === "TypeError" && /^`apiKey` must/.test(message) && !/cret/.test(message),
+    );
+  }
+});
