@@ -1,4 +1,5 @@
 # The proxy alone. It holds no model server, so give it --backend-url.
+# It listens beyond loopback, so with a backend key it also needs keys for its callers (LLMEND_API_KEY), or --no-auth.
 
 FROM node:22-bookworm AS build
 COPY --from=rust:1-bookworm /usr/local/cargo /usr/local/cargo

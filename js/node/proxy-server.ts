@@ -9,12 +9,21 @@ import type { Fetch } from "../client/round-trip.js";
 import { Gateway } from "../proxy/gateway.js";
 import { PROXY_RULES, type Setup, setupOf } from "../proxy/options.js";
 import type { ProxyOptions } from "../proxy/types.js";
+import { ACCESS_RULES, allowedHosts, DEFAULT_HOST, keysOf } from "./access.js";
 import { BackendAgent } from "./backend-agent.js";
+import { BackendDetector } from "./detect-backend.js";
 import { LAUNCH_RULES, MANAGED, modelOf, portOf, SERVER_RULES } from "./launch.js";
 import { ServerManager } from "./server-manager.js";
 import type { ProxyServerOptions, ServerOptions } from "./types.js";
 
-const RULES = new Map([...PROXY_RULES, ...LAUNCH_RULES, ["host", ofType("string")], ["port", between(0, 65535)]]);
+const RULES = new Map([
+  ...PROXY_RULES,
+  ...LAUNCH_RULES,
+  ...ACCESS_RULES,
+  ["host", ofType("string")],
+  ["port", between(0, 65535)],
+  ["onDetect", ofType("function")],
+]);
 /** How long requests have to finish after `stop`. Docker kills a container after ten seconds. */
 const DRAIN_MS = 5000;
 /** Longer than a reverse proxy keeps an idle connection, so that it never reuses one that we have closed. */
@@ -40,7 +49,7 @@ export class ProxyServer {
 
   constructor(options: ProxyServerOptions) {
     checkOptions(options, RULES);
-    this.#options = { ...options, backendApiKey: options.backendApiKey ?? process.env.LLMEND_BACKEND_API_KEY };
+    this.#options = { ...options, ...keysOf(options) };
     this.#port = options.port ?? 8081;
     if (options.backendUrl === undefined) this.#manager = this.#manage();
     const [launchOption] = Object.keys(pick(options, LAUNCH_RULES));
@@ -55,7 +64,7 @@ export class ProxyServer {
 
   /** Without `/v1`. If `port` is 0, it is known once the server has started. */
   get url(): string {
-    const host = this.#options.host || "127.0.0.1";
+    const host = this.#options.host || DEFAULT_HOST;
     return `http://${host.includes(":") ? `[${host}]` : host}:${this.#port}`;
   }
 
@@ -87,7 +96,7 @@ export class ProxyServer {
     return new ServerManager(options);
   }
 
-  #setup(): Setup {
+  #setup(): Setup & { fetch: Fetch } {
     const [manager, options] = [this.#manager, pick(this.#options, PROXY_RULES) as ProxyOptions];
     const send: Fetch = options.fetch ?? Object.assign(this.#agent.fetch.bind(this.#agent), { takesBytes: true });
     if (!manager) return { ...setupOf(options), fetch: send };
@@ -107,9 +116,15 @@ export class ProxyServer {
   async #start(): Promise<void> {
     // Try the port first, since loading a model is slow.
     if (this.#manager) await once((await this.#listen(createServer())).close(), "close");
+    const { backend, onDetect } = this.#options;
+    const detector = backend ? undefined : new BackendDetector(this.#setup(), onDetect);
+    await detector?.detect();
     if (this.#stopping) throw new RunnerError("The proxy was stopped while it was starting.", "CLOSED");
     await this.#manager?.start();
-    const gateway = new Gateway(this.#setup());
+    const setup = detector?.setup ?? this.#setup();
+    const server = await this.#listen(createServer({ keepAliveTimeout: KEEP_ALIVE_MS }));
+    const { address, port } = server.address() as AddressInfo;
+    const gateway = new Gateway({ ...setup, hosts: allowedHosts(this.#options, address) });
     this.#gateway = gateway;
     const listener = getRequestListener(
       async (request) => {
@@ -118,12 +133,12 @@ export class ProxyServer {
       },
       { overrideGlobalObjects: false },
     );
-    this.#server = await this.#listen(createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener));
-    this.#port = (this.#server.address() as AddressInfo).port;
+    this.#server = server.on("request", listener);
+    this.#port = port;
   }
 
   async #listen(server: Server): Promise<Server> {
-    server.listen(this.#options.port ?? this.#port, this.#options.host || "127.0.0.1");
+    server.listen(this.#options.port ?? this.#port, this.#options.host || DEFAULT_HOST);
     await once(server, "listening").catch((cause) => {
       const message = `The proxy cannot listen on ${this.url} (${cause.code}). Choose another \`port\` or \`host\`.`;
       throw new RunnerError(message, "SERVER_START", { cause });

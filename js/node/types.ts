@@ -1,4 +1,4 @@
-import type { Client } from "../client/types.js";
+import type { BackendName, Client } from "../client/types.js";
 import type { BudgetMode, ProxyOptions } from "../proxy/types.js";
 import type { ContextManager, ContextManagerOptions } from "../runner/context/manager.js";
 import type { ServerManager } from "./server-manager.js";
@@ -34,12 +34,24 @@ export interface ServerOptions
   budgetTokens?: number;
 }
 
+/** Who may use a proxy that has a port. */
+export interface AccessOptions {
+  /** A file of keys as `apiKey` takes them, one a line, with `#` for comments. It is read once. */
+  apiKeyFile?: string;
+  /** Lets anyone who reaches a `host` beyond loopback use the backend's key. */
+  noAuth?: boolean;
+  /** Names that a request's `Host` may have, besides `localhost` and IP addresses. `"*"` allows all. */
+  allowHost?: string | readonly string[];
+}
+
 /** The flags of `llmend proxy`, in camelCase. Without `backendUrl`, it starts the backend too. */
-export interface ProxyServerOptions extends Partial<ProxyOptions>, LaunchOptions {
+export interface ProxyServerOptions extends Partial<ProxyOptions>, LaunchOptions, AccessOptions {
   /** Default `127.0.0.1`. */
   host?: string;
   /** Default 8081. With 0, any that is free. */
   port?: number;
+  /** With `backendUrl` and no `backend`: called once, when the server has shown what it is. */
+  onDetect?(backend: BackendName): void;
 }
 
 export interface SetupBackendOptions

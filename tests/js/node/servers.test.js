@@ -5,16 +5,9 @@ import { ProxyServer, ServerManager, setupBackend } from "llmend/node";
 import { BudgetResolutionError, TieredCompact } from "llmend/runner";
 import { bodyOf, data } from "../proxy/model.js";
 import { ASK, encode, eventually, listen, OSLO, pairs, reading, sdks, tagged, WAYS } from "../proxy/support.js";
-import { fakeMachine } from "./support.js";
+import { fakeMachine, started } from "./support.js";
 
 const skip = process.platform === "win32" && "the fake programs are shell scripts";
-
-async function started(t, options, Server = ProxyServer) {
-  const server = new Server(Server === ProxyServer ? { port: 0, ...options } : options);
-  t.after(() => server.stop());
-  await server.start();
-  return server;
-}
 
 describe("in front of a running server", () => {
   test("the SDKs work over a port, and the globals are left alone", async (t) => {
@@ -22,7 +15,7 @@ describe("in front of a running server", () => {
     const backend = await listen(t, async (request, response) => {
       response.end(bodyOf(tagged(...OSLO), request.url, (await json(request)).stream).join(""));
     });
-    const { url } = await started(t, { backendUrl: backend.url });
+    const { url } = await started(t, { backend: "openai", backendUrl: backend.url });
     for (const { ask } of WAYS) assert.deepEqual(pairs(await ask(sdks(url))), [OSLO]);
     assert.ok(Request === globalThis.Request && Response === globalThis.Response);
   });
@@ -35,14 +28,14 @@ describe("in front of a running server", () => {
       used.add(request.socket);
       response.end(bodyOf("Hello.", request.url, false).join(""));
     });
-    const { url } = await started(t, { backendUrl: backend.url });
+    const { url } = await started(t, { backend: "openai", backendUrl: backend.url });
     for (let turn = 0; turn < 3; turn += 1) assert.equal((await WAYS[0].ask(sdks(url))).text, "Hello.");
     assert.ok(closed.length > 0);
   });
 
   test("a chunked body is read, up to the limit", async (t) => {
     const backend = await listen(t, (request, response) => response.end(bodyOf("Fine.", request.url, false)[0]));
-    const { url } = await started(t, { backendUrl: backend.url, maxBodyBytes: 1000 });
+    const { url } = await started(t, { backend: "openai", backendUrl: backend.url, maxBodyBytes: 1000 });
     const post = async (...pieces) =>
       (
         await fetch(`${url}/v1/responses`, {
@@ -62,7 +55,7 @@ describe("in front of a running server", () => {
       opened += 1;
       response.on("close", () => (closed += 1));
     });
-    const { url } = await started(t, { backendUrl: backend.url });
+    const { url } = await started(t, { backend: "openai", backendUrl: backend.url });
     for (const [index, stream] of [true, false].entries()) {
       const controller = new AbortController();
       const body = JSON.stringify({ model: "m", messages: ASK, stream });
@@ -75,7 +68,7 @@ describe("in front of a running server", () => {
 
   test("a stream that outlasts the stop gets an error event", async (t) => {
     const backend = await listen(t, (_, response) => response.flushHeaders());
-    const server = await started(t, { backendUrl: backend.url });
+    const server = await started(t, { backend: "openai", backendUrl: backend.url });
     const body = JSON.stringify({ model: "m", messages: ASK, stream: true });
     const response = await fetch(`${server.url}/v1/messages`, { method: "POST", body });
     const [text] = await Promise.all([response.text(), server.stop()]);
@@ -88,7 +81,7 @@ describe("in front of a running server", () => {
       t,
       (request, response) => (finish = () => response.end(bodyOf("Fine.", request.url, false)[0])),
     );
-    const server = await started(t, { backendUrl: backend.url });
+    const server = await started(t, { backend: "openai", backendUrl: backend.url });
     const asking = WAYS[0].ask(sdks(server.url));
     await eventually(() => finish);
     const stopping = server.stop();
@@ -96,7 +89,10 @@ describe("in front of a running server", () => {
     assert.equal((await asking).text, "Fine.");
     await stopping;
     await assert.rejects(fetch(`${server.url}/llmend/health`));
-    await assert.rejects(started(t, { backendUrl: backend.url, port: backend.port }), /cannot listen.*EADDRINUSE/);
+    await assert.rejects(
+      started(t, { backend: "openai", backendUrl: backend.url, port: backend.port }),
+      /cannot listen.*EADDRINUSE/,
+    );
   });
 });
 

@@ -5,9 +5,17 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { ProxyServer } from "llmend/node";
 import { freePort } from "../../live/servers.js";
 
 export { freePort };
+
+export async function started(t, options, Server = ProxyServer) {
+  const server = new Server(Server === ProxyServer ? { port: 0, ...options } : options);
+  t.after(() => server.stop());
+  await server.start();
+  return server;
+}
 
 /** Puts fake programs first on the PATH until the test ends. `programs` are further shell scripts, by name. */
 export async function fakeMachine(t, mode = "", programs = {}) {
@@ -57,7 +65,7 @@ export async function startCommand(t, flags, { env, command = cli } = {}) {
   const url = await new Promise((resolve, reject) => {
     createInterface(child.stderr).on("line", (line) => {
       lines.push(line);
-      if (line.includes("is listening on")) resolve(line.split(" ").at(-1));
+      if (line.includes("is listening on")) resolve(line.match(/http:[^\s"]+/)[0]);
     });
     closed.then(() => reject(new Error(lines.join("\n"))));
   });
