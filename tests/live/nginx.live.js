@@ -49,7 +49,8 @@ test("replicas behind nginx share conversations, stream live, and cover for each
     await gate;
     response.end(rest.join(""));
   });
-  const replicas = await Promise.all([1, 2].map(() => startCommand(t, ["--backend-url", backend.url])));
+  const flags = ["--backend", "openai", "--backend-url", backend.url, "--api-key", "client-key"];
+  const replicas = await Promise.all([1, 2].map(() => startCommand(t, flags)));
   const clients = await startNginx(t, replicas);
   const loops = async () => {
     for (const { ask } of WAYS) {

@@ -4,26 +4,30 @@ import type { ProxyServerOptions } from "../../node/types.js";
 import { replayOption, withBackendFlags, withFlagNames } from "../backend-flags.js";
 import { EXIT_REFUSED, EXIT_USAGE } from "../exit.js";
 import { choice, parseNumber } from "../flags.js";
-import { say } from "../io/output.js";
-import { requestLine } from "../report/request-line.js";
-import { errorLine, printable } from "../report/text.js";
+import { PROXY_LOGS, type ProxyLog } from "../report/proxy-log.js";
 
 const EXAMPLES = `
 In front of a server that is running:
-  llmend proxy --backend-url http://127.0.0.1:8080 --backend llamaserver
-  llmend proxy --backend-url http://127.0.0.1:11434 --backend ollama
+  llmend proxy --backend-url http://127.0.0.1:8080
+  llmend proxy --backend-url http://127.0.0.1:11434 --host 0.0.0.0 --api-key-file keys.txt
 
 With a server that llmend starts and stops:
   llmend proxy --backend llamaserver --gguf model.gguf
   llmend proxy --backend vllm --model-path Qwen/Qwen3-4B --extra-flags --enable-auto-tool-choice --tool-call-parser hermes`;
 
-const collect = (origin: string, earlier: string[] = []) => [...earlier, origin];
+interface Flags extends ProxyServerOptions {
+  /** Commander's name for `--no-auth`. */
+  auth: boolean;
+  logFormat?: keyof typeof PROXY_LOGS;
+}
+
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function addProxy(program: Command, extraFlags: string[] | undefined): void {
   const command = program
     .command("proxy")
     .description("serve OpenAI's and Anthropic's APIs in front of a model, with its tool calls and JSON mended");
-  withBackendFlags(command, "needed to manage Ollama; overrides the request for vLLM and Anthropic")
+  withBackendFlags(command, "needed to manage Ollama; overrides the request for vLLM and Anthropic", "detected")
     .option("--serialize", "one request at a time (default, if llmend starts the server)")
     .option("--no-serialize", "requests at once")
     .optionsGroup("Guardrails:")
@@ -38,19 +42,33 @@ export function addProxy(program: Command, extraFlags: string[] | undefined): vo
     .optionsGroup("Server:")
     .option("--host <address>", "where to listen (default: 127.0.0.1)")
     .option("--port <n>", "the port to listen on (default: 8081)", parseNumber)
+    .option("--api-key <key>", 'a key for callers, or "KEY name=NAME"; repeatable (default: $LLMEND_API_KEY)', collect)
+    .option("--api-key-file <file>", "keys for callers, one a line")
+    .option("--no-auth", "let anyone who reaches --host use the backend's key")
+    .option("--allow-host <name>", "a Host to accept, besides localhost and IP addresses; repeatable", collect)
     .option("--cors-origin <origin>", "an origin that may call from a browser; repeatable", collect)
     .option("--max-body-bytes <n>", "refuse a larger request (default: 32 MiB)", parseNumber)
+    .addOption(choice("--log-format <format>", "how to write the log (default: logfmt)", Object.keys(PROXY_LOGS)))
     .option("-v, --verbose", "log what the model wrote, where it was mended or retried")
     .addHelpText("after", EXAMPLES)
-    .action((flags: ProxyServerOptions) => serve({ ...flags, extraFlags: extraFlags ?? flags.extraFlags }));
+    .action(({ auth, logFormat = "logfmt", ...flags }: Flags) =>
+      serve({ ...flags, noAuth: !auth, extraFlags: extraFlags ?? flags.extraFlags }, PROXY_LOGS[logFormat]),
+    );
 }
 
-async function serve(options: ProxyServerOptions): Promise<void> {
+async function serve(options: ProxyServerOptions, log: ProxyLog): Promise<void> {
   let isStopping = false;
+  let isBackendKnown = options.backend !== undefined;
   try {
-    const onCrash =
-      options.backendUrl === undefined ? (message: string) => say(crashLines(message, options)) : undefined;
-    const server = new ProxyServer({ ...options, onCrash, onEvent: (event) => say([requestLine(event)]) });
+    const server = new ProxyServer({
+      ...options,
+      onCrash: options.backendUrl === undefined ? (message) => logCrash(message, options, log) : undefined,
+      onDetect(backend) {
+        isBackendKnown = true;
+        log.info(`Detected the backend: ${backend}. Pass --backend to choose another.`);
+      },
+      onEvent: log.request,
+    });
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
       process.on(signal, () => {
         // A second signal exits at once. A server that llmend started still ends with this process.
@@ -59,21 +77,22 @@ async function serve(options: ProxyServerOptions): Promise<void> {
         server.stop();
       });
     }
-    if (!options.backendUrl) await say([`Starting ${options.backend}…`]);
+    if (!options.backendUrl) await log.info(`Starting ${options.backend}…`);
     await server.start();
-    await say([`llmend proxy is listening on ${printable(server.url)}`]);
+    if (!isBackendKnown) await log.info("The backend is not answering yet. It will be detected when it does.");
+    await log.info(`llmend proxy is listening on ${server.url}`);
   } catch (error) {
     if (isStopping) return;
     process.exitCode = error instanceof TypeError ? EXIT_USAGE : EXIT_REFUSED;
     const [first = "", ...output] = (error as Error).message.split("\n");
-    const hint = options.backend || options.backendUrl ? [] : [EXAMPLES];
-    await say([errorLine(withFlagNames(first)), ...output.map(printable), ...hint]);
+    const hint = options.backend || options.backendUrl ? [] : EXAMPLES.split("\n");
+    await log.error(withFlagNames(first), [...output, ...hint]);
   }
 }
 
 /** The server's output may quote a prompt, so it is shown only with --verbose. */
-function crashLines(message: string, { verbose }: ProxyServerOptions): string[] {
+function logCrash(message: string, { verbose }: ProxyServerOptions, log: ProxyLog): Promise<void> {
   const [ending = "", output = ""] = message.split(" Its last output:\n");
-  const rest = verbose ? output.split("\n").map(printable) : ["With --verbose, its last output is shown."];
-  return [errorLine(`${ending} The next request starts it again.`), ...rest];
+  const details = verbose ? output.split("\n") : ["With --verbose, its last output is shown."];
+  return log.error(`${ending} The next request starts it again.`, details);
 }

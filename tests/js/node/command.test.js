@@ -26,6 +26,11 @@ test("wrong usage exits 2 before anything starts, and names the flag", () => {
     [`${url} --max-retries -1`, /--max-retries must be/],
     [`${url} --port many`, /must be a number/],
     [`${url} --backend-timeout 0`, /--backend-timeout must be/],
+    [`${url} --host 0.0.0.0 --backend-api-key k`, /--host, anyone .* --api-key or --api-key-file, or pass --no-auth/],
+    [`${url} --api-key=`, /--api-key must be KEY/],
+    [`${url} --api-key k --no-auth`, /--no-auth cannot go with --api-key/],
+    [`${url} --api-key-file missing.txt`, /--api-key-file must be a readable file.*ENOENT/],
+    [`${url} --allow-host https://llm.test`, /--allow-host must be a host name/],
   ]) {
     const args = [cli, "proxy", ...flags.split(" ").filter(Boolean)];
     const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8", timeout: 30_000 });
@@ -41,7 +46,7 @@ test("each request is one line, with no content and no key", async (t) => {
     response.end(bodyOf(tagged("get_weather", { city: "Secret", days: "2" }), request.url, false)[0]);
   });
   const env = { ...process.env, LLMEND_BACKEND_API_KEY: "secret-key", ANTHROPIC_API_KEY: "ambient" };
-  const { url, lines, child } = await startCommand(t, ["--backend-url", backend.url], { env });
+  const { url, lines, child } = await startCommand(t, ["--backend", "openai", "--backend-url", backend.url], { env });
   const { openai } = sdks(url);
   await WAYS[0].ask(
     { openai: openai.withOptions({ defaultHeaders: { authorization: null } }) },
@@ -58,6 +63,33 @@ test("each request is one line, with no content and no key", async (t) => {
   );
   assert.match(lines[2], /status=400 outcome=refused .*error=multiple_credentials/);
   assert.doesNotMatch(lines.join(), /secret|client-key/i);
+});
+
+test("with --log-format json, every line is an object, a crash's too", {
+  skip: process.platform === "win32",
+}, async (t) => {
+  const { gguf, backendPort, launches } = await fakeMachine(t);
+  const flags = ["--backend", "llamaserver", "--gguf", gguf, "--backend-port", backendPort, "--log-format", "json"];
+  const { url, lines } = await startCommand(t, [
+    ...flags,
+    "--api-key",
+    "other",
+    "--api-key",
+    "client-key name=a\u202eb",
+  ]);
+  await WAYS[0].ask(sdks(url));
+  await fetch(`${url}/${"x".repeat(999)}`);
+  process.kill(launches()[0].pids[0], "SIGKILL");
+  await eventually(() => lines.length === 5);
+  const records = lines.map((line) => JSON.parse(line));
+  assert.deepEqual(
+    records.map(({ type }) => type),
+    ["info", "info", "request", "request", "error"],
+  );
+  const [, , served, refused, crash] = records;
+  assert.deepEqual([served.caller, served.status, refused.status, refused.route.length], ["a\u202eb", 200, 401, 200]);
+  assert.match(crash.message, /ended by SIGKILL/);
+  assert.doesNotMatch(lines.join(), /client-key|\u202e/);
 });
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"]) {
