@@ -119,8 +119,7 @@ export function commandOf(options: ServerOptions, contextSize: number | undefine
     return ["vllm", "serve", modelPath, ...port, ...host, ...name, ...extraFlags, ...window];
   }
   if (!statSync(gguf, { throwIfNoEntry: false })?.isFile()) throw new TypeError(`\`gguf\` names no file: ${gguf}`);
-  const program: [string, ...string[]] =
-    backend === "llamafile" ? [llamafileBeside(gguf), "--server", "--nobrowser"] : ["llama-server"];
+  const program: [string, ...string[]] = backend === "llamafile" ? llamafileBeside(gguf) : ["llama-server"];
   return [
     ...program,
     ...["-m", gguf, "-ngl", "999", ...port],
@@ -134,11 +133,13 @@ export function commandOf(options: ServerOptions, contextSize: number | undefine
   ];
 }
 
-function llamafileBeside(gguf: string): string {
+function llamafileBeside(gguf: string): [string, ...string[]] {
   const folder = resolve(dirname(gguf));
   const names = readdirSync(folder).filter((name) => name.startsWith("llamafile-"));
   // 0.10 comes after 0.9.
   const last = names.sort(new Intl.Collator("en", { numeric: true }).compare).at(-1);
   if (!last) throw new TypeError(`\`gguf\` needs a program named llamafile-* beside it, and ${folder} has none`);
-  return resolve(folder, last);
+  // Up to 0.9 it opens a browser unless it is told not to. From 0.10 it opens none, and quits if it is given the flag.
+  const opensBrowser = /^llamafile-v?0\.\d(?!\d)/.test(last);
+  return [resolve(folder, last), "--server", ...(opensBrowser ? ["--nobrowser"] : [])];
 }
