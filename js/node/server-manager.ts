@@ -9,12 +9,13 @@ import { BudgetResolutionError, RunnerError } from "../client/errors.js";
 import type { Client } from "../client/types.js";
 import { member } from "../member.js";
 import { Child } from "./child.js";
-import { windowForGpu } from "./hardware.js";
 import { checkServerOptions, commandOf, modelOf, portOf, separateSlots } from "./launch.js";
 import type { ServerOptions } from "./types.js";
 
 const POLL_MS = 250;
 const PROBE_TIMEOUT_MS = 5000;
+const LOAD_SECONDS = 180;
+const VLLM_LOAD_SECONDS = 300;
 /** A route, and the path to a field that its JSON has once the model is loaded. */
 const VLLM_PROBE = ["/v1/models", "data", "0"];
 const LLAMA_CPP_PROBE = ["/props", "default_generation_settings"];
@@ -89,6 +90,12 @@ export class ServerManager {
     try {
       await (this.#options.backend === "ollama" ? this.#attach(signal) : this.#launchWithBudget(signal));
       signal.throwIfAborted();
+      const { budgetMode = "backend" } = this.#options;
+      if (budgetMode !== "backend" && !this.#contextLength) {
+        throw new BudgetResolutionError(
+          `The server does not report its context window, which the mode "${budgetMode}" needs.`,
+        );
+      }
       this.#isAttached = true;
     } catch (error) {
       await this.#stopChild();
@@ -98,21 +105,26 @@ export class ServerManager {
 
   async #attach(signal: AbortSignal): Promise<void> {
     const { budgetMode, budgetTokens } = this.#options;
-    this.#contextLength = budgetTokens ?? (await windowForGpu()) / (budgetMode === "forge-fast" ? 2 : 1);
-    // Ollama silently lowers the window to what the model was trained on, so ask for that.
-    this.#contextLength = (await this.#readWindow(signal)) ?? this.#contextLength;
+    this.#contextLength = budgetTokens ?? null;
+    if (!budgetTokens) await this.#loadWithOwnWindow(signal);
+    // Even a window that was asked for is read back: Ollama silently lowers it to what the model was trained on.
+    const window = (await this.#readWindow(signal)) ?? this.#contextLength;
+    this.#contextLength = window && budgetMode === "forge-fast" ? Math.floor(window / 2) : window;
+  }
+
+  /** Ollama reports the window that a model is loaded with, which until now may be another client's choice. */
+  async #loadWithOwnWindow(cancel: AbortSignal): Promise<void> {
+    const signal = AbortSignal.any([cancel, AbortSignal.timeout(LOAD_SECONDS * 1000)]);
+    const body = JSON.stringify({ model: this.#options.model });
+    await this.#ask("/api/generate", { method: "POST", body, signal });
+    cancel.throwIfAborted();
   }
 
   async #launchWithBudget(signal: AbortSignal): Promise<void> {
-    const { budgetMode = "backend", budgetTokens } = this.#options;
+    const { budgetMode, budgetTokens } = this.#options;
     await this.#launch(budgetTokens, signal);
     if (budgetMode === "forge-fast" && this.#contextLength) {
       await this.#launch(Math.floor((this.#contextLength * separateSlots(this.#options)) / 2), signal);
-    }
-    if (budgetMode !== "backend" && !this.#contextLength) {
-      throw new BudgetResolutionError(
-        `The server does not report its context window, which the mode "${budgetMode}" needs.`,
-      );
     }
   }
 
@@ -125,7 +137,7 @@ export class ServerManager {
     this.#child = child;
     const report = (problem: string) =>
       `${basename(command[0])} ${problem}.${child.output && ` Its last output:\n${this.#redacted(child.output)}`}`;
-    const seconds = this.#options.backend === "vllm" ? 300 : 180;
+    const seconds = this.#options.backend === "vllm" ? VLLM_LOAD_SECONDS : LOAD_SECONDS;
     for (const deadline = Date.now() + seconds * 1000; !(await this.#isReady(signal)); await sleep(POLL_MS, signal)) {
       if (!child.ending && Date.now() < deadline) continue;
       throw new RunnerError(report(child.ending ?? `was not ready after ${seconds} seconds`), "SERVER_START");
@@ -144,15 +156,19 @@ export class ServerManager {
   }
 
   async #isReady(cancel: AbortSignal): Promise<boolean> {
-    const { backend, backendApiKey } = this.#options;
-    const headers: HeadersInit = backendApiKey ? { authorization: `Bearer ${backendApiKey.trim()}` } : {};
-    const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
     cancel.throwIfAborted();
-    const [route, ...field] = backend === "vllm" ? VLLM_PROBE : LLAMA_CPP_PROBE;
-    const response = await fetch(this.url + route, { headers, signal }).catch(() => {});
-    const body: unknown = await response?.json().catch(() => {});
+    const [route = "", ...field] = this.#options.backend === "vllm" ? VLLM_PROBE : LLAMA_CPP_PROBE;
+    const { status, body } = await this.#ask(route, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
     // A 401 means that the server is up, and wants a key that only the proxy's clients have.
-    return response?.status === 401 || member(body, ...field) !== undefined;
+    return status === 401 || member(body, ...field) !== undefined;
+  }
+
+  /** The answer has no status if the server gave none, and no body if that was not JSON. */
+  async #ask(route: string, init: RequestInit): Promise<{ status?: number; body: unknown }> {
+    const { backendApiKey } = this.#options;
+    const headers: HeadersInit = backendApiKey ? { authorization: `Bearer ${backendApiKey.trim()}` } : {};
+    const response = await fetch(this.url + route, { ...init, headers }).catch(() => {});
+    return { status: response?.status, body: await response?.json().catch(() => {}) };
   }
 
   async #readWindow(cancel: AbortSignal): Promise<number | null> {

@@ -1,10 +1,14 @@
-// A team's proxy on real servers: it finds out what each is, and lets in only those with a key.
+// A team's proxy on real servers: it finds out what each is, lets in only those with a key, and keeps Ollama's window.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
 import { test } from "node:test";
-import { startCommand } from "../js/node/support.js";
+import { freePort, startCommand, started } from "../js/node/support.js";
 import { eventually, sdks, WAYS } from "../js/proxy/support.js";
+import { home, program } from "./install.js";
 
-const { LLMEND_LLAMA_URL, LLMEND_LLAMA_ROUTER_URL, LLMEND_OLLAMA_URL, LLMEND_OLLAMA_MODEL } = process.env;
+const { LLMEND_GGUF, LLMEND_LLAMA_URL, LLMEND_LLAMA_ROUTER_URL, LLMEND_OLLAMA_URL, LLMEND_OLLAMA_MODEL } = process.env;
 
 for (const [name, backendUrl, backend, model] of [
   ["llama-server", LLMEND_LLAMA_URL, "llamaserver", "local"],
@@ -20,3 +24,27 @@ for (const [name, backendUrl, backend, model] of [
     await eventually(() => lines.filter((line) => JSON.parse(line).caller === "ci").length === WAYS.length);
   });
 }
+
+test("a managed Ollama keeps the window of OLLAMA_CONTEXT_LENGTH", { skip: !LLMEND_GGUF }, async (t) => {
+  const backendPort = await freePort();
+  const url = `http://127.0.0.1:${backendPort}`;
+  const settings = { OLLAMA_HOST: url, OLLAMA_MODELS: join(home, "models"), OLLAMA_CONTEXT_LENGTH: "8192" };
+  const env = { ...process.env, ...settings, HOME: home, OLLAMA_NO_CLOUD: "1" };
+  const daemon = spawn(program("ollama"), ["serve"], { env, stdio: "ignore" });
+  t.after(() => daemon.kill() && once(daemon, "exit"));
+  await eventually(() => fetch(url).catch(() => false));
+
+  const options = { backend: "ollama", model: LLMEND_OLLAMA_MODEL, backendPort };
+  const loadedWindow = async () => (await (await fetch(`${url}/api/ps`)).json()).models[0].context_length;
+  // Each finds the model loaded with the window of the one before.
+  for (const [budget, window] of [
+    [{ budgetMode: "manual", budgetTokens: 1024 }, 1024],
+    [{ budgetMode: "forge-fast" }, 4096],
+    [{}, 8192],
+  ]) {
+    const proxy = await started(t, { ...options, ...budget });
+    await WAYS[0].ask(sdks(proxy.url), { tools: undefined, max_tokens: 2 });
+    const usage = await (await fetch(`${proxy.url}/llmend/usage`)).json();
+    assert.deepEqual([usage.context_window_tokens, await loadedWindow()], [window, window]);
+  }
+});

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { renameSync } from "node:fs";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { describe, test } from "node:test";
 import { ProxyServer, ServerManager, setupBackend } from "llmend/node";
@@ -105,7 +107,7 @@ describe("with a server of its own", { skip }, () => {
       [{ backend: "llamaserver", gguf, extraFlags: ["-t", "1"] }, [...llama, "--jinja", "-t", "1"], 8192],
       [
         { backend: "llamafile", gguf, backendCapability: "prompt", cacheTypeK: "q8_0", nSlots: 2, ...manual },
-        ["--server", "--nobrowser", ...llama, "--cache-type-k", "q8_0", "--parallel", "2", "-c", "1024"],
+        ["--server", ...llama, "--cache-type-k", "q8_0", "--parallel", "2", "-c", "1024"],
         512,
       ],
       [
@@ -129,6 +131,13 @@ describe("with a server of its own", { skip }, () => {
       await server.stop();
       await eventually(() => survivors().length === 0);
     }
+  });
+
+  test("llamafile is told to open no browser only before 0.10", async (t) => {
+    const { gguf, backendPort, launches } = await fakeMachine(t);
+    renameSync(join(gguf, "../llamafile-0.10.0"), join(gguf, "../llamafile-0.9.3"));
+    await started(t, { backend: "llamafile", gguf, backendPort }, ServerManager);
+    assert.deepEqual(launches()[0].args.slice(0, 2), ["--server", "--nobrowser"]);
   });
 
   test("forge-fast starts again with half of all the slots' window", async (t) => {
@@ -160,6 +169,16 @@ describe("with a server of its own", { skip }, () => {
     await assert.rejects(setupBackend(options), BudgetResolutionError);
     await eventually(() => survivors().length === 0);
     await started(t, options);
+  });
+
+  test("no window is made up for an Ollama that does not report one", async (t) => {
+    const daemon = await listen(t, (_, response) => response.end("{}"));
+    await fakeMachine(t, "", { ollama: "exit 0" });
+    const options = { backend: "ollama", model: "small", backendPort: daemon.port };
+    const server = await started(t, options, ServerManager);
+    assert.equal(server.contextLength, null);
+    await server.stop();
+    await assert.rejects(started(t, { ...options, budgetMode: "forge-fast" }), BudgetResolutionError);
   });
 
   test("a start that fails says why at once, without keys", async (t) => {
@@ -204,26 +223,29 @@ describe("with a server of its own", { skip }, () => {
     assert.deepEqual([launches().length, crashes], [2, ["llama-server was ended by SIGKILL."]]);
   });
 
-  test("Ollama is asked on its own route, for a window that suits the GPU, and unloads the model", async (t) => {
+  test("Ollama is asked on its own route, for its own window or a part of it, and unloads the model", async (t) => {
     const requests = [];
+    let loaded;
     const daemon = await listen(t, async (request, response) => {
+      if (request.url === "/api/ps")
+        return response.end(JSON.stringify({ models: [{ name: "small:latest", context_length: loaded }] }));
       const body = await json(request);
+      loaded = body.options?.num_ctx ?? 32768;
+      if (request.url === "/api/generate") return response.end('{"done":true}');
       if (request.url === "/api/show")
         return response.end('{"model_info":{"general.architecture":"a","a.context_length":40000}}');
       requests.push(body);
       response.end(bodyOf({ calls: [OSLO] }, request.url, body.stream).join(""));
     });
-    for (const [memory, budgetMode, window] of [
-      ["exit 9", "backend", 4096],
-      ["echo 24564", "forge-fast", 16384],
-      ["echo 24564; echo 24564", "backend", 40000],
+    for (const [budget, window] of [
+      [{ budgetMode: "forge-fast" }, 16384],
+      [{}, 32768],
+      [{ budgetMode: "manual", budgetTokens: 99999 }, 40000],
+      [{ budgetMode: "forge-full" }, 32768],
     ]) {
       await t.test(`${window}`, async (t) => {
-        const { lines } = await fakeMachine(t, "", {
-          "nvidia-smi": memory,
-          ollama: 'echo "$OLLAMA_HOST $*" >>"$FAKE_LOG"',
-        });
-        const server = await started(t, { backend: "ollama", model: "small", backendPort: daemon.port, budgetMode });
+        const { lines } = await fakeMachine(t, "", { ollama: 'echo "$OLLAMA_HOST $*" >>"$FAKE_LOG"' });
+        const server = await started(t, { backend: "ollama", model: "small", backendPort: daemon.port, ...budget });
         for (const { ask } of WAYS) assert.deepEqual(pairs(await ask(sdks(server.url), { max_tokens: 9 })), [OSLO]);
         await WAYS[0].ask(sdks(server.url), {
           max_completion_tokens: 9,
