@@ -9,7 +9,7 @@ import { rustImports } from "./rust-imports.js";
 import { root } from "./support.js";
 
 const JS_LAYERS = `member lazy arguments abort errors schema wasm repair stream rescue guardrails index
-  client runner proxy node ai-sdk eval cli`.split(/\s+/);
+  client runner proxy node ai-sdk eval playground cli`.split(/\s+/);
 
 const filesIn = (folder, ending) =>
   readdirSync(join(root, folder), { recursive: true }).filter((name) => name.endsWith(ending));

@@ -1,4 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { fragmentOf, workspaceIn } from "../../js/playground/link.js";
+import type { Workspace } from "../../js/playground/workspace.js";
 import { AskForm, FIRST_QUESTION } from "./components/ask-form.js";
 import { Dialog } from "./components/dialog.js";
 import { Gallery } from "./components/gallery.js";
@@ -7,9 +9,7 @@ import { Icon } from "./components/icon.js";
 import { askModel, stopAsking } from "./engine/client.js";
 import type { Question } from "./engine/protocol.js";
 import { type Example, FIRST } from "./state/examples.js";
-import { fragmentOf, workspaceIn } from "./state/link.js";
 import { snippetOf } from "./state/snippet.js";
-import type { Workspace } from "./state/workspace.js";
 import { RepairView } from "./views/repair.js";
 import { StreamView } from "./views/stream.js";
 import { ToolsView } from "./views/tools.js";

@@ -1,5 +1,5 @@
+import { VIEWS } from "../../../js/playground/workspace.js";
 import { EXAMPLES, type Example } from "../state/examples.js";
-import { VIEWS } from "../state/workspace.js";
 
 export function Gallery({ onChoose }: { onChoose(example: Example): void }) {
   return (

@@ -1,4 +1,4 @@
-import { VIEWS, type ViewName } from "../state/workspace.js";
+import { VIEWS, type ViewName } from "../../../js/playground/workspace.js";
 import { Icon, type IconName } from "./icon.js";
 
 export interface Action {

@@ -1,6 +1,6 @@
 // A text, played through a real stream up to any token.
 import { createRepairStream, type RepairStream } from "llmend";
-import type { RepairInput } from "../state/workspace.js";
+import type { RepairInput } from "../../../js/playground/workspace.js";
 import type { StreamReport } from "./protocol.js";
 import { optionsOf, parseErrorOf, shown, verdictOf } from "./reports.js";
 

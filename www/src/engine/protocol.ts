@@ -10,7 +10,7 @@ import type {
   Risk,
 } from "llmend";
 import type { ClientOptions } from "llmend/runner";
-import type { RepairInput, ToolsInput } from "../state/workspace.js";
+import type { RepairInput, ToolsInput } from "../../../js/playground/workspace.js";
 
 export interface DiffPart {
   kind: "same" | "added" | "removed" | "skipped";

@@ -8,7 +8,13 @@ import {
   type Schema,
   type Tool,
 } from "llmend";
-import { type RepairInput, repairOptions, stepsOf, type ToolsInput, toolNames } from "../state/workspace.js";
+import {
+  type RepairInput,
+  repairOptions,
+  stepsOf,
+  type ToolsInput,
+  toolNames,
+} from "../../../js/playground/workspace.js";
 import { diffOf } from "./diff.js";
 import type { RepairReport, ToolsReport, Verdict } from "./protocol.js";
 

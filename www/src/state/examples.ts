@@ -1,4 +1,10 @@
-import { DEFAULT_STRATEGIES, type RepairInput, type ToolsInput, type ViewName, type Workspace } from "./workspace.js";
+import {
+  DEFAULT_STRATEGIES,
+  type RepairInput,
+  type ToolsInput,
+  type ViewName,
+  type Workspace,
+} from "../../../js/playground/workspace.js";
 
 export interface Example {
   title: string;

@@ -7,7 +7,7 @@ import {
   type ToolsInput,
   toolNames,
   type Workspace,
-} from "./workspace.js";
+} from "../../../js/playground/workspace.js";
 
 const indented = (value: unknown) => JSON.stringify(value, null, 2);
 

@@ -1,12 +1,12 @@
 import type { ComponentProps } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import type { RepairInput } from "../../../js/playground/workspace.js";
 import { EditList, markOf } from "../components/edit-list.js";
 import { Editor, type Focus } from "../components/editor.js";
 import type { Mark } from "../components/marks.js";
 import { Badge, InputPane, NoReport, Results, Section, VerdictBanner } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
 import type { RepairReport } from "../engine/protocol.js";
-import type { RepairInput } from "../state/workspace.js";
 import { Strategies } from "./strategies.js";
 
 export interface RepairProps {

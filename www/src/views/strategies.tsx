@@ -1,7 +1,7 @@
+import { type RepairInput, RISKS, STRATEGIES } from "../../../js/playground/workspace.js";
 import { Icon } from "../components/icon.js";
 import { Section } from "../components/panels.js";
 import type { DiffPart, RepairReport } from "../engine/protocol.js";
-import { type RepairInput, RISKS, STRATEGIES } from "../state/workspace.js";
 
 const TAGS = { same: "span", added: "ins", removed: "del", skipped: "i" } as const;
 

@@ -1,10 +1,10 @@
 import { useMemo, useState } from "preact/hooks";
+import { FINISH_REASONS, stepsOf, type ToolsInput } from "../../../js/playground/workspace.js";
 import { EditList, markOf } from "../components/edit-list.js";
 import { Editor, type Focus } from "../components/editor.js";
 import { Badge, Banner, counted, InputPane, NoReport, Results, Section } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
 import type { ToolsReport } from "../engine/protocol.js";
-import { FINISH_REASONS, stepsOf, type ToolsInput } from "../state/workspace.js";
 
 interface Props {
   input: ToolsInput;

@@ -1,5 +1,5 @@
 // All that the user has entered, which is what a share link holds.
-import type { RepairStrategyName } from "llmend";
+import type { RepairStrategyName } from "../repair/types.js";
 
 export const VIEWS = { repair: "Repair", tools: "Tool calls", stream: "Stream" } as const;
 export type ViewName = keyof typeof VIEWS;
