@@ -51,6 +51,7 @@ function isWorkspace(value: unknown): value is Workspace {
     texts.every((text) => typeof text === "string") &&
     Object.hasOwn(VIEWS, view) &&
     RISKS.includes(repair.maxRisk) &&
+    FINISH_REASONS.includes(repair.finishReason ?? "") &&
     FINISH_REASONS.includes(tools.finishReason) &&
     names.length === Object.keys(STRATEGIES).length &&
     Object.keys(STRATEGIES).every((name) => names.some((given) => given === name))

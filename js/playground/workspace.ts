@@ -14,6 +14,7 @@ export const STRATEGIES: Record<RepairStrategyName, string> = {
 };
 export const RISKS = ["safe", "guess", "lossy"] as const;
 export const FINISH_REASONS = ["", "stop", "length"] as const;
+export type FinishReason = (typeof FINISH_REASONS)[number];
 
 export interface Strategy {
   name: RepairStrategyName;
@@ -26,12 +27,13 @@ export interface RepairInput {
   schema: string;
   strategies: Strategy[];
   maxRisk: (typeof RISKS)[number];
+  finishReason?: FinishReason;
 }
 
 export interface ToolsInput {
   text: string;
   tools: string;
-  finishReason: (typeof FINISH_REASONS)[number];
+  finishReason: FinishReason;
   /** Empty for the last tool. */
   terminalTool: string;
   requiredSteps: string[];
@@ -45,8 +47,9 @@ export interface Workspace {
 
 export const DEFAULT_STRATEGIES = Object.keys(STRATEGIES).map((name) => ({ name, isOn: true }) as Strategy);
 
-export function repairOptions({ strategies, maxRisk }: RepairInput) {
-  return { strategies: strategies.filter(({ isOn }) => isOn).map(({ name }) => name), maxRisk };
+export function repairOptions({ strategies, maxRisk, finishReason }: RepairInput) {
+  const names = strategies.filter(({ isOn }) => isOn).map(({ name }) => name);
+  return { strategies: names, maxRisk, finishReason: finishReason || undefined };
 }
 
 export function toolNames(tools: unknown): string[] {

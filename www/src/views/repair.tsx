@@ -3,6 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { RepairInput } from "../../../js/playground/workspace.js";
 import { EditList, markOf } from "../components/edit-list.js";
 import { Editor, type Focus } from "../components/editor.js";
+import { FinishReasonField } from "../components/finish-reason.js";
 import type { Mark } from "../components/marks.js";
 import { Badge, InputPane, NoReport, Results, Section, VerdictBanner } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
@@ -29,7 +30,9 @@ export function RepairInputs({ input, onChange, problem, ...highlights }: Inputs
         text={input.text}
         onChange={(text) => onChange({ text })}
         {...highlights}
-      />
+      >
+        <FinishReasonField value={input.finishReason ?? ""} onChange={(finishReason) => onChange({ finishReason })} />
+      </InputPane>
       <InputPane
         label="JSON Schema"
         note="optional"

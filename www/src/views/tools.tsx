@@ -1,7 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
-import { FINISH_REASONS, stepsOf, type ToolsInput } from "../../../js/playground/workspace.js";
+import { stepsOf, type ToolsInput } from "../../../js/playground/workspace.js";
 import { EditList, markOf } from "../components/edit-list.js";
 import { Editor, type Focus } from "../components/editor.js";
+import { FinishReasonField } from "../components/finish-reason.js";
 import { Badge, Banner, counted, InputPane, NoReport, Results, Section } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
 import type { ToolsReport } from "../engine/protocol.js";
@@ -44,21 +45,7 @@ export function ToolsView({ input, onChange }: Props) {
           focus={focus}
           onFocus={setFocus}
         >
-          <label class="inline-field">
-            Finish reason
-            <select
-              value={input.finishReason}
-              onChange={({ currentTarget }) =>
-                onChange({ finishReason: currentTarget.value as ToolsInput["finishReason"] })
-              }
-            >
-              {FINISH_REASONS.map((reason) => (
-                <option key={reason} value={reason}>
-                  {reason || "unknown"}
-                </option>
-              ))}
-            </select>
-          </label>
+          <FinishReasonField value={input.finishReason} onChange={(finishReason) => onChange({ finishReason })} />
         </InputPane>
         <InputPane
           label="Tools"
