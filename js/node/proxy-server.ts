@@ -3,7 +3,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { abortable } from "../abort.js";
-import { between, checkOptions, ofType } from "../arguments.js";
+import { between, checkOptions, ofType, type Rule } from "../arguments.js";
 import { RunnerError } from "../client/errors.js";
 import type { Fetch } from "../client/round-trip.js";
 import { Gateway } from "../proxy/gateway.js";
@@ -13,15 +13,17 @@ import { ACCESS_RULES, allowedHosts, DEFAULT_HOST, keysOf } from "./access.js";
 import { BackendAgent } from "./backend-agent.js";
 import { BackendDetector } from "./detect-backend.js";
 import { LAUNCH_RULES, MANAGED, modelOf, portOf, SERVER_RULES } from "./launch.js";
+import { RecordFile } from "./record-file.js";
 import { ServerManager } from "./server-manager.js";
 import type { ProxyServerOptions, ServerOptions } from "./types.js";
 
-const RULES = new Map([
+const RULES = new Map<string, Rule>([
   ...PROXY_RULES,
   ...LAUNCH_RULES,
   ...ACCESS_RULES,
   ["host", ofType("string")],
   ["port", between(0, 65535)],
+  ["record", ["a file's path", (value) => typeof value === "string" && value !== ""]],
   ["onDetect", ofType("function")],
 ]);
 /** How long requests have to finish after `stop`. Docker kills a container after ten seconds. */
@@ -43,6 +45,7 @@ export class ProxyServer {
   readonly #agent = new BackendAgent();
   #gateway?: Gateway;
   #server?: Server;
+  #recordFile?: RecordFile;
   #port: number;
   #starting?: Promise<void>;
   #stopping?: Promise<void>;
@@ -57,6 +60,9 @@ export class ProxyServer {
       throw new TypeError(
         `\`${launchOption}\` is for a server that llmend starts, so it cannot go with \`backendUrl\``,
       );
+    }
+    if (options.recordOnlyFaults && !options.record && !options.onRecord) {
+      throw new TypeError("`recordOnlyFaults` needs `record`");
     }
     // Called only for its checks, so that a wrong option throws before anything starts.
     this.#setup();
@@ -98,6 +104,8 @@ export class ProxyServer {
 
   #setup(): Setup & { fetch: Fetch } {
     const [manager, options] = [this.#manager, pick(this.#options, PROXY_RULES) as ProxyOptions];
+    const { record, onRecord } = this.#options;
+    if (record) options.onRecord = (it) => Promise.all([this.#recordFile?.add(it), (async () => onRecord?.(it))()]);
     const send: Fetch = options.fetch ?? Object.assign(this.#agent.fetch.bind(this.#agent), { takesBytes: true });
     if (!manager) return { ...setupOf(options), fetch: send };
     const window = manager.contextLength;
@@ -114,7 +122,8 @@ export class ProxyServer {
   }
 
   async #start(): Promise<void> {
-    // Try the port first, since loading a model is slow.
+    // Try the record and the port first, since loading a model is slow.
+    if (this.#options.record) this.#recordFile = await RecordFile.open(this.#options.record);
     if (this.#manager) await once((await this.#listen(createServer())).close(), "close");
     const { backend, onDetect } = this.#options;
     const detector = backend ? undefined : new BackendDetector(this.#setup(), onDetect);
@@ -170,7 +179,12 @@ export class ProxyServer {
     // A request whose client has just left is still ending, and should not blame the backend.
     this.#gateway?.interrupt();
     this.#agent.close();
-    await this.#manager?.stop();
+    await Promise.all([this.#manager?.stop(), this.#closeRecord()]);
+  }
+
+  async #closeRecord(): Promise<void> {
+    await this.#gateway?.recorded();
+    await this.#recordFile?.close();
   }
 }
 

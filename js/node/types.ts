@@ -50,6 +50,8 @@ export interface ProxyServerOptions extends Partial<ProxyOptions>, LaunchOptions
   host?: string;
   /** Default 8081. With 0, any that is free. */
   port?: number;
+  /** A file to which each request and its replies are appended, for `llmend replay`. Only its owner can read it. */
+  record?: string;
   /** With `backendUrl` and no `backend`: called once, when the server has shown what it is. */
   onDetect?(backend: BackendName): void;
 }

@@ -14,7 +14,8 @@ import { countTokens, forward, type Link } from "./forward.js";
 import { Metrics } from "./metrics.js";
 import type { Setup } from "./options.js";
 import { Queue } from "./queue.js";
-import { Relay, type Result } from "./relay.js";
+import { Recorder } from "./record/recorder.js";
+import { type Job, Relay, type Result } from "./relay.js";
 import { errorResponse, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
 import type { ProxyEvent, ProxyProtocol } from "./types.js";
 import { LastUsage } from "./usage.js";
@@ -32,6 +33,7 @@ const CLIENT_LEFT = 499;
 
 interface Visit {
   id: string;
+  time: string;
   caller?: string;
   request: Request;
   url: URL;
@@ -44,6 +46,7 @@ export class Gateway {
   readonly #setup: Setup;
   readonly #callers?: Callers;
   readonly #queue?: Queue;
+  readonly #recorder?: Recorder;
   readonly #metrics = new Metrics();
   readonly #usage: LastUsage;
   readonly #relays = new Set<Relay>();
@@ -53,6 +56,7 @@ export class Gateway {
     this.#setup = setup;
     this.#callers = setup.callerKeys && new Callers(setup.callerKeys);
     this.#queue = setup.isSerial ? new Queue() : undefined;
+    this.#recorder = setup.record.onRecord && new Recorder(setup);
     this.#usage = new LastUsage(setup.window);
   }
 
@@ -75,10 +79,16 @@ export class Gateway {
     for (const relay of this.#relays) relay.interrupt(refusal);
   }
 
+  /** Resolves when `onRecord` has been called for the requests that are under way. */
+  async recorded(): Promise<void> {
+    await this.#recorder?.settled();
+  }
+
   async #serve(request: Request, signal: AbortSignal, deliver: (response: HttpResponse) => void): Promise<void> {
     const [start, url, origin] = [Date.now(), new URL(request.url), request.headers.get("origin")];
     const isForeign = origin !== null && !isAllowedOrigin(origin, url, this.#setup);
     const id = crypto.randomUUID().replaceAll("-", "").slice(-22);
+    const time = new Date(start).toISOString();
     const protocol = protocolOf(request, url);
     let status = CLIENT_LEFT;
     const respond = (response: HttpResponse) => {
@@ -97,7 +107,7 @@ export class Gateway {
       const isLiveness = request.method === "GET" && LIVENESS_ROUTES.includes(url.pathname);
       if (isLiveness) return respond(jsonResponse('{"status":"ok"}'));
       if (this.#callers) caller = await this.#callers.identify(request.headers);
-      const visit = { id, caller, request, url, protocol, signal, respond };
+      const visit = { id, time, caller, request, url, protocol, signal, respond };
       const isForModel = request.method === "POST" && MODEL_ROUTES.has(url.pathname);
       if (!isForModel) return respond(await this.#sideRoute(visit));
       result = await this.#relay(visit);
@@ -108,7 +118,6 @@ export class Gateway {
     }
 
     const { report, failure } = result;
-    const time = new Date(start).toISOString();
     this.#publish(request, {
       ...({ type: "request", id, time, route: url.pathname, protocol, status, outcome: "failed" } as const),
       ...{ observed: this.#setup.settings.isObserving, stream: false, backendCalls: 0, notes: [], toolCalls: [] },
@@ -141,11 +150,10 @@ export class Gateway {
     const { id: nonce, protocol, respond } = visit;
     this.#metrics.inFlight += 1;
     try {
-      const relay = await this.#admit(visit).then(
-        ([link, body]) => new Relay({ ...link, protocol, nonce, queue: this.#queue, respond }, body),
-      );
-      this.#relays.add(relay);
-      const result = await relay.run().finally(() => this.#relays.delete(relay));
+      const result = await this.#admit(visit).then(([link, body]) => {
+        const job = { ...link, protocol, nonce, queue: this.#queue, respond };
+        return this.#recorder?.run(job, body, visit.time, (it) => this.#run(it, body)) ?? this.#run(job, body);
+      });
       // After a failure the backend may come back with another model, so it is asked afresh.
       if (result.failure?.status === 502 || result.failure?.status === 404) this.#known = {};
       else if (result.known) this.#known = result.known;
@@ -153,6 +161,13 @@ export class Gateway {
     } finally {
       this.#metrics.inFlight -= 1;
     }
+  }
+
+  /** It is not `async`, which would keep the body in memory until the end. */
+  #run(job: Job, body: Uint8Array): Promise<Result> {
+    const relay = new Relay(job, body);
+    this.#relays.add(relay);
+    return relay.run().finally(() => this.#relays.delete(relay));
   }
 
   async #admit(visit: Visit): Promise<[Link, Uint8Array]> {

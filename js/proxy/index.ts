@@ -2,6 +2,7 @@ import { proxyFor } from "./fetch.js";
 import { setupOf } from "./options.js";
 import type { LlmendProxy, ProxyOptions } from "./types.js";
 
+export type { ProxyRecord, RecordedReply, RecordedResult } from "./record/types.js";
 export type { BudgetMode, LlmendProxy, ProxyEvent, ProxyNote, ProxyOptions, ProxyProtocol } from "./types.js";
 
 /**

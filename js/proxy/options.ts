@@ -12,6 +12,7 @@ import {
 import type { Fetch } from "../client/round-trip.js";
 import type { BackendName } from "../client/types.js";
 import { callerKeysOf } from "./callers.js";
+import { recordSetupOf } from "./record/options.js";
 import type { ProxyOptions } from "./types.js";
 
 const DEFAULT_MAX_BODY_BYTES = 32 * 1024 * 1024;
@@ -52,6 +53,9 @@ export const PROXY_RULES = rules<ProxyOptions>({
   verbose: FLAG,
   fetch: ofType("function"),
   onEvent: ofType("function"),
+  onRecord: ofType("function"),
+  onRecordError: ofType("function"),
+  recordOnlyFaults: FLAG,
 });
 
 function isOrigin(value: unknown): boolean {
@@ -120,6 +124,7 @@ export function setupOf(options: ProxyOptions, managed?: Managed) {
     maxBodyBytes: options.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES,
     fetch: options.fetch as Fetch | undefined,
     onEvent: options.onEvent,
+    record: recordSetupOf(options, managed),
   };
 }
 
@@ -141,6 +146,7 @@ function checkCombination(options: ProxyOptions, isManaged: boolean): void {
       !isManaged && budgetMode.startsWith("forge"),
       `\`budgetMode\` "${budgetMode}" is for a server that llmend starts, so it cannot go with \`backendUrl\``,
     ],
+    [options.recordOnlyFaults && !options.onRecord, "`recordOnlyFaults` needs `onRecord`"],
     [budgetMode === "manual" && !options.budgetTokens, '`budgetMode` "manual" needs `budgetTokens`'],
   ];
   const [, message] = conflicts.find(([isPresent]) => isPresent) ?? [];

@@ -1,6 +1,7 @@
 import type { BackendName, Usage } from "../client/types.js";
 import type { Open, Risk } from "../repair/types.js";
 import type { ReasoningReplay } from "../runner/messages.js";
+import type { ProxyRecord } from "./record/types.js";
 
 export type BudgetMode = "backend" | "manual" | "forge-full" | "forge-fast";
 export type ProxyProtocol = Open<"chat" | "messages" | "responses">;
@@ -57,6 +58,12 @@ export interface ProxyOptions {
   fetch?(url: string, init: RequestInit): Response | Promise<Response>;
   /** Once for each request to a model, and for each refusal. What it throws is ignored. */
   onEvent?(event: ProxyEvent): void;
+  /** Gets each request to a model with its replies. As lines of JSON, they are what `llmend replay` reads. */
+  onRecord?(record: ProxyRecord): unknown;
+  /** Told of a record that was lost, as when `onRecord` throws or rejects. Default `console.error`. */
+  onRecordError?(error: Error): void;
+  /** Record only the requests that were mended or failed. */
+  recordOnlyFaults?: boolean;
 }
 
 export interface LlmendProxy {

@@ -14,6 +14,8 @@ mod middleware;
 mod offsets;
 #[cfg(feature = "backends")]
 mod proxy;
+#[cfg(feature = "backends")]
+mod record;
 mod repair;
 mod rescue;
 #[cfg(feature = "backends")]

@@ -50,6 +50,8 @@ export function addProxy(program: Command, extraFlags: string[] | undefined): vo
     .option("--max-body-bytes <n>", "refuse a larger request (default: 32 MiB)", parseNumber)
     .addOption(choice("--log-format <format>", "how to write the log (default: logfmt)", Object.keys(PROXY_LOGS)))
     .option("-v, --verbose", "log what the model wrote, where it was mended or retried")
+    .option("--record <file>", "append each request and its replies to a file, for llmend replay")
+    .option("--record-only-faults", "record only the requests that were mended or failed")
     .addHelpText("after", EXAMPLES)
     .action(({ auth, logFormat = "logfmt", ...flags }: Flags) =>
       serve({ ...flags, noAuth: !auth, extraFlags: extraFlags ?? flags.extraFlags }, PROXY_LOGS[logFormat]),
@@ -68,6 +70,7 @@ async function serve(options: ProxyServerOptions, log: ProxyLog): Promise<void> 
         log.info(`Detected the backend: ${backend}. Pass --backend to choose another.`);
       },
       onEvent: log.request,
+      onRecordError: ({ message }) => log.error(message),
     });
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
       process.on(signal, () => {

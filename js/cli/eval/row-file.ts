@@ -1,7 +1,8 @@
 import { open } from "node:fs/promises";
 import { parseRow, type Row } from "../../eval/results/row.js";
 import { wellFormedJson } from "../../guardrails/values.js";
-import { systemCause, UsageError } from "../exit.js";
+import { systemCause } from "../../node/system-cause.js";
+import { UsageError } from "../exit.js";
 import { decode, type Input, NOT_UTF8 } from "../io/input.js";
 import { splitLines } from "../io/lines.js";
 

@@ -1,6 +1,7 @@
 import { createReadStream, fstatSync } from "node:fs";
+import { systemCause } from "../../node/system-cause.js";
 import { DEFAULT_MAX_INPUT_BYTES } from "../../repair/options.js";
-import { EXIT_REFUSED, systemCause, UsageError } from "../exit.js";
+import { EXIT_REFUSED, UsageError } from "../exit.js";
 import { errorLine } from "../report/text.js";
 import { say } from "./output.js";
 

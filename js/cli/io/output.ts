@@ -1,5 +1,6 @@
 // Each write is awaited, so a slow reader holds the command back and nothing piles up in memory.
-import { systemCause, UsageError } from "../exit.js";
+import { systemCause } from "../../node/system-cause.js";
+import { UsageError } from "../exit.js";
 
 /** Standard output was closed, as `| head` does. */
 export class ReaderLeft extends Error {}

@@ -1,0 +1,62 @@
+// Makes a record of each exchange that is wanted, and hands it to `onRecord`. No fault here reaches a client.
+import type { Setup } from "../options.js";
+import type { Job, Result } from "../relay.js";
+import { Recording } from "./recording.js";
+import { withoutCredentials } from "./redaction.js";
+import type { ProxyRecord } from "./types.js";
+
+/** Other notes, such as `unchecked`, are about the request, and come with each one that an agent sends. */
+const NOTES_OF_A_FAULT = ["rescued", "repaired", "retried", "gave-up"];
+
+export class Recorder {
+  readonly #setup: Setup;
+  readonly #running = new Set<Promise<Result>>();
+
+  constructor(setup: Setup) {
+    this.#setup = setup;
+  }
+
+  /** Runs `relay` on the job, and records it. */
+  run(job: Job, body: Uint8Array, time: string, relay: (job: Job) => Promise<Result>): Promise<Result> {
+    const recording = new Recording(job, body);
+    const running = relay(recording.job).then(async (result) => {
+      const fail = (error: unknown) => this.#report(job.nonce, error);
+      if (!this.#setup.record.onlyFaults || hasFault(result)) {
+        const record = await this.#recordOf(recording, result, time).catch(fail);
+        // The client does not wait for a slow disk.
+        if (record) (async () => this.#setup.record.onRecord?.(record))().catch(fail);
+      }
+      return result;
+    });
+    this.#running.add(running);
+    return running.finally(() => this.#running.delete(running));
+  }
+
+  /** Resolves when the exchanges that are under way have been handed over. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.#running);
+  }
+
+  async #recordOf(recording: Recording, result: Result, time: string): Promise<ProxyRecord> {
+    const { nonce: id, protocol, known, config } = recording.job;
+    const { record, callerKeys = [] } = this.#setup;
+    // The backend may have been detected since the options were given.
+    const options = { ...record.options, backend: config.backend };
+    const context = { record: 1, id, time, protocol, options, managed: record.managed, known } as const;
+    const keys = callerKeys.map(({ key }) => key);
+    return withoutCredentials({ ...context, ...(await recording.finish(result)) }, config, keys);
+  }
+
+  #report(id: string, cause: unknown): void {
+    const error = new Error(`Request ${id} was not recorded. ${cause instanceof Error ? cause.message : cause}`, {
+      cause,
+    });
+    const { onRecordError = console.error } = this.#setup.record;
+    (async () => onRecordError(error))().catch(() => {});
+  }
+}
+
+/** The notes count too, since a request that was observed or abandoned is never called mended. */
+function hasFault({ report: { outcome, notes = [] } }: Result): boolean {
+  return (outcome !== "passed" && outcome !== "abandoned") || notes.some(({ kind }) => NOTES_OF_A_FAULT.includes(kind));
+}
