@@ -7,6 +7,7 @@ import { addMcp } from "./commands/mcp.js";
 import { addPlayground } from "./commands/playground.js";
 import { addProxy } from "./commands/proxy.js";
 import { addRepair } from "./commands/repair.js";
+import { addReplay } from "./commands/replay.js";
 import { addRescue } from "./commands/rescue.js";
 import { EXIT_USAGE } from "./exit.js";
 import { ReaderLeft, say } from "./io/output.js";
@@ -22,6 +23,7 @@ Examples:
   llmend analyze reply.txt
   llmend rescue reply.txt --tools tools.json
   llmend proxy --backend-url http://127.0.0.1:8080 --backend llamaserver
+  llmend replay record.jsonl
   llmend eval run --backend-url http://127.0.0.1:8080 --model local --out rows.jsonl
   llmend mcp
   llmend playground
@@ -44,6 +46,7 @@ addMcp(program);
 addPlayground(program);
 const [args, extraFlags] = splitAtExtraFlags(process.argv);
 addProxy(program, extraFlags);
+addReplay(program);
 addEval(program, extraFlags);
 
 try {

@@ -1,0 +1,80 @@
+// One recorded exchange, judged again. It takes the steps of `js/proxy/relay.ts`, with no network and no waiting.
+import { type Setup, setupOf } from "../../proxy/options.js";
+import { recordedResult } from "../../proxy/record/result.js";
+import type { ProxyRecord, RecordedReply, RecordedResult } from "../../proxy/record/types.js";
+import type { Result } from "../../proxy/relay.js";
+import { failureOf } from "../../proxy/response.js";
+import { type Held, hold } from "../../wasm/instance.js";
+import type { ProxyExchange, ProxyStep } from "../../wasm/protocol.js";
+
+export interface Rerun {
+  result: RecordedResult;
+  /** The route on which the model was asked when the record had no more replies. The exchange ended there. */
+  unanswered?: string;
+}
+
+/** For a question about the server that this release asks, and the one that made the record did not. */
+const NO_SUCH_ROUTE = { status: 404, body: "", ending: "complete" } as const;
+const ENDINGS: Record<string, string> = { complete: "complete", "timed-out": "timedOut", interrupted: "timedOut" };
+
+/** Throws a TypeError for an option that this release does not have. */
+export function setupFrom({ options, managed }: ProxyRecord): Setup {
+  return setupOf({ ...options, verbose: true }, managed && { window: null, ...managed });
+}
+
+export async function rerun(record: ProxyRecord): Promise<Rerun> {
+  const { protocol, known, id, request } = record;
+  const { config, settings } = setupFrom(record);
+  const setup = JSON.stringify({ protocol, settings, config, known, envelope: { nonce: id, created: 0 } });
+  const exchange = hold((core) => new core.ProxyExchange(setup, Buffer.from(request)));
+  try {
+    const { unanswered, ...ended } = await play(exchange, record.replies);
+    const output = new TextDecoder().decode(exchange.use((it) => it.take()));
+    return { result: recordedResult(protocol, ended, output), unanswered };
+  } catch (error) {
+    return { result: recordedResult(protocol, { report: {}, failure: failureOf(error) }, "") };
+  } finally {
+    exchange.free();
+  }
+}
+
+/** Each request gets the next reply of its own route, so one probe more or fewer does not shift the rest. */
+async function play(
+  exchange: Held<ProxyExchange>,
+  replies: RecordedReply[],
+): Promise<Result & { unanswered?: string }> {
+  const byRoute = new Map<string, RecordedReply[]>();
+  for (const reply of replies.toReversed()) {
+    if (!byRoute.get(reply.route)?.push(reply)) byRoute.set(reply.route, [reply]);
+  }
+  let step: ProxyStep = JSON.parse(exchange.use((it) => it.start()));
+  while (step.next === "send") {
+    const route = await nextRoute(exchange);
+    const reply = byRoute.get(route)?.pop() ?? (step.isProbe ? { route, ...NO_SUCH_ROUTE } : undefined);
+    if (!reply) {
+      const report = JSON.parse(exchange.use((it) => it.report()));
+      return { report: { ...report, outcome: "unfinished" }, unanswered: route };
+    }
+    const hasStream = step.isStreamed && !step.isProbe;
+    step = JSON.parse(exchange.use((it) => answer(it, reply, hasStream)));
+  }
+  return step;
+}
+
+async function nextRoute(exchange: Held<ProxyExchange>): Promise<string> {
+  let route = "";
+  const fetch = (url: string) => {
+    route = new URL(url).pathname;
+  };
+  await exchange.use((it) => it.send(new AbortController().signal, fetch));
+  return route;
+}
+
+function answer(exchange: ProxyExchange, reply: RecordedReply, hasStream: boolean): string {
+  if (hasStream && reply.afterHeaders) exchange.beat();
+  if (reply.status !== undefined) {
+    exchange.open(reply.status, reply.retryAfter);
+    exchange.push(Buffer.from(reply.body));
+  }
+  return exchange.close(ENDINGS[reply.ending] ?? "failed");
+}
