@@ -5,8 +5,9 @@
 use super::body::{Expected, prepare};
 use super::loss::{mark_cut_call, mark_swallowed_call, rejected_reply};
 use super::probe::Probe;
-use super::{Backend, BackendError, Config, HttpRequest, Known, Question, Reason};
-use crate::chat::{Decoder, Delta, Undecodable};
+use super::wording::Meaning;
+use super::{Backend, BackendError, Config, HttpRequest, Known, Need, Needs, Question, Reason};
+use crate::chat::{Carried, Decoder, Delta, ServerError, Undecodable, Verbatim};
 use crate::json::{Lookup, parse_strict};
 use crate::reply::{Reply, Terms};
 
@@ -37,7 +38,7 @@ pub enum Next {
 pub struct Replied {
     pub reply: Reply,
     pub terms: Terms,
-    /// The server's 500 for a call that it could not parse, which `reply` stands for.
+    /// The server's error for output that it could not parse, which `reply` stands for.
     pub rejection: Option<BackendError>,
 }
 
@@ -47,6 +48,7 @@ pub struct Call {
     /// Without one, the call asks for the context window.
     question: Option<Question>,
     probes: &'static [Probe],
+    needs: Needs,
     transport_retries: u32,
     trip: RoundTrip,
 }
@@ -59,6 +61,8 @@ struct RoundTrip {
     retry_after: Option<f64>,
     /// For a chat that was accepted. Any other body is gathered.
     decoder: Option<Decoder>,
+    /// Some of the reply has been handed on, so the request cannot be made again.
+    has_deltas: bool,
     body: Vec<u8>,
 }
 
@@ -73,7 +77,8 @@ impl Call {
                 Probe::for_window(&config)
             }
         };
-        Self { config, known, question, probes, transport_retries: 0, trip: RoundTrip::default() }
+        let needs = Needs::new(known.needs_of(&config));
+        Self { config, known, question, probes, needs, transport_retries: 0, trip: RoundTrip::default() }
     }
 
     /// Makes the next request ready.
@@ -85,13 +90,22 @@ impl Call {
         let (request, expected) = match (self.probes.first(), &self.question) {
             (Some(probe), _) => (probe.request(&self.config), None),
             (None, None) => return Next::Done(Ok(None)),
-            (None, Some(question)) => match prepare(question, &self.config, &self.known) {
+            (None, Some(question)) => match self.prepare(question) {
                 Ok((request, expected)) => (request, Some(expected)),
                 Err(why) => return Next::Done(Err(self.config.unsendable(&why))),
             },
         };
         self.trip = RoundTrip { request: Some(request), expected, ..RoundTrip::default() };
         Next::Send { wait_ms }
+    }
+
+    fn prepare(&self, question: &Question) -> Result<(HttpRequest, Expected), String> {
+        let is_untouched = question.relay.is_some_and(|relay| relay.is_untouched);
+        prepare(question, &self.config, &self.known, if is_untouched { &[] } else { &self.needs.met })
+    }
+
+    pub fn needs(&self) -> &Needs {
+        &self.needs
     }
 
     /// Whether the request that is under way puts the question itself, and is no probe.
@@ -124,7 +138,9 @@ impl Call {
             self.trip.body.extend_from_slice(bytes);
             return Vec::new();
         };
-        decoder.push(bytes)
+        let deltas = decoder.push(bytes);
+        self.trip.has_deltas |= !deltas.is_empty();
+        deltas
     }
 
     /// The rest of the body need not be read.
@@ -134,15 +150,23 @@ impl Call {
 
     /// Returns the last deltas too.
     pub fn close(&mut self, ending: Ending) -> (Next, Vec<Delta>) {
-        let RoundTrip { expected, status, retry_after, decoder, body, .. } = std::mem::take(&mut self.trip);
+        let RoundTrip { expected, status, retry_after, decoder, has_deltas, body, .. } = std::mem::take(&mut self.trip);
         let body = String::from_utf8_lossy(&body);
         let next = match (ending, status, decoder, expected) {
             (Ending::TimedOut, ..) => Next::Done(Err(self.config.timed_out())),
             (Ending::Failed(code), None, ..) => self.retry_or_fail(self.config.unreachable(code.as_deref()), None),
             (_, None, ..) => Next::Done(Err(self.config.unreachable(None))),
-            (ending, Some(status), Some(decoder), Some(expected)) => {
-                return self.decoded(decoder, status, &ending, &expected);
-            }
+            (ending, Some(status), Some(decoder), Some(expected)) => match decoder.finish() {
+                Ok((reply, deltas)) => return (Next::Done(self.replied(reply, &expected).map(Some)), deltas),
+                Err(Undecodable::Error(body)) => {
+                    let error = self.config.undecodable(status, &Undecodable::Error(body.clone()));
+                    self.recover(error.status, &body, &expected, !has_deltas).unwrap_or(Next::Done(Err(error)))
+                }
+                Err(Undecodable::Foreign(_)) if matches!(ending, Ending::Failed(_)) => {
+                    Next::Done(Err(self.config.undecodable(status, &Undecodable::Unfinished)))
+                }
+                Err(why) => Next::Done(Err(self.config.undecodable(status, &why))),
+            },
             (_, Some(status), _, Some(expected)) => self.refused(status, &body, retry_after, &expected),
             (_, Some(status), _, None) => self.probed(status, &body),
         };
@@ -180,56 +204,67 @@ impl Call {
         Next::Done(Err(error))
     }
 
-    fn decoded(&mut self, decoder: Decoder, status: u16, ending: &Ending, expected: &Expected) -> (Next, Vec<Delta>) {
-        let (mut reply, deltas) = match decoder.finish() {
-            Ok(decoded) => decoded,
-            Err(why) => {
-                let why = match why {
-                    Undecodable::Foreign(_) if matches!(ending, Ending::Failed(_)) => Undecodable::Unfinished,
-                    why => why,
-                };
-                let error = self.config.undecodable(status, &why);
-                let rejected =
-                    if let Undecodable::Error(body) = &why { self.rejected(&error, body, expected) } else { None };
-                return (Next::Done(rejected.ok_or(error).map(Some)), Vec::new());
-            }
-        };
+    fn replied(&mut self, mut reply: Reply, expected: &Expected) -> Result<Replied, BackendError> {
+        self.remember_needs();
         // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
         let window = self.known.window.or(self.config.context_length);
         let may_cut = matches!(self.config.backend, Backend::Ollama | Backend::OpenAi);
-        let question = self.question.as_ref().expect("only a question's reply is decoded");
-        mark_cut_call(&mut reply, expected, self.config.wire(), &question.tools);
-        mark_swallowed_call(&mut reply, expected, self.config.backend, question.relay.is_some());
-        let result = match reply.usage {
-            Some(usage) if may_cut && Some(usage.prompt_tokens) == window => Err(self.config.overflow(400, window, "")),
-            _ => Ok(Some(Replied { reply, terms: expected.terms.clone(), rejection: None })),
-        };
-        (Next::Done(result), deltas)
+        if may_cut && reply.usage.is_some_and(|usage| Some(usage.prompt_tokens) == window) {
+            return Err(self.config.overflow(400, window, ""));
+        }
+        let Question { tools, relay, .. } = self.question.as_ref().expect("only a question's reply is decoded");
+        mark_cut_call(&mut reply, expected, self.config.wire(), tools);
+        mark_swallowed_call(&mut reply, expected, self.config.backend, relay.is_some());
+        // llmend's own histories keep it in case it is asked for. Someone else's client gets it only once it has been.
+        let may_be_needed = relay.is_none() && self.config.backend == Backend::OpenAi && expected.has_tools;
+        if !reply.reasoning.is_empty() && (may_be_needed || self.needs.has(Need::ReasoningBack)) {
+            let reasoning = Some(Verbatim::made(&reply.reasoning));
+            reply.thinking_blocks.extend(Carried { reasoning, ..Carried::default() }.into_block());
+        }
+        Ok(Replied { reply, terms: expected.terms.clone(), rejection: None })
     }
 
     fn refused(&mut self, status: u16, body: &str, retry_after: Option<f64>, expected: &Expected) -> Next {
-        let error = self.config.refusal(status, body);
-        if let Some(rejected) = self.rejected(&error, body, expected) {
-            return Next::Done(Ok(Some(rejected)));
+        if let Some(next) = self.recover(status, body, expected, true) {
+            return next;
         }
+        let error = self.config.refusal(status, body);
         match (error.reason, &mut self.question) {
-            (Reason::NoThinkingSupport, _) if !expected.is_thinking_asked_for && !self.known.cannot_think => {
-                self.known.cannot_think = true;
-            }
             // Servers differ in the schemas and choices that they can enforce, and the retry is of use without.
             (Reason::BadRequest | Reason::ServerError, Some(question)) if expected.is_constrained => {
                 question.constraint = None;
+                self.send(0)
             }
-            _ if matches!(status, 408 | 409 | 429 | 500..) => return self.retry_or_fail(error, retry_after),
-            _ => return Next::Done(Err(error)),
+            _ if matches!(status, 408 | 409 | 429 | 500..) => self.retry_or_fail(error, retry_after),
+            _ => Next::Done(Err(error)),
         }
-        self.send(0)
     }
 
-    /// `body` is as it came, since an error's copy has the key taken out, which may stand in the call too.
-    fn rejected(&self, error: &BackendError, body: &str, expected: &Expected) -> Option<Replied> {
-        let reply = rejected_reply(body, self.config.backend).filter(|_| error.status == 500 && expected.has_tools)?;
-        Some(Replied { reply, terms: expected.terms.clone(), rejection: Some(error.clone()) })
+    /// What to do, if an error holds the model's reply or says how the request should have been.
+    fn recover(&mut self, status: u16, body: &str, expected: &Expected, may_resend: bool) -> Option<Next> {
+        let error = ServerError::read(body);
+        let meanings = self.config.profile().meanings_of(&error);
+        if let Some(reply) = rejected_reply(error, status, *meanings.first()?, expected) {
+            self.remember_needs();
+            let rejection = Some(self.config.refusal(status, body));
+            return Some(Next::Done(Ok(Some(Replied { reply, terms: expected.terms.clone(), rejection }))));
+        }
+        let asked = meanings.into_iter().filter_map(|it| if let Meaning::Needs(need) = it { Some(need) } else { None });
+        let request = |call: &Self| Some(call.prepare(call.question.as_ref()?).ok()?.0);
+        let needs = self.needs.with(asked).filter(|_| may_resend)?;
+        let (refused, earlier) = (request(self), std::mem::replace(&mut self.needs, needs));
+        if request(self) == refused {
+            self.needs = earlier;
+            return None;
+        }
+        Some(self.send(0))
+    }
+
+    /// Only once a request has got through with them, since an error may merely quote a wording from a prompt.
+    fn remember_needs(&mut self) {
+        if !self.needs.learnt.is_empty() {
+            self.known.remember(&self.config, &self.needs.met);
+        }
     }
 
     fn retry_or_fail(&mut self, error: BackendError, retry_after: Option<f64>) -> Next {

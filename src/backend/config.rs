@@ -2,45 +2,8 @@
 
 use serde::Deserialize;
 
+use super::{Backend, Profile};
 use crate::chat::{Wire, anthropic};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Backend {
-    LlamaServer,
-    Llamafile,
-    Ollama,
-    Vllm,
-    Anthropic,
-    #[default]
-    OpenAi,
-}
-
-impl Backend {
-    pub fn is_llama_cpp(self) -> bool {
-        matches!(self, Self::LlamaServer | Self::Llamafile)
-    }
-
-    pub fn obeys_tool_choice(self) -> bool {
-        !self.is_llama_cpp() && self != Self::Ollama
-    }
-
-    /// Whether it can hold a reply to a JSON Schema.
-    pub fn has_grammars(self) -> bool {
-        !matches!(self, Self::Anthropic | Self::OpenAi)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::LlamaServer => "llama-server",
-            Self::Llamafile => "llamafile",
-            Self::Ollama => "Ollama",
-            Self::Vllm => "vLLM",
-            Self::Anthropic => "Anthropic",
-            Self::OpenAi => "The server",
-        }
-    }
-}
 
 /// It holds a credential, so it has no `Debug`.
 #[derive(Clone, Default, Deserialize)]
@@ -62,7 +25,8 @@ pub struct Config {
     pub transport_retries: u32,
     pub context_length: Option<u64>,
     pub prompt_caching: bool,
-    /// For Ollama, in place of `/api/chat`.
+    /// For Ollama, in place of `/api/chat`, so that a request which is only observed goes on as it came.
+    #[serde(skip)]
     pub uses_openai_route: bool,
     pub user: User,
 }
@@ -78,6 +42,7 @@ pub enum User {
     ManagingProxy,
 }
 
+#[derive(PartialEq, Eq)]
 pub struct HttpRequest {
     pub url: String,
     pub headers: Vec<(String, String)>,
@@ -85,18 +50,29 @@ pub struct HttpRequest {
     pub body: Option<String>,
 }
 
-impl Config {
-    pub fn wire(&self) -> Wire {
-        match self.backend {
-            Backend::Ollama if !self.uses_openai_route => Wire::Ollama,
-            Backend::Anthropic => Wire::Anthropic,
-            _ => Wire::OpenAi,
+impl HttpRequest {
+    /// Adds an item to a header that is a list.
+    pub(super) fn list_in_header(&mut self, name: &str, item: &str) {
+        match self.headers.iter_mut().find(|(given, _)| given == name) {
+            Some((_, list)) if list.contains(item) => {}
+            Some((_, list)) => list.extend([",", item]),
+            None => self.headers.push((name.to_owned(), item.to_owned())),
         }
+    }
+}
+
+impl Config {
+    pub fn profile(&self) -> &'static Profile {
+        self.backend.profile_at(&self.origin)
+    }
+
+    pub fn wire(&self) -> Wire {
+        if self.uses_openai_route { Wire::OpenAi } else { self.profile().wire }
     }
 
     /// The server, as messages name it.
     pub fn place(&self) -> String {
-        format!("{} at {}{}", self.backend.name(), self.origin, self.path)
+        format!("{} at {}{}", self.profile().name, self.origin, self.path)
     }
 
     /// `route` starts with `/v1/` if it belongs to the versioned API.

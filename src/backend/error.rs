@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::config::User;
-use super::{Backend, Config};
-use crate::chat::{MAX_REPLY_BYTES, Undecodable, error_text};
-use crate::json::{Lookup, parse_strict};
+use super::wording::Meaning;
+use super::{Backend, Config, Need};
+use crate::chat::{MAX_REPLY_BYTES, ServerError, Undecodable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -68,23 +68,11 @@ const FLAGS: Names = Names {
     backend: "`--backend`",
     key: "your key, or `--backend-api-key`",
     timeout: "`--backend-timeout`",
-    window: "its context length",
+    window: "`OLLAMA_CONTEXT_LENGTH`",
     max_tokens: "`max_tokens`",
     prompt_mode: "`--backend-capability prompt`",
     body: "",
 };
-
-const OVERFLOW: [&str; 8] = [
-    "exceed_context_size",
-    "exceeds the available context",
-    "exceeds the context length",
-    "context_length_exceeded",
-    "maximum context length",
-    "maximum model length",
-    "context length is only",
-    "prompt is too long",
-];
-const NO_TOOLS: [&str; 3] = ["does not support tools", "requires --jinja", "--enable-auto-tool-choice"];
 
 impl Config {
     fn names(&self) -> &'static Names {
@@ -96,7 +84,7 @@ impl Config {
     }
 
     fn error(&self, reason: Reason, status: u16, problem: &str, body: &str) -> BackendError {
-        let said = Some(error_text(body).0).filter(|text| text != body).map(|text| self.redact(&text));
+        let said = Some(ServerError::read(body)).filter(|it| it.is_structured).map(|it| self.redact(&it.message));
         let message = format!("{} {problem}", self.place());
         BackendError { reason, status, message, body: self.redact(body), said }
     }
@@ -121,11 +109,10 @@ impl Config {
 
     pub(super) fn overflow(&self, status: u16, window: Option<u64>, body: &str) -> BackendError {
         let window = window.map(|tokens| format!(" of {tokens} tokens")).unwrap_or_default();
-        let cure = match self.backend {
-            Backend::LlamaServer | Backend::Llamafile => ", or start it with a larger `-c`",
-            Backend::Ollama => &format!(", or raise {}", self.names().window),
-            Backend::Vllm => ", or raise `--max-model-len`",
-            Backend::Anthropic | Backend::OpenAi => "",
+        let cure = match (self.profile().window_flag, self.backend) {
+            (Some(flag), _) => format!(", or start it with a larger `{flag}`"),
+            (_, Backend::Ollama) => format!(", or raise {}", self.names().window),
+            _ => String::new(),
         };
         let problem = format!(
             "has a context window{window}, and the prompt does not fit. Shorten or compact the messages{cure}."
@@ -135,12 +122,11 @@ impl Config {
 
     pub(super) fn no_tool_support(&self, status: u16, body: &str) -> BackendError {
         let prompt_mode = self.names().prompt_mode;
-        let cure = match self.backend {
-            Backend::Vllm => "Start it with `--enable-auto-tool-choice` and a `--tool-call-parser`.",
-            Backend::LlamaServer | Backend::Llamafile => {
-                &format!("Pass {prompt_mode}, or start it with `--jinja` and a chat template that has tools.")
-            }
-            _ => &format!("Pass {prompt_mode}, or use a model whose template has tools."),
+        let cure = match self.profile().tool_flags {
+            // It has no prompt mode.
+            Some(flags) if self.backend == Backend::Vllm => format!("Start it with {flags}."),
+            Some(flags) => format!("Pass {prompt_mode}, or start it with {flags}."),
+            None => format!("Pass {prompt_mode}, or use a model whose template has tools."),
         };
         self.error(Reason::NoToolSupport, status, &format!("cannot show tools to this model. {cure}"), body)
     }
@@ -148,7 +134,7 @@ impl Config {
     pub fn undecodable(&self, status: u16, why: &Undecodable) -> BackendError {
         let Names { url, backend, max_tokens, .. } = self.names();
         match why {
-            Undecodable::Error(body) => self.refusal(error_text(body).1.unwrap_or(500), body),
+            Undecodable::Error(body) => self.refusal(ServerError::read(body).status.unwrap_or(500), body),
             Undecodable::Foreign(body) => {
                 let what = match body.trim_start().chars().next() {
                     None => "nothing",
@@ -171,16 +157,15 @@ impl Config {
 
     /// For an error status, or an error in a stream.
     pub fn refusal(&self, status: u16, body: &str) -> BackendError {
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
+        let error = ServerError::read(body);
+        let meanings = self.profile().meanings_of(&error);
+        let means = |meaning| meanings.contains(&meaning);
         let Names { url, backend, key, body: more, .. } = self.names();
         let (reason, cure) = match status {
             401 | 403 => (Reason::Unauthorized, format!("It did not accept the credential. Check {key}.")),
-            _ if says(&OVERFLOW) => {
-                let window = parse_strict(body).ok().and_then(|tree| tree.root().at("error").at("n_ctx").count());
-                return self.overflow(status, window, body);
-            }
-            _ if says(&NO_TOOLS) => return self.no_tool_support(status, body),
-            400 if says(&["does not support thinking"]) => {
+            _ if means(Meaning::Overflow) => return self.overflow(status, error.window, body),
+            _ if means(Meaning::NoTools) => return self.no_tool_support(status, body),
+            400 if means(Meaning::Needs(Need::NoThinking)) && self.backend == Backend::Ollama => {
                 (Reason::NoThinkingSupport, "The model does not support thinking. Leave out `think`.".to_owned())
             }
             // A browser hides a redirect's status.
@@ -188,12 +173,13 @@ impl Config {
                 Reason::BadReply,
                 format!("A redirect is not followed, since it could carry off the key. Correct {url}."),
             ),
-            404 if self.backend == Backend::Ollama => {
-                (Reason::NotFound, format!("Check {url}, and that `ollama list` shows the `model`."))
-            }
+            404 if self.backend == Backend::Ollama => (
+                Reason::NotFound,
+                format!("Check that {url} leads to its `/api`, and that `ollama list` shows the `model`."),
+            ),
             404 | 405 => (Reason::NotFound, format!("Check {url}, {backend} and `model`.")),
             429 => (Reason::RateLimited, "It is limiting requests. Try again later.".to_owned()),
-            503 if says(&["Loading model"]) => {
+            503 if means(Meaning::Loading) => {
                 (Reason::Loading, "It is still loading the model. Try again shortly.".to_owned())
             }
             _ if body.trim_start().starts_with('<') => {

@@ -2,22 +2,11 @@
 
 use super::Backend;
 use super::body::Expected;
-use crate::chat::{Wire, error_text};
+use super::wording::Meaning;
+use crate::chat::{ServerError, Wire};
 use crate::reply::{Loss, Reply};
 use crate::rescue::{Tool, Toolbox};
 use crate::text::split_reasoning;
-
-const PARSE_FAILURE: &str = "Failed to parse input";
-/// How the parsers of Ollama and of later llama.cpp give up. They quote no whole call, if they quote at all.
-const GIVING_UP: [&str; 6] = [
-    "The model produced output that does not match",
-    "error parsing tool call",
-    "XML syntax error",
-    "failed to parse JSON",
-    "failed to parse XML",
-    "expected element type",
-];
-const CALL_MARKERS: [&str; 2] = ["<tool_call", "<function="];
 
 /// Corrects the finish reason of a reply whose last call was cut, where the server does not say so.
 pub(super) fn mark_cut_call(reply: &mut Reply, expected: &Expected, wire: Wire, tools: &Toolbox) {
@@ -50,22 +39,16 @@ pub(super) fn mark_swallowed_call(reply: &mut Reply, expected: &Expected, backen
     reply.loss = (is_suspected && is_empty && has_written && expected.has_tools).then_some(Loss::SwallowedCall);
 }
 
-/// The reply behind `body`, if that is a server's error for a call that it could not parse.
-pub(super) fn rejected_reply(body: &str, backend: Backend) -> Option<Reply> {
-    let (text, _) = error_text(body);
-    let quotes_call = match backend {
-        Backend::LlamaServer | Backend::Llamafile => {
-            CALL_MARKERS.iter().chain([&PARSE_FAILURE]).any(|it| text.contains(it))
-        }
-        // It may be llama.cpp. But another server's error may quote the prompt, and so a call that has run.
-        Backend::OpenAi => text.starts_with(PARSE_FAILURE),
-        _ => false,
+/// The reply behind an error, if the server sent that because it could not read what the model wrote.
+pub(super) fn rejected_reply(error: ServerError, status: u16, meaning: Meaning, expected: &Expected) -> Option<Reply> {
+    let quoted = match (meaning, status) {
+        // With no finish reason, since a limit may have cut it.
+        (Meaning::JsonInGeneration, _) => return error.generation.map(|content| Reply { content, ..Reply::default() }),
+        (Meaning::CallInGeneration, _) => error.generation.unwrap_or_default(),
+        (Meaning::CallAfterColon, 500) => error.message.split_once(": ").unwrap_or_default().1.to_owned(),
+        (Meaning::CallWithin, 500) => error.message,
+        (Meaning::BadCall, 500) => String::new(),
+        _ => return None,
     };
-    // What follows the error's own words is the start of the model's line.
-    let generation = text.strip_prefix(PARSE_FAILURE).and_then(|rest| rest.split_once(": "));
-    let quoted = match GIVING_UP.iter().any(|words| text.starts_with(words)) {
-        true => "",
-        false => quotes_call.then(|| generation.map_or(&*text, |(_, generation)| generation))?,
-    };
-    Some(Reply { quoted: Some(quoted.to_owned()), loss: Some(Loss::MalformedCall), ..Reply::default() })
+    expected.has_tools.then(|| Reply { quoted: Some(quoted), loss: Some(Loss::MalformedCall), ..Reply::default() })
 }

@@ -1,30 +1,9 @@
 //! What a server says about itself when asked: its window, its model, and whether tools reach that model.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Backend, Config, HttpRequest};
+use super::{Backend, Config, HttpRequest, Known};
 use crate::json::{Lookup, ToJson, Value, object};
 
 const ANTHROPIC_ORIGIN: &str = "https://api.anthropic.com";
-
-/// What a client has learnt. The host keeps it between calls.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Known {
-    pub window: Option<u64>,
-    pub model: Option<String>,
-    /// A refusal is not remembered, so that a server which was restarted with another template is asked again.
-    pub takes_tools: bool,
-    pub cannot_think: bool,
-}
-
-impl Known {
-    /// The name to send. Only vLLM needs one that it has had to be asked for.
-    pub(super) fn model_for<'a>(&'a self, config: &'a Config) -> Option<&'a String> {
-        config.model.as_ref().or(self.model.as_ref().filter(|_| config.backend == Backend::Vllm))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Probe {
@@ -45,11 +24,9 @@ impl Probe {
         match (config.backend, config.context_length) {
             (Backend::Ollama, Some(_)) => &[Self::OllamaShow],
             (_, Some(_)) => &[],
-            (Backend::Ollama, _) => &[Self::OllamaRunning, Self::OllamaLoad, Self::OllamaRunning],
-            (Backend::LlamaServer | Backend::Llamafile, _) => &[Self::Props],
-            (Backend::Vllm, _) => &[Self::Models],
-            (Backend::Anthropic, _) if config.origin == ANTHROPIC_ORIGIN => &[Self::AnthropicModel],
-            (Backend::Anthropic | Backend::OpenAi, _) => &[],
+            // Other servers that speak Messages have no such route.
+            (Backend::Anthropic, _) if config.origin != ANTHROPIC_ORIGIN => &[],
+            _ => config.profile().window_probes,
         }
     }
 
@@ -57,7 +34,7 @@ impl Probe {
         match config.backend {
             Backend::Vllm if config.model.is_none() && known.model.is_none() => &[Self::Models],
             // With a template that has no tools, llama.cpp drops them and every past call, and answers 200.
-            backend if backend.is_llama_cpp() && has_tools && !config.is_prompt_mode && !known.takes_tools => {
+            Backend::LlamaServer | Backend::Llamafile if has_tools && !config.is_prompt_mode && !known.takes_tools => {
                 &[Self::Props]
             }
             _ => &[],

@@ -6,7 +6,7 @@ use sse_core::{SseDecoder, SseEvent};
 
 use super::draft::Draft;
 use super::{Delta, anthropic, ollama, openai};
-use crate::json::{Lookup, Value, parse_strict};
+use crate::json::{Lookup, parse_strict};
 use crate::reply::Reply;
 
 /// A stream spends some 200 bytes on each token.
@@ -19,6 +19,16 @@ pub enum Wire {
     OpenAi,
     Ollama,
     Anthropic,
+}
+
+impl Wire {
+    pub fn route(self) -> &'static str {
+        match self {
+            Self::OpenAi => "/v1/chat/completions",
+            Self::Ollama => "/api/chat",
+            Self::Anthropic => "/v1/messages",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +104,8 @@ impl Decoder {
     fn frames(&mut self, mut bytes: &[u8]) -> Vec<String> {
         match &mut self.framing {
             Framing::Events(events) => {
-                self.pending.extend(bytes.iter().take(KEPT_BYTES.saturating_sub(self.pending.len())));
+                let room = if self.has_frame { 0 } else { KEPT_BYTES.saturating_sub(self.pending.len()) };
+                self.pending.extend(bytes.iter().take(room));
                 let data = |event| if let Ok(SseEvent::Message(message)) = event { Some(message.data) } else { None };
                 std::iter::from_fn(|| events.next(&mut bytes)).filter_map(data).collect()
             }
@@ -128,6 +139,8 @@ impl Decoder {
         }
         let is_understood = match (self.wire, is_whole) {
             (Wire::OpenAi, _) => openai::read(root, is_whole, &mut self.draft),
+            // What stands in for Ollama may answer every route as it does `/v1/chat/completions`.
+            (Wire::Ollama, true) if root.at("choices").is_some() => openai::read(root, true, &mut self.draft),
             (Wire::Ollama, _) => ollama::read(root, &mut self.draft),
             (Wire::Anthropic, true) => anthropic::read_whole(root, &mut self.draft),
             (Wire::Anthropic, false) => return anthropic::read_event(root, &mut self.draft),
@@ -144,6 +157,11 @@ impl Decoder {
     pub fn finish(mut self) -> Result<(Reply, Vec<Delta>), Undecodable> {
         let rest = String::from_utf8_lossy(&std::mem::take(&mut self.pending)).into_owned();
         match self.framing {
+            // Ollama streams unless it is told not to, and a gateway may not pass that on.
+            Framing::Whole if self.wire == Wire::Ollama && rest.contains("}\n{") => {
+                self.framing = Framing::Lines;
+                rest.lines().for_each(|line| self.read(line));
+            }
             Framing::Whole => self.read(&rest),
             Framing::Lines if parse_strict(&rest).is_ok() => self.read(&rest),
             Framing::Events(_) if rest.starts_with('<') && !self.has_frame => return Err(Undecodable::Foreign(rest)),
@@ -158,13 +176,4 @@ impl Decoder {
             None => Err(Undecodable::Unfinished),
         }
     }
-}
-
-/// What an error's body says, in any of the protocols, and the status that it gives itself.
-pub fn error_text(body: &str) -> (String, Option<u16>) {
-    let Ok(tree) = parse_strict(body) else { return (body.to_owned(), None) };
-    let error: Option<Value> = tree.root().at("error").or(Some(tree.root()));
-    let status =
-        error.at("code").count().and_then(|code| code.try_into().ok()).filter(|code| (400..600).contains(code));
-    (error.at("message").word().or(error.word()).unwrap_or_else(|| body.to_owned()), status)
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::openai::Details;
+use super::{Carried, Verbatim};
 use crate::json::{Kind, LoneSurrogate, Lookup, Object, Value, unescape, without_cut_escape};
 use crate::reply::{NativeCall, Reply};
 
@@ -22,6 +24,9 @@ pub enum Delta {
     /// If the source is kept: a choice or an event, as JSON, that means something only in its own protocol.
     #[serde(skip)]
     Other(String),
+    /// The same, for signed reasoning, which is of use only with the calls of its own reply.
+    #[serde(skip)]
+    Signed(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +48,9 @@ pub struct Draft {
     pub thinking_start: usize,
     /// The index of the open block, if it is passed on as it is.
     pub passed_block: Option<u64>,
+    pub details: Details,
+    /// What Gemini has put on a call, by the call's place.
+    pub extra_contents: BTreeMap<usize, Verbatim<'static>>,
     /// The escape of half a surrogate pair, where a piece ended in one.
     halves: BTreeMap<Channel, String>,
 }
@@ -101,6 +109,10 @@ impl Draft {
         for (channel, half) in std::mem::take(&mut self.halves) {
             self.add(channel, unescape(&half, LoneSurrogate::Replace).into_owned());
         }
+        let calls = (0..self.reply.calls.len()).map(|place| self.extra_contents.remove(&place)).collect();
+        self.reply
+            .thinking_blocks
+            .extend(Carried { details: self.details.to_list(), calls, reasoning: None }.into_block());
         (self.reply, self.deltas)
     }
 

@@ -1,7 +1,7 @@
 //! Builds messages in OpenAI's form from a protocol that has blocks or items in their place.
 
 use super::openai::{REASONING, text_part, tool_call};
-use super::{Escaped, Role};
+use super::{Escaped, Role, Verbatim};
 use crate::json::{Object, ToJson, Value, object};
 
 /// A request in OpenAI's form.
@@ -37,6 +37,7 @@ struct Turn<'t> {
     calls: Vec<Object>,
     call_id: Option<Value<'t>>,
     reasoning: Vec<Escaped<'t>>,
+    thinking_blocks: Vec<Verbatim<'t>>,
 }
 
 #[derive(Default)]
@@ -44,6 +45,8 @@ pub(super) struct History<'t> {
     turns: Vec<Turn<'t>>,
     /// For the assistant's next turn.
     reasoning: Vec<Escaped<'t>>,
+    /// For its next turn that has calls.
+    thinking_blocks: Vec<Verbatim<'t>>,
     /// A `tool` message holds only text, so a result's images follow the results in a user turn.
     attachments: Vec<Content<'t>>,
 }
@@ -73,15 +76,21 @@ impl<'t> History<'t> {
         self.reasoning.extend(Escaped::of(text));
     }
 
+    /// Takes a thinking block that llmend gave the client with a turn's calls.
+    pub fn carry(&mut self, block: Value) {
+        self.thinking_blocks.push(Verbatim::made(&block));
+    }
+
     pub fn call(&mut self, id: Option<Value>, name: impl ToJson, arguments: impl ToJson) {
         let call = tool_call(id, name, arguments);
-        let reasoning = std::mem::take(&mut self.reasoning);
+        let (reasoning, blocks) = (std::mem::take(&mut self.reasoning), std::mem::take(&mut self.thinking_blocks));
         let turn = match self.turns.last_mut() {
             Some(last) if last.role == Role::Assistant => last,
             _ => self.push(Role::Assistant, Vec::new()),
         };
         turn.calls.push(call);
         turn.reasoning.extend(reasoning);
+        turn.thinking_blocks.extend(blocks);
     }
 
     pub fn result(&mut self, call_id: Option<Value<'t>>, content: Vec<Content<'t>>) {
@@ -94,9 +103,19 @@ impl<'t> History<'t> {
         if role != Role::Tool {
             self.show_attachments();
         }
+        if role != Role::Assistant {
+            self.thinking_blocks.clear();
+        }
         let reasoning = Some(std::mem::take(&mut self.reasoning)).filter(|_| role == Role::Assistant);
         let (place, reasoning) = (self.turns.len(), reasoning.unwrap_or_default());
-        self.turns.push(Turn { role, content, calls: Vec::new(), call_id: None, reasoning });
+        self.turns.push(Turn {
+            role,
+            content,
+            calls: Vec::new(),
+            call_id: None,
+            reasoning,
+            thinking_blocks: Vec::new(),
+        });
         &mut self.turns[place]
     }
 
@@ -128,6 +147,9 @@ impl Turn<'_> {
             false => message.with("content", Vec::from_iter(self.content.iter().map(part))),
         };
         let reasoning = Some(Escaped::joined(&self.reasoning)).filter(|text| !text.is_empty());
-        message.with("tool_calls", Some(&self.calls).filter(|calls| !calls.is_empty())).with(REASONING, reasoning)
+        message
+            .with("tool_calls", Some(&self.calls).filter(|calls| !calls.is_empty()))
+            .with(REASONING, reasoning)
+            .with("thinking_blocks", Some(&self.thinking_blocks).filter(|blocks| !blocks.is_empty()))
     }
 }

@@ -2,65 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::carrier::Carried;
 use super::openai::REASONING_FIELDS;
-use crate::json::{Kind, Lookup, ToJson, Value, parse_object, quoted};
-
-/// Text as it stands between the quotes of a JSON string. It can be joined and written without being decoded.
-#[derive(Clone, Debug, Default)]
-pub struct Escaped<'t>(Cow<'t, str>);
-
-impl<'t> Escaped<'t> {
-    pub fn of(value: Option<Value<'t>>) -> Option<Self> {
-        let json = value.of_kind(Kind::String)?.json();
-        Some(Self(json[1..json.len() - 1].into()))
-    }
-
-    pub fn new(text: &str) -> Self {
-        let json = quoted(text);
-        Self(json[1..json.len() - 1].to_owned().into())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Has nothing but spaces and the escapes of line breaks and tabs.
-    pub fn is_blank(&self) -> bool {
-        let mut rest = self.0.trim_start();
-        while let Some(after) = ["\\n", "\\r", "\\t"].iter().find_map(|escape| rest.strip_prefix(escape)) {
-            rest = after.trim_start();
-        }
-        rest.is_empty()
-    }
-
-    /// With a blank line between them.
-    pub fn joined<'a>(texts: impl IntoIterator<Item = &'a Self>) -> Self
-    where
-        't: 'a,
-    {
-        Self::joined_by("\\n\\n", texts)
-    }
-
-    /// `separator` is escaped already.
-    pub fn joined_by<'a>(separator: &str, texts: impl IntoIterator<Item = &'a Self>) -> Self
-    where
-        't: 'a,
-    {
-        texts.into_iter().filter(|text| !text.is_empty()).fold(Self::default(), |mut all, text| {
-            match all.is_empty() {
-                true => all = text.clone(),
-                false => all.0.to_mut().extend([separator, &text.0]),
-            }
-            all
-        })
-    }
-}
-
-impl ToJson for Escaped<'_> {
-    fn write(&self, out: &mut String) {
-        out.extend(["\"", &self.0, "\""]);
-    }
-}
+use super::pieces::{Escaped, Verbatim};
+use crate::json::{Kind, Lookup, Value, parse_object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -106,8 +51,12 @@ impl Part<'_> {
 
 #[derive(Clone)]
 pub struct PastCall<'t> {
-    pub id: Option<Value<'t>>,
+    pub id: Option<Verbatim<'t>>,
     pub name: Option<Value<'t>>,
+    /// Where Gemini has the call's signature.
+    pub extra_content: Option<Verbatim<'t>>,
+    /// The set of tools that Anthropic defines, if the call is to one of those.
+    pub toolset: Option<Value<'t>>,
     /// JSON text in a string, or the object itself.
     arguments: Option<Value<'t>>,
 }
@@ -126,19 +75,38 @@ pub struct Message<'t> {
     pub parts: Vec<Part<'t>>,
     pub calls: Vec<PastCall<'t>>,
     /// For a result: the call that it answers, and that call's tool.
-    pub call_id: Option<Value<'t>>,
+    pub call_id: Option<Verbatim<'t>>,
     pub tool: Option<Value<'t>>,
-    pub reasoning: Option<Value<'t>>,
-    /// Anthropic's signed blocks, which it wants back with the calls that followed them.
+    pub reasoning: Option<Verbatim<'t>>,
+    /// Reasoning that is sent only to a server that needs it back.
+    pub carried_reasoning: Option<Verbatim<'t>>,
+    /// OpenRouter's signed reasoning.
+    pub reasoning_details: Option<Verbatim<'t>>,
+    /// Anthropic's signed blocks, which it wants back with the calls that followed them, and any carriers.
     pub thinking_blocks: Option<Value<'t>>,
-    /// The caller's own JSON, as long as nothing here differs from it.
+    /// The caller's own JSON, as long as the role and the parts are as it has them.
     pub source: Option<Value<'t>>,
+    /// Its calls, ids or reasoning differ from those of `source`.
+    pub is_edited: bool,
 }
 
 impl<'t> Message<'t> {
     pub fn new(role: Role, parts: Vec<Part<'t>>) -> Self {
-        let (call_id, tool, reasoning, thinking_blocks, source) = Default::default();
-        Self { role, parts, calls: Vec::new(), call_id, tool, reasoning, thinking_blocks, source }
+        let (calls, call_id, tool, thinking_blocks, source, is_edited) = Default::default();
+        let (reasoning, carried_reasoning, reasoning_details) = Default::default();
+        Self {
+            role,
+            parts,
+            calls,
+            call_id,
+            tool,
+            reasoning,
+            carried_reasoning,
+            reasoning_details,
+            thinking_blocks,
+            source,
+            is_edited,
+        }
     }
 
     /// From OpenAI's form. A result may have Ollama's `tool_name`.
@@ -149,20 +117,33 @@ impl<'t> Message<'t> {
         };
         let content = source.at("content");
         let whole = Escaped::of(content).map(|text| Part::Text(text, source.at("cache_control")));
-        let call = |call: Value<'t>| {
-            let function = call.at("function");
-            PastCall { id: call.at("id"), name: function.at("name"), arguments: function.at("arguments") }
+        let thinking_blocks = source.at("thinking_blocks");
+        let carried = Carried::read(thinking_blocks);
+        let mut carried_extras = carried.calls.into_iter();
+        let call = |call: Value<'t>| PastCall {
+            id: Verbatim::of(call.at("id")),
+            name: call.at("function").at("name"),
+            extra_content: Verbatim::of(call.at("extra_content")).or(carried_extras.next().flatten()),
+            toolset: call.at("toolset_name"),
+            arguments: call.at("function").at("arguments"),
         };
         Self {
             role: Role::named(source.at("role")),
             parts: whole.into_iter().chain(content.items().map(part)).collect(),
             calls: source.at("tool_calls").items().map(call).collect(),
-            call_id: source.at("tool_call_id"),
+            call_id: Verbatim::of(source.at("tool_call_id")),
             tool: source.at("name").or(source.at("tool_name")),
-            reasoning: REASONING_FIELDS.iter().find_map(|field| source.at(field).of_kind(Kind::String)),
-            thinking_blocks: source.at("thinking_blocks"),
+            reasoning: Verbatim::of(REASONING_FIELDS.iter().find_map(|field| source.at(field).of_kind(Kind::String))),
+            carried_reasoning: carried.reasoning,
+            reasoning_details: Verbatim::of(source.at("reasoning_details")).or(carried.details),
+            thinking_blocks,
             source: Some(source),
+            is_edited: thinking_blocks.is_some(),
         }
+    }
+
+    pub fn forget_reasoning(&mut self) {
+        self.is_edited |= self.reasoning.take().is_some();
     }
 
     pub fn text(&self) -> Escaped<'t> {
@@ -178,22 +159,6 @@ impl<'t> Message<'t> {
             Part::Other(part) => Some(*part),
         })
     }
-}
-
-/// Joins neighbours of one role, for templates that need turns to alternate. Nothing moves past a call or a result.
-pub fn merge_turns(messages: Vec<Message>) -> Vec<Message> {
-    let mut merged: Vec<Message> = Vec::with_capacity(messages.len());
-    for message in messages {
-        match merged.last_mut() {
-            Some(last) if last.role == message.role && last.role != Role::Tool && last.calls.is_empty() => {
-                last.parts.extend(message.parts);
-                last.reasoning = message.reasoning.or(last.reasoning);
-                (last.calls, last.thinking_blocks, last.source) = (message.calls, message.thinking_blocks, None);
-            }
-            _ => merged.push(message),
-        }
-    }
-    merged
 }
 
 /// The media type and the base64 of a `data:` URL.

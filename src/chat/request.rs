@@ -1,7 +1,9 @@
 //! A request in OpenAI's form, taken apart so that a backend's profile can change it.
 
+use std::collections::BTreeMap;
+
 use super::Message;
-use crate::json::{Kind, Lookup, Object, Value};
+use crate::json::{Kind, Lookup, Object, Raw, Value};
 use crate::reply::ToolChoice;
 
 #[derive(Clone)]
@@ -28,6 +30,8 @@ pub struct Chat<'t> {
     pub grammar: Option<String>,
     /// Someone else's client wrote it, so every member is meant for the server.
     pub is_relayed: bool,
+    /// Settings that take the place of the request's, as JSON. `None` leaves one out.
+    changed: BTreeMap<&'static str, Option<&'t str>>,
     source: Value<'t>,
 }
 
@@ -54,22 +58,37 @@ impl<'t> Chat<'t> {
             tool_choice: source.at("tool_choice").map(choice),
             grammar: None,
             is_relayed: false,
+            changed: BTreeMap::new(),
             source,
         }
     }
 
+    /// As the request has it, unless it has been left out.
     pub fn setting(&self, name: &str) -> Option<Value<'t>> {
-        self.source.at(name)
+        self.source.at(name).filter(|_| self.changed.get(name) != Some(&None))
+    }
+
+    /// `None` leaves the setting out.
+    pub fn set(&mut self, name: &'static str, json: Option<&'t str>) {
+        self.changed.insert(name, json);
+    }
+
+    /// If the request has both, the one named `to` stays.
+    pub fn rename(&mut self, from: &'static str, to: &'static str) {
+        self.set(to, self.setting(to).or(self.setting(from)).map(Value::json));
+        self.set(from, None);
     }
 
     /// Adds the wanted settings, such as `temperature`, to `object`.
     pub fn add_settings(&self, object: Object, is_wanted: impl Fn(&str) -> bool) -> Object {
         let is_setting = |key: &str| !OWN.contains(&key) && (self.is_relayed || key != EXTRA);
-        object.with_members(Some(self.source), |key| is_setting(key) && is_wanted(key))
+        let is_kept = |key: &str| is_setting(key) && !self.changed.contains_key(key) && is_wanted(key);
+        let changed = self.changed.iter().filter(|(name, _)| is_wanted(name));
+        changed.fold(object.with_members(Some(self.source), is_kept), |all, (name, json)| all.with(name, json.map(Raw)))
     }
 
     pub fn max_tokens(&self) -> Option<Value<'t>> {
-        self.setting("max_completion_tokens").or(self.setting("max_tokens"))
+        self.source.at("max_completion_tokens").or(self.source.at("max_tokens"))
     }
 
     /// OpenAI also takes one string.

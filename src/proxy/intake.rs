@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::respond::{RESPOND, RESPOND_TOOL};
-use super::revise::{restricted, revised};
+use super::revise::{restricted, with_respond};
 use super::{Failure, Protocol, Settings};
 use crate::backend::{Backend, Config};
 use crate::chat::{Chat, Converted, ToolSpec, Wire, anthropic, demand_of, responses};
@@ -63,8 +63,8 @@ pub fn model_for(request: Value, config: &Config, settings: &Settings) -> Result
     let (asked, configured) = (request.at("model").word(), config.model.clone());
     match config.backend {
         Backend::Vllm => Ok(configured),
-        backend => match if settings.pins_model { configured.or(asked) } else { asked.or(configured) } {
-            None if !backend.is_llama_cpp() => {
+        _ => match if settings.pins_model { configured.or(asked) } else { asked.or(configured) } {
+            None if config.profile().needs_model => {
                 Err(Failure::bad_request("The request has no `model`, and the proxy has no `--model` to fall back on."))
             }
             model => Ok(model),
@@ -108,9 +108,8 @@ impl Intake {
         let (demand, has_respond) = demand_under(settings, plain.root(), notes)?;
         let is_as_written = is_messages || (settings.is_observing && protocol.is_spoken_on(config.wire()));
         let chat = if is_as_written { Arc::clone(request) } else { plain };
-        let revision =
-            (!settings.is_observing).then(|| revised(chat.root(), is_messages, has_respond, settings, config));
-        let chat = revision.flatten().map_or(Ok(chat.clone()), |it| parsed(&it))?;
+        let adds_respond = has_respond && !settings.is_observing;
+        let chat = if adds_respond { parsed(&with_respond(chat.root(), is_messages))? } else { chat };
         Ok(Self { chat, is_messages, demand, has_respond })
     }
 }

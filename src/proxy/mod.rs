@@ -18,4 +18,4 @@ pub use exchange::{Exchange, Setup, Step};
 pub use failure::Failure;
 pub use intake::{model_for, read_body};
 pub use report::{Report, Status};
-pub use settings::{Protocol, Replay, Settings};
+pub use settings::{Protocol, Settings};

@@ -110,7 +110,8 @@ impl Outlet {
         for delta in deltas {
             match (delta, &self.flow.gate) {
                 (Delta::Text(text), _) => self.pass_text(&text),
-                (Delta::Other(json), Gate::Shut) => self.flow.held.push(json),
+                (Delta::Signed(json), _) if self.flow.thoughts == Thoughts::AsGiven => self.pass_other(&json),
+                (Delta::Other(json), Gate::Shut) | (Delta::Signed(json), _) => self.flow.held.push(json),
                 (Delta::Other(json), _) => self.pass_other(&json),
                 (Delta::Call(piece), _) => self.flow.arguments.push_str(&piece),
                 (Delta::Reasoning(..), Gate::Shut) => {}

@@ -1,44 +1,28 @@
 //! Edits to a request's JSON. What an edit does not name stays as the client wrote it.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::respond::RESPOND_TOOL;
-use super::{Replay, Settings};
-use crate::backend::{Backend, Config};
-use crate::chat::openai::REASONING_FIELDS;
 use crate::chat::{Message, ToolSpec, anthropic};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object, parse_strict};
 
 /// A choice of `allowed_tools` as the plain choice among those tools, which every backend knows.
 pub fn restricted(request: Value) -> Option<Object> {
     let allowed = request.at("tool_choice").at("allowed_tools")?;
-    let names = Vec::from_iter(allowed.at("tools").items().map(|tool| ToolSpec::read(tool).name));
+    let names = BTreeSet::from_iter(allowed.at("tools").items().map(|tool| ToolSpec::read(tool).name));
     let tools = request.at("tools").items().filter(|&tool| names.contains(&ToolSpec::read(tool).name));
     let own = object! { "tools": Vec::from_iter(tools), "tool_choice": allowed.at("mode") };
     Some(own.with_others(Some(request), &["tools", "tool_choice"]))
 }
 
-/// With `respond` and without the reasoning that is not to be replayed. `None` if that changes nothing.
-pub fn revised(
-    request: Value,
-    is_messages: bool,
-    has_respond: bool,
-    settings: &Settings,
-    config: &Config,
-) -> Option<Object> {
-    let messages = replayed(request.at("messages"), settings.replay, config.backend);
-    let tools = has_respond.then(|| {
-        let tree = parse_strict(RESPOND_TOOL).expect("this is JSON");
-        let respond = if is_messages {
-            anthropic::tool(&ToolSpec::read(tree.root()), false).to_json()
-        } else {
-            RESPOND_TOOL.to_owned()
-        };
-        extended(request.at("tools"), [respond])
-    });
-    let is_kept = |key: &str| (key != "messages" || messages.is_none()) && (key != "tools" || tools.is_none());
-    let changed = object! { "messages": messages.as_deref().map(Raw), "tools": tools.as_deref().map(Raw) };
-    Some(changed.unless_empty()?.with_members(Some(request), is_kept))
+pub fn with_respond(request: Value, is_messages: bool) -> Object {
+    let tree = parse_strict(RESPOND_TOOL).expect("this is JSON");
+    let respond = match is_messages {
+        true => anthropic::tool(&ToolSpec::read(tree.root()), false).to_json(),
+        false => RESPOND_TOOL.to_owned(),
+    };
+    object! { "tools": Raw(&extended(request.at("tools"), [respond])) }.with_others(Some(request), &["tools"])
 }
 
 /// `turns` are messages in OpenAI's form.
@@ -52,28 +36,6 @@ pub fn continued(request: Value, is_messages: bool, turns: Vec<Object>) -> Objec
 }
 
 fn extended(list: Option<Value>, more: impl IntoIterator<Item = String>) -> String {
-    list_of(list.items().map(|item| item.json().into()).chain(more.into_iter().map(Cow::Owned)))
-}
-
-fn list_of<'a>(items: impl Iterator<Item = Cow<'a, str>>) -> String {
-    format!("[{}]", Vec::from_iter(items).join(","))
-}
-
-fn reasoning_of(message: Value) -> Option<Value> {
-    REASONING_FIELDS.iter().find_map(|field| message.at(field)).filter(|_| message.at("role").is("assistant"))
-}
-
-fn replayed(messages: Option<Value>, replay: Replay, backend: Backend) -> Option<String> {
-    let last = messages.items().filter(|&message| reasoning_of(message).is_some()).last()?;
-    Some(list_of(messages.items().map(|message| {
-        let Some(reasoning) = reasoning_of(message) else { return message.json().into() };
-        let is_kept = replay == Replay::Full || (replay == Replay::KeepLast && message.id() == last.id());
-        let without = || Object::default().with_others(Some(message), &REASONING_FIELDS);
-        match backend {
-            _ if !is_kept => without().to_json().into(),
-            // Ollama reads reasoning under this name alone.
-            Backend::Ollama => without().with("reasoning", reasoning).to_json().into(),
-            _ => message.json().into(),
-        }
-    })))
+    let items = list.items().map(|item| item.json().into()).chain(more.into_iter().map(Cow::Owned));
+    format!("[{}]", Vec::<Cow<str>>::from_iter(items).join(","))
 }

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::backend::Replay;
 use crate::chat::{ApiError, Envelope, Wire, Writer, anthropic, openai, responses};
 use crate::guardrails::Limits;
 use crate::json::{ToJson, Value, parse_strict};
@@ -42,15 +43,6 @@ impl Protocol {
             Self::Responses => Box::new(responses::ResponseWriter::new(envelope, request)),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Replay {
-    #[default]
-    None,
-    KeepLast,
-    Full,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

@@ -31,10 +31,15 @@ impl Note {
         Self { kind, reason: reason.to_owned(), tool: tool.map(str::to_owned), ..Self::default() }
     }
 
+    /// The reason is a variant, under the name that it is serialised with.
+    pub fn naming(kind: &'static str, reason: &impl Serialize) -> Self {
+        Self::new(kind, serde_json::to_string(reason).unwrap_or_default().trim_matches('"'), None)
+    }
+
     /// A name that the model made up is content, so only a declared tool is named.
     pub fn of_fault(kind: &'static str, fault: &Fault, tool: Option<&str>) -> Self {
-        let reason = serde_json::to_string(&fault.kind).unwrap_or_default();
-        Self::new(kind, reason.trim_matches('"'), tool.filter(|_| fault.kind != FaultKind::UnknownTool))
+        let tool = tool.filter(|_| fault.kind != FaultKind::UnknownTool).map(str::to_owned);
+        Self { tool, ..Self::naming(kind, &fault.kind) }
     }
 
     fn repaired(edits: &[Edit], tool: Option<&str>) -> Option<Self> {

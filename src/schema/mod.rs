@@ -23,6 +23,7 @@ pub use error::{FORBIDDEN_KEY, FieldError, SchemaError};
 pub use messages::{describe, shorten};
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
+pub use references::References;
 pub use shape::{Branch, Extra, Property, Revival, ShapeId};
 pub use types::Types;
 

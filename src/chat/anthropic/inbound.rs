@@ -1,7 +1,7 @@
 //! A client's Messages request, in OpenAI's form.
 
 use crate::chat::history::{Content, History};
-use crate::chat::{Converted, Escaped, Role, openai};
+use crate::chat::{Converted, Escaped, Role, is_carrier, openai};
 use crate::json::{Kind, Lookup, Object, ToJson, Value, object};
 use crate::words::is_among;
 
@@ -15,7 +15,8 @@ const SERVER_TOOLS: [&str; 5] = ["web_search", "web_fetch", "code_execution", "t
 
 pub fn as_chat(request: Value) -> Result<Converted, String> {
     let mut history = History::default();
-    if let Some(system) = Some(contents(request.at("system"))?).filter(|system| !system.is_empty()) {
+    let system = Vec::from_iter(contents(request.at("system"))?.into_iter().filter_map(without_billing_line));
+    if !system.is_empty() {
         history.say(Role::System, system);
     }
     request.at("messages").items().try_for_each(|message| add_message(message, &mut history))?;
@@ -24,6 +25,17 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
     let (tools, dropped): (Vec<_>, Vec<_>) = request.at("tools").items().partition(is_callers);
     let chat = settings(request, tools, request.at("tool_choice")).with("messages", history.into_messages());
     Ok(Converted { chat, dropped: dropped.into_iter().filter_map(|tool| tool.at("type").word()).collect() })
+}
+
+/// Claude Code opens its system prompt with a line for Anthropic's accounts. A part of it changes with each request, so
+/// a server could never reuse the start of a prompt.
+fn without_billing_line(content: Content) -> Option<Content> {
+    match content {
+        Content::Text(text) if text.starts_with("x-anthropic-billing-header:") => {
+            text.after_first_line().map(Content::Text)
+        }
+        other => Some(other),
+    }
 }
 
 /// All but the messages, for a request that stays in its own protocol.
@@ -81,6 +93,7 @@ fn add_message<'t>(message: Value<'t>, history: &mut History<'t>) -> Result<(), 
         match block.at("type").string().as_deref() {
             Some("tool_use") => calls.push(block),
             Some("tool_result") => history.result(block.at("tool_use_id"), result(block)?),
+            Some("redacted_thinking") if is_carrier(block.json()) => history.carry(block),
             Some("thinking" | "redacted_thinking") => history.think(block.at("thinking")),
             _ => said.push(content(block)?),
         }

@@ -1,8 +1,8 @@
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use crate::chat::message::inline_data;
 use crate::chat::openai::{is_own_setting, text_part};
-use crate::chat::{Chat, Message, Part, Role, ToolSpec};
+use crate::chat::{Chat, Message, Part, Role, ToolSpec, is_carrier};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
 use crate::reply::ToolChoice;
 
@@ -93,17 +93,17 @@ pub fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
         _ if blocks.is_empty() => {}
         _ => turns.push((role, blocks)),
     };
-    let mut unanswered = BTreeSet::new();
-    let error_result = |id: &str| {
-        object! { "type": "tool_result", "tool_use_id": acceptable_id(id), "content": UNANSWERED, "is_error": true }
-    };
+    // By id, with the call's toolset.
+    let mut unanswered = BTreeMap::new();
+    let error_result = |(id, toolset)| result_for(id, toolset).with("content", UNANSWERED).with("is_error", true);
     for message in messages.iter().filter(|message| message.role != Role::System) {
-        if message.role == Role::Tool && message.call_id.is_some_and(|id| unanswered.remove(id.json())) {
-            add(Role::User, vec![result(message)?]);
+        let id = message.call_id.as_ref().filter(|_| message.role == Role::Tool);
+        if let Some((id, toolset)) = id.and_then(|id| unanswered.remove_entry(id.json())) {
+            add(Role::User, vec![result(result_for(id, toolset), message)?]);
             continue;
         }
         add(Role::User, std::mem::take(&mut unanswered).into_iter().map(error_result).collect());
-        unanswered.extend(message.calls.iter().filter_map(|call| call.id).map(Value::json));
+        unanswered.extend(message.calls.iter().filter_map(|call| Some((call.id.as_ref()?.json(), call.toolset))));
         add(if message.role == Role::Assistant { Role::Assistant } else { Role::User }, blocks(message)?);
     }
     add(Role::User, unanswered.into_iter().map(error_result).collect());
@@ -115,8 +115,11 @@ fn acceptable_id(json: &str) -> String {
     json.trim_matches('"').replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
-fn result(message: &Message) -> Result<Object, String> {
-    let result = object! { "type": "tool_result", "tool_use_id": message.call_id.map(|id| acceptable_id(id.json())) };
+fn result_for(id: &str, toolset: Option<Value>) -> Object {
+    object! { "type": "tool_result", "tool_use_id": acceptable_id(id), "toolset_name": toolset }
+}
+
+fn result(result: Object, message: &Message) -> Result<Object, String> {
     Ok(match message.other_parts().next() {
         None => {
             let mark =
@@ -129,7 +132,7 @@ fn result(message: &Message) -> Result<Object, String> {
 
 fn blocks(message: &Message) -> Result<Vec<Object>, String> {
     let copy = |block| Object::default().with_members(Some(block), |_| true);
-    let mut blocks = Vec::from_iter(message.thinking_blocks.items().map(copy));
+    let mut blocks = Vec::from_iter(message.thinking_blocks.items().filter(|it| !is_carrier(it.json())).map(copy));
     for part in &message.parts {
         match part {
             // Anthropic refuses a block of blanks.
@@ -139,8 +142,9 @@ fn blocks(message: &Message) -> Result<Vec<Object>, String> {
         }
     }
     for call in &message.calls {
-        let id = call.id.map(|id| acceptable_id(id.json()));
-        blocks.push(object! { "type": "tool_use", "id": id, "name": call.name, "input": Raw(&call.arguments()) });
+        let id = call.id.as_ref().map(|id| acceptable_id(id.json()));
+        let block = object! { "type": "tool_use", "id": id, "name": call.name, "input": Raw(&call.arguments()) };
+        blocks.push(block.with("toolset_name", call.toolset));
     }
     Ok(blocks)
 }

@@ -2,7 +2,7 @@
 
 use crate::chat::openai::text_part;
 use crate::chat::writer::write_event;
-use crate::chat::{ApiError, Envelope, Writer};
+use crate::chat::{ApiError, Envelope, Writer, is_carrier};
 use crate::json::{Lookup, NULL, Object, Raw, ToJson, Value, object, parse_object, quoted};
 use crate::reply::{NativeCall, Reply};
 
@@ -107,6 +107,7 @@ impl Writer for MessageWriter {
     }
 
     fn end(&mut self, reply: &Reply, out: &mut String) {
+        carriers(reply).for_each(|block| self.start(Block::Other, block, out));
         for call in &reply.calls {
             self.start(Block::Other, tool_use(call, "{}"), out);
             self.add(object! { "type": "input_json_delta", "partial_json": &call.arguments }, out);
@@ -131,6 +132,12 @@ fn event(name: &str, data: Object, out: &mut String) {
     write_event(Some(name), &object! { "type": name }.and(&data), out);
 }
 
+/// Only a turn with calls has to bring them back.
+fn carriers(reply: &Reply) -> impl Iterator<Item = Object> {
+    let blocks = reply.thinking_blocks.iter().filter(|block| !reply.calls.is_empty() && is_carrier(block));
+    blocks.filter_map(|block| Some(object! {}.with_others(Some(parse_object(block)?.root()), &[])))
+}
+
 fn tool_use(call: &NativeCall, input: &str) -> Object {
     object! { "type": "tool_use", "id": &call.id, "name": &call.name, "input": Raw(input) }.and(&call.extra)
 }
@@ -147,7 +154,7 @@ fn content(reply: &Reply, source: Option<Value>) -> Vec<Object> {
         Some(_) => tool_use(call, &call.arguments),
         None => tool_use(call, &quoted(&call.arguments)),
     });
-    let mut content = Vec::new();
+    let mut content = Vec::from_iter(carriers(reply));
     for block in blocks() {
         match block.at("type").is("tool_use") {
             true => content.extend(text.take().into_iter().chain(calls.next())),

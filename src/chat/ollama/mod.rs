@@ -2,6 +2,7 @@
 
 mod reply;
 mod request;
+mod schema;
 
 pub(super) use reply::read;
-pub use request::request;
+pub use request::{request, think_for_effort};

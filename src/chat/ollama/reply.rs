@@ -1,6 +1,7 @@
+use crate::chat::Delta;
 use crate::chat::draft::Draft;
 use crate::chat::openai::REASONING;
-use crate::json::{Lookup, Value};
+use crate::json::{Lookup, NULL, ToJson, Value, object};
 
 /// Takes a reply, or one line of it. Returns whether it is in this protocol.
 pub fn read(line: Value, draft: &mut Draft) -> bool {
@@ -11,6 +12,12 @@ pub fn read(line: Value, draft: &mut Draft) -> bool {
         let place = draft.start_call(None, call.at("id").word());
         draft.reply.calls[place].name = call.at("function").at("name").word().unwrap_or_default();
         draft.add_arguments(place, call.at("function").at("arguments"));
+    }
+    if let Some(logprobs) = line.at("logprobs") {
+        // As Chat Completions has them, for a client that is streaming and for one that is not.
+        let choice = object! { "index": 0, "logprobs": object! { "content": logprobs } };
+        draft.deltas.push(Delta::Other(choice.clone().with("delta", object! {}).with("finish_reason", NULL).to_json()));
+        draft.reply.source = Some(object! { "choices": vec![choice] });
     }
     draft.add_usage(line.at("prompt_eval_count").count(), line.at("eval_count").count());
     if line.at("done").flag() == Some(true) {

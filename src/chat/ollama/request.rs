@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
+use super::schema;
 use crate::chat::message::inline_data;
 use crate::chat::openai::is_own_setting;
-use crate::chat::{Chat, Message, PastCall, Role};
+use crate::chat::{Chat, Message, PastCall, Role, ToolSpec};
 use crate::json::{Lookup, Object, Raw, Value, object};
 
 const OPTIONS: [&str; 8] =
@@ -16,30 +17,49 @@ pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
     let more_options = chat.extra().at("options").or(chat.setting("options"));
     let options = chat.add_settings(options, |name| OPTIONS.contains(&name));
     let calls = chat.messages.iter().flat_map(|message| &message.calls);
-    let tools_by_call = calls.filter_map(|call| Some((call.id?.json(), call.name?))).collect();
+    let tools_by_call = calls.filter_map(|call| Some((call.id.as_ref()?.json(), call.name?))).collect();
     let request = object! {
         "messages": chat.messages.iter().map(|it| message(it, &tools_by_call)).collect::<Result<Vec<_>, _>>()?,
-        "tools": (!chat.tools.is_empty()).then(|| Vec::from_iter(chat.tools.iter().map(|tool| tool.source))),
+        "tools": (!chat.tools.is_empty()).then(|| Vec::from_iter(chat.tools.iter().map(tool))),
         "format": format.map(Raw),
+        "logprobs": chat.setting("logprobs"),
+        "top_logprobs": chat.setting("top_logprobs"),
         "options": options.overlaid(more_options, |_| true).and_then(Object::unless_empty),
         // Otherwise a prompt that is too long loses its oldest turns, and nothing says so.
         "truncate": false,
     };
-    let is_unknown = |name: &str| !is_own_setting(name) && !matches!(name, "format" | "options" | "truncate");
+    let is_unknown =
+        |name: &str| !is_own_setting(name) && !matches!(name, "format" | "options" | "truncate" | "reasoning");
     Ok(chat.add_settings(request, is_unknown))
 }
 
+/// The `think` that an effort in OpenAI's words comes to, as JSON.
+pub fn think_for_effort(chat: &Chat) -> Option<&'static str> {
+    match &*chat.setting("reasoning").at("effort").or(chat.setting("reasoning_effort")).string()? {
+        "none" => Some("false"),
+        "minimal" | "low" => Some(r#""low""#),
+        "medium" => Some(r#""medium""#),
+        _ => Some(r#""high""#),
+    }
+}
+
+fn tool(spec: &ToolSpec) -> Object {
+    let parameters = spec.parameters.map(schema::shown);
+    let function = object! { "name": &spec.name, "description": spec.description, "parameters": parameters };
+    object! { "type": "function", "function": function }
+}
+
 fn message<'t>(message: &Message<'t>, tools_by_call: &BTreeMap<&str, Value<'t>>) -> Result<Object, String> {
-    let tool = message.tool.or_else(|| tools_by_call.get(message.call_id?.json()).copied());
+    let tool = message.tool.or_else(|| tools_by_call.get(message.call_id.as_ref()?.json()).copied());
     let images = message.other_parts().map(image).collect::<Result<Vec<_>, _>>()?;
     Ok(object! {
         "role": message.role.name(),
         "content": message.text(),
-        "thinking": message.reasoning,
+        "thinking": &message.reasoning,
         "images": (!images.is_empty()).then_some(images),
         "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
         "tool_name": tool.filter(|_| message.role == Role::Tool),
-        "tool_call_id": message.call_id,
+        "tool_call_id": &message.call_id,
     })
 }
 
@@ -50,5 +70,5 @@ fn image(part: Value) -> Result<String, String> {
 }
 
 fn call(call: &PastCall) -> Object {
-    object! { "id": call.id, "function": object! { "name": call.name, "arguments": Raw(&call.arguments()) } }
+    object! { "id": &call.id, "function": object! { "name": call.name, "arguments": Raw(&call.arguments()) } }
 }

@@ -1,7 +1,9 @@
-use super::REASONING_FIELDS;
-use crate::chat::Delta;
+use super::{REASONING, REASONING_FIELDS};
 use crate::chat::draft::Draft;
+use crate::chat::{Delta, Verbatim};
 use crate::json::{Lookup, NULL, Object, ToJson, Value, object};
+
+const DETAILS: &str = "reasoning_details";
 
 /// Takes a completion, or one chunk of it. Returns whether it is in this protocol.
 pub fn read(completion: Value, is_whole: bool, draft: &mut Draft) -> bool {
@@ -25,11 +27,25 @@ pub fn read(completion: Value, is_whole: bool, draft: &mut Draft) -> bool {
         draft.add_reasoning(field, message.at(field));
     }
     draft.add_text(message.at("content"));
-    message.at("content").items().for_each(|part| draft.add_text(part.at("text")));
+    for part in message.at("content").items() {
+        // Mistral's reasoning is a part of the content, with parts of its own.
+        part.at("thinking").items().for_each(|thought| draft.add_reasoning(REASONING, thought.at("text")));
+        draft.add_reasoning(REASONING, part.at("thinking"));
+        draft.add_text(part.at("text"));
+    }
+    read_details(message.at(DETAILS), is_whole, draft);
     draft.reply.is_refusal |= message.at("refusal").word().is_some();
     draft.add_text(message.at("refusal").filter(|_| !draft.keeps_source()));
     message.at("tool_calls").items().for_each(|call| read_call(call, is_whole, draft));
     true
+}
+
+fn read_details(details: Option<Value>, is_whole: bool, draft: &mut Draft) {
+    details.items().for_each(|piece| draft.details.add(piece, is_whole));
+    if draft.keeps_source() && details.items().next().is_some() {
+        let choice = object! { "index": 0, "delta": object! {}.with(DETAILS, details), "finish_reason": NULL };
+        draft.deltas.push(Delta::Signed(choice.to_json()));
+    }
 }
 
 fn is_first(choice: Value) -> bool {
@@ -44,7 +60,8 @@ fn unread(choice: Value) -> Option<String> {
     let rest = |source: Option<Value>, is_read: &dyn Fn(&str) -> bool| {
         Object::default().with_members(source, |key| !is_read(key) && source.at(key).is_some())
     };
-    let is_read = |key: &str| matches!(key, "role" | "content" | "tool_calls") || REASONING_FIELDS.contains(&key);
+    let is_read =
+        |key: &str| matches!(key, "role" | "content" | "tool_calls" | DETAILS) || REASONING_FIELDS.contains(&key);
     let delta = rest(choice.at("delta").or(choice.at("message")), &is_read);
     let own = rest(Some(choice), &|key| matches!(key, "index" | "delta" | "message" | "finish_reason"));
     let is_empty = delta == Object::default() && own == Object::default();
@@ -68,6 +85,7 @@ fn read_call(call: Value, is_whole: bool, draft: &mut Draft) {
     let place = open.unwrap_or_else(|| draft.start_call(index, None));
     let extra = Object::default().with_others(Some(call), &["index", "id", "type", "function"]).unless_empty();
     let extra = extra.filter(|_| draft.keeps_source());
+    draft.extra_contents.extend(call.at("extra_content").map(|it| (place, Verbatim::made(&it))));
     let known = &mut draft.reply.calls[place];
     known.extra = extra.unwrap_or(std::mem::take(&mut known.extra));
     known.id = known.id.take().or(id);

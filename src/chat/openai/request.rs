@@ -1,7 +1,10 @@
-use super::{REASONING, named_choice, text_part, tool_call};
+use super::{REASONING, REASONING_FIELDS, named_choice, text_part, tool_call};
 use crate::chat::{Chat, Message, Part, PastCall};
 use crate::json::{Object, Raw, ToJson, object};
 use crate::reply::ToolChoice;
+
+/// The members of an edited message that are not copied from its source.
+const EDITED: [&str; 4] = ["tool_calls", "tool_call_id", "reasoning_details", "thinking_blocks"];
 
 /// All but the model and the streaming fields.
 pub fn request(chat: &Chat) -> Object {
@@ -18,8 +21,6 @@ pub fn request(chat: &Chat) -> Object {
     chat.add_settings(request, |name| match name {
         "think" | "thinking" => chat.is_relayed,
         "response_format" => chat.grammar.is_none(),
-        // A backend's profile may set these.
-        "max_tokens" | "cache_prompt" => chat.setting(name).is_some(),
         "parallel_tool_calls" => has_tools,
         _ => true,
     })
@@ -35,16 +36,19 @@ fn tool_choice(choice: &ToolChoice) -> Box<dyn ToJson> {
 }
 
 fn message<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
-    if let Some(source) = message.source.filter(|_| message.thinking_blocks.is_none()) {
-        return Box::new(source);
-    }
-    let json = object! {
-        "role": message.role.name(),
-        "content": content(message),
-        "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
-        "tool_call_id": message.call_id,
+    let unedited = match message.source {
+        Some(source) if !message.is_edited => return Box::new(source),
+        Some(source) => {
+            object! {}.with_members(Some(source), |key| !EDITED.contains(&key) && !REASONING_FIELDS.contains(&key))
+        }
+        None => object! { "role": message.role.name(), "content": content(message) },
     };
-    Box::new(json.with(REASONING, message.reasoning))
+    let edited = object! {
+        "tool_calls": (!message.calls.is_empty()).then(|| Vec::from_iter(message.calls.iter().map(call))),
+        "tool_call_id": &message.call_id,
+        "reasoning_details": &message.reasoning_details,
+    };
+    Box::new(unedited.and(&edited).with(REASONING, &message.reasoning))
 }
 
 fn content<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
@@ -61,5 +65,5 @@ fn content<'t>(message: &Message<'t>) -> Box<dyn ToJson + 't> {
 }
 
 fn call(call: &PastCall) -> Object {
-    tool_call(call.id, call.name, &*call.arguments())
+    tool_call(&call.id, call.name, &*call.arguments()).with("extra_content", &call.extra_content)
 }

@@ -2,7 +2,7 @@
 
 use super::{REASONING, REASONING_FIELDS};
 use crate::chat::writer::write_event;
-use crate::chat::{ApiError, Envelope, Writer};
+use crate::chat::{ApiError, Envelope, Writer, is_carrier};
 use crate::json::{Lookup, NULL, Object, Raw, ToJson, Value, object};
 use crate::reply::{NativeCall, Reply, Usage};
 
@@ -122,7 +122,7 @@ fn message(reply: &Reply, source: Option<Value>) -> Object {
 
 /// Anthropic wants it back with the calls that followed it, so it travels in their message.
 fn signed_thinking(reply: &Reply) -> Object {
-    let blocks = Vec::from_iter(reply.thinking_blocks.iter().map(|block| Raw(block)));
+    let blocks = Vec::from_iter(reply.thinking_blocks.iter().filter(|it| !is_carrier(it)).map(|it| Raw(it)));
     object! { "thinking_blocks": (!blocks.is_empty() && !reply.calls.is_empty()).then_some(blocks) }
 }
 

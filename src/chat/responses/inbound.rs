@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::tools::{self, Address, INPUT};
 use crate::chat::history::{Content, History};
 use crate::chat::{Converted, Escaped, Role, openai};
-use crate::json::{Kind, Lookup, Raw, ToJson, Value, object};
+use crate::json::{Kind, Lookup, Raw, ToJson, Value, object, parse_owned};
 use crate::words::is_among;
 
 /// Neither of these sets of members is passed on as it is.
@@ -93,6 +93,10 @@ fn add_item<'t>(item: Value<'t>, names: &FlatNames, history: &mut History<'t>) -
         Some("reasoning") => {
             let parts = item.at("content").filter(|parts| !parts.is_empty()).or(item.at("summary"));
             parts.items().for_each(|part| history.think(part.at("text")));
+            // What OpenAI encrypts is no JSON, and is of no use to another server.
+            if let Some(blocks) = item.at("encrypted_content").word().and_then(|json| parse_owned(json).ok()) {
+                blocks.root().items().for_each(|block| history.carry(block));
+            }
         }
         // Its tools have been read with the others.
         Some("additional_tools") => {}

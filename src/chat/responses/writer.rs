@@ -132,6 +132,14 @@ impl ResponseWriter {
         self.output.push(item);
     }
 
+    /// The backend wants them back with the calls, and a client returns `encrypted_content` as it is.
+    fn thinking_blocks(&mut self, blocks: &[String], out: &mut String) {
+        let blocks = Vec::from_iter(blocks.iter().map(|block| Raw(block))).to_json();
+        let item = self.text_item(Item::Reasoning, "completed", Vec::new()).with("encrypted_content", blocks);
+        self.item_event("added", &item, out);
+        self.finish_item(item, out);
+    }
+
     fn call(&mut self, call: &NativeCall, out: &mut String) {
         let unknown = || (Address { namespace: None, name: call.name.clone() }, false);
         let (address, is_custom) = self.tools.get(&call.name).cloned().unwrap_or_else(unknown);
@@ -162,6 +170,9 @@ impl ResponseWriter {
         };
         let status = if cause.is_some() { "incomplete" } else { "completed" };
         self.close(status, out);
+        if !reply.calls.is_empty() && !reply.thinking_blocks.is_empty() {
+            self.thinking_blocks(&reply.thinking_blocks, out);
+        }
         reply.calls.iter().for_each(|call| self.call(call, out));
         (status, self.response(status, None, cause, reply.usage))
     }

@@ -11,11 +11,12 @@ use serde::Deserialize;
 
 use super::intake::{Intake, Json, model_for, read_body};
 use super::outlet::{Gate, Outlet, Thoughts};
-use super::{Failure, Protocol, Replay, Report, Settings, Status};
-use crate::backend::{Call, Config, Constraint, Ending, HttpRequest, Known, Next, Question, Relay};
-use crate::chat::Envelope;
+use super::{Failure, Protocol, Report, Settings, Status};
+use crate::backend::{Call, Config, Constraint, Ending, HttpRequest, Known, Need, Next, Question, Relay, Replay};
+use crate::chat::{Envelope, Wire};
 use crate::guardrails::State;
 use crate::json::Lookup;
+use crate::reply::Note;
 
 /// How often the OpenAI and Anthropic SDKs try again after a status such as 429.
 const SDK_RETRIES: u32 = 2;
@@ -64,6 +65,10 @@ impl Exchange {
     pub fn new(mut setup: Setup, body: Vec<u8>) -> Result<Self, Failure> {
         let original = Arc::new(read_body(body, setup.protocol)?);
         setup.config.model = model_for(original.root(), &setup.config, &setup.settings)?;
+        // Only the native route takes the window that a managed Ollama is given.
+        setup.config.uses_openai_route = setup.settings.is_observing
+            && (setup.config.wire(), setup.config.context_length, setup.protocol)
+                == (Wire::Ollama, None, Protocol::Chat);
         let Setup { protocol, settings, config, known, .. } = &setup;
         let stream = original.root().at("stream").flag() == Some(true);
         let mut report = Report { stream, model: config.model.clone(), ..Report::default() };
@@ -150,6 +155,9 @@ impl Exchange {
     }
 
     fn follow(&mut self, next: Next, was_probe: bool) -> Step {
+        if matches!(next, Next::Done(_)) {
+            self.report.notes.extend(self.call.needs().learnt.iter().map(|need| Note::naming("adapted", need)));
+        }
         match next {
             Next::Send { wait_ms } if !self.call.is_asking() => Step::Send { is_probe: true, wait_ms },
             Next::Send { wait_ms } => {
@@ -181,14 +189,21 @@ impl Exchange {
         (gate, thoughts)
     }
 
-    /// Between two ends that speak Messages, thinking travels in its own blocks.
+    /// How reasoning is returned beside calls.
     fn replay(&self) -> Replay {
-        if self.intake.is_messages { Replay::None } else { self.setup.settings.replay }
+        match self.setup.settings.replay {
+            // Between two ends that speak Messages, thinking travels in its own blocks.
+            _ if self.intake.is_messages => Replay::None,
+            // The client has to have it in its own member, to send it back.
+            _ if self.call.needs().has(Need::ReasoningBack) => Replay::KeepLast,
+            policy => policy,
+        }
     }
 }
 
 fn question(setup: &Setup, intake: &Intake, is_streamed: bool, constraint: Option<Constraint>) -> Question {
     let is_same_protocol = setup.protocol.is_spoken_on(setup.config.wire());
-    let relay = Some(Relay { is_same_protocol, is_untouched: setup.settings.is_observing });
+    let relay =
+        Some(Relay { is_same_protocol, is_untouched: setup.settings.is_observing, replay: setup.settings.replay });
     Question { chat: Arc::clone(&intake.chat), tools: intake.demand.tools.clone(), constraint, is_streamed, relay }
 }

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{Exchange, Fallback, Step, question};
-use crate::backend::{Call, Constraint, Replied};
-use crate::chat::{Undecodable, Wire};
+use crate::backend::{Call, Constraint, Replay, Replied};
+use crate::chat::{Undecodable, Wire, is_carrier};
 use crate::guardrails::{Guard, Rules};
 use crate::json::{Lookup, Object};
 use crate::proxy::intake::parsed;
 use crate::proxy::outlet::{Gate, Thoughts};
 use crate::proxy::revise::continued;
-use crate::proxy::{Failure, Protocol, Replay, Status, follow_up, respond};
+use crate::proxy::{Failure, Protocol, Status, follow_up, respond};
 use crate::repair::{Finish, Interruption};
 use crate::reply::{NativeCall, Note, Reading, Reply, ToolChoice, assign_ids, read};
 use crate::rescue::Prose;
@@ -192,7 +192,7 @@ impl Exchange {
         if reply.finish() == Finish::Interrupted(Interruption::Failure) && self.setup.protocol != Protocol::Chat {
             return self.fail(Failure::of(self.setup.config.undecodable(200, &Undecodable::Unfinished), false));
         }
-        self.name_calls(&mut reply.calls);
+        self.name_calls(&mut reply);
         let finish = match reply.finish_reason.take() {
             Some(reason) if matches!(&*reason, "incomplete" | "model_length") => "length".to_owned(),
             Some(reason) if Finish::named(&reason).is_interrupted() => reason,
@@ -217,12 +217,15 @@ impl Exchange {
     }
 
     /// An id from one provider's protocol is no id in the other's.
-    fn name_calls(&self, calls: &mut [NativeCall]) {
+    fn name_calls(&self, reply: &mut Reply) {
+        let calls = &mut reply.calls;
         if calls.is_empty() {
             return;
         }
         let speaks_messages = self.setup.config.wire() == Wire::Anthropic;
-        if speaks_messages != (self.setup.protocol == Protocol::Messages) {
+        // A signature may name the call that it belongs to.
+        let is_signed = reply.thinking_blocks.iter().any(|block| is_carrier(block));
+        if !is_signed && speaks_messages != (self.setup.protocol == Protocol::Messages) {
             calls.iter_mut().for_each(|call| call.id = None);
         }
         let messages = self.intake.chat.root().at("messages").items().filter(|_| !self.setup.settings.is_observing);

@@ -141,7 +141,8 @@ test("calls are rescued from llama.cpp's 500, once each, and nothing else of it 
   assert.equal(client.rescuedToolCalls, 2);
   assert.deepEqual(await answer(llama, status(500, error(call.slice(0, 50)))), { content: "", loss: "malformed-call" });
   await assert.rejects(answer(llama, status(500, { error: { message: "Out of memory" } })), { reason: "server-error" });
-  await assert.rejects(answer({ backend: "ollama" }, status(500, error(call))), { reason: "server-error" });
+  const quotingPrompt = status(500, { error: { message: `The template failed at ${call}` } });
+  await assert.rejects(answer({ backend: "openai" }, quotingPrompt), { reason: "server-error" });
 });
 
 test("an empty reply that cost tokens is a swallowed call", async () => {

@@ -437,10 +437,11 @@ test("a chat client can go on with Anthropic's signed thinking, and with another
 });
 
 test("no member is sent twice, or replaced by a stray one", async () => {
-  const proxy = scripted(["Fine."], { backend: "ollama" });
-  await proxy.chat({ max_tokens: null, max_completion_tokens: 5 });
+  const proxy = scripted(["Fine."], { backend: "llamaserver" });
+  await proxy.chat({ max_tokens: 5, cache_prompt: null });
   await proxy.post("/v1/responses", { model: "m", input: "Hi", messages: [], max_output_tokens: 5, max_tokens: 9 });
   for (const { text, body } of proxy.requests) {
-    assert.deepEqual([text.match(/"max_tokens":\w+/g), body.messages.length], [['"max_tokens":5'], 1]);
+    const members = text.match(/"(max_tokens|cache_prompt)":\w+/g);
+    assert.deepEqual([members, body.messages.length], [['"max_tokens":5', '"cache_prompt":true'], 1]);
   }
 });

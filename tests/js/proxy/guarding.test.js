@@ -63,8 +63,8 @@ test("a retry that has to be a call is held to one", async () => {
     OSLO,
   ]);
   const { path, body } = proxy.requests[1];
-  assert.deepEqual([path, body.max_tokens, body.tools.length], ["/v1/chat/completions", 9, 1]);
-  assert.equal(body.response_format.json_schema.schema.anyOf[0].properties.name.const, "get_weather");
+  assert.deepEqual([path, body.options.num_predict, body.tools.length], ["/api/chat", 9, 1]);
+  assert.equal(body.format.anyOf[0].properties.name.const, "get_weather");
 });
 
 test("a retry never replays arguments that cannot be parsed", async () => {

@@ -52,7 +52,7 @@ for (const path of PATHS) {
 
 test("a request that cannot be served gets a status, even if it asks for a stream", async () => {
   const stream = (options, body, routes) => scripted(["Fine."], options, routes).chat({ stream: true, ...body });
-  await assertRefused("", await stream({}, { model: undefined }), 400, /no `model`/);
+  await assertRefused("", await stream({ backend: "ollama" }, { model: undefined }), 400, /no `model`/);
   await assertRefused("", await stream({ backend: "anthropic" }), 401, /needs a key/);
   await assertRefused(
     "",

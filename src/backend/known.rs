@@ -1,0 +1,45 @@
+//! What has been learnt of a server. The host keeps it between calls.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Backend, Config, Need};
+
+/// Clients choose the names of models, so there are limits on what is kept of them.
+const MAX_MODELS: usize = 64;
+const MAX_NAME: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Known {
+    pub window: Option<u64>,
+    pub model: Option<String>,
+    /// A refusal is not remembered, so that a server which was restarted with another template is asked again.
+    pub takes_tools: bool,
+    /// What errors have taught, for each model. The latest comes first.
+    pub needs: Vec<(String, Vec<Need>)>,
+}
+
+impl Known {
+    /// The name to send. Only vLLM needs one that it has had to be asked for.
+    pub(super) fn model_for<'a>(&'a self, config: &'a Config) -> Option<&'a String> {
+        config.model.as_ref().or(self.model.as_ref().filter(|_| config.backend == Backend::Vllm))
+    }
+
+    pub(super) fn needs_of(&self, config: &Config) -> Vec<Need> {
+        let key = key_of(config);
+        let learnt = self.needs.iter().find(|(model, _)| *model == key);
+        learnt.map_or(config.profile().needs, |(_, needs)| needs).to_vec()
+    }
+
+    pub(super) fn remember(&mut self, config: &Config, needs: &[Need]) {
+        let key = key_of(config);
+        self.needs.retain(|(model, _)| *model != key);
+        self.needs.insert(0, (key, needs.to_vec()));
+        self.needs.truncate(MAX_MODELS);
+    }
+}
+
+fn key_of(config: &Config) -> String {
+    config.model.iter().flat_map(|name| name.chars()).take(MAX_NAME).collect()
+}

@@ -1,0 +1,158 @@
+//! The ways in which a request is changed to suit a server. A profile lists those that are known, and errors teach more.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+use crate::chat::{Chat, Message, Role, Verbatim, alternate_turns, merge_turns};
+use crate::json::{Lookup, Object, Value, object};
+use crate::reply::ToolChoice;
+
+/// They are applied in this order. Logs and records hold their names, so none may be renamed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum Need {
+    /// No two neighbouring turns have one role.
+    MergedTurns,
+    /// The user and the assistant take turns, where calls and their results do not count.
+    AlternatingTurns,
+    /// Each call's id is nine letters or digits.
+    ShortCallIds,
+    /// Each of the assistant's turns has its `reasoning_content`.
+    ReasoningBack,
+    /// No turn has.
+    NoReasoningMember,
+    /// The first call of each turn has a signature.
+    SignedCalls,
+    /// Thinking blocks are dropped, and not refused, if the turns before them have changed since they were signed.
+    StaleThinkingDropped,
+    /// The model is asked for no thinking, and for no level of it.
+    NoThinking,
+    /// The limit on the reply has this name.
+    MaxCompletionTokens,
+    MaxTokens,
+    /// So has `repeat_penalty`.
+    RepetitionPenalty,
+    /// `tool_choice` is never left out.
+    ExplicitToolChoice,
+    /// `cache_prompt` is on unless the caller says otherwise.
+    PromptCache,
+}
+
+/// Kimi refuses an empty string.
+const NO_REASONING: &str = r#"" ""#;
+/// What Google documents for a call that Gemini did not sign, such as one that was rescued from text.
+const NO_SIGNATURE: &str = r#"{"google":{"thought_signature":"skip_thought_signature_validator"}}"#;
+/// The `anthropic-beta` under which `block_binding` is known.
+pub(super) const BINDING_BETA: &str = "thinking-binding-controls-2026-08-01";
+
+/// Those of one call.
+#[derive(Clone)]
+pub struct Needs {
+    /// In the order in which they are applied.
+    pub(super) met: Vec<Need>,
+    /// What the errors of this call have asked for. Each is tried once.
+    pub learnt: Vec<Need>,
+}
+
+impl Needs {
+    pub(super) fn new(met: Vec<Need>) -> Self {
+        Self { met, learnt: Vec::new() }
+    }
+
+    pub fn has(&self, need: Need) -> bool {
+        self.met.contains(&need)
+    }
+
+    /// `None` if none of `asked` is new.
+    pub(super) fn with(&self, asked: impl Iterator<Item = Need>) -> Option<Self> {
+        let mut needs = self.clone();
+        for need in asked {
+            if !needs.has(need) && !needs.learnt.contains(&need) {
+                needs.met.retain(|met| Some(*met) != need.opposite());
+                needs.met.push(need);
+                needs.learnt.push(need);
+            }
+        }
+        needs.met.sort();
+        (needs.learnt.len() > self.learnt.len()).then_some(needs)
+    }
+}
+
+impl Need {
+    /// The need that this one rules out.
+    fn opposite(self) -> Option<Self> {
+        let pairs = [[Self::MaxTokens, Self::MaxCompletionTokens], [Self::ReasoningBack, Self::NoReasoningMember]];
+        pairs.into_iter().find(|pair| pair.contains(&self))?.into_iter().find(|need| *need != self)
+    }
+
+    pub(super) fn apply(self, chat: &mut Chat) {
+        let messages = &mut chat.messages;
+        match self {
+            Self::MergedTurns => *messages = merge_turns(std::mem::take(messages)),
+            Self::AlternatingTurns => *messages = alternate_turns(std::mem::take(messages)),
+            Self::ShortCallIds => messages.iter_mut().for_each(shorten_ids),
+            Self::ReasoningBack => {
+                messages.iter_mut().filter(|it| it.role == Role::Assistant).for_each(restore_reasoning)
+            }
+            Self::NoReasoningMember => messages.iter_mut().for_each(Message::forget_reasoning),
+            Self::SignedCalls => messages.iter_mut().for_each(sign_first_call),
+            // It also goes with a request that is never taken apart: see `thinking_with_binding`.
+            Self::StaleThinkingDropped => {}
+            Self::NoThinking => ["reasoning_effort", "reasoning"].into_iter().for_each(|name| chat.set(name, None)),
+            Self::MaxCompletionTokens => chat.rename("max_tokens", "max_completion_tokens"),
+            Self::MaxTokens => chat.rename("max_completion_tokens", "max_tokens"),
+            Self::RepetitionPenalty => chat.rename("repeat_penalty", "repetition_penalty"),
+            Self::ExplicitToolChoice => _ = chat.tool_choice.get_or_insert(ToolChoice::Auto),
+            Self::PromptCache => {
+                chat.set("cache_prompt", Some(chat.setting("cache_prompt").map_or("true", Value::json)))
+            }
+        }
+    }
+}
+
+/// The same id always gives the same short one, so a call still matches its result, and a cached prompt stays valid.
+fn shorten_ids(message: &mut Message) {
+    const LENGTH: u32 = 9;
+    const DIGITS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    for id in message.calls.iter_mut().map(|call| &mut call.id).chain([&mut message.call_id]).flatten() {
+        let text = id.json().trim_matches('"');
+        if text.len() == LENGTH as usize && text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            continue;
+        }
+        let mut hasher = DefaultHasher::new();
+        text.hash(&mut hasher);
+        let digit = |place| char::from(DIGITS[(hasher.finish() / 62_u64.pow(place) % 62) as usize]);
+        *id = Verbatim::made(&String::from_iter((0..LENGTH).map(digit)));
+        message.is_edited = true;
+    }
+}
+
+fn restore_reasoning(message: &mut Message) {
+    let given = [message.carried_reasoning.take(), message.reasoning.take()].into_iter().flatten();
+    message.reasoning = given.chain([Verbatim::from(NO_REASONING)]).find(|text| text.json() != r#""""#);
+    message.is_edited = true;
+}
+
+fn sign_first_call(message: &mut Message) {
+    if let Some(call) = message.calls.first_mut().filter(|call| call.extra_content.is_none()) {
+        (call.extra_content, message.is_edited) = (Some(NO_SIGNATURE.into()), true);
+    }
+}
+
+/// The `thinking` that meets [`Need::StaleThinkingDropped`]. `None` if the request has no signed block, or says itself what
+/// becomes of one. `request` is in Anthropic's form or in OpenAI's.
+pub(super) fn thinking_with_binding(request: Value) -> Option<Object> {
+    let thinking = request.at("thinking");
+    let mut blocks =
+        request.at("messages").items().flat_map(|it| it.at("content").items().chain(it.at("thinking_blocks").items()));
+    let has_signed = blocks.any(|block| block.at("type").is("thinking") || block.at("type").is("redacted_thinking"));
+    let is_settled = thinking.at("type").is("disabled") || thinking.at("block_binding").is_some();
+    (has_signed && !is_settled).then(|| {
+        // A model that thinks without being asked to does so adaptively.
+        let kind = object! { "type": thinking.is_none().then_some("adaptive") };
+        let binding = object! { "prefix_mismatch_behavior": "drop_block" };
+        kind.with_others(thinking, &["block_binding"]).with("block_binding", binding)
+    })
+}

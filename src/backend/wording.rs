@@ -1,0 +1,63 @@
+//! What a server means by an error, going by the wordings in the profiles.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{RegexSet, RegexSetBuilder};
+
+use super::Need;
+use super::profile::{PROFILES, Profile};
+use crate::chat::ServerError;
+
+/// A meaning, and a pattern that is tried on an error's message and on its codes, in any case.
+pub type Wording = (Meaning, &'static str);
+
+/// An error that quotes the model or a template can match several. The one that is listed first counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Meaning {
+    /// The server could not parse the model's call, and quotes it after the first colon.
+    CallAfterColon,
+    /// The same, but it quotes no whole call.
+    BadCall,
+    /// The same, with the model's text in `failed_generation`.
+    CallInGeneration,
+    /// The model's JSON, in `failed_generation`, is not what was asked for.
+    JsonInGeneration,
+    /// The request would do in another form.
+    Needs(Need),
+    /// The server could not parse the model's call, which is somewhere in the message.
+    CallWithin,
+    Overflow,
+    NoTools,
+    Loading,
+}
+
+struct Table {
+    patterns: RegexSet,
+    /// For each pattern, with the profile's name if it counts only from that server.
+    meanings: Vec<(Meaning, Option<&'static str>)>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let rows = PROFILES.into_iter().flat_map(|profile| {
+        let vague = profile.vague_wordings.iter().map(|wording| (wording, Some(profile.name)));
+        profile.wordings.iter().map(|wording| (wording, None)).chain(vague)
+    });
+    let (patterns, meanings): (Vec<_>, _) = rows.map(|(&(meaning, pattern), only)| (pattern, (meaning, only))).unzip();
+    let patterns = RegexSetBuilder::new(patterns).unicode(false).case_insensitive(true).build();
+    Table { patterns: patterns.expect("the patterns are fixed, and every test of an error compiles them"), meanings }
+});
+
+/// How much of a message is searched. The server's own words come before what it quotes.
+const SEARCHED_BYTES: usize = 64 * 1024;
+
+impl Profile {
+    /// All that `error` may mean from this server, the likeliest first.
+    pub(super) fn meanings_of(&self, error: &ServerError) -> Vec<Meaning> {
+        let texts = [&error.message].into_iter().chain(&error.details).map(String::as_bytes);
+        let matches = texts.flat_map(|text| TABLE.patterns.matches(&text[..text.len().min(SEARCHED_BYTES)]));
+        let rows = matches.map(|row| TABLE.meanings[row]).filter(|(_, only)| only.is_none_or(|name| name == self.name));
+        let mut meanings = Vec::from_iter(rows.map(|(meaning, _)| meaning));
+        meanings.sort();
+        meanings
+    }
+}

@@ -1,0 +1,109 @@
+//! Pieces of a request that are passed on without being decoded.
+
+use std::borrow::Cow;
+
+use crate::json::{Kind, Lookup, ToJson, Value, quoted};
+
+/// Text as it stands between the quotes of a JSON string. It can be joined and written without being decoded.
+#[derive(Clone, Debug, Default)]
+pub struct Escaped<'t>(Cow<'t, str>);
+
+impl<'t> Escaped<'t> {
+    pub fn of(value: Option<Value<'t>>) -> Option<Self> {
+        let json = value.of_kind(Kind::String)?.json();
+        Some(Self(json[1..json.len() - 1].into()))
+    }
+
+    pub fn new(text: &str) -> Self {
+        let json = quoted(text);
+        Self(json[1..json.len() - 1].to_owned().into())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Has nothing but spaces and the escapes of line breaks and tabs.
+    pub fn is_blank(&self) -> bool {
+        let mut rest = self.0.trim_start();
+        while let Some(after) = ["\\n", "\\r", "\\t"].iter().find_map(|escape| rest.strip_prefix(escape)) {
+            rest = after.trim_start();
+        }
+        rest.is_empty()
+    }
+
+    /// `prefix` needs no escapes.
+    pub fn starts_with(&self, prefix: &str) -> bool {
+        self.0.starts_with(prefix)
+    }
+
+    /// `None` if it is one line.
+    pub fn after_first_line(&self) -> Option<Self> {
+        let (_, rest) = self.0.split_once("\\n")?;
+        Some(Self(rest.to_owned().into()))
+    }
+
+    /// Starts with `<tag>` and ends with `</tag>`, but for line breaks.
+    pub fn stands_in(&self, tag: &str) -> bool {
+        let text = self.0.trim_start_matches("\\n").trim_end_matches("\\n");
+        text.starts_with(&format!("<{tag}>")) && text.ends_with(&format!("</{tag}>"))
+    }
+
+    /// With a blank line between them.
+    pub fn joined<'a>(texts: impl IntoIterator<Item = &'a Self>) -> Self
+    where
+        't: 'a,
+    {
+        Self::joined_by("\\n\\n", texts)
+    }
+
+    /// `separator` is escaped already.
+    pub fn joined_by<'a>(separator: &str, texts: impl IntoIterator<Item = &'a Self>) -> Self
+    where
+        't: 'a,
+    {
+        texts.into_iter().filter(|text| !text.is_empty()).fold(Self::default(), |mut all, text| {
+            match all.is_empty() {
+                true => all = text.clone(),
+                false => all.0.to_mut().extend([separator, &text.0]),
+            }
+            all
+        })
+    }
+}
+
+impl ToJson for Escaped<'_> {
+    fn write(&self, out: &mut String) {
+        out.extend(["\"", &self.0, "\""]);
+    }
+}
+
+/// A value's JSON, as the request has it or as llmend has made it.
+#[derive(Clone, Debug)]
+pub struct Verbatim<'t>(Cow<'t, str>);
+
+impl<'t> Verbatim<'t> {
+    pub fn of(value: Option<Value<'t>>) -> Option<Self> {
+        value.map(|value| value.json().into())
+    }
+
+    pub fn made(value: &impl ToJson) -> Self {
+        Self(value.to_json().into())
+    }
+
+    pub fn json(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'t> From<&'t str> for Verbatim<'t> {
+    fn from(json: &'t str) -> Self {
+        Self(json.into())
+    }
+}
+
+impl ToJson for Verbatim<'_> {
+    fn write(&self, out: &mut String) {
+        out.push_str(&self.0);
+    }
+}
