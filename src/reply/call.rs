@@ -62,6 +62,12 @@ pub struct ReadCall {
 impl ReadCall {
     /// Servers close or empty the arguments of a cut call, so only `is_cut` can show that the model had not finished.
     pub(super) fn native(native: &NativeCall, is_cut: bool, tools: &Toolbox, policy: &Policy) -> Self {
+        // No request describes the tools of an Anthropic toolset, so there is nothing to check such a call against.
+        let args = if native.arguments.is_empty() { "{}" } else { &native.arguments };
+        if native.is_of_toolset && !is_cut && parse_object(args).is_some() {
+            let (tool, id, args) = (native.name.clone(), native.id.clone(), args.to_owned());
+            return Self { tool, id, args, dialect: "native", ..Self::default() };
+        }
         let refused = |reason, problem: &str| {
             let message = format!("The call to {} {problem}.", native.name);
             Err(Rejection { reason, message, ..Rejection::of(Some(native.name.clone()), native.id.clone(), 0..0) })

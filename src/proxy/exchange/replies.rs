@@ -29,18 +29,7 @@ impl Exchange {
         }
         let noted = self.report.notes.len();
         let mut reading = self.read(&mut reply);
-        let mut calls = Vec::new();
-        // No request describes the tools of an Anthropic toolset, so there is nothing to check such a batch against.
-        let is_unchecked = reply.calls.iter().any(|call| call.is_of_toolset) && !reply.finish().is_interrupted();
-        if is_unchecked && reading.is_mixed {
-            // The batch can only be passed on as it came, which would leave out the call in its text.
-            reading.lose_calls(&reply);
-        } else if is_unchecked {
-            self.report.notes.push(Note::new("unchecked", "toolset", None));
-            (calls, reading) = (reply.calls.clone(), Reading { prose: reading.prose, ..Reading::default() });
-        } else if reading.fault.is_none() {
-            calls = self.take_calls(&reply, &mut reading);
-        }
+        let calls = if reading.fault.is_none() { self.take_calls(&reply, &mut reading) } else { Vec::new() };
         let follow_up = self.count_fault(&reply, &mut reading);
         if !self.setup.settings.notes_content {
             self.report.notes.iter_mut().for_each(|note| note.detail = None);
@@ -80,13 +69,15 @@ impl Exchange {
     fn take_calls(&mut self, reply: &Reply, reading: &mut Reading) -> Vec<NativeCall> {
         let notes = &mut self.report.notes;
         notes.extend(reading.notes(Some(reply).filter(|_| self.setup.settings.notes_content)));
-        let natives = reply.calls.iter().map(|native| native.extra.clone()).chain(std::iter::repeat(Object::default()));
-        let mut calls = Vec::from_iter(reading.calls.iter().cloned().zip(natives).map(|(call, extra)| NativeCall {
+        notes.extend(
+            reply.calls.iter().find(|call| call.is_of_toolset).map(|_| Note::new("unchecked", "toolset", None)),
+        );
+        let natives = reply.calls.iter().cloned().chain(std::iter::repeat(NativeCall::default()));
+        let mut calls = Vec::from_iter(reading.calls.iter().cloned().zip(natives).map(|(call, native)| NativeCall {
             id: call.id,
             name: call.tool,
             arguments: call.args,
-            extra,
-            ..NativeCall::default()
+            ..native
         }));
         if self.intake.has_respond {
             calls.retain(|call| call.name != respond::RESPOND);
