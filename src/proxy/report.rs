@@ -2,7 +2,12 @@
 
 use serde::Serialize;
 
-use crate::reply::{Note, Usage};
+use crate::backend::BackendError;
+use crate::reply::{Fault, Note, Reply, Usage};
+use crate::schema::shorten;
+
+/// So that a long complaint leaves room in a note for what the model wrote.
+const MAX_FAULT: usize = 1000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,4 +38,14 @@ pub struct Report {
     pub finish_reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
+}
+
+/// The fault, and all that is known of what the model wrote. `rejection` is the server's error, if that was the reply.
+pub(super) fn fault_detail(fault: &Fault, reply: &Reply, rejection: Option<&BackendError>) -> String {
+    let quoted = reply.quoted.clone().filter(|text| !text.is_empty()).or_else(|| rejection?.said.clone());
+    let calls = reply.calls.iter().map(|call| format!("{}({})", call.name, call.arguments));
+    let parts = [reply.content.clone()].into_iter().chain(quoted).chain(calls).filter(|text| !text.trim().is_empty());
+    let written = Vec::from_iter(parts).join(" ");
+    let written = if written.is_empty() { &reply.reasoning } else { &written };
+    format!("{} {written}", shorten(&fault.message, MAX_FAULT)).trim_end().to_owned()
 }

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{Exchange, Fallback, Step, question};
-use crate::backend::{Call, Constraint, Replay, Replied};
+use crate::backend::{BackendError, Call, Constraint, Replay, Replied};
 use crate::chat::{Undecodable, Wire, is_carrier};
 use crate::guardrails::{Guard, Rules};
 use crate::json::{Lookup, Object};
 use crate::proxy::intake::parsed;
 use crate::proxy::outlet::{Gate, Thoughts};
 use crate::proxy::revise::continued;
-use crate::proxy::{Failure, Protocol, Status, follow_up, respond};
+use crate::proxy::{Failure, Protocol, Status, follow_up, report, respond};
 use crate::repair::{Finish, Interruption};
 use crate::reply::{NativeCall, Note, Reading, Reply, ToolChoice, assign_ids, read};
 use crate::rescue::Prose;
@@ -30,7 +30,7 @@ impl Exchange {
         let noted = self.report.notes.len();
         let mut reading = self.read(&mut reply);
         let calls = if reading.fault.is_none() { self.take_calls(&reply, &mut reading) } else { Vec::new() };
-        let follow_up = self.count_fault(&reply, &mut reading);
+        let follow_up = self.count_fault(&reply, &mut reading, rejection.as_ref());
         if !self.setup.settings.notes_content {
             self.report.notes.iter_mut().for_each(|note| note.detail = None);
         }
@@ -90,7 +90,12 @@ impl Exchange {
     }
 
     /// Returns the messages for a retry, if there is a fault and its budget has not run out.
-    fn count_fault(&mut self, reply: &Reply, reading: &mut Reading) -> Option<Vec<Object>> {
+    fn count_fault(
+        &mut self,
+        reply: &Reply,
+        reading: &mut Reading,
+        rejection: Option<&BackendError>,
+    ) -> Option<Vec<Object>> {
         let fault = reading.fault.clone()?;
         let stem = format!("{}r{}", self.id_stem(), self.report.backend_calls);
         reading.calls.iter_mut().enumerate().for_each(|(index, call)| call.id = Some(format!("{stem}{index}")));
@@ -98,7 +103,7 @@ impl Exchange {
         let check = Guard { rules: &rules, state: &mut self.state }.check(reading);
         let tool = reading.calls.iter().find(|call| call.fault.as_ref() == Some(&fault)).map(|call| &*call.tool);
         let note = Note::of_fault(if check.exhausted.is_some() { "gave-up" } else { "retried" }, &fault, tool);
-        self.report.notes.push(note.quoting(format!("{} {}", fault.message, reply.content).trim_end()));
+        self.report.notes.push(note.quoting(&report::fault_detail(&fault, reply, rejection)));
         check.exhausted.is_none().then(|| follow_up::messages(reply, reading, check, &self.intake.demand))
     }
 
