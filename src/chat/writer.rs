@@ -43,6 +43,11 @@ pub trait Writer {
     fn end(&mut self, reply: &Reply, out: &mut String);
 
     fn fail(&mut self, error: &ApiError, out: &mut String);
+
+    /// What the client may refer to by id in a later request, as JSON with that id.
+    fn stored_items(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
 }
 
 /// One server-sent event. In JSON a line break can only be layout, which here would end the data.

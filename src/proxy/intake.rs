@@ -58,6 +58,13 @@ pub fn read_body(bytes: Vec<u8>, protocol: Protocol) -> Result<Tree<'static>, Fa
     }
 }
 
+/// A Responses body with the items that it refers to. `None` if it is to go on as it came, be it only to be refused.
+pub fn with_references_resolved(body: Vec<u8>, recall: impl Fn(&str) -> Option<String>) -> Option<String> {
+    memchr::memmem::find(&body, b"item_reference")?;
+    let request = read_body(body, Protocol::Responses).ok()?;
+    Some(responses::with_items_recalled(request.root(), recall)?.to_json())
+}
+
 /// vLLM without a configured model takes the first that it serves, whatever the request says.
 pub fn model_for(request: Value, config: &Config, settings: &Settings) -> Result<Option<String>, Failure> {
     let (asked, configured) = (request.at("model").word(), config.model.clone());

@@ -16,6 +16,6 @@ mod settings;
 pub use estimate::estimate_tokens;
 pub use exchange::{Exchange, Setup, Step};
 pub use failure::Failure;
-pub use intake::{model_for, read_body};
+pub use intake::{model_for, read_body, with_references_resolved};
 pub use report::{Report, Status};
 pub use settings::{Protocol, Settings};

@@ -65,6 +65,10 @@ impl Outlet {
         std::mem::take(&mut self.out)
     }
 
+    pub fn stored_items(&self) -> Vec<(String, String)> {
+        self.writer.stored_items()
+    }
+
     pub fn whole(&mut self, reply: &Reply) {
         self.out = self.writer.whole(reply);
     }

@@ -6,6 +6,7 @@ use llmend::internals::chat::ApiError;
 use llmend::internals::json::{Lookup, Object, ToJson};
 use llmend::internals::proxy::{
     Exchange, Failure, Protocol, Report, Setup, Status, Step, estimate_tokens, model_for, read_body,
+    with_references_resolved,
 };
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -18,7 +19,7 @@ use super::{http, read_any, write};
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "ProxyStep"))]
 enum Instruction<'a> {
     Send { is_probe: bool, is_streamed: bool, wait_ms: u32 },
-    Done { failure: Option<Failure>, report: &'a Report, known: Option<&'a Known> },
+    Done { failure: Option<Failure>, report: &'a Report, known: Option<&'a Known>, items: Vec<(String, String)> },
 }
 
 #[wasm_bindgen]
@@ -36,7 +37,7 @@ impl ProxyExchange {
             Ok(exchange) => instruction(exchange.start(), exchange),
             Err(failure) => {
                 let report = &Report { outcome: Status::Refused, ..Report::default() };
-                write(&Instruction::Done { failure: Some(failure.clone()), report, known: None })
+                write(&Instruction::Done { failure: Some(failure.clone()), report, known: None, items: Vec::new() })
             }
         }
     }
@@ -82,8 +83,20 @@ fn instruction(step: Step, exchange: &Exchange) -> String {
     let report = &exchange.report;
     write(&match step {
         Step::Send { is_probe, wait_ms } => Instruction::Send { is_probe, is_streamed: report.stream, wait_ms },
-        Step::Done(failure) => Instruction::Done { failure, report, known: Some(exchange.known()) },
+        Step::Done(failure) => {
+            Instruction::Done { failure, report, known: Some(exchange.known()), items: exchange.stored_items() }
+        }
     })
+}
+
+/// A Responses request with the items that it refers to, as far as `recall` gives their JSON. `None` if that is as it came.
+#[wasm_bindgen(js_name = proxyRecall)]
+pub fn proxy_recall(
+    body: Vec<u8>,
+    #[wasm_bindgen(unchecked_param_type = "(id: string) => string | undefined")] recall: &Function,
+) -> Option<Vec<u8>> {
+    let recall = |id: &str| recall.call1(&JsValue::UNDEFINED, &id.into()).ok()?.as_string();
+    Some(with_references_resolved(body, recall)?.into_bytes())
 }
 
 /// An error's body, or with `is_event` the events that end a stream.

@@ -12,8 +12,10 @@ use crate::words::is_among;
 const REWRITTEN: &str = "input instructions tools tool_choice max_output_tokens text reasoning";
 const RESPONSES_ONLY: &str = "background client_metadata context_management conversation include max_tool_calls \
     metadata previous_response_id prompt store top_logprobs truncation";
-const STATELESS: &str = "is not supported, because the proxy is stateless and stores no responses. \
+const STATELESS: &str = "is not supported, because the proxy is stateless and stores no conversations. \
     Send the whole conversation in `input`, with `store: false`.";
+const UNKNOWN_ITEM: &str = "An `item_reference` names an item that the proxy does not have. It is stateless but \
+    for its latest items, which a restart loses. Send the items themselves, with `store: false`.";
 
 type FlatNames = BTreeMap<Address, String>;
 
@@ -100,7 +102,7 @@ fn add_item<'t>(item: Value<'t>, names: &FlatNames, history: &mut History<'t>) -
         }
         // Its tools have been read with the others.
         Some("additional_tools") => {}
-        Some("item_reference") => return Err(format!("An `item_reference` {STATELESS}")),
+        Some("item_reference") => return Err(UNKNOWN_ITEM.to_owned()),
         None | Some("message") => return Err("Each item of `input` needs a `type`, and a message a `role`.".to_owned()),
         Some(_) => return Ok(kind),
     }

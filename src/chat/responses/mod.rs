@@ -1,8 +1,10 @@
-//! OpenAI's Responses, without stored state. Only clients speak it here.
+//! OpenAI's Responses, without stored conversations. Only clients speak it here.
 
 mod inbound;
+mod references;
 mod tools;
 mod writer;
 
 pub use inbound::as_chat;
+pub use references::with_items_recalled;
 pub use writer::ResponseWriter;

@@ -29,6 +29,8 @@ pub struct ResponseWriter {
     /// By flat name, with whether the tool is custom.
     tools: BTreeMap<String, (Address, bool)>,
     is_streamed: bool,
+    /// The request did not say `store: false`.
+    may_store: bool,
     events: u64,
     /// The items that are done.
     output: Vec<Object>,
@@ -60,7 +62,8 @@ impl ResponseWriter {
             });
         let entry = |tool: tools::Tool| (tool.flat_name.clone(), (tool.address.clone(), tool.is_custom()));
         let tools = tools::read(request).0.into_iter().map(entry).collect();
-        Self { envelope, echo, tools, is_streamed: false, events: 0, output: Vec::new(), open: None }
+        let may_store = request.at("store").flag() != Some(false);
+        Self { envelope, echo, tools, is_streamed: false, may_store, events: 0, output: Vec::new(), open: None }
     }
 
     fn event(&mut self, name: &str, data: impl FnOnce(&Self) -> Object, out: &mut String) {
@@ -216,6 +219,11 @@ impl Writer for ResponseWriter {
         let error = object! { "code": &failure.code, "message": &failure.message };
         self.event("error", |_| error.clone().with("param", NULL).and(&openai::error(failure)), out);
         self.event("response.failed", |it| object! { "response": it.response("failed", Some(error), None, None) }, out);
+    }
+
+    fn stored_items(&self) -> Vec<(String, String)> {
+        let items = self.output.iter().filter(|_| self.may_store).map(Object::to_json);
+        items.filter_map(|json| Some((parse_object(&json)?.root().at("id").word()?, json))).collect()
     }
 }
 

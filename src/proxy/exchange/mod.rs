@@ -81,6 +81,11 @@ impl Exchange {
         &self.call.known
     }
 
+    /// Once it is done: what the host is to keep, by id, since a later request may refer to it.
+    pub fn stored_items(&self) -> Vec<(String, String)> {
+        self.outlet.as_ref().map(Outlet::stored_items).unwrap_or_default()
+    }
+
     pub fn start(&mut self) -> Step {
         let next = self.call.start();
         self.follow(next, false)
