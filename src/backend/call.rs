@@ -4,8 +4,8 @@
 
 use super::body::{Expected, prepare};
 use super::loss::{mark_cut_call, mark_swallowed_call, rejected_reply};
-use super::probe::Probe;
-use super::wording::Meaning;
+use super::meaning::Meaning;
+use super::profile::Probe;
 use super::{Backend, BackendError, Config, HttpRequest, Known, Need, Needs, Question, Reason};
 use crate::chat::{Carried, Decoder, Delta, ServerError, Undecodable, Verbatim};
 use crate::json::{Lookup, parse_strict};

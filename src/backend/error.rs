@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::config::User;
-use super::wording::Meaning;
+use super::meaning::Meaning;
 use super::{Backend, Config, Need};
 use crate::chat::{MAX_REPLY_BYTES, ServerError, Undecodable};
 

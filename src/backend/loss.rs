@@ -2,7 +2,7 @@
 
 use super::Backend;
 use super::body::Expected;
-use super::wording::Meaning;
+use super::meaning::Meaning;
 use crate::chat::{ServerError, Wire};
 use crate::reply::{Loss, Reply};
 use crate::rescue::{Tool, Toolbox};

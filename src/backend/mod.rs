@@ -7,6 +7,7 @@ mod config;
 mod error;
 mod known;
 mod loss;
+mod meaning;
 mod need;
 mod probe;
 mod profile;

@@ -1,22 +1,10 @@
 //! What a server says about itself when asked: its window, its model, and whether tools reach that model.
 
+use super::profile::Probe;
 use super::{Backend, Config, HttpRequest, Known};
 use crate::json::{Lookup, ToJson, Value, object};
 
 const ANTHROPIC_ORIGIN: &str = "https://api.anthropic.com";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Probe {
-    Props,
-    /// llama-server as a router tells of a model only if it is named.
-    RoutedProps,
-    Models,
-    AnthropicModel,
-    OllamaShow,
-    OllamaRunning,
-    /// Ollama reports the window only of a model that is loaded.
-    OllamaLoad,
-}
 
 impl Probe {
     /// To be tried in turn, until the window is known.

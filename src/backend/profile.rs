@@ -3,8 +3,7 @@
 use serde::Deserialize;
 
 use super::Need;
-use super::probe::Probe;
-use super::wording::{Meaning, Wording};
+use super::meaning::{Meaning, Wording};
 use crate::chat::Wire;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -17,6 +16,20 @@ pub enum Backend {
     Anthropic,
     #[default]
     OpenAi,
+}
+
+/// A question to a server about itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Probe {
+    Props,
+    /// llama-server as a router tells of a model only if it is named.
+    RoutedProps,
+    Models,
+    AnthropicModel,
+    OllamaShow,
+    OllamaRunning,
+    /// Ollama reports the window only of a model that is loaded.
+    OllamaLoad,
 }
 
 pub struct Profile {
