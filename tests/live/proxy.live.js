@@ -97,7 +97,7 @@ test("a tool loop on a llama-server that the proxy starts and stops", { skip: !L
 });
 
 describe("Ollama", { skip: !LLMEND_OLLAMA_URL }, () => {
-  test("a tool loop on its OpenAI route", async (t) => {
+  test("a tool loop on one that is running", async (t) => {
     const { url } = await startCommand(t, ["--backend", "ollama", "--backend-url", LLMEND_OLLAMA_URL], { command });
     await toolLoops(t, url, LLMEND_OLLAMA_MODEL);
     assert.equal((await (await fetch(`${url}/llmend/usage`)).json()).context_window_source, "backend_metadata");

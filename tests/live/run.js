@@ -17,7 +17,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
 try {
   const hasOwnServers = process.env.LLMEND_LLAMA_URL || process.env.LLMEND_OLLAMA_URL;
   const env = { ...process.env, ...(hasOwnServers ? {} : await startServers()) };
-  const files = ["backends", "proxy", "record", "team", ...(hasOwnServers ? [] : ["nginx", "hosts"])].map(
+  const files = ["backends", "proxy", "habits", "record", "team", ...(hasOwnServers ? [] : ["nginx", "hosts"])].map(
     (name) => `tests/live/${name}.live.js`,
   );
   const all = ["--test", "--test-concurrency=1", "--test-reporter=spec", ...files];
