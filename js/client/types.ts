@@ -19,7 +19,7 @@ export interface ChatMessage {
   }[];
   tool_call_id?: string;
   tool_name?: string;
-  /** Sent only to Anthropic. */
+  /** A response's `thinkingBlocks`. Each server is sent only what it needs of them. */
   thinking_blocks?: readonly object[];
 }
 
@@ -41,7 +41,7 @@ export interface ResponseDetails {
   text?: string;
   /** What the server lost or ignored without an error. The runner retries these. */
   loss?: Loss;
-  /** Anthropic's signed blocks, which it wants back with the calls. */
+  /** Signed or hidden reasoning, which the server may want back with the calls. */
   thinkingBlocks?: readonly object[];
 }
 

@@ -36,7 +36,7 @@ export interface Message {
   toolCalls?: readonly PastCall[];
   toolName?: string;
   toolCallId?: string;
-  /** Anthropic's signed blocks, which go back to it with the calls under every replay policy. */
+  /** Signed or hidden reasoning, which goes back with the calls under every replay policy if the server needs it. */
   thinkingBlocks?: readonly object[];
   /** Never sent. */
   metadata: {

@@ -28,7 +28,7 @@ pub struct Reply {
     #[serde(skip_deserializing)]
     #[doc(hidden)]
     pub usage: Option<Usage>,
-    /// Anthropic's signed blocks, each as JSON.
+    /// Anthropic's signed blocks, or carriers of what another server wants back, each as JSON.
     #[doc(hidden)]
     pub thinking_blocks: Vec<String>,
     /// If it is kept: the whole body, or of a stream what its first and last events said about the reply.
@@ -57,7 +57,7 @@ pub struct NativeCall {
     /// Absent if the host's own schema refuses `arguments` as they are, or was not asked.
     #[doc(hidden)]
     pub own_schema: Option<OwnSchema>,
-    /// Its other members, if the reply's source is kept. Gemini wants its signature back.
+    /// Its other members, if the reply's source is kept.
     #[serde(skip)]
     #[doc(hidden)]
     pub extra: Object,
