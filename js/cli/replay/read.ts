@@ -88,14 +88,23 @@ function parsed(text: string): unknown {
   }
 }
 
-/** A line in which a second record starts is several that have lost their line breaks. Skipping it would hide them. */
+/** It starts as a record does, and never closes its first brace. A typing error in a whole line must not be skipped. */
 function isTorn(bytes: Buffer): boolean {
-  const start = new TextDecoder().decode(bytes.subarray(0, 64)).trim().slice(0, OPENING.length);
-  return start !== "" && OPENING.startsWith(start) && bytes.indexOf(OPENING) === bytes.lastIndexOf(OPENING);
+  const line = bytes.toString().trim();
+  if (!OPENING.startsWith(line.slice(0, OPENING.length))) return false;
+  let [depth, isInString] = [0, false];
+  for (let index = 0; index < line.length; index += 1) {
+    const character = line[index];
+    if (character === "\\") index += 1;
+    else if (character === '"') isInString = !isInString;
+    else if (!isInString && character === "{") depth += 1;
+    else if (!isInString && character === "}") depth -= 1;
+  }
+  return depth > 0;
 }
 
 function problemOf(value: unknown): string | undefined {
-  if (value === undefined) return "it is not JSON. A record has one JSON object on each line";
+  if (value === undefined) return "it is not JSON. A record has one JSON object on each line, ended by LF or CRLF";
   if (!isObject(value) || !("record" in value)) return "it was not written by llmend proxy --record";
   if (Number(value.record) > VERSION) return `its version is ${show(value.record)}, which needs a newer llmend`;
   const inRecord = misfitIn(value, RECORD);

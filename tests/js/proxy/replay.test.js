@@ -92,6 +92,7 @@ test("what is no record exits 2, and says why", () => {
     [["-"], "", /<stdin> holds no request/],
     [["-"], "hello\n", /line 1: it is not JSON/],
     [["-"], line.trim().repeat(2), /line 1: it is not JSON/],
+    [["-"], line + line.replace(/}\n/, ",}"), /line 2: it is not JSON/],
     [["-"], '{"format":1}\n', /line 1: it was not written by llmend proxy --record/],
     [["-"], line + changed({ record: 2 }), /line 2: its version is 2, which needs a newer llmend/],
     [["-"], changed({ replies: [{}] }), /line 1: "replies" must be a list/],
