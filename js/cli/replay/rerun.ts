@@ -1,5 +1,5 @@
 // One recorded exchange, judged again. It takes the steps of `js/proxy/relay.ts`, with no network and no waiting.
-import { type Setup, setupOf } from "../../proxy/options.js";
+import { setupOf } from "../../proxy/options.js";
 import { recordedResult } from "../../proxy/record/result.js";
 import type { ProxyRecord, RecordedReply, RecordedResult } from "../../proxy/record/types.js";
 import type { Result } from "../../proxy/relay.js";
@@ -18,15 +18,23 @@ const NO_SUCH_ROUTE = { status: 404, body: "", ending: "complete" } as const;
 const ENDINGS: Record<string, string> = { complete: "complete", "timed-out": "timedOut", interrupted: "timedOut" };
 
 /** Throws a TypeError for an option that this release does not have. */
-export function setupFrom({ options, managed }: ProxyRecord): Setup {
-  return setupOf({ ...options, verbose: true }, managed && { window: null, ...managed });
+function exchangeOf({ options, managed, protocol, known, id, request }: ProxyRecord): Held<ProxyExchange> {
+  const { config, settings } = setupOf({ ...options, verbose: true }, managed && { window: null, ...managed });
+  const knowing = (known: unknown) => {
+    const setup = JSON.stringify({ protocol, settings, config, known, envelope: { nonce: id, created: 0 } });
+    return hold((core) => new core.ProxyExchange(setup, Buffer.from(request)));
+  };
+  try {
+    return knowing(known);
+  } catch {
+    // The form of `known` is free to change between releases.
+    return knowing({});
+  }
 }
 
 export async function rerun(record: ProxyRecord): Promise<Rerun> {
-  const { protocol, known, id, request } = record;
-  const { config, settings } = setupFrom(record);
-  const setup = JSON.stringify({ protocol, settings, config, known, envelope: { nonce: id, created: 0 } });
-  const exchange = hold((core) => new core.ProxyExchange(setup, Buffer.from(request)));
+  const { protocol } = record;
+  const exchange = exchangeOf(record);
   try {
     const { unanswered, ...ended } = await play(exchange, record.replies);
     const output = new TextDecoder().decode(exchange.use((it) => it.take()));

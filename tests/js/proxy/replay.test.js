@@ -54,7 +54,7 @@ test("a release may make other probes and retries than the one that recorded", (
       [{ ...probe, route: "/gone" }, probe, probe, first, second],
       [probe, first],
       [probe, second, first],
-    ].map((replies) => ({ ...mended, replies, known: { ...mended.known, fromAnotherRelease: [1] } })),
+    ].map((replies) => ({ ...mended, replies, known: { window: "of another form", fromAnotherRelease: [1] } })),
   );
   assert.deepEqual(
     [fewer, more, short, lucky].map(({ verdict }) => verdict),
