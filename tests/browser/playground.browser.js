@@ -8,7 +8,8 @@ import { after, test } from "node:test";
 import { deflateSync } from "node:zlib";
 import AxeBuilder from "@axe-core/playwright";
 import { bodyOf } from "../js/proxy/model.js";
-import { eventually, listen } from "../js/proxy/support.js";
+import { linesOf, recorded } from "../js/proxy/record-support.js";
+import { eventually, listen, WEATHER } from "../js/proxy/support.js";
 import { emptyProject, installTarball, run } from "../package/support.js";
 import { launch } from "./support.js";
 
@@ -200,6 +201,36 @@ test("a share link opens what was shared, and so does a stored one of version 1"
   await holds("Data", { count: 3 });
   assert.equal(await page.getByRole("checkbox", { name: "strip-fences" }).isChecked(), false);
   assert.equal(await page.getByRole("combobox", { name: "Highest risk" }).inputValue(), "guess");
+});
+
+const linkTo = (request, record) =>
+  String(
+    spawnSync(process.execPath, [cli, "replay", "-", "--link", request, "--playground-url", home], { input: record })
+      .stdout,
+  );
+
+test("a real model's recorded failure opens by the link that `llmend replay` prints", async (t) => {
+  const record = readFileSync(new URL("../stored/record-1.jsonl", import.meta.url));
+  const { page, editor, region, says } = await open(t, { url: linkTo("2", record) });
+  await says("1 call rejected");
+  assert.equal(await editor("Model output").innerText(), "```python\nget_weather(city");
+  assert.match(await editor("Tools").innerText(), /Get the weather in a city/);
+  assert.equal(await page.getByRole("combobox", { name: "Finish reason" }).inputValue(), "length");
+  assert.match(await region("Rejections").innerText(), /get_weather was cut off/);
+});
+
+test("recorded JSON opens with its schema and its finish reason, which the repair heeds", async (t) => {
+  const proxy = recorded([{ text: '{"city": "Oslo", "days": 1', finish: "length" }]);
+  await proxy.chat({
+    response_format: { type: "json_schema", json_schema: { name: "it", schema: WEATHER.parameters } },
+  });
+  const { page, holds, region } = await open(t, { url: linkTo("1", linesOf(await proxy.records(1))) });
+  await holds("JSON Schema", WEATHER.parameters);
+  const cut = region("Edits").getByText("was cut off");
+  await cut.waitFor();
+  await page.getByRole("combobox", { name: "Finish reason" }).selectOption("stop");
+  await cut.waitFor({ state: "detached" });
+  await holds("Data", { city: "Oslo", days: 1 });
 });
 
 test("a broken share link gets a message, and the text is kept", async (t) => {

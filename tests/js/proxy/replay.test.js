@@ -1,7 +1,8 @@
 // `llmend replay`: what it prints, the files that it takes, and its links.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { linesOf, recorded, replay, replayed, workspaceIn } from "./record-support.js";
+import { linesOf, parseLines, recorded, replay, replayed, workspaceIn } from "./record-support.js";
 import { asFunction, tagged, WAYS, WEATHER } from "./support.js";
 
 const tools = [asFunction(WEATHER)];
@@ -16,6 +17,14 @@ async function recordOf(replies, request = { tools }, options = {}) {
 
 const mended = await recordOf([WRONG, SLOPPY], { tools }, { backend: "llamaserver" });
 const line = linesOf([mended]);
+
+test("a stored record of version 1, from a real llama-server and a real Ollama, replays", () => {
+  const records = parseLines(readFileSync(new URL("../../stored/record-1.jsonl", import.meta.url), "utf8"));
+  const rescue = ["same", "mended", [{ name: "get_weather", arguments: '{"city":"Paris"}' }]];
+  const failure = ["same", "exhausted", []];
+  const verdicts = replayed(records).map(({ verdict, result }) => [verdict, result.outcome, result.calls]);
+  assert.deepEqual(verdicts, [rescue, failure, failure, rescue]);
+});
 
 test("it shows the calls, and what was retried, rescued and repaired", () => {
   const { status, stdout, stderr } = replay(["-"], line);
