@@ -44,5 +44,6 @@ export async function verdictOn(record: ProxyRecord): Promise<Verdict> {
 /** What was ended from outside has no outcome to compare. */
 function reasonToSkip({ omitted, result }: ProxyRecord): string | undefined {
   if (result.outcome === "abandoned") return "the client left before the end";
+  if (result.error?.code === "client_stalled") return "the client stopped reading before the end";
   return result.error?.code === "shutting_down" ? "the proxy was stopped before the end" : omitted;
 }

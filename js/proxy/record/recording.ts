@@ -42,6 +42,7 @@ export class Recording {
     const replies = this.#replies.map(({ chunks, ...reply }) => ({ ...reply, body: textOf(chunks) }));
     const last = replies.at(-1);
     if (last && ended.failure?.code === "backend_timeout") last.ending = "timed-out";
+    if (last && ended.failure?.code === "client_stalled") last.ending = "interrupted";
     const result = recordedResult(this.job.protocol, ended, textOf(this.#output));
     const omitted = this.#size > MAX_KEPT_BYTES ? TOO_LARGE : request === undefined ? NOT_UTF8 : undefined;
     return { request: request ?? "", replies, result, omitted };

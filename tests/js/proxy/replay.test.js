@@ -72,6 +72,15 @@ test("a release may make other probes and retries than the one that recorded", (
   assert.match(short.reason, /asked on \/v1\/chat\/completions, for which the record has no further reply/);
 });
 
+test("a request that was ended from outside is skipped, and is no difference", () => {
+  const ended = (code) => ({
+    ...mended,
+    result: { ...mended.result, outcome: "failed", error: { code, message: "" } },
+  });
+  const { status, stderr } = replay(["-"], linesOf([ended("shutting_down"), ended("client_stalled")]));
+  assert.deepEqual([status, stderr], [0, "2 requests: 0 the same, 0 different, 2 skipped\n"]);
+});
+
 test("a model's text cannot control the terminal", async () => {
   const input = linesOf([await recordOf(["\u001b[2J\u009b1m\u202eHi\nline 9: same"])]);
   for (const flags of [[], ["--json"]]) {
