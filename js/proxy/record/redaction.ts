@@ -19,7 +19,7 @@ export function withoutCredentials(record: ProxyRecord, config: Setup["config"],
   const inError: Redact = (text) => redact(all, text, true);
   const inName: Redact = (text) => redact(all, text, false);
   // A client with no key sends a word such as `ollama` or `none`. Outside an error, that word is only a word.
-  const inContent: Redact = (text) => redact(operators, inName(text), true);
+  const inContent: Redact = all === operators ? inError : (text) => redact(operators, inName(text), true);
 
   const { request, known, options, result } = record;
   const replies = record.replies.map((reply, index, { length }) => {
