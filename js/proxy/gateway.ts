@@ -17,6 +17,7 @@ import { Queue } from "./queue.js";
 import { Recorder } from "./record/recorder.js";
 import { type Job, Relay, type Result } from "./relay.js";
 import { errorResponse, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
+import { StoredItems } from "./stored-items.js";
 import type { ProxyEvent, ProxyProtocol } from "./types.js";
 import { LastUsage } from "./usage.js";
 
@@ -48,6 +49,7 @@ export class Gateway {
   readonly #queue?: Queue;
   readonly #recorder?: Recorder;
   readonly #metrics = new Metrics();
+  readonly #items = new StoredItems();
   readonly #usage: LastUsage;
   readonly #relays = new Set<Relay>();
   #known: Partial<Known> = {};
@@ -147,13 +149,15 @@ export class Gateway {
   }
 
   async #relay(visit: Visit): Promise<Result> {
-    const { id: nonce, protocol, respond } = visit;
+    const { id: nonce, caller, protocol, respond } = visit;
     this.#metrics.inFlight += 1;
     try {
-      const result = await this.#admit(visit).then(([link, body]) => {
+      const result = await this.#admit(visit).then(([link, sent]) => {
+        const body = protocol === "responses" ? this.#items.resolve(sent, caller) : sent;
         const job = { ...link, protocol, nonce, queue: this.#queue, respond };
         return this.#recorder?.run(job, body, visit.time, (it) => this.#run(it, body)) ?? this.#run(job, body);
       });
+      this.#items.keep(result.items ?? [], caller);
       // After a failure the backend may come back with another model, so it is asked afresh.
       if (result.failure?.status === 502 || result.failure?.status === 404) this.#known = {};
       else if (result.known) this.#known = result.known;

@@ -103,7 +103,6 @@ export function setupOf(options: ProxyOptions, managed?: Managed) {
       transportRetries: 0,
       contextLength: managed?.contextLength,
       promptCaching: false,
-      usesOpenaiRoute: !managed,
       user: managed ? "managingProxy" : "proxy",
     },
     settings: {

@@ -17,6 +17,8 @@ export interface Result {
   report: Partial<Omit<ProxyReport, "outcome"> & Pick<ProxyEvent, "outcome">>;
   failure?: Failure | null;
   known?: Known | null;
+  /** What a later request may refer to, as JSON with its id. */
+  items?: [string, string][];
 }
 
 export interface Job extends Pick<Setup, "config" | "settings" | "fetch"> {

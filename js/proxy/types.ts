@@ -73,8 +73,8 @@ export interface LlmendProxy {
 
 /** Something that was done to a request or its reply. */
 export interface ProxyNote {
-  kind: Open<"rescued" | "repaired" | "retried" | "gave-up" | "dropped" | "unchecked">;
-  /** The dialect, the kinds of edits joined by `+`, the fault, or what was dropped. */
+  kind: Open<"rescued" | "repaired" | "retried" | "gave-up" | "adapted" | "dropped" | "unchecked">;
+  /** The dialect, the kinds of edits joined by `+`, the fault, the server's need, or what was dropped. */
   reason: string;
   tool?: string;
   /** Of a repair. */
