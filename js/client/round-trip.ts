@@ -39,6 +39,8 @@ export class RoundTrip {
   readonly #stopListening: () => void;
   #failure?: { cause: unknown };
   #reader?: BodyReader;
+  /** What is left of a chunk that was longer than its reader wanted. */
+  #rest?: Uint8Array;
 
   constructor(timeoutSeconds: number, signal: AbortSignal) {
     this.#timeoutSeconds = timeoutSeconds;
@@ -56,8 +58,10 @@ export class RoundTrip {
     return response;
   }
 
-  async read(): Promise<Uint8Array | undefined> {
-    return this.#reader && (await this.#fromServer(this.#reader.read()))?.value;
+  async read(maxBytes = Infinity): Promise<Uint8Array | undefined> {
+    const bytes = this.#rest ?? (this.#reader && (await this.#fromServer(this.#reader.read()))?.value);
+    this.#rest = bytes && bytes.length > maxBytes ? bytes.subarray(maxBytes) : undefined;
+    return this.#rest ? bytes?.subarray(0, maxBytes) : bytes;
   }
 
   close(): Ended {

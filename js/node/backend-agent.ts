@@ -38,11 +38,19 @@ export class BackendAgent {
 
 function responseOf(incoming: http.IncomingMessage): BackendResponse {
   const chunks = incoming[Symbol.asyncIterator]();
+  // Between reads the socket is paused, or Node would read ahead and keep each event as an object of its own.
+  // Once the body is complete, the socket may be serving another request.
+  const read = async () => {
+    if (!incoming.complete) incoming.socket.resume();
+    const chunk = await chunks.next();
+    if (!incoming.complete) incoming.socket.pause();
+    return chunk;
+  };
   // If the whole body has arrived, read it to its end, so that the connection can be used again.
   const cancel = async () => (incoming.complete ? chunks.next() : incoming.destroy());
   return {
     status: incoming.statusCode ?? 0,
     headers: { get: (name) => incoming.headers[name]?.toString() ?? null },
-    body: { getReader: () => ({ read: () => chunks.next(), cancel }) },
+    body: { getReader: () => ({ read, cancel }) },
   };
 }

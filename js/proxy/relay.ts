@@ -11,6 +11,8 @@ import type { ProxyEvent, ProxyProtocol } from "./types.js";
 
 /** How long a stream's headers wait for the backend's, so that a prompt refusal keeps its status. */
 const STATUS_PATIENCE_MS = 250;
+/** A stream is relayed in pieces of at most this size, so that little is written past the point where it is full. */
+const STREAMED_PIECE_BYTES = 4096;
 
 export interface Result {
   /** Empty after an internal fault. */
@@ -97,7 +99,9 @@ export class Relay {
       if (response) exchange.use((it) => it.open(response.status, secondsToWait(response)));
       for (let hasEnough = false; !hasEnough; ) {
         this.#flush();
-        const bytes = await http.read();
+        // While its bytes are not read, the backend has to wait too.
+        if (this.#stream?.isFull) await this.#stream.room(this.#left.signal);
+        const bytes = await http.read(this.#stream && STREAMED_PIECE_BYTES);
         hasEnough = !bytes || exchange.use((it) => it.push(bytes));
       }
     } finally {

@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep, setImmediate as turn } from "node:timers/promises";
+import { ProxyServer } from "llmend/node";
 import { bodyOf, data } from "./model.js";
 import {
   ASK,
   asFunction,
+  encode,
   eventsIn,
   eventually,
   heldStream,
+  listen,
   OSLO,
   reading,
   scripted,
@@ -127,4 +131,64 @@ test("a backend that answers whole is still streamed", async () => {
     ({ choices }) => choices[0].delta,
   );
   assert.deepEqual([deltas[1].content, deltas[2].tool_calls[0].function.name], ["Hi.", "get_weather"]);
+});
+
+const WORDS = "It is snowing. ".repeat(64);
+
+/** A backend that writes `WORDS` each time that it is read, `count` times. */
+function talker(count) {
+  const backend = { reads: 0, isCancelled: false };
+  const pull = (controller) => controller.enqueue(encode(backend.reads++ < count ? say(WORDS) : END));
+  const cancel = () => Object.assign(backend, { isCancelled: true });
+  return Object.assign(backend, { reply: () => new Response(new ReadableStream({ pull, cancel })) });
+}
+
+test("a client that pauses holds the backend up, which is no silence, and then gets all with no keep-alive", async () => {
+  const backend = talker(1000);
+  const response = await start(scripted([backend.reply], { backendTimeout: 0.5 }), "/v1/chat/completions");
+  await sleep(2500);
+  assert.ok(backend.reads < 50, `${backend.reads} chunks were read`);
+  const text = await response.text();
+  assert.doesNotMatch(text, /keep-alive/);
+  const said = eventsIn(text).map(({ choices }) => choices[0].delta.content ?? "");
+  assert.equal(said.join(""), WORDS.repeat(1000));
+});
+
+test("a client that reads nothing for a minute loses the model and its place in the queue, and is told why", async (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const backend = talker(Infinity);
+  const proxy = scripted([backend.reply, "Fine."], { serialize: true });
+  const stalled = await start(proxy, "/v1/messages");
+  const next = proxy.chat({});
+  await turn();
+  t.mock.timers.tick(59_000);
+  await turn();
+  assert.deepEqual([backend.isCancelled, proxy.requests.length], [false, 1]);
+  t.mock.timers.tick(1000);
+  assert.equal((await (await next).json()).choices[0].message.content, "Fine.");
+  assert.deepEqual([backend.isCancelled, proxy.events[0].error.code], [true, "client_stalled"]);
+  assert.match(eventsIn(await stalled.text()).at(-1).error.message, /read nothing of the stream for 60 seconds/);
+});
+
+test("over HTTP too, the backend waits for a client that does not read, and stops when that leaves", async (t) => {
+  const backend = { waitsSince: Infinity, isClosed: false };
+  const { url } = await listen(t, (_, response) => {
+    const talk = () => {
+      while (response.write(say(WORDS)));
+      backend.waitsSince = Date.now();
+    };
+    response.on("drain", talk).on("close", () => Object.assign(backend, { isClosed: true }));
+    talk();
+  });
+  const events = [];
+  const server = new ProxyServer({ backendUrl: url, backend: "openai", port: 0, onEvent: (it) => events.push(it) });
+  await server.start();
+  t.after(() => server.stop());
+  const body = JSON.stringify({ model: "m", stream: true, messages: ASK });
+  const response = await fetch(`${server.url}/v1/chat/completions`, { method: "POST", body });
+  await eventually(() => Date.now() - backend.waitsSince > 1000);
+  assert.equal(backend.isClosed, false);
+  await response.body.cancel();
+  await eventually(() => backend.isClosed && events.length === 1);
+  assert.equal(events[0].outcome, "abandoned");
 });
