@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::limits::check_limits;
 use super::respond::{RESPOND, RESPOND_TOOL};
 use super::revise::{restricted, with_respond};
 use super::{Failure, Protocol, Settings};
@@ -54,7 +55,7 @@ pub fn read_body(bytes: Vec<u8>, protocol: Protocol) -> Result<Tree<'static>, Fa
     ];
     match rules.into_iter().find(|(holds, _)| !holds) {
         Some((_, rule)) => Err(Failure::bad_request(rule)),
-        None => Ok(tree),
+        None => check_limits(root).map(|()| tree),
     }
 }
 

@@ -7,6 +7,7 @@ mod exchange;
 mod failure;
 mod follow_up;
 mod intake;
+mod limits;
 mod outlet;
 mod report;
 mod respond;
