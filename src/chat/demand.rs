@@ -7,19 +7,13 @@ use super::{Chat, ToolSpec};
 use crate::json::{Lookup, Value};
 use crate::reply::{Demand, Note, Terms, ToolChoice};
 use crate::rescue::{Tool, Toolbox};
-use crate::schema::{Recent, Schema};
+use crate::schema::{Recent, Schema, Skipped};
 
 /// Larger ones are compiled each time, so that what is kept stays small.
 const MAX_KEPT_BYTES: usize = 1024 * 1024;
 
-struct Tools {
-    toolbox: Arc<Toolbox>,
-    /// The tools whose schema cannot be validated, and only guides repair.
-    unchecked: Vec<String>,
-}
-
 thread_local! {
-    static TOOLS: Recent<String, Tools> = const { Recent::new(16) };
+    static TOOLS: Recent<String, Toolbox> = const { Recent::new(16) };
     static FORMATS: Recent<String, Schema> = const { Recent::new(16) };
 }
 
@@ -37,10 +31,12 @@ pub fn demand_of(chat: &Chat, notes: &mut Vec<Note>) -> Result<Demand, &'static 
     }
     let tools = tools(if choice == ToolChoice::None { &[] } else { &chat.tools });
     let format = chat.json_format().map(format);
-    notes.extend(tools.unchecked.iter().map(|tool| Note::new("unchecked", "schema", Some(tool))));
-    notes.extend(format.iter().filter(|it| !it.validates()).map(|_| Note::new("unchecked", "schema", None)));
+    let schemas = tools.0.iter().map(|tool| (&*tool.parameters, Some(&*tool.name)));
+    let (schemas, skipped) = Skipped::during(|| schemas.chain(format.as_deref().map(|schema| (schema, None))));
+    let unchecked = schemas.filter(|(schema, _)| schema.lacked_a_check(&skipped));
+    notes.extend(unchecked.map(|(_, tool)| Note::new("unchecked", "schema", tool)));
     Ok(Demand {
-        tools: tools.toolbox.clone(),
+        tools,
         needs_call: matches!(choice, ToolChoice::Required | ToolChoice::Named(_)),
         format,
         shows_prose: true,
@@ -57,21 +53,9 @@ fn kept<T>(recent: &Recent<String, T>, key: String, make: impl FnOnce() -> T) ->
     made
 }
 
-/// One schema that the validator cannot use, such as with a remote `$ref`, should not take a whole agent down.
-fn lenient(json: &str) -> Schema {
-    Schema::new(json).or_else(|_| Schema::guide(json)).unwrap_or_else(|_| Schema::any())
-}
-
-fn tools(specs: &[ToolSpec]) -> Arc<Tools> {
-    let make = || {
-        let mut unchecked = Vec::new();
-        let tool = |spec: &ToolSpec| {
-            let schema = spec.parameters.map(|schema| Arc::new(lenient(schema.json())));
-            unchecked.extend(schema.as_ref().is_some_and(|schema| !schema.validates()).then(|| spec.name.clone()));
-            Tool::new(spec.name.clone(), schema)
-        };
-        Tools { toolbox: Arc::new(Toolbox(specs.iter().map(tool).collect())), unchecked }
-    };
+fn tools(specs: &[ToolSpec]) -> Arc<Toolbox> {
+    let tool = |spec: &ToolSpec| Tool::lenient(spec.name.clone(), spec.parameters.map(Value::json));
+    let make = || Toolbox(specs.iter().map(tool).collect());
     let key = specs.iter().flat_map(|spec| [&*spec.name, "\0", spec.parameters.map_or("", Value::json), "\0"]);
     TOOLS.with(|recent| kept(recent, key.collect(), make))
 }
@@ -79,5 +63,5 @@ fn tools(specs: &[ToolSpec]) -> Arc<Tools> {
 /// Without a schema, the reply has to be an object.
 fn format(schema: Option<Value>) -> Arc<Schema> {
     let json = schema.map_or(r#"{"type":"object"}"#, Value::json);
-    FORMATS.with(|recent| kept(recent, json.to_owned(), || lenient(json)))
+    FORMATS.with(|recent| kept(recent, json.to_owned(), || Schema::lenient(json)))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::escapes::{LoneSurrogate, unescape};
+use super::escapes::{LoneSurrogate, quoted, unescape};
 use super::{Number, Splices};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,13 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
+    /// The tree of one string. Parsing would first weigh where a string that stands alone ends.
+    pub(crate) fn of_string(text: &str) -> Tree<'static> {
+        let json = quoted(text);
+        let node = Node { escaped: json.contains('\\'), end: json.len() as u32, next: 1, ..Node::new(Kind::String) };
+        Tree { text: json.into(), nodes: vec![node], ..Tree::default() }
+    }
+
     pub fn root(&self) -> Value<'_> {
         self.value(0)
     }

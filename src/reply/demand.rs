@@ -1,13 +1,16 @@
 //! What was asked of the model, and so what its reply has to be.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::message::Reply;
+use super::note::Note;
+use super::reading::Reading;
 use crate::repair::{Finish, Interruption};
 use crate::rescue::Toolbox;
-use crate::schema::Schema;
+use crate::schema::{Schema, Skipped};
 
 #[derive(Clone)]
 pub struct Demand {
@@ -50,6 +53,17 @@ impl Demand {
     /// For an agent loop, which only a call can move on.
     pub fn for_call(tools: Arc<Toolbox>, terms: Terms) -> Self {
         Self { tools, needs_call: true, format: None, shows_prose: false, allows_parallel_calls: true, terms }
+    }
+
+    /// Bounds the work on patterns in `read`, and notes each schema that a sound reading was not wholly checked against.
+    pub fn noting_unchecked(&self, notes: &mut Vec<Note>, read: impl FnOnce() -> Reading) -> Reading {
+        let (reading, skipped) = Skipped::during(read);
+        let called = BTreeSet::from_iter(reading.calls.iter().filter(|_| reading.fault.is_none()).map(|it| &*it.tool));
+        let tools = called.into_iter().filter_map(|name| Some((&*self.tools.exact(name)?.parameters, Some(name))));
+        let format = self.format.as_deref().filter(|_| reading.json.is_some()).map(|schema| (schema, None));
+        let unchecked = tools.chain(format).filter(|(schema, _)| schema.lacked_a_check(&skipped));
+        notes.extend(unchecked.map(|(_, tool)| Note::new("unchecked", "schema", tool)));
+        reading
     }
 
     pub fn allows_calls(&self) -> bool {

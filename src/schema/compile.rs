@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::names::normal_key;
 use super::references::References;
-use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId};
+use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId, sorted_canonical};
 use super::types::{Types, count_of, prefix_of, rest_of, types_of};
-use crate::json::{Kind, Lookup, Object, Tree, Value, object, parse_strict};
+use crate::json::{Kind, Lookup, Object, Tree, Value, canonical, object, parse_strict};
 use crate::sort::sort_by;
 use crate::words::is_among;
 
@@ -26,6 +26,8 @@ struct Compiler<'s> {
     /// By the ids of the conjunction's schemas, in order.
     ids: HashMap<Vec<u32>, ShapeId>,
     pending: Vec<Conjunction<'s>>,
+    /// The patterns of `patternProperties`, sorted. Branches share them, so that each is compiled once.
+    patterns: Vec<(String, Arc<Check>)>,
     work: usize,
 }
 
@@ -34,6 +36,7 @@ pub fn shapes(schema: Value) -> (Vec<Shape>, ShapeId) {
         references: References::new(schema),
         ids: HashMap::new(),
         pending: vec![Vec::new(), Vec::new()],
+        patterns: Vec::new(),
         work: 0,
     };
     let root = compiler.id(vec![schema]);
@@ -65,6 +68,12 @@ fn each<'s>(parts: &[Value<'s>], pick: &dyn Fn(Value<'s>) -> Option<Value<'s>>) 
 
 fn stated<'s>(parts: &[Value<'s>], keyword: &str) -> Vec<Value<'s>> {
     each(parts, &|part| part.get(keyword))
+}
+
+/// How much each branch of a union beside `parts` has to repeat.
+fn weight(parts: &[Value]) -> usize {
+    let listed = ["properties", "enum"].into_iter().flat_map(|keyword| stated(parts, keyword));
+    parts.len() + listed.map(Value::len).sum::<usize>()
 }
 
 impl<'s> Compiler<'s> {
@@ -101,7 +110,8 @@ impl<'s> Compiler<'s> {
                 }
             }
             let room = MAX_BRANCHES.saturating_sub(finished.len() + unfinished.len());
-            if let Some(union) = unions.pop().filter(|union| union.len() <= room && self.work <= MAX_WORK) {
+            let fits = |union: &Value| union.len() <= room && union.len().saturating_mul(weight(&parts)) <= MAX_WORK;
+            if let Some(union) = unions.pop().filter(|union| self.work <= MAX_WORK && fits(union)) {
                 let first = unfinished.len();
                 union.children().for_each(|option| unfinished.push((parts.clone(), vec![option], unions.clone())));
                 unfinished[first..].reverse();
@@ -127,7 +137,7 @@ impl<'s> Compiler<'s> {
         if types == Types::NONE {
             return None;
         }
-        let patterns = Vec::from_iter(parts.iter().map(|&part| patterns_of(part)));
+        let patterns = Vec::from_iter(parts.iter().map(|&part| self.patterns_of(part)));
         let properties = self.properties(parts, &patterns);
         let extra_schemas = each(parts, &|part| extra_schema(part, parts));
         let (prefix, items) = self.items(parts);
@@ -142,6 +152,7 @@ impl<'s> Compiler<'s> {
             coerces: !stated(parts, "x-llmend-coerce").is_empty(),
             allowed,
             normal_allowed: OnceLock::new(),
+            canonical_allowed: OnceLock::new(),
             prefix,
             items,
             required_count: properties.iter().filter(|property| property.required).count(),
@@ -175,7 +186,7 @@ impl<'s> Compiler<'s> {
     }
 
     /// `patterns` are those of each part.
-    fn properties(&mut self, parts: &[Value<'s>], patterns: &[Vec<(Check, Value<'s>)>]) -> Vec<Property> {
+    fn properties(&mut self, parts: &[Value<'s>], patterns: &[Vec<(Arc<Check>, Value<'s>)>]) -> Vec<Property> {
         let mut properties = Vec::new();
         let mut add = |name: Value, required| {
             let name = name.text().into_owned();
@@ -191,6 +202,10 @@ impl<'s> Compiler<'s> {
         sort_by(&mut properties, |one, other| one.name.cmp(&other.name));
         properties.dedup_by(|one, other| one.name == other.name);
         self.work += properties.len();
+        let lookups = parts.len() + patterns.iter().map(Vec::len).sum::<usize>();
+        if properties.len().saturating_mul(lookups) > MAX_WORK {
+            return properties;
+        }
         for Property { name, shape, .. } in &mut properties {
             let mut applying = Vec::new();
             for (part, patterns) in parts.iter().zip(patterns) {
@@ -205,11 +220,18 @@ impl<'s> Compiler<'s> {
         }
         properties
     }
-}
 
-fn patterns_of(schema: Value<'_>) -> Vec<(Check, Value<'_>)> {
-    let patterns = schema.get("patternProperties").entries();
-    patterns.map(|member| (Check::new(&object! { "pattern": member.key }), member.value)).collect()
+    fn patterns_of(&mut self, schema: Value<'s>) -> Vec<(Arc<Check>, Value<'s>)> {
+        let mut check_of = |key: Value| {
+            let found = self.patterns.binary_search_by(|(known, _)| known.as_str().cmp(key.json()));
+            let place = found.unwrap_or_else(|place| {
+                self.patterns.insert(place, (key.json().to_owned(), Arc::new(Check::new(&object! { "pattern": key }))));
+                place
+            });
+            Arc::clone(&self.patterns[place].1)
+        };
+        schema.get("patternProperties").entries().map(|member| (check_of(member.key), member.value)).collect()
+    }
 }
 
 fn allowed_values(parts: &[Value]) -> Option<Vec<Tree<'static>>> {
@@ -218,7 +240,10 @@ fn allowed_values(parts: &[Value]) -> Option<Vec<Tree<'static>>> {
         let listed = part.get("enum").of_kind(Kind::Array).map(|list| list.children().collect());
         for list in [listed, part.get("const").map(|value| vec![value])].into_iter().flatten() {
             match &mut allowed {
-                Some(kept) => kept.retain(|&option| list.iter().any(|other| other.equals(option))),
+                Some(kept) => {
+                    let forms = sorted_canonical(list);
+                    kept.retain(|&option| forms.binary_search(&canonical(option)).is_ok());
+                }
                 None => allowed = Some(list),
             }
         }

@@ -9,6 +9,8 @@ mod date;
 mod error;
 #[cfg(feature = "full")]
 mod full;
+#[cfg(feature = "full")]
+mod lenient;
 mod messages;
 mod names;
 mod python;
@@ -18,8 +20,12 @@ mod shape;
 mod types;
 mod violation;
 
+#[cfg(not(feature = "full"))]
+pub use basic::Skipped;
 pub use date::iso_date;
 pub use error::{FORBIDDEN_KEY, FieldError, SchemaError};
+#[cfg(feature = "full")]
+pub use lenient::Skipped;
 pub use messages::{describe, shorten};
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
@@ -42,6 +48,8 @@ pub struct Schema {
     hides_parts: bool,
     written: Tree<'static>,
     validator: Option<Validator>,
+    /// It came with a request, and a part of it cannot be checked.
+    is_partial: bool,
 }
 
 impl Schema {
@@ -60,14 +68,35 @@ impl Schema {
     /// A schema that only guides repair, because the host runs a validator of its own.
     #[doc(hidden)]
     pub fn guide(json: &str) -> Result<Self, SchemaError> {
-        let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?.into_owned();
-        if let Some(standard) = python::translated(written.root()) {
-            return Self::guide(&standard);
-        }
-        let (shapes, root) = compile::shapes(written.root());
+        let written = written_of(json)?;
+        let shapes = compile::shapes(written.root());
+        Ok(Self::of(written, shapes))
+    }
+
+    /// For a schema that came with a request: checks as much as can be, and accepts every value that the whole would.
+    #[cfg(feature = "full")]
+    pub(crate) fn lenient(json: &str) -> Self {
+        let Ok(written) = written_of(json) else { return Self { is_partial: true, ..Self::any() } };
+        let (shapes, validator, is_partial) = lenient::compile_leniently(&written);
+        Self { validator, is_partial, ..Self::of(written, shapes) }
+    }
+
+    /// The basic validator takes all of a schema or none, and one that it refuses only guides repair.
+    #[cfg(not(feature = "full"))]
+    pub(crate) fn lenient(json: &str) -> Self {
+        let partial = |_| Self { is_partial: true, ..Self::guide(json).unwrap_or_else(|_| Self::any()) };
+        Self::new(json).unwrap_or_else(partial)
+    }
+
+    /// Whether a part of it went unchecked in the work that `skipped` is from.
+    pub(crate) fn lacked_a_check(&self, skipped: &Skipped) -> bool {
+        self.is_partial || self.validator.as_ref().is_some_and(|validator| skipped.has_pattern_of(validator))
+    }
+
+    fn of(written: Tree<'static>, (shapes, root): (Vec<Shape>, ShapeId)) -> Self {
         let revives = shapes.iter().flatten().any(|branch| branch.revival.is_some());
         let hides_parts = written.values().any(compile::is_hidden);
-        Ok(Self { shapes, root, revives, hides_parts, written, validator: None })
+        Self { shapes, root, revives, hides_parts, written, validator: None, is_partial: false }
     }
 
     pub(crate) fn root(&self) -> ShapeId {
@@ -127,4 +156,10 @@ impl Schema {
         let budget = 5000 + 4 * value.json().len();
         Some(messages::field_errors(self.validator.as_ref()?.violations(value, budget)?, value))
     }
+}
+
+/// The schema in JSON Schema's own words.
+fn written_of(json: &str) -> Result<Tree<'static>, SchemaError> {
+    let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?;
+    python::translated(written.root()).map_or_else(|| Ok(written.into_owned()), |standard| written_of(&standard))
 }

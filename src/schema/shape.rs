@@ -1,11 +1,15 @@
 //! What repair needs to know of a schema. A shape may accept more than its schema does, but never less.
 
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::names::{lower_case, normal_key, words_of};
 use super::{Types, Validator};
-use crate::json::{Kind, Object, ToJson, Tree, Value, parse_strict, quoted};
+use crate::json::{Kind, Object, ToJson, Tree, Value, canonical};
+use crate::sort::sort_by;
+
+/// Up to this many names or values, a plain search is quicker than a binary one.
+const FEW: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShapeId(pub(super) u32);
@@ -62,10 +66,12 @@ pub struct Branch {
     pub allowed: Option<Vec<Tree<'static>>>,
     /// The [`normal_key`] of each allowed value, made when first needed. It is empty for one that is no string.
     pub(super) normal_allowed: OnceLock<Vec<String>>,
+    /// The [`canonical`] form of each, sorted, and made when first needed.
+    pub(super) canonical_allowed: OnceLock<Vec<String>>,
     /// Sorted by name.
     pub properties: Vec<Property>,
     pub required_count: usize,
-    pub(super) patterns: Vec<(Check, ShapeId)>,
+    pub(super) patterns: Vec<(Arc<Check>, ShapeId)>,
     pub extra: Extra,
     pub extra_values: ShapeId,
     pub prefix: Vec<ShapeId>,
@@ -79,23 +85,31 @@ pub struct Branch {
 pub(super) struct Check {
     /// As a JSON Schema.
     keywords: String,
+    /// See `Validator::with_late_patterns`.
+    pub has_late_patterns: bool,
     validator: OnceLock<Option<Validator>>,
 }
 
 impl Check {
     pub fn new(keywords: &Object) -> Self {
-        Self { keywords: keywords.to_json(), validator: OnceLock::new() }
+        Self { keywords: keywords.to_json(), has_late_patterns: false, validator: OnceLock::new() }
     }
 
     /// Keywords that do not compile pass: they come from a guide, whose own validator will check them.
     pub fn passes(&self, value: Value) -> bool {
-        let validator = self.validator.get_or_init(|| Validator::of_limits(&self.keywords));
+        let validator = self.validator.get_or_init(|| Validator::of_limits(&self.keywords, self.has_late_patterns));
         validator.as_ref().is_none_or(|validator| validator.accepts(value))
     }
 
     pub fn passes_key(&self, key: &str) -> bool {
-        parse_strict(&quoted(key)).is_ok_and(|key| self.passes(key.root()))
+        self.passes(Tree::of_string(key).root())
     }
+}
+
+pub(super) fn sorted_canonical(values: Vec<Value>) -> Vec<String> {
+    let mut forms = Vec::from_iter(values.into_iter().map(canonical));
+    sort_by(&mut forms, String::cmp);
+    forms
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
@@ -115,7 +129,7 @@ impl Branch {
 
     #[inline]
     pub fn property(&self, key: &str) -> Option<&Property> {
-        if self.properties.len() <= 12 {
+        if self.properties.len() <= FEW {
             return self.properties.iter().find(|property| property.name == key);
         }
         let found = self.properties.binary_search_by(|property| property.name.as_str().cmp(key));
@@ -178,7 +192,15 @@ impl Branch {
 
     #[inline]
     pub fn allows(&self, value: Value) -> bool {
-        self.allowed.as_ref().is_none_or(|allowed| allowed.iter().any(|option| option.root().equals(value)))
+        let Some(allowed) = &self.allowed else { return true };
+        let options = allowed.iter().map(Tree::root);
+        if allowed.len() <= FEW || value.is_container() {
+            return options.into_iter().any(|option| option.equals(value));
+        }
+        self.canonical_allowed
+            .get_or_init(|| sorted_canonical(options.collect()))
+            .binary_search(&canonical(value))
+            .is_ok()
     }
 
     /// A scalar's bounds, length, `pattern` and `format`.

@@ -1,24 +1,36 @@
-use std::sync::{Arc, LazyLock};
+mod schema;
 
-use crate::schema::{Schema, ShapeId, lower_case, normal_key};
+use std::sync::Arc;
+
+use crate::schema::{Schema, lower_case, normal_key};
+use schema::ToolSchema;
 
 pub struct Tool {
     pub name: String,
-    pub parameters: Arc<Schema>,
+    pub parameters: ToolSchema,
+    /// A reply's words are compared with every tool, so these two forms of its name are made once.
+    normal_name: String,
+    letters: String,
 }
-
-static ANY_OBJECT: LazyLock<Arc<Schema>> =
-    LazyLock::new(|| Arc::new(Schema::guide(r#"{"type": "object"}"#).unwrap_or_else(|_| unreachable!("this is JSON"))));
 
 impl Tool {
     /// With no `parameters`, or ones that allow anything, the arguments only have to be an object.
     pub fn new(name: String, parameters: Option<Arc<Schema>>) -> Self {
-        let parameters = parameters.filter(|schema| schema.root() != ShapeId::ANY);
-        Self { name, parameters: parameters.unwrap_or_else(|| Arc::clone(&ANY_OBJECT)) }
+        Self::of(name, ToolSchema::compiled(parameters))
+    }
+
+    /// For a tool that came with a request. See [`Schema::lenient`].
+    #[cfg(feature = "backends")]
+    pub(crate) fn lenient(name: String, parameters: Option<&str>) -> Self {
+        Self::of(name, parameters.map_or_else(|| ToolSchema::compiled(None), ToolSchema::late))
+    }
+
+    fn of(name: String, parameters: ToolSchema) -> Self {
+        Self { normal_name: normal_key(&name), letters: letters_and_digits(&name), name, parameters }
     }
 
     pub fn declares(&self, key: &str) -> bool {
-        self.parameters.declares(self.parameters.root(), key)
+        self.parameters.may_declare(key) && self.parameters.declares(self.parameters.root(), key)
     }
 
     pub fn declares_any(&self) -> bool {
@@ -42,7 +54,7 @@ impl Toolbox {
         let bare = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
         self.exact(name).or_else(|| self.exact(bare)).or_else(|| {
             let normal = normal_key(bare);
-            let mut similar = self.0.iter().filter(|tool| !normal.is_empty() && normal_key(&tool.name) == normal);
+            let mut similar = self.0.iter().filter(|tool| !normal.is_empty() && tool.normal_name == normal);
             similar.next().filter(|_| similar.next().is_none())
         })
     }
@@ -50,11 +62,11 @@ impl Toolbox {
     /// Whether `word` is the start of something that [`Self::find`] takes, with any id after a colon.
     pub(super) fn may_start_name(&self, word: &str) -> bool {
         // Symbols are left out, since one at the end of a word may yet turn out to be a separator.
-        let word = String::from_iter(letters_and_digits(word.split(':').next().unwrap_or_default()));
-        let starts = |prefix: &str, name: &str| {
-            letters_and_digits(prefix).chain(letters_and_digits(name)).take(word.chars().count()).eq(word.chars())
-        };
-        self.0.iter().any(|tool| PREFIXES.iter().chain(&[""]).any(|prefix| starts(prefix, &tool.name)))
+        let word = letters_and_digits(word.split(':').next().unwrap_or_default());
+        PREFIXES.iter().chain(&[""]).map(|prefix| letters_and_digits(prefix)).any(|prefix| {
+            let rest = if prefix.starts_with(&word) { Some("") } else { word.strip_prefix(&prefix) };
+            rest.is_some_and(|rest| self.0.iter().any(|tool| tool.letters.starts_with(rest)))
+        })
     }
 
     /// The tools' names, in the order that they were given.
@@ -63,8 +75,8 @@ impl Toolbox {
     }
 }
 
-fn letters_and_digits(text: &str) -> impl Iterator<Item = char> {
-    lower_case(text).filter(|c| c.is_alphanumeric())
+fn letters_and_digits(text: &str) -> String {
+    lower_case(text).filter(|c| c.is_alphanumeric()).collect()
 }
 
 // A server compiles its tools and their schemas once, and shares them among its threads.

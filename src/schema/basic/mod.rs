@@ -22,7 +22,7 @@ impl Validator {
     }
 
     /// A keyword that it does not know passes.
-    pub fn of_limits(keywords: &str) -> Option<Self> {
+    pub fn of_limits(keywords: &str, _has_late_patterns: bool) -> Option<Self> {
         parse_strict(keywords).ok().map(Tree::into_owned).map(Self::unvetted)
     }
 
@@ -39,5 +39,18 @@ impl Validator {
         let mut walk = Walk::new(&self.references, budget);
         let found = walk.explain(self.schema.root(), value);
         (walk.budget > 0).then_some(found)
+    }
+}
+
+/// This validator has no patterns to leave undecided.
+pub struct Skipped;
+
+impl Skipped {
+    pub fn during<T>(work: impl FnOnce() -> T) -> (T, Self) {
+        (work(), Self)
+    }
+
+    pub(super) fn has_pattern_of(&self, _: &Validator) -> bool {
+        false
     }
 }

@@ -6,6 +6,9 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Error};
 use crate::json::{Kind, Value};
 use crate::schema::violation::{Fault, Limit, MAX_VIOLATIONS, Violation};
 
+/// More than fit in a message.
+const MAX_SHOWN_OPTIONS: usize = 200;
+
 pub fn violations(error: &ValidationError, root: Value) -> Vec<Violation> {
     let at = subject(error, root);
     match error.kind() {
@@ -39,7 +42,10 @@ fn fault(error: &Error, root: Value) -> Fault {
         Error::Type { kind: TypeKind::Multiple(set) } => {
             Fault::Type(set.iter().map(|one| one.as_str().to_owned()).collect())
         }
-        Error::Enum { options } => Fault::Enum(options.to_string()),
+        Error::Enum { options } => {
+            let shown = options.as_array().into_iter().flatten().take(MAX_SHOWN_OPTIONS);
+            Fault::Enum(serde_json::Value::from_iter(shown.cloned()).to_string())
+        }
         Error::Constant { expected_value } => Fault::Const(expected_value.to_string()),
         Error::Minimum { limit }
         | Error::Maximum { limit }
@@ -62,7 +68,8 @@ fn fault(error: &Error, root: Value) -> Fault {
         Error::Format { format } => Fault::format(format),
         other => Fault::Expected(match other {
             Error::MultipleOf { multiple_of } => format!("a multiple of {multiple_of}"),
-            Error::Pattern { pattern } => format!("text that matches /{pattern}/"),
+            Error::Pattern { pattern } => matching(pattern),
+            Error::Custom { message, .. } => message.clone(),
             Error::UniqueItems => "items that all differ".to_owned(),
             Error::BacktrackLimitExceeded { .. } => {
                 "text that \"pattern\" can check within its backtracking limit".to_owned()
@@ -70,4 +77,8 @@ fn fault(error: &Error, root: Value) -> Fault {
             _ => format!("a value that satisfies \"{}\"", other.keyword()),
         }),
     }
+}
+
+pub fn matching(pattern: &str) -> String {
+    format!("text that matches /{pattern}/")
 }

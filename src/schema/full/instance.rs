@@ -7,7 +7,7 @@ use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
 use jsonschema_value::LazyInstance;
 
-use crate::json::{Children, Kind, Members, Number, Value, parse_strict, quoted};
+use crate::json::{Children, Kind, Members, Number, Tree, Value, parse_strict};
 
 pub struct TreeJson;
 
@@ -39,7 +39,7 @@ impl Json for TreeJson {
     }
 
     fn with_string_node<T>((): &mut (), string: &str, visit: impl FnOnce(Value<'_>) -> T) -> T {
-        visit(parse_strict(&quoted(string)).expect("a quoted string is JSON").root())
+        visit(Tree::of_string(string).root())
     }
 }
 

@@ -1,0 +1,106 @@
+//! Compiling one of JavaScript's patterns at a bounded cost.
+
+use fancy_regex::{CompileError, Error, Regex, RegexBuilder};
+use jsonschema_regex::{RepeatedClass, Search, search_form, split_leading_lookaheads, to_rust_regex};
+
+/// The time to compile a pattern follows the size of its automaton, and `\p{L}{200}x` makes one of many megabytes.
+/// The engine does not tell that size, so these limits are tried in turn, and those that were tried are the cost.
+const SIZE_LIMITS: [usize; 3] = [16 << 10, 256 << 10, 3 << 20];
+/// What it costs to read a pattern, in the same unit.
+const COST_OF_READING: usize = 4 << 10;
+const COST_PER_BYTE: usize = 64;
+const MAX_PATTERN_BYTES: usize = 16 << 10;
+const MAX_BACKTRACKS: usize = 100_000;
+
+pub struct Pattern {
+    /// `None` if it is no pattern, or too large.
+    matcher: Option<Matcher>,
+    /// In bytes of automaton.
+    pub cost: usize,
+}
+
+enum Matcher {
+    /// Such as `^\p{L}{1,200}$`, which needs no automaton.
+    Count(RepeatedClass),
+    Engine(Regex),
+}
+
+impl Pattern {
+    /// The largest automaton that may be tried with `funds`. It takes at most half, to leave some for other patterns.
+    pub fn size_limit(funds: usize) -> Option<usize> {
+        SIZE_LIMITS.into_iter().rfind(|&limit| limit <= funds / 2)
+    }
+
+    pub fn new(source: &str, size_limit: usize) -> Self {
+        let mut cost = COST_OF_READING;
+        let matcher =
+            (source.len() <= MAX_PATTERN_BYTES).then(|| Matcher::new(&strict_spelling(source), size_limit, &mut cost));
+        Self { matcher: matcher.flatten(), cost }
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.matcher.is_some()
+    }
+
+    /// `None` if it is not usable, or backtracks too often on `text`.
+    pub fn matches(&self, text: &str) -> Option<bool> {
+        match self.matcher.as_ref()? {
+            Matcher::Count(class) => Some(class.is_match(text)),
+            Matcher::Engine(regex) => regex.is_match(text).ok(),
+        }
+    }
+}
+
+impl Matcher {
+    fn new(source: &str, size_limit: usize, cost: &mut usize) -> Option<Self> {
+        *cost += COST_PER_BYTE * source.len();
+        let translated = to_rust_regex(source).ok()?;
+        let cheapest = match search_form(source, &translated) {
+            Some(Search::RepeatedClass(class)) => return Some(Self::Count(class)),
+            Some(Search::Collapsed(collapsed)) => collapsed.into(),
+            None => translated,
+        };
+        let is_too_large =
+            |error: &Error| matches!(error, Error::CompileError(why) if matches!(**why, CompileError::InnerError(_)));
+        let mut attempts = SIZE_LIMITS.into_iter().filter(|&limit| limit <= size_limit).map(|limit| {
+            *cost += limit;
+            RegexBuilder::new(&cheapest).delegate_size_limit(limit).backtrack_limit(MAX_BACKTRACKS).build()
+        });
+        attempts.find(|built| !built.as_ref().is_err_and(is_too_large))?.ok().map(Self::Engine)
+    }
+}
+
+/// Whether it has a back-reference, or a look-around other than the look-aheads at its start, which run only once.
+pub fn may_backtrack(source: &str) -> bool {
+    // A negative look-ahead takes as long as a positive one.
+    let source = source.replace("(?!", "(?=");
+    let parts = split_leading_lookaheads(&source).unwrap_or_else(|| vec![source]);
+    // A back-reference is translated to a condition, `(?(1)\1)`.
+    let backtracks = |translated: &str| ["(?=", "(?<=", "(?<!", "(?("].iter().any(|it| translated.contains(it));
+    parts.iter().any(|part| to_rust_regex(part).is_ok_and(|translated| backtracks(&translated)))
+}
+
+/// Without the flag `u`, JavaScript takes a `-` after a class such as `\w` for itself, and so a `{` that opens no count.
+/// This adds the backslashes that other engines need there, as in `[\w-.]` and `^{.*}$`.
+pub fn strict_spelling(source: &str) -> String {
+    let is_class_escape = |text: &str| text.strip_prefix('\\').is_some_and(|it| it.starts_with(CLASS_ESCAPES));
+    let (mut strict, mut is_in_class, mut previous) = (String::new(), false, "");
+    let mut rest = source;
+    while let Some(first) = rest.chars().next() {
+        let escaped = rest[first.len_utf8()..].chars().next().filter(|_| first == '\\');
+        let (token, after) = rest.split_at(first.len_utf8() + escaped.map_or(0, char::len_utf8));
+        let is_literal = match token {
+            "-" => is_in_class && (is_class_escape(previous) || is_class_escape(after)),
+            // Python reads `{,5}` as a count and JavaScript as text, so that is left for the engine to refuse.
+            "{" => !BRACED_ESCAPES.contains(&previous) && !after.starts_with(|c: char| c.is_ascii_digit() || c == ','),
+            _ => false,
+        };
+        strict.extend([if is_literal { "\\" } else { "" }, token]);
+        is_in_class = token == "[" || (is_in_class && token != "]");
+        (previous, rest) = (token, after);
+    }
+    strict
+}
+
+const CLASS_ESCAPES: [char; 6] = ['d', 'D', 's', 'S', 'w', 'W'];
+const BRACED_ESCAPES: [&str; 4] = ["\\p", "\\P", "\\u", "\\x"];
