@@ -2,6 +2,7 @@
 //! root `anyOf` too. The result only informs the model: calls are still checked against the schema as it was written.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use crate::json::{Kind, Lookup, Object, Raw, ToJson, Value, object};
 use crate::schema::References;
@@ -10,122 +11,161 @@ use crate::schema::References;
 const MAX_GROWTH: usize = 8;
 /// Well within the limit on a request's nesting, and on Ollama's.
 const MAX_DEPTH: usize = 64;
-const REWRITTEN: [&str; 10] =
-    ["properties", "required", "items", "anyOf", "oneOf", "allOf", "const", "$ref", "$defs", "definitions"];
+/// Each holds a schema, or a list of them.
+const NESTING: [&str; 3] = ["items", "prefixItems", "additionalProperties"];
+const REWRITTEN: [&str; 9] =
+    ["properties", "required", "anyOf", "oneOf", "allOf", "const", "$ref", "$defs", "definitions"];
 
 pub fn shown(root: Value) -> Object {
-    let budget = root.json().len() * MAX_GROWTH;
-    let mut writer = Writer { references: References::new(root), open: vec![root.id()], budget };
-    let mut layers = writer.layers_of(&[root]);
-    let branches = Vec::from_iter(layers.iter().flat_map(|layer| branches_of(*layer)));
-    let branches = Vec::from_iter(branches.into_iter().map(|branch| writer.layers_of(&[branch])));
-    if branches.is_empty() {
+    let mut writer = Writer { references: References::new(root), budget: root.json().len() * MAX_GROWTH };
+    let layers = writer.layers_of(vec![Layer { schema: root, followed: Rc::new([root.id()]) }]);
+    if branches_of(&layers).is_empty() {
         return writer.write(&layers, 0);
     }
-    // The root has to be one object. It gets the properties of every branch, and requires those that all of them do.
-    let in_all = branches.iter().map(|it| BTreeSet::from_iter(required_by(it))).reduce(|all, one| &all & &one);
-    let required = distinct(required_by(&layers).into_iter().chain(in_all.into_iter().flatten()));
-    layers.extend(branches.into_iter().flatten());
-    let properties = by_name(&layers).into_iter().fold(object! {}, |all, (name, schemas)| {
-        let choices = distinct(schemas.into_iter().map(|schema| writer.schema(&[schema], 1).to_json()));
-        match &choices[..] {
+    // The root has to be one object. A property that its branches describe in different ways becomes a union itself.
+    let (properties, required) = writer.flatten(&layers, 0);
+    let properties = grouped(properties).into_iter().fold(object! {}, |all, (name, choices)| {
+        match &distinct(choices.iter().map(|json| &**json))[..] {
             [only] => all.with(&name, Raw(only)),
-            _ => all.with(&name, object! { "anyOf": Vec::from_iter(choices.iter().map(|it| Raw(it))) }),
+            several => all.with(&name, object! { "anyOf": raw_list(several) }),
         }
     });
-    object! { "type": "object", "properties": properties, "required": Vec::from_iter(required.into_iter().map(Raw)) }
+    object! { "type": "object", "properties": properties, "required": raw_list(&required) }
+}
+
+/// One of the schemas that all apply to a value.
+#[derive(Clone)]
+struct Layer<'t> {
+    schema: Value<'t>,
+    /// The targets of the references that led here. To follow one of them again would be recursion.
+    followed: Rc<[u32]>,
+}
+
+impl<'t> Layer<'t> {
+    fn inner(&self, schema: Value<'t>) -> Self {
+        Self { schema, followed: Rc::clone(&self.followed) }
+    }
 }
 
 struct Writer {
     references: References,
-    /// The schemas that are being copied. A reference back to one of them is recursion.
-    open: Vec<u32>,
     /// How many more bytes may be copied.
     budget: usize,
 }
 
 impl Writer {
-    /// What all of `schemas` together allow.
-    fn schema(&mut self, schemas: &[Value], depth: usize) -> Object {
-        let open = self.open.len();
-        let layers = self.layers_of(schemas);
-        let written = self.write(&layers, depth);
-        self.open.truncate(open);
-        written
-    }
-
-    /// `schemas`, and those that they take in by `$ref` and `allOf`.
-    fn layers_of<'t>(&mut self, schemas: &[Value<'t>]) -> Vec<Value<'t>> {
-        let (mut layers, mut next) = (schemas.to_vec(), 0);
-        while let Some(&layer) = layers.get(next) {
-            layers.extend(layer.at("allOf").items());
-            let target = self.references.target(layer).filter(|_| self.open.len() < MAX_DEPTH);
-            if let Some(target) = target.filter(|it| !self.open.contains(&it.id()) && it.json().len() <= self.budget) {
-                self.budget -= target.json().len();
-                self.open.push(target.id());
-                layers.push(target);
+    /// `layers`, and those that they take in by `$ref` and `allOf`.
+    fn layers_of<'t>(&mut self, mut layers: Vec<Layer<'t>>) -> Vec<Layer<'t>> {
+        let mut next = 0;
+        while let Some(layer) = layers.get(next).cloned() {
+            layers.extend(layer.schema.at("allOf").items().map(|part| layer.inner(part)));
+            let is_new = |target: &Value| layer.followed.len() < MAX_DEPTH && !layer.followed.contains(&target.id());
+            let target = self.references.target(layer.schema).filter(is_new);
+            if let Some(schema) = target.filter(|target| target.json().len() <= self.budget) {
+                self.budget -= schema.json().len();
+                layers.push(Layer { schema, followed: layer.followed.iter().copied().chain([schema.id()]).collect() });
             }
             next += 1;
         }
         layers
     }
 
-    /// Of two layers with one keyword, the outer counts.
-    fn write(&mut self, layers: &[Value], depth: usize) -> Object {
+    fn schema(&mut self, layers: Vec<Layer>, depth: usize) -> Object {
+        let layers = self.layers_of(layers);
         if depth > MAX_DEPTH {
-            return object! {};
+            object! {}
+        } else {
+            self.write(&layers, depth + 1)
         }
-        let first = |key: &str| layers.iter().find_map(|layer| layer.get(key));
-        let mut seen = BTreeSet::from_iter(REWRITTEN.map(Into::into));
-        let own = layers.iter().flat_map(|layer| layer.entries()).filter(|member| seen.insert(member.key.text()));
-        let own = own.fold(object! {}, |own, member| own.with(&member.key.text(), member.value));
-        // Of a reference that is not followed, the model is still told the type.
-        let unfollowed = || layers.iter().find_map(|layer| self.references.target(*layer).at("type"));
-        let kind = first("type").is_none().then(unfollowed).flatten();
-        let properties = first("properties").map(|_| {
-            let add =
-                |all: Object, (name, schemas): (String, Vec<_>)| all.with(&name, self.schema(&schemas, depth + 1));
-            by_name(layers).into_iter().fold(object! {}, add)
-        });
-        let items = first("items").map(|items| match items.kind() {
-            Kind::Object => self.schema(&[items], depth + 1).to_json(),
-            _ => items.json().to_owned(),
-        });
-        let branches = layers.iter().map(|layer| Vec::from_iter(branches_of(*layer))).find(|it| !it.is_empty());
-        let branches = branches.map(|all| Vec::from_iter(all.into_iter().map(|it| self.schema(&[it], depth + 1))));
-        let required = first("required").of_kind(Kind::Array).map(|_| required_by(layers));
-        own.with("type", kind)
+    }
+
+    /// Of two layers with one keyword, the outer counts.
+    fn write(&mut self, layers: &[Layer], depth: usize) -> Object {
+        let first = |key: &str| layers.iter().find_map(|layer| layer.schema.get(key));
+        let (mut written, mut seen) = (object! {}, BTreeSet::from_iter(REWRITTEN.map(Into::into)));
+        for (layer, member) in layers.iter().flat_map(|layer| layer.schema.entries().map(move |it| (layer, it))) {
+            let (key, value) = (member.key.text(), member.value);
+            let mut inner = |schema| self.schema(vec![layer.inner(schema)], depth);
+            written = match value.kind() {
+                _ if !seen.insert(key.clone()) => written,
+                Kind::Object if NESTING.contains(&&*key) => written.with(&key, inner(value)),
+                Kind::Array if NESTING.contains(&&*key) => {
+                    written.with(&key, Vec::from_iter(value.children().map(inner)))
+                }
+                _ => written.with(&key, value),
+            };
+        }
+        // Of a reference that is not followed, the model is still told that it is to an object.
+        let is_object = |layer: &Layer| self.references.target(layer.schema).at("type").is("object");
+        let kind = (first("type").is_none() && layers.iter().any(is_object)).then_some("object");
+        let properties =
+            self.properties(layers, depth).into_iter().fold(object! {}, |all, it| all.with(&it.0, Raw(&it.1)));
+        let branches = Vec::from_iter(branches_of(layers).into_iter().map(|branch| self.schema(vec![branch], depth)));
+        written
+            .with("type", kind)
             .with("enum", first("const").filter(|_| first("enum").is_none()).map(|value| vec![value]))
-            .with("properties", properties)
-            .with("required", required.map(|names| Vec::from_iter(names.into_iter().map(Raw))))
-            .with("items", items.as_deref().map(Raw))
-            .with("anyOf", branches)
+            .with("properties", first("properties").map(|_| properties))
+            .with("required", first("required").of_kind(Kind::Array).map(|_| raw_list(&required_by(layers))))
+            .with("anyOf", (!branches.is_empty()).then_some(branches))
+    }
+
+    /// Each name, with the JSON of what all the layers say of it.
+    fn properties(&mut self, layers: &[Layer], depth: usize) -> Vec<(String, String)> {
+        let members = layers.iter().flat_map(|layer| {
+            layer.schema.at("properties").entries().map(|it| (it.key.text().into_owned(), layer.inner(it.value)))
+        });
+        grouped(members).into_iter().map(|(name, layers)| (name, self.schema(layers, depth).to_json())).collect()
+    }
+
+    /// The properties of `layers` and of their branches, and the names that are required whichever branch is taken.
+    fn flatten<'t>(&mut self, layers: &[Layer<'t>], depth: usize) -> (Vec<(String, String)>, Vec<&'t str>) {
+        let mut properties = self.properties(layers, depth);
+        let declared = BTreeSet::from_iter(properties.iter().map(|(name, _)| name.clone()));
+        let mut in_all: Option<BTreeSet<_>> = None;
+        // The arguments of a call are never `null`.
+        for branch in branches_of(layers).into_iter().filter(|it| depth < MAX_DEPTH && !it.schema.at("type").is("null"))
+        {
+            let branch = self.layers_of(vec![branch]);
+            let (more, required) = self.flatten(&branch, depth + 1);
+            properties.extend(more.into_iter().filter(|(name, _)| !declared.contains(name)));
+            in_all = Some(
+                required.into_iter().filter(|name| in_all.as_ref().is_none_or(|all| all.contains(name))).collect(),
+            );
+        }
+        (properties, distinct(required_by(layers).into_iter().chain(in_all.into_iter().flatten())))
     }
 }
 
-fn branches_of(schema: Value) -> impl Iterator<Item = Value> {
-    schema.at("anyOf").or(schema.at("oneOf")).items()
+fn branches_of<'t>(layers: &[Layer<'t>]) -> Vec<Layer<'t>> {
+    let of = |layer: &Layer<'t>| {
+        Vec::from_iter(["anyOf", "oneOf"].iter().flat_map(|key| layer.schema.at(key).items()).map(|it| layer.inner(it)))
+    };
+    layers.iter().flat_map(of).collect()
 }
 
 /// The names, as JSON.
-fn required_by<'t>(layers: &[Value<'t>]) -> Vec<&'t str> {
-    distinct(layers.iter().flat_map(|layer| layer.at("required").items()).map(Value::json))
+fn required_by<'t>(layers: &[Layer<'t>]) -> Vec<&'t str> {
+    distinct(layers.iter().flat_map(|layer| layer.schema.at("required").items()).map(Value::json))
 }
 
-/// Each property, in the order written, with what each layer says of it.
-fn by_name<'t>(layers: &[Value<'t>]) -> Vec<(String, Vec<Value<'t>>)> {
-    let (mut properties, mut places) = (Vec::new(), BTreeMap::new());
-    for member in layers.iter().flat_map(|layer| layer.at("properties").entries()) {
-        let place = *places.entry(member.key.text()).or_insert(properties.len());
-        if place == properties.len() {
-            properties.push((member.key.text().into_owned(), Vec::new()));
+fn raw_list<'a>(jsons: &[&'a str]) -> Vec<Raw<'a>> {
+    jsons.iter().map(|json| Raw(json)).collect()
+}
+
+/// The values of each name, in the order in which the names first come.
+fn grouped<T>(pairs: impl IntoIterator<Item = (String, T)>) -> Vec<(String, Vec<T>)> {
+    let (mut groups, mut places) = (Vec::new(), BTreeMap::new());
+    for (name, value) in pairs {
+        let place = *places.entry(name.clone()).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((name, Vec::new()));
         }
-        properties[place].1.push(member.value);
+        groups[place].1.push(value);
     }
-    properties
+    groups
 }
 
-fn distinct<T: Ord + Clone>(items: impl Iterator<Item = T>) -> Vec<T> {
+fn distinct<'a>(items: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut seen = BTreeSet::new();
-    items.filter(|item| seen.insert(item.clone())).collect()
+    items.filter(|item| seen.insert(*item)).collect()
 }
