@@ -1,7 +1,10 @@
 //! Takes credentials out of what a server says, since servers quote a key that they refuse.
 
+use std::borrow::Cow;
+
+use regex::bytes::RegexBuilder;
+
 use super::Config;
-use crate::json::quoted;
 
 const REDACTED: &str = "[redacted]";
 /// A shorter key, such as `none`, may well be a part of an ordinary word.
@@ -10,36 +13,60 @@ const SHORTEST_DISTINCT: usize = 7;
 impl Config {
     /// For an error. A short key is taken out wherever it stands as a word.
     pub fn redact(&self, text: &str) -> String {
-        self.spellings_of_secrets().iter().fold(text.to_owned(), |text, secret| match secret.len() {
-            SHORTEST_DISTINCT.. => text.replace(secret, REDACTED),
-            _ => without_word(&text, secret),
-        })
+        let short = self.secrets().into_iter().filter(|secret| secret.len() < SHORTEST_DISTINCT);
+        short.fold(self.redact_distinct(text), |text, secret| without_word(&text, &secret))
     }
 
     /// For an answer that is no error. A short key stays, since there the same word is more likely a model's name.
     pub fn redact_distinct(&self, text: &str) -> String {
-        let distinct = self.spellings_of_secrets().into_iter().filter(|secret| secret.len() >= SHORTEST_DISTINCT);
-        distinct.fold(text.to_owned(), |text, secret| text.replace(&secret, REDACTED))
+        let distinct = self.secrets().into_iter().filter(|secret| secret.len() >= SHORTEST_DISTINCT);
+        distinct.fold(text.to_owned(), |text, secret| {
+            without_start(&without_escaped(text.replace(&secret, REDACTED), &secret), &secret)
+        })
     }
 
-    /// Each credential as it is sent, as a URL's query means it, and as JSON writes it. The longest come first, since one
-    /// may hold another.
-    fn spellings_of_secrets(&self) -> Vec<String> {
-        let headers = self.headers.iter().map(|(name, value)| (&**name, &**value));
-        let named = headers.chain(self.query.split('&').filter_map(|pair| pair.split_once('=')));
+    /// The longest come first, since one may hold another.
+    fn secrets(&self) -> Vec<String> {
+        let decoded = |value| percent_encoding::percent_decode_str(value).decode_utf8_lossy().into_owned();
+        let in_query = self.query.split('&').filter_map(|pair| pair.split_once('='));
+        let in_query = in_query.flat_map(|(name, value)| [(name, value.to_owned()), (name, decoded(value))]);
+        let named = self.headers.iter().map(|(name, value)| (&**name, value.clone())).chain(in_query);
         let is_credential = |name: &str| ["auth", "key", "token"].iter().any(|word| name.to_lowercase().contains(word));
-        let passed_on = named.filter(|(name, _)| is_credential(name)).filter_map(|(_, value)| value.rsplit(' ').next());
-        let secrets = passed_on.chain(self.api_key.as_deref()).filter(|secret| !secret.is_empty());
-        let mut spellings = Vec::from_iter(secrets.flat_map(|secret| {
-            let decoded = percent_encoding::percent_decode_str(secret).decode_utf8_lossy().into_owned();
-            let json = quoted(secret);
-            let escaped = json[1..json.len() - 1].to_owned();
-            [secret.to_owned(), decoded, escaped.replace('/', "\\/"), escaped]
-        }));
-        spellings.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-        spellings.dedup();
-        spellings
+        let tokens =
+            named.filter(|(name, _)| is_credential(name)).filter_map(|(_, it)| Some(it.rsplit(' ').next()?.to_owned()));
+        let mut secrets = Vec::from_iter(tokens.chain(self.api_key.clone()).filter(|secret| !secret.is_empty()));
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        secrets
     }
+}
+
+/// JSON, URLs and HTML escape symbols, and each encoder picks its own: `a+b/c` may come back as `a\u002Bb/c` or `a%2Bb%2Fc`.
+fn without_escaped(text: String, secret: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+    if secret.bytes().all(is_plain) || !text.contains(['\\', '%', '&']) {
+        return text;
+    }
+    let spellings = |byte: u8| match is_plain(byte) {
+        true => format!(r"\x{byte:02x}"),
+        false => format!(r"(\\*\x{byte:02x}|(?i:(\\+u00|%){byte:02x}|&(#x0*{byte:02x}|#0*{byte}|amp|lt|gt|quot);))"),
+    };
+    // Only a key of many kilobytes is too large to compile.
+    let Ok(pattern) = RegexBuilder::new(&String::from_iter(secret.bytes().map(spellings))).unicode(false).build()
+    else {
+        return text;
+    };
+    String::from_utf8_lossy(&pattern.replace_all(text.as_bytes(), REDACTED.as_bytes())).into_owned()
+}
+
+/// A text that was shortened, as a note is, may have the start of the secret before its ellipsis.
+fn without_start(text: &str, secret: &str) -> String {
+    let opening = &secret.as_bytes()[..SHORTEST_DISTINCT];
+    let redacted = |piece: &str| {
+        let kept = piece.strip_suffix('…')?;
+        let start = memchr::memmem::rfind(kept.as_bytes(), opening)?;
+        secret.starts_with(kept.get(start..)?).then(|| format!("{}{REDACTED}…", &kept[..start]))
+    };
+    text.split_inclusive('…').map(|piece| redacted(piece).map_or(Cow::Borrowed(piece), Cow::Owned)).collect()
 }
 
 fn without_word(text: &str, word: &str) -> String {
