@@ -5,6 +5,7 @@ import { Toolset } from "../rescue/toolset.js";
 import type { ClientReply, Known } from "../wasm/protocol.js";
 import { type Done, drive, type Job, resultOf } from "./drive.js";
 import { ContextDiscoveryError, RunnerError } from "./errors.js";
+import { knownAfter } from "./known.js";
 import { type Config, configOf, LLAMA_CPP } from "./options.js";
 import { errorOf, responseOf } from "./response.js";
 import { SAMPLING_RULES, settingsOf } from "./sampling.js";
@@ -114,7 +115,7 @@ class Connection {
     try {
       const connection = { config: this.#config, known: this.#known, fetch: this.#fetch, signal: controller.signal };
       const done = yield* drive({ ...job, ...connection });
-      this.#known = done.known;
+      this.#known = knownAfter(this.#known, done.known);
       return done;
     } finally {
       stopListening();

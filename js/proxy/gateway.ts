@@ -1,5 +1,6 @@
 // The routes, and all that outlives a request: the queue, the counters and what is known of the backend.
 import { abortable } from "../abort.js";
+import { knownAfter } from "../client/known.js";
 import type { Known } from "../wasm/protocol.js";
 import {
   checkHasCredential,
@@ -158,13 +159,18 @@ export class Gateway {
         return this.#recorder?.run(job, body, visit.time, (it) => this.#run(it, body)) ?? this.#run(job, body);
       });
       this.#items.keep(result.items ?? [], caller);
-      // After a failure the backend may come back with another model, so it is asked afresh.
-      if (result.failure?.status === 502 || result.failure?.status === 404) this.#known = {};
-      else if (result.known) this.#known = result.known;
+      this.#learnFrom(result);
       return result;
     } finally {
       this.#metrics.inFlight -= 1;
     }
+  }
+
+  /** After a failure the backend may come back with another model, so it is asked afresh. */
+  #learnFrom({ known, failure }: Result): void {
+    if (failure?.code === "backend_unreachable") this.#known = {};
+    else if (failure?.status === 502 || failure?.status === 404) this.#known = { needs: this.#known.needs ?? [] };
+    else if (known) this.#known = knownAfter(this.#known, known);
   }
 
   /** It is not `async`, which would keep the body in memory until the end. */

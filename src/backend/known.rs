@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Backend, Config, Need};
 
-/// Clients choose the names of models, so there are limits on what is kept of them.
-const MAX_MODELS: usize = 64;
+/// Clients choose the names of models, so only the start of one is kept.
 const MAX_NAME: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,8 +15,11 @@ pub struct Known {
     pub model: Option<String>,
     /// A refusal is not remembered, so that a server which was restarted with another template is asked again.
     pub takes_tools: bool,
-    /// What errors have taught, for each model. The latest comes first.
+    /// What errors have taught, for each model.
     pub needs: Vec<(String, Vec<Need>)>,
+    /// The entry that this call has added to those, or changed.
+    #[serde(skip_deserializing)]
+    pub learnt: Option<(String, Vec<Need>)>,
 }
 
 impl Known {
@@ -28,15 +30,12 @@ impl Known {
 
     pub(super) fn needs_of(&self, config: &Config) -> Vec<Need> {
         let key = key_of(config);
-        let learnt = self.needs.iter().find(|(model, _)| *model == key);
+        let learnt = self.learnt.iter().chain(&self.needs).find(|(model, _)| *model == key);
         learnt.map_or(config.profile().needs, |(_, needs)| needs).to_vec()
     }
 
     pub(super) fn remember(&mut self, config: &Config, needs: &[Need]) {
-        let key = key_of(config);
-        self.needs.retain(|(model, _)| *model != key);
-        self.needs.insert(0, (key, needs.to_vec()));
-        self.needs.truncate(MAX_MODELS);
+        self.learnt = Some((key_of(config), needs.to_vec()));
     }
 }
 
