@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::openai::Details;
+use super::openai::{Details, details_choice};
 use super::{Carried, Verbatim};
 use crate::json::{Kind, LoneSurrogate, Lookup, Object, Value, unescape, without_cut_escape};
 use crate::reply::{NativeCall, Reply};
@@ -24,7 +24,10 @@ pub enum Delta {
     /// If the source is kept: a choice or an event, as JSON, that means something only in its own protocol.
     #[serde(skip)]
     Other(String),
-    /// The same, for signed reasoning, which is of use only with the calls of its own reply.
+    /// The same, for a piece of signed reasoning.
+    #[serde(skip)]
+    SignedPiece(String),
+    /// All those pieces joined, at the end of the reply.
     #[serde(skip)]
     Signed(String),
 }
@@ -109,10 +112,11 @@ impl Draft {
         for (channel, half) in std::mem::take(&mut self.halves) {
             self.add(channel, unescape(&half, LoneSurrogate::Replace).into_owned());
         }
+        let details = self.details.to_list();
+        self.deltas
+            .extend(details.as_ref().filter(|_| self.keeps_source()).map(|list| Delta::Signed(details_choice(list))));
         let calls = (0..self.reply.calls.len()).map(|place| self.extra_contents.remove(&place)).collect();
-        self.reply
-            .thinking_blocks
-            .extend(Carried { details: self.details.to_list(), calls, reasoning: None }.into_block());
+        self.reply.thinking_blocks.extend(Carried { details, calls, reasoning: None }.into_block());
         (self.reply, self.deltas)
     }
 

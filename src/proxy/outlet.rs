@@ -114,7 +114,10 @@ impl Outlet {
         for delta in deltas {
             match (delta, &self.flow.gate) {
                 (Delta::Text(text), _) => self.pass_text(&text),
-                (Delta::Signed(json), _) if self.flow.thoughts == Thoughts::AsGiven => self.pass_other(&json),
+                // Signed reasoning is of use only with the calls of its own reply, so it waits if that may be retried.
+                (Delta::SignedPiece(json), _) if self.flow.thoughts == Thoughts::AsGiven => self.pass_other(&json),
+                (Delta::SignedPiece(_), _) => {}
+                (Delta::Signed(_), _) if self.flow.thoughts == Thoughts::AsGiven => {}
                 (Delta::Other(json), Gate::Shut) | (Delta::Signed(json), _) => self.flow.held.push(json),
                 (Delta::Other(json), _) => self.pass_other(&json),
                 (Delta::Call(piece), _) => self.flow.arguments.push_str(&piece),

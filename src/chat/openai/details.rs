@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::chat::Verbatim;
-use crate::json::{Kind, Lookup, Object, Raw, Value};
+use crate::json::{Kind, Lookup, NULL, Object, Raw, ToJson, Value, object};
 
+pub const DETAILS: &str = "reasoning_details";
 /// The members whose text comes in pieces.
 const GROWING: [&str; 2] = ["text", "summary"];
 
@@ -46,4 +47,9 @@ impl Details {
         };
         (!self.0.is_empty()).then(|| Verbatim::made(&Vec::from_iter(self.0.iter().map(entry))))
     }
+}
+
+/// A chunk's choice that holds a list of entries.
+pub fn details_choice(list: impl ToJson) -> String {
+    object! { "index": 0, "delta": object! {}.with(DETAILS, list), "finish_reason": NULL }.to_json()
 }

@@ -6,7 +6,7 @@ mod request;
 mod vocabulary;
 mod writer;
 
-pub(super) use details::Details;
+pub(super) use details::{Details, details_choice};
 pub(super) use reply::read;
 pub use request::request;
 pub use vocabulary::{REASONING, REASONING_FIELDS, WITH_USAGE, is_own_setting, named_choice, text_part, tool_call};

@@ -1,9 +1,8 @@
+use super::details::{DETAILS, details_choice};
 use super::{REASONING, REASONING_FIELDS};
 use crate::chat::draft::Draft;
 use crate::chat::{Delta, Verbatim};
 use crate::json::{Lookup, NULL, Object, ToJson, Value, object};
-
-const DETAILS: &str = "reasoning_details";
 
 /// Takes a completion, or one chunk of it. Returns whether it is in this protocol.
 pub fn read(completion: Value, is_whole: bool, draft: &mut Draft) -> bool {
@@ -43,8 +42,7 @@ pub fn read(completion: Value, is_whole: bool, draft: &mut Draft) -> bool {
 fn read_details(details: Option<Value>, is_whole: bool, draft: &mut Draft) {
     details.items().for_each(|piece| draft.details.add(piece, is_whole));
     if draft.keeps_source() && details.items().next().is_some() {
-        let choice = object! { "index": 0, "delta": object! {}.with(DETAILS, details), "finish_reason": NULL };
-        draft.deltas.push(Delta::Signed(choice.to_json()));
+        draft.deltas.push(Delta::SignedPiece(details_choice(details)));
     }
 }
 

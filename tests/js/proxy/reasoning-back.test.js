@@ -107,8 +107,6 @@ for (const way of WAYS) {
     assert.match(lastTurns(proxy)[0].tool_calls[0].extra_content.google.thought_signature, /^skip_/);
   });
 
-  // There, the client joins the pieces itself.
-  if (way.protocol === "chat" && way.isStreamed) continue;
   test(`OpenRouter gets its details back whole, in a retry and in the next turn: ${way.name}`, async () => {
     const proxy = scripted([detailed(nativeCall("get_weather", "{}")), detailed(CALL), "Rain."]);
     await twoTurns(way, proxy);
@@ -117,13 +115,18 @@ for (const way of WAYS) {
   });
 }
 
-test("a stream has the details of the reply that is delivered, and not those of a faulty one", async () => {
+test("a stream has the details of the delivered reply alone, and with no tools has them live", async () => {
   const proxy = scripted([detailed(nativeCall("get_weather", "{}")), detailed(CALL)]);
-  const chunks = eventsIn(await (await proxy.chat({ tools: [asFunction(WEATHER)], stream: true })).text());
-  assert.deepEqual(
-    chunks.flatMap(({ choices }) => choices[0].delta.reasoning_details ?? []),
-    PIECES,
-  );
+  for (const [tools, expected] of [
+    [[asFunction(WEATHER)], DETAILS],
+    [undefined, PIECES],
+  ]) {
+    const chunks = eventsIn(await (await proxy.chat({ tools, stream: true })).text());
+    assert.deepEqual(
+      chunks.flatMap(({ choices }) => choices[0].delta.reasoning_details ?? []),
+      expected,
+    );
+  }
 });
 
 test("the runner sends both back, whole or streamed", async () => {
