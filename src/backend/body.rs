@@ -132,7 +132,10 @@ fn adapted(head: Object, question: &Question, config: &Config, needs: &[Need]) -
         Wire::Ollama => {
             ollama::request(&chat, config.context_length)?.with("think", think(&chat, config, needs).map(Raw))
         }
-        Wire::OpenAi => openai::request(&chat).with("stream_options", is_streamed.then_some(Raw(openai::WITH_USAGE))),
+        Wire::OpenAi => {
+            let asks_for_usage = is_streamed && !needs.contains(&Need::NoStreamOptions);
+            openai::request(&chat).with("stream_options", asks_for_usage.then_some(Raw(openai::WITH_USAGE)))
+        }
     };
     let is_merged_already = |key: &str| config.wire() == Wire::Ollama && key == "options";
     let body = body.and(&head).overlaid(chat.extra(), |key| !is_merged_already(key)).ok_or(TOO_DEEP)?;
@@ -153,7 +156,10 @@ fn replay(messages: &mut [Message], policy: Replay) {
 fn think<'t>(chat: &Chat<'t>, config: &Config, needs: &[Need]) -> Option<&'t str> {
     let name = config.model.as_deref().unwrap_or_default().to_lowercase();
     let by_name = (name.contains("think") || name.contains("reason")) && !needs.contains(&Need::NoThinking);
-    chat.setting("think").map(Value::json).or(ollama::think_for_effort(chat)).or(by_name.then_some("true"))
+    let has_levels = !needs.contains(&Need::NoThinkingLevels);
+    let by_effort =
+        ollama::think_for_effort(chat).map(|level| if has_levels || level == "false" { level } else { "true" });
+    chat.setting("think").map(Value::json).or(by_effort).or(by_name.then_some("true"))
 }
 
 /// Returns whether this backend can hold the reply to the constraint.

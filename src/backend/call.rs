@@ -90,7 +90,7 @@ impl Call {
         let (request, expected) = match (self.probes.first(), &self.question) {
             (Some(probe), _) => (probe.request(&self.config), None),
             (None, None) => return Next::Done(Ok(None)),
-            (None, Some(question)) => match self.prepare(question) {
+            (None, Some(question)) => match self.prepare(question, &self.needs) {
                 Ok((request, expected)) => (request, Some(expected)),
                 Err(why) => return Next::Done(Err(self.config.unsendable(&why))),
             },
@@ -99,9 +99,9 @@ impl Call {
         Next::Send { wait_ms }
     }
 
-    fn prepare(&self, question: &Question) -> Result<(HttpRequest, Expected), String> {
+    fn prepare(&self, question: &Question, needs: &Needs) -> Result<(HttpRequest, Expected), String> {
         let is_untouched = question.relay.is_some_and(|relay| relay.is_untouched);
-        prepare(question, &self.config, &self.known, if is_untouched { &[] } else { &self.needs.met })
+        prepare(question, &self.config, &self.known, if is_untouched { &[] } else { &needs.met })
     }
 
     pub fn needs(&self) -> &Needs {
@@ -250,14 +250,17 @@ impl Call {
             return Some(Next::Done(Ok(Some(Replied { reply, terms: expected.terms.clone(), rejection }))));
         }
         let asked = meanings.into_iter().filter_map(|it| if let Meaning::Needs(need) = it { Some(need) } else { None });
-        let request = |call: &Self| Some(call.prepare(call.question.as_ref()?).ok()?.0);
-        let needs = self.needs.with(asked).filter(|_| may_resend)?;
-        let (refused, earlier) = (request(self), std::mem::replace(&mut self.needs, needs));
-        if request(self) == refused {
-            self.needs = earlier;
-            return None;
-        }
-        Some(self.send(0))
+        self.adapt(self.needs.with(asked).filter(|_| may_resend)?)
+    }
+
+    /// Sends the request again with `needs` met, unless that changes nothing.
+    fn adapt(&mut self, needs: Needs) -> Option<Next> {
+        let question = self.question.as_ref()?;
+        let (refused, _) = self.prepare(question, &self.needs).ok()?;
+        let (request, expected) = self.prepare(question, &needs).ok().filter(|(request, _)| *request != refused)?;
+        self.needs = needs;
+        self.trip = RoundTrip { request: Some(request), expected: Some(expected), ..RoundTrip::default() };
+        Some(Next::Send { wait_ms: 0 })
     }
 
     /// Only once a request has got through with them, since an error may merely quote a wording from a prompt.

@@ -42,8 +42,7 @@ pub(super) fn mark_swallowed_call(reply: &mut Reply, expected: &Expected, backen
 /// The reply behind an error, if the server sent that because it could not read what the model wrote.
 pub(super) fn rejected_reply(error: ServerError, status: u16, meaning: Meaning, expected: &Expected) -> Option<Reply> {
     let quoted = match (meaning, status) {
-        // With no finish reason, since a limit may have cut it.
-        (Meaning::JsonInGeneration, _) => return error.generation.map(|content| Reply { content, ..Reply::default() }),
+        (Meaning::JsonInGeneration, _) => return Some(faulty_json(error.generation.unwrap_or_default())),
         (Meaning::CallInGeneration, _) => error.generation.unwrap_or_default(),
         (Meaning::CallAfterColon, 500) => error.message.split_once(": ").unwrap_or_default().1.to_owned(),
         (Meaning::CallWithin, 500) => error.message,
@@ -51,4 +50,12 @@ pub(super) fn rejected_reply(error: ServerError, status: u16, meaning: Meaning, 
         _ => return None,
     };
     expected.has_tools.then(|| Reply { quoted: Some(quoted), loss: Some(Loss::MalformedCall), ..Reply::default() })
+}
+
+fn faulty_json(generation: String) -> Reply {
+    // Groq puts these words of its own in the place of a reply that was cut off.
+    match generation.starts_with("max completion tokens reached") {
+        true => Reply { finish_reason: Some("length".to_owned()), ..Reply::default() },
+        false => Reply { content: generation, ..Reply::default() },
+    }
 }

@@ -27,8 +27,12 @@ pub enum Need {
     SignedCalls,
     /// Thinking blocks are dropped, and not refused, if the turns before them have changed since they were signed.
     StaleThinkingDropped,
-    /// The model is asked for no thinking, and for no level of it.
+    /// The model is not asked to think.
     NoThinking,
+    /// It is asked only whether to think, and not how hard.
+    NoThinkingLevels,
+    /// A stream is not asked for its usage.
+    NoStreamOptions,
     /// The limit on the reply has this name.
     MaxCompletionTokens,
     MaxTokens,
@@ -98,8 +102,8 @@ impl Need {
             }
             Self::NoReasoningMember => messages.iter_mut().for_each(Message::forget_reasoning),
             Self::SignedCalls => messages.iter_mut().for_each(sign_first_call),
-            // It also goes with a request that is never taken apart: see `thinking_with_binding`.
-            Self::StaleThinkingDropped => {}
+            // These are about members that `body.rs` adds.
+            Self::StaleThinkingDropped | Self::NoThinkingLevels | Self::NoStreamOptions => {}
             Self::NoThinking => ["reasoning_effort", "reasoning"].into_iter().for_each(|name| chat.set(name, None)),
             Self::MaxCompletionTokens => chat.rename("max_tokens", "max_completion_tokens"),
             Self::MaxTokens => chat.rename("max_completion_tokens", "max_tokens"),

@@ -103,13 +103,14 @@ const OLLAMA: Profile = Profile {
     wordings: &[
         (Meaning::BadCall, "^(error parsing tool call|failed to parse (JSON|XML))"),
         (Meaning::BadCall, "^(XML syntax error|expected element type)"),
-        (Meaning::Needs(Need::NoThinking), "does not support thinking|think value .* is not supported"),
-        (Meaning::Overflow, "(exceeds|is longer than) the context length"),
+        (Meaning::Needs(Need::NoThinking), "does not support thinking"),
+        (Meaning::Needs(Need::NoThinkingLevels), "think value .* is not supported"),
+        (Meaning::Overflow, "(exceeds|is longer than) the context length|exceeded max context length"),
         (Meaning::NoTools, "does not support tools"),
     ],
     // It has a parser for each family of models, and sends that parser's error as it stands.
     vague_wordings: &[
-        (Meaning::BadCall, "^[^:]*(tool[ _]call|function (call|name))"),
+        (Meaning::BadCall, "^[^:]*(tool[ _]call|function (call|name)|Glimmer )"),
         (Meaning::BadCall, "^(tool '.*' not found|mismatched arg_key)"),
         (Meaning::BadCall, "^(invalid character |unexpected end of JSON input|json: cannot unmarshal |EOF$)"),
     ],
@@ -160,6 +161,7 @@ const MISTRAL: Profile = Profile {
         (Meaning::Needs(Need::ShortCallIds), "Tool call ids? .*length (of )?9"),
         (Meaning::Needs(Need::NoReasoningMember), r#""assistant", ?"reasoning_content"\]"#),
         (Meaning::Needs(Need::MaxTokens), r#""body", ?"max_completion_tokens"\], ?"msg": ?"Extra inputs"#),
+        (Meaning::Needs(Need::NoStreamOptions), r#""body", ?"stream_options"\], ?"msg": ?"Extra inputs"#),
         (Meaning::Overflow, "too large for model with"),
     ],
     ..GENERIC
@@ -180,11 +182,12 @@ const DEEPSEEK: Profile = Profile {
 const KIMI: Profile = Profile {
     name: "Kimi",
     origins: &["https://api.moonshot.ai", "https://api.moonshot.cn"],
+    needs: &[Need::ReasoningBack],
     wordings: &[
         (Meaning::Needs(Need::ReasoningBack), "reasoning_content is missing"),
         (Meaning::Overflow, "exceeded model token limit"),
     ],
-    ..DEEPSEEK
+    ..GENERIC
 };
 
 const GEMINI: Profile = Profile {
@@ -207,10 +210,19 @@ const GROQ: Profile = Profile {
     ..GENERIC
 };
 
-const LM_STUDIO: Profile =
-    Profile { name: "LM Studio", wordings: &[(Meaning::Overflow, "greater than the context length")], ..GENERIC };
-const SGLANG: Profile =
-    Profile { name: "SGLang", wordings: &[(Meaning::Overflow, "longer than the model's context length")], ..GENERIC };
+const LM_STUDIO: Profile = Profile {
+    name: "LM Studio",
+    wordings: &[(Meaning::Overflow, "greater than the context length|loaded with context length of only")],
+    ..GENERIC
+};
+const SGLANG: Profile = Profile {
+    name: "SGLang",
+    wordings: &[(
+        Meaning::Overflow,
+        "longer than the model's context length|Input length.* exceeds the maximum allowed length",
+    )],
+    ..GENERIC
+};
 const XAI: Profile = Profile { name: "xAI", wordings: &[(Meaning::Overflow, "maximum prompt length is")], ..GENERIC };
 
 pub(super) const PROFILES: [&Profile; 14] = [

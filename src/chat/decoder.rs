@@ -137,6 +137,10 @@ impl Decoder {
         if root.at("error").is_some() || root.at("object").is("error") {
             return self.failure = Some(Undecodable::Error(frame.to_owned()));
         }
+        // OpenRouter, for a server behind it that failed part way.
+        if let Some(choice) = root.at("choices").items().find(|choice| choice.at("error").is_some()) {
+            return self.failure = Some(Undecodable::Error(choice.json().to_owned()));
+        }
         let is_understood = match (self.wire, is_whole) {
             (Wire::OpenAi, _) => openai::read(root, is_whole, &mut self.draft),
             // What stands in for Ollama may answer every route as it does `/v1/chat/completions`.

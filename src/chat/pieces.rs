@@ -43,10 +43,11 @@ impl<'t> Escaped<'t> {
         Some(Self(rest.to_owned().into()))
     }
 
-    /// Starts with `<tag>` and ends with `</tag>`, but for line breaks.
+    /// Has nothing but blanks outside its `<tag>` elements.
     pub fn stands_in(&self, tag: &str) -> bool {
-        let text = self.0.trim_start_matches("\\n").trim_end_matches("\\n");
-        text.starts_with(&format!("<{tag}>")) && text.ends_with(&format!("</{tag}>"))
+        let (opener, closer) = (format!("<{tag}>"), format!("</{tag}>"));
+        let outside = |piece: &'_ str| Escaped(piece.split(&opener).next().unwrap_or_default().to_owned().into());
+        self.0.contains(&closer) && self.0.split(&closer).all(|piece| outside(piece).is_blank())
     }
 
     /// With a blank line between them.

@@ -47,5 +47,5 @@ pub(super) fn fault_detail(fault: &Fault, reply: &Reply, rejection: Option<&Back
     let parts = [reply.content.clone()].into_iter().chain(quoted).chain(calls).filter(|text| !text.trim().is_empty());
     let written = Vec::from_iter(parts).join(" ");
     let written = if written.is_empty() { &reply.reasoning } else { &written };
-    format!("{} {written}", shorten(&fault.message, MAX_FAULT)).trim_end().to_owned()
+    format!("{}\n{written}", shorten(&fault.message, MAX_FAULT)).trim_end().to_owned()
 }

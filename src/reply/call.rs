@@ -64,9 +64,11 @@ impl ReadCall {
     pub(super) fn native(native: &NativeCall, is_cut: bool, tools: &Toolbox, policy: &Policy) -> Self {
         // No request describes the tools of an Anthropic toolset, so there is nothing to check such a call against.
         let args = if native.arguments.is_empty() { "{}" } else { &native.arguments };
-        if native.is_of_toolset && !is_cut && parse_object(args).is_some() {
+        if native.is_of_toolset {
+            let is_whole = !is_cut && parse_object(args).is_some();
+            let (args, fault) = if is_whole { (args, None) } else { ("{}", Some(Fault::unreadable(None, is_cut))) };
             let (tool, id, args) = (native.name.clone(), native.id.clone(), args.to_owned());
-            return Self { tool, id, args, dialect: "native", ..Self::default() };
+            return Self { tool, id, args, fault, dialect: "native", ..Self::default() };
         }
         let refused = |reason, problem: &str| {
             let message = format!("The call to {} {problem}.", native.name);

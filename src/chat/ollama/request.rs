@@ -63,9 +63,13 @@ fn message<'t>(message: &Message<'t>, tools_by_call: &BTreeMap<&str, Value<'t>>)
     })
 }
 
+/// Audio goes among the images too.
 fn image(part: Value) -> Result<String, String> {
-    let url = part.at("image_url").at("url").string().unwrap_or_default();
-    let (_, base64) = inline_data(&url).ok_or("Ollama takes only text, and images as base64 `data:` URLs.")?;
+    if let Some(base64) = part.at("input_audio").at("data").word() {
+        return Ok(base64);
+    }
+    let url = part.at("image_url").at("url").or(part.at("image_url")).string().unwrap_or_default();
+    let (_, base64) = inline_data(&url).ok_or("Ollama takes only text, audio, and images as base64 `data:` URLs.")?;
     Ok(base64.to_owned())
 }
 

@@ -33,6 +33,30 @@ for (const way of WAYS) {
   });
 }
 
+test("what is learnt outlasts a slower request, and another's mistake", async () => {
+  let endSlowRequest;
+  const slow = new Promise((resolve) => {
+    endSlowRequest = resolve;
+  });
+  const others = {
+    slow: () => slow.then(status(200, completion({ content: "Late." }))),
+    typo: refusal("No such model.", 404),
+  };
+  const proxy = scripted([strict((body) => others[body.model] ?? refusesMaxTokens(body), ["Fine."])]);
+  const slower = proxy.chat({ model: "slow" });
+  await proxy.chat({ model: "o3", max_tokens: 9 });
+  endSlowRequest();
+  await Promise.all([slower, proxy.chat({ model: "typo" })]);
+  await proxy.chat({ model: "o3", max_tokens: 9 });
+  assert.equal(proxy.events.at(-1).backendCalls, 1);
+});
+
+test("a server that refuses `stream_options` still streams", async () => {
+  const detail = [{ loc: ["body", "stream_options"], msg: "Extra inputs are not permitted" }];
+  const proxy = scripted([strict((body) => body.stream_options && status(422, { message: { detail } }), ["Fine."])]);
+  assert.equal((await WAYS[1].ask(proxy)).text, "Fine.");
+});
+
 test("a client learns it too", async () => {
   const replies = [refusal(NO_MAX_TOKENS), completion({ content: "a" }), completion({ content: "b" })];
   const made = client({ backend: "openai", maxTokens: 9 }, replies);
@@ -106,6 +130,11 @@ for (const [name, messages, expected] of [
   ["two user turns", [user("a"), user("b")], ["a\n\nb"]],
   ["a user after a result", [user("a"), CALLED, RESULT, user("b")], ["a", null, "rain", "(no message)", "b"]],
   ["a reminder after a result", [user("a"), CALLED, RESULT, user(REMINDER)], ["a", null, `rain\n\n${REMINDER}`]],
+  [
+    "the user's words between two reminders",
+    [user("a"), CALLED, RESULT, user(`${REMINDER} b ${REMINDER}`)],
+    ["a", null, "rain", "(no message)", `${REMINDER} b ${REMINDER}`],
+  ],
   ["a late system message", [user("a"), { role: "system", content: "b" }], ["a\n\nb"]],
   ["a greeting", [{ role: "assistant", content: "a" }, user("b")], ["(no message)", "a", "b"]],
 ]) {

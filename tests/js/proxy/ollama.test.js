@@ -32,6 +32,7 @@ test("its parsers' errors are the model's faults, and its other errors are not",
     "unexpected end of JSON input",
     "EOF",
     "empty function name",
+    'undeclared Glimmer function "get_wether"',
     'incomplete GLM tool call: required argument "city" is missing for tool "weather"',
     "mismatched arg_key and arg_value counts: 2 keys, 1 values",
   ]) {
@@ -63,6 +64,27 @@ test("an effort becomes `think`, until the model turns out not to think", async 
     proxy.requests.map(({ body }) => body.think),
     ["medium", undefined, undefined, "low", false, "high"],
   );
+});
+
+test("a model that thinks without levels can still be told not to", async () => {
+  const refuses = ({ think }) =>
+    think === "high" && status(400, { error: 'think value "high" is not supported for this model' });
+  const proxy = scripted([strict(refuses, ["Fine."])], options);
+  for (const reasoning_effort of ["high", "none"]) await proxy.chat({ reasoning_effort });
+  assert.deepEqual(
+    proxy.requests.map(({ body }) => body.think),
+    ["high", true, false],
+  );
+});
+
+test("it gets the images and audio that its OpenAI route takes", async () => {
+  const proxy = scripted(["Fine."], options);
+  const content = [
+    { type: "image_url", image_url: "data:image/png;base64,AAAA" },
+    { type: "input_audio", input_audio: { data: "BBBB" } },
+  ];
+  await proxy.chat({ messages: [{ role: "user", content }] });
+  assert.deepEqual(proxy.requests[0].body.messages[0].images, ["AAAA", "BBBB"]);
 });
 
 test("a Chat client still gets its logprobs", async () => {
@@ -118,6 +140,38 @@ for (const [name, schema, expected] of [
     "a union at the root",
     { oneOf: [object({ kind: { const: "a" }, street: STRING }), object({ kind: { const: "b" } })] },
     object({ kind: { anyOf: [{ enum: ["a"] }, { enum: ["b"] }] }, street: STRING }, ["kind"]),
+  ],
+  [
+    "a union within that one",
+    { anyOf: [{ oneOf: [STREET, object({ street: STRING, zip: NUMBER })] }, { type: "null" }] },
+    object({ street: STRING, zip: NUMBER }, ["street"]),
+  ],
+  [
+    "branches that share a base, which is also a property",
+    {
+      $defs,
+      oneOf: [
+        { $ref: "#/$defs/Street" },
+        { allOf: [{ $ref: "#/$defs/Street" }, object({ via: { $ref: "#/$defs/Street" } })] },
+      ],
+    },
+    object({ street: STRING, via: STREET }, ["street"]),
+  ],
+  [
+    "the root's own word on a property that a branch narrows",
+    { ...object({ n: NUMBER }), anyOf: [{ properties: { n: { minimum: 1 } } }] },
+    object({ n: NUMBER }),
+  ],
+  [
+    "references in a tuple and a record",
+    {
+      $defs,
+      ...object({
+        a: { prefixItems: [{ $ref: "#/$defs/Street" }] },
+        b: { additionalProperties: { $ref: "#/$defs/Street" } },
+      }),
+    },
+    object({ a: { prefixItems: [STREET] }, b: { additionalProperties: STREET } }),
   ],
   ["a schema that is `true`, which Ollama refuses", object({ any: true }), object({ any: {} })],
 ]) {

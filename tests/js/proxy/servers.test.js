@@ -129,12 +129,50 @@ for (const way of WAYS) {
   });
 }
 
+test("Groq's words for a reply that was cut off are not the model's", async () => {
+  const error = {
+    code: "json_validate_failed",
+    failed_generation: "max completion tokens reached before generating a valid document",
+  };
+  const response = await client({ backend: "openai" }, [status(400, { error })]).client.send(ASK);
+  assert.deepEqual([response, response.finishReason], [{ content: "" }, "length"]);
+});
+
+test("a toolset's call that is cut off is asked for again as that", async () => {
+  const content = [{ type: "tool_use", id: "a", name: "find", toolset_name: "browser", input: {} }];
+  const cut = status(200, { type: "message", content, stop_reason: "max_tokens" });
+  const { post, events } = scripted([cut, "Fine."], { backend: "anthropic", backendApiKey: "key" });
+  await post("/v1/messages", {
+    model: "m",
+    messages: ASK,
+    tools: [{ name: WEATHER.name, input_schema: WEATHER.parameters }],
+  });
+  assert.equal(events[0].notes[0].reason, "cut-off");
+});
+
+test("a key reaches no client in an escaped form, or as a choice's error", async () => {
+  const backendApiKey = "sk-back/end+0123456789==";
+  const spellings = [
+    encodeURIComponent(backendApiKey),
+    backendApiKey.replace("+", "\\u002B"),
+    backendApiKey.replace("/", "&#x2F;"),
+    `${backendApiKey.slice(0, 12)}…`,
+  ];
+  const listing = scripted([status(500, spellings.join(" "))], { backendApiKey }, {});
+  assert.equal(await (await listing.get("/v1/models")).text(), "[redacted] [redacted] [redacted] [redacted]…");
+  const choice = { message: { content: "" }, finish_reason: "error", error: { code: 400, message: backendApiKey } };
+  const { error } = await (await scripted([status(200, { choices: [choice] })], { backendApiKey }).chat()).json();
+  assert.match(error.message, /It said: \[redacted\]$/);
+});
+
 test("an overflow is known in each server's words", async () => {
   for (const message of [
     "the prompt is longer than the context length currently available to the model",
     "The number of tokens to keep from the initial prompt is greater than the context length.",
     "The input (9000 tokens) is longer than the model's context length (8192 tokens).",
     "The input token count (1196265) exceeds the maximum number of tokens allowed (1048575).",
+    "prompt too long; exceeded max context length by 99 tokens",
+    "However, the model is loaded with context length of only 4096 tokens, which is not enough.",
     "Your request exceeded model token limit: 262144",
     "This model's maximum prompt length is 131072 but the request contains 537812 tokens.",
     "Prompt contains 40000 tokens, too large for model with 32768 maximum context length",
