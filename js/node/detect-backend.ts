@@ -1,23 +1,23 @@
 // Finds out which server is at a URL, from what it says about itself.
 import { isObject } from "../arguments.js";
 import { BACKENDS } from "../client/options.js";
-import type { Fetch } from "../client/round-trip.js";
 import type { BackendName } from "../client/types.js";
 import { member } from "../member.js";
 import { forward } from "../proxy/forward.js";
-import type { Setup } from "../proxy/options.js";
+import type { Detector, Setup } from "../proxy/options.js";
 import { Refusal } from "../proxy/response.js";
 
 const PROBE_TIMEOUT_MS = 3000;
 const TIMED_OUT = 504;
-/** A server that is down or loading its model, or the gateway in front of one. */
-const NOT_READY = [502, 503, TIMED_OUT];
 
 interface Answer {
   status: number;
   /** The JSON of a 200. */
   body?: unknown;
 }
+
+/** The server, or a gateway in front of it, is down, loading or busy. It may say something else later. */
+const isTransient = ({ status }: Answer) => status === 408 || status === 429 || status >= 500;
 
 interface Evidence {
   /** The `owned_by` of each model in `/v1/models`. */
@@ -32,47 +32,45 @@ const SIGNS: [BackendName, (evidence: Evidence) => boolean][] = [
   ["openai", ({ owners }) => owners.includes("koboldcpp")],
   ["llamaserver", ({ props }) => isObject(member(props.body, "default_generation_settings"))],
   // llama-server may list its models while it is loading, or to a caller without its key.
-  ["llamaserver", ({ owners, props }) => owners.includes("llamacpp") && [401, ...NOT_READY].includes(props.status)],
+  ["llamaserver", ({ owners, props }) => owners.includes("llamacpp") && (props.status === 401 || isTransient(props))],
   // As "vllm", every request goes to one model, which would be wrong for a server that has adapters too.
   ["vllm", ({ owners }) => owners.length === 1 && owners[0] === "vllm"],
   ["ollama", ({ version }) => /^\d+\.\d+\.\d+/.test(String(member(version.body, "version")))],
 ];
 
-/** Asks until the server has answered once, so that it may come up after the proxy. */
-export class BackendDetector {
-  /** The proxy's set-up, with the means to ask what its backend is. */
-  readonly setup: Setup;
+/** Asks until the server has given a definite answer, so that it may come up after the proxy. */
+export class BackendDetector implements Detector {
+  readonly #setup: Setup;
   readonly #onDetect?: (backend: BackendName) => void;
   #found?: BackendName;
   #asking?: Promise<BackendName | undefined>;
-  #hasServed = false;
+  #replies = 0;
+  #repliesAtLastTry = 0;
 
-  constructor(setup: Setup & { fetch: Fetch }, onDetect?: (backend: BackendName) => void) {
+  constructor(setup: Setup, onDetect?: (backend: BackendName) => void) {
+    this.#setup = setup;
     this.#onDetect = onDetect;
-    const fetch: Fetch = async (url, init) => {
-      const response = await setup.fetch(url, init);
-      this.#hasServed ||= response?.status === 200;
-      return response;
-    };
-    this.setup = { ...setup, fetch: Object.assign(fetch, { takesBytes: setup.fetch.takesBytes }) };
-    this.setup.detectBackend = () => this.detect();
   }
 
-  /** Nothing, while the server is not ready to say. */
-  async detect(): Promise<BackendName | undefined> {
-    if (this.#found) return this.#found;
-    this.#asking ??= this.#ask().finally(() => {
+  countReply(): void {
+    this.#replies += 1;
+  }
+
+  async detect(headers: Setup["config"]["headers"]): Promise<BackendName | undefined> {
+    // A server may serve requests and never say what it is. So once it replies, it is asked after 1, 2, 4, 8… replies.
+    if (this.#found || this.#replies < 2 * this.#repliesAtLastTry) return this.#asking ?? this.#found;
+    this.#asking ??= this.#ask({ ...this.#setup.config, headers }).finally(() => {
       this.#asking = undefined;
     });
     return this.#asking;
   }
 
-  async #ask(): Promise<BackendName | undefined> {
-    // A server that serves requests, but never its list of models, is not asked for ever.
-    const backend = (await identify(this.setup)) ?? (this.#hasServed ? "openai" : undefined);
+  async #ask(config: Setup["config"]): Promise<BackendName | undefined> {
+    this.#repliesAtLastTry = this.#replies;
+    const backend = await identify({ ...this.#setup, config });
     if (!backend) return undefined;
     // The options were accepted for "openai", and have to stay valid.
-    this.#found = BACKENDS[backend].isNativeOnly && this.setup.config.isPromptMode ? "openai" : backend;
+    this.#found = BACKENDS[backend].isNativeOnly && config.isPromptMode ? "openai" : backend;
     this.#onDetect?.(this.#found);
     return this.#found;
   }
@@ -82,11 +80,14 @@ async function identify(setup: Setup): Promise<BackendName | undefined> {
   if (setup.config.origin === BACKENDS.anthropic.baseUrl) return "anthropic";
   // This goes first, so that a server which comes up meanwhile is not judged by half of its answers.
   const models = await probe(setup, "/v1/models");
-  if (NOT_READY.includes(models.status)) return undefined;
+  if (isTransient(models)) return undefined;
   const [props, version] = await Promise.all([probe(setup, "/props"), probe(setup, "/api/version")]);
   const list = member(models.body, "data");
   const owners = Array.isArray(list) ? list.map((model) => member(model, "owned_by")) : [];
-  return SIGNS.find(([, holds]) => holds({ owners, props, version }))?.[0] ?? "openai";
+  const [backend] = SIGNS.find(([, holds]) => holds({ owners, props, version })) ?? [];
+  // Without the list of models, a 404 or a 401 may come from a gateway, and says nothing of the server behind it.
+  const isDefinite = models.body !== undefined && ![props, version].some(isTransient);
+  return backend ?? (isDefinite ? "openai" : undefined);
 }
 
 async function probe({ config, settings, fetch }: Setup, route: string): Promise<Answer> {

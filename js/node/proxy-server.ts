@@ -102,7 +102,7 @@ export class ProxyServer {
     return new ServerManager(options);
   }
 
-  #setup(): Setup & { fetch: Fetch } {
+  #setup(): Setup {
     const [manager, options] = [this.#manager, pick(this.#options, PROXY_RULES) as ProxyOptions];
     const { record, onRecord } = this.#options;
     if (record) options.onRecord = (it) => Promise.all([this.#recordFile?.add(it), (async () => onRecord?.(it))()]);
@@ -127,13 +127,12 @@ export class ProxyServer {
     if (this.#manager) await once((await this.#listen(createServer())).close(), "close");
     const { backend, onDetect } = this.#options;
     const detector = backend ? undefined : new BackendDetector(this.#setup(), onDetect);
-    await detector?.detect();
+    await detector?.detect([]);
     if (this.#stopping) throw new RunnerError("The proxy was stopped while it was starting.", "CLOSED");
     await this.#manager?.start();
-    const setup = detector?.setup ?? this.#setup();
     const server = await this.#listen(createServer({ keepAliveTimeout: KEEP_ALIVE_MS }));
     const { address, port } = server.address() as AddressInfo;
-    const gateway = new Gateway({ ...setup, hosts: allowedHosts(this.#options, address) });
+    const gateway = new Gateway({ ...this.#setup(), detector, hosts: allowedHosts(this.#options, address) });
     this.#gateway = gateway;
     const listener = getRequestListener(
       async (request) => {

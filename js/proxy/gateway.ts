@@ -158,6 +158,7 @@ export class Gateway {
         const job = { ...link, protocol, nonce, queue: this.#queue, respond };
         return this.#recorder?.run(job, body, visit.time, (it) => this.#run(it, body)) ?? this.#run(job, body);
       });
+      if (result.report.finishReason) this.#setup.detector?.countReply();
       this.#items.keep(result.items ?? [], caller);
       this.#learnFrom(result);
       return result;
@@ -187,8 +188,9 @@ export class Gateway {
   }
 
   async #link({ request, protocol, signal }: Visit): Promise<Link> {
-    const { settings, fetch, detectBackend } = this.#setup;
-    const detected = detectBackend && (await abortable(detectBackend(), signal));
+    const { settings, fetch, detector } = this.#setup;
+    const detecting = detector?.detect(forwardedHeaders(request.headers, protocol, this.#setup));
+    const detected = detecting && (await abortable(detecting, signal));
     const config = { ...this.#setup.config, ...(detected && { backend: detected }) };
     const headers = forwardedHeaders(request.headers, protocol, { ...this.#setup, config });
     return { config: { ...config, headers }, settings, known: this.#known, fetch, signal };

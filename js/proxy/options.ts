@@ -74,12 +74,19 @@ export interface Managed {
   contextLength?: number;
 }
 
+/** Finds out what a backend is, if it was not named. */
+export interface Detector {
+  /** Nothing, while that is not known. `headers` have the caller's credential, for a backend that wants it. */
+  detect(headers: [string, string][]): Promise<BackendName | undefined>;
+  /** Called for each request that the model has answered. */
+  countReply(): void;
+}
+
 /** The last two are what only a proxy with a port has. */
 export type Setup = ReturnType<typeof setupOf> & {
   /** The names that a request's `Host` may have, besides `localhost` and IP addresses. Absent, any will do. */
   hosts?: string[];
-  /** What the backend has turned out to be, if it was not named. */
-  detectBackend?(): Promise<BackendName | undefined>;
+  detector?: Detector;
 };
 
 export function setupOf(options: ProxyOptions, managed?: Managed) {

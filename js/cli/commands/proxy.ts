@@ -15,6 +15,9 @@ With a server that llmend starts and stops:
   llmend proxy --backend llamaserver --gguf model.gguf
   llmend proxy --backend vllm --model-path Qwen/Qwen3-4B --extra-flags --enable-auto-tool-choice --tool-call-parser hermes`;
 
+const UNDETECTED =
+  "The backend is not answering yet, or does not say what it is. Until it does, it is taken for openai. Pass --backend to name it.";
+
 interface Flags extends ProxyServerOptions {
   /** Commander's name for `--no-auth`. */
   auth: boolean;
@@ -82,7 +85,7 @@ async function serve(options: ProxyServerOptions, log: ProxyLog): Promise<void> 
     }
     if (!options.backendUrl) await log.info(`Starting ${options.backend}…`);
     await server.start();
-    if (!isBackendKnown) await log.info("The backend is not answering yet. It will be detected when it does.");
+    if (!isBackendKnown) await log.info(UNDETECTED);
     await log.info(`llmend proxy is listening on ${server.url}`);
   } catch (error) {
     if (isStopping) return;

@@ -36,9 +36,8 @@ for (const [name, expected, routes, options] of [
   ["vLLM in prompt mode", "openai", models("vllm"), { backendCapability: "prompt" }],
   ["KoboldCpp", "openai", { ...models("koboldcpp"), ...PROPS, ...VERSION }],
   ["LM Studio", "openai", { ...models("organization_owner"), "*": { error: "Unexpected endpoint or method." } }],
-  ["a page on every path", "openai", { "*": "<!doctype html>" }],
-  ["a server that refuses the key", "openai", { "*": 401 }],
-  ["a redirect", "openai", { "*": 307, "/elsewhere": PROPS["/props"] }],
+  ["a gateway that forbids all but /v1", "openai", { ...models("system"), "*": 403 }],
+  ["a redirect", "openai", { ...models("system"), "*": 307, "/elsewhere": PROPS["/props"] }],
 ]) {
   test(`${name} is taken for "${expected}"`, async (t) => {
     const { url, requests } = await serving(t, routes);
@@ -73,11 +72,40 @@ test("a backend that is still loading is detected before the first request that 
   assert.deepEqual(found, ["vllm"]);
 });
 
-test("a backend that serves requests but never lists its models is not asked for ever", async (t) => {
-  const backend = await serving(t, { ...CHAT, "*": 503 });
+const OLLAMA = { ...models("library"), ...VERSION, "/api/chat": bodyOf("Fine.", "/api/chat", false)[0] };
+
+test("an answer that may change decides nothing, and the next request asks again", async (t) => {
+  const everywhere = [404, 401, 429, 500, 530, "<!doctype html>"].map((answer) => ({ "*": answer }));
+  for (const routes of [...everywhere, { ...OLLAMA, "/api/version": 503 }]) {
+    const backend = await serving(t, routes);
+    const { url, found } = await detecting(t, { backendUrl: backend.url });
+    Object.assign(routes, OLLAMA, { "*": 404 });
+    await WAYS[0].ask(sdks(url));
+    assert.deepEqual([found, backend.requests.at(-1).url], [["ollama"], "/api/chat"]);
+  }
+});
+
+test("a backend that wants the caller's key is asked with it", async (t) => {
+  const backend = await listen(t, ({ url, headers }, response) => {
+    response.writeHead(headers.authorization ? (OLLAMA[url] ? 200 : 404) : 401);
+    response.end(headers.authorization && (url === "/api/chat" ? OLLAMA[url] : JSON.stringify(OLLAMA[url])));
+  });
   const { url, found } = await detecting(t, { backendUrl: backend.url });
-  for (let turn = 0; turn < 4; turn += 1) await WAYS[0].ask(sdks(url));
-  assert.deepEqual([found, backend.requests.filter(({ method }) => method === "GET").length], [["openai"], 3]);
+  assert.deepEqual(found, []);
+  await WAYS[0].ask(sdks(url));
+  assert.deepEqual(found, ["ollama"]);
+});
+
+test("a backend that serves requests and does not say what it is, is asked ever more rarely", async (t) => {
+  const routes = { ...CHAT };
+  const backend = await serving(t, routes);
+  const { url, found } = await detecting(t, { backendUrl: backend.url });
+  for (let turn = 0; turn < 32; turn += 1) await WAYS[0].ask(sdks(url));
+  // At the start, and after 0, 1, 2, 4, 8 and 16 replies.
+  assert.deepEqual([found, backend.requests.filter(({ url }) => url === "/v1/models").length], [[], 7]);
+  Object.assign(routes, OLLAMA);
+  await WAYS[0].ask(sdks(url));
+  assert.deepEqual(found, ["ollama"]);
 });
 
 test("the command says what it found, and starts even if the backend is down or silent", async (t) => {
