@@ -18,6 +18,7 @@ import { Queue } from "./queue.js";
 import { Recorder } from "./record/recorder.js";
 import { type Job, Relay, type Result } from "./relay.js";
 import { errorResponse, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
+import { redactedEvent, redactorFor } from "./secrets.js";
 import { StoredItems } from "./stored-items.js";
 import type { ProxyEvent, ProxyProtocol } from "./types.js";
 import { LastUsage } from "./usage.js";
@@ -156,7 +157,7 @@ export class Gateway {
       const result = await this.#admit(visit).then(([link, sent]) => {
         const body = protocol === "responses" ? this.#items.resolve(sent, caller) : sent;
         const job = { ...link, protocol, nonce, queue: this.#queue, respond };
-        return this.#recorder?.run(job, body, visit.time, (it) => this.#run(it, body)) ?? this.#run(job, body);
+        return this.#recorder?.run(job, body, visit, (it) => this.#run(it, body)) ?? this.#run(job, body);
       });
       if (result.report.finishReason) this.#setup.detector?.countReply();
       this.#items.keep(result.items ?? [], caller);
@@ -200,7 +201,9 @@ export class Gateway {
     this.#metrics.record(event);
     this.#usage.record(event, request.headers);
     // A listener's fault is not the client's.
-    (async () => this.#setup.onEvent?.(event))().catch(() => {});
+    (async () => this.#setup.onEvent?.(redactedEvent(event, redactorFor(this.#setup, request.headers))))().catch(
+      () => {},
+    );
   }
 }
 

@@ -1,12 +1,19 @@
 // Makes a record of each exchange that is wanted, and hands it to `onRecord`. No fault here reaches a client.
 import type { Setup } from "../options.js";
 import type { Job, Result } from "../relay.js";
+import { redactorFor } from "../secrets.js";
 import { Recording } from "./recording.js";
-import { withoutCredentials } from "./redaction.js";
+import { redactedRecord } from "./redaction.js";
 import type { ProxyRecord } from "./types.js";
 
 /** Other notes, such as `unchecked`, are about the request, and come with each one that an agent sends. */
 const NOTES_OF_A_FAULT = ["rescued", "repaired", "retried", "gave-up"];
+
+/** When a request came, and with which headers. */
+interface Arrival {
+  time: string;
+  request: Request;
+}
 
 export class Recorder {
   readonly #setup: Setup;
@@ -17,12 +24,12 @@ export class Recorder {
   }
 
   /** Runs `relay` on the job, and records it. */
-  run(job: Job, body: Uint8Array, time: string, relay: (job: Job) => Promise<Result>): Promise<Result> {
+  run(job: Job, body: Uint8Array, arrival: Arrival, relay: (job: Job) => Promise<Result>): Promise<Result> {
     const recording = new Recording(job, body);
     const running = relay(recording.job).then(async (result) => {
       const fail = (error: unknown) => this.#report(job.nonce, error);
       if (!this.#setup.record.onlyFaults || hasFault(result)) {
-        const record = await this.#recordOf(recording, result, time).catch(fail);
+        const record = await this.#recordOf(recording, result, arrival).catch(fail);
         // The client does not wait for a slow disk.
         if (record) (async () => this.#setup.record.onRecord?.(record))().catch(fail);
       }
@@ -37,14 +44,14 @@ export class Recorder {
     await Promise.allSettled(this.#running);
   }
 
-  async #recordOf(recording: Recording, result: Result, time: string): Promise<ProxyRecord> {
+  async #recordOf(recording: Recording, result: Result, { time, request }: Arrival): Promise<ProxyRecord> {
     const { nonce: id, protocol, known, config } = recording.job;
-    const { record, callerKeys = [] } = this.#setup;
+    const { record } = this.#setup;
     // The backend may have been detected since the options were given.
     const options = { ...record.options, backend: config.backend };
     const context = { record: 1, id, time, protocol, options, managed: record.managed, known } as const;
-    const keys = callerKeys.map(({ key }) => key);
-    return withoutCredentials({ ...context, ...(await recording.finish(result)) }, config, keys);
+    const redactor = redactorFor(this.#setup, request.headers);
+    return redactedRecord({ ...context, ...(await recording.finish(result)) }, redactor);
   }
 
   #report(id: string, cause: unknown): void {

@@ -1,42 +1,30 @@
-// Takes the credentials out of a record. What counts as one is decided in `src/backend/secrets.rs`.
-import { withCore } from "../../wasm/instance.js";
-import type { Setup } from "../options.js";
+// Takes the credentials out of a record.
+import { inStrings, type Redact, type Redactor } from "../secrets.js";
 import type { ProxyRecord } from "./types.js";
 
-type Redact = (text: string) => string;
-
-/** `config` has the request's own credential, if that was passed on. `callerKeys` are those that the proxy accepts. */
-export function withoutCredentials(record: ProxyRecord, config: Setup["config"], callerKeys: string[]): ProxyRecord {
-  const keys = callerKeys.map((key) => ["x-api-key", key]);
-  const all = JSON.stringify({ ...config, headers: [...config.headers, ...keys] });
-  const operators = JSON.stringify({ ...config, headers: keys });
+export function redactedRecord(record: ProxyRecord, redactor: Redactor): ProxyRecord {
   let isRedacted = false;
-  const redact = (secrets: string, text: string, takesShortKeys: boolean) => {
-    const redacted = withCore((core) => core.proxyRedact(secrets, text, takesShortKeys));
+  const noting = (redact: Redact) => (text: string) => {
+    const redacted = redact(text);
     isRedacted ||= redacted !== text;
     return redacted;
   };
-  const inError: Redact = (text) => redact(all, text, true);
-  const inName: Redact = (text) => redact(all, text, false);
-  // A client with no key sends a word such as `ollama` or `none`. Outside an error, that word is only a word.
-  const inContent: Redact = all === operators ? inError : (text) => redact(operators, inName(text), true);
+  const [inError, inContent] = [noting(redactor.inError), noting(redactor.inContent)];
 
   const { request, known, options, result } = record;
   const replies = record.replies.map((reply, index, { length }) => {
     // An error can also come as the last event of a stream whose status was 200.
     const isError = reply.status !== 200 || (result.outcome === "failed" && index === length - 1);
-    const rule = isError ? inError : inContent;
+    const redact = isError ? inError : inContent;
     // A server that refuses a key may quote only a part of it, which redaction would not find.
-    const body = reply.status === 401 || reply.status === 403 ? "" : acrossPieces(rule(reply.body), rule);
-    return { ...reply, route: inName(reply.route), body };
+    const body = reply.status === 401 || reply.status === 403 ? "" : acrossPieces(redact(reply.body), redact);
+    return { ...reply, route: inContent(reply.route), body };
   });
-  const inStrings = <T>(value: T, rule: Redact): T =>
-    JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "string" ? rule(part) : part)));
   const { text, calls, error, notes } = result;
   const { origin, pathname } = new URL(options.backendUrl);
   const parts = {
-    options: { ...options, backendUrl: origin + inName(pathname) },
-    known: inStrings(known, inName),
+    options: { ...options, backendUrl: origin + inContent(pathname) },
+    known: inStrings(known, inContent),
     request: inContent(request),
     replies,
     result: {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { OSLO, pairs, scripted, tagged, WAYS } from "./support.js";
+import { asFunction, OSLO, pairs, scripted, tagged, WAYS, WEATHER } from "./support.js";
 
 const bearer = (key) => ({ authorization: `Bearer ${key}` });
 
@@ -74,5 +74,19 @@ test("a key that is empty or unclear is an error that does not repeat it", () =>
       () => scripted([], { apiKey }),
       ({ name, message }) => name === "TypeError" && /^`apiKey` must/.test(message) && !/cret/.test(message),
     );
+  }
+});
+
+test("no key is in an event, whether the model repeats it or a client puts it in the wrong place", async () => {
+  for (const [options, said] of [
+    [{ apiKey: ["caller-secret", "other-secret"], backendApiKey: "backend-secret" }, "other-secret backend-secret"],
+    [{}, "caller-secret"],
+  ]) {
+    const { chat, get, events } = scripted([tagged("get_weather", { city: said })], { verbose: true, ...options });
+    await chat({ model: "caller-secret", tools: [asFunction(WEATHER)] }, bearer("caller-secret"));
+    await get("/caller-secret/v1/models", bearer("caller-secret"));
+    assert.match(events[0].notes[0].detail, /\[redacted\]/);
+    assert.equal(events[1].route, "/[redacted]/v1/models");
+    assert.doesNotMatch(JSON.stringify(events), /secret/);
   }
 });

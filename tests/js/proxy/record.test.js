@@ -156,7 +156,7 @@ test("`recordOnlyFaults` leaves out what needed nothing", async () => {
 });
 
 test("no credential is recorded, wherever it stands", async () => {
-  const [backendKey, callerKey, otherKey, queryKey] = ["sk-back/1234", "caller-5678", "k9z", "query-key-90"];
+  const [backendKey, callerKey, otherKey, queryKey] = ["sk-back/1234", "caller-5678", "k9z-k9z", "query-key-90"];
   const all = [backendKey, callerKey, otherKey, queryKey].join(" ");
   const echo = { text: `I see ${all}.`, calls: [["get_weather", { city: all }]] };
   const replies = [
@@ -190,6 +190,18 @@ test("a key that is passed on is not recorded, but a short placeholder stays a w
   assert.deepEqual([word.result.text, word.redacted], ["Run the test.", undefined]);
   assert.match(error.replies[0].body, /Unknown key \[redacted\]/);
   assert.doesNotMatch(JSON.stringify(echo), /sk-forwarded/);
+});
+
+test("a short key of the proxy's own leaves a request as it was, and is taken out of errors", async () => {
+  const proxy = recorded(["It is 1234.", refusing(400, "Not none, not 1234")], {
+    backendApiKey: "none",
+    apiKey: "1234",
+  });
+  for (const _ of [1, 2]) await proxy.chat({ tools, tool_choice: "none", seed: 1234 }, { "x-api-key": "1234" });
+  const [word, error] = await proxy.records(2);
+  const { tool_choice, seed } = JSON.parse(word.request);
+  assert.deepEqual([tool_choice, seed, word.result.text], ["none", 1234, "It is 1234."]);
+  assert.match(error.replies[0].body, /Not \[redacted\], not \[redacted\]/);
 });
 
 test("a listener that fails is reported, and fails no request", async () => {
