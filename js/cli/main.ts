@@ -30,13 +30,16 @@ Examples:
 
 Exit status: 0 on success, 1 on a refusal, 2 on wrong usage.`;
 
+/** The value of a mistyped flag may be a key, as in `--apikey=KEY` or `-kKEY`. */
+const withoutValue = (error: string) => error.replace(/^(error: unknown option '(?:--[^=]*|-.)).*'/s, "$1'");
+
 // Subcommands inherit these settings, so they are added afterwards.
 const program = new Command("llmend")
   .description("Turns what a language model wrote into what it meant, or says exactly why it cannot.")
   .version(PACKAGE_VERSION)
   .addHelpText("after", EXAMPLES)
   .showHelpAfterError("Add --help to see the usage.")
-  .configureOutput({ outputError: (text, write) => write(text.split("\n").map(printable).join("\n")) })
+  .configureOutput({ outputError: (text, write) => write(withoutValue(text).split("\n").map(printable).join("\n")) })
   // process.exit would drop output that a pipe has not taken yet.
   .exitOverride();
 addRepair(program);

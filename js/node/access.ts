@@ -1,9 +1,11 @@
 // Who may use a proxy that has a port: where its keys come from, and which host names it answers to.
+import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { BlockList, isIPv6 } from "node:net";
 import { ofType, rules } from "../arguments.js";
 import { CHECKED_APART } from "../client/options.js";
-import { callerKeyOf } from "../proxy/callers.js";
+import { type CallerKey, callerKeyOf, callerKeysOf } from "../proxy/callers.js";
+import { systemCause } from "./system-cause.js";
 import type { AccessOptions, ProxyServerOptions } from "./types.js";
 
 export const DEFAULT_HOST = "127.0.0.1";
@@ -34,43 +36,54 @@ export function allowedHosts({ allowHost, host }: ProxyServerOptions, address: s
   return [...listed, host].filter(isHost).map((name) => new URL(`http://${name}`).hostname);
 }
 
+export const backendKeyInEnvironment = () => process.env.LLMEND_BACKEND_API_KEY || process.env.FORGE_BACKEND_API_KEY;
+
 /** The callers' keys and the backend's, from the options or else the environment. */
-export function keysOf(options: ProxyServerOptions): Pick<ProxyServerOptions, "apiKey" | "backendApiKey"> {
-  const { LLMEND_BACKEND_API_KEY, FORGE_BACKEND_API_KEY } = process.env;
-  const { backendApiKey = LLMEND_BACKEND_API_KEY || FORGE_BACKEND_API_KEY, noAuth } = options;
-  const apiKey = callerEntries(options);
-  if (apiKey !== undefined && noAuth) {
+export function keysOf(options: ProxyServerOptions): { callerKeys?: CallerKey[]; backendApiKey?: string } {
+  const { backendApiKey = backendKeyInEnvironment(), noAuth } = options;
+  const callerKeys = callerKeysIn(options);
+  if (callerKeys && noAuth) {
     throw new TypeError("`noAuth` cannot go with `apiKey`, `apiKeyFile` or LLMEND_API_KEY");
   }
-  if (backendApiKey && apiKey === undefined && !noAuth && !isLoopback(options.host || DEFAULT_HOST)) {
+  if (backendApiKey && !callerKeys && !noAuth && !isLoopback(options.host || DEFAULT_HOST)) {
     throw new TypeError(
       "With this `host`, anyone who can reach the proxy could use the backend's key. " +
         "Give callers keys with `apiKey` or `apiKeyFile`, or pass `noAuth` if something else keeps strangers out",
     );
   }
-  return { apiKey, backendApiKey };
+  return { callerKeys, backendApiKey };
 }
 
-function callerEntries({ apiKey, apiKeyFile }: ProxyServerOptions): ProxyServerOptions["apiKey"] {
-  if (apiKeyFile !== undefined) return [apiKey ?? [], entriesIn(readKeyFile(apiKeyFile), "`apiKeyFile`")].flat();
-  const { LLMEND_API_KEY } = process.env;
-  return apiKey !== undefined || LLMEND_API_KEY === undefined ? apiKey : entriesIn(LLMEND_API_KEY, "LLMEND_API_KEY");
-}
-
-/** The error does not show the path, which may be a key that was given to the wrong option. */
-function readKeyFile(path: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    throw new TypeError(`\`apiKeyFile\` must be a readable file in UTF-8 (${(error as NodeJS.ErrnoException).code})`);
+function callerKeysIn({ apiKey, apiKeyFile }: ProxyServerOptions): CallerKey[] | undefined {
+  if (apiKeyFile !== undefined) {
+    const given = [apiKey ?? []].flat().map((entry) => callerKeyOf(entry, "`apiKey`"));
+    return [...given, ...keysInLines(readKeyFile(apiKeyFile), "`apiKeyFile`")];
   }
+  const { LLMEND_API_KEY } = process.env;
+  return (
+    callerKeysOf(apiKey) ?? (LLMEND_API_KEY === undefined ? undefined : keysInLines(LLMEND_API_KEY, "LLMEND_API_KEY"))
+  );
+}
+
+/** An error does not show the path, which may be a key that was given to the wrong option. */
+function readKeyFile(path: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    const failure = error as NodeJS.ErrnoException;
+    throw new TypeError(
+      `\`apiKeyFile\` must be a readable file (${failure.errno ? systemCause(failure) : failure.code})`,
+    );
+  }
+  if (!isUtf8(bytes)) throw new TypeError("`apiKeyFile` is not in UTF-8. Save it in that encoding");
+  return bytes.toString();
 }
 
 /** One key a line. A comment runs from a `#` at the start of a line or after a blank. */
-function entriesIn(text: string, source: string): string[] {
+function keysInLines(text: string, source: string): CallerKey[] {
   const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/(^|\s)#.*/s, "").trim());
-  for (const [index, line] of lines.entries()) if (line) callerKeyOf(line, `Line ${index + 1} of ${source}`);
-  const entries = lines.filter(Boolean);
-  if (entries.length === 0) throw new TypeError(`${source} holds no key`);
-  return entries;
+  const keys = lines.flatMap((line, index) => (line ? callerKeyOf(line, `Line ${index + 1} of ${source}`) : []));
+  if (keys.length === 0) throw new TypeError(`${source} holds no key`);
+  return keys;
 }

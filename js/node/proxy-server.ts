@@ -6,6 +6,7 @@ import { abortable } from "../abort.js";
 import { between, checkOptions, ofType, type Rule } from "../arguments.js";
 import { RunnerError } from "../client/errors.js";
 import type { Fetch } from "../client/round-trip.js";
+import type { CallerKey } from "../proxy/callers.js";
 import { Gateway } from "../proxy/gateway.js";
 import { PROXY_RULES, type Setup, setupOf } from "../proxy/options.js";
 import type { ProxyOptions } from "../proxy/types.js";
@@ -41,6 +42,7 @@ const KEEP_ALIVE_MS = 75_000;
  */
 export class ProxyServer {
   readonly #options: ProxyServerOptions;
+  readonly #callerKeys?: CallerKey[];
   readonly #manager?: ServerManager;
   readonly #agent = new BackendAgent();
   #gateway?: Gateway;
@@ -52,7 +54,9 @@ export class ProxyServer {
 
   constructor(options: ProxyServerOptions) {
     checkOptions(options, RULES);
-    this.#options = { ...options, ...keysOf(options) };
+    const { callerKeys, backendApiKey } = keysOf(options);
+    this.#callerKeys = callerKeys;
+    this.#options = { ...options, apiKey: undefined, backendApiKey };
     this.#port = options.port ?? 8081;
     if (options.backendUrl === undefined) this.#manager = this.#manage();
     const [launchOption] = Object.keys(pick(options, LAUNCH_RULES));
@@ -132,7 +136,8 @@ export class ProxyServer {
     await this.#manager?.start();
     const server = await this.#listen(createServer({ keepAliveTimeout: KEEP_ALIVE_MS }));
     const { address, port } = server.address() as AddressInfo;
-    const gateway = new Gateway({ ...this.#setup(), detector, hosts: allowedHosts(this.#options, address) });
+    const hosts = allowedHosts(this.#options, address);
+    const gateway = new Gateway({ ...this.#setup(), callerKeys: this.#callerKeys, hosts, detector });
     this.#gateway = gateway;
     const listener = getRequestListener(
       async (request) => {
@@ -141,6 +146,11 @@ export class ProxyServer {
       },
       { overrideGlobalObjects: false },
     );
+    // A client that sends `Expect: 100-continue` is asked for its body only when that is read, so not before a 401.
+    server.on("checkContinue", (request, response) => {
+      request.once("resume", () => response.headersSent || response.writeContinue());
+      listener(request, response);
+    });
     this.#server = server.on("request", listener);
     this.#port = port;
   }

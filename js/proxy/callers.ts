@@ -6,21 +6,31 @@ export interface CallerKey {
   name?: string;
 }
 
+export interface Caller {
+  /** Keys of one name are one caller's, so that a key can be rotated. A key with no name is a caller of its own. */
+  id: string;
+  name?: string;
+}
+
 /**
  * `KEY`, or `KEY name=NAME`. A key may hold `=` and `:`, so a name needs both a blank and its label: no part of a key
  * is then ever taken for one.
  */
-const ENTRY = /^(?!name=)(?<key>[!-~]+)(?:\s+name=(?<name>\S+))?$/;
+const ENTRY = /^(?!name=)(?<key>[!-~]+)(?:\s+name=(?<name>.*))?$/;
 /** A comma joins the values of a repeated header, and a quote is most often left over from a shell's syntax. */
 const NEVER_IN_A_KEY = /[,"']/;
 
 /** `place` says where the entry came from, for the error. */
 export function callerKeyOf(entry: unknown, place: string): CallerKey {
   const { key, name } = (typeof entry === "string" && ENTRY.exec(entry.trim())?.groups) || {};
-  if (key && !NEVER_IN_A_KEY.test(key)) return { key, name };
-  throw new TypeError(
-    `${place} must be KEY or "KEY name=NAME". A key is ASCII, is not empty, and has no blank, comma or quote`,
-  );
+  if (!key || NEVER_IN_A_KEY.test(key)) {
+    throw new TypeError(
+      `${place} must be KEY or "KEY name=NAME". A key is ASCII, is not empty, and has no blank, comma or quote`,
+    );
+  }
+  // What follows a blank might be a second key, which must not reach the log as a name.
+  if (name !== undefined && !/^\S+$/.test(name)) throw new TypeError(`${place} must have a name of one word`);
+  return { key, name };
 }
 
 /** Nothing, if the option is absent and anyone may call. */
@@ -41,8 +51,8 @@ export class Callers {
     this.#keys = keys;
   }
 
-  /** The name of the request's key, if it has one. One right key is enough, since Claude Code may fill both headers. */
-  async identify(headers: Headers): Promise<string | undefined> {
+  /** Whose key the request has. One right key is enough, since Claude Code may fill both headers. */
+  async identify(headers: Headers): Promise<Caller> {
     const tokens = [withoutBearer(headers.get("authorization") ?? ""), headers.get("x-api-key") ?? ""].filter(Boolean);
     if (tokens.length === 0) {
       const message = "The proxy needs an API key. Send it as a bearer token in Authorization, or in x-api-key.";
@@ -53,8 +63,17 @@ export class Callers {
     const shown = await Promise.all(tokens.map(digestOf));
     // Digests have one length, and all are compared in full, so the time taken says nothing of any key.
     const [match] = shown.flatMap((token) => this.#keys.filter((_, index) => isSame(token, digests[index])));
-    if (match) return match.name;
+    if (match) return { id: match.name ?? `key ${this.#keys.indexOf(match)}`, name: match.name };
     throw new Refusal({ status: 401, code: "invalid_api_key", message: "The API key is not one of the proxy's." });
+  }
+
+  /** Some clients repeat their key in the query. A bare `+` is read as a blank there. */
+  withoutKeys(url: URL): URL {
+    const cleaned = new URL(url);
+    for (const [name, value] of url.searchParams) {
+      if (this.#keys.some(({ key }) => key === value.replaceAll(" ", "+"))) cleaned.searchParams.delete(name);
+    }
+    return cleaned;
   }
 }
 

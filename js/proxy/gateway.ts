@@ -10,7 +10,7 @@ import {
   isAllowedOrigin,
   readBody,
 } from "./admission.js";
-import { Callers } from "./callers.js";
+import { type Caller, Callers } from "./callers.js";
 import { countTokens, forward, type Link } from "./forward.js";
 import { Metrics } from "./metrics.js";
 import type { Setup } from "./options.js";
@@ -37,7 +37,7 @@ const CLIENT_LEFT = 499;
 interface Visit {
   id: string;
   time: string;
-  caller?: string;
+  caller?: Caller;
   request: Request;
   url: URL;
   protocol: ProxyProtocol;
@@ -101,14 +101,14 @@ export class Gateway {
       deliver(response);
     };
 
-    let caller: string | undefined;
+    let caller: Caller | undefined;
     let result: Result;
     try {
       checkHost(url, this.#setup);
       // Without the headers that allow it, a browser goes no further than this.
       if (request.method === "OPTIONS") return respond({ status: 204, headers: {}, body: null });
       if (isForeign) throw new Refusal(FOREIGN_ORIGIN);
-      const isLiveness = request.method === "GET" && LIVENESS_ROUTES.includes(url.pathname);
+      const isLiveness = ["GET", "HEAD"].includes(request.method) && LIVENESS_ROUTES.includes(url.pathname);
       if (isLiveness) return respond(jsonResponse('{"status":"ok"}'));
       if (this.#callers) caller = await this.#callers.identify(request.headers);
       const visit = { id, time, caller, request, url, protocol, signal, respond };
@@ -122,10 +122,10 @@ export class Gateway {
     }
 
     const { report, failure } = result;
-    this.#publish(request, {
+    this.#publish(request, caller, {
       ...({ type: "request", id, time, route: url.pathname, protocol, status, outcome: "failed" } as const),
       ...{ observed: this.#setup.settings.isObserving, stream: false, backendCalls: 0, notes: [], toolCalls: [] },
-      ...(caller && { caller }),
+      ...(caller?.name && { caller: caller.name }),
       ...report,
       durationMs: Date.now() - start,
       ...(failure && { error: { code: failure.code, message: failure.summary } }),
@@ -135,11 +135,11 @@ export class Gateway {
   async #sideRoute(visit: Visit): Promise<HttpResponse> {
     const { request, url } = visit;
     const isForwarded = request.method === "GET" && FORWARDED_ROUTES.includes(url.pathname);
-    if (isForwarded) return forward(await this.#link(visit), url);
+    if (isForwarded) return forward(await this.#link(visit), this.#callers?.withoutKeys(url) ?? url);
     switch (`${request.method} ${url.pathname}`) {
       case "GET /llmend/usage":
       case "GET /forge/usage":
-        return this.#usage.response(await this.#link(visit), visit.caller);
+        return this.#usage.response(await this.#link(visit), visit.caller?.id);
       case "GET /llmend/metrics":
         return this.#metrics.response();
       case "POST /v1/messages/count_tokens":
@@ -155,12 +155,12 @@ export class Gateway {
     this.#metrics.inFlight += 1;
     try {
       const result = await this.#admit(visit).then(([link, sent]) => {
-        const body = protocol === "responses" ? this.#items.resolve(sent, caller) : sent;
+        const body = protocol === "responses" ? this.#items.resolve(sent, caller?.id) : sent;
         const job = { ...link, protocol, nonce, queue: this.#queue, respond };
         return this.#recorder?.run(job, body, visit, (it) => this.#run(it, body)) ?? this.#run(job, body);
       });
       if (result.report.finishReason) this.#setup.detector?.countReply();
-      this.#items.keep(result.items ?? [], caller);
+      this.#items.keep(result.items ?? [], caller?.id);
       this.#learnFrom(result);
       return result;
     } finally {
@@ -197,9 +197,9 @@ export class Gateway {
     return { config: { ...config, headers }, settings, known: this.#known, fetch, signal };
   }
 
-  #publish(request: Request, event: ProxyEvent): void {
+  #publish(request: Request, caller: Caller | undefined, event: ProxyEvent): void {
     this.#metrics.record(event);
-    this.#usage.record(event, request.headers);
+    this.#usage.record(event, request.headers, caller?.id);
     // A listener's fault is not the client's.
     (async () => this.#setup.onEvent?.(redactedEvent(event, redactorFor(this.#setup, request.headers))))().catch(
       () => {},

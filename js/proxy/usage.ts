@@ -11,7 +11,7 @@ const SESSION_HEADER = "x-claude-code-session-id";
 
 export class LastUsage {
   readonly #window: Setup["window"];
-  /** By the name of the caller's key. Callers without one share an entry. */
+  /** By the caller's id. A proxy without keys has one entry. */
   readonly #last = new Map<
     string | undefined,
     { tokens: number; model?: string; time: string; session: string | null }
@@ -21,7 +21,7 @@ export class LastUsage {
     this.#window = window;
   }
 
-  record({ caller, finishReason, usage, model }: ProxyEvent, headers: Headers): void {
+  record({ finishReason, usage, model }: ProxyEvent, headers: Headers, caller: string | undefined): void {
     if (!finishReason || SUBAGENT_HEADERS.some((name) => headers.get(name))) return;
     const [time, session] = [new Date().toISOString(), headers.get(SESSION_HEADER)];
     if (usage) this.#last.set(caller, { tokens: usage.promptTokens, model, time, session });

@@ -1,5 +1,6 @@
 import { DEFAULT_BUDGET_TOKENS } from "../../eval/run/model.js";
 import type { BackendOptions } from "../../eval/run/types.js";
+import { backendKeyInEnvironment } from "../../node/access.js";
 import { BackendAgent } from "../../node/backend-agent.js";
 import { LAUNCH_RULES, modelOf } from "../../node/launch.js";
 import { ServerManager } from "../../node/server-manager.js";
@@ -11,7 +12,7 @@ export type BackendFlags = Omit<ProxyServerOptions, "fetch" | "onEvent">;
 /** The client's options, and a `server` if llmend has to start one. */
 export function backendOf(flags: BackendFlags): { options: BackendOptions; server?: ServerManager } {
   const { backendUrl, backendPort, backendCapability, gguf, modelPath, extraFlags, budgetMode, budgetTokens } = flags;
-  const { backend = "openai", model, backendApiKey = process.env.LLMEND_BACKEND_API_KEY } = flags;
+  const { backend = "openai", model, backendApiKey = backendKeyInEnvironment() } = flags;
   const agent = new BackendAgent();
   const fetch = agent.fetch.bind(agent) as BackendOptions["fetch"];
   const options = {

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { get } from "node:http";
+import { get, request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { ProxyServer } from "llmend/node";
-import { started } from "./support.js";
+import { startCommand, started } from "./support.js";
 
 /** Its `/props` tells which key it was sent. */
 const BACKEND = {
@@ -45,7 +45,8 @@ test("a key file with no key, or with a line that is none, is an error", (t) => 
     ["", /holds no key$/],
     ["# later\n\n", /holds no key$/],
     ["one\n\nada secret\n", /^Line 3 of `apiKeyFile` must be(?!.*secret)/],
-    [Buffer.from("\ufeffone", "utf16le"), /UTF-8/],
+    [Buffer.from("\ufeffone", "utf16le"), /is not in UTF-8. Save it/],
+    ["one name=Ada Lovelace", /^Line 1 of `apiKeyFile` must have a name of one word$/],
   ]) {
     assert.throws(() => new ProxyServer({ ...BACKEND, apiKeyFile: keyFile(t, content) }), {
       name: "TypeError",
@@ -97,5 +98,28 @@ test("on loopback, a Host has to be an address, localhost or listed", async (t) 
       assert.equal(response.statusCode, index < count ? 200 : 403, `${host} with ${JSON.stringify(options)}`);
       assert.equal(/--allow-host/.test(await text(response)), index >= count);
     }
+  }
+});
+
+test("a client that asks before it sends its body is told to go on only if it has a key", async (t) => {
+  const { url } = await started(t, { ...BACKEND, apiKey: "right" });
+  for (const [key, more, expected] of [
+    ["wrong", {}, [401]],
+    ["right", {}, [100, 400]],
+    ["right", { "content-length": 2 }, [100, 400]],
+  ]) {
+    const statuses = [];
+    const headers = { expect: "100-continue", "x-api-key": key, ...more };
+    const asking = request(`${url}/v1/messages`, { method: "POST", headers });
+    asking.on("continue", () => statuses.push(100) && asking.end("[]"));
+    const [{ statusCode }] = await once(asking, "response");
+    asking.destroy();
+    assert.deepEqual([...statuses, statusCode], expected);
+  }
+});
+
+test("the value of a mistyped flag is not repeated", async (t) => {
+  for (const flag of ["--apikey=SECRET", "--api-keys=it's\nSECRET", "-kSECRET"]) {
+    await assert.rejects(startCommand(t, [flag]), /^Error: error: unknown option '(--api-?keys?|-k)'(?!.*SECRET)/s);
   }
 });

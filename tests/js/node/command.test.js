@@ -29,7 +29,7 @@ test("wrong usage exits 2 before anything starts, and names the flag", () => {
     [`${url} --host 0.0.0.0 --backend-api-key k`, /--host, anyone .* --api-key or --api-key-file, or pass --no-auth/],
     [`${url} --api-key=`, /--api-key must be KEY/],
     [`${url} --api-key k --no-auth`, /--no-auth cannot go with --api-key/],
-    [`${url} --api-key-file missing.txt`, /--api-key-file must be a readable file.*ENOENT/],
+    [`${url} --api-key-file missing.txt`, /--api-key-file must be a readable file.*no such file/],
     [`${url} --allow-host https://llm.test`, /--allow-host must be a host name/],
   ]) {
     const args = [cli, "proxy", ...flags.split(" ").filter(Boolean)];

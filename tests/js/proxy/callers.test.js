@@ -58,6 +58,7 @@ test("a missing or wrong key is a 401 in the caller's shape, before the body is 
 test("only liveness and a preflight need no key", async () => {
   const { fetch, get } = scripted(["Fine."], { apiKey: "right", corsOrigin: "https://app.test" });
   for (const path of ["/llmend/health", "/forge/health"]) assert.equal((await get(path)).status, 200);
+  assert.equal((await fetch("http://proxy.test/llmend/health", { method: "HEAD" })).status, 200);
   const headers = { origin: "https://app.test" };
   assert.equal((await fetch("http://proxy.test/v1/messages", { method: "OPTIONS", headers })).status, 204);
   for (const path of ["/llmend/usage", "/forge/usage", "/llmend/metrics", "/health", "/v1/models", "/props", "/"]) {
@@ -89,4 +90,34 @@ test("no key is in an event, whether the model repeats it or a client puts it in
     assert.equal(events[1].route, "/[redacted]/v1/models");
     assert.doesNotMatch(JSON.stringify(events), /secret/);
   }
+});
+
+test("usage and stored items belong to a key, or to the keys of one name", async () => {
+  const apiKey = ["first", "second", "old name=ada", "new name=ada"];
+  for (const [owner, other, isShared] of [
+    ["first", "first", true],
+    ["first", "second", false],
+    ["old", "new", true],
+  ]) {
+    const { post, get } = scripted(["Fine."], { apiKey, budgetTokens: 100 });
+    const respond = (key, input) => post("/v1/responses", { model: "m", input }, bearer(key));
+    const [{ id }] = (await (await respond(owner, "Hi")).json()).output;
+    const usage = await get("/llmend/usage", bearer(other));
+    const reference = await respond(other, [
+      { type: "item_reference", id },
+      { role: "user", content: "And?" },
+    ]);
+    assert.deepEqual([usage.status === 200, reference.ok], [isShared, isShared]);
+  }
+});
+
+test("a caller's key in the query of a forwarded route stays at the proxy", async () => {
+  const urls = [];
+  const fetch = (url) => urls.push(url) && Response.json({});
+  const { get } = scripted([], { apiKey: "a+b=", fetch });
+  for (const key of ["a+b=", "a%2Bb%3D"]) await get(`/v1/models?key=${key}&limit=5`, bearer("a+b="));
+  assert.deepEqual(
+    urls.map((url) => new URL(url).search),
+    ["?limit=5", "?limit=5"],
+  );
 });
