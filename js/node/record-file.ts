@@ -1,6 +1,7 @@
 // Appends records to a file, a pipe or a terminal, one line at a time.
-import { constants } from "node:fs";
-import { type FileHandle, open } from "node:fs/promises";
+import { type BigIntStats, constants } from "node:fs";
+import { type FileHandle, open, stat } from "node:fs/promises";
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunnerError } from "../client/errors.js";
 import type { ProxyRecord } from "../proxy/record/types.js";
@@ -14,32 +15,33 @@ const FULL_PIPE_WAIT_MS = 5;
 /** With the five seconds that requests get, this stays within the ten that Docker allows. */
 const FLUSH_MS = 3000;
 const LINE_FEED = 0x0a;
+/** How every line starts. */
+export const OPENING = '{"record":';
+const HEAD_BYTES = 4096;
+
+interface Opened {
+  handle: FileHandle;
+  stats: BigIntStats;
+  /** The last line has no end, after a crash or a full disk. */
+  isTorn: boolean;
+}
 
 export class RecordFile {
   readonly #path: string;
-  readonly #handle: FileHandle;
-  /** The last line has no end, after a crash or a full disk. */
-  #isTorn: boolean;
+  #file: Opened;
   #waitingBytes = 0;
   #lastWrite: Promise<unknown> = Promise.resolve();
   #deadline = Number.POSITIVE_INFINITY;
 
-  private constructor(path: string, handle: FileHandle, isTorn: boolean) {
+  private constructor(path: string, file: Opened) {
     this.#path = path;
-    this.#handle = handle;
-    this.#isTorn = isTorn;
+    this.#file = file;
   }
 
   static async open(path: string): Promise<RecordFile> {
-    let handle: FileHandle | undefined;
     try {
-      handle = await open(path, FLAGS, OWNER_ONLY);
-      const stats = await handle.stat();
-      // A terminal or /dev/null is shared with other programs, and keeps nothing.
-      if (stats.isFile()) await handle.chmod(OWNER_ONLY);
-      return new RecordFile(path, handle, stats.isFile() && (await endsInTornLine(path, stats.size)));
+      return new RecordFile(resolve(path), await openToAppend(path));
     } catch (cause) {
-      await handle?.close();
       throw new RunnerError(cannotWrite(path, cause), "SERVER_START", { cause });
     }
   }
@@ -51,7 +53,9 @@ export class RecordFile {
     }
     const line = Buffer.from(`\n${JSON.stringify(record)}\n`);
     this.#waitingBytes += line.length;
-    const writing = this.#lastWrite.then(() => this.#write(line.subarray(this.#isTorn ? 0 : 1)));
+    const writing = this.#lastWrite
+      .then(() => this.#followPath())
+      .then(() => this.#write(line.subarray(this.#file.isTorn ? 0 : 1)));
     this.#lastWrite = writing.catch(() => {});
     try {
       await writing;
@@ -66,14 +70,24 @@ export class RecordFile {
   async close(): Promise<void> {
     this.#deadline = Date.now() + FLUSH_MS;
     await this.#lastWrite;
-    await this.#handle.close();
+    await this.#file.handle.close();
+  }
+
+  /** After the file has been deleted or renamed, records go to the path again. */
+  async #followPath(): Promise<void> {
+    const { handle, stats } = this.#file;
+    if (!stats.isFile()) return;
+    const atPath = await stat(this.#path, { bigint: true }).catch(() => undefined);
+    if (atPath?.ino === stats.ino && atPath.dev === stats.dev) return;
+    this.#file = await openToAppend(this.#path);
+    await handle.close();
   }
 
   async #write(bytes: Buffer): Promise<void> {
     for (let written = 0; written < bytes.length; ) {
       try {
-        written += (await this.#handle.write(bytes, written)).bytesWritten;
-        this.#isTorn = bytes[written - 1] !== LINE_FEED;
+        written += (await this.#file.handle.write(bytes, written)).bytesWritten;
+        this.#file.isTorn = bytes[written - 1] !== LINE_FEED;
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== "EAGAIN" || Date.now() > this.#deadline) throw error;
         await sleep(FULL_PIPE_WAIT_MS);
@@ -82,11 +96,34 @@ export class RecordFile {
   }
 }
 
-async function endsInTornLine(path: string, size: number): Promise<boolean> {
-  if (size === 0) return false;
+async function openToAppend(path: string): Promise<Opened> {
+  const handle = await open(path, FLAGS, OWNER_ONLY);
+  try {
+    const stats = await handle.stat({ bigint: true });
+    // A terminal or /dev/null is shared with other programs, and keeps nothing.
+    if (!stats.isFile()) return { handle, stats, isTorn: false };
+    const size = Number(stats.size);
+    if (size > 0 && !startsAsRecord(await bytesAt(path, 0, HEAD_BYTES))) {
+      throw new Error("it holds something that is no record");
+    }
+    await handle.chmod(OWNER_ONLY);
+    return { handle, stats, isTorn: size > 0 && (await bytesAt(path, size - 1, 1))[0] !== LINE_FEED };
+  } catch (error) {
+    await handle.close();
+    throw error;
+  }
+}
+
+/** The first line may be torn, or be the NUL bytes that a power loss leaves. */
+function startsAsRecord(head: Buffer): boolean {
+  const text = head.toString().replaceAll("\0", "").trim();
+  return text.includes(OPENING) || OPENING.startsWith(text);
+}
+
+async function bytesAt(path: string, position: number, length: number): Promise<Buffer> {
   const handle = await open(path);
-  const { buffer } = await handle.read(Buffer.alloc(1), 0, 1, size - 1).finally(() => handle.close());
-  return buffer[0] !== LINE_FEED;
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), { position }).finally(() => handle.close());
+  return buffer.subarray(0, bytesRead);
 }
 
 const CAUSES: Record<string, string> = {

@@ -90,6 +90,34 @@ test("a record that cannot be written stops the start", onLinux, async (t) => {
   }
 });
 
+test("a file that is renamed or deleted is made again, for its owner alone", async (t) => {
+  const path = newPath(t);
+  const { server, errors } = await started(t, path);
+  const moves = [() => fs.renameSync(path, `${path}.1`), () => fs.rmSync(path)];
+  const replace = () => [moves[1](), fs.writeFileSync(path, "", { mode: 0o644 })];
+  for (const [index, move] of [...moves, replace].entries()) {
+    move();
+    await ask(server.url, `Number ${index}`);
+    await eventually(() => fs.existsSync(path) && fs.readFileSync(path, "utf8").includes(`Number ${index}`));
+    assert.equal(fs.statSync(path).mode & 0o777, 0o600);
+  }
+  assert.deepEqual([errors, fs.readFileSync(`${path}.1`, "utf8")], [[], ""]);
+});
+
+test("a file that holds something else stops the start, and is left as it was", async (t) => {
+  const path = newPath(t);
+  for (const content of ["abcdefgh name=ada\n", '{\n  "name": "app"\n}\n']) {
+    fs.writeFileSync(path, content);
+    fs.chmodSync(path, 0o644);
+    await assert.rejects(started(t, path), /holds something that is no record/);
+    assert.deepEqual([fs.readFileSync(path, "utf8"), fs.statSync(path).mode & 0o777], [content, 0o644]);
+  }
+  for (const content of ["\n", '{"rec', "\0\0\0", '\ufeff\r\n{"record": 1}', '{"rec\n{"record":1}']) {
+    fs.writeFileSync(path, content);
+    await started(t, path);
+  }
+});
+
 test("a full disk is logged, and fails no request", onLinux, async (t) => {
   const backend = await listen(t, (_, response) => response.end(HELLO));
   const flags = ["--backend", "openai", "--backend-url", backend.url, "--record", "/dev/full"];
