@@ -18,17 +18,12 @@ import { Queue } from "./queue.js";
 import { Recorder } from "./record/recorder.js";
 import { type Job, Relay, type Result } from "./relay.js";
 import { errorResponse, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
+import { MODEL_ROUTES, protocolOf } from "./routes.js";
 import { redactedEvent, redactorFor } from "./secrets.js";
 import { StoredItems } from "./stored-items.js";
 import type { ProxyEvent, ProxyProtocol } from "./types.js";
 import { LastUsage } from "./usage.js";
 
-const MODEL_ROUTES = new Map<string, ProxyProtocol>([
-  ["/v1/chat/completions", "chat"],
-  ["/chat/completions", "chat"],
-  ["/v1/messages", "messages"],
-  ["/v1/responses", "responses"],
-]);
 const FORWARDED_ROUTES = ["/health", "/v1/health", "/v1/models", "/models", "/props"];
 /** These need no key, so that a container's health check can do without one. */
 const LIVENESS_ROUTES = ["/llmend/health", "/forge/health"];
@@ -212,8 +207,3 @@ const FOREIGN_ORIGIN = {
   code: "origin_not_allowed",
   message: "Requests from this origin are not allowed. Start the proxy with `--cors-origin` to allow one.",
 };
-
-function protocolOf({ headers }: Request, { pathname }: URL): ProxyProtocol {
-  const isAnthropic = pathname.startsWith("/v1/messages") || headers.has("anthropic-version");
-  return MODEL_ROUTES.get(pathname) ?? (isAnthropic ? "messages" : "chat");
-}

@@ -23,7 +23,7 @@ Examples:
   llmend replay record.jsonl
   llmend replay record.jsonl --link 3    # the request on line 3, in the playground
 
-Exit status: 0 if every request ends as it was recorded, 1 if any differs, 2 on wrong usage.`;
+Exit status: 0 if every request ends as it was recorded, 1 if any differs, 2 on wrong usage or if none was compared.`;
 
 export function addReplay(program: Command): void {
   program
@@ -49,7 +49,7 @@ function parseUrl(text: string): URL {
 
 async function replay(input: Input, { json }: Flags): Promise<void> {
   const counts = { same: 0, differs: 0, skipped: 0 };
-  for await (const entry of recordsIn(input)) {
+  for await (const entry of recordsIn(input, () => counts.skipped++)) {
     const { line, id, time } = entry;
     const verdict = await verdictOn(entry).catch((error) => {
       throw new UsageError(`${input.name}, line ${line}: ${error.message}`);
@@ -63,6 +63,7 @@ async function replay(input: Input, { json }: Flags): Promise<void> {
   const total = same + differs + skipped;
   if (total === 0) throw new UsageError(`${input.name} holds no request`);
   await say([`${counted(total, "request")}: ${same} the same, ${differs} different, ${skipped} skipped`]);
+  if (skipped === total) throw new UsageError(`${input.name} holds no request that can be compared`);
 }
 
 /** A reply is followed by another only if it was faulty, so the first is the one to look at. */

@@ -4,8 +4,8 @@ import { configOf } from "../../client/options.js";
 import type { BackendName } from "../../client/types.js";
 import { member } from "../../member.js";
 import { DEFAULT_STRATEGIES, FINISH_REASONS, type Workspace } from "../../playground/workspace.js";
-import { createProxy } from "../../proxy/index.js";
 import type { ProxyRecord, RecordedReply } from "../../proxy/record/types.js";
+import { asChatRequest } from "./rerun.js";
 
 export interface ModelReply {
   text: string;
@@ -14,20 +14,11 @@ export interface ModelReply {
   finishReason?: string;
 }
 
-const CLIENT_ROUTES = { chat: "/v1/chat/completions", messages: "/v1/messages", responses: "/v1/responses" };
 const CHAT_ROUTE = /\/(chat\/completions|messages|api\/chat)$/;
 
-/** The tools and the JSON Schema of a request in any protocol, as a backend that speaks Chat Completions gets them. */
-export async function demandOf({ protocol, request, options }: ProxyRecord) {
-  let chat: unknown;
-  const fetch = (_: string, { body }: RequestInit) => {
-    chat ??= JSON.parse(String(body));
-    return new Response(null, { status: 404 });
-  };
-  const { injectRespondTool } = options;
-  const proxy = createProxy({ backendUrl: "http://replay.invalid", model: "any", injectRespondTool, fetch });
-  const route = CLIENT_ROUTES[protocol as keyof typeof CLIENT_ROUTES];
-  await (await proxy.fetch(`http://replay.invalid${route}`, { method: "POST", body: request })).text();
+/** The tools and the JSON Schema of a request. */
+export async function demandOf(record: ProxyRecord) {
+  const chat = await asChatRequest(record);
   const tools = member(chat, "tools");
   return {
     tools: Array.isArray(tools) ? tools : [],

@@ -1,6 +1,8 @@
 // The lines of a record, checked one at a time.
 import { isObject, OBJECT, ofType, oneOf, type Rule, show, wholeNumber } from "../../arguments.js";
+import { OPENING } from "../../node/record-file.js";
 import type { ProxyRecord } from "../../proxy/record/types.js";
+import { MODEL_ROUTES } from "../../proxy/routes.js";
 import { UsageError } from "../exit.js";
 import { decode, type Input, NOT_UTF8 } from "../io/input.js";
 import { splitLines } from "../io/lines.js";
@@ -10,8 +12,6 @@ import { paint, printable } from "../report/text.js";
 const VERSION = 1;
 /** Near the longest string that Node can hold, and above the longest line that the proxy writes. */
 const MAX_LINE_BYTES = 500 * 1024 * 1024;
-/** How the proxy starts every line. */
-const OPENING = '{"record":';
 
 type Shape = Record<string, Rule>;
 
@@ -29,7 +29,7 @@ const RECORD: Shape = {
   record: oneOf([VERSION]),
   id: STRING,
   time: STRING,
-  protocol: oneOf(["chat", "messages", "responses"]),
+  protocol: oneOf([...new Set(MODEL_ROUTES.values())]),
   options: OBJECT,
   managed: optional(OBJECT),
   request: STRING,
@@ -48,6 +48,7 @@ const RESULT: Shape = {
   status: wholeNumber(0),
   text: STRING,
   calls: listOf("objects with a name and arguments, both strings", { name: STRING, arguments: STRING }),
+  finishReason: optional(STRING),
   error: optional(["an object with a code and a message", fits({ code: STRING, message: STRING })]),
   notes: listOf("objects with a kind and a reason", {
     kind: STRING,
@@ -61,7 +62,7 @@ const RESULT: Shape = {
 export type Entry = ProxyRecord & { line: number };
 
 /** A line that a crash or a full disk cut short is skipped with a warning. More may have been appended after it. */
-export async function* recordsIn(input: Input): AsyncGenerator<Entry> {
+export async function* recordsIn(input: Input, onTorn?: () => void): AsyncGenerator<Entry> {
   let line = 0;
   for await (const bytes of splitLines(input.chunks(), MAX_LINE_BYTES)) {
     line += 1;
@@ -72,6 +73,7 @@ export async function* recordsIn(input: Input): AsyncGenerator<Entry> {
       await say([
         `${paint("yellow", "warning:")} ${printable(input.name)}, line ${line}: it is cut short, and skipped`,
       ]);
+      onTorn?.();
       continue;
     }
     const problem = text === undefined ? (bytes ? NOT_UTF8 : "it is longer than 500 MiB") : problemOf(value);
@@ -80,7 +82,7 @@ export async function* recordsIn(input: Input): AsyncGenerator<Entry> {
   }
 }
 
-function parsed(text: string): unknown {
+export function parsed(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -88,19 +90,23 @@ function parsed(text: string): unknown {
   }
 }
 
-/** It starts as a record does, and never closes its first brace. A typing error in a whole line must not be skipped. */
+/** It is the start of a record, perhaps followed by the NUL bytes that a power loss leaves. A typing error is not that. */
 function isTorn(bytes: Buffer): boolean {
-  const line = bytes.toString().trim();
-  if (!OPENING.startsWith(line.slice(0, OPENING.length))) return false;
-  let [depth, isInString] = [0, false];
-  for (let index = 0; index < line.length; index += 1) {
-    const character = line[index];
-    if (character === "\\") index += 1;
-    else if (character === '"') isInString = !isInString;
-    else if (!isInString && character === "{") depth += 1;
-    else if (!isInString && character === "}") depth -= 1;
+  const line = bytes
+    .toString()
+    .replace(/\0\0.*|\0$/s, "")
+    .trim();
+  return OPENING.startsWith(line.slice(0, OPENING.length)) && isStartOfJson(line);
+}
+
+/** The parser finds no fault before the end of the text. */
+function isStartOfJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch (error) {
+    return new RegExp(`^Unexpected end of JSON| JSON at position ${text.length}\\b`).test((error as Error).message);
   }
-  return depth > 0;
 }
 
 function problemOf(value: unknown): string | undefined {

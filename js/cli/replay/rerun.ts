@@ -57,7 +57,7 @@ async function play(
   }
   let step: ProxyStep = JSON.parse(exchange.use((it) => it.start()));
   while (step.next === "send") {
-    const route = await nextRoute(exchange);
+    const { route } = await nextRequest(exchange);
     const reply = byRoute.get(route)?.pop() ?? (step.isProbe ? { route, ...NO_SUCH_ROUTE } : undefined);
     if (!reply) {
       const report = JSON.parse(exchange.use((it) => it.report()));
@@ -69,13 +69,25 @@ async function play(
   return step;
 }
 
-async function nextRoute(exchange: Held<ProxyExchange>): Promise<string> {
-  let route = "";
-  const fetch = (url: string) => {
-    route = new URL(url).pathname;
+/** The request in any protocol, as a backend that speaks Chat Completions gets it. Nothing, if it is refused. */
+export async function asChatRequest(record: ProxyRecord): Promise<unknown> {
+  const { backendUrl, injectRespondTool } = record.options;
+  const exchange = exchangeOf({ ...record, options: { backendUrl, injectRespondTool, model: "any" }, known: {} });
+  try {
+    const step: ProxyStep = JSON.parse(exchange.use((it) => it.start()));
+    return step.next === "send" ? JSON.parse((await nextRequest(exchange)).body) : undefined;
+  } finally {
+    exchange.free();
+  }
+}
+
+async function nextRequest(exchange: Held<ProxyExchange>): Promise<{ route: string; body: string }> {
+  let request = { route: "", body: "" };
+  const fetch = (url: string, { body }: RequestInit) => {
+    request = { route: new URL(url).pathname, body: String(body) };
   };
   await exchange.use((it) => it.send(new AbortController().signal, fetch));
-  return route;
+  return request;
 }
 
 function answer(exchange: ProxyExchange, reply: RecordedReply, hasStream: boolean): string {

@@ -1,15 +1,22 @@
 // Whether a recorded exchange still ends as it did.
 import { isDeepStrictEqual } from "node:util";
 import type { ProxyRecord, RecordedResult } from "../../proxy/record/types.js";
+import { parsed } from "./read.js";
 import { rerun } from "./rerun.js";
 
 /** What a client can tell apart. Notes and messages are left out, since a release may word them anew. */
 const COMPARED = {
   outcome: ({ outcome }: RecordedResult) => outcome,
   status: ({ status, error }: RecordedResult) => (error ? `${status} ${error.code}` : String(status)),
-  calls: ({ calls }: RecordedResult) => calls.map((call) => `${call.name} ${call.arguments}`),
+  calls: ({ calls }: RecordedResult) => calls.map((call) => `${call.name} ${withoutBlanks(call.arguments)}`),
   text: ({ text }: RecordedResult) => text,
+  finishReason: ({ finishReason = "" }: RecordedResult) => finishReason,
 };
+
+/** Outside the strings of JSON. Parsing and writing it again would round a long number. */
+function withoutBlanks(json: string): string {
+  return parsed(json) === undefined ? json : json.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, "$1");
+}
 
 export interface Difference {
   in: string;
@@ -30,8 +37,10 @@ export async function verdictOn(record: ProxyRecord): Promise<Verdict> {
   const reason = reasonToSkip(record);
   if (reason) return { verdict: "skipped", reason, differences: [], result: record.result };
   const { result, unanswered } = await rerun(record);
+  // A record need not have a finish reason.
+  const expected = { finishReason: result.finishReason, ...record.result };
   const differences = Object.entries(COMPARED)
-    .map(([name, partOf]) => ({ in: name, recorded: partOf(record.result), replayed: partOf(result) }))
+    .map(([name, partOf]) => ({ in: name, recorded: partOf(expected), replayed: partOf(result) }))
     .filter(({ recorded, replayed }) => !isDeepStrictEqual(recorded, replayed));
   if (differences.length === 0) return { verdict: "same", differences, result };
   const causes = [

@@ -6,8 +6,9 @@ import type { RecordedResult } from "./types.js";
 
 /** How an exchange ended, for a record and for its replay alike. `output` is the body of the response. */
 export function recordedResult(protocol: ProxyProtocol, { report, failure }: Result, output: string): RecordedResult {
-  const { outcome = "failed", notes = [], stream = false } = report;
+  const { outcome = "failed", notes = [], stream = false, finishReason } = report;
   const delivered: Delivered = JSON.parse(withCore((core) => core.proxyDelivered(protocol, stream, output)));
   const error = failure ? { code: failure.code, message: failure.message } : undefined;
-  return { outcome, status: failure?.status ?? (outcome === "abandoned" ? 499 : 200), ...delivered, error, notes };
+  const status = failure?.status ?? (outcome === "abandoned" ? 499 : 200);
+  return { outcome, status, ...delivered, finishReason, error, notes };
 }

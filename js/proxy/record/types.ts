@@ -48,6 +48,8 @@ export interface RecordedResult {
   text: string;
   /** `arguments` is JSON text, so that a long number keeps its digits. */
   calls: { name: string; arguments: string }[];
+  /** As in the log, if a reply was delivered. */
+  finishReason?: string;
   error?: { code: string; message: string };
   notes: ProxyNote[];
 }

@@ -57,7 +57,7 @@ test("the command appends whole lines for its owner alone, also after a torn one
   child.kill();
   await once(child, "exit");
   const { status, stderr } = replay([path]);
-  assert.match(stderr, /line 1: it is cut short, and skipped\n20 requests: 20 the same/);
+  assert.match(stderr, /line 1: it is cut short, and skipped\n21 requests: 20 the same/);
   assert.equal(status, 0);
 });
 

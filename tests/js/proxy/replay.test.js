@@ -37,11 +37,13 @@ test("it shows the calls, and what was retried, rescued and repaired", () => {
   assert.match(rows[4], /^ {2}call {6}get_weather \{"city": ?"Oslo"\}$/);
 });
 
-test("it exits 1 if the outcome, the status, the calls or the text differ, and shows how", () => {
+test("it exits 1 if the outcome, the status, the calls, the text or the finish reason differ, and shows how", () => {
   const changes = [
     [{ outcome: "passed" }, /recorded {2}outcome: passed\n {2}replayed {2}outcome: mended/],
     [{ status: 422 }, /recorded {2}status: 422\n {2}replayed {2}status: 200/],
     [{ calls: [] }, /recorded {2}calls: \(none\)\n {2}replayed {2}calls: get_weather/],
+    [{ calls: [{ name: "get_weather", arguments: '{"city":"Os lo"}' }] }, /recorded {2}calls: .*Os lo/],
+    [{ finishReason: "length" }, /recorded {2}finishReason: length\n {2}replayed {2}finishReason: tool_calls/],
     [{ text: "Hi" }, /recorded {2}text: Hi\n {2}replayed {2}text: \(none\)/],
   ];
   for (const [change, shown] of changes) {
@@ -52,6 +54,12 @@ test("it exits 1 if the outcome, the status, the calls or the text differ, and s
     assert.deepEqual([status, stderr], [1, "2 requests: 1 the same, 1 different, 0 skipped\n"]);
     assert.match(stdout, shown);
   }
+});
+
+test("the finish reason is recorded, and blanks between the parts of arguments make no difference", () => {
+  assert.equal(mended.result.finishReason, "tool_calls");
+  const calls = [{ name: "get_weather", arguments: '{\n  "city" : "Oslo"\n}' }];
+  assert.equal(replayed([{ ...mended, result: { ...mended.result, calls } }])[0].verdict, "same");
 });
 
 test("a release may make other probes and retries than the one that recorded", () => {
@@ -77,8 +85,10 @@ test("a request that was ended from outside is skipped, and is no difference", (
     ...mended,
     result: { ...mended.result, outcome: "failed", error: { code, message: "" } },
   });
-  const { status, stderr } = replay(["-"], linesOf([ended("shutting_down"), ended("client_stalled")]));
-  assert.deepEqual([status, stderr], [0, "2 requests: 0 the same, 0 different, 2 skipped\n"]);
+  const skipped = linesOf([ended("shutting_down"), ended("client_stalled")]);
+  const { status, stderr } = replay(["-"], skipped + line);
+  assert.deepEqual([status, stderr], [0, "3 requests: 1 the same, 0 different, 2 skipped\n"]);
+  assert.equal(replay(["-"], skipped).status, 2);
 });
 
 test("a model's text cannot control the terminal", async () => {
@@ -91,23 +101,35 @@ test("a model's text cannot control the terminal", async () => {
 
 test("a torn line is skipped with a warning, and a BOM, CRLF and blank lines change nothing", () => {
   const halfACharacter = Buffer.from('{"record":1,"id":"雪').subarray(0, -1);
-  for (const torn of [line.slice(0, 200), '{"rec', halfACharacter]) {
+  for (const torn of [line.slice(0, 200), '{"rec', halfACharacter, "\0", `${line.slice(0, 80)}\0\0\0`]) {
     for (const after of ["", `\n${line}`]) {
       const { status, stderr } = replay(["-"], Buffer.concat([line, torn, after].map((it) => Buffer.from(it))));
       assert.equal(status, 0);
       assert.match(
         stderr,
-        new RegExp(`^warning: <stdin>, line 2: it is cut short, and skipped\n${after ? 2 : 1} request`),
+        new RegExp(`^warning: <stdin>, line 2: it is cut short, and skipped\n${after ? 3 : 2} requests.* 1 skipped`),
       );
     }
   }
   assert.equal(replay(["-"], `\ufeff${line.trim()} \r\n\r\n`).stdout, replay(["-"], line).stdout);
 });
 
+test("a line may be torn at any place", () => {
+  const whole = JSON.stringify({ record: 1, all: [-1.5e-7, true, false, null, 'a "b"\u0001\\', {}] });
+  const starts = Array.from(whole.slice(1), (_, index) => `${whole.slice(0, index + 1)}\n`);
+  assert.match(
+    replay(["-"], line + starts.join("")).stderr,
+    new RegExp(`1 the same, 0 different, ${starts.length} skipped`),
+  );
+});
+
 test("what is no record exits 2, and says why", () => {
   const changed = (change) => linesOf([{ ...mended, ...change }]);
   const cases = [
     [["-"], "", /<stdin> holds no request/],
+    [["-"], line.slice(0, 99), /holds no request that can be compared/],
+    [["-"], line + line.replace('}"}]', '}"]'), /line 2: it is not JSON/],
+    [["-"], line + line.replace('}"}]', "}}]"), /line 2: it is not JSON/],
     [["-"], "hello\n", /line 1: it is not JSON/],
     [["-"], line.trim().repeat(2), /line 1: it is not JSON/],
     [["-"], line + line.replace(/}\n/, ",}"), /line 2: it is not JSON/],
