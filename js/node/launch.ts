@@ -18,6 +18,7 @@ export const LAUNCH_RULES = rules<LaunchOptions>({
   nSlots: wholeNumber(1),
   kvUnified: ofType("boolean"),
   onCrash: ofType("function"),
+  onWarning: ofType("function"),
 });
 
 export const SERVER_RULES = new Map([
@@ -42,6 +43,7 @@ const TAKEN_BY: Record<keyof LaunchOptions, ManagedBackend[]> = {
   nSlots: LLAMA_CPP,
   kvUnified: LLAMA_CPP,
   onCrash: MANAGED,
+  onWarning: MANAGED,
 };
 const NEEDS = { llamaserver: "gguf", llamafile: "gguf", vllm: "modelPath", ollama: "model" } as const;
 

@@ -88,14 +88,15 @@ export class ServerManager {
   async #start(signal: AbortSignal): Promise<void> {
     if (this.isRunning && (!this.#child || (await this.#isReady(signal)))) return;
     try {
-      await (this.#options.backend === "ollama" ? this.#attach(signal) : this.#launchWithBudget(signal));
+      const { backend, budgetMode = "backend", onWarning } = this.#options;
+      const problem = await (backend === "ollama" ? this.#attach(signal) : this.#launchWithBudget(signal));
       signal.throwIfAborted();
-      const { budgetMode = "backend" } = this.#options;
       if (budgetMode !== "backend" && !this.#contextLength) {
         throw new BudgetResolutionError(
-          `The server does not report its context window, which the mode "${budgetMode}" needs.`,
+          problem ?? `The server does not report its context window, which the mode "${budgetMode}" needs.`,
         );
       }
+      if (problem) onWarning?.(problem);
       this.#isAttached = true;
     } catch (error) {
       await this.#stopChild();
@@ -103,24 +104,31 @@ export class ServerManager {
     }
   }
 
-  async #attach(signal: AbortSignal): Promise<void> {
+  /** Resolves to why the model could not be loaded, if it could not. */
+  async #attach(signal: AbortSignal): Promise<string | undefined> {
     const { budgetMode, budgetTokens } = this.#options;
     this.#contextLength = budgetTokens ?? null;
-    if (!budgetTokens) await this.#loadWithOwnWindow(signal);
+    const problem = budgetTokens ? undefined : await this.#loadWithOwnWindow(signal);
     // Even a window that was asked for is read back: Ollama silently lowers it to what the model was trained on.
     const window = (await this.#readWindow(signal)) ?? this.#contextLength;
     this.#contextLength = window && budgetMode === "forge-fast" ? Math.floor(window / 2) : window;
+    return problem;
   }
 
   /** Ollama reports the window that a model is loaded with, which until now may be another client's choice. */
-  async #loadWithOwnWindow(cancel: AbortSignal): Promise<void> {
+  async #loadWithOwnWindow(cancel: AbortSignal): Promise<string | undefined> {
     const signal = AbortSignal.any([cancel, AbortSignal.timeout(LOAD_SECONDS * 1000)]);
     const body = JSON.stringify({ model: this.#options.model });
-    await this.#ask("/api/generate", { method: "POST", body, signal });
+    const { status, body: answer } = await this.#ask("/api/generate", { method: "POST", body, signal });
     cancel.throwIfAborted();
+    if (status === 200) return undefined;
+    if (signal.aborted) return `Ollama did not load the model within ${LOAD_SECONDS} seconds.`;
+    if (!status) return `Ollama does not answer at ${this.url}. Start it, or choose another \`backendPort\`.`;
+    const error = member(answer, "error");
+    return `Ollama could not load the model: ${typeof error === "string" ? this.#redacted(error) : `status ${status}`}.`;
   }
 
-  async #launchWithBudget(signal: AbortSignal): Promise<void> {
+  async #launchWithBudget(signal: AbortSignal): Promise<undefined> {
     const { budgetMode, budgetTokens } = this.#options;
     await this.#launch(budgetTokens, signal);
     if (budgetMode === "forge-fast" && this.#contextLength) {

@@ -19,13 +19,17 @@ export async function setupBackend(options: SetupBackendOptions): Promise<Backen
     new ContextManager({ strategy: new TieredCompact(), budgetTokens, ...reporting });
   // Check these options first, since loading a model is slow.
   contextWith(1);
-  const server = new ServerManager(serverOptions);
+  let problem = "The server does not report its context window, so there is no budget to compact to.";
+  const server = new ServerManager({
+    ...serverOptions,
+    onWarning: (message) => {
+      problem = message;
+    },
+  });
   await server.start();
   if (server.contextLength) {
     return { server, client: server.createClient(), contextManager: contextWith(server.contextLength) };
   }
   await server.stop();
-  throw new BudgetResolutionError(
-    "The server does not report its context window, so there is no budget to compact to.",
-  );
+  throw new BudgetResolutionError(problem);
 }

@@ -20,6 +20,8 @@ export interface LaunchOptions {
   kvUnified?: boolean;
   /** The server has ended by itself, after a good start. The message says how, with the end of its output. */
   onCrash?(message: string): void;
+  /** Ollama could not load the model, and the start goes on all the same. The message says why. */
+  onWarning?(message: string): void;
 }
 
 export interface ServerOptions
@@ -57,7 +59,7 @@ export interface ProxyServerOptions extends Partial<ProxyOptions>, LaunchOptions
 }
 
 export interface SetupBackendOptions
-  extends ServerOptions,
+  extends Omit<ServerOptions, "onWarning">,
     Pick<ContextManagerOptions, "onCompact" | "contextThresholds" | "onContextThreshold"> {}
 
 export interface BackendSetup {

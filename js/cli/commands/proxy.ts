@@ -68,6 +68,7 @@ async function serve(options: ProxyServerOptions, log: ProxyLog): Promise<void> 
     const server = new ProxyServer({
       ...options,
       onCrash: options.backendUrl === undefined ? (message) => logCrash(message, options, log) : undefined,
+      onWarning: options.backendUrl === undefined ? (message) => log.error(withFlagNames(message)) : undefined,
       onDetect(backend) {
         isBackendKnown = true;
         log.info(`Detected the backend: ${backend}. Pass --backend to choose another.`);

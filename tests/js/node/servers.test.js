@@ -7,7 +7,7 @@ import { ProxyServer, ServerManager, setupBackend } from "llmend/node";
 import { BudgetResolutionError, TieredCompact } from "llmend/runner";
 import { bodyOf, data } from "../proxy/model.js";
 import { ASK, encode, eventually, listen, OSLO, pairs, reading, sdks, tagged, WAYS } from "../proxy/support.js";
-import { fakeMachine, started } from "./support.js";
+import { fakeMachine, startCommand, started } from "./support.js";
 
 const skip = process.platform === "win32" && "the fake programs are shell scripts";
 
@@ -179,6 +179,33 @@ describe("with a server of its own", { skip }, () => {
     assert.equal(server.contextLength, null);
     await server.stop();
     await assert.rejects(started(t, { ...options, budgetMode: "forge-fast" }), BudgetResolutionError);
+  });
+
+  test("an Ollama that is down or cannot load the model is named as the cause, in each mode", async (t) => {
+    const { backendPort: closed } = await fakeMachine(t, "", { ollama: "exit 0" });
+    const refusing = (status, error) =>
+      listen(t, (_, response) => response.writeHead(status).end(JSON.stringify({ error })));
+    for (const [backendPort, message] of [
+      [closed, /Ollama does not answer at http/],
+      [(await refusing(404, "model 'small' not found")).port, /could not load the model: model 'small' not found/],
+      [(await refusing(500, "model requires more system memory")).port, /more system memory/],
+    ]) {
+      const options = { backend: "ollama", model: "small", backendPort };
+      await assert.rejects(started(t, { ...options, budgetMode: "forge-full" }), {
+        name: "BudgetResolutionError",
+        message,
+      });
+      await assert.rejects(setupBackend(options), { name: "BudgetResolutionError", message });
+      const { lines } = await startCommand(t, [
+        "--backend",
+        "ollama",
+        "--model",
+        "small",
+        "--backend-port",
+        backendPort,
+      ]);
+      assert.match(lines[1], message);
+    }
   });
 
   test("a start that fails says why at once, without keys", async (t) => {
