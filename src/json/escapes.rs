@@ -111,7 +111,7 @@ pub enum LoneSurrogate {
 pub fn unescape(content: &str, lone: LoneSurrogate) -> Cow<'_, str> {
     let mut out = String::with_capacity(content.len());
     let mut rest = content;
-    while let Some(backslash) = rest.find('\\') {
+    while let Some(backslash) = memchr::memchr(b'\\', rest.as_bytes()) {
         out.push_str(&rest[..backslash]);
         rest = &rest[backslash..];
         let mut len = valid_escape_len(rest.as_bytes()).unwrap_or(1);

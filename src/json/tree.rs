@@ -242,6 +242,11 @@ impl<'t> Value<'t> {
         Children { tree: self.tree, next: self.id + 1, end: self.node().next }
     }
 
+    /// Itself, and every value and key inside it, in the order of the text.
+    pub(crate) fn values(self) -> impl Iterator<Item = Value<'t>> {
+        (self.id..self.node().next).map(|id| self.tree.value(id))
+    }
+
     /// The members that count: of those with one key, the last.
     #[inline]
     pub fn members(self) -> Members<'t> {
@@ -279,8 +284,7 @@ impl<'t> Value<'t> {
     pub(crate) fn compact(self) -> String {
         let mut out = String::with_capacity(self.span().len());
         let mut copied = self.span().start;
-        let strings =
-            (self.id..self.node().next).map(|id| self.tree.value(id)).filter(|value| value.kind() == Kind::String);
+        let strings = self.values().filter(|value| value.kind() == Kind::String);
         for span in strings.map(Value::span).chain(std::iter::once(self.span().end..self.span().end)) {
             out.extend(self.tree.text[copied..span.start].split_ascii_whitespace());
             copied = span.end;

@@ -65,7 +65,7 @@ impl References {
     pub fn new(root: Value) -> Self {
         let mut references = Self { ids: HashMap::new(), hide_siblings: is_old_draft(root) };
         references.index(root, root.id());
-        for object in root.tree().values().filter(|value| value.len() > FEW_MEMBERS) {
+        for object in root.values().filter(|value| value.len() > FEW_MEMBERS) {
             for member in object.entries() {
                 references.ids.insert(Name::Member(object.id(), member.key.text().into_owned()), member.value.id());
             }
