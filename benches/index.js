@@ -1,4 +1,4 @@
-// npm run bench [-- speed growth memory endurance stream rescue runner proxy load package evaluation].
+// npm run bench [-- speed growth memory endurance stream rescue runner proxy load blocking unread package evaluation].
 // Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -12,8 +12,10 @@ import { endurance } from "./endurance.js";
 import { evaluation } from "./evaluation.js";
 import { inTurn, printGrowth, printTable, ratio, sideBySide } from "./measure.js";
 import { packaging } from "./package.js";
+import { blocking } from "./proxy/blocking.js";
 import { load } from "./proxy/load.js";
 import { proxy } from "./proxy/overhead.js";
+import { unread } from "./proxy/unread.js";
 import { rescue } from "./rescue.js";
 import { runner } from "./runner.js";
 import { stream } from "./stream.js";
@@ -118,6 +120,8 @@ const sections = {
   runner,
   proxy,
   load,
+  blocking,
+  unread,
   package: packaging,
   evaluation,
 };

@@ -5,7 +5,7 @@ import { once } from "node:events";
 async function start(script, ...args) {
   const child = fork(new URL(script, import.meta.url), args, { execArgv: ["--expose-gc"] });
   const reply = async () => (await once(child, "message"))[0];
-  return { child, url: await reply(), status: () => child.send("status") && reply() };
+  return { child, url: await reply(), status: (topic = "status") => child.send(topic) && reply() };
 }
 
 export async function withProcesses(work) {
