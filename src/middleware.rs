@@ -37,20 +37,19 @@ pub struct ReviewedCall {
 pub struct Reviewer {
     demand: Demand,
     policy: Policy,
-    notes: Vec<Note>,
 }
 
 impl Reviewer {
     /// `request` is in OpenAI's form.
     pub fn new(request: Value, policy: Policy) -> Result<Self, &'static str> {
-        let mut notes = Vec::new();
-        let demand = demand_of(&Chat::read_settings(request), &mut notes)?;
+        let demand = demand_of(&Chat::read_settings(request))?;
         let policy = Policy { accepts_refusal: true, can_ask_again: false, host_has_last_word: true, ..policy };
-        Ok(Self { demand, policy, notes })
+        Ok(Self { demand, policy })
     }
 
     pub fn review(self, reply: &Reply) -> Review {
-        let (reading, mut notes) = (read(reply, &self.demand, &self.policy), self.notes);
+        let mut notes = Vec::new();
+        let reading = self.demand.noting_unchecked(&mut notes, || read(reply, &self.demand, &self.policy));
         let faults = reading.calls.iter().filter_map(|call| Some((call.fault.as_ref()?, Some(&*call.tool))));
         let own = reading.fault.as_ref().filter(|_| reading.calls.is_empty());
         let faults = faults.chain(own.map(|fault| (fault, None)));

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::{Chat, ToolSpec};
 use crate::json::{Lookup, Value};
-use crate::reply::{Demand, Note, Terms, ToolChoice};
+use crate::reply::{Demand, Terms, ToolChoice};
 use crate::rescue::{Tool, Toolbox};
-use crate::schema::{Recent, Schema, Skipped};
+use crate::schema::{Recent, Schema};
 
 /// Larger ones are compiled each time, so that what is kept stays small.
 const MAX_KEPT_BYTES: usize = 1024 * 1024;
@@ -18,7 +18,7 @@ thread_local! {
 }
 
 /// The error says what is wrong with the request.
-pub fn demand_of(chat: &Chat, notes: &mut Vec<Note>) -> Result<Demand, &'static str> {
+pub fn demand_of(chat: &Chat) -> Result<Demand, &'static str> {
     let choice = chat.tool_choice.clone().unwrap_or_default();
     if chat.tools.iter().any(|tool| tool.name.is_empty()) {
         return Err("Each of `tools` has to be a function with a name.");
@@ -31,10 +31,6 @@ pub fn demand_of(chat: &Chat, notes: &mut Vec<Note>) -> Result<Demand, &'static 
     }
     let tools = tools(if choice == ToolChoice::None { &[] } else { &chat.tools });
     let format = chat.json_format().map(format);
-    let schemas = tools.0.iter().map(|tool| (&*tool.parameters, Some(&*tool.name)));
-    let (schemas, skipped) = Skipped::during(|| schemas.chain(format.as_deref().map(|schema| (schema, None))));
-    let unchecked = schemas.filter(|(schema, _)| schema.lacked_a_check(&skipped));
-    notes.extend(unchecked.map(|(_, tool)| Note::new("unchecked", "schema", tool)));
     Ok(Demand {
         tools,
         needs_call: matches!(choice, ToolChoice::Required | ToolChoice::Named(_)),

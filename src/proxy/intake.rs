@@ -113,7 +113,7 @@ impl Intake {
             return Err(Failure::bad_request("`n` has to be 1 unless the backend speaks Chat Completions too."));
         }
         let plain = restricted(neutral.root()).map_or(Ok(neutral.clone()), |it| parsed(&it))?;
-        let (demand, has_respond) = demand_under(settings, plain.root(), notes)?;
+        let (demand, has_respond) = demand_under(settings, plain.root())?;
         let is_as_written = is_messages || (settings.is_observing && protocol.is_spoken_on(config.wire()));
         let chat = if is_as_written { Arc::clone(request) } else { plain };
         let adds_respond = has_respond && !settings.is_observing;
@@ -123,13 +123,13 @@ impl Intake {
 }
 
 /// The request's demand with what the operator adds to it, and whether that includes `respond`.
-fn demand_under(settings: &Settings, request: Value, notes: &mut Vec<Note>) -> Result<(Demand, bool), Failure> {
+fn demand_under(settings: &Settings, request: Value) -> Result<(Demand, bool), Failure> {
     let respond = settings.injects_respond.then(|| parse_strict(RESPOND_TOOL).expect("this is JSON"));
     let mut chat = Chat::read_settings(request);
     let is_free = !chat.tools.is_empty() && chat.tool_choice.as_ref().is_none_or(|it| *it == ToolChoice::Auto);
     let respond = respond.as_ref().filter(|_| is_free && chat.tools.iter().all(|tool| tool.name != RESPOND));
     chat.tools.extend(respond.map(|respond| ToolSpec::read(respond.root())));
-    let mut demand = demand_of(&chat, notes).map_err(Failure::bad_request)?;
+    let mut demand = demand_of(&chat).map_err(Failure::bad_request)?;
     // The JSON that was asked for is not bare text.
     demand.needs_call |= is_free && (settings.injects_respond || settings.retries_bare_text) && demand.format.is_none();
     if request.at("n").count() > Some(1) && !demand.takes_anything() && !settings.is_observing {

@@ -27,8 +27,8 @@ impl Exchange {
             reply.calls.pop_if(|_| is_cut);
             return self.deliver(reply, 0);
         }
-        let noted = self.report.notes.len();
         let mut reading = self.read(&mut reply);
+        let noted = self.report.notes.len();
         let calls = if reading.fault.is_none() { self.take_calls(&reply, &mut reading) } else { Vec::new() };
         let follow_up = self.count_fault(&reply, &mut reading, rejection.as_ref());
         if !self.setup.settings.notes_content {
@@ -58,7 +58,8 @@ impl Exchange {
         if is_from_error {
             reply.content = self.outlet().written().to_owned();
         }
-        let mut reading = read(reply, &self.intake.demand, &self.setup.settings.policy());
+        let (demand, policy) = (&self.intake.demand, self.setup.settings.policy());
+        let mut reading = demand.noting_unchecked(&mut self.report.notes, || read(reply, demand, &policy));
         if is_from_error && self.outlet().has_other_call(&reading.calls) {
             reading.lose_calls(reply);
         }
