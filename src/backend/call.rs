@@ -143,6 +143,15 @@ impl Call {
         deltas
     }
 
+    /// All the text that has come of the reply that is under way.
+    pub fn text(&self) -> &str {
+        self.trip.decoder.as_ref().map_or("", Decoder::text)
+    }
+
+    pub fn forget_text(&mut self) {
+        self.trip.decoder.iter_mut().for_each(Decoder::forget_text);
+    }
+
     /// The rest of the body need not be read.
     pub fn has_enough(&self) -> bool {
         self.trip.decoder.as_ref().map_or(self.trip.body.len() > MAX_SIDE_BYTES, Decoder::is_over)

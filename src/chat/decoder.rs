@@ -69,6 +69,16 @@ impl Decoder {
         Self { wire, is_streamed, framing, pending: Vec::new(), received: 0, has_frame: false, draft, failure: None }
     }
 
+    /// All the text that has come.
+    pub fn text(&self) -> &str {
+        &self.draft.reply.content
+    }
+
+    /// The reply will have only the text that comes after this.
+    pub fn forget_text(&mut self) {
+        self.draft.reply.content.clear();
+    }
+
     /// No further byte can change the outcome.
     pub fn is_over(&self) -> bool {
         self.draft.is_over || self.failure.is_some()

@@ -104,6 +104,10 @@ impl Draft {
             Channel::Reasoning(field) => (&mut self.reply.reasoning, Delta::Reasoning(field, text.clone())),
             Channel::Arguments(place) => (&mut self.reply.calls[place].arguments, Delta::Call(text.clone())),
         };
+        // Doubling would leave up to half unused, in each of a proxy's open streams.
+        if all.capacity() - all.len() < text.len() {
+            all.reserve_exact(text.len() + all.len() / 8 + 64);
+        }
         all.push_str(&text);
         self.deltas.push(delta);
     }

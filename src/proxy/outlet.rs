@@ -46,9 +46,11 @@ struct Flow {
     gate: Gate,
     thoughts: Thoughts,
     prose: LiveProse,
-    /// All the text that the backend has sent.
+    /// How much of the backend's text has been looked at. The decoder has the only copy until the reply ends.
+    seen: usize,
+    /// All that text, once the reply has ended.
     written: String,
-    /// And all the arguments of its calls, one after another.
+    /// All the arguments of its calls, one after another.
     arguments: String,
     /// How much has gone out of the text, and of the reasoning.
     text_sent: usize,
@@ -110,16 +112,29 @@ impl Outlet {
         self.flow.text_sent > 0
     }
 
-    pub fn pass(&mut self, deltas: Vec<Delta>) {
+    /// For the deltas that come when the reply ends. `written` is its text before them.
+    pub fn pass_last(&mut self, deltas: Vec<Delta>, mut written: String) {
+        written.extend(deltas.iter().filter_map(|it| if let Delta::Text(text) = it { Some(&**text) } else { None }));
+        self.pass(deltas, &written);
+        self.flow.written = written;
+    }
+
+    /// `written` is all the text that has come, with that of `deltas`.
+    pub fn pass(&mut self, deltas: Vec<Delta>, written: &str) {
         for delta in deltas {
             match (delta, &self.flow.gate) {
-                (Delta::Text(text), _) => self.pass_text(&text),
+                (Delta::Text(text), _) => {
+                    self.flow.seen += text.len();
+                    self.pass_text(&written[..self.flow.seen]);
+                }
                 // Signed reasoning is of use only with the calls of its own reply, so it waits if that may be retried.
-                (Delta::SignedPiece(json), _) if self.flow.thoughts == Thoughts::AsGiven => self.pass_other(&json),
+                (Delta::SignedPiece(json), _) if self.flow.thoughts == Thoughts::AsGiven => {
+                    self.pass_other(&json, written)
+                }
                 (Delta::SignedPiece(_), _) => {}
                 (Delta::Signed(_), _) if self.flow.thoughts == Thoughts::AsGiven => {}
                 (Delta::Other(json), Gate::Shut) | (Delta::Signed(json), _) => self.flow.held.push(json),
-                (Delta::Other(json), _) => self.pass_other(&json),
+                (Delta::Other(json), _) => self.pass_other(&json, written),
                 (Delta::Call(piece), _) => self.flow.arguments.push_str(&piece),
                 (Delta::Reasoning(..), Gate::Shut) => {}
                 (Delta::Reasoning(field, text), _) => self.pass_reasoning(field, &text),
@@ -127,10 +142,16 @@ impl Outlet {
         }
     }
 
-    fn pass_other(&mut self, json: &str) {
+    /// All the text so far has gone out, and the decoder no longer has it.
+    pub fn forget_text(&mut self) {
+        (self.flow.seen, self.flow.text_sent) = (0, 0);
+    }
+
+    fn pass_other(&mut self, json: &str, written: &str) {
         if self.has_blocks {
-            self.flow.prose.flush(&self.flow.written);
-            self.pass_text("");
+            let seen = &written[..self.flow.seen];
+            self.flow.prose.flush(seen);
+            self.pass_text(seen);
         }
         self.writer.other(json, &mut self.out);
     }
@@ -147,20 +168,19 @@ impl Outlet {
         }
     }
 
-    fn pass_text(&mut self, text: &str) {
+    fn pass_text(&mut self, written: &str) {
         let flow = &mut self.flow;
-        flow.written.push_str(text);
         let shown = match &flow.gate {
             Gate::Shut => return,
-            Gate::Prose(tools) => flow.prose.advance(&flow.written, tools),
-            Gate::Text => &flow.written,
+            Gate::Prose(tools) => flow.prose.advance(written, tools),
+            Gate::Text => written,
         };
         let fresh = shown[flow.text_sent..].to_owned();
         if fresh.is_empty() {
             return;
         }
         if flow.text_sent == 0 && flow.reasoning_sent == 0 {
-            let inline = flow.prose.reasoning(&flow.written);
+            let inline = flow.prose.reasoning(written);
             if !inline.is_empty() {
                 self.pass_reasoning(REASONING, &inline);
             }

@@ -108,8 +108,13 @@ impl Exchange {
     /// Returns whether the rest of the body need not be read.
     pub fn push(&mut self, bytes: &[u8]) -> bool {
         let deltas = self.call.push(bytes);
-        if self.report.stream && !deltas.is_empty() {
-            self.outlet().pass(deltas);
+        if let Some(outlet) = self.outlet.as_mut().filter(|_| self.report.stream) {
+            outlet.pass(deltas, self.call.text());
+            // Nothing will read such a text again. Responses repeats it at the end.
+            if self.intake.demand.takes_anything() && self.setup.protocol != Protocol::Responses {
+                self.call.forget_text();
+                outlet.forget_text();
+            }
         }
         self.call.has_enough()
     }
@@ -120,9 +125,10 @@ impl Exchange {
         if self.outlet.as_ref().is_some_and(Outlet::has_begun) {
             self.call.allow_transport_retries(SDK_RETRIES);
         }
+        let written = self.report.stream.then(|| self.call.text().to_owned());
         let (next, deltas) = self.call.close(ending);
-        if self.report.stream && !deltas.is_empty() {
-            self.outlet().pass(deltas);
+        if let Some((outlet, written)) = self.outlet.as_mut().zip(written) {
+            outlet.pass_last(deltas, written);
         }
         self.follow(next, was_probe)
     }
