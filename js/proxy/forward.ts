@@ -13,7 +13,7 @@ function refusal({ config }: Link, { ending, code }: Ended, status?: number, bod
   return JSON.parse(withCore((core) => core.proxyFailure(JSON.stringify(config), ending, code, status, body)));
 }
 
-async function ask(link: Link, route: string, query: string, body?: string) {
+async function ask(link: Link, route: string, query: string, body?: Uint8Array) {
   const { config, fetch, signal } = link;
   const joined = config.query && query ? `${config.query}&${query.slice(1)}` : config.query || query;
   const target = JSON.stringify({ ...config, query: joined });
@@ -52,7 +52,8 @@ export async function forward(link: Link, { pathname, search }: URL): Promise<Ht
 export async function countTokens(link: Link, bytes: Uint8Array): Promise<HttpResponse> {
   const { config, settings, known, signal } = link;
   const setup = JSON.stringify({ config, settings, known });
-  const { Err: failure, Ok: [body, estimate] = [] } = JSON.parse(withCore((core) => core.proxyCount(setup, bytes)));
+  const [count, body] = withCore((core) => core.proxyCount(setup, bytes));
+  const { Err: failure, Ok: estimate } = JSON.parse(count);
   if (failure) throw new Refusal(failure);
   const asking = config.backend === "ollama" ? undefined : ask(link, "/v1/messages/count_tokens", "", body);
   const counted = await asking?.catch(() => signal.throwIfAborted());

@@ -1,6 +1,6 @@
 //! One request to the proxy, held by the host until it ends. The other side is `js/proxy/relay.ts`.
 
-use js_sys::{Function, Promise};
+use js_sys::{Array, Function, Promise, Uint8Array};
 use llmend::internals::backend::{Config, Ending, Known};
 use llmend::internals::chat::ApiError;
 use llmend::internals::json::{Lookup, Object, ToJson};
@@ -12,7 +12,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
-use super::{http, read_any, write};
+use super::{decode, http, read_any, write};
 
 #[derive(Serialize)]
 #[serde(tag = "next", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -29,6 +29,7 @@ pub struct ProxyExchange(Result<Exchange, Failure>);
 impl ProxyExchange {
     #[wasm_bindgen(constructor)]
     pub fn new(setup: &str, body: Vec<u8>) -> Result<Self, JsValue> {
+        make_room_for(&body);
         Ok(Self(Exchange::new(read_any(setup)?, body)))
     }
 
@@ -79,6 +80,14 @@ impl ProxyExchange {
     }
 }
 
+/// Grows the memory once for the copies of a large body. The allocator would grow it 64 KB at a time, and each growth
+/// can start a garbage collection in the host.
+fn make_room_for(body: &[u8]) {
+    let mut room = Vec::<u8>::new();
+    _ = room.try_reserve_exact(body.len().saturating_mul(4));
+    std::hint::black_box(room);
+}
+
 fn instruction(step: Step, exchange: &Exchange) -> String {
     let report = &exchange.report;
     write(&match step {
@@ -117,11 +126,11 @@ pub fn proxy_error(
 pub fn proxy_forward(
     config: &str,
     route: &str,
-    body: Option<String>,
+    body: Option<Vec<u8>>,
     signal: AbortSignal,
     fetch: Option<Function>,
 ) -> Result<Promise, JsValue> {
-    Ok(http::send(read_any::<Config>(config)?.request(route, body), signal, fetch))
+    Ok(http::send(read_any::<Config>(config)?.request(route, body.map(decode)), signal, fetch))
 }
 
 /// `text` without the credentials of `config`. Only from an error, which is the default, does a short one go too.
@@ -150,14 +159,15 @@ pub fn proxy_failure(
     Ok(write(&Failure::of(error, false)))
 }
 
-/// For `count_tokens`: `{"Ok": [the body to forward, the count to fall back on]}`, or `{"Err": the failure}`.
-#[wasm_bindgen(js_name = proxyCount)]
-pub fn proxy_count(setup: &str, body: Vec<u8>) -> Result<String, JsValue> {
+/// For `count_tokens`: `{"Ok": the count to fall back on}` and the body to forward, or `{"Err": the failure}`.
+#[wasm_bindgen(js_name = proxyCount, unchecked_return_type = "[string, Uint8Array?]")]
+pub fn proxy_count(setup: &str, body: Vec<u8>) -> Result<Array, JsValue> {
     let Setup { settings, config, known, .. } = read_any(setup)?;
-    let counting = read_body(body, Protocol::Messages).map(|tree| {
-        let model = model_for(tree.root(), &config, &settings).ok().flatten().or(known.model);
-        let body = Object::default().with("model", model.or(tree.root().at("model").word()));
-        (body.with_others(Some(tree.root()), &["model"]).to_json(), estimate_tokens(tree.root()))
-    });
-    Ok(write(&counting))
+    let tree = read_body(body, Protocol::Messages);
+    let count = write(&tree.as_ref().map(|tree| estimate_tokens(tree.root()))).into();
+    let Ok(tree) = tree else { return Ok(Array::of1(&count)) };
+    let model = model_for(tree.root(), &config, &settings).ok().flatten().or(known.model);
+    let body = Object::default().with("model", model.or(tree.root().at("model").word()));
+    let body = body.with_others(Some(tree.root()), &["model"]).to_json();
+    Ok(Array::of2(&count, &Uint8Array::from(body.as_bytes())))
 }
