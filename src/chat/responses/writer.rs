@@ -34,7 +34,10 @@ pub struct ResponseWriter {
     events: u64,
     /// The items that are done.
     output: Vec<Object>,
+    /// With its text, if it is reasoning. A message stays open to the end, and takes its text from the reply then.
     open: Option<(Item, String)>,
+    /// Reasoning that came after the message had begun.
+    late_reasoning: String,
 }
 
 /// The items that hold text.
@@ -63,7 +66,8 @@ impl ResponseWriter {
         let entry = |tool: tools::Tool| (tool.flat_name.clone(), (tool.address.clone(), tool.is_custom()));
         let tools = tools::read(request).0.into_iter().map(entry).collect();
         let may_store = request.at("store").flag() != Some(false);
-        Self { envelope, echo, tools, is_streamed: false, may_store, events: 0, output: Vec::new(), open: None }
+        let (output, open, late_reasoning) = Default::default();
+        Self { envelope, echo, tools, is_streamed: false, may_store, events: 0, output, open, late_reasoning }
     }
 
     fn event(&mut self, name: &str, data: impl FnOnce(&Self) -> Object, out: &mut String) {
@@ -119,7 +123,7 @@ impl ResponseWriter {
             self.item_event("added", &self.text_item(kind, "in_progress", Vec::new()), out);
             self.part_event(kind, "content_part.added", object! { "part": kind.part("") }, out);
         }
-        self.open.get_or_insert((kind, String::new())).1.push_str(text);
+        self.open.get_or_insert((kind, String::new())).1.push_str(if kind == Item::Reasoning { text } else { "" });
         self.part_event(kind, &format!("{}.delta", kind.part_type()), object! { "delta": text }, out);
     }
 
@@ -172,6 +176,13 @@ impl ResponseWriter {
             reason => reason.filter(|reason| *reason == "content_filter"),
         };
         let status = if cause.is_some() { "incomplete" } else { "completed" };
+        if let Some((Item::Message, text)) = &mut self.open {
+            text.clone_from(&reply.content);
+        }
+        let late_reasoning = std::mem::take(&mut self.late_reasoning);
+        if !late_reasoning.is_empty() {
+            self.add(Item::Reasoning, &late_reasoning, out);
+        }
         self.close(status, out);
         if !reply.calls.is_empty() && !reply.thinking_blocks.is_empty() {
             self.thinking_blocks(&reply.thinking_blocks, out);
@@ -201,7 +212,10 @@ impl Writer for ResponseWriter {
     }
 
     fn reasoning(&mut self, _field: &str, text: &str, out: &mut String) {
-        self.add(Item::Reasoning, text, out);
+        match self.open {
+            Some((Item::Message, _)) => self.late_reasoning.push_str(text),
+            _ => self.add(Item::Reasoning, text, out),
+        }
     }
 
     /// It has to be an event, because a comment does not reset Codex's idle timeout.

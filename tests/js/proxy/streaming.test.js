@@ -192,3 +192,14 @@ test("over HTTP too, the backend waits for a client that does not read, and stop
   await eventually(() => backend.isClosed && events.length === 1);
   assert.equal(events[0].outcome, "abandoned");
 });
+
+test("in Responses, reasoning in the middle of a text follows the whole message", async () => {
+  const think = data({ choices: [{ index: 0, delta: { reasoning_content: "Hm." } }] });
+  const proxy = scripted([() => new Response(say("It is") + think + say(" snowing.") + END)]);
+  const response = await proxy.post("/v1/responses", { model: "m", stream: true, input: ASK });
+  const { output } = eventsIn(await response.text()).at(-1).response;
+  assert.deepEqual(
+    output.map(({ type, content }) => `${type}: ${content[0].text}`),
+    ["message: It is snowing.", "reasoning: Hm."],
+  );
+});
