@@ -129,3 +129,11 @@ test("the model is told which pattern it missed, and a tool that it does not cal
     ["retried"],
   );
 });
+
+test("references that multiply past all bounds are left out", async () => {
+  const twice = (level) => ({ anyOf: [0, 1].map(() => ({ $ref: `#/$defs/${level + 1}` })) });
+  const $defs = { ...Array.from({ length: 60 }, (_, level) => twice(level)), 60: STRING };
+  const schema = object({ amount: AMOUNT, note: twice(0) }, { $defs });
+  assert.deepEqual(await judged(schema, { note: "a" }), { given: { note: "a" }, isNoted: true });
+  assert.equal((await judged(schema, { amount: 999 })).given, undefined);
+});
