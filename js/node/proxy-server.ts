@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { getRequestListener } from "@hono/node-server";
 import { abortable } from "../abort.js";
 import { between, checkOptions, ofType, type Rule } from "../arguments.js";
 import { RunnerError } from "../client/errors.js";
@@ -14,6 +13,7 @@ import { ACCESS_RULES, allowedHosts, DEFAULT_HOST, keysOf } from "./access.js";
 import { BackendAgent } from "./backend-agent.js";
 import { BackendDetector } from "./detect-backend.js";
 import { LAUNCH_RULES, MANAGED, modelOf, portOf, SERVER_RULES } from "./launch.js";
+import { serve } from "./listener.js";
 import { RecordFile } from "./record-file.js";
 import { ServerManager } from "./server-manager.js";
 import type { ProxyServerOptions, ServerOptions } from "./types.js";
@@ -139,19 +139,8 @@ export class ProxyServer {
     const hosts = allowedHosts(this.#options, address);
     const gateway = new Gateway({ ...this.#setup(), callerKeys: this.#callerKeys, hosts, detector });
     this.#gateway = gateway;
-    const listener = getRequestListener(
-      async (request) => {
-        const { status, headers, body } = await gateway.handle(request, request.signal);
-        return new Response(body, { status, headers });
-      },
-      { overrideGlobalObjects: false },
-    );
-    // A client that sends `Expect: 100-continue` is asked for its body only when that is read, so not before a 401.
-    server.on("checkContinue", (request, response) => {
-      request.once("resume", () => response.headersSent || response.writeContinue());
-      listener(request, response);
-    });
-    this.#server = server.on("request", listener);
+    serve(gateway, server);
+    this.#server = server;
     this.#port = port;
   }
 

@@ -1,5 +1,4 @@
 // What a request has to pass before the backend hears of it: its host, its origin, its credential and its size.
-import { abortable } from "../abort.js";
 import { withoutBearer } from "./callers.js";
 import type { Setup } from "./options.js";
 import { Refusal } from "./response.js";
@@ -75,31 +74,32 @@ export function checkHasCredential({ backend, apiKey, headers }: Setup["config"]
   throw new Refusal({ status: 401, code: "missing_credential", message });
 }
 
+/** Gives the next piece of a request's body, or at the end no `value`. */
+export type ReadChunk = () => Promise<{ value?: Uint8Array }>;
+
 /** It stops reading as soon as the body is known to be too large. */
-export async function readBody(request: Request, limit: number, signal: AbortSignal): Promise<Uint8Array> {
+export async function readBody(headers: Headers, read: ReadChunk, limit: number): Promise<Uint8Array> {
   const checkSize = (bytes: number) => {
     if (bytes <= limit) return;
     const message = `The request is larger than the limit of ${limit} bytes, which \`--max-body-bytes\` sets.`;
     throw new Refusal({ status: 413, code: "request_too_large", message });
   };
-  if ((request.headers.get("content-encoding") ?? "identity") !== "identity") {
+  if ((headers.get("content-encoding") ?? "identity") !== "identity") {
     throw new Refusal({ status: 415, code: "unsupported_encoding", message: "The body must not be compressed." });
   }
-  const declared = Number.parseInt(request.headers.get("content-length") ?? "", 10);
-  checkSize(declared || 0);
-  const bytes = await abortable(declared >= 0 ? request.arrayBuffer() : readCounting(request, checkSize), signal);
-  checkSize(bytes.byteLength);
-  return new Uint8Array(bytes);
-}
-
-async function readCounting({ body }: Request, checkSize: (bytes: number) => void): Promise<ArrayBuffer> {
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  const reader = body?.getReader();
-  for (let size = 0; ; ) {
-    const chunk = (await reader?.read())?.value;
-    if (!chunk) return new Blob(chunks).arrayBuffer();
-    size += chunk.length;
+  checkSize(Number.parseInt(headers.get("content-length") ?? "", 10) || 0);
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (let chunk = await read(); chunk.value; chunk = await read()) {
+    size += chunk.value.length;
     checkSize(size);
-    chunks.push(chunk);
+    chunks.push(chunk.value);
   }
+  const body = new Uint8Array(size);
+  let offset = 0;
+  for (const chunk of chunks) {
+    body.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return body;
 }

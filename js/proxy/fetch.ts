@@ -12,7 +12,12 @@ export function proxyFor(setup: Setup): LlmendProxy {
       // A server passes its own context in the place of `init`.
       const isWhole = typeof input === "object" && "url" in input && !OVERRIDES.some((name) => init?.[name]);
       const request = isWhole ? input : new Request(input, init);
-      const { status, headers, body } = await gateway.handle(request, init?.signal ?? request.signal);
+      let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+      const read = async () => {
+        reader ??= request.body?.getReader();
+        return (await reader?.read()) ?? {};
+      };
+      const { status, headers, body } = await gateway.handle(request, init?.signal ?? request.signal, read);
       return new Response(body, { status, headers });
     },
   };

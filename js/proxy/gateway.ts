@@ -8,6 +8,7 @@ import {
   corsHeaders,
   forwardedHeaders,
   isAllowedOrigin,
+  type ReadChunk,
   readBody,
 } from "./admission.js";
 import { type Caller, Callers } from "./callers.js";
@@ -37,6 +38,7 @@ interface Visit {
   url: URL;
   protocol: ProxyProtocol;
   signal: AbortSignal;
+  read: ReadChunk;
   respond(response: HttpResponse): void;
 }
 
@@ -60,7 +62,7 @@ export class Gateway {
   }
 
   /** Rejects only if `signal` is aborted. A streamed response comes long before the request has ended. */
-  handle(request: Request, signal: AbortSignal): Promise<HttpResponse> {
+  handle(request: Request, signal: AbortSignal, read: ReadChunk): Promise<HttpResponse> {
     return new Promise((resolve, reject) => {
       let whole: HttpResponse | undefined;
       // A whole response is held back until `onEvent` has been called for it.
@@ -68,7 +70,7 @@ export class Gateway {
         if (response.body instanceof ReadableStream) resolve(response);
         else whole = response;
       };
-      this.#serve(request, signal, deliver).then(() => (whole ? resolve(whole) : reject(signal.reason)), reject);
+      this.#serve(request, signal, read, deliver).then(() => (whole ? resolve(whole) : reject(signal.reason)), reject);
     });
   }
 
@@ -83,7 +85,12 @@ export class Gateway {
     await this.#recorder?.settled();
   }
 
-  async #serve(request: Request, signal: AbortSignal, deliver: (response: HttpResponse) => void): Promise<void> {
+  async #serve(
+    request: Request,
+    signal: AbortSignal,
+    read: ReadChunk,
+    deliver: (response: HttpResponse) => void,
+  ): Promise<void> {
     const [start, url, origin] = [Date.now(), new URL(request.url), request.headers.get("origin")];
     const isForeign = origin !== null && !isAllowedOrigin(origin, url, this.#setup);
     const id = crypto.randomUUID().replaceAll("-", "").slice(-22);
@@ -106,7 +113,7 @@ export class Gateway {
       const isLiveness = ["GET", "HEAD"].includes(request.method) && LIVENESS_ROUTES.includes(url.pathname);
       if (isLiveness) return respond(jsonResponse('{"status":"ok"}'));
       if (this.#callers) caller = await this.#callers.identify(request.headers);
-      const visit = { id, time, caller, request, url, protocol, signal, respond };
+      const visit = { id, time, caller, request, url, protocol, signal, read, respond };
       const isForModel = request.method === "POST" && MODEL_ROUTES.has(url.pathname);
       if (!isForModel) return respond(await this.#sideRoute(visit));
       result = await this.#relay(visit);
@@ -178,9 +185,10 @@ export class Gateway {
   }
 
   async #admit(visit: Visit): Promise<[Link, Uint8Array]> {
+    const { request, read, signal } = visit;
     const link = await this.#link(visit);
     checkHasCredential(link.config);
-    return [link, await readBody(visit.request, this.#setup.maxBodyBytes, visit.signal)];
+    return [link, await abortable(readBody(request.headers, read, this.#setup.maxBodyBytes), signal)];
   }
 
   async #link({ request, protocol, signal }: Visit): Promise<Link> {

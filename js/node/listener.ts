@@ -1,0 +1,37 @@
+// Puts a gateway on a `node:http` server. Bodies go straight from and to the socket: a `Request` and a `Response` would
+// copy them and wrap them in more streams, which costs about a seventh of a request's time.
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
+import { getRequestListener } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import type { Gateway } from "../proxy/gateway.js";
+import type { HttpResponse } from "../proxy/response.js";
+
+export function serve(gateway: Gateway, server: Server): void {
+  const listener = getRequestListener(
+    async (request, { incoming, outgoing }) => {
+      const chunks = bodyOf(incoming as IncomingMessage, outgoing as ServerResponse);
+      const response = await gateway.handle(request, request.signal, () => chunks.next());
+      // What is left of a body that was too large can now be discarded.
+      await chunks.return(undefined);
+      await send(response, outgoing as ServerResponse);
+      return RESPONSE_ALREADY_SENT;
+    },
+    { overrideGlobalObjects: false },
+  );
+  server.on("request", listener).on("checkContinue", listener);
+}
+
+async function* bodyOf(incoming: IncomingMessage, outgoing: ServerResponse): AsyncGenerator<Uint8Array, undefined> {
+  // A client that sends `Expect: 100-continue` is asked for its body only now, so not before a 401.
+  if (incoming.headers.expect && incoming.httpVersion === "1.1") outgoing.writeContinue();
+  yield* incoming.iterator({ destroyOnReturn: false });
+}
+
+async function send({ status, headers, body }: HttpResponse, outgoing: ServerResponse): Promise<void> {
+  outgoing.statusCode = status;
+  outgoing.setHeaders(new Map(Object.entries(headers)));
+  // It rejects when the client leaves, which the request's signal has already told the gateway.
+  if (body instanceof ReadableStream) await pipeline(body, outgoing).catch(() => {});
+  else outgoing.end(body ?? undefined);
+}
