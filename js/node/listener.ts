@@ -12,12 +12,13 @@ export function serve(gateway: Gateway, server: Server): void {
     async (request, { incoming, outgoing }) => {
       const chunks = bodyOf(incoming as IncomingMessage, outgoing as ServerResponse);
       const response = await gateway.handle(request, request.signal, () => chunks.next());
-      // What is left of a body that was too large can now be discarded.
+      // The rest of a refused body is discarded. Many clients read no response until they have sent it all.
       await chunks.return(undefined);
+      incoming.resume();
       await send(response, outgoing as ServerResponse);
       return RESPONSE_ALREADY_SENT;
     },
-    { overrideGlobalObjects: false },
+    { overrideGlobalObjects: false, autoCleanupIncoming: false },
   );
   server.on("request", listener).on("checkContinue", listener);
 }

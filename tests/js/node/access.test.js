@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { get, request } from "node:http";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ProxyServer } from "llmend/node";
 import { startCommand, started } from "./support.js";
 
@@ -122,4 +124,14 @@ test("the value of a mistyped flag is not repeated", async (t) => {
   for (const flag of ["--apikey=SECRET", "--api-keys=it's\nSECRET", "-kSECRET"]) {
     await assert.rejects(startCommand(t, [flag]), /^Error: error: unknown option '(--api-?keys?|-k)'(?!.*SECRET)/s);
   }
+});
+
+test("a client that is slow to send its body can still read the refusal", async (t) => {
+  const server = await started(t, { backendUrl: "http://model.test", backend: "openai", maxBodyBytes: 10 });
+  const socket = connect(new URL(server.url).port, "127.0.0.1");
+  const head = (line, more) => `${line} HTTP/1.1\r\nhost: localhost\r\n${more}\r\n\r\n`;
+  socket.write(`${head("POST /v1/messages", "transfer-encoding: chunked")}14\r\n${"a".repeat(20)}\r\n`);
+  await sleep(700);
+  socket.write(`1\r\na\r\n0\r\n\r\n${head("GET /llmend/health", "connection: close")}`);
+  assert.match(await text(socket), /^HTTP\/1.1 413.*HTTP\/1.1 200/s);
 });
