@@ -81,26 +81,37 @@ pub fn may_backtrack(source: &str) -> bool {
 }
 
 /// Without the flag `u`, JavaScript takes a `-` after a class such as `\w` for itself, and so a `{` that opens no count.
-/// This adds the backslashes that other engines need there, as in `[\w-.]` and `^{.*}$`.
+/// This adds the backslashes that other engines need there, as in `[\w-.]` and `^{.*}$`, and respells what they would misread.
 pub fn strict_spelling(source: &str) -> String {
     let is_class_escape = |text: &str| text.strip_prefix('\\').is_some_and(|it| it.starts_with(CLASS_ESCAPES));
     let (mut strict, mut is_in_class, mut previous) = (String::new(), false, "");
     let mut rest = source;
     while let Some(first) = rest.chars().next() {
         let escaped = rest[first.len_utf8()..].chars().next().filter(|_| first == '\\');
-        let (token, after) = rest.split_at(first.len_utf8() + escaped.map_or(0, char::len_utf8));
+        let is_any = !is_in_class && rest.starts_with(ANY_CHARACTER);
+        let length = if is_any { ANY_CHARACTER.len() } else { first.len_utf8() + escaped.map_or(0, char::len_utf8) };
+        let (token, after) = rest.split_at(length);
+        let respelt = match token {
+            ANY_CHARACTER => r"[\s\S]",
+            // With the backslash, Rust takes these for the edges of a word.
+            r"\<" | r"\>" => &token[1..],
+            // Python's end of the text.
+            r"\Z" if !is_in_class => "$",
+            _ => token,
+        };
         let is_literal = match token {
             "-" => is_in_class && (is_class_escape(previous) || is_class_escape(after)),
             // Python reads `{,5}` as a count and JavaScript as text, so that is left for the engine to refuse.
             "{" => !BRACED_ESCAPES.contains(&previous) && !after.starts_with(|c: char| c.is_ascii_digit() || c == ','),
             _ => false,
         };
-        strict.extend([if is_literal { "\\" } else { "" }, token]);
+        strict.extend([if is_literal { "\\" } else { "" }, respelt]);
         is_in_class = token == "[" || (is_in_class && token != "]");
         (previous, rest) = (token, after);
     }
     strict
 }
 
+const ANY_CHARACTER: &str = "[^]";
 const CLASS_ESCAPES: [char; 6] = ['d', 'D', 's', 'S', 'w', 'W'];
 const BRACED_ESCAPES: [&str; 4] = ["\\p", "\\P", "\\u", "\\x"];

@@ -48,6 +48,9 @@ check(
   {
     "a hyphen after a class": [{ pattern: "^[\\w-.]+$" }, ["a-b.c"], ["a,b"]],
     "a brace that opens no count": [{ pattern: "^{\\d{2}}$" }, ["{12}"], ["{1}"]],
+    "angle brackets with a backslash": [{ pattern: "^\\<\\w+\\>$" }, ["<a>"], ["a"]],
+    "any character, and Python's end": [{ pattern: "^[^]x\\Z" }, ["\nx"], ["axb"]],
+    "OpenAPI's `nullable`": [{ ...AMOUNT, nullable: true }, [null, 5], [999]],
     "a long count of any letter": [{ pattern: "^\\p{L}{1,500}$" }, ["雪é"], ["a1"]],
     "such a pattern for keys": [{ patternProperties: { "^[\\w-.]+$": AMOUNT } }, [{ "a-": 1, "+": 999 }], [{ a: 999 }]],
     "a look-ahead for keys": [{ patternProperties: { "^(?!x-)": AMOUNT } }, [{ "x-a": 999 }], [{ a: 999 }]],
