@@ -20,7 +20,11 @@ describe("Ollama", { skip: !LLMEND_GGUF }, () => {
   /** The test model with other settings, until the test ends. */
   async function variant(t, name, settings) {
     assert.ok((await post(`${backendUrl}/api/create`, { model: name, from: model, stream: false, ...settings })).ok);
-    t.after(() => post(`${backendUrl}/api/delete`, { model: name }, "DELETE"));
+    t.after(async () => {
+      // Ollama lists loaded weights under the name that loaded them, and other tests look for their own.
+      await post(`${backendUrl}/api/generate`, { model: name, keep_alive: 0 });
+      await post(`${backendUrl}/api/delete`, { model: name }, "DELETE");
+    });
     return name;
   }
 
