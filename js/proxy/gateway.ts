@@ -18,7 +18,7 @@ import type { Setup } from "./options.js";
 import { Queue } from "./queue.js";
 import { Recorder } from "./record/recorder.js";
 import { type Job, Relay, type Result } from "./relay.js";
-import { errorResponse, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
+import { CLIENT_LEFT, errorResponse, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
 import { MODEL_ROUTES, protocolOf } from "./routes.js";
 import { redactedEvent, redactorFor } from "./secrets.js";
 import { StoredItems } from "./stored-items.js";
@@ -28,7 +28,6 @@ import { LastUsage } from "./usage.js";
 const FORWARDED_ROUTES = ["/health", "/v1/health", "/v1/models", "/models", "/props"];
 /** These need no key, so that a container's health check can do without one. */
 const LIVENESS_ROUTES = ["/llmend/health", "/forge/health"];
-const CLIENT_LEFT = 499;
 
 interface Visit {
   id: string;

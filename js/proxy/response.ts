@@ -4,6 +4,9 @@ import { withCore } from "../wasm/instance.js";
 import type { ProxyFailure } from "../wasm/protocol.js";
 import type { ProxyProtocol } from "./types.js";
 
+/** The status that is logged and recorded if the client left before it got one. */
+export const CLIENT_LEFT = 499;
+
 export interface HttpResponse {
   status: number;
   headers: Record<string, string>;

@@ -167,9 +167,9 @@ impl Call {
             (_, None, ..) => Next::Done(Err(self.config.unreachable(None))),
             (ending, Some(status), Some(decoder), Some(expected)) => match decoder.finish() {
                 Ok((reply, deltas)) => return (Next::Done(self.replied(reply, &expected).map(Some)), deltas),
-                Err(Undecodable::Error(body)) => {
-                    let error = self.config.undecodable(status, &Undecodable::Error(body.clone()));
-                    self.recover(error.status, &body, &expected, !has_deltas).unwrap_or(Next::Done(Err(error)))
+                Err(ref why @ Undecodable::Error(ref body)) => {
+                    let error = self.config.undecodable(status, why);
+                    self.recover(error.status, body, &expected, !has_deltas).unwrap_or(Next::Done(Err(error)))
                 }
                 Err(Undecodable::Foreign(_)) if matches!(ending, Ending::Failed(_)) => {
                     Next::Done(Err(self.config.undecodable(status, &Undecodable::Unfinished)))
