@@ -176,7 +176,7 @@ export class Gateway {
     else if (known) this.#known = knownAfter(this.#known, known);
   }
 
-  /** It is not `async`, which would keep the body in memory until the end. */
+  /** An `async` method would keep `body` in memory until the request ends, so this is not one. */
   #run(job: Job, body: Uint8Array): Promise<Result> {
     const relay = new Relay(job, body);
     this.#relays.add(relay);

@@ -224,7 +224,8 @@ impl Call {
         let Question { tools, relay, .. } = self.question.as_ref().expect("only a question's reply is decoded");
         mark_cut_call(&mut reply, expected, self.config.wire(), tools);
         mark_swallowed_call(&mut reply, expected, self.config.backend, relay.is_some());
-        // llmend's own histories keep it in case it is asked for. Someone else's client gets it only once it has been.
+        // A server may want the reasoning back. llmend's own client keeps it in case, whereas the proxy adds it to a reply
+        // only once the server is known to want it.
         let may_be_needed = relay.is_none() && self.config.backend == Backend::OpenAi && expected.has_tools;
         if !reply.reasoning.is_empty() && (may_be_needed || self.needs.has(Need::ReasoningBack)) {
             let reasoning = Some(Verbatim::made(&reply.reasoning));
@@ -272,7 +273,7 @@ impl Call {
         Some(Next::Send { wait_ms: 0 })
     }
 
-    /// Only once a request has got through with them, since an error may merely quote a wording from a prompt.
+    /// Called once an adapted request has got through, and not before: an error may merely quote a wording from a prompt.
     fn remember_needs(&mut self) {
         if !self.needs.learnt.is_empty() {
             self.known.remember(&self.config, &self.needs.met);

@@ -123,7 +123,7 @@ impl Config {
     pub(super) fn no_tool_support(&self, status: u16, body: &str) -> BackendError {
         let prompt_mode = self.names().prompt_mode;
         let cure = match self.profile().tool_flags {
-            // It has no prompt mode.
+            // Prompt mode is not offered for vLLM.
             Some(flags) if self.backend == Backend::Vllm => format!("Start it with {flags}."),
             Some(flags) => format!("Pass {prompt_mode}, or start it with {flags}."),
             None => format!("Pass {prompt_mode}, or use a model whose template has tools."),

@@ -21,7 +21,7 @@ pub enum Need {
     ShortCallIds,
     /// Each of the assistant's turns has its `reasoning_content`.
     ReasoningBack,
-    /// No turn has.
+    /// No turn has `reasoning_content`.
     NoReasoningMember,
     /// The first call of each turn has a signature.
     SignedCalls,
@@ -29,14 +29,15 @@ pub enum Need {
     StaleThinkingDropped,
     /// The model is not asked to think.
     NoThinking,
-    /// It is asked only whether to think, and not how hard.
+    /// The model is asked only whether to think, and not how hard.
     NoThinkingLevels,
     /// A stream is not asked for its usage.
     NoStreamOptions,
-    /// The limit on the reply has this name.
+    /// `max_tokens` is sent as `max_completion_tokens`.
     MaxCompletionTokens,
+    /// `max_completion_tokens` is sent as `max_tokens`.
     MaxTokens,
-    /// So has `repeat_penalty`.
+    /// `repeat_penalty` is sent as `repetition_penalty`.
     RepetitionPenalty,
     /// `tool_choice` is never left out.
     ExplicitToolChoice,
@@ -51,7 +52,7 @@ const NO_SIGNATURE: &str = r#"{"google":{"thought_signature":"skip_thought_signa
 /// The `anthropic-beta` under which `block_binding` is known.
 pub(super) const BINDING_BETA: &str = "thinking-binding-controls-2026-08-01";
 
-/// Those of one call.
+/// The needs that one model call meets.
 #[derive(Clone)]
 pub struct Needs {
     /// In the order in which they are applied.
@@ -69,7 +70,7 @@ impl Needs {
         self.met.contains(&need)
     }
 
-    /// `None` if none of `asked` is new.
+    /// These needs with those that an error has `asked` for. `None` if none of them is new.
     pub(super) fn with(&self, asked: impl Iterator<Item = Need>) -> Option<Self> {
         let mut needs = self.clone();
         for need in asked {

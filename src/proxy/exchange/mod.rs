@@ -65,7 +65,8 @@ impl Exchange {
     pub fn new(mut setup: Setup, body: Vec<u8>) -> Result<Self, Failure> {
         let original = Arc::new(read_body(body, setup.protocol)?);
         setup.config.model = model_for(original.root(), &setup.config, &setup.settings)?;
-        // Only the native route takes the window that a managed Ollama is given.
+        // An observed Chat request has to reach Ollama unconverted, so it goes to the OpenAI route. A managed Ollama is the
+        // exception, since only the native route takes the window that it is given.
         setup.config.uses_openai_route = setup.settings.is_observing
             && (setup.config.wire(), setup.config.context_length, setup.protocol)
                 == (Wire::Ollama, None, Protocol::Chat);
@@ -110,7 +111,7 @@ impl Exchange {
         let deltas = self.call.push(bytes);
         if let Some(outlet) = self.outlet.as_mut().filter(|_| self.report.stream) {
             outlet.pass(deltas, self.call.text());
-            // Nothing will read such a text again. Responses repeats it at the end.
+            // With no tools and no format, text that has gone out is not needed again, except that Responses repeats it.
             if self.intake.demand.takes_anything() && self.setup.protocol != Protocol::Responses {
                 self.call.forget_text();
                 outlet.forget_text();
