@@ -50,7 +50,7 @@ fn kept<T>(recent: &Recent<String, T>, key: String, make: impl FnOnce() -> T) ->
 }
 
 fn tools(specs: &[ToolSpec]) -> Arc<Toolbox> {
-    let tool = |spec: &ToolSpec| Tool::lenient(spec.name.clone(), spec.parameters.map(Value::json));
+    let tool = |spec: &ToolSpec| Tool::from_request(spec.name.clone(), spec.parameters.map(Value::json));
     let make = || Toolbox(specs.iter().map(tool).collect());
     let key = specs.iter().flat_map(|spec| [&*spec.name, "\0", spec.parameters.map_or("", Value::json), "\0"]);
     TOOLS.with(|recent| kept(recent, key.collect(), make))
@@ -59,5 +59,5 @@ fn tools(specs: &[ToolSpec]) -> Arc<Toolbox> {
 /// Without a schema, the reply has to be an object.
 fn format(schema: Option<Value>) -> Arc<Schema> {
     let json = schema.map_or(r#"{"type":"object"}"#, Value::json);
-    FORMATS.with(|recent| kept(recent, json.to_owned(), || Schema::lenient(json)))
+    FORMATS.with(|recent| kept(recent, json.to_owned(), || Schema::from_request(json)))
 }

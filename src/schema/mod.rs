@@ -3,14 +3,14 @@
 
 #[cfg(not(feature = "full"))]
 mod basic;
+#[cfg(feature = "full")]
+mod checkable;
 mod compile;
 mod cycles;
 mod date;
 mod error;
 #[cfg(feature = "full")]
 mod full;
-#[cfg(feature = "full")]
-mod lenient;
 mod messages;
 mod names;
 mod python;
@@ -22,10 +22,10 @@ mod violation;
 
 #[cfg(not(feature = "full"))]
 pub use basic::Skipped;
+#[cfg(feature = "full")]
+pub use checkable::Skipped;
 pub use date::iso_date;
 pub use error::{FORBIDDEN_KEY, FieldError, SchemaError};
-#[cfg(feature = "full")]
-pub use lenient::Skipped;
 pub use messages::{describe, shorten};
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
@@ -75,15 +75,15 @@ impl Schema {
 
     /// For a schema that came with a request: checks as much as can be, and accepts every value that the whole would.
     #[cfg(feature = "full")]
-    pub(crate) fn lenient(json: &str) -> Self {
+    pub(crate) fn from_request(json: &str) -> Self {
         let Ok(written) = written_of(json) else { return Self { is_partial: true, ..Self::any() } };
-        let (shapes, validator, is_partial) = lenient::compile_leniently(&written);
+        let (shapes, validator, is_partial) = checkable::compile_checkable(&written);
         Self { validator, is_partial, ..Self::of(written, shapes) }
     }
 
     /// The basic validator takes all of a schema or none, and one that it refuses only guides repair.
     #[cfg(not(feature = "full"))]
-    pub(crate) fn lenient(json: &str) -> Self {
+    pub(crate) fn from_request(json: &str) -> Self {
         let partial = |_| Self { is_partial: true, ..Self::guide(json).unwrap_or_else(|_| Self::any()) };
         Self::new(json).unwrap_or_else(partial)
     }

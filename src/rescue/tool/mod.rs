@@ -19,9 +19,9 @@ impl Tool {
         Self::of(name, ToolSchema::compiled(parameters))
     }
 
-    /// For a tool that came with a request. See [`Schema::lenient`].
+    /// For a tool that came with a request. See [`Schema::from_request`].
     #[cfg(feature = "backends")]
-    pub(crate) fn lenient(name: String, parameters: Option<&str>) -> Self {
+    pub(crate) fn from_request(name: String, parameters: Option<&str>) -> Self {
         Self::of(name, parameters.map_or_else(|| ToolSchema::compiled(None), ToolSchema::late))
     }
 

@@ -58,7 +58,7 @@ impl Deref for ToolSchema {
             Self::Compiled(schema) => schema,
             #[cfg(feature = "backends")]
             Self::Late { json, schema, .. } => {
-                schema.get_or_init(|| or_any_object(Some(Arc::new(Schema::lenient(json)))))
+                schema.get_or_init(|| or_any_object(Some(Arc::new(Schema::from_request(json)))))
             }
         }
     }

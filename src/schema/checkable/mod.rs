@@ -32,7 +32,7 @@ impl Skipped {
 }
 
 /// The shapes and the validator of what can be checked, and whether that is less than all.
-pub fn compile_leniently(written: &Tree<'static>) -> ((Vec<Shape>, ShapeId), Option<Validator>, bool) {
+pub fn compile_checkable(written: &Tree<'static>) -> ((Vec<Shape>, ShapeId), Option<Validator>, bool) {
     let key_patterns = KeyPatterns::of(written);
     let may_stay_as_written = key_patterns.are_all_usable && !written.values().any(is_nullable);
     let ((mut shapes, root), validator, is_loose) = match may_stay_as_written.then(|| validator_of(written)) {
