@@ -56,7 +56,7 @@ function resultOf(job: Job, question: RepairQuestion | undefined, outcome: Repai
   return outcome.failure ? failure(job, question, outcome) : success(job, question, outcome, data);
 }
 
-function announce({ options }: Job, result: RepairResult): RepairResult {
+export function announce({ options }: Job, result: RepairResult): RepairResult {
   if (options.debug) log(result);
   if (!result.success && options.onFailure) {
     const { originalInput, repairedInput = originalInput, errors, steps } = result;
