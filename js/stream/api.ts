@@ -1,13 +1,31 @@
-import { checkOptions, rules, STRING_OR_NULL, show } from "../arguments.js";
+import { SIGNAL } from "../abort.js";
+import { checkIsObject, checkOptions, rules, STRING_OR_NULL } from "../arguments.js";
 import { member } from "../member.js";
 import { runSync } from "../repair/driver.js";
 import type { Options, RepairResult } from "../repair/types.js";
 import type { Infer, Schema } from "../schema/types.js";
-import { Partials, type Source } from "./partial-values.js";
+import { type Chunks, chunksOf } from "./chunks.js";
+import { type Outlet, Partials } from "./partial-values.js";
+import { Reply } from "./reply.js";
+import { chunksOfResponse, framingOf, isResponse } from "./response.js";
 import { Session } from "./session.js";
-import type { PartialValues, RepairStream, RepairStreamOptions } from "./types.js";
+import type {
+  PartialValues,
+  RepairStream,
+  RepairStreamOptions,
+  SourceOptions,
+  StreamResult,
+  StreamSource,
+} from "./types.js";
 
 const END_RULES = rules<Pick<Options, "finishReason">>({ finishReason: STRING_OR_NULL });
+const SOURCE_RULES = rules<SourceOptions>({
+  toolCall: [
+    "a tool's name or a boolean",
+    (value) => typeof value === "boolean" || (typeof value === "string" && value !== ""),
+  ],
+  signal: SIGNAL,
+});
 
 /**
  * Repairs output while the model is still writing it, in time that is linear in its length. It need not be ended.
@@ -25,7 +43,7 @@ export function createRepairStream<S extends Schema | undefined = undefined>(
   const stream: RepairStream = {
     push(chunk) {
       if (hasEnded) throw new TypeError("`push` cannot be called after `end`");
-      session.push(chunk);
+      session.push(chunk ?? "");
       return session.view.live;
     },
     snapshot: () => session.view.snapshot(),
@@ -44,16 +62,32 @@ export function createRepairStream<S extends Schema | undefined = undefined>(
  * Gives the value each time that it has grown, as one that never changes afterwards.
  *
  * @example
- * const partials = repairStream(textStream, { schema: Order });
+ * const partials = repairStream(await openai.chat.completions.create({ ...request, stream: true }), { schema: Order });
  * for await (const order of partials) render(order);
  * const { success, data } = await partials.result;
  */
 export function repairStream<S extends Schema | undefined = undefined>(
-  source: Source,
-  options: RepairStreamOptions<S> = {},
+  source: StreamSource,
+  options: RepairStreamOptions<S> & SourceOptions = {},
 ): PartialValues<Infer<S>> {
-  if (typeof member(source, "getReader") !== "function" && !(Symbol.asyncIterator in Object(source))) {
-    throw new TypeError(`\`source\` must be an async iterable or a ReadableStream of strings, not ${show(source)}`);
+  checkIsObject(options);
+  const { toolCall = false, signal, ...rest } = options;
+  checkOptions({ toolCall, signal }, SOURCE_RULES);
+  // The SDKs' streams are known by their `controller`, even if they end before their first event.
+  const hasEvents = Boolean(isResponse(source) ? framingOf(source) : member(source, "controller"));
+  const reply = new Reply(rest, toolCall, hasEvents);
+  const chunks = isResponse(source) ? chunksOfResponse(source) : chunksOf(source);
+  const partials = new Partials((outlet) => follow(chunks, reply, outlet), { signal, onEnd: chunks.stop });
+  return partials as PartialValues<Infer<S>>;
+}
+
+async function follow(chunks: Chunks, reply: Reply, outlet: Outlet<StreamResult>): Promise<StreamResult> {
+  while (!reply.session.isTooLong) {
+    const { done, value } = await chunks.next();
+    outlet.signal.throwIfAborted();
+    if (done) break;
+    reply.read(value);
+    await outlet.show(reply.session);
   }
-  return new Partials(source, new Session(options)) as PartialValues<Infer<S>>;
+  return outlet.conclude(reply.session, reply.result());
 }

@@ -36,6 +36,10 @@ export class Session {
     this.#feed = new Feed(this.job().setup);
   }
 
+  get text(): string {
+    return this.#text;
+  }
+
   /** No character is shorter than a byte, so the repair will be refused. */
   get isTooLong(): boolean {
     return this.#text.length > this.#limit;

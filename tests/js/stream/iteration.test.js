@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { repairStream } from "llmend";
 import { z } from "zod";
+import { all } from "./support.js";
 
 const CHUNKS = ["Sure: ", "{name: 'A", "da', ", " ", "age: '36'}"];
 const Person = z.object({ name: z.string(), age: z.number() });
@@ -16,12 +17,6 @@ async function* generate(chunks, state = {}) {
   } finally {
     state.isClosed = true;
   }
-}
-
-async function all(partials) {
-  const values = [];
-  for await (const value of partials) values.push(value);
-  return values;
 }
 
 test("it gives each new value once, from an iterable or a ReadableStream", async () => {
@@ -51,7 +46,6 @@ test("output that cannot be repaired is a result, and a source that fails is an 
   const broken = repairStream(new ReadableStream({ pull: (controller) => controller.error(new Error("reset")) }));
   await assert.rejects(all(broken), /reset/);
   await assert.rejects(broken.result, /reset/);
-  await assert.rejects(repairStream(generate([new Uint8Array(1)])).result, /`chunk` must be a string/);
   assert.throws(() => repairStream("text"), { name: "TypeError", message: /`source`/ });
 });
 

@@ -1,0 +1,65 @@
+// Takes the chunks out of any source, and stops what is behind it.
+import { show } from "../arguments.js";
+import { member } from "../member.js";
+import { startMissed } from "./errors.js";
+
+export interface Chunks {
+  next(): Promise<IteratorResult<unknown>>;
+  /** It takes effect even while a read is waiting, if the source has any way to do that. */
+  stop(): void;
+}
+
+/** The OpenAI and Anthropic SDKs' streams have a `controller`, Ollama's `abort`, and Node's `destroy`. */
+interface Stoppable extends AsyncIterable<unknown> {
+  controller?: { abort?(): void; signal?: AbortSignal };
+  abort?(): void;
+  destroy?(): void;
+}
+
+const has = (source: unknown, method: string) => typeof member(source, method) === "function";
+const ignore = () => {};
+
+export function chunksOf(source: unknown): Chunks {
+  if (has(source, "getReader")) return read(source as ReadableStream);
+  if (Symbol.asyncIterator in Object(source)) return iterate(source as Stoppable);
+  const given = has(source, "then") ? "a promise. Await it first" : show(source);
+  throw new TypeError(`\`source\` must be an async iterable, a ReadableStream or a Response, not ${given}`);
+}
+
+/** Not every browser can iterate a ReadableStream, and only its reader can cancel a read that is under way. */
+function read(source: ReadableStream): Chunks {
+  const reader = source.getReader();
+  return {
+    next: () => reader.read(),
+    stop() {
+      reader.cancel().catch(ignore);
+      reader.releaseLock();
+    },
+  };
+}
+
+function iterate(source: Stoppable): Chunks {
+  // The SDKs' `.stream()` helpers read on by themselves, and keep no event for an iterator that is made later.
+  if (["currentChatCompletionSnapshot", "currentMessage", "ended"].some((name) => member(source, name))) {
+    throw startMissed();
+  }
+  const iterator = source[Symbol.asyncIterator]();
+  let isDone = false;
+  return {
+    async next() {
+      const next = await iterator.next();
+      // The SDKs' streams end without an error when they are aborted.
+      if (next.done) source.controller?.signal?.throwIfAborted();
+      isDone = next.done === true;
+      return next;
+    },
+    stop() {
+      if (isDone) return;
+      // A generator's `return` waits for the read that is under way.
+      source.controller?.abort?.();
+      source.abort?.();
+      source.destroy?.();
+      Promise.resolve(iterator.return?.()).catch(ignore);
+    },
+  };
+}

@@ -1,0 +1,138 @@
+// The chunks of each SDK and server, told apart by their shape.
+import { isObject } from "../arguments.js";
+import { member } from "../member.js";
+import { quote, sourceFailed, startMissed } from "./errors.js";
+
+/** A piece of a tool call. Each protocol fills in what it has. */
+export interface CallPiece {
+  /** The same in every piece of one call. */
+  key?: unknown;
+  id?: unknown;
+  name?: unknown;
+  /** More of the arguments. */
+  piece?: unknown;
+  /** All the arguments, which count only if none came in pieces. */
+  whole?: unknown;
+}
+
+/** What a protocol says of a reply. A value that is absent or empty is passed over. */
+export interface Listener {
+  text(piece: unknown): void;
+  refusal(piece: unknown): void;
+  call(piece: CallPiece): void;
+  /** The reply is complete. */
+  finish(reason: unknown): void;
+  /** What has come so far does not count. */
+  restart(): void;
+}
+
+type Chunk = Record<string, unknown>;
+export type Protocol = (chunk: Chunk, to: Listener) => void;
+
+const list = (value: unknown): Chunk[] => (Array.isArray(value) ? value : []);
+
+function fail(error: unknown): never {
+  if (typeof member(error, "stack") === "string") throw error;
+  const said = quote(member(error, "message") ?? error ?? null);
+  throw sourceFailed(`The server sent an error in the stream: ${said}`, { error });
+}
+
+/** Of a list of parts, only the text. Reasoning is among the others. */
+function readContent(content: unknown, to: Listener): void {
+  to.text(content);
+  for (const part of list(content)) if (part.type === "text" || part.type === "text_delta") to.text(part.text);
+}
+
+const chatCompletions: Protocol = (chunk, to) => {
+  const choice = list(chunk.choices).find(({ index }) => !index) ?? {};
+  // OpenRouter, for a server behind it that failed part way.
+  if (choice.error) fail(choice.error);
+  const delta = (choice.delta ?? choice.message ?? { content: choice.text }) as Chunk;
+  readContent(delta.content, to);
+  to.refusal(delta.refusal);
+  for (const { index, id, function: call } of list(delta.tool_calls)) {
+    to.call({ key: index, id, name: member(call, "name"), piece: member(call, "arguments") });
+  }
+  if (choice.finish_reason) to.finish(choice.finish_reason);
+};
+
+const responses: Protocol = ({ type, delta, item, item_id, output_index, response }, to) => {
+  if (type === "response.output_text.delta") to.text(delta);
+  else if (type === "response.refusal.delta") to.refusal(delta);
+  else if (type === "response.function_call_arguments.delta") to.call({ key: output_index ?? item_id, piece: delta });
+  else if (type === "response.completed") to.finish("stop");
+  else if (type === "response.incomplete") to.finish(member(response, "incomplete_details", "reason") ?? "incomplete");
+  else if (type === "response.failed") fail(member(response, "error"));
+  else if (isObject(item) && item.type === "function_call") {
+    const whole = type === "response.output_item.done" ? item.arguments : undefined;
+    to.call({ key: output_index ?? item.id, name: item.name, whole });
+  }
+};
+
+const anthropic: Protocol = ({ index: key, content_block: block, delta }, to) => {
+  to.text(member(block ?? delta, "text"));
+  // The calls of a tool that the provider runs itself have another type, and their pieces belong to no known call.
+  if (isObject(block) && block.type === "tool_use") to.call({ key, name: block.name, whole: block.input });
+  if (member(delta, "partial_json")) to.call({ key, piece: member(delta, "partial_json") });
+  if (member(delta, "stop_reason")) to.finish(member(delta, "stop_reason"));
+};
+
+const ollama: Protocol = ({ message, response, done, done_reason }, to) => {
+  to.text(member(message, "content") ?? response);
+  for (const call of list(member(message, "tool_calls"))) {
+    to.call({ key: call, name: member(call, "function", "name"), piece: member(call, "function", "arguments") });
+  }
+  if (done) to.finish(done_reason);
+};
+
+/** `fullStream`, and the stream of UI messages, which has other names for the same members. */
+const aiSdk: Protocol = (part, to) => {
+  const { type, toolName: name, finishReason } = part;
+  const key = part.toolCallId ?? part.id;
+  if (type === "text-delta") to.text(part.text ?? part.delta);
+  else if (type === "tool-input-delta") to.call({ key, piece: part.delta ?? part.inputTextDelta });
+  else if (/^tool-(call|input-(start|available))$/.test(String(type)) && !part.providerExecuted) {
+    to.call({ key, name, whole: part.input });
+  } else if (type === "abort") throw new DOMException("The stream was aborted.", "AbortError");
+  // The SDK says "other" for a connection that ended with no finish reason.
+  else if (type === "finish" && (finishReason !== "other" || part.rawFinishReason)) to.finish(finishReason);
+};
+
+export const langChain: Protocol = (chunk, to) => {
+  readContent(chunk.content, to);
+  for (const { index, id, name, args } of list(chunk.tool_call_chunks)) to.call({ key: index, id, name, piece: args });
+  const about: Chunk = { ...(chunk.additional_kwargs as Chunk), ...(chunk.response_metadata as Chunk) };
+  to.refusal(about.refusal);
+  const reason = about.finish_reason ?? about.stop_reason ?? about.done_reason ?? about.finishReason;
+  if (reason || about.status === "incomplete") to.finish(reason ?? about.status);
+};
+
+/** llmend's own client. Its deltas are provisional, and the final response is what counts. */
+const client: Protocol = ({ type, content, response }, to) => {
+  if (type === "text_delta") to.text(content);
+  if (type === "retry" || type === "final") to.restart();
+  if (type !== "final") return;
+  to.text(member(response, "content") ?? member(response, "text"));
+  for (const call of list(response)) to.call({ key: call, name: call.tool, piece: call.args });
+  to.finish(member(response, "finishReason"));
+};
+
+const BY_TYPE: [RegExp, Protocol][] = [
+  [/^response\./, responses],
+  [/^(message|content_block)_(start|delta|stop)$|^ping$/, anthropic],
+  [/^(start|finish|abort|tool-call)$|^(text|reasoning|tool-input)-/, aiSdk],
+  [/^(text_delta|tool_call_delta|retry|final)$/, client],
+];
+
+/** It throws if the chunk is an error. `earlier` is the protocol of the chunks before this one. */
+export function protocolOf(chunk: Chunk, earlier: Protocol | undefined): Protocol | undefined {
+  const { type, error } = chunk;
+  if (type === "error" || chunk.object === "error" || (error && !type)) fail(error ?? chunk.errorText ?? chunk);
+  // The events of the Responses API are numbered, from 0 or from 1.
+  if (!earlier && Number(chunk.sequence_number) > 1) throw startMissed();
+  if ("tool_call_chunks" in chunk) return langChain;
+  if ("choices" in chunk || (chunk.usage && !type)) return chatCompletions;
+  if (typeof chunk.done === "boolean" && "model" in chunk) return ollama;
+  // A protocol may gain new types of event, and a gateway may add its own.
+  return typeof type === "string" ? (BY_TYPE.find(([types]) => types.test(type))?.[1] ?? earlier) : undefined;
+}

@@ -1,0 +1,132 @@
+import { isObject, show } from "../arguments.js";
+import { announce, runAsync } from "../repair/driver.js";
+import { failure } from "../repair/result.js";
+import type { RepairResult } from "../repair/types.js";
+import { withCore } from "../wasm/instance.js";
+import type { RepairOutcome } from "../wasm/protocol.js";
+import { quote, sourceFailed } from "./errors.js";
+import { FollowedCall } from "./followed-call.js";
+import { type CallPiece, type Listener, langChain, type Protocol, protocolOf } from "./protocols.js";
+import { DONE } from "./response.js";
+import { Session } from "./session.js";
+import type { RepairStreamOptions, StreamResult } from "./types.js";
+
+/** What marks the JSON that OpenAI's, Anthropic's and Ollama's protocols put round a model's text. */
+const ENVELOPE =
+  /"object": ?"(chat\.completion|response")|"type": ?"message(_start"|",\s*"role")|^\{"model":"[^"]*","created_at"/;
+
+const WITHOUT_JSON = ["empty", "no-json", "only-reasoning"];
+
+/** One reply, from chunks of any kind. Its text, or the arguments of one of its calls, go to `session`. */
+export class Reply implements Listener {
+  session: Session;
+  readonly #options: RepairStreamOptions;
+  readonly #toolCall: string | boolean;
+  #call: FollowedCall;
+  #protocol?: Protocol;
+  #decoder?: TextDecoder;
+  #refusal = "";
+  #finishReason?: string;
+  #isFinished = false;
+  /** The source is of a kind that says when the reply is complete. */
+  #expectsFinish: boolean;
+
+  constructor(options: RepairStreamOptions, toolCall: string | boolean, expectsFinish: boolean) {
+    // A tool must not run on arguments that were cut off and then closed.
+    this.#options = toolCall ? { ...options, truncation: options.truncation ?? "refuse" } : options;
+    this.#toolCall = toolCall;
+    this.#expectsFinish = expectsFinish;
+    this.session = new Session(this.#options);
+    this.#call = new FollowedCall(toolCall);
+  }
+
+  read(chunk: unknown): void {
+    if (typeof chunk === "string") {
+      this.#expectsFinish = false;
+      this.text(chunk);
+    } else if (ArrayBuffer.isView(chunk)) {
+      this.#expectsFinish = false;
+      this.#decoder ??= new TextDecoder("utf-8", { fatal: true });
+      this.text(this.#decoder.decode(chunk as Uint8Array, { stream: true }));
+    } else if (chunk === DONE) this.#isFinished = true;
+    else if (chunk !== undefined && chunk !== null) this.#readEvent(chunk);
+  }
+
+  #readEvent(chunk: unknown): void {
+    this.#protocol = isObject(chunk) ? protocolOf(chunk, this.#protocol) : undefined;
+    if (!this.#protocol) {
+      const given = isObject(chunk) ? `an object with the keys ${quote(Object.keys(chunk))}` : show(chunk);
+      throw new TypeError(
+        `A chunk must be text, bytes or an event of a known SDK, not ${given}. Pass its text instead`,
+      );
+    }
+    // Not all of LangChain's models give a finish reason.
+    this.#expectsFinish = this.#protocol !== langChain;
+    this.#protocol(chunk as Record<string, unknown>, this);
+  }
+
+  text(piece: unknown): void {
+    if (typeof piece === "string" && !this.#toolCall) this.session.push(piece);
+  }
+
+  refusal(piece: unknown): void {
+    if (typeof piece === "string") this.#refusal += piece;
+  }
+
+  call(piece: CallPiece): void {
+    this.session.push(this.#call.take(piece));
+  }
+
+  finish(reason: unknown): void {
+    this.#isFinished = true;
+    if (typeof reason === "string") this.#finishReason = reason;
+  }
+
+  restart(): void {
+    this.session.close();
+    this.session = new Session(this.#options);
+    this.#call = new FollowedCall(this.#toolCall);
+  }
+
+  /** The source has ended, or has gone past the limit. */
+  async result(): Promise<StreamResult> {
+    const finishReason = this.#refusal ? "refusal" : this.#finishReason;
+    const result = this.session.isTooLong ? runAsync(this.session.job()) : this.#judge(finishReason);
+    return Object.assign(await result, finishReason && { finishReason });
+  }
+
+  #judge(finishReason: string | undefined): RepairResult | Promise<RepairResult> {
+    const { session } = this;
+    const finish = withCore((core) => core.finishKind(finishReason ?? ""));
+    if (this.#expectsFinish && !this.#isFinished) throw sourceFailed("The stream ended before the reply was complete");
+    if (finish === "failure") throw sourceFailed(`The server gave up on the reply: ${quote(finishReason)}`);
+    if (this.#decoder && ENVELOPE.test(session.text)) {
+      const advice = "Ask the server for a stream, and pass its Response, with the server's content type";
+      throw new TypeError(`These bytes are a server's protocol, and not the model's text. ${advice}`);
+    }
+    if (this.#call.isFound && !session.text) {
+      // No text is a call with no arguments, unless it may have been cut off before they began.
+      session.push(finish === "limit" ? "" : this.#call.whole || (finish === "stopped" ? "{}" : ""));
+    }
+    const job = session.job(finishReason);
+    const message =
+      finish === "refusal"
+        ? `the model or its provider declined: ${quote(this.#refusal || finishReason)}`
+        : this.#mismatchOfCalls(() => job.ask());
+    if (!message) return runAsync(job);
+    const refused = { code: "JSON_PARSE_FAILED", reason: "no-answer", message };
+    return announce(job, failure(job, undefined, { failure: refused, truncated: finish === "limit" } as RepairOutcome));
+  }
+
+  /** Says so if a call was wanted and is not there, or if there is one in place of the JSON that was wanted. */
+  #mismatchOfCalls(repair: () => RepairOutcome): string | undefined {
+    const { names, isFound } = this.#call;
+    const calls = names.length > 0 && `It calls ${quote(names)}`;
+    if (this.#toolCall && !isFound) {
+      const wanted = this.#toolCall === true ? "tool call" : `call to ${quote(this.#toolCall)}`;
+      return `the reply has no ${wanted}${calls ? `. ${calls}` : ""}`;
+    }
+    if (this.#toolCall || !calls || !WITHOUT_JSON.includes(repair().failure?.reason ?? "")) return undefined;
+    return `the reply's text has no JSON. ${calls}. To follow a call's arguments, pass the option \`toolCall\``;
+  }
+}
