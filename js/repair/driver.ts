@@ -30,16 +30,34 @@ function withoutValidator(job: Job): RepairResult {
 }
 
 /** Yields each value to validate, and is resumed with the verdict. */
-function* proposals(job: Job): Generator<unknown, RepairResult, Verdict> {
+type Proposals = Generator<unknown, RepairResult, Verdict>;
+
+/** Lenient readings come only after every strict one has been refused, so they cannot change a success. */
+function* proposals(job: Job): Proposals {
+  if (!job.isLenient) return yield* pass(job);
+  const verdicts = new Map<string, Verdict>();
+  const strict = yield* pass(job, undefined, verdicts);
+  if (strict.success) return strict;
+  const lenient = yield* pass(job, { refusedPaths: [] }, verdicts);
+  if (lenient.success || !lenient.fieldErrors?.length) return lenient;
+  // To Rust, any string fits `z.email()` or `z.iso.date()`, so it has to be told which of them do not.
+  return yield* pass(job, { refusedPaths: lenient.fieldErrors.map(({ path }) => path) }, verdicts);
+}
+
+/** `verdicts` are those of earlier passes, by the JSON that they are about, so that no refinement runs twice on it. */
+function* pass(job: Job, asked?: RepairQuestion, verdicts?: Map<string, Verdict>): Proposals {
   let rejection: FieldError[] | undefined;
+  job.validatorError = undefined;
   for (let refused = 0; ; refused += 1) {
-    const question = refused > 0 ? { refused } : undefined;
+    const question = refused > 0 ? { ...asked, refused } : asked;
     const outcome = job.ask(question);
     if (!hasValue(outcome)) {
       if (!rejection) return failure(job, question, outcome);
       break;
     }
-    const verdict = yield job.valueIn(outcome);
+    const json = outcome.json ?? job.input;
+    const verdict: Verdict = verdicts?.get(json) ?? (yield job.valueIn(outcome));
+    verdicts?.set(json, verdict);
     if ("value" in verdict) {
       if (!verdict.unused) return resultOf(job, question, outcome, verdict.value);
       const withUnused = { ...question, unused: verdict.unused.map((path) => path.map(String)) };
@@ -49,7 +67,8 @@ function* proposals(job: Job): Generator<unknown, RepairResult, Verdict> {
     job.validatorError ??= verdict.error;
     if (!outcome.hasRunnerUp) break;
   }
-  return failure(job, { rejection }, job.ask({ rejection }));
+  const rejected = { ...asked, rejection };
+  return failure(job, rejected, job.ask(rejected));
 }
 
 function resultOf(job: Job, question: RepairQuestion | undefined, outcome: RepairOutcome, data: unknown): RepairResult {

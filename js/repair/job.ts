@@ -32,6 +32,10 @@ export class Job {
     this.validator = adapted.validator;
   }
 
+  get isLenient(): boolean {
+    return this.#coreOptions?.lenient !== undefined;
+  }
+
   /** What Rust needs to follow a stream by the same rules. */
   get setup(): [schema: string | undefined, isGuide: boolean, options: string] {
     return [this.#schema, this.validator !== undefined, JSON.stringify(this.#coreOptions ?? {})];

@@ -1,6 +1,6 @@
-import { between, checkOptions, ofType, oneOf, rules, STRING_OR_NULL } from "../arguments.js";
+import { between, checkOptions, ofType, oneOf, type Rule, rules, STRING_OR_NULL } from "../arguments.js";
 import type { CoreOptions } from "../wasm/protocol.js";
-import type { Options, RepairStrategyName } from "./types.js";
+import type { LenientKind, Options, RepairStrategyName } from "./types.js";
 
 export const STRATEGIES: readonly RepairStrategyName[] = [
   "strip-fences",
@@ -12,6 +12,19 @@ export const STRATEGIES: readonly RepairStrategyName[] = [
 ];
 export const RISKS = ["safe", "guess", "lossy"] as const;
 export const TIME_ZONE = oneOf(["local", "utc"]);
+export const LENIENT_KINDS: readonly LenientKind[] = ["booleans", "numbers", "nulls", "dates"];
+
+const [kindNames, isKind] = oneOf(LENIENT_KINDS);
+export const LENIENT: Rule = [
+  `a boolean, or a list of names, each ${kindNames}`,
+  (value) => typeof value === "boolean" || (Array.isArray(value) && [...value].every(isKind)),
+];
+
+/** The option `lenient` as Rust takes it, or nothing if it is off. */
+export function lenientKinds(lenient: Options["lenient"]): LenientKind[] | undefined {
+  const kinds = lenient === true ? LENIENT_KINDS : lenient || [];
+  return kinds.length > 0 ? [...kinds] : undefined;
+}
 
 export const DEFAULT_MAX_INPUT_BYTES = 16 * 1024 * 1024;
 /** Offsets in the core are 32 bits wide, and escaping can make text six times as long. */
@@ -27,6 +40,7 @@ const RULES = rules<Options>({
   ],
   maxRisk: oneOf(RISKS),
   truncation: oneOf(["recover", "refuse"]),
+  lenient: LENIENT,
   finishReason: STRING_OR_NULL,
   timeZone: TIME_ZONE,
   maxInputBytes: between(1, HIGHEST_MAX_INPUT_BYTES),
@@ -45,12 +59,16 @@ export interface Circumstances extends Pick<CoreOptions, "output"> {
 export function coreOptions(options: Options, { output }: Circumstances): CoreOptions | undefined {
   checkOptions(options, RULES);
   const { strategies, maxRisk, truncation, finishReason, timeZone, maxInputBytes } = options;
-  if (!(strategies || maxRisk || truncation || finishReason || timeZone || maxInputBytes || output)) return undefined;
+  const lenient = lenientKinds(options.lenient);
+  if (!(strategies || maxRisk || truncation || lenient || finishReason || timeZone || maxInputBytes || output)) {
+    return undefined;
+  }
   return {
     // A copy, since reports are made later from the same options.
     strategies: strategies && [...strategies],
     maxRisk,
     truncation,
+    lenient,
     finishReason: finishReason ?? undefined,
     timeZone,
     maxInputBytes,

@@ -12,6 +12,9 @@ export type Risk = "safe" | "guess" | "lossy";
 /** How to read a date-time that names no zone. `"local"` is the zone of the machine that runs the code. */
 export type TimeZone = "local" | "utc";
 
+/** A kind of looser reading that the option `lenient` allows. */
+export type LenientKind = "booleans" | "numbers" | "nulls" | "dates";
+
 export interface Options {
   /** Logs the edits and the outcome to standard error. */
   debug?: boolean;
@@ -24,6 +27,11 @@ export interface Options {
   maxRisk?: Risk;
   /** What to do with output that is cut off inside its value. By default, a cut is treated as any other loss. */
   truncation?: "recover" | "refuse";
+  /**
+   * Reads `"yes"` as a boolean, `"$1,200.50"` as a number, `"N/A"` as no value and `"March 3, 2025"` as a date, or
+   * only the listed kinds. Each is a `guess`, made only if the repair fails without it. Default `false`.
+   */
+  lenient?: boolean | readonly LenientKind[];
   /** As the backend gave it. After `"stop"`, missing closers are no cut. After `"length"`, the output counts as cut. */
   finishReason?: string | null;
   /** Where the schema asks for a `Date`. By default, a date-time with no zone is refused. */

@@ -2,6 +2,7 @@ import { checkIsObject, checkString } from "../arguments.js";
 import { hasValue, Job } from "../repair/job.js";
 import { DEFAULT_MAX_INPUT_BYTES } from "../repair/options.js";
 import type { Options, RepairResult } from "../repair/types.js";
+import type { RepairOutcome } from "../wasm/protocol.js";
 import { Feed } from "./feed.js";
 import type { RepairStreamOptions } from "./types.js";
 import { type Change, View } from "./view.js";
@@ -31,6 +32,7 @@ export class Session {
     this.#options = {
       ...options,
       strategies: Array.isArray(options.strategies) ? [...options.strategies] : options.strategies,
+      lenient: Array.isArray(options.lenient) ? [...options.lenient] : options.lenient,
     };
     this.#limit = options.maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES;
     this.#feed = new Feed(this.job().setup);
@@ -88,7 +90,9 @@ export class Session {
   /** The user's validator and callbacks are left for the end. */
   #settle(): void {
     const job = this.job();
-    const outcome = job.ask();
-    if (hasValue(outcome) && !outcome.failure && !outcome.misfit) this.view.settle(job.valueIn(outcome));
+    const fits = (outcome: RepairOutcome) => hasValue(outcome) && !outcome.failure && !outcome.misfit;
+    let outcome = job.ask();
+    if (!fits(outcome) && job.isLenient && job.validator) outcome = job.ask({ refusedPaths: [] });
+    if (fits(outcome)) this.view.settle(job.valueIn(outcome));
   }
 }

@@ -26,7 +26,7 @@ pub use stream::RepairStream;
 
 pub use crate::guardrails::{Action, Budget, Exhausted, FollowUp, Limits, Prerequisite, Rules};
 pub use crate::json::Risk;
-pub use crate::repair::{Edit, Finish, Interruption, Options, Reason, Strategy, Truncation};
+pub use crate::repair::{Edit, Finish, Interruption, Lenient, Options, Reason, Strategy, Truncation};
 pub use crate::reply::{NativeCall, ReadCall, Reply};
 pub use crate::rescue::{Call, Refusal, Rejection, Rescue, RescueOptions, Toolbox};
 pub use crate::schema::{FieldError, Schema, SchemaError};

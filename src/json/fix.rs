@@ -82,6 +82,7 @@ fixes! {
     Undefined:       Safe,  "invalid-value",     "Replaced undefined with null.";
     NotFinite:       Lossy, "invalid-value",     "Replaced a number that JSON cannot hold with null.";
     NumberForm:      Safe,  "number-form",       "Rewrote a number in JSON's form.";
+    Separators:      Guess, "lenient-number",    "Read digits with separators between them as one number.";
     Ellipsis:        Lossy, "ellipsis",          "Removed an ellipsis that stood for data left out.";
     Tuple:           Safe,  "tuple",             "Read a tuple as an array.";
     DoubledBrace:    Safe,  "doubled-brace",     "Removed a doubled brace.";

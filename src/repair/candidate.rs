@@ -27,6 +27,8 @@ pub struct Candidate<'a> {
     pub parsed: Parsed<'a>,
     pub fitted: Fitted,
     pub trims: Vec<Trim>,
+    /// The ids of the strings that the host's validator has refused as they stand, in order.
+    pub refused_strings: Vec<u32>,
 }
 
 /// What fitting has done to a value.
@@ -43,7 +45,7 @@ pub struct Fitted {
     pub cost: Cost,
 }
 
-/// A removed key that may have held the answer.
+/// A removed key that may have held the answer, or a number whose separators have two readings.
 #[derive(Clone)]
 pub struct LostAnswer {
     /// How many patches had been made, so that it is withdrawn with them.
@@ -77,7 +79,7 @@ impl<'r> RawEdit<'r> {
 
 impl<'a> Candidate<'a> {
     pub fn new(input: &'a str, parsed: Parsed<'a>, fitted: Fitted, trims: Vec<Trim>) -> Self {
-        let mut candidate = Self { input, parsed, fitted: Fitted::default(), trims };
+        let mut candidate = Self { input, parsed, fitted: Fitted::default(), trims, refused_strings: Vec::new() };
         candidate.refit(fitted);
         candidate
     }
@@ -92,7 +94,8 @@ impl<'a> Candidate<'a> {
 
     /// For a candidate inside a string, of which only the edits are still needed.
     pub fn detached(self) -> Candidate<'static> {
-        Candidate { input: "", parsed: self.parsed.into_owned(), fitted: self.fitted, trims: self.trims }
+        let Self { parsed, fitted, trims, refused_strings, .. } = self;
+        Candidate { input: "", parsed: parsed.into_owned(), fitted, trims, refused_strings }
     }
 
     /// The reply was cut off, although the value may not show it.

@@ -28,7 +28,7 @@ pub fn with_closers_placed<'a>(input: &'a str, mut parsed: Parsed<'a>, task: Tas
             break;
         }
         sort_by(&mut keys, u32::cmp);
-        let mut parser = Parser::new(parsed.span.start).closing_before(&keys);
+        let mut parser = Parser::new(parsed.span.start).closing_before(&keys).reading_figures(task.lenient.numbers);
         if parser.advance(input, true) != Progress::Done {
             break;
         }

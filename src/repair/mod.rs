@@ -18,6 +18,7 @@ mod phrases;
 mod prompt;
 mod revival;
 mod run;
+mod second_pass;
 mod select;
 mod stream;
 mod surround;
@@ -29,7 +30,7 @@ pub use candidate::Summary;
 pub use edit::{Cause, Edit};
 pub use failure::{Failure, Reason};
 pub use finish::{Finish, Interruption};
-pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Options, Output, Strategy, TimeZone, Truncation};
+pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Lenient, Options, Output, Strategy, TimeZone, Truncation};
 pub use outcome::{Outcome, Report};
 pub use prompt::{Complaint, retry_prompt};
 pub use revival::Revived;
@@ -41,12 +42,17 @@ use crate::json::{Kind, Parsed, is_plain, parse_strict};
 use crate::schema::{Schema, ShapeId};
 use candidate::{Candidate, Fitted};
 pub use fit::Change;
-use fit::fit;
+use fit::{fit, fit_again};
 use task::Task;
 
 /// The best candidate in `input` that `schema` accepts.
 pub fn repair<'a>(input: &'a str, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
-    repair_after(0, input, schema, options)
+    let strict = repair_after(0, None, input, schema, options);
+    if strict.failure.is_none() || !options.lenient.is_on() {
+        return strict;
+    }
+    drop(strict);
+    repair_after(0, Some(&[]), input, schema, options)
 }
 
 /// A quick way to know that a repair with no schema would leave `input` as it is.
@@ -54,13 +60,27 @@ pub fn needs_no_repair(input: &str, options: &Options) -> bool {
     input.len() <= options.max_input_bytes && !options.finish_reason.is_interrupted() && is_plain(input)
 }
 
-/// The best candidate after the first `refused`, which the host's own validator has turned down.
-pub fn repair_after<'a>(refused: usize, input: &'a str, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
-    let task = Task::new(schema, options);
+/// The best candidate after the first `refused`, which the host's own validator has turned down. The repair is
+/// strict, or lenient if the host gives the paths at which its validator has refused a lenient one so far.
+pub fn repair_after<'a>(
+    refused: usize,
+    refused_paths: Option<&[String]>,
+    input: &'a str,
+    schema: &'a Schema,
+    options: &'a Options,
+) -> Outcome<'a> {
+    let mut task = Task::new(schema, options);
     if input.len() > options.max_input_bytes {
         return Outcome::too_large(schema, options);
     }
-    match select::select(input, task) {
+    let selected = match refused_paths {
+        None => select::select(input, task),
+        Some(paths) => {
+            task = task.leniently();
+            second_pass::lenient_candidate(input, &mut task, paths)
+        }
+    };
+    match selected {
         Ok(mut candidates) => {
             if options.finish_reason.is_interrupted() && !is_surely_whole(input) {
                 candidates.iter_mut().for_each(Candidate::mark_interrupted);
@@ -169,13 +189,16 @@ enum Variant {
     Untouched,
     /// Without the cut value that has this id.
     Without(u32),
+    /// With its dates in words written in UTC, since `z.iso.datetime()` takes no offset.
+    InUtc,
 }
 
 impl Variant {
     fn fit(self, candidate: &Candidate, task: Task) -> Fitted {
         match self {
             Self::Untouched => fit(&candidate.parsed.tree, Task { shape: ShapeId::ANY, ..task }, None),
-            Self::Without(id) => fit(&candidate.parsed.tree, task, Some(id)),
+            Self::Without(id) => fit_again(candidate, task, Some(id)),
+            Self::InUtc => fit_again(candidate, Task { writes_utc: true, ..task }, None),
         }
     }
 }
@@ -185,6 +208,7 @@ fn variants(candidate: &Candidate, task: Task) -> Vec<Variant> {
     // A rename can break a rule that the shape does not see. Valid input then stays as it is.
     let may_be_valid = task.schema.validates() && changes().any(|change| change == Change::Rename);
     let mut variants = Vec::from_iter(may_be_valid.then_some(Variant::Untouched));
+    variants.extend(changes().any(|change| change == Change::LenientDate).then_some(Variant::InUtc));
     if candidate.parsed.tree.root().is_cut() && candidate.fitted.cost.fits() && task.shape != ShapeId::ANY {
         let cut_path: Vec<_> = candidate.parsed.tree.root().open_values().collect();
         let string = cut_path[1..].last().filter(|last| last.kind() == Kind::String);

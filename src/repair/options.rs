@@ -94,6 +94,40 @@ pub enum TimeZone {
     Utc,
 }
 
+/// The kinds of looser reading that are allowed. Each is a [`Risk::Guess`], made only if the repair fails without it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "Vec<String>")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(as = "Vec<String>"))]
+pub struct Lenient {
+    /// `"yes"`, `"no"`, 1 and 0.
+    pub booleans: bool,
+    /// `"$1,200.50"` and `2_500_000`.
+    pub numbers: bool,
+    /// `"N/A"`, `"none"` and `""` for no value, and null for a missing key that takes it.
+    pub nulls: bool,
+    /// `"March 3, 2025"`, and RFC 2822.
+    pub dates: bool,
+}
+
+impl Lenient {
+    /// Every kind.
+    pub const ALL: Self = Self { booleans: true, numbers: true, nulls: true, dates: true };
+
+    #[inline]
+    pub(crate) fn is_on(self) -> bool {
+        self != Self::default()
+    }
+}
+
+/// From the names of its fields, which is how a host lists them.
+#[doc(hidden)]
+impl From<Vec<String>> for Lenient {
+    fn from(names: Vec<String>) -> Self {
+        let has = |kind: &str| names.iter().any(|name| name == kind);
+        Self { booleans: has("booleans"), numbers: has("numbers"), nulls: has("nulls"), dates: has("dates") }
+    }
+}
+
 /// What the user gets, which decides whether a loss is refused by default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Handover {
@@ -127,6 +161,8 @@ pub struct Options {
     pub max_risk: Option<Risk>,
     /// Unset, a cut counts as any other loss.
     pub truncation: Option<Truncation>,
+    /// By default, none.
+    pub lenient: Lenient,
     #[serde(skip)]
     #[doc(hidden)]
     pub handover: Handover,
@@ -146,6 +182,7 @@ impl Default for Options {
             strategies: Strategy::ALL.to_vec(),
             max_risk: None,
             truncation: None,
+            lenient: Lenient::default(),
             handover: Handover::Result,
             max_input_bytes: DEFAULT_MAX_INPUT_BYTES,
             output: Output::Data,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::fit::{Change, fit};
 use super::task::Task;
-use super::{Options, Output, Strategy};
+use super::{Lenient, Options, Output, Strategy};
 use crate::json::{Paths, Segment, parse_strict};
 use crate::schema::{FieldError, Revival, describe};
 
@@ -33,6 +33,7 @@ pub fn revivals(json: &str, task: Task) -> Revivals {
     }
     let Ok(tree) = parse_strict(json) else { return Revivals::default() };
     // Where llmend is the validator, no one else would notice a date that stayed a string.
+    let task = Task { lenient: Lenient::default(), ..task };
     let all = Options { strategies: Strategy::ALL.to_vec(), ..task.options.clone() };
     let fitted = fit(&tree, if task.schema.validates() { Task { options: &all, ..task } } else { task }, None);
     let paths = Paths::new(&tree);

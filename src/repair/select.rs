@@ -12,7 +12,7 @@ use super::lost_closer::with_closers_placed;
 use super::run::Run;
 use super::surround::trims;
 use super::task::Task;
-use super::{Options, Strategy, attempts};
+use super::{Lenient, Options, Strategy, attempts};
 use crate::json::{Fix, Kind, Parsed, Risk, SyntaxError, is_space};
 use crate::schema::{Schema, ShapeId, Types};
 
@@ -69,7 +69,8 @@ pub fn select<'a>(input: &'a str, task: Task) -> Result<Vec<Candidate<'a>>, Fail
 
 impl<'s> Task<'s> {
     pub fn new(schema: &'s Schema, options: &'s Options) -> Self {
-        Self { schema, shape: schema.root(), options, depth: 0, encodings: 0, select }
+        let (shape, lenient) = (schema.root(), Lenient::default());
+        Self { schema, shape, options, lenient, fills_keys: false, writes_utc: false, depth: 0, encodings: 0, select }
     }
 }
 

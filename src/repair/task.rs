@@ -1,5 +1,5 @@
 use super::candidate::Candidate;
-use super::{Failure, Options};
+use super::{Failure, Lenient, Options};
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
 /// What a repair is asked to do, and how deep inside another it stands.
@@ -8,6 +8,12 @@ pub struct Task<'s> {
     pub schema: &'s Schema,
     pub shape: ShapeId,
     pub options: &'s Options,
+    /// None in the first pass, whatever the options say.
+    pub lenient: Lenient,
+    /// A missing key that takes null is given it.
+    pub fills_keys: bool,
+    /// A date in words is written in UTC, and not with its own offset.
+    pub writes_utc: bool,
     pub depth: usize,
     /// How many strings this text stands inside.
     pub encodings: usize,
@@ -16,6 +22,12 @@ pub struct Task<'s> {
 }
 
 impl<'s> Task<'s> {
+    /// The same task, with the readings that the option `lenient` allows.
+    pub fn leniently(self) -> Self {
+        let Options { lenient, finish_reason, .. } = *self.options;
+        Self { lenient, fills_keys: lenient.nulls && !finish_reason.is_interrupted(), ..self }
+    }
+
     pub fn branches(&self) -> &'s [Branch] {
         self.schema.branches(self.shape)
     }

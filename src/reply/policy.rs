@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::ids::KeptIds;
 use crate::json::Risk;
-use crate::repair::{Output, TimeZone};
+use crate::repair::{Lenient, Output, TimeZone};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -17,6 +17,8 @@ pub struct Policy {
     pub max_risk: Option<Risk>,
     pub output: Output,
     pub time_zone: Option<TimeZone>,
+    /// For JSON that was asked for. A call's arguments are always read strictly.
+    pub lenient: Lenient,
     pub kept_ids: KeptIds,
     /// A reply that the provider refused or paused is final, and no fault: asking again would overrule the provider.
     pub accepts_refusal: bool,
@@ -35,6 +37,7 @@ impl Default for Policy {
             max_risk: None,
             output: Output::Data,
             time_zone: None,
+            lenient: Lenient::default(),
             kept_ids: KeptIds::All,
             accepts_refusal: false,
             can_ask_again: true,

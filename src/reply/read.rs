@@ -211,10 +211,17 @@ impl Reader<'_> {
     }
 
     fn json(&self, schema: &Schema) -> Result<Json, Complaint> {
-        let (text, &Policy { max_risk, output, time_zone, .. }) = (&self.reply.content, self.policy);
+        let (text, &Policy { max_risk, output, time_zone, lenient, .. }) = (&self.reply.content, self.policy);
         let finish_reason = self.demand.terms.finish_of_json(self.reply).map(str::to_owned).into();
-        let options =
-            Options { handover: Handover::BareData, max_risk, output, time_zone, finish_reason, ..Options::default() };
+        let options = Options {
+            handover: Handover::BareData,
+            max_risk,
+            output,
+            time_zone,
+            lenient,
+            finish_reason,
+            ..Options::default()
+        };
         let mut outcome = repair(text, schema, &options);
         let truncated = outcome.is_truncated() || (finish_reason.is_interrupted() && !outcome.has_value());
         if let Some(failure) = outcome.failure.take() {

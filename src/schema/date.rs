@@ -14,15 +14,8 @@ pub struct IsoDate {
 pub fn iso_date(text: &str) -> Option<IsoDate> {
     let mut rest = text;
     let year = field(&mut rest, "", 4, 9999)?;
-    let month = field(&mut rest, "-", 2, 12)?;
-    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let days = match month {
-        0 => return None,
-        2 => 28 + u32::from(is_leap),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    };
-    field(&mut rest, "-", 2, days).filter(|&day| day > 0)?;
+    let month = field(&mut rest, "-", 2, 12).filter(|&month| month > 0)?;
+    field(&mut rest, "-", 2, days_in_month(year, month)).filter(|&day| day > 0)?;
     let mut date = IsoDate::default();
     if rest.is_empty() {
         return Some(date);
@@ -45,6 +38,15 @@ pub fn iso_date(text: &str) -> Option<IsoDate> {
             field(&mut rest, "", 2, 23)?;
             field(&mut rest, ":", 2, 59).filter(|_| rest.is_empty()).map(|_| date)
         }
+    }
+}
+
+pub fn days_in_month(year: u32, month: u32) -> u32 {
+    let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+    match month {
+        2 => 28 + u32::from(is_leap),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
     }
 }
 

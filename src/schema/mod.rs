@@ -24,7 +24,7 @@ mod violation;
 pub use basic::Skipped;
 #[cfg(feature = "full")]
 pub use checkable::Skipped;
-pub use date::iso_date;
+pub use date::{days_in_month, iso_date};
 pub use error::{FORBIDDEN_KEY, FieldError, SchemaError};
 pub use messages::{describe, shorten};
 pub use names::{lower_case, normal_key, undecorated, words_of};

@@ -18,6 +18,8 @@ struct Request {
     too_large: bool,
     /// How many candidates the host's validator has turned down.
     refused: usize,
+    /// It has turned down every strict one, and a lenient one at these paths.
+    refused_paths: Option<Vec<String>>,
     /// What the host's validator has against the candidate.
     rejection: Option<Vec<FieldError>>,
     /// What the host's validator drops from the candidate.
@@ -74,8 +76,10 @@ pub fn repair(
     let schema = compiled::schema(schema, is_guide)?;
     let mut outcome = match request.too_large {
         true => Outcome::too_large(&schema, &request.options),
+        false if !is_guide => repair::repair(input, &schema, &request.options),
         false => {
-            repair::repair_after(request.refused, input, &schema, &request.options).with_unused(input, &request.unused)
+            repair::repair_after(request.refused, request.refused_paths.as_deref(), input, &schema, &request.options)
+                .with_unused(input, &request.unused)
         }
     };
     if let Some(field_errors) = request.rejection {

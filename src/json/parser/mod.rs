@@ -6,6 +6,7 @@
 mod comments;
 mod containers;
 mod events;
+mod figures;
 mod indentation;
 mod scalars;
 mod state;
@@ -104,6 +105,11 @@ impl Parser {
         Self { is_strict, ..self }
     }
 
+    /// For a lenient repair, to which `-7,250.00` is one number.
+    pub(crate) fn reading_figures(self, reads_figures: bool) -> Self {
+        Self { reads_figures, ..self }
+    }
+
     /// For a caller who knows that a closer was lost before each of the keys with these ids, given in order.
     pub(crate) fn closing_before(mut self, keys: &[u32]) -> Self {
         self.hints.outer_keys = keys.iter().rev().copied().collect();
@@ -111,7 +117,8 @@ impl Parser {
     }
 
     fn restarted(&self) -> Self {
-        self.absent_opener.map_or_else(|| Self::new(self.start), |bracket| Self::without_opener(self.start, bracket))
+        let without_opener = |bracket| Self::without_opener(self.start, bracket);
+        self.absent_opener.map_or_else(|| Self::new(self.start), without_opener).reading_figures(self.reads_figures)
     }
 
     /// Reads the members or elements at byte `start` as a container that lacks its opener, and perhaps its closer.

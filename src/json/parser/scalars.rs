@@ -37,6 +37,9 @@ impl Parser {
 
     #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn word(&mut self, source: &Source) -> Step {
+        if self.reads_figures && self.take_figure(source)? {
+            return Ok(());
+        }
         let rest = &source.bytes()[self.at..];
         let (kind, len) = match rest[0] {
             b't' if rest.starts_with(b"true") => (Kind::True, 4),
@@ -103,7 +106,7 @@ impl Parser {
         self.push_node(kind, start, escaped);
     }
 
-    fn take_as(&mut self, source: &Source, end: usize, kind: Kind, json: &str, fix: Option<Fix>) {
+    pub(super) fn take_as(&mut self, source: &Source, end: usize, kind: Kind, json: &str, fix: Option<Fix>) {
         self.separate(source);
         let start = self.fixed_offset();
         self.pass(end - self.at, json, fix);

@@ -68,6 +68,7 @@ pub struct Parser {
     pub(super) spellings: Vec<(u32, String)>,
     /// Valid JSON is read as JSON reads it, whatever its backslashes look like.
     pub(super) is_strict: bool,
+    pub(super) reads_figures: bool,
     /// The opener that the root lacks.
     pub(super) absent_opener: Option<Bracket>,
     pub(super) habits: Habits,

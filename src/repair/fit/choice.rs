@@ -30,7 +30,7 @@ impl Fitter<'_> {
                 return Cost::misfit(value);
             }
         }
-        let question = (value.id(), shape, may_wrap);
+        let question = (value.id(), shape, may_wrap, self.task.lenient.is_on());
         let (way, cost) = match self.choices.get(&question) {
             Some(&answer) => answer,
             None => match self.ways(value, shape, may_wrap)[..] {
@@ -95,6 +95,12 @@ impl Fitter<'_> {
     }
 
     fn best_way(&mut self, ways: &[Way], value: Value, shape: ShapeId) -> Answer {
+        if self.task.lenient.is_on() {
+            let strict = self.strictly(|fitter| fitter.best_way(ways, value, shape));
+            if strict.1.fits() {
+                return strict;
+            }
+        }
         let branches = self.task.schema.branches(shape);
         let mut failed: Vec<(Way, Cost)> = Vec::new();
         for stage in ways.chunk_by(|a, b| a.stage() == b.stage()) {
@@ -124,7 +130,10 @@ impl Fitter<'_> {
             let is_misspelt = |member: &Member| tag.required && normal_key(&member.key.text()) == tag.normal_name;
             let value = object.get(&tag.name).or_else(|| Some(object.members().find(is_misspelt)?.value));
             let value = value.filter(|value| !value.is_container() && !value.is_cut() && !means_null(*value));
-            value.is_some_and(|value| !self.trial(|fitter| fitter.fit(value, tag.shape)).fits())
+            value.is_some_and(|value| {
+                let is_absent = !tag.required && self.stands_for_absence(value, tag.shape);
+                !is_absent && !self.trial(|fitter| fitter.fit(value, tag.shape)).fits()
+            })
         })
     }
 }

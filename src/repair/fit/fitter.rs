@@ -1,6 +1,6 @@
 //! The state of one fit, and the methods that record, try out and withdraw patches.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::{Change, Cost, Patch};
@@ -19,7 +19,31 @@ pub struct Fitter<'s> {
     pub checks_limits: bool,
     /// A cut value that the validator has refused.
     pub refused: Option<u32>,
+    /// See [`Candidate::refused_strings`](crate::repair::candidate::Candidate::refused_strings).
+    pub refused_strings: &'s [u32],
+    pub keys: KeyTally,
     pub choices: HashMap<Question, Answer>,
+}
+
+/// A key that is missing from one object may have been written in another.
+#[derive(Default)]
+pub struct KeyTally {
+    /// The normal form of each key that was given null.
+    pub filled: HashSet<String>,
+    /// The same for each key that stands where the schema does not declare it.
+    pub undeclared: HashSet<String>,
+}
+
+impl KeyTally {
+    /// ```example
+    /// lenient: nulls
+    /// schema: {"properties": {"home": {"properties": {"city": {}}}, "zip": {"type": ["string", "null"]}}, "required": ["zip"]}
+    /// {"home": {"city": "Oslo", "zip": "0150"}}
+    /// => refused
+    /// ```
+    pub fn has_misplaced_key(&self) -> bool {
+        self.filled.iter().any(|key| self.undeclared.contains(key))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,8 +65,9 @@ impl Way {
     }
 }
 
-/// A value's id, a shape, and whether wrapping is allowed. Remembering answers keeps nested unions linear.
-type Question = (u32, ShapeId, bool);
+/// A value's id, a shape, and whether wrapping and lenient readings are allowed. Remembering answers keeps nested
+/// unions linear.
+type Question = (u32, ShapeId, bool, bool);
 pub type Answer = (Option<Way>, Cost);
 
 impl Fitter<'_> {

@@ -6,6 +6,7 @@ mod bare_list;
 mod choice;
 mod date;
 mod fitter;
+mod lenient;
 mod list;
 mod object;
 mod patch;
@@ -15,21 +16,43 @@ mod scalar;
 
 use std::collections::HashMap;
 
+pub use lenient::has_lenient_reading;
 pub use object::rename_target;
 pub use patch::{Change, Cost, Patch};
 pub use reshape::{layers, resembles};
 
-use super::candidate::Fitted;
+use super::candidate::{Candidate, Fitted};
 use super::task::Task;
 use crate::json::{Kind, MAX_DEPTH, Tree, Value};
 use crate::schema::{Branch, ShapeId};
 use fitter::Fitter;
 
 pub fn fit(tree: &Tree, task: Task, refused: Option<u32>) -> Fitted {
-    let checks_limits = tree.root().is_cut() || task.encodings > 0;
-    let mut fitter =
-        Fitter { task, fitted: Fitted::default(), on_trial: false, checks_limits, refused, choices: HashMap::new() };
+    fit_knowing(tree, task, refused, &[])
+}
+
+/// As [`fit`], with what the host's validator has said of the candidate's strings.
+pub fn fit_again(candidate: &Candidate, task: Task, refused: Option<u32>) -> Fitted {
+    fit_knowing(&candidate.parsed.tree, task, refused, &candidate.refused_strings)
+}
+
+fn fit_knowing(tree: &Tree, task: Task, refused: Option<u32>, refused_strings: &[u32]) -> Fitted {
+    let is_cut = tree.root().is_cut();
+    let mut fitter = Fitter {
+        // After a cut, a missing key may just not have arrived.
+        task: Task { fills_keys: task.fills_keys && !is_cut, ..task },
+        fitted: Fitted::default(),
+        on_trial: false,
+        checks_limits: is_cut || task.encodings > 0,
+        refused,
+        refused_strings,
+        keys: Default::default(),
+        choices: HashMap::new(),
+    };
     let cost = fitter.fit(tree.root(), task.shape);
+    if fitter.keys.has_misplaced_key() {
+        return fit_knowing(tree, Task { fills_keys: false, ..task }, refused, refused_strings);
+    }
     Fitted { cost, ..fitter.fitted }
 }
 
@@ -47,6 +70,12 @@ impl Fitter<'_> {
         let may_lack_keys = value.is_cut() && self.may_lack_key(value, shape);
         if shape == ShapeId::ANY && !value.tree().may_hide_loss() && self.refused.is_none() {
             return Cost { may_lack_keys, ..Cost::default() };
+        }
+        if self.task.lenient.is_on()
+            && !value.is_container()
+            && let Some(cost) = self.fit_leniently(value, shape, may_wrap)
+        {
+            return cost;
         }
         let mut cost = match self.task.schema.branches(shape) {
             [only] if self.is_only_way(value, only) => self.fit_as_is(value, only),

@@ -21,6 +21,8 @@ struct Survey<'t, 'b> {
     /// The properties that are absent, and whose misspellings all have one value.
     vacant: Option<HashSet<&'b str>>,
     filled: Vec<&'b str>,
+    /// The properties whose value said that there is none.
+    emptied: Vec<&'b str>,
 }
 
 impl Fitter<'_> {
@@ -64,6 +66,11 @@ impl Fitter<'_> {
                 _ => self.note_misnamed_answers(&removed, &self.absent_options(object, branch, &survey)),
             }
         }
+        if self.task.fills_keys && self.task.lenient.nulls && !branch.properties.is_empty() {
+            let nulls = self.fill_missing(object, branch, &survey.filled, kept > 0 && required < branch.required_count);
+            total += nulls;
+            (kept, required) = (kept + nulls.edits as usize, required + nulls.edits as usize);
+        }
         if required < branch.required_count || !branch.key_count.contains(&kept) {
             total += Cost::misfit(object);
         }
@@ -76,7 +83,7 @@ impl Fitter<'_> {
             let stays =
                 |value: Value| !means_null(value) || self.task.schema.admits(property.shape, Types::of(value.kind()));
             !property.required
-                && !object.get(&property.name).is_some_and(stays)
+                && (survey.emptied.contains(&&*property.name) || !object.get(&property.name).is_some_and(stays))
                 && !survey.filled.contains(&&*property.name)
         };
         branch.properties.iter().filter(|property| property.shape != ShapeId::NEVER).filter(is_absent).collect()
@@ -97,7 +104,11 @@ impl Fitter<'_> {
         let key = member.key.text();
         match branch.property(&key) {
             Some(property) if property.shape == ShapeId::NEVER && !means_null(member.value) => self.remove(member),
-            Some(property) => self.fit_property(member.value, property),
+            Some(property) => {
+                let fate = self.fit_property(member.value, property);
+                survey.emptied.extend(matches!(fate, Fate::Dropped(Change::LenientAbsence)).then_some(&*property.name));
+                fate
+            }
             None => self.rename(member, object, branch, survey).unwrap_or_else(|| self.fit_undeclared(member, branch)),
         }
     }
@@ -113,6 +124,9 @@ impl Fitter<'_> {
     fn fit_property(&mut self, value: Value, property: &Property) -> Fate {
         if value.kind() == Kind::False && !property.required && self.may_stand_for_none(value, property.shape) {
             return Fate::Kept { cost: Cost::misfit(value), is_required: false };
+        }
+        if !property.required && self.stands_for_absence(value, property.shape) {
+            return Fate::Dropped(Change::LenientAbsence);
         }
         self.fit_value(value, property.shape, property.required)
     }

@@ -32,6 +32,12 @@ pub enum Change {
     Duplicate,
     EqualDuplicate,
     DropCut,
+    LenientBoolean,
+    LenientNumber,
+    LenientNull,
+    LenientAbsence,
+    LenientDate,
+    MissingNull,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +74,10 @@ impl Change {
             Self::Duplicate => ("duplicate-key", FixJsonSyntax, Risk::Lossy),
             Self::EqualDuplicate => ("duplicate-key", FixJsonSyntax, Risk::Safe),
             Self::DropCut => ("truncated", FixJsonSyntax, Risk::Lossy),
+            Self::LenientBoolean => ("lenient-boolean", CoerceTypes, Risk::Guess),
+            Self::LenientNumber => ("lenient-number", CoerceTypes, Risk::Guess),
+            Self::LenientNull | Self::LenientAbsence | Self::MissingNull => ("lenient-null", CoerceTypes, Risk::Guess),
+            Self::LenientDate => ("lenient-date", CoerceTypes, Risk::Guess),
         }
     }
 
@@ -114,6 +124,16 @@ impl Change {
             Self::Duplicate => format!("Removed the key {written}, which comes again with another value."),
             Self::EqualDuplicate => format!("Removed the key {written}, which comes again with the same value."),
             Self::DropCut => "Dropped a value that was cut off before it could satisfy the schema.".to_owned(),
+            Self::LenientBoolean | Self::LenientNumber | Self::LenientNull | Self::LenientDate => {
+                format!("Read {written} as {replacement}.")
+            }
+            Self::LenientAbsence => format!("Removed the optional key {written}, whose value says that there is none."),
+            Self::MissingNull => {
+                format!(
+                    "Added {}, since that key was missing and takes null.",
+                    replacement.trim_start_matches([',', ' '])
+                )
+            }
         }
     }
 }

@@ -90,7 +90,7 @@ impl Fitter<'_> {
         }
     }
 
-    fn note_lost(&mut self, subject: Value, path: String, message: String) {
+    pub(super) fn note_lost(&mut self, subject: Value, path: String, message: String) {
         if self.fitted.lost_answers.len() < MAX_LOST_ANSWERS {
             let (checkpoint, error) = (self.checkpoint(), FieldError { path, message });
             self.fitted.lost_answers.push(LostAnswer { checkpoint, subject: subject.id(), error });

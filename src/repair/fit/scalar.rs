@@ -109,7 +109,7 @@ impl Fitter<'_> {
     }
 }
 
-fn is_acceptable(json: &str, branch: &Branch) -> bool {
+pub fn is_acceptable(json: &str, branch: &Branch) -> bool {
     parse_strict(json).is_ok_and(|tree| branch.allows(tree.root()) && branch.is_within_limits(tree.root()))
 }
 

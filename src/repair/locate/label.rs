@@ -2,7 +2,9 @@
 
 use super::{Found, Locator, Standing};
 use crate::json::Parsed;
+use crate::repair::fit::has_lenient_reading;
 use crate::repair::phrases::is_listed;
+use crate::schema::Types;
 
 const MAX_BARE_ANSWER: usize = 200;
 /// How many line breaks, backticks and angle brackets are tried as its end.
@@ -26,15 +28,24 @@ impl<'a> Locator<'a, '_> {
     /// schema: {"enum": ["billing", "shipping"]}
     /// Not billing.
     /// => refused
+    /// lenient: booleans
+    /// schema: {"type": "boolean"}
+    /// Yes.
+    /// => true
     /// ```
     pub(super) fn bare_answer(&mut self, at: usize) {
-        if !self.task.is_enumeration() {
+        // Where no text is wanted, `Yes` and `$1,200.50` are no prose.
+        let may_be_lenient = self.task.lenient.is_on()
+            && !self.task.schema.admits(self.task.shape, Types::STRING)
+            && !self.task.schema.admits(self.task.shape, Types::CONTAINER);
+        if !self.task.is_enumeration() && !may_be_lenient {
             return;
         }
         let Some(line) = self.short_answer(at) else { return };
         let unmarked = without_line_marker(line);
         let label = if self.task.lists(line) { line } else { self.after_lead(unmarked).unwrap_or(unmarked) };
-        if !label.contains('\n') {
+        let is_wanted = self.task.is_enumeration() || (!label.is_empty() && has_lenient_reading(label, self.task));
+        if is_wanted && !label.contains('\n') {
             let start = at + line.rfind(label).expect("the label is a part of the line");
             (self.found)(Found::Value(Parsed::bare_string(self.text, start..start + label.len()), Standing::Tentative));
         }

@@ -58,7 +58,9 @@ impl<'a> Locator<'a, '_> {
     }
 
     pub fn read(&mut self, parser: Parser) -> Result<Parse<'a>, SyntaxError> {
-        let mut parser = parser.strict(!self.task.options.allows(Strategy::FixJsonSyntax));
+        let mut parser = parser
+            .strict(!self.task.options.allows(Strategy::FixJsonSyntax))
+            .reading_figures(self.task.lenient.numbers);
         match parser.advance(self.text, true) {
             Progress::Failed(error) if error.problem == Problem::TooDeep => Err(error),
             Progress::Failed(error) => Ok(Parse::Failed(error, Box::new(parser))),

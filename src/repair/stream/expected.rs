@@ -1,9 +1,9 @@
 //! What the schema allows at a place in a value that is only partly there. A union stays open until its members decide it.
 
 use crate::json::{Kind, Value, parse_strict, quoted};
-use crate::repair::Strategy;
 use crate::repair::fit::{Change, fit, rename_target};
 use crate::repair::task::Task;
+use crate::repair::{Lenient, Strategy};
 use crate::schema::{Branch, Extra, Revival, ShapeId, Types};
 use crate::sort::sort_by;
 
@@ -107,6 +107,11 @@ pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> 
     let fits = shapes.iter().map(|&shape| fit(&tree, Task { shape, ..task }, None));
     let usable = fits.filter(|fitted| fitted.cost.fits() && fitted.zoneless_dates.is_empty());
     let best = usable.min_by_key(|fitted| fitted.cost.rank())?;
+    let patched = best.patches.apply(json, 0..json.len());
+    // A whole repair, too, makes a `Date` or a bigint from a lenient reading in a step of its own.
+    if task.lenient.is_on() && task.schema.revives() && patched != json && !patched.starts_with('[') {
+        return fit_scalar(&patched, shapes, Task { lenient: Lenient::default(), ..task });
+    }
     let revival = best.patches.iter().find_map(|patch| match patch.tag.change {
         Change::Revive(revival) => Some(revival),
         _ => None,
@@ -115,7 +120,7 @@ pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> 
     if revival.is_some() && best.patches.len() > 1 {
         return None;
     }
-    Some(Scalar { json: best.patches.apply(json, 0..json.len()).into_owned(), revival })
+    Some(Scalar { json: patched.into_owned(), revival })
 }
 
 /// Whether the start of a string is of the right type here, whatever follows.

@@ -66,7 +66,7 @@ impl Stream {
         if let (State::Value(value), false) = (&mut self.search.state, shown.is_empty()) {
             value.pass_over(fresh);
         }
-        while self.search.step(&self.text, fresh, Task::new(&self.schema, &self.options)) {}
+        while self.search.step(&self.text, fresh, Task::new(&self.schema, &self.options).leniently()) {}
         self.search.conclude(&self.text)
     }
 }
@@ -76,7 +76,7 @@ impl Search {
     fn step(&mut self, text: &str, fresh: usize, task: Task) -> bool {
         let source = Source { text, complete: false };
         match &mut self.state {
-            State::Prose => self.seek(source).is_ok(),
+            State::Prose => self.seek(source, task).is_ok(),
             State::Reasoning => {
                 let has_ended = self.scanner.pass_reasoning(source, &mut self.at).is_ok();
                 if has_ended {
@@ -129,13 +129,13 @@ impl Search {
         }
     }
 
-    fn seek(&mut self, source: Source) -> Peek<()> {
+    fn seek(&mut self, source: Source, task: Task) -> Peek<()> {
         let text = source.text;
         if self.at == self.region {
             self.region = text.len() - text[self.at..].trim_start_matches(is_space).len();
             self.at = self.region;
             if text[self.at..].starts_with(|c: char| c.is_ascii_digit() || "\"-tfn".contains(c)) && !self.has_answer {
-                self.begin(Claim::Granted);
+                self.begin(Claim::Granted, task);
                 return Ok(());
             }
         }
@@ -150,7 +150,7 @@ impl Search {
             }
             Ok(Some((Mark::OpensFence | Mark::ClosesFence | Mark::Decoration, end))) => self.at = end,
             _ if opens_container(&text[self.at..]) && !is_quoted_bracket(source, self.at)? => {
-                self.begin(self.claim(text))
+                self.begin(self.claim(text), task)
             }
             _ => self.at += text[self.at..].chars().next().map_or(1, char::len_utf8),
         }
@@ -170,11 +170,11 @@ impl Search {
         }
     }
 
-    fn begin(&mut self, claim: Claim) {
+    fn begin(&mut self, claim: Claim, task: Task) {
         if claim == Claim::Granted {
             self.view.restart();
         }
-        self.state = State::Value(Box::new(OpenValue::new(self.at, claim)));
+        self.state = State::Value(Box::new(OpenValue::new(self.at, claim, task)));
     }
 
     fn end_reasoning(&mut self, end: usize) {

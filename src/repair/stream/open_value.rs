@@ -33,9 +33,10 @@ pub struct OpenValue {
 }
 
 impl OpenValue {
-    pub fn new(start: usize, claim: Claim) -> Self {
+    pub fn new(start: usize, claim: Claim, task: Task) -> Self {
         let balance = Balance { at: start, ..Balance::default() };
-        Self { start, claim, parser: Parser::new(start), balance, ..Self::default() }
+        let parser = Parser::new(start).reading_figures(task.lenient.numbers);
+        Self { start, claim, parser, balance, ..Self::default() }
     }
 
     /// Where the search goes on once it has ended.

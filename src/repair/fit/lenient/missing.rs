@@ -1,0 +1,70 @@
+//! Null for a required key that the model left out, where nothing suggests that it had a value for it.
+
+use std::collections::HashSet;
+
+use crate::json::{Value, quoted};
+use crate::repair::Strategy;
+use crate::repair::fit::{Change, Cost, Fitter};
+use crate::schema::{Branch, Types, normal_key};
+
+impl Fitter<'_> {
+    /// Adds each missing key that is required and takes null, after the last member. The cost has an edit for each.
+    /// `renamed` are the properties that a misspelt key has become. `is_short` says that it keeps a key, and lacks one.
+    ///
+    /// An object with no keys is no answer, and an undeclared key may be the missing one under another name.
+    ///
+    /// ```example
+    /// lenient: nulls
+    /// schema: {"properties": {"name": {}, "email": {"type": ["string", "null"]}}, "required": ["email"]}
+    /// {"name": "Bo"}
+    /// => {"name": "Bo", "email": null}
+    /// lenient: nulls
+    /// schema: {"properties": {"name": {}, "email": {"type": ["string", "null"]}}, "required": ["email"]}
+    /// {"name": "Bo", "contact": "bo@example.com"}
+    /// => refused
+    /// lenient: nulls
+    /// schema: {"properties": {"name": {}, "email": {"type": ["string", "null"]}}, "required": ["email"]}
+    /// {"name": "Bo",
+    /// => refused
+    /// lenient: nulls
+    /// schema: {"properties": {"email": {"type": ["string", "null"]}}, "required": ["email"]}
+    /// {}
+    /// => refused
+    /// ```
+    #[cold]
+    pub(in crate::repair::fit) fn fill_missing(
+        &mut self,
+        object: Value,
+        branch: &Branch,
+        renamed: &[&str],
+        is_short: bool,
+    ) -> Cost {
+        let mut cost = Cost::default();
+        let undeclared = object.members().filter(|member| branch.property(&member.key.text()).is_none());
+        let undeclared = Vec::from_iter(undeclared);
+        if undeclared.len() > renamed.len() {
+            let strays = undeclared.iter().filter(|member| !self.on_trial && !branch.declares(&member.key.text()));
+            self.keys.undeclared.extend(strays.map(|member| normal_key(&member.key.text())));
+            return cost;
+        }
+        // A wide schema over many small objects would make the output grow with both.
+        let has_room = self.fitted.patches.growth() <= self.task.options.max_input_bytes as isize;
+        let Some(last) =
+            object.children().last().filter(|_| is_short && has_room && self.allows(Strategy::CoerceTypes))
+        else {
+            return cost;
+        };
+        let mut present = HashSet::<String>::from_iter(object.members().map(|member| member.key.text().into_owned()));
+        present.extend(renamed.iter().map(|&name| name.to_owned()));
+        for property in branch.properties.iter().filter(|it| it.required && !present.contains(&it.name)) {
+            // A key that takes anything has not been declared nullable.
+            let takes_anything = self.task.schema.branches(property.shape).iter().any(|it| it.types == Types::ALL);
+            if !takes_anything && self.takes("null", property.shape) {
+                let (end, member) = (last.span().end, format!(", {}: null", quoted(&property.name)));
+                cost += self.patch(end..end, &member, Change::MissingNull, object);
+                self.keys.filled.extend((!self.on_trial).then(|| property.normal_name.clone()));
+            }
+        }
+        cost
+    }
+}

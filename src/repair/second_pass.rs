@@ -1,0 +1,65 @@
+//! The lenient repair, which is made only of an input that the strict one has refused. So the option `lenient` cannot
+//! change a value that passes without it.
+
+use std::collections::HashSet;
+
+use super::candidate::Candidate;
+use super::fit::fit_again;
+use super::select::select;
+use super::task::Task;
+use super::{Failure, Outside};
+use crate::json::{Fix, Kind, Paths, parse_strict};
+
+/// The one candidate of a lenient repair, and the task as it applies to that. An earlier draft does not stand in for it.
+///
+/// `refused_paths` are where the host's validator has found fault with it. Only that validator knows, for one, that
+/// `"N/A"` is no email address.
+///
+/// ```example
+/// lenient: nulls
+/// schema: {"properties": {"a": {"type": ["number", "null"]}, "b": {"type": ["number", "null"]}}, "required": ["a", "b"]}
+/// {"a": 1}
+/// {"b": 2}
+/// => refused
+/// ```
+pub fn lenient_candidate<'a>(
+    input: &'a str,
+    task: &mut Task,
+    refused_paths: &[String],
+) -> Result<Vec<Candidate<'a>>, Failure> {
+    let mut candidates = select(input, *task)?;
+    candidates.truncate(1);
+    let best = &mut candidates[0];
+    // The keys that it lacks may be in another value, or be what an ellipsis stands for.
+    let has_neighbour = best.trims.iter().any(|trim| matches!(trim.what, Outside::Rival | Outside::Data));
+    if task.fills_keys && (has_neighbour || best.parsed.has_fix(Fix::Ellipsis)) {
+        task.fills_keys = false;
+        best.refit(fit_again(best, *task, None));
+    }
+    if !refused_paths.is_empty() {
+        best.refused_strings = strings_at(refused_paths, best);
+        best.refit(fit_again(best, *task, None));
+    }
+    Ok(candidates)
+}
+
+/// The ids, in the candidate's own tree, of the strings that stand at `paths` in its repaired JSON.
+fn strings_at(paths: &[String], candidate: &Candidate) -> Vec<u32> {
+    let json = candidate.json();
+    let Ok(repaired) = parse_strict(&json) else { return Vec::new() };
+    let (wanted, places) = (HashSet::<&str>::from_iter(paths.iter().map(String::as_str)), Paths::new(&repaired));
+    let (mut patches, mut values) = (candidate.fitted.patches.iter().peekable(), repaired.values().peekable());
+    let (mut ids, mut growth) = (Vec::new(), 0);
+    for string in candidate.parsed.tree.values().filter(|value| value.kind() == Kind::String) {
+        while let Some(patch) = patches.next_if(|patch| patch.span().end <= string.span().start) {
+            growth += patch.growth();
+        }
+        if patches.peek().is_some_and(|patch| patch.span().start <= string.span().start) {
+            continue;
+        }
+        let start = string.span().start.wrapping_add_signed(growth);
+        while values.next_if(|value| value.span().start < start).is_some() {}
+        ids.extend(values.peek().filter(|value| wanted.contains(&*places.shown(value.id()))).map(|_| string.id()));
+    }
+    ids
+}
