@@ -2,7 +2,7 @@
 import { fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { analyzeInput } from "../repair/api.js";
-import { DEFAULT_MAX_INPUT_BYTES, RISKS, STRATEGIES } from "../repair/options.js";
+import { DEFAULT_MAX_INPUT_BYTES, LENIENT_KINDS, RISKS, STRATEGIES } from "../repair/options.js";
 import type { Options } from "../repair/types.js";
 import { rescueAsText } from "../rescue/api.js";
 import type { RescueOptions } from "../rescue/types.js";
@@ -53,6 +53,10 @@ function createServer(version: string): McpServer {
           strategies: { type: "array", items: { enum: STRATEGIES }, description: "The edits allowed. By default, all" },
           maxRisk: { enum: RISKS, description: "Refuse a riskier repair" },
           truncation: { enum: ["recover", "refuse"], description: "What to do with output that is cut off" },
+          lenient: {
+            anyOf: [{ type: "boolean" }, { type: "array", items: { enum: LENIENT_KINDS } }],
+            description: 'Read "yes", "$1,200.50", "N/A" and "March 3, 2025" as the schema asks, or only these kinds',
+          },
           finishReason: FINISH_REASON,
         }),
       },

@@ -6,6 +6,7 @@ import { choice, FILE, FINISH_REASON, wholeNumberParser } from "../flags.js";
 import { readSchema } from "../io/definitions.js";
 import { Input } from "../io/input.js";
 import { print, say } from "../io/output.js";
+import { LENIENT_FLAG, lenientAndFile } from "../lenient-flag.js";
 import { createRepairer } from "../repairer.js";
 import { dataText, resultDocument } from "../report/json.js";
 import { describeOutcome } from "../report/outcome.js";
@@ -13,6 +14,7 @@ import { repairLines } from "./repair-lines.js";
 
 interface Flags extends Pick<Options, "strategies" | "maxRisk" | "truncation" | "finishReason"> {
   schema?: string;
+  lenient?: string | true;
   maxInputBytes: number;
   explain?: boolean;
   json?: boolean;
@@ -41,6 +43,7 @@ export function addRepair(program: Command): void {
     .option("--strategies <a,b>", `the strategies that may make edits, from ${NAMES} (default: all)`, parseStrategies)
     .addOption(choice("--max-risk <risk>", "refuse a riskier repair; lossy accepts every loss", RISKS))
     .addOption(choice("--truncation <policy>", "what to do with output that is cut off", ["recover", "refuse"]))
+    .option(...LENIENT_FLAG)
     .option(...FINISH_REASON)
     .addOption(
       new Option("--max-input-bytes <n>", "refuse a larger input, or with --lines a larger line")
@@ -61,8 +64,10 @@ function parseStrategies(list: string): string[] {
   return names;
 }
 
-async function repair(file: string | undefined, flags: Flags): Promise<void> {
-  const { schema: schemaPath, explain = false, json = false, lines, ...options } = flags;
+async function repair(argument: string | undefined, flags: Flags): Promise<void> {
+  const { schema: schemaPath, explain = false, json = false, lines, ...rest } = flags;
+  const { lenient, file } = lenientAndFile(flags.lenient, argument);
+  const options = { ...rest, lenient };
   const { maxInputBytes } = options;
   const input = new Input(file);
   const schemaFile = schemaPath === undefined ? undefined : new Input(schemaPath);
