@@ -37,6 +37,16 @@ test("options restrict a repair", () => {
   }
 });
 
+test("lenient allows the kinds that it lists", () => {
+  const schema = JSON.stringify({ prefixItems: [{ type: "boolean" }, { type: "number" }] });
+  const dataWith = (lenient) => repair('["yes", "$1,200.50"]', schema, { lenient }).data;
+  assert.deepEqual([undefined, ["booleans"], ["booleans", "numbers"]].map(dataWith), [
+    undefined,
+    undefined,
+    "[true, 1200.50]",
+  ]);
+});
+
 test("an unusable argument is an error, and the instance goes on", () => {
   assert.throws(() => repair("1", "{"), /schema/i);
   assert.throws(() => rescue("", [{ name: "a" }, { name: "a" }]), /"a"/);

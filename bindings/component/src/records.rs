@@ -1,5 +1,6 @@
 //! The core's types as the records of `wit/`, and back.
 
+use llmend::Lenient;
 use llmend::internals::json::Risk;
 use llmend::internals::repair::{Edit, Failure, Issue, Options, Strategy, Truncation};
 use llmend::internals::rescue::{Call, Rejection, Toolbox};
@@ -53,8 +54,18 @@ impl From<wit::RepairOptions> for Options {
             truncation: given.truncation.map(Into::into),
             max_input_bytes: given.max_input_bytes.map_or(default.max_input_bytes, |bytes| bytes as usize),
             finish_reason: given.finish_reason.into(),
+            lenient: lenient(&given.lenient.unwrap_or_default()),
             ..default
         }
+    }
+}
+
+fn lenient(kinds: &[wit::LenientKind]) -> Lenient {
+    Lenient {
+        booleans: kinds.contains(&wit::LenientKind::Booleans),
+        numbers: kinds.contains(&wit::LenientKind::Numbers),
+        nulls: kinds.contains(&wit::LenientKind::Nulls),
+        dates: kinds.contains(&wit::LenientKind::Dates),
     }
 }
 
