@@ -1,7 +1,10 @@
-// A share link: `#v1.` and then the workspace as JSON, deflated, in base64url. A fragment never reaches a server.
-import { FINISH_REASONS, RISKS, STRATEGIES, VIEWS, type Workspace } from "./workspace.js";
+// A share link: `#v1.` or `#v2.`, and then the workspace as JSON, deflated, in base64url. A fragment never reaches
+// a server.
+import { FINISH_REASONS, LENIENT, RISKS, STRATEGIES, VIEWS, type Workspace } from "./workspace.js";
 
-const VERSION = 1;
+const NEWEST_VERSION = 2;
+/** Version 2 adds `lenient`, which an older playground would ignore. Any other link stays one that it can open. */
+const versionOf = ({ repair }: Workspace) => (repair.lenient?.length ? 2 : 1);
 /** Chromium's limit on an address is 2 MiB. */
 const MAX_LINK_LENGTH = 2_000_000;
 const MAX_OPENED_BYTES = 40 * 1024 * 1024;
@@ -14,13 +17,13 @@ export async function fragmentOf(workspace: Workspace): Promise<string> {
   const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   if (base64.length > MAX_LINK_LENGTH) throw new LinkError("This is too much text for a link.");
-  return `#v${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+  return `#v${versionOf(workspace)}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
 export async function workspaceIn(fragment: string): Promise<Workspace> {
   const [, version, payload = ""] = fragment.match(/^#v(\d{1,9})\.(.*)$/) ?? [];
-  if (version && Number(version) !== VERSION) {
-    throw new LinkError(`This link has version ${version}, and this playground reads version ${VERSION}.`);
+  if (version && (Number(version) < 1 || Number(version) > NEWEST_VERSION)) {
+    throw new LinkError(`This link has version ${version}, and this playground reads versions 1 to ${NEWEST_VERSION}.`);
   }
   const workspace = await inflated(payload).catch((error) => {
     if (error instanceof LinkError) throw error;
@@ -47,7 +50,10 @@ function isWorkspace(value: unknown): value is Workspace {
     return false;
   const texts = [view, repair.text, repair.schema, tools.text, tools.tools, tools.terminalTool, ...tools.requiredSteps];
   const names = repair.strategies.map((strategy) => typeof strategy?.isOn === "boolean" && strategy.name);
+  const { lenient = [] } = repair;
   return (
+    Array.isArray(lenient) &&
+    lenient.every((kind) => Object.keys(LENIENT).includes(kind)) &&
     texts.every((text) => typeof text === "string") &&
     Object.hasOwn(VIEWS, view) &&
     RISKS.includes(repair.maxRisk) &&

@@ -1,5 +1,5 @@
 // All that the user has entered, which is what a share link holds.
-import type { RepairStrategyName } from "../repair/types.js";
+import type { LenientKind, RepairStrategyName } from "../repair/types.js";
 
 export const VIEWS = { repair: "Repair", tools: "Tool calls", stream: "Stream" } as const;
 export type ViewName = keyof typeof VIEWS;
@@ -11,6 +11,12 @@ export const STRATEGIES: Record<RepairStrategyName, string> = {
   "coerce-types": "Gives values the types that the schema asks for",
   "fuzzy-match-keys": "Corrects the case and separators of keys",
   "remove-extra-fields": "Drops keys that the schema forbids",
+};
+export const LENIENT: Record<LenientKind, string> = {
+  booleans: '"yes", "no", 1 and 0',
+  numbers: '"$1,200.50", -7,250.00 and 2_500_000',
+  nulls: '"N/A", "none", "" and a missing nullable key',
+  dates: '"March 3, 2025" and RFC 2822',
 };
 export const RISKS = ["safe", "guess", "lossy"] as const;
 export const FINISH_REASONS = ["", "stop", "length"] as const;
@@ -28,6 +34,7 @@ export interface RepairInput {
   strategies: Strategy[];
   maxRisk: (typeof RISKS)[number];
   finishReason?: FinishReason;
+  lenient?: LenientKind[];
 }
 
 export interface ToolsInput {
@@ -47,9 +54,9 @@ export interface Workspace {
 
 export const DEFAULT_STRATEGIES = Object.keys(STRATEGIES).map((name) => ({ name, isOn: true }) as Strategy);
 
-export function repairOptions({ strategies, maxRisk, finishReason }: RepairInput) {
+export function repairOptions({ strategies, maxRisk, finishReason, lenient = [] }: RepairInput) {
   const names = strategies.filter(({ isOn }) => isOn).map(({ name }) => name);
-  return { strategies: names, maxRisk, finishReason: finishReason || undefined };
+  return { strategies: names, maxRisk, finishReason: finishReason || undefined, lenient };
 }
 
 export function toolNames(tools: unknown): string[] {

@@ -203,6 +203,19 @@ test("a share link opens what was shared, and so does a stored one of version 1"
   assert.equal(await page.getByRole("combobox", { name: "Highest risk" }).inputValue(), "guess");
 });
 
+test("a lenient reading has a switch, and is kept in a link and in the copied code", async (t) => {
+  const stored = readFileSync(new URL("../stored/playground-2.txt", import.meta.url), "utf8").trim();
+  const { page, holds, press, clipboard } = await open(t, { url: home + stored });
+  await holds("Partial data", { paid: true, total: "$1,200.75" });
+  await page.getByRole("checkbox", { name: "numbers" }).check();
+  await holds("Data", { paid: true, total: 1200.75 });
+  await press("Copy as TypeScript");
+  await eventually(async () => (await clipboard()).includes('lenient: ["booleans","numbers"]'));
+  await press("Share");
+  await eventually(async () => (await clipboard()).includes("#v2."));
+  await (await open(t, { url: await clipboard() })).holds("Data", { paid: true, total: 1200.75 });
+});
+
 const linkTo = (request, record) =>
   String(
     spawnSync(process.execPath, [cli, "replay", "-", "--link", request, "--playground-url", home], { input: record })
@@ -242,7 +255,7 @@ test("a broken share link gets a message, and the text is kept", async (t) => {
     ["#what", /damaged/],
     [holding('{"view":"repair"}'), /damaged/],
     [holding(Buffer.alloc(5e7)), /limit of 40 MiB/],
-    ["#v2.abc", /version 2/],
+    ["#v3.abc", /version 3/],
   ]) {
     await page.evaluate((hash) => location.assign(hash), fragment);
     await page.getByRole("alert").filter({ hasText: message }).waitFor();

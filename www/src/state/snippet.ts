@@ -15,7 +15,7 @@ const indented = (value: unknown) => JSON.stringify(value, null, 2);
 const literal = (json: string) => indented(JSON.parse(json)).replace(/^(\s*)"__proto__":/gm, '$1["__proto__"]:');
 
 function repairParts(input: RepairInput): { constants: string[]; options: string[] } {
-  const { strategies, maxRisk, finishReason } = repairOptions(input);
+  const { strategies, maxRisk, finishReason, lenient } = repairOptions(input);
   const isUsual = strategies.join() === DEFAULT_STRATEGIES.map(({ name }) => name).join();
   const hasSchema = input.schema.trim() !== "";
   return {
@@ -28,6 +28,7 @@ function repairParts(input: RepairInput): { constants: string[]; options: string
       ...(isUsual ? [] : [`strategies: ${JSON.stringify(strategies)}`]),
       ...(maxRisk === "lossy" ? [] : [`maxRisk: "${maxRisk}"`]),
       ...(finishReason ? [`finishReason: "${finishReason}"`] : []),
+      ...(lenient.length > 0 ? [`lenient: ${JSON.stringify(lenient)}`] : []),
     ],
   };
 }

@@ -8,6 +8,7 @@ import type { Mark } from "../components/marks.js";
 import { Badge, InputPane, NoReport, Results, Section, VerdictBanner } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
 import type { RepairReport } from "../engine/protocol.js";
+import { LenientKinds } from "./lenient.js";
 import { Strategies } from "./strategies.js";
 
 export interface RepairProps {
@@ -81,6 +82,7 @@ export function RepairView({ input, onChange }: RepairProps) {
             <EditList edits={report.edits} text={outcome.input?.text ?? ""} focus={focus} onFocus={setFocus} />
           </Section>
         )}
+        <LenientKinds chosen={input.lenient} onChange={(lenient) => onChange({ lenient })} />
         <Strategies input={input} steps={report?.steps ?? []} onChange={onChange} />
         {report && <Analysis analysis={report.analysis} />}
       </Results>

@@ -3,6 +3,7 @@ import { Editor } from "../components/editor.js";
 import { Icon } from "../components/icon.js";
 import { Banner, NoReport, ParseLine, Results, Section, VerdictBanner } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
+import { LenientKinds } from "./lenient.js";
 import { RepairInputs, type RepairProps } from "./repair.js";
 
 const TOKENS_A_SECOND = [5, 20, 100, 2000];
@@ -103,6 +104,7 @@ export function StreamView({ input, onChange }: RepairProps) {
             <Editor label="Value so far" text={report.view ?? ""} hint="No value has begun." isJson />
           </Section>
         )}
+        <LenientKinds chosen={input.lenient} onChange={(lenient) => onChange({ lenient })} />
       </Results>
     </>
   );
