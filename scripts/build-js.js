@@ -1,5 +1,5 @@
 // Assembles pkg/ from js/ and from what build-wasm.js wrote.
-import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -17,16 +17,22 @@ function write(path, text) {
 }
 
 /**
- * wasm-bindgen's glue holds one instance for good. Wrapped in a function, it gives a fresh one on each call.
- * Its async loader, the default export, is left out, since bundlers would follow the URL in it.
+ * wasm-bindgen's two loaders are replaced. Bundlers would follow the URL in the async one. `initSync` tests the module
+ * with `instanceof`, which fails if it was compiled in another realm, as it is in Next's edge runtime.
  */
+const LOADERS = "export { initSync, __wbg_init as default };";
+const OWN_LOADER = `export const instantiate = (module) =>
+  __wbg_finalize_init(new WebAssembly.Instance(module, __wbg_get_imports()), module);`;
+
+/** wasm-bindgen's glue holds one instance for good. Wrapped in a function, it gives a fresh one on each call. */
 async function glueFactory(binary) {
+  const glue = readFileSync(join(binaries, `${binary}.js`), "utf8");
+  if (!glue.includes(LOADERS)) throw new Error("wasm-bindgen's glue has changed. Adapt LOADERS and OWN_LOADER to it");
   const { outputFiles } = await build({
-    stdin: { contents: `export * from "./${binary}.js";`, resolveDir: binaries },
+    stdin: { contents: glue.replace(LOADERS, OWN_LOADER), resolveDir: binaries },
     bundle: true,
     format: "iife",
     globalName: "glue",
-    logOverride: { "empty-import-meta": "silent" },
     write: false,
   });
   return `export function createGlue() {\n${outputFiles[0].text}\nreturn glue;\n}`;

@@ -31,7 +31,7 @@ function compile(): WebAssembly.Module {
 function instantiate(): Instance {
   module ??= compile();
   const core = createGlue();
-  return { core, memory: core.initSync({ module }).memory };
+  return { core, memory: core.instantiate(module).memory };
 }
 
 /** Calls into Rust, which starts on first use. After a trap, the next call gets a fresh instance. */

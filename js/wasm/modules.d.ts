@@ -6,7 +6,7 @@ declare module "#binary" {
 /** wasm-bindgen's glue, as `scripts/build-js.js` wraps it. */
 declare module "#glue" {
   export function createGlue(): import("./protocol.js").Core & {
-    initSync(source: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
+    instantiate(module: WebAssembly.Module): { memory: WebAssembly.Memory };
   };
 }
 
