@@ -42,7 +42,7 @@ pub mod internals {
             Lookup, Object, Parser, Problem, Progress, Risk, ToJson, Value, from_json, is_plain, parse_object, parse_owned,
             parse_strict
         },
-        schema::{FieldError, Recent, Schema, SchemaError},
+        schema::{FieldError, Objection, Recent, Schema, SchemaError},
         repair::{
             Analysis, Complaint, Edit, Failure, Handover, Issue, Options, Outcome, Output, Reason, Report, Revived, Strategy,
             Stream, Truncation, Unused, analyze, is_valid, needs_no_repair, repair, repair_after, retry_prompt

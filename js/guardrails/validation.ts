@@ -38,7 +38,7 @@ export function validate(response: unknown, options: CheckOptions, settings: Set
   let [reading, nudge] = ask<[Reading, Nudge | null]>(request, (core, json) => core.readReply(json, toolset.json));
 
   const checks = reading.calls.map((call, index) =>
-    call.fault ? undefined : toolset.check(call.tool, argumentsOf(call, reply.calls[index]?.args)),
+    call.fault ? undefined : toolset.check(call, argumentsOf(call, reply.calls[index]?.args)),
   );
   const verdicts = checks.map((check) => (check && "fieldErrors" in check ? check.fieldErrors : undefined));
   if (verdicts.some(Boolean)) {

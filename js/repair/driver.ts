@@ -1,6 +1,5 @@
 // Rust ranks the candidates, and the user's validator, which only JavaScript can run, takes the first that it likes.
 import type { Verdict } from "../schema/adapt.js";
-import type { FieldError } from "../schema/types.js";
 import type { RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
 import { hasValue, type Job } from "./job.js";
 import { failure, success } from "./result.js";
@@ -41,18 +40,20 @@ function* proposals(job: Job): Proposals {
   const lenient = yield* pass(job, { refusedPaths: [] }, verdicts);
   if (lenient.success || !lenient.fieldErrors?.length) return lenient;
   // To Rust, any string fits `z.email()` or `z.iso.date()`, so it has to be told which of them do not.
-  return yield* pass(job, { refusedPaths: lenient.fieldErrors.map(({ path }) => path) }, verdicts);
+  const refusedPaths = new Set([...lenient.fieldErrors, ...job.objections].map(({ path }) => path));
+  return yield* pass(job, { refusedPaths: [...refusedPaths] }, verdicts);
 }
 
 /** `verdicts` are those of earlier passes, by the JSON that they are about, so that no refinement runs twice on it. */
 function* pass(job: Job, asked?: RepairQuestion, verdicts?: Map<string, Verdict>): Proposals {
-  let rejection: FieldError[] | undefined;
+  let best: RepairOutcome | undefined;
   job.validatorError = undefined;
+  job.objections = [];
   for (let refused = 0; ; refused += 1) {
     const question = refused > 0 ? { ...asked, refused } : asked;
     const outcome = job.ask(question);
     if (!hasValue(outcome)) {
-      if (!rejection) return failure(job, question, outcome);
+      if (!best) return failure(job, question, outcome);
       break;
     }
     const json = outcome.json ?? job.input;
@@ -63,11 +64,11 @@ function* pass(job: Job, asked?: RepairQuestion, verdicts?: Map<string, Verdict>
       const withUnused = { ...question, unused: verdict.unused.map((path) => path.map(String)) };
       return resultOf(job, withUnused, job.ask(withUnused), verdict.value);
     }
-    rejection ??= verdict.fieldErrors;
+    if (!best) [best, job.objections] = [outcome, verdict.objections];
     job.validatorError ??= verdict.error;
     if (!outcome.hasRunnerUp) break;
   }
-  const rejected = { ...asked, rejection };
+  const rejected = { ...asked, rejection: job.explain(best) };
   return failure(job, rejected, job.ask(rejected));
 }
 

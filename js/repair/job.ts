@@ -1,10 +1,12 @@
 import { checkString } from "../arguments.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
+import type { FieldError } from "../schema/types.js";
 import { withCore } from "../wasm/instance.js";
-import type { CoreOptions, RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
+import type { CoreOptions, Objection, RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
 import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
+import { explain } from "./explain.js";
 import { type Circumstances, coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
 import type { Options } from "./types.js";
 
@@ -15,6 +17,8 @@ export class Job {
   readonly validator?: Validator;
   /** The schema library's own error for the best candidate, once that has been refused. */
   validatorError?: unknown;
+  /** All that the validator has against that candidate. Field errors stop at 1,000. */
+  objections: Objection[] = [];
   readonly #isBare: boolean;
   readonly #schema?: string;
   readonly #coreOptions?: CoreOptions;
@@ -52,6 +56,11 @@ export class Job {
         core.repair(encodeOutput(text), schema, this.validator !== undefined, this.#isBare, requestJson(request)),
       ),
     );
+  }
+
+  /** The field errors for those objections, which are about the value of `outcome`. */
+  explain(outcome: RepairOutcome): FieldError[] {
+    return explain(outcome.json ?? this.input, this.#schema ?? "true", this.objections);
   }
 
   /** The value of an outcome that has one. */

@@ -24,7 +24,7 @@ export function rescueToolCalls(text: string, tools: readonly Tool[], options: R
   const ask = asker(text, toolset, options);
   const outcome = ask();
   const checks = outcome.attempts.map((attempt) =>
-    "dialect" in attempt ? toolset.check(attempt.tool, parseRevived(attempt.args, attempt.revived)) : undefined,
+    "dialect" in attempt ? toolset.check(attempt, parseRevived(attempt.args, attempt.revived)) : undefined,
   );
   const verdicts = checks.map((check) => (check && "fieldErrors" in check ? check.fieldErrors : undefined));
   const argsOf = (_: FoundCall, index: number) => (checks[index] as { args: Record<string, unknown> }).args;

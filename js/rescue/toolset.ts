@@ -1,5 +1,6 @@
 import { show } from "../arguments.js";
 import { member } from "../member.js";
+import { explain } from "../repair/explain.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
 import type { FieldError } from "../schema/types.js";
 import { AsyncSchemaError, formatPath, type Path, type Verdict } from "../schema/verdict.js";
@@ -8,6 +9,8 @@ import { parseRevived } from "../wasm/revive.js";
 import { flatTool } from "./flat-tool.js";
 
 export interface KnownTool {
+  /** Its JSON Schema, or the guide of its validator. */
+  json: string;
   validator?: Validator;
   /** As the caller gave them. */
   prerequisites: unknown;
@@ -33,14 +36,14 @@ export class Toolset {
     if (this.byName.has(name)) throw new TypeError(`\`${place}\` repeats the name ${show(name)}`);
 
     const { json = "null", validator } = parameters === undefined || parameters === null ? {} : adapt(parameters, name);
-    this.byName.set(name, { validator, prerequisites });
+    this.byName.set(name, { json, validator, prerequisites });
     return `{"name":${JSON.stringify(name)},"isGuide":${validator !== undefined},"schema":${json}}`;
   }
 
-  /** Gives the tool's own validator the last word on a call that Rust has passed. */
-  check(tool: string, value: unknown): CheckedArguments {
+  /** Gives the tool's own validator the last word on a call that Rust has passed. `value` is made from `args`. */
+  check({ tool, args }: Pick<ReadCall, "tool" | "args">, value: unknown): CheckedArguments {
     try {
-      return argumentsIn(this.byName.get(tool)?.validator?.validate(value) ?? { value });
+      return this.#argumentsIn(this.byName.get(tool)?.validator?.validate(value) ?? { value }, tool, args);
     } catch (error) {
       if (!(error instanceof AsyncSchemaError)) return thrownBySchema(error);
       throw new TypeError(`the tool ${show(tool)} cannot be used here: its schema is async`);
@@ -49,19 +52,22 @@ export class Toolset {
 
   async checkAsync({ tool, args, revived }: ReadCall) {
     const [value, validator] = [parseRevived(args, revived), this.byName.get(tool)?.validator];
+    const argumentsIn = (verdict: Verdict) => this.#argumentsIn(verdict, tool, args);
     return validator ? validator.validateAsync(value).then(argumentsIn, thrownBySchema) : argumentsIn({ value });
   }
-}
 
-function argumentsIn(verdict: Verdict): CheckedArguments {
-  if ("fieldErrors" in verdict) return { fieldErrors: verdict.fieldErrors };
-  if (!verdict.unused) return { args: verdict.value as Record<string, unknown> };
-  // A tool runs on the whole call or not at all.
-  const objection = (path: Path) => ({
-    path: formatPath(path),
-    message: `is not an allowed ${typeof path.at(-1) === "number" ? "item" : "key"}`,
-  });
-  return { fieldErrors: verdict.unused.map(objection) };
+  #argumentsIn(verdict: Verdict, tool: string, args: string): CheckedArguments {
+    if ("objections" in verdict) {
+      return { fieldErrors: explain(args, this.byName.get(tool)?.json ?? "true", verdict.objections) };
+    }
+    if (!verdict.unused) return { args: verdict.value as Record<string, unknown> };
+    // A tool runs on the whole call or not at all.
+    const objection = (path: Path) => ({
+      path: formatPath(path),
+      message: `is not an allowed ${typeof path.at(-1) === "number" ? "item" : "key"}`,
+    });
+    return { fieldErrors: verdict.unused.map(objection) };
+  }
 }
 
 /** A refinement such as `new URL(text)` throws on what the model wrote, which is the model's fault to correct. */

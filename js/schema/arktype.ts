@@ -1,6 +1,6 @@
 import { member } from "../member.js";
 import { buildGuide, type Guide, type Keywords, type Visit } from "./guide-builder.js";
-import { codePointsIn, STRIP } from "./keywords.js";
+import { codePointsIn, STRIP, unchecked } from "./keywords.js";
 import type { StandardSchema } from "./standard.js";
 
 interface Node {
@@ -117,6 +117,12 @@ function describe(node: ConvertedKeywords, visit: Visit<Converted>): Guide {
     minLength: node.minLength && codePointsIn(node.minLength),
     // With a format, the pattern is ArkType's own.
     pattern: node.format ? undefined : node.pattern,
+    // ArkType's date-time may also be a date alone.
+    ...unchecked({
+      format: node.format === "date-time" ? "ISO 8601" : node.format,
+      minLength: node.minLength,
+      multipleOf: node.multipleOf,
+    }),
     properties: keyed(node.properties),
     patternProperties: keyed(node.patternProperties),
     additionalProperties: one(node.additionalProperties),

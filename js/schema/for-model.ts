@@ -2,7 +2,7 @@
 import { member } from "../member.js";
 import { deriveGuide, isLibrarySchema } from "./adapt.js";
 import type { Keywords } from "./guide-builder.js";
-import { BEHIND, COERCE, STRIP } from "./keywords.js";
+import { BEHIND, COERCE, STRIP, UNCHECKED } from "./keywords.js";
 import type { StandardSchema } from "./standard.js";
 import type { JsonSchema, Schema } from "./types.js";
 
@@ -40,7 +40,13 @@ const BEYOND_JSON: Record<string, Keywords> = {
 
 function plain(guide: unknown): Keywords {
   if (typeof guide !== "object") return guide ? {} : { not: {} };
-  const { [STRIP]: _strips, [COERCE]: _coerces, [BEHIND]: _behind, ...keywords } = guide as Keywords;
+  const {
+    [STRIP]: _strips,
+    [COERCE]: _coerces,
+    [BEHIND]: _behind,
+    [UNCHECKED]: _unchecked,
+    ...keywords
+  } = guide as Keywords;
   for (const [name, value] of Object.entries(keywords)) {
     if (["anyOf", "allOf", "oneOf", "prefixItems"].includes(name)) {
       keywords[name] = (value as unknown[]).map(plain);

@@ -1,3 +1,4 @@
+import { formatNamed, type TimeOptions } from "./formats.js";
 import type { Guide, Keywords } from "./guide-builder.js";
 
 /** Marks an object or a tuple whose validator drops what it has no place for, so that repair can report that. */
@@ -8,6 +9,13 @@ export const COERCE = "x-llmend-coerce";
 
 /** Holds the schema behind a preprocess step. It guides no repair, and only shows which keys have a place there. */
 export const BEHIND = "x-llmend-behind";
+
+/** Holds keywords that the validator checks in its own way. They guide no repair, and only go into messages. */
+export const UNCHECKED = "x-llmend-unchecked";
+
+export function unchecked(keywords: Keywords): Keywords {
+  return Object.values(keywords).some((value) => value !== undefined) ? { [UNCHECKED]: keywords } : {};
+}
 
 export function dateOf(coerces: boolean | undefined): Keywords {
   return coerces ? { type: "Date", [COERCE]: true } : { type: "Date" };
@@ -33,9 +41,10 @@ export function enumValues(entries: Record<string, unknown>): unknown[] {
 
 /** One check of a library's schema, in the terms that a guide can hold. */
 export type Check =
-  | { kind: "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum"; limit: unknown }
+  | { kind: "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf"; limit: unknown }
   | { kind: "minLength" | "maxLength" | "length"; limit: unknown }
   | { kind: "pattern"; regex: unknown }
+  | { kind: "format"; name: string }
   | { kind: "integer" }
   /** Changes the value, so the checks after it say nothing about the input. */
   | { kind: "transform" };
@@ -44,7 +53,19 @@ export function stringOf(checks: (Check | undefined)[]): Keywords {
   const applied = beforeTransform(checks);
   const { least, most } = lengths(applied);
   const regex = applied.map((check) => check.kind === "pattern" && check.regex).find(isPortable);
-  return { type: "string", minLength: least && codePointsIn(least), maxLength: most, pattern: regex?.source };
+  const format = applied.find((check) => check.kind === "format")?.name;
+  return {
+    type: "string",
+    minLength: least && codePointsIn(least),
+    maxLength: most,
+    pattern: regex?.source,
+    ...unchecked({ format, minLength: least }),
+  };
+}
+
+export function formatCheck(name: string | undefined, options?: TimeOptions): Check | undefined {
+  const format = formatNamed(name, options);
+  return format === undefined ? undefined : { kind: "format", name: format };
 }
 
 /** Most libraries count UTF-16 units, where JSON Schema counts code points: "😀" passes their `min(2)`. */
@@ -64,6 +85,7 @@ export function numberOf(checks: (Check | undefined)[]): Keywords {
     maximum: tightest(applied, Math.min, "maximum"),
     exclusiveMinimum: tightest(applied, Math.max, "exclusiveMinimum"),
     exclusiveMaximum: tightest(applied, Math.min, "exclusiveMaximum"),
+    ...unchecked({ multipleOf: tightest(applied, Math.max, "multipleOf") }),
   };
 }
 

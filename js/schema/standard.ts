@@ -1,14 +1,7 @@
 import { member } from "../member.js";
+import { type Issue, objectionsOf } from "./issues.js";
 import { jsonSchemaText } from "./json-schema.js";
-import {
-  abandon,
-  asyncSchemaError,
-  type Issue,
-  isThenable,
-  rejection,
-  type Validator,
-  type Verdict,
-} from "./verdict.js";
+import { abandon, asyncSchemaError, isThenable, type Validator, type Verdict } from "./verdict.js";
 
 interface Outcome {
   readonly value?: unknown;
@@ -41,7 +34,7 @@ export function standardValidator(schema: StandardSchema): Validator {
 
 // A Valibot failure carries a value too, so the issues decide.
 function toVerdict({ value, issues }: Outcome): Verdict {
-  return issues ? rejection(issues) : { value };
+  return issues ? { objections: objectionsOf(issues) } : { value };
 }
 
 /** The guide for a library that has no walker here. */

@@ -1,6 +1,6 @@
 import { member } from "../member.js";
 import type { Form } from "./form.js";
-import type { Check } from "./keywords.js";
+import { type Check, formatCheck } from "./keywords.js";
 import { abandon, isThenable } from "./verdict.js";
 
 /** A piped schema is a copy of the pipe's first schema, with the whole pipe attached. */
@@ -121,6 +121,7 @@ const LIMITS = new Map<string, Extract<Check, { limit: unknown }>["kind"]>([
   ["max_value", "maximum"],
   ["gt_value", "exclusiveMinimum"],
   ["lt_value", "exclusiveMaximum"],
+  ["multiple_of", "multipleOf"],
   ["min_length", "minLength"],
   ["max_length", "maxLength"],
   ["length", "length"],
@@ -136,5 +137,5 @@ function toCheck({ kind, type, requirement }: PipeItem): Check | undefined {
   if (type === "non_empty") return { kind: "minLength", limit: 1 };
   if (type === "regex") return { kind: "pattern", regex: requirement };
   const limitKind = LIMITS.get(type);
-  return limitKind && { kind: limitKind, limit: requirement };
+  return limitKind ? { kind: limitKind, limit: requirement } : formatCheck(type);
 }

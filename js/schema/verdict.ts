@@ -1,9 +1,9 @@
-import type { FieldError } from "./types.js";
+import type { Objection } from "../wasm/protocol.js";
 
 export type Path = (string | number)[];
 
 /** `unused` is what the schema dropped behind a preprocess step, and `error` is Zod's own. */
-export type Verdict = { value: unknown; unused?: Path[] } | { fieldErrors: FieldError[]; error?: unknown };
+export type Verdict = { value: unknown; unused?: Path[] } | { objections: Objection[]; error?: unknown };
 
 /** Each call runs the caller's schema once. What its refinements throw is passed on. */
 export interface Validator {
@@ -11,37 +11,14 @@ export interface Validator {
   validateAsync(value: unknown): Promise<Verdict>;
 }
 
-type PathSegment = PropertyKey | { readonly key: unknown };
+export type PathSegment = PropertyKey | { readonly key: unknown; readonly origin?: string };
 
-/** A Standard Schema issue, with the two members by which Zod lists unknown keys. */
-export interface Issue {
-  readonly message: string;
-  readonly path?: readonly PathSegment[];
-  readonly code?: unknown;
-  readonly keys?: readonly string[];
-}
-
-export function rejection(issues: readonly Issue[]): Verdict {
-  // `Array.from`, because `flatMap` on a library's own subclass of Array would return that subclass.
-  return { fieldErrors: Array.from(issues).flatMap(toFieldErrors) };
-}
-
-function toFieldErrors({ message, path = [], code, keys }: Issue): FieldError[] {
-  if (code !== "unrecognized_keys" || !keys) return [{ path: formatPath(path), message }];
-  // The stock message lists every key. One that the caller wrote is kept.
-  const isStock = message.startsWith("Unrecognized key");
-  return keys.map((key) => ({
-    path: formatPath([...path, key]),
-    message: isStock ? `Unrecognized key: ${JSON.stringify(key)}` : message,
-  }));
-}
+export const keyOf = (segment: PathSegment) => (typeof segment === "object" ? segment.key : segment);
 
 export function formatPath(path: readonly PathSegment[]): string {
-  return Array.from(path, (segment, position) => {
-    const key = typeof segment === "object" ? segment.key : segment;
-    if (typeof key === "number") return `[${key}]`;
-    return position === 0 ? String(key) : `.${String(key)}`;
-  }).join("");
+  return Array.from(path, keyOf)
+    .map((key, position) => (typeof key === "number" ? `[${key}]` : `${position === 0 ? "" : "."}${String(key)}`))
+    .join("");
 }
 
 export class AsyncSchemaError extends TypeError {}

@@ -1,5 +1,6 @@
 import { member } from "../member.js";
-import { asyncSchemaError, type Issue, rejection, type Validator, type Verdict } from "./verdict.js";
+import { type Issue, objectionsOf } from "./issues.js";
+import { asyncSchemaError, type Validator, type Verdict } from "./verdict.js";
 import { findCallbacks, watchForPromises } from "./zod-callbacks.js";
 
 type Outcome = { success: true; data: unknown } | { success: false; error: { issues: readonly Issue[] } };
@@ -36,5 +37,7 @@ export function zodValidator(schema: ZodSchema): Validator {
 }
 
 function toVerdict(outcome: Outcome): Verdict {
-  return outcome.success ? { value: outcome.data } : { ...rejection(outcome.error.issues), error: outcome.error };
+  return outcome.success
+    ? { value: outcome.data }
+    : { objections: objectionsOf(outcome.error.issues), error: outcome.error };
 }

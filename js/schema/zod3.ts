@@ -1,6 +1,7 @@
 import { member } from "../member.js";
 import type { Form } from "./form.js";
-import { type Check, dateOf, enumValues } from "./keywords.js";
+import type { TimeOptions } from "./formats.js";
+import { type Check, dateOf, enumValues, formatCheck } from "./keywords.js";
 
 interface Node {
   readonly _def: Def;
@@ -28,7 +29,7 @@ type Def =
   | { typeName: "ZodPipeline"; in: Node; out: Node }
   | { typeName: "ZodLazy"; getter(): Node };
 
-interface Zod3Check {
+interface Zod3Check extends TimeOptions {
   kind: string;
   value?: number;
   inclusive?: boolean;
@@ -111,7 +112,7 @@ function takesAnything(def: Def): boolean {
   return def.typeName === "ZodPipeline" ? takesAnything(def.in._def) : /^Zod(Any|Unknown)$/.test(def.typeName);
 }
 
-function stringCheck({ kind, value, regex }: Zod3Check): Check | undefined {
+function stringCheck({ kind, value, regex, ...options }: Zod3Check): Check | undefined {
   switch (kind) {
     case "min":
       return { kind: "minLength", limit: value };
@@ -126,12 +127,13 @@ function stringCheck({ kind, value, regex }: Zod3Check): Check | undefined {
     case "toUpperCase":
       return { kind: "transform" };
     default:
-      return undefined;
+      return formatCheck(kind, options);
   }
 }
 
 function numberCheck({ kind, value, inclusive }: Zod3Check): Check | undefined {
   if (kind === "min") return { kind: inclusive ? "minimum" : "exclusiveMinimum", limit: value };
   if (kind === "max") return { kind: inclusive ? "maximum" : "exclusiveMaximum", limit: value };
+  if (kind === "multipleOf") return { kind, limit: value };
   return kind === "int" ? { kind: "integer" } : undefined;
 }

@@ -1,9 +1,15 @@
 import { member } from "../member.js";
 import type { Form } from "./form.js";
-import { type Check, dateOf, enumValues } from "./keywords.js";
+import type { TimeOptions } from "./formats.js";
+import { type Check, dateOf, enumValues, formatCheck } from "./keywords.js";
 
 interface Node {
-  readonly _zod: { readonly def: Def; readonly values?: ReadonlySet<unknown>; readonly innerType?: Node };
+  readonly _zod: {
+    readonly def: Def;
+    readonly values?: ReadonlySet<unknown>;
+    readonly innerType?: Node;
+    readonly pattern?: RegExp;
+  };
 }
 
 type Def =
@@ -27,7 +33,7 @@ interface Checked extends CheckDef {
   checks?: { _zod: { def: CheckDef } }[];
 }
 
-interface CheckDef {
+interface CheckDef extends TimeOptions {
   check?: string;
   format?: string;
   pattern?: RegExp;
@@ -43,13 +49,14 @@ export function isZod4(schema: unknown): schema is Node {
   return typeof member(schema, "_zod", "def", "type") === "string";
 }
 
-export function zod4Form({ _zod: { def, innerType } }: Node): Form<Node> {
+export function zod4Form({ _zod }: Node): Form<Node> {
+  const { def, innerType } = _zod;
   switch (def.type) {
     case "string":
     case "number":
       return { kind: def.type, checks: checksOf(def) };
     case "template_literal":
-      return { kind: "string", checks: [] };
+      return { kind: "string", checks: [{ kind: "pattern", regex: _zod.pattern }] };
     case "boolean":
     case "null":
     case "bigint":
@@ -123,7 +130,12 @@ function takesEveryKey({ _zod: { def } }: Node): boolean {
 }
 
 function checksOf(def: Checked): (Check | undefined)[] {
-  return [def, ...(def.checks ?? []).map((check) => check._zod.def)].map(toCheck);
+  return [def, ...(def.checks ?? []).map((check) => check._zod.def)].flatMap(toChecks);
+}
+
+function toChecks(def: CheckDef): (Check | undefined)[] {
+  // The URL check also trims.
+  return def.format === "url" ? [toCheck(def), { kind: "transform" }] : [toCheck(def)];
 }
 
 function toCheck(def: CheckDef): Check | undefined {
@@ -132,6 +144,8 @@ function toCheck(def: CheckDef): Check | undefined {
       return { kind: def.inclusive ? "minimum" : "exclusiveMinimum", limit: def.value };
     case "less_than":
       return { kind: def.inclusive ? "maximum" : "exclusiveMaximum", limit: def.value };
+    case "multiple_of":
+      return { kind: "multipleOf", limit: def.value };
     case "number_format":
       return def.format?.includes("int") ? { kind: "integer" } : undefined;
     case "min_length":
@@ -141,9 +155,7 @@ function toCheck(def: CheckDef): Check | undefined {
     case "length_equals":
       return { kind: "length", limit: def.length };
     case "string_format":
-      // The URL check also trims.
-      if (def.format === "url") return { kind: "transform" };
-      return def.format === "regex" ? { kind: "pattern", regex: def.pattern } : undefined;
+      return def.format === "regex" ? { kind: "pattern", regex: def.pattern } : formatCheck(def.format, def);
     case "custom":
       // `refine` only sees the value, but `check` and `superRefine` can replace it.
       return def.fn ? undefined : { kind: "transform" };

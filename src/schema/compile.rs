@@ -163,6 +163,7 @@ impl<'s> Compiler<'s> {
             item_count: count_range(parts, "minItems", "maxItems"),
             key_count: count_range(parts, "minProperties", "maxProperties"),
             limits: parts.iter().filter_map(|&part| limits_of(part)).collect(),
+            left_to_host: stated(parts, "x-llmend-unchecked").iter().map(|it| it.json().to_owned()).collect(),
         })
     }
 

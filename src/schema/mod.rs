@@ -9,6 +9,8 @@ mod compile;
 mod cycles;
 mod date;
 mod error;
+mod expectation;
+mod explain;
 #[cfg(feature = "full")]
 mod full;
 mod messages;
@@ -26,7 +28,8 @@ pub use basic::Skipped;
 pub use checkable::Skipped;
 pub use date::{days_in_month, iso_date};
 pub use error::{FORBIDDEN_KEY, FieldError, SchemaError};
-pub use messages::{describe, shorten};
+pub use expectation::{describe, shorten};
+pub use explain::Objection;
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
 pub use references::References;
@@ -154,7 +157,14 @@ impl Schema {
     /// `None` if working them out would take more than linear time.
     pub(crate) fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
         let budget = 5000 + 4 * value.json().len();
-        Some(messages::field_errors(self.validator.as_ref()?.violations(value, budget)?, value))
+        let violations = self.validator.as_ref()?.violations(value, budget)?;
+        Some(self.explain(value, messages::objections(&violations, value)))
+    }
+
+    /// Words what a validator has against `value`, in the same way whichever validator that is.
+    #[doc(hidden)]
+    pub fn explain(&self, value: Value, objections: Vec<Objection>) -> Vec<FieldError> {
+        explain::explain(&self.shapes, self.root, value, objections)
     }
 }
 

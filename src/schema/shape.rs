@@ -79,12 +79,14 @@ pub struct Branch {
     pub item_count: RangeInclusive<usize>,
     pub key_count: RangeInclusive<usize>,
     pub(super) limits: Vec<Check>,
+    /// Keywords that the host's validator checks in its own way, as JSON. They guide nothing, but messages name them.
+    pub(super) left_to_host: Vec<String>,
 }
 
 /// Keywords that look at one value and not inside it, compiled when first needed.
 pub(super) struct Check {
     /// As a JSON Schema.
-    keywords: String,
+    pub keywords: String,
     /// See `Validator::with_late_patterns`.
     pub has_late_patterns: bool,
     validator: OnceLock<Option<Validator>>,
@@ -176,9 +178,13 @@ impl Branch {
 
     /// What may stand under `key`, however that is spelt.
     pub fn shape_under(&self, key: &str) -> ShapeId {
-        let by_pattern = || self.patterns.iter().find(|(pattern, _)| pattern.passes_key(key)).map(|(_, shape)| *shape);
         let declared = self.property(key).or_else(|| self.similar_property(key));
-        declared.map(|property| property.shape).or_else(by_pattern).unwrap_or(self.extra_values)
+        declared.map_or_else(|| self.shape_of_undeclared(key), |property| property.shape)
+    }
+
+    pub(super) fn shape_of_undeclared(&self, key: &str) -> ShapeId {
+        let by_pattern = self.patterns.iter().find(|(pattern, _)| pattern.passes_key(key));
+        by_pattern.map_or(self.extra_values, |(_, shape)| *shape)
     }
 
     pub fn pattern_shape(&self, key: Value) -> Option<ShapeId> {

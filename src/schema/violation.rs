@@ -18,7 +18,12 @@ pub enum Fault {
     Const(String),
     /// A keyword such as `minimum` or `maxItems`, and its number.
     Limit(&'static Limit, String),
-    /// What was expected instead, in words.
+    Format(String),
+    /// A `pattern` or a `multipleOf`, in words.
+    #[cfg(feature = "full")]
+    Scalar(String),
+    /// A keyword that no shape holds: what was expected instead, in words.
+    #[cfg(feature = "full")]
     Expected(String),
     Missing(String),
     Unexpected(String),
@@ -52,7 +57,7 @@ pub enum Bound {
     LessThan,
 }
 
-static LIMITS: [Limit; 10] = [
+pub static LIMITS: [Limit; 10] = [
     Limit { keyword: "minimum", measure: Measure::Number, bound: Bound::AtLeast },
     Limit { keyword: "maximum", measure: Measure::Number, bound: Bound::AtMost },
     Limit { keyword: "exclusiveMinimum", measure: Measure::Number, bound: Bound::MoreThan },
@@ -69,24 +74,21 @@ impl Limit {
     pub fn named(keyword: &str) -> Option<&'static Self> {
         LIMITS.iter().find(|limit| limit.keyword == keyword)
     }
-}
 
-impl Fault {
-    pub fn format(name: &str) -> Self {
-        Self::Expected(format!("text in the format \"{name}\""))
-    }
-
-    /// Its place among the faults of one value, so that their order does not depend on the validator.
-    pub fn rank(&self) -> usize {
-        match self {
-            Self::Type(_) => 0,
-            Self::Const(_) => 1,
-            Self::Enum(_) => 2,
-            Self::Limit(limit, _) => 3 + LIMITS.iter().take_while(|own| own.keyword != limit.keyword).count(),
-            Self::Expected(_) | Self::Nothing => 3 + LIMITS.len(),
-            Self::Unexpected(_) => 4 + LIMITS.len(),
-            Self::Missing(_) => 5 + LIMITS.len(),
-            Self::Ambiguous | Self::NoBranch(_) => 6 + LIMITS.len(),
-        }
+    /// Such as `at least 3 items`.
+    pub fn words(&self, number: &str) -> String {
+        let bound = match self.bound {
+            Bound::AtLeast => "at least ",
+            Bound::AtMost => "at most ",
+            Bound::MoreThan => "more than ",
+            Bound::LessThan => "less than ",
+        };
+        let unit = match self.measure {
+            Measure::Number => "",
+            Measure::Characters => " character",
+            Measure::Items => " item",
+            Measure::Keys => " key",
+        };
+        [bound, number, unit, if unit.is_empty() || number == "1" { "" } else { "s" }].concat()
     }
 }

@@ -17,7 +17,9 @@ const entry = fileURLToPath(new URL("../../js/schema/adapt.ts", import.meta.url)
 const [bundle] = buildSync({ entryPoints: [entry], bundle: true, format: "esm", write: false }).outputFiles;
 const { adaptSchema } = await import(`data:text/javascript;base64,${Buffer.from(bundle.text).toString("base64")}`);
 
-const guideOf = (schema) => JSON.parse(adaptSchema(schema).json);
+/** Without the keywords that only go into messages, which `field-errors.test.js` checks. */
+const guideOf = (schema) =>
+  JSON.parse(adaptSchema(schema).json, (key, value) => (key === "x-llmend-unchecked" ? undefined : value));
 const validate = (schema, value) => adaptSchema(schema).validator.validate(value);
 const standard = (members) => ({ "~standard": { version: 1, vendor: "other", ...members } });
 
@@ -101,7 +103,7 @@ for (const [name, z] of Object.entries({ "Zod 4.0": z4early, "Zod 4": z4, "Zod M
     });
     // biome-ignore format: one row a case
     checkGuides([
-      ["formats as schemas", z.union([z.int(), z.email(), z.templateLiteral(["a", s])]), { anyOf: [{ type: "integer" }, string, string] }],
+      ["formats as schemas", z.union([z.int(), z.email(), z.templateLiteral(["a", z.literal(1)])]), { anyOf: [{ type: "integer" }, string, { ...string, pattern: "^a(1)$" }] }],
       ["a URL is trimmed", z.url().check(z.maxLength(20)), string],
       ["several literals", z.literal(["a", null, undefined, 1n]), { anyOf: [{ enum: ["a", null] }, bigint] }],
       ["getter", chain, object({ next: { $ref: "#" } }, "", strip)],
@@ -206,7 +208,7 @@ describe("validators", () => {
   };
   for (const [name, schema] of Object.entries(strictRows)) {
     test(`${name}: paths`, () => {
-      const paths = (value) => validate(schema, value).fieldErrors.map(({ path }) => path);
+      const paths = (value) => validate(schema, value).objections.map(({ path }) => path);
       assert.deepEqual(paths(1), [""]);
       assert.deepEqual(paths([{ tags: ["a", 1], x: 1 }]).sort(), ["[0].tags[1]", "[0].x"]);
     });
@@ -257,10 +259,11 @@ describe("validators", () => {
 
   test("each unknown key has its own error", () => {
     for (const z of Object.values(zods)) {
-      assert.deepEqual(validate(row(z), { tags: [], x: 1, y: 2 }).fieldErrors, [
-        { path: "x", message: 'Unrecognized key: "x"' },
-        { path: "y", message: 'Unrecognized key: "y"' },
-      ]);
+      const { objections } = validate(row(z), { tags: [], x: 1, y: 2 });
+      assert.deepEqual(
+        objections.map(({ path, message }) => `${path} ${message}`),
+        ["x is not an allowed key", "y is not an allowed key"],
+      );
     }
   });
 

@@ -1,13 +1,13 @@
 use std::borrow::Cow;
 
-use llmend::internals::json::Risk;
+use llmend::internals::json::{Risk, parse_strict};
 use llmend::internals::repair::{self, Failure, Handover, Options, Outcome, Report, Revived, Unused};
-use llmend::internals::schema::FieldError;
+use llmend::internals::schema::{FieldError, Objection};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::offsets::Utf16Offsets;
-use super::{compiled, decode, is_default, read, read_optional, to_js};
+use super::{compiled, decode, is_default, read, read_optional, to_js, type_error};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -108,6 +108,18 @@ pub fn repair(
         field_errors,
         report,
     })
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+struct Objections(Vec<Objection>);
+
+/// Words what the host's validator has against `json`, from that validator's `guide`.
+#[wasm_bindgen(unchecked_return_type = "Types.FieldError[]")]
+pub fn explain(json: &str, guide: String, objections: &str) -> Result<JsValue, JsValue> {
+    let Objections(objections) = read(objections)?;
+    let tree = parse_strict(json).map_err(|error| type_error(&error.problem.to_string()))?;
+    to_js(&compiled::schema(Some(guide), true)?.explain(tree.root(), objections))
 }
 
 #[wasm_bindgen(js_name = isValid)]

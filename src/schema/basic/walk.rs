@@ -86,7 +86,7 @@ impl<'v> Walk<'v> {
             "$ref" => self.follow(schema, value),
             "type" if !types_of(schema).admit(value) => self.fail(value, &|| Fault::Type(type_names(given))),
             "type" if given.is("Date") && iso_date(&value.text()).is_none() => {
-                self.fail(value, &|| Fault::format(DATE_FORMAT))
+                self.fail(value, &|| Fault::Format(DATE_FORMAT.to_owned()))
             }
             "const" => given.equals(value) || self.fail(value, &|| Fault::Const(given.compact())),
             "enum" => {

@@ -65,11 +65,11 @@ fn fault(error: &Error, root: Value) -> Fault {
         }
         Error::OneOfMultipleValid { .. } => Fault::Ambiguous,
         Error::FalseSchema => Fault::Nothing,
-        Error::Format { format } => Fault::format(format),
+        Error::Format { format } => Fault::Format(format.clone()),
+        Error::MultipleOf { multiple_of } => Fault::Scalar(format!("a multiple of {multiple_of}")),
+        Error::Pattern { pattern } => Fault::Scalar(matching(pattern)),
+        Error::Custom { message, .. } => Fault::Scalar(message.clone()),
         other => Fault::Expected(match other {
-            Error::MultipleOf { multiple_of } => format!("a multiple of {multiple_of}"),
-            Error::Pattern { pattern } => matching(pattern),
-            Error::Custom { message, .. } => message.clone(),
             Error::UniqueItems => "items that all differ".to_owned(),
             Error::BacktrackLimitExceeded { .. } => {
                 "text that \"pattern\" can check within its backtracking limit".to_owned()

@@ -126,7 +126,7 @@ test("the model is told which pattern it missed, and a tool that it does not cal
   const save = { name: "save", parameters: object({ name: { pattern: "^[\\w-.]+$" } }) };
   await proxy.chat({ tools: [save, { name: "fetch", parameters: REMOTE }].map(asFunction) });
   const told = proxy.requests[1].body.messages.at(-1).content;
-  assert.ok(told.includes('name: expected text that matches /^[\\w-.]+$/, got "a b"'), told);
+  assert.ok(told.includes('name: expected a string (matching /^[\\w-.]+$/) (or leave it out), got "a b"'), told);
   assert.deepEqual(
     proxy.events[0].notes.map(({ kind }) => kind),
     ["retried"],

@@ -1,0 +1,168 @@
+//! What a schema wants in one place, in words. It is read from the shapes, so every schema library gets the same words.
+
+use super::date::DATE_FORMAT;
+use super::shape::{Branch, Revival};
+use super::violation::{Bound, LIMITS, Measure};
+use super::{Types, iso_date};
+use crate::json::{Kind, Lookup, Tree, Value, parse_strict};
+
+/// A list of values or of alternatives is cut to this many characters.
+pub const MAX_LISTED: usize = 400;
+/// More alternatives, or more values, than fit in that.
+const MAX_OPTIONS: usize = 200;
+/// Beside a format, a longer pattern only spells that format out.
+const MAX_PATTERN_BESIDE_FORMAT: usize = 80;
+
+/// With their articles, in the order that a message lists them.
+pub const TYPES: [(Types, &str); 7] = [
+    (Types::BOOLEAN, "a boolean"),
+    (Types::INTEGER, "an integer"),
+    (Types::FRACTION, "a number"),
+    (Types::STRING, "a string"),
+    (Types::ARRAY, "an array"),
+    (Types::OBJECT, "an object"),
+    (Types::NULL, "null"),
+];
+
+/// `text`, cut to a length that suits a message.
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+pub fn describe(value: Value) -> String {
+    match value.kind() {
+        Kind::Array => "an array".to_owned(),
+        Kind::Object => "an object".to_owned(),
+        _ => shorten(value.json(), 60),
+    }
+}
+
+/// Such as `an integer (at least 1, at most 5) or null`. `None` if there is nothing to say.
+pub fn expectation(branches: &[&Branch]) -> Option<String> {
+    let shown = &branches[..branches.len().min(MAX_OPTIONS)];
+    let mut values = Vec::new();
+    for value in shown.iter().flat_map(|branch| branch.allowed.iter().flatten()).take(MAX_OPTIONS).map(Tree::root) {
+        add_once(
+            &mut values,
+            if value.kind() == Kind::Null { String::new() } else { shorten(value.json(), MAX_LISTED) },
+        );
+    }
+    let mut options = match values.len() {
+        0 | 1 => values,
+        _ => vec![format!("one of [{}]", values.join(","))],
+    };
+    for (types, name) in &TYPES[..TYPES.len() - 1] {
+        for branch in shown.iter().filter(|branch| branch.allowed.is_none() && branch.admits(*types)) {
+            let phrase = phrase(branch, *types, name);
+            let is_implied = *types == Types::INTEGER && branch.admits(Types::FRACTION);
+            // `{"minimum": 1}` lets every other type through, but its author wants none of those.
+            if !is_implied && (has_type(branch) || phrase != *name) {
+                add_once(&mut options, phrase);
+            }
+        }
+    }
+    // Null comes after the cut, since a model that is not told of it makes a value up.
+    let mut words = Vec::new();
+    add_once(&mut words, shorten(&options.join(" or "), MAX_LISTED));
+    words.extend(takes_null(branches).then(|| "null".to_owned()));
+    (!words.is_empty()).then(|| words.join(" or "))
+}
+
+pub fn takes_null(branches: &[&Branch]) -> bool {
+    branches.iter().any(|branch| branch.admits(Types::NULL) && has_type(branch))
+}
+
+fn has_type(branch: &Branch) -> bool {
+    branch.types != Types::ALL
+}
+
+fn add_once(list: &mut Vec<String>, text: String) {
+    if !text.is_empty() && !list.contains(&text) {
+        list.push(text);
+    }
+}
+
+/// One type of `branch`, with its format and bounds.
+fn phrase(branch: &Branch, types: Types, name: &str) -> String {
+    let (mut name, mut details) = (name.to_owned(), Vec::new());
+    let measure = match types {
+        Types::INTEGER | Types::FRACTION => Measure::Number,
+        Types::STRING => Measure::Characters,
+        Types::ARRAY => Measure::Items,
+        Types::OBJECT => Measure::Keys,
+        _ => return name,
+    };
+    for limit in LIMITS.iter().filter(|limit| limit.measure == measure) {
+        let counts = if measure == Measure::Items { &branch.item_count } else { &branch.key_count };
+        let (own, unbounded) = match limit.bound {
+            Bound::AtLeast => (*counts.start(), 0),
+            _ => (*counts.end(), usize::MAX),
+        };
+        match measure {
+            Measure::Items | Measure::Keys => details.extend((own != unbounded).then(|| limit.words(&own.to_string()))),
+            _ => details.extend(stated(branch, limit.keyword).iter().map(|number| limit.words(number))),
+        }
+    }
+    if measure == Measure::Number {
+        details.extend(stated(branch, "multipleOf").iter().map(|number| format!("a multiple of {number}")));
+    }
+    if measure == Measure::Characters {
+        let format = stated(branch, "format").pop().or(branch.revival.map(|_| DATE_FORMAT.to_owned()));
+        let is_news = |pattern: &&String| format.is_none() || pattern.len() <= MAX_PATTERN_BESIDE_FORMAT;
+        details.extend(stated(branch, "pattern").iter().filter(is_news).map(|pattern| format!("matching /{pattern}/")));
+        name = format.map_or(name, |format| format_words(&format));
+    }
+    if details.is_empty() { name } else { format!("{name} ({})", details.join(", ")) }
+}
+
+/// The values that `branch` has for a scalar's `keyword`. What the host's validator checks is more exact than its guide.
+pub fn stated(branch: &Branch, keyword: &str) -> Vec<String> {
+    let mut values = Vec::new();
+    let limits = branch.limits.iter().map(|check| &check.keywords);
+    for keywords in branch.left_to_host.iter().chain(limits) {
+        let Ok(tree) = parse_strict(keywords) else { continue };
+        let value = tree.root().get(keyword);
+        let text = value.word().or_else(|| value.of_kind(Kind::Number).map(|number| number.json().to_owned()));
+        add_once(&mut values, text.unwrap_or_default());
+        if !values.is_empty() && branch.left_to_host.contains(keywords) {
+            break;
+        }
+    }
+    values
+}
+
+/// Each pattern is one that every schema library accepts under that name.
+pub fn format_words(format: &str) -> String {
+    match format {
+        "date" => "a date as YYYY-MM-DD",
+        "date-time" => "a date-time in UTC as YYYY-MM-DDTHH:MM:SSZ",
+        DATE_FORMAT => "a date as YYYY-MM-DD or a date-time in UTC as YYYY-MM-DDTHH:MM:SSZ",
+        "time" => "a time in UTC as HH:MM:SSZ",
+        "duration" => "an ISO 8601 duration such as P3DT4H30M",
+        "email" => "an email address",
+        "uri" | "url" => "a URL with its scheme",
+        "uuid" => "a UUID",
+        "ipv4" => "an IPv4 address",
+        "ipv6" => "an IPv6 address",
+        _ => return format!("text in the format \"{format}\""),
+    }
+    .to_owned()
+}
+
+/// Whether `value` is all that [`expectation`] says of `branch`, as far as that can be checked without the host.
+pub fn meets(branch: &Branch, value: Value) -> bool {
+    let is_long_enough =
+        |least: &String| least.parse().map_or(true, |least: usize| value.characters().chars().count() >= least);
+    branch.types.admit(value)
+        && branch.allows(value)
+        && match value.kind() {
+            Kind::Array => branch.item_count.contains(&value.len()),
+            Kind::Object => branch.key_count.contains(&value.len()),
+            Kind::String if branch.revival == Some(Revival::Date) => iso_date(&value.text()).is_some(),
+            Kind::String if !stated(branch, "minLength").iter().all(is_long_enough) => false,
+            _ => branch.is_within_limits(value),
+        }
+}

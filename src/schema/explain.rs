@@ -1,0 +1,270 @@
+//! A validator's objections as field errors. The validator says where a value is wrong, and the schema's shapes say
+//! what is wanted there. The validator's own words stay for what the shapes cannot know.
+
+use serde::Deserialize;
+
+use super::expectation::{describe, expectation, meets, stated, takes_null};
+use super::shape::{Branch, Extra, Shape, ShapeId};
+use super::violation::MAX_VIOLATIONS;
+use super::{FORBIDDEN_KEY, FieldError, Types};
+use crate::json::{Kind, Number, Segment, Value, format_path, is_json_number};
+use crate::sort::sort_by;
+
+pub const MISSING_KEY: &str = "is required, but missing";
+
+/// One thing that a validator has against a value.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Objection {
+    /// The keys and indices that lead to the place. A transform may have made a place that the value lacks.
+    pub steps: Vec<String>,
+    /// The same, as a field error shows it.
+    pub path: String,
+    pub message: String,
+    /// `message` is the validator's usual wording, without the value. Any other message is passed on as it is.
+    pub is_stock: bool,
+    pub rule: Rule,
+}
+
+/// The kind of rule that the value breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BrokenRule"))]
+pub enum Rule {
+    /// One that a shape can check: a type, a list of values, a bound, a pattern or a required key.
+    Shape,
+    /// No branch of a union matches, and the fault may lie further in.
+    Union,
+    /// These two a guide can name, but only the host can check.
+    Format,
+    MultipleOf,
+    /// A refinement, or a keyword that no shape holds.
+    Other,
+}
+
+/// `shape` is the one among `shapes` that `root` should have.
+pub fn explain(shapes: &[Shape], shape: ShapeId, root: Value, mut objections: Vec<Objection>) -> Vec<FieldError> {
+    // Those within one value are then side by side, so one walk meets them all.
+    sort_by(&mut objections, |one, other| one.steps.cmp(&other.steps));
+    let mut walk = Walk { shapes, path: Vec::new(), found: Vec::new() };
+    let branches = walk.branches(shape).iter().collect();
+    walk.visit(root, &Place { branches, ..Place::default() }, &objections, false);
+    walk.found
+}
+
+/// What the schema says of one value.
+#[derive(Default)]
+struct Place<'s> {
+    branches: Vec<&'s Branch>,
+    is_optional: bool,
+    is_forbidden: bool,
+}
+
+struct Walk<'s> {
+    shapes: &'s [Shape],
+    path: Vec<Segment>,
+    found: Vec<FieldError>,
+}
+
+impl<'s> Walk<'s> {
+    fn branches(&self, shape: ShapeId) -> &'s [Branch] {
+        &self.shapes[shape.0 as usize]
+    }
+
+    /// `objections` are those at `value` and inside it. `is_suspect` says that it is inside a union that was refused
+    /// as a whole, so the shapes have to find the fault.
+    fn visit(&mut self, value: Value, place: &Place<'s>, objections: &[Objection], is_suspect: bool) {
+        let depth = self.path.len();
+        let (here, inside) = objections.split_at(objections.partition_point(|it| it.steps.len() == depth));
+        let is_checked = is_suspect || here.iter().any(|it| matches!(it.rule, Rule::Shape | Rule::Union));
+        let is_misfit = is_checked && !place.branches.iter().any(|branch| meets(branch, value));
+        let searches =
+            value.is_container() && !is_misfit && (is_suspect || here.iter().any(|it| it.rule == Rule::Union));
+        if is_misfit || !here.is_empty() {
+            self.word(value, place, here, is_misfit);
+        }
+        if !searches && inside.is_empty() {
+            return;
+        }
+        let (before, candidates) = (self.found.len(), self.candidates(value, place));
+        self.visit_members(value, &candidates, inside, searches);
+        let union = here.iter().find(|it| searches && it.is_stock && it.rule == Rule::Union);
+        if let Some(union) = union.filter(|_| self.found.len() == before) {
+            let got = describe(value);
+            self.say(match candidates.len() {
+                0 | 1 => format!("{}, got {got}", union.message),
+                count => format!("expected one of the schema's {count} alternatives, got {got} that matches none"),
+            });
+        }
+    }
+
+    /// The lines about `value` itself. `is_misfit` says that it meets none of its branches.
+    fn word(&mut self, value: Value, place: &Place, objections: &[Objection], is_misfit: bool) {
+        let got = got(value, place);
+        let names = |keyword| place.branches.iter().any(|branch| !stated(branch, keyword).is_empty());
+        let (mut is_explained, mut is_unexplained) = (is_misfit, false);
+        for objection in objections {
+            let is_known = match objection.rule {
+                Rule::Shape | Rule::Union => is_misfit,
+                Rule::Format => names("format"),
+                Rule::MultipleOf => names("multipleOf"),
+                Rule::Other => false,
+            };
+            let lies_inside = objection.rule == Rule::Union && value.is_container();
+            is_explained |= is_known;
+            is_unexplained |= !is_known && !lies_inside;
+            if !objection.is_stock {
+                self.keep(objection);
+            } else if !is_known && !lies_inside {
+                self.push(objection.path.clone(), format!("{}, got {got}", objection.message));
+            }
+        }
+        let or_absent = if place.is_optional { " (or leave it out)" } else { "" };
+        let or_null = if takes_null(&place.branches) { " or null" } else { "" };
+        if is_explained {
+            self.say(match expectation(&place.branches) {
+                Some(wanted) => format!("expected {wanted}{or_absent}, got {got}"),
+                None if place.is_forbidden => FORBIDDEN_KEY.to_owned(),
+                None => format!("expected nothing here, got {got}"),
+            });
+        } else if is_unexplained && value.kind() != Kind::Null && (place.is_optional || !or_null.is_empty()) {
+            // A model that hears only of the refinement makes up a value that passes, where it could give none.
+            self.say(format!("expected another value{or_null}{or_absent}, got {got}"));
+        }
+    }
+
+    fn visit_members(&mut self, value: Value, candidates: &[&'s Branch], objections: &[Objection], searches: bool) {
+        let depth = self.path.len();
+        let under = |step: &str| {
+            let start = objections.partition_point(|it| *it.steps[depth] < *step);
+            start..objections.partition_point(|it| *it.steps[depth] <= *step)
+        };
+        let mut is_present = vec![false; objections.len()];
+        let members: Vec<(Segment, Value)> = match value.kind() {
+            Kind::Object => {
+                value.members().map(|it| (Segment::Key(it.key.characters().into_owned()), it.value)).collect()
+            }
+            Kind::Array => value.children().zip(0..).map(|(item, index)| (Segment::Index(index), item)).collect(),
+            _ => Vec::new(),
+        };
+        for (segment, member) in members {
+            let range = match &segment {
+                Segment::Key(key) => under(key),
+                Segment::Index(index) => under(&index.to_string()),
+            };
+            is_present[range.clone()].fill(true);
+            if (searches || !range.is_empty()) && self.found.len() < MAX_VIOLATIONS {
+                let place = self.place_under(candidates, &segment);
+                self.path.push(segment);
+                self.visit(member, &place, &objections[range], searches);
+                self.path.pop();
+            }
+        }
+
+        for (objection, _) in objections.iter().zip(is_present).filter(|(_, is_present)| !is_present) {
+            let key = &objection.steps[depth];
+            let is_missing = objection.steps.len() == depth + 1
+                && objection.rule != Rule::Other
+                && value.kind() == Kind::Object
+                && candidates.iter().any(|branch| branch.property(key).is_some());
+            if !(is_missing && objection.is_stock) {
+                self.keep(objection);
+            }
+            if is_missing {
+                self.say_missing(candidates, key);
+            }
+        }
+        let Some(first) = candidates.first().filter(|_| searches && value.kind() == Kind::Object) else { return };
+        for key in first.properties.iter().filter(|property| property.required).map(|property| &property.name) {
+            let requires = |branch: &&Branch| branch.property(key).is_some_and(|property| property.required);
+            if self.found.len() < MAX_VIOLATIONS && value.get(key).is_none() && candidates.iter().all(requires) {
+                self.say_missing(candidates, key);
+            }
+        }
+    }
+
+    /// The branches that a container may be meant as: those of its type, and of them, those whose tags it has.
+    fn candidates(&self, value: Value, place: &Place<'s>) -> Vec<&'s Branch> {
+        let mut branches = place.branches.clone();
+        branches.retain(|branch| value.is_container() && branch.types.admit(value));
+        if branches.len() < 2 || value.kind() != Kind::Object {
+            return branches;
+        }
+        let is_other_tag = |shape: ShapeId, given: Value| match self.branches(shape) {
+            [tag] => tag.allowed.as_ref().is_some_and(|values| values.len() == 1) && !tag.allows(given),
+            _ => false,
+        };
+        let mut tagged = branches.clone();
+        for member in value.members() {
+            let key = member.key.characters();
+            tagged.retain(|branch| !branch.property(&key).is_some_and(|it| is_other_tag(it.shape, member.value)));
+        }
+        if tagged.is_empty() { branches } else { tagged }
+    }
+
+    fn place_under(&self, candidates: &[&'s Branch], segment: &Segment) -> Place<'s> {
+        let mut place = Place { is_forbidden: matches!(segment, Segment::Key(_)), ..Place::default() };
+        let mut shapes = Vec::new();
+        let (mut is_declared, mut is_required) = (false, false);
+        for branch in candidates {
+            let shape = match segment {
+                Segment::Index(index) => branch.item(*index as usize),
+                Segment::Key(key) => {
+                    let property = branch.property(key);
+                    is_declared |= property.is_some();
+                    is_required |= property.is_some_and(|property| property.required);
+                    place.is_forbidden &= property.is_none() && branch.extra == Extra::Forbidden;
+                    property.map_or_else(|| branch.shape_of_undeclared(key), |property| property.shape)
+                }
+            };
+            if !shapes.contains(&shape) {
+                shapes.push(shape);
+            }
+        }
+        shapes.extend(candidates.is_empty().then_some(ShapeId::ANY));
+        place.branches = shapes.into_iter().flat_map(|shape| self.branches(shape)).collect();
+        Place { is_optional: is_declared && !is_required, ..place }
+    }
+
+    fn say_missing(&mut self, candidates: &[&'s Branch], key: &str) {
+        let mut declaring = candidates.to_vec();
+        declaring.retain(|branch| branch.property(key).is_some());
+        let segment = Segment::Key(key.to_owned());
+        let wanted = expectation(&self.place_under(&declaring, &segment).branches);
+        self.path.push(segment);
+        self.say(wanted.map_or(MISSING_KEY.to_owned(), |wanted| format!("{MISSING_KEY}: expected {wanted}")));
+        self.path.pop();
+    }
+
+    fn keep(&mut self, objection: &Objection) {
+        self.push(objection.path.clone(), objection.message.clone());
+    }
+
+    fn say(&mut self, message: String) {
+        self.push(format_path(&self.path), message);
+    }
+
+    fn push(&mut self, path: String, message: String) {
+        let error = FieldError { path, message };
+        if self.found.len() < MAX_VIOLATIONS && self.found.last() != Some(&error) {
+            self.found.push(error);
+        }
+    }
+}
+
+/// The value as it was written, with what is not plain from that: its size, or that it has too many digits.
+fn got(value: Value, place: &Place) -> String {
+    let count = if value.is_container() { value.len() } else { 0 };
+    let any = |types, test: &dyn Fn(&Branch) -> bool| place.branches.iter().any(|it| it.admits(types) && test(it));
+    let is_long_number = || is_json_number(&value.text()) && Number(&value.text()).loses_digits_as_double();
+    let sized = |unit| format!("{} with {count} {unit}{}", describe(value), if count == 1 { "" } else { "s" });
+    match value.kind() {
+        Kind::Array if any(Types::ARRAY, &|branch| !branch.item_count.contains(&count)) => sized("item"),
+        Kind::Object if any(Types::OBJECT, &|branch| !branch.key_count.contains(&count)) => sized("key"),
+        Kind::String if any(Types::NUMBER, &|branch| !branch.admits(Types::STRING)) && is_long_number() => {
+            describe(value) + ", which a JavaScript number cannot hold"
+        }
+        _ => describe(value),
+    }
+}
