@@ -50,7 +50,7 @@ function plain(guide: unknown): Keywords {
   for (const [name, value] of Object.entries(keywords)) {
     if (["anyOf", "allOf", "oneOf", "prefixItems"].includes(name)) {
       keywords[name] = (value as unknown[]).map(plain);
-    } else if (["properties", "$defs"].includes(name)) {
+    } else if (["properties", "patternProperties", "$defs"].includes(name)) {
       keywords[name] = Object.fromEntries(Object.entries(value as Keywords).map(([key, it]) => [key, plain(it)]));
     } else if (["items", "additionalProperties"].includes(name) && value !== false) {
       keywords[name] = plain(value);

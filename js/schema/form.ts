@@ -1,11 +1,14 @@
 // What the nodes of Zod 3, Zod 4 and Valibot have in common. Each library says which form a node has, and the guide
 // follows from that.
 import { buildGuide, type Describe, type DescriptionOf, type Guide, type Keywords } from "./guide-builder.js";
-import { arrayOf, BEHIND, type Check, literals, numberOf, STRIP, stringOf } from "./keywords.js";
+import { arrayOf, BEHIND, type Check, isPortable, literals, numberOf, STRIP, stringOf } from "./keywords.js";
 
 type Checks = (Check | undefined)[];
 /** What becomes of keys or items that are not listed: they fit this node, pass, fail, or are dropped. */
 type Rest<Node> = Node | boolean | "strip";
+
+/** A record lets a key that is not its own pass with any value. `own` matches its own keys and no others, if that is known. */
+export type OtherKeys = { own?: RegExp };
 
 export type FormOf<Node> = (node: Node) => Form<Node>;
 export type Form<Node> = {
@@ -23,7 +26,7 @@ export type Form<Node> = {
   | { kind: "array"; item: Node; checks: Checks }
   | { kind: "tuple"; items: readonly Node[]; rest: Rest<Node> }
   | { kind: "object"; shape: Record<string, Node>; rest: Rest<Node> }
-  | { kind: "record"; key: Node; value: Node; needsEveryKey?: boolean; takesOtherKeys?: boolean }
+  | { kind: "record"; key: Node; value: Node; neededKeys?: readonly unknown[]; otherKeys?: OtherKeys }
   | { kind: "union" | "intersection"; options: readonly Node[] }
   // A wrapper hands its input to `inner` unchanged. A preprocess step takes any value, and `inner` gets its result.
   | { kind: "wrapper" | "nullable" | "preprocess"; inner: Node }
@@ -85,10 +88,14 @@ function guideOf<Node extends object>(form: Form<Node>, formOf: FormOf<Node>, vi
     case "object":
       return objectOf(Object.entries(form.shape), form.rest);
     case "record": {
-      const keys = listedKeys(form.key, formOf);
+      const keys = form.neededKeys ? keysAmong(form.neededKeys) : listedKeys(form.key, formOf);
       const members = Array.from(new Set(keys), (key): [string, Node] => [key, form.value]);
-      const rest = form.takesOtherKeys || (!keys && form.value);
-      return objectOf(members, rest, form.needsEveryKey ? isRequired : () => false);
+      const rest = form.otherKeys !== undefined || (!keys && form.value);
+      const own = form.otherKeys?.own;
+      return {
+        ...objectOf(members, rest, form.neededKeys ? isRequired : () => false),
+        patternProperties: !keys && isPortable(own) ? { [own.source]: visit(form.value) } : undefined,
+      };
     }
     case "union":
     case "intersection":
@@ -122,7 +129,11 @@ function absenceOf<Node>(form: Form<Node>): boolean | readonly Node[] {
 /** The keys that a record takes, where they can be listed. */
 function listedKeys<Node>(node: Node, formOf: FormOf<Node>): string[] | undefined {
   const form = formOf(node);
-  if (form.kind === "values") return form.values.filter((key) => /^(string|number)$/.test(typeof key)).map(String);
+  if (form.kind === "values") return keysAmong(form.values);
   const lists = form.kind === "union" ? form.options.map((option) => listedKeys(option, formOf)) : [undefined];
   return lists.every((list) => list !== undefined) ? lists.flat() : undefined;
+}
+
+function keysAmong(values: readonly unknown[]): string[] {
+  return values.filter((key) => /^(string|number)$/.test(typeof key)).map(String);
 }

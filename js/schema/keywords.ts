@@ -73,7 +73,7 @@ export function codePointsIn(units: number): number {
   return Math.ceil(units / 2);
 }
 
-function isPortable(regex: unknown): regex is RegExp {
+export function isPortable(regex: unknown): regex is RegExp {
   return regex instanceof RegExp && (regex.flags === "" || regex.flags === "u");
 }
 

@@ -1,5 +1,5 @@
 import { member } from "../member.js";
-import type { Form } from "./form.js";
+import type { Form, OtherKeys } from "./form.js";
 import type { TimeOptions } from "./formats.js";
 import { type Check, dateOf, enumValues, formatCheck } from "./keywords.js";
 
@@ -80,8 +80,14 @@ export function zod4Form({ _zod }: Node): Form<Node> {
       return { kind: "object", shape: def.shape, rest: def.catchall ?? "strip" };
     case "record": {
       // Early releases make a record partial by hiding the values of its key.
-      const [key, needsEveryKey] = [def.keyType, def.keyType._zod.values !== undefined && !def.partial];
-      return { kind: "record", key, value: def.valueType, needsEveryKey, takesOtherKeys: def.mode === "loose" };
+      const [key, values] = [def.keyType, def.partial ? undefined : def.keyType._zod.values];
+      return {
+        kind: "record",
+        key,
+        value: def.valueType,
+        neededKeys: values && [...values],
+        otherKeys: def.mode === "loose" ? otherKeysOf(key) : undefined,
+      };
     }
     case "union":
       return { kind: "union", options: def.options };
@@ -121,16 +127,29 @@ function formInIntersection(node: Node): Form<Node> {
   const form = zod4Form(node);
   const isStrict = form.kind === "object" && member(form.rest, "_zod", "def", "type") === "never";
   if (isStrict) return { ...form, rest: "strip" };
-  if (form.kind === "record" && !takesEveryKey(form.key)) return { ...form, takesOtherKeys: true };
+  if (form.kind === "record") return { ...form, otherKeys: otherKeysOf(form.key) };
   return form.kind === "union" || "inner" in form ? { ...form, formOfInner: formInIntersection } : form;
 }
 
-function takesEveryKey({ _zod: { def } }: Node): boolean {
-  return def.type === "string" && !def.check && !def.checks?.length;
+/** The checks of a string that pass all that their pattern matches. */
+const PATTERN_FORMATS = /^(regex|starts_with|ends_with|includes|lowercase|uppercase|uuid|guid|email|date)$/;
+
+/** `undefined` if `key` takes every string, so that there are no other keys. */
+function otherKeysOf({ _zod }: Node): OtherKeys | undefined {
+  const { def } = _zod;
+  if (def.type === "template_literal") return { own: _zod.pattern };
+  if (def.type !== "string" && def.type !== "number") return {};
+  const [check, ...more] = checkDefsOf(def).filter((it) => it.check !== undefined);
+  if (!check) return def.type === "number" ? { own: /^-?\d+(\.\d+)?$/ } : undefined;
+  return more.length === 0 && PATTERN_FORMATS.test(check.format ?? "") ? { own: check.pattern } : {};
+}
+
+function checkDefsOf(def: Checked): CheckDef[] {
+  return [def, ...(def.checks ?? []).map((check) => check._zod.def)];
 }
 
 function checksOf(def: Checked): (Check | undefined)[] {
-  return [def, ...(def.checks ?? []).map((check) => check._zod.def)].flatMap(toChecks);
+  return checkDefsOf(def).flatMap(toChecks);
 }
 
 function toChecks(def: CheckDef): (Check | undefined)[] {
