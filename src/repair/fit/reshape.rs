@@ -112,11 +112,19 @@ impl Fitter<'_> {
         cost
     }
 
+    /// A branch that takes the value's own type refuses it for its bounds, and a list would only dodge those.
+    ///
+    /// ```example
+    /// schema: {"properties": {"n": {"anyOf": [{"maximum": 5}, {"minimum": 10}]}}}
+    /// {"n": 7}
+    /// => refused
+    /// ```
     pub(super) fn can_wrap(&self, value: Value, branch: &Branch) -> bool {
         if !branch.admits(Types::ARRAY) || !branch.item_count.contains(&1) || !self.allows(Strategy::CoerceTypes) {
             return false;
         }
         match value.kind() {
+            _ if branch.types.admit(value) => false,
             Kind::Array | Kind::Null => false,
             Kind::Object => !value.is_empty() && resembles(value, branch.item(0), self.task.schema),
             Kind::String => self.is_one_item(&value.text(), branch.item(0)),
