@@ -15,6 +15,7 @@ mod explain;
 mod full;
 mod messages;
 mod names;
+mod nullable;
 mod python;
 mod recent;
 mod references;
@@ -171,5 +172,6 @@ impl Schema {
 /// The schema in JSON Schema's own words.
 fn written_of(json: &str) -> Result<Tree<'static>, SchemaError> {
     let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?;
-    python::translated(written.root()).map_or_else(|| Ok(written.into_owned()), |standard| written_of(&standard))
+    let standard = python::translated(written.root()).or_else(|| nullable::translated(written.root()));
+    standard.map_or_else(|| Ok(written.into_owned()), |standard| written_of(&standard))
 }

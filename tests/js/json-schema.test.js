@@ -94,3 +94,21 @@ test("many schemas in turn each keep their own meaning", () => {
     assert.equal(repaired(`"V${turn % 300}"`, { const: `v${turn % 300}` }).data, `v${turn % 300}`);
   }
 });
+
+test("OpenAPI's nullable adds null to the type beside it", () => {
+  const lines = { items: { type: ["integer"], nullable: true }, type: "array", nullable: true };
+  const schema = { properties: { note: { type: "string", nullable: true }, lines, id: { type: "string" } } };
+  assert.deepEqual(repaired('{"note": null, "lines": [null, "1"]}', schema).data, { note: null, lines: [null, 1] });
+  assert.equal(refused('{"lines": [{}]}', schema).fieldErrors[0].message, "expected an integer or null, got an object");
+  refused("[null]", { items: { type: "string", nullable: false } });
+});
+
+test("a value outside its bounds is not reshaped to get round them", () => {
+  for (const [anyOf, value] of [
+    [[{ maximum: 5 }, { minimum: 10 }], 7],
+    [[{ maxLength: 1 }, { minLength: 5 }], "123"],
+    [[{ type: ["number", "array"], maximum: 5 }, { type: "null" }], 7],
+  ]) {
+    refused(JSON.stringify({ n: value }), { properties: { n: { anyOf } } });
+  }
+});

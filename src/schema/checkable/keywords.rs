@@ -89,7 +89,6 @@ impl Reader<'_> {
         let is_tuple = schema.get("items").of_kind(Kind::Array).is_some();
         let (keyword, operand) = match keyword {
             "$ref" => (keyword, self.references.target(schema).map(Operand::Target)),
-            "type" if is_nullable(schema) => (keyword, type_names(value).map(|_| with_null(value))),
             "type" => (keyword, type_names(value)),
             "const" => (keyword, json_if(true)),
             "enum" => (keyword, json_if(value.kind() == Kind::Array)),
@@ -180,16 +179,6 @@ fn type_names(value: Value<'_>) -> Option<Operand<'_>> {
     let known = |name: Value| name.word().filter(|name| name.parse::<jsonschema::JsonType>().is_ok());
     let names: BTreeSet<String> = value.items().map(known).collect::<Option<_>>()?;
     (!names.is_empty()).then(|| Operand::Json(Vec::from_iter(names).to_json()))
-}
-
-/// OpenAPI 3.0 and Gemini say this in the place of the type `null`.
-pub fn is_nullable(schema: Value) -> bool {
-    schema.at("nullable").flag() == Some(true)
-}
-
-fn with_null(types: Value<'_>) -> Operand<'_> {
-    let names = types.word().into_iter().chain(types.items().filter_map(Lookup::word)).chain(["null".to_owned()]);
-    Operand::Json(Vec::from_iter(BTreeSet::from_iter(names)).to_json())
 }
 
 /// Draft 3 has `required: true` in the property's own schema.

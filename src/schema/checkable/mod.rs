@@ -13,7 +13,7 @@ use super::shape::{Shape, ShapeId};
 use super::{compile, cycles};
 use crate::json::{Lookup, Tree, parse_strict};
 use key_patterns::KeyPatterns;
-use keywords::{Reader, is_nullable};
+use keywords::Reader;
 use rewrite::{Rewritten, rewritten};
 
 /// The patterns that a piece of work had to leave undecided.
@@ -34,8 +34,7 @@ impl Skipped {
 /// The shapes and the validator of what can be checked, and whether that is less than all.
 pub fn compile_checkable(written: &Tree<'static>) -> ((Vec<Shape>, ShapeId), Option<Validator>, bool) {
     let key_patterns = KeyPatterns::of(written);
-    let may_stay_as_written = key_patterns.are_all_usable && !written.values().any(is_nullable);
-    let ((mut shapes, root), validator, is_loose) = match may_stay_as_written.then(|| validator_of(written)) {
+    let ((mut shapes, root), validator, is_loose) = match key_patterns.are_all_usable.then(|| validator_of(written)) {
         Some(Some(whole)) => (compile::shapes(written.root()), Some(whole), false),
         _ => {
             let (checkable, is_loose) = checkable(written, &key_patterns, false);
