@@ -14,14 +14,6 @@ use crate::json::{Fix, Kind, Paths, parse_strict};
 ///
 /// `refused_paths` are where the host's validator has found fault with it. Only that validator knows, for one, that
 /// `"N/A"` is no email address.
-///
-/// ```example
-/// lenient: nulls
-/// schema: {"properties": {"a": {"type": ["number", "null"]}, "b": {"type": ["number", "null"]}}, "required": ["a", "b"]}
-/// {"a": 1}
-/// {"b": 2}
-/// => refused
-/// ```
 pub fn lenient_candidate<'a>(
     input: &'a str,
     task: &mut Task,
@@ -30,9 +22,7 @@ pub fn lenient_candidate<'a>(
     let mut candidates = select(input, *task)?;
     candidates.truncate(1);
     let best = &mut candidates[0];
-    // The keys that it lacks may be in another value, or be what an ellipsis stands for.
-    let has_neighbour = best.trims.iter().any(|trim| matches!(trim.what, Outside::Rival | Outside::Data));
-    if task.fills_keys && (has_neighbour || best.parsed.has_fix(Fix::Ellipsis)) {
+    if task.fills_keys && may_be_a_part(input, best) {
         task.fills_keys = false;
         best.refit(fit_again(best, *task, None));
     }
@@ -41,6 +31,27 @@ pub fn lenient_candidate<'a>(
         best.refit(fit_again(best, *task, None));
     }
     Ok(candidates)
+}
+
+/// Whether the keys that it lacks may stand in another value, or behind an ellipsis, or were left out because a sentence
+/// only speaks of it.
+///
+/// ```example
+/// lenient: nulls
+/// schema: {"properties": {"a": {"type": ["number", "null"]}, "b": {"type": ["number", "null"]}}, "required": ["a", "b"]}
+/// {"a": 1}
+/// {"b": 2}
+/// => refused
+/// lenient: nulls
+/// schema: {"properties": {"a": {"type": ["number", "null"]}, "b": {"type": ["number", "null"]}}, "required": ["a", "b"]}
+/// The scan is blurred, so {"a": 1} is all that I am sure of.
+/// => refused
+/// ```
+fn may_be_a_part(input: &str, candidate: &Candidate) -> bool {
+    let after = input[candidate.parsed.span.end..].trim_start_matches([' ', '`', ',']);
+    candidate.trims.iter().any(|trim| matches!(trim.what, Outside::Rival | Outside::Data))
+        || candidate.parsed.has_fix(Fix::Ellipsis)
+        || after.starts_with(char::is_lowercase)
 }
 
 /// The ids, in the candidate's own tree, of the strings that stand at `paths` in its repaired JSON.

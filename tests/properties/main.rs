@@ -7,6 +7,7 @@ mod one_fault;
 use fastrand::Rng;
 use generate::{Fault, Strings};
 use invariants::data;
+use llmend::Lenient;
 use llmend::internals::json::{Risk, is_plain, parse_strict};
 use llmend::internals::repair::{Options, analyze, repair};
 use llmend::internals::schema::Schema;
@@ -157,6 +158,40 @@ fn no_mutation_panics() {
             }
         }
     });
+}
+
+#[test]
+fn lenient_changes_no_success_and_each_of_its_own_fits_strictly() {
+    const LOOSE: [&str; 9] = [
+        "\"yes\"",
+        "0",
+        "\"N/A\"",
+        "-7,250.00",
+        "1,200",
+        "2_500",
+        "$1,200.5",
+        "1 200,5\u{a0}€",
+        "\"3 May 2025 10:00 +0100\"",
+    ];
+    let (strict, lenient) = (Options::default(), Options { lenient: Lenient::ALL, ..Options::default() });
+    let mut gains = 0;
+    for_each_seed(|rng| {
+        let (text, value) = damaged(rng);
+        let loosen = |text: String, literal| text.replace(literal, LOOSE[rng.usize(..LOOSE.len())]);
+        let loose = ["true", "false", "null", "1"].into_iter().fold(value.to_string(), loosen);
+        for text in [text, generate::mutate(rng, &loose), loose] {
+            for schema in [Schema::any(), compile(&generate::schema_of(&value)), compile(&generate::schema(rng, 2))] {
+                match (data(&repair(&text, &schema, &strict)), data(&repair(&text, &schema, &lenient))) {
+                    (None, Some(gained)) => {
+                        gains += 1;
+                        assert_eq!(data(&repair(&gained.to_string(), &schema, &strict)), Some(gained), "{text}");
+                    }
+                    (before, after) => assert_eq!(before, after, "{text}"),
+                }
+            }
+        }
+    });
+    assert!(gains > 10, "the property was hardly exercised");
 }
 
 #[test]

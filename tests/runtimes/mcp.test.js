@@ -35,6 +35,8 @@ test("repair gives the result, and a refusal is no error", async () => {
   assert.deepEqual([await isCut({}), await isCut({ finishReason: "stop" })], [true, false]);
   const restricted = await answer("repair", { input: "{days: 3}", schema, options: { strategies: ["strip-fences"] } });
   assert.equal(restricted.success, false);
+  const lenient = await answer("repair", { input: '{"days": "1,200"}', schema, options: { lenient: ["numbers"] } });
+  assert.deepEqual(lenient.data, { days: 1200 });
   assert.match(
     (await call("repair", { input: "[12345678901234567890,]" })).content[0].text,
     /\[12345678901234567890\]/,

@@ -1,5 +1,7 @@
 //! Numbers that have separators and no quotes. Only a lenient repair reads them.
 
+use std::ops::Range;
+
 use super::{Expect, Parser, Stop};
 use crate::json::escapes::quoted;
 use crate::json::figure::{figure, without_currency};
@@ -23,28 +25,26 @@ impl Parser {
     /// ```
     #[cold]
     pub(super) fn take_figure(&mut self, source: &Source) -> Result<bool, Stop> {
+        if self.frames.is_empty() {
+            return Ok(false);
+        }
         let is_member = self.expect == Expect::MemberValue;
         let Some(end) = figure_end(source, self.at, is_member)? else { return Ok(false) };
         let text = source.text[self.at..end].trim_end();
-        let has_currency = without_currency(text.trim_start_matches('-')) != text.trim_start_matches('-');
-        if !is_member {
-            // The comma may part two items, or the digits of one amount.
-            let (before, after) = (source.text[..self.at].as_bytes(), self.at + text.len());
-            let joins_previous = matches!(before, [.., b'0'..=b'9', b',']) && starts_with_digit(text);
-            if has_currency && (joins_previous || is_comma_between_digits(source, after)?) {
-                return self.fail(Problem::ExpectedValue).map(|()| false);
-            }
+        let unsigned = text.trim_start_matches('-');
+        let has_currency = without_currency(unsigned) != unsigned;
+        // The comma may part two items, or the digits of one amount.
+        if !is_member && has_currency && touches_digit_comma(source, self.at..self.at + text.len())? {
+            return self.fail(Problem::ExpectedValue).map(|()| false);
         }
-        let separators: &[char] = if is_member { &[',', '_', ' '] } else { &['_'] };
-        if self.frames.is_empty() || !text.contains(separators) {
-            return Ok(false);
-        }
-        let Some(json) = figure(text, true) else { return Ok(false) };
-        if end == source.text.len() && !source.text.ends_with(char::is_whitespace) {
-            // `1,20` may be the start of `1,200`.
+        let is_grouped = text.contains('_') || (is_member && text.contains([',', ' ']));
+        let json = is_grouped.then(|| figure(text, true)).flatten();
+        // `1,20` may be the start of `1,200`, and `1,200,` of `1,200,000`.
+        if matches!(&source.text[self.at + text.len()..], "" | ",") && (json.is_some() || text.contains(',')) {
             self.cut(source);
             return Ok(true);
         }
+        let Some(json) = json else { return Ok(false) };
         if has_currency {
             self.take_as(source, self.at + text.len(), Kind::String, &quoted(text), Some(Fix::BareWord));
         } else {
@@ -78,6 +78,8 @@ fn is_comma_between_digits(source: &Source, at: usize) -> Peek<bool> {
     Ok(source.byte(at)? == Some(b',') && is_digit(at - 1)? && is_digit(at + 1)?)
 }
 
-fn starts_with_digit(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_digit())
+/// Whether a comma between two digits stands at either end of `span`.
+fn touches_digit_comma(source: &Source, span: Range<usize>) -> Peek<bool> {
+    Ok((span.start > 1 && is_comma_between_digits(source, span.start - 1)?)
+        || is_comma_between_digits(source, span.end)?)
 }

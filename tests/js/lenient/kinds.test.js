@@ -147,8 +147,12 @@ describe("numbers", () => {
       check("numbers", input, undefined, REFUSED);
   });
   test("one that was cut off is dropped", () => {
-    const { data, truncated } = repaired('{"a": "$5", "b": 1,20', partial({ a: number, b: number }), { lenient: true });
-    assert.deepEqual([data, truncated], [{ a: 5 }, true]);
+    for (const start of ["1,20", "1,200,", "1,200,0", "1,200.", "$1,200", "1_000"]) {
+      const { data, truncated } = repaired(`{"a": "$5", "b": ${start}`, partial({ a: number, b: number }), {
+        lenient: true,
+      });
+      assert.deepEqual([data, truncated], [{ a: 5 }, true]);
+    }
   });
 });
 
@@ -282,6 +286,10 @@ describe("dates", () => {
     assert.match(check("dates", input, schema, REFUSED).errors[0].message, /pass timeZone/);
     check("dates", input, schema, [new Date("2025-03-03T09:00Z")], { timeZone: "utc" });
     check("dates", input, schema, [new Date("2025-03-03T00:00Z")], { timeZone: "local" });
+  });
+  test("z.coerce.date() keeps its own reading in local time, also beside a lenient one", () => {
+    const schema = z.tuple([z.coerce.date(), z.boolean()]);
+    check("booleans", '["March 3, 2025", 1]', schema, [new Date(2025, 2, 3), true], { timeZone: "local" });
   });
   test("every weekday of four years agrees with JavaScript's", () => {
     const days = Array.from({ length: 1461 }, (_, index) => new Date(Date.UTC(2098, 0, 1 + index)));

@@ -56,11 +56,17 @@ fn readings(text: &str, task: Task) -> Vec<(String, Change)> {
         let number = figure(text, !task.schema.admits(task.shape, Types::FRACTION)).filter(|json| json != text);
         readings.extend(number.map(|json| (json, Change::LenientNumber)));
     }
-    if let Some(date) = dates.then(|| WordedDate::read(text)).flatten() {
+    // With this time zone, `z.coerce.date()` is given any text as it is.
+    let is_left_to_host = task.options.time_zone == Some(TimeZone::Local) && coerces_dates(task);
+    if let Some(date) = (dates && !is_left_to_host).then(|| WordedDate::read(text)).flatten() {
         readings.extend((!task.writes_utc).then(|| (date.json(), Change::LenientDate)));
         readings.push((date.in_utc().json(), Change::LenientDate));
     }
     readings
+}
+
+fn coerces_dates(task: Task) -> bool {
+    task.branches().iter().any(|branch| branch.coerces)
 }
 
 fn says_none(text: &str) -> bool {
@@ -121,13 +127,11 @@ impl Fitter<'_> {
     }
 
     fn fits_strictly(&mut self, value: Value, shape: ShapeId, may_wrap: bool) -> bool {
-        // A date that the validator would make from loose text counts as fitting, only to be refused for its zone.
-        let is_left_to_new_date = value.kind() == Kind::String
-            && self.task.options.time_zone != Some(TimeZone::Local)
-            && self.task.schema.branches(shape).iter().any(|branch| branch.coerces);
         let cost = self.strictly(|it| it.trial(|it| it.fit_or_reshape(value, shape, may_wrap)));
         let is_refused = self.refused_strings.binary_search(&value.id()).is_ok();
-        cost.fits() && !is_refused && !(is_left_to_new_date && cost.edits > 0)
+        // Where a validator coerces dates, any text counts as fitting with one edit, and is then refused for its zone.
+        let is_loose_date = cost.edits > 0 && coerces_dates(Task { shape, ..self.task });
+        cost.fits() && !is_refused && !is_loose_date
     }
 
     /// Whether `shape` takes the scalar `json` as it stands, with every digit.
