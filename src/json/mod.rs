@@ -20,6 +20,7 @@ mod parser;
 mod path;
 mod plain;
 mod sequence;
+mod settled_escape;
 mod source;
 mod splice;
 mod string;

@@ -34,7 +34,7 @@ pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Lenient, Options, Output, S
 pub use outcome::{Outcome, Report};
 pub use prompt::{Complaint, retry_prompt};
 pub use revival::Revived;
-pub use stream::Stream;
+pub use stream::{CallSigns, Draft, Piece, Stream};
 pub use surround::Outside;
 pub use unused::Unused;
 

@@ -209,6 +209,10 @@ impl Branch {
             .is_ok()
     }
 
+    pub fn has_limits(&self) -> bool {
+        !self.limits.is_empty()
+    }
+
     /// A scalar's bounds, length, `pattern` and `format`.
     pub fn is_within_limits(&self, value: Value) -> bool {
         self.limits.iter().all(|check| check.passes(value))

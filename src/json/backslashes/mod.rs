@@ -27,6 +27,12 @@ pub struct Unescaped {
     paths: bool,
 }
 
+impl Unescaped {
+    pub fn has_any(self) -> bool {
+        self.latex || self.paths
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Meaning {
     /// It starts an escape, or is invalid and can only be text.

@@ -3,6 +3,7 @@
 use super::{Expect, Parser, Progress};
 use crate::json::backslashes::Unescaped;
 use crate::json::escapes::{escaped, without_cut_escape};
+use crate::json::settled_escape::settled_escape_len;
 use crate::json::source::{Bracket, Quote, Source, Token};
 use crate::json::{Kind, word};
 
@@ -16,6 +17,8 @@ pub enum Event {
     Scalar {
         json: String,
         is_quoted: bool,
+        /// As a string, it would have other text: it is spelt like `+49`, or a `+` joins another string to it.
+        has_other_text: bool,
     },
     Close,
 }
@@ -29,6 +32,9 @@ pub struct OpenString {
     /// How far it is known to go.
     reach: usize,
     given: usize,
+    /// Up to here, `take_settled` has found nothing that later text could change.
+    checked: usize,
+    is_at_line_start: bool,
     /// The mark at `reach` may close it.
     is_at_closer: bool,
 }
@@ -49,7 +55,9 @@ impl Parser {
                     }
                     kind => {
                         let is_quoted = kind == Kind::String && self.is_at_quote(text, at);
-                        Event::Scalar { json: self.json_of(text, at, nodes), is_quoted }
+                        let has_other_text = self.spellings.last().is_some_and(|(id, _)| *id as usize == nodes)
+                            || text[self.at..].trim_ascii_start().starts_with('+');
+                        Event::Scalar { json: self.json_of(text, at, nodes), is_quoted, has_other_text }
                     }
                 });
             } else if depth == self.frames.len() && bracket != self.frames.last().map(|frame| frame.bracket) {
@@ -96,7 +104,17 @@ impl Parser {
         let content = self.at + len;
         let is_quote_certain = Source { text, complete: false }.token(self.at).is_ok();
         let is_at_closer = !is_quote_certain;
-        Some(OpenString { start: self.at, quote, is_quote_certain, reach: content, given: content, is_at_closer })
+        let (start, reach, given, checked) = (self.at, content, content, content);
+        Some(OpenString {
+            start,
+            quote,
+            is_quote_certain,
+            reach,
+            given,
+            checked,
+            is_at_line_start: false,
+            is_at_closer,
+        })
     }
 }
 
@@ -123,6 +141,33 @@ impl OpenString {
         let fresh = &text[self.given..reach];
         let fresh = if self.is_at_closer { fresh } else { without_cut_escape(fresh) };
         self.given += fresh.len();
+        escaped(fresh, self.quote, &mut Unescaped::default()).0.into_owned()
+    }
+
+    /// Like `take`, for a caller who cannot take text back. It never passes a backslash that may be text. In case the
+    /// closing quote is missing, it ends at a letter or a digit, and stops at a line that opens like a key.
+    pub fn take_settled(&mut self, text: &str, parser: &Parser) -> String {
+        let reach = parser.string.as_ref().and_then(|scan| scan.least_reach()).unwrap_or(self.reach).min(self.reach);
+        let mut end = self.given;
+        while let Some(next) = text[self.checked..].chars().next().filter(|_| self.checked < reach) {
+            let len = match next {
+                '"' | '\\'
+                    if self.is_at_line_start
+                        && ["\"", "\\\""].iter().any(|it| text[self.checked..].starts_with(it)) =>
+                {
+                    None
+                }
+                '\\' => settled_escape_len(text, self.checked, parser.unescaped),
+                _ => Some(next.len_utf8()),
+            };
+            let Some(len) = len else { break };
+            self.checked += len;
+            self.is_at_line_start = next == '\n' || (self.is_at_line_start && next.is_whitespace());
+            if next.is_alphanumeric() || (next == '\\' && len > 2) {
+                end = self.checked;
+            }
+        }
+        let fresh = &text[std::mem::replace(&mut self.given, end)..end];
         escaped(fresh, self.quote, &mut Unescaped::default()).0.into_owned()
     }
 

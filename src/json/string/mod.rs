@@ -41,6 +41,11 @@ impl StringScan {
         self.search.as_ref().map_or(self.at, Search::reach)
     }
 
+    /// Where it ends at the earliest, while its end is being searched for.
+    pub fn least_reach(&self) -> Option<usize> {
+        self.search.as_ref().map(Search::least_reach)
+    }
+
     pub fn key_end(&mut self, source: &Source) -> Peek<StringEnd> {
         let closer_len = source.seek_closer(&mut self.at, self.quote)?;
         key::end(source, self.quote, self.content_start..self.at, closer_len)

@@ -32,6 +32,11 @@ impl Search {
         self.hypotheses[0].answer.map_or(self.hypotheses[0].at, |answer| answer.content_end)
     }
 
+    /// How far the string goes in every hypothesis.
+    pub fn least_reach(&self) -> usize {
+        self.hypotheses.iter().map(|it| it.answer.map_or(it.at, |answer| answer.content_end)).min().unwrap_or_default()
+    }
+
     pub fn run(&mut self, source: &Source, frames: &[Frame], habits: Habits) -> Peek<StringEnd> {
         let context = Context { source, frames, habits };
         loop {

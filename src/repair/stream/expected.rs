@@ -1,6 +1,6 @@
 //! What the schema allows at a place in a value that is only partly there. A union stays open until its members decide it.
 
-use crate::json::{Kind, Value, parse_strict, quoted};
+use crate::json::{Kind, Risk, Value, parse_strict, quoted};
 use crate::repair::fit::{Change, fit, rename_target};
 use crate::repair::task::Task;
 use crate::repair::{Lenient, Strategy};
@@ -17,6 +17,7 @@ pub struct OpenBranches(Vec<(ShapeId, usize)>);
 pub struct Scalar {
     pub json: String,
     pub revival: Option<Revival>,
+    pub risk: Option<Risk>,
 }
 
 fn distinct(shapes: impl Iterator<Item = ShapeId>) -> Shapes {
@@ -46,7 +47,7 @@ impl OpenBranches {
         self.0.is_empty()
     }
 
-    fn each<'s>(&self, task: Task<'s>) -> impl Iterator<Item = &'s Branch> {
+    pub fn each<'s>(&self, task: Task<'s>) -> impl Iterator<Item = &'s Branch> {
         self.0.iter().map(move |&(shape, index)| &task.schema.branches(shape)[index])
     }
 
@@ -101,7 +102,7 @@ impl OpenBranches {
 /// By the same rules as a whole repair. `None` if it fits none of the shapes.
 pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> {
     if shapes.contains(&ShapeId::ANY) {
-        return Some(Scalar { json: json.to_owned(), revival: None });
+        return Some(Scalar { json: json.to_owned(), revival: None, risk: None });
     }
     let tree = parse_strict(json).ok()?;
     let fits = shapes.iter().map(|&shape| fit(&tree, Task { shape, ..task }, None));
@@ -120,7 +121,8 @@ pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> 
     if revival.is_some() && best.patches.len() > 1 {
         return None;
     }
-    Some(Scalar { json: patched.into_owned(), revival })
+    let risk = best.patches.iter().map(|patch| patch.tag.risk).max();
+    Some(Scalar { json: patched.into_owned(), revival, risk })
 }
 
 /// Whether the start of a string is of the right type here, whatever follows.

@@ -1,6 +1,6 @@
 //! One value in a stream's text, while it is being read.
 
-use super::view::View;
+use super::follower::Follower;
 use crate::json::{Event, OpenString, Parser, Progress};
 use crate::repair::task::Task;
 
@@ -44,7 +44,7 @@ impl OpenValue {
         self.parser.waiting_at().max(self.start + text[self.start..].chars().next().map_or(0, char::len_utf8))
     }
 
-    pub fn read_on(&mut self, text: &str, fresh: usize, view: &mut View, task: Task) -> Progress {
+    pub fn read_on(&mut self, text: &str, fresh: usize, follower: &mut impl Follower, task: Task) -> Progress {
         self.balance.count(text);
         let is_in_string = self.string.as_mut().is_some_and(|(string, _)| !string.read_on(text, &self.parser));
         let is_in_long_word =
@@ -52,19 +52,18 @@ impl OpenValue {
         if !is_in_string && !is_in_long_word {
             let mut events = Vec::new();
             let progress = self.parser.advance_with(text, |event| events.push(event));
-            events.into_iter().for_each(|event| self.take(event, view, task));
+            events.into_iter().for_each(|event| self.take(event, follower, task));
             if progress != Progress::NeedsMore {
                 return progress;
             }
             let waited = text.len() - self.parser.waiting_at();
             self.retry_at = if waited > EAGER_BYTES { text.len() + waited / 4 } else { 0 };
-            self.find_open_value(text, view, task);
+            self.find_open_value(text, follower, task);
         }
         if let Some((string, is_shown)) = &mut self.string {
             string.read_on(text, &self.parser);
-            let fresh = string.take(text);
-            if *is_shown && !fresh.is_empty() {
-                view.changes.append(&fresh);
+            if *is_shown {
+                follower.extend_string(string, text, &self.parser, task);
             }
         }
         Progress::NeedsMore
@@ -80,8 +79,8 @@ impl OpenValue {
         self.string.iter_mut().for_each(|(string, _)| string.pass_over(end));
     }
 
-    fn take(&mut self, event: Event, view: &mut View, task: Task) {
-        let is_bare_word = matches!(&event, Event::Scalar { json, is_quoted: false } if json.starts_with('"'));
+    fn take(&mut self, event: Event, follower: &mut impl Follower, task: Task) {
+        let is_bare_word = matches!(&event, Event::Scalar { json, is_quoted: false, .. } if json.starts_with('"'));
         let is_telling = match &event {
             Event::Key(_) | Event::Scalar { is_quoted: true, .. } => true,
             Event::Open(_) => self.events > 0,
@@ -90,37 +89,37 @@ impl OpenValue {
         };
         (self.events, self.string) = (self.events + 1, None);
         match self.claim {
-            Claim::Granted => view.take(event, task),
+            Claim::Granted => follower.take(event, task),
             Claim::NeedsSubstance => self.held.push(event),
             Claim::Denied => {}
         }
         if is_telling {
-            self.prove(view, task);
+            self.prove(follower, task);
         }
     }
 
-    fn prove(&mut self, view: &mut View, task: Task) {
+    fn prove(&mut self, follower: &mut impl Follower, task: Task) {
         self.has_substance = true;
         if self.claim == Claim::NeedsSubstance {
             self.claim = Claim::Granted;
-            view.restart();
-            self.held.drain(..).for_each(|event| view.take(event, task));
+            follower.restart(self.start);
+            self.held.drain(..).for_each(|event| follower.take(event, task));
         }
     }
 
-    fn find_open_value(&mut self, text: &str, view: &mut View, task: Task) {
+    fn find_open_value(&mut self, text: &str, follower: &mut impl Follower, task: Task) {
         if self.string.as_ref().is_some_and(|(string, _)| string.is_still_open(&self.parser)) {
             return;
         }
         let string = self.parser.open_string(text);
         let is_value = string.is_some() && self.parser.awaits_value();
         if is_value {
-            self.prove(view, task);
+            self.prove(follower, task);
         }
         let is_granted = self.claim == Claim::Granted;
-        self.string = string.map(|string| (string, is_granted && is_value && view.show_string(task)));
+        self.string = string.map(|string| (string, is_granted && is_value && follower.show_string(task)));
         if let Some(json) = self.parser.open_scalar(text).filter(|_| is_granted) {
-            view.show_scalar(&json, task);
+            follower.show_scalar(&json, task);
         }
     }
 }

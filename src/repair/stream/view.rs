@@ -2,7 +2,8 @@
 
 use super::changes::{Changes, Slot};
 use super::expected::{OpenBranches, Shapes, fit_scalar, takes_any_text};
-use crate::json::{Event, Kind, parse_strict};
+use super::follower::Follower;
+use crate::json::{Event, Kind, OpenString, Parser, parse_strict};
 use crate::repair::Strategy;
 use crate::repair::task::Task;
 
@@ -58,24 +59,27 @@ pub struct View {
     provisional: Option<Slot>,
 }
 
-impl View {
-    /// The next events are those of another value.
-    pub fn restart(&mut self) {
+impl Follower for View {
+    fn restart(&mut self, _start: usize) {
         self.frames.clear();
         self.provisional = None;
     }
 
-    pub fn has_run(&self) -> bool {
+    fn has_root(&self) -> bool {
+        self.changes.has_root
+    }
+
+    fn has_run(&self) -> bool {
         self.run.is_some()
     }
 
-    pub fn clear(&mut self) {
-        self.restart();
+    fn clear(&mut self) {
+        self.restart(0);
         self.run = None;
         self.changes.remove(&Slot::root());
     }
 
-    pub fn take(&mut self, event: Event, task: Task) {
+    fn take(&mut self, event: Event, task: Task) {
         let place = self.place(task);
         let is_replaced =
             matches!(event, Event::Scalar { .. }) && self.provisional.as_ref() == place.as_ref().map(|it| &it.slot);
@@ -95,8 +99,7 @@ impl View {
         }
     }
 
-    /// Shows a scalar that later text may still change.
-    pub fn show_scalar(&mut self, json: &str, task: Task) {
+    fn show_scalar(&mut self, json: &str, task: Task) {
         match self.place(task).and_then(|place| Some((fit_scalar(json, &place.shapes, task)?, place.slot))) {
             Some((scalar, slot)) => {
                 self.changes.set(&slot, &scalar.json, scalar.revival);
@@ -106,14 +109,22 @@ impl View {
         }
     }
 
-    /// Returns whether it is shown, so that text can be appended.
-    pub fn show_string(&mut self, task: Task) -> bool {
+    fn show_string(&mut self, task: Task) -> bool {
         self.withdraw();
         self.provisional = self.place(task).filter(|place| takes_any_text(&place.shapes, task)).map(|place| place.slot);
         self.provisional.iter().for_each(|slot| self.changes.set(slot, r#""""#, None));
         self.provisional.is_some()
     }
 
+    fn extend_string(&mut self, string: &mut OpenString, text: &str, _parser: &Parser, _task: Task) {
+        let fresh = string.take(text);
+        if !fresh.is_empty() {
+            self.changes.append(&fresh);
+        }
+    }
+}
+
+impl View {
     fn withdraw(&mut self) {
         self.provisional.take().iter().for_each(|slot| self.changes.remove(slot));
     }
