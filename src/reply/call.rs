@@ -8,7 +8,7 @@ use super::policy::Policy;
 use crate::json::{Risk, parse_object};
 use crate::repair::{Edit, Options, Output, Revived, Strategy};
 use crate::rescue::{Attempt, Call, Refusal, Rejection, Toolbox, verify_native};
-use crate::schema::{FORBIDDEN_KEY, FieldError, shorten};
+use crate::schema::{FieldError, shorten};
 
 /// OpenAI's limit, which is the strictest.
 const MAX_NAME: usize = 64;
@@ -80,9 +80,10 @@ impl ReadCall {
             false => verify(native, tools, policy),
         };
         // A host's schema would strip such a key and accept the rest.
-        let is_forbidden = |error: &FieldError| error.message.starts_with(FORBIDDEN_KEY);
-        let is_lossy =
-            is_cut || attempt.as_ref().is_err_and(|it| it.is_lossy || it.field_errors.iter().any(is_forbidden));
+        let is_lossy = is_cut
+            || attempt
+                .as_ref()
+                .is_err_and(|it| it.is_lossy || it.field_errors.iter().any(FieldError::is_forbidden_key));
         let mut call = Self::of(attempt, &native.arguments, tools, policy);
         let hides_loss = || parse_object(&native.arguments).is_some_and(|tree| tree.may_hide_loss());
         match native.own_schema.as_ref().filter(|_| call.repair_of(native).is_some()) {

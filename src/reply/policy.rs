@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::ids::KeptIds;
 use crate::json::Risk;
-use crate::repair::{Lenient, Output, TimeZone};
+use crate::repair::{Handover, Lenient, Options, Output, TimeZone};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -43,5 +43,13 @@ impl Default for Policy {
             can_ask_again: true,
             host_has_last_word: false,
         }
+    }
+}
+
+impl Policy {
+    /// How the JSON that a request asked for is repaired.
+    pub fn for_json(&self) -> Options {
+        let &Self { max_risk, output, time_zone, lenient, .. } = self;
+        Options { handover: Handover::BareData, max_risk, output, time_zone, lenient, ..Options::default() }
     }
 }

@@ -7,10 +7,10 @@ use super::fault::{Fault, FaultKind};
 use super::message::{Loss, Reply};
 use super::policy::Policy;
 use super::reading::{Json, Reading};
-use crate::json::{Kind, parse_strict};
-use crate::repair::{Complaint, DEFAULT_MAX_INPUT_BYTES, Handover, Options, repair, retry_prompt};
+use crate::json::{Kind, Tree, parse_strict};
+use crate::repair::{Complaint, DEFAULT_MAX_INPUT_BYTES, Options, repair, retry_prompt};
 use crate::rescue::{Attempt, Prose, Refusal, Rejection, Rescue, RescueOptions, rescue, rescue_with_prose};
-use crate::schema::{Schema, shorten};
+use crate::schema::{FieldError, Schema, shorten};
 use crate::text::split_reasoning;
 
 /// How many characters a history keeps of a text that was too large to read.
@@ -203,25 +203,27 @@ impl Reader<'_> {
             _ if self.demand.needs_call && self.policy.can_ask_again => reading.fault = Some(Fault::bare_text()),
             Some(schema) => match self.json(schema) {
                 Ok(json) => reading.json = Some(json),
-                Err(complaint) => reading.fault = Some(Fault::new(FaultKind::InvalidJson, retry_prompt(&complaint))),
+                Err(complaint) => {
+                    reading.fault = Some(Fault::new(FaultKind::InvalidJson, retry_prompt(&complaint)));
+                    reading.hides_loss = self.hides_loss(&complaint);
+                }
             },
             None => {}
         }
         reading
     }
 
+    /// `JSON.parse` drops a repeated key and a long number's digits in silence, and a host's schema strips a misnamed key.
+    fn hides_loss(&self, Complaint { field_errors, .. }: &Complaint) -> bool {
+        let is_only_misnamed = !field_errors.is_empty() && field_errors.iter().all(FieldError::is_forbidden_key);
+        let is_hidden = |tree: Tree| is_only_misnamed || tree.may_hide_loss();
+        self.policy.host_has_last_word && parse_strict(&self.reply.content).is_ok_and(is_hidden)
+    }
+
     fn json(&self, schema: &Schema) -> Result<Json, Complaint> {
-        let (text, &Policy { max_risk, output, time_zone, lenient, .. }) = (&self.reply.content, self.policy);
+        let text = &self.reply.content;
         let finish_reason = self.demand.terms.finish_of_json(self.reply).map(str::to_owned).into();
-        let options = Options {
-            handover: Handover::BareData,
-            max_risk,
-            output,
-            time_zone,
-            lenient,
-            finish_reason,
-            ..Options::default()
-        };
+        let options = Options { finish_reason, ..self.policy.for_json() };
         let mut outcome = repair(text, schema, &options);
         let truncated = outcome.is_truncated() || (finish_reason.is_interrupted() && !outcome.has_value());
         if let Some(failure) = outcome.failure.take() {

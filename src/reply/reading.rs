@@ -43,6 +43,9 @@ pub struct Reading {
     /// If a format was asked for, and the reply fits it.
     #[serde(skip)]
     pub json: Option<Json>,
+    /// Its JSON is refused for a loss that a host which reads it as it is would not notice.
+    #[serde(skip)]
+    pub hides_loss: bool,
     /// The server's part in the fault.
     #[serde(skip)]
     pub loss: Option<Loss>,

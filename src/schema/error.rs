@@ -33,3 +33,9 @@ impl std::fmt::Display for FieldError {
         }
     }
 }
+
+impl FieldError {
+    pub(crate) fn is_forbidden_key(&self) -> bool {
+        self.message.starts_with(FORBIDDEN_KEY)
+    }
+}
