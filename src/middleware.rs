@@ -1,12 +1,18 @@
 //! Repairs one reply in place, for a framework that runs the loop itself. The model is not asked again: what
 //! cannot be mended is left for the framework to refuse.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::chat::{Chat, demand_of};
-use crate::json::Value;
-use crate::reply::{BLAMELESS, Demand, Note, Policy, ReadCall, Reading, Reply, read};
-use crate::rescue::LiveProse;
+use crate::json::{Lookup, Object, Raw, ToJson, Value};
+use crate::repair::{CallSigns, Change, Draft};
+use crate::reply::{BLAMELESS, Demand, FaultKind, Json, Note, Policy, ReadCall, Reading, Reply, read};
+use crate::rescue::{LiveProse, is_envelope_key};
+use crate::schema::Schema;
+
+const WRAP: Change = Change::WrapInObject;
 
 /// What is to change in a reply. By default, nothing.
 #[derive(Debug, Default, Serialize)]
@@ -37,19 +43,28 @@ pub struct ReviewedCall {
 pub struct Reviewer {
     demand: Demand,
     policy: Policy,
+    /// The key under which the framework has put what its user asked for, and the schema of that.
+    wrapped: Option<(String, String)>,
 }
 
 impl Reviewer {
-    /// `request` is in OpenAI's form.
+    /// `request` is in OpenAI's form. Its `response_format` may name a `wrapper_key`.
     pub fn new(request: Value, policy: Policy) -> Result<Self, &'static str> {
         let demand = demand_of(&Chat::read_settings(request))?;
         let policy = Policy { accepts_refusal: true, can_ask_again: false, host_has_last_word: true, ..policy };
-        Ok(Self { demand, policy })
+        let format = request.at("response_format");
+        let with_schema = |key: String| Some((format.at("schema").at("properties").at(&key)?.json().to_owned(), key));
+        let wrapped = format.at("wrapper_key").word().and_then(with_schema).map(|(schema, key)| (key, schema));
+        Ok(Self { demand, policy, wrapped })
     }
 
     pub fn review(self, reply: &Reply) -> Review {
         let mut notes = Vec::new();
-        let reading = self.demand.noting_unchecked(&mut notes, || read(reply, &self.demand, &self.policy));
+        let mut reading = self.demand.noting_unchecked(&mut notes, || read(reply, &self.demand, &self.policy));
+        if let Some(json) = self.json_without_wrapper(reply, &reading) {
+            notes.push(Note { risk: Some(WRAP.risk()), ..Note::new("repaired", WRAP.kind(), None) });
+            reading = Reading { json: Some(json), fault: None, ..reading };
+        }
         let faults = reading.calls.iter().filter_map(|call| Some((call.fault.as_ref()?, Some(&*call.tool))));
         let own = reading.fault.as_ref().filter(|_| reading.calls.is_empty());
         let faults = faults.chain(own.map(|fault| (fault, None)));
@@ -62,15 +77,35 @@ impl Reviewer {
             ReviewedCall { tool: call.tool.clone(), input: input_of(call, &reading), repair: repair.map(str::to_owned) }
         });
         let mut review = Review { calls: calls.collect(), notes, ..Review::default() };
-        let Reading { prose, json, is_rescued, .. } = reading;
+        let Reading { prose, json, is_rescued, hides_loss, fault, .. } = reading;
         if is_rescued {
             review.text = Some([&reply.content[..prose.lead_start], &prose.text].concat());
             // If there was prose before the calls, the reasoning before it has already gone out as text.
             review.reasoning = Some(prose.reasoning).filter(|reasoning| prose.lead_len == 0 && !reasoning.is_empty());
+        } else if let Some(fault) = fault.filter(|_| hides_loss) {
+            // The framework would accept the text as it is. With the reason after it, it is no longer JSON.
+            review.text = Some(format!("{}\n\n{}", reply.content, fault.message));
         } else {
-            review.text = json.filter(|json| !json.edits.is_empty()).map(|json| json.text);
+            review.text = json.map(|json| json.text).filter(|text| *text != reply.content);
         }
         review
+    }
+
+    /// A model that is asked to choose may write just its choice. This gives that inside the framework's wrapper.
+    fn json_without_wrapper(&self, reply: &Reply, reading: &Reading) -> Option<Json> {
+        let is_refused = reading.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::InvalidJson);
+        let may_wrap = self.policy.max_risk.is_none_or(|max_risk| max_risk >= WRAP.risk());
+        let (key, schema) = self.wrapped.as_ref().filter(|_| is_refused && may_wrap)?;
+        let demand = Demand { format: Some(Arc::new(Schema::from_request(schema))), ..self.demand.clone() };
+        let json = read(reply, &demand, &self.policy).json?;
+        Some(Json { text: Object::default().with(key, Raw(&json.text)).to_json(), ..json })
+    }
+
+    /// What can be sent of the JSON that was asked for, before the reply has ended.
+    pub fn draft(&self) -> Option<Draft> {
+        let tool_names = self.demand.tools.names().into_iter().map(str::to_owned).collect();
+        let calls = self.demand.allows_calls().then_some(CallSigns { tool_names, is_envelope_key });
+        Some(Draft::new(self.demand.format.clone()?, self.policy.for_json(), calls))
     }
 
     /// How much of `text`, which is all that has arrived, no review will change.

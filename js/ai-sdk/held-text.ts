@@ -7,7 +7,6 @@ export class HeldText {
   #next = 0;
   /** The text block whose start has gone out, and whose end has not. */
   #open?: string;
-  #releasedLength = 0;
 
   add(part: TextPart): void {
     this.#parts.push(part);
@@ -25,7 +24,6 @@ export class HeldText {
       }
       const [delta, rest] = [part.delta.slice(0, left), part.delta.slice(left)];
       left -= delta.length;
-      this.#releasedLength += delta.length;
       yield { ...part, delta };
       if (rest) {
         this.#parts[this.#next] = { ...part, delta: rest };
@@ -35,12 +33,20 @@ export class HeldText {
     [this.#parts, this.#next] = [[], 0];
   }
 
-  /** Sends the rest of `whole` in place of what is held. `whole` starts with the text that has gone out. */
-  *replace(whole: string): Generator<TextPart> {
-    const [delta, id] = [whole.slice(this.#releasedLength), this.#open ?? freshId()];
-    if (delta && this.#open === undefined) yield { type: "text-start", id };
-    if (delta) yield { type: "text-delta", id, delta };
-    if (delta || this.#open !== undefined) yield { type: "text-end", id };
+  /** Sends text that the model did not write in this form. */
+  *write(delta: string): Generator<TextPart> {
+    if (!delta) return;
+    if (this.#open === undefined) {
+      this.#open = freshId();
+      yield { type: "text-start", id: this.#open };
+    }
+    yield { type: "text-delta", id: this.#open, delta };
+  }
+
+  /** Ends the text with `rest`, in place of what is held. */
+  *endWith(rest: string): Generator<TextPart> {
+    yield* this.write(rest);
+    if (this.#open !== undefined) yield { type: "text-end", id: this.#open };
     [this.#parts, this.#next, this.#open] = [[], 0, undefined];
   }
 }

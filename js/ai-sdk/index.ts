@@ -10,6 +10,7 @@ export type { MiddlewareNote, MiddlewareOptions } from "./types.js";
 const RULES = rules<MiddlewareOptions>({
   rescueEnabled: ofType("boolean"),
   repairOutput: ofType("boolean"),
+  partialOutput: ofType("boolean"),
   maxRisk: oneOf(RISKS),
   onNote: ofType("function"),
 });

@@ -1,6 +1,7 @@
 // Puts a reply to Rust, which says what is to change: see `src/middleware.rs`.
 import { ask } from "../guardrails/core.js";
 import { wellFormedJson } from "../guardrails/values.js";
+import { member } from "../member.js";
 import { hold } from "../wasm/instance.js";
 import type { OwnSchema, Review } from "../wasm/protocol.js";
 import { askOwnSchema } from "./own-schema.js";
@@ -12,10 +13,12 @@ export interface Reply {
   calls: CallPart[];
 }
 
-interface Changes extends Pick<Review, "text" | "reasoning"> {
+export interface Changes extends Pick<Review, "text" | "reasoning"> {
   /** In place of each of the reply's calls. */
   calls: CallPart[];
   rescued: CallPart[];
+  /** Why the reply is refused, in words for the model. */
+  refusal?: string;
   ending: Ending;
 }
 
@@ -31,6 +34,8 @@ export class Reviewer {
   readonly #onNote: MiddlewareOptions["onNote"];
   /** With no tool and no format, any reply is right. */
   readonly hasDemands: boolean;
+  /** A stream's JSON goes out before the reply has ended. */
+  readonly draftsJson: boolean;
 
   constructor({ tools = [], toolChoice, responseFormat, stopSequences }: CallParams, options: MiddlewareOptions) {
     const named = tools.find(({ type, name }) => type === "function" && name === toolChoice?.toolName);
@@ -43,12 +48,13 @@ export class Reviewer {
       tools: functions.map(({ name, inputSchema: parameters }) => ({ function: { name, parameters } })),
       tool_choice: named ? { function: { name: named.name } } : isRequired ? "required" : "auto",
       stop: stopSequences,
-      response_format: wantsJson ? { type: "json_schema", schema: responseFormat.schema ?? {} } : undefined,
+      response_format: wantsJson ? formatOf(responseFormat.schema ?? {}) : undefined,
     });
     this.#policy = JSON.stringify({ rescueEnabled: options.rescueEnabled, maxRisk: options.maxRisk });
     this.#schemas = new Map(functions.map(({ name, inputSchema }) => [name, inputSchema]));
     this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
     this.#onNote = options.onNote;
+    this.draftsJson = wantsJson && options.partialOutput !== false;
     this.hasDemands = functions.length > 0 || wantsJson;
   }
 
@@ -58,6 +64,10 @@ export class Reviewer {
 
   gate() {
     return hold((core) => new core.TextGate(this.#request, this.#policy));
+  }
+
+  draft() {
+    return hold((core) => new core.JsonDraft(this.#request, this.#policy));
   }
 
   async review(reply: Reply, { finishReason, providerMetadata }: Ending): Promise<Changes> {
@@ -73,6 +83,7 @@ export class Reviewer {
       reasoning: review.reasoning,
       calls: calls.map((call, index) => ({ ...call, input: review.calls[index]?.input ?? call.input })),
       rescued,
+      refusal: review.notes.find(({ kind }) => kind === "refused")?.detail,
       ending: {
         finishReason: endsInCalls ? { ...finishReason, unified: "tool-calls" } : finishReason,
         providerMetadata: notes.length > 0 ? { ...providerMetadata, llmend: { notes } } : providerMetadata,
@@ -98,6 +109,13 @@ export class Reviewer {
     );
     return answers.some(Boolean) ? judge(answers) : review;
   }
+}
+
+/** `Output.array` and `Output.choice` put what the user asked for under one key. */
+function formatOf(schema: unknown) {
+  const [[key, inner] = [], ...others] = Object.entries(member(schema, "properties") ?? {});
+  const isWrapper = key === "elements" ? member(inner, "type") === "array" : key === "result" && member(inner, "enum");
+  return { type: "json_schema", schema, wrapper_key: isWrapper && others.length === 0 ? key : undefined };
 }
 
 function partOf({ tool, input }: Review["calls"][number]): CallPart {

@@ -1,5 +1,5 @@
-// Prose goes out as it comes. Calls, and text that may be one, wait for the finish reason, which tells of a cut.
-import { HeldText } from "./held-text.js";
+// Prose and JSON go out as they come. Calls, and text that may be one, wait for the finish reason, which tells of a cut.
+import { JsonOutlet, type Outlet, ProseOutlet } from "./outlets.js";
 import { freshId, type Reply, type Reviewer } from "./review.js";
 import type { Ending, Part } from "./types.js";
 
@@ -19,20 +19,19 @@ export function mendStream(source: ReadableStream<Part>, reviewer: Reviewer): Re
 }
 
 async function* mended(reader: ReadableStreamDefaultReader<Part>, reviewer: Reviewer): AsyncGenerator<Part, undefined> {
-  const [gate, held] = [reviewer.gate(), new HeldText()];
+  const outlet = reviewer.draftsJson ? new JsonOutlet(reviewer) : new ProseOutlet(reviewer);
   const reply: Reply = { text: "", reasoning: "", calls: [] };
-  const asItCame = () => [...held.release(Infinity), ...reply.calls.splice(0)];
+  const asItCame = () => [...outlet.breakOff(), ...reply.calls.splice(0)];
   try {
     for (let { value: part } = await reader.read(); part; { value: part } = await reader.read()) {
       if (part.type === "text-start" || part.type === "text-delta" || part.type === "text-end") {
         const delta = part.type === "text-delta" ? part.delta : "";
         reply.text += delta;
-        held.add(part);
-        yield* held.release(delta ? gate.use((it) => it.push(delta)) : 0);
+        yield* outlet.push(part, delta);
       } else if (reviewer.isReviewed(part)) {
         reply.calls.push(part);
       } else if (part.type === "finish") {
-        yield* finish(part, reply, held, reviewer);
+        yield* finish(part, reply, outlet, reviewer);
       } else {
         if (part.type === "reasoning-delta") reply.reasoning += part.delta;
         yield part;
@@ -43,12 +42,13 @@ async function* mended(reader: ReadableStreamDefaultReader<Part>, reviewer: Revi
     yield* asItCame();
     throw error;
   } finally {
-    gate.free();
+    outlet.free();
   }
 }
 
-async function* finish(last: Part & Ending, reply: Reply, held: HeldText, reviewer: Reviewer): AsyncGenerator<Part> {
-  const { text, reasoning, calls, rescued, ending } = await reviewer.review(reply, last);
+async function* finish(last: Part & Ending, reply: Reply, outlet: Outlet, reviewer: Reviewer): AsyncGenerator<Part> {
+  const changes = await reviewer.review(reply, last);
+  const { reasoning, calls, rescued, ending } = changes;
   reply.calls = [];
   if (reasoning) {
     const id = freshId();
@@ -56,6 +56,6 @@ async function* finish(last: Part & Ending, reply: Reply, held: HeldText, review
     yield { type: "reasoning-delta", id, delta: reasoning };
     yield { type: "reasoning-end", id };
   }
-  yield* text === null ? held.release(Infinity) : held.replace(text);
+  yield* outlet.end(reply.text, changes);
   yield* [...calls, ...rescued, { ...last, ...ending }];
 }

@@ -7,6 +7,11 @@ export interface MiddlewareOptions {
   /** Repair the reply to a request for JSON, such as `Output.object` makes. Default `true`. */
   repairOutput?: boolean;
   /**
+   * In a stream, send repaired JSON as it arrives. Default `true`. With `false` it waits for the end of the reply, so a
+   * model that changes its answer causes no error.
+   */
+  partialOutput?: boolean;
+  /**
    * A repair that needs a riskier edit is not made. By default neither is one that loses data from JSON output, which
    * `"lossy"` accepts. A tool never runs on a lossy edit.
    */
@@ -63,4 +68,5 @@ export type Part =
   | { type: "text" | "reasoning"; text: string }
   | { type: "reasoning-start" | "reasoning-end"; id: string }
   | { type: "reasoning-delta"; id: string; delta: string }
+  | { type: "error"; error: unknown }
   | ({ type: "finish" } & Ending);

@@ -18,6 +18,7 @@ mod wrapping;
 
 pub use options::RescueOptions;
 pub use prose::{LiveProse, Prose};
+pub(crate) use readers::is_envelope_key;
 pub use scanner::Scanner;
 pub use tool::{Tool, Toolbox};
 pub use verify::{Attempt, Call, Refusal, Rejection, Verdicts, verify_native};

@@ -2,6 +2,7 @@
 
 use llmend::internals::json::parse_strict;
 use llmend::internals::middleware::Reviewer;
+use llmend::internals::repair::{Draft, Piece};
 use llmend::internals::rescue::LiveProse;
 use wasm_bindgen::prelude::*;
 
@@ -39,5 +40,35 @@ impl TextGate {
         self.text.push_str(chunk);
         let before = std::mem::replace(&mut self.settled, self.reviewer.settled(&self.text, &mut self.prose));
         self.text[before..self.settled].encode_utf16().count()
+    }
+}
+
+/// Follows a streamed reply to a request for JSON.
+#[wasm_bindgen]
+pub struct JsonDraft {
+    draft: Draft,
+    text: String,
+}
+
+#[wasm_bindgen]
+impl JsonDraft {
+    #[wasm_bindgen(constructor)]
+    pub fn new(request: &str, policy: &str) -> Result<Self, JsValue> {
+        let draft = reviewer(request, policy)?.draft().ok_or_else(|| type_error("The request asks for no JSON."))?;
+        Ok(Self { draft, text: String::new() })
+    }
+
+    /// How many more UTF-16 code units of the reply may go out as they are, or else the text that goes out.
+    #[wasm_bindgen(unchecked_return_type = "number | string")]
+    pub fn push(&mut self, chunk: &str) -> JsValue {
+        self.text.push_str(chunk);
+        match self.draft.advance(&self.text).unwrap_or(Piece::AsWritten("")) {
+            Piece::AsWritten(text) => (text.encode_utf16().count() as u32).into(),
+            Piece::Repaired(text) => text.into(),
+        }
+    }
+
+    pub fn rest(&self, whole: &str) -> Option<String> {
+        self.draft.rest(whole)
     }
 }

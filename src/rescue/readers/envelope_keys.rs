@@ -79,6 +79,11 @@ pub fn is_usual(key: &str) -> bool {
     [&NAME_KEYS[..], &ARGUMENT_KEYS, &ID_KEYS, &NOISE_KEYS].iter().any(|keys| keys.contains(&key))
 }
 
+/// Whether an envelope, or a wrapper of envelopes, is known to have `key`.
+pub fn is_envelope_key(key: &str) -> bool {
+    is_usual(key) || WRAPPER_KEYS.contains(&key)
+}
+
 /// Whether a member with one of the usual keys is rather an argument: `{"name": "delete", "id": "42"}`.
 pub fn is_misplaced(member: Member, name: &str, tool: &Tool, arguments: Option<Value>) -> bool {
     let key = member.key.text();
@@ -100,6 +105,6 @@ pub fn is_misplaced(member: Member, name: &str, tool: &Tool, arguments: Option<V
 /// Whether leaving out this member of an envelope or its wrapper may change what the tool does: `"simulate": true`.
 pub fn says_more(member: Member, is_wrapper: bool) -> bool {
     let key = member.key.text();
-    let is_known = is_usual(&key) || WRAPPER_KEYS.contains(&&*key) || (is_wrapper && SPEECH_KEYS.contains(&&*key));
+    let is_known = is_envelope_key(&key) || (is_wrapper && SPEECH_KEYS.contains(&&*key));
     !is_known && !matches!(member.value.json(), "null" | "\"\"" | "[]" | "{}")
 }

@@ -20,7 +20,7 @@ mod tags;
 
 pub use context::Read;
 pub use envelope::may_name_its_tool_later;
-pub use envelope_keys::{ARGUMENT_KEYS, NAME_KEYS};
+pub use envelope_keys::{ARGUMENT_KEYS, NAME_KEYS, is_envelope_key};
 pub use json_body::TWO_SETS;
 pub use literal::python_container;
 pub use remnant::remnant;

@@ -1,47 +1,17 @@
 // The middleware inside the real AI SDK, on a scripted model.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import * as ai6 from "ai";
-import * as ai7 from "ai7";
 import { llmendMiddleware } from "llmend/ai-sdk";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
-import { rescueCases } from "./cases.js";
-import { cutter, random } from "./support.js";
-
-const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
-
-/** A reply is text, or `{ text?, input?, finish? }`, where `input` is that of a native call to `forecast`. */
-function scripted(specificationVersion, replies, cut) {
-  const prompts = [];
-  const next = ({ prompt }) => {
-    prompts.push(prompt);
-    const reply = replies[prompts.length - 1];
-    const { text, input, finish = input ? "tool-calls" : "stop" } = typeof reply === "string" ? { text: reply } : reply;
-    const calls = input ? [{ type: "tool-call", toolCallId: "native", toolName: "forecast", input }] : [];
-    return { text, calls, ending: { finishReason: { unified: finish, raw: finish }, usage } };
-  };
-  const doGenerate = async (params) => {
-    const { text, calls, ending } = next(params);
-    return { content: [...(text ? [{ type: "text", text }] : []), ...calls], warnings: [], ...ending };
-  };
-  const doStream = async (params) => {
-    const { text, calls, ending } = next(params);
-    const deltas = cut(text ?? "").map((delta) => ({ type: "text-delta", id: "t", delta }));
-    const block = text ? [{ type: "text-start", id: "t" }, ...deltas, { type: "text-end", id: "t" }] : [];
-    const parts = [{ type: "stream-start", warnings: [] }, ...block, ...calls, { type: "finish", ...ending }];
-    return { stream: ReadableStream.from(parts) };
-  };
-  return { specificationVersion, provider: "mock", modelId: "mock", supportedUrls: {}, doGenerate, doStream, prompts };
-}
+import { rescueCases } from "../cases.js";
+import { cutter, random } from "../support.js";
+import { SDKS, scripted } from "./support.js";
 
 const hermes = (args) => `<tool_call>{"name": "forecast", "arguments": ${args}}</tool_call>`;
 const Trip = z.object({ city: z.string(), days: z.int(), withWind: z.boolean().optional() });
 
-for (const [name, ai, version] of [
-  ["ai 6", ai6, "v3"],
-  ["ai 7", ai7, "v4"],
-]) {
+for (const [name, ai, version] of SDKS) {
   for (const way of ["generateText", "streamText"]) {
     async function ask(replies, options = {}, middlewareOptions = {}) {
       const [ran, notes, model] = [[], [], scripted(version, replies, cutter(random(3)))];
@@ -49,6 +19,7 @@ for (const [name, ai, version] of [
       const result = await ai[way]({
         model: ai.wrapLanguageModel({ model, middleware }),
         prompt: "Rain?",
+        onError() {},
         tools: { forecast: ai.tool({ inputSchema: Trip, execute: (args) => `Call ${ran.push(args)}` }) },
         stopWhen: ai.stepCountIs(replies.length),
         ...options,
@@ -188,6 +159,11 @@ for (const [name, ai, version] of [
         await assert.rejects(output(unclosed, { stopSequences: ["4"] }), /No object generated/);
         await assert.rejects(output(`${unclosed}, ...}`), /No object generated/);
         assert.deepEqual(await output(`${unclosed}, ...}`, {}, { maxRisk: "lossy" }), trip);
+        // The SDK by itself would take each of these.
+        for (const member of ['"days": 2', '"wind_wanted": true']) {
+          const isRefused = ({ text }) => text.startsWith(`${unclosed}, ${member}}\n\n`);
+          await assert.rejects(output(`${unclosed}, ${member}}`), isRefused);
+        }
       });
     });
   }
