@@ -1,5 +1,5 @@
 import { checkOptions, ofType, oneOf, rules } from "../arguments.js";
-import { RISKS } from "../repair/options.js";
+import { LENIENT, RISKS } from "../repair/options.js";
 import { Reviewer } from "./review.js";
 import { mendStream } from "./streamed.js";
 import type { Middleware, MiddlewareOptions, Part } from "./types.js";
@@ -11,6 +11,7 @@ const RULES = rules<MiddlewareOptions>({
   rescueEnabled: ofType("boolean"),
   repairOutput: ofType("boolean"),
   partialOutput: ofType("boolean"),
+  lenient: LENIENT,
   maxRisk: oneOf(RISKS),
   onNote: ofType("function"),
 });

@@ -2,6 +2,7 @@
 import { ask } from "../guardrails/core.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { member } from "../member.js";
+import { lenientKinds } from "../repair/options.js";
 import { hold } from "../wasm/instance.js";
 import type { OwnSchema, Review } from "../wasm/protocol.js";
 import { askOwnSchema } from "./own-schema.js";
@@ -50,7 +51,8 @@ export class Reviewer {
       stop: stopSequences,
       response_format: wantsJson ? formatOf(responseFormat.schema ?? {}) : undefined,
     });
-    this.#policy = JSON.stringify({ rescueEnabled: options.rescueEnabled, maxRisk: options.maxRisk });
+    const { rescueEnabled, maxRisk, lenient } = options;
+    this.#policy = JSON.stringify({ rescueEnabled, maxRisk, lenient: lenientKinds(lenient) });
     this.#schemas = new Map(functions.map(({ name, inputSchema }) => [name, inputSchema]));
     this.#providerTools = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
     this.#onNote = options.onNote;

@@ -1,5 +1,5 @@
 // The parts of the AI SDK's model interface that the middleware reads. They are the same in `ai` 6 and 7.
-import type { Risk } from "../repair/types.js";
+import type { Options, Risk } from "../repair/types.js";
 
 export interface MiddlewareOptions {
   /** Look for calls written as text. Default `true`. */
@@ -11,6 +11,8 @@ export interface MiddlewareOptions {
    * model that changes its answer causes no error.
    */
   partialOutput?: boolean;
+  /** As in a repair. It applies to structured output, and never to a call's arguments. */
+  lenient?: Options["lenient"];
   /**
    * A repair that needs a riskier edit is not made. By default neither is one that loses data from JSON output, which
    * `"lossy"` accepts. A tool never runs on a lossy edit.

@@ -143,6 +143,18 @@ for (const [name, ai, version] of SDKS) {
       }
     });
 
+    test("lenient values are read as they arrive, and only on request", async () => {
+      const schema = z.object({ paid: z.boolean(), total: z.number(), due: z.iso.date(), tip: z.number().nullable() });
+      const [output, text] = [
+        ai.Output.object({ schema }),
+        '{"paid": "yes", "total": -7,250.00, "due": "March 3, 2025"}',
+      ];
+      const read = { paid: true, total: -7250, due: "2025-03-03" };
+      const { early, value } = await stream(text, output, { middleware: { lenient: true } });
+      assert.deepEqual([early.at(-1).total, value], [read.total, { ...read, tip: null }]);
+      assert.equal((await stream(text, output)).value, undefined);
+    });
+
     test("a correction of what was sent ends the stream in an error, unless partial output is off", async () => {
       const [output, text] = [
         ai.Output.object({ schema: Line }),
