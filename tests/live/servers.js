@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { createModel, home, modelFile, program } from "./install.js";
+import { createModel, graniteFile, home, program, smolFile } from "./install.js";
 
 const READY_WITHIN_MS = 180_000;
 export const template = (name) => fileURLToPath(new URL(`templates/${name}`, import.meta.url));
@@ -67,14 +67,30 @@ async function startOllama() {
   return { host, ollama };
 }
 
-/** Returns the variables that tell the tests where they are. */
+function addModel(ollama, name, gguf, templateFile) {
+  const text = readFileSync(template(templateFile), "utf8");
+  createModel(ollama, name, `FROM ${gguf}\nPARAMETER num_thread 1\nTEMPLATE """${text}"""`);
+}
+
+/** Both servers with Granite 4.0 350M, which was trained to call tools. Returns variables, as `startServers` does. */
+export async function startGraniteServers() {
+  const gguf = await graniteFile();
+  const { host, ollama } = await startOllama();
+  addModel(ollama, "granite", gguf, "granite.gotmpl");
+  return {
+    LLMEND_GGUF: gguf,
+    LLMEND_LLAMA_URL: await startLlama("llama", "-m", gguf),
+    LLMEND_OLLAMA_URL: `http://${host}`,
+    LLMEND_OLLAMA_MODEL: "granite",
+  };
+}
+
+/** The tests' servers, with SmolLM2. Returns the variables that tell the tests where they are. */
 export async function startServers() {
   const { host, ollama } = await startOllama();
-  const gguf = await modelFile(ollama);
-  for (const [name, file] of Object.entries({ smol: "tools.gotmpl", "smol-plain": "plain.gotmpl" })) {
-    const text = readFileSync(template(file), "utf8");
-    createModel(ollama, name, `FROM ${gguf}\nPARAMETER num_thread 1\nTEMPLATE """${text}"""`);
-  }
+  const gguf = await smolFile(ollama);
+  addModel(ollama, "smol", gguf, "tools.gotmpl");
+  addModel(ollama, "smol-plain", gguf, "plain.gotmpl");
   return {
     LLMEND_GGUF: gguf,
     LLMEND_LLAMA_URL: await startLlama("llama", "-m", gguf, "--chat-template-file", template("tools.jinja")),
