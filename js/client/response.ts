@@ -9,7 +9,7 @@ import { BackendError, StreamError, ThinkingNotSupportedError } from "./errors.j
 import type { LLMResponse, ReceivedCall } from "./types.js";
 
 /** What the client knew of each response that it gave, and that response as JSON if its calls were taken from text. */
-const origins = new WeakMap<object, Pick<ClientReply, "terms" | "source"> & { handed?: string }>();
+const origins = new WeakMap<object, Pick<ClientReply, "terms" | "source" | "held"> & { handed?: string }>();
 
 /**
  * The reply behind a response from any client. Calls that llmend's own took from text are put back into it, so that the
@@ -22,7 +22,12 @@ export function replyBehind(response: LLMResponse): GivenReply {
   return { ...replyOf(source), calls, quoted: source.quoted, terms };
 }
 
-export function responseOf({ reply, calls: given, terms, source }: ClientReply): LLMResponse {
+/** Whether the schema that it was held to may have kept the model from giving its answer. */
+export function wasHindered(response: LLMResponse): boolean {
+  return origins.get(response)?.held === "hindered";
+}
+
+export function responseOf({ reply, calls: given, terms, source, held }: ClientReply): LLMResponse {
   const { content, reasoning, finishReason, usage, loss } = reply;
   const calls = given.map(({ tool, id, args, isSound, edits }, index): ReceivedCall => {
     const call = { tool, args: isSound ? parseKeepingSpelling(args) : args, ...(id && { id }) };
@@ -31,10 +36,11 @@ export function responseOf({ reply, calls: given, terms, source }: ClientReply):
   });
   const response = calls.length > 0 ? calls : { content, ...(loss && { loss }) };
   const thinkingBlocks = reply.thinkingBlocks.length > 0 && reply.thinkingBlocks.map((block) => JSON.parse(block));
-  const details = { finishReason, usage, reasoning, thinkingBlocks, text: calls.length > 0 && content };
+  const constrained = held !== "no";
+  const details = { finishReason, usage, reasoning, thinkingBlocks, constrained, text: calls.length > 0 && content };
   // So that a list of calls still compares and prints as a list.
   for (const [name, value] of Object.entries(details)) if (value) hidden(response, name, value);
-  origins.set(response, { terms, source, handed: source ? jsonOf(response) : undefined });
+  origins.set(response, { terms, source, held, handed: source ? jsonOf(response) : undefined });
   return response;
 }
 

@@ -41,6 +41,8 @@ export interface ResponseDetails {
   text?: string;
   /** What the server lost or ignored without an error. The runner retries these. */
   loss?: Loss;
+  /** The server took the schema that was sent as `constraint`, and the reply does not show that it was ignored. */
+  constrained?: boolean;
   /** Signed or hidden reasoning, which the server may want back with the calls. */
   thinkingBlocks?: readonly object[];
 }
@@ -89,7 +91,7 @@ export interface WireSampling {
   chat_template_kwargs?: Record<string, unknown>;
 }
 
-/** What a retry is held to, if the backend can: a call to one of some tools, or a JSON Schema given as text. */
+/** What a reply is held to, if the backend can: a call to one of some tools, or a JSON Schema given as text. */
 export type Constraint = { tools: readonly string[] } | { schema: string };
 
 export interface SendOptions extends Sampling, WireSampling {

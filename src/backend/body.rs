@@ -1,13 +1,12 @@
 //! A chat request as one backend needs it.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::need::{BINDING_BETA, thinking_with_binding};
-use super::{Config, HttpRequest, Known, Need, prompt_mode};
-use crate::chat::{Chat, Message, ToolSpec, Wire, anthropic, merge_turns, ollama, openai};
+use super::{Config, Constraint, HttpRequest, Known, Need, prompt_mode};
+use crate::chat::{Chat, Message, Wire, anthropic, merge_turns, ollama, openai};
 use crate::json::{Lookup, Object, Raw, ToJson, Tree, Value, object, parse_owned};
 use crate::reply::{Terms, ToolChoice};
 use crate::rescue::Toolbox;
@@ -43,22 +42,14 @@ pub enum Replay {
     Full,
 }
 
-/// What a retry is held to, as far as the backend can.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Constraint {
-    /// A call to one of these.
-    Tools(Vec<String>),
-    /// This JSON Schema, as text.
-    Schema(String),
-}
-
 /// What the request, as it was sent, asks for.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Expected {
     pub terms: Terms,
     pub has_tools: bool,
     pub is_constrained: bool,
+    /// The constraint is a schema for the reply's text.
+    pub has_schema: bool,
     pub is_streamed: bool,
     pub max_tokens: Option<u64>,
 }
@@ -120,7 +111,7 @@ fn adapted(head: Object, question: &Question, config: &Config, needs: &[Need]) -
     if let Some(relay) = relay.filter(|_| may_adapt && !needs.contains(&Need::ReasoningBack)) {
         replay(&mut chat.messages, relay.replay);
     }
-    let is_constrained = constraint.as_ref().is_some_and(|constraint| constrain(&mut chat, constraint, config));
+    let is_constrained = constraint.as_ref().is_some_and(|constraint| constraint.apply(&mut chat, config));
     let wants_text_call = has_tools && (config.is_prompt_mode || chat.grammar.is_some());
     if config.is_prompt_mode {
         prompt_mode::rewrite(&mut chat);
@@ -140,7 +131,9 @@ fn adapted(head: Object, question: &Question, config: &Config, needs: &[Need]) -
     let is_merged_already = |key: &str| config.wire() == Wire::Ollama && key == "options";
     let body = body.and(&head).overlaid(chat.extra(), |key| !is_merged_already(key)).ok_or(TOO_DEEP)?;
     let terms = Terms { choice, wants_text_call, has_stop_strings: chat.stop().is_some() };
-    Ok((body, Expected { terms, has_tools, is_constrained, is_streamed, max_tokens: chat.max_tokens().count() }))
+    let has_schema = is_constrained && matches!(constraint, Some(Constraint::Schema(_)));
+    let max_tokens = chat.max_tokens().count();
+    Ok((body, Expected { terms, has_tools, is_constrained, has_schema, is_streamed, max_tokens }))
 }
 
 fn replay(messages: &mut [Message], policy: Replay) {
@@ -160,46 +153,4 @@ fn think<'t>(chat: &Chat<'t>, config: &Config, needs: &[Need]) -> Option<&'t str
     let by_effort =
         ollama::think_for_effort(chat).map(|level| if has_levels || level == "false" { level } else { "true" });
     chat.setting("think").map(Value::json).or(by_effort).or(by_name.then_some("true"))
-}
-
-/// Returns whether this backend can hold the reply to the constraint.
-fn constrain(chat: &mut Chat, constraint: &Constraint, config: &Config) -> bool {
-    let profile = config.profile();
-    let names = match constraint {
-        Constraint::Tools(names) => BTreeSet::from_iter(names),
-        Constraint::Schema(schema) => {
-            chat.grammar = profile.has_grammars.then(|| schema.clone());
-            return chat.grammar.is_some();
-        }
-    };
-    let allowed = Vec::from_iter(chat.tools.iter().filter(|tool| names.contains(&tool.name)));
-    match (allowed.as_slice(), profile.obeys_tool_choice) {
-        ([], _) => return false,
-        (_, true) if config.is_prompt_mode || chat.tool_choice.as_ref().is_some_and(|it| *it != ToolChoice::Auto) => {
-            return false;
-        }
-        ([only], true) => chat.tool_choice = Some(ToolChoice::Named(only.name.clone())),
-        (_, true) => chat.tool_choice = Some(ToolChoice::Required),
-        (_, false) => (chat.grammar, chat.tool_choice) = (Some(call_grammar(&allowed, config.is_prompt_mode)), None),
-    }
-    true
-}
-
-/// One call as JSON, under the keys that the model has been shown.
-fn call_grammar(tools: &[&ToolSpec], is_prompt_mode: bool) -> String {
-    let [name_key, arguments_key] = if is_prompt_mode { ["tool", "args"] } else { ["name", "arguments"] };
-    let branch = |tool: &&ToolSpec| {
-        // Nested here, a reference would point elsewhere. The validator still holds the call to the whole schema.
-        let parameters = tool.parameters.map(Value::json).filter(|schema| !schema.contains("\"$ref\""));
-        let properties = object! {}
-            .with(name_key, object! { "const": &tool.name })
-            .with(arguments_key, Raw(parameters.unwrap_or(r#"{"type":"object"}"#)));
-        object! {
-            "type": "object",
-            "properties": properties,
-            "required": vec![name_key, arguments_key],
-            "additionalProperties": false,
-        }
-    };
-    object! { "anyOf": Vec::from_iter(tools.iter().map(branch)) }.to_json()
 }

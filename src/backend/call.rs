@@ -6,7 +6,7 @@ use super::body::{Expected, prepare};
 use super::loss::{mark_cut_call, mark_swallowed_call, rejected_reply};
 use super::meaning::Meaning;
 use super::profile::Probe;
-use super::{Backend, BackendError, Config, HttpRequest, Known, Need, Needs, Question, Reason};
+use super::{Backend, BackendError, Config, Held, HttpRequest, Known, Need, Needs, Question, Reason};
 use crate::chat::{Carried, Decoder, Delta, ServerError, Undecodable, Verbatim};
 use crate::json::{Lookup, parse_strict};
 use crate::reply::{Reply, Terms};
@@ -38,6 +38,7 @@ pub enum Next {
 pub struct Replied {
     pub reply: Reply,
     pub terms: Terms,
+    pub held: Held,
     /// The server's error for output that it could not parse, which `reply` stands for.
     pub rejection: Option<BackendError>,
 }
@@ -169,7 +170,9 @@ impl Call {
                 Ok((reply, deltas)) => return (Next::Done(self.replied(reply, &expected).map(Some)), deltas),
                 Err(ref why @ Undecodable::Error(ref body)) => {
                     let error = self.config.undecodable(status, why);
-                    self.recover(error.status, body, &expected, !has_deltas).unwrap_or(Next::Done(Err(error)))
+                    let next = self.recover(error.status, body, &expected, !has_deltas);
+                    let next = next.or_else(|| (!has_deltas).then(|| self.unconstrain(&error, &expected))?);
+                    next.unwrap_or(Next::Done(Err(error)))
                 }
                 Err(Undecodable::Foreign(_)) if matches!(ending, Ending::Failed(_)) => {
                     Next::Done(Err(self.config.undecodable(status, &Undecodable::Unfinished)))
@@ -231,7 +234,8 @@ impl Call {
             let reasoning = Some(Verbatim::made(&reply.reasoning));
             reply.thinking_blocks.extend(Carried { reasoning, ..Carried::default() }.into_block());
         }
-        Ok(Replied { reply, terms: expected.terms.clone(), rejection: None })
+        let held = if expected.has_schema { Held::of(&reply) } else { Held::No };
+        Ok(Replied { reply, terms: expected.terms.clone(), held, rejection: None })
     }
 
     fn refused(&mut self, status: u16, body: &str, retry_after: Option<f64>, expected: &Expected) -> Next {
@@ -239,15 +243,18 @@ impl Call {
             return next;
         }
         let error = self.config.refusal(status, body);
-        match (error.reason, &mut self.question) {
-            // Servers differ in the schemas and choices that they can enforce, and the retry is of use without.
-            (Reason::BadRequest | Reason::ServerError, Some(question)) if expected.is_constrained => {
-                question.constraint = None;
-                self.send(0)
-            }
-            _ if matches!(status, 408 | 409 | 429 | 500..) => self.retry_or_fail(error, retry_after),
-            _ => Next::Done(Err(error)),
+        match self.unconstrain(&error, expected) {
+            Some(next) => next,
+            None if matches!(status, 408 | 409 | 429 | 500..) => self.retry_or_fail(error, retry_after),
+            None => Next::Done(Err(error)),
         }
+    }
+
+    /// Servers differ in the schemas and choices that they can enforce, and a request is of use without its constraint.
+    fn unconstrain(&mut self, error: &BackendError, expected: &Expected) -> Option<Next> {
+        let may_be_cause = expected.is_constrained && matches!(error.reason, Reason::BadRequest | Reason::ServerError);
+        self.question.as_mut().filter(|_| may_be_cause)?.constraint = None;
+        Some(self.send(0))
     }
 
     /// What to do, if an error holds the model's reply or says how the request should have been.
@@ -257,7 +264,12 @@ impl Call {
         if let Some(reply) = rejected_reply(error, status, *meanings.first()?, expected) {
             self.remember_needs();
             let rejection = Some(self.config.refusal(status, body));
-            return Some(Next::Done(Ok(Some(Replied { reply, terms: expected.terms.clone(), rejection }))));
+            return Some(Next::Done(Ok(Some(Replied {
+                reply,
+                terms: expected.terms.clone(),
+                held: Held::No,
+                rejection,
+            }))));
         }
         let asked = meanings.into_iter().filter_map(|it| if let Meaning::Needs(need) = it { Some(need) } else { None });
         self.adapt(self.needs.with(asked).filter(|_| may_resend)?)

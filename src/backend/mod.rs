@@ -4,7 +4,9 @@
 mod body;
 mod call;
 mod config;
+mod constraint;
 mod error;
+mod grammar;
 mod known;
 mod loss;
 mod meaning;
@@ -15,10 +17,12 @@ mod prompt_mode;
 mod secrets;
 mod wording;
 
-pub use body::{Constraint, Question, Relay, Replay};
+pub use body::{Question, Relay, Replay};
 pub use call::{Call, Ending, Next, Replied};
 pub use config::{Config, HttpRequest};
+pub use constraint::Constraint;
 pub use error::{BackendError, Reason};
+pub use grammar::Held;
 pub use known::Known;
 pub use need::{Need, Needs};
 pub use profile::{Backend, Profile};

@@ -32,14 +32,23 @@ pub(super) enum Probe {
     OllamaLoad,
 }
 
+/// The JSON Schemas that a server can hold a reply to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Grammars {
+    Any,
+    /// The root has to be an object. OpenAI enforces only a `strict` one, in which every key is listed and required.
+    OfObjects,
+    /// Every object has to list all of its keys.
+    Closed,
+}
+
 pub struct Profile {
     pub name: &'static str,
     /// The origins at which the generic backend is this service.
     origins: &'static [&'static str],
     pub wire: Wire,
     pub obeys_tool_choice: bool,
-    /// It can hold a reply to a JSON Schema.
-    pub has_grammars: bool,
+    pub(super) grammars: Grammars,
     /// It refuses a request that names no model.
     pub needs_model: bool,
     /// What it is asked, in turn, until its context window is known.
@@ -61,7 +70,7 @@ const GENERIC: Profile = Profile {
     origins: &[],
     wire: Wire::OpenAi,
     obeys_tool_choice: true,
-    has_grammars: false,
+    grammars: Grammars::OfObjects,
     needs_model: false,
     window_probes: &[],
     window_flag: None,
@@ -74,7 +83,7 @@ const GENERIC: Profile = Profile {
 const LLAMA_SERVER: Profile = Profile {
     name: "llama-server",
     obeys_tool_choice: false,
-    has_grammars: true,
+    grammars: Grammars::Any,
     window_probes: &[Probe::Props],
     window_flag: Some("-c"),
     tool_flags: Some("`--jinja` and a chat template that has tools"),
@@ -97,7 +106,7 @@ const OLLAMA: Profile = Profile {
     name: "Ollama",
     wire: Wire::Ollama,
     obeys_tool_choice: false,
-    has_grammars: true,
+    grammars: Grammars::Any,
     needs_model: true,
     window_probes: &[Probe::OllamaRunning, Probe::OllamaLoad, Probe::OllamaRunning],
     wordings: &[
@@ -119,7 +128,7 @@ const OLLAMA: Profile = Profile {
 
 const VLLM: Profile = Profile {
     name: "vLLM",
-    has_grammars: true,
+    grammars: Grammars::Any,
     window_probes: &[Probe::Models],
     window_flag: Some("--max-model-len"),
     tool_flags: Some("`--enable-auto-tool-choice` and a `--tool-call-parser`"),
@@ -134,6 +143,7 @@ const VLLM: Profile = Profile {
 const ANTHROPIC: Profile = Profile {
     name: "Anthropic",
     wire: Wire::Anthropic,
+    grammars: Grammars::Closed,
     needs_model: true,
     window_probes: &[Probe::AnthropicModel],
     wordings: &[

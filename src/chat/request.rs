@@ -28,6 +28,8 @@ pub struct Chat<'t> {
     pub tool_choice: Option<ToolChoice>,
     /// A JSON Schema that the server is to hold the reply's text to.
     pub grammar: Option<String>,
+    /// It meets the terms of OpenAI's `strict`.
+    pub is_grammar_strict: bool,
     /// Someone else's client wrote it, so every member is meant for the server.
     pub is_relayed: bool,
     /// Settings that take the place of the request's, as JSON. `None` leaves one out.
@@ -57,6 +59,7 @@ impl<'t> Chat<'t> {
             tools: source.at("tools").items().map(ToolSpec::read).collect(),
             tool_choice: source.at("tool_choice").map(choice),
             grammar: None,
+            is_grammar_strict: false,
             is_relayed: false,
             changed: BTreeMap::new(),
             source,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::backend::{Backend, Replied};
+use crate::backend::{Backend, Held, Replied};
 use crate::json::parse_object;
 use crate::repair::{Edit, Output};
 use crate::reply::{Demand, Loss, NativeCall, Policy, ReadCall, Reading, Reply, Terms, ToolChoice, read};
@@ -19,6 +19,7 @@ pub struct ClientReply {
     pub reply: Reply,
     pub calls: Vec<ClientReplyCall>,
     pub terms: Terms,
+    pub held: Held,
     /// If the text has a part in the calls: the reply as it came, which the runner reads under its own policy.
     pub source: Option<Reply>,
     /// The text that the edits of the calls index.
@@ -39,7 +40,7 @@ pub struct ClientReplyCall {
 }
 
 impl ClientReply {
-    pub fn of(Replied { mut reply, terms, .. }: Replied, backend: Backend, tools: Arc<Toolbox>) -> Self {
+    pub fn of(Replied { mut reply, terms, held, .. }: Replied, backend: Backend, tools: Arc<Toolbox>) -> Self {
         let reading = reading_of(&reply, &terms, tools);
         let text_calls = Vec::from_iter(reading.calls.iter().filter(|call| call.is_rescued));
         let is_text_sound = reading.is_rescued && text_calls.iter().all(|call| call.fault.is_none());
@@ -71,7 +72,7 @@ impl ClientReply {
             reply.reasoning = std::mem::take(&mut reply.content).trim().to_owned();
         }
         (reply.loss, reply.finish_reason) = (loss, reply.finish_name().map(str::to_owned));
-        Self { reply, calls, terms, source, edited_text }
+        Self { reply, calls, terms, held, source, edited_text }
     }
 }
 

@@ -15,7 +15,8 @@ pub fn request(chat: &Chat, is_cached: bool) -> Result<Object, String> {
     let tools = chat.tools.iter().enumerate().map(|(place, spec)| tool(spec, is_cached && Some(place) == last));
     // Anthropic enforces only schemas that are closed, as strict ones are.
     let is_strict = chat.setting("response_format").at("json_schema").at("strict").flag() == Some(true);
-    let enforced = chat.json_format().flatten().filter(|_| is_strict);
+    let enforced =
+        chat.grammar.as_deref().or(chat.json_format().flatten().filter(|_| is_strict).map(Value::json)).map(Raw);
     let asked = chat.json_format().filter(|_| enforced.is_none()).map(json_instruction);
     let is_serial = chat.setting("parallel_tool_calls").flag() == Some(false);
 

@@ -13,7 +13,8 @@ const OPTIONS: [&str; 8] =
 pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
     let options = object! { "num_ctx": window, "num_predict": chat.max_tokens(), "stop": chat.stop() };
     let asked_format = chat.json_format().map(|schema| schema.map_or("\"json\"", Value::json));
-    let format = chat.grammar.as_deref().or(asked_format).or(chat.setting("format").map(Value::json));
+    let grammar = chat.grammar.as_deref().map(padded);
+    let format = grammar.as_deref().or(asked_format).or(chat.setting("format").map(Value::json));
     let more_options = chat.extra().at("options").or(chat.setting("options"));
     let options = chat.add_settings(options, |name| OPTIONS.contains(&name));
     let calls = chat.messages.iter().flat_map(|message| &message.calls);
@@ -31,6 +32,15 @@ pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
     let is_unknown =
         |name: &str| !is_own_setting(name) && !matches!(name, "format" | "options" | "truncate" | "reasoning");
     Ok(chat.add_settings(request, is_unknown))
+}
+
+/// Ollama writes a schema's grammar into a buffer of four times the schema's size, from 32 KB to 1 MB. A schema of 5 KB can
+/// overflow that, and the cut grammar crashes the model's process. Blanks inside the schema make the buffer larger.
+fn padded(schema: &str) -> String {
+    const SMALL_BYTES: usize = 1 << 10;
+    const ENOUGH_BYTES: usize = 256 << 10;
+    let blanks = if schema.len() > SMALL_BYTES { ENOUGH_BYTES.saturating_sub(schema.len()) } else { 0 };
+    schema.replacen('{', &format!("{{{}", " ".repeat(blanks)), 1)
 }
 
 /// The `think` that an effort in OpenAI's words comes to, as JSON.

@@ -10,7 +10,9 @@ const EDITED: [&str; 4] = ["tool_calls", "tool_call_id", "reasoning_details", "t
 pub fn request(chat: &Chat) -> Object {
     let has_tools = !chat.tools.is_empty();
     let grammar = chat.grammar.as_deref().map(|schema| {
-        object! { "type": "json_schema", "json_schema": object! { "name": "reply", "schema": Raw(schema) } }
+        let named =
+            object! { "name": "reply", "strict": chat.is_grammar_strict.then_some(true), "schema": Raw(schema) };
+        object! { "type": "json_schema", "json_schema": named }
     });
     let request = object! {
         "messages": Vec::from_iter(chat.messages.iter().map(message)),

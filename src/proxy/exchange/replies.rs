@@ -16,7 +16,7 @@ use crate::reply::{NativeCall, Note, Reading, Reply, ToolChoice, assign_ids, rea
 use crate::rescue::Prose;
 
 impl Exchange {
-    pub(super) fn replied(&mut self, Replied { mut reply, terms, rejection }: Replied) -> Step {
+    pub(super) fn replied(&mut self, Replied { mut reply, terms, rejection, .. }: Replied) -> Step {
         let (is_observing, demand) = (self.setup.settings.is_observing, &mut self.intake.demand);
         demand.terms.wants_text_call = terms.wants_text_call;
         if demand.terms.choice == ToolChoice::None && !is_observing {

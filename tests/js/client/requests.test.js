@@ -163,7 +163,7 @@ test("a constraint is a grammar or a forced choice, and is given up if the serve
   const grammar = (await sent({ backend: "llamaserver" }, ASK, options)).body.response_format.json_schema.schema;
   assert.deepEqual(
     grammar.anyOf.map((it) => it.properties),
-    [{ name: { const: "get_weather" }, arguments: weather.parameters }],
+    [{ name: { const: "get_weather" }, arguments: { ...weather.parameters, additionalProperties: false } }],
   );
   assert.deepEqual((await sent({ backend: "ollama" }, ASK, options)).body.format, grammar);
   const { client, requests } = scripted({ backend: "openai" }, [status(400, {}), OK.openai]);

@@ -1,0 +1,85 @@
+//! Holding a reply to a call or to a schema, in the way that each backend can.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::Config;
+use super::grammar::Grammar;
+use super::profile::Grammars;
+use crate::chat::{Chat, ToolSpec};
+use crate::json::{Lookup, object, parse_strict};
+use crate::reply::ToolChoice;
+use crate::schema::Types;
+
+/// The members in which the protocols take a schema.
+const FORMAT_MEMBERS: [&str; 3] = ["response_format", "format", "output_config"];
+
+/// What a reply is held to, as far as the backend can.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Constraint {
+    /// A call to one of these.
+    Tools(Vec<String>),
+    /// This JSON Schema, as text.
+    Schema(String),
+}
+
+impl Constraint {
+    /// Returns whether this backend can hold the reply to it.
+    pub(super) fn apply(&self, chat: &mut Chat, config: &Config) -> bool {
+        match self {
+            Self::Tools(names) => hold_to_call(chat, names, config),
+            Self::Schema(schema) => hold_to_schema(chat, schema, config.profile().grammars),
+        }
+    }
+}
+
+fn hold_to_schema(chat: &mut Chat, schema: &str, grammars: Grammars) -> bool {
+    let has_own_format = chat.extra().entries().any(|member| FORMAT_MEMBERS.contains(&&*member.key.text()));
+    let Some(schema) = parse_strict(schema).ok().filter(|_| !has_own_format) else { return false };
+    let mut grammar = Grammar::new();
+    let root = grammar.add(schema.root(), Types::ALL);
+    let (is_closed, has_optional_keys) = (grammar.is_closed, grammar.has_optional_keys);
+    let json = grammar.into_json(root);
+    let is_taken = match grammars {
+        Grammars::Any => true,
+        Grammars::OfObjects => parse_strict(&json).is_ok_and(|tree| tree.root().at("type").is("object")),
+        Grammars::Closed => is_closed,
+    };
+    chat.grammar = is_taken.then_some(json);
+    chat.is_grammar_strict = grammars == Grammars::OfObjects && is_closed && !has_optional_keys;
+    is_taken
+}
+
+fn hold_to_call(chat: &mut Chat, names: &[String], config: &Config) -> bool {
+    let names = BTreeSet::from_iter(names);
+    let allowed = Vec::from_iter(chat.tools.iter().filter(|tool| names.contains(&tool.name)));
+    match (allowed.as_slice(), config.profile().obeys_tool_choice) {
+        ([], _) => return false,
+        (_, true) if config.is_prompt_mode || chat.tool_choice.as_ref().is_some_and(|it| *it != ToolChoice::Auto) => {
+            return false;
+        }
+        ([only], true) => chat.tool_choice = Some(ToolChoice::Named(only.name.clone())),
+        (_, true) => chat.tool_choice = Some(ToolChoice::Required),
+        (_, false) => (chat.grammar, chat.tool_choice) = (Some(call_grammar(&allowed, config.is_prompt_mode)), None),
+    }
+    true
+}
+
+/// One call as JSON, under the keys that the model has been shown.
+fn call_grammar(tools: &[&ToolSpec], is_prompt_mode: bool) -> String {
+    let [name_key, arguments_key] = if is_prompt_mode { ["tool", "args"] } else { ["name", "arguments"] };
+    let mut grammar = Grammar::new();
+    let branch = |tool: &&ToolSpec| {
+        let arguments = tool.parameters.map_or(object! { "type": "object" }, |it| grammar.add(it, Types::OBJECT));
+        object! {
+            "type": "object",
+            "properties": object! {}.with(name_key, object! { "const": &tool.name }).with(arguments_key, arguments),
+            "required": vec![name_key, arguments_key],
+            "additionalProperties": false,
+        }
+    };
+    let root = object! { "anyOf": Vec::from_iter(tools.iter().map(branch)) };
+    grammar.into_json(root)
+}

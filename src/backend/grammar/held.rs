@@ -1,0 +1,46 @@
+//! What came of asking a server to hold a reply to a schema.
+
+use serde::Serialize;
+
+use crate::json::{Kind, Value, parse_strict};
+use crate::reply::Reply;
+use crate::text::split_reasoning;
+
+/// llama.cpp's grammar ends a number after this many digits, whatever the model would write next.
+const MAX_DIGITS: usize = 16;
+/// More blanks in a row than any indentation has.
+const RUNAWAY_BLANKS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum Held {
+    /// No schema was sent, or the server refused it, or the reply shows that it was ignored.
+    No,
+    Yes,
+    /// The grammar may have kept the model from giving its answer, so it is worth asking again without one.
+    Hindered,
+}
+
+impl Held {
+    /// For the reply to a request that had a grammar.
+    pub fn of(reply: &Reply) -> Self {
+        let (_, text) = split_reasoning(&reply.content);
+        let is_interrupted = reply.finish().is_interrupted();
+        match parse_strict(text) {
+            Ok(tree) if tree.values().any(may_be_cut) => Self::Hindered,
+            Ok(_) => Self::Yes,
+            // A model that is refused the token it wants may write blanks instead, until its tokens run out.
+            Err(_) if is_interrupted && text.len() - text.trim_end().len() >= RUNAWAY_BLANKS => Self::Hindered,
+            Err(_) if is_interrupted => Self::Yes,
+            // Where the template opens the reasoning and the grammar never lets it close, the JSON is taken for reasoning.
+            Err(_) if text.trim().is_empty() => Self::Hindered,
+            Err(_) => Self::No,
+        }
+    }
+}
+
+fn may_be_cut(value: Value) -> bool {
+    let digits = || value.json().trim_start_matches('-').bytes().take_while(u8::is_ascii_digit).count();
+    value.kind() == Kind::Number && digits() == MAX_DIGITS
+}
