@@ -32,7 +32,7 @@ export const HIGHEST_MAX_INPUT_BYTES = 256 * 1024 * 1024;
 
 const [strategyNames, isStrategy] = oneOf(STRATEGIES);
 
-const RULES = rules<Options>({
+export const RULES = rules<Options>({
   debug: ofType("boolean"),
   strategies: [
     `a list of names, each ${strategyNames}`,
