@@ -3,14 +3,15 @@ import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
+import { z } from "zod";
 import { emptyProject, installTarball } from "../package/support.js";
 import { afterAnExample, GET_WEATHER, REPORT, SERVERS } from "./support.js";
 
 const project = emptyProject();
 installTarball(project);
-const { createClient, generateObject, Workflow, WorkflowRunner } = createRequire(join(project, "index.js"))(
-  "llmend/runner",
-);
+const { createClient, generateObject, streamObject, Workflow, WorkflowRunner } = createRequire(
+  join(project, "index.js"),
+)("llmend/runner");
 
 assert.ok(SERVERS.length > 0, "There is no server to test. Use `npm run test:live`.");
 const ASK = [{ role: "user", content: "What is the weather in Paris?" }];
@@ -103,6 +104,37 @@ for (const { name, options, plain } of SERVERS) {
     };
     const { data } = await generateObject({ client: clientWith(), schema, prompt: "Describe a sunny day." });
     assert.ok(["clear", "cloudy"].includes(data.sky));
+  });
+
+  // As Zod writes them, llama-server makes no grammar of either, and the first crashes Ollama.
+  test(`${name}: an email address and recursion are held to their schema`, async () => {
+    const Contact = z.object({
+      email: z.email(),
+      get manager() {
+        return Contact.nullable();
+      },
+    });
+    const prompt = "The address is alice@example.com. She has no manager.";
+    const result = await generateObject({ client: clientWith(), schema: Contact, prompt, maxRetries: 0 });
+    assert.deepEqual([result.data?.email, result.constrained, result.edits], ["alice@example.com", true, []]);
+  });
+
+  test(`${name}: a schema whose grammar is far larger than itself is held`, async () => {
+    const keys = Array.from({ length: 60 }, (_, index) => [`option${index}`, { type: "boolean" }]);
+    const section = { type: "object", properties: Object.fromEntries(keys) };
+    const schema = JSON.stringify({ type: "object", properties: { ["section".repeat(20)]: section } });
+    const { constrained, content } = await clientWith({ maxTokens: 2 }).send(ASK, { constraint: { schema } });
+    assert.deepEqual([constrained, content[0]], [true, "{"]);
+  });
+
+  test(`${name}: streamObject gives the value as it grows`, async () => {
+    const schema = z.object({ city: z.string(), country: z.string() });
+    const stream = streamObject({ client: clientWith(), schema, prompt: "Where is the Eiffel Tower?" });
+    const values = [];
+    for await (const value of stream) values.push(value);
+    const { data, constrained, usage } = await stream.result;
+    assert.deepEqual([values.at(-1), constrained], [data, true]);
+    assert.ok(values.length > 2 && usage.completionTokens > 0);
   });
 }
 

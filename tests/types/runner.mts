@@ -5,6 +5,7 @@ import {
   type LLMClient,
   respondTool,
   SlotWorker,
+  streamObject,
   tool,
   Workflow,
   WorkflowRunner,
@@ -43,6 +44,15 @@ new Workflow({
 
 const result = await generateObject({ client, schema: z.object({ age: z.number() }), prompt: "Age?" });
 export const age: number | undefined = result.success ? result.data.age + result.attempts : undefined;
+export const tokens: number | undefined = result.usage?.completionTokens;
+
+const stream = streamObject({ client, schema: z.object({ age: z.number() }), system: "Be exact.", prompt: "Age?" });
+for await (const partial of stream) {
+  partial.age?.toFixed();
+  // @ts-expect-error: it may be still to come
+  partial.age.toFixed();
+}
+export const constrained: boolean = (await stream.result).constrained;
 
 export const own: LLMClient = { send: async () => [{ tool: "count", args: { text: "a" } }] };
 new Guardrails({ tools, terminalTool: "count" }).check(await client.send([], { tools }));

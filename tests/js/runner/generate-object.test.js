@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { generateObject } from "llmend/runner";
 import { z } from "zod";
+import { completion, scripted } from "../client/support.js";
 import { scriptedClient } from "./support.js";
 
 const schema = z.object({ age: z.number() });
@@ -24,10 +25,6 @@ test("the model is told what was wrong, and a cut reply is asked for again", asy
   const { data, attempts } = await generateObject({ client, schema, messages });
   assert.deepEqual([data, attempts], [{ age: 31 }, 4]);
   assert.match(client.requests[1].messages.at(-1).content, /age.*number/);
-  assert.deepEqual(
-    client.requests.map(({ options }) => "constraint" in options),
-    [false, true, true, true],
-  );
 });
 
 test("past its budget it gives the last failure, and a number that met the token limit is one", async () => {
@@ -86,4 +83,64 @@ test("a loss is asked for again, unless the caller accepts it, and a closer miss
   assert.deepEqual(await ask("[1, 2, ...]"), [1, 2, 3]);
   assert.deepEqual(await ask("[1, 2, ...]", { maxRisk: "lossy" }), [1, 2]);
   assert.deepEqual(await ask("[1, 2"), [1, 2]);
+});
+
+test("an unknown option's error lists these options and repair's", async () => {
+  await assert.rejects(generateObject({ client: saying(), schema, prompt: "Age?", maxRetry: 1 }), ({ message }) => {
+    assert.match(message, /client, schema, prompt, .*maxRetries, constrain, .*maxRisk/);
+    return !message.includes("finishReason");
+  });
+});
+
+test("constrain is for the first request and constrainRetries for the rest, and either alone is for both", async () => {
+  for (const [options, expected] of [
+    [{}, [true, true]],
+    [{ constrain: false }, [false, false]],
+    [{ constrainRetries: false }, [false, false]],
+    [{ constrain: false, constrainRetries: true }, [false, true]],
+    [{ constrain: true, constrainRetries: false }, [true, false]],
+  ]) {
+    const client = saying("No.", '{"age": 31}');
+    await generateObject({ client, schema, prompt: "Age?", ...options });
+    assert.deepEqual(
+      client.requests.map(({ options }) => "constraint" in options),
+      expected,
+    );
+  }
+});
+
+test("system, the messages' own system message and the schema make one message", async () => {
+  const client = saying('{"age": 31}');
+  const messages = [
+    { role: "system", content: "Be exact." },
+    { role: "user", content: "Age?" },
+  ];
+  await generateObject({ client, schema, system: "You read forms.", messages });
+  const [first, ...rest] = client.requests[0].messages;
+  assert.match(first.content, /^You read forms\.\n\nBe exact\.\n\nReply with one JSON value/);
+  assert.deepEqual(rest, messages.slice(1));
+});
+
+test("usage is the sum of what the attempts reported", async () => {
+  const client = saying({ content: "No.", usage: { promptTokens: 5 } }, "No.", {
+    content: '{"age": 31}',
+    usage: { promptTokens: 9, completionTokens: 2 },
+  });
+  const { usage, constrained } = await generateObject({ client, schema, prompt: "Age?" });
+  assert.deepEqual([usage, constrained], [{ promptTokens: 14, completionTokens: 2 }, false]);
+  assert.equal((await generateObject({ client: saying('{"age": 31}'), schema, prompt: "Age?" })).usage, undefined);
+});
+
+test("a reply that the grammar may have spoilt is asked for again without one, and uses up no retry", async () => {
+  for (const spoilt of [
+    completion({ content: '{"age": 1234567890123456}' }),
+    completion({ content: `{"age":${"\n ".repeat(40)}` }, "length"),
+    completion({ content: "", reasoning_content: '{"age": 1}' }),
+  ]) {
+    const { client, requests } = scripted({ backend: "vllm" }, [spoilt, completion({ content: '{"age": 31}' })]);
+    const { data, attempts, constrained } = await generateObject({ client, schema, prompt: "Age?", maxRetries: 0 });
+    assert.deepEqual([data, attempts, constrained], [{ age: 31 }, 2, false]);
+    const [{ response_format, ...first }, second] = requests.map(({ body }) => body);
+    assert.deepEqual([response_format.type, first], ["json_schema", second]);
+  }
 });
