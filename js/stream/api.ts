@@ -1,7 +1,8 @@
 import { SIGNAL } from "../abort.js";
-import { checkIsObject, checkOptions, rules, STRING_OR_NULL } from "../arguments.js";
+import { checkOptions, rules, STRING_OR_NULL } from "../arguments.js";
 import { member } from "../member.js";
 import { runSync } from "../repair/driver.js";
+import { RULES as REPAIR_RULES } from "../repair/options.js";
 import type { Options, RepairResult } from "../repair/types.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { type Chunks, chunksOf } from "./chunks.js";
@@ -19,7 +20,9 @@ import type {
 } from "./types.js";
 
 const END_RULES = rules<Pick<Options, "finishReason">>({ finishReason: STRING_OR_NULL });
-const SOURCE_RULES = rules<SourceOptions>({
+const SOURCE_RULES = rules<SourceOptions & { schema: unknown }>({
+  // The repair checks the schema.
+  schema: ["a schema", () => true],
   toolCall: [
     "a tool's name or a boolean",
     (value) => typeof value === "boolean" || (typeof value === "string" && value !== ""),
@@ -70,9 +73,8 @@ export function repairStream<S extends Schema | undefined = undefined>(
   source: StreamSource,
   options: RepairStreamOptions<S> & SourceOptions = {},
 ): PartialValues<Infer<S>> {
-  checkIsObject(options);
+  checkOptions(options, new Map([...SOURCE_RULES, ...REPAIR_RULES]));
   const { toolCall = false, signal, ...rest } = options;
-  checkOptions({ toolCall, signal }, SOURCE_RULES);
   // The SDKs' streams are known by their `controller`, even if they end before their first event.
   const hasEvents = Boolean(isResponse(source) ? framingOf(source) : member(source, "controller"));
   const reply = new Reply(rest, toolCall, hasEvents);

@@ -22,8 +22,10 @@ export interface Listener {
   call(piece: CallPiece): void;
   /** The reply is complete. */
   finish(reason: unknown): void;
-  /** What has come so far does not count. */
+  /** What has come so far does not count, unless the call that is followed ended in an earlier step. */
   restart(): void;
+  /** One model call of several has ended, and a later one may follow. */
+  endStep(reason: unknown): void;
 }
 
 type Chunk = Record<string, unknown>;
@@ -60,7 +62,8 @@ const responses: Protocol = ({ type, delta, item, item_id, output_index, respons
   if (type === "response.output_text.delta") to.text(delta);
   else if (type === "response.refusal.delta") to.refusal(delta);
   else if (type === "response.function_call_arguments.delta") to.call({ key: output_index ?? item_id, piece: delta });
-  else if (type === "response.completed") to.finish("stop");
+  // Not "stop": llama-server and Ollama say this of a reply that ran out of tokens too, so the text has to decide.
+  else if (type === "response.completed") to.finish("completed");
   else if (type === "response.incomplete") to.finish(member(response, "incomplete_details", "reason") ?? "incomplete");
   else if (type === "response.failed") fail(member(response, "error"));
   else if (isObject(item) && item.type === "function_call") {
@@ -90,6 +93,8 @@ const aiSdk: Protocol = (part, to) => {
   const { type, toolName: name, finishReason } = part;
   const key = part.toolCallId ?? part.id;
   if (type === "text-delta") to.text(part.text ?? part.delta);
+  else if (type === "start-step") to.restart();
+  else if (type === "finish-step") to.endStep(finishReason);
   else if (type === "tool-input-delta") to.call({ key, piece: part.delta ?? part.inputTextDelta });
   else if (/^tool-(call|input-(start|available))$/.test(String(type)) && !part.providerExecuted) {
     to.call({ key, name, whole: part.input });

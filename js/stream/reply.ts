@@ -4,7 +4,7 @@ import { failure } from "../repair/result.js";
 import type { RepairResult } from "../repair/types.js";
 import { withCore } from "../wasm/instance.js";
 import type { RepairOutcome } from "../wasm/protocol.js";
-import { quote, sourceFailed } from "./errors.js";
+import { QUOTED_LENGTH, quote, sourceFailed } from "./errors.js";
 import { FollowedCall } from "./followed-call.js";
 import { type CallPiece, type Listener, langChain, type Protocol, protocolOf } from "./protocols.js";
 import { DONE } from "./response.js";
@@ -28,6 +28,8 @@ export class Reply implements Listener {
   #refusal = "";
   #finishReason?: string;
   #isFinished = false;
+  /** The step with the followed call is over. A later step's finish reason says nothing of whether that call was cut. */
+  #hasCallEnded = false;
   /** The source is of a kind that says when the reply is complete. */
   #expectsFinish: boolean;
 
@@ -70,19 +72,26 @@ export class Reply implements Listener {
   }
 
   refusal(piece: unknown): void {
-    if (typeof piece === "string") this.#refusal += piece;
+    if (typeof piece === "string") this.#refusal = (this.#refusal + piece).slice(0, QUOTED_LENGTH);
   }
 
   call(piece: CallPiece): void {
-    this.session.push(this.#call.take(piece));
+    if (!this.#hasCallEnded) this.session.push(this.#call.take(piece));
   }
 
   finish(reason: unknown): void {
     this.#isFinished = true;
+    if (typeof reason === "string" && !this.#hasCallEnded) this.#finishReason = reason;
+  }
+
+  endStep(reason: unknown): void {
+    if (!this.#call.isFound || this.#hasCallEnded) return;
+    this.#hasCallEnded = true;
     if (typeof reason === "string") this.#finishReason = reason;
   }
 
   restart(): void {
+    if (this.#hasCallEnded) return;
     this.session.close();
     this.session = new Session(this.#options);
     this.#call = new FollowedCall(this.#toolCall);

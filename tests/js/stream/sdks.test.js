@@ -32,7 +32,8 @@ for (const [name, open] of Object.entries(SOURCES)) {
 
     test("the finish reason tells a cut from a missing brace, and a filtered reply is no success", async (t) => {
       const ending = (finish) => resultOf(t, [{ text: '{"name": "Ada"' }, { finish }]);
-      assert.equal((await ending("stop")).truncated, false);
+      // Some servers' Responses API calls a reply completed when it ran out of tokens.
+      assert.equal((await ending("stop")).truncated, name.includes("Responses"));
       const cut = await ending("length");
       assert.deepEqual([cut.success, cut.truncated], [true, true]);
       assert.match(cut.finishReason, /^(length|max_tokens|max_output_tokens)$/);

@@ -50,6 +50,10 @@ function responsesEvents(script) {
   const response = (type, rest) => ({ type: `response.${type}`, response: { id: "r", output: [], ...rest } });
   const item = (output_index, item) => ({ type: "response.output_item.added", output_index, item });
   const inItem = (type, output_index, rest) => ({ type: `response.${type}`, output_index, content_index: 0, ...rest });
+  const doneCall = ({ call, name }) => {
+    const args = script.map((step) => (step.call === call && step.piece) || "").join("") || "{}";
+    return inItem("output_item.done", 2 + call, { item: { type: "function_call", name, arguments: args } });
+  };
   const step = ({ text, reasoning, call, name, piece, finish, error }) => {
     if (error) return response("failed", { error: { message: error } });
     if (reasoning) return inItem("reasoning_text.delta", 0, { delta: reasoning });
@@ -57,7 +61,8 @@ function responsesEvents(script) {
     if (name) return item(2 + call, { type: "function_call", name, arguments: "" });
     if (!finish) return inItem("function_call_arguments.delta", 2 + call, { delta: piece });
     const reason = { length: "max_output_tokens", content_filter: "content_filter" }[finish];
-    return reason ? response("incomplete", { incomplete_details: { reason } }) : response("completed");
+    if (reason) return response("incomplete", { incomplete_details: { reason } });
+    return [...script.filter(({ name }) => name).map(doneCall), response("completed")];
   };
   const opening = [
     response("created"),
@@ -65,7 +70,7 @@ function responsesEvents(script) {
     item(1, { type: "message", content: [] }),
     inItem("content_part.added", 1, { part: { type: "output_text", text: "" } }),
   ];
-  return [...opening, ...script.map(step)]
+  return [...opening, ...script.flatMap(step)]
     .map((event, sequence_number) => named({ ...event, sequence_number }))
     .join("");
 }

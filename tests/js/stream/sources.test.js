@@ -101,6 +101,21 @@ test("Ollama's calls come whole", async () => {
   assert.deepEqual((await resultOf(chunks, { toolCall: "save" })).data, { name: "save" });
 });
 
+test("of the AI SDK's steps, the last has the answer, and a call is judged by its own", async () => {
+  const step = (finishReason, text, delta) => [
+    { type: "start-step" },
+    { type: "text-delta", text },
+    { type: "tool-input-start", id: "a", toolName: "save" },
+    { type: "tool-input-delta", id: "a", delta },
+    { type: "finish-step", finishReason },
+  ];
+  const steps = [...step("length", "[1]", '{"note": "Cold"'), ...step("tool-calls", "[2", "}")];
+  const parts = [{ type: "start" }, ...steps, { type: "finish", finishReason: "tool-calls" }];
+  assert.equal((await resultOf(parts)).originalInput, "[2");
+  const { success, finishReason } = await resultOf(parts, { toolCall: true });
+  assert.deepEqual([success, finishReason], [false, "length"]);
+});
+
 test("LangChain's chunks give text, calls and the finish reason", async () => {
   const values = await all(repairStream(await new FakeListChatModel({ responses: ["['ab']"] }).stream("Hi")));
   assert.deepEqual(values.slice(-2), [["a"], ["ab"]]);
@@ -127,6 +142,7 @@ test("a chunk of no known shape is a TypeError, and a new type of event in a kno
   assert.deepEqual((await resultOf([delta({ content: "[1]" }, "stop"), { type: "cost", text: "2" }])).data, [1]);
   assert.throws(() => repairStream(Promise.resolve()), /Await it first/);
   assert.throws(() => repairStream(ReadableStream.from([]), { toolCall: 0 }), /`toolCall` must be/);
+  assert.throws(() => repairStream(ReadableStream.from([]), { tool: "save" }), /are schema, toolCall, signal, debug/);
   await assert.rejects(resultOf([{ type: "response.output_text.delta", delta: "2]", sequence_number: 7 }]), /gone by/);
 });
 
