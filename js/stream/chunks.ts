@@ -40,9 +40,8 @@ function read(source: ReadableStream): Chunks {
 
 function iterate(source: Stoppable): Chunks {
   // The SDKs' `.stream()` helpers read on by themselves, and keep no event for an iterator that is made later.
-  if (["currentChatCompletionSnapshot", "currentMessage", "ended"].some((name) => member(source, name))) {
-    throw startMissed();
-  }
+  const hasBegun = ["currentChatCompletionSnapshot", "currentMessage", "ended"].some((name) => member(source, name));
+  if (source.controller && hasBegun) throw startMissed();
   const iterator = source[Symbol.asyncIterator]();
   let isDone = false;
   return {

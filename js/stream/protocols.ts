@@ -68,7 +68,8 @@ const responses: Protocol = ({ type, delta, item, item_id, output_index, respons
   else if (type === "response.failed") fail(member(response, "error"));
   else if (isObject(item) && item.type === "function_call") {
     const whole = type === "response.output_item.done" ? item.arguments : undefined;
-    to.call({ key: output_index ?? item.id, name: item.name, whole });
+    // llama-server gives an item no index and no id, and its deltas name the `call_id`.
+    to.call({ key: output_index ?? item.id ?? item.call_id, name: item.name, whole });
   }
 };
 

@@ -95,6 +95,18 @@ test("a name in pieces is matched whole", async () => {
   assert.equal((await resultOf(chunks, { toolCall: "get" })).success, false);
 });
 
+test("llama-server's Responses events, which have no index, are matched by the call's id", async () => {
+  const call = (call_id, name, ...pieces) => [
+    { type: "response.output_item.added", item: { type: "function_call", call_id, name, arguments: "" } },
+    ...pieces.map((delta) => ({ type: "response.function_call_arguments.delta", item_id: call_id, delta })),
+  ];
+  const chunks = [...call("a", "save", '{"n": "1', '2"}'), ...call("b", "save", "{}"), { type: "response.completed" }];
+  assert.deepEqual(await all(repairStream(ReadableStream.from(chunks), { toolCall: "save" })), [
+    { n: "1" },
+    { n: "12" },
+  ]);
+});
+
 test("Ollama's calls come whole", async () => {
   const tool_calls = ["search", "save"].map((name) => ({ function: { name, arguments: { name } } }));
   const chunks = [ollama({ content: "", tool_calls }), ollama({ content: "" }, { done: true, done_reason: "stop" })];
