@@ -83,7 +83,9 @@ export async function run(flags: Flags): Promise<void> {
 async function rowsSoFar({ out }: Flags): Promise<{ done: Row[]; tornBytes: number }> {
   if (out === "-") throw new UsageError("--out must be a file, so that a run can be resumed");
   const done: Row[] = [];
-  const torn = existsSync(out) ? await readRows(new Input(out), (row) => done.push(row)) : undefined;
+  const file = new Input(out);
+  const torn = existsSync(out) ? await readRows(file, (row) => done.push(row)) : undefined;
+  if (file.isUtf16) throw new UsageError(`cannot add rows to ${out}: it is in UTF-16; save it again as UTF-8`);
   // The torn line will be deleted, so make sure that it is the start of one of llmend's rows.
   if (torn && !ROW_START.startsWith(torn.bytes.toString("latin1", 0, ROW_START.length))) {
     throw new UsageError(`${out}, line ${torn.number}: it is not JSON`);

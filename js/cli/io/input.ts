@@ -3,9 +3,11 @@ import { systemCause } from "../../node/system-cause.js";
 import { DEFAULT_MAX_INPUT_BYTES } from "../../repair/options.js";
 import { EXIT_REFUSED, UsageError } from "../exit.js";
 import { errorLine } from "../report/text.js";
+import { asUtf8 } from "./encoding.js";
 import { say } from "./output.js";
 
 export const NOT_UTF8 = "it is not valid UTF-8; save it again in that encoding";
+const NOT_UTF16 = "it starts with the byte order mark of UTF-16, but is not valid UTF-16";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -27,6 +29,8 @@ export function refuseTooLarge(): Promise<void> {
 export class Input {
   readonly name: string;
   readonly isStdin: boolean;
+  /** Known once reading has begun. */
+  isUtf16 = false;
 
   constructor(path = "-") {
     this.isStdin = path === "-";
@@ -37,13 +41,17 @@ export class Input {
     return this.isStdin && process.stdin.isTTY === true;
   }
 
+  /** Its bytes, as UTF-8 if they were UTF-16. */
   async *chunks(): AsyncGenerator<Buffer> {
     // Node would read `< folder` as empty.
     if (this.isStdin && fstatSync(0).isDirectory()) throw this.#unreadable("it is a directory");
     if (this.isTyped) await say(["Reading from the terminal. End the input with Ctrl-D."]);
     try {
-      yield* this.isStdin ? process.stdin : createReadStream(this.name);
+      yield* asUtf8(this.isStdin ? process.stdin : createReadStream(this.name), () => {
+        this.isUtf16 = true;
+      });
     } catch (thrown) {
+      if (this.isUtf16 && thrown instanceof TypeError) throw this.#unreadable(NOT_UTF16);
       const error = thrown as NodeJS.ErrnoException;
       throw this.#unreadable(error.code === "EISDIR" ? "it is a directory" : systemCause(error));
     }
