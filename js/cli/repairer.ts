@@ -7,25 +7,25 @@ import type { JsonSchema } from "../schema/types.js";
 /** `data` and `partialData` are JSON text, with the model's layout and digits. */
 export type TextResult = RepairResult<string> & { partialData?: string };
 
-/** Takes `undefined` for an input that was past the limit, and so was not read. */
-export type Repairer = (text: string | undefined) => TextResult;
+/** Takes `undefined` for an input that was past the limit, and so was not read. `finishReason` is that of this text. */
+export type Repairer = (text: string | undefined, finishReason?: string) => TextResult;
 
 export function createRepairer(schema: JsonSchema | undefined, options: Options, { isBare = false } = {}): Repairer {
-  return (text) => {
-    const job = new Job(schema, text ?? "", options, { output: "text", isBare });
+  return (text, finishReason = options.finishReason ?? undefined) => {
+    const job = new Job(schema, text ?? "", { ...options, finishReason }, { output: "text", isBare });
     if (text !== undefined) return runSync(job) as TextResult;
     const question = { tooLarge: true };
     return failure(job, question, job.ask(question)) as TextResult;
   };
 }
 
-/** The result for bytes that are not text, and so never reach the library. */
-export function undecodable(message: string): TextResult {
+/** The result for a line that holds no text to repair, and so never reaches the library. */
+export function unread(reason: string, message: string, originalInput = ""): TextResult {
   return {
     success: false,
     data: null,
-    originalInput: "",
-    errors: [{ code: "JSON_PARSE_FAILED", reason: "invalid-utf8", message }],
+    originalInput,
+    errors: [{ code: "JSON_PARSE_FAILED", reason, message }],
     truncated: false,
     risk: "none",
     editCount: 0,

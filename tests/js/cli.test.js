@@ -290,6 +290,180 @@ test("control characters from outside never reach a message", () => {
   }
 });
 
+describe("UTF-16 with a byte order mark", () => {
+  const littleEndian = (content) => Buffer.from(`\ufeff${content}`, "utf16le");
+  for (const [name, encode] of Object.entries({ LE: littleEndian, BE: (content) => littleEndian(content).swap16() })) {
+    test(`${name}: a reply, a schema and tools`, () => {
+      const schema = file("utf16-schema.json", encode('{"properties": {"å": {"type": "number"}}}\r\n'));
+      assert.equal(
+        run(["repair", "--schema", schema], encode('{å: "1", b: "😀"}\r\n')).stdout,
+        '{"å": 1, "b": "😀"}\n',
+      );
+      const [tools, call] = [file("utf16-tools.json", encode('["stop"]')), '{"name": "stop", "arguments": {}}'];
+      assert.deepEqual(JSON.parse(run(["rescue", "--tools", tools], encode(call)).stdout), [
+        { tool: "stop", args: {} },
+      ]);
+    });
+
+    test(`${name}: lines, with characters that hold the byte of a line feed or straddle two chunks`, () => {
+      const content = `["上ਅ${"😀".repeat(100)}"]\r\n`.repeat(1000);
+      const { stdout } = run(["repair", "--lines", file("utf16.txt", encode(content))]);
+      assert.ok(stdout === content.replaceAll("\r", ""));
+    });
+  }
+
+  test("a mark that arrives a byte at a time", async () => {
+    const { child } = start(["repair"]);
+    const bytes = littleEndian("[1,]");
+    child.stdin.write(bytes.subarray(0, 1));
+    await once(child, "spawn");
+    setTimeout(() => child.stdin.end(bytes.subarray(1)), 1000);
+    assert.equal(await text(child.stdout), "[1]\n");
+  });
+
+  test("half a character is an error", () => {
+    for (const bytes of [littleEndian('"\ud83d"'), littleEndian("[1]").subarray(0, -1)]) {
+      const { status, stdout, stderr } = run(["repair"], bytes);
+      assert.deepEqual([status, stdout], [2, ""]);
+      assert.match(stderr, /is not valid UTF-16/);
+    }
+  });
+
+  test("eval adds no rows to such a file", () => {
+    const { status, stderr } = run(["eval", "run", "--simulate", "--out", file("utf16.jsonl", littleEndian("\r\n"))]);
+    assert.deepEqual([status, readFileSync(join(cwd, "utf16.jsonl")).length], [2, 6]);
+    assert.match(stderr, /it is in UTF-16/);
+  });
+});
+
+describe("--lines --field", () => {
+  const log = (input, ...args) => run(["repair", "--lines", "--field", "reply", ...args], input);
+  const NO_JSON = '{"reason":"no-json","message":"the output has no JSON, only text"}';
+
+  test("replaces the field, and keeps every other byte", () => {
+    const row = (value) =>
+      ` { "id": 12345678901234567890, "2": 1.50, "__proto__": {"reply": "\\u00e9}"}, "reply" : ${value} , "1": [[], {}] }`;
+    const { status, stdout, stderr } = log(row(JSON.stringify("```json\n{a: 9007199254740993,\n b: 1}\n```")));
+    assert.deepEqual([status, stdout], [0, lines(row('{"a": 9007199254740993, "b": 1}'))]);
+    assert.equal(stderr, "1 line: 0 valid, 1 repaired, 0 refused\n");
+  });
+
+  test("follows indexes, keys with dots, and the last of two equal keys", () => {
+    const rows = [
+      ["choices.1.message.content", '{"choices": [0, {"message": {"content": @}}]}'],
+      ["span.gen_ai.completion", '{"span": {"gen_ai": {}, "gen_ai.completion": @}}'],
+      ["1.text", '["a", {"text": @}]'],
+      ["a", '{"a": "x", "\\u0061": @}'],
+      ["__proto__", '{"__proto__": @}'],
+    ];
+    for (const [path, row] of rows) {
+      assert.equal(
+        run(["repair", "--lines", "--field", path], row.replace("@", '"[1,]"')).stdout,
+        lines(row.replace("@", "[1]")),
+      );
+    }
+  });
+
+  test("fits a field that holds an object already", () => {
+    const { stdout } = log('{"reply": {"Name": "Ada", "age": "36"}}', "--schema", person);
+    assert.equal(stdout, lines('{"reply": {"name": "Ada", "age": 36}}'));
+  });
+
+  const mixed = Buffer.from(
+    lines(
+      '{"reply": "{a: 1}"}',
+      '{"reply": "no", "n": 1}',
+      "",
+      '{"reply": "cut',
+      "{}",
+      '{"reply": null}',
+      "7",
+      '"\xff"',
+      '{"reply": "nor"}',
+    ),
+    "latin1",
+  );
+
+  test("keeps each row that fails, with its reason", () => {
+    const { status, stdout, stderr } = log(mixed);
+    const rows = jsonRows(stdout);
+    assert.equal(status, 1);
+    assert.equal(stdout.split("\n")[1], `{"reply": "no", "n": 1,"llmend":${NO_JSON}}`);
+    assert.deepEqual(
+      rows.map(({ llmend }) => llmend?.reason),
+      [undefined, "no-json", "invalid-row", "no-field", "empty", "no-field", "invalid-utf8", "no-json"],
+    );
+    assert.deepEqual(
+      [rows[2].llmend.text, rows[5].llmend.text, atob(rows[6].llmend.base64)],
+      ['{"reply": "cut', "7", '"\xff"'],
+    );
+    assert.match(stderr, /^line 4: the row is not valid JSON\nline 5: the row has no field reply$/m);
+    assert.match(
+      stderr,
+      /\n8 lines: 0 valid, 1 repaired, 7 refused \(2 no-json, 2 no-field, 1 invalid-row, 1 empty, 1 invalid-utf8\)\n$/,
+    );
+  });
+
+  test("leaves its own output as it is", () => {
+    const { stdout } = log(mixed);
+    assert.equal(log(stdout).stdout, stdout);
+  });
+
+  test("drops its note from a row that a later run repairs", () => {
+    const input = lines(log('{"reply": "[1"}').stdout.trim(), `{"llmend": ${NO_JSON} ,"reply": "[1"}`);
+    assert.equal(log(input, "--truncation", "recover").stdout, lines('{"reply": [1]}', '{"reply": [1]}'));
+  });
+
+  test("never overwrites a key llmend of the user's", () => {
+    const { stdout } = log(lines('{"llmend": "v1", "reply": "no"}', '{"llmend": "v1", "reply": "[1,]"}'));
+    assert.equal(
+      stdout,
+      lines(`{"llmend": "v1", "reply": "no","_llmend":${NO_JSON}}`, '{"llmend": "v1", "reply": [1]}'),
+    );
+    assert.equal(log(stdout).stdout, stdout);
+  });
+
+  test("--max-input-bytes measures the field, and a row past it is kept", () => {
+    const long = "x".repeat(100);
+    const rows = jsonRows(
+      log(lines(`{"prompt": "${long}", "reply": "[1]"}`, `{"reply": "${long}"}`), "--max-input-bytes", "50").stdout,
+    );
+    assert.deepEqual([rows[0].reply, rows[1].reply, rows[1].llmend.reason], [[1], long, "too-large"]);
+  });
+
+  test("takes each row's own finish reason", () => {
+    const input = lines(...["stop", "length", null].map((why) => JSON.stringify({ reply: "[1, 2", why })));
+    const rows = jsonRows(log(input, "--finish-reason-field", "why").stdout);
+    assert.deepEqual(
+      rows.map(({ reply, llmend }) => llmend?.reason ?? reply),
+      [[1, 2], "truncated", "truncated"],
+    );
+  });
+
+  test("--json prints each field's result, and --explain its edits", () => {
+    const input = lines("", '{"reply": "[\\n1,]"}', "oops");
+    const results = jsonRows(log(input, "--json").stdout).map(({ line, data, originalInput }) => [
+      line,
+      data ?? originalInput,
+    ]);
+    assert.deepEqual(results, [
+      [2, [1]],
+      [3, "oops"],
+    ]);
+    assert.match(log(input, "--explain").stderr, /^<stdin>:2:reply:2:2: safe: /);
+  });
+
+  test("reads past a member of any depth", () => {
+    const row = (value) => `{"deep": ${"[".repeat(100_000)}${"]".repeat(100_000)}, "reply": ${value}}`;
+    assert.ok(log(row('"[1,]"')).stdout === lines(row("[1]")));
+  });
+
+  test("needs --lines", () => {
+    const { status, stderr } = run(["repair", "--field", "reply"], "{}");
+    assert.deepEqual([status, /--field needs --lines/.test(stderr)], [2, true]);
+  });
+});
+
 describe("--lines", () => {
   test("prints one row for each line that is not blank", () => {
     const input = '\ufeff{"a":1}\r\n\r\n  \r\nno data\r\n{b: 12345678901234567890}\r\n{"a": 1, : }\r\n["cut';
@@ -300,7 +474,7 @@ describe("--lines", () => {
     assert.match(messages[0], /^line 4: the output has no JSON/);
     assert.match(messages[1], /^line 6: expected a key.* \(column 10\)$/);
     assert.match(messages[2], /^line 7: warning: the output is cut off/);
-    assert.equal(messages[3], "5 lines: 1 valid, 2 repaired (1 lossy), 2 refused");
+    assert.equal(messages[3], "5 lines: 1 valid, 2 repaired (1 lossy), 2 refused (1 no-json, 1 syntax)");
   });
 
   test("keeps data with line breaks on one row", () => {
@@ -368,7 +542,7 @@ describe("rescue", () => {
       status: 1,
       stdout: "",
       stderr: lines(
-        "error: <stdin>:2:1: invalid-arguments: The call to get_weather has invalid arguments: city: is required, but missing.",
+        "error: <stdin>:2:1: invalid-arguments: The call to get_weather has invalid arguments: city: is required, but missing: expected a string.",
       ),
     });
     assert.equal(run(["rescue", "--tools", tools], "Sunny.").stderr, lines("error: the output has no tool call"));

@@ -1,61 +1,78 @@
-import { EXIT_REFUSED } from "../exit.js";
+import { HIGHEST_MAX_INPUT_BYTES } from "../../repair/options.js";
+import { EXIT_REFUSED, UsageError } from "../exit.js";
 import { decode, type Input, NOT_UTF8 } from "../io/input.js";
 import { splitLines } from "../io/lines.js";
 import { print, say } from "../io/output.js";
 import { withProgress } from "../io/progress.js";
-import { type Repairer, type TextResult, undecodable } from "../repairer.js";
+import { type Fields, type Row, repairRow, undecodableRow } from "../log/row.js";
+import { type Repairer, type TextResult, unread } from "../repairer.js";
 import { dataLine, resultLine } from "../report/json.js";
 import { describeLine } from "../report/outcome.js";
-import { counted } from "../report/text.js";
+import { Tally } from "../report/tally.js";
 
 interface Settings {
   maxInputBytes: number;
   explain: boolean;
   json: boolean;
+  /** Each line is then a row of a log, and not a model's output. */
+  fields?: Fields;
 }
 
-class Tally {
-  valid = 0;
-  repaired = 0;
-  lossy = 0;
-  refused = 0;
+/** What becomes of a line, by what could be read of it. */
+interface Reader {
+  maxBytes: number;
+  text(line: string): Row;
+  undecodable(bytes: Buffer): Row;
+  tooLong(number: number): Row;
+}
 
-  add({ success, editCount, risk }: TextResult): void {
-    if (!success) this.refused += 1;
-    else if (editCount === 0) this.valid += 1;
-    else this.repaired += 1;
-    if (success && risk === "lossy") this.lossy += 1;
-  }
+function replyReader(repairer: Repairer, maxBytes: number): Reader {
+  const rowOf = (result: TextResult) => ({ result, output: dataLine(result.data ?? "null") });
+  return {
+    maxBytes,
+    text: (line) => rowOf(repairer(line)),
+    undecodable: () => rowOf(unread("invalid-utf8", NOT_UTF8)),
+    tooLong: () => rowOf(repairer(undefined)),
+  };
+}
 
-  summary(): string {
-    const { valid, repaired, lossy, refused } = this;
-    const total = counted(valid + repaired + refused, "line");
-    return `${total}: ${valid} valid, ${repaired} repaired${lossy > 0 ? ` (${lossy} lossy)` : ""}, ${refused} refused`;
-  }
+function logReader(repairer: Repairer, fields: Fields): Reader {
+  return {
+    maxBytes: HIGHEST_MAX_INPUT_BYTES,
+    text: (line) => repairRow(line, fields, repairer),
+    undecodable: undecodableRow,
+    tooLong(number) {
+      // To go on would leave the row out of the output.
+      throw new UsageError(`line ${number}: the row is longer than ${HIGHEST_MAX_INPUT_BYTES} bytes`);
+    },
+  };
 }
 
 /** A lone carriage return also ends a line, so `bytes` may hold several. A blank line yields `undefined`. */
-function* results(bytes: Buffer | undefined, repairer: Repairer): Generator<TextResult | undefined> {
-  if (bytes === undefined) return yield repairer(undefined);
+function* rowsIn(bytes: Buffer | undefined, number: number, reader: Reader): Generator<Row | undefined> {
+  if (bytes === undefined) return yield reader.tooLong(number);
   const text = decode(bytes);
-  if (text === undefined) return yield undecodable(NOT_UTF8);
-  for (const line of text.replace(/\r$/, "").split("\r")) yield line.trim() === "" ? undefined : repairer(line);
+  if (text === undefined) return yield reader.undecodable(bytes);
+  for (const line of text.replace(/\r$/, "").split("\r")) yield line.trim() === "" ? undefined : reader.text(line);
 }
 
 /** Prints one row for each line that is not blank, so that rows and inputs stay aligned. */
 export async function repairLines(input: Input, repairer: Repairer, settings: Settings): Promise<void> {
+  const { maxInputBytes, explain, json, fields } = settings;
+  const reader = fields ? logReader(repairer, fields) : replyReader(repairer, maxInputBytes);
   const tally = new Tally();
 
   async function printRows(): Promise<void> {
     let line = 0;
-    for await (const bytes of splitLines(input.chunks(), settings.maxInputBytes)) {
-      for (const result of results(bytes, repairer)) {
+    for await (const bytes of splitLines(input.chunks(), reader.maxBytes)) {
+      for (const row of rowsIn(bytes, line + 1, reader)) {
         line += 1;
-        if (!result) continue;
+        if (!row) continue;
+        const { result, output } = row;
         tally.add(result);
         if (!result.success) process.exitCode = EXIT_REFUSED;
-        await say(describeLine(input.name, line, result, settings.explain));
-        await print(`${settings.json ? resultLine(line, result) : dataLine(result.data ?? "null")}\n`);
+        await say(describeLine({ name: input.name, line, field: fields?.field }, result, explain));
+        await print(`${json ? resultLine(line, result) : output}\n`);
       }
     }
   }

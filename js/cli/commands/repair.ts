@@ -19,6 +19,8 @@ interface Flags extends Pick<Options, "strategies" | "maxRisk" | "truncation" | 
   explain?: boolean;
   json?: boolean;
   lines?: boolean;
+  field?: string;
+  finishReasonField?: string;
 }
 
 const NAMES = STRATEGIES.join(", ");
@@ -32,7 +34,8 @@ Examples:
   llmend repair reply.txt --schema schema.json --explain
   llmend repair reply.txt --max-risk safe > data.json
   llmend repair cut-off.txt --truncation recover
-  llmend repair replies.txt --lines > data.jsonl`;
+  llmend repair replies.txt --lines > data.jsonl
+  llmend repair log.jsonl --lines --field choices.0.message.content > repaired.jsonl`;
 
 export function addRepair(program: Command): void {
   program
@@ -46,13 +49,15 @@ export function addRepair(program: Command): void {
     .option(...LENIENT_FLAG)
     .option(...FINISH_REASON)
     .addOption(
-      new Option("--max-input-bytes <n>", "refuse a larger input, or with --lines a larger line")
+      new Option("--max-input-bytes <n>", "refuse a larger input, or with --lines a larger line or field")
         .argParser(wholeNumberParser(1, HIGHEST_MAX_INPUT_BYTES))
         .default(DEFAULT_MAX_INPUT_BYTES, "16 MiB"),
     )
     .option("--explain", "show each edit under its line, on standard error")
     .option("--json", "print the whole result, with its edits and errors")
     .option("--lines", "take one model output a line, and print one line for each")
+    .option("--field <path>", "with --lines, repair this field of each JSON row, and keep the rest of the row")
+    .option("--finish-reason-field <path>", "with --field, the field that says why the model stopped")
     .addHelpText("after", EXAMPLES)
     .action(repair);
 }
@@ -65,7 +70,10 @@ function parseStrategies(list: string): string[] {
 }
 
 async function repair(argument: string | undefined, flags: Flags): Promise<void> {
-  const { schema: schemaPath, explain = false, json = false, lines, ...rest } = flags;
+  const { schema: schemaPath, explain = false, json = false, lines, field, finishReasonField, ...rest } = flags;
+  if (field !== undefined && !lines) throw new UsageError("--field needs --lines, with one JSON row on each line");
+  if (finishReasonField !== undefined && field === undefined)
+    throw new UsageError("--finish-reason-field needs --field");
   const { lenient, file } = lenientAndFile(flags.lenient, argument);
   const options = { ...rest, lenient };
   const { maxInputBytes } = options;
@@ -75,7 +83,8 @@ async function repair(argument: string | undefined, flags: Flags): Promise<void>
     throw new UsageError("the schema and the model's output cannot both come from standard input");
   }
   const repairer = createRepairer(schemaFile && (await readSchema(schemaFile)), options, { isBare: !json });
-  if (lines) return repairLines(input, repairer, { maxInputBytes, explain, json });
+  const fields = field === undefined ? undefined : { field, finishReasonField };
+  if (lines) return repairLines(input, repairer, { maxInputBytes, explain, json, fields });
 
   const result = repairer(await input.text(maxInputBytes));
   if (!result.success) process.exitCode = EXIT_REFUSED;

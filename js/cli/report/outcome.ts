@@ -14,9 +14,9 @@ const FLAGS_BY_REASON: Record<string, [option: RegExp, flag: string]> = {
   truncated: [/truncation: "recover"/, "--truncation recover"],
 };
 
-/** The message without its place, which each report words in its own way. */
-function causeOf({ reason, message, line, column }: RepairError): string {
-  const cause = message.replace(`line ${line}, column ${column}: `, "");
+/** The message in the command's terms. It loses its place, which each report words in its own way. */
+export function causeOf({ reason, message, line, column }: RepairError, { keepsPlace = false } = {}): string {
+  const cause = keepsPlace ? message : message.replace(`line ${line}, column ${column}: `, "");
   const names = FLAGS_BY_REASON[reason];
   return names ? cause.replace(...names) : cause;
 }
@@ -48,16 +48,25 @@ export function* describeOutcome(name: string, result: TextResult, explain: bool
   for (const { path, message } of result.fieldErrors ?? []) yield `  ${printable(`${path || "(root)"}: ${message}`)}`;
 }
 
-export function* describeLine(name: string, line: number, result: TextResult, explain: boolean): Generator<string> {
-  const source = new Source(name, result.originalInput, line);
+interface Origin {
+  name: string;
+  line: number;
+  /** The field of that line that holds the text, which then has lines of its own. */
+  field?: string;
+}
+
+export function* describeLine({ name, line, field }: Origin, result: TextResult, explain: boolean): Generator<string> {
+  const text = result.originalInput;
+  const source = field === undefined ? new Source(name, text, line) : new Source(`${name}:${line}:${field}`, text);
   if (explain) yield* explainEdits(source, result);
   if (result.success) {
     if (result.risk === "lossy") yield `line ${line}: ${lossWarning(result)}`;
     return;
   }
   for (const error of result.errors) {
-    const column = error.column === undefined ? "" : ` (column ${error.column})`;
-    yield `${paint("red", `line ${line}:`)} ${printable(causeOf(error))}${column}`;
+    const place = `${field === undefined ? "" : `${field}, line ${error.line}, `}column ${error.column}`;
+    const cause = causeOf(error) + (error.column === undefined ? "" : ` (${place})`);
+    yield `${paint("red", `line ${line}:`)} ${printable(cause)}`;
     if (explain && error.position !== undefined) yield explainRefusal(source, error.position, causeOf(error));
   }
 }
