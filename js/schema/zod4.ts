@@ -21,7 +21,7 @@ type Def =
   | { type: "literal"; values: unknown[] }
   | { type: "enum"; entries: Record<string, unknown> }
   | { type: "tuple"; items: Node[]; rest: Node | null }
-  | { type: "union"; options: Node[] }
+  | { type: "union"; options: Node[]; inclusive?: boolean; discriminator?: string }
   | { type: "intersection"; left: Node; right: Node }
   | { type: "optional" | "nonoptional" | "nullable" | "default" | "prefault" | "catch" | "readonly"; innerType: Node }
   | { type: "pipe"; in: Node; out: Node }
@@ -89,8 +89,10 @@ export function zod4Form({ _zod }: Node): Form<Node> {
         otherKeys: def.mode === "loose" ? otherKeysOf(key) : undefined,
       };
     }
-    case "union":
-      return { kind: "union", options: def.options };
+    case "union": {
+      const isXor = def.inclusive === false && def.discriminator === undefined;
+      return { kind: "union", options: def.options, formOfInner: isXor ? formInXor : undefined };
+    }
     case "intersection":
       return { kind: "intersection", options: [def.left, def.right], formOfInner: formInIntersection };
     case "nullable":
@@ -129,6 +131,13 @@ function formInIntersection(node: Node): Form<Node> {
   if (isStrict) return { ...form, rest: "strip" };
   if (form.kind === "record") return { ...form, otherKeys: otherKeysOf(form.key) };
   return form.kind === "union" || "inner" in form ? { ...form, formOfInner: formInIntersection } : form;
+}
+
+/** A union takes the first option that passes, and strips the keys of the others. Under `xor`, that would be a pick. */
+function formInXor(node: Node): Form<Node> {
+  const form = zod4Form(node);
+  if (form.kind === "object" && form.rest === "strip") return { ...form, rest: false };
+  return "inner" in form ? { ...form, formOfInner: formInXor } : form;
 }
 
 /** The checks of a string that pass all that their pattern matches. */
@@ -179,7 +188,7 @@ function toCheck(def: CheckDef): Check | undefined {
       // `refine` only sees the value, but `check` and `superRefine` can replace it.
       return def.fn ? undefined : { kind: "transform" };
     case "overwrite":
-      return { kind: "transform" };
+      return { kind: "transform", keepsFormat: true };
     default:
       return undefined;
   }

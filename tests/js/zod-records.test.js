@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as lite from "llmend/lite";
 import { z } from "zod";
-import { repaired } from "./support.js";
+import { refused, repaired } from "./support.js";
 
 const n = z.number();
 const keys = z.enum(["first_name", "b"]);
@@ -20,7 +20,7 @@ const ROWS = [
   ["partialRecord", z.partialRecord(keys, n), { firstName: "1" }, { first_name: 1 }],
   ["record, pattern", z.record(z.string().regex(/^n_/), n), { n_a: "1" }, { n_a: 1 }],
   ["record, wrapped enum", z.record(keys.readonly(), n), { firstName: "1", b: 2 }, { first_name: 1, b: 2 }],
-  ["xor", z.xor([z.object({ a: n }), z.object({ b: n })]), { b: "1" }, { b: 1 }],
+  ["xor", z.xor([z.object({ a: n }), z.object({ b: n })]), { b: "1", note: "x" }, { b: 1 }],
   ["exactOptional", z.object({ a: n.exactOptional(), b: n.exactOptional() }), { a: "1", b: null }, { a: 1 }],
   ["codec", z.object({ at: z.codec(n, z.date(), { decode: (ms) => new Date(ms), encode: Number }) }), { at: "5" }, { at: new Date(5) }],
   ["stringbool", z.object({ on: z.stringbool() }), { on: true }, { on: true }],
@@ -36,3 +36,7 @@ for (const [name, schema, given, data] of ROWS) {
     assert.deepEqual(lite.repairOutput({ schema, input }).data, data);
   });
 }
+
+test("xor keeps no option of two that both match", () => {
+  refused('{"a": 1, "b": 1}', z.xor([z.object({ a: n }), z.object({ b: n })]));
+});
