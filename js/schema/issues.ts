@@ -13,6 +13,8 @@ export interface Issue {
   readonly keys?: readonly string[];
   readonly format?: string;
   readonly validation?: unknown;
+  readonly errors?: readonly (readonly Issue[])[];
+  /** Zod and Valibot. */
   readonly issues?: readonly Issue[];
   /** Valibot. */
   readonly kind?: string;
@@ -51,7 +53,7 @@ function toObjections(issue: Issue): Objection[] {
   if (issue.kind === "validation" && typeof last === "object" && last.origin === "key") {
     return [objection(path, `${FORBIDDEN_KEY}: ${message}`)];
   }
-  const withoutValue = isStock ? message.replace(/(,|:| but) received .*/is, "") : message;
+  const withoutValue = isStock ? message.replace(/(,|:| but) received (?!undefined$).*/is, "") : message;
   return [objection(path, withoutValue, ruleOf(issue), isStock)];
 }
 
@@ -66,7 +68,7 @@ const SHAPE_RULES = new RegExp(
     "|domain|proto|unit|discriminant|required|undeclared|pattern|(min|max|exact)(Length)?)$", // ArkType
 );
 
-function ruleOf({ code, format, validation, kind, type, meta, message }: Issue): BrokenRule {
+function ruleOf({ code, format, validation, kind, type, meta, message, errors, issues }: Issue): BrokenRule {
   const name = String(
     (code === "invalid_format" ? format : undefined) ??
       validation ??
@@ -76,7 +78,12 @@ function ruleOf({ code, format, validation, kind, type, meta, message }: Issue):
       type,
   );
   if (formatNamed(name) && kind !== "schema") return "format";
-  if (/^(invalid_)?union$/.test(name)) return "union";
+  if (/^(invalid_)?union$/.test(name)) {
+    const isOwnFormat = (inner: Issue) => !inner.path?.length && ruleOf(inner) === "format";
+    return (errors?.flat() ?? issues)?.some(isOwnFormat) ? "format" : "union";
+  }
+  // "A semantic version" says more than the pattern behind it.
+  if (name === "pattern" && meta?.keyword) return "other";
   // To ArkType, an integer is a multiple of 1.
   if (name === "divisor") return message.endsWith("an integer") ? "shape" : "multipleOf";
   if (name.endsWith("multiple_of")) return "multipleOf";

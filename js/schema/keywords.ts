@@ -46,14 +46,15 @@ export type Check =
   | { kind: "pattern"; regex: unknown }
   | { kind: "format"; name: string }
   | { kind: "integer" }
-  /** Changes the value, so the checks after it say nothing about the input. */
-  | { kind: "transform" };
+  /** Changes the value, so the checks after it say nothing about the input. Trimming or a new case `keepsFormat`. */
+  | { kind: "transform"; keepsFormat?: boolean };
 
 export function stringOf(checks: (Check | undefined)[]): Keywords {
   const applied = beforeTransform(checks);
   const { least, most } = lengths(applied);
   const regex = applied.map((check) => check.kind === "pattern" && check.regex).find(isPortable);
-  const format = applied.find((check) => check.kind === "format")?.name;
+  const decisive = checks.find((it) => it?.kind === "format" || (it?.kind === "transform" && !it.keepsFormat));
+  const format = decisive?.kind === "format" ? decisive.name : undefined;
   return {
     type: "string",
     minLength: least && codePointsIn(least),

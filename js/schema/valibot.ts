@@ -132,7 +132,7 @@ const TYPE_ONLY = new Set(["brand", "flavor", "readonly"]);
 
 function toCheck({ kind, type, requirement }: PipeItem): Check | undefined {
   if (kind === "metadata" || TYPE_ONLY.has(type)) return undefined;
-  if (kind !== "validation") return { kind: "transform" };
+  if (kind !== "validation") return { kind: "transform", keepsFormat: /^(trim|to_(lower|upper)_case)/.test(type) };
   if (type === "integer" || type === "safe_integer") return { kind: "integer" };
   if (type === "non_empty") return { kind: "minLength", limit: 1 };
   if (type === "regex") return { kind: "pattern", regex: requirement };

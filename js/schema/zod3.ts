@@ -125,7 +125,7 @@ function stringCheck({ kind, value, regex, ...options }: Zod3Check): Check | und
     case "trim":
     case "toLowerCase":
     case "toUpperCase":
-      return { kind: "transform" };
+      return { kind: "transform", keepsFormat: true };
     default:
       return formatCheck(kind, options);
   }

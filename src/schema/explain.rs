@@ -120,15 +120,18 @@ impl<'s> Walk<'s> {
                 self.push(objection.path.clone(), format!("{}, got {got}", objection.message));
             }
         }
-        let or_absent = if place.is_optional { " (or leave it out)" } else { "" };
+        let wanted = expectation(&place.branches);
+        // A guide does not require a key that it knows nothing of, as behind a preprocess step, but the validator may.
+        let is_optional = place.is_optional && wanted.is_some();
+        let or_absent = if is_optional { " (or leave it out)" } else { "" };
         let or_null = if takes_null(&place.branches) { " or null" } else { "" };
         if is_explained {
-            self.say(match expectation(&place.branches) {
+            self.say(match wanted {
                 Some(wanted) => format!("expected {wanted}{or_absent}, got {got}"),
                 None if place.is_forbidden => FORBIDDEN_KEY.to_owned(),
                 None => format!("expected nothing here, got {got}"),
             });
-        } else if is_unexplained && value.kind() != Kind::Null && (place.is_optional || !or_null.is_empty()) {
+        } else if is_unexplained && value.kind() != Kind::Null && (is_optional || !or_null.is_empty()) {
             // A model that hears only of the refinement makes up a value that passes, where it could give none.
             self.say(format!("expected another value{or_null}{or_absent}, got {got}"));
         }

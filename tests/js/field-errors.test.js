@@ -231,6 +231,24 @@ test("a value that the validator accepts is not blamed, whatever its guide says"
   assert.deepEqual(faults(schema, { a: "x", b: "y" }), ['b: expected a number, got "y"']);
 });
 
+test("a format is named after trimming, and in a union of formats", () => {
+  for (const schema of [
+    z4.string().trim().email(),
+    z3.string().trim().email(),
+    v.pipe(v.string(), v.trim(), v.email()),
+  ]) {
+    assert.deepEqual(faults(schema, "x"), [': expected an email address, got "x"']);
+  }
+  for (const schema of [z4.email().or(z4.uuid()), v.union([v.email(), v.uuid()].map((it) => v.pipe(v.string(), it)))]) {
+    assert.deepEqual(faults(schema, "x"), [': expected an email address or a UUID, got "x"']);
+  }
+});
+
+test("a key behind a preprocess step is not said to be optional", () => {
+  const schema = z4.object({ a: z4.preprocess((value) => value, z4.number()) });
+  assert.deepEqual(faults(schema, { a: "x" }), ['a: Invalid input: expected number, got "x"']);
+});
+
 test("a long enum is cut, and null is still named", () => {
   const schema = z4.enum(Array.from({ length: 500 }, (_, index) => `value-${index}`)).nullable();
   assert.match(faults(schema, "x")[0], /^: expected one of \["value-0",.{300,400}… or null, got "x"$/);
