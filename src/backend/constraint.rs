@@ -8,7 +8,7 @@ use super::Config;
 use super::grammar::Grammar;
 use super::profile::Grammars;
 use crate::chat::{Chat, ToolSpec};
-use crate::json::{Lookup, object, parse_strict};
+use crate::json::{Lookup, Value, object, parse_strict};
 use crate::reply::ToolChoice;
 use crate::schema::Types;
 
@@ -42,14 +42,24 @@ fn hold_to_schema(chat: &mut Chat, schema: &str, grammars: Grammars) -> bool {
     let root = grammar.add(schema.root(), Types::ALL);
     let (is_closed, has_optional_keys) = (grammar.is_closed, grammar.has_optional_keys);
     let json = grammar.into_json(root);
-    let is_taken = match grammars {
+    let is_taken = parse_strict(&json).is_ok_and(|tree| match grammars {
+        _ if is_bare_scalar(tree.root()) => false,
         Grammars::Any => true,
-        Grammars::OfObjects => parse_strict(&json).is_ok_and(|tree| tree.root().at("type").is("object")),
+        Grammars::OfObjects => tree.root().at("type").is("object"),
         Grammars::Closed => is_closed,
-    };
+    });
     chat.grammar = is_taken.then_some(json);
     chat.is_grammar_strict = grammars == Grammars::OfObjects && is_closed && !has_optional_keys;
     is_taken
+}
+
+/// Whether the whole reply is to be a number or a string that no list of choices limits. The first token then settles the
+/// value, so a small model that meant to open with `{` or with a word answers 0.
+fn is_bare_scalar(root: Value) -> bool {
+    let branches = root.at("anyOf").map_or(vec![root], |all| all.items().collect());
+    let is_one_of = |branch: Value, types: &[&str]| types.iter().any(|name| branch.at("type").is(name));
+    let is_free = |&branch: &Value| is_one_of(branch, &["number", "integer", "string"]) && branch.at("enum").is_none();
+    branches.iter().any(is_free) && !branches.iter().any(|&branch| is_one_of(branch, &["object", "array"]))
 }
 
 fn hold_to_call(chat: &mut Chat, names: &[String], config: &Config) -> bool {

@@ -1,13 +1,15 @@
 //! What came of asking a server to hold a reply to a schema.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 
 use crate::json::{Kind, Value, parse_strict};
 use crate::reply::Reply;
 use crate::text::split_reasoning;
 
-/// llama.cpp's grammar ends a number after this many digits, whatever the model would write next.
-const MAX_DIGITS: usize = 16;
+/// llama.cpp's grammar allows a number 16 digits. A token holds up to three, so a longer number ends at one of these.
+const DIGITS_OF_A_CUT: RangeInclusive<usize> = 14..=16;
 /// More blanks in a row than any indentation has.
 const RUNAWAY_BLANKS: usize = 64;
 
@@ -42,5 +44,5 @@ impl Held {
 
 fn may_be_cut(value: Value) -> bool {
     let digits = || value.json().trim_start_matches('-').bytes().take_while(u8::is_ascii_digit).count();
-    value.kind() == Kind::Number && digits() == MAX_DIGITS
+    value.kind() == Kind::Number && DIGITS_OF_A_CUT.contains(&digits())
 }

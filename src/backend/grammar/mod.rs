@@ -4,8 +4,9 @@
 //! so the grammar accepts every value that the schema does. The exception is an object that lists its keys and says nothing
 //! of others. It gets only those keys, as grammar engines do by default, since the model was asked for no more.
 //!
-//! Sizes and ranges are left out even where a server takes them. A grammar enforces them by cutting the model off, so under
-//! `maximum: 100`, 150 becomes 15: valid, and wrong. The validator refuses 150, and the model is asked again.
+//! Sizes and ranges are left out even where a server takes them. A grammar enforces them by changing the answer: under
+//! `maximum: 100`, a model that means 150 writes 100 or 15, which is valid and wrong.
+//! The validator refuses 150 instead, and the model is told why.
 
 mod held;
 mod pattern;

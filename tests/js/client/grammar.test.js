@@ -28,8 +28,9 @@ async function exchange(schema, options) {
 }
 
 const grammarOf = async (schema) =>
-  (await exchange(schema, { backend: "llamaserver" })).body.response_format.json_schema.schema;
+  (await exchange(schema, { backend: "llamaserver" })).body.response_format?.json_schema.schema ?? true;
 
+const grammarOfMember = async (schema) => (await grammarOf(closed({ member: schema }))).properties.member;
 const accepts = (schema, data) => repairOutput({ schema, input: JSON.stringify(data), strategies: [] }).success;
 
 test("a grammar has the form of a value, and leaves sizes, ranges and the rest to the validator", async () => {
@@ -63,7 +64,7 @@ test("a grammar has the form of a value, and leaves sizes, ranges and the rest t
     [closed({ $ref: STRING }), { type: "object" }],
     [{ $ref: "https://example.com/elsewhere" }, ANY],
   ]) {
-    assert.deepEqual(await grammarOf(schema), expected, JSON.stringify(schema));
+    assert.deepEqual(await grammarOfMember(schema), expected, JSON.stringify(schema));
   }
 });
 
@@ -108,7 +109,7 @@ test("a pattern that is sent matches every text that the schema's does", async (
     const several = (make) => Array.from({ length: 1 + below(3) }, make).join("");
     const piece = () => (below(8) ? pick(ATOMS) + pick(COUNTS) : pick(["(?!a)", "(?=[)1])", "|", "$|^"]));
     const source = `^${several(piece)}$`;
-    const { pattern = "" } = await grammarOf({ type: "string", pattern: source });
+    const { pattern = "" } = await grammarOfMember({ type: "string", pattern: source });
     const texts = Array.from({ length: 60 }, () => several(() => pick([..."ab1-.^", ""])));
     for (const text of texts.filter((it) => pattern && new RegExp(source).test(it))) {
       assert.match(text, new RegExp(pattern), source);
@@ -154,11 +155,14 @@ test("a hosted service is sent a schema only in a form that it takes", async () 
   const [full, optional, open] = [closed({ a: STRING }), closed({ a: STRING }, []), closed({ a: ANY })];
   const sent = (backend, schemas, read) =>
     Promise.all(schemas.map(async (it) => exchange(it, { backend }).then((x) => [x.constrained, read(x.body)])));
-  assert.deepEqual(await sent("openai", [full, optional, STRING], (body) => body.response_format?.json_schema), [
-    [true, { name: "reply", strict: true, schema: full }],
-    [true, { name: "reply", schema: optional }],
-    [false, undefined],
-  ]);
+  assert.deepEqual(
+    await sent("openai", [full, optional, { type: "array" }], (body) => body.response_format?.json_schema),
+    [
+      [true, { name: "reply", strict: true, schema: full }],
+      [true, { name: "reply", schema: optional }],
+      [false, undefined],
+    ],
+  );
   assert.deepEqual(
     await sent("anthropic", [optional, { ...open, additionalProperties: true }], (body) => body.output_config),
     [
@@ -166,6 +170,17 @@ test("a hosted service is sent a schema only in a form that it takes", async () 
       [false, undefined],
     ],
   );
+});
+
+test("a bare number or string is not constrained, unless it is one of some choices", async () => {
+  for (const [schema, expected] of [
+    [NUMBER, false],
+    [{ type: ["string", "null"] }, false],
+    [{ enum: ["yes", "no"] }, true],
+    [{ type: ["string", "array"] }, true],
+  ]) {
+    assert.equal((await exchange(schema, { backend: "llamaserver" })).constrained, expected);
+  }
 });
 
 test("a format in extraBody is the caller's choice, and stays", async () => {

@@ -133,7 +133,7 @@ test("usage is the sum of what the attempts reported", async () => {
 
 test("a reply that the grammar may have spoilt is asked for again without one, and uses up no retry", async () => {
   for (const spoilt of [
-    completion({ content: '{"age": 1234567890123456}' }),
+    completion({ content: '{"age": 123456789012345}' }),
     completion({ content: `{"age":${"\n ".repeat(40)}` }, "length"),
     completion({ content: "", reasoning_content: '{"age": 1}' }),
   ]) {
