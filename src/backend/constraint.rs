@@ -56,10 +56,11 @@ fn hold_to_schema(chat: &mut Chat, schema: &str, grammars: Grammars) -> bool {
 /// Whether the whole reply is to be a number or a string that no list of choices limits. The first token then settles the
 /// value, so a small model that meant to open with `{` or with a word answers 0.
 fn is_bare_scalar(root: Value) -> bool {
+    const SCALARS: [&str; 5] = ["number", "integer", "string", "boolean", "null"];
     let branches = root.at("anyOf").map_or(vec![root], |all| all.items().collect());
     let is_one_of = |branch: Value, types: &[&str]| types.iter().any(|name| branch.at("type").is(name));
     let is_free = |&branch: &Value| is_one_of(branch, &["number", "integer", "string"]) && branch.at("enum").is_none();
-    branches.iter().any(is_free) && !branches.iter().any(|&branch| is_one_of(branch, &["object", "array"]))
+    branches.iter().any(is_free) && branches.iter().all(|&branch| is_one_of(branch, &SCALARS))
 }
 
 fn hold_to_call(chat: &mut Chat, names: &[String], config: &Config) -> bool {

@@ -178,6 +178,7 @@ test("a bare number or string is not constrained, unless it is one of some choic
     [{ type: ["string", "null"] }, false],
     [{ enum: ["yes", "no"] }, true],
     [{ type: ["string", "array"] }, true],
+    [{ anyOf: [STRING, { $ref: "#/$defs/a" }], $defs: { a: closed({}) } }, true],
   ]) {
     assert.equal((await exchange(schema, { backend: "llamaserver" })).constrained, expected);
   }
