@@ -1,4 +1,5 @@
 // npm run bench [-- speed growth memory endurance stream rescue runner proxy load blocking unread package evaluation].
+// `structured` needs real servers, so it runs only when it is named.
 // Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -19,6 +20,7 @@ import { unread } from "./proxy/unread.js";
 import { rescue } from "./rescue.js";
 import { runner } from "./runner.js";
 import { stream } from "./stream.js";
+import { structured } from "./structured.js";
 import { list, RUNS, records, SIZES, WORKLOADS, ZOD_SCHEMA } from "./workloads.js";
 
 async function speed() {
@@ -125,8 +127,9 @@ const sections = {
   package: packaging,
   evaluation,
 };
+const named = { ...sections, structured };
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections)) {
-  assert(Object.hasOwn(sections, name), `The sections are ${Object.keys(sections).join(", ")}`);
-  await sections[name]();
+  assert(Object.hasOwn(named, name), `The sections are ${Object.keys(named).join(", ")}`);
+  await named[name]();
 }
