@@ -103,7 +103,8 @@ const CALL_PATHS = {
 /** Each gives the data and the kinds of its edits, or `REFUSED`. */
 const JSON_PATHS = {
   async generateObject(reply, schema) {
-    const { client } = scriptedClient({ backend: "openai" }, [onTheWire(reply)]);
+    // A reply that a grammar may have spoilt is asked for once more.
+    const { client } = scriptedClient({ backend: "openai" }, [onTheWire(reply), onTheWire(reply)]);
     const { success, data, edits } = await generateObject({ client, schema, prompt: "Go", maxRetries: 0 });
     return success ? { data, edits: kindsOf(edits) } : REFUSED;
   },
