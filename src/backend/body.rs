@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::constraint::grammar_for_patterns;
 use super::need::{BINDING_BETA, thinking_with_binding};
 use super::{Config, Constraint, HttpRequest, Known, Need, prompt_mode};
 use crate::chat::{Chat, Message, Wire, anthropic, merge_turns, ollama, openai};
@@ -121,6 +122,7 @@ fn adapted(head: Object, question: &Question, config: &Config, needs: &[Need]) -
     let body = match config.wire() {
         Wire::Anthropic => anthropic::request(&chat, config.prompt_caching)?,
         Wire::Ollama => {
+            chat.grammar = chat.grammar.take().or_else(|| grammar_for_patterns(&chat));
             ollama::request(&chat, config.context_length)?.with("think", think(&chat, config, needs).map(Raw))
         }
         Wire::OpenAi => {

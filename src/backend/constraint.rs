@@ -53,6 +53,16 @@ fn hold_to_schema(chat: &mut Chat, schema: &str, grammars: Grammars) -> bool {
     is_taken
 }
 
+/// What Ollama is sent for the JSON format of a proxy's client, if that has a pattern. One that it cannot read, such as
+/// that of Zod's `z.email()`, crashes the server for all its users.
+pub(super) fn grammar_for_patterns(chat: &Chat) -> Option<String> {
+    let has_pattern = |schema: &Value| schema.values().any(|part| part.at("pattern").string().is_some());
+    let schema = chat.json_format().flatten().filter(has_pattern)?;
+    let mut grammar = Grammar::new();
+    let root = grammar.add(schema, Types::ALL);
+    Some(grammar.into_json(root))
+}
+
 /// Whether the whole reply is to be a number or a string that no list of choices limits. The first token then settles the
 /// value, so a small model that meant to open with `{` or with a word answers 0.
 fn is_bare_scalar(root: Value) -> bool {

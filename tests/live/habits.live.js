@@ -35,6 +35,19 @@ describe("Ollama", { skip: !LLMEND_GGUF }, () => {
     return { events, sent, ...sdks("http://proxy.test", proxy.fetch) };
   }
 
+  // This one is not shown with no proxy, since that would take the server down.
+  test("a JSON format with an email address is answered", async () => {
+    const schema = z.toJSONSchema(z.object({ email: z.email() }));
+    const { choices } = await proxied().openai.chat.completions.create({
+      model,
+      max_tokens: 48,
+      temperature: 0,
+      messages: [user("Give the address alice@example.com as JSON.")],
+      response_format: { type: "json_schema", json_schema: { name: "contact", schema } },
+    });
+    assert.deepEqual(JSON.parse(choices[0].message.content), { email: "alice@example.com" });
+  });
+
   test("a prompt that is too long is an error, with no flag but the URL", async (t) => {
     const small = await variant(t, "small-window", { parameters: { num_ctx: 256 } });
     const { url } = await startCommand(t, ["--backend-url", backendUrl]);

@@ -13,8 +13,7 @@ const OPTIONS: [&str; 8] =
 pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
     let options = object! { "num_ctx": window, "num_predict": chat.max_tokens(), "stop": chat.stop() };
     let asked_format = chat.json_format().map(|schema| schema.map_or("\"json\"", Value::json));
-    let grammar = chat.grammar.as_deref().map(padded);
-    let format = grammar.as_deref().or(asked_format).or(chat.setting("format").map(Value::json));
+    let format = chat.grammar.as_deref().or(asked_format).or(chat.setting("format").map(Value::json)).map(padded);
     let more_options = chat.extra().at("options").or(chat.setting("options"));
     let options = chat.add_settings(options, |name| OPTIONS.contains(&name));
     let calls = chat.messages.iter().flat_map(|message| &message.calls);
@@ -22,7 +21,7 @@ pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
     let request = object! {
         "messages": chat.messages.iter().map(|it| message(it, &tools_by_call)).collect::<Result<Vec<_>, _>>()?,
         "tools": (!chat.tools.is_empty()).then(|| Vec::from_iter(chat.tools.iter().map(tool))),
-        "format": format.map(Raw),
+        "format": format.as_deref().map(Raw),
         "logprobs": chat.setting("logprobs"),
         "top_logprobs": chat.setting("top_logprobs"),
         "options": options.overlaid(more_options, |_| true).and_then(Object::unless_empty),

@@ -47,6 +47,14 @@ test("its parsers' errors are the model's faults, and its other errors are not",
   }
 });
 
+test("a pattern that would crash it is left out of the format, and still checked", async () => {
+  const schema = z.toJSONSchema(z.object({ email: z.string().regex(/^(?!\.)\S+@\S+$/) }));
+  const proxy = scripted(['{"email": "none"}', '{"email": "a@example.com"}'], options);
+  const reply = await proxy.chat({ response_format: { type: "json_schema", json_schema: { name: "c", schema } } });
+  assert.equal((await reply.json()).choices[0].message.content, '{"email": "a@example.com"}');
+  assert.deepEqual(proxy.requests[0].body.format.properties, { email: { type: "string" } });
+});
+
 test("an effort becomes `think`, until the model turns out not to think", async () => {
   const refuses = ({ model, think }) =>
     model === "plain" && think && status(400, { error: '"plain" does not support thinking' });
