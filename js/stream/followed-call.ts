@@ -26,6 +26,11 @@ export class FollowedCall {
     return this.#followed !== undefined;
   }
 
+  /** No other call began after the one that is followed. */
+  get isLast(): boolean {
+    return this.isFound && this.#followed === this.#calls.at(-1);
+  }
+
   get names(): string[] {
     return [...new Set(this.#calls.map(({ name }) => name))];
   }

@@ -117,14 +117,22 @@ export class Reply implements Listener {
       // No text is a call with no arguments, unless it may have been cut off before they began.
       session.push(finish === "limit" ? "" : this.#call.whole || (finish === "stopped" ? "{}" : ""));
     }
-    const job = session.job(finishReason);
-    const message =
+    // Servers say `tool_calls` even after a cut, so that word must not make unclosed arguments count as whole.
+    const job = session.job(this.#toolCall && finish === "stopped" ? null : finishReason);
+    const refuse = (reason: string, message: string) => {
+      const outcome = { failure: { code: "JSON_PARSE_FAILED", reason, message }, truncated: finish === "limit" };
+      return announce(job, failure(job, undefined, outcome as RepairOutcome));
+    };
+    const noAnswer =
       finish === "refusal"
         ? `the model or its provider declined: ${quote(this.#refusal || finishReason)}`
         : this.#mismatchOfCalls(() => job.ask());
-    if (!message) return runAsync(job);
-    const refused = { code: "JSON_PARSE_FAILED", reason: "no-answer", message };
-    return announce(job, failure(job, undefined, { failure: refused, truncated: finish === "limit" } as RepairOutcome));
+    if (noAnswer) return refuse("no-answer", noAnswer);
+    // Some servers close or empty the arguments of a cut call, so only the finish reason shows the cut.
+    if (finish === "limit" && this.#call.isLast && this.#options.truncation === "refuse") {
+      return refuse("truncated", "the call may be incomplete, because the reply was cut off");
+    }
+    return runAsync(job);
   }
 
   /** Says so if a call was wanted and is not there, or if there is one in place of the JSON that was wanted. */

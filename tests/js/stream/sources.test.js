@@ -88,6 +88,20 @@ test("calls that all have index 0, or none, are told apart", async () => {
   }
 });
 
+test("a cut call is refused, whether the server hides the cut in its finish reason or in the arguments", async () => {
+  const reply = (finish, ...args) => [
+    ...args.map((text, index) => delta({ tool_calls: [{ index, function: { name: "pay", arguments: text } }] })),
+    delta({}, finish),
+  ];
+  for (const chunks of [reply("tool_calls", '{"sum": 12'), reply("length", '{"sum": 12}'), reply("length", "")]) {
+    const { success, truncated, errors } = await resultOf(chunks, { toolCall: "pay" });
+    assert.deepEqual([success, truncated, errors[0].reason], [false, true, "truncated"]);
+  }
+  const recovered = await resultOf(reply("tool_calls", '{"sum": 12'), { toolCall: "pay", truncation: "recover" });
+  assert.deepEqual([recovered.data, recovered.truncated], [{ sum: 12 }, true]);
+  assert.deepEqual((await resultOf(reply("length", '{"sum": 12}', '{"s'), { toolCall: "pay" })).data, { sum: 12 });
+});
+
 test("a name in pieces is matched whole", async () => {
   const pieces = [{ name: "get" }, { name: "_all" }, { arguments: "{}" }];
   const chunks = [...pieces.map((it) => delta({ tool_calls: [{ index: 0, function: it }] })), delta({}, "tool_calls")];
