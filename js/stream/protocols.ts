@@ -73,12 +73,13 @@ const responses: Protocol = ({ type, delta, item, item_id, output_index, respons
   }
 };
 
-const anthropic: Protocol = ({ index: key, content_block: block, delta }, to) => {
+const anthropic: Protocol = ({ type, index: key, content_block: block, delta }, to) => {
   to.text(member(block ?? delta, "text"));
   // The calls of a tool that the provider runs itself have another type, and their pieces belong to no known call.
   if (isObject(block) && block.type === "tool_use") to.call({ key, name: block.name, whole: block.input });
   if (member(delta, "partial_json")) to.call({ key, piece: member(delta, "partial_json") });
-  if (member(delta, "stop_reason")) to.finish(member(delta, "stop_reason"));
+  const reason = member(delta, "stop_reason");
+  if (reason || type === "message_stop") to.finish(reason);
 };
 
 const ollama: Protocol = ({ message, response, done, done_reason }, to) => {
@@ -138,7 +139,7 @@ export function protocolOf(chunk: Chunk, earlier: Protocol | undefined): Protoco
   if (!earlier && Number(chunk.sequence_number) > 1) throw startMissed();
   if ("tool_call_chunks" in chunk) return langChain;
   if ("choices" in chunk || (chunk.usage && !type)) return chatCompletions;
-  if (typeof chunk.done === "boolean" && "model" in chunk) return ollama;
+  if (typeof chunk.done === "boolean" && ["model", "message", "response"].some((key) => key in chunk)) return ollama;
   // A protocol may gain new types of event, and a gateway may add its own.
   return typeof type === "string" ? (BY_TYPE.find(([types]) => types.test(type))?.[1] ?? earlier) : undefined;
 }

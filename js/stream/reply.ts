@@ -1,5 +1,6 @@
 import { isObject, show } from "../arguments.js";
 import { announce, runAsync } from "../repair/driver.js";
+import { hasValue } from "../repair/job.js";
 import { failure } from "../repair/result.js";
 import type { RepairResult } from "../repair/types.js";
 import { withCore } from "../wasm/instance.js";
@@ -107,7 +108,9 @@ export class Reply implements Listener {
   #judge(finishReason: string | undefined): RepairResult | Promise<RepairResult> {
     const { session } = this;
     const finish = withCore((core) => core.finishKind(finishReason ?? ""));
-    if (this.#expectsFinish && !this.#isFinished) throw sourceFailed("The stream ended before the reply was complete");
+    if (this.#expectsFinish && !this.#isFinished && !this.#isSurelyWhole()) {
+      throw sourceFailed("The stream ended before the reply was complete");
+    }
     if (finish === "failure") throw sourceFailed(`The server gave up on the reply: ${quote(finishReason)}`);
     if (this.#decoder && ENVELOPE.test(session.text)) {
       const advice = "Ask the server for a stream, and pass its Response, with the server's content type";
@@ -133,6 +136,12 @@ export class Reply implements Listener {
       return refuse("truncated", "the call may be incomplete, because the reply was cut off");
     }
     return runAsync(job);
+  }
+
+  /** Some servers give no finish reason. Text that would count as whole even after a cut needs none. */
+  #isSurelyWhole(): boolean {
+    const outcome = this.session.job("length").ask();
+    return !this.#toolCall && hasValue(outcome) && !outcome.truncated;
   }
 
   /** Says so if a call was wanted and is not there, or if there is one in place of the JSON that was wanted. */

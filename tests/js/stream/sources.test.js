@@ -67,6 +67,22 @@ test("a server's protocol is never repaired as if it were the answer", async () 
   assert.deepEqual((await repairStream(Response.json(quiz)).result).data, quiz);
 });
 
+test("with no finish reason, only strict JSON or the protocol's own end is a whole reply", async () => {
+  assert.deepEqual((await resultOf([delta({ content: CITY })])).data, JSON.parse(CITY));
+  for (const content of ["", "12", "[1", "Say [1]", "No."]) {
+    await assert.rejects(resultOf([delta({ content })]), { code: "SOURCE_FAILED" }, content);
+  }
+  const call = delta({ tool_calls: [nativeCall("save", "{}", "a")] });
+  await assert.rejects(resultOf([call], { toolCall: true }), { code: "SOURCE_FAILED" });
+  for (const chunks of [
+    [{ type: "content_block_delta", delta: { text: "[1" } }, { type: "message_stop" }],
+    [{ message: { content: "[1" }, done: true }],
+  ]) {
+    const { data, truncated } = await resultOf(chunks);
+    assert.deepEqual([data, truncated], [[1], true]);
+  }
+});
+
 test("only the first choice counts, and a refusal is no success", async () => {
   const second = { choices: [{ index: 1, delta: { content: "[2]" }, finish_reason: "length" }] };
   const first = await resultOf([second, delta({ content: "[1" }, "stop"), second, { usage: { total_tokens: 3 } }]);
