@@ -12,9 +12,13 @@ import { DONE } from "./response.js";
 import { Session } from "./session.js";
 import type { RepairStreamOptions, StreamResult } from "./types.js";
 
-/** What marks the JSON that OpenAI's, Anthropic's and Ollama's protocols put round a model's text. */
-const ENVELOPE =
-  /"object": ?"(chat\.completion|response")|"type": ?"message(_start"|",\s*"role")|^\{"model":"[^"]*","created_at"/;
+/** What marks the JSON that each protocol puts round a model's text. */
+const ENVELOPES = [
+  /"object": ?"(chat\.completion|response")/,
+  /"choices": ?\[\{[^{}]*"delta": ?\{/,
+  /"type": ?"(message_start"|message",\s*"role"|content_block_delta"|response\.output_|text-delta")/,
+  /^\{"model":"[^"]*","created_at"/,
+];
 
 const WITHOUT_JSON = ["empty", "no-json", "only-reasoning"];
 
@@ -112,7 +116,7 @@ export class Reply implements Listener {
       throw sourceFailed("The stream ended before the reply was complete");
     }
     if (finish === "failure") throw sourceFailed(`The server gave up on the reply: ${quote(finishReason)}`);
-    if (this.#decoder && ENVELOPE.test(session.text)) {
+    if (this.#decoder && ENVELOPES.some((envelope) => envelope.test(session.text))) {
       const advice = "Ask the server for a stream, and pass its Response, with the server's content type";
       throw new TypeError(`These bytes are a server's protocol, and not the model's text. ${advice}`);
     }

@@ -60,6 +60,8 @@ test("a server's protocol is never repaired as if it were the answer", async () 
   const sources = [
     response(whole, "application/json"),
     response(events({ object: "chat.completion.chunk", ...delta({ content: CITY }) }), SSE).body,
+    response(events({ choices: [{ index: 0, delta: { content: CITY } }] }), SSE).body,
+    response(events({ type: "text-delta", id: "a", delta: CITY }), SSE).body,
     response(JSON.stringify(ollama({ content: CITY }))).body,
   ];
   for (const source of sources) await assert.rejects(repairStream(source).result, /server's protocol/);
