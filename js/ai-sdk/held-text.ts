@@ -7,8 +7,12 @@ export class HeldText {
   #next = 0;
   /** The text block whose start has gone out, and whose end has not. */
   #open?: string;
+  readonly #knownBlocks = new Set<string>();
 
   add(part: TextPart): void {
+    // The SDK drops a delta whose block has no start, which would leave a gap in the repaired text.
+    if (part.type === "text-delta" && !this.#knownBlocks.has(part.id)) this.add({ type: "text-start", id: part.id });
+    this.#knownBlocks.add(part.id);
     this.#parts.push(part);
   }
 

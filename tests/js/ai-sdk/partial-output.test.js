@@ -33,8 +33,8 @@ const order = {
 
 const inPiecesOf = (size) => (text) => text.match(new RegExp(`[^]{1,${size}}`, "g")) ?? [];
 
-/** Passes a model's parts on one at a time, and counts its deltas in `clock`. */
-const paced = (clock) => ({
+/** Passes a model's parts on one at a time, and counts its deltas in `clock`. `change` gives the parts to send for each. */
+const paced = (clock, change) => ({
   specificationVersion: "v3",
   async wrapStream({ doStream }) {
     const { stream } = await doStream();
@@ -43,7 +43,7 @@ const paced = (clock) => ({
         await setImmediate();
         clock.chunks += Number(part.type === "text-delta");
         clock.hasEnded = part.type === "finish";
-        yield part;
+        yield* change(part);
       }
     }
     return { stream: ReadableStream.from(slowly()) };
@@ -55,12 +55,12 @@ for (const [name, ai, version] of SDKS) {
   async function stream(
     reply,
     output,
-    { middleware = {}, cut = inPiecesOf(4), from = "partialOutputStream", ...more } = {},
+    { middleware = {}, cut = inPiecesOf(4), change = (part) => [part], from = "partialOutputStream", ...more } = {},
   ) {
     const [clock, partials, errors] = [{ chunks: 0 }, [], []];
     const model = ai.wrapLanguageModel({
       model: scripted(version, [reply], cut),
-      middleware: [...(middleware ? [llmendMiddleware(middleware)] : []), paced(clock)],
+      middleware: [...(middleware ? [llmendMiddleware(middleware)] : []), paced(clock, change)],
     });
     const result = ai.streamText({ model, output, prompt: "?", onError: ({ error }) => errors.push(error), ...more });
     try {
@@ -176,6 +176,12 @@ for (const [name, ai, version] of SDKS) {
       for (const text of ['{"sku": "A", "count": "many"}', "I cannot {help} with that."]) {
         assert.equal((await stream(text, output)).refusal.text, text);
       }
+    });
+
+    test("deltas with no start of their block are repaired all the same", async () => {
+      const change = (part) => (/^text-(start|end)$/.test(part.type) ? [] : [part]);
+      const { value, errors } = await stream("{sku: 'A', count: 1}", ai.Output.object({ schema: Line }), { change });
+      assert.deepEqual([value, errors], [{ sku: "A", count: 1 }, []]);
     });
 
     test("Output.array gives each element as it ends, with or without the wrapper", async () => {
