@@ -12,6 +12,8 @@ export interface Reply {
   text: string;
   reasoning: string;
   calls: CallPart[];
+  /** Its stream had an error in it, so some of it may be missing, whatever the finish reason says. */
+  hasError?: boolean;
 }
 
 export interface Changes extends Pick<Review, "text" | "reasoning"> {
@@ -74,7 +76,7 @@ export class Reviewer {
 
   async review(reply: Reply, { finishReason, providerMetadata }: Ending): Promise<Changes> {
     const { calls } = reply;
-    const review = await this.#judge(reply, finishReason.unified);
+    const review = await this.#judge(reply, reply.hasError ? "error" : finishReason.unified);
     for (const note of review.notes) this.#onNote?.(note);
 
     const notes = review.notes.map(({ detail: _, ...note }) => note);

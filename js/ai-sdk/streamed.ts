@@ -34,6 +34,7 @@ async function* mended(reader: ReadableStreamDefaultReader<Part>, reviewer: Revi
         yield* finish(part, reply, outlet, reviewer);
       } else {
         if (part.type === "reasoning-delta") reply.reasoning += part.delta;
+        if (part.type === "error") reply.hasError = true;
         yield part;
       }
     }

@@ -184,6 +184,12 @@ for (const [name, ai, version] of SDKS) {
       assert.deepEqual([value, errors], [{ sku: "A", count: 1 }, []]);
     });
 
+    test("after an error in the stream, a normal finish does not make a cut reply whole", async () => {
+      const change = (part) => (part.type === "finish" ? [{ type: "error", error: "Lost" }, part] : [part]);
+      const { refusal } = await stream('{"sku": "A", "count": 12', ai.Output.object({ schema: Line }), { change });
+      assert.match(refusal.message, /No object generated/);
+    });
+
     test("Output.array gives each element as it ends, with or without the wrapper", async () => {
       const items = lines.map(({ sku, count }) => `{sku: '${sku}', count: "${count}"}`);
       for (const text of [`{elements: [${items}]}`, fenced(`[${items}]`)]) {
