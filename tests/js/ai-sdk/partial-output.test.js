@@ -143,6 +143,15 @@ for (const [name, ai, version] of SDKS) {
       }
     });
 
+    test("valid JSON with a key that resembles an optional one is not overturned", async () => {
+      const user = { properties: { id: { type: "integer" }, nickName: { type: "string", maxLength: 80 } } };
+      const output = ai.Output.object({ schema: ai.jsonSchema({ properties: { user, ok: { type: "boolean" } } }) });
+      for (const nick_name of [null, "long ".repeat(20)]) {
+        const valid = { user: { id: 1, nick_name }, ok: true };
+        assert.deepEqual((await stream(JSON.stringify(valid), output)).value, valid);
+      }
+    });
+
     test("lenient values are read as they arrive, and only on request", async () => {
       const schema = z.object({ paid: z.boolean(), total: z.number(), due: z.iso.date(), tip: z.number().nullable() });
       const [output, text] = [

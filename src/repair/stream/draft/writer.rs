@@ -6,7 +6,7 @@ use crate::repair::Change;
 use crate::repair::stream::expected::{OpenBranches, fit_scalar};
 use crate::repair::stream::follower::Follower;
 use crate::repair::task::Task;
-use crate::schema::{ShapeId, Types};
+use crate::schema::{Extra, ShapeId, Types};
 
 /// No model writes more blanks than this before its JSON.
 const MAX_LEADING_BLANKS: usize = 64;
@@ -188,8 +188,13 @@ impl Writer {
             return None;
         }
         frame.has_dropped_key |= shapes.is_empty();
+        let is_renamed = name != quoted(&tree.root().text());
         frame.next = Some((name, shapes));
-        Some(())
+        // `"nick_name": null` for an optional `nickName`: where other keys are allowed, a repair renames the key only
+        // if its value turns out to fit.
+        let allows_other_keys = frame.branches.each(task).any(|branch| branch.extra != Extra::Forbidden);
+        let may_keep_spelling = is_renamed && allows_other_keys && frame.is_next_optional(task);
+        (!may_keep_spelling).then_some(())
     }
 
     fn scalar(&mut self, json: &str, has_other_text: bool, task: Task) -> Option<()> {
