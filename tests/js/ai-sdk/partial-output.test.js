@@ -84,6 +84,7 @@ for (const [name, ai, version] of SDKS) {
     test("valid JSON arrives as it was written, and its first partial value at most three chunks late", async () => {
       for (const [output, value] of [
         [object, order],
+        [ai.Output.object({ schema: z.array(Line) }), lines],
         [array, { elements: lines }],
         [choice, { result: "technical fault" }],
       ]) {

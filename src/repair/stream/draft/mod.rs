@@ -88,10 +88,10 @@ impl Draft {
     /// A value that is surely not the answer is given up, so that a later one can be drafted.
     fn may_begin(&mut self, text: &str) -> bool {
         let (region, writer) = (self.search.region, &mut self.search.follower);
-        // A brace that opens the reply commits to nothing: it starts any object, and the reply as it was written too.
-        let is_opening_brace = self.calls.is_none() && writer.opens_reply_with_brace(text);
+        // A bracket that opens the reply commits to nothing, so it need not wait for data.
+        let is_opener = self.calls.is_none() && writer.opens_reply(text, Task::new(&self.schema, &self.options));
         let may_be_call = self.calls.as_ref().is_some_and(|calls| writer.keys().all(calls.is_envelope_key));
-        if !is_opening_brace && (!writer.has_data || may_be_call) {
+        if !is_opener && (!writer.has_data || may_be_call) {
             return false;
         }
         if !is_introduced(text, region, writer.start) {

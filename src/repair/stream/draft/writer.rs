@@ -113,9 +113,12 @@ impl Writer {
         frames.flat_map(|frame| &frame.names).map(|name| name.trim_matches('"'))
     }
 
-    /// Whether it has begun an object that nothing but blanks stands before.
-    pub fn opens_reply_with_brace(&self, reply: &str) -> bool {
-        !self.json.is_empty() && self.start < MAX_LEADING_BLANKS && reply.trim_ascii_start().starts_with('{')
+    /// Whether it has begun with the reply's first character, and any repair of the reply will begin with that too.
+    pub fn opens_reply(&self, reply: &str, task: Task) -> bool {
+        // In `[Answer] {"a": 1}` the bracket is prose, so it counts only if the schema takes no object.
+        let takes_object = task.branches().iter().any(|branch| branch.types.intersects(Types::OBJECT));
+        let opener = if takes_object { '{' } else { '[' };
+        self.json.starts_with(opener) && self.start < MAX_LEADING_BLANKS && reply.trim_ascii_start().starts_with(opener)
     }
 
     /// `None` if the event is in doubt.
