@@ -50,7 +50,9 @@ export async function askUntilValid(
   let usage: Usage | undefined;
   for (let attempts = 1; ; attempts += 1) {
     const response = await send(messages, isConstrained ? { constraint: { schema: request.jsonSchema } } : {});
-    usage = sum(usage, response.usage);
+    // A client of the caller's own may give `null` for a reply with no text.
+    const { usage: used, constrained = false, finishReason } = response ?? {};
+    usage = sum(usage, used);
     if (isConstrained && wasHindered(response)) {
       // The model is not at fault, so this uses up no retry.
       isConstrained = constrainRetries = false;
@@ -58,7 +60,6 @@ export async function askUntilValid(
     }
     const { result, text, isLast } = await judge(response, request, retriesLeft > 0);
     if (isLast) {
-      const { constrained = false, finishReason } = response;
       return Object.assign(result, { attempts, constrained }, usage && { usage }, finishReason && { finishReason });
     }
     messages = [...messages, { role: "assistant", content: text }, { role: "user", content: retryPrompt(result) }];

@@ -121,6 +121,12 @@ test("system, the messages' own system message and the schema make one message",
   assert.deepEqual(rest, messages.slice(1));
 });
 
+test("a client that gives null is asked again, and one that gives nothing is told so", async () => {
+  const ask = (...replies) => generateObject({ client: { send: async () => replies.shift() }, schema, prompt: "Age?" });
+  assert.deepEqual((await ask(null, '{"age": 31}')).data, { age: 31 });
+  await assert.rejects(ask(), /`response` must be/);
+});
+
 test("usage is the sum of what the attempts reported", async () => {
   const client = saying({ content: "No.", usage: { promptTokens: 5 } }, "No.", {
     content: '{"age": 31}',
