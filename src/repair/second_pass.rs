@@ -34,7 +34,7 @@ pub fn lenient_candidate<'a>(
 }
 
 /// Whether the keys that it lacks may stand in another value, or behind an ellipsis, or were left out because a sentence
-/// only speaks of it.
+/// only speaks of it. Beside prose, `{}` is more likely a way to decline than an answer.
 ///
 /// ```example
 /// lenient: nulls
@@ -46,10 +46,18 @@ pub fn lenient_candidate<'a>(
 /// schema: {"properties": {"a": {"type": ["number", "null"]}, "b": {"type": ["number", "null"]}}, "required": ["a", "b"]}
 /// The scan is blurred, so {"a": 1} is all that I am sure of.
 /// => refused
+/// lenient: nulls
+/// schema: {"properties": {"a": {"type": ["number", "null"]}}, "required": ["a"]}
+/// I could not open the file.
+/// {}
+/// => refused
 /// ```
 fn may_be_a_part(input: &str, candidate: &Candidate) -> bool {
     let after = input[candidate.parsed.span.end..].trim_start_matches([' ', '`', ',']);
-    candidate.trims.iter().any(|trim| matches!(trim.what, Outside::Rival | Outside::Data))
+    let is_empty = candidate.parsed.tree.root().is_empty();
+    let casts_doubt =
+        |what| matches!(what, Outside::Rival | Outside::Data) || (is_empty && matches!(what, Outside::Prose));
+    candidate.trims.iter().any(|trim| casts_doubt(trim.what))
         || candidate.parsed.has_fix(Fix::Ellipsis)
         || after.starts_with(char::is_lowercase)
 }

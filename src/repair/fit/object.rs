@@ -67,7 +67,7 @@ impl Fitter<'_> {
             }
         }
         if self.task.fills_keys && self.task.lenient.nulls && !branch.properties.is_empty() {
-            let nulls = self.fill_missing(object, branch, &survey.filled, kept > 0 && required < branch.required_count);
+            let nulls = self.fill_missing(object, branch, &survey.filled, kept, required);
             total += nulls;
             (kept, required) = (kept + nulls.edits as usize, required + nulls.edits as usize);
         }

@@ -207,13 +207,15 @@ describe("nulls", () => {
     each(
       [
         ['{"name": "Bo",}', { name: "Bo", age: null }],
+        ["```json\n{ }\n```", { name: null, age: null }],
+        ['{"home": null}', { name: null, age: null }],
         ['{"person": {"Age": 3}}', { name: null, age: 3 }],
         ['{"age": 3, "home": {"city": "Oslo"}}', { name: null, age: 3, home: { city: "Oslo", zip: null } }],
         ['{"name": "Bo"', { name: "Bo", age: null }, { finishReason: "stop" }],
         ['"name": "Bo"', REFUSED, { finishReason: "length" }],
         ...alone([
           '{"name": "Bo"',
-          "{}",
+          "I could not read the scan.\n{}",
           '{"error": "No scan"}',
           '{"name": "Bo", "years": 3}',
           '{"name": "Bo"}\n{"age": 3}',

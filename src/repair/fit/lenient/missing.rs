@@ -9,9 +9,11 @@ use crate::schema::{Branch, Types, normal_key};
 
 impl Fitter<'_> {
     /// Adds each missing key that is required and takes null, after the last member. The cost has an edit for each.
-    /// `renamed` are the properties that a misspelt key has become. `is_short` says that it keeps a key, and lacks one.
+    /// `renamed` are the properties that a misspelt key has become. `kept` counts the members that stay, and
+    /// `required` those of them that the schema requires.
     ///
-    /// An object with no keys is no answer, and an undeclared key may be the missing one under another name.
+    /// An undeclared key may be the missing one under another name. An empty object is filled only if it is the whole
+    /// value, since further in it may stand for no object at all.
     ///
     /// ```example
     /// lenient: nulls
@@ -29,7 +31,15 @@ impl Fitter<'_> {
     /// lenient: nulls
     /// schema: {"properties": {"email": {"type": ["string", "null"]}}, "required": ["email"]}
     /// {}
+    /// => {"email": null}
+    /// lenient: nulls
+    /// schema: {"items": {"properties": {"email": {"type": ["string", "null"]}}, "required": ["email"]}}
+    /// [{}]
     /// => refused
+    /// lenient: nulls
+    /// schema: {"properties": {"age": {"type": "integer"}, "email": {"type": ["string", "null"]}}, "required": ["email"]}
+    /// {"age": "N/A"}
+    /// => {"email": null}
     /// ```
     #[cold]
     pub(in crate::repair::fit) fn fill_missing(
@@ -37,7 +47,8 @@ impl Fitter<'_> {
         object: Value,
         branch: &Branch,
         renamed: &[&str],
-        is_short: bool,
+        kept: usize,
+        required: usize,
     ) -> Cost {
         let mut cost = Cost::default();
         let undeclared = object.members().filter(|member| branch.property(&member.key.text()).is_none());
@@ -49,18 +60,20 @@ impl Fitter<'_> {
         }
         // A wide schema over many small objects would make the output grow with both.
         let has_room = self.fitted.patches.growth() <= self.task.options.max_input_bytes as isize;
-        let Some(last) =
-            object.children().last().filter(|_| is_short && has_room && self.allows(Strategy::CoerceTypes))
-        else {
+        let is_root = self.task.encodings == 0 && object.id() == object.tree().root().id();
+        let may_fill = has_room && self.allows(Strategy::CoerceTypes) && (is_root || !object.is_empty());
+        if !may_fill || required >= branch.required_count {
             return cost;
-        };
+        }
+        let end = object.children().last().map_or(object.span().start + 1, |last| last.span().end);
         let mut present = HashSet::<String>::from_iter(object.members().map(|member| member.key.text().into_owned()));
         present.extend(renamed.iter().map(|&name| name.to_owned()));
         for property in branch.properties.iter().filter(|it| it.required && !present.contains(&it.name)) {
             // A key that takes anything has not been declared nullable.
             let takes_anything = self.task.schema.branches(property.shape).iter().any(|it| it.types == Types::ALL);
             if !takes_anything && self.takes("null", property.shape) {
-                let (end, member) = (last.span().end, format!(", {}: null", quoted(&property.name)));
+                let comma = if kept > 0 || cost.edits > 0 { ", " } else { "" };
+                let member = format!("{comma}{}: null", quoted(&property.name));
                 cost += self.patch(end..end, &member, Change::MissingNull, object);
                 self.keys.filled.extend((!self.on_trial).then(|| property.normal_name.clone()));
             }
