@@ -151,6 +151,14 @@ impl Fitter<'_> {
         !is_broken_list && (self.task.schema.lists(item, text) || !(may_be_several(text) || may_mean_none(text)))
     }
 
+    /// Text that may be several items gets no lenient reading, which would join them.
+    ///
+    /// ```example
+    /// lenient: numbers
+    /// schema: {"properties": {"ids": {"type": "array", "items": {"type": "number"}}}}
+    /// {"ids": "100 200"}
+    /// => refused
+    /// ```
     pub(super) fn wrap(&mut self, value: Value, branch: &Branch) -> Cost {
         let checkpoint = self.checkpoint();
         // "New York" is one item, but "red green" and "red/green" may have been meant as two.
@@ -159,7 +167,8 @@ impl Fitter<'_> {
         let patch = Patch { change: Change::Wrap, risk, subject: value.id() };
         let span = value.span();
         let mut cost = self.patch_at_risk(span.start..span.start, "[", patch);
-        cost += self.fit_or_reshape(value, branch.item(0), false);
+        let fit_item = |fitter: &mut Self| fitter.fit_or_reshape(value, branch.item(0), false);
+        cost += if has_parts { self.strictly(fit_item) } else { fit_item(self) };
         cost += self.patch_at_risk(span.end..span.end, "]", patch);
         if !cost.fits() && !value.is_container() {
             self.rewind(checkpoint);
