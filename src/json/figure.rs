@@ -2,24 +2,28 @@
 
 use crate::words::is_among;
 
-const CURRENCY_SIGNS: [char; 14] = ['$', '£', '¥', '₹', '€', '￥', '₩', '₽', '₺', '₪', '₫', '฿', '₴', '₱'];
+/// The first five are written with a decimal point.
+const CURRENCY_SIGNS: [char; 14] = ['$', '£', '¥', '￥', '₹', '€', '₩', '₽', '₺', '₪', '₫', '฿', '₴', '₱'];
 /// They are listed because three capitals may as well be a unit, as in `5 KGS`.
 const CURRENCY_CODES: &str = "USD EUR GBP JPY CNY RMB INR CHF CAD AUD NZD HKD SGD TWD KRW SEK NOK DKK ISK PLN CZK HUF \
     RON RUB UAH TRY ILS AED SAR EGP ZAR NGN KES BRL MXN ARS CLP COP THB IDR MYR PHP VND PKR kr zł Kč";
+/// These name a dollar, as in `US$`. Brazil's `R$` is apart, since it is written with a decimal comma.
+const DOLLAR_COUNTRIES: &str = "US CA C AU A NZ HK S NT MX";
 /// These only ever group digits.
 const GROUP_MARKS: [char; 7] = ['_', ' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’'];
 
 /// The JSON number that `text` stands for, if it has one reading.
 ///
 /// A lone comma or point before three digits may group thousands or start the decimals. The comma groups them after a
-/// leading `$`, `£`, `¥` or `₹`, and if the number `is_whole`. The point is never decided.
+/// leading `$`, `US$`, `£`, `¥` or `₹`, and if the number `is_whole`. The point is never decided.
 pub fn figure(text: &str, is_whole: bool) -> Option<String> {
     let (outer_sign, rest) = split_sign(text.trim());
     let (inner_sign, digits) = split_sign(without_currency(rest));
     if outer_sign.is_some() && inner_sign.is_some() {
         return None;
     }
-    let has_decimal_point = rest.starts_with(&CURRENCY_SIGNS[..4]);
+    let names_dollar = rest.split_once('$').is_some_and(|(country, _)| is_among(country, DOLLAR_COUNTRIES));
+    let has_decimal_point = names_dollar || rest.starts_with(&CURRENCY_SIGNS[..5]);
     let (whole, fraction) = split_decimals(digits, is_whole || has_decimal_point)?;
     let mut json = String::from(outer_sign.or(inner_sign).unwrap_or(""));
     json += &if whole.is_empty() && digits.starts_with('.') { "0".to_owned() } else { ungrouped(whole)? };
@@ -33,7 +37,7 @@ pub fn figure(text: &str, is_whole: bool) -> Option<String> {
 pub fn without_currency(text: &str) -> &str {
     let (first, after_first) = text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
     let before_last = text.trim_end_matches(char::is_alphabetic);
-    let names_country = after_first.starts_with('$') && is_among(first, "US CA C AU A NZ HK S NT MX R");
+    let names_country = after_first.starts_with('$') && (first == "R" || is_among(first, DOLLAR_COUNTRIES));
     let text = match () {
         _ if names_country || is_among(first, CURRENCY_CODES) => after_first.trim_start(),
         _ if is_among(&text[before_last.len()..], CURRENCY_CODES) => before_last.trim_end(),

@@ -25,8 +25,12 @@ pub fn has_lenient_reading(text: &str, task: Task) -> bool {
 /// => [true, false, true, false]
 /// lenient: numbers
 /// schema: {"items": {"type": "number"}}
-/// ["$1,200.50", "1.200,50 EUR", "-€5", "1'200", "12,34,567"]
-/// => [1200.50, 1200.50, -5, 1200, 1234567]
+/// ["$1,200.50", "1.200,50 EUR", "-€5", "1'200", "12,34,567", "US$1,200", "￥1,200"]
+/// => [1200.50, 1200.50, -5, 1200, 1234567, 1200, 1200]
+/// lenient: numbers
+/// schema: {"items": {"type": "number"}}
+/// ["R$ 1,200"]
+/// => refused
 /// lenient: numbers
 /// schema: {"items": {"type": "number"}}
 /// ["1,200"]

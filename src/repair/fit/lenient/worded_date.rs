@@ -36,6 +36,10 @@ impl WordedDate {
     /// ["March 3rd, 2025", "Mon, the 3rd of Mar. 2025", "03-Mar-2025", "Mon, 3 Mar 2025 14:05:09 +0100"]
     /// => ["2025-03-03", "2025-03-03", "2025-03-03", "2025-03-03T14:05:09+01:00"]
     /// lenient: dates
+    /// schema: {"items": {"type": "Date"}}
+    /// ["2025-Mar-03", "2025 March 3"]
+    /// => ["2025-03-03", "2025-03-03"]
+    /// lenient: dates
     /// schema: {"type": "Date"}
     /// "Tuesday, March 3, 2025"
     /// => refused
@@ -48,6 +52,7 @@ impl WordedDate {
         let text = (text.len() <= MAX_DATE_BYTES).then(|| text.to_ascii_lowercase())?;
         let mut rest = Rest(&text);
         let weekday = rest.name_among(WEEKDAYS);
+        let leading_year = rest.past_separators().number(4, 4);
         let leading_month = rest.name_among(MONTHS);
         rest.word("the");
         let day = rest.past_separators().number(1, 2)?;
@@ -56,7 +61,7 @@ impl WordedDate {
             rest.word("of");
             rest.name_among(MONTHS)
         })?;
-        let year = rest.past_separators().number(4, 4).filter(|&year| year >= 1000)?;
+        let year = leading_year.or_else(|| rest.past_separators().number(4, 4)).filter(|&year| year >= 1000)?;
         let mut date = Self { year, month, day, time: None };
         if !rest.is_done() {
             rest.word("at");
