@@ -36,6 +36,7 @@ interface Checked extends CheckDef {
 interface CheckDef extends TimeOptions {
   check?: string;
   format?: string;
+  version?: string;
   pattern?: RegExp;
   value?: unknown;
   inclusive?: boolean;
@@ -150,7 +151,9 @@ function otherKeysOf({ _zod }: Node): OtherKeys | undefined {
   if (def.type !== "string" && def.type !== "number") return {};
   const [check, ...more] = checkDefsOf(def).filter((it) => it.check !== undefined);
   if (!check) return def.type === "number" ? { own: /^-?\d+(\.\d+)?$/ } : undefined;
-  return more.length === 0 && PATTERN_FORMATS.test(check.format ?? "") ? { own: check.pattern } : {};
+  if (more.length > 0) return {};
+  if (check.check === "min_length") return { own: new RegExp(`^[\\s\\S]{${check.minimum}}`) };
+  return PATTERN_FORMATS.test(check.format ?? "") ? { own: check.pattern } : {};
 }
 
 function checkDefsOf(def: Checked): CheckDef[] {
@@ -183,6 +186,7 @@ function toCheck(def: CheckDef): Check | undefined {
     case "length_equals":
       return { kind: "length", limit: def.length };
     case "string_format":
+      if (def.format === "uuid" && def.version) return { kind: "format", name: `UUID ${def.version}` };
       return def.format === "regex" ? { kind: "pattern", regex: def.pattern } : formatCheck(def.format, def);
     case "custom":
       // `refine` only sees the value, but `check` and `superRefine` can replace it.

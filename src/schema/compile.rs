@@ -231,7 +231,10 @@ impl<'s> Compiler<'s> {
             });
             Arc::clone(&self.patterns[place].1)
         };
-        schema.get("patternProperties").entries().map(|member| (check_of(member.key), member.value)).collect()
+        let patterns = schema.get("patternProperties").entries().map(|member| (check_of(member.key), member.value));
+        // A pattern that does not compile takes every key, which would change the values that a loose record lets pass.
+        let is_loose = schema.get("additionalProperties").flag() == Some(true);
+        patterns.filter(|(pattern, _)| !is_loose || pattern.compiled().is_some()).collect()
     }
 }
 

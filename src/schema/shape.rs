@@ -99,8 +99,11 @@ impl Check {
 
     /// Keywords that do not compile pass: they come from a guide, whose own validator will check them.
     pub fn passes(&self, value: Value) -> bool {
-        let validator = self.validator.get_or_init(|| Validator::of_limits(&self.keywords, self.has_late_patterns));
-        validator.as_ref().is_none_or(|validator| validator.accepts(value))
+        self.compiled().is_none_or(|validator| validator.accepts(value))
+    }
+
+    pub fn compiled(&self) -> Option<&Validator> {
+        self.validator.get_or_init(|| Validator::of_limits(&self.keywords, self.has_late_patterns)).as_ref()
     }
 
     pub fn passes_key(&self, key: &str) -> bool {

@@ -111,7 +111,7 @@ for (const [name, z] of Object.entries({ "Zod 4.0": z4early, "Zod 4": z4, "Zod M
       ["strict sides of an intersection",
         z.intersection(z.readonly(z.strictObject({ a: s })), z.strictObject({ b: z.strictObject({ a: s }) })),
         { allOf: [object({ a: string }, "a", strip), object({ b: object({ a: string }, "a", closed) }, "b", strip)] }],
-      ...(z.looseRecord ? [["loose record", z.looseRecord(z.string().check(z4.minLength(3)), s), { type: "object", ...open }]] : []),
+      ...(z.looseRecord ? [["loose record", z.looseRecord(z.string().check(z4.maxLength(3)), s), { type: "object", ...open }]] : []),
     ]);
   });
 }

@@ -12,6 +12,8 @@ const ROWS = [
   ["looseRecord", z.looseRecord(z.string(), n), { a: "1" }, { a: 1 }],
   ["looseRecord, pattern", z.looseRecord(z.string().regex(/^n_/), n), { n_a: "1", zip: "2" }, { n_a: 1, zip: "2" }],
   ["looseRecord, suffix", z.looseRecord(z.string().endsWith("_n"), n), { a_n: "1", zip: "2" }, { a_n: 1, zip: "2" }],
+  ["looseRecord, length", z.looseRecord(z.string().min(2), n), { ab: "1", c: "2" }, { ab: 1, c: "2" }],
+  ["looseRecord, a pattern too large to compile", z.looseRecord(z.string().min(100_000), n), { zip: "2" }, { zip: "2" }],
   ["looseRecord, template", z.looseRecord(z.templateLiteral(["n", z.int()]), n), { n1: "1", nx: "2" }, { n1: 1, nx: "2" }],
   ["looseRecord, numbers", z.looseRecord(n, n), { 7: "1", zip: "2" }, { 7: 1, zip: "2" }],
   ["looseRecord, enum", z.looseRecord(keys, n), { firstName: "1", b: 2, zip: "2" }, { first_name: 1, b: 2, zip: "2" }],
