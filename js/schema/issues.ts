@@ -13,6 +13,9 @@ export interface Issue {
   readonly keys?: readonly string[];
   readonly format?: string;
   readonly validation?: unknown;
+  readonly received?: unknown;
+  readonly note?: string;
+  readonly pattern?: string;
   readonly errors?: readonly (readonly Issue[])[];
   /** Zod and Valibot. */
   readonly issues?: readonly Issue[];
@@ -48,6 +51,10 @@ function toObjections(issue: Issue): Objection[] {
   // A record's key is wrong, and its value may be right.
   if (code === "invalid_key" && issues && isStock) {
     return issues.map((inner) => objection(path, `${FORBIDDEN_KEY}: ${inner.message}`));
+  }
+  // The value is a URL, but not with the protocol or the hostname that Zod was told to ask for.
+  if (issue.note && issue.pattern && isStock) {
+    return [objection(path, `${issue.note}: must match /${issue.pattern}/`, "other", true)];
   }
   const last = path.at(-1);
   if (issue.kind === "validation" && typeof last === "object" && last.origin === "key") {
@@ -93,12 +100,12 @@ function ruleOf({ code, format, validation, kind, type, meta, message, errors, i
 /** Neither Zod nor Valibot marks a message as its own. One that is not known here counts as the user's, and is kept. */
 const STOCK_MESSAGE = new RegExp(
   `^(${[
-    "Invalid( input| email( address)?| url| URL| uuid| UUID(v\\d)?| (ISO )?(date|time|datetime|duration)| ip| IPv\\d address)?",
+    "Invalid (input|email address|URL|UUID(v\\d)?|ISO (date|time|datetime|duration)|IPv\\d address)",
     "Invalid (input: expected \\S+(, received \\w+)?|option: expected one of .+|key in record)",
     'Invalid (input: expected "|literal value, expected |(enum|discriminator) value\\. Expected ).+',
     'Invalid (string|input|number): must (match pattern /|be a multiple of |(start with|end with|include) ").+',
     "Too (small|big): expected \\w+ to (be|have) .+",
-    "Required|Expected .+, received \\w+|Unrecognized key(s?|\\(s\\) in object): .+",
+    "Expected .+, received \\w+|Unrecognized key(s?|\\(s\\) in object): .+",
     "(String|Array) must contain [a-z ]+ \\d+ \\w+\\(s\\)",
     "(Number|BigInt) must be ((greater|less) than( or equal to)?|a multiple of) \\S+",
     "Invalid [\\w -]+: (Expected .+ but r|R)eceived .+",
@@ -106,7 +113,11 @@ const STOCK_MESSAGE = new RegExp(
   "s",
 );
 
-function hasStockMessage({ message, meta, code }: Issue): boolean {
+function hasStockMessage({ message, meta, code, validation, received }: Issue): boolean {
+  // People write Zod 3's short messages themselves, as in `min(1, "Required")`, so each counts for its own rule alone.
+  if (typeof validation === "string") return message === (validation === "regex" ? "Invalid" : `Invalid ${validation}`);
+  if (message === "Required") return received === "undefined" && code === "invalid_type";
+  if (message === "Invalid date") return code === "invalid_date";
   if (!meta) return code !== "custom" ? STOCK_MESSAGE.test(message) : message === "Invalid input";
   // ArkType words a message from these. Only its own keywords, such as `string.email`, come with a description.
   const isOwn = meta.keyword !== undefined || (code !== "predicate" && meta.description === undefined);

@@ -80,13 +80,15 @@ export function isPortable(regex: unknown): regex is RegExp {
 
 export function numberOf(checks: (Check | undefined)[]): Keywords {
   const applied = beforeTransform(checks);
+  const divisors = applied.filter((check) => check.kind === "multipleOf");
   return {
     type: applied.some(({ kind }) => kind === "integer") ? "integer" : "number",
     minimum: tightest(applied, Math.max, "minimum"),
     maximum: tightest(applied, Math.min, "maximum"),
     exclusiveMinimum: tightest(applied, Math.max, "exclusiveMinimum"),
     exclusiveMaximum: tightest(applied, Math.min, "exclusiveMaximum"),
-    ...unchecked({ multipleOf: tightest(applied, Math.max, "multipleOf") }),
+    // One divisor of several may be the one that the value meets.
+    ...unchecked({ multipleOf: divisors.length === 1 ? tightest(divisors, Math.max, "multipleOf") : undefined }),
   };
 }
 

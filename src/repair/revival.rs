@@ -6,9 +6,10 @@ use super::fit::{Change, fit};
 use super::task::Task;
 use super::{Lenient, Options, Output, Strategy};
 use crate::json::{Paths, Segment, parse_strict};
-use crate::schema::{FieldError, Revival, describe};
+use crate::schema::{FieldError, Objection, Revival, Rule};
 
 const MAX_FIELD_ERRORS: usize = 1000;
+const NEEDS_ZONE: &str = "expected an ISO 8601 date-time that ends in its time zone (Z, or an offset such as +02:00)";
 
 /// A value that the host is to make from text.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,7 +23,7 @@ pub struct Revived {
 #[derive(Default)]
 pub struct Revivals {
     pub values: Vec<Revived>,
-    /// One for each date that would depend on the machine's time zone. Those stay text.
+    /// About each date that would depend on the machine's time zone. Those stay text.
     pub zoneless: Vec<FieldError>,
 }
 
@@ -45,12 +46,7 @@ pub fn revivals(json: &str, task: Task) -> Revivals {
         }),
         _ => None,
     });
-    let zoneless = fitted.zoneless_dates.iter().take(MAX_FIELD_ERRORS).map(|&id| FieldError {
-        path: paths.shown(id),
-        message: format!(
-            "expected an ISO 8601 date-time that ends in its time zone (Z, or an offset such as +02:00), got {}",
-            describe(tree.value(id))
-        ),
-    });
-    Revivals { values: values.collect(), zoneless: zoneless.collect() }
+    let objection = |&id: &u32| Objection::stock(paths.of(id), NEEDS_ZONE.to_owned(), Rule::Other);
+    let zoneless = Vec::from_iter(fitted.zoneless_dates.iter().take(MAX_FIELD_ERRORS).map(objection));
+    Revivals { values: values.collect(), zoneless: task.schema.explain(tree.root(), zoneless) }
 }

@@ -27,6 +27,18 @@ pub struct Objection {
     pub rule: Rule,
 }
 
+impl Objection {
+    /// One in llmend's own words, which leave the value out.
+    pub fn stock(segments: Vec<Segment>, message: String, rule: Rule) -> Self {
+        let path = format_path(&segments);
+        let step = |segment| match segment {
+            Segment::Key(key) => key,
+            Segment::Index(index) => index.to_string(),
+        };
+        Self { steps: segments.into_iter().map(step).collect(), path, message, is_stock: true, rule }
+    }
+}
+
 /// The kind of rule that the value breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -122,7 +134,8 @@ impl<'s> Walk<'s> {
         }
         let wanted = expectation(&place.branches);
         // A guide does not require a key that it knows nothing of, as behind a preprocess step, but the validator may.
-        let is_optional = place.is_optional && wanted.is_some();
+        let is_unknown = |branch: &&Branch| branch.types == Types::ALL && expectation(&[branch]).is_none();
+        let is_optional = place.is_optional && wanted.is_some() && !place.branches.iter().any(is_unknown);
         let or_absent = if is_optional { " (or leave it out)" } else { "" };
         let or_null = if takes_null(&place.branches) { " or null" } else { "" };
         if is_explained {

@@ -4,7 +4,7 @@ use super::FORBIDDEN_KEY;
 use super::expectation::{MAX_LISTED, TYPES, format_words, shorten};
 use super::explain::{MISSING_KEY, Objection, Rule};
 use super::violation::{Fault, MAX_VIOLATIONS, Violation};
-use crate::json::{Paths, Segment, Value, format_path};
+use crate::json::{Paths, Segment, Value};
 
 pub fn objections(violations: &[Violation], root: Value) -> Vec<Objection> {
     let mut collector = Collector { root, paths: Paths::new(root.tree()), found: Vec::new() };
@@ -69,20 +69,9 @@ impl Collector<'_> {
         if self.found.len() < MAX_VIOLATIONS {
             let mut segments = self.paths.of(at);
             segments.extend(key.map(|key| Segment::Key(key.to_owned())));
-            let path = format_path(&segments);
-            let step = |segment| match segment {
-                Segment::Key(key) => key,
-                Segment::Index(index) => index.to_string(),
-            };
             // It is the key that is not allowed, so the message is whole without the value.
             let is_stock = message != FORBIDDEN_KEY;
-            self.found.push(Objection {
-                steps: segments.into_iter().map(step).collect(),
-                path,
-                message,
-                is_stock,
-                rule,
-            });
+            self.found.push(Objection { is_stock, ..Objection::stock(segments, message, rule) });
         }
     }
 }

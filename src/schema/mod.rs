@@ -30,7 +30,7 @@ pub use checkable::Skipped;
 pub use date::{days_in_month, iso_date};
 pub use error::{FORBIDDEN_KEY, FieldError, SchemaError};
 pub use expectation::{describe, shorten};
-pub use explain::Objection;
+pub use explain::{Objection, Rule};
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
 pub use references::References;

@@ -33,7 +33,7 @@ describe("a time with no zone", () => {
     (_, schema) => {
       const result = refused(input, schema);
       assert.match(result.errors[0].message, /^at: .*time zone.*timeZone: "local" or "utc"/);
-      assert.deepEqual([paths(result), result.partialData], [["at"], JSON.parse(input)]);
+      assert.deepEqual([[...new Set(paths(result))], result.partialData], [["at"], JSON.parse(input)]);
       assert.match(retryPrompt(result), /at: .*time zone/);
       assert.doesNotMatch(retryPrompt(result), /timeZone/);
       refused(input, schema, { strategies: [] });

@@ -183,6 +183,23 @@ describe("the user's own words", () => {
     });
   }
 
+  for (const [name, z] of Object.entries(ZODS)) {
+    test(`${name}: a short message that is stock only for another rule or release is kept`, () => {
+      const mine = {
+        a: "Required",
+        b: "Invalid date",
+        c: z === z3 || z === z325 ? "Invalid email address" : "Invalid email",
+      };
+      const schema = z.object({
+        a: z.string().min(1, mine.a),
+        b: z.string().length(10, mine.b),
+        c: z.string().email(mine.c),
+      });
+      const lines = faults(schema, { a: "", b: "", c: "" });
+      for (const [key, message] of Object.entries(mine)) assert.ok(lines.includes(`${key}: ${message}`), message);
+    });
+  }
+
   test("a refinement's message is kept as it is, and the model learns that it may give no value", () => {
     const odd = z4.number().refine((n) => n % 2 === 1, "must be odd");
     assert.deepEqual(faults(z4.object({ a: odd, b: odd.nullish() }), { a: 2, b: 4 }), [
@@ -199,6 +216,8 @@ describe("what the shapes cannot know keeps the validator's words", () => {
     ["a check of Zod's", z4.string().startsWith("x"), "a", 'Invalid string: must start with "x", got "a"'],
     ["a check of Valibot's", v.pipe(v.string(), v.startsWith("x")), "a", 'Invalid start: Expected "x", got "a"'],
     ["a check after a transform", z4.string().transform(Number).pipe(z4.number().min(5)), "3", 'Too small: expected number to be >=5, got "3"'],
+    ["a URL's protocol", z4.url({ protocol: /^https$/ }), "http://a.example", 'Invalid protocol: must match /^https$/, got "http://a.example"'],
+    ["two divisors", z4.number().multipleOf(2).multipleOf(3), 3, "Invalid number: must be a multiple of 2, got 3"],
     ["a refinement with no message", z4.number().refine(() => false), 1, "Invalid input, got 1"],
     ["a condition", { ...number, if: { maximum: 5 }, else: { multipleOf: 5 } }, 7, "expected a multiple of 5, got 7"],
     ["uniqueItems", { ...array(number), uniqueItems: true }, [1, 1], "expected items that all differ, got an array"],
@@ -247,6 +266,19 @@ test("a format is named after trimming, and in a union of formats", () => {
 test("a key behind a preprocess step is not said to be optional", () => {
   const schema = z4.object({ a: z4.preprocess((value) => value, z4.number()) });
   assert.deepEqual(faults(schema, { a: "x" }), ['a: Invalid input: expected number, got "x"']);
+  assert.doesNotMatch(faults(z4.object({ a: schema.shape.a.nullable() }), { a: "x" }).join(), /leave it out/);
+});
+
+test("a UUID's version is named", () => {
+  assert.match(faults(z4.uuidv7(), crypto.randomUUID())[0], /UUID v7/);
+});
+
+test("a date that is refused for its zone may be null too", () => {
+  for (const date of [z4.coerce.date(), z3.coerce.date(), z4.date()]) {
+    const [zone, ...rest] = faults(date.nullable(), "2025-03-03T09:00");
+    assert.match(zone, /time zone/);
+    assert.deepEqual(rest, [': expected another value or null, got "2025-03-03T09:00"']);
+  }
 });
 
 test("a long enum is cut, and null is still named", () => {

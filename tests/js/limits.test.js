@@ -135,7 +135,7 @@ describe("costly schemas", () => {
   test("a pattern that backtracks", () => {
     const text = JSON.stringify([`${"a".repeat(50)}!`]);
     const faultWith = (pattern) => refused(text, array({ type: "string", pattern })).fieldErrors[0];
-    assert.match(faultWith("^(a+)+$").message, /matches/);
+    assert.match(faultWith("^(a+)+$").message, /matching/);
     const { path, message } = faultWith("^(?=a)(a+)+\\1$");
     assert.deepEqual([path, /backtracking limit/.test(message)], ["[0]", true]);
   });
