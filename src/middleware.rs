@@ -94,8 +94,8 @@ impl Reviewer {
     /// A model that is asked to choose may write just its choice. This gives that inside the framework's wrapper.
     fn json_without_wrapper(&self, reply: &Reply, reading: &Reading) -> Option<Json> {
         let is_refused = reading.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::InvalidJson);
-        let may_wrap = self.policy.max_risk.is_none_or(|max_risk| max_risk >= WRAP.risk());
-        let (key, schema) = self.wrapped.as_ref().filter(|_| is_refused && may_wrap)?;
+        let may_wrap = || self.policy.for_json().allows_risk(WRAP.risk());
+        let (key, schema) = self.wrapped.as_ref().filter(|_| is_refused && may_wrap())?;
         let demand = Demand { format: Some(Arc::new(Schema::from_request(schema))), ..self.demand.clone() };
         let json = read(reply, &demand, &self.policy).json?;
         Some(Json { text: Object::default().with(key, Raw(&json.text)).to_json(), ..json })

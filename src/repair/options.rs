@@ -198,6 +198,11 @@ impl Options {
         self.strategies.contains(&strategy)
     }
 
+    /// Whether `max_risk` permits an edit with this risk.
+    pub(crate) fn allows_risk(&self, risk: Risk) -> bool {
+        self.max_risk.is_none_or(|max_risk| risk <= max_risk)
+    }
+
     /// Each listed strategy once: those for text first, and otherwise in the caller's order.
     pub(crate) fn pipeline(&self) -> Vec<Strategy> {
         let mut pipeline = Vec::new();

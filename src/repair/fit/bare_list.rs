@@ -1,7 +1,7 @@
 //! A list where the schema wants an object that holds nothing but that list.
 
 use super::reshape::has_declared_key;
-use super::{Change, Cost, Fitted, Fitter};
+use super::{Change, Cost, Fitted, Fitter, Task};
 use crate::json::{Kind, Value, quoted};
 use crate::repair::Strategy;
 use crate::schema::{Branch, ShapeId, Types};
@@ -20,6 +20,18 @@ impl Fitted {
     }
 }
 
+/// The key that a bare list goes under, if `branch` of the task's shape is an object with only that key.
+pub fn list_key<'b>(branch: &'b Branch, task: Task) -> Option<&'b str> {
+    let [only] = &branch.properties[..] else { return None };
+    // A key that takes anything does not ask for a list.
+    let asks_for_list = |own: &Branch| own.admits(Types::ARRAY) && own.types != Types::ALL;
+    let is_wrapped = task.options.allows(Strategy::CoerceTypes)
+        && branch.admits(Types::OBJECT)
+        && !task.schema.admits(task.shape, Types::ARRAY)
+        && task.schema.branches(only.shape).iter().any(asks_for_list);
+    is_wrapped.then_some(&only.name)
+}
+
 impl Fitter<'_> {
     /// Whether `value` is a list, and `branch` an object whose only key takes one. A list whose items
     /// have that key themselves is not wrapped.
@@ -36,15 +48,8 @@ impl Fitter<'_> {
     /// => refused
     /// ```
     pub(super) fn is_bare_list(&self, value: Value, shape: ShapeId, branch: &Branch) -> bool {
-        let schema = self.task.schema;
-        let [only] = &branch.properties[..] else { return false };
-        // A key that takes anything does not ask for a list.
-        let asks_for_list = |own: &Branch| own.admits(Types::ARRAY) && own.types != Types::ALL;
         value.kind() == Kind::Array
-            && self.allows(Strategy::CoerceTypes)
-            && branch.admits(Types::OBJECT)
-            && !schema.admits(shape, Types::ARRAY)
-            && schema.branches(only.shape).iter().any(asks_for_list)
+            && list_key(branch, Task { shape, ..self.task }).is_some()
             && !value.children().any(|item| has_declared_key(item, branch))
     }
 

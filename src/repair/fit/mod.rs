@@ -16,6 +16,7 @@ mod scalar;
 
 use std::collections::HashMap;
 
+pub use bare_list::list_key;
 pub use lenient::has_lenient_reading;
 pub use object::rename_target;
 pub use patch::{Change, Cost, Patch};

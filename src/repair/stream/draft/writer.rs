@@ -2,11 +2,11 @@
 
 use super::frame::Frame;
 use crate::json::{Event, Kind, OpenString, Parser, Risk, parse_strict, quoted};
-use crate::repair::Change;
+use crate::repair::fit::{Change, list_key};
 use crate::repair::stream::expected::{OpenBranches, fit_scalar};
 use crate::repair::stream::follower::Follower;
 use crate::repair::task::Task;
-use crate::schema::{Extra, ShapeId, Types};
+use crate::schema::{Extra, Types};
 
 /// No model writes more blanks than this before its JSON.
 const MAX_LEADING_BLANKS: usize = 64;
@@ -183,7 +183,7 @@ impl Writer {
         // After a missing `}`, a key of an outer object seems to stand in this one.
         let may_be_misplaced = is_undeclared && outer.iter().any(is_declared_by);
         let is_doubtful = match shapes.is_empty() {
-            true => !allows(Risk::Lossy, task),
+            true => !task.options.allows_risk(Risk::Lossy),
             // It may be a wrapper round the real object, or the start of some other object.
             false => is_undeclared && frame.len == 0,
         };
@@ -208,7 +208,7 @@ impl Writer {
             return (json == "null" && frame.is_next_optional(task)).then_some(());
         };
         // Until a union is decided, each of its branches has to read the value in the same way.
-        let is_refused = |risk| risk == Risk::Lossy || !allows(risk, task);
+        let is_refused = |risk| risk == Risk::Lossy || !task.options.allows_risk(risk);
         if fits.any(|other| other.json != fitted.json)
             || fitted.risk.is_some_and(is_refused)
             || (has_other_text && fitted.json.starts_with('"'))
@@ -234,17 +234,10 @@ impl Writer {
     }
 }
 
-/// As JSON, the key of a schema that wants an object with nothing but a list in it. A bare list is put under that key.
+/// As JSON, the key that a whole repair would put a bare list under.
 fn only_key(task: Task) -> Option<String> {
     let [branch] = task.branches() else { return None };
-    let [only] = &branch.properties[..] else { return None };
-    let is_wrapped =
-        !branch.admits(Types::ARRAY) && only.shape != ShapeId::ANY && allows(Change::WrapInObject.risk(), task);
-    is_wrapped.then(|| quoted(&only.name))
-}
-
-fn allows(risk: Risk, task: Task) -> bool {
-    task.options.max_risk.is_none_or(|max_risk| risk <= max_risk)
+    list_key(branch, task).filter(|_| task.options.allows_risk(Change::WrapInObject.risk())).map(quoted)
 }
 
 /// Half a surrogate pair reaches a stream as U+FFFD. Only the whole repair is given the character itself.
