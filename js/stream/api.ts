@@ -29,6 +29,7 @@ const SOURCE_RULES = rules<SourceOptions & { schema: unknown }>({
   ],
   signal: SIGNAL,
 });
+const STREAM_RULES = new Map([...SOURCE_RULES, ...REPAIR_RULES]);
 
 /**
  * Repairs output while the model is still writing it, in time that is linear in its length. It need not be ended.
@@ -73,7 +74,7 @@ export function repairStream<S extends Schema | undefined = undefined>(
   source: StreamSource,
   options: RepairStreamOptions<S> & SourceOptions = {},
 ): PartialValues<Infer<S>> {
-  checkOptions(options, new Map([...SOURCE_RULES, ...REPAIR_RULES]));
+  checkOptions(options, STREAM_RULES);
   const { toolCall = false, signal, ...rest } = options;
   // The SDKs' streams are known by their `controller`, even if they end before their first event.
   const hasEvents = Boolean(isResponse(source) ? framingOf(source) : member(source, "controller"));

@@ -144,8 +144,9 @@ export class Reply implements Listener {
 
   /** Some servers give no finish reason. Text that would count as whole even after a cut needs none. */
   #isSurelyWhole(): boolean {
+    if (this.#toolCall) return false;
     const outcome = this.session.job("length").ask();
-    return !this.#toolCall && hasValue(outcome) && !outcome.truncated;
+    return hasValue(outcome) && !outcome.truncated;
   }
 
   /** Says so if a call was wanted and is not there, or if there is one in place of the JSON that was wanted. */
