@@ -45,7 +45,7 @@ export class ProseOutlet implements Outlet {
   }
 }
 
-/** Sends a draft of the repaired JSON. The draft is never whole, so the SDK can make no object of it until `end` has. */
+/** Sends a draft of the repaired JSON. Only `end` closes it, so the SDK cannot take a draft for the answer. */
 export class JsonOutlet implements Outlet {
   readonly #held = new HeldText();
   readonly #draft: ReturnType<Reviewer["draft"]>;

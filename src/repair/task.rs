@@ -8,7 +8,7 @@ pub struct Task<'s> {
     pub schema: &'s Schema,
     pub shape: ShapeId,
     pub options: &'s Options,
-    /// None in the first pass, whatever the options say.
+    /// The lenient readings that this pass may make. The first pass makes none, whatever the options say.
     pub lenient: Lenient,
     /// A missing key that takes null is given it.
     pub fills_keys: bool,

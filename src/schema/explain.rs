@@ -48,7 +48,7 @@ pub enum Rule {
     Shape,
     /// No branch of a union matches, and the fault may lie further in.
     Union,
-    /// These two a guide can name, but only the host can check.
+    /// A guide can name a format or a divisor, but only the host's validator can check it.
     Format,
     MultipleOf,
     /// A refinement, or a keyword that no shape holds.

@@ -18,7 +18,7 @@ struct Request {
     too_large: bool,
     /// How many candidates the host's validator has turned down.
     refused: usize,
-    /// It has turned down every strict one, and a lenient one at these paths.
+    /// Asks for the lenient pass. The paths are where the host's validator has refused a lenient value so far.
     refused_paths: Option<Vec<String>>,
     /// What the host's validator has against the candidate.
     rejection: Option<Vec<FieldError>>,

@@ -17,7 +17,7 @@ pub enum Event {
     Scalar {
         json: String,
         is_quoted: bool,
-        /// As a string, it would have other text: it is spelt like `+49`, or a `+` joins another string to it.
+        /// A repair that makes a string of it will not use `json` as its text: `+49` keeps its sign, and `"a" + "b"` is joined.
         has_other_text: bool,
     },
     Close,

@@ -1,4 +1,4 @@
-//! What makes something of a value while it is being read: a `View` for display, or a draft's `Writer`.
+//! The receiver of a value's parts as they are parsed: a `View` for display, or a draft's `Writer`.
 
 use crate::json::{Event, OpenString, Parser};
 use crate::repair::task::Task;

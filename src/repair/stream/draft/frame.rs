@@ -37,7 +37,8 @@ impl Frame {
         self.next_key().is_some_and(|key| self.branches.each(task).all(|branch| is_optional(&key, branch)))
     }
 
-    /// If an object is not, a repair may yet find its keys inside a wrapper, or after its closer.
+    /// Whether the object can be closed. If it lacks a required key, or all its keys were dropped, a repair may yet
+    /// find its keys inside a wrapper or after its closing brace.
     pub fn is_whole(&self, task: Task) -> bool {
         let has_all =
             |branch: &Branch| branch.properties.iter().all(|it| !it.required || self.names.contains(&quoted(&it.name)));
@@ -60,7 +61,7 @@ impl Frame {
     }
 }
 
-/// Whether `start` is how an enum spells the start of a value, and of every value that it may stand for.
+/// Whether some enum value begins with `start`, and none begins with it in another case. A repair then keeps `start`.
 fn starts_listed_value<'s>(start: &str, branches: impl Iterator<Item = &'s Branch>) -> bool {
     let values = branches.flat_map(|branch| branch.allowed.iter().flatten());
     let starts = values.filter_map(|value| value.root().json().get(..start.len()));
