@@ -1,25 +1,32 @@
-import { checkOptions, ofType, rules } from "../arguments.js";
-import { ERROR_RULES, rulesOf, STEP_RULES, TERMINAL, TOOL_RULES, terminalsOf, toolsetOf } from "./options.js";
+import { checkOptions, ofType, rules, show } from "../arguments.js";
+import { ERROR_RULES, LIMIT, rulesOf, STEP_RULES, TERMINAL, TOOL_RULES, terminalsOf, toolsetOf } from "./options.js";
 import type { AnthropicMessage, AnthropicResponse, ModelResponse, PlainOrOpenAIResponse } from "./protocols/types.js";
 import { invocations, Task } from "./task.js";
 import type {
   CheckOptions,
   CheckResult,
   Executed,
+  FailureOptions,
   FailureResult,
   GuardrailsOptions,
   GuardrailsState,
 } from "./types.js";
 import { compileSchemas, reworded, type Settings, validate } from "./validation.js";
+import { errorText, jsonOf, resultText } from "./values.js";
 
 const RULES = rules<GuardrailsOptions>({
   ...TOOL_RULES,
   terminalTool: TERMINAL,
   ...STEP_RULES,
   ...ERROR_RULES,
+  maxRepeats: LIMIT,
   retryNudge: ofType("function"),
 });
-const FAILURE_RULES = rules<{ soft: boolean }>({ soft: ofType("boolean") });
+const FAILURE_RULES = rules<FailureOptions>({
+  soft: ofType("boolean"),
+  call: ["a call, a name or a pair", (value) => ["object", "string"].includes(typeof value)],
+  error: ["what the tool threw", () => true],
+});
 
 /**
  * Decides what an agent loop does with each response. Make one for each task.
@@ -33,14 +40,16 @@ const FAILURE_RULES = rules<{ soft: boolean }>({ soft: ofType("boolean") });
 export class Guardrails {
   readonly #settings: Settings;
   readonly #task: Task;
+  readonly #isChat: boolean;
 
   constructor(options: GuardrailsOptions) {
     checkOptions(options, RULES);
     const toolset = toolsetOf(options);
     const { rescueEnabled, timeZone, retryNudge } = options;
     this.#settings = { toolset, rescueEnabled, timeZone, retryNudge };
-    this.#task = new Task(rulesOf(options, terminalsOf("terminalTool", options.terminalTool), toolset));
-    this.#task.run("verify", { tools: [...toolset.byName.keys()] });
+    this.#task = new Task(rulesOf(options, terminalsOf(options.terminalTool), toolset));
+    this.#isChat = options.terminalTool === undefined;
+    this.#task.run("verify", {});
     compileSchemas(toolset);
   }
 
@@ -59,13 +68,14 @@ export class Guardrails {
   ): CheckResult<AnthropicMessage<Block>>;
   check(response: ModelResponse, options?: CheckOptions): CheckResult<unknown>;
   check(response: ModelResponse, options: CheckOptions = {}): CheckResult<unknown> {
-    const validation = validate(response, options, this.#settings);
+    const takesAnswer = this.#isChat && this.#task.status().takesAnswer;
+    const validation = validate(response, options, { ...this.#settings, takesAnswer });
     const { reply, reading, toolCalls } = validation;
     // Prerequisites compare what a tool is given, since that is also what `record` is given.
     const calls = reading.calls.map(({ tool, id, fault, isRescued }, at) => {
       return { tool, id, fault, isRescued, args: toolCalls[at]?.args };
     });
-    const [check, ids] = this.#task.run("check", {}, { calls, fault: reading.fault });
+    const [check, ids] = this.#task.run("check", {}, { calls, fault: reading.fault, answer: reading.answer });
     const withId = <Call>(call: Call, index: number) => ({ ...call, id: ids[index] as string });
 
     const nudge = check.nudge && reworded(check.nudge, validation, this.#settings);
@@ -74,19 +84,35 @@ export class Guardrails {
     );
     const messages = reply.messages({ text: reading.text, calls: reading.calls.map(withId) }, followUps);
     if (check.exhausted) return { action: "fatal", ...check.exhausted, lastResponse: response, messages };
-    if (nudge) return { action: check.action as "retry" | "tool_error" | "step_blocked", nudge, messages };
+    if (check.action === "answer") return { action: "answer", content: reading.answer as string, messages };
+    const action = check.action as "retry" | "tool_error" | "step_blocked";
+    if (nudge) return { action, nudge, forcedTools: check.forcedTools, messages };
     return { action: "execute", toolCalls: toolCalls.map(withId), messages };
   }
 
-  /** Takes the tools that succeeded. Returns whether one of them was terminal, with no required step pending. */
-  record(executed: readonly Executed[]): boolean {
-    return this.#task.run("record", {}, { calls: invocations("executed", executed) });
+  /**
+   * Takes the tools that succeeded. Returns whether one of them was terminal, with no required step pending. If it is
+   * given their `results` too, in the same order, `check` can break a loop.
+   */
+  record(executed: readonly Executed[], results?: readonly unknown[]): boolean {
+    const calls = invocations("executed", executed);
+    if (results !== undefined && (!Array.isArray(results) || results.length !== calls.length)) {
+      throw new TypeError(`\`results\` must be a list with one result for each call, not ${show(results)}`);
+    }
+    // Arguments with no JSON form cannot be told from others, so such a call is never taken for a repeat.
+    const comparable = (result: unknown, index: number) =>
+      (jsonOf(calls[index]?.args, true) && resultText(result, true)) ?? null;
+    const texts = Array.from(results ?? [], comparable);
+    return this.#task.run("record", { results: texts }, { calls, areRemembered: results !== undefined });
   }
 
-  /** Takes one call that failed. A `soft` failure is a good call that found nothing, and costs nothing. */
-  recordFailure(options: { soft?: boolean } = {}): FailureResult {
+  /** Takes one call that failed. */
+  recordFailure(options: FailureOptions = {}): FailureResult {
     checkOptions(options, FAILURE_RULES);
-    const exhausted = this.#task.run("recordFailure", { isSoft: options.soft ?? false });
+    const { soft: isSoft = false, call, error } = options;
+    if ((call === undefined) !== (error === undefined)) throw new TypeError("`call` and `error` go together");
+    const subject = { calls: invocations("call", call === undefined ? [] : [call]), areRemembered: true };
+    const exhausted = this.#task.run("recordFailure", { isSoft, error: errorText(error) }, subject);
     return exhausted ? { action: "fatal", ...exhausted } : { action: "continue" };
   }
 

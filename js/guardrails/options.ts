@@ -3,8 +3,8 @@ import { isObject, limit, ofType, type Rule, show } from "../arguments.js";
 import { TIME_ZONE } from "../repair/options.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
-import type { GivenRules } from "../wasm/protocol.js";
-import type { ErrorTrackerOptions, StepEnforcerOptions, ToolChoice } from "./types.js";
+import type { GivenRules, Limits } from "../wasm/protocol.js";
+import type { GuardrailsOptions, StepEnforcerOptions, ToolChoice } from "./types.js";
 
 /** The counters are 32 bits wide, and stop there. */
 export const NO_LIMIT = 2 ** 32 - 1;
@@ -18,7 +18,7 @@ export const TERMINAL: Rule = [
   (value) =>
     isName(value) || ((value instanceof Set || Array.isArray(value)) && areNames([...value]) && [...value].length > 0),
 ];
-const LIMIT = limit(0);
+export const LIMIT = limit(0);
 
 export const TOOL_RULES = {
   toolNames: ["a list of names or tools", Array.isArray] satisfies Rule,
@@ -43,14 +43,13 @@ export function toolsetOf({ toolNames, tools }: ToolChoice): Toolset {
   return tools ? new Toolset(tools) : new Toolset(toolNames, "toolNames");
 }
 
-export function terminalsOf(option: string, names: StepEnforcerOptions["terminalTools"] | undefined): string[] {
-  if (names === undefined) throw new TypeError(`\`${option}\` is required`);
+export function terminalsOf(names: StepEnforcerOptions["terminalTools"] = []): string[] {
   return typeof names === "string" ? [names] : [...names];
 }
 
-export function limitsOf(options: ErrorTrackerOptions & Partial<StepEnforcerOptions>): GivenRules["limits"] {
-  const { maxRetries, maxToolErrors, maxPrematureAttempts, maxPrereqViolations } = options;
-  const limits = Object.entries({ maxRetries, maxToolErrors, maxPrematureAttempts, maxPrereqViolations });
+export function limitsOf(options: Pick<GuardrailsOptions, keyof Limits>): GivenRules["limits"] {
+  const { maxRetries, maxToolErrors, maxPrematureAttempts, maxPrereqViolations, maxRepeats } = options;
+  const limits = Object.entries({ maxRetries, maxToolErrors, maxPrematureAttempts, maxPrereqViolations, maxRepeats });
   return Object.fromEntries(
     limits.flatMap(([name, max]) => (max === undefined ? [] : [[name, Math.min(max, NO_LIMIT)]])),
   );
@@ -70,7 +69,8 @@ export function rulesOf(
     byTool.set(tool, [...(byTool.get(tool) ?? []), ...entriesOf(`\`toolPrerequisites\` of ${show(tool)}`, entries)]);
   }
   const requiredSteps = [...new Set(options.requiredSteps)];
-  return { requiredSteps, terminalTools, prerequisites: Object.fromEntries(byTool), limits: limitsOf(options) };
+  const [tools, prerequisites] = [[...(toolset?.byName.keys() ?? [])], Object.fromEntries(byTool)];
+  return { tools, requiredSteps, terminalTools, prerequisites, limits: limitsOf(options) };
 }
 
 export function entriesOf(place: string, entries: unknown): { tool: string; matchArg?: string }[] {

@@ -11,7 +11,8 @@ export class StepEnforcer {
 
   constructor(options: StepEnforcerOptions) {
     checkOptions(options, RULES);
-    this.#task = new Task(rulesOf(options, terminalsOf("terminalTools", options.terminalTools)));
+    if (options.terminalTools === undefined) throw new TypeError("`terminalTools` is required");
+    this.#task = new Task(rulesOf(options, terminalsOf(options.terminalTools)));
   }
 
   /** Looks for a terminal call while steps are pending, and counts it. */

@@ -5,12 +5,14 @@ import { jsonOf } from "./values.js";
 
 type Invocation = Pick<ReadCall, "tool" | "id" | "fault"> & { isRescued?: boolean; args?: unknown };
 
-interface Subject extends Partial<Pick<Reading, "fault">> {
+interface Subject extends Partial<Pick<Reading, "fault" | "answer">> {
   calls?: Invocation[];
   /** In place of the task's own. */
   rules?: GivenRules;
   /** Whether Rust sees every argument, and not only those that a `matchArg` names. */
   withAllArguments?: boolean;
+  /** Whether the calls are to be remembered, so that a repeat of one is noticed. */
+  areRemembered?: boolean;
 }
 
 const LOOKING_UP: (keyof Results)[] = ["check", "checkPrerequisites", "missing"];
@@ -29,9 +31,14 @@ export class Task {
   run<Name extends keyof Results>(
     name: Name,
     parameters: ParametersOf<Name>,
-    { calls = [], rules = this.#rules, withAllArguments, ...rest }: Subject = {},
+    { calls = [], rules = this.#rules, withAllArguments, areRemembered, ...rest }: Subject = {},
   ): Results[Name] {
-    const given = ({ args, ...call }: Invocation) => ({ ...call, given: givenJson(args, rules, withAllArguments) });
+    const areCompared = areRemembered || (name === "check" && this.#state?.recent !== undefined);
+    const given = ({ args, ...call }: Invocation) => ({
+      ...call,
+      given: givenJson(args, rules, withAllArguments),
+      args: areCompared ? jsonOf(args, true) : undefined,
+    });
     const reading = { ...rest, calls: calls.map(given) };
     const send = <Result>(operation: object, matched: string[]) =>
       ask<[State, Result]>(

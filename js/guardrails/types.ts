@@ -28,12 +28,12 @@ export type Executed = string | readonly [tool: string, args?: unknown] | GivenC
 export interface Nudge {
   role: "user" | "tool";
   content: string;
-  kind: Open<"retry" | "unknown_tool" | "tool_arg_validation" | "step" | "prerequisite">;
+  kind: Open<"retry" | "unknown_tool" | "tool_arg_validation" | "step" | "prerequisite" | "repeat">;
   /** 1 to 3 for a step nudge, and otherwise 0. */
   tier: number;
 }
 
-export type Budget = "retries" | "toolErrors" | "prematureAttempts" | "prereqViolations";
+export type Budget = "retries" | "toolErrors" | "prematureAttempts" | "prereqViolations" | "repeats";
 
 /** One or the other. A definition in place of a name turns on argument checking. */
 export type ToolChoice =
@@ -77,14 +77,25 @@ export type GuardrailsOptions = ToolChoice &
   ReadingCalls &
   ErrorTrackerOptions &
   Steps & {
-    /** The name or names that end the task. */
-    terminalTool: string | readonly string[] | ReadonlySet<string>;
+    /** The name or names that end the task. Without any, prose ends the turn, once no step is pending. */
+    terminalTool?: string | readonly string[] | ReadonlySet<string>;
+    /** How often a call may be repeated with the same result, and nothing new in between. Default 2. */
+    maxRepeats?: number;
     retryNudge?: RetryNudge;
   };
 
 export interface CheckOptions {
   /** As the backend gave it, such as `"stop"` or `"length"`. An Anthropic message brings its own. */
   finishReason?: string | null;
+}
+
+export interface FailureOptions {
+  /** A good call that found nothing. It costs no tool error. */
+  soft?: boolean;
+  /** The call that failed. With this and `error`, a nudge can repeat the error, and a loop of failures is broken. */
+  call?: Executed;
+  /** What the tool threw, or its message. */
+  error?: unknown;
 }
 
 export interface Exhausted {
@@ -97,15 +108,22 @@ export interface Exhausted {
 
 /** Lets a member be read before the union is narrowed. */
 type Without<Names extends PropertyKey> = { [Name in Names]?: undefined };
-type NotFatal = Without<keyof Exhausted | "lastResponse">;
+type Only<Members> = Members &
+  Without<Exclude<"toolCalls" | "content" | "nudge" | "forcedTools" | "lastResponse" | keyof Exhausted, keyof Members>>;
 
 export type CheckResult<Message = OpenAIMessage> = {
   /** What to append to the history. After `execute`, a result for each call has to follow. */
   messages: Message[];
 } & (
-  | ({ action: "execute"; toolCalls: (ToolCall & { id: string })[]; nudge?: undefined } & NotFatal)
-  | ({ action: "retry" | "tool_error" | "step_blocked"; nudge: Nudge; toolCalls?: undefined } & NotFatal)
-  | ({ action: "fatal"; lastResponse: ModelResponse } & Exhausted & Without<"toolCalls" | "nudge">)
+  | Only<{ action: "execute"; toolCalls: (ToolCall & { id: string })[] }>
+  | Only<{ action: "answer"; content: string }>
+  | Only<{
+      action: "retry" | "tool_error" | "step_blocked";
+      nudge: Nudge;
+      /** The next reply may be forced to call one of these. If there are none, leave it free. */
+      forcedTools: string[];
+    }>
+  | Only<{ action: "fatal"; lastResponse: ModelResponse } & Exhausted>
 );
 
 export type FailureResult = ({ action: "continue" } & Without<keyof Exhausted>) | ({ action: "fatal" } & Exhausted);

@@ -16,6 +16,8 @@ export interface Settings {
   rescueEnabled?: boolean;
   timeZone?: TimeZone;
   retryNudge?: RetryNudge;
+  /** Prose would end the turn. */
+  takesAnswer?: boolean;
 }
 
 export interface Validation {
@@ -29,12 +31,12 @@ export interface Validation {
 const RULES = rules<CheckOptions>({ finishReason: STRING_OR_NULL });
 
 export function validate(response: unknown, options: CheckOptions, settings: Settings): Validation {
-  const { toolset, rescueEnabled, timeZone } = settings;
+  const { toolset, rescueEnabled, timeZone, takesAnswer } = settings;
   checkOptions(options, RULES);
   const reply = replyOf(response);
   reply.finishReason = options.finishReason ?? reply.finishReason;
   const policy = { rescueEnabled, timeZone, keptIds: reply.protocol === "anthropic" ? "native" : "all" };
-  const request = { ...readRequest(reply, { areValuesKept: true }), policy };
+  const request = { ...readRequest(reply, { areValuesKept: true }), policy, takesAnswer };
   let [reading, nudge] = ask<[Reading, Nudge | null]>(request, (core, json) => core.readReply(json, toolset.json));
 
   const checks = reading.calls.map((call, index) =>

@@ -37,6 +37,22 @@ function write(given: unknown, parts: string[], depth: number, isForComparing: b
   return isWritten;
 }
 
+/** A tool's result as text. `undefined` if it has no JSON form, or with `isForComparing` none that tells it from others. */
+export function resultText(result: unknown, isForComparing = false): string | undefined {
+  try {
+    return typeof result === "string" ? result : jsonOf(result, isForComparing);
+  } catch {
+    // A getter or a `toJSON` threw. The tool has still done its work.
+    return undefined;
+  }
+}
+
+/** What a tool threw, as a nudge repeats it. */
+export function errorText(error: unknown): string {
+  const message = member(error, "message");
+  return typeof message === "string" ? message : (resultText(error) ?? "");
+}
+
 const spellings = new WeakMap<object, string>();
 
 /** Parses `json`, and remembers its text: if a schema wants a string, `2.10` must become "2.10" and not "2.1". */

@@ -61,6 +61,23 @@ export class PrerequisiteError extends RunnerError {
 }
 brand(PrerequisiteError, "PrerequisiteError");
 
+/** The model kept making a call that kept giving the same result. */
+export class RepeatedCallError extends RunnerError {
+  readonly toolName: string;
+  readonly repeats: number;
+
+  constructor({ toolName, repeats }: Pick<RepeatedCallError, "toolName" | "repeats">) {
+    super(
+      `The model called ${toolName} ${repeats + 1} times with the same arguments, and got the same result. ` +
+        "If it has to wait for a change, raise `maxRepeats`.",
+      "REPEATED_CALL",
+    );
+    this.toolName = toolName;
+    this.repeats = repeats;
+  }
+}
+brand(RepeatedCallError, "RepeatedCallError");
+
 export class MaxIterationsError extends RunnerError {
   readonly iterations: number;
   readonly completedSteps: string[];

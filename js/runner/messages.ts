@@ -12,6 +12,7 @@ export type MessageType =
   | "retry_nudge"
   | "step_nudge"
   | "prerequisite_nudge"
+  | "repeat_nudge"
   | "context_warning"
   | "summary";
 

@@ -2,7 +2,7 @@ import { SIGNAL } from "../abort.js";
 import { limit, OBJECT, ofType, oneOf, rules, withMethod } from "../arguments.js";
 import { REPLAY_POLICIES } from "../client/options.js";
 import type { LLMClient, StreamChunk } from "../client/types.js";
-import { ERROR_RULES, STEP_RULES } from "../guardrails/options.js";
+import { ERROR_RULES, LIMIT, STEP_RULES } from "../guardrails/options.js";
 import { TIME_ZONE } from "../repair/options.js";
 import type { TimeZone } from "../repair/types.js";
 import type { ContextManager } from "./context/manager.js";
@@ -22,13 +22,19 @@ export interface RunnerOptions {
   maxPrematureAttempts?: number;
   /** Default 2. */
   maxPrereqViolations?: number;
+  /** How often a call may be repeated with the same result, and nothing new in between. Default 2. */
+  maxRepeats?: number;
+  /** How many calls of one batch may run at the same time. Default 1. */
+  toolConcurrency?: number;
+  /** A nudge names the tools that are due, and a forced retry is held to them. Default `true`. */
+  steeringEnabled?: boolean;
   /** Look for calls written as text. Default `true`. */
   rescueEnabled?: boolean;
   /** Repair arguments and fit them to their schema. Default `true`. */
   repairEnabled?: boolean;
   /** For an argument that is a `Date`. By default, a date-time with no zone is a fault. */
   timeZone?: TimeZone;
-  /** After a fault, force the next reply to be a call, where the backend can. Default `true`. */
+  /** After a fault, force the next reply to call a tool that is due, where the backend can. Default `true`. */
   constrainRetries?: boolean;
   /** Replaces the nudge for bare text. */
   retryNudge?: string | ((rawText: string) => string);
@@ -59,6 +65,9 @@ export const RUNNER_RULES = rules<RunnerOptions>({
   maxToolErrors: ERROR_RULES.maxToolErrors,
   maxPrematureAttempts: STEP_RULES.maxPrematureAttempts,
   maxPrereqViolations: STEP_RULES.maxPrereqViolations,
+  maxRepeats: LIMIT,
+  toolConcurrency: limit(1),
+  steeringEnabled: ofType("boolean"),
   rescueEnabled: ofType("boolean"),
   repairEnabled: ofType("boolean"),
   timeZone: TIME_ZONE,

@@ -1,5 +1,5 @@
 // Running a tool, and what the model is told of it.
-import { jsonOf } from "../guardrails/values.js";
+import { resultText } from "../guardrails/values.js";
 import { member } from "../member.js";
 import type { Outcome } from "../wasm/protocol.js";
 import { ToolResolutionError } from "./errors.js";
@@ -12,7 +12,7 @@ export interface ToolResult {
   content: string;
 }
 
-const NO_JSON_FORM = "[The tool succeeded, but its result cannot be written as JSON]";
+export const NO_JSON_FORM = "[The tool succeeded, but its result cannot be written as JSON]";
 
 export async function runTool(tool: ToolDef, args: unknown, signal: AbortSignal): Promise<ToolResult> {
   let value: unknown;
@@ -31,11 +31,4 @@ export function describeError(error: unknown): string {
   return typeof message === "string" ? `${name}: ${message}` : written(error);
 }
 
-function written(value: unknown): string {
-  try {
-    return typeof value === "string" ? value : (jsonOf(value) ?? NO_JSON_FORM);
-  } catch {
-    // A getter or a `toJSON` threw. The tool has still done its work.
-    return NO_JSON_FORM;
-  }
-}
+const written = (value: unknown) => resultText(value) ?? NO_JSON_FORM;

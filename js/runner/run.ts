@@ -7,7 +7,7 @@ import { limitsOf, NO_LIMIT } from "../guardrails/options.js";
 import type { GivenReply } from "../guardrails/protocols/given.js";
 import { givenJson } from "../guardrails/task.js";
 import { readRequest } from "../guardrails/validation.js";
-import { jsonOf, wellFormedJson } from "../guardrails/values.js";
+import { errorText, jsonOf, wellFormedJson } from "../guardrails/values.js";
 import { hold } from "../wasm/instance.js";
 import type { Effect, NewMessage, ReadCall, RunEvent, RunFailure, Send } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
@@ -15,8 +15,9 @@ import { ask } from "./ask.js";
 import type { ContextManager } from "./context/manager.js";
 import type { Conversation } from "./conversation.js";
 import * as errors from "./errors.js";
+import { runInOrder } from "./in-order.js";
 import type { RunnerOptions } from "./options.js";
-import { describeError, runTool, type ToolResult } from "./results.js";
+import { describeError, NO_JSON_FORM, runTool, type ToolResult } from "./results.js";
 import type { ToolDef } from "./tool.js";
 import { compile, type WorkflowOf } from "./workflow.js";
 
@@ -53,9 +54,10 @@ export class Run {
 
   async complete(): Promise<unknown> {
     const { maxIterations = 10, rescueEnabled, repairEnabled, timeZone, constrainRetries = true } = this.#options;
+    const skipsSteering = this.#options.steeringEnabled === false;
     const limits = limitsOf({ ...this.#options, maxRetries: this.#options.maxRetriesPerStep });
     const settings = JSON.stringify({
-      rules: { ...this.#compiled.rules, limits },
+      rules: { ...this.#compiled.rules, limits, skipsSteering },
       policy: { rescueEnabled, repairEnabled, timeZone },
       constrainRetries,
       maxIterations: Math.min(maxIterations, NO_LIMIT),
@@ -67,6 +69,7 @@ export class Run {
         const effects: Effect[] = JSON.parse(machine.use((it) => it.on(wellFormedJson(event))));
         for (const effect of effects) {
           if (effect.type === "finish") return this.#iteration.results[effect.index]?.value;
+          if (effect.type === "answer") return effect.content;
           if (effect.type === "append") await this.#append(effect.message);
           // The effects that follow a cancellation are its own, and end the run. A request that is due now is never sent.
           else if (!this.#signal.aborted || event.type === "cancelled") event = await this.#perform(effect);
@@ -78,19 +81,14 @@ export class Run {
     }
   }
 
-  async #perform(effect: Exclude<Effect, { type: "append" | "finish" }>): Promise<RunEvent> {
+  async #perform(effect: Exclude<Effect, { type: "append" | "finish" | "answer" }>): Promise<RunEvent> {
     switch (effect.type) {
       case "send":
         return this.#send(effect).catch(this.#unlessCancelled);
       case "validate":
         return abortable(this.#validate(effect.calls), this.#signal).catch(this.#unlessCancelled);
-      case "run": {
-        const { index, tool: toolName, callId: toolCallId } = effect;
-        const result = await runTool(this.#tools[toolName] as ToolDef, this.#iteration.args[index], this.#signal);
-        this.#iteration.results[index] = result;
-        await this.#conversation.add("tool_result", { role: "tool", content: result.content, toolName, toolCallId });
-        return { type: "ran", outcome: result.outcome };
-      }
+      case "run":
+        return this.#runBatch(effect.calls);
       case "fail":
         throw this.#errorOf(effect.failure);
     }
@@ -121,6 +119,25 @@ export class Run {
     }
     const given = this.#iteration.args.map((args) => givenJson(args, this.#compiled.rules));
     return { type: "validated", verdicts, given };
+  }
+
+  async #runBatch(calls: [tool: string, id: string][]): Promise<RunEvent> {
+    const { args, results } = this.#iteration;
+    await runInOrder(calls, {
+      concurrency: this.#options.toolConcurrency ?? 1,
+      signal: this.#signal,
+      run: ([tool], index, signal) => runTool(this.#tools[tool] as ToolDef, args[index], signal),
+      take: (result, [toolName, toolCallId]) => {
+        results.push(result);
+        return this.#conversation.add("tool_result", { role: "tool", content: result.content, toolName, toolCallId });
+      },
+    });
+    const ran = ({ outcome, value, content }: ToolResult) => {
+      // What the model sees is compared, unless that is only a stand-in for a value with no JSON form.
+      const text = outcome === "returned" ? (content === NO_JSON_FORM ? null : content) : errorText(value);
+      return { outcome, text };
+    };
+    return { type: "ran", results: results.map(ran) };
   }
 
   #append({ role, kind, content, calls, answers, isForBareText }: NewMessage): Promise<void> {
@@ -167,6 +184,8 @@ export class Run {
         return new errors.StepEnforcementError(failure);
       case "prerequisite":
         return new errors.PrerequisiteError({ ...failure, toolName: failure.tool, missingPrereqs: failure.missing });
+      case "repeatedCall":
+        return new errors.RepeatedCallError({ toolName: failure.tool, repeats: failure.repeats });
       case "maxIterations":
         return new errors.MaxIterationsError(failure);
       case "cancelled":

@@ -26,7 +26,7 @@ export class WorkflowRunner {
     this.#options = { ...options };
   }
 
-  /** Resolves to what the terminal tool returned. */
+  /** Resolves to what the terminal tool returned, or to the model's answer if the workflow has no such tool. */
   async run<Result>(workflow: WorkflowOf<Result>, userMessage?: Content, options: RunOptions = {}): Promise<Result> {
     checkOptions(options, RUN_RULES);
     checkWorkflow(workflow);

@@ -13,15 +13,18 @@ export type GivenTool = { prerequisites?: readonly Prerequisite[] } & {
   callable(args: Record<string, unknown>, context: { signal: AbortSignal }): unknown;
 } & ({ spec: { name: string } } | { name: string; description?: string; parameters?: Schema });
 
-export interface WorkflowOptions<Tool extends GivenTool = GivenTool, Terminal extends string = string> {
+/** The name of a terminal tool, or `undefined` if there may be none. */
+type Ending = string | undefined;
+
+export interface WorkflowOptions<Tool extends GivenTool = GivenTool, Terminal extends Ending = Ending> {
   name: string;
   description?: string;
   /** A list, or the tools by name. */
   tools: readonly Tool[] | Readonly<Record<string, Tool>>;
   /** Tools that must each succeed once, in any order, before a terminal call. */
   requiredSteps?: readonly string[];
-  /** The name or names that end the run. */
-  terminalTool: Terminal | readonly Terminal[];
+  /** The name or names that end the run. Without any, prose ends it, once no step is pending. */
+  terminalTool?: Terminal | readonly (Terminal & string)[];
   /** `{name}` is filled from `promptVars`, and doubled braces are literal. */
   systemPromptTemplate?: string;
 }
@@ -34,6 +37,13 @@ export type ResultOf<Tool, Terminal> = Tool extends { name: infer Name; callable
       ? Awaited<Result>
       : never
   : unknown;
+
+/** With no terminal tool it is the answer's text. A bare `Workflow`, whose tools are not known either, may give anything. */
+type RunResultOf<Tool, Terminal> = undefined extends Terminal
+  ? GivenTool extends Tool
+    ? unknown
+    : string
+  : ResultOf<Tool, Terminal>;
 
 /** A workflow, by the type of what its run gives. */
 export type WorkflowOf<Result> = Omit<Workflow, "~result"> & { readonly "~result"?: Result };
@@ -49,15 +59,15 @@ const RULES = rules<WorkflowOptions>({
 const PLACEHOLDER = /\{\{|\}\}|\{([\p{L}_][\p{L}\d_]*)\}/gu;
 
 /** Tools, the steps that must succeed, and the tool that ends the run. It holds no state, so runs can share it. */
-export class Workflow<Tool extends GivenTool = GivenTool, const Terminal extends string = string> {
+export class Workflow<Tool extends GivenTool = GivenTool, const Terminal extends Ending = Ending> {
   readonly name: string;
   readonly description: string;
   readonly tools: Readonly<Record<string, ToolDef>>;
   readonly requiredSteps: readonly string[];
-  readonly terminalTool: Terminal | readonly Terminal[];
+  readonly terminalTool: Terminal | readonly (Terminal & string)[];
   readonly systemPromptTemplate?: string;
   /** Only a type. */
-  declare readonly "~result"?: ResultOf<Tool, Terminal>;
+  declare readonly "~result"?: RunResultOf<Tool, Terminal>;
 
   constructor(options: WorkflowOptions<Tool, Terminal>) {
     checkOptions(options, RULES);
@@ -66,19 +76,22 @@ export class Workflow<Tool extends GivenTool = GivenTool, const Terminal extends
     this.description = options.description ?? "";
     this.tools = byName(options.tools);
     this.requiredSteps = [...(options.requiredSteps ?? [])];
-    this.terminalTool = options.terminalTool;
+    this.terminalTool = options.terminalTool as this["terminalTool"];
     this.systemPromptTemplate = options.systemPromptTemplate;
 
     const { toolset, rules } = compile(this);
-    new Task(rules).run("verify", { tools: Object.keys(this.tools) });
+    new Task(rules).run("verify", {});
     compileSchemas(toolset);
   }
 
   buildSystemPrompt(promptVars: Readonly<Record<string, unknown>> = {}): string {
     if (this.systemPromptTemplate === undefined) {
       const steps = this.requiredSteps.length > 0 ? `First call ${this.requiredSteps.join(", ")}. ` : "";
-      const ending = `To finish, call ${terminalsOf("terminalTool", this.terminalTool).join(" or ")}.`;
-      return `${this.description}\n\nUse the tools to do what the user asks. ${steps}${ending}`.trim();
+      const terminals = terminalsOf(this.terminalTool).join(" or ");
+      const task = terminals
+        ? `Use the tools to do what the user asks. ${steps}To finish, call ${terminals}.`
+        : `Answer the user, with the help of the tools where you need them. ${steps}`;
+      return `${this.description}\n\n${task}`.trim();
     }
     return this.systemPromptTemplate.replace(PLACEHOLDER, (braces, name?: string) => {
       if (name === undefined) return braces.charAt(0);
@@ -112,5 +125,5 @@ export function checkWorkflow(workflow: WorkflowOf<unknown>): void {
 export function compile(workflow: WorkflowOf<unknown>): { toolset: Toolset; rules: GivenRules } {
   const { tools, requiredSteps, terminalTool } = workflow;
   const toolset = new Toolset(Object.values(tools));
-  return { toolset, rules: rulesOf({ requiredSteps }, terminalsOf("terminalTool", terminalTool), toolset) };
+  return { toolset, rules: rulesOf({ requiredSteps }, terminalsOf(terminalTool), toolset) };
 }

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::repair::{Error, deserialize};
 use super::wording::with_rust_names;
-use crate::guardrails::{Action, Check, Exhausted, FollowUp, Guard, Invocation, Nudge, Rules, State};
+use crate::guardrails::{Action, Check, Exhausted, Failed, FollowUp, Guard, Invocation, Nudge, Rules, State};
 use crate::repair::Output;
 use crate::reply::{Demand, NativeCall, Policy, ReadCall, Reply, Terms, read};
 use crate::rescue::Toolbox;
@@ -20,7 +20,7 @@ use crate::rescue::Toolbox;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Guardrails {
-    demand: Demand,
+    tools: Arc<Toolbox>,
     #[doc(hidden)]
     pub policy: Policy,
     rules: Rules,
@@ -31,7 +31,7 @@ pub struct Guardrails {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Decision {
-    /// Whether to run tools, to ask again or to give up.
+    /// Whether to run tools, to end the turn, to ask again or to give up.
     pub action: Action,
     /// The calls to run. There are none unless the action is [`Action::Execute`].
     pub calls: Vec<ReadCall>,
@@ -39,6 +39,10 @@ pub struct Decision {
     pub turn: Reply,
     /// What tells the model of its fault.
     pub follow_ups: Vec<FollowUp>,
+    /// For [`Action::Answer`]: the reply's text, without its reasoning.
+    pub answer: Option<String>,
+    /// The next reply may be forced to call one of these. If there are none, leave it free.
+    pub forced_tools: Vec<String>,
     /// For [`Action::Fatal`]: the budget that ran out.
     pub exhausted: Option<Exhausted>,
     #[doc(hidden)]
@@ -52,35 +56,44 @@ pub struct SetupError(String);
 impl Guardrails {
     /// Starts a task. Takes a [`Toolbox`], or an `Arc` of one that other tasks share.
     pub fn new(tools: impl Into<Arc<Toolbox>>, mut rules: Rules) -> Result<Self, SetupError> {
-        if rules.terminal_tools.is_empty() {
-            return Err(SetupError("`terminal_tools` must name at least one tool".to_owned()));
-        }
-        let (demand, mut seen) = (Demand::for_call(tools.into(), Terms::default()), BTreeSet::new());
+        let (tools, mut seen): (Arc<Toolbox>, _) = (tools.into(), BTreeSet::new());
+        rules.tools = tools.names().into_iter().map(str::to_owned).collect();
         rules.required_steps.retain(|step| seen.insert(step.clone()));
-        rules.verify(&demand.tools.names()).map_err(|why| SetupError(with_rust_names(why)))?;
+        rules.verify().map_err(|why| SetupError(with_rust_names(why)))?;
         let policy = Policy { output: Output::Text, ..Policy::default() };
-        Ok(Self { demand, policy, rules, state: State::default() })
+        Ok(Self { tools, policy, rules, state: State::default() })
     }
 
     /// Rescues, repairs and judges a reply's calls.
     pub fn check(&mut self, reply: &Reply) -> Decision {
-        let mut reading = read(reply, &self.demand, &self.policy);
-        let Check { action, nudge, exhausted, follow_ups } = self.guard().check(&mut reading);
+        let demand = Demand::for_turn(self.tools.clone(), Terms::default(), self.guard().takes_answer());
+        let mut reading = read(reply, &demand, &self.policy);
+        let Check { action, nudge, exhausted, follow_ups, forced_tools } = self.guard().check(&mut reading);
         let as_native = |ReadCall { id, tool, args, .. }: &ReadCall| NativeCall::new(id.clone(), tool, args);
         let (content, calls) = (reading.text_for_history(reply).to_owned(), reading.calls.iter().map(as_native));
         let turn = Reply { content, calls: calls.collect(), ..Reply::default() };
         let calls = if action == Action::Execute { reading.calls } else { Vec::new() };
-        Decision { action, calls, turn, follow_ups, exhausted, nudge }
+        Decision { action, calls, turn, follow_ups, answer: reading.answer, forced_tools, exhausted, nudge }
     }
 
     /// Takes calls that succeeded, and tells whether they end the task.
     pub fn record<'c>(&mut self, executed: impl IntoIterator<Item = &'c ReadCall>) -> bool {
-        self.guard().record(&Vec::from_iter(executed.into_iter().map(Invocation::of)))
+        self.guard().record(&Vec::from_iter(executed.into_iter().map(Invocation::of)), &[])
+    }
+
+    /// As [`Self::record`], for one call and its result. Knowing the results, [`Self::check`] can break a loop.
+    pub fn record_result(&mut self, call: &ReadCall, result: &str) -> bool {
+        self.guard().record(&[Invocation::of(call)], &[Some(result)])
     }
 
     /// Takes one call that failed. A soft failure is a good call that found nothing, and costs no budget.
     pub fn record_failure(&mut self, is_soft: bool) -> Result<(), Exhausted> {
-        self.guard().record_failure(is_soft).map_or(Ok(()), Err)
+        self.guard().record_failure(is_soft, None).map_or(Ok(()), Err)
+    }
+
+    /// As [`Self::record_failure`], with the error. A nudge can then repeat it, and [`Self::check`] can break a loop.
+    pub fn record_error(&mut self, call: &ReadCall, error: &str, is_soft: bool) -> Result<(), Exhausted> {
+        self.guard().record_failure(is_soft, Some(Failed { call: Invocation::of(call), error })).map_or(Ok(()), Err)
     }
 
     /// All that the task remembers, as JSON. The npm package reads and writes the same form.

@@ -34,6 +34,7 @@ pub fn demand_of(chat: &Chat) -> Result<Demand, &'static str> {
     Ok(Demand {
         tools,
         needs_call: matches!(choice, ToolChoice::Required | ToolChoice::Named(_)),
+        needs_whole_answer: false,
         format,
         shows_prose: true,
         allows_parallel_calls: chat.setting("parallel_tool_calls").flag() != Some(false),

@@ -1,4 +1,4 @@
-//! The four counters of faults, and their limits.
+//! The counters of faults, and their limits.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,8 @@ pub enum Budget {
     PrematureAttempts,
     /// A call before its prerequisites.
     PrereqViolations,
+    /// The same call with the same result.
+    Repeats,
 }
 
 impl Budget {
@@ -35,11 +37,13 @@ pub struct Limits {
     pub max_premature_attempts: u32,
     /// For [`Budget::PrereqViolations`]: 2 by default.
     pub max_prereq_violations: u32,
+    /// For [`Budget::Repeats`]: 2 by default. With `u32::MAX`, a repeat is no fault, and gets no nudge.
+    pub max_repeats: u32,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_retries: 3, max_tool_errors: 2, max_premature_attempts: 3, max_prereq_violations: 2 }
+        Self { max_retries: 3, max_tool_errors: 2, max_premature_attempts: 3, max_prereq_violations: 2, max_repeats: 2 }
     }
 }
 
@@ -65,23 +69,41 @@ pub struct Exhausted {
     pub reason: String,
 }
 
+impl Limits {
+    pub(super) fn exhausted(&self, budget: Budget, attempts: u32) -> Option<Exhausted> {
+        let (limit, faults, option) = match budget {
+            Budget::Retries => (self.max_retries, "retries", "maxRetries"),
+            Budget::ToolErrors => (self.max_tool_errors, "tool errors", "maxToolErrors"),
+            Budget::PrematureAttempts => (self.max_premature_attempts, "premature attempts", "maxPrematureAttempts"),
+            Budget::PrereqViolations => (self.max_prereq_violations, "prerequisite violations", "maxPrereqViolations"),
+            Budget::Repeats => (self.max_repeats, "repeats of a call with the same result", "maxRepeats"),
+        };
+        (attempts > limit).then(|| Exhausted {
+            budget,
+            attempts,
+            reason: format!("Too many {faults}: {attempts}, and {option} is {limit}."),
+        })
+    }
+}
+
 impl Counts {
-    fn counter(&mut self, budget: Budget) -> &mut u32 {
+    /// Repeats have no counter here, since each call has its own.
+    fn counter(&mut self, budget: Budget) -> Option<&mut u32> {
         match budget {
-            Budget::Retries => &mut self.retries,
-            Budget::ToolErrors => &mut self.tool_errors,
-            Budget::PrematureAttempts => &mut self.premature_attempts,
-            Budget::PrereqViolations => &mut self.prereq_violations,
+            Budget::Retries => Some(&mut self.retries),
+            Budget::ToolErrors => Some(&mut self.tool_errors),
+            Budget::PrematureAttempts => Some(&mut self.premature_attempts),
+            Budget::PrereqViolations => Some(&mut self.prereq_violations),
+            Budget::Repeats => None,
         }
     }
 
     pub fn add(&mut self, budget: Budget) {
-        let counter = self.counter(budget);
-        *counter = counter.saturating_add(1);
+        self.counter(budget).into_iter().for_each(|count| *count = count.saturating_add(1));
     }
 
     pub fn reset(&mut self, budget: Budget) {
-        *self.counter(budget) = 0;
+        self.counter(budget).into_iter().for_each(|count| *count = 0);
     }
 
     /// A tool has run. Only a hard failure counts, and success resets nothing.
@@ -95,21 +117,7 @@ impl Counts {
         *self = Self { retries: self.retries, ..Self::default() };
     }
 
-    pub fn exhausted(&self, budget: Budget, limits: &Limits) -> Option<Exhausted> {
-        let (attempts, limit, faults, option) = match budget {
-            Budget::Retries => (self.retries, limits.max_retries, "retries", "maxRetries"),
-            Budget::ToolErrors => (self.tool_errors, limits.max_tool_errors, "tool errors", "maxToolErrors"),
-            Budget::PrematureAttempts => {
-                (self.premature_attempts, limits.max_premature_attempts, "premature attempts", "maxPrematureAttempts")
-            }
-            Budget::PrereqViolations => {
-                (self.prereq_violations, limits.max_prereq_violations, "prerequisite violations", "maxPrereqViolations")
-            }
-        };
-        (attempts > limit).then(|| Exhausted {
-            budget,
-            attempts,
-            reason: format!("Too many {faults}: {attempts}, and {option} is {limit}."),
-        })
+    pub fn exhausted(mut self, budget: Budget, limits: &Limits) -> Option<Exhausted> {
+        limits.exhausted(budget, *self.counter(budget)?)
     }
 }

@@ -3,9 +3,13 @@
 use serde::Serialize;
 
 use super::nudge::GIVEN_UP;
-use super::state::Batch;
+use super::state::{Batch, FailedCall};
 use super::{Budget, Exhausted, Guard, Invocation, Nudge, NudgeKind};
 use crate::reply::{BLAMELESS, Reading};
+use crate::schema::shorten;
+
+/// How many characters of a tool's error a nudge repeats.
+const QUOTED_ERROR: usize = 500;
 
 /// What an agent loop should do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -14,7 +18,9 @@ use crate::reply::{BLAMELESS, Reading};
 pub enum Action {
     /// Run the calls.
     Execute,
-    /// Ask again: the reply had no usable call.
+    /// End the turn: the task has no terminal tool, and the reply is prose.
+    Answer,
+    /// Ask again: the reply had no usable call, or only calls that keep giving the same result.
     Retry,
     /// Ask again: a call named no tool, or had invalid arguments.
     ToolError,
@@ -39,7 +45,7 @@ pub enum FollowUp {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Check {
     pub action: Action,
-    /// For every action but `Execute` and `Fatal`.
+    /// For every action that asks again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nudge: Option<Nudge>,
     /// For `Fatal`.
@@ -47,6 +53,21 @@ pub struct Check {
     pub exhausted: Option<Exhausted>,
     /// The nudge, or a result for each call that is not to run.
     pub follow_ups: Vec<FollowUp>,
+    /// The next reply may be forced to call one of these. If there are none, it has to be left free.
+    pub forced_tools: Vec<String>,
+}
+
+impl Check {
+    fn of(action: Action) -> Self {
+        Self { action, nudge: None, exhausted: None, follow_ups: Vec::new(), forced_tools: Vec::new() }
+    }
+}
+
+/// A call that failed, and the message of its error.
+#[derive(Clone, Copy, Debug)]
+pub struct Failed<'a> {
+    pub call: Invocation<'a>,
+    pub error: &'a str,
 }
 
 impl Guard<'_> {
@@ -54,33 +75,68 @@ impl Guard<'_> {
     pub fn check(&mut self, reading: &mut Reading) -> Check {
         self.state.name_calls(reading);
         self.state.batch = None;
-        let faults = self.count_faults(reading);
-        let Some(nudge) = Nudge::of(reading).or_else(|| faults.iter().flatten().next().cloned()) else {
-            self.state.batch = Some(self.new_batch(reading.calls.len()));
-            return Check { action: Action::Execute, nudge: None, exhausted: None, follow_ups: Vec::new() };
+        self.state.recent.close_batch();
+        if reading.answer.is_some() {
+            self.state.end_turn();
+            return Check::of(Action::Answer);
+        }
+        let mut faults = self.count_faults(reading);
+        let (mut nudge, exhausted) = match Nudge::of(reading).or_else(|| faults.iter().flatten().next().cloned()) {
+            Some(nudge) => {
+                let exhausted = self.exhausted(nudge.kind.budget());
+                (nudge, exhausted)
+            }
+            None => {
+                let Some(repeat) = self.repeat(&Vec::from_iter(reading.calls.iter().map(Invocation::of))) else {
+                    (self.state.batch, self.state.last_failure) = (Some(self.new_batch(reading.calls.len())), None);
+                    return Check::of(Action::Execute);
+                };
+                faults.fill(Some(repeat.0.clone()));
+                repeat
+            }
         };
+        let plain = nudge.clone();
+        let forced_tools = self.steer(&mut nudge, reading).into_iter().map(str::to_owned).collect();
 
-        let exhausted = self.exhausted(nudge.kind.budget());
         let results = reading.calls.iter().zip(faults).map(|(call, fault)| FollowUp::Tool {
             id: call.id.clone().unwrap_or_default(),
             content: match fault {
                 // No nudge, but a call without a result would leave the history unusable.
                 _ if exhausted.is_some() => nudge.kind.tagged(GIVEN_UP),
+                Some(fault) if fault == plain => nudge.kind.tagged(&nudge.content),
                 Some(fault) => fault.kind.tagged(&fault.content),
                 None => nudge.kind.tagged(BLAMELESS),
             },
         });
         let mut follow_ups: Vec<_> = results.collect();
         let action = match nudge.kind {
-            _ if exhausted.is_some() => return Check { action: Action::Fatal, nudge: None, exhausted, follow_ups },
+            _ if exhausted.is_some() => return Check { exhausted, follow_ups, ..Check::of(Action::Fatal) },
             NudgeKind::Retry => {
                 follow_ups.push(FollowUp::User { content: nudge.content.clone() });
                 Action::Retry
             }
+            NudgeKind::Repeat => Action::Retry,
             NudgeKind::UnknownTool | NudgeKind::ToolArgValidation => Action::ToolError,
             NudgeKind::Step | NudgeKind::Prerequisite => Action::StepBlocked,
         };
-        Check { action, nudge: Some(nudge), exhausted: None, follow_ups }
+        Check { action, nudge: Some(nudge), exhausted: None, follow_ups, forced_tools }
+    }
+
+    /// For a host that can speak to the model as soon as `calls` have run, and need not wait until it makes them again.
+    /// Returns the nudge, if they were a loop.
+    pub fn check_after_batch(&mut self, calls: &[Invocation]) -> Result<Option<Nudge>, Exhausted> {
+        self.state.recent.close_batch();
+        let Some((mut nudge, exhausted)) = self.repeat(calls) else { return Ok(None) };
+        self.steer(&mut nudge, &Reading::default());
+        exhausted.map_or(Ok(Some(nudge)), Err)
+    }
+
+    /// Each repeat gets one nudge. A model that then insists may be waiting for a change, so its call runs.
+    fn repeat(&mut self, calls: &[Invocation]) -> Option<(Nudge, Option<Exhausted>)> {
+        let limits = self.rules.limits;
+        let (tool, repeats) = self.state.recent.most_repeated(calls).filter(|_| limits.max_repeats < u32::MAX)?;
+        let exhausted = limits.exhausted(Budget::Repeats, repeats);
+        (self.state.recent.tell(calls) || exhausted.is_some()).then(|| (Nudge::repeat(tool), exhausted))
     }
 
     /// Each call's fault, from the first stage that finds any. That stage's budget goes up by one.
@@ -95,8 +151,11 @@ impl Guard<'_> {
         if premature.iter().any(Option::is_some) { premature } else { self.check_prerequisites(&calls) }
     }
 
-    /// Takes calls that succeeded, and tells whether they end the task.
-    pub fn record(&mut self, executed: &[Invocation]) -> bool {
+    /// Takes calls that succeeded, with their results as far as those are known. Tells whether they end the task.
+    pub fn record(&mut self, executed: &[Invocation], results: &[Option<&str>]) -> bool {
+        for (index, &call) in executed.iter().enumerate() {
+            self.state.recent.note(call, results.get(index).copied().flatten());
+        }
         if !executed.is_empty() {
             executed.iter().for_each(|&call| self.complete(call));
             self.report(executed.len(), false);
@@ -105,7 +164,12 @@ impl Guard<'_> {
     }
 
     /// Takes one call that failed. A soft failure is a good call that found nothing.
-    pub fn record_failure(&mut self, is_soft: bool) -> Option<Exhausted> {
+    pub fn record_failure(&mut self, is_soft: bool, failed: Option<Failed>) -> Option<Exhausted> {
+        if let Some(Failed { call, error }) = failed {
+            self.state.recent.note(call, Some(error));
+            self.state.last_failure =
+                Some(FailedCall { tool: call.tool.to_owned(), error: shorten(error, QUOTED_ERROR) });
+        }
         self.report(1, !is_soft);
         self.exhausted(Budget::ToolErrors).filter(|_| !is_soft)
     }

@@ -3,18 +3,20 @@
 use crate::json::{Kind, Value, canonical, parse_object, parse_strict, quoted};
 use crate::reply::ReadCall;
 
-/// A call, as far as steps and prerequisites care.
+/// A call, as far as steps, prerequisites and repeats care.
 #[derive(Clone, Copy, Debug)]
 pub struct Invocation<'a> {
     pub tool: &'a str,
     /// JSON text. Anything but an object matches nothing.
     pub arguments: &'a str,
+    /// All the arguments, where `arguments` has only those that prerequisites compare.
+    pub written: &'a str,
 }
 
 impl<'a> Invocation<'a> {
     /// Prerequisites compare what a tool is given, which a host's validator may have changed.
     pub fn of(call: &'a ReadCall) -> Self {
-        Self { tool: &call.tool, arguments: call.given.as_deref().unwrap_or(&call.args) }
+        Self { tool: &call.tool, arguments: call.given.as_deref().unwrap_or(&call.args), written: &call.args }
     }
 
     /// The value of an argument, in its one spelling.

@@ -6,12 +6,14 @@ mod guard;
 mod ids;
 mod matching;
 mod nudge;
+mod repeats;
 mod rules;
 mod state;
+mod steer;
 mod steps;
 
 pub use budget::{Budget, Counts, Exhausted, Limits};
-pub use guard::{Action, Check, FollowUp};
+pub use guard::{Action, Check, Failed, FollowUp};
 pub use matching::Invocation;
 pub use nudge::{GIVEN_UP, Nudge, NudgeKind, Role};
 pub use rules::{Missing, Prerequisite, Rules};

@@ -28,6 +28,7 @@ pub enum NudgeKind {
     ToolArgValidation,
     Step,
     Prerequisite,
+    Repeat,
 }
 
 impl NudgeKind {
@@ -37,6 +38,7 @@ impl NudgeKind {
             Self::ToolArgValidation => Budget::ToolErrors,
             Self::Step => Budget::PrematureAttempts,
             Self::Prerequisite => Budget::PrereqViolations,
+            Self::Repeat => Budget::Repeats,
         }
     }
 
@@ -48,6 +50,7 @@ impl NudgeKind {
             Self::ToolArgValidation => "[ToolArgValidationError] ",
             Self::Step => "[StepEnforcementError] ",
             Self::Prerequisite => "[PrerequisiteError] ",
+            Self::Repeat => "[RepeatedCallError] ",
         };
         format!("{tag}{text}")
     }
@@ -82,6 +85,15 @@ impl Nudge {
     pub(super) fn of_call(fault: &Fault) -> Self {
         let kind = if fault.kind.is_about_name() { NudgeKind::UnknownTool } else { NudgeKind::ToolArgValidation };
         Self::new(kind, fault.message.clone())
+    }
+
+    pub(super) fn add(&mut self, sentence: Option<String>) {
+        self.content.extend(sentence.map(|sentence| format!(" {sentence}")));
+    }
+
+    pub(super) fn repeat(tool: &str) -> Self {
+        let content = format!("You have already called {tool} with these arguments, and the result was the same.");
+        Self::new(NudgeKind::Repeat, content)
     }
 
     pub(super) fn step(terminal: &str, pending: &[&str], attempt: u32) -> Self {

@@ -1,6 +1,6 @@
 //! What a task demands. It does not change while the task runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -33,17 +33,35 @@ pub struct Missing<'p> {
 pub struct Rules {
     /// The tools that have to succeed before a terminal one may run.
     pub required_steps: Vec<String>,
-    /// The tools that end the task.
+    /// The tools that end the task. With none, prose ends it, once the required steps are done.
     pub terminal_tools: Vec<String>,
     /// By the tool that has them.
     pub prerequisites: BTreeMap<String, Vec<Prerequisite>>,
     /// How many faults are forgiven.
     pub limits: Limits,
+    /// The names of all the tools.
+    #[doc(hidden)]
+    pub tools: Vec<String>,
+    /// Nudges do not say what is due, and a retry may be forced to call any tool that could run.
+    #[doc(hidden)]
+    pub skips_steering: bool,
 }
 
 impl Rules {
     pub(crate) fn is_terminal(&self, tool: &str) -> bool {
         self.terminal_tools.iter().any(|terminal| terminal == tool)
+    }
+
+    /// Whether the task could end without one of its tools, other than a terminal one.
+    pub(super) fn has_optional_tools(&self) -> bool {
+        let mut needed = BTreeSet::new();
+        let mut unvisited = Vec::from_iter(self.required_steps.iter().chain(&self.terminal_tools));
+        while let Some(tool) = unvisited.pop() {
+            if needed.insert(tool) {
+                unvisited.extend(self.prerequisites_of(tool).iter().map(|entry| &entry.tool));
+            }
+        }
+        self.tools.iter().any(|tool| !needed.contains(tool))
     }
 
     #[doc(hidden)]
@@ -57,10 +75,11 @@ impl Rules {
         all.any(|entry| entry.tool == tool && entry.match_arg.as_deref() == Some(argument))
     }
 
-    /// Refuses rules that no model could follow with these tools. The error names the option.
+    /// Refuses rules that no model could follow. The error names the option.
     #[doc(hidden)]
-    pub fn verify(&self, tools: &[&str]) -> Result<(), String> {
-        let known = |option: &str, name: &String| match tools.contains(&name.as_str()) {
+    pub fn verify(&self) -> Result<(), String> {
+        let tools = &self.tools;
+        let known = |option: &str, name: &String| match tools.contains(name) {
             true => Ok(()),
             false => {
                 Err(format!("{option} names {}, which is not among the tools: {}", quoted(name), tools.join(", ")))
@@ -73,9 +92,35 @@ impl Rules {
             let option = format!("`prerequisites` or `toolPrerequisites` of {}", quoted(tool));
             entries.iter().try_for_each(|entry| known(&option, &entry.tool))?;
         }
-        match self.required_steps.iter().find(|step| self.is_terminal(step)) {
-            Some(step) => Err(format!("`requiredSteps` names {}, which is also a `terminalTool`", quoted(step))),
-            None => Ok(()),
+        if let Some(step) = self.required_steps.iter().find(|step| self.is_terminal(step)) {
+            return Err(format!("`requiredSteps` names {}, which is also a `terminalTool`", quoted(step)));
+        }
+        self.circle().map_or(Ok(()), |circle| {
+            let circle = Vec::from_iter(circle.into_iter().map(quoted)).join(" needs ");
+            Err(format!("`prerequisites` or `toolPrerequisites` are circular, so none of these could run: {circle}"))
+        })
+    }
+
+    /// Tools that each wait for the next, with the first one again at the end. A terminal tool also waits for the steps.
+    fn circle(&self) -> Option<Vec<&str>> {
+        let awaited = |tool: &str| {
+            let steps = if self.is_terminal(tool) { &self.required_steps[..] } else { &[] };
+            self.prerequisites_of(tool).iter().map(|entry| &entry.tool).chain(steps).map(String::as_str)
+        };
+        // Set aside each tool that waits for none of those that are left, until no more can be set aside.
+        let mut stuck = BTreeSet::from_iter(self.prerequisites.keys().chain(&self.terminal_tools).map(String::as_str));
+        let first_awaited = |tool, stuck: &BTreeSet<&str>| awaited(tool).find(|awaited| stuck.contains(awaited));
+        while let Some(free) = stuck.iter().copied().find(|tool| first_awaited(tool, &stuck).is_none()) {
+            stuck.remove(free);
+        }
+        let mut path = vec![*stuck.first()?];
+        loop {
+            let next = first_awaited(path.last()?, &stuck)?;
+            let start = path.iter().position(|&tool| tool == next);
+            path.push(next);
+            if let Some(start) = start {
+                return Some(path.split_off(start));
+            }
         }
     }
 }

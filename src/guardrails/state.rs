@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Counts;
 use super::matching::is_match_key;
+use super::repeats::Recent;
 use crate::json::{Lookup, from_json, parse_strict};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -25,6 +26,20 @@ pub struct State {
     pub last_id: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) batch: Option<Batch>,
+    #[serde(default, skip_serializing_if = "Recent::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Recent>"))]
+    pub(super) recent: Recent,
+    /// Of the last batch that ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) last_failure: Option<FailedCall>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(super) struct FailedCall {
+    pub tool: String,
+    pub error: String,
 }
 
 /// Calls that were let through, and whose outcomes are not all in.
@@ -47,23 +62,31 @@ impl Default for State {
             matched: BTreeSet::new(),
             last_id: 0,
             batch: None,
+            recent: Recent::default(),
+            last_failure: None,
         }
     }
 }
 
 impl State {
+    /// The user speaks next, and may well ask for the same thing again.
+    pub(super) fn end_turn(&mut self) {
+        (self.faults, self.recent, self.last_failure) = Default::default();
+    }
+
     /// The error says why the saved state cannot be used.
     pub fn restore(json: &str) -> Result<Self, String> {
         let damaged = |why: &dyn std::fmt::Display| format!("`state` is damaged: {why}");
         let saved = parse_strict(json).map_err(|error| damaged(&error.problem))?;
         match saved.root().get("version").count() {
-            Some(VERSION) => {}
-            Some(other) => return Err(format!("`state` has version {other}, and this llmend reads version {VERSION}")),
+            // Version 2 only added members, which may be absent.
+            Some(1..=VERSION) => {}
+            Some(other) => return Err(format!("`state` has version {other}, and this llmend reads 1 to {VERSION}")),
             None => return Err("`state` must be an object with a `version`, as toJSON() gives".to_owned()),
         }
         let state: Self = from_json(json).map_err(|error| damaged(&error))?;
         match state.matched.iter().all(|key| is_match_key(key)) {
-            true => Ok(state),
+            true => Ok(Self { version: VERSION, ..state }),
             false => Err(damaged(&"an entry of `matched` is not a tool, an argument and a value")),
         }
     }

@@ -9,7 +9,7 @@ pub struct Guard<'a> {
 }
 
 impl State {
-    fn has_completed(&self, tool: &str) -> bool {
+    pub(super) fn has_completed(&self, tool: &str) -> bool {
         self.completed.iter().any(|completed| completed == tool)
     }
 

@@ -17,6 +17,8 @@ pub struct Demand {
     pub tools: Arc<Toolbox>,
     /// Prose is a fault.
     pub needs_call: bool,
+    /// Prose is handed over as the answer, so it has to be there, and whole.
+    pub needs_whole_answer: bool,
     /// A reply with no call has to be JSON that fits this.
     pub format: Option<Arc<Schema>>,
     /// A user will see the prose, so it is wanted even from a text that can give no call.
@@ -52,7 +54,21 @@ pub enum ToolChoice {
 impl Demand {
     /// For an agent loop, which only a call can move on.
     pub fn for_call(tools: Arc<Toolbox>, terms: Terms) -> Self {
-        Self { tools, needs_call: true, format: None, shows_prose: false, allows_parallel_calls: true, terms }
+        Self::for_turn(tools, terms, false)
+    }
+
+    /// For an agent loop, which prose can end if it `takes_answer`.
+    pub fn for_turn(tools: Arc<Toolbox>, terms: Terms, takes_answer: bool) -> Self {
+        let (needs_call, needs_whole_answer) = (!takes_answer, takes_answer);
+        Self {
+            tools,
+            needs_call,
+            needs_whole_answer,
+            format: None,
+            shows_prose: false,
+            allows_parallel_calls: true,
+            terms,
+        }
     }
 
     /// Bounds the work on patterns in `read`, and notes each schema that a sound reading was not wholly checked against.

@@ -17,6 +17,8 @@ pub const BLAMELESS: &str = "This call was not run, because another call in the 
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum FaultKind {
     BareText,
+    /// Prose would have ended the turn, but it is empty or cut off.
+    NoAnswer,
     UnknownTool,
     /// A declared tool, but not the one that the request named.
     WrongTool,
@@ -50,6 +52,14 @@ impl Fault {
 
     pub(super) fn bare_text() -> Self {
         Self::new(FaultKind::BareText, "Your reply had no tool call in it. Reply with a tool call, not with text.")
+    }
+
+    pub(super) fn no_answer() -> Self {
+        Self::new(FaultKind::NoAnswer, "Your reply was empty. Answer the user, or call a tool.")
+    }
+
+    pub(super) fn cut_answer() -> Self {
+        Self::new(FaultKind::NoAnswer, "Your reply was cut off. Give the whole answer again, shorter.")
     }
 
     pub(super) fn wrong_tool() -> Self {

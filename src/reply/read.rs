@@ -208,9 +208,25 @@ impl Reader<'_> {
                     reading.hides_loss = self.hides_loss(&complaint);
                 }
             },
+            None if self.demand.needs_whole_answer => match self.answer(&reading.prose) {
+                Ok(answer) => reading.answer = Some(answer),
+                Err(fault) => reading.fault = Some(fault),
+            },
             None => {}
         }
         reading
+    }
+
+    /// A model's refusal is its answer. A text that anything else has stopped or paused is only a part of one.
+    fn answer(&self, prose: &Prose) -> Result<String, Fault> {
+        // If the text was not searched for calls, it still has its reasoning.
+        let text = if prose.reasoning.is_empty() { split_reasoning(&prose.text).1 } else { &prose.text };
+        match self.reply.finish_name() {
+            Some("pause_turn") => Err(Fault::cut_answer()),
+            name if self.reply.finish().is_interrupted() && name != Some("refusal") => Err(Fault::cut_answer()),
+            _ if text.trim().is_empty() => Err(Fault::no_answer()),
+            _ => Ok(text.to_owned()),
+        }
     }
 
     /// `JSON.parse` drops a repeated key and a long number's digits in silence, and a host's schema strips a misnamed key.

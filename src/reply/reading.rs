@@ -24,6 +24,9 @@ pub struct Reading {
     /// The reasoning that was found beside rescued calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
+    /// The prose that ends the turn, if the demand was for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
     /// Calls were taken out of the text, if only ones that repeat a native call.
     pub is_rescued: bool,
     /// Beside native calls, the text has an attempt that repeats none of them.

@@ -110,7 +110,7 @@ fn open_to_change(messages: &[Outline], keep_recent: usize) -> Vec<bool> {
 }
 
 fn is_nudge(message: &Outline) -> bool {
-    matches!(message.kind, RetryNudge | StepNudge | PrerequisiteNudge)
+    matches!(message.kind, RetryNudge | StepNudge | PrerequisiteNudge | RepeatNudge)
 }
 
 /// `tier` is `None` for a sliding window.

@@ -10,9 +10,7 @@ use crate::rescue::Verdicts;
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RunEvent"))]
 pub enum Event {
     /// With the call ids that the history already has.
-    Started {
-        ids: Vec<String>,
-    },
+    Started { ids: Vec<String> },
     Replied {
         reply: Box<Reply>,
         #[serde(default)]
@@ -25,13 +23,18 @@ pub enum Event {
         #[serde(default)]
         given: Vec<String>,
     },
-    Ran {
-        outcome: Outcome,
-    },
+    /// In the order of the calls. If the run was cancelled, only those that had started have one.
+    Ran { results: Vec<ToolResult> },
     /// In answer to any effect that waits.
-    Cancelled {
-        is_sent: bool,
-    },
+    Cancelled { is_sent: bool },
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RanTool"))]
+pub struct ToolResult {
+    pub outcome: Outcome,
+    /// What the tool returned, or the message of its error. Absent for a result that has no text to compare.
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -62,15 +65,17 @@ pub enum Effect {
     Validate {
         calls: Vec<Option<ReadCall>>,
     },
-    /// Run this call of the batch, and append its result.
+    /// Run the batch, and append its results in order. Each call is a tool and an id.
     Run {
-        index: usize,
-        tool: String,
-        call_id: String,
+        calls: Vec<(String, String)>,
     },
     /// Return what this call of the batch returned.
     Finish {
         index: usize,
+    },
+    /// Return this text.
+    Answer {
+        content: String,
     },
     Fail {
         failure: Failure,
@@ -90,6 +95,7 @@ pub enum MessageType {
     RetryNudge,
     StepNudge,
     PrerequisiteNudge,
+    RepeatNudge,
     #[serde(other)]
     #[cfg_attr(feature = "typescript", ts(skip))]
     Other,
@@ -149,6 +155,10 @@ pub enum Failure {
         tool: String,
         violations: u32,
         missing: Vec<String>,
+    },
+    RepeatedCall {
+        tool: String,
+        repeats: u32,
     },
     MaxIterations {
         iterations: u32,

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Effect, Event, Failure, MessageType, NewMessage, Outcome};
-use crate::guardrails::{Budget, Exhausted, FollowUp, GIVEN_UP, Guard, Invocation, NudgeKind, Rules, State};
-use crate::reply::{Demand, KeptIds, Policy, Reading, Reply, Terms, read};
+use super::{Effect, Event, Failure, MessageType, NewMessage, Outcome, ToolResult};
+use crate::guardrails::{
+    Action, Budget, Exhausted, Failed, FollowUp, GIVEN_UP, Guard, Invocation, NudgeKind, Rules, State,
+};
+use crate::reply::{Demand, KeptIds, Policy, ReadCall, Reading, Reply, Terms, read};
 use crate::rescue::{Toolbox, Verdicts};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -26,61 +28,60 @@ pub struct Run {
     iterations: u32,
     reply: Reply,
     reading: Reading,
-    /// One for each call that has run. `None` until the reading's calls are allowed to run.
-    outcomes: Option<Vec<Outcome>>,
+    /// How many of the reading's calls are allowed to run, and have no result yet.
+    unanswered: usize,
     effects: Vec<Effect>,
 }
 
 impl Run {
     pub fn new(settings: Settings, tools: Arc<Toolbox>) -> Self {
         let (state, reply, reading) = Default::default();
-        Self { settings, tools, state, iterations: 0, reply, reading, outcomes: None, effects: Vec::new() }
+        Self { settings, tools, state, iterations: 0, reply, reading, unanswered: 0, effects: Vec::new() }
     }
 
     pub fn on(&mut self, event: Event) -> Vec<Effect> {
         let last = match event {
             Event::Started { ids } => {
                 ids.iter().for_each(|id| self.state.reserve_id(id));
-                self.ask(false)
+                self.ask(None)
             }
             Event::Replied { reply, terms } => self.replied(*reply, terms),
             Event::Validated { verdicts, given } => self.validated(verdicts, given),
-            Event::Ran { outcome } => self.ran(outcome),
+            Event::Ran { results } => self.ran(&results),
             Event::Cancelled { is_sent } => self.cancelled(is_sent),
         };
         self.effects.push(last);
         std::mem::take(&mut self.effects)
     }
 
+    fn guard(&mut self) -> Guard<'_> {
+        Guard { rules: &self.settings.rules, state: &mut self.state }
+    }
+
     fn pending(&mut self) -> Vec<String> {
-        let guard = Guard { rules: &self.settings.rules, state: &mut self.state };
-        guard.pending().into_iter().map(str::to_owned).collect()
+        self.guard().pending().into_iter().map(str::to_owned).collect()
     }
 
     fn append(&mut self, message: NewMessage) {
         self.effects.push(Effect::Append { message });
     }
 
-    fn ask(&mut self, is_retry: bool) -> Effect {
-        self.outcomes = None;
+    /// After a fault, `retry` has the tools that the reply may be forced to call.
+    fn ask(&mut self, retry: Option<Vec<String>>) -> Effect {
         if self.iterations >= self.settings.max_iterations {
             let (completed_steps, pending_steps) = (self.state.completed.clone(), self.pending());
             return fail(Failure::MaxIterations { iterations: self.iterations, completed_steps, pending_steps });
         }
         self.iterations += 1;
-        let constrain_to = (is_retry && self.settings.constrain_retries).then(|| self.allowed_tools());
+        let is_retry = retry.is_some();
+        let constrain_to = retry.filter(|tools| self.settings.constrain_retries && !tools.is_empty());
         Effect::Send { step_hint: self.state.summary_hint(), is_retry, constrain_to }
-    }
-
-    fn allowed_tools(&mut self) -> Vec<String> {
-        let may_end = self.pending().is_empty();
-        let allowed = self.tools.names().into_iter().filter(|name| may_end || !self.settings.rules.is_terminal(name));
-        allowed.map(str::to_owned).collect()
     }
 
     fn replied(&mut self, reply: Reply, terms: Terms) -> Effect {
         let policy = Policy { kept_ids: KeptIds::None, ..self.settings.policy };
-        self.reading = read(&reply, &Demand::for_call(self.tools.clone(), terms), &policy);
+        let demand = Demand::for_turn(self.tools.clone(), terms, self.guard().takes_answer());
+        self.reading = read(&reply, &demand, &policy);
         self.reply = reply;
         let calls = Vec::from_iter(self.reading.calls.iter().map(|call| call.fault.is_none().then(|| call.clone())));
         if calls.iter().any(Option::is_some) { Effect::Validate { calls } } else { self.check() }
@@ -96,9 +97,9 @@ impl Run {
         let check = Guard { rules: &self.settings.rules, state: &mut self.state }.check(&mut self.reading);
         self.append_turn();
         let kind = match (check.nudge.as_ref().map(|nudge| nudge.kind), check.exhausted.as_ref().map(|it| it.budget)) {
-            (None, None) => {
-                self.outcomes = Some(Vec::new());
-                return self.run(0);
+            _ if check.action == Action::Execute => return self.run(),
+            _ if check.action == Action::Answer => {
+                return Effect::Answer { content: self.reading.answer.take().unwrap_or_default() };
             }
             (Some(NudgeKind::Step), _) | (_, Some(Budget::PrematureAttempts)) => MessageType::StepNudge,
             (Some(NudgeKind::Prerequisite), _) | (_, Some(Budget::PrereqViolations)) => MessageType::PrerequisiteNudge,
@@ -115,7 +116,7 @@ impl Run {
         }
         match check.exhausted {
             Some(exhausted) => fail(self.failure(exhausted)),
-            None => self.ask(true),
+            None => self.ask(Some(check.forced_tools)),
         }
     }
 
@@ -149,41 +150,53 @@ impl Run {
                 let missing = missing.iter().map(|missing| missing.entry.tool.clone()).collect();
                 Failure::Prerequisite { tool: call.tool.clone(), violations: attempts, missing }
             }
-        }
-    }
-
-    fn run(&self, index: usize) -> Effect {
-        let call = &self.reading.calls[index];
-        Effect::Run { index, tool: call.tool.clone(), call_id: call.id.clone().unwrap_or_default() }
-    }
-
-    fn ran(&mut self, outcome: Outcome) -> Effect {
-        let outcomes = self.outcomes.as_mut().expect("a call was run");
-        let (calls, mut guard) = (&self.reading.calls, Guard { rules: &self.settings.rules, state: &mut self.state });
-        match outcome {
-            Outcome::Returned => _ = guard.record(&[Invocation::of(&calls[outcomes.len()])]),
-            error => _ = guard.record_failure(error == Outcome::SoftError),
-        }
-        outcomes.push(outcome);
-        if outcomes.len() < calls.len() {
-            let next = outcomes.len();
-            return self.run(next);
-        }
-
-        let last_error = outcomes.iter().rposition(|&outcome| outcome == Outcome::HardError);
-        let last_terminal = calls.iter().rposition(|call| guard.rules.is_terminal(&call.tool));
-        match (last_error.zip(guard.exhausted(Budget::ToolErrors)), last_terminal) {
-            (Some((index, Exhausted { reason, .. })), _) => {
-                fail(Failure::ToolExecution { index, tool: calls[index].tool.clone(), reason })
+            Budget::Repeats => {
+                let tool = calls.next().expect("a call was repeated").tool.clone();
+                Failure::RepeatedCall { tool, repeats: attempts }
             }
-            (None, Some(index)) if outcomes[index] == Outcome::Returned => Effect::Finish { index },
-            _ => self.ask(false),
         }
+    }
+
+    fn run(&mut self) -> Effect {
+        self.unanswered = self.reading.calls.len();
+        let call = |call: &ReadCall| (call.tool.clone(), call.id.clone().unwrap_or_default());
+        Effect::Run { calls: self.reading.calls.iter().map(call).collect() }
+    }
+
+    fn ran(&mut self, results: &[ToolResult]) -> Effect {
+        let calls = Vec::from_iter(self.reading.calls.iter().map(Invocation::of));
+        let mut guard = Guard { rules: &self.settings.rules, state: &mut self.state };
+        for (&call, ToolResult { outcome, text }) in calls.iter().zip(results) {
+            let failed = text.as_deref().map(|error| Failed { call, error });
+            match outcome {
+                Outcome::Returned => _ = guard.record(&[call], &[text.as_deref()]),
+                error => _ = guard.record_failure(*error == Outcome::SoftError, failed),
+            }
+        }
+        self.unanswered -= results.len();
+        if self.unanswered > 0 {
+            return self.cancelled(true);
+        }
+
+        let last_error = results.iter().rposition(|result| result.outcome == Outcome::HardError);
+        if let Some((index, Exhausted { reason, .. })) = last_error.zip(guard.exhausted(Budget::ToolErrors)) {
+            return fail(Failure::ToolExecution { index, tool: calls[index].tool.to_owned(), reason });
+        }
+        let last_terminal = calls.iter().rposition(|call| guard.rules.is_terminal(call.tool));
+        if let Some(index) = last_terminal.filter(|&index| results[index].outcome == Outcome::Returned) {
+            return Effect::Finish { index };
+        }
+        match guard.check_after_batch(&calls) {
+            Err(exhausted) => return fail(self.failure(exhausted)),
+            Ok(Some(nudge)) => self.append(NewMessage::new("user", MessageType::RepeatNudge, nudge.content)),
+            Ok(None) => {}
+        }
+        self.ask(None)
     }
 
     /// The history is left fit to go on from: each call has its result.
     fn cancelled(&mut self, is_sent: bool) -> Effect {
-        let first_not_run = self.outcomes.take().map_or(self.reading.calls.len(), |outcomes| outcomes.len());
+        let first_not_run = self.reading.calls.len() - std::mem::take(&mut self.unanswered);
         for call in self.reading.calls.split_off(first_not_run) {
             self.append(NewMessage::result(&call, MessageType::ToolResult, GIVEN_UP.to_owned()));
         }

@@ -56,3 +56,12 @@ export const constrained: boolean = (await stream.result).constrained;
 
 export const own: LLMClient = { send: async () => [{ tool: "count", args: { text: "a" } }] };
 new Guardrails({ tools, terminalTool: "count" }).check(await client.send([], { tools }));
+
+export const answer: string = await runner.run(new Workflow({ name: "chat", tools }), "Hello");
+export const alone: string = await runner.run(new Workflow({ name: "chat", tools: [] }), "Hello");
+export const several: Workflow[] = [
+  new Workflow({ name: "chat", tools }),
+  new Workflow({ name: "task", tools, terminalTool: "count" }),
+];
+// @ts-expect-error: nothing is known of what a bare `Workflow` gives
+export const unknown: string = await runner.run(several[0] as Workflow, "Go");

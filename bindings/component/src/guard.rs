@@ -45,15 +45,24 @@ impl wit::GuestGuardrails for Task {
         wit::CheckResult {
             action: decision.action.into(),
             tool_calls: all(decision.calls),
+            content: decision.answer,
             nudge: decision.nudge.map(Into::into),
+            forced_tools: decision.forced_tools,
             exhausted: decision.exhausted.map(Into::into),
             messages: [decision.turn.into()].into_iter().chain(all(decision.follow_ups)).collect(),
         }
     }
 
     fn record(&self, executed: Vec<wit::Call>) -> bool {
-        let call = |wit::Call { tool, args, .. }| ReadCall { tool, args, ..ReadCall::default() };
-        self.0.borrow_mut().record(&Vec::from_iter(executed.into_iter().map(call)))
+        self.0.borrow_mut().record(&Vec::from_iter(executed.into_iter().map(ReadCall::from)))
+    }
+
+    fn record_result(&self, call: wit::Call, result: String) -> bool {
+        self.0.borrow_mut().record_result(&call.into(), &result)
+    }
+
+    fn record_error(&self, call: wit::Call, error: String, soft: bool) -> Option<wit::Exhausted> {
+        self.0.borrow_mut().record_error(&call.into(), &error, soft).err().map(Into::into)
     }
 
     fn record_failure(&self, soft: bool) -> Option<wit::Exhausted> {
@@ -62,6 +71,12 @@ impl wit::GuestGuardrails for Task {
 
     fn save(&self) -> String {
         self.0.borrow().save()
+    }
+}
+
+impl From<wit::Call> for ReadCall {
+    fn from(wit::Call { tool, args, .. }: wit::Call) -> Self {
+        Self { tool, args, ..Self::default() }
     }
 }
 
@@ -80,6 +95,7 @@ impl From<wit::Limits> for Limits {
             max_tool_errors: given.max_tool_errors.unwrap_or(default.max_tool_errors),
             max_premature_attempts: given.max_premature_attempts.unwrap_or(default.max_premature_attempts),
             max_prereq_violations: given.max_prereq_violations.unwrap_or(default.max_prereq_violations),
+            max_repeats: given.max_repeats.unwrap_or(default.max_repeats),
         }
     }
 }
@@ -92,7 +108,7 @@ impl From<wit::Response> for Reply {
     }
 }
 
-mirror!(Action: Execute Retry ToolError StepBlocked Fatal);
+mirror!(Action: Execute Answer Retry ToolError StepBlocked Fatal);
 
 impl From<ReadCall> for wit::CheckedCall {
     fn from(ReadCall { tool, args, id, edits, .. }: ReadCall) -> Self {

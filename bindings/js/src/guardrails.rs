@@ -1,6 +1,6 @@
 //! Requests and results are JSON text. A task's state comes with each request, and goes back changed.
 
-use llmend::internals::guardrails::{Budget, Counts, Guard, Invocation, Nudge, Rules, State};
+use llmend::internals::guardrails::{Budget, Counts, Failed, Guard, Invocation, Nudge, Rules, State};
 use llmend::internals::json::ToJson;
 use llmend::internals::reply::{self, Demand, Policy, Reading, Reply, Terms};
 use llmend::internals::rescue::Verdicts;
@@ -12,18 +12,19 @@ use super::offsets::Utf16Offsets;
 use super::{read, type_error, write};
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct ReadRequest {
     pub reply: Reply,
     pub terms: Terms,
     pub policy: Policy,
+    pub takes_answer: bool,
 }
 
 /// Gives the reading, and the nudge for its fault.
 #[wasm_bindgen(js_name = readReply)]
 pub fn read_reply(request: &str, tools: String) -> Result<String, JsValue> {
-    let ReadRequest { reply, terms, policy } = read(request)?;
-    let mut reading = reply::read(&reply, &Demand::for_call(toolbox(tools)?, terms), &policy);
+    let ReadRequest { reply, terms, policy, takes_answer } = read(request)?;
+    let mut reading = reply::read(&reply, &Demand::for_turn(toolbox(tools)?, terms, takes_answer), &policy);
     let mut in_text = Utf16Offsets::new(reading.rescued_from(&reply));
     for (index, call) in reading.calls.iter_mut().enumerate() {
         match reply.calls.get(index).filter(|_| !call.is_rescued) {
@@ -63,7 +64,7 @@ struct TaskRequest {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 enum Operation {
-    Verify { tools: Vec<String> },
+    Verify {},
     Status {},
     Wanted {},
     Check {},
@@ -71,8 +72,8 @@ enum Operation {
     CheckPrerequisites {},
     Missing {},
     TerminalReached {},
-    Record {},
-    RecordFailure { is_soft: bool },
+    Record { results: Vec<Option<String>> },
+    RecordFailure { is_soft: bool, error: Option<String> },
     Change(Change),
 }
 
@@ -103,6 +104,7 @@ struct Status<'a> {
     completed: &'a [String],
     pending: Vec<&'a str>,
     summary_hint: String,
+    takes_answer: bool,
 }
 
 #[wasm_bindgen(js_name = guardTask)]
@@ -117,15 +119,12 @@ fn perform(operation: Operation, mut guard: Guard, mut reading: Reading) -> Resu
     let calls: Vec<_> = reading.calls.iter().map(Invocation::of).collect();
     let first = |faults: Vec<Option<Nudge>>| write(&faults.into_iter().flatten().next());
     Ok(match operation {
-        Operation::Verify { tools } => {
-            let tools: Vec<_> = tools.iter().map(String::as_str).collect();
-            write(&guard.rules.verify(&tools).map_err(|why| type_error(&why))?)
-        }
+        Operation::Verify {} => write(&guard.rules.verify().map_err(|why| type_error(&why))?),
         Operation::Status {} => {
             let exhausted = Vec::from_iter(Budget::ALL.into_iter().filter(|&budget| guard.exhausted(budget).is_some()));
             let State { faults, completed, .. } = &*guard.state;
             let (pending, summary_hint) = (guard.pending(), guard.state.summary_hint());
-            write(&Status { faults, exhausted, completed, pending, summary_hint })
+            write(&Status { faults, exhausted, completed, pending, summary_hint, takes_answer: guard.takes_answer() })
         }
         Operation::Wanted {} => guard.wanted(&calls).to_json(),
         Operation::Check {} => {
@@ -140,8 +139,13 @@ fn perform(operation: Operation, mut guard: Guard, mut reading: Reading) -> Resu
             Vec::from_iter(missing.map(|missing| missing.entry.tool.as_str())).to_json()
         }
         Operation::TerminalReached {} => guard.terminal_reached(&calls).to_json(),
-        Operation::Record {} => guard.record(&calls).to_json(),
-        Operation::RecordFailure { is_soft } => write(&guard.record_failure(is_soft)),
+        Operation::Record { results } => {
+            guard.record(&calls, &Vec::from_iter(results.iter().map(Option::as_deref))).to_json()
+        }
+        Operation::RecordFailure { is_soft, error } => {
+            let failed = calls.first().zip(error.as_deref()).map(|(&call, error)| Failed { call, error });
+            write(&guard.record_failure(is_soft, failed))
+        }
         Operation::Change(change) => {
             apply(change, guard, &calls);
             write(&())

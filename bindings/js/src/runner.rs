@@ -27,7 +27,7 @@ impl WorkflowRun {
 /// host can run its validator.
 #[wasm_bindgen(js_name = readForData)]
 pub fn read_for_data(request: &str) -> Result<String, JsValue> {
-    let ReadRequest { reply, terms, policy } = read_any(request)?;
+    let ReadRequest { reply, terms, policy, .. } = read_any(request)?;
     let demand = Demand { needs_call: false, ..Demand::for_call(toolbox("[]".to_owned())?, terms) };
     let reading = reply::read(&reply, &demand, &Policy { accepts_refusal: true, ..policy });
     Ok(write(&(&reading, demand.terms.finish_of_json(&reply))))

@@ -100,7 +100,7 @@ impl Exchange {
         let fault = reading.fault.clone()?;
         let stem = format!("{}r{}", self.id_stem(), self.report.backend_calls);
         reading.calls.iter_mut().enumerate().for_each(|(index, call)| call.id = Some(format!("{stem}{index}")));
-        let rules = Rules { limits: self.setup.settings.limits, ..Rules::default() };
+        let rules = Rules { limits: self.setup.settings.limits, skips_steering: true, ..Rules::default() };
         let check = Guard { rules: &rules, state: &mut self.state }.check(reading);
         let tool = reading.calls.iter().find(|call| call.fault.as_ref() == Some(&fault)).map(|call| &*call.tool);
         let note = Note::of_fault(if check.exhausted.is_some() { "gave-up" } else { "retried" }, &fault, tool);

@@ -117,7 +117,7 @@ test("state stored as version 1 opens whole", () => {
 test("state that is damaged or from a later version is refused", () => {
   const state = guarded().toJSON();
   const wrong = [
-    [{ ...state, version: 2 }, /version 2/],
+    [{ ...state, version: 3 }, /version 3/],
     [{ ...state, faults: 3 }, /damaged/],
     [null, /version/],
   ];

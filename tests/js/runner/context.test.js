@@ -76,7 +76,7 @@ test("the count is the backend's plus what came since, or an estimate with argum
 test("a threshold warns once, in one request, and again only after usage has fallen", async () => {
   const contextManager = manager({ contextThresholds: [0.5, 0.65, 0.8], onContextThreshold: defaultContextWarning });
   const replies = [withUsage(SEARCH, 850), withUsage(SEARCH, 860), SEARCH, withUsage(SEARCH, 700), FINISH];
-  const { result, requests, types } = start(replies, { contextManager });
+  const { result, requests, types } = start(replies, { contextManager, maxRepeats: Infinity });
   await result;
   const warnings = requests.map(({ messages }) =>
     messages.filter(({ content }) => /% full/.test(content)).map(({ content }) => content),

@@ -39,7 +39,7 @@ test("a run records each step, and gives the terminal tool's value", async () =>
   );
 });
 
-test("each fault gets its nudge, and the retry is held to the tools that could pass", async () => {
+test("each fault gets its nudge, and the retry is held to the tools that are due", async () => {
   const text = { content: "<tool_call>{'name': 'search', 'arguments': {'Query': 7}}</tool_call>" };
   const replies = [PROSE, [call("browse")], BAD, FINISH, [call("edit", { path: "a" })], text, FINISH];
   const { result, types, ran, requests, messages } = start(replies, { retryNudge: (raw) => `No: ${raw}` });
@@ -54,8 +54,8 @@ test("each fault gets its nudge, and the retry is held to the tools that could p
     ["finish", { text: "done" }],
   ]);
   assert.deepEqual(
-    requests.map(({ options }) => options.constraint?.tools.length),
-    [undefined, 3, 3, 3, 3, 3, undefined],
+    requests.map(({ options }) => options.constraint?.tools.join()),
+    [undefined, "search", "search", "search", "search", undefined, undefined],
   );
 });
 
@@ -88,10 +88,11 @@ const ENDINGS = [
     { name: "MaxIterationsError", iterations: 2, completedSteps: ["search"], pendingSteps: [] },
   ],
   [
-    times(10, SEARCH),
+    times(10, SEARCH).map((_, index) => [call("search", { query: `x${index}` })]),
     { callables: { search: throwing(new ToolResolutionError("None")) } },
     { name: "MaxIterationsError", pendingSteps: ["search"] },
   ],
+  [times(4, SEARCH), {}, { name: "RepeatedCallError", toolName: "search", repeats: 3, message: /4 times.*maxRepeats/ }],
 ];
 for (const [replies, options, expected] of ENDINGS) {
   test(`${expected.name} after ${replies.length} model calls, all of them seen by onMessage`, async () => {

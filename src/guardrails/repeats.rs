@@ -1,0 +1,100 @@
+//! Finds loops: calls that give the same result as last time, with nothing new in between.
+
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+use serde::{Deserialize, Serialize};
+
+use super::Invocation;
+use crate::json::{canonical, parse_object};
+
+/// How many different calls are remembered, and so the length of the longest cycle that is found.
+const REMEMBERED_CALLS: usize = 32;
+
+/// The latest calls and their results, as digests.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Recent {
+    /// Oldest first.
+    calls: Vec<Seen>,
+    /// The open batch has a new call, or a result that has changed.
+    has_progress: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct Seen {
+    call: String,
+    result: String,
+    /// How many batches have had this call, counting from the last one that made progress.
+    times: u32,
+    is_in_open_batch: bool,
+    /// The model has been told of the latest of those times.
+    is_told: bool,
+}
+
+impl Recent {
+    pub(super) fn is_empty(&self) -> bool {
+        self.calls.is_empty()
+    }
+
+    /// Adds a call to the open batch. One whose result is not known may have changed anything, so it counts as progress.
+    pub(super) fn note(&mut self, call: Invocation, result: Option<&str>) {
+        let Some(result) = result.map(digest) else {
+            self.has_progress = !self.is_empty();
+            return;
+        };
+        let call = digest_of_call(call);
+        let earlier = self.calls.iter().position(|seen| seen.call == call).map(|index| self.calls.remove(index));
+        self.has_progress |= earlier.as_ref().is_none_or(|seen| seen.result != result);
+        let times = earlier.map_or(0, |seen| seen.times);
+        self.calls.push(Seen { call, result, times, is_in_open_batch: true, is_told: false });
+        self.calls.drain(..self.calls.len().saturating_sub(REMEMBERED_CALLS));
+    }
+
+    /// Counts whole batches, so neither the order of their calls nor two equal calls in one of them matter.
+    pub(super) fn close_batch(&mut self) {
+        let has_progress = std::mem::take(&mut self.has_progress);
+        for seen in &mut self.calls {
+            let before = if has_progress { 0 } else { seen.times };
+            seen.times = before.saturating_add(std::mem::take(&mut seen.is_in_open_batch).into());
+        }
+    }
+
+    /// If each of `calls` has been made before: the tool of the one that was repeated most, and how often.
+    pub(super) fn most_repeated<'c>(&self, calls: &[Invocation<'c>]) -> Option<(&'c str, u32)> {
+        let repeats = |call: &Invocation<'c>| Some((call.tool, self.calls[self.find(*call)?].times.saturating_sub(1)));
+        let all: Option<Vec<_>> = calls.iter().map(repeats).collect();
+        all?.into_iter().max_by_key(|&(_, repeats)| repeats).filter(|&(_, repeats)| repeats > 0)
+    }
+
+    /// Notes that the model is told of these calls. Returns whether any of them had been repeated since it was last told.
+    pub(super) fn tell(&mut self, calls: &[Invocation]) -> bool {
+        let mut is_news = false;
+        for index in Vec::from_iter(calls.iter().filter_map(|&call| self.find(call))) {
+            let seen = &mut self.calls[index];
+            is_news |= !std::mem::replace(&mut seen.is_told, true) && seen.times > 1;
+        }
+        is_news
+    }
+
+    fn find(&self, call: Invocation) -> Option<usize> {
+        let call = (!self.is_empty()).then(|| digest_of_call(call))?;
+        self.calls.iter().position(|seen| seen.call == call)
+    }
+}
+
+/// The order of keys and the spelling of values make no difference.
+fn digest_of_call(Invocation { tool, written, .. }: Invocation) -> String {
+    let canonical = parse_object(written).map(|tree| canonical(tree.root()));
+    digest(&format!("{tool}\n{}", canonical.as_deref().unwrap_or(written)))
+}
+
+/// Digests are saved, so they cannot come from the standard library's hasher, which may change between releases.
+fn digest(text: &str) -> String {
+    let mut hasher = FnvHasher::default();
+    hasher.write(text.as_bytes());
+    format!("{:016x}", hasher.finish())
+}

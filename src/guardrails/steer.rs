@@ -1,0 +1,105 @@
+//! Where the task stands: which tools are due, how a nudge says so, and what a retry may be forced to call.
+
+use std::collections::BTreeSet;
+
+use super::state::FailedCall;
+use super::{Guard, Invocation, Nudge, NudgeKind};
+use crate::json::quoted;
+use crate::reply::Reading;
+
+impl<'a> Guard<'a> {
+    /// Whether prose would end the turn now.
+    pub fn takes_answer(&self) -> bool {
+        self.rules.terminal_tools.is_empty() && self.pending().is_empty()
+    }
+
+    /// The pending steps, or the terminal tools once there are none. One that cannot run yet gives way to its prerequisites.
+    fn due(&self) -> Vec<&'a str> {
+        let (pending, terminals) = (self.pending(), self.rules.terminal_tools.iter().map(String::as_str));
+        self.runnable(if pending.is_empty() { terminals.collect() } else { pending })
+    }
+
+    /// `tools`, with each that has a prerequisite which has never succeeded replaced by that prerequisite.
+    fn runnable(&self, mut tools: Vec<&'a str>) -> Vec<&'a str> {
+        let (mut runnable, mut visited) = (Vec::new(), BTreeSet::new());
+        tools.reverse();
+        while let Some(tool) = tools.pop() {
+            let needed = self.rules.prerequisites_of(tool).iter().map(|entry| entry.tool.as_str());
+            let unmet = Vec::from_iter(needed.filter(|needed| !self.state.has_completed(needed)));
+            match (visited.insert(tool), unmet.is_empty()) {
+                (true, true) => runnable.push(tool),
+                (true, false) => tools.extend(unmet.into_iter().rev()),
+                (false, _) => {}
+            }
+        }
+        runnable
+    }
+
+    /// The steps are done, but the task has optional tools, which the model may still need before it can finish.
+    fn may_need_other_tools(&self) -> bool {
+        self.pending().is_empty() && self.rules.has_optional_tools()
+    }
+
+    /// Makes `nudge` say what is due. Returns the tools that the next reply may be forced to call, which are always due.
+    pub(super) fn steer(&self, nudge: &mut Nudge, reading: &Reading) -> Vec<&'a str> {
+        if self.rules.skips_steering {
+            let is_allowed = |tool: &&str| self.pending().is_empty() || !self.rules.is_terminal(tool);
+            let is_forced = nudge.kind != NudgeKind::Repeat && !self.takes_answer();
+            return self.rules.tools.iter().map(String::as_str).filter(|tool| is_forced && is_allowed(tool)).collect();
+        }
+        let due = self.due();
+        match nudge.kind {
+            // A tool may be about to give another result, so a call to a different one is never forced.
+            NudgeKind::Repeat => {
+                nudge.add(self.last_failure());
+                nudge.add(self.what_is_due(&due, self.may_need_other_tools()));
+                Vec::new()
+            }
+            NudgeKind::Retry if reading.is_bare_text() => {
+                // "Let me look that up." Forced to finish at once, the model would have to invent what it had not looked up.
+                let is_free = self.may_need_other_tools() && self.state.faults.retries == 1;
+                nudge.content = "Your reply had no tool call in it.".to_owned();
+                nudge.add(self.last_failure());
+                nudge.add(self.what_is_due(&due, is_free));
+                if is_free { Vec::new() } else { due }
+            }
+            // The model tried to call something, and it may have been an optional tool.
+            NudgeKind::Retry | NudgeKind::UnknownTool if self.may_need_other_tools() || self.takes_answer() => {
+                Vec::new()
+            }
+            NudgeKind::Retry | NudgeKind::UnknownTool => {
+                nudge.add(self.what_is_due(&due, false));
+                due
+            }
+            NudgeKind::ToolArgValidation => {
+                let faulty = Vec::from_iter(reading.calls.iter().filter(|call| call.fault.is_some()));
+                due.into_iter().filter(|tool| faulty.iter().any(|call| call.tool == *tool)).collect()
+            }
+            NudgeKind::Step => {
+                nudge.add(self.what_is_due(&due, false).filter(|_| due != self.pending()));
+                due
+            }
+            NudgeKind::Prerequisite => {
+                let missing = |call| self.state.missing(Invocation::of(call), self.rules.prerequisites_of(&call.tool));
+                let needed = reading.calls.iter().flat_map(missing).map(|missing| missing.entry.tool.as_str());
+                self.runnable(needed.collect()).into_iter().filter(|tool| due.contains(tool)).collect()
+            }
+        }
+    }
+
+    fn what_is_due(&self, due: &[&str], offers_others: bool) -> Option<String> {
+        let (names, is_last) = (due.join(" or "), due.iter().all(|tool| self.rules.is_terminal(tool)));
+        let ask = match due {
+            [] => return Some("Answer with what you have, or try something else.".to_owned()),
+            _ if is_last => format!("Call {names} now, with your answer."),
+            _ => format!("Call {names} now."),
+        };
+        Some(if offers_others { ask + " If you still need something for it, call another tool first." } else { ask })
+    }
+
+    /// The error is quoted, since it is a tool's text inside a message that the model takes to be the user's.
+    fn last_failure(&self) -> Option<String> {
+        let FailedCall { tool, error } = self.state.last_failure.as_ref()?;
+        Some(format!("{tool} failed: {} Call it again with changed arguments.", quoted(error)))
+    }
+}

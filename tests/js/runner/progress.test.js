@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ToolResolutionError, tool, Workflow, WorkflowRunner } from "llmend/runner";
+import { call, FINISH, PROSE, SEARCH, scriptedClient, start, workflowWith } from "./support.js";
+
+const times = (count, value) => Array(count).fill(value);
+const forcedIn = (requests) => requests.map(({ options }) => options.constraint?.tools.join());
+const CHAT = { terminalTool: undefined, requiredSteps: [] };
+
+test("prose is steered to the step, and then to the terminal tool", async () => {
+  const replies = [PROSE, SEARCH, PROSE, PROSE, FINISH];
+  const { result, requests } = start(replies);
+  await result;
+  assert.deepEqual(forcedIn(requests), [undefined, "search", undefined, undefined, "finish"]);
+  assert.match(requests[1].messages.at(-1).content, /Call search now/);
+
+  const unsteered = start(replies, { steeringEnabled: false });
+  await unsteered.result;
+  assert.equal(forcedIn(unsteered.requests)[1], "search,read,edit");
+  assert.doesNotMatch(unsteered.requests[1].messages.at(-1).content, /search/);
+});
+
+test("prose after a tool's error is told that error", async () => {
+  for (const error of [new TypeError("Write DD.MM.YYYY"), new ToolResolutionError("Write DD.MM.YYYY")]) {
+    const { result, requests } = start([SEARCH, PROSE, PROSE], {
+      callables: { search: () => Promise.reject(error) },
+      maxIterations: 3,
+    });
+    await assert.rejects(result, { name: "MaxIterationsError" });
+    assert.match(requests[2].messages.at(-1).content, /search.*"Write DD\.MM\.YYYY".*changed arguments/);
+  }
+});
+
+test("a repeat runs and gets a nudge, and the run can still end well", async () => {
+  const states = ["pending", "pending", "pending", "ready"];
+  const { result, requests, types } = start([...times(4, SEARCH), FINISH], {
+    callables: { search: () => states.shift() },
+  });
+  assert.equal(await result, "done");
+  assert.equal(types().filter((type) => type === "repeat_nudge").length, 2);
+  assert.match(requests[2].messages.at(-1).content, /already called search.*same/);
+  assert.deepEqual(forcedIn(requests), times(5, undefined));
+});
+
+test("a cycle ends before any of its calls has run five times", async () => {
+  const cycle = times(5, [SEARCH, [call("read", { path: "a" })]]).flat();
+  const { result, ran } = start(cycle);
+  await assert.rejects(result, { name: "RepeatedCallError", code: "REPEATED_CALL", toolName: "read" });
+  assert.equal(ran.length, 8);
+});
+
+test("results that cannot be compared are no loop", async () => {
+  const circular = {};
+  circular.self = circular;
+  assert.equal(await start([...times(6, SEARCH), FINISH], { callables: { search: () => circular } }).result, "done");
+});
+
+test("with no terminal tool, a greeting costs one model call", async () => {
+  const { result, requests, types } = start([{ content: "Hello! How can I help?" }], { workflow: CHAT });
+  assert.deepEqual([await result, requests.length, types()], ["Hello! How can I help?", 1, ["text_response"]]);
+});
+
+test("an answer that is cut off is never the result", async () => {
+  const cut = { content: "The three reasons are", finishReason: "length" };
+  const { result, requests } = start(times(4, cut), { workflow: CHAT });
+  await assert.rejects(result, { name: "ToolCallError", message: /cut off/, rawResponse: cut.content });
+  assert.deepEqual(forcedIn(requests), times(4, undefined));
+});
+
+test("a conversation goes on from the messages of its earlier turns", async () => {
+  const { workflow, ran } = workflowWith({}, { ...CHAT, systemPromptTemplate: undefined });
+  const client = scriptedClient(times(5, [SEARCH, { content: "Found." }]).flat());
+  const history = [{ role: "system", content: workflow.buildSystemPrompt() }];
+  const runner = new WorkflowRunner({ client, onMessage: (message) => history.push(message) });
+  for (const content of times(5, "Look again.")) {
+    history.push({ role: "user", content });
+    assert.equal(await runner.run(workflow, undefined, { initialMessages: history }), "Found.");
+  }
+  assert.deepEqual([ran.length, client.requests.at(-1).messages.length], [5, 20]);
+  assert.doesNotMatch(history[0].content, /finish/);
+});
+
+test("circular prerequisites are refused when the workflow is made", () => {
+  const needing = (name, needed) => tool({ name, prerequisites: [needed], callable() {} });
+  assert.throws(() => new Workflow({ name: "stuck", tools: [needing("a", "b"), needing("b", "a")] }), {
+    name: "TypeError",
+    message: /circular.*"a" needs "b" needs "a"/,
+  });
+});
