@@ -3,7 +3,7 @@ import { isObject, OBJECT, ofType, type Rule, show, wholeNumber } from "../../ar
 
 export const FORMAT = 1;
 /** Raised when a change to the scenarios or the guardrails makes new scores incomparable with old ones. */
-export const GENERATION = 1;
+export const GENERATION = 2;
 
 /** Runs that share all of this are scored together. */
 export interface Configuration {
@@ -44,6 +44,7 @@ export interface Row extends Configuration {
   retry_nudges?: number | null;
   step_nudges?: number | null;
   prerequisite_nudges?: number | null;
+  repeat_nudges?: number | null;
   tool_errors?: number | null;
   argument_repairs?: number | null;
   /** By dialect. */
@@ -75,7 +76,7 @@ const RULES = [
   ...each("model backend scenario mode via ablation tool_choice reasoning_replay reasoning_level", ofType("string")),
   ...each("error_type error_message validation_error", ofType("string")),
   ...each("format gen run iterations ideal_iterations wasted_calls planned_rows", wholeNumber(0)),
-  ...each("elapsed_s retry_nudges step_nudges prerequisite_nudges tool_errors argument_repairs", AMOUNT),
+  ...each("elapsed_s retry_nudges step_nudges prerequisite_nudges repeat_nudges tool_errors argument_repairs", AMOUNT),
   ...each("completed correct simulated", ofType("boolean")),
   ...each("settings", OBJECT),
   ...each("rescued_calls", ["an object of counts", (it) => isObject(it) && Object.values(it).every(AMOUNT[1])]),

@@ -86,7 +86,9 @@ function count(row: Row, cell: Cell): void {
   }
   cell.rescues += Object.values(row.rescued_calls ?? {}).reduce((sum, calls) => sum + calls, 0);
   cell.repairs += row.argument_repairs ?? 0;
-  cell.nudges += (row.retry_nudges ?? 0) + (row.step_nudges ?? 0) + (row.prerequisite_nudges ?? 0);
+  for (const nudges of [row.retry_nudges, row.step_nudges, row.prerequisite_nudges, row.repeat_nudges]) {
+    cell.nudges += nudges ?? 0;
+  }
   const error = row.validation_error ?? (row.error_type && `${row.error_type}: ${row.error_message ?? ""}`);
   if (error) cell.lastError = error.slice(0, 200).toWellFormed();
 }

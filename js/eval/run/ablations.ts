@@ -1,12 +1,20 @@
 /** `steps` covers required steps and prerequisites. With `recovery`, a tool may throw without ending the run. */
-const ALL = { rescue: true, repair: true, retries: true, steps: true, recovery: true, compaction: true };
-const NONE = { rescue: false, repair: false, retries: false, steps: false, recovery: false, compaction: false };
+const GUARDRAILS = ["rescue", "repair", "retries", "steps", "recovery", "compaction", "steering", "loopGuard"] as const;
+type Guardrails = Record<(typeof GUARDRAILS)[number], boolean>;
+
+const [ALL, NONE] = [true, false].map((isOn) => Object.fromEntries(GUARDRAILS.map((name) => [name, isOn]))) as [
+  Guardrails,
+  Guardrails,
+];
 
 export type AblationName =
-  "reforged" | `no_${"rescue" | "repair" | "nudge" | "steps" | "recovery" | "compact"}` | "plain_loop" | "bare";
+  | "reforged"
+  | `no_${"rescue" | "repair" | "nudge" | "steps" | "recovery" | "compact" | "steering" | "loop_guard"}`
+  | "plain_loop"
+  | "bare";
 
 /** Which guardrails a run has. */
-export const ABLATIONS: Record<AblationName, typeof ALL> = {
+export const ABLATIONS: Record<AblationName, Guardrails> = {
   reforged: ALL,
   no_rescue: { ...ALL, rescue: false },
   no_repair: { ...ALL, repair: false },
@@ -14,6 +22,11 @@ export const ABLATIONS: Record<AblationName, typeof ALL> = {
   no_steps: { ...ALL, steps: false },
   no_recovery: { ...ALL, recovery: false },
   no_compact: { ...ALL, compaction: false },
+  no_steering: { ...ALL, steering: false },
+  no_loop_guard: { ...ALL, loopGuard: false },
   plain_loop: { ...NONE, recovery: true },
   bare: NONE,
 };
+
+/** The proxy sees one request at a time, and knows nothing of the task. */
+export const RUNNER_ONLY: readonly AblationName[] = ["no_steps", "no_compact", "no_steering", "no_loop_guard"];

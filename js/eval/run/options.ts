@@ -5,7 +5,7 @@ import { REPLAY_POLICIES, SECONDS } from "../../client/options.js";
 import { SAMPLING_RULES } from "../../client/sampling.js";
 import { checkScenarios } from "../scenarios/check.js";
 import { SCENARIOS } from "../scenarios/index.js";
-import { ABLATIONS } from "./ablations.js";
+import { ABLATIONS, RUNNER_ONLY } from "./ablations.js";
 import { FAULTS } from "./simulated.js";
 import type { EvaluateOptions } from "./types.js";
 
@@ -44,8 +44,9 @@ export function checkEvaluateOptions(options: EvaluateOptions): void {
 
   const unsolved = simulate && scenarios.find(({ solution }) => !solution?.length);
   if (unsolved) throw new TypeError(`\`simulate\` needs a solution, and the scenario ${show(unsolved.name)} has none`);
-  const foreign = via === "proxy" && ablations.find((name) => name === "no_steps" || name === "no_compact");
-  if (foreign) throw new TypeError(`The proxy has no steps and no compaction, so ${foreign} would remove nothing`);
+  const foreign = via === "proxy" && ablations.find((name) => RUNNER_ONLY.includes(name));
+  if (foreign)
+    throw new TypeError(`Only the runner has that guardrail, so ${foreign} would remove nothing from the proxy`);
   if (via === "proxy" && options.think !== undefined) throw new TypeError("`think` does not pass through the proxy");
   const moot = backend?.capability === "prompt" && ablations.find((name) => name === "no_rescue");
   if (moot) throw new TypeError(`In prompt mode every call is read from text, so ${moot} would remove nothing`);

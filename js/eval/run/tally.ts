@@ -7,6 +7,7 @@ const NUDGES = {
   retry_nudge: "retry_nudges",
   step_nudge: "step_nudges",
   prerequisite_nudge: "prerequisite_nudges",
+  repeat_nudge: "repeat_nudges",
 } as const;
 
 /** What happened in one run. The counts have the names of a row's keys. */
@@ -20,6 +21,7 @@ export class Tally {
     retry_nudges: 0,
     step_nudges: 0,
     prerequisite_nudges: 0,
+    repeat_nudges: 0,
     tool_errors: 0,
     argument_repairs: 0,
     rescued_calls: {} as Record<string, number>,

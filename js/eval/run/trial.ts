@@ -96,7 +96,7 @@ async function failureOf(loop: Loop, options: EvaluateOptions): Promise<{ error:
 function loopOf(trial: Trial, options: EvaluateOptions, workflow: WorkflowOf<unknown>, tally: Tally): Loop {
   const { scenario, ablation } = trial;
   const { via, stream, reasoningReplay } = options;
-  const { rescue, repair, recovery, compaction } = ABLATIONS[ablation];
+  const { rescue, repair, recovery, compaction, steering, loopGuard } = ABLATIONS[ablation];
   const { budgetTokens, ...limits } = limitsOf(trial, options);
   const { counts, onMessage, onCompact } = tally;
   const client = clientFor(trial, options, tally);
@@ -106,7 +106,8 @@ function loopOf(trial: Trial, options: EvaluateOptions, workflow: WorkflowOf<unk
   }
   const strategy = compaction ? new TieredCompact() : new NoCompact();
   const contextManager = new ContextManager({ strategy, budgetTokens, onCompact });
-  const guards = { rescueEnabled: rescue, repairEnabled: repair, ...limits };
+  const maxRepeats = loopGuard ? undefined : Number.POSITIVE_INFINITY;
+  const guards = { rescueEnabled: rescue, repairEnabled: repair, steeringEnabled: steering, maxRepeats, ...limits };
   const runner = new WorkflowRunner({ client, contextManager, stream, reasoningReplay, onMessage, ...guards });
   return (signal) => runner.run(workflow, scenario.userMessage, { signal });
 }

@@ -41,7 +41,9 @@ export function checkScenarios(scenarios: readonly Scenario[]): void {
       const missing = (["name", "userMessage", "workflow", "validate"] as const).find((name) => !scenario[name]);
       if (missing) throw new TypeError(`\`${missing}\` is required`);
       if (names.size === names.add(scenario.name).size) throw new TypeError("another has the same name");
-      instanceOf(scenario).workflow.buildSystemPrompt();
+      const { workflow } = instanceOf(scenario);
+      if (!workflow.terminalTool) throw new TypeError("its workflow has no `terminalTool`, whose arguments are judged");
+      workflow.buildSystemPrompt();
     } catch (cause) {
       const name = scenario?.name ? show(scenario.name) : `at index ${index}`;
       throw new TypeError(`The scenario ${name} is unusable: ${(cause as Error).message}`, { cause });

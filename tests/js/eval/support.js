@@ -11,7 +11,7 @@ export const named = (...names) => SCENARIOS.filter(({ name }) => names.includes
 /** A made-up row, for tests of what reads rows. */
 export const row = (fields) => ({
   format: 1,
-  gen: 1,
+  gen: 2,
   model: "m",
   backend: "ollama",
   reasoning_replay: "none",
