@@ -1,6 +1,13 @@
 import { checkOptions, ofType, rules, show } from "../arguments.js";
 import { ERROR_RULES, LIMIT, rulesOf, STEP_RULES, TERMINAL, TOOL_RULES, terminalsOf, toolsetOf } from "./options.js";
-import type { AnthropicMessage, AnthropicResponse, ModelResponse, PlainOrOpenAIResponse } from "./protocols/types.js";
+import type {
+  AnthropicMessage,
+  AnthropicResponse,
+  LangChainMessage,
+  LangChainResponse,
+  ModelResponse,
+  PlainOrOpenAIResponse,
+} from "./protocols/types.js";
 import { invocations, Task } from "./task.js";
 import type {
   CheckOptions,
@@ -61,6 +68,7 @@ export class Guardrails {
   }
 
   /** No output of a model makes it throw. */
+  check(response: LangChainResponse, options?: CheckOptions): CheckResult<LangChainMessage>;
   check(response: PlainOrOpenAIResponse, options?: CheckOptions): CheckResult;
   check<Block extends { type: string }>(
     response: AnthropicResponse<Block>,

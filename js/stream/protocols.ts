@@ -108,11 +108,17 @@ const aiSdk: Protocol = (part, to) => {
 export const langChain: Protocol = (chunk, to) => {
   readContent(chunk.content, to);
   for (const { index, id, name, args } of list(chunk.tool_call_chunks)) to.call({ key: index, id, name, piece: args });
-  const about: Chunk = { ...(chunk.additional_kwargs as Chunk), ...(chunk.response_metadata as Chunk) };
-  to.refusal(about.refusal);
-  const reason = about.finish_reason ?? about.stop_reason ?? about.done_reason ?? about.finishReason;
-  if (reason || about.status === "incomplete") to.finish(reason ?? about.status);
+  const { refusal, reason } = langChainEnding(chunk);
+  to.refusal(refusal);
+  if (reason) to.finish(reason);
 };
+
+/** LangChain leaves how a reply ended under each provider's own name. */
+export function langChainEnding(message: Chunk): { refusal: unknown; reason: unknown } {
+  const about: Chunk = { ...(message.additional_kwargs as Chunk), ...(message.response_metadata as Chunk) };
+  const reason = about.finish_reason ?? about.stop_reason ?? about.done_reason ?? about.finishReason;
+  return { refusal: about.refusal, reason: reason ?? (about.status === "incomplete" ? about.status : undefined) };
+}
 
 /** llmend's own client. Its deltas are provisional, and the final response is what counts. */
 const client: Protocol = ({ type, content, response }, to) => {

@@ -45,7 +45,7 @@ function settled(blocks: Block[], { text, calls }: HistoryTurn): Block[] {
 }
 
 /** With `text` in place of all their text, before the calls. */
-function withText(blocks: Block[], text: string): Block[] {
+export function withText(blocks: Block[], text: string): Block[] {
   const others = blocks.filter(({ type }) => type !== "text");
   const firstCall = others.findIndex(({ type }) => type === "tool_use");
   others.splice(firstCall < 0 ? others.length : firstCall, 0, { type: "text", text });

@@ -3,6 +3,7 @@ import { member } from "../../member.js";
 import type { GivenCall } from "../types.js";
 import { anthropicReply, isAnthropic } from "./anthropic.js";
 import { type GivenReply, stringAt } from "./given.js";
+import { isLangChainMessage, langChainReply } from "./langchain.js";
 import { openAIReply } from "./openai.js";
 
 const LOSSES = ["swallowed-call", "malformed-call", "ignored-tool-choice"] as const;
@@ -24,6 +25,7 @@ function inProtocol(response: unknown): GivenReply {
     });
     return { ...beside, calls, reasoning: calls[0]?.reasoning, finishReason };
   }
+  if (isLangChainMessage(response)) return langChainReply(response);
   if (isObject(response) && ["role", "content", "tool_calls"].some((key) => key in response)) {
     return isAnthropic(response) ? anthropicReply(response) : { ...openAIReply(response), finishReason };
   }

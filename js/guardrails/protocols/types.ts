@@ -19,10 +19,18 @@ export type AnthropicResponse<Block = { type: string }> = { role?: "assistant"; 
   | { stop_reason: string | null }
 );
 
+/** LangChain's `AIMessage`, or the `AIMessageChunk` that a stream's chunks add up to. */
+export interface LangChainResponse {
+  type: "ai";
+  content: string | readonly object[];
+  tool_calls?: readonly object[];
+  invalid_tool_calls?: readonly object[];
+}
+
 /** Those that are answered in OpenAI's protocol. */
 export type PlainOrOpenAIResponse = string | null | TextResponse | readonly GivenCall[] | OpenAIResponse;
 
-export type ModelResponse = PlainOrOpenAIResponse | AnthropicResponse;
+export type ModelResponse = PlainOrOpenAIResponse | AnthropicResponse | LangChainResponse;
 
 export type OpenAIMessage =
   | {
@@ -44,3 +52,13 @@ export type AnthropicMessage<Block = never> =
       )[];
     }
   | { role: "user"; content: string | { type: "tool_result"; tool_use_id: string; content: string; is_error: true }[] };
+
+/** Plain objects that LangChain takes wherever it takes a message: its `BaseMessageLike`. */
+export type LangChainMessage =
+  | {
+      role: "assistant";
+      content: string | { type: string; [field: string]: unknown }[];
+      tool_calls: { type: "tool_call"; id: string; name: string; args: Record<string, unknown> }[];
+    }
+  | { role: "user"; content: string }
+  | { role: "tool"; tool_call_id: string; name: string; content: string; status: "error" };
