@@ -1,6 +1,6 @@
 import { checkIsObject, checkString, show } from "../arguments.js";
-import { member } from "../member.js";
-import { flatTool, refuseNearMiss } from "../rescue/flat-tool.js";
+import { hidden, member } from "../member.js";
+import { FROM_LANGCHAIN, flatTool, refuseNearMiss } from "../rescue/flat-tool.js";
 import { Toolset } from "../rescue/toolset.js";
 import { schemaForModel } from "../schema/for-model.js";
 import type { JsonSchema, Schema } from "../schema/types.js";
@@ -38,8 +38,10 @@ export class ToolSpec<S extends Schema = Schema> {
 
 /** From a tool in any of its forms. */
 export function specOf(tool: unknown): ToolSpec {
-  const { name, description, parameters } = flatTool(tool);
+  const { name, description, parameters, isLangChain } = flatTool(tool);
   const spec = member(tool, "spec") ?? tool;
   if (spec instanceof ToolSpec) return spec;
-  return new ToolSpec({ name, description: description ?? "", parameters: parameters ?? undefined } as ToolSpec);
+  const made = new ToolSpec({ name, description: description ?? "", parameters: parameters ?? undefined } as ToolSpec);
+  if (isLangChain) hidden(made, FROM_LANGCHAIN, true);
+  return made;
 }

@@ -1,3 +1,4 @@
+import type { LangChainResponse } from "../guardrails/protocols/types.js";
 import type { ToolCall } from "../guardrails/types.js";
 import type { Open } from "../repair/types.js";
 import type { Tool } from "../rescue/types.js";
@@ -52,9 +53,9 @@ export type ReceivedCall = Omit<ToolCall, "args"> & { args: Record<string, unkno
 
 export type LLMResponse = ({ content: string } | ReceivedCall[]) & ResponseDetails;
 
-export type StreamChunk =
+export type StreamChunk<Response = LLMResponse> =
   | { type: "text_delta" | "tool_call_delta" | "retry"; content: string; response?: undefined }
-  | { type: "final"; content: string; response: LLMResponse };
+  | { type: "final"; content: string; response: Response };
 
 /** What is unset is not sent. */
 export interface Sampling {
@@ -100,17 +101,20 @@ export interface SendOptions extends Sampling, WireSampling {
   constraint?: Constraint;
 }
 
-/** What the runner needs of a model. */
-export interface LLMClient {
+/** What the runner needs of a model. `Response` may also be LangChain's `AIMessage`. */
+export interface LLMClient<Response = LLMResponse> {
   /** Default `"openai"`. */
   readonly apiFormat?: "openai" | "ollama";
   readonly model?: string;
-  send(messages: readonly ChatMessage[], options?: SendOptions): Promise<LLMResponse>;
-  sendStream?(messages: readonly ChatMessage[], options?: SendOptions): AsyncIterable<StreamChunk>;
+  send(messages: readonly ChatMessage[], options?: SendOptions): Promise<Response>;
+  sendStream?(messages: readonly ChatMessage[], options?: SendOptions): AsyncIterable<StreamChunk<Response>>;
   /** In tokens, or `null` if it is not known. */
   getContextLength?(options?: { signal?: AbortSignal }): Promise<number | null>;
   close?(): void | Promise<void>;
 }
+
+/** A client as the runner takes it. */
+export type GivenClient = LLMClient<LLMResponse | LangChainResponse>;
 
 /** What `createClient` returns. */
 export interface Client extends Required<Omit<LLMClient, "model">> {

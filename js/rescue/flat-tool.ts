@@ -1,13 +1,28 @@
 import { isObject } from "../arguments.js";
 import { member } from "../member.js";
+import type { LangChainTool } from "./types.js";
 
 const NEAR_MISSES = {
   parameters: /^(params?|parameters?|(json_?|input_?)?schema|arg(ument)?s(_?schema)?)$/i,
   prerequisites: /^prereq/i,
 };
 
+/** The hidden member that marks a `ToolSpec` that was made from a LangChain tool. */
+export const FROM_LANGCHAIN = "~langChain";
+
+type Parts = Record<"name" | "description" | "parameters" | "prerequisites", unknown> & { isLangChain: boolean };
+
+export function isLangChainTool(tool: unknown): tool is LangChainTool {
+  return isObject(tool) && "schema" in tool && ("lc_namespace" in tool || "lc_kwargs" in tool);
+}
+
 /** The parts of a tool in any of its forms. Their values are unchecked. */
-export function flatTool(tool: unknown): Record<"name" | "description" | "parameters" | "prerequisites", unknown> {
+export function flatTool(tool: unknown): Parts {
+  if (isLangChainTool(tool)) {
+    const { name, description, schema: parameters, prerequisites } = tool;
+    refuseNearMiss(tool, "prerequisites", prerequisites);
+    return { name, description, parameters, prerequisites, isLangChain: true };
+  }
   const flat = typeof tool === "string" ? { name: tool } : (member(tool, "function") ?? member(tool, "spec") ?? tool);
   const parameters = member(flat, "parameters") ?? member(flat, "input_schema") ?? member(flat, "inputSchema");
   const prerequisites = member(tool, "prerequisites") ?? member(flat, "prerequisites");
@@ -15,7 +30,14 @@ export function flatTool(tool: unknown): Record<"name" | "description" | "parame
     refuseNearMiss(holder, "parameters", parameters);
     refuseNearMiss(holder, "prerequisites", prerequisites);
   }
-  return { name: member(flat, "name"), description: member(flat, "description"), parameters, prerequisites };
+  const isLangChain = member(flat, FROM_LANGCHAIN) === true;
+  return {
+    name: member(flat, "name"),
+    description: member(flat, "description"),
+    parameters,
+    prerequisites,
+    isLangChain,
+  };
 }
 
 /** A tool may have members of its own. But one that stands in for a missing part would leave it unguarded in silence. */

@@ -14,6 +14,8 @@ export interface KnownTool {
   validator?: Validator;
   /** As the caller gave them. */
   prerequisites: unknown;
+  /** Its `invoke` runs the schema itself, so it gets the schema's input. Otherwise a transform would apply twice. */
+  isLangChain: boolean;
 }
 
 export type CheckedArguments = { args: Record<string, unknown> } | { fieldErrors: FieldError[] };
@@ -30,20 +32,20 @@ export class Toolset {
   }
 
   #add(tool: unknown, place: string): string {
-    const { name, parameters, prerequisites } = flatTool(tool);
+    const { name, parameters, prerequisites, isLangChain } = flatTool(tool);
     if (typeof name !== "string" || name === "")
       throw new TypeError(`\`${place}\` must be a name, or a tool that has one`);
     if (this.byName.has(name)) throw new TypeError(`\`${place}\` repeats the name ${show(name)}`);
 
     const { json = "null", validator } = parameters === undefined || parameters === null ? {} : adapt(parameters, name);
-    this.byName.set(name, { json, validator, prerequisites });
+    this.byName.set(name, { json, validator, prerequisites, isLangChain });
     return `{"name":${JSON.stringify(name)},"isGuide":${validator !== undefined},"schema":${json}}`;
   }
 
   /** Gives the tool's own validator the last word on a call that Rust has passed. `value` is made from `args`. */
   check({ tool, args }: Pick<ReadCall, "tool" | "args">, value: unknown): CheckedArguments {
     try {
-      return this.#argumentsIn(this.byName.get(tool)?.validator?.validate(value) ?? { value }, tool, args);
+      return this.#argumentsIn(this.byName.get(tool)?.validator?.validate(value) ?? { value }, tool, args, value);
     } catch (error) {
       if (!(error instanceof AsyncSchemaError)) return thrownBySchema(error);
       throw new TypeError(`the tool ${show(tool)} cannot be used here: its schema is async`);
@@ -52,15 +54,16 @@ export class Toolset {
 
   async checkAsync({ tool, args, revived }: ReadCall) {
     const [value, validator] = [parseRevived(args, revived), this.byName.get(tool)?.validator];
-    const argumentsIn = (verdict: Verdict) => this.#argumentsIn(verdict, tool, args);
+    const argumentsIn = (verdict: Verdict) => this.#argumentsIn(verdict, tool, args, value);
     return validator ? validator.validateAsync(value).then(argumentsIn, thrownBySchema) : argumentsIn({ value });
   }
 
-  #argumentsIn(verdict: Verdict, tool: string, args: string): CheckedArguments {
+  #argumentsIn(verdict: Verdict, tool: string, args: string, input: unknown): CheckedArguments {
     if ("objections" in verdict) {
       return { fieldErrors: explain(args, this.byName.get(tool)?.json ?? "true", verdict.objections) };
     }
-    if (!verdict.unused) return { args: verdict.value as Record<string, unknown> };
+    const value = this.byName.get(tool)?.isLangChain ? input : verdict.value;
+    if (!verdict.unused) return { args: value as Record<string, unknown> };
     // A tool runs on the whole call or not at all.
     const objection = (path: Path) => ({
       path: formatPath(path),

@@ -25,9 +25,21 @@ type Definition<Known> = Known | (Known & Record<string, unknown>);
  */
 type Unsupported = { type: "custom"; custom: object } | { type: `${string}_toolset${string}` };
 
-/** A name, a flat definition, a runner's `ToolDef`, or an OpenAI or Anthropic tool definition. */
+/** What LangChain's `tool()` makes, or an instance of one of its tool classes. */
+export interface LangChainTool {
+  lc_namespace: readonly string[];
+  name: string;
+  description?: string;
+  schema: Schema;
+  responseFormat?: string;
+  invoke(input: never, config: { signal: AbortSignal }): Promise<unknown>;
+  prerequisites?: readonly Prerequisite[];
+}
+
+/** A name, a flat definition, a runner's `ToolDef`, a LangChain tool, or an OpenAI or Anthropic tool definition. */
 export type Tool =
   | string
+  | LangChainTool
   | Definition<FlatTool>
   | Definition<{ type?: string; function: Definition<FlatTool>; prerequisites?: readonly Prerequisite[] }>
   | { spec: FlatTool; prerequisites?: readonly Prerequisite[] }

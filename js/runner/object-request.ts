@@ -1,7 +1,7 @@
 // The options of `generateObject` and `streamObject`, checked before any model call.
 import { SIGNAL } from "../abort.js";
 import { checkIsObject, checkOptions, limit, ofType, type Rule, rules } from "../arguments.js";
-import type { ChatMessage, Content, LLMClient } from "../client/types.js";
+import type { ChatMessage, Content, GivenClient } from "../client/types.js";
 import { textOf } from "../guardrails/protocols/given.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { Job } from "../repair/job.js";
@@ -13,7 +13,7 @@ import { isContent } from "./messages.js";
 import { CLIENT } from "./options.js";
 
 interface Asking {
-  client: LLMClient;
+  client: GivenClient;
   /** Instructions for the model. They go before a system message in `messages`, and before the schema. */
   system?: string;
   /** How many more times to ask. Default 3. */

@@ -1,7 +1,7 @@
 import { SIGNAL } from "../abort.js";
 import { limit, OBJECT, ofType, oneOf, rules, withMethod } from "../arguments.js";
 import { REPLAY_POLICIES } from "../client/options.js";
-import type { LLMClient, StreamChunk } from "../client/types.js";
+import type { GivenClient, StreamChunk } from "../client/types.js";
 import { ERROR_RULES, LIMIT, STEP_RULES } from "../guardrails/options.js";
 import { TIME_ZONE } from "../repair/options.js";
 import type { TimeZone } from "../repair/types.js";
@@ -9,7 +9,7 @@ import type { ContextManager } from "./context/manager.js";
 import type { GivenMessage, Message, ReasoningReplay } from "./messages.js";
 
 export interface RunnerOptions {
-  client: LLMClient;
+  client: GivenClient;
   /** Default: `TieredCompact` within the backend's window, if that is known. */
   contextManager?: ContextManager;
   /** How many model calls a run may make, retries included. Default 10. */

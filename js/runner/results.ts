@@ -1,8 +1,10 @@
 // Running a tool, and what the model is told of it.
-import { resultText } from "../guardrails/values.js";
 import { member } from "../member.js";
+import { flatTool } from "../rescue/flat-tool.js";
 import type { Outcome } from "../wasm/protocol.js";
+import { type Unwrapped, unwrap } from "./envelope.js";
 import { ToolResolutionError } from "./errors.js";
+import { NO_JSON_FORM, written } from "./parts.js";
 import type { ToolDef } from "./tool.js";
 
 export interface ToolResult {
@@ -12,23 +14,29 @@ export interface ToolResult {
   content: string;
 }
 
-export const NO_JSON_FORM = "[The tool succeeded, but its result cannot be written as JSON]";
-
 export async function runTool(tool: ToolDef, args: unknown, signal: AbortSignal): Promise<ToolResult> {
-  let value: unknown;
   try {
-    value = await tool.callable(args as Record<string, unknown>, { signal });
+    const value = await tool.callable(args as Record<string, unknown>, { signal });
+    const { content, isError } = shown(value, tool);
+    if (isError) throw new Error(content, { cause: value });
+    return { outcome: "returned", value, content };
   } catch (error) {
     return error instanceof ToolResolutionError
       ? { outcome: "softError", value: error, content: `[ToolResolutionError] ${error.message}` }
       : { outcome: "hardError", value: error, content: `[ToolError] ${describeError(error)}` };
   }
-  return { outcome: "returned", value, content: written(value) };
+}
+
+function shown(value: unknown, tool: ToolDef): Unwrapped {
+  try {
+    return unwrap(value, flatTool(tool)) ?? { content: written(value), isError: false };
+  } catch {
+    // A getter threw, or the value is circular.
+    return { content: NO_JSON_FORM, isError: false };
+  }
 }
 
 export function describeError(error: unknown): string {
   const [name = "Error", message] = [member(error, "name"), member(error, "message")];
   return typeof message === "string" ? `${name}: ${message}` : written(error);
 }
-
-const written = (value: unknown) => resultText(value) ?? NO_JSON_FORM;

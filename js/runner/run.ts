@@ -17,7 +17,8 @@ import type { Conversation } from "./conversation.js";
 import * as errors from "./errors.js";
 import { runInOrder } from "./in-order.js";
 import type { RunnerOptions } from "./options.js";
-import { describeError, NO_JSON_FORM, runTool, type ToolResult } from "./results.js";
+import { NO_JSON_FORM } from "./parts.js";
+import { describeError, runTool, type ToolResult } from "./results.js";
 import type { ToolDef } from "./tool.js";
 import { compile, type WorkflowOf } from "./workflow.js";
 

@@ -1,7 +1,7 @@
 import { abortable } from "../abort.js";
 import { checkOptions, show } from "../arguments.js";
 import { BackendError, ContextDiscoveryError } from "../client/errors.js";
-import type { Content, LLMClient } from "../client/types.js";
+import type { Content, GivenClient } from "../client/types.js";
 import { ContextManager } from "./context/manager.js";
 import { NoCompact, TieredCompact } from "./context/strategies.js";
 import { Conversation } from "./conversation.js";
@@ -47,7 +47,7 @@ export class WorkflowRunner {
 }
 
 /** The window is asked for on each run, since a server may have been restarted with another. */
-async function defaultManager(client: LLMClient, signal: AbortSignal): Promise<ContextManager> {
+async function defaultManager(client: GivenClient, signal: AbortSignal): Promise<ContextManager> {
   let budgetTokens: number | null | undefined;
   try {
     if (!signal.aborted) budgetTokens = await abortable(client.getContextLength?.({ signal }), signal);

@@ -1,7 +1,10 @@
 import { checkIsObject, show } from "../arguments.js";
 import { specOf, ToolSpec } from "../client/tool-spec.js";
-import type { Prerequisite } from "../rescue/types.js";
+import { member } from "../member.js";
+import { isLangChainTool } from "../rescue/flat-tool.js";
+import type { LangChainTool, Prerequisite } from "../rescue/types.js";
 import type { Infer, Schema } from "../schema/types.js";
+import { callableOf } from "./langchain.js";
 
 /** A plain JSON Schema says nothing to the compiler, but arguments are always an object. */
 type Args<S> = unknown extends Infer<S> ? Record<string, unknown> : Infer<S>;
@@ -24,9 +27,10 @@ export class ToolDef<S extends Schema = Schema, Result = unknown, Name extends s
   readonly callable: Behaviour<S, Result>["callable"];
   readonly prerequisites: readonly Prerequisite[];
 
-  constructor(definition: FlatToolDef<S, Result> | ({ spec: ToolSpec<S> } & Behaviour<S, Result>)) {
+  constructor(definition: FlatToolDef<S, Result> | ({ spec: ToolSpec<S> } & Behaviour<S, Result>) | LangChainTool) {
     checkIsObject(definition);
-    const { callable, prerequisites = [] } = definition;
+    const { prerequisites = [] } = definition;
+    const callable = isLangChainTool(definition) ? callableOf(definition) : member(definition, "callable");
     this.spec = specOf(definition) as typeof this.spec;
     if (typeof callable !== "function") {
       throw new TypeError(`\`callable\` of ${show(this.spec.name)} must be a function, not ${show(callable)}`);

@@ -3,13 +3,15 @@ import { NAMES, rulesOf, TERMINAL, terminalsOf } from "../guardrails/options.js"
 import { Task } from "../guardrails/task.js";
 import { compileSchemas } from "../guardrails/validation.js";
 import { Toolset } from "../rescue/toolset.js";
-import type { Prerequisite } from "../rescue/types.js";
+import type { LangChainTool, Prerequisite } from "../rescue/types.js";
 import type { Schema } from "../schema/types.js";
 import type { GivenRules } from "../wasm/protocol.js";
 import { ToolDef } from "./tool.js";
 
-/** A `ToolDef`, or what one is made from. */
-export type GivenTool = { prerequisites?: readonly Prerequisite[] } & {
+/** A `ToolDef`, what one is made from, or a LangChain tool. */
+export type GivenTool = LangChainTool | OwnTool;
+
+type OwnTool = { prerequisites?: readonly Prerequisite[] } & {
   callable(args: Record<string, unknown>, context: { signal: AbortSignal }): unknown;
 } & ({ spec: { name: string } } | { name: string; description?: string; parameters?: Schema });
 
@@ -30,13 +32,16 @@ export interface WorkflowOptions<Tool extends GivenTool = GivenTool, Terminal ex
 }
 
 /** What the terminal tools return, as far as the compiler can tell. */
-export type ResultOf<Tool, Terminal> = Tool extends { name: infer Name; callable(...args: never): infer Result }
-  ? string extends Name
+export type ResultOf<Tool, Terminal> = Terminal extends unknown
+  ? [ReturnOf<Tool, Terminal>] extends [never]
     ? unknown
-    : Name extends Terminal
-      ? Awaited<Result>
-      : never
-  : unknown;
+    : ReturnOf<Tool, Terminal>
+  : never;
+
+/** No two tools share a name, so those whose names the compiler does not know, such as MCP's, are passed over. */
+type ReturnOf<Tool, Name> = Tool extends { name: Name; callable(...args: never): infer Result }
+  ? Awaited<Result>
+  : never;
 
 /** With no terminal tool it is the answer's text. A bare `Workflow`, whose tools are not known either, may give anything. */
 type RunResultOf<Tool, Terminal> = undefined extends Terminal
