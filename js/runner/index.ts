@@ -6,6 +6,7 @@ export * from "./context/manager.js";
 export * from "./context/strategies.js";
 export * from "./errors.js";
 export { generateObject, type ObjectResult } from "./generate-object.js";
+export { type McpClient, type McpResult, type McpTool, type McpToolsOptions, mcpTools } from "./mcp.js";
 export type { Message, MessageType } from "./messages.js";
 export type { GenerateObjectOptions } from "./object-request.js";
 export type { RunnerOptions, RunOptions } from "./options.js";

@@ -69,6 +69,8 @@ test("types are inferred under nodenext and bundler", () => {
     "ai",
     "ai7",
     "@ai-sdk/openai-compatible",
+    "@langchain/core",
+    "@modelcontextprotocol/client",
   ]) {
     mkdirSync(dirname(join(project, "node_modules", name)), { recursive: true });
     symlinkSync(join(root, "node_modules", name), join(project, "node_modules", name), "junction");
