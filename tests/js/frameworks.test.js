@@ -5,8 +5,11 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import { AIMessage, coerceMessageLikeToMessage } from "@langchain/core/messages";
+import { tool } from "@langchain/core/tools";
 import { FakeListChatModel } from "@langchain/core/utils/testing";
-import { repair, UnrepairableError } from "llmend";
+import { Guardrails, repair, UnrepairableError } from "llmend";
+import { Workflow, WorkflowRunner } from "llmend/runner";
 import { z } from "zod";
 import { completion } from "./client/support.js";
 
@@ -35,4 +38,29 @@ test("the documented line for LangChain works", async () => {
   );
   assert.deepEqual(await chain.invoke("How many?"), { qty: 4 });
   await assert.rejects(chain.invoke("How many?"), UnrepairableError);
+});
+
+test("the documented loop and client for LangChain work", async () => {
+  const page = readFileSync("docs/agent-tools.md", "utf8");
+  const snippet = (start) =>
+    page
+      .split("```js\n")
+      .find((it) => it.startsWith(start))
+      .split("\n```")[0];
+  const tools = [
+    tool(({ days }) => `Rain for ${days} days.`, { name: "forecast", schema: z.object({ days: z.int() }) }),
+  ];
+  const invoke = async (history) => {
+    const last = history.map(coerceMessageLikeToMessage).at(-1);
+    return new AIMessage(last.type === "tool" ? last.content : "[forecast(days='3')]");
+  };
+  const model = { bindTools: () => ({ invoke }) };
+
+  const loop = new Function("Guardrails", "model", "tools", `return (async () => {${snippet("const guard")}})()`);
+  assert.equal(await loop(Guardrails, model, tools), "Rain for 3 days.");
+  const client = new Function("model", `${snippet("const client")} return client;`)(model);
+  assert.equal(
+    await new WorkflowRunner({ client }).run(new Workflow({ name: "a", tools }), "Rain?"),
+    "Rain for 3 days.",
+  );
 });
