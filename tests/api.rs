@@ -186,6 +186,18 @@ fn a_blocked_batch_hands_over_no_call_and_answers_each() {
 }
 
 #[test]
+fn a_chat_is_told_of_its_loop_and_then_answers() {
+    let mut chat = guard(Rules::default()).unwrap();
+    for _ in 0..2 {
+        let read = chat.check(&says("[read(id=1)]"));
+        chat.record_result(&read.calls[0], "The same text");
+    }
+    assert_eq!(chat.check(&says("[read(id=1)]")).action, Action::Retry);
+    let decision = chat.check(&says("It says the same."));
+    assert_eq!((decision.action, decision.answer.as_deref()), (Action::Answer, Some("It says the same.")));
+}
+
+#[test]
 fn a_restored_task_remembers_an_exact_argument() {
     let mut first = guard(read_before_delete()).unwrap();
     let read = first.check(&says("[read(id=9007199254740993)]"));

@@ -51,7 +51,7 @@ fn transport_retries_back_off() {
 
 #[test]
 fn a_run_blocks_an_early_finish_and_ends_after_its_step() {
-    let rules = json!({ "tools": ["search", "finish"], "requiredSteps": ["search"], "terminalTools": ["finish"] });
+    let rules = json!({ "requiredSteps": ["search"], "terminalTools": ["finish"] });
     let mut run = Run::new(
         from_value(json!({ "rules": rules, "policy": {}, "maxIterations": 3, "constrainRetries": true })).unwrap(),
         tools(),
@@ -61,11 +61,12 @@ fn a_run_blocks_an_early_finish_and_ends_after_its_step() {
     let mut turn = |text: &str| {
         on(json!({ "type": "replied", "reply": { "content": text } }));
         let effect = on(json!({ "type": "validated", "verdicts": [null] }));
-        let after = (effect["type"] == "run").then(|| on(json!({ "type": "ran", "results": [{ "outcome": "returned" }] })));
+        let after =
+            (effect["type"] == "run").then(|| on(json!({ "type": "ran", "results": [{ "outcome": "returned" }] })));
         (effect, after.unwrap_or_default())
     };
     assert_eq!(turn("finish[ARGS]{}").0["constrainTo"], json!(["search"]));
     let (effect, after) = turn("search[ARGS]{}");
-    assert_eq!([&effect["calls"][0][1], &after["stepHint"]], ["call_000000009", "[Steps completed: search]"]);
+    assert_eq!([&effect["calls"][0]["id"], &after["stepHint"]], ["call_000000009", "[Steps completed: search]"]);
     assert_eq!(turn("finish[ARGS]{}").1, json!({ "type": "finish", "index": 0 }));
 }

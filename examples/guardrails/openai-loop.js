@@ -32,6 +32,6 @@ for (let turn = 0, isDone = false; !isDone; turn += 1) {
     const content = implementations[call.tool](call.args);
     console.log(`${call.tool}: ${content}`);
     messages.push({ role: "tool", tool_call_id: call.id, content });
-    isDone = guard.record([call]) || isDone;
+    isDone = guard.record([call], [content]) || isDone;
   }
 }

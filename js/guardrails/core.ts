@@ -1,11 +1,11 @@
 // What Guardrails sends across the boundary. The other side is `bindings/js/src/guardrails.rs`.
+import type { Toolset } from "../rescue/toolset.js";
 import { withCore } from "../wasm/instance.js";
-import type { Check, Core, Exhausted, Nudge, Operation, Status } from "../wasm/protocol.js";
+import type { Check, Core, Exhausted, GivenRules, Nudge, Operation, Status } from "../wasm/protocol.js";
 import { keepingSurrogates, replaceSurrogateEscapes } from "../wasm/surrogates.js";
 
 /** What each operation on a task gives. */
 export interface Results {
-  verify: null;
   status: Status;
   wanted: string[];
   check: [Check, ids: string[]];
@@ -27,4 +27,9 @@ export function ask<Result>(request: unknown, call: (core: Core, request: string
   // JSON.stringify escapes a lone surrogate, which Rust could not unescape. Bare, it gets a stand-in.
   const json = replaceSurrogateEscapes(JSON.stringify(request) ?? "null", (half) => half);
   return JSON.parse(keepingSurrogates(json, (wellFormed) => withCore((core) => call(core, wellFormed))));
+}
+
+/** Completes `rules` for a task with these tools. It throws if they do not fit, or if a tool's schema cannot be used. */
+export function withTools(rules: GivenRules, { json }: Toolset): GivenRules {
+  return { ...rules, tools: ask(rules, (core, request) => core.outlineTools(request, json)) };
 }

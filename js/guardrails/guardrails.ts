@@ -18,7 +18,7 @@ import type {
   GuardrailsOptions,
   GuardrailsState,
 } from "./types.js";
-import { compileSchemas, reworded, type Settings, validate } from "./validation.js";
+import { reworded, type Settings, validate } from "./validation.js";
 import { errorText, jsonOf, resultText } from "./values.js";
 
 const RULES = rules<GuardrailsOptions>({
@@ -56,8 +56,6 @@ export class Guardrails {
     this.#settings = { toolset, rescueEnabled, timeZone, retryNudge };
     this.#task = new Task(rulesOf(options, terminalsOf(options.terminalTool), toolset));
     this.#isChat = options.terminalTool === undefined;
-    this.#task.run("verify", {});
-    compileSchemas(toolset);
   }
 
   /** Continues a task from what `toJSON` gave. The options are not part of that. */

@@ -4,6 +4,7 @@ import { TIME_ZONE } from "../repair/options.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { Prerequisite } from "../rescue/types.js";
 import type { GivenRules, Limits } from "../wasm/protocol.js";
+import { withTools } from "./core.js";
 import type { GuardrailsOptions, StepEnforcerOptions, ToolChoice } from "./types.js";
 
 /** The counters are 32 bits wide, and stop there. */
@@ -69,8 +70,8 @@ export function rulesOf(
     byTool.set(tool, [...(byTool.get(tool) ?? []), ...entriesOf(`\`toolPrerequisites\` of ${show(tool)}`, entries)]);
   }
   const requiredSteps = [...new Set(options.requiredSteps)];
-  const [tools, prerequisites] = [[...(toolset?.byName.keys() ?? [])], Object.fromEntries(byTool)];
-  return { tools, requiredSteps, terminalTools, prerequisites, limits: limitsOf(options) };
+  const rules = { requiredSteps, terminalTools, prerequisites: Object.fromEntries(byTool), limits: limitsOf(options) };
+  return toolset ? withTools(rules, toolset) : rules;
 }
 
 export function entriesOf(place: string, entries: unknown): { tool: string; matchArg?: string }[] {

@@ -62,6 +62,8 @@ export class Task {
   }
 
   save(): State & Record<string, unknown> {
+    // A task has no state until Rust has been asked something.
+    this.status();
     return { ...JSON.parse(JSON.stringify(this.#state)), matched: [...this.#matched] };
   }
 

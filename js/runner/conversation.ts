@@ -3,6 +3,7 @@ import type { Send } from "../wasm/protocol.js";
 import type { ContextManager } from "./context/manager.js";
 import type { CallRepair, Message, MessageType } from "./messages.js";
 import type { RunnerOptions } from "./options.js";
+import { withoutRefusedTurns } from "./refused-turns.js";
 import { transcriptOf } from "./transcript.js";
 
 /** One run's history: what is added to it, and what is sent of it. */
@@ -40,9 +41,10 @@ export class Conversation {
 
   /** Starts an iteration, and returns its request. */
   async next(context: ContextManager, { stepHint, isRetry }: Send): Promise<ChatMessage[]> {
-    const { client, reasoningReplay = "none", onMessage } = this.#options;
+    const { client, reasoningReplay = "none", steeringEnabled = true, onMessage } = this.#options;
     this.#stepIndex += 1;
     if (isRetry) context.invalidateUsage();
+    if (steeringEnabled) this.messages = withoutRefusedTurns(this.messages);
     this.messages = context.maybeCompact(this.messages, this.#stepIndex, stepHint, reasoningReplay);
     const content = context.checkThresholds(this.messages, reasoningReplay, this.#thresholdsReached);
     const transcript = transcriptOf(this.messages, reasoningReplay, client.apiFormat);

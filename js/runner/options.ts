@@ -26,7 +26,7 @@ export interface RunnerOptions {
   maxRepeats?: number;
   /** How many calls of one batch may run at the same time. Default 1. */
   toolConcurrency?: number;
-  /** A nudge names the tools that are due, and a forced retry is held to them. Default `true`. */
+  /** Tell the model what is due, force only that, and drop the refused replies that it has got past. Default `true`. */
   steeringEnabled?: boolean;
   /** Look for calls written as text. Default `true`. */
   rescueEnabled?: boolean;

@@ -7,9 +7,9 @@ import { limitsOf, NO_LIMIT } from "../guardrails/options.js";
 import type { GivenReply } from "../guardrails/protocols/given.js";
 import { givenJson } from "../guardrails/task.js";
 import { readRequest } from "../guardrails/validation.js";
-import { errorText, jsonOf, wellFormedJson } from "../guardrails/values.js";
+import { errorText, jsonOf, resultText, wellFormedJson } from "../guardrails/values.js";
 import { hold } from "../wasm/instance.js";
-import type { Effect, NewMessage, ReadCall, RunEvent, RunFailure, Send } from "../wasm/protocol.js";
+import type { CallToRun, Effect, NewMessage, ReadCall, RunEvent, RunFailure, Send } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { ask } from "./ask.js";
 import type { ContextManager } from "./context/manager.js";
@@ -17,7 +17,6 @@ import type { Conversation } from "./conversation.js";
 import * as errors from "./errors.js";
 import { runInOrder } from "./in-order.js";
 import type { RunnerOptions } from "./options.js";
-import { NO_JSON_FORM } from "./parts.js";
 import { describeError, runTool, type ToolResult } from "./results.js";
 import type { ToolDef } from "./tool.js";
 import { compile, type WorkflowOf } from "./workflow.js";
@@ -122,21 +121,20 @@ export class Run {
     return { type: "validated", verdicts, given };
   }
 
-  async #runBatch(calls: [tool: string, id: string][]): Promise<RunEvent> {
+  async #runBatch(calls: CallToRun[]): Promise<RunEvent> {
     const { args, results } = this.#iteration;
     await runInOrder(calls, {
       concurrency: this.#options.toolConcurrency ?? 1,
       signal: this.#signal,
-      run: ([tool], index, signal) => runTool(this.#tools[tool] as ToolDef, args[index], signal),
-      take: (result, [toolName, toolCallId]) => {
+      run: ({ tool }, index, signal) => runTool(this.#tools[tool] as ToolDef, args[index], signal),
+      take: (result, { tool: toolName, id: toolCallId, advice }) => {
         results.push(result);
-        return this.#conversation.add("tool_result", { role: "tool", content: result.content, toolName, toolCallId });
+        const content = advice && result.outcome === "hardError" ? `${result.content}\n${advice}` : result.content;
+        return this.#conversation.add("tool_result", { role: "tool", content, toolName, toolCallId });
       },
     });
-    const ran = ({ outcome, value, content }: ToolResult) => {
-      // What the model sees is compared, unless that is only a stand-in for a value with no JSON form.
-      const text = outcome === "returned" ? (content === NO_JSON_FORM ? null : content) : errorText(value);
-      return { outcome, text };
+    const ran = ({ outcome, value }: ToolResult) => {
+      return { outcome, text: outcome === "returned" ? (resultText(value, true) ?? null) : errorText(value) };
     };
     return { type: "ran", results: results.map(ran) };
   }

@@ -1,7 +1,5 @@
 import { checkOptions, checkString, ofType, rules, show } from "../arguments.js";
 import { NAMES, rulesOf, TERMINAL, terminalsOf } from "../guardrails/options.js";
-import { Task } from "../guardrails/task.js";
-import { compileSchemas } from "../guardrails/validation.js";
 import { Toolset } from "../rescue/toolset.js";
 import type { LangChainTool, Prerequisite } from "../rescue/types.js";
 import type { Schema } from "../schema/types.js";
@@ -84,9 +82,8 @@ export class Workflow<Tool extends GivenTool = GivenTool, const Terminal extends
     this.terminalTool = options.terminalTool as this["terminalTool"];
     this.systemPromptTemplate = options.systemPromptTemplate;
 
-    const { toolset, rules } = compile(this);
-    new Task(rules).run("verify", {});
-    compileSchemas(toolset);
+    // It throws if the rules or a schema cannot be used.
+    compile(this);
   }
 
   buildSystemPrompt(promptVars: Readonly<Record<string, unknown>> = {}): string {

@@ -57,9 +57,9 @@ impl Guardrails {
     /// Starts a task. Takes a [`Toolbox`], or an `Arc` of one that other tasks share.
     pub fn new(tools: impl Into<Arc<Toolbox>>, mut rules: Rules) -> Result<Self, SetupError> {
         let (tools, mut seen): (Arc<Toolbox>, _) = (tools.into(), BTreeSet::new());
-        rules.tools = tools.names().into_iter().map(str::to_owned).collect();
+        rules.tools = rules.outline(&tools);
         rules.required_steps.retain(|step| seen.insert(step.clone()));
-        rules.verify().map_err(|why| SetupError(with_rust_names(why)))?;
+        rules.verify(&tools.names()).map_err(|why| SetupError(with_rust_names(why)))?;
         let policy = Policy { output: Output::Text, ..Policy::default() };
         Ok(Self { tools, policy, rules, state: State::default() })
     }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Limits;
 use crate::json::quoted;
+use crate::rescue::Toolbox;
 
 /// A tool that has to succeed before another may run.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -39,12 +40,21 @@ pub struct Rules {
     pub prerequisites: BTreeMap<String, Vec<Prerequisite>>,
     /// How many faults are forgiven.
     pub limits: Limits,
-    /// The names of all the tools.
     #[doc(hidden)]
-    pub tools: Vec<String>,
+    pub tools: Outline,
     /// Nudges do not say what is due, and a retry may be forced to call any tool that could run.
     #[doc(hidden)]
     pub skips_steering: bool,
+}
+
+/// What steering has to know of the task's tools.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ToolOutline"))]
+pub struct Outline {
+    pub(super) names: Vec<String>,
+    /// The required arguments of the terminal tool, if there is only one such tool.
+    pub(super) answer_keys: Vec<String>,
 }
 
 impl Rules {
@@ -61,7 +71,7 @@ impl Rules {
                 unvisited.extend(self.prerequisites_of(tool).iter().map(|entry| &entry.tool));
             }
         }
-        self.tools.iter().any(|tool| !needed.contains(tool))
+        self.tools.names.iter().any(|tool| !needed.contains(tool))
     }
 
     #[doc(hidden)]
@@ -75,11 +85,18 @@ impl Rules {
         all.any(|entry| entry.tool == tool && entry.match_arg.as_deref() == Some(argument))
     }
 
-    /// Refuses rules that no model could follow. The error names the option.
     #[doc(hidden)]
-    pub fn verify(&self) -> Result<(), String> {
-        let tools = &self.tools;
-        let known = |option: &str, name: &String| match tools.contains(name) {
+    pub fn outline(&self, tools: &Toolbox) -> Outline {
+        let terminal = self.terminal_tools.first().filter(|_| self.terminal_tools.len() == 1);
+        let answer_keys = terminal.and_then(|name| tools.exact(name)).map(|tool| tool.parameters.required_keys());
+        let names = tools.names().into_iter().map(str::to_owned).collect();
+        Outline { names, answer_keys: answer_keys.unwrap_or_default() }
+    }
+
+    /// Refuses rules that no model could follow with these tools. The error names the option.
+    #[doc(hidden)]
+    pub fn verify(&self, tools: &[&str]) -> Result<(), String> {
+        let known = |option: &str, name: &String| match tools.contains(&name.as_str()) {
             true => Ok(()),
             false => {
                 Err(format!("{option} names {}, which is not among the tools: {}", quoted(name), tools.join(", ")))

@@ -45,7 +45,14 @@ impl<'a> Guard<'a> {
         if self.rules.skips_steering {
             let is_allowed = |tool: &&str| self.pending().is_empty() || !self.rules.is_terminal(tool);
             let is_forced = nudge.kind != NudgeKind::Repeat && !self.takes_answer();
-            return self.rules.tools.iter().map(String::as_str).filter(|tool| is_forced && is_allowed(tool)).collect();
+            return self
+                .rules
+                .tools
+                .names
+                .iter()
+                .map(String::as_str)
+                .filter(|tool| is_forced && is_allowed(tool))
+                .collect();
         }
         let due = self.due();
         match nudge.kind {
@@ -89,12 +96,20 @@ impl<'a> Guard<'a> {
 
     fn what_is_due(&self, due: &[&str], offers_others: bool) -> Option<String> {
         let (names, is_last) = (due.join(" or "), due.iter().all(|tool| self.rules.is_terminal(tool)));
+        let keys = self.rules.tools.answer_keys.join(", ");
         let ask = match due {
             [] => return Some("Answer with what you have, or try something else.".to_owned()),
-            _ if is_last => format!("Call {names} now, with your answer."),
+            _ if is_last && keys.is_empty() => format!("Call {names} now, with your answer."),
+            // Without the keys, a small model that has the right answer in its prose often leaves the arguments empty.
+            _ if is_last => format!("Call {names} now, with your answer as its arguments: {keys}."),
             _ => format!("Call {names} now."),
         };
         Some(if offers_others { ask + " If you still need something for it, call another tool first." } else { ask })
+    }
+
+    /// What follows a tool's error in its result. Said there, it does far more good than in a later message.
+    pub fn advice_on_error(&self, tool: &str) -> Option<String> {
+        (!self.rules.skips_steering).then(|| format!("Correct the arguments, and call {tool} again."))
     }
 
     /// The error is quoted, since it is a tool's text inside a message that the model takes to be the user's.

@@ -65,9 +65,9 @@ pub enum Effect {
     Validate {
         calls: Vec<Option<ReadCall>>,
     },
-    /// Run the batch, and append its results in order. Each call is a tool and an id.
+    /// Run the batch, and append its results in order.
     Run {
-        calls: Vec<(String, String)>,
+        calls: Vec<CallToRun>,
     },
     /// Return what this call of the batch returned.
     Finish {
@@ -80,6 +80,15 @@ pub enum Effect {
     Fail {
         failure: Failure,
     },
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct CallToRun {
+    pub tool: String,
+    pub id: String,
+    /// To add to its result, if that is a hard error.
+    pub advice: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

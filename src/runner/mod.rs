@@ -8,5 +8,5 @@ mod run;
 
 pub use client::ClientReply;
 pub use compaction::{Change, Outline, Plan, Strategy, plan};
-pub use effect::{Effect, Event, Failure, MessageType, NewMessage, Outcome, ToolResult};
+pub use effect::{CallToRun, Effect, Event, Failure, MessageType, NewMessage, Outcome, ToolResult};
 pub use run::{Run, Settings};

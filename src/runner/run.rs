@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Effect, Event, Failure, MessageType, NewMessage, Outcome, ToolResult};
+use super::{CallToRun, Effect, Event, Failure, MessageType, NewMessage, Outcome, ToolResult};
 use crate::guardrails::{
     Action, Budget, Exhausted, Failed, FollowUp, GIVEN_UP, Guard, Invocation, NudgeKind, Rules, State,
 };
@@ -159,7 +159,12 @@ impl Run {
 
     fn run(&mut self) -> Effect {
         self.unanswered = self.reading.calls.len();
-        let call = |call: &ReadCall| (call.tool.clone(), call.id.clone().unwrap_or_default());
+        let guard = Guard { rules: &self.settings.rules, state: &mut self.state };
+        let call = |ReadCall { tool, id, .. }: &ReadCall| CallToRun {
+            tool: tool.clone(),
+            id: id.clone().unwrap_or_default(),
+            advice: guard.advice_on_error(tool),
+        };
         Effect::Run { calls: self.reading.calls.iter().map(call).collect() }
     }
 

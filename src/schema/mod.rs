@@ -131,6 +131,12 @@ impl Schema {
         self.branches(shape).iter().any(|branch| !branch.properties.is_empty())
     }
 
+    /// The keys that the root object must have, if it has only one form.
+    pub(crate) fn required_keys(&self) -> Vec<String> {
+        let [branch] = self.branches(self.root()) else { return Vec::new() };
+        branch.properties.iter().filter(|property| property.required).map(|property| property.name.clone()).collect()
+    }
+
     /// Whether it asks for a type that JSON lacks.
     pub(crate) fn revives(&self) -> bool {
         self.revives

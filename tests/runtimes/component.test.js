@@ -67,3 +67,16 @@ test("a task moves between the component and JavaScript", () => {
   assert.equal(restored.record(restored.check(says("[answer(text='At noon.')]")).toolCalls), true);
   assert.throws(() => guard.Guardrails.restore(options, '{"version": 99}'), /version/);
 });
+
+test("a chat answers, and its loops are broken", () => {
+  const options = { tools: [{ name: "search" }], terminalTools: [], requiredSteps: ["search"], prerequisites: [] };
+  const chat = guard.Guardrails.create({ ...options, limits: { maxRepeats: 0 } });
+  const check = (text) => chat.check({ text, calls: [] });
+  chat.recordError(check("[search()]").toolCalls[0], "No query", true);
+  const { nudge, forcedTools } = check("Hello.");
+  assert.deepEqual([/No query/.test(nudge.content), forcedTools], [true, ["search"]]);
+  for (const result of ["same", "same"]) chat.recordResult(check("[search(query='tides')]").toolCalls[0], result);
+  assert.equal(check("[search(query='tides')]").exhausted.budget, "repeats");
+  const { action, content } = check("At noon.");
+  assert.deepEqual([action, content], ["answer", "At noon."]);
+});

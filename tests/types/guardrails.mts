@@ -19,5 +19,5 @@ declare const anthropicTools: Anthropic.Tool[];
 declare const anthropicHistory: Anthropic.MessageParam[];
 anthropicHistory.push(...new Guardrails({ tools: anthropicTools, terminalTool: ["done"] }).check(reply).messages);
 
-// @ts-expect-error: a task needs an end
-new Guardrails({ toolNames: ["done"] });
+const turn = new Guardrails({ toolNames: ["search"] }).check("Hello");
+export const answer: string | string[] | undefined = turn.action === "answer" ? turn.content : turn.forcedTools;

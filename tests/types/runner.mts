@@ -59,9 +59,6 @@ new Guardrails({ tools, terminalTool: "count" }).check(await client.send([], { t
 
 export const answer: string = await runner.run(new Workflow({ name: "chat", tools }), "Hello");
 export const alone: string = await runner.run(new Workflow({ name: "chat", tools: [] }), "Hello");
-export const several: Workflow[] = [
-  new Workflow({ name: "chat", tools }),
-  new Workflow({ name: "task", tools, terminalTool: "count" }),
-];
+declare const bare: Workflow;
 // @ts-expect-error: nothing is known of what a bare `Workflow` gives
-export const unknown: string = await runner.run(several[0] as Workflow, "Go");
+export const unknown: string = await runner.run(bare, "Go");

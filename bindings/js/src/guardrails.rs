@@ -64,7 +64,6 @@ struct TaskRequest {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 enum Operation {
-    Verify {},
     Status {},
     Wanted {},
     Check {},
@@ -107,19 +106,26 @@ struct Status<'a> {
     takes_answer: bool,
 }
 
+/// Refuses rules that cannot be followed with these tools, and gives the `tools` member that the rules need.
+#[wasm_bindgen(js_name = outlineTools)]
+pub fn outline_tools(rules: &str, tools: String) -> Result<String, JsValue> {
+    let (rules, tools): (Rules, _) = (read(rules)?, toolbox(tools)?);
+    rules.verify(&tools.names()).map_err(|why| type_error(&why))?;
+    Ok(write(&rules.outline(&tools)))
+}
+
 #[wasm_bindgen(js_name = guardTask)]
 pub fn guard_task(request: &str) -> Result<String, JsValue> {
     let TaskRequest { rules, mut state, operation, reading } = read(request)?;
-    let result = perform(operation, Guard { rules: &rules, state: &mut state }, reading)?;
+    let result = perform(operation, Guard { rules: &rules, state: &mut state }, reading);
     Ok(format!("[{},{result}]", write(&state)))
 }
 
 /// Returns JSON.
-fn perform(operation: Operation, mut guard: Guard, mut reading: Reading) -> Result<String, JsValue> {
+fn perform(operation: Operation, mut guard: Guard, mut reading: Reading) -> String {
     let calls: Vec<_> = reading.calls.iter().map(Invocation::of).collect();
     let first = |faults: Vec<Option<Nudge>>| write(&faults.into_iter().flatten().next());
-    Ok(match operation {
-        Operation::Verify {} => write(&guard.rules.verify().map_err(|why| type_error(&why))?),
+    match operation {
         Operation::Status {} => {
             let exhausted = Vec::from_iter(Budget::ALL.into_iter().filter(|&budget| guard.exhausted(budget).is_some()));
             let State { faults, completed, .. } = &*guard.state;
@@ -150,7 +156,7 @@ fn perform(operation: Operation, mut guard: Guard, mut reading: Reading) -> Resu
             apply(change, guard, &calls);
             write(&())
         }
-    })
+    }
 }
 
 fn apply(change: Change, mut guard: Guard, calls: &[Invocation]) {

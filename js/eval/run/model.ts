@@ -1,7 +1,7 @@
 // The client of one run: to a backend or the simulated model, perhaps through the proxy, with its calls counted.
 import { createClient } from "../../client/client.js";
 import { BACKENDS } from "../../client/options.js";
-import type { Client, ClientOptions, LLMClient, LLMResponse } from "../../client/types.js";
+import type { Client, ClientOptions, LLMClient, LLMResponse, SendOptions } from "../../client/types.js";
 import { proxyFor } from "../../proxy/fetch.js";
 import { setupOf } from "../../proxy/options.js";
 import type { ProxyOptions } from "../../proxy/types.js";
@@ -66,8 +66,9 @@ function proxied(backend: BackendOptions, trial: Trial, options: EvaluateOptions
 }
 
 function recorded(client: Client, { transcript, counts }: Tally): LLMClient {
-  const sending = (messages: Transcript["messages"]) => {
+  const sending = (messages: Transcript["messages"], { constraint }: SendOptions = {}) => {
     transcript.messages = messages;
+    transcript.forcedTools.push(constraint && "tools" in constraint ? constraint.tools : null);
     counts.iterations += 1;
     return messages;
   };
@@ -77,9 +78,9 @@ function recorded(client: Client, { transcript, counts }: Tally): LLMClient {
   };
   return {
     apiFormat: client.apiFormat,
-    send: async (messages, options) => received(await client.send(sending(messages), options)),
+    send: async (messages, options) => received(await client.send(sending(messages, options), options)),
     async *sendStream(messages, options) {
-      for await (const chunk of client.sendStream(sending(messages), options)) {
+      for await (const chunk of client.sendStream(sending(messages, options), options)) {
         if (chunk.response) received(chunk.response);
         yield chunk;
       }

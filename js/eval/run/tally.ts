@@ -12,7 +12,7 @@ const NUDGES = {
 
 /** What happened in one run. The counts have the names of a row's keys. */
 export class Tally {
-  readonly transcript: Transcript = { messages: [], replies: [] };
+  readonly transcript: Transcript = { messages: [], replies: [], forcedTools: [], history: [] };
   terminalArgs: Record<string, unknown> = {};
   readonly counts = {
     iterations: 0,
@@ -26,7 +26,7 @@ export class Tally {
     argument_repairs: 0,
     rescued_calls: {} as Record<string, number>,
   };
-  readonly #history: Message[] = [];
+  readonly #history = this.transcript.history;
 
   readonly onMessage = (message: Message): void => {
     const { type, stepIndex, repairs = [] } = message.metadata;

@@ -1,5 +1,5 @@
 import type { ChatMessage, ClientOptions, LLMResponse } from "../../client/types.js";
-import type { ReasoningReplay } from "../../runner/messages.js";
+import type { Message, ReasoningReplay } from "../../runner/messages.js";
 import type { Row } from "../results/row.js";
 import type { Scenario } from "../scenarios/types.js";
 import type { AblationName } from "./ablations.js";
@@ -67,6 +67,10 @@ export interface Transcript {
   messages: readonly ChatMessage[];
   /** Each reply, before the runner saw it. */
   replies: LLMResponse[];
+  /** For each request, the tools that it was held to, or `null` if it was free. */
+  forcedTools: (readonly string[] | null)[];
+  /** Each message of the runner, with those that it stopped sending. It is empty for a plain loop. */
+  history: Message[];
 }
 
 /** One run that is to be made. */

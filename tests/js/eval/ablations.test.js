@@ -86,3 +86,39 @@ test("through the proxy, Ollama is asked for the same window as by the runner", 
   await rowsOf({ backend, simulate: undefined, via: "proxy", runs: 1, scenarios: SHORT.slice(0, 1) });
   assert.deepEqual(new Set(windows), new Set([4096]));
 });
+
+test("no_steering and no_loop_guard remove what they name, as the transcripts show", async () => {
+  const harbour = { function: { name: "get_harbour", arguments: { name: "Skarvik" } } };
+  // It answers the question in prose, and replies to anything else with the same call.
+  const fetch = async (_url, { body }) => {
+    const message = JSON.parse(body).messages.at(-1).content.includes("How deep") ? {} : { tool_calls: [harbour] };
+    return Response.json({ message: { role: "assistant", content: "Deep.", ...message }, done: true });
+  };
+  const transcripts = [];
+  const rows = await rowsOf({
+    backend: { backend: "ollama", model: "m", fetch },
+    simulate: undefined,
+    scenarios: SHORT.slice(0, 1),
+    ablations: ["reforged", "no_steering", "no_loop_guard"],
+    onTranscript: (transcript) => transcripts.push(transcript),
+  });
+  assert.deepEqual(
+    rows.map((row) => [row.error_type, row.repeat_nudges]),
+    [
+      ["RepeatedCallError", 2],
+      ["RepeatedCallError", 2],
+      ["MaxIterationsError", 0],
+    ],
+  );
+  assert.deepEqual(
+    transcripts.map(({ history }) => /get_harbour/.test(history[3].content)),
+    [true, false, true],
+  );
+  assert.deepEqual(transcripts[0].forcedTools, [null, ["get_harbour"], null, null, null]);
+  for (const name of ["no_steering", "no_loop_guard"]) {
+    await assert.rejects(rowsOf({ via: "proxy", simulate: {}, ablations: [name] }), {
+      name: "TypeError",
+      message: /remove nothing/,
+    });
+  }
+});

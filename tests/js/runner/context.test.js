@@ -89,14 +89,14 @@ test("a threshold warns once, in one request, and again only after usage has fal
   assert.equal(types().filter((type) => type === "context_warning").length, 2);
 });
 
-test("a retry discards the backend's figure", async () => {
+test("a retry discards the backend's figure, and so does dropping the refused reply", async () => {
   const counts = [];
   const compact = (messages, _, { tokens }) => [messages, counts.push(tokens) && 0];
-  const replies = [{ ...PROSE, usage: { promptTokens: 900 } }, withUsage(SEARCH, 900), FINISH];
+  const replies = [{ ...PROSE, usage: { promptTokens: 900 } }, withUsage(SEARCH, 900), withUsage(SEARCH, 900), FINISH];
   await start(replies, { contextManager: manager({ strategy: { compact } }) }).result;
   assert.deepEqual(
     counts.map((tokens) => tokens > 900),
-    [false, false, true],
+    [false, false, false, true],
   );
 });
 

@@ -87,3 +87,32 @@ test("circular prerequisites are refused when the workflow is made", () => {
     message: /circular.*"a" needs "b" needs "a"/,
   });
 });
+
+test("a refused reply is sent until the model has got past it, and no longer", async () => {
+  const guess = [{ ...call("finish", { text: "a guess" }), reasoning: "Guessing" }, ...SEARCH];
+  const replies = [PROSE, guess, SEARCH, SEARCH, [call("read", { path: "a" })], FINISH];
+  const sentIn = async (replies, options) => {
+    const { result, requests, messages } = start(replies, { reasoningReplay: "full", ...options });
+    await result;
+    assert.match(JSON.stringify(messages), /a guess/);
+    return requests.map((request) => request.messages.map(({ role }) => role[0]).join(""));
+  };
+  assert.deepEqual(await sentIn(replies), ["su", "suau", "suauatt", "suat", "suatatu", "suatatat"]);
+
+  const whole = "suauattatatuat";
+  assert.equal((await sentIn(replies, { steeringEnabled: false })).at(-1), whole);
+  const signed = Object.assign([...SEARCH], { thinkingBlocks: [{ type: "thinking", signature: "s" }] });
+  assert.equal((await sentIn(replies.with(2, signed))).at(-1), whole);
+});
+
+test("the nudge to finish names the terminal tool's required arguments", async () => {
+  const { result, requests } = start([SEARCH, PROSE, FINISH]);
+  await result;
+  assert.match(requests[2].messages.at(-1).content, /Call finish now.*arguments: text\./);
+});
+
+test("an MCP tool's different images are no loop, although the model is shown the same note for each", async () => {
+  let frame = 0;
+  const search = () => ({ content: [{ type: "image", mimeType: "image/png", data: btoa(frame++) }], isError: false });
+  assert.equal(await start([...times(6, SEARCH), FINISH], { callables: { search } }).result, "done");
+});

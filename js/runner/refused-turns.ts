@@ -1,0 +1,21 @@
+import type { Message, MessageType } from "./messages.js";
+
+const REFUSALS: readonly MessageType[] = ["retry_nudge", "step_nudge", "prerequisite_nudge"];
+
+/**
+ * The history without the replies that were refused, and without the nudges, up to the last call that ran. A refused
+ * reply often holds a guess, such as an answer given before the look-up, and a small model copies that over the result.
+ */
+export function withoutRefusedTurns(messages: Message[]): Message[] {
+  // A provider refuses signed reasoning if the turns before it have changed.
+  if (messages.some(({ thinkingBlocks }) => thinkingBlocks)) return messages;
+  const kept: Message[] = [];
+  const lastResult = messages.findLastIndex(({ metadata }) => metadata.type === "tool_result");
+  for (const [index, message] of messages.entries()) {
+    const { type, stepIndex } = message.metadata;
+    const isSettled = index < lastResult && stepIndex !== undefined;
+    if (isSettled && REFUSALS.includes(type)) while (kept.at(-1)?.metadata.stepIndex === stepIndex) kept.pop();
+    else if (!isSettled || type !== "repeat_nudge") kept.push(message);
+  }
+  return kept;
+}
