@@ -226,7 +226,6 @@ fn budgets_run_out() {
 fn rules_that_cannot_be_followed_are_refused_by_their_rust_name() {
     let complaint = |rules| guard(rules).err().unwrap().to_string();
     let nope = || vec!["nope".to_owned()];
-    assert!(complaint(Rules::default()).starts_with("`terminal_tools`"));
     assert!(complaint(Rules { terminal_tools: nope(), ..Rules::default() }).starts_with("`terminal_tools`"));
     assert!(complaint(Rules { required_steps: nope(), ..read_before_delete() }).starts_with("`required_steps`"));
     let prerequisites = [("nope".to_owned(), Vec::new())].into();

@@ -82,7 +82,11 @@ fn hold_to_call(chat: &mut Chat, names: &[String], config: &Config) -> bool {
             return false;
         }
         ([only], true) => chat.tool_choice = Some(ToolChoice::Named(only.name.clone())),
-        (_, true) => chat.tool_choice = Some(ToolChoice::Required),
+        (_, true) => {
+            // `required` lets the model pick any tool that it is shown.
+            chat.tools.retain(|tool| names.contains(&tool.name));
+            chat.tool_choice = Some(ToolChoice::Required);
+        }
         (_, false) => (chat.grammar, chat.tool_choice) = (Some(call_grammar(&allowed, config.is_prompt_mode)), None),
     }
     true

@@ -58,7 +58,7 @@ impl<'a> Guard<'a> {
         match nudge.kind {
             // A tool may be about to give another result, so a call to a different one is never forced.
             NudgeKind::Repeat => {
-                nudge.add(self.last_failure());
+                nudge.add(self.last_failure(&due));
                 nudge.add(self.what_is_due(&due, self.may_need_other_tools()));
                 Vec::new()
             }
@@ -66,7 +66,7 @@ impl<'a> Guard<'a> {
                 // "Let me look that up." Forced to finish at once, the model would have to invent what it had not looked up.
                 let is_free = self.may_need_other_tools() && self.state.faults.retries == 1;
                 nudge.content = "Your reply had no tool call in it.".to_owned();
-                nudge.add(self.last_failure());
+                nudge.add(self.last_failure(&due));
                 nudge.add(self.what_is_due(&due, is_free));
                 if is_free { Vec::new() } else { due }
             }
@@ -113,8 +113,9 @@ impl<'a> Guard<'a> {
     }
 
     /// The error is quoted, since it is a tool's text inside a message that the model takes to be the user's.
-    fn last_failure(&self) -> Option<String> {
+    fn last_failure(&self, due: &[&str]) -> Option<String> {
         let FailedCall { tool, error } = self.state.last_failure.as_ref()?;
-        Some(format!("{tool} failed: {} Call it again with changed arguments.", quoted(error)))
+        let ask = if due.contains(&tool.as_str()) { "Call it again" } else { "If you need it, call it again" };
+        Some(format!("{tool} failed: {} {ask} with changed arguments.", quoted(error)))
     }
 }

@@ -174,6 +174,15 @@ test("a constraint is a grammar or a forced choice, and is given up if the serve
   );
 });
 
+test("a choice that is forced among several tools is shown no other", async () => {
+  const names = ["get_weather", "done"];
+  const options = { tools: [weather, { name: "order" }, { name: "done" }], constraint: { tools: names } };
+  const { body: openai } = await sent({ backend: "openai" }, ASK, options);
+  assert.deepEqual([openai.tool_choice, openai.tools.map((it) => it.function.name)], ["required", names]);
+  const { body: anthropic } = await sent({ backend: "anthropic" }, ASK, options);
+  assert.deepEqual([anthropic.tool_choice.type, anthropic.tools.map((it) => it.name)], ["any", names]);
+});
+
 test("each backend's window is found", async () => {
   const windowOf = (options, replies, routes) => scripted(options, replies, routes).client.getContextLength();
   const running = {
