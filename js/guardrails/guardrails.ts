@@ -19,7 +19,7 @@ import type {
   GuardrailsState,
 } from "./types.js";
 import { reworded, type Settings, validate } from "./validation.js";
-import { errorText, jsonOf, resultText } from "./values.js";
+import { errorText, resultText } from "./values.js";
 
 const RULES = rules<GuardrailsOptions>({
   ...TOOL_RULES,
@@ -105,10 +105,7 @@ export class Guardrails {
     if (results !== undefined && (!Array.isArray(results) || results.length !== calls.length)) {
       throw new TypeError(`\`results\` must be a list with one result for each call, not ${show(results)}`);
     }
-    // Arguments with no JSON form cannot be told from others, so such a call is never taken for a repeat.
-    const comparable = (result: unknown, index: number) =>
-      (jsonOf(calls[index]?.args, true) && resultText(result, true)) ?? null;
-    const texts = Array.from(results ?? [], comparable);
+    const texts = Array.from(results ?? [], (result) => resultText(result, true) ?? null);
     return this.#task.run("record", { results: texts }, { calls, areRemembered: results !== undefined });
   }
 

@@ -76,6 +76,7 @@ impl Guard<'_> {
         self.state.name_calls(reading);
         self.state.batch = None;
         self.state.recent.close_batch();
+        let follows_prose = std::mem::replace(&mut self.state.was_prose, reading.is_bare_text());
         if reading.answer.is_some() {
             self.state.end_turn();
             return Check::of(Action::Answer);
@@ -96,7 +97,7 @@ impl Guard<'_> {
             }
         };
         let plain = nudge.clone();
-        let forced_tools = self.steer(&mut nudge, reading).into_iter().map(str::to_owned).collect();
+        let forced_tools = self.steer(&mut nudge, reading, follows_prose).into_iter().map(str::to_owned).collect();
 
         let results = reading.calls.iter().zip(faults).map(|(call, fault)| FollowUp::Tool {
             id: call.id.clone().unwrap_or_default(),
@@ -127,7 +128,7 @@ impl Guard<'_> {
     pub fn check_after_batch(&mut self, calls: &[Invocation]) -> Result<Option<Nudge>, Exhausted> {
         self.state.recent.close_batch();
         let Some((mut nudge, exhausted)) = self.repeat(calls) else { return Ok(None) };
-        self.steer(&mut nudge, &Reading::default());
+        self.steer(&mut nudge, &Reading::default(), false);
         exhausted.map_or(Ok(Some(nudge)), Err)
     }
 

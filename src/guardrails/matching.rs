@@ -9,7 +9,7 @@ pub struct Invocation<'a> {
     pub tool: &'a str,
     /// JSON text. Anything but an object matches nothing.
     pub arguments: &'a str,
-    /// All the arguments, where `arguments` has only those that prerequisites compare.
+    /// All the arguments, where `arguments` has only those that prerequisites compare. Empty if they are not known.
     pub written: &'a str,
 }
 

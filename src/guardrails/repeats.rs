@@ -40,9 +40,9 @@ impl Recent {
         self.calls.is_empty()
     }
 
-    /// Adds a call to the open batch. One whose result is not known may have changed anything, so it counts as progress.
+    /// Adds a call to the open batch. One whose arguments or result are not known counts as progress.
     pub(super) fn note(&mut self, call: Invocation, result: Option<&str>) {
-        let Some(result) = result.map(digest) else {
+        let Some(result) = result.filter(|_| !call.written.is_empty()).map(digest) else {
             self.has_progress = !self.is_empty();
             return;
         };

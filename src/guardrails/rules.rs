@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::Limits;
 use crate::json::quoted;
 use crate::rescue::Toolbox;
+use crate::schema::shorten;
+
+/// How many characters of a circle of prerequisites an error shows.
+const QUOTED_CIRCLE: usize = 500;
 
 /// A tool that has to succeed before another may run.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -62,7 +66,8 @@ impl Rules {
         self.terminal_tools.iter().any(|terminal| terminal == tool)
     }
 
-    /// Whether the task could end without one of its tools, other than a terminal one.
+    /// Whether the model may have a use for a tool once the steps are done: one that nothing requires, or a prerequisite
+    /// that has to be met again for each value of its `match_arg`.
     pub(super) fn has_optional_tools(&self) -> bool {
         let mut needed = BTreeSet::new();
         let mut unvisited = Vec::from_iter(self.required_steps.iter().chain(&self.terminal_tools));
@@ -72,6 +77,7 @@ impl Rules {
             }
         }
         self.tools.names.iter().any(|tool| !needed.contains(tool))
+            || self.prerequisites.values().flatten().any(|entry| entry.match_arg.is_some())
     }
 
     #[doc(hidden)]
@@ -113,7 +119,7 @@ impl Rules {
             return Err(format!("`requiredSteps` names {}, which is also a `terminalTool`", quoted(step)));
         }
         self.circle().map_or(Ok(()), |circle| {
-            let circle = Vec::from_iter(circle.into_iter().map(quoted)).join(" needs ");
+            let circle = shorten(&Vec::from_iter(circle.into_iter().map(quoted)).join(" needs "), QUOTED_CIRCLE);
             Err(format!("`prerequisites` or `toolPrerequisites` are circular, so none of these could run: {circle}"))
         })
     }
@@ -124,20 +130,23 @@ impl Rules {
             let steps = if self.is_terminal(tool) { &self.required_steps[..] } else { &[] };
             self.prerequisites_of(tool).iter().map(|entry| &entry.tool).chain(steps).map(String::as_str)
         };
-        // Set aside each tool that waits for none of those that are left, until no more can be set aside.
-        let mut stuck = BTreeSet::from_iter(self.prerequisites.keys().chain(&self.terminal_tools).map(String::as_str));
-        let first_awaited = |tool, stuck: &BTreeSet<&str>| awaited(tool).find(|awaited| stuck.contains(awaited));
-        while let Some(free) = stuck.iter().copied().find(|tool| first_awaited(tool, &stuck).is_none()) {
-            stuck.remove(free);
-        }
-        let mut path = vec![*stuck.first()?];
-        loop {
-            let next = first_awaited(path.last()?, &stuck)?;
-            let start = path.iter().position(|&tool| tool == next);
-            path.push(next);
-            if let Some(start) = start {
-                return Some(path.split_off(start));
+        // A depth-first walk, with no recursion. Each entry of `path` has the tools that are still to be tried from it.
+        let (mut reached, mut cleared) = (BTreeSet::new(), BTreeSet::new());
+        for start in self.prerequisites.keys() {
+            let mut path = Vec::from_iter(reached.insert(start.as_str()).then(|| (start.as_str(), awaited(start))));
+            while let Some((tool, untried)) = path.last_mut() {
+                match untried.find(|next| !cleared.contains(next)) {
+                    Some(next) if reached.insert(next) => path.push((next, awaited(next))),
+                    Some(next) => {
+                        return Some(path.iter().map(|it| it.0).skip_while(|&it| it != next).chain([next]).collect());
+                    }
+                    None => {
+                        cleared.insert(*tool);
+                        path.pop();
+                    }
+                }
             }
         }
+        None
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Counts;
 use super::matching::is_match_key;
 use super::repeats::Recent;
+use super::{Counts, Invocation};
 use crate::json::{Lookup, from_json, parse_strict};
 
 const VERSION: u64 = 2;
@@ -32,6 +32,10 @@ pub struct State {
     /// Of the last batch that ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) last_failure: Option<FailedCall>,
+    /// The last reply was prose, where a call was needed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>"))]
+    pub(super) was_prose: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,11 +68,17 @@ impl Default for State {
             batch: None,
             recent: Recent::default(),
             last_failure: None,
+            was_prose: false,
         }
     }
 }
 
 impl State {
+    /// The tool of the call that has been repeated most, if each of `calls` has been made before.
+    pub fn most_repeated<'c>(&self, calls: &[Invocation<'c>]) -> Option<&'c str> {
+        self.recent.most_repeated(calls).map(|(tool, _)| tool)
+    }
+
     /// The user speaks next, and may well ask for the same thing again.
     pub(super) fn end_turn(&mut self) {
         (self.faults, self.recent, self.last_failure) = Default::default();

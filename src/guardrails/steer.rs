@@ -41,7 +41,7 @@ impl<'a> Guard<'a> {
     }
 
     /// Makes `nudge` say what is due. Returns the tools that the next reply may be forced to call, which are always due.
-    pub(super) fn steer(&self, nudge: &mut Nudge, reading: &Reading) -> Vec<&'a str> {
+    pub(super) fn steer(&self, nudge: &mut Nudge, reading: &Reading, follows_prose: bool) -> Vec<&'a str> {
         if self.rules.skips_steering {
             let is_allowed = |tool: &&str| self.pending().is_empty() || !self.rules.is_terminal(tool);
             let is_forced = nudge.kind != NudgeKind::Repeat && !self.takes_answer();
@@ -58,17 +58,18 @@ impl<'a> Guard<'a> {
         match nudge.kind {
             // A tool may be about to give another result, so a call to a different one is never forced.
             NudgeKind::Repeat => {
-                nudge.add(self.last_failure(&due));
+                nudge.add(self.last_failure(&[]));
                 nudge.add(self.what_is_due(&due, self.may_need_other_tools()));
                 Vec::new()
             }
             NudgeKind::Retry if reading.is_bare_text() => {
                 // "Let me look that up." Forced to finish at once, the model would have to invent what it had not looked up.
-                let is_free = self.may_need_other_tools() && self.state.faults.retries == 1;
+                let is_free = self.may_need_other_tools() && !follows_prose;
+                let forced = if is_free { Vec::new() } else { due.clone() };
                 nudge.content = "Your reply had no tool call in it.".to_owned();
-                nudge.add(self.last_failure(&due));
+                nudge.add(self.last_failure(&forced));
                 nudge.add(self.what_is_due(&due, is_free));
-                if is_free { Vec::new() } else { due }
+                forced
             }
             // The model tried to call something, and it may have been an optional tool.
             NudgeKind::Retry | NudgeKind::UnknownTool if self.may_need_other_tools() || self.takes_answer() => {
@@ -108,14 +109,20 @@ impl<'a> Guard<'a> {
     }
 
     /// What follows a tool's error in its result. Said there, it does far more good than in a later message.
+    /// Where prose would do, the model is left free to tell the user of the error.
     pub fn advice_on_error(&self, tool: &str) -> Option<String> {
-        (!self.rules.skips_steering).then(|| format!("Correct the arguments, and call {tool} again."))
+        (!self.rules.skips_steering && !self.takes_answer())
+            .then(|| format!("Correct the arguments, and call {tool} again."))
     }
 
     /// The error is quoted, since it is a tool's text inside a message that the model takes to be the user's.
-    fn last_failure(&self, due: &[&str]) -> Option<String> {
+    fn last_failure(&self, forced: &[&str]) -> Option<String> {
         let FailedCall { tool, error } = self.state.last_failure.as_ref()?;
-        let ask = if due.contains(&tool.as_str()) { "Call it again" } else { "If you need it, call it again" };
-        Some(format!("{tool} failed: {} {ask} with changed arguments.", quoted(error)))
+        let ask = match forced {
+            [] => " If you need it, call it again with changed arguments.",
+            _ if forced.contains(&tool.as_str()) => " Call it again with changed arguments.",
+            _ => "",
+        };
+        Some(format!("{tool} failed: {}{ask}", quoted(error)))
     }
 }

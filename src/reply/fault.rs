@@ -58,6 +58,10 @@ impl Fault {
         Self::new(FaultKind::NoAnswer, "Your reply was empty. Answer the user, or call a tool.")
     }
 
+    pub(super) fn filtered_answer() -> Self {
+        Self::new(FaultKind::NoAnswer, "The provider's filter stopped your reply. Tell the user that you cannot help.")
+    }
+
     pub(super) fn cut_answer() -> Self {
         Self::new(FaultKind::NoAnswer, "Your reply was cut off. Give the whole answer again, shorter.")
     }

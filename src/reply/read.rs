@@ -8,7 +8,7 @@ use super::message::{Loss, Reply};
 use super::policy::Policy;
 use super::reading::{Json, Reading};
 use crate::json::{Kind, Tree, parse_strict};
-use crate::repair::{Complaint, DEFAULT_MAX_INPUT_BYTES, Options, repair, retry_prompt};
+use crate::repair::{Complaint, DEFAULT_MAX_INPUT_BYTES, Finish, Options, repair, retry_prompt};
 use crate::rescue::{Attempt, Prose, Refusal, Rejection, Rescue, RescueOptions, rescue, rescue_with_prose};
 use crate::schema::{FieldError, Schema, shorten};
 use crate::text::split_reasoning;
@@ -208,24 +208,28 @@ impl Reader<'_> {
                     reading.hides_loss = self.hides_loss(&complaint);
                 }
             },
-            None if self.demand.needs_whole_answer => match self.answer(&reading.prose) {
-                Ok(answer) => reading.answer = Some(answer),
-                Err(fault) => reading.fault = Some(fault),
-            },
+            None if self.demand.needs_whole_answer => self.take_answer(&mut reading),
             None => {}
         }
         reading
     }
 
-    /// A model's refusal is its answer. A text that anything else has stopped or paused is only a part of one.
-    fn answer(&self, prose: &Prose) -> Result<String, Fault> {
+    fn take_answer(&self, reading: &mut Reading) {
         // If the text was not searched for calls, it still has its reasoning.
-        let text = if prose.reasoning.is_empty() { split_reasoning(&prose.text).1 } else { &prose.text };
-        match self.reply.finish_name() {
-            Some("pause_turn") => Err(Fault::cut_answer()),
-            name if self.reply.finish().is_interrupted() && name != Some("refusal") => Err(Fault::cut_answer()),
-            _ if text.trim().is_empty() => Err(Fault::no_answer()),
-            _ => Ok(text.to_owned()),
+        let Prose { text, reasoning, .. } = &reading.prose;
+        let (reasoning, text) = if reasoning.is_empty() { split_reasoning(text) } else { (&**reasoning, &**text) };
+        // A message in which the model declines is its answer. A text that was stopped or paused is only a part of one.
+        let finish = if self.reply.finish_name() == Some("refusal") { Finish::Stopped } else { self.reply.finish() };
+        reading.fault = if finish.is_refusal() {
+            Some(Fault::filtered_answer())
+        } else if finish.is_interrupted() || self.reply.finish_name() == Some("pause_turn") {
+            Some(Fault::cut_answer())
+        } else {
+            text.trim().is_empty().then(Fault::no_answer)
+        };
+        reading.answer = reading.fault.is_none().then(|| text.to_owned());
+        if reading.answer.is_some() && !reasoning.is_empty() {
+            (reading.text, reading.reasoning) = (reading.answer.clone(), Some(reasoning.to_owned()));
         }
     }
 

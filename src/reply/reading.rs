@@ -21,7 +21,7 @@ pub struct Reading {
     /// What takes the place of the reply's text in a history, if that cannot stay as it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// The reasoning that was found beside rescued calls.
+    /// The reasoning that was found beside rescued calls, or before the answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
     /// The prose that ends the turn, if the demand was for that.

@@ -151,8 +151,8 @@ impl Run {
                 Failure::Prerequisite { tool: call.tool.clone(), violations: attempts, missing }
             }
             Budget::Repeats => {
-                let tool = calls.next().expect("a call was repeated").tool.clone();
-                Failure::RepeatedCall { tool, repeats: attempts }
+                let tool = self.state.most_repeated(&Vec::from_iter(calls.map(Invocation::of)));
+                Failure::RepeatedCall { tool: tool.expect("a call was repeated").to_owned(), repeats: attempts }
             }
         }
     }

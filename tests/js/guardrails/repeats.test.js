@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Guardrails } from "llmend";
+import { z } from "zod";
 import { call, GOOD, guarded, options, PROSE, times } from "./support.js";
 
 const read = (path) => [call("read", { path })];
@@ -96,4 +97,14 @@ test("state stored as version 2 opens whole", () => {
   assert.match(guard.check(PROSE).nudge.content, /No such file/);
   assert.equal(guard.check(read("b")).nudge.kind, "repeat");
   assert.equal(guard.check([call("edit", { path: "a" })]).action, "execute");
+});
+
+test("failures whose arguments have no JSON form are not taken for one call", () => {
+  const tools = [{ name: "grep", parameters: z.object({ pattern: z.string().transform((it) => new RegExp(it)) }) }];
+  const guard = new Guardrails({ tools });
+  for (const pattern of "abcdef") {
+    const { action, toolCalls } = guard.check([call("grep", { pattern })]);
+    assert.equal(action, "execute");
+    guard.recordFailure({ soft: true, call: toolCalls[0], error: "No match" });
+  }
 });

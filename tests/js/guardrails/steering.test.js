@@ -83,7 +83,7 @@ test("prerequisites that no order of calls could meet are refused", () => {
       { find: ["track"], track: [{ tool: "locate", matchArg: "id" }], locate: ["track"] },
       ': "track" needs "locate" needs',
     ],
-    [{ locate: ["finish"] }, '"finish" needs "locate" needs "finish"'],
+    [{ locate: ["finish"] }, '"locate" needs "finish" needs "locate"'],
   ];
   for (const [toolPrerequisites, circle] of circles) {
     assert.throws(() => chain({ toolPrerequisites }), {
@@ -93,4 +93,25 @@ test("prerequisites that no order of calls could meet are refused", () => {
   }
   const diamond = { finish: ["locate", "track"], locate: ["find"], track: ["find"] };
   assert.deepEqual(chain({ toolPrerequisites: diamond }).check(PROSE).forcedTools, ["find"]);
+});
+
+test("the first prose is free after another fault too, and where a prerequisite may be needed again", () => {
+  const guard = guarded();
+  guard.record(["search"]);
+  assert.deepEqual(
+    [UNKNOWN, PROSE, PROSE].map((it) => guard.check(it).forcedTools),
+    [[], [], ["finish"]],
+  );
+
+  const toolPrerequisites = { finish: [{ tool: "read", matchArg: "path" }] };
+  const matching = new Guardrails({ toolNames: ["read", "finish"], terminalTool: "finish", toolPrerequisites });
+  matching.record([["read", { path: "a" }]]);
+  assert.deepEqual(matching.check(PROSE).forcedTools, []);
+});
+
+test("a nudge does not ask for a failed tool that the retry cannot call", () => {
+  const guard = guarded();
+  guard.recordFailure({ call: call("read", { path: "a" }), error: "Locked" });
+  const { nudge, forcedTools } = guard.check(PROSE);
+  assert.deepEqual([/Locked/.test(nudge.content), /again/.test(nudge.content), forcedTools], [true, false, ["search"]]);
 });

@@ -116,3 +116,38 @@ test("an MCP tool's different images are no loop, although the model is shown th
   const search = () => ({ content: [{ type: "image", mimeType: "image/png", data: btoa(frame++) }], isError: false });
   assert.equal(await start([...times(6, SEARCH), FINISH], { callables: { search } }).result, "done");
 });
+
+test("the error for a loop names the call that was repeated most", async () => {
+  const both = [call("read", { path: "a" }), ...SEARCH];
+  await assert.rejects(start([both, SEARCH, SEARCH, both]).result, { toolName: "search", repeats: 3 });
+});
+
+test("an answer's reasoning is set apart in the history", async () => {
+  const { result, messages } = start([{ content: "<think>A greeting.</think>Hello." }], { workflow: CHAT });
+  assert.equal(await result, "Hello.");
+  assert.deepEqual(
+    messages.slice(2).map(({ metadata, content }) => [metadata.type, content]),
+    [
+      ["reasoning", "A greeting."],
+      ["text_response", "Hello."],
+    ],
+  );
+});
+
+test("a reply that the provider's filter stopped is no answer, and the error says so", async () => {
+  const { result } = start([{ content: "First, you", finishReason: "content_filter" }], {
+    workflow: CHAT,
+    maxRetriesPerStep: 0,
+  });
+  await assert.rejects(result, { name: "ToolCallError", message: /filter/ });
+  assert.equal(
+    await start([{ content: "I cannot.", finishReason: "refusal" }], { workflow: CHAT }).result,
+    "I cannot.",
+  );
+});
+
+test("in a chat, a tool's error asks for no second call, since the model may report it", async () => {
+  const callables = { search: () => Promise.reject(new Error("Offline")) };
+  const { result, messages } = start([SEARCH, { content: "Search is down." }], { workflow: CHAT, callables });
+  assert.deepEqual([await result, messages.at(-2).content], ["Search is down.", "[ToolError] Error: Offline"]);
+});
