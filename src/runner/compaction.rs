@@ -68,7 +68,29 @@ pub fn plan(messages: &[Outline], strategy: &Strategy, tokens: u64) -> Plan {
             break;
         }
     }
+    if let (3, Some(&trigger)) = (plan.phase, strategy.triggers.last()) {
+        let is_too_long = |size: u64| (size / CHARACTERS_PER_TOKEN).max(tokens.saturating_mul(size) / whole) >= trigger;
+        drop_oldest_turns(messages, &is_open, &mut plan.changes, is_too_long);
+    }
     plan
+}
+
+/// A conversation loses its earlier turns whole, so that the model is not shown a run of questions with no answers.
+fn drop_oldest_turns(
+    messages: &[Outline],
+    is_open: &[bool],
+    changes: &mut [Change],
+    is_too_long: impl Fn(u64) -> bool,
+) {
+    let (mut left, mut start) = (size(messages, changes), 0);
+    for end in (1..messages.len()).filter(|&index| messages[index].kind == UserInput) {
+        if is_open[end - 1] && is_too_long(left) {
+            left -= size(&messages[start..end], &changes[start..end]);
+            (start..end).filter(|&index| is_open[index]).for_each(|index| changes[index] = Change::Drop);
+            left += size(&messages[start..end], &changes[start..end]);
+        }
+        start = end;
+    }
 }
 
 fn size(messages: &[Outline], changes: &[Change]) -> u64 {
@@ -118,8 +140,11 @@ fn changes(messages: &[Outline], is_open: &[bool], tier: Option<usize>) -> Vec<C
     let mut changes = Vec::with_capacity(messages.len());
     for batch in messages.chunk_by(|_, next| next.is_result) {
         let is_refused = batch.len() > 1 && batch[1..].iter().all(is_nudge);
+        let is_followed_by_user = messages.get(changes.len() + 1).is_some_and(|next| next.kind == UserInput);
         let change = |message: &Outline| match tier {
             None => Change::Drop,
+            // An answer goes only with its turn.
+            Some(_) if message.kind == TextResponse && is_followed_by_user => Change::Keep,
             Some(_) if is_refused => Change::Drop,
             Some(tier) => tiered(message, tier),
         };

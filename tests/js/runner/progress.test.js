@@ -151,3 +151,22 @@ test("in a chat, a tool's error asks for no second call, since the model may rep
   const { result, messages } = start([SEARCH, { content: "Search is down." }], { workflow: CHAT, callables });
   assert.deepEqual([await result, messages.at(-2).content], ["Search is down.", "[ToolError] Error: Offline"]);
 });
+
+test("a conversation that outgrows the window loses its oldest turns, each with its answer", async () => {
+  const { workflow } = workflowWith({}, CHAT);
+  const turns = Array.from({ length: 60 }, (_, turn) => turn);
+  const client = scriptedClient(turns.flatMap((turn) => [SEARCH, { content: `Answer ${turn}`.padEnd(200) }]));
+  client.getContextLength = async () => 1024;
+  const history = [{ role: "system", content: "Work." }];
+  const runner = new WorkflowRunner({ client, onMessage: (message) => history.push(message) });
+  for (const turn of turns) {
+    history.push({ role: "user", content: `Question ${turn}`.padEnd(200) });
+    await runner.run(workflow, undefined, { initialMessages: history });
+  }
+  const said = client.requests
+    .at(-1)
+    .messages.flatMap(({ content }) => content.match(/^(Question|Answer) \d+/)?.[0] ?? []);
+  const kept = turns.slice(-(said.length / 2), -1).flatMap((turn) => [`Question ${turn}`, `Answer ${turn}`]);
+  assert.deepEqual(said, ["Question 0", ...kept, "Question 59"]);
+  assert.ok(kept.length >= 6);
+});
