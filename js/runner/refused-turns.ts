@@ -7,10 +7,11 @@ const REFUSALS: readonly MessageType[] = ["retry_nudge", "step_nudge", "prerequi
  * reply often holds a guess, such as an answer given before the look-up, and a small model copies that over the result.
  */
 export function withoutRefusedTurns(messages: Message[]): Message[] {
-  // A provider refuses signed reasoning if the turns before it have changed.
-  if (messages.some(({ thinkingBlocks }) => thinkingBlocks)) return messages;
+  // A provider refuses signed reasoning if the turns before it have changed, so from there on nothing more is dropped.
+  const firstSigned = messages.findIndex(({ thinkingBlocks }) => thinkingBlocks);
+  const unsigned = firstSigned < 0 ? messages : messages.slice(0, firstSigned);
+  const lastResult = unsigned.findLastIndex(({ metadata }) => metadata.type === "tool_result");
   const kept: Message[] = [];
-  const lastResult = messages.findLastIndex(({ metadata }) => metadata.type === "tool_result");
   for (const [index, message] of messages.entries()) {
     const { type, stepIndex } = message.metadata;
     const isSettled = index < lastResult && stepIndex !== undefined;

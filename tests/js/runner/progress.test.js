@@ -170,3 +170,17 @@ test("a conversation that outgrows the window loses its oldest turns, each with 
   assert.deepEqual(said, ["Question 0", ...kept, "Question 59"]);
   assert.ok(kept.length >= 6);
 });
+
+test("what came before signed reasoning is sent in later turns as it was when that was signed", async () => {
+  const signed = Object.assign([call("read", { path: "a" })], {
+    thinkingBlocks: [{ type: "thinking", signature: "s" }],
+  });
+  const first = start([PROSE, SEARCH, signed, FINISH]);
+  await first.result;
+  const next = start([SEARCH, FINISH], {
+    run: { initialMessages: [...first.messages, { role: "user", content: "More." }] },
+  });
+  await next.result;
+  const asSigned = first.requests[2].messages;
+  assert.deepEqual(next.requests[1].messages.slice(0, asSigned.length), asSigned);
+});
