@@ -15,7 +15,8 @@ export function withoutRefusedTurns(messages: Message[]): Message[] {
   for (const [index, message] of messages.entries()) {
     const { type, stepIndex } = message.metadata;
     const isSettled = index < lastResult && stepIndex !== undefined;
-    if (isSettled && REFUSALS.includes(type)) while (kept.at(-1)?.metadata.stepIndex === stepIndex) kept.pop();
+    const isRefused = (earlier?: Message) => earlier?.role === "assistant" && earlier.metadata.stepIndex === stepIndex;
+    if (isSettled && REFUSALS.includes(type)) while (isRefused(kept.at(-1))) kept.pop();
     else if (!isSettled || type !== "repeat_nudge") kept.push(message);
   }
   return kept;

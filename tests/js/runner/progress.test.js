@@ -184,3 +184,12 @@ test("what came before signed reasoning is sent in later turns as it was when th
   const asSigned = first.requests[2].messages;
   assert.deepEqual(next.requests[1].messages.slice(0, asSigned.length), asSigned);
 });
+
+test("a user's message is never dropped with the refused reply that shares its step index", async () => {
+  const first = start([PROSE, SEARCH, FINISH]);
+  await first.result;
+  const stored = first.messages.map((it) => ({ ...it, metadata: { stepIndex: 0, ...it.metadata } }));
+  const { result, requests } = start([SEARCH, FINISH], { run: { initialMessages: stored } });
+  await result;
+  assert.equal(requests[0].messages.map(({ role }) => role[0]).join(""), "suatat");
+});
