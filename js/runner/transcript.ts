@@ -40,14 +40,17 @@ export function transcriptOf(
       continue;
     }
     answerTheRest();
+    // Reasoning joins the reply that follows it, since some chat templates refuse two assistant messages in a row.
+    const isReply = role === "assistant" || toolCalls?.length;
+    const reasoning = isReply && messages[index - 1]?.metadata.type === "reasoning" ? transcript.pop()?.content : "";
+    const withReasoning = () => [textOf(reasoning), textOf(content)].filter(Boolean).join("\n\n");
     if (!toolCalls?.length) {
-      transcript.push({ role: role === "tool" ? "user" : role, content });
+      transcript.push({ role: role === "tool" ? "user" : role, content: reasoning ? withReasoning() : content });
       continue;
     }
-    const reasoning = messages[index - 1]?.metadata.type === "reasoning" ? transcript.pop()?.content : "";
     transcript.push({
       role: "assistant",
-      content: [textOf(reasoning), textOf(content)].filter(Boolean).join("\n\n"),
+      content: withReasoning(),
       tool_calls: toolCalls.map((it) => ({
         id: it.callId,
         type: "function",

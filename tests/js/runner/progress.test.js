@@ -193,3 +193,13 @@ test("a user's message is never dropped with the refused reply that shares its s
   await result;
   assert.equal(requests[0].messages.map(({ role }) => role[0]).join(""), "suatat");
 });
+
+test("replayed reasoning goes in one message with its answer", async () => {
+  const options = { workflow: CHAT, reasoningReplay: "full" };
+  const first = start([{ content: "Hello.", reasoning: "A greeting." }], options);
+  await first.result;
+  const initialMessages = [...first.messages, { role: "user", content: "Bye." }];
+  const { result, requests } = start([{ content: "Bye." }], { ...options, run: { initialMessages } });
+  await result;
+  assert.deepEqual(requests[0].messages.slice(2, -1), [{ role: "assistant", content: "A greeting.\n\nHello." }]);
+});
