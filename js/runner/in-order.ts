@@ -11,12 +11,13 @@ interface Work<Item, Result> {
 /** Runs items side by side. It settles only when none is running, even after an abort or an error from `take`. */
 export async function runInOrder<Item, Result>(items: readonly Item[], work: Work<Item, Result>): Promise<void> {
   const failure = new AbortController();
-  const signal = work.concurrency > 1 ? AbortSignal.any([work.signal, failure.signal]) : work.signal;
   const waiting = items.entries();
   let allTaken = Promise.resolve();
 
   async function worker(): Promise<void> {
     for (const [index, item] of waiting) {
+      // Items that run side by side each get a signal, since Node warns of a leak when one has more than ten listeners.
+      const signal = work.concurrency > 1 ? AbortSignal.any([work.signal, failure.signal]) : work.signal;
       if (signal.aborted) return;
       const result = work.run(item, index, signal);
       allTaken = allTaken.then(async () => work.take(await result, item));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
+import { getEventListeners, once } from "node:events";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { assertValidTranscript, call, FINISH, SEARCH, start } from "./support.js";
@@ -78,4 +78,15 @@ test("an error from `onMessage` aborts the other calls, and is thrown once they 
 
 test("`toolConcurrency` is at least 1", () => {
   assert.throws(() => start([], { toolConcurrency: 0 }), { name: "TypeError", message: /toolConcurrency/ });
+});
+
+test("calls that run side by side do not pile their listeners on one signal", async () => {
+  const counts = [];
+  const read = async (_, { signal }) => {
+    signal.addEventListener("abort", () => {});
+    await setImmediate();
+    counts.push(getEventListeners(signal, "abort").length);
+  };
+  await start([READS, SEARCH, FINISH], { callables: { read }, toolConcurrency: 4 }).result;
+  assert.deepEqual(counts, [1, 1, 1, 1]);
 });
