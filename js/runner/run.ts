@@ -129,7 +129,9 @@ export class Run {
       run: ({ tool }, index, signal) => runTool(this.#tools[tool] as ToolDef, args[index], signal),
       take: (result, { tool: toolName, id: toolCallId, advice }) => {
         results.push(result);
-        const content = advice && result.outcome === "hardError" ? `${result.content}\n${advice}` : result.content;
+        // A call that was cancelled did not fail for its arguments.
+        const isAdvised = advice && result.outcome === "hardError" && !this.#signal.aborted;
+        const content = isAdvised ? `${result.content}\n${advice}` : result.content;
         return this.#conversation.add("tool_result", { role: "tool", content, toolName, toolCallId });
       },
     });

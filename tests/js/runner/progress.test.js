@@ -203,3 +203,14 @@ test("replayed reasoning goes in one message with its answer", async () => {
   await result;
   assert.deepEqual(requests[0].messages.slice(2, -1), [{ role: "assistant", content: "A greeting.\n\nHello." }]);
 });
+
+test("a call that was cancelled is not told to correct its arguments", async () => {
+  const abort = new AbortController();
+  const search = (_, { signal }) => {
+    abort.abort(new Error("Stopped"));
+    signal.throwIfAborted();
+  };
+  const { result } = start([SEARCH], { callables: { search }, run: { signal: abort.signal } });
+  const { messages } = await result.catch((error) => error);
+  assert.equal(messages.at(-1).content, "[ToolError] Error: Stopped");
+});
