@@ -20,10 +20,18 @@ export const mcpResults = new WeakSet<object>();
 /** `undefined` if `value` is ordinary data. */
 export function unwrap(value: unknown, { isLangChain }: { isLangChain: boolean }): Unwrapped | undefined {
   if (isMcpResult(value)) return { content: mcpContent(value), isError: value.isError === true };
-  if (isObject(value) && value.lc_direct_tool_output && "tool_call_id" in value) {
-    return { content: langChainContent(value.content), isError: value.status === "error" };
-  }
+  if (isToolMessage(value)) return { content: langChainContent(value.content), isError: value.status === "error" };
   return isLangChain && Array.isArray(value) ? { content: langChainContent(value), isError: false } : undefined;
+}
+
+/** A result without its envelope's ids and metadata, which may differ each time that the same answer is given. */
+export function payloadOf(value: unknown): unknown {
+  if (isMcpResult(value)) return [value.content, value.structuredContent];
+  return isToolMessage(value) ? [value.content, value.artifact] : value;
+}
+
+function isToolMessage(value: unknown): value is Fields {
+  return isObject(value) && Boolean(value.lc_direct_tool_output) && "tool_call_id" in value;
 }
 
 /** Data that only resembles a result, such as `{ title, content: [...] }`, must not lose its other members. */

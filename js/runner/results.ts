@@ -1,8 +1,9 @@
 // Running a tool, and what the model is told of it.
+import { errorText, resultText } from "../guardrails/values.js";
 import { member } from "../member.js";
 import { flatTool } from "../rescue/flat-tool.js";
 import type { Outcome } from "../wasm/protocol.js";
-import { type Unwrapped, unwrap } from "./envelope.js";
+import { payloadOf, type Unwrapped, unwrap } from "./envelope.js";
 import { ToolResolutionError } from "./errors.js";
 import { NO_JSON_FORM, written } from "./parts.js";
 import type { ToolDef } from "./tool.js";
@@ -33,6 +34,17 @@ function shown(value: unknown, tool: ToolDef): Unwrapped {
   } catch {
     // A getter threw, or the value is circular.
     return { content: NO_JSON_FORM, isError: false };
+  }
+}
+
+/** What tells a repeat from a new result, or `null` if the value cannot be compared. */
+export function comparedText({ outcome, value }: ToolResult): string | null {
+  if (outcome !== "returned") return errorText(value);
+  try {
+    return resultText(payloadOf(value), true) ?? null;
+  } catch {
+    // A getter threw.
+    return null;
   }
 }
 

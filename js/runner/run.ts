@@ -7,7 +7,7 @@ import { limitsOf, NO_LIMIT } from "../guardrails/options.js";
 import type { GivenReply } from "../guardrails/protocols/given.js";
 import { givenJson } from "../guardrails/task.js";
 import { readRequest } from "../guardrails/validation.js";
-import { errorText, jsonOf, resultText, wellFormedJson } from "../guardrails/values.js";
+import { jsonOf, wellFormedJson } from "../guardrails/values.js";
 import { hold } from "../wasm/instance.js";
 import type { CallToRun, Effect, NewMessage, ReadCall, RunEvent, RunFailure, Send } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
@@ -17,7 +17,7 @@ import type { Conversation } from "./conversation.js";
 import * as errors from "./errors.js";
 import { runInOrder } from "./in-order.js";
 import type { RunnerOptions } from "./options.js";
-import { describeError, runTool, type ToolResult } from "./results.js";
+import { comparedText, describeError, runTool, type ToolResult } from "./results.js";
 import type { ToolDef } from "./tool.js";
 import { compile, type WorkflowOf } from "./workflow.js";
 
@@ -135,10 +135,7 @@ export class Run {
         return this.#conversation.add("tool_result", { role: "tool", content, toolName, toolCallId });
       },
     });
-    const ran = ({ outcome, value }: ToolResult) => {
-      return { outcome, text: outcome === "returned" ? (resultText(value, true) ?? null) : errorText(value) };
-    };
-    return { type: "ran", results: results.map(ran) };
+    return { type: "ran", results: results.map((result) => ({ outcome: result.outcome, text: comparedText(result) })) };
   }
 
   #append({ role, kind, content, calls, answers, isForBareText }: NewMessage): Promise<void> {

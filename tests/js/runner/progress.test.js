@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { ToolMessage } from "@langchain/core/messages";
 import { ToolResolutionError, tool, Workflow, WorkflowRunner } from "llmend/runner";
 import { call, FINISH, PROSE, SEARCH, scriptedClient, start, workflowWith } from "./support.js";
 
@@ -213,4 +214,15 @@ test("a call that was cancelled is not told to correct its arguments", async () 
   const { result } = start([SEARCH], { callables: { search }, run: { signal: abort.signal } });
   const { messages } = await result.catch((error) => error);
   assert.equal(messages.at(-1).content, "[ToolError] Error: Stopped");
+});
+
+test("an id or a time on a result's envelope hides no loop", async () => {
+  let id = 0;
+  const fromMcp = () => ({ content: [{ type: "text", text: "Nothing" }], _meta: { requestId: id++ } });
+  const fromLangChain = () => new ToolMessage({ content: "Nothing", tool_call_id: String(id++) });
+  for (const search of [fromMcp, fromLangChain]) {
+    await assert.rejects(start([...times(6, SEARCH), FINISH], { callables: { search } }).result, {
+      code: "REPEATED_CALL",
+    });
+  }
 });
