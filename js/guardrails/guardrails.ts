@@ -113,7 +113,9 @@ export class Guardrails {
   recordFailure(options: FailureOptions = {}): FailureResult {
     checkOptions(options, FAILURE_RULES);
     const { soft: isSoft = false, call, error } = options;
-    if ((call === undefined) !== (error === undefined)) throw new TypeError("`call` and `error` go together");
+    // A tool may throw `undefined`.
+    const isHalfGiven = call === undefined ? error !== undefined : !("error" in options);
+    if (isHalfGiven) throw new TypeError("`call` and `error` go together");
     const subject = { calls: invocations("call", call === undefined ? [] : [call]), areRemembered: true };
     const exhausted = this.#task.run("recordFailure", { isSoft, error: errorText(error) }, subject);
     return exhausted ? { action: "fatal", ...exhausted } : { action: "continue" };

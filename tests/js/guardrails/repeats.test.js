@@ -108,3 +108,10 @@ test("failures whose arguments have no JSON form are not taken for one call", ()
     guard.recordFailure({ soft: true, call: toolCalls[0], error: "No match" });
   }
 });
+
+test("a tool that rejects with no reason can be recorded", () => {
+  const guard = new Guardrails({ toolNames: ["search"] });
+  const [call] = guard.check([{ tool: "search", args: {} }]).toolCalls;
+  assert.deepEqual(guard.recordFailure({ call, error: undefined }), { action: "continue" });
+  assert.throws(() => guard.recordFailure({ call }), { name: "TypeError", message: /go together/ });
+});
