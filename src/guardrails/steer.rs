@@ -112,7 +112,7 @@ impl<'a> Guard<'a> {
     /// Where prose would do, the model is left free to tell the user of the error.
     pub fn advice_on_error(&self, tool: &str) -> Option<String> {
         (!self.rules.skips_steering && !self.takes_answer())
-            .then(|| format!("Correct the arguments, and call {tool} again."))
+            .then(|| format!("Correct the arguments, and call {tool} again, if that is safe and can help."))
     }
 
     /// The error is quoted, since it is a tool's text inside a message that the model takes to be the user's.

@@ -113,7 +113,10 @@ test("a whole batch runs in order, and its last terminal call decides", async ()
     ran.map(([name]) => name),
     ["search", "finish", "read", "finish", "read"],
   );
-  assert.equal(messages.at(-1).content, "[ToolError] RangeError: boom\nCorrect the arguments, and call read again.");
+  assert.equal(
+    messages.at(-1).content,
+    "[ToolError] RangeError: boom\nCorrect the arguments, and call read again, if that is safe and can help.",
+  );
   const exhausting = start([SEARCH, [...FINISH, read]], { callables: { read: throwing(boom) }, maxToolErrors: 0 });
   await assert.rejects(exhausting.result, { name: "ToolExecutionError", toolName: "read" });
 });
