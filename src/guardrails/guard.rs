@@ -96,7 +96,7 @@ impl Guard<'_> {
                 repeat
             }
         };
-        let plain = nudge.clone();
+        let unsteered = nudge.clone();
         let forced_tools = self.steer(&mut nudge, reading, follows_prose).into_iter().map(str::to_owned).collect();
 
         let results = reading.calls.iter().zip(faults).map(|(call, fault)| FollowUp::Tool {
@@ -104,7 +104,7 @@ impl Guard<'_> {
             content: match fault {
                 // No nudge, but a call without a result would leave the history unusable.
                 _ if exhausted.is_some() => nudge.kind.tagged(GIVEN_UP),
-                Some(fault) if fault == plain => nudge.kind.tagged(&nudge.content),
+                Some(fault) if fault == unsteered => nudge.kind.tagged(&nudge.content),
                 Some(fault) => fault.kind.tagged(&fault.content),
                 None => nudge.kind.tagged(BLAMELESS),
             },

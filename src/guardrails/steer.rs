@@ -35,7 +35,13 @@ impl<'a> Guard<'a> {
         runnable
     }
 
-    /// The steps are done, but the task has optional tools, which the model may still need before it can finish.
+    /// What a retry is held to without steering: any tool but a terminal one that would come too early.
+    fn allowed(&self) -> Vec<&'a str> {
+        let (names, may_end) = (self.rules.tools.names.iter().map(String::as_str), self.pending().is_empty());
+        names.filter(|tool| may_end || !self.rules.is_terminal(tool)).collect()
+    }
+
+    /// The steps are done, but the model may still need another tool before it can finish.
     fn may_need_other_tools(&self) -> bool {
         self.pending().is_empty() && self.rules.has_optional_tools()
     }
@@ -43,20 +49,11 @@ impl<'a> Guard<'a> {
     /// Makes `nudge` say what is due. Returns the tools that the next reply may be forced to call, which are always due.
     pub(super) fn steer(&self, nudge: &mut Nudge, reading: &Reading, follows_prose: bool) -> Vec<&'a str> {
         if self.rules.skips_steering {
-            let is_allowed = |tool: &&str| self.pending().is_empty() || !self.rules.is_terminal(tool);
-            let is_forced = nudge.kind != NudgeKind::Repeat && !self.takes_answer();
-            return self
-                .rules
-                .tools
-                .names
-                .iter()
-                .map(String::as_str)
-                .filter(|tool| is_forced && is_allowed(tool))
-                .collect();
+            return if nudge.kind == NudgeKind::Repeat || self.takes_answer() { Vec::new() } else { self.allowed() };
         }
         let due = self.due();
         match nudge.kind {
-            // A tool may be about to give another result, so a call to a different one is never forced.
+            // The model may be polling a tool whose result is about to change, so nothing is forced.
             NudgeKind::Repeat => {
                 nudge.add(self.last_failure(&[]));
                 nudge.add(self.what_is_due(&due, self.may_need_other_tools()));
