@@ -155,7 +155,7 @@ impl Guard<'_> {
     /// Takes calls that succeeded, with their results as far as those are known. Tells whether they end the task.
     pub fn record(&mut self, executed: &[Invocation], results: &[Option<&str>]) -> bool {
         for (index, &call) in executed.iter().enumerate() {
-            self.state.recent.note(call, results.get(index).copied().flatten());
+            self.state.recent.note(call, results.get(index).copied().flatten(), true);
         }
         if !executed.is_empty() {
             executed.iter().for_each(|&call| self.complete(call));
@@ -167,7 +167,7 @@ impl Guard<'_> {
     /// Takes one call that failed. A soft failure is a good call that found nothing.
     pub fn record_failure(&mut self, is_soft: bool, failed: Option<Failed>) -> Option<Exhausted> {
         if let Some(Failed { call, error }) = failed {
-            self.state.recent.note(call, Some(error));
+            self.state.recent.note(call, Some(error), false);
             self.state.last_failure =
                 Some(FailedCall { tool: call.tool.to_owned(), error: shorten(error, QUOTED_ERROR) });
         }

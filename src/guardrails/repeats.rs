@@ -18,7 +18,7 @@ const REMEMBERED_CALLS: usize = 32;
 pub struct Recent {
     /// Oldest first.
     calls: Vec<Seen>,
-    /// The open batch has a new call, or a result that has changed.
+    /// The open batch has a new call that succeeded, or a result that has changed.
     has_progress: bool,
 }
 
@@ -30,9 +30,18 @@ struct Seen {
     result: String,
     /// How many batches have had this call, counting from the last one that made progress.
     times: u32,
+    /// How many have had it with this result, progress or not.
+    total: u32,
     is_in_open_batch: bool,
     /// The model has been told of the latest of those times.
     is_told: bool,
+}
+
+impl Seen {
+    fn repeats(&self) -> u32 {
+        // Once the model has gone on after a nudge, the time before the last progress is held against it too.
+        self.times.saturating_sub(1) + u32::from(self.times > 2 && self.total > self.times)
+    }
 }
 
 impl Recent {
@@ -41,16 +50,16 @@ impl Recent {
     }
 
     /// Adds a call to the open batch. One whose arguments or result are not known counts as progress.
-    pub(super) fn note(&mut self, call: Invocation, result: Option<&str>) {
+    pub(super) fn note(&mut self, call: Invocation, result: Option<&str>, is_success: bool) {
         let Some(result) = result.filter(|_| !call.written.is_empty()).map(digest) else {
             self.has_progress = !self.is_empty();
             return;
         };
         let call = digest_of_call(call);
         let earlier = self.calls.iter().position(|seen| seen.call == call).map(|index| self.calls.remove(index));
-        self.has_progress |= earlier.as_ref().is_none_or(|seen| seen.result != result);
-        let times = earlier.map_or(0, |seen| seen.times);
-        self.calls.push(Seen { call, result, times, is_in_open_batch: true, is_told: false });
+        self.has_progress |= earlier.as_ref().map_or(is_success, |seen| seen.result != result);
+        let (times, total) = earlier.filter(|seen| seen.result == result).map_or((0, 0), |it| (it.times, it.total));
+        self.calls.push(Seen { call, result, times, total, is_in_open_batch: true, is_told: false });
         self.calls.drain(..self.calls.len().saturating_sub(REMEMBERED_CALLS));
     }
 
@@ -58,14 +67,14 @@ impl Recent {
     pub(super) fn close_batch(&mut self) {
         let has_progress = std::mem::take(&mut self.has_progress);
         for seen in &mut self.calls {
-            let before = if has_progress { 0 } else { seen.times };
-            seen.times = before.saturating_add(std::mem::take(&mut seen.is_in_open_batch).into());
+            let (before, now) = (if has_progress { 0 } else { seen.times }, std::mem::take(&mut seen.is_in_open_batch));
+            (seen.times, seen.total) = (before.saturating_add(now.into()), seen.total.saturating_add(now.into()));
         }
     }
 
     /// If each of `calls` has been made before: the tool of the one that was repeated most, and how often.
     pub(super) fn most_repeated<'c>(&self, calls: &[Invocation<'c>]) -> Option<(&'c str, u32)> {
-        let repeats = |call: &Invocation<'c>| Some((call.tool, self.calls[self.find(*call)?].times.saturating_sub(1)));
+        let repeats = |call: &Invocation<'c>| Some((call.tool, self.calls[self.find(*call)?].repeats()));
         let all: Option<Vec<_>> = calls.iter().map(repeats).collect();
         all?.into_iter().max_by_key(|&(_, repeats)| repeats).filter(|&(_, repeats)| repeats > 0)
     }

@@ -46,8 +46,18 @@ test("a repeat runs and gets a nudge, and the run can still end well", async () 
 test("a cycle ends before any of its calls has run five times", async () => {
   const cycle = times(5, [SEARCH, [call("read", { path: "a" })]]).flat();
   const { result, ran } = start(cycle);
-  await assert.rejects(result, { name: "RepeatedCallError", code: "REPEATED_CALL", toolName: "read" });
-  assert.equal(ran.length, 8);
+  await assert.rejects(result, { name: "RepeatedCallError", code: "REPEATED_CALL", toolName: "search" });
+  assert.equal(ran.length, 7);
+});
+
+test("a new call that fails is no progress, and one that succeeds does not buy a fifth time", async () => {
+  const read = ({ path }) => path === "found" || Promise.reject(new ToolResolutionError("No such file"));
+  for (const paths of ["a a b b a c a", "a found a a a"]) {
+    const replies = paths.split(" ").map((path) => [call("read", { path })]);
+    const { result, ran, types } = start(replies, { callables: { read } });
+    await assert.rejects(result, { name: "RepeatedCallError", repeats: 3 });
+    assert.deepEqual([ran.length, types().includes("repeat_nudge")], [replies.length, true]);
+  }
 });
 
 test("results that cannot be compared are no loop", async () => {

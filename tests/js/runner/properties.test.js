@@ -26,12 +26,19 @@ const REPLIES = [
   [FINISH],
 ];
 
-/** How often the batch's most repeated call has been repeated since the last batch that had anything new. */
+/** How often the last batch's most repeated call has been repeated since a batch last made progress. */
 function repeatsOf(batches) {
-  const keysOf = (batch) => batch.map(({ tool, args }) => `${tool} ${args.path}`);
-  const isNew = (key, index) => key === "read clock" || !batches.slice(0, index).flatMap(keysOf).includes(key);
-  const since = batches.slice(batches.findLastIndex((batch, index) => keysOf(batch).some((key) => isNew(key, index))));
-  return Math.max(...keysOf(batches.at(-1)).map((key) => since.filter((it) => keysOf(it).includes(key)).length - 1));
+  const keys = batches.map((batch) => batch.map(({ tool, args }) => `${tool} ${args.path}`));
+  const isNew = (key, index) => key === "read clock" || !keys.slice(0, index).flat().includes(key);
+  const isProgress = (key, index) => isNew(key, index) && !/throws|absent/.test(key);
+  const start = keys.findLastIndex((batch, index) => batch.some((key) => isProgress(key, index)));
+  const repeats = (key) => {
+    const [total, times] = [keys, keys.slice(Math.max(start, 0))].map(
+      (all) => all.filter((it) => it.includes(key)).length,
+    );
+    return times > 2 && total > times ? times : times - 1;
+  };
+  return Math.max(...keys.at(-1).map(repeats));
 }
 
 /** The rules of docs/guardrails.md, written apart from llmend's own. Returns how a script ends, when, and what ran. */
