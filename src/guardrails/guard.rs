@@ -137,7 +137,7 @@ impl Guard<'_> {
         let limits = self.rules.limits;
         let (tool, repeats) = self.state.recent.most_repeated(calls).filter(|_| limits.max_repeats < u32::MAX)?;
         let exhausted = limits.exhausted(Budget::Repeats, repeats);
-        (self.state.recent.tell(calls) || exhausted.is_some()).then(|| (Nudge::repeat(tool), exhausted))
+        (exhausted.is_some() || self.state.recent.tell(calls)).then(|| (Nudge::repeat(tool), exhausted))
     }
 
     /// Each call's fault, from the first stage that finds any. That stage's budget goes up by one.

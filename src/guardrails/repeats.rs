@@ -22,7 +22,7 @@ pub struct Recent {
     has_progress: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Seen {
@@ -33,14 +33,15 @@ struct Seen {
     /// How many have had it with this result, progress or not.
     total: u32,
     is_in_open_batch: bool,
-    /// The model has been told of the latest of those times.
-    is_told: bool,
+    /// What `total` was at its last nudge.
+    nudged_at: Option<u32>,
 }
 
 impl Seen {
     fn repeats(&self) -> u32 {
-        // Once the model has gone on after a nudge, the time before the last progress is held against it too.
-        self.times.saturating_sub(1) + u32::from(self.times > 2 && self.total > self.times)
+        // Once the model repeats a call in spite of a nudge, the times before the last progress count too.
+        let is_defied = self.times > 1 && self.nudged_at.is_some_and(|at| at < self.total);
+        if is_defied { self.total - 1 } else { self.times.saturating_sub(1) }
     }
 }
 
@@ -58,8 +59,8 @@ impl Recent {
         let call = digest_of_call(call);
         let earlier = self.calls.iter().position(|seen| seen.call == call).map(|index| self.calls.remove(index));
         self.has_progress |= earlier.as_ref().map_or(is_success, |seen| seen.result != result);
-        let (times, total) = earlier.filter(|seen| seen.result == result).map_or((0, 0), |it| (it.times, it.total));
-        self.calls.push(Seen { call, result, times, total, is_in_open_batch: true, is_told: false });
+        let same = earlier.filter(|seen| seen.result == result);
+        self.calls.push(Seen { is_in_open_batch: true, ..same.unwrap_or(Seen { call, result, ..Seen::default() }) });
         self.calls.drain(..self.calls.len().saturating_sub(REMEMBERED_CALLS));
     }
 
@@ -84,7 +85,7 @@ impl Recent {
         let mut is_news = false;
         for index in Vec::from_iter(calls.iter().filter_map(|&call| self.find(call))) {
             let seen = &mut self.calls[index];
-            is_news |= !std::mem::replace(&mut seen.is_told, true) && seen.times > 1;
+            is_news |= seen.times > 1 && seen.nudged_at.replace(seen.total) != Some(seen.total);
         }
         is_news
     }

@@ -52,7 +52,7 @@ test("a cycle ends before any of its calls has run five times", async () => {
 
 test("a new call that fails is no progress, and one that succeeds does not buy a fifth time", async () => {
   const read = ({ path }) => path === "found" || Promise.reject(new ToolResolutionError("No such file"));
-  for (const paths of ["a a b b a c a", "a found a a a"]) {
+  for (const paths of ["a a b b a c a", "a found a a a", "a a found a a"]) {
     const replies = paths.split(" ").map((path) => [call("read", { path })]);
     const { result, ran, types } = start(replies, { callables: { read } });
     await assert.rejects(result, { name: "RepeatedCallError", repeats: 3 });

@@ -26,25 +26,23 @@ const REPLIES = [
   [FINISH],
 ];
 
-/** How often the last batch's most repeated call has been repeated since a batch last made progress. */
-function repeatsOf(batches) {
+/** How often the last batch's most repeated call counts as repeated. Its repeated calls are added to `nudged`. */
+function repeatsOf(batches, nudged) {
   const keys = batches.map((batch) => batch.map(({ tool, args }) => `${tool} ${args.path}`));
   const isNew = (key, index) => key === "read clock" || !keys.slice(0, index).flat().includes(key);
   const isProgress = (key, index) => isNew(key, index) && !/throws|absent/.test(key);
   const start = keys.findLastIndex((batch, index) => batch.some((key) => isProgress(key, index)));
-  const repeats = (key) => {
-    const [total, times] = [keys, keys.slice(Math.max(start, 0))].map(
-      (all) => all.filter((it) => it.includes(key)).length,
-    );
-    return times > 2 && total > times ? times : times - 1;
-  };
-  return Math.max(...keys.at(-1).map(repeats));
+  const timesFrom = (index, key) => keys.slice(Math.max(index, 0)).filter((batch) => batch.includes(key)).length;
+  const repeated = keys.at(-1).filter((key) => timesFrom(start, key) > 1);
+  const repeats = repeated.map((key) => timesFrom(nudged.has(key) ? 0 : start, key) - 1);
+  for (const key of repeated) nudged.add(key);
+  return Math.max(0, ...repeats);
 }
 
 /** The rules of docs/guardrails.md, written apart from llmend's own. Returns how a script ends, when, and what ran. */
 function predict(script, limits, isChat) {
   const faults = { retries: 0, toolErrors: 0, premature: 0, prerequisites: 0 };
-  const [done, batches] = [new Set(), []];
+  const [done, nudged, batches] = [new Set(), new Set(), []];
   let repeatNudges = 0;
   const end = (ending, requests) => ({ ending, requests, ran: batches.flat().map(({ tool }) => tool), repeatNudges });
   for (const [index, [reply, always]] of script.entries()) {
@@ -62,8 +60,9 @@ function predict(script, limits, isChat) {
     if (budget && ++faults[budget] > limits[budget]) return end(error ?? "ToolExecutionError", index + 1);
     if (always || blocked) continue;
     if (isTerminal) return end("done", index + 1);
-    if (repeatsOf(batches) > limits.repeats) return end("RepeatedCallError", index + 1);
-    if (repeatsOf(batches) > 0 && limits.repeats < Infinity) repeatNudges += 1;
+    const repeats = repeatsOf(batches, nudged);
+    if (repeats > limits.repeats) return end("RepeatedCallError", index + 1);
+    if (repeats > 0 && limits.repeats < Infinity) repeatNudges += 1;
     if (budget) continue;
     for (const it of reply) done.add(it.tool === "read" ? it.args.path : it.tool);
     Object.assign(faults, { toolErrors: 0, premature: 0, prerequisites: 0 });
