@@ -5,7 +5,9 @@ import { list, records } from "./workloads.js";
 
 const ITERATIONS = 10;
 const parameters = { type: "object", properties: { page: { type: "integer" } }, required: ["page"] };
-const tools = ["read", "finish"].map((name) => ({ name, parameters, callable: () => "ok" }));
+// Each result differs from the last, or the run would end as a loop.
+let results = 0;
+const tools = ["read", "finish"].map((name) => ({ name, parameters, callable: () => `ok ${results++}` }));
 const workflow = new Workflow({ name: "bench", tools, terminalTool: "finish" });
 
 /** About 100 KB, in calls and their results. */
@@ -41,7 +43,7 @@ export async function runner() {
     "100 results of 1 KB": history(1e3),
   })) {
     const runs = Object.fromEntries(Object.keys(REPLIES).map((backend) => [backend, runOn(backend, messages)]));
-    for (const run of Object.values(runs)) assert.equal(await run(), "ok");
+    for (const run of Object.values(runs)) assert.match(await run(), /^ok/);
     const time = await sideBySide({ json: () => JSON.parse(JSON.stringify(messages)), ...runs });
     const ratios = Object.keys(runs).map((backend) => [backend, ratio(time[backend] / ITERATIONS / time.json)]);
     rows.push({ History: name, ...Object.fromEntries(ratios) });
