@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 /** In bytes. A quick build exceeds each of them. */
-const BUDGETS = { "full.wasm": 6_750_000, "component.wasm": 4_200_000, "llmend/lite": 312_000 };
+const BUDGETS = { "full.wasm": 6_700_000, "component.wasm": 4_200_000, "llmend/lite": 312_000 };
 
 async function gzippedBundle(project, entry) {
   const stdin = { contents: `export * from "${entry}";`, resolveDir: project };
