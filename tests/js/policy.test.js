@@ -49,7 +49,7 @@ for (const [way, client, replies] of [
 test("without rescue, the plain JSON that a prompt or a grammar asked for is still a call", async () => {
   const [asked, off] = [said('{"tool": "add", "args": {"count": 1}}'), { rescueEnabled: false }];
   assert.deepEqual((await run(PROMPT_MODE, [asked], off))[0], { count: 1 });
-  assert.deepEqual((await run(LLAMA, [said("Hm."), asked], off))[0], { count: 1 });
+  assert.deepEqual((await run(LLAMA, [said("Hm."), said("Hm."), asked], off))[0], { count: 1 });
   assert.match(await run(LLAMA, [asked], off), /had no tool call/);
   for (const { ask } of WAYS.slice(0, 2)) {
     const proxy = (text) => scriptedProxy([text], { backendCapability: "prompt", noRescue: true });

@@ -203,6 +203,8 @@ test("the caller's own betas stay, and so does its own choice for stale blocks",
 
 test("nor does the runner's compaction", async () => {
   const options = { backend: "anthropic", apiKey: "key", contextLength: 4000 };
-  const { result, requests } = await runOn(binding([...Array(6).fill(OSLO), ["report", {}]]), options);
+  const { result, requests } = await runOn(binding([...Array(6).fill(OSLO), ["report", {}]]), options, {
+    maxRepeats: 5,
+  });
   assert.deepEqual([result, requests.at(-1).thinking.type], ["done", "adaptive"]);
 });
