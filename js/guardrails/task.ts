@@ -63,7 +63,7 @@ export class Task {
 
   save(): State & Record<string, unknown> {
     // A task has no state until Rust has been asked something.
-    this.status();
+    if (!this.#state) this.status();
     return { ...JSON.parse(JSON.stringify(this.#state)), matched: [...this.#matched] };
   }
 

@@ -1,10 +1,12 @@
 // LangChain's tools and messages, as the runner uses them.
 import { isObject, show } from "../arguments.js";
 import type { LLMResponse } from "../client/types.js";
-import { isLangChainMessage, langChainReply } from "../guardrails/protocols/langchain.js";
+import { stringAt } from "../guardrails/protocols/given.js";
+import { isLangChainMessage } from "../guardrails/protocols/langchain.js";
 import { objectsIn } from "../guardrails/protocols/langchain-calls.js";
 import type { LangChainResponse } from "../guardrails/protocols/types.js";
 import type { LangChainTool } from "../rescue/types.js";
+import { langChainEnding } from "../stream/protocols.js";
 
 export function callableOf(tool: LangChainTool): (args: unknown, context: { signal: AbortSignal }) => Promise<unknown> {
   if (typeof tool.invoke !== "function") {
@@ -25,7 +27,7 @@ export function withDetails(response: LLMResponse | LangChainResponse): LLMRespo
   const signed = objectsIn(content).filter(({ type, signature }) => signature || type === "redacted_thinking");
   return {
     ...response,
-    finishReason: langChainReply(response).finishReason,
+    finishReason: stringAt(langChainEnding(response).reason),
     ...(usage && { usage }),
     ...(signed.length > 0 && { thinkingBlocks: signed }),
   } as LLMResponse;
