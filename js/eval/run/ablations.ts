@@ -1,11 +1,15 @@
 /** `steps` covers required steps and prerequisites. With `recovery`, a tool may throw without ending the run. */
-const GUARDRAILS = ["rescue", "repair", "retries", "steps", "recovery", "compaction", "steering", "loopGuard"] as const;
-type Guardrails = Record<(typeof GUARDRAILS)[number], boolean>;
-
-const [ALL, NONE] = [true, false].map((isOn) => Object.fromEntries(GUARDRAILS.map((name) => [name, isOn]))) as [
-  Guardrails,
-  Guardrails,
-];
+const each = (isOn: boolean) => ({
+  rescue: isOn,
+  repair: isOn,
+  retries: isOn,
+  steps: isOn,
+  recovery: isOn,
+  compaction: isOn,
+  steering: isOn,
+  loopGuard: isOn,
+});
+const [ALL, NONE] = [each(true), each(false)];
 
 export type AblationName =
   | "reforged"
@@ -14,7 +18,7 @@ export type AblationName =
   | "bare";
 
 /** Which guardrails a run has. */
-export const ABLATIONS: Record<AblationName, Guardrails> = {
+export const ABLATIONS: Record<AblationName, typeof ALL> = {
   reforged: ALL,
   no_rescue: { ...ALL, rescue: false },
   no_repair: { ...ALL, repair: false },
