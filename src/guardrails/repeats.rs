@@ -80,7 +80,7 @@ impl Recent {
         all?.into_iter().max_by_key(|&(_, repeats)| repeats).filter(|&(_, repeats)| repeats > 0)
     }
 
-    /// Notes that the model is told of these calls. Returns whether any of them had been repeated since it was last told.
+    /// Notes that these calls get a nudge. Returns whether one is owed: some call was repeated since its last nudge.
     pub(super) fn tell(&mut self, calls: &[Invocation]) -> bool {
         let mut is_news = false;
         for index in Vec::from_iter(calls.iter().filter_map(|&call| self.find(call))) {

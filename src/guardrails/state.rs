@@ -29,7 +29,7 @@ pub struct State {
     #[serde(default, skip_serializing_if = "Recent::is_empty")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<Recent>"))]
     pub(super) recent: Recent,
-    /// Of the last batch that ran.
+    /// The last call that failed in the latest batch. A nudge repeats its error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) last_failure: Option<FailedCall>,
     /// The last reply was prose, where a call was needed.

@@ -143,7 +143,7 @@ fn changes(messages: &[Outline], is_open: &[bool], tier: Option<usize>) -> Vec<C
         let is_followed_by_user = messages.get(changes.len() + 1).is_some_and(|next| next.kind == UserInput);
         let change = |message: &Outline| match tier {
             None => Change::Drop,
-            // An answer goes only with its turn.
+            // An earlier answer is dropped only together with its question, by `drop_oldest_turns`.
             Some(_) if message.kind == TextResponse && is_followed_by_user => Change::Keep,
             Some(_) if is_refused => Change::Drop,
             Some(tier) => tiered(message, tier),

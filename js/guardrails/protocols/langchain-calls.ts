@@ -47,7 +47,7 @@ function joined(pieces: Fields[]): GivenCall[] {
   });
 }
 
-/** They do not if the caller has edited `tool_calls`, and then the edit counts. */
+/** Whether the provider's text and LangChain's lists hold the same calls. If the caller has edited the lists, they differ. */
 function agree(written: GivenCall[], parsed: GivenCall[]): boolean {
   const identity = ({ id, tool }: GivenCall) => JSON.stringify([id, tool]);
   const whole = (call: GivenCall) => identity(call) + normalJson(call.args);
