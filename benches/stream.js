@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { JSONParser } from "@streamparser/json";
+import { parse as parseRiver } from "jsonriver";
 import { createRepairStream, repairStream } from "llmend";
 import { parse } from "partial-json";
 import { inTurn, printTable, ratio, sideBySide } from "./measure.js";
@@ -22,12 +24,26 @@ function pushed(chunks, schema) {
   return view;
 }
 
-async function iterated(chunks, schema) {
-  async function* source() {
-    yield* chunks;
-  }
+async function* sourceOf(chunks) {
+  for (const chunk of chunks) yield chunk;
+}
+
+async function lastOf(values) {
   let last;
-  for await (const value of repairStream(source(), { schema })) last = value;
+  for await (const value of values) last = value;
+  return last;
+}
+
+const iterated = (chunks, schema) => lastOf(repairStream(sourceOf(chunks), { schema }));
+
+/** The callback does the least that it can. To show an open string, an application would also put it in its parent. */
+function written(chunks) {
+  const parser = new JSONParser({ emitPartialTokens: true, emitPartialValues: true });
+  let last;
+  parser.onValue = ({ value }) => {
+    last = value;
+  };
+  for (const chunk of chunks) parser.write(chunk);
   return last;
 }
 
@@ -59,6 +75,20 @@ async function againstPeer(name, { write }) {
   assert.deepEqual(pushed(chunks), reparsed(chunks));
   const time = await sideBySide({ ours: () => pushed(chunks), theirs: () => reparsed(chunks) });
   return { Input: name, "llmend is faster by": ratio(time.theirs / time.ours) };
+}
+
+/** Rows for the table of the fastest peers. Our side includes the whole repair at the end. */
+export function streamsAgainstPeers() {
+  const chunks = inFours(list(records(1e5)));
+  const races = [
+    ["`push`, 100 KB of records, 4 characters a chunk", "`@streamparser/json` with partial values", pushed, written],
+    ["`repairStream`, the same", "`jsonriver`", iterated, (chunks) => lastOf(parseRiver(sourceOf(chunks)))],
+  ];
+  return inTurn(races, async ([Work, Peer, ours, theirs]) => {
+    assert.deepEqual(await ours(chunks), await theirs(chunks));
+    const time = await sideBySide({ ours: () => ours(chunks), theirs: () => theirs(chunks) });
+    return { Work, Peer, "Our time over theirs": ratio(time.ours / time.theirs) };
+  });
 }
 
 export async function stream() {
