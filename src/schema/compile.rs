@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::names::normal_key;
 use super::references::References;
@@ -45,7 +45,7 @@ pub fn shapes(schema: Value) -> (Vec<Shape>, ShapeId) {
         let alternatives = compiler.alternatives(conjunction);
         shapes.push(Shape::from_iter(alternatives.iter().filter_map(|parts| compiler.branch(parts))));
     }
-    shapes[ShapeId::NEVER.0 as usize].clear();
+    shapes[ShapeId::NEVER.0 as usize] = Shape::from_iter([]);
     (shapes, root)
 }
 
@@ -109,7 +109,9 @@ impl<'s> Compiler<'s> {
                     unions.extend(schema.get("oneOf").of_kind(Kind::Array));
                 }
             }
-            let room = MAX_BRANCHES.saturating_sub(finished.len() + unfinished.len());
+            // One union alone multiplies nothing.
+            let others = finished.len() + unfinished.len();
+            let room = if others == 0 { usize::MAX } else { MAX_BRANCHES.saturating_sub(others) };
             let fits = |union: &Value| union.len() <= room && union.len().saturating_mul(weight(&parts)) <= MAX_WORK;
             if let Some(union) = unions.pop().filter(|union| self.work <= MAX_WORK && fits(union)) {
                 let first = unfinished.len();
@@ -151,8 +153,7 @@ impl<'s> Compiler<'s> {
             }),
             coerces: !stated(parts, "x-llmend-coerce").is_empty(),
             allowed,
-            normal_allowed: OnceLock::new(),
-            canonical_allowed: OnceLock::new(),
+            lookups: Default::default(),
             prefix,
             items,
             required_count: properties.iter().filter(|property| property.required).count(),
@@ -191,8 +192,7 @@ impl<'s> Compiler<'s> {
         let mut properties = Vec::new();
         let mut add = |name: Value, required| {
             let name = name.text().into_owned();
-            let (normal_name, words) = (normal_key(&name), OnceLock::new());
-            properties.push(Property { normal_name, name, shape: ShapeId::ANY, required, words });
+            properties.push(Property { normal_name: normal_key(&name), name, shape: ShapeId::ANY, required });
         };
         for list in stated(parts, "required") {
             list.items().filter(|name| name.kind() == Kind::String).for_each(|name| add(name, true));

@@ -4,7 +4,7 @@ use super::date::DATE_FORMAT;
 use super::shape::{Branch, Revival};
 use super::violation::{Bound, LIMITS, Measure};
 use super::{Types, iso_date};
-use crate::json::{Kind, Lookup, Tree, Value, parse_strict};
+use crate::json::{Kind, Lookup, Tree, Value};
 
 /// A list of values or of alternatives is cut to this many characters.
 pub const MAX_LISTED: usize = 400;
@@ -121,13 +121,11 @@ fn phrase(branch: &Branch, types: Types, name: &str) -> String {
 /// The values that `branch` has for a scalar's `keyword`. What the host's validator checks is more exact than its guide.
 pub fn stated(branch: &Branch, keyword: &str) -> Vec<String> {
     let mut values = Vec::new();
-    let limits = branch.limits.iter().map(|check| &check.keywords);
-    for keywords in branch.left_to_host.iter().chain(limits) {
-        let Ok(tree) = parse_strict(keywords) else { continue };
-        let value = tree.root().get(keyword);
+    for (place, keywords) in branch.keywords().iter().enumerate() {
+        let value = keywords.root().get(keyword);
         let text = value.word().or_else(|| value.of_kind(Kind::Number).map(|number| number.json().to_owned()));
         add_once(&mut values, text.unwrap_or_default());
-        if !values.is_empty() && branch.left_to_host.contains(keywords) {
+        if !values.is_empty() && place < branch.left_to_host.len() {
             break;
         }
     }

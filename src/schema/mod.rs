@@ -13,6 +13,8 @@ mod expectation;
 mod explain;
 #[cfg(feature = "full")]
 mod full;
+mod index;
+mod keys;
 mod messages;
 mod names;
 mod nullable;
@@ -21,6 +23,7 @@ mod recent;
 mod references;
 mod shape;
 mod types;
+mod union;
 mod violation;
 
 #[cfg(not(feature = "full"))]
@@ -98,7 +101,7 @@ impl Schema {
     }
 
     fn of(written: Tree<'static>, (shapes, root): (Vec<Shape>, ShapeId)) -> Self {
-        let revives = shapes.iter().flatten().any(|branch| branch.revival.is_some());
+        let revives = shapes.iter().flat_map(|shape| shape.iter()).any(|branch| branch.revival.is_some());
         let hides_parts = written.values().any(compile::is_hidden);
         Self { shapes, root, revives, hides_parts, written, validator: None, is_partial: false }
     }
@@ -112,9 +115,24 @@ impl Schema {
         &self.shapes[shape.0 as usize]
     }
 
+    /// See [`Shape::contenders`].
+    #[inline]
+    pub(crate) fn contenders<'s>(
+        &'s self,
+        shape: ShapeId,
+        value: Value,
+    ) -> impl Iterator<Item = (usize, &'s Branch)> + use<'s> {
+        self.shapes[shape.0 as usize].contenders(value, &self.shapes)
+    }
+
+    /// See [`Shape::telling_scalar`].
+    pub(crate) fn telling_scalar<'t>(&self, shape: ShapeId, value: Value<'t>) -> Option<Value<'t>> {
+        self.shapes[shape.0 as usize].telling_scalar(value, &self.shapes)
+    }
+
     /// Whether some branch of `shape` admits one of `types`.
     pub(crate) fn admits(&self, shape: ShapeId, types: Types) -> bool {
-        self.branches(shape).iter().any(|branch| branch.admits(types))
+        self.shapes[shape.0 as usize].types.intersects(types)
     }
 
     /// Whether some branch of `shape` has a property that `key` names, however that is spelt.
@@ -124,7 +142,7 @@ impl Schema {
 
     /// Whether some branch of `shape` lists a string that `text` names, however that is spelt.
     pub(crate) fn lists(&self, shape: ShapeId, text: &str) -> bool {
-        self.branches(shape).iter().any(|branch| branch.listed_string(text).is_some())
+        self.shapes[shape.0 as usize].lists(text)
     }
 
     pub(crate) fn declares_any(&self, shape: ShapeId) -> bool {

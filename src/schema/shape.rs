@@ -3,13 +3,12 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
-use super::names::{lower_case, normal_key, words_of};
+use super::index::{FEW, Index};
+use super::names::{lower_case, normal_key};
+pub use super::union::Shape;
 use super::{Types, Validator};
-use crate::json::{Kind, Object, ToJson, Tree, Value, canonical};
+use crate::json::{Kind, Object, ToJson, Tree, Value, canonical, parse_strict};
 use crate::sort::sort_by;
-
-/// Up to this many names or values, a plain search is quicker than a binary one.
-const FEW: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShapeId(pub(super) u32);
@@ -18,9 +17,6 @@ impl ShapeId {
     pub const ANY: Self = Self(0);
     pub const NEVER: Self = Self(1);
 }
-
-/// A union of branches, with `$ref` and `allOf` already worked in.
-pub type Shape = Vec<Branch>;
 
 /// A type that JSON lacks, which the host makes from text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -47,14 +43,6 @@ pub struct Property {
     pub normal_name: String,
     pub shape: ShapeId,
     pub required: bool,
-    pub(super) words: OnceLock<Vec<String>>,
-}
-
-impl Property {
-    /// The [`words_of`] its name.
-    pub fn words(&self) -> &[String] {
-        self.words.get_or_init(|| words_of(&self.name))
-    }
 }
 
 pub struct Branch {
@@ -64,10 +52,6 @@ pub struct Branch {
     pub coerces: bool,
     /// From `enum` and `const`.
     pub allowed: Option<Vec<Tree<'static>>>,
-    /// The [`normal_key`] of each allowed value, made when first needed. It is empty for one that is no string.
-    pub(super) normal_allowed: OnceLock<Vec<String>>,
-    /// The [`canonical`] form of each, sorted, and made when first needed.
-    pub(super) canonical_allowed: OnceLock<Vec<String>>,
     /// Sorted by name.
     pub properties: Vec<Property>,
     pub required_count: usize,
@@ -81,6 +65,27 @@ pub struct Branch {
     pub(super) limits: Vec<Check>,
     /// Keywords that the host's validator checks in its own way, as JSON. They guide nothing, but messages name them.
     pub(super) left_to_host: Vec<String>,
+    pub(super) lookups: Lookups,
+}
+
+/// What spares a walk over all of a branch's values or keys for each value of an input. Each is made when first needed.
+#[derive(Default)]
+pub(super) struct Lookups {
+    /// The allowed strings, by their [`normal_key`].
+    normal_allowed: OnceLock<Index>,
+    /// The allowed values, by their [`canonical`] form.
+    canonical_allowed: OnceLock<Index>,
+    /// The properties, by their `normal_name`.
+    normal_names: OnceLock<Index>,
+    /// The places of the required properties.
+    required: OnceLock<Vec<usize>>,
+    /// Those of them that take null.
+    pub nullable: OnceLock<Vec<usize>>,
+    pub has_required_tag: OnceLock<bool>,
+    /// Each word of the optional properties, sorted, with the places of those that have it, grouped by what they take.
+    pub words: OnceLock<Vec<(String, Vec<Vec<usize>>)>>,
+    /// `left_to_host` and then `limits`, parsed.
+    keywords: OnceLock<Vec<Tree<'static>>>,
 }
 
 /// Keywords that look at one value and not inside it, compiled when first needed.
@@ -117,6 +122,10 @@ pub(super) fn sorted_canonical(values: Vec<Value>) -> Vec<String> {
     forms
 }
 
+fn index_by(values: &[Tree], form: &dyn Fn(Value) -> String) -> Index {
+    Index::new(values.iter().map(|value| form(value.root())).zip(0..).collect())
+}
+
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }
@@ -143,8 +152,43 @@ impl Branch {
 
     /// The one property that `key` names when case and separators are ignored.
     pub fn similar_property(&self, key: &str) -> Option<&Property> {
-        let normal = normal_key(key);
-        only(self.properties.iter().filter(|property| !normal.is_empty() && property.normal_name == normal))
+        let normal = Some(key).filter(|_| !self.properties.is_empty()).map(normal_key).filter(|it| !it.is_empty())?;
+        if self.properties.len() <= FEW {
+            return only(self.properties.iter().filter(|property| property.normal_name == normal));
+        }
+        only(self.properties_named(&normal))
+    }
+
+    /// The properties that have this `normal_name`.
+    pub fn properties_named<'b>(&'b self, normal_name: &str) -> impl Iterator<Item = &'b Property> {
+        let names = || self.properties.iter().map(|property| property.normal_name.clone()).zip(0..).collect();
+        let index = self.lookups.normal_names.get_or_init(|| Index::new(names()));
+        index.places(normal_name).map(|place| &self.properties[place])
+    }
+
+    pub fn required(&self) -> impl Iterator<Item = &Property> {
+        self.properties_at(self.lookups.required.get_or_init(|| self.places_of(&|property| property.required)))
+    }
+
+    pub(super) fn places_of(&self, is_wanted: &dyn Fn(&Property) -> bool) -> Vec<usize> {
+        (0..self.properties.len()).filter(|&place| is_wanted(&self.properties[place])).collect()
+    }
+
+    pub(super) fn properties_at<'b>(&'b self, places: &'b [usize]) -> impl Iterator<Item = &'b Property> {
+        places.iter().map(|&place| &self.properties[place])
+    }
+
+    /// Whether it takes nothing but the scalars that it lists, as JSON has them.
+    pub(super) fn lists_scalars(&self) -> bool {
+        self.allowed.is_some() && self.revival.is_none() && !self.admits(Types::CONTAINER)
+    }
+
+    /// Those that are left to the host, and then those that are checked here.
+    pub(super) fn keywords(&self) -> &[Tree<'static>] {
+        self.lookups.keywords.get_or_init(|| {
+            let all = self.left_to_host.iter().chain(self.limits.iter().map(|check| &check.keywords));
+            all.filter_map(|keywords| Some(parse_strict(keywords).ok()?.into_owned())).collect()
+        })
     }
 
     /// The one allowed string that `text` names. Of several, the one that differs in case alone is meant.
@@ -162,15 +206,14 @@ impl Branch {
     /// => refused
     /// ```
     pub fn listed_string(&self, text: &str) -> Option<Value<'_>> {
-        let options = self.allowed.as_ref()?.iter().map(Tree::root);
+        let allowed = self.allowed.as_ref()?;
         let normal_of =
             |option: Value| if option.kind() == Kind::String { normal_key(&option.text()) } else { String::new() };
-        let normals = self.normal_allowed.get_or_init(|| options.clone().map(normal_of).collect());
-        let normal = normal_key(text);
+        let index = self.lookups.normal_allowed.get_or_init(|| index_by(allowed, &normal_of));
+        let normal = Some(normal_key(text)).filter(|normal| !normal.is_empty())?;
         let is_unsure = |text: &str| text.contains(['?', '？']) || text.contains("..");
-        let similar = options.zip(normals).filter_map(|(option, own)| {
-            (!normal.is_empty() && *own == normal && is_unsure(&option.text()) == is_unsure(text)).then_some(option)
-        });
+        let similar = index.places(&normal).map(|place| allowed[place].root());
+        let similar = similar.filter(|option| is_unsure(&option.text()) == is_unsure(text));
         only(similar.clone())
             .or_else(|| only(similar.filter(|option| lower_case(&option.text()).eq(lower_case(text.trim())))))
     }
@@ -202,14 +245,10 @@ impl Branch {
     #[inline]
     pub fn allows(&self, value: Value) -> bool {
         let Some(allowed) = &self.allowed else { return true };
-        let options = allowed.iter().map(Tree::root);
-        if allowed.len() <= FEW || value.is_container() {
-            return options.into_iter().any(|option| option.equals(value));
+        if allowed.len() <= FEW {
+            return allowed.iter().any(|option| option.root().equals(value));
         }
-        self.canonical_allowed
-            .get_or_init(|| sorted_canonical(options.collect()))
-            .binary_search(&canonical(value))
-            .is_ok()
+        self.lookups.canonical_allowed.get_or_init(|| index_by(allowed, &canonical)).has(&canonical(value))
     }
 
     pub fn has_limits(&self) -> bool {

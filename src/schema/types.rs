@@ -44,6 +44,10 @@ impl Types {
         }
     }
 
+    pub(super) fn bits(self) -> u8 {
+        self.0
+    }
+
     pub(super) fn and(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }

@@ -1,13 +1,15 @@
 //! Choosing among a union's branches, and among the ways to reshape a value.
 
+use std::collections::HashSet;
+
 use super::fitter::{Answer, Way};
 use super::reshape::{is_wrapper_for, may_hold_json};
 use super::scalar::means_null;
-use super::{Cost, Fitter};
-use crate::json::{Kind, Member, Value};
+use super::{Cost, Fitter, Task, has_lenient_reading};
+use crate::json::{Kind, Value};
 use crate::schema::{Branch, Property, ShapeId, Types, normal_key};
 
-impl Fitter<'_> {
+impl<'s> Fitter<'s> {
     #[inline]
     pub(super) fn is_only_way(&self, value: Value, branch: &Branch) -> bool {
         let is_admitted = branch.admits(Types::of(value.kind()));
@@ -19,10 +21,10 @@ impl Fitter<'_> {
     }
 
     pub(super) fn choose(&mut self, value: Value, shape: ShapeId, may_wrap: bool) -> Cost {
-        let branches = self.task.schema.branches(shape);
         if !value.is_container() {
             let is_untouched = |cost: Cost| cost.fits() && cost.edits == 0;
-            let mut admitting = branches.iter().filter(|branch| branch.types.admit(value) && branch.allows(value));
+            let branches = self.task.schema.contenders(shape, value).map(|(_, branch)| branch);
+            let mut admitting = branches.filter(|branch| branch.types.admit(value) && branch.allows(value));
             if admitting.any(|branch| is_untouched(self.trial(|fitter| fitter.fit_scalar(value, branch)))) {
                 return Cost::default();
             }
@@ -31,14 +33,17 @@ impl Fitter<'_> {
             }
         }
         let question = (value.id(), shape, may_wrap, self.task.lenient.is_on());
-        let (way, cost) = match self.choices.get(&question) {
-            Some(&answer) => answer,
+        let (way, cost) = match self.choices.get(question, value) {
+            Some(answer) => answer,
             None => match self.ways(value, shape, may_wrap)[..] {
-                [only] => return self.follow(only, value, shape),
+                // A scalar that is left with one way by a long union still has to be within that branch's bounds.
+                [only] if value.is_container() || self.task.schema.telling_scalar(shape, value).is_none() => {
+                    return self.follow(only, value, shape);
+                }
                 ref ways => {
                     let answer = self.best_way(ways, value, shape);
                     if value.is_container() || ways.contains(&Way::Unstringify) {
-                        self.choices.insert(question, answer);
+                        self.choices.insert(question, value, answer);
                     }
                     answer
                 }
@@ -60,8 +65,8 @@ impl Fitter<'_> {
         let schema = self.task.schema;
         let branches = schema.branches(shape);
         let unwraps = self.can_unwrap(value, shape);
-        let mut ways = Vec::new();
-        for (index, branch) in branches.iter().enumerate() {
+        let (mut ways, mut wrapping, mut holding) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, branch) in self.contenders(value, shape) {
             let is_open = match value.kind() {
                 // Fitting it as it is would remove the wrapper key, and the answer with it.
                 Kind::Object if unwraps && branch.is_closed() && is_wrapper_for(value, branch, schema) => false,
@@ -72,15 +77,27 @@ impl Fitter<'_> {
                 _ => branch.admits(Types::SCALAR),
             };
             ways.extend(is_open.then_some(Way::AsIs(index)));
+            wrapping.extend((may_wrap && self.can_wrap(value, branch)).then_some(Way::Wrap(index)));
+            holding.extend((!unwraps && self.is_bare_list(value, shape, branch)).then_some(Way::WrapInObject(index)));
         }
         ways.extend((self.can_unstringify(shape) && may_hold_json(value)).then_some(Way::Unstringify));
         ways.extend(unwraps.then_some(Way::Unwrap));
-        let wrapping = branches.iter().enumerate().filter(|(_, branch)| may_wrap && self.can_wrap(value, branch));
-        ways.extend(wrapping.map(|(index, _)| Way::Wrap(index)));
-        let holding =
-            branches.iter().enumerate().filter(|(_, branch)| !unwraps && self.is_bare_list(value, shape, branch));
-        ways.extend(holding.map(|(index, _)| Way::WrapInObject(index)));
+        ways.append(&mut wrapping);
+        ways.append(&mut holding);
         ways
+    }
+
+    /// The branches that `value` may be made to fit. A lenient reading can make any listed value of a scalar.
+    fn contenders(&self, value: Value, shape: ShapeId) -> impl Iterator<Item = (usize, &'s Branch)> + use<'s> {
+        let schema = self.task.schema;
+        let is_loose = self.task.lenient.is_on()
+            && value.is_container()
+            && schema.telling_scalar(shape, value).is_some_and(|tag| {
+                let text = if tag.kind() == Kind::String { tag.text() } else { tag.json().into() };
+                has_lenient_reading(&text, Task { shape: ShapeId::NEVER, ..self.task })
+            });
+        let all = schema.branches(shape).iter().enumerate().take(if is_loose { usize::MAX } else { 0 });
+        all.chain(schema.contenders(shape, value).filter(move |_| !is_loose))
     }
 
     fn follow(&mut self, way: Way, value: Value, shape: ShapeId) -> Cost {
@@ -125,16 +142,32 @@ impl Fitter<'_> {
     /// Whether the object has a key for which this branch lists its values, and another value there.
     pub(super) fn is_ruled_out_by_tag(&mut self, object: Value, branch: &Branch) -> bool {
         let schema = self.task.schema;
-        let is_tag = |it: &&Property| matches!(schema.branches(it.shape), [only] if only.allowed.is_some());
-        branch.properties.iter().filter(is_tag).any(|tag| {
-            let is_misspelt = |member: &Member| tag.required && normal_key(&member.key.text()) == tag.normal_name;
-            let value = object.get(&tag.name).or_else(|| Some(object.members().find(is_misspelt)?.value));
-            let value = value.filter(|value| !value.is_container() && !value.is_cut() && !means_null(*value));
-            value.is_some_and(|value| {
-                let is_absent = !tag.required && self.stands_for_absence(value, tag.shape);
-                !is_absent && !self.trial(|fitter| fitter.fit(value, tag.shape)).fits()
+        let mut required = 0;
+        for member in object.members() {
+            let Some(property) = branch.property(&member.key.text()) else { continue };
+            required += usize::from(property.required);
+            if self.is_other_tag(member.value, property) {
+                return true;
+            }
+        }
+        if required == branch.required_count || !schema.has_required_tag(branch) {
+            return false;
+        }
+        // A required tag that is absent may have been misspelt.
+        let declared = object.members().filter_map(|member| branch.property(&member.key.text()));
+        let mut present: HashSet<&str> = declared.map(|property| &*property.name).collect();
+        object.members().any(|member| {
+            branch.properties_named(&normal_key(&member.key.text())).any(|property| {
+                property.required && present.insert(&property.name) && self.is_other_tag(member.value, property)
             })
         })
+    }
+
+    fn is_other_tag(&mut self, value: Value, property: &Property) -> bool {
+        self.task.schema.is_tag(property)
+            && !(value.is_container() || value.is_cut() || means_null(value))
+            && (property.required || !self.stands_for_absence(value, property.shape))
+            && !self.trial(|fitter| fitter.fit(value, property.shape)).fits()
     }
 }
 

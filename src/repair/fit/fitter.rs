@@ -22,7 +22,7 @@ pub struct Fitter<'s> {
     /// See [`Candidate::refused_strings`](crate::repair::candidate::Candidate::refused_strings).
     pub refused_strings: &'s [u32],
     pub keys: KeyTally,
-    pub choices: HashMap<Question, Answer>,
+    pub choices: Choices,
 }
 
 /// A key that is missing from one object may have been written in another.
@@ -69,6 +69,38 @@ impl Way {
 /// unions linear.
 type Question = (u32, ShapeId, bool, bool);
 pub type Answer = (Option<Way>, Cost);
+
+/// The answers for values of up to this many bytes are not all kept, since each is larger than such a value may be.
+const SMALL_VALUE: usize = 4096;
+const MAX_SMALL_ANSWERS: usize = 4096;
+
+#[derive(Default)]
+pub struct Choices {
+    large: HashMap<Question, Answer>,
+    small: HashMap<Question, Answer>,
+    /// The outermost small value that was last asked about. Nothing is forgotten while the walk is inside it.
+    current: Range<usize>,
+}
+
+impl Choices {
+    pub fn get(&mut self, question: Question, value: Value) -> Option<Answer> {
+        if value.span().len() <= SMALL_VALUE && !self.current.contains(&value.span().start) {
+            self.current = value.span();
+            if self.small.len() > MAX_SMALL_ANSWERS {
+                self.small.clear();
+            }
+        }
+        self.table(value).get(&question).copied()
+    }
+
+    pub fn insert(&mut self, question: Question, value: Value, answer: Answer) {
+        self.table(value).insert(question, answer);
+    }
+
+    fn table(&mut self, value: Value) -> &mut HashMap<Question, Answer> {
+        if value.span().len() <= SMALL_VALUE { &mut self.small } else { &mut self.large }
+    }
+}
 
 impl Fitter<'_> {
     #[inline]

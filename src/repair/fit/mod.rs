@@ -14,8 +14,6 @@ mod removal;
 mod reshape;
 mod scalar;
 
-use std::collections::HashMap;
-
 pub use bare_list::list_key;
 pub use lenient::has_lenient_reading;
 pub use object::rename_target;
@@ -48,7 +46,7 @@ fn fit_knowing(tree: &Tree, task: Task, refused: Option<u32>, refused_strings: &
         refused,
         refused_strings,
         keys: Default::default(),
-        choices: HashMap::new(),
+        choices: Default::default(),
     };
     let cost = fitter.fit(tree.root(), task.shape);
     if fitter.keys.has_misplaced_key() {

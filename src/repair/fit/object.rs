@@ -18,8 +18,8 @@ enum Fate {
 struct Survey<'t, 'b> {
     /// For each overridden key, by id, the value that it has next.
     next_values: Option<HashMap<u32, Value<'t>>>,
-    /// The properties that are absent, and whose misspellings all have one value.
-    vacant: Option<HashSet<&'b str>>,
+    /// The [`claims`] that no key has yet been renamed for.
+    claims: Option<HashMap<&'b str, Option<Value<'t>>>>,
     filled: Vec<&'b str>,
     /// The properties whose value said that there is none.
     emptied: Vec<&'b str>,
@@ -63,7 +63,8 @@ impl Fitter<'_> {
         if !removed.is_empty() && !self.on_trial {
             match kept {
                 0 if self.task.depth == 1 => self.note_emptied_root(&removed, branch),
-                _ => self.note_misnamed_answers(&removed, &self.absent_options(object, branch, &survey)),
+                _ if branch.required_count == branch.properties.len() => {}
+                _ => self.note_misnamed_answers(&removed, branch, &self.present_keys(object, branch, &survey)),
             }
         }
         if self.task.fills_keys && self.task.lenient.nulls && !branch.properties.is_empty() {
@@ -77,16 +78,17 @@ impl Fitter<'_> {
         total
     }
 
-    /// The optional properties that the fitted object does not have. A missing required one is a mismatch anyway.
-    fn absent_options<'b>(&self, object: Value, branch: &'b Branch, survey: &Survey) -> Vec<&'b Property> {
-        let is_absent = |property: &&Property| {
-            let stays =
-                |value: Value| !means_null(value) || self.task.schema.admits(property.shape, Types::of(value.kind()));
-            !property.required
-                && (survey.emptied.contains(&&*property.name) || !object.get(&property.name).is_some_and(stays))
-                && !survey.filled.contains(&&*property.name)
-        };
-        branch.properties.iter().filter(|property| property.shape != ShapeId::NEVER).filter(is_absent).collect()
+    /// The properties that the fitted object has.
+    fn present_keys<'b>(&self, object: Value, branch: &'b Branch, survey: &Survey<'_, 'b>) -> HashSet<&'b str> {
+        let staying = object.members().filter_map(|Member { key, value }| {
+            let property = branch.property(&key.text())?;
+            let stays = !means_null(value) || self.task.schema.admits(property.shape, Types::of(value.kind()));
+            stays.then_some(&*property.name)
+        });
+        let mut present: HashSet<&str> = staying.collect();
+        survey.emptied.iter().for_each(|name| _ = present.remove(name));
+        present.extend(&survey.filled);
+        present
     }
 
     #[inline]
@@ -164,22 +166,22 @@ impl Fitter<'_> {
         }
     }
 
-    fn rename<'b>(
+    fn rename<'t, 'b>(
         &mut self,
         member: Member,
-        object: Value,
+        object: Value<'t>,
         branch: &'b Branch,
-        survey: &mut Survey<'_, 'b>,
+        survey: &mut Survey<'t, 'b>,
     ) -> Option<Fate> {
         if branch.properties.is_empty() || !self.allows(Strategy::FuzzyMatchKeys) {
             return None;
         }
         let target = rename_target(member.key, branch)?;
-        if !survey.vacant.get_or_insert_with(|| vacant_properties(object, branch)).contains(&*target.name) {
-            return None;
-        }
-        if survey.filled.contains(&&*target.name) {
-            return Some(Fate::Dropped(Change::MergeKey));
+        let claims = survey.claims.get_or_insert_with(|| claims(object, branch));
+        match claims.get(&*target.name) {
+            Some(Some(_)) => {}
+            Some(None) => return None,
+            None => return Some(Fate::Dropped(Change::MergeKey)),
         }
         let checkpoint = self.checkpoint();
         let mut fate = self.fit_property(member.value, target);
@@ -194,6 +196,7 @@ impl Fitter<'_> {
         if let Fate::Kept { cost, .. } = &mut fate {
             *cost += self.patch(member.key.span(), &quoted(&target.name), Change::Rename, member.key);
             survey.filled.push(&target.name);
+            claims.remove(&*target.name);
         }
         Some(fate)
     }
@@ -206,7 +209,9 @@ pub fn rename_target<'b>(key: Value, branch: &'b Branch) -> Option<&'b Property>
     (target.required || !is_welcome()).then_some(target)
 }
 
-fn vacant_properties<'b>(object: Value, branch: &'b Branch) -> HashSet<&'b str> {
+/// For each property that a key names, the value that all its misspellings have. It has none if they differ, or if the
+/// property is there under its own name.
+fn claims<'t, 'b>(object: Value<'t>, branch: &'b Branch) -> HashMap<&'b str, Option<Value<'t>>> {
     let mut claims: HashMap<&str, Option<Value>> = HashMap::new();
     for member in object.members() {
         if let Some(present) = branch.property(&member.key.text()) {
@@ -216,7 +221,7 @@ fn vacant_properties<'b>(object: Value, branch: &'b Branch) -> HashSet<&'b str> 
             claims.entry(&target.name).and_modify(agree).or_insert(Some(member.value));
         }
     }
-    claims.into_iter().filter_map(|(name, claim)| claim.map(|_| name)).collect()
+    claims
 }
 
 fn next_values(object: Value<'_>) -> HashMap<u32, Value<'_>> {

@@ -1,10 +1,13 @@
 //! Removed keys that may have held the answer. A host's validator would strip them and accept the rest, so they are
 //! recorded here, and a candidate that has any is a mismatch whatever the validator says.
 
+use std::collections::{HashMap, HashSet};
+
 use super::{Fitted, Fitter};
 use crate::json::{Kind, Member, Paths, Tree, Value, quoted};
 use crate::repair::candidate::{Candidate, LostAnswer, join_paths};
-use crate::schema::{Branch, FORBIDDEN_KEY, FieldError, Property, ShapeId, Types, words_of};
+use crate::schema::{Branch, FORBIDDEN_KEY, FieldError, ShapeId, Types, words_of};
+use crate::sort::sort_by;
 
 /// A result lists no more field errors than this.
 const MAX_LOST_ANSWERS: usize = 1000;
@@ -54,14 +57,24 @@ impl Fitter<'_> {
     /// {"vendor": "Ek", "language": "sv"}
     /// => {"vendor": "Ek"}
     /// ```
-    pub(super) fn note_misnamed_answers(&mut self, removed: &[Member], absent: &[&Property]) {
-        if absent.is_empty() {
-            return;
-        }
+    pub(super) fn note_misnamed_answers(&mut self, removed: &[Member], branch: &Branch, present: &HashSet<&str>) {
+        let schema = self.task.schema;
+        let is_absent = |place: &&usize| !present.contains(&*branch.properties[**place].name);
+        // By the address of a word's groups, the first absent key of each. The others take the same values.
+        let mut absent = HashMap::new();
         for member in removed {
-            let mut words = words_of(&member.key.text());
-            words.retain(|word| !GRAMMAR_WORDS.contains(&&**word));
-            let mut related = absent.iter().filter(|property| property.words().iter().any(|word| words.contains(word)));
+            if self.fitted.lost_answers.len() == MAX_LOST_ANSWERS {
+                return;
+            }
+            let mut related = Vec::<usize>::new();
+            for word in words_of(&member.key.text()).iter().filter(|word| !GRAMMAR_WORDS.contains(&&***word)) {
+                let groups = schema.options_with_word(branch, word);
+                let firsts = || Vec::from_iter(groups.iter().filter_map(|alike| alike.iter().find(is_absent)));
+                related.extend(absent.entry(groups.as_ptr()).or_insert_with(firsts).iter().copied());
+            }
+            sort_by(&mut related, usize::cmp);
+            related.dedup();
+            let mut related = related.into_iter().map(|place| &branch.properties[place]);
             if let Some(home) = related.find(|property| self.could_be_value_of(member.value, property.shape)) {
                 let message = format!("{FORBIDDEN_KEY}, but its value may belong under {}", quoted(&home.name));
                 self.note_lost(member.key, String::new(), message);

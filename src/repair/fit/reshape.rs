@@ -75,7 +75,8 @@ pub fn resembles(value: Value, shape: ShapeId, schema: &Schema) -> bool {
 impl Fitter<'_> {
     pub(super) fn can_unwrap(&self, value: Value, shape: ShapeId) -> bool {
         let schema = self.task.schema;
-        let Some(inner) = content(value) else { return false };
+        let may_be_wrapped = |inner: &Value| inner.is_container() || opens_with(*inner, '{') || opens_with(*inner, '[');
+        let Some(inner) = content(value).filter(may_be_wrapped) else { return false };
         if value.kind() == Kind::Array {
             let holds_object = inner.kind() == Kind::Object || opens_with(inner, '{');
             return holds_object

@@ -41,7 +41,7 @@ pub fn compile_checkable(written: &Tree<'static>) -> ((Vec<Shape>, ShapeId), Opt
             (compile::shapes(checkable.root()), validator_of(&checkable), is_loose)
         }
     };
-    let limits = shapes.iter_mut().flatten().flat_map(|branch| &mut branch.limits);
+    let limits = shapes.iter_mut().flat_map(|shape| shape.iter_mut()).flat_map(|branch| &mut branch.limits);
     limits.for_each(|check| check.has_late_patterns = true);
     let (source, is_partial) = (written.text().to_owned(), is_loose || validator.is_none());
     ((shapes, root), validator.map(|it| it.with_fallback(move || doubting_patterns(&source))), is_partial)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::json::{Value, quoted};
 use crate::repair::Strategy;
 use crate::repair::fit::{Change, Cost, Fitter};
-use crate::schema::{Branch, Types, normal_key};
+use crate::schema::{Branch, normal_key};
 
 impl Fitter<'_> {
     /// Adds each missing key that is required and takes null, after the last member. The cost has an edit for each.
@@ -68,10 +68,8 @@ impl Fitter<'_> {
         let end = object.children().last().map_or(object.span().start + 1, |last| last.span().end);
         let mut present = HashSet::<String>::from_iter(object.members().map(|member| member.key.text().into_owned()));
         present.extend(renamed.iter().map(|&name| name.to_owned()));
-        for property in branch.properties.iter().filter(|it| it.required && !present.contains(&it.name)) {
-            // A key that takes anything has not been declared nullable.
-            let takes_anything = self.task.schema.branches(property.shape).iter().any(|it| it.types == Types::ALL);
-            if !takes_anything && self.takes("null", property.shape) {
+        for property in self.task.schema.required_nullables(branch) {
+            if !present.contains(&property.name) && self.takes("null", property.shape) {
                 let comma = if kept > 0 || cost.edits > 0 { ", " } else { "" };
                 let member = format!("{comma}{}: null", quoted(&property.name));
                 cost += self.patch(end..end, &member, Change::MissingNull, object);

@@ -148,7 +148,7 @@ impl Fitter<'_> {
                 && (!is_rounded || branch.revival == Some(Revival::BigInt))
                 && is_acceptable(json, branch)
         };
-        self.task.schema.branches(shape).iter().any(takes)
+        self.task.schema.contenders(shape, tree.root()).any(|(_, branch)| takes(branch))
     }
 
     /// The parser has read `1,200` as one number, but only the schema can rule out 1.2 and a list. With no schema, it
