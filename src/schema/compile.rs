@@ -4,19 +4,27 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::check::Check;
+use super::exact::is_held;
 use super::names::normal_key;
 use super::references::References;
-use super::shape::{Branch, Check, Extra, Property, Revival, Shape, ShapeId, sorted_canonical};
+use super::shape::{Branch, Extra, Property, Revival, Shape, ShapeId, sorted_canonical};
 use super::types::{Types, count_of, prefix_of, rest_of, types_of};
-use crate::json::{Kind, Lookup, Object, Tree, Value, canonical, object, parse_strict};
+use crate::json::{Kind, Lookup, Tree, Value, canonical, parse_strict};
 use crate::sort::sort_by;
-use crate::words::is_among;
 
 /// Unions within intersections multiply. Past these bounds, the rest of a schema validates but does not guide.
 const MAX_BRANCHES: usize = 1024;
+const MAX_PARTS: usize = 512;
 const MAX_WORK: usize = 200_000;
 
-const LIMITS: &str = "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern format";
+pub struct Shapes {
+    /// By their ids.
+    pub all: Vec<Shape>,
+    pub root: ShapeId,
+    /// They accept just what the schema does.
+    pub are_exact: bool,
+}
 
 /// Schemas that all apply.
 type Conjunction<'s> = Vec<Value<'s>>;
@@ -29,15 +37,17 @@ struct Compiler<'s> {
     /// The patterns of `patternProperties`, sorted. Branches share them, so that each is compiled once.
     patterns: Vec<(String, Arc<Check>)>,
     work: usize,
+    is_exact: bool,
 }
 
-pub fn shapes(schema: Value) -> (Vec<Shape>, ShapeId) {
+pub fn shapes(schema: Value) -> Shapes {
     let mut compiler = Compiler {
         references: References::new(schema),
         ids: HashMap::new(),
         pending: vec![Vec::new(), Vec::new()],
         patterns: Vec::new(),
         work: 0,
+        is_exact: schema.kind() == Kind::Object || schema.flag().is_some(),
     };
     let root = compiler.id(vec![schema]);
     let mut shapes = Vec::new();
@@ -46,7 +56,7 @@ pub fn shapes(schema: Value) -> (Vec<Shape>, ShapeId) {
         shapes.push(Shape::from_iter(alternatives.iter().filter_map(|parts| compiler.branch(parts))));
     }
     shapes[ShapeId::NEVER.0 as usize] = Shape::from_iter([]);
-    (shapes, root)
+    Shapes { all: shapes, root, are_exact: compiler.is_exact && compiler.work <= MAX_WORK }
 }
 
 /// A guide has this for a preprocess step. The step takes any value, so the schema behind it must not guide a repair.
@@ -81,6 +91,7 @@ impl<'s> Compiler<'s> {
         if conjunction.iter().any(|schema| schema.kind() == Kind::False) {
             return ShapeId::NEVER;
         }
+        self.is_exact &= !conjunction.iter().any(|&schema| is_hidden(schema));
         conjunction.retain(|schema| schema.kind() == Kind::Object && !schema.is_empty() && !is_hidden(*schema));
         if conjunction.is_empty() || self.work > MAX_WORK {
             return ShapeId::ANY;
@@ -98,10 +109,12 @@ impl<'s> Compiler<'s> {
         while let Some((mut parts, mut unread, mut unions)) = unfinished.pop() {
             while let Some(schema) = unread.pop() {
                 self.work += 1;
-                if parts.iter().any(|part| part.id() == schema.id()) {
+                self.is_exact &= parts.len() < MAX_PARTS;
+                if parts.len() == MAX_PARTS || parts.iter().any(|part| part.id() == schema.id()) {
                     continue;
                 }
                 parts.push(schema);
+                self.is_exact = self.is_exact && is_held(schema, &self.references);
                 unread.extend(self.references.target(schema));
                 if self.counts(schema) {
                     unread.extend(schema.get("allOf").items());
@@ -113,11 +126,13 @@ impl<'s> Compiler<'s> {
             let others = finished.len() + unfinished.len();
             let room = if others == 0 { usize::MAX } else { MAX_BRANCHES.saturating_sub(others) };
             let fits = |union: &Value| union.len() <= room && union.len().saturating_mul(weight(&parts)) <= MAX_WORK;
-            if let Some(union) = unions.pop().filter(|union| self.work <= MAX_WORK && fits(union)) {
+            let union = unions.pop();
+            if let Some(union) = union.filter(|union| self.work <= MAX_WORK && fits(union)) {
                 let first = unfinished.len();
                 union.children().for_each(|option| unfinished.push((parts.clone(), vec![option], unions.clone())));
                 unfinished[first..].reverse();
             } else {
+                self.is_exact &= union.is_none();
                 finished.push(each(&parts, &|part| self.counts(part).then_some(part)));
             }
         }
@@ -163,7 +178,7 @@ impl<'s> Compiler<'s> {
             extra_values: self.id(extra_schemas),
             item_count: count_range(parts, "minItems", "maxItems"),
             key_count: count_range(parts, "minProperties", "maxProperties"),
-            limits: parts.iter().filter_map(|&part| limits_of(part)).collect(),
+            limits: parts.iter().filter_map(|&part| Check::of(part)).collect(),
             left_to_host: stated(parts, "x-llmend-unchecked").iter().map(|it| it.json().to_owned()).collect(),
         })
     }
@@ -205,6 +220,7 @@ impl<'s> Compiler<'s> {
         self.work += properties.len();
         let lookups = parts.len() + patterns.iter().map(Vec::len).sum::<usize>();
         if properties.len().saturating_mul(lookups) > MAX_WORK {
+            self.is_exact = false;
             return properties;
         }
         for Property { name, shape, .. } in &mut properties {
@@ -226,7 +242,7 @@ impl<'s> Compiler<'s> {
         let mut check_of = |key: Value| {
             let found = self.patterns.binary_search_by(|(known, _)| known.as_str().cmp(key.json()));
             let place = found.unwrap_or_else(|place| {
-                self.patterns.insert(place, (key.json().to_owned(), Arc::new(Check::new(&object! { "pattern": key }))));
+                self.patterns.insert(place, (key.json().to_owned(), Arc::new(Check::of_pattern(key))));
                 place
             });
             Arc::clone(&self.patterns[place].1)
@@ -277,9 +293,4 @@ fn extra_of(parts: &[Value], extra_schemas: &[Value]) -> Extra {
 fn count_range(parts: &[Value], min: &str, max: &str) -> RangeInclusive<usize> {
     let counts = |keyword| stated(parts, keyword).into_iter().filter_map(count_of);
     counts(min).max().unwrap_or(0)..=counts(max).min().unwrap_or(usize::MAX)
-}
-
-fn limits_of(schema: Value) -> Option<Check> {
-    let keywords = Object::default().with_members(Some(schema), |keyword| is_among(keyword, LIMITS));
-    keywords.unless_empty().map(|keywords| Check::new(&keywords))
 }

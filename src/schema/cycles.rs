@@ -2,7 +2,7 @@
 //! one that stops going round would accept anything there.
 
 use super::SchemaError;
-use super::references::{References, subschemas};
+use super::references::{References, has_references, subschemas};
 use crate::json::{Paths, Value};
 use crate::words::is_among;
 
@@ -22,6 +22,9 @@ enum Visit {
 
 /// A definition that nothing uses is not looked at.
 pub fn check(root: Value) -> Result<(), SchemaError> {
+    if !has_references(root) {
+        return Ok(());
+    }
     let references = References::new(root);
     let mut visits = vec![Visit::NotYet; root.tree().values().count()];
     // A depth-first search through the IN_PLACE keywords. Each schema under a DESCENDING one starts a new search.

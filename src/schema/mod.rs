@@ -1,19 +1,22 @@
-//! A JSON Schema in two forms: the [`Shape`]s that guide repair, and the validator that has the last word.
+//! A JSON Schema in two forms: the [`Shape`]s that guide repair, and where they do not hold all of it, a validator.
 //! That is `full`, or for `llmend/lite`, `basic`. Knows nothing of faults or how to mend them.
 
 #[cfg(not(feature = "full"))]
 mod basic;
+mod check;
 #[cfg(feature = "full")]
 mod checkable;
 mod compile;
 mod cycles;
 mod date;
 mod error;
+mod exact;
 mod expectation;
 mod explain;
 #[cfg(feature = "full")]
 mod full;
 mod index;
+mod judge;
 mod keys;
 mod messages;
 mod names;
@@ -43,20 +46,30 @@ pub use types::Types;
 use crate::json::{Tree, Value, parse_strict};
 #[cfg(not(feature = "full"))]
 use basic::Validator;
+use compile::Shapes;
 #[cfg(feature = "full")]
 use full::Validator;
+use judge::Judge;
 use shape::Shape;
 
-/// A compiled JSON Schema. Compiling costs as much as hundreds of repairs, so keep it. It is `Send` and `Sync`.
+/// A compiled JSON Schema. Compiling costs as much as many repairs, so keep it. It is `Send` and `Sync`.
 pub struct Schema {
     shapes: Vec<Shape>,
     root: ShapeId,
     revives: bool,
     hides_parts: bool,
     written: Tree<'static>,
-    validator: Option<Validator>,
+    last_word: LastWord,
     /// It came with a request, and a part of it cannot be checked.
     is_partial: bool,
+}
+
+/// Who says whether a value is valid.
+enum LastWord {
+    /// The schema only guides repair.
+    Host,
+    Shapes,
+    Validator(Validator),
 }
 
 impl Schema {
@@ -67,9 +80,12 @@ impl Schema {
 
     /// Compiles a JSON Schema. A `$ref` has to point inside it, since nothing is ever fetched.
     pub fn new(json: &str) -> Result<Self, SchemaError> {
-        let guide = Self::guide(json)?;
-        cycles::check(guide.written.root())?;
-        Ok(Self { validator: Some(Validator::new(&guide.written)?), ..guide })
+        let written = written_of(json)?;
+        cycles::check(written.root())?;
+        let shapes = compile::shapes(written.root());
+        let last_word =
+            if shapes.are_exact { LastWord::Shapes } else { LastWord::Validator(Validator::new(&written)?) };
+        Ok(Self::of(written, shapes, last_word))
     }
 
     /// A schema that only guides repair, because the host runs a validator of its own.
@@ -77,15 +93,19 @@ impl Schema {
     pub fn guide(json: &str) -> Result<Self, SchemaError> {
         let written = written_of(json)?;
         let shapes = compile::shapes(written.root());
-        Ok(Self::of(written, shapes))
+        Ok(Self::of(written, shapes, LastWord::Host))
     }
 
     /// For a schema that came with a request: checks as much as can be, and accepts every value that the whole would.
     #[cfg(feature = "full")]
     pub(crate) fn from_request(json: &str) -> Self {
         let Ok(written) = written_of(json) else { return Self { is_partial: true, ..Self::any() } };
-        let (shapes, validator, is_partial) = checkable::compile_checkable(&written);
-        Self { validator, is_partial, ..Self::of(written, shapes) }
+        let shapes = compile::shapes(written.root());
+        if shapes.are_exact && cycles::check(written.root()).is_ok() {
+            return Self::of(written, shapes, LastWord::Shapes);
+        }
+        let (shapes, validator, is_partial) = checkable::compile_checkable(&written, shapes);
+        Self { is_partial, ..Self::of(written, shapes, validator.map_or(LastWord::Host, LastWord::Validator)) }
     }
 
     /// The basic validator takes all of a schema or none, and one that it refuses only guides repair.
@@ -97,13 +117,13 @@ impl Schema {
 
     /// Whether a part of it went unchecked in the work that `skipped` is from.
     pub(crate) fn lacked_a_check(&self, skipped: &Skipped) -> bool {
-        self.is_partial || self.validator.as_ref().is_some_and(|validator| skipped.has_pattern_of(validator))
+        self.is_partial || matches!(&self.last_word, LastWord::Validator(it) if skipped.has_pattern_of(it))
     }
 
-    fn of(written: Tree<'static>, (shapes, root): (Vec<Shape>, ShapeId)) -> Self {
+    fn of(written: Tree<'static>, Shapes { all: shapes, root, .. }: Shapes, last_word: LastWord) -> Self {
         let revives = shapes.iter().flat_map(|shape| shape.iter()).any(|branch| branch.revival.is_some());
         let hides_parts = written.values().any(compile::is_hidden);
-        Self { shapes, root, revives, hides_parts, written, validator: None, is_partial: false }
+        Self { shapes, root, revives, hides_parts, written, last_word, is_partial: false }
     }
 
     pub(crate) fn root(&self) -> ShapeId {
@@ -171,19 +191,29 @@ impl Schema {
     }
 
     pub(crate) fn validates(&self) -> bool {
-        self.validator.is_some()
+        !matches!(self.last_word, LastWord::Host)
     }
 
     /// A guide accepts everything.
     pub(crate) fn accepts(&self, value: Value) -> bool {
-        self.validator.as_ref().is_none_or(|validator| validator.accepts(value))
+        match &self.last_word {
+            LastWord::Host => true,
+            LastWord::Shapes => Judge::new(&self.shapes).accepts(value, self.root),
+            LastWord::Validator(validator) => validator.accepts(value),
+        }
     }
 
     /// `None` if working them out would take more than linear time.
     pub(crate) fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
-        let budget = 5000 + 4 * value.json().len();
-        let violations = self.validator.as_ref()?.violations(value, budget)?;
-        Some(self.explain(value, messages::objections(&violations, value)))
+        let objections = match &self.last_word {
+            LastWord::Host => return None,
+            LastWord::Shapes => Judge::new(&self.shapes).objections(value, self.root),
+            LastWord::Validator(validator) => {
+                let budget = 5000 + 4 * value.json().len();
+                messages::objections(&validator.violations(value, budget)?, value)
+            }
+        };
+        Some(self.explain(value, objections))
     }
 
     /// Words what a validator has against `value`, in the same way whichever validator that is.

@@ -56,6 +56,10 @@ pub fn holds(keyword: &str) -> Holds {
     }
 }
 
+pub fn has_references(root: Value) -> bool {
+    root.values().any(|value| value.get("$ref").is_some())
+}
+
 /// Draft 7 or earlier.
 pub fn is_old_draft(root: Value) -> bool {
     root.get("$schema").string().is_some_and(|draft| draft.contains("draft-0"))
@@ -64,7 +68,9 @@ pub fn is_old_draft(root: Value) -> bool {
 impl References {
     pub fn new(root: Value) -> Self {
         let mut references = Self { ids: HashMap::new(), hide_siblings: is_old_draft(root) };
-        references.index(root, root.id());
+        if has_references(root) {
+            references.index(root, root.id());
+        }
         for object in root.values().filter(|value| value.len() > FEW_MEMBERS) {
             for member in object.entries() {
                 references.ids.insert(Name::Member(object.id(), member.key.text().into_owned()), member.value.id());

@@ -3,11 +3,12 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
+use super::Types;
+use super::check::Check;
 use super::index::{FEW, Index};
 use super::names::{lower_case, normal_key};
 pub use super::union::Shape;
-use super::{Types, Validator};
-use crate::json::{Kind, Object, ToJson, Tree, Value, canonical, parse_strict};
+use crate::json::{Kind, Tree, Value, canonical, parse_strict};
 use crate::sort::sort_by;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,34 +87,6 @@ pub(super) struct Lookups {
     pub words: OnceLock<Vec<(String, Vec<Vec<usize>>)>>,
     /// `left_to_host` and then `limits`, parsed.
     keywords: OnceLock<Vec<Tree<'static>>>,
-}
-
-/// Keywords that look at one value and not inside it, compiled when first needed.
-pub(super) struct Check {
-    /// As a JSON Schema.
-    pub keywords: String,
-    /// See `Validator::with_late_patterns`.
-    pub has_late_patterns: bool,
-    validator: OnceLock<Option<Validator>>,
-}
-
-impl Check {
-    pub fn new(keywords: &Object) -> Self {
-        Self { keywords: keywords.to_json(), has_late_patterns: false, validator: OnceLock::new() }
-    }
-
-    /// Keywords that do not compile pass: they come from a guide, whose own validator will check them.
-    pub fn passes(&self, value: Value) -> bool {
-        self.compiled().is_none_or(|validator| validator.accepts(value))
-    }
-
-    pub fn compiled(&self) -> Option<&Validator> {
-        self.validator.get_or_init(|| Validator::of_limits(&self.keywords, self.has_late_patterns)).as_ref()
-    }
-
-    pub fn passes_key(&self, key: &str) -> bool {
-        self.passes(Tree::of_string(key).root())
-    }
 }
 
 pub(super) fn sorted_canonical(values: Vec<Value>) -> Vec<String> {
@@ -249,6 +222,18 @@ impl Branch {
             return allowed.iter().any(|option| option.root().equals(value));
         }
         self.lookups.canonical_allowed.get_or_init(|| index_by(allowed, &canonical)).has(&canonical(value))
+    }
+
+    /// Whether `value` is of this branch, leaving aside what is inside it.
+    #[inline]
+    pub fn takes(&self, value: Value) -> bool {
+        self.types.admit(value)
+            && self.allows(value)
+            && match value.kind() {
+                Kind::Array => self.item_count.contains(&value.len()),
+                Kind::Object => self.key_count.contains(&value.len()),
+                _ => self.is_within_limits(value),
+            }
     }
 
     pub fn has_limits(&self) -> bool {

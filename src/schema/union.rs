@@ -72,6 +72,13 @@ impl Shape {
         all.chain(sifted.unwrap_or_default()).map(|place| (place, &self.branches[place]))
     }
 
+    /// The branch that admits `types`, if just one does.
+    #[inline]
+    pub fn only_branch_for(&self, types: Types) -> Option<&Branch> {
+        let mut admitting = self.iter().filter(|branch| branch.admits(types));
+        admitting.next().filter(|_| admitting.next().is_none())
+    }
+
     /// Whether some branch lists a string that `text` names, however that is spelt.
     pub fn lists(&self, text: &str) -> bool {
         let lists = |branch: &Branch| branch.listed_string(text).is_some();

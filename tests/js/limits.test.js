@@ -94,7 +94,8 @@ describe("costly schemas", () => {
     return { $defs: { ...Object.fromEntries(links), [length]: number }, $ref: "#/$defs/0" };
   };
   each([["anyOf"], ["oneOf"], ["allOf"]], (keyword) => {
-    const doubling = (length) => chain(length, (next) => ({ [keyword]: [next, next] }));
+    // With `multipleOf`, the shapes are not enough, and a validator has to try every way.
+    const doubling = (length) => ({ ...chain(length, (next) => ({ [keyword]: [next, next] })), multipleOf: 1 });
     refused('"x"', doubling(8));
     assert.throws(() => refused('"x"', doubling(60)), { name: "TypeError", message: /too costly/ });
   });

@@ -3,6 +3,7 @@
 mod generate;
 mod invariants;
 mod one_fault;
+mod shapes;
 
 use fastrand::Rng;
 use generate::{Fault, Strings};

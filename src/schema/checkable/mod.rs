@@ -7,10 +7,10 @@ mod rewrite;
 
 use jsonschema::Draft;
 
+use super::compile::{self, Shapes};
+use super::cycles;
 use super::full::{Undecided, Validator, within_allowance};
 use super::references::References;
-use super::shape::{Shape, ShapeId};
-use super::{compile, cycles};
 use crate::json::{Lookup, Tree, parse_strict};
 use key_patterns::KeyPatterns;
 use keywords::Reader;
@@ -32,19 +32,20 @@ impl Skipped {
 }
 
 /// The shapes and the validator of what can be checked, and whether that is less than all.
-pub fn compile_checkable(written: &Tree<'static>) -> ((Vec<Shape>, ShapeId), Option<Validator>, bool) {
+/// `whole` are the shapes of all that is written.
+pub fn compile_checkable(written: &Tree<'static>, whole: Shapes) -> (Shapes, Option<Validator>, bool) {
     let key_patterns = KeyPatterns::of(written);
-    let ((mut shapes, root), validator, is_loose) = match key_patterns.are_all_usable.then(|| validator_of(written)) {
-        Some(Some(whole)) => (compile::shapes(written.root()), Some(whole), false),
+    let (mut shapes, validator, is_loose) = match key_patterns.are_all_usable.then(|| validator_of(written)) {
+        Some(Some(validator)) => (whole, Some(validator), false),
         _ => {
             let (checkable, is_loose) = checkable(written, &key_patterns, false);
             (compile::shapes(checkable.root()), validator_of(&checkable), is_loose)
         }
     };
-    let limits = shapes.iter_mut().flat_map(|shape| shape.iter_mut()).flat_map(|branch| &mut branch.limits);
+    let limits = shapes.all.iter_mut().flat_map(|shape| shape.iter_mut()).flat_map(|branch| &mut branch.limits);
     limits.for_each(|check| check.has_late_patterns = true);
     let (source, is_partial) = (written.text().to_owned(), is_loose || validator.is_none());
-    ((shapes, root), validator.map(|it| it.with_fallback(move || doubting_patterns(&source))), is_partial)
+    (shapes, validator.map(|it| it.with_fallback(move || doubting_patterns(&source))), is_partial)
 }
 
 fn validator_of(schema: &Tree) -> Option<Validator> {
