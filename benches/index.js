@@ -1,4 +1,4 @@
-// npm run bench [-- speed growth memory endurance stream rescue runner proxy load blocking unread package evaluation].
+// npm run bench [-- peers speed growth memory endurance stream rescue runner proxy load blocking unread package evaluation].
 // `structured` needs real servers, so it runs only when it is named.
 // Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
@@ -13,6 +13,7 @@ import { endurance } from "./endurance.js";
 import { evaluation } from "./evaluation.js";
 import { inTurn, printGrowth, printTable, ratio, sideBySide } from "./measure.js";
 import { packaging } from "./package.js";
+import { peers } from "./peers.js";
 import { blocking } from "./proxy/blocking.js";
 import { load } from "./proxy/load.js";
 import { proxy } from "./proxy/overhead.js";
@@ -113,6 +114,7 @@ function memory() {
 }
 
 const sections = {
+  peers,
   speed,
   growth,
   memory,
