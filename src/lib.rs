@@ -39,7 +39,7 @@ pub mod internals {
     // The compiler reports dead code only in what is not exposed, so the three largest modules list their names.
     expose! {
         json::{
-            Lookup, Object, Parser, Problem, Progress, Risk, ToJson, Value, from_json, is_plain, parse_object, parse_owned,
+            Lookup, Object, Parser, Problem, Progress, Risk, ToJson, Value, from_json, parse_object, parse_owned,
             parse_strict
         },
         schema::{FieldError, Objection, Recent, Schema, SchemaError},

@@ -4,11 +4,14 @@ import type { FieldError } from "../schema/types.js";
 import { withCore } from "../wasm/instance.js";
 import type { CoreOptions, Objection, RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
+import { schemaNumber } from "../wasm/schemas.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
-import { encodeDefinition, encodeOutput } from "../wasm/utf8.js";
+import { encodeOutput } from "../wasm/utf8.js";
 import { explain } from "./explain.js";
 import { type Circumstances, coreOptions, DEFAULT_MAX_INPUT_BYTES } from "./options.js";
 import type { Options } from "./types.js";
+
+const FLAWLESS: RepairOutcome = { unchanged: true };
 
 /** One repair, with its options checked. Rust gives the same outcome to the same question, so it can be asked again. */
 export class Job {
@@ -50,11 +53,12 @@ export class Job {
     const tooLarge = this.input.length > (this.#coreOptions?.maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES);
     let request = this.#coreOptions ? { ...question, options: this.#coreOptions } : question;
     if (tooLarge) request = { ...request, tooLarge };
-    const schema = this.#schema === undefined ? undefined : encodeDefinition(this.#schema);
+    const [json, isGuide] = [this.#schema, this.validator !== undefined];
     return keepingSurrogates(tooLarge ? "" : this.input, (text) =>
-      withCore((core) =>
-        core.repair(encodeOutput(text), schema, this.validator !== undefined, this.#isBare, requestJson(request)),
-      ),
+      withCore((core) => {
+        const schema = json === undefined ? undefined : schemaNumber(core, json, isGuide);
+        return core.repair(encodeOutput(text), schema, isGuide, this.#isBare, requestJson(request)) ?? FLAWLESS;
+      }),
     );
   }
 

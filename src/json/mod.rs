@@ -42,7 +42,7 @@ pub use nesting::MAX_DEPTH;
 pub use number::{Number, is_json_number};
 pub use parser::{Event, OpenString, Parsed, Parser, Progress, parse_at, parse_object, parse_owned, parse_strict};
 pub use path::{Paths, Segment, format_path};
-pub use plain::is_plain;
+pub use plain::PlainScan;
 pub use sequence::Sequence;
 pub use source::{Bracket, Peek, Source, Starved, is_space};
 pub use splice::{Splice, Splices};

@@ -1,65 +1,36 @@
-//! Recognising JSON that `JSON.parse` reads with no loss. It builds no tree, so it is quicker than the parser, which has
-//! the last word on all that this does not pass.
+//! Stepping through JSON that `JSON.parse` reads with no loss: no repeated key, no number that a double would change,
+//! and no backslash that is text. It builds no tree, so it is quicker than the parser, which has the last word on all else.
 
 use super::backslashes::{Escapes, Unescaped, hides_text};
 use super::duplicates::key_bit;
 use super::number::number_len;
 use super::string::valid_string;
-use super::{MAX_DEPTH, Number};
+use super::tree::Node;
+use super::{Kind, MAX_DEPTH, Number, Tree, Value};
 
 /// In a wider object, comparing each key with the earlier ones would not be linear.
 const MAX_KEYS: usize = 64;
 
-struct Open {
-    closer: u8,
-    /// Where its keys start among those of all open objects.
-    first_key: usize,
-    key_bits: u64,
-}
-
-struct Scan<'a> {
+/// Each method that reads gives `None` at the first thing that is not plain.
+pub struct PlainScan<'a> {
     text: &'a str,
     at: usize,
+    depth: usize,
+    /// Those of all open objects.
     keys: Vec<&'a [u8]>,
+    /// Its one node is the scalar that was read last.
+    scalar: Tree<'a>,
 }
 
-/// Whether `text` is surely a valid object or list, with no repeated key, no number that a double would change,
-/// and no backslash that is text.
-pub fn is_plain(text: &str) -> bool {
-    Scan { text, at: 0, keys: Vec::new() }.root().is_some()
-}
-
-impl Scan<'_> {
-    fn root(mut self) -> Option<()> {
-        let (mut open, mut outer) = (self.opener()?, Vec::new());
-        let mut is_first = true;
-        loop {
-            let next = self.peek()?;
-            if next == open.closer {
-                self.at += 1;
-                self.keys.truncate(open.first_key);
-                let Some(parent) = outer.pop() else { return self.peek().is_none().then_some(()) };
-                (open, is_first) = (parent, false);
-                continue;
-            }
-            if !is_first {
-                self.take(b',')?;
-            }
-            if open.closer == b'}' {
-                self.key(&mut open)?;
-            }
-            is_first = matches!(self.peek()?, b'{' | b'[');
-            match is_first {
-                true if outer.len() + 1 == MAX_DEPTH => return None,
-                true => outer.push(std::mem::replace(&mut open, self.opener()?)),
-                false => self.scalar()?,
-            }
-        }
+impl<'a> PlainScan<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let scalar = Tree { text: text.into(), nodes: vec![Node::new(Kind::Null)], ..Tree::default() };
+        Self { text, at: 0, depth: 0, keys: Vec::with_capacity(16), scalar }
     }
 
-    /// Passes blanks.
-    #[cfg_attr(feature = "full", inline(always))]
-    fn peek(&mut self) -> Option<u8> {
+    /// The next byte that is not blank.
+    #[inline(always)]
+    pub fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
@@ -68,54 +39,84 @@ impl Scan<'_> {
         }
     }
 
-    #[cfg_attr(feature = "full", inline(always))]
+    /// Has `read_item` read each item of the list that comes next, given its index. Returns how many there are.
+    #[inline(always)]
+    pub fn list(&mut self, read_item: impl FnMut(&mut Self, usize) -> Option<()>) -> Option<usize> {
+        self.container(b']', read_item)
+    }
+
+    /// Has `read_value` read each value of the object that comes next, given its key. Returns how many there are.
+    #[inline(always)]
+    pub fn object(&mut self, mut read_value: impl FnMut(&mut Self, &'a str) -> Option<()>) -> Option<usize> {
+        let (first_key, mut key_bits) = (self.keys.len(), 0);
+        let count = self.container(b'}', |scan, _| {
+            let key = scan.new_key(first_key, &mut key_bits)?;
+            read_value(scan, key)
+        });
+        self.keys.truncate(first_key);
+        count
+    }
+
+    #[inline(always)]
+    pub fn scalar(&mut self) -> Option<Value<'_>> {
+        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
+        let (kind, len, escapes) = match rest.first()? {
+            b'"' => {
+                let (len, escapes) = valid_string(rest, 0)?;
+                let content = || &self.text[start + 1..start + len - 1];
+                let is_plain = escapes != Escapes::Suspect || !hides_text(content(), escapes, Unescaped::default());
+                is_plain.then_some((Kind::String, len, escapes))?
+            }
+            b't' if rest.starts_with(b"true") => (Kind::True, 4, Escapes::None),
+            b'f' if rest.starts_with(b"false") => (Kind::False, 5, Escapes::None),
+            b'n' if rest.starts_with(b"null") => (Kind::Null, 4, Escapes::None),
+            _ => {
+                let len = number_len(rest).filter(|&len| !Number(&self.text[start..start + len]).exceeds_double())?;
+                (Kind::Number, len, Escapes::None)
+            }
+        };
+        self.at += len;
+        let escaped = escapes != Escapes::None;
+        self.scalar.nodes[0] = Node { escaped, start: start as u32, end: self.at as u32, next: 1, ..Node::new(kind) };
+        Some(self.scalar.root())
+    }
+
+    #[inline(always)]
+    fn container(&mut self, closer: u8, mut read: impl FnMut(&mut Self, usize) -> Option<()>) -> Option<usize> {
+        (self.depth < MAX_DEPTH).then_some(())?;
+        (self.at, self.depth) = (self.at + 1, self.depth + 1);
+        let mut count = 0;
+        while self.peek()? != closer {
+            if count > 0 {
+                self.take(b',')?;
+            }
+            read(self, count)?;
+            count += 1;
+        }
+        (self.at, self.depth) = (self.at + 1, self.depth - 1);
+        Some(count)
+    }
+
+    #[inline(always)]
     fn take(&mut self, mark: u8) -> Option<()> {
         (self.peek()? == mark).then(|| self.at += 1)
     }
 
-    #[cfg_attr(feature = "full", inline(always))]
-    fn opener(&mut self) -> Option<Open> {
-        let closer = match self.peek()? {
-            b'{' => b'}',
-            b'[' => b']',
-            _ => return None,
-        };
-        self.at += 1;
-        Some(Open { closer, first_key: self.keys.len(), key_bits: 0 })
-    }
-
-    #[cfg_attr(feature = "full", inline(always))]
-    fn key(&mut self, open: &mut Open) -> Option<()> {
+    /// Reads a key and its colon. The object's earlier keys start at `first_key`, and `key_bits` has the bit of each.
+    #[inline(always)]
+    fn new_key(&mut self, first_key: usize, key_bits: &mut u64) -> Option<&'a str> {
         self.peek().filter(|&byte| byte == b'"')?;
         // With an escape, one key has many spellings.
         let (end, _) = valid_string(self.text.as_bytes(), self.at).filter(|&(_, escapes)| escapes == Escapes::None)?;
-        let key = &self.text.as_bytes()[self.at..end];
-        let bit = key_bit(key);
-        if open.key_bits & bit != 0 {
-            let earlier = &self.keys[open.first_key..];
-            (earlier.len() < MAX_KEYS && !earlier.contains(&key)).then_some(())?;
+        let (key, quoted) = (&self.text[self.at + 1..end - 1], &self.text.as_bytes()[self.at..end]);
+        let bit = key_bit(quoted);
+        if *key_bits & bit != 0 {
+            let earlier = &self.keys[first_key..];
+            (earlier.len() < MAX_KEYS && !earlier.contains(&quoted)).then_some(())?;
         }
-        open.key_bits |= bit;
-        self.keys.push(key);
+        *key_bits |= bit;
+        self.keys.push(quoted);
         self.at = end;
-        self.take(b':')
-    }
-
-    #[cfg_attr(feature = "full", inline(always))]
-    fn scalar(&mut self) -> Option<()> {
-        let rest = &self.text.as_bytes()[self.at..];
-        self.at += match rest[0] {
-            b'"' => {
-                let (len, escapes) = valid_string(rest, 0)?;
-                let content = || &self.text[self.at + 1..self.at + len - 1];
-                Some(len)
-                    .filter(|_| escapes != Escapes::Suspect || !hides_text(content(), escapes, Unescaped::default()))?
-            }
-            b't' if rest.starts_with(b"true") => 4,
-            b'f' if rest.starts_with(b"false") => 5,
-            b'n' if rest.starts_with(b"null") => 4,
-            _ => number_len(rest).filter(|&len| !Number(&self.text[self.at..self.at + len]).exceeds_double())?,
-        };
-        Some(())
+        self.take(b':').map(|()| key)
     }
 }

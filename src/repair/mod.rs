@@ -9,6 +9,7 @@ mod edit;
 mod failure;
 mod finish;
 mod fit;
+mod flawless;
 mod locate;
 mod loss;
 mod lost_closer;
@@ -30,6 +31,7 @@ pub use candidate::Summary;
 pub use edit::{Cause, Edit};
 pub use failure::{Failure, Reason};
 pub use finish::{Finish, Interruption};
+pub use flawless::needs_no_repair;
 pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Lenient, Options, Output, Strategy, TimeZone, Truncation};
 pub use outcome::{Outcome, Report};
 pub use prompt::{Complaint, retry_prompt};
@@ -38,7 +40,7 @@ pub use stream::{CallSigns, Draft, Piece, Stream};
 pub use surround::Outside;
 pub use unused::Unused;
 
-use crate::json::{Kind, Parsed, is_plain, parse_strict};
+use crate::json::{Kind, Parsed, parse_strict};
 use crate::schema::{Schema, ShapeId};
 use candidate::{Candidate, Fitted};
 pub use fit::Change;
@@ -53,11 +55,6 @@ pub fn repair<'a>(input: &'a str, schema: &'a Schema, options: &'a Options) -> O
     }
     drop(strict);
     repair_after(0, Some(&[]), input, schema, options)
-}
-
-/// A quick way to know that a repair with no schema would leave `input` as it is.
-pub fn needs_no_repair(input: &str, options: &Options) -> bool {
-    input.len() <= options.max_input_bytes && !options.finish_reason.is_interrupted() && is_plain(input)
 }
 
 /// The best candidate after the first `refused`, which the host's own validator has turned down. The repair is

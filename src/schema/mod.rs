@@ -43,7 +43,7 @@ pub use references::References;
 pub use shape::{Branch, Extra, Property, Revival, ShapeId};
 pub use types::Types;
 
-use crate::json::{Tree, Value, parse_strict};
+use crate::json::{Lookup, Tree, Value, parse_strict};
 #[cfg(not(feature = "full"))]
 use basic::Validator;
 use compile::Shapes;
@@ -150,6 +150,11 @@ impl Schema {
         self.shapes[shape.0 as usize].telling_scalar(value, &self.shapes)
     }
 
+    #[inline]
+    pub(crate) fn only_branch_for(&self, shape: ShapeId, types: Types) -> Option<&Branch> {
+        self.shapes[shape.0 as usize].only_branch_for(types)
+    }
+
     /// Whether some branch of `shape` admits one of `types`.
     pub(crate) fn admits(&self, shape: ShapeId, types: Types) -> bool {
         self.shapes[shape.0 as usize].types.intersects(types)
@@ -188,6 +193,17 @@ impl Schema {
     /// Whether `value` is this very schema, which is too elaborate to be so by chance.
     pub(crate) fn is_written_as(&self, value: Value) -> bool {
         value.equals(self.written.root()) && value.children().any(Value::is_container)
+    }
+
+    /// Whether the root object could be this very schema, with no key that is undeclared.
+    pub(crate) fn declares_own_keywords(&self) -> bool {
+        let is_declared = |key: &str| self.branches(self.root).iter().any(|branch| branch.property(key).is_some());
+        self.written.root().entries().all(|member| is_declared(&member.key.text()))
+    }
+
+    /// Whether the shapes' verdict is not enough.
+    pub(crate) fn needs_validator(&self) -> bool {
+        matches!(self.last_word, LastWord::Validator(_))
     }
 
     pub(crate) fn validates(&self) -> bool {

@@ -206,6 +206,11 @@ impl Branch {
         by_pattern.map_or(self.extra_values, |(_, shape)| *shape)
     }
 
+    /// What may stand under any key, if it treats them all alike and keeps them.
+    pub fn shape_of_every_key(&self) -> Option<ShapeId> {
+        (self.properties.is_empty() && self.patterns.is_empty() && !self.is_closed()).then_some(self.extra_values)
+    }
+
     pub fn pattern_shape(&self, key: Value) -> Option<ShapeId> {
         self.patterns.iter().find(|(pattern, _)| pattern.passes(key)).map(|(_, shape)| *shape)
     }

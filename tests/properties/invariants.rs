@@ -35,12 +35,16 @@ pub fn edits_give_the_result(text: &str, schema: &Schema) {
     assert_eq!(edits.iter().map(|edit| edit.risk).max().unwrap_or_default(), outcome.summary.risk);
 }
 
-pub fn quick_check_agrees(text: &str) {
-    let (schema, options) = (Schema::any(), Options::default());
-    if needs_no_repair(text, &options) {
-        let outcome = repair(text, &schema, &options);
+/// Returns whether the quick check passes `text`.
+pub fn quick_check_agrees(text: &str, schema: &Schema) -> bool {
+    let options = Options::default();
+    let passes = needs_no_repair(text, schema, &options);
+    if passes {
+        let outcome = repair(text, schema, &options);
         assert!(outcome.failure.is_none() && outcome.summary.edit_count == 0, "{text:?}");
+        assert!(!outcome.is_misfit() && outcome.revived().is_empty() && !outcome.has_runner_up, "{text:?}");
     }
+    passes
 }
 
 /// Where a text ends each time that `step` more characters have come.

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use generate::{Fault, Strings};
 use invariants::data;
 use llmend::Lenient;
-use llmend::internals::json::{Risk, is_plain, parse_strict};
+use llmend::internals::json::{Risk, parse_strict};
 use llmend::internals::repair::{Options, analyze, repair};
 use llmend::internals::schema::Schema;
 use serde_json::Value;
@@ -64,15 +64,20 @@ fn the_quick_check_passes_only_what_a_repair_leaves_alone() {
     for_each_seed(|rng| {
         let (text, value) = damaged(rng);
         let valid = generate::print(rng, &value);
-        [generate::mutate(rng, &valid), valid, text].iter().for_each(|text| invariants::quick_check_agrees(text));
+        for text in [generate::mutate(rng, &valid), valid, text] {
+            invariants::quick_check_agrees(&text, &Schema::any());
+            invariants::quick_check_agrees(&text, &compile(&generate::schema_of(&value)));
+        }
     });
+    let is_plain = |text| invariants::quick_check_agrees(text, &Schema::any());
     let nest = |depth| "[".repeat(depth) + &"]".repeat(depth);
-    for text in [r#" {"a": {"a": [], "b": "\n"}, "b": [0.1234567890123456789, {}, null]} "#, &nest(512)] {
+    let (deepest, too_deep) = (nest(512), nest(513));
+    for text in [r#" {"a": {"a": [], "b": "\n"}, "b": [0.1234567890123456789, {}, null]} "#, &deepest] {
         assert!(is_plain(text), "{text}");
     }
     let repeated = [r#"{"a": 1, "b": {}, "a": 2}"#, r#"{"a": 1, "\u0061": 2}"#];
     let faulty = ["[1,]", "[,1]", "[1 2]", "[1] 2", r#"{"a": 1,}"#, r#"{"a"}"#, "[01]", "[1}", "[9007199254740993]"];
-    for text in repeated.into_iter().chain(faulty).chain([&*nest(513)]) {
+    for text in repeated.into_iter().chain(faulty).chain([&*too_deep]) {
         assert!(!is_plain(text), "{text}");
     }
 }

@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 use llmend::internals::repair::is_valid;
+use llmend::internals::schema::Schema;
 use serde_json::{Map, Value, json};
 
-use crate::{compile, for_each_seed};
+use crate::{compile, for_each_seed, invariants};
 
 const KEYS: [&str; 5] = ["a", "b", "A", "type", "properties"];
 const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
@@ -66,4 +67,17 @@ fn the_shapes_give_the_verdict_of_a_validator() {
         }
     });
     assert!(counts.iter().all(|&count| count > 2000), "the property was hardly exercised: {counts:?}");
+}
+
+#[test]
+fn the_quick_check_passes_only_what_fits_as_it_stands() {
+    let mut passes = 0;
+    for_each_seed(|rng| {
+        let json = schema(rng, 3);
+        let values = Vec::from_iter((0..30).map(|_| value(rng, 3)).chain([json.clone(), json!([json])]));
+        for schema in [compile(&json), Schema::guide(&json.to_string()).unwrap()] {
+            passes += values.iter().filter(|it| invariants::quick_check_agrees(&it.to_string(), &schema)).count();
+        }
+    });
+    assert!(passes > 1000, "the property was hardly exercised: {passes}");
 }

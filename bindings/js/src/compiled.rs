@@ -1,21 +1,40 @@
 //! Compiled schemas and sets of tools, by their text. One that cannot be used is a `TypeError`.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use llmend::internals::cache;
 use llmend::internals::json::{Lookup, Value, parse_strict};
 use llmend::internals::rescue::Toolbox;
 use llmend::internals::schema::{Recent, Schema, SchemaError};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 
-use super::type_error;
+use super::{decode, type_error};
 
 thread_local! {
+    static NUMBERED: RefCell<Vec<Arc<Schema>>> = const { RefCell::new(Vec::new()) };
     static TOOLBOXES: Recent<String, Toolbox> = const { Recent::new(16) };
 }
 
 pub fn schema(json: Option<String>, is_guide: bool) -> Result<Arc<Schema>, JsValue> {
     cache::schema(json, is_guide).map_err(|SchemaError(why)| type_error(&why))
+}
+
+/// Gives a schema the next free `number`, or 0 to start afresh. `is_guide` says that the host validates, and the
+/// schema only guides repair.
+#[wasm_bindgen(js_name = numberSchema)]
+pub fn number_schema(number: usize, json: Vec<u8>, is_guide: bool) -> Result<(), JsValue> {
+    let compiled = schema(Some(decode(json)), is_guide)?;
+    NUMBERED.with_borrow_mut(|numbered| {
+        numbered.truncate(number);
+        numbered.push(compiled);
+    });
+    Ok(())
+}
+
+/// With no number, it accepts everything.
+pub fn numbered(number: Option<usize>) -> Result<Arc<Schema>, JsValue> {
+    number.map_or_else(|| schema(None, false), |number| Ok(NUMBERED.with_borrow(|all| Arc::clone(&all[number]))))
 }
 
 /// `json` is a list of `{ name, schema?, isGuide }`.

@@ -27,8 +27,19 @@ struct Request {
     report: bool,
 }
 
+impl Request {
+    /// It follows no verdict of the host's validator, and asks for no report.
+    fn is_first(&self) -> bool {
+        self.refused == 0
+            && self.refused_paths.is_none()
+            && self.rejection.is_none()
+            && self.unused.is_empty()
+            && !self.report
+    }
+}
+
 /// Whatever has its default is left out, since each field costs a call into JavaScript.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
 struct RepairOutcome<'a> {
@@ -57,23 +68,22 @@ struct RepairOutcome<'a> {
     report: Option<Report>,
 }
 
-/// `is_guide` says that the host validates, and `schema` only guides the repair. `is_bare` says that the user gets the
-/// data alone. It is not in `request`, so that a call with no options needs none.
-#[wasm_bindgen(unchecked_return_type = "Types.RepairOutcome")]
+/// `schema` is a number from `numberSchema`, and `is_guide` is as it was given there. `is_bare` says that the user gets
+/// the data alone. It is not in `request`, so that a call with no options needs none. Returns nothing for flawless input.
+#[wasm_bindgen(unchecked_return_type = "Types.RepairOutcome | undefined")]
 pub fn repair(
     input: Vec<u8>,
-    schema: Option<Vec<u8>>,
+    schema: Option<usize>,
     is_guide: bool,
     is_bare: bool,
     request: Option<String>,
 ) -> Result<JsValue, JsValue> {
-    let (input, schema) = (&decode(input), schema.map(decode));
+    let (input, schema) = (&decode(input), compiled::numbered(schema)?);
     let mut request: Request = read_optional(request)?;
     request.options.handover = if is_bare { Handover::BareData } else { Handover::Result };
-    if schema.is_none() && !request.report && repair::needs_no_repair(input, &request.options) {
-        return to_js(&RepairOutcome { unchanged: true, ..RepairOutcome::default() });
+    if request.is_first() && repair::needs_no_repair(input, &schema, &request.options) {
+        return Ok(JsValue::UNDEFINED);
     }
-    let schema = compiled::schema(schema, is_guide)?;
     let mut outcome = match request.too_large {
         true => Outcome::too_large(&schema, &request.options),
         false if !is_guide => repair::repair(input, &schema, &request.options),

@@ -22,6 +22,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     assert!(analyze(text).issues.iter().all(|issue| text.get(issue.start..issue.end).is_some()), "{text:?}");
     invariants::edits_give_the_result(text, &schema);
-    invariants::quick_check_agrees(text);
+    invariants::quick_check_agrees(text, &schema);
     invariants::parser_resumes(text, step_for(text.as_bytes()));
 });
