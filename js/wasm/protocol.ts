@@ -14,5 +14,7 @@ export type RepairQuestion = Defaulted<Types.RepairRequest, "options">;
 export type RescueQuestion = Defaulted<Types.RescueRequest, "options" | "verdicts">;
 export type GivenRules = Defaulted<Types.Rules, "limits">;
 export type CoreOptions = Partial<Types.Options>;
+/** Rust leaves out each member that has its default. */
+export type RepairOutcome = Partial<Types.RepairOutcome>;
 export type FoundCall = Extract<Types.AttemptOutcome, { dialect: string }>;
 export type Send = Extract<Types.Effect, { type: "send" }>;

@@ -70,7 +70,7 @@ struct RepairOutcome<'a> {
 
 /// `schema` is a number from `numberSchema`, and `is_guide` is as it was given there. `is_bare` says that the user gets
 /// the data alone. It is not in `request`, so that a call with no options needs none. Returns nothing for flawless input.
-#[wasm_bindgen(unchecked_return_type = "Types.RepairOutcome | undefined")]
+#[wasm_bindgen(unchecked_return_type = "Partial<Types.RepairOutcome> | undefined")]
 pub fn repair(
     input: Vec<u8>,
     schema: Option<usize>,
