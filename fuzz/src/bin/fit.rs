@@ -9,9 +9,11 @@ use llmend_fuzz::invariants;
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((json, text)) = input.split_once('\0') else { return };
     if let Ok(guide) = Schema::guide(json) {
+        invariants::quick_check_agrees(text, &guide);
         invariants::edits_give_the_result(text, &guide);
     }
     let Ok(schema) = Schema::new(json) else { return };
+    invariants::quick_check_agrees(text, &schema);
     invariants::edits_give_the_result(text, &schema);
     let options = Options::default();
     let outcome = repair(text, &schema, &options);
