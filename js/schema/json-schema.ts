@@ -1,5 +1,6 @@
 import { isPlainObject } from "../arguments.js";
 import { member } from "../member.js";
+import { isUnchanged, type Snapshot, snapshotOf } from "./snapshot.js";
 import { formatPath } from "./verdict.js";
 
 type Option = "schema" | "jsonSchema";
@@ -22,38 +23,24 @@ const ANNOTATION =
 const MAX_DEPTH = 512;
 
 /** Each schema as it was when it was last checked. */
-const checked = new WeakMap<object, { text: string; copy: unknown }>();
+const checked = new WeakMap<object, { text: string; parts: Snapshot[] }>();
 
-/** A schema can be changed between calls, but comparing it with a copy is quicker than printing it. */
+/** A schema can be changed between calls, but finding that it has not is quicker than printing it. */
 export function jsonSchemaText(schema: unknown, option: Option): string {
-  if (typeof schema !== "object" || schema === null) return checkedText(schema, option);
+  if (typeof schema !== "object" || schema === null) return checkedText(schema, option, []);
   const known = checked.get(schema);
-  if (known && isSame(schema, known.copy)) return known.text;
-  const text = checkedText(schema, option);
-  checked.set(schema, { text, copy: JSON.parse(text) });
+  if (known?.parts.every(isUnchanged)) return known.text;
+  const parts: Snapshot[] = [];
+  const text = checkedText(schema, option, parts);
+  checked.set(schema, { text, parts });
   return text;
-}
-
-function isSame(value: unknown, copy: unknown): boolean {
-  if (typeof copy !== "object" || copy === null || typeof value !== "object" || value === null) return value === copy;
-  if (Array.isArray(copy)) {
-    return Array.isArray(value) && value.length === copy.length && copy.every((item, at) => isSame(value[at], item));
-  }
-  let unmatched = Object.keys(copy).length;
-  for (const key in value) {
-    const own = (value as Record<string, unknown>)[key];
-    if (own === undefined) continue;
-    if (!isSame(own, (copy as Record<string, unknown>)[key])) return false;
-    unmatched -= 1;
-  }
-  return unmatched === 0 && !Array.isArray(value);
 }
 
 /**
  * `JSON.stringify` for a JSON Schema. It writes TypeBox's bigints digit for digit, and refuses what is no JSON
- * Schema, since a validator ignores unknown keywords and would accept every value.
+ * Schema, since a validator ignores unknown keywords and would accept every value. It adds each object and list to `parts`.
  */
-function checkedText(schema: unknown, option: Option): string {
+function checkedText(schema: unknown, option: Option, parts: Snapshot[]): string {
   const path: (string | number)[] = [];
   const ancestors = new Set<unknown>();
 
@@ -90,10 +77,12 @@ function checkedText(schema: unknown, option: Option): string {
   }
 
   function writeArray(items: unknown[]): string {
+    parts.push(snapshotOf(items));
     return `[${Array.from(items, (item, index) => writeMember(index, item) ?? "null").join(",")}]`;
   }
 
   function writeObject(object: object): string {
+    parts.push(snapshotOf(object));
     const members: string[] = [];
     for (const [key, value] of Object.entries(object)) {
       const text = writeMember(key, value);
