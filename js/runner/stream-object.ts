@@ -35,7 +35,8 @@ async function showAttempts(request: ObjectRequest, outlet: Outlet<ObjectResult>
     if (type === "retry") session = undefined;
     if (type !== "text_delta") return;
     current().push(content);
-    return outlet.show(current());
+    if (!outlet.show(current())) return;
+    return new Promise<void>(outlet.whenWanted).then(outlet.throwIfAborted);
   }
   const result = await askUntilValid(request, (messages, options) => {
     session = undefined;

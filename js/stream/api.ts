@@ -84,13 +84,33 @@ export function repairStream<S extends Schema | undefined = undefined>(
   return partials as PartialValues<Infer<S>>;
 }
 
-async function follow(chunks: Chunks, reply: Reply, outlet: Outlet<StreamResult>): Promise<StreamResult> {
-  while (!reply.session.isTooLong) {
-    const { done, value } = await chunks.next();
-    outlet.signal.throwIfAborted();
-    if (done) break;
-    reply.read(value);
-    await outlet.show(reply.session);
-  }
-  return outlet.conclude(reply.session, reply.result());
+/** With callbacks, since the two promises that a loop would await for each chunk take longer than reading it. */
+function follow(chunks: Chunks, reply: Reply, outlet: Outlet<StreamResult>): Promise<StreamResult> {
+  return new Promise((resolve, reject) => {
+    const conclude = () => resolve(outlet.conclude(reply.session, reply.result()));
+    function readOn() {
+      try {
+        outlet.throwIfAborted();
+        if (reply.session.isTooLong) conclude();
+        else chunks.next().then(take, reject);
+      } catch (error) {
+        reject(error);
+      }
+    }
+    function take(next: IteratorResult<unknown>) {
+      try {
+        outlet.throwIfAborted();
+        if (next.done) {
+          chunks.end();
+          return conclude();
+        }
+        reply.read(next.value);
+        if (outlet.show(reply.session)) outlet.whenWanted(readOn);
+        else readOn();
+      } catch (error) {
+        reject(error);
+      }
+    }
+    readOn();
+  });
 }

@@ -5,6 +5,8 @@ import { startMissed } from "./errors.js";
 
 export interface Chunks {
   next(): Promise<IteratorResult<unknown>>;
+  /** Call it when `next` says that it is done. It throws if the source was aborted. */
+  end(): void;
   /** It takes effect even while a read is waiting, if the source has any way to do that. */
   stop(): void;
 }
@@ -31,6 +33,7 @@ function read(source: ReadableStream): Chunks {
   const reader = source.getReader();
   return {
     next: () => reader.read(),
+    end: ignore,
     stop() {
       reader.cancel().catch(ignore);
       reader.releaseLock();
@@ -45,12 +48,11 @@ function iterate(source: Stoppable): Chunks {
   const iterator = source[Symbol.asyncIterator]();
   let isDone = false;
   return {
-    async next() {
-      const next = await iterator.next();
+    next: () => Promise.resolve(iterator.next()),
+    end() {
       // The SDKs' streams end without an error when they are aborted.
-      if (next.done) source.controller?.signal?.throwIfAborted();
-      isDone = next.done === true;
-      return next;
+      source.controller?.signal?.throwIfAborted();
+      isDone = true;
     },
     stop() {
       if (isDone) return;

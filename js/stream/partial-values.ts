@@ -13,11 +13,22 @@ const MAX_WAITING = 256;
 export interface Outlet<Result> {
   /** It is aborted when the caller's signal is, or when the loop is left early. */
   readonly signal: AbortSignal;
-  /** Offers the session's value, after a push. Await it, since it waits for a slow loop. It throws once aborted. */
-  show(session: Session): Promise<void> | undefined;
+  /** As the signal's own, which is too slow to call for each chunk. */
+  throwIfAborted(): void;
+  /**
+   * Offers the session's value, after a push. It throws once aborted. If it returns true, the loop is behind: read no
+   * more until `whenWanted`.
+   */
+  show(session: Session): boolean;
+  /** Calls back once, when the loop wants another value or has been aborted. */
+  whenWanted(resume: () => void): void;
   /** Offers the data of the last session's result as the last value. Leaving the loop no longer aborts anything. */
   conclude(session: Session, result: Result | Promise<Result>): Promise<Result>;
 }
+
+type Reader = (next: IteratorResult<unknown> | Promise<IteratorResult<unknown>>) => void;
+
+const END = Object.freeze({ done: true, value: undefined });
 
 interface Control {
   signal?: AbortSignal;
@@ -42,8 +53,13 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
   #isResultWanted = false;
   #isIterated = false;
   #isConcluding = false;
+  #isAborted = false;
   #isOver = false;
-  /** Resumes whichever is waiting for the other: the producer, or the user's loop. Only one ever is. */
+  #hasLeft = false;
+  /** The calls of `next` that wait for a value. */
+  readonly #readers: Reader[] = [];
+  readonly #enlist = (reader: Reader) => void this.#readers.push(reader);
+  /** Resumes the producer, while that waits for the user's loop. */
   #wake?: () => void;
 
   constructor(produce: (outlet: Outlet<Result>) => Promise<Result>, { signal, onEnd }: Control = {}) {
@@ -55,7 +71,8 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
       this.#isOver = true;
       stopListening();
       this.#session?.close();
-      this.#wake?.();
+      this.#resume();
+      for (const reader of this.#readers.splice(0)) reader(this.#end());
       onEnd?.();
     });
     // A user who only loops gets the error from the loop, so this rejection must not count as unhandled.
@@ -65,7 +82,7 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
 
   get result(): Promise<Result> {
     this.#isResultWanted = true;
-    this.#wake?.();
+    this.#resume();
     this.#start();
     return this.#result;
   }
@@ -73,59 +90,72 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
   [Symbol.asyncIterator](): AsyncIterator<unknown> {
     if (this.#isIterated) throw new TypeError("The partial values can be iterated only once");
     this.#isIterated = true;
-    const values = this.#values();
-    const close = values.return.bind(values);
-    // A generator's own `return` would wait until a pending `next` had its value, which a silent server never sends.
-    values.return = (value) => {
-      if (!this.#isOver && !this.#isConcluding) {
-        const message = "The loop over the partial values was left before the text had ended.";
-        this.#abort(new DOMException(message, "AbortError"));
-      }
-      return close(value);
+    // A generator would take several promises for each value, and its `return` would wait for a silent server.
+    const values: AsyncIterableIterator<unknown> = {
+      next: () => this.#next(),
+      return: async (value) => {
+        this.#leave();
+        return { done: true, value };
+      },
+      [Symbol.asyncIterator]: () => values,
     };
     return values;
   }
 
-  async *#values(): AsyncGenerator<unknown> {
+  #next(): Promise<IteratorResult<unknown>> {
+    if (this.#hasLeft) return Promise.resolve(END);
     this.#start();
-    while (this.#waiting.length > 0 || !this.#isOver) {
-      if (this.#waiting.length > 0) yield this.#waiting.shift();
-      else await this.#handOver();
-    }
-    await this.#result;
+    if (this.#waiting.length > 0) return Promise.resolve({ done: false, value: this.#waiting.shift() });
+    if (this.#isOver) return this.#end();
+    this.#resume();
+    return new Promise(this.#enlist);
   }
 
-  #handOver(): Promise<void> {
-    this.#wake?.();
-    return new Promise((resolve) => {
-      this.#wake = resolve;
-    });
+  /** The loop gets an error once, as from a generator. */
+  async #end(): Promise<IteratorResult<unknown>> {
+    this.#hasLeft = true;
+    await this.#result;
+    return END;
+  }
+
+  #leave(): void {
+    this.#hasLeft = true;
+    if (this.#isOver || this.#isConcluding) return;
+    this.#abort(new DOMException("The loop over the partial values was left before the text had ended.", "AbortError"));
+  }
+
+  #resume(): void {
+    const wake = this.#wake;
+    this.#wake = undefined;
+    wake?.();
   }
 
   #start(): void {
-    const { signal } = this.#controller;
-    if (this.#isStarted || signal.aborted) return;
+    if (this.#isStarted || this.#isAborted) return;
     this.#isStarted = true;
     this.#produce({
-      signal,
+      signal: this.#controller.signal,
+      throwIfAborted: () => this.#throwIfAborted(),
       show: (session) => this.#show(session),
+      whenWanted: (resume) => {
+        this.#wake = resume;
+      },
       conclude: (session, result) => this.#conclude(session, result),
     }).then(this.#resolve, this.#reject);
   }
 
   #abort(reason: unknown): void {
+    this.#isAborted = true;
     this.#waiting.length = 0;
     this.#reject?.(reason);
     this.#controller.abort(reason);
   }
 
-  #show(session: Session): Promise<void> | undefined {
+  #show(session: Session): boolean {
     this.#turnTo(session);
     const unpaid = session.text.length - this.#shownLength;
-    if (session.view.snapshotCost > FREE_COPIES + COPIES_PER_CHARACTER * unpaid) return;
-    this.#offer(session);
-    if (this.#waiting.length === 0 || this.#isResultWanted) return;
-    return this.#handOver().then(() => this.#controller.signal.throwIfAborted());
+    if (session.view.snapshotCost > FREE_COPIES + COPIES_PER_CHARACTER * unpaid) return false;
+    return this.#offer(session) && this.#readers.length === 0 && !this.#isResultWanted;
   }
 
   async #conclude(session: Session, pending: Result | Promise<Result>): Promise<Result> {
@@ -144,19 +174,26 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
       this.#snapshot = undefined;
       this.#shownLength = 0;
     }
-    this.#controller.signal.throwIfAborted();
+    this.#throwIfAborted();
   }
 
-  #offer(session: Session): void {
+  #throwIfAborted(): void {
+    if (this.#isAborted) throw this.#controller.signal.reason;
+  }
+
+  /** Returns whether there was a new value. */
+  #offer(session: Session): boolean {
     this.#shownLength = session.text.length;
     const snapshot = session.view.snapshot();
-    if (snapshot === undefined || Object.is(snapshot, this.#snapshot)) return;
+    if (snapshot === undefined || Object.is(snapshot, this.#snapshot)) return false;
     // A new session may start with the value that the one before it ended on.
     const value = this.#snapshot === undefined ? share(this.#last, snapshot) : snapshot;
     this.#snapshot = snapshot;
-    if (Object.is(value, this.#last)) return;
+    if (Object.is(value, this.#last)) return false;
     this.#last = value;
-    if (this.#waiting.push(value) > MAX_WAITING) this.#waiting.shift();
-    this.#wake?.();
+    const reader = this.#readers.shift();
+    if (reader) reader({ done: false, value });
+    else if (this.#waiting.push(value) > MAX_WAITING) this.#waiting.shift();
+    return true;
   }
 }

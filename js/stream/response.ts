@@ -24,7 +24,8 @@ export function chunksOfResponse(response: Response): Chunks {
   if (!response.ok) return { ...body, next: () => refuse(response.status, body) };
   if (!framing) return body;
   const events = eventsIn(body, framing === "lines");
-  return { ...body, next: () => events.next() };
+  // The events may end before the body does, and that must still be stopped.
+  return { ...body, next: () => events.next(), end() {} };
 }
 
 async function refuse(status: number, chunks: Chunks): Promise<never> {

@@ -82,3 +82,18 @@ test("a ReadableStream is unlocked when it has been read", async () => {
   await repairStream(source).result;
   assert.equal(source.locked, false);
 });
+
+test("calls of `next` that overlap get the values in order, and then the end", async () => {
+  const values = repairStream(generate(CHUNKS), { schema: Person })[Symbol.asyncIterator]();
+  const steps = await Promise.all(Array.from({ length: 5 }, () => values.next()));
+  assert.deepEqual(
+    steps.map(({ done, value }) => (done ? "done" : value)),
+    [...VALUES, "done", "done"],
+  );
+});
+
+test("a value that is taken back and shown again within a chunk is not given twice", async () => {
+  const text = '{"a": "a": "a": 1}';
+  const values = await all(repairStream(generate(text.split(""))));
+  for (const [index, value] of values.entries()) assert.notDeepEqual(value, values[index - 1]);
+});
