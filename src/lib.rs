@@ -44,8 +44,8 @@ pub mod internals {
         },
         schema::{FieldError, Objection, Recent, Schema, SchemaError},
         repair::{
-            Analysis, Complaint, Draft, Edit, Failure, Handover, Issue, Options, Outcome, Output, Piece, Reason, Report,
-            Revived, Strategy, Stream, Truncation, Unused, analyze, is_valid, needs_no_repair, repair, repair_after, retry_prompt
+            Action, Analysis, Complaint, Draft, Edit, Failure, Handover, Issue, Options, Outcome, Output, Piece, Reason, Report,
+            Revived, Strategy, Stream, Truncation, Unused, ViewChange, analyze, is_valid, needs_no_repair, repair, repair_after, retry_prompt
         }
     }
     expose!(borrowed::*, rescue::*, cache::*, reply::*, guardrails::*);

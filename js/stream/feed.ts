@@ -1,8 +1,7 @@
 // A stream's state in Rust. Nobody has to end a stream, so the state of those that have gone quiet is freed, and made
 // again from their chunks if they turn out to be alive.
 import type { Job } from "../repair/job.js";
-import { type Held, hold } from "../wasm/instance.js";
-import type { LiveRepair } from "../wasm/protocol.js";
+import { Channel, type Receiver } from "./channel.js";
 
 const MAX_KEPT = 64;
 const MAX_REPLAYED_LENGTH = 64 * 1024;
@@ -12,7 +11,7 @@ const kept = new Set<Slot>();
 
 /** Separate from `Feed`, so that `kept` does not keep an abandoned stream's text or value from being collected. */
 interface Slot {
-  handle?: Held<LiveRepair>;
+  channel?: Channel;
 }
 
 type Setup = Job["setup"];
@@ -21,10 +20,10 @@ export class Feed {
   readonly #setup: Setup;
   readonly #slot: Slot = {};
   /**
-   * The chunks so far, while the stream may be freed. One that is long or has been replayed leaves `kept`, so that no
-   * text is read more than twice. If it is then abandoned, the garbage collector frees its state.
+   * Each `shown` and `chunk` so far, in turn, while the stream may be freed. One that is long or has been replayed
+   * leaves `kept`, so that no text is read more than twice. If it is then abandoned, the garbage collector frees its state.
    */
-  #history?: [shown: string | undefined, chunk: string][] = [];
+  #history?: string[] = [];
   #length = 0;
 
   constructor(setup: Setup) {
@@ -37,14 +36,14 @@ export class Feed {
     }
   }
 
-  push(shown: string | undefined, chunk: string): string | undefined {
-    const handle = this.#slot.handle ?? this.#replay();
+  push(shown: string, chunk: string, receiver: Receiver): void {
+    const channel = this.#slot.channel ?? this.#replay();
     if (this.#history) {
-      this.#history.push([shown, chunk]);
-      this.#length += chunk.length + (shown?.length ?? 0);
+      this.#history.push(shown, chunk);
+      this.#length += shown.length + chunk.length;
       if (this.#length > MAX_REPLAYED_LENGTH) this.#pin();
     }
-    return handle.use((it) => it.push(shown, chunk));
+    channel.send(shown, chunk, receiver);
   }
 
   close(): void {
@@ -52,17 +51,18 @@ export class Feed {
     free(this.#slot);
   }
 
-  #open(): Held<LiveRepair> {
-    this.#slot.handle = hold((core) => new core.LiveRepair(...this.#setup));
-    return this.#slot.handle;
+  #open(): Channel {
+    this.#slot.channel = new Channel(this.#setup);
+    return this.#slot.channel;
   }
 
   /** The same chunks lead to the same state, and their changes have been made already. */
-  #replay(): Held<LiveRepair> {
-    const handle = this.#open();
-    for (const [shown, chunk] of this.#history ?? []) handle.use((it) => it.push(shown, chunk));
+  #replay(): Channel {
+    const channel = this.#open();
+    const history = this.#history ?? [];
+    for (let at = 0; at < history.length; at += 2) channel.send(history[at] as string, history[at + 1] as string);
     this.#pin();
-    return handle;
+    return channel;
   }
 
   #pin(): void {
@@ -73,6 +73,6 @@ export class Feed {
 
 function free(slot: Slot): void {
   kept.delete(slot);
-  slot.handle?.free();
-  slot.handle = undefined;
+  slot.channel?.free();
+  slot.channel = undefined;
 }

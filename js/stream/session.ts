@@ -1,23 +1,38 @@
 import { checkIsObject, checkString } from "../arguments.js";
-import { hasValue, Job } from "../repair/job.js";
+import { hasValue } from "../repair/job.js";
 import { DEFAULT_MAX_INPUT_BYTES } from "../repair/options.js";
 import type { Options, RepairResult } from "../repair/types.js";
 import type { RepairOutcome } from "../wasm/protocol.js";
+import { dateOf } from "../wasm/revive.js";
+import { MAX_PART, type Receiver } from "./channel.js";
 import { Feed } from "./feed.js";
+import { type Spare, StreamJob } from "./stream-job.js";
+import { endsInHalf, extended } from "./text.js";
 import type { RepairStreamOptions } from "./types.js";
-import { type Change, View } from "./view.js";
+import { View } from "./view.js";
 
 /** What ends the plain text of a string. */
 const NOT_PLAIN = /["\\]/;
 
-const endsInHalf = (text: string) => (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
+/** `Action` in `src/repair/stream/changes.rs`. */
+const NAME = 0;
+const SET = 1;
+const SET_DATE = 2;
+const SET_BIGINT = 3;
+const OPEN = 4;
+const APPEND = 5;
+const REMOVE = 6;
+const UNSETTLE = 7;
+const SETTLE = 8;
+const ALLOW_PLAIN = 9;
 
 /** One stream of text, and the value that it has come to. */
-export class Session {
+export class Session implements Receiver {
   readonly view = new View();
   readonly #schema: unknown;
   readonly #options: Options;
   readonly #limit: number;
+  readonly #spare: Spare = {};
   #feed?: Feed;
   #text = "";
   /** The first half of a character, whose second is in the next chunk. */
@@ -49,25 +64,39 @@ export class Session {
 
   push(chunk: string): void {
     checkString("chunk", chunk);
-    this.#text += chunk;
+    this.#text = extended(this.#text, chunk);
     if (this.isTooLong) this.close();
     let whole = this.#half + chunk;
     this.#half = endsInHalf(whole) ? whole.slice(-1) : "";
     if (this.#half) whole = whole.slice(0, -1);
     if (!this.#feed || !whole) return;
-    if (this.#plain !== undefined && !NOT_PLAIN.test(whole)) {
+    if (this.#plain !== undefined && this.#plain.length + whole.length <= MAX_PART && !NOT_PLAIN.test(whole)) {
       this.#plain += whole;
       this.view.append(whole);
       return;
     }
-    const changes = this.#feed.push(this.#plain || undefined, whole);
+    const shown = this.#plain ?? "";
     this.#plain = undefined;
-    if (changes) for (const change of JSON.parse(changes) as Change[]) this.#apply(change);
+    this.#feed.push(shown, whole, this);
+  }
+
+  apply(action: number, depth: number, index: number, value: unknown): void {
+    const { view } = this;
+    if (action === NAME) view.name(depth, value as string);
+    else if (action === SET) view.set(depth, index, value);
+    else if (action === APPEND) view.append(value as string);
+    else if (action === ALLOW_PLAIN) this.#plain = "";
+    else if (action === OPEN) view.open(depth, index, value);
+    else if (action === REMOVE) view.remove(depth, index);
+    else if (action === SET_DATE) view.set(depth, index, dateOf(String(value)));
+    else if (action === SET_BIGINT) view.set(depth, index, BigInt(value as string));
+    else if (action === UNSETTLE) view.unsettle();
+    else if (action === SETTLE) this.#settle();
   }
 
   /** The repair of the text so far. */
-  job(finishReason = this.#options.finishReason): Job {
-    return new Job(this.#schema, this.#text, { ...this.#options, finishReason });
+  job(finishReason = this.#options.finishReason): StreamJob {
+    return new StreamJob(this.#spare, this.#schema, this.#text, { ...this.#options, finishReason });
   }
 
   /** The view ends as the data, which the validator may have transformed. */
@@ -81,18 +110,15 @@ export class Session {
     this.#feed = undefined;
   }
 
-  #apply(change: Change): void {
-    if (change[0] === "plain") this.#plain = "";
-    else if (change[0] === "settle") this.#settle();
-    else this.view.apply(change);
-  }
-
   /** The user's validator and callbacks are left for the end. */
   #settle(): void {
     const job = this.job();
     const fits = (outcome: RepairOutcome) => hasValue(outcome) && !outcome.failure && !outcome.misfit;
     let outcome = job.ask();
     if (!fits(outcome) && job.isLenient && job.validator) outcome = job.ask({ refusedPaths: [] });
-    if (fits(outcome)) this.view.settle(job.valueIn(outcome));
+    if (!fits(outcome)) return;
+    const value = job.valueIn(outcome);
+    const isKept = this.view.settle(value);
+    if (!isKept) job.giveBack(outcome, value);
   }
 }

@@ -1,125 +1,137 @@
 // The value so far, kept up by Rust's changes: see `src/repair/stream/changes.rs`.
-import { dateOf } from "../wasm/revive.js";
 import { type Container, ownMember, put, share } from "./share.js";
+import { extended } from "./text.js";
 
 type Key = string | number;
 
-export type Change =
-  | [kind: "set" | "open", container: number, key: Key, value: unknown]
-  | [kind: "date" | "bigint", container: number, key: Key, text: string]
-  | [kind: "remove", container: number, key: Key]
-  | [kind: "append", text: string]
-  | [kind: "settle"]
-  | [kind: "unsettle"]
-  | [kind: "plain"];
-
-interface Node {
+/** A container that may still change. One that has ended needs no copy, since snapshots can share it. */
+interface Open {
   live: Container;
-  parent?: Node;
+  isList: boolean;
+  /** Of the member that was changed or named last. If a deeper container is open, that is this member. */
   key: Key;
   /** How many members it has had, which is about what a copy costs. */
   width: number;
-  /** As the last snapshot has it, and the members that have changed since. */
-  copy?: Container;
-  changed?: Set<Key>;
+  /** As the last snapshot has it. */
+  copy: Container | undefined;
 }
 
+const opened = (live: unknown): Open => ({
+  live: live as Container,
+  isList: Array.isArray(live),
+  key: 0,
+  width: 0,
+  copy: undefined,
+});
+
 export class View {
-  readonly #holder: Node = { live: {}, key: 0, width: 0 };
-  readonly #nodes = [this.#holder];
-  readonly #nodeOf = new Map<unknown, Node>();
-  /** Where the string is that text is appended to. */
-  #last = this.#holder;
-  #lastKey: Key = 0;
+  /** By depth. The first is a list that holds the root. */
+  readonly #open = [opened([])];
+  /** The containers up to this depth have changed since the last snapshot. */
+  #changedDepth = 0;
+  /** Something was taken back since then, so the changes may have cancelled each other. */
+  #mayBeSame = false;
   /** A whole repair's value, where that differs from what was built up. */
   #settled?: { value: unknown };
-  /** How many members the next snapshot has to copy. */
-  snapshotCost = 0;
 
   get live(): unknown {
-    return this.#settled ? this.#settled.value : this.#holder.live[0];
+    return this.#settled ? this.#settled.value : this.#at(0).live[0];
   }
 
   snapshot(): unknown {
     return this.#settled ? this.#settled.value : this.#builtSnapshot();
   }
 
-  apply(change: Exclude<Change, [kind: "settle"] | [kind: "plain"]>): void {
-    if (change[0] === "append") this.append(change[1]);
-    else if (change[0] === "unsettle") this.#settled = undefined;
-    else if (change[0] === "remove") this.#remove(this.#nodes[change[1]] as Node, change[2]);
-    else this.#set(change[0], this.#nodes[change[1]] as Node, change[2], change[3]);
-  }
-
-  append(text: string): void {
-    put(this.#last.live, this.#lastKey, this.#last.live[this.#lastKey] + text);
-    this.#touch(this.#last, this.#lastKey);
-  }
-
-  settle(value: unknown): void {
-    const built = this.#builtSnapshot();
-    const shared = share(built, value);
-    this.#settled = Object.is(shared, built) ? undefined : { value: share(this.#settled?.value, shared) };
-  }
-
-  #set(kind: Change[0], node: Node, key: Key, given: unknown): void {
-    const value = kind === "date" ? dateOf(String(given)) : kind === "bigint" ? BigInt(String(given)) : given;
-    if (kind === "open") {
-      const child = { live: value as Container, parent: node, key, width: 0 };
-      this.#nodes.push(child);
-      this.#nodeOf.set(value, child);
+  /** How many members the next snapshot has to copy again. */
+  get snapshotCost(): number {
+    let cost = 0;
+    for (let depth = 0; depth <= this.#changedDepth; depth += 1) {
+      const { copy, width } = this.#at(depth);
+      if (copy) cost += width;
     }
-    this.#last = node;
-    this.#lastKey = key;
-    const before = ownMember(node.live, key);
-    if (kind !== "open" && Object.is(share(before, value), before)) return;
-    if (before === undefined) node.width += 1;
-    put(node.live, key, value);
-    this.#touch(node, key);
+    return cost;
+  }
+
+  name(depth: number, key: string): void {
+    this.#turnTo(depth, 0).key = key;
+  }
+
+  set(depth: number, index: number, value: unknown): void {
+    const container = this.#turnTo(depth, index);
+    const before = ownMember(container.live, container.key);
+    if (before === undefined) container.width += 1;
+    else if (Object.is(share(before, value), before)) return;
+    else if (typeof before === "string" && typeof value === "string") this.#mayBeSame ||= value.length < before.length;
+    put(container.live, container.key, value);
+    this.#changedDepth = depth;
+  }
+
+  open(depth: number, index: number, empty: unknown): void {
+    const container = this.#turnTo(depth, index);
+    container.width += 1;
+    put(container.live, container.key, empty);
+    this.#open.push(opened(empty));
+    this.#changedDepth = depth + 1;
+  }
+
+  /** Adds to the string that was set last. */
+  append(text: string): void {
+    this.#changedDepth = this.#open.length - 1;
+    const { live, key } = this.#at(this.#changedDepth);
+    put(live, key, extended(live[key] as string, text));
   }
 
   /** From a list, only ever its last item. */
-  #remove(node: Node, key: Key): void {
-    if (!Object.hasOwn(node.live, key)) return;
-    drop(node.live, key);
-    this.#touch(node, key);
+  remove(depth: number, index: number): void {
+    const { live, key } = this.#turnTo(depth, index);
+    if (!Object.hasOwn(live, key)) return;
+    if (Array.isArray(live)) live.length = index;
+    else delete live[key];
+    this.#mayBeSame = true;
+    this.#changedDepth = depth;
   }
 
-  #touch(changed: Node, changedKey: Key): void {
-    for (let node: Node | undefined = changed, key = changedKey; node?.copy; key = node.key, node = node.parent) {
-      const wasClean = !node.changed;
-      node.changed ??= new Set();
-      node.changed.add(key);
-      if (!wasClean) return;
-      this.snapshotCost += node.width;
+  /** Returns whether it differs from what was built up, so that the view may keep parts of it. */
+  settle(value: unknown): boolean {
+    const built = this.#builtSnapshot();
+    const shared = share(built, value);
+    this.#settled = Object.is(shared, built) ? undefined : { value: share(this.#settled?.value, shared) };
+    return this.#settled !== undefined;
+  }
+
+  unsettle(): void {
+    this.#settled = undefined;
+  }
+
+  #at(depth: number): Open {
+    return this.#open[depth] as Open;
+  }
+
+  /** Ends the containers that are deeper. */
+  #turnTo(depth: number, index: number): Open {
+    for (let inner = this.#open.length - 1; inner > depth; inner -= 1) {
+      const { live, copy } = this.#open.pop() as Open;
+      const outer = this.#at(inner - 1);
+      // Later snapshots have to share it with the last one.
+      if (inner > this.#changedDepth) put(outer.live, outer.key, copy);
+      else if (this.#mayBeSame) put(outer.live, outer.key, share(copy, live));
     }
+    this.#changedDepth = Math.min(this.#changedDepth, depth);
+    const container = this.#at(depth);
+    if (container.isList) container.key = index;
+    return container;
   }
 
   #builtSnapshot(): unknown {
-    this.snapshotCost = 0;
-    return this.#copyOf(this.#holder)[0];
-  }
-
-  #copyOf(node: Node): Container {
-    const { live, copy: earlier, changed } = node;
-    if (earlier && !changed) return earlier;
-    const copy = (Array.isArray(live) ? ((earlier ?? []) as unknown[]).slice() : { ...earlier }) as Container;
-    let isSame = earlier !== undefined;
-    for (const key of changed ?? Object.keys(live)) {
-      const value = ownMember(live, key);
-      const child = typeof value === "object" && this.#nodeOf.get(value);
-      const part = child ? this.#copyOf(child) : value;
-      isSame &&= Object.is(part, ownMember(copy, key));
-      if (part === undefined) drop(copy, key);
-      else put(copy, key, part);
+    for (; this.#changedDepth > 0; this.#changedDepth -= 1) {
+      const container = this.#at(this.#changedDepth);
+      const { live, isList, key } = container;
+      const copy = (isList ? (live as unknown as unknown[]).slice() : { ...live }) as Container;
+      const inner = this.#open[this.#changedDepth + 1];
+      if (inner) put(copy, key, inner.copy);
+      container.copy = this.#mayBeSame ? (share(container.copy, copy) as Container) : copy;
     }
-    node.changed = undefined;
-    node.copy = earlier && isSame ? earlier : copy;
-    return node.copy;
+    this.#mayBeSame = false;
+    return this.#open[1]?.copy ?? this.#at(0).live[0];
   }
-}
-
-function drop(container: Container, key: Key): void {
-  if (Array.isArray(container)) container.length = Math.min(container.length, Number(key));
-  else delete container[key];
 }

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::repair::{Error, Repaired, repair_output};
-use crate::json::{self, parse_strict};
-use crate::repair::{Finish, Options, Output, Stream};
+use crate::json::{LoneSurrogate, unescape};
+use crate::repair::{Action, Finish, Options, Output, Slot, Stream, ViewChange};
 use crate::schema::Schema;
 
 /// A value while the model is still writing it. The time for all chunks together is linear in the text.
@@ -19,12 +19,7 @@ use crate::schema::Schema;
 /// ```
 pub struct RepairStream {
     core: Stream,
-    /// A list whose only item is the value that the core's changes have built.
-    holder: Value,
-    /// The parent and the key of each container, by its number less one. Number 0 is the holder.
-    places: Vec<(usize, String)>,
-    /// The parent and the key of the string that text is appended to.
-    last: (usize, String),
+    view: View,
     /// A whole repair's value, which is shown until the text goes on.
     settled: Option<Value>,
 }
@@ -33,19 +28,29 @@ impl RepairStream {
     /// Takes a [`Schema`], or an `Arc` of one that other streams share.
     pub fn new(schema: impl Into<Arc<Schema>>, options: Options) -> Self {
         let core = Stream::new(schema.into(), Options { output: Output::Text, ..options });
-        Self { core, holder: Value::Array(Vec::new()), places: Vec::new(), last: Default::default(), settled: None }
+        Self { core, view: View { holder: Value::Array(Vec::new()), path: Vec::new() }, settled: None }
     }
 
     /// Returns the value so far. It is for display: it is not validated, and later text may take any of it back.
     pub fn push(&mut self, chunk: &str) -> Option<&Value> {
         // Past the limit, `end` refuses whatever follows.
-        if self.core.text.len() <= self.core.options.max_input_bytes
-            && let Some(changes) = self.core.push("", chunk)
-            && let Ok(changes) = parse_strict(&changes)
-        {
-            changes.root().children().for_each(|change| _ = self.apply(change));
+        if self.core.text.len() <= self.core.options.max_input_bytes {
+            let mut has_ended = false;
+            for change in self.core.push(chunk, true) {
+                match change.action {
+                    Action::Unsettle => self.settled = None,
+                    Action::Settle => has_ended = true,
+                    _ => _ = self.view.apply(change),
+                }
+            }
+            if has_ended
+                && let Ok(repaired) = repair_output(&self.core.text, &self.core.schema, &self.core.options)
+                && let Ok(data) = repaired.data()
+            {
+                self.settled = Some(data);
+            }
         }
-        self.settled.as_ref().or(self.holder.get(0))
+        self.settled.as_ref().or(self.view.holder.get(0))
     }
 
     /// Gives what [`repair_output`] gives for the whole text. [`Finish::Unknown`] keeps the options' finish reason.
@@ -55,50 +60,62 @@ impl RepairStream {
         }
         repair_output(&self.core.text, &self.core.schema, &self.core.options)
     }
+}
 
-    /// `src/repair/stream/changes.rs` lists the changes. What a [`Value`] cannot hold, such as `1e999`, is shown as null.
-    fn apply(&mut self, change: json::Value) -> Option<()> {
-        let mut parts = change.children();
-        match &*parts.next()?.characters() {
-            "plain" => {}
-            "unsettle" => self.settled = None,
-            "settle" => {
-                let repaired = repair_output(&self.core.text, &self.core.schema, &self.core.options);
-                self.settled = Some(repaired.ok()?.data().ok()?);
+/// The value that the core's changes have built.
+struct View {
+    /// A list whose only item is that value.
+    holder: Value,
+    /// The index or the key in each open container that was changed or named last.
+    path: Vec<(usize, String)>,
+}
+
+impl View {
+    /// What a [`Value`] cannot hold, such as `1e999`, is shown as null.
+    fn apply(&mut self, ViewChange { action, slot, json }: ViewChange) -> Option<()> {
+        let characters = || unescape(&json[1..json.len() - 1], LoneSurrogate::Replace);
+        match action {
+            Action::Name => self.turn_to(slot).1 = characters().into_owned(),
+            Action::Set | Action::SetDate | Action::SetBigInt | Action::Open => {
+                self.put(slot, Some(serde_json::from_str(json).unwrap_or_default()))?
             }
-            "append" => {
-                let Value::String(text) = at(&mut self.holder, &self.places, &self.last)? else { return None };
-                text.push_str(&parts.next()?.characters());
+            Action::Remove => self.put(slot, None)?,
+            Action::Append => {
+                let Value::String(text) = at(&mut self.holder, &self.path)? else { return None };
+                text.push_str(&characters());
             }
-            kind => {
-                let (number, key) = (parts.next()?.json().parse::<usize>().ok()?, parts.next()?);
-                let key = if key.kind() == json::Kind::String { key.characters() } else { key.json().into() };
-                self.last = (number, key.to_string());
-                self.places.extend((kind == "open").then(|| self.last.clone()));
-                let value = parts.next().map(|value| serde_json::from_str(value.json()).unwrap_or_default());
-                match (container(&mut self.holder, &self.places, number)?, value) {
-                    (Value::Object(members), Some(value)) => _ = members.insert(key.into_owned(), value),
-                    (Value::Object(members), None) => _ = members.remove(&*key),
-                    // Only a list's last item ever changes.
-                    (Value::Array(items), value) => {
-                        items.truncate(key.parse().ok()?);
-                        items.extend(value);
-                    }
-                    _ => {}
-                }
+            Action::Unsettle | Action::Settle | Action::AllowPlain => {}
+        }
+        Some(())
+    }
+
+    fn turn_to(&mut self, Slot { depth, index }: Slot) -> &mut (usize, String) {
+        self.path.resize_with(depth as usize + 1, Default::default);
+        let step = &mut self.path[depth as usize];
+        step.0 = index as usize;
+        step
+    }
+
+    fn put(&mut self, slot: Slot, value: Option<Value>) -> Option<()> {
+        self.turn_to(slot);
+        let ((index, key), outer) = self.path.split_last()?;
+        match (at(&mut self.holder, outer)?, value) {
+            (Value::Object(members), Some(value)) => _ = members.insert(key.clone(), value),
+            (Value::Object(members), None) => _ = members.remove(key),
+            // Only a list's last item ever changes.
+            (Value::Array(items), value) => {
+                items.truncate(*index);
+                items.extend(value);
             }
+            _ => {}
         }
         Some(())
     }
 }
 
-fn container<'v>(holder: &'v mut Value, places: &[(usize, String)], number: usize) -> Option<&'v mut Value> {
-    if number == 0 { Some(holder) } else { at(holder, places, places.get(number - 1)?) }
-}
-
-fn at<'v>(holder: &'v mut Value, places: &[(usize, String)], (parent, key): &(usize, String)) -> Option<&'v mut Value> {
-    match container(holder, places, *parent)? {
-        Value::Array(items) => items.get_mut(key.parse::<usize>().ok()?),
+fn at<'v>(holder: &'v mut Value, path: &[(usize, String)]) -> Option<&'v mut Value> {
+    path.iter().try_fold(holder, |container, (index, key)| match container {
+        Value::Array(items) => items.get_mut(*index),
         object => object.get_mut(key),
-    }
+    })
 }

@@ -36,7 +36,7 @@ pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Lenient, Options, Output, S
 pub use outcome::{Outcome, Report};
 pub use prompt::{Complaint, retry_prompt};
 pub use revival::Revived;
-pub use stream::{CallSigns, Draft, Piece, Stream};
+pub use stream::{Action, CallSigns, Draft, Piece, Slot, Stream, ViewChange};
 pub use surround::Outside;
 pub use unused::Unused;
 

@@ -1,5 +1,7 @@
 //! The parser a step at a time, for a caller who shows the value while it is being written.
 
+use std::borrow::Cow;
+
 use super::{Expect, Parser, Progress};
 use crate::json::backslashes::Unescaped;
 use crate::json::escapes::{escaped, without_cut_escape};
@@ -7,15 +9,18 @@ use crate::json::settled_escape::settled_escape_len;
 use crate::json::source::{Bracket, Quote, Source, Token};
 use crate::json::{Kind, word};
 
+/// How many finished values a parser that tells of them keeps, before it forgets them.
+const MAX_REMEMBERED: usize = 128;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum Event<'t> {
     Open(Kind),
     /// The empty list that is open has turned out to be an object.
     Reopen,
     /// As JSON.
-    Key(String),
+    Key(Cow<'t, str>),
     Scalar {
-        json: String,
+        json: Cow<'t, str>,
         is_quoted: bool,
         /// A repair that makes a string of it will not use `json` as its text: `+49` keeps its sign, and `"a" + "b"` is joined.
         has_other_text: bool,
@@ -40,9 +45,10 @@ pub struct OpenString {
 }
 
 impl Parser {
-    /// Reads on in unfinished `text`, and tells of each thing that is then certain.
+    /// Reads on in unfinished `text`, and tells of each thing that is then certain. It keeps no tree to `finish`.
     pub(crate) fn advance_with(&mut self, text: &str, mut tell: impl FnMut(Event)) -> Progress {
         loop {
+            self.forget_finished();
             let (at, nodes, depth) = (self.at, self.nodes.len(), self.frames.len());
             let bracket = self.frames.last().map(|frame| frame.bracket);
             let progress = self.run(&Source { text, complete: false }, true);
@@ -69,11 +75,34 @@ impl Parser {
         }
     }
 
+    /// No step looks back past the open containers, the last node and the last fix, so a long value needs no more memory
+    /// than a short one.
+    fn forget_finished(&mut self) {
+        let is_settled = self.settled.nodes == self.nodes.len() && self.settled.fixes == self.fixes.len();
+        if self.nodes.len() < self.frames.len() + MAX_REMEMBERED || !is_settled {
+            return;
+        }
+        for (id, frame) in self.frames.iter_mut().enumerate() {
+            self.nodes[id] = self.nodes[frame.node as usize];
+            frame.node = id as u32;
+        }
+        self.nodes.drain(self.frames.len()..self.nodes.len() - 1);
+        let fixes = std::mem::take(&mut self.fixes);
+        fixes.last().iter().for_each(|fix| self.fixes.add(fix.span(), fixes.replacement(fix), fix.tag));
+        (self.settled.nodes, self.settled.fixes) = (self.nodes.len(), self.fixes.len());
+        self.spellings.clear();
+        self.objects_to_check.clear();
+    }
+
     /// For the scalar that the step from `from` has just read.
-    fn json_of(&self, text: &str, from: usize, node: usize) -> String {
+    fn json_of<'t>(&self, text: &'t str, from: usize, node: usize) -> Cow<'t, str> {
         let fixed = self.fixes.apply_since(text, from..self.at);
         let (node, start) = (self.nodes[node], self.fixed_offset() as usize - fixed.len());
-        fixed[node.start as usize - start..node.end as usize - start].to_owned()
+        let span = node.start as usize - start..node.end as usize - start;
+        match fixed {
+            Cow::Borrowed(fixed) => fixed[span].into(),
+            Cow::Owned(fixed) => fixed[span].to_owned().into(),
+        }
     }
 
     fn is_at_quote(&self, text: &str, at: usize) -> bool {
@@ -92,10 +121,10 @@ impl Parser {
     }
 
     /// The number or literal that it is waiting on, if the text were to end here.
-    pub(crate) fn open_scalar(&self, text: &str) -> Option<String> {
+    pub(crate) fn open_scalar<'t>(&self, text: &'t str) -> Option<Cow<'t, str>> {
         let source = Source { text, complete: true }.window(self.at);
         let end = word::end(&source, self.at).ok().filter(|_| self.awaits_value())?;
-        word::scalar(&text[self.at..end]).map(|scalar| scalar.json.into_owned())
+        word::scalar(&text[self.at..end]).map(|scalar| scalar.json)
     }
 
     /// The string or key that it is waiting on.
@@ -136,12 +165,15 @@ impl OpenString {
     }
 
     /// The text since the last call, as it would stand between the quotes of JSON.
-    pub fn take(&mut self, text: &str) -> String {
+    pub fn take<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
         let reach = (self.given..=self.reach).rfind(|&at| text.is_char_boundary(at)).unwrap_or(self.given);
         let fresh = &text[self.given..reach];
         let fresh = if self.is_at_closer { fresh } else { without_cut_escape(fresh) };
         self.given += fresh.len();
-        escaped(fresh, self.quote, &mut Unescaped::default()).0.into_owned()
+        match fresh.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
+            true => fresh.into(),
+            false => escaped(fresh, self.quote, &mut Unescaped::default()).0,
+        }
     }
 
     /// Like `take`, for a caller who cannot take text back. It never passes a backslash that may be text. In case the

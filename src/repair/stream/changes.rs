@@ -1,74 +1,117 @@
-//! What the host is to do to its copy of the value, as a JSON list. `js/stream/view.ts` carries it out.
-
-use std::fmt::Write;
+//! What the host is to do to its copy of the value. `js/stream/view.ts` and `src/api/stream.rs` carry it out.
+//!
+//! A container goes by its depth, and depth 0 is a list that holds the root. So a change to a container ends all that
+//! are deeper: those never change again.
 
 use crate::schema::Revival;
 
-/// A member of an object, or an item of a list. Containers are numbered as they open, and 0 holds the root.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// An item of a list, or the member of an object that was named last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Slot {
-    pub container: u32,
-    /// The key or the index, as JSON.
-    pub key: String,
+    pub depth: u32,
+    pub index: u32,
 }
 
 impl Slot {
-    pub fn root() -> Self {
-        Self { container: 0, key: "0".to_owned() }
-    }
+    pub const ROOT: Self = Self { depth: 0, index: 0 };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// The value is the key of the object's next member.
+    Name,
+    Set,
+    SetDate,
+    /// The value is a string of its digits.
+    SetBigInt,
+    /// The value is an empty container, which later changes fill.
+    Open,
+    /// Adds to the string that was set last.
+    Append,
+    /// From a list, only ever its last item.
+    Remove,
+    /// The text has gone on since `Settle`.
+    Unsettle,
+    /// A value has ended, so the view should be what a repair of the text so far gives. It comes last.
+    Settle,
+    /// Until a double quote or a backslash, the host may append text itself. It comes last.
+    AllowPlain,
+}
+
+pub struct ViewChange<'c> {
+    pub action: Action,
+    pub slot: Slot,
+    /// The value, or `null` if the action needs none.
+    pub json: &'c str,
 }
 
 #[derive(Default)]
 pub struct Changes {
-    json: String,
-    containers: u32,
+    /// Each with the end of its value in `values`.
+    list: Vec<(Action, Slot, usize)>,
+    values: String,
     /// The host has been given a container to show.
     pub has_root: bool,
+    /// The value has changed since this was last reset.
+    pub has_changed: bool,
 }
 
 impl Changes {
-    fn add(&mut self, change: std::fmt::Arguments) {
-        self.json.push(if self.json.is_empty() { '[' } else { ',' });
-        self.json.write_fmt(change).expect("a String takes anything");
+    fn add<const N: usize>(&mut self, action: Action, slot: Slot, json: [&str; N]) {
+        json.iter().for_each(|part| self.values.push_str(part));
+        self.list.push((action, slot, self.values.len()));
     }
 
-    pub fn set(&mut self, Slot { container, key }: &Slot, json: &str, revival: Option<Revival>) {
+    fn change<const N: usize>(&mut self, action: Action, slot: Slot, json: [&str; N]) {
+        self.has_changed = true;
+        self.add(action, slot, json);
+    }
+
+    /// `key` is JSON.
+    pub fn name(&mut self, depth: u32, key: &str) -> Slot {
+        let slot = Slot { depth, index: 0 };
+        self.add(Action::Name, slot, [key]);
+        slot
+    }
+
+    pub fn set(&mut self, slot: Slot, json: &str, revival: Option<Revival>) {
         match revival {
-            None => self.add(format_args!(r#"["set",{container},{key},{json}]"#)),
-            Some(Revival::Date) => self.add(format_args!(r#"["date",{container},{key},{json}]"#)),
-            Some(Revival::BigInt) => self.add(format_args!(r#"["bigint",{container},{key},"{json}"]"#)),
+            None => self.change(Action::Set, slot, [json]),
+            Some(Revival::Date) => self.change(Action::SetDate, slot, [json]),
+            Some(Revival::BigInt) => self.change(Action::SetBigInt, slot, ["\"", json, "\""]),
         }
     }
 
-    /// Returns the new container's number.
-    pub fn open(&mut self, Slot { container, key }: &Slot, is_list: bool) -> u32 {
-        self.add(format_args!(r#"["open",{container},{key},{}]"#, if is_list { "[]" } else { "{}" }));
-        self.has_root |= *container == 0;
-        self.containers += 1;
-        self.containers
+    /// Returns the new container's depth.
+    pub fn open(&mut self, slot: Slot, is_list: bool) -> u32 {
+        self.change(Action::Open, slot, [if is_list { "[]" } else { "{}" }]);
+        self.has_root |= slot == Slot::ROOT;
+        slot.depth + 1
     }
 
-    /// Appends to the string that was set last.
     pub fn append(&mut self, escaped: &str) {
-        self.add(format_args!(r#"["append","{escaped}"]"#));
+        self.change(Action::Append, Slot::ROOT, ["\"", escaped, "\""]);
     }
 
-    pub fn remove(&mut self, Slot { container, key }: &Slot) {
-        self.has_root &= *container != 0;
-        self.add(format_args!(r#"["remove",{container},{key}]"#));
+    pub fn remove(&mut self, slot: Slot) {
+        self.has_root &= slot != Slot::ROOT;
+        self.change(Action::Remove, slot, ["null"]);
     }
 
-    /// `settle`: a value has ended, so the view should be what a repair of the text so far gives. `unsettle`: the text has
-    /// gone on. `plain`: until a double quote or a backslash, the host may append text itself.
-    pub fn signal(&mut self, name: &str) {
-        self.add(format_args!(r#"["{name}"]"#));
+    pub fn signal(&mut self, action: Action) {
+        self.add(action, Slot::ROOT, ["null"]);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.json.is_empty()
+    pub fn iter(&self) -> impl Iterator<Item = ViewChange<'_>> {
+        let mut start = 0;
+        self.list.iter().map(move |&(action, slot, end)| {
+            let json = &self.values[std::mem::replace(&mut start, end)..end];
+            ViewChange { action, slot, json }
+        })
     }
 
-    pub fn take(&mut self) -> Option<String> {
-        (!self.is_empty()).then(|| std::mem::take(&mut self.json) + "]")
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.values.clear();
     }
 }

@@ -1,6 +1,9 @@
 //! What the schema allows at a place in a value that is only partly there. A union stays open until its members decide it.
 
-use crate::json::{Kind, Risk, Value, parse_strict, quoted};
+use std::borrow::Cow;
+
+use super::few::Few;
+use crate::json::{Kind, LoneSurrogate, Risk, Tree, parse_strict, quoted, unescape};
 use crate::repair::fit::{Change, fit, rename_target};
 use crate::repair::task::Task;
 use crate::repair::{Lenient, Strategy};
@@ -8,23 +11,43 @@ use crate::schema::{Branch, Extra, Revival, ShapeId, Types};
 use crate::sort::sort_by;
 
 /// A value may have any one of these shapes. An empty list means that no value may stand here.
-pub type Shapes = Vec<ShapeId>;
+pub type Shapes = Few<ShapeId>;
 
 /// The branches that an open container may still belong to, each as a shape and a place in it.
 #[derive(Clone, Default)]
-pub struct OpenBranches(Vec<(ShapeId, usize)>);
+pub struct OpenBranches(Few<(ShapeId, usize)>);
 
-pub struct Scalar {
-    pub json: String,
+pub struct Scalar<'t> {
+    pub json: Cow<'t, str>,
     pub revival: Option<Revival>,
     pub risk: Option<Risk>,
 }
 
 fn distinct(shapes: impl Iterator<Item = ShapeId>) -> Shapes {
     let mut shapes = Shapes::from_iter(shapes);
-    sort_by(&mut shapes, ShapeId::cmp);
-    shapes.dedup();
+    if let Few::Other(shapes) = &mut shapes
+        && !shapes.is_empty()
+    {
+        sort_by(shapes, ShapeId::cmp);
+        shapes.dedup();
+    }
     shapes
+}
+
+/// The parser would first weigh where a string that stands alone ends.
+fn tree_of(json: &str) -> Option<Tree<'_>> {
+    let is_plain_string = json.starts_with('"') && !json.contains('\\');
+    if is_plain_string { Some(Tree::of_string(&json[1..json.len() - 1])) } else { parse_strict(json).ok() }
+}
+
+/// The text of a key that is given as JSON.
+pub fn text_of(key: &str) -> Cow<'_, str> {
+    let content = &key[1..key.len() - 1];
+    if content.bytes().any(|byte| byte == b'\\') {
+        unescape(content, LoneSurrogate::KeepEscape)
+    } else {
+        content.into()
+    }
 }
 
 impl OpenBranches {
@@ -47,12 +70,16 @@ impl OpenBranches {
         self.0.is_empty()
     }
 
+    pub fn is_union(&self) -> bool {
+        self.0.len() > 1
+    }
+
     pub fn each<'s>(&self, task: Task<'s>) -> impl Iterator<Item = &'s Branch> {
         self.0.iter().map(move |&(shape, index)| &task.schema.branches(shape)[index])
     }
 
     pub fn declares(&self, key: &str, task: Task) -> bool {
-        self.each(task).any(|branch| branch.declares(key))
+        self.each(task).any(|branch| !branch.properties.is_empty() && branch.declares(key))
     }
 
     pub fn declares_any(&self, task: Task) -> bool {
@@ -63,18 +90,24 @@ impl OpenBranches {
         distinct(self.each(task).map(|branch| branch.item(index)))
     }
 
-    /// The name that `key` goes by, as JSON, and what may stand under it. `is_taken` guards a name against its misspellings.
-    pub fn member(&self, key: Value, is_taken: impl Fn(&str) -> bool, task: Task) -> (String, Shapes) {
-        let text = key.text();
+    /// The name that a key goes by, and what may stand under it. `is_taken` guards a name against its misspellings.
+    /// All three are JSON.
+    pub fn member<'k>(&self, json: &'k str, is_taken: impl Fn(&str) -> bool, task: Task) -> (Cow<'k, str>, Shapes) {
+        if let [(ShapeId::ANY, _)] = *self.0 {
+            return (json.into(), Few::One(ShapeId::ANY));
+        }
+        let text = text_of(json);
         let declared = |name: &str| distinct(self.each(task).filter_map(|branch| Some(branch.property(name)?.shape)));
         let exact = declared(&text);
         if !exact.is_empty() {
-            return (quoted(&text), exact);
+            return (if matches!(text, Cow::Borrowed(_)) { json.into() } else { quoted(&text).into() }, exact);
         }
+        let Some(tree) = tree_of(json) else { return (json.into(), Shapes::default()) };
+        let key = tree.root();
         let may_rename = task.options.allows(Strategy::FuzzyMatchKeys);
         let target = self.each(task).find_map(|branch| rename_target(key, branch)).map(|target| &target.name);
         if let Some(name) = target.filter(|name| may_rename && !is_taken(&quoted(name))) {
-            return (quoted(name), declared(name));
+            return (quoted(name).into(), declared(name));
         }
         let is_stripped =
             |branch: &Branch| branch.extra == Extra::Stripped && task.options.allows(Strategy::RemoveExtraFields);
@@ -82,17 +115,20 @@ impl OpenBranches {
             let is_open = branch.extra != Extra::Forbidden && !is_stripped(branch);
             branch.pattern_shape(key).or(is_open.then_some(branch.extra_values))
         });
-        (key.json().to_owned(), distinct(undeclared))
+        (json.into(), distinct(undeclared))
     }
 
     /// Rules out the branches that declare `name` and cannot take `json` there, as a tag does.
     pub fn narrow(&mut self, name: &str, json: &str, task: Task) {
-        let Some(name) = parse_strict(name).ok().filter(|_| self.0.len() > 1) else { return };
+        if !self.is_union() {
+            return;
+        }
+        let name = text_of(name);
         let takes = |&(shape, index): &(ShapeId, usize)| {
-            let property = task.schema.branches(shape)[index].property(&name.root().text());
+            let property = task.schema.branches(shape)[index].property(&name);
             property.is_none_or(|property| fit_scalar(json, &[property.shape], task).is_some())
         };
-        let left = Vec::from_iter(self.0.iter().copied().filter(takes));
+        let left = Few::from_iter(self.0.iter().copied().filter(takes));
         if !left.is_empty() {
             self.0 = left;
         }
@@ -100,18 +136,19 @@ impl OpenBranches {
 }
 
 /// By the same rules as a whole repair. `None` if it fits none of the shapes.
-pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> {
+pub fn fit_scalar<'t>(json: &'t str, shapes: &[ShapeId], task: Task) -> Option<Scalar<'t>> {
     if shapes.contains(&ShapeId::ANY) {
-        return Some(Scalar { json: json.to_owned(), revival: None, risk: None });
+        return Some(Scalar { json: json.into(), revival: None, risk: None });
     }
-    let tree = parse_strict(json).ok()?;
+    let tree = tree_of(json)?;
     let fits = shapes.iter().map(|&shape| fit(&tree, Task { shape, ..task }, None));
     let usable = fits.filter(|fitted| fitted.cost.fits() && fitted.zoneless_dates.is_empty());
     let best = usable.min_by_key(|fitted| fitted.cost.rank())?;
     let patched = best.patches.apply(json, 0..json.len());
     // A whole repair, too, makes a `Date` or a bigint from a lenient reading in a step of its own.
     if task.lenient.is_on() && task.schema.revives() && patched != json && !patched.starts_with('[') {
-        return fit_scalar(&patched, shapes, Task { lenient: Lenient::default(), ..task });
+        let revived = fit_scalar(&patched, shapes, Task { lenient: Lenient::default(), ..task })?;
+        return Some(Scalar { json: revived.json.into_owned().into(), ..revived });
     }
     let revival = best.patches.iter().find_map(|patch| match patch.tag.change {
         Change::Revive(revival) => Some(revival),
@@ -122,7 +159,7 @@ pub fn fit_scalar(json: &str, shapes: &[ShapeId], task: Task) -> Option<Scalar> 
         return None;
     }
     let risk = best.patches.iter().map(|patch| patch.tag.risk).max();
-    Some(Scalar { json: patched.into_owned(), revival, risk })
+    Some(Scalar { json: patched, revival, risk })
 }
 
 /// Whether the start of a string is of the right type here, whatever follows.

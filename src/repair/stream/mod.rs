@@ -6,6 +6,7 @@
 mod changes;
 mod draft;
 mod expected;
+mod few;
 mod follower;
 mod open_value;
 mod search;
@@ -13,6 +14,7 @@ mod view;
 
 use std::sync::Arc;
 
+pub use changes::{Action, Slot, ViewChange};
 pub use draft::{CallSigns, Draft, Piece};
 
 use super::Options;
@@ -40,36 +42,42 @@ impl Stream {
         Self { schema, options, text: String::new(), search: Search::default(), settled: None, repaired_bytes: 0 }
     }
 
-    /// Returns the changes. `shown` came before `chunk`, and is plain text that the host has appended itself.
-    pub fn push(&mut self, shown: &str, chunk: &str) -> Option<String> {
-        let fresh = self.text.len() + shown.len();
-        self.text.extend([shown, chunk]);
-        if let Some(value) = self.search.open_value().filter(|_| !shown.is_empty()) {
-            value.pass_over(fresh);
-        }
-        self.search.read_on(&self.text, fresh, Task::new(&self.schema, &self.options).leniently());
-        self.conclude()
+    /// Takes plain text that the host has appended itself, as [`Action::AllowPlain`] lets it.
+    pub fn pass_over(&mut self, shown: &str) {
+        self.text.push_str(shown);
+        self.search.open_value().into_iter().for_each(|value| value.pass_over(self.text.len()));
     }
 
-    fn conclude(&mut self) -> Option<String> {
+    /// A host may pass a long chunk in parts, so that there are few changes at a time. Only the last `ends_chunk`.
+    pub fn push(&mut self, part: &str, ends_chunk: bool) -> impl Iterator<Item = ViewChange<'_>> {
+        let fresh = self.text.len();
+        self.text.push_str(part);
+        self.search.follower.changes.clear();
+        self.search.read_on(&self.text, fresh, Task::new(&self.schema, &self.options).leniently());
+        if ends_chunk {
+            self.conclude();
+        }
+        self.search.follower.changes.iter()
+    }
+
+    fn conclude(&mut self) {
         let text = &self.text;
         let has_ended = std::mem::take(&mut self.search.has_ended);
         let is_in_plain_text = self.search.open_value().is_some_and(|value| value.is_in_plain_text(text));
         let changes = &mut self.search.follower.changes;
+        let has_changed = std::mem::take(&mut changes.has_changed);
         // Until new text follows the repaired part, a change is only the parser catching up with the repair.
-        let has_gone_on =
-            |end: &mut usize| !changes.is_empty() && !text[*end..].trim_start_matches(is_space).is_empty();
+        let has_gone_on = |end: &mut usize| has_changed && !text[*end..].trim_start_matches(is_space).is_empty();
         if self.settled.take_if(has_gone_on).is_some() {
-            changes.signal("unsettle");
+            changes.signal(Action::Unsettle);
         }
         // Such changes would overwrite the repaired value, so ask for the repair again.
-        let wants_repair = has_ended || (self.settled.is_some() && !changes.is_empty());
+        let wants_repair = has_ended || (self.settled.is_some() && has_changed);
         if wants_repair && self.repaired_bytes <= REPAIR_BUDGET * text.len() {
             (self.repaired_bytes, self.settled) = (self.repaired_bytes + text.len(), Some(text.len()));
-            changes.signal("settle");
+            changes.signal(Action::Settle);
         } else if self.settled.is_none() && is_in_plain_text {
-            changes.signal("plain");
+            changes.signal(Action::AllowPlain);
         }
-        changes.take()
     }
 }

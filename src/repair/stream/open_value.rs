@@ -23,8 +23,6 @@ pub struct OpenValue {
     pub claim: Claim,
     pub has_substance: bool,
     parser: Parser,
-    /// Its events so far, until the claim is granted.
-    held: Vec<Event>,
     events: usize,
     /// The string that is being written, and whether it is shown.
     string: Option<(OpenString, bool)>,
@@ -45,14 +43,29 @@ impl OpenValue {
     }
 
     pub fn read_on(&mut self, text: &str, fresh: usize, follower: &mut impl Follower, task: Task) -> Progress {
+        let progress = self.read(text, fresh, follower, task);
+        if self.claim != Claim::NeedsSubstance || !self.has_substance {
+            return progress;
+        }
+        // The follower has been told nothing so far. Reading it all again takes less memory than keeping the events.
+        *self = Self { has_substance: true, ..Self::new(self.start, Claim::Granted, task) };
+        follower.restart(self.start);
+        self.read(text, fresh, follower, task)
+    }
+
+    fn read(&mut self, text: &str, fresh: usize, follower: &mut impl Follower, task: Task) -> Progress {
         self.balance.count(text);
         let is_in_string = self.string.as_mut().is_some_and(|(string, _)| !string.read_on(text, &self.parser));
         let is_in_long_word =
             text.len() < self.retry_at && !text[fresh..].contains(['{', '}', '[', ']', ',', '"', ' ', '\n']);
         if !is_in_string && !is_in_long_word {
-            let mut events = Vec::new();
-            let progress = self.parser.advance_with(text, |event| events.push(event));
-            events.into_iter().for_each(|event| self.take(event, follower, task));
+            let progress = self.parser.advance_with(text, |event| {
+                self.has_substance = self.has_substance || is_telling(&event, self.events);
+                (self.events, self.string) = (self.events + 1, None);
+                if self.claim == Claim::Granted {
+                    follower.take(event, task);
+                }
+            });
             if progress != Progress::NeedsMore {
                 return progress;
             }
@@ -79,48 +92,29 @@ impl OpenValue {
         self.string.iter_mut().for_each(|(string, _)| string.pass_over(end));
     }
 
-    fn take(&mut self, event: Event, follower: &mut impl Follower, task: Task) {
-        let is_bare_word = matches!(&event, Event::Scalar { json, is_quoted: false, .. } if json.starts_with('"'));
-        let is_telling = match &event {
-            Event::Key(_) | Event::Scalar { is_quoted: true, .. } => true,
-            Event::Open(_) => self.events > 0,
-            Event::Scalar { .. } => self.events > 1 && !is_bare_word,
-            _ => false,
-        };
-        (self.events, self.string) = (self.events + 1, None);
-        match self.claim {
-            Claim::Granted => follower.take(event, task),
-            Claim::NeedsSubstance => self.held.push(event),
-            Claim::Denied => {}
-        }
-        if is_telling {
-            self.prove(follower, task);
-        }
-    }
-
-    fn prove(&mut self, follower: &mut impl Follower, task: Task) {
-        self.has_substance = true;
-        if self.claim == Claim::NeedsSubstance {
-            self.claim = Claim::Granted;
-            follower.restart(self.start);
-            self.held.drain(..).for_each(|event| follower.take(event, task));
-        }
-    }
-
     fn find_open_value(&mut self, text: &str, follower: &mut impl Follower, task: Task) {
         if self.string.as_ref().is_some_and(|(string, _)| string.is_still_open(&self.parser)) {
             return;
         }
         let string = self.parser.open_string(text);
         let is_value = string.is_some() && self.parser.awaits_value();
-        if is_value {
-            self.prove(follower, task);
-        }
+        self.has_substance |= is_value;
         let is_granted = self.claim == Claim::Granted;
         self.string = string.map(|string| (string, is_granted && is_value && follower.show_string(task)));
         if let Some(json) = self.parser.open_scalar(text).filter(|_| is_granted) {
             follower.show_scalar(&json, task);
         }
+    }
+}
+
+/// Whether `event`, after so many `earlier` ones, makes a value look like data.
+fn is_telling(event: &Event, earlier: usize) -> bool {
+    match event {
+        Event::Key(_) | Event::Scalar { is_quoted: true, .. } => true,
+        Event::Open(_) => earlier > 0,
+        // A bare word has been made a string.
+        Event::Scalar { json, .. } => earlier > 1 && !json.starts_with('"'),
+        _ => false,
     }
 }
 

@@ -1,11 +1,12 @@
 //! From the parser's events to changes in the value that is shown. What does not fit the schema is not shown.
 
 use super::changes::{Changes, Slot};
-use super::expected::{OpenBranches, Shapes, fit_scalar, takes_any_text};
+use super::expected::{OpenBranches, Shapes, fit_scalar, takes_any_text, text_of};
 use super::follower::Follower;
-use crate::json::{Event, Kind, OpenString, Parser, parse_strict};
+use crate::json::{Event, Kind, OpenString, Parser};
 use crate::repair::Strategy;
 use crate::repair::task::Task;
+use crate::schema::Revival;
 
 /// Where the next value goes.
 #[derive(Clone)]
@@ -26,19 +27,21 @@ enum Frame {
 
 struct List {
     slot: Slot,
-    id: u32,
+    depth: u32,
     branches: OpenBranches,
     len: usize,
 }
 
 #[derive(Default)]
 struct Object {
-    id: u32,
+    depth: u32,
     branches: OpenBranches,
     /// The declared names that have been written, as JSON.
     names: Vec<String>,
     /// Where the value of the last key goes.
     next: Option<Place>,
+    /// In a union: that key, as JSON, since its value may rule branches out.
+    tag: String,
     /// Nothing in it is declared so far, so an object in it may be the real one.
     may_be_wrapper: bool,
     /// For an object in a possible wrapper, until its first key: its place if it turns out to be an ordinary member.
@@ -76,18 +79,15 @@ impl Follower for View {
     fn clear(&mut self) {
         self.restart(0);
         self.run = None;
-        self.changes.remove(&Slot::root());
+        self.changes.remove(Slot::ROOT);
     }
 
     fn take(&mut self, event: Event, task: Task) {
-        let place = self.place(task);
-        let is_replaced =
-            matches!(event, Event::Scalar { .. }) && self.provisional.as_ref() == place.as_ref().map(|it| &it.slot);
-        if !is_replaced {
+        if !matches!(event, Event::Scalar { .. }) {
             self.withdraw();
         }
         match event {
-            Event::Open(kind) => self.open(kind, place, task),
+            Event::Open(kind) => self.open(kind, task),
             Event::Reopen => self.reopen(task),
             Event::Key(key) => self.key(&key, task),
             Event::Scalar { json, .. } => {
@@ -102,17 +102,17 @@ impl Follower for View {
     fn show_scalar(&mut self, json: &str, task: Task) {
         match self.place(task).and_then(|place| Some((fit_scalar(json, &place.shapes, task)?, place.slot))) {
             Some((scalar, slot)) => {
-                self.changes.set(&slot, &scalar.json, scalar.revival);
-                self.provisional = Some(slot);
+                self.show(slot, &scalar.json, scalar.revival);
             }
             None => self.withdraw(),
         }
     }
 
     fn show_string(&mut self, task: Task) -> bool {
-        self.withdraw();
-        self.provisional = self.place(task).filter(|place| takes_any_text(&place.shapes, task)).map(|place| place.slot);
-        self.provisional.iter().for_each(|slot| self.changes.set(slot, r#""""#, None));
+        match self.place(task).filter(|place| takes_any_text(&place.shapes, task)) {
+            Some(place) => self.show(place.slot, r#""""#, None),
+            None => self.withdraw(),
+        }
         self.provisional.is_some()
     }
 
@@ -125,13 +125,32 @@ impl Follower for View {
 }
 
 impl View {
+    fn show(&mut self, slot: Slot, json: &str, revival: Option<Revival>) {
+        self.replace(slot);
+        self.changes.set(slot, json, revival);
+        self.provisional = Some(slot);
+    }
+
+    /// Returns the new container's depth.
+    fn show_container(&mut self, slot: Slot, kind: Kind) -> u32 {
+        self.replace(slot);
+        self.changes.open(slot, kind == Kind::Array)
+    }
+
+    /// A new root ends the run.
+    fn replace(&mut self, slot: Slot) {
+        if slot == Slot::ROOT {
+            self.run = None;
+        }
+    }
+
     fn withdraw(&mut self) {
-        self.provisional.take().iter().for_each(|slot| self.changes.remove(slot));
+        self.provisional.take().into_iter().for_each(|slot| self.changes.remove(slot));
     }
 
     fn place(&self, task: Task) -> Option<Place> {
         match self.frames.last() {
-            None => Some(Place { slot: Slot::root(), shapes: vec![task.shape] }),
+            None => Some(Place { slot: Slot::ROOT, shapes: Shapes::One(task.shape) }),
             Some(Frame::List(list)) => Some(list.next_place(task)),
             Some(Frame::Object(Object { next, .. }) | Frame::Wrapper(next)) => next.clone(),
             Some(Frame::Hidden | Frame::Undecided(_)) => None,
@@ -144,8 +163,8 @@ impl View {
             Some(Frame::List(list)) => list.len += usize::from(is_shown),
             Some(Frame::Object(object)) => {
                 object.may_be_wrapper = false;
-                if let Some((place, json)) = object.next.take().zip(scalar) {
-                    object.branches.narrow(&place.slot.key, json, task);
+                if let Some(json) = object.next.take().and(scalar) {
+                    object.branches.narrow(&object.tag, json, task);
                 }
             }
             Some(Frame::Wrapper(place)) => *place = None,
@@ -153,10 +172,10 @@ impl View {
         }
     }
 
-    fn open(&mut self, kind: Kind, place: Option<Place>, task: Task) {
-        let frame = match (self.frames.last(), place) {
+    fn open(&mut self, kind: Kind, task: Task) {
+        let frame = match (self.frames.last(), self.place(task)) {
             (Some(Frame::Object(outer)), Some(place)) if outer.may_be_wrapper && kind == Kind::Object => {
-                let same = Object::new(outer.id, outer.branches.clone(), task);
+                let same = Object::new(outer.depth, outer.branches.clone(), task);
                 Frame::Object(Object { inner: Some(place), lent: Some(Vec::new()), ..same })
             }
             (_, Some(place)) => self.frame_for(kind, place, task),
@@ -177,13 +196,10 @@ impl View {
                 _ => Frame::Hidden,
             };
         }
-        if place.slot.container == 0 {
-            self.run = None;
-        }
-        let id = self.changes.open(&place.slot, kind == Kind::Array);
+        let depth = self.show_container(place.slot, kind);
         match kind {
-            Kind::Array => Frame::List(List { slot: place.slot, id, branches, len: 0 }),
-            _ => Frame::Object(Object::new(id, branches, task)),
+            Kind::Array => Frame::List(List { slot: place.slot, depth, branches, len: 0 }),
+            _ => Frame::Object(Object::new(depth, branches, task)),
         }
     }
 
@@ -198,21 +214,26 @@ impl View {
     }
 
     fn key(&mut self, key: &str, task: Task) {
-        let Ok(tree) = parse_strict(key) else { return };
-        let (key, text) = (tree.root(), tree.root().text());
+        let text = text_of(key);
         self.decide(Some(&text), task);
         if let Some(Frame::Object(object)) = self.frames.last_mut() {
             let (name, shapes) = object.branches.member(key, |name| object.names.iter().any(|it| it == name), task);
             let is_declared = object.branches.declares(&text, task);
             object.may_be_wrapper &= !is_declared;
             if is_declared {
-                object.borrowed.drain(..).for_each(|key| self.changes.remove(&Slot { container: object.id, key }));
+                for key in object.borrowed.drain(..) {
+                    let slot = self.changes.name(object.depth, &key);
+                    self.changes.remove(slot);
+                }
             }
-            object.lent.iter_mut().for_each(|lent| lent.push(name.clone()));
-            if is_declared && !object.names.contains(&name) {
-                object.names.push(name.clone());
+            object.lent.iter_mut().for_each(|lent| lent.push(name.to_string()));
+            if is_declared && !object.names.iter().any(|it| *it == name) {
+                object.names.push(name.to_string());
             }
-            object.next = Some(Place { slot: Slot { container: object.id, key: name }, shapes });
+            object.next = Some(Place { slot: self.changes.name(object.depth, &name), shapes });
+            if object.branches.is_union() {
+                object.tag = name.into_owned();
+            }
         }
     }
 
@@ -246,17 +267,17 @@ impl View {
         let is_root = self.frames.len() == 1;
         let run = self.run.take_if(|_| is_root);
         let mut list = run.unwrap_or_else(|| List {
-            id: self.changes.open(&place.slot, true),
+            depth: self.show_container(place.slot, Kind::Array),
             slot: place.slot,
             branches,
             len: 0,
         });
-        let id = self.changes.open(&list.next_place(task).slot, false);
+        let depth = self.show_container(list.next_place(task).slot, Kind::Object);
         list.len += 1;
         if is_root {
             self.run = Some(list);
         }
-        Frame::Object(Object::new(id, item, task))
+        Frame::Object(Object::new(depth, item, task))
     }
 
     fn close(&mut self, task: Task) {
@@ -271,16 +292,13 @@ impl View {
 
 impl List {
     fn next_place(&self, task: Task) -> Place {
-        Place {
-            slot: Slot { container: self.id, key: self.len.to_string() },
-            shapes: self.branches.item(self.len, task),
-        }
+        Place { slot: Slot { depth: self.depth, index: self.len as u32 }, shapes: self.branches.item(self.len, task) }
     }
 }
 
 impl Object {
-    fn new(id: u32, branches: OpenBranches, task: Task) -> Self {
+    fn new(depth: u32, branches: OpenBranches, task: Task) -> Self {
         let may_be_wrapper = branches.declares_any(task) && task.options.allows(Strategy::FuzzyMatchKeys);
-        Self { id, branches, may_be_wrapper, ..Self::default() }
+        Self { depth, branches, may_be_wrapper, ..Self::default() }
     }
 }

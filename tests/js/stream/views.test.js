@@ -148,3 +148,36 @@ test("wrong use is a TypeError, and too much text is a refusal", () => {
   assert.equal(stream.end().errors[0].reason, "too-large");
   assert.throws(() => stream.push(""), /after `end`/);
 });
+
+test("a snapshot shares a finished container with the last one, also once later members have come", () => {
+  const stream = createRepairStream();
+  stream.push('[{"tags": [0, 1');
+  const first = stream.snapshot();
+  stream.push(']}, {"id": 2');
+  assert.equal(stream.snapshot()[0], first[0]);
+  assert.deepEqual(first, [{ tags: [0, 1] }]);
+});
+
+test("the result's data is not a part of any view", () => {
+  const stream = createRepairStream();
+  const live = stream.push('[{"id": 1}, {"id": 2}]');
+  const snapshot = stream.snapshot();
+  stream.end().data[0].id = 0;
+  assert.deepEqual([live[0], snapshot[0]], [{ id: 1 }, { id: 1 }]);
+});
+
+test("a long chunk is shown whole, wherever its characters fall", () => {
+  const numbers = [0, -0, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), -(2 ** 31) - 1, 0.1, 1e21];
+  for (const lead of ["", " "]) {
+    const value = { numbers, text: "😀".repeat(5000), items: Array(500).fill({ a: "é\n" }), last: 1 };
+    const text = lead + JSON.stringify(value).replace("[0,0", "[0,-0").slice(0, -1);
+    assert.deepEqual(viewOf(text), value);
+  }
+});
+
+test("a stream goes on after other work has made the memory grow", () => {
+  const stream = createRepairStream();
+  stream.push("[1, ");
+  createRepairStream().push(`["${"a".repeat(4e6)}`);
+  assert.deepEqual(stream.push("2, 3"), [1, 2, 3]);
+});

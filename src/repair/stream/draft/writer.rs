@@ -1,9 +1,9 @@
 //! From the parser's events to JSON text that fits the schema, and only ever grows.
 
 use super::frame::Frame;
-use crate::json::{Event, Kind, OpenString, Parser, Risk, parse_strict, quoted};
+use crate::json::{Event, Kind, OpenString, Parser, Risk, quoted};
 use crate::repair::fit::{Change, list_key};
-use crate::repair::stream::expected::{OpenBranches, fit_scalar};
+use crate::repair::stream::expected::{OpenBranches, Shapes, fit_scalar, text_of};
 use crate::repair::stream::follower::Follower;
 use crate::repair::task::Task;
 use crate::schema::{Extra, Types};
@@ -164,7 +164,7 @@ impl Writer {
             }
         }
         let outer = self.frames.last();
-        let branches = OpenBranches::of(&outer.map_or(vec![task.shape], |frame| frame.shapes(task)), kind, task);
+        let branches = OpenBranches::of(&outer.map_or(Shapes::One(task.shape), |frame| frame.shapes(task)), kind, task);
         if branches.is_empty() {
             return None;
         }
@@ -176,9 +176,10 @@ impl Writer {
 
     fn key(&mut self, key: &str, task: Task) -> Option<()> {
         let (frame, outer) = self.frames.split_last_mut()?;
-        let tree = parse_strict(key).ok().filter(|_| !has_lost_character(key))?;
-        let (name, shapes) = frame.branches.member(tree.root(), |name| frame.names.contains(name), task);
-        let is_declared_by = |frame: &Frame| !frame.is_list && frame.branches.declares(&tree.root().text(), task);
+        let text = Some(text_of(key)).filter(|_| !has_lost_character(key))?;
+        let (name, shapes) = frame.branches.member(key, |name| frame.names.contains(name), task);
+        let name = name.into_owned();
+        let is_declared_by = |frame: &Frame| !frame.is_list && frame.branches.declares(&text, task);
         let is_undeclared = frame.branches.declares_any(task) && !is_declared_by(frame);
         // After a missing `}`, a key of an outer object seems to stand in this one.
         let may_be_misplaced = is_undeclared && outer.iter().any(is_declared_by);
@@ -191,7 +192,7 @@ impl Writer {
             return None;
         }
         frame.has_dropped_key |= shapes.is_empty();
-        let is_renamed = name != quoted(&tree.root().text());
+        let is_renamed = name != quoted(&text);
         frame.next = Some((name, shapes));
         // `"nick_name": null` for an optional `nickName`: where other keys are allowed, a repair renames the key only
         // if its value turns out to fit.
