@@ -24,6 +24,8 @@ const opened = (live: unknown): Open => ({
   copy: undefined,
 });
 
+const isEqual = (earlier: unknown, next: unknown) => Object.is(share(earlier, next), earlier);
+
 export class View {
   /** By depth. The first is a list that holds the root. */
   readonly #open = [opened([])];
@@ -60,7 +62,7 @@ export class View {
     const container = this.#turnTo(depth, index);
     const before = ownMember(container.live, container.key);
     if (before === undefined) container.width += 1;
-    else if (Object.is(share(before, value), before)) return;
+    else if (isEqual(before, value)) return;
     else if (typeof before === "string" && typeof value === "string") this.#mayBeSame ||= value.length < before.length;
     put(container.live, container.key, value);
     this.#changedDepth = depth;
@@ -112,9 +114,10 @@ export class View {
     for (let inner = this.#open.length - 1; inner > depth; inner -= 1) {
       const { live, copy } = this.#open.pop() as Open;
       const outer = this.#at(inner - 1);
+      const isTouched = inner <= this.#changedDepth;
+      if (isTouched) this.#mayBeSame &&= isEqual(copy, live);
       // Later snapshots have to share it with the last one.
-      if (inner > this.#changedDepth) put(outer.live, outer.key, copy);
-      else if (this.#mayBeSame) put(outer.live, outer.key, share(copy, live));
+      if (!isTouched || this.#mayBeSame) put(outer.live, outer.key, copy);
     }
     this.#changedDepth = Math.min(this.#changedDepth, depth);
     const container = this.#at(depth);
@@ -129,7 +132,8 @@ export class View {
       const copy = (isList ? (live as unknown as unknown[]).slice() : { ...live }) as Container;
       const inner = this.#open[this.#changedDepth + 1];
       if (inner) put(copy, key, inner.copy);
-      container.copy = this.#mayBeSame ? (share(container.copy, copy) as Container) : copy;
+      this.#mayBeSame &&= isEqual(container.copy, copy);
+      if (!this.#mayBeSame) container.copy = copy;
     }
     this.#mayBeSame = false;
     return this.#open[1]?.copy ?? this.#at(0).live[0];
