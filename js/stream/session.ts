@@ -7,7 +7,7 @@ import { dateOf } from "../wasm/revive.js";
 import { MAX_PART, type Receiver } from "./channel.js";
 import { Feed } from "./feed.js";
 import { type Spare, StreamJob } from "./stream-job.js";
-import { endsInHalf, extended } from "./text.js";
+import { endsInHalf, GrowingText } from "./text.js";
 import type { RepairStreamOptions } from "./types.js";
 import { View } from "./view.js";
 
@@ -34,7 +34,7 @@ export class Session implements Receiver {
   readonly #limit: number;
   readonly #spare: Spare = {};
   #feed?: Feed;
-  #text = "";
+  readonly #text = new GrowingText();
   /** The first half of a character, whose second is in the next chunk. */
   #half = "";
   /** While Rust allows it: the text that has been appended here, and that it has yet to be told of. */
@@ -54,17 +54,21 @@ export class Session implements Receiver {
   }
 
   get text(): string {
-    return this.#text;
+    return this.#text.value;
+  }
+
+  get length(): number {
+    return this.#text.length;
   }
 
   /** No character is shorter than a byte, so the repair will be refused. */
   get isTooLong(): boolean {
-    return this.#text.length > this.#limit;
+    return this.length > this.#limit;
   }
 
   push(chunk: string): void {
     checkString("chunk", chunk);
-    this.#text = extended(this.#text, chunk);
+    this.#text.add(chunk);
     if (this.isTooLong) this.close();
     let whole = this.#half + chunk;
     this.#half = endsInHalf(whole) ? whole.slice(-1) : "";
@@ -96,7 +100,7 @@ export class Session implements Receiver {
 
   /** The repair of the text so far. */
   job(finishReason = this.#options.finishReason): StreamJob {
-    return new StreamJob(this.#spare, this.#schema, this.#text, { ...this.#options, finishReason });
+    return new StreamJob(this.#spare, this.#schema, this.text, { ...this.#options, finishReason });
   }
 
   /** The view ends as the data, which the validator may have transformed. */

@@ -1,10 +1,32 @@
 export const endsInHalf = (text: string) => (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
 
+const BLOCK_LENGTH = 1024;
+
 /**
- * `text + piece`, for a text that grows by many small pieces. Engines keep a sum as a chain of its pieces, at 32 bytes
- * a link. `join` makes one plain string, so it is used each time that the text has grown by about an eighth.
+ * A text that grows by many small pieces. Engines keep a sum of strings as a chain, at 32 bytes a link, so the pieces
+ * are made into blocks with `join`, which gives one plain string.
  */
-export function extended(text: string, piece: string): string {
-  const step = Math.max(10, 28 - Math.clz32(text.length));
-  return text.length >> step === (text.length + piece.length) >> step ? text + piece : [text, piece].join("");
+export class GrowingText {
+  #blocks: string;
+  #tail = "";
+
+  constructor(start = "") {
+    this.#blocks = start;
+  }
+
+  get value(): string {
+    return this.#blocks + this.#tail;
+  }
+
+  get length(): number {
+    return this.#blocks.length + this.#tail.length;
+  }
+
+  add(piece: string): void {
+    if (this.#tail.length < BLOCK_LENGTH) this.#tail += piece;
+    else {
+      this.#blocks += [this.#tail, piece].join("");
+      this.#tail = "";
+    }
+  }
 }

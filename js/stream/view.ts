@@ -1,6 +1,6 @@
 // The value so far, kept up by Rust's changes: see `src/repair/stream/changes.rs`.
 import { type Container, ownMember, put, share } from "./share.js";
-import { extended } from "./text.js";
+import { GrowingText } from "./text.js";
 
 type Key = string | number;
 
@@ -33,6 +33,8 @@ export class View {
   #changedDepth = 0;
   /** Something was taken back since then, so the changes may have cancelled each other. */
   #mayBeSame = false;
+  /** The string that was set last, once text has been appended to it. */
+  #growing?: GrowingText;
   /** A whole repair's value, where that differs from what was built up. */
   #settled?: { value: unknown };
 
@@ -60,6 +62,7 @@ export class View {
 
   set(depth: number, index: number, value: unknown): void {
     const container = this.#turnTo(depth, index);
+    this.#growing = undefined;
     const before = ownMember(container.live, container.key);
     if (before === undefined) container.width += 1;
     else if (isEqual(before, value)) return;
@@ -80,7 +83,9 @@ export class View {
   append(text: string): void {
     this.#changedDepth = this.#open.length - 1;
     const { live, key } = this.#at(this.#changedDepth);
-    put(live, key, extended(live[key] as string, text));
+    this.#growing ??= new GrowingText(live[key] as string);
+    this.#growing.add(text);
+    put(live, key, this.#growing.value);
   }
 
   /** From a list, only ever its last item. */
