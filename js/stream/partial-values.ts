@@ -6,6 +6,8 @@ import { share } from "./share.js";
 /** A snapshot waits if it would copy over 512 members plus 32 for each new character. That keeps the total linear. */
 const FREE_COPIES = 512;
 const COPIES_PER_CHARACTER = 32;
+/** Past this many members it is one for each character, since copies so large lie long in memory before they are collected. */
+const MANY_COPIES = 64 * 1024;
 /** How far the source may run ahead of a loop, when the result is awaited beside it. Older values are then skipped. */
 const MAX_WAITING = 256;
 
@@ -153,8 +155,9 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
 
   #show(session: Session): boolean {
     this.#turnTo(session);
-    const unpaid = session.text.length - this.#shownLength;
-    if (session.view.snapshotCost > FREE_COPIES + COPIES_PER_CHARACTER * unpaid) return false;
+    const unpaid = session.length - this.#shownLength;
+    const cost = session.view.snapshotCost;
+    if (cost > FREE_COPIES + (cost > MANY_COPIES ? 1 : COPIES_PER_CHARACTER) * unpaid) return false;
     return this.#offer(session) && this.#readers.length === 0 && !this.#isResultWanted;
   }
 
@@ -183,7 +186,7 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
 
   /** Returns whether there was a new value. */
   #offer(session: Session): boolean {
-    this.#shownLength = session.text.length;
+    this.#shownLength = session.length;
     const snapshot = session.view.snapshot();
     if (snapshot === undefined || Object.is(snapshot, this.#snapshot)) return false;
     // A new session may start with the value that the one before it ended on.
