@@ -1,6 +1,8 @@
 //! A validator's objections as field errors. The validator says where a value is wrong, and the schema's shapes say
 //! what is wanted there. The validator's own words stay for what the shapes cannot know.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 
 use super::expectation::{describe, expectation, meets, stated, takes_null};
@@ -9,6 +11,9 @@ use super::violation::MAX_VIOLATIONS;
 use super::{FORBIDDEN_KEY, FieldError, Types};
 use crate::json::{Kind, Number, Segment, Value, format_path, is_json_number};
 use crate::sort::sort_by;
+
+/// How many places' expectations are kept.
+const REMEMBERED: usize = 32;
 
 pub const MISSING_KEY: &str = "is required, but missing";
 
@@ -59,16 +64,16 @@ pub enum Rule {
 pub fn explain(shapes: &[Shape], shape: ShapeId, root: Value, mut objections: Vec<Objection>) -> Vec<FieldError> {
     // Those within one value are then side by side, so one walk meets them all.
     sort_by(&mut objections, |one, other| one.steps.cmp(&other.steps));
-    let mut walk = Walk { shapes, path: Vec::new(), found: Vec::new() };
-    let branches = walk.branches(shape).iter().collect();
-    walk.visit(root, &Place { branches, ..Place::default() }, &objections, false);
+    let mut walk = Walk { shapes, path: Vec::new(), found: Vec::new(), last_wanted: Default::default() };
+    walk.visit(root, &Place { shapes: vec![shape], ..Place::default() }, &objections, false);
     walk.found
 }
 
 /// What the schema says of one value.
 #[derive(Default)]
-struct Place<'s> {
-    branches: Vec<&'s Branch>,
+struct Place {
+    /// It may have any of these.
+    shapes: Vec<ShapeId>,
     is_optional: bool,
     is_forbidden: bool,
 }
@@ -77,20 +82,45 @@ struct Walk<'s> {
     shapes: &'s [Shape],
     path: Vec<Segment>,
     found: Vec<FieldError>,
+    /// The errors in a list's items ask again and again what the same few shapes want.
+    last_wanted: Vec<(Vec<ShapeId>, Option<String>)>,
 }
 
 impl<'s> Walk<'s> {
-    fn branches(&self, shape: ShapeId) -> &'s [Branch] {
-        &self.shapes[shape.0 as usize]
+    fn branches(&self, place: &Place) -> Vec<&'s Branch> {
+        place.shapes.iter().flat_map(|shape| self.shapes[shape.0 as usize].iter()).collect()
+    }
+
+    /// Those of the place's branches that `value` may belong to.
+    fn contenders(&self, value: Value, place: &Place) -> impl Iterator<Item = &'s Branch> {
+        let shapes = self.shapes;
+        place.shapes.iter().flat_map(move |shape| shapes[shape.0 as usize].contenders(value, shapes)).map(|it| it.1)
+    }
+
+    fn wanted(&mut self, place: &Place) -> Option<String> {
+        if let Some((_, wanted)) = self.last_wanted.iter().find(|(shapes, _)| *shapes == place.shapes) {
+            return wanted.clone();
+        }
+        let wanted = expectation(&self.branches(place));
+        self.last_wanted.truncate(REMEMBERED - 1);
+        self.last_wanted.insert(0, (place.shapes.clone(), wanted.clone()));
+        wanted
     }
 
     /// `objections` are those at `value` and inside it. `is_suspect` says that it is inside a union that was refused
     /// as a whole, so the shapes have to find the fault.
-    fn visit(&mut self, value: Value, place: &Place<'s>, objections: &[Objection], is_suspect: bool) {
+    fn visit(&mut self, value: Value, place: &Place, objections: &[Objection], is_suspect: bool) {
         let depth = self.path.len();
         let (here, inside) = objections.split_at(objections.partition_point(|it| it.steps.len() == depth));
         let is_checked = is_suspect || here.iter().any(|it| matches!(it.rule, Rule::Shape | Rule::Union));
-        let is_misfit = is_checked && !place.branches.iter().any(|branch| meets(branch, value));
+        // An object whose tag no branch has is still an object, and the fault lies in its tag.
+        let is_met = || match value.kind() {
+            Kind::Object => {
+                place.shapes.iter().flat_map(|it| &self.shapes[it.0 as usize][..]).any(|it| meets(it, value))
+            }
+            _ => self.contenders(value, place).any(|branch| meets(branch, value)),
+        };
+        let is_misfit = is_checked && !is_met();
         let searches =
             value.is_container() && !is_misfit && (is_suspect || here.iter().any(|it| it.rule == Rule::Union));
         if is_misfit || !here.is_empty() {
@@ -113,8 +143,9 @@ impl<'s> Walk<'s> {
 
     /// The lines about `value` itself. `is_misfit` says that it meets none of its branches.
     fn word(&mut self, value: Value, place: &Place, objections: &[Objection], is_misfit: bool) {
-        let got = got(value, place);
-        let names = |keyword| place.branches.iter().any(|branch| !stated(branch, keyword).is_empty());
+        let branches = self.branches(place);
+        let got = got(value, &branches);
+        let names = |keyword| branches.iter().any(|branch| !stated(branch, keyword).is_empty());
         let (mut is_explained, mut is_unexplained) = (is_misfit, false);
         for objection in objections {
             let is_known = match objection.rule {
@@ -132,12 +163,12 @@ impl<'s> Walk<'s> {
                 self.push(objection.path.clone(), format!("{}, got {got}", objection.message));
             }
         }
-        let wanted = expectation(&place.branches);
+        let wanted = self.wanted(place);
         // A guide does not require a key that it knows nothing of, as behind a preprocess step, but the validator may.
         let is_unknown = |branch: &&Branch| branch.types == Types::ALL && expectation(&[branch]).is_none();
-        let is_optional = place.is_optional && wanted.is_some() && !place.branches.iter().any(is_unknown);
+        let is_optional = place.is_optional && wanted.is_some() && !branches.iter().any(is_unknown);
         let or_absent = if is_optional { " (or leave it out)" } else { "" };
-        let or_null = if takes_null(&place.branches) { " or null" } else { "" };
+        let or_null = if takes_null(&branches) { " or null" } else { "" };
         if is_explained {
             self.say(match wanted {
                 Some(wanted) => format!("expected {wanted}{or_absent}, got {got}"),
@@ -157,18 +188,21 @@ impl<'s> Walk<'s> {
             start..objections.partition_point(|it| *it.steps[depth] <= *step)
         };
         let mut is_present = vec![false; objections.len()];
-        let members: Vec<(Segment, Value)> = match value.kind() {
-            Kind::Object => {
-                value.members().map(|it| (Segment::Key(it.key.characters().into_owned()), it.value)).collect()
-            }
-            Kind::Array => value.children().zip(0..).map(|(item, index)| (Segment::Index(index), item)).collect(),
-            _ => Vec::new(),
-        };
-        for (segment, member) in members {
+        // With nothing to search for, the members after the last objection are of no interest.
+        let mut unmet = objections.len();
+        let (mut children, mut members) = (value.children().zip(0..), value.members());
+        while searches && self.found.len() < MAX_VIOLATIONS || unmet > 0 {
+            let next = match value.kind() {
+                Kind::Object => members.next().map(|it| (Segment::Key(it.key.characters().into_owned()), it.value)),
+                _ => children.next().map(|(item, index)| (Segment::Index(index), item)),
+            };
+            let Some((segment, member)) = next else { break };
             let range = match &segment {
+                _ if objections.is_empty() => 0..0,
                 Segment::Key(key) => under(key),
                 Segment::Index(index) => under(&index.to_string()),
             };
+            unmet -= is_present[range.clone()].iter().filter(|is_present| !**is_present).count();
             is_present[range.clone()].fill(true);
             if (searches || !range.is_empty()) && self.found.len() < MAX_VIOLATIONS {
                 let place = self.place_under(candidates, &segment);
@@ -191,37 +225,50 @@ impl<'s> Walk<'s> {
                 self.say_missing(candidates, key);
             }
         }
-        let Some(first) = candidates.first().filter(|_| searches && value.kind() == Kind::Object) else { return };
-        for key in first.properties.iter().filter(|property| property.required).map(|property| &property.name) {
+        if searches && value.kind() == Kind::Object {
+            self.search_for_missing(value, candidates);
+        }
+    }
+
+    /// Says which keys `object` lacks that every candidate requires.
+    fn search_for_missing(&mut self, object: Value, candidates: &[&'s Branch]) {
+        let Some(fewest) = candidates.iter().min_by_key(|branch| branch.required_count) else { return };
+        let required = object.members().filter_map(|it| fewest.property(&it.key.text())).filter(|it| it.required);
+        if required.clone().count() == fewest.required_count {
+            return;
+        }
+        let present: HashSet<&str> = required.map(|property| &*property.name).collect();
+        for key in fewest.required().map(|property| &*property.name).filter(|key| !present.contains(key)) {
             let requires = |branch: &&Branch| branch.property(key).is_some_and(|property| property.required);
-            if self.found.len() < MAX_VIOLATIONS && value.get(key).is_none() && candidates.iter().all(requires) {
+            if self.found.len() < MAX_VIOLATIONS && candidates.iter().all(requires) {
                 self.say_missing(candidates, key);
             }
         }
     }
 
     /// The branches that a container may be meant as: those of its type, and of them, those whose tags it has.
-    fn candidates(&self, value: Value, place: &Place<'s>) -> Vec<&'s Branch> {
-        let mut branches = place.branches.clone();
-        branches.retain(|branch| value.is_container() && branch.types.admit(value));
-        if branches.len() < 2 || value.kind() != Kind::Object {
-            return branches;
+    fn candidates(&self, value: Value, place: &Place) -> Vec<&'s Branch> {
+        let is_of_type = |branch: &&Branch| value.is_container() && branch.types.admit(value);
+        let mut tagged = Vec::from_iter(self.contenders(value, place).filter(is_of_type));
+        if value.kind() != Kind::Object
+            || (place.shapes.len() == 1 && self.shapes[place.shapes[0].0 as usize].len() == 1)
+        {
+            return tagged;
         }
-        let is_other_tag = |shape: ShapeId, given: Value| match self.branches(shape) {
+        let is_other_tag = |shape: ShapeId, given: Value| match &self.shapes[shape.0 as usize][..] {
             [tag] => tag.allowed.as_ref().is_some_and(|values| values.len() == 1) && !tag.allows(given),
             _ => false,
         };
-        let mut tagged = branches.clone();
         for member in value.members() {
             let key = member.key.characters();
             tagged.retain(|branch| !branch.property(&key).is_some_and(|it| is_other_tag(it.shape, member.value)));
         }
-        if tagged.is_empty() { branches } else { tagged }
+        if tagged.is_empty() { self.branches(place).into_iter().filter(is_of_type).collect() } else { tagged }
     }
 
-    fn place_under(&self, candidates: &[&'s Branch], segment: &Segment) -> Place<'s> {
+    fn place_under(&self, candidates: &[&'s Branch], segment: &Segment) -> Place {
         let mut place = Place { is_forbidden: matches!(segment, Segment::Key(_)), ..Place::default() };
-        let mut shapes = Vec::new();
+        let mut seen = None;
         let (mut is_declared, mut is_required) = (false, false);
         for branch in candidates {
             let shape = match segment {
@@ -234,12 +281,11 @@ impl<'s> Walk<'s> {
                     property.map_or_else(|| branch.shape_of_undeclared(key), |property| property.shape)
                 }
             };
-            if !shapes.contains(&shape) {
-                shapes.push(shape);
+            if candidates.len() == 1 || seen.get_or_insert_with(HashSet::new).insert(shape) {
+                place.shapes.push(shape);
             }
         }
-        shapes.extend(candidates.is_empty().then_some(ShapeId::ANY));
-        place.branches = shapes.into_iter().flat_map(|shape| self.branches(shape)).collect();
+        place.shapes.extend(candidates.is_empty().then_some(ShapeId::ANY));
         Place { is_optional: is_declared && !is_required, ..place }
     }
 
@@ -247,7 +293,7 @@ impl<'s> Walk<'s> {
         let mut declaring = candidates.to_vec();
         declaring.retain(|branch| branch.property(key).is_some());
         let segment = Segment::Key(key.to_owned());
-        let wanted = expectation(&self.place_under(&declaring, &segment).branches);
+        let wanted = self.wanted(&self.place_under(&declaring, &segment));
         self.path.push(segment);
         self.say(wanted.map_or(MISSING_KEY.to_owned(), |wanted| format!("{MISSING_KEY}: expected {wanted}")));
         self.path.pop();
@@ -270,9 +316,9 @@ impl<'s> Walk<'s> {
 }
 
 /// The value as it was written, with what is not plain from that: its size, or that it has too many digits.
-fn got(value: Value, place: &Place) -> String {
+fn got(value: Value, branches: &[&Branch]) -> String {
     let count = if value.is_container() { value.len() } else { 0 };
-    let any = |types, test: &dyn Fn(&Branch) -> bool| place.branches.iter().any(|it| it.admits(types) && test(it));
+    let any = |types, test: &dyn Fn(&Branch) -> bool| branches.iter().any(|it| it.admits(types) && test(it));
     let is_long_number = || is_json_number(&value.text()) && Number(&value.text()).loses_digits_as_double();
     let sized = |unit| format!("{} with {count} {unit}{}", describe(value), if count == 1 { "" } else { "s" });
     match value.kind() {
