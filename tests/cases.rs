@@ -13,7 +13,7 @@ fn rescue_complaint(case: &Value) -> Option<String> {
         let parameters = Schema::new(&tool["parameters"].to_string()).unwrap();
         Tool::new(tool["name"].as_str().unwrap().to_owned(), Some(parameters.into()))
     };
-    let tools = Toolbox(case["tools"].as_array().unwrap().iter().map(tool).collect());
+    let tools = Toolbox::of(case["tools"].as_array().unwrap().iter().map(tool).collect());
     let finish_reason = case["finishReason"].as_str().map(str::to_owned).into();
     let rescue = rescue(case["text"].as_str().unwrap(), &tools, &RescueOptions { finish_reason, ..Default::default() });
     let as_labelled =

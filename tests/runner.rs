@@ -12,7 +12,7 @@ use llmend::internals::runner::Run;
 use serde_json::{Value, from_value, json, to_value};
 
 fn tools() -> Arc<Toolbox> {
-    Arc::new(Toolbox(["search", "finish"].map(|name| Tool::new(name.to_owned(), None)).into()))
+    Arc::new(Toolbox::of(["search", "finish"].map(|name| Tool::new(name.to_owned(), None)).into()))
 }
 
 /// Answers each request with the next reply. Returns the routes asked for, with the waits, and how the call ended.

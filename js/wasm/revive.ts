@@ -9,12 +9,22 @@ export const dateOf = (text: string) => new Date(text.replace(" ", "T"));
 
 type Container = Record<string | number, unknown>;
 
-function revive(root: unknown, { path, into, text }: Revived): unknown {
-  const value = into === "bigint" ? BigInt(text) : dateOf(text);
-  const last = path.at(-1);
-  if (last === undefined) return value;
-  // JSON.parse made every key an own property, so even `__proto__` is read and written as data here.
-  const parent = path.slice(0, -1).reduce((container, key) => container[key] as Container, root as Container);
-  parent[last] = value;
-  return root;
+/** Follows the lines of `places`, which `Revived` describes. */
+function revive(root: unknown, { into, places }: Revived): unknown {
+  const holder = { root };
+  const path: (string | number)[] = ["root"];
+  for (const [, steps = "", text] of places.matchAll(/([^\t\n]*)(?:\t([^\n]*))?\n/g)) {
+    if (steps === "") {
+      path.push(Number(path.pop()) + 1);
+    } else {
+      const [kept, ...further] = JSON.parse(`[${steps}]`);
+      path.splice(kept + 1, path.length, ...further);
+    }
+    // JSON.parse made every key an own property, so even `__proto__` is read and written as data here.
+    const parent = path.slice(0, -1).reduce((container, key) => container[key] as Container, holder as Container);
+    const last = path.at(-1) as string | number;
+    const written = text ?? String(parent[last]);
+    parent[last] = into === "bigint" ? BigInt(written) : dateOf(written);
+  }
+  return holder.root;
 }

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use serde::de::DeserializeOwned;
 
 use super::repair::{Error, deserialize};
@@ -24,16 +26,16 @@ pub fn rescue(text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
 impl Toolbox {
     /// Takes each tool's name and the JSON Schema of its arguments, as text or as a `serde_json::Value`.
     pub fn new(tools: impl IntoIterator<Item = (impl Into<String>, impl ToString)>) -> Result<Self, SchemaError> {
-        let mut toolbox = Self(Vec::new());
+        let (mut compiled, mut names) = (Vec::new(), HashSet::new());
         for (name, parameters) in tools {
-            let name = name.into();
-            if name.is_empty() || toolbox.exact(&name).is_some() {
+            let name: String = name.into();
+            if name.is_empty() || !names.insert(name.clone()) {
                 let why = format!("each of `tools` needs a name of its own, and {} is none", quoted(&name));
                 return Err(SchemaError(why));
             }
-            toolbox.0.push(crate::cache::tool(name, Some(parameters.to_string()), false)?);
+            compiled.push(crate::cache::tool(name, Some(parameters.to_string()), false)?);
         }
-        Ok(toolbox)
+        Ok(Self::of(compiled))
     }
 }
 

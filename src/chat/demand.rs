@@ -52,7 +52,7 @@ fn kept<T>(recent: &Recent<String, T>, key: String, make: impl FnOnce() -> T) ->
 
 fn tools(specs: &[ToolSpec]) -> Arc<Toolbox> {
     let tool = |spec: &ToolSpec| Tool::from_request(spec.name.clone(), spec.parameters.map(Value::json));
-    let make = || Toolbox(specs.iter().map(tool).collect());
+    let make = || Toolbox::of(specs.iter().map(tool).collect());
     let key = specs.iter().flat_map(|spec| [&*spec.name, "\0", spec.parameters.map_or("", Value::json), "\0"]);
     TOOLS.with(|recent| kept(recent, key.collect(), make))
 }

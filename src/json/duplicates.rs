@@ -33,8 +33,7 @@ pub fn mark_overridden(tree: &mut Tree, object: u32) {
         overridden.extend(value.written_members().filter_map(|member| seen.insert(member.key.text(), member.key.id())));
     }
     for key in overridden {
-        tree.nodes[key as usize].duplicate = true;
-        tree.nodes[object as usize].len -= 1;
+        tree.nodes.override_key(object, key);
         tree.has_duplicates = true;
     }
 }

@@ -1,5 +1,6 @@
 //! How a text ends when its value is still open.
 
+use super::nodes::Flag;
 use super::{Fix, Kind, Parsed, Value};
 
 impl<'t> Value<'t> {
@@ -31,7 +32,7 @@ impl Parsed<'_> {
     /// For a text that is known to be complete: closers that are missing at its end were forgotten, and not cut off.
     pub fn known_complete(mut self) -> Self {
         if self.value_before_missing_closers().is_some() {
-            self.tree.nodes.iter_mut().for_each(|node| node.cut = false);
+            (0..self.tree.nodes.len() as u32).for_each(|id| self.tree.nodes.mark(id, Flag::Cut, false));
             self.fixes.retag(Fix::uncut);
         }
         self

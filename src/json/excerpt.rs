@@ -2,55 +2,81 @@
 
 use std::ops::Range;
 
-use super::tree::Node;
-use super::{Fixes, Parsed, Tree, Value};
+use super::spellings::Spellings;
+use super::{Fix, Fixes, Parsed, Splice, Tree, Value};
+
+/// One fix in so many has its place noted. The others are found by walking on from it.
+const STRIDE: usize = 16;
 
 pub struct Excerpts<'p> {
     parsed: &'p Parsed<'p>,
-    /// For each fix, and then for the end: what to add to an offset in the fixed text to get the one in the source.
-    shifts: Vec<isize>,
-    /// Where each fix's replacement stands in the fixed text.
-    replacements: Vec<Range<usize>>,
+    /// For the first fix of each stride: where its replacement stands in the fixed text, and the shift before it.
+    marks: Vec<(Range<usize>, isize)>,
+}
+
+/// Where the replacement of `fix` stands in the fixed text.
+fn replaced(fix: Splice<Fix>, shift: isize) -> Range<usize> {
+    fix.span().start.wrapping_add_signed(-shift)..fix.span().end.wrapping_add_signed(fix.growth() - shift)
 }
 
 impl<'p> Excerpts<'p> {
     pub fn new(parsed: &'p Parsed<'p>) -> Self {
-        let mut shifts = vec![parsed.span.start as isize];
-        let mut replacements = Vec::with_capacity(parsed.fixes.len());
-        for fix in parsed.fixes.iter() {
-            let shift = shifts[shifts.len() - 1];
-            let start = fix.span().start.wrapping_add_signed(-shift);
-            replacements.push(start..start + parsed.fixes.replacement(fix).len());
-            shifts.push(shift - fix.growth());
+        let (mut marks, mut shift) =
+            (Vec::with_capacity(parsed.fixes.len().div_ceil(STRIDE)), parsed.span.start as isize);
+        for (index, fix) in parsed.fixes.iter().enumerate() {
+            marks.extend((index % STRIDE == 0).then(|| (replaced(fix, shift), shift)));
+            shift -= fix.growth();
         }
-        Self { parsed, shifts, replacements }
+        Self { parsed, marks }
+    }
+
+    /// The index of the first fix whose replacement is not `is_before` some place. With it comes the shift there: what
+    /// to add to an offset in the fixed text to get the one in the source.
+    fn first_after(&self, is_before: &dyn Fn(&Range<usize>) -> bool) -> (usize, isize) {
+        let Some(mark) = self.marks.partition_point(|(replacement, _)| is_before(replacement)).checked_sub(1) else {
+            return (0, self.parsed.span.start as isize);
+        };
+        let (mut index, mut shift) = (mark * STRIDE, self.marks[mark].1);
+        for fix in self.parsed.fixes.since(index) {
+            if !is_before(&replaced(fix, shift)) {
+                break;
+            }
+            (index, shift) = (index + 1, shift - fix.growth());
+        }
+        (index, shift)
+    }
+
+    fn bounds(&self, value: Value) -> [(usize, isize); 2] {
+        let Range { start, end } = value.span();
+        [
+            self.first_after(&|replacement| replacement.end <= start),
+            self.first_after(&|replacement| replacement.start < end),
+        ]
     }
 
     /// The indices of the fixes inside `value`.
     pub fn fixes_in(&self, value: Value) -> Range<usize> {
-        let first = self.replacements.partition_point(|replacement| replacement.end <= value.span().start);
-        first..self.replacements.partition_point(|replacement| replacement.start < value.span().end)
+        let [(first, _), (end, _)] = self.bounds(value);
+        first..end
     }
 
     pub fn source_span(&self, value: Value) -> Range<usize> {
-        let (fixes, span) = (self.fixes_in(value), value.span());
-        span.start.wrapping_add_signed(self.shifts[fixes.start])..span.end.wrapping_add_signed(self.shifts[fixes.end])
+        let ([(_, before), (_, after)], span) = (self.bounds(value), value.span());
+        span.start.wrapping_add_signed(before)..span.end.wrapping_add_signed(after)
     }
 
     pub fn take(&self, value: Value) -> Parsed<'static> {
         let Parsed { tree, fixes: all_fixes, .. } = self.parsed;
         let mut fixes = Fixes::default();
-        for fix in &all_fixes[self.fixes_in(value)] {
+        for fix in all_fixes.among(self.fixes_in(value)) {
             fixes.add(fix.span(), all_fixes.replacement(fix), fix.tag);
         }
-        let (ids, offset) = (value.id()..tree.nodes[value.id() as usize].next, value.span().start as i32);
-        let moved = |node: &Node| node.moved(-offset, -(ids.start as i32));
-        let spellings = &tree.spellings[tree.spellings.partition_point(|(id, _)| *id < ids.start)..];
-        let spellings = spellings.iter().take_while(|(id, _)| ids.contains(id));
+        let mut spellings = Spellings::default();
+        spellings.take_over(&tree.spellings, value.id()..value.next_id(), 0);
         let tree = Tree {
             text: value.json().to_owned().into(),
-            nodes: tree.nodes[ids.start as usize..ids.end as usize].iter().map(moved).collect(),
-            spellings: spellings.map(|(id, text)| (id - ids.start, text.clone())).collect(),
+            nodes: tree.nodes.excerpt(value.id()),
+            spellings,
             has_duplicates: tree.has_duplicates,
             has_long_numbers: tree.has_long_numbers,
         };

@@ -1,15 +1,19 @@
-use serde::Serialize;
-
 use super::{Kind, Tree};
 
 /// Every edit has a path, so without a bound one long key would be copied for each value under it.
 const MAX_SHOWN_BYTES: usize = 2048;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Segment {
     Key(String),
+    Index(u32),
+}
+
+/// A segment that copies no key.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    /// The id of the key.
+    Key(u32),
     Index(u32),
 }
 
@@ -23,22 +27,23 @@ pub fn format_path(path: &[Segment]) -> String {
     parts.collect()
 }
 
+/// One child in so many has its id noted. The others are found by walking on from it.
+const STRIDE: usize = 16;
+
 /// Finds the path of any value in a tree, at the cost of its depth.
 pub struct Paths<'t> {
     tree: &'t Tree<'t>,
-    /// For each node, its parent's id and its place among the parent's children.
-    parents: Vec<(u32, u32)>,
+    /// The id of a container, and that of the first child of each stride but its first. Sorted.
+    marks: Vec<(u32, u32)>,
 }
 
 impl<'t> Paths<'t> {
     pub fn new(tree: &'t Tree<'t>) -> Self {
-        let mut parents = vec![(0, 0); tree.nodes.len()];
-        for parent in tree.values() {
-            for (place, child) in parent.children().enumerate() {
-                parents[child.id() as usize] = (parent.id(), place as u32);
-            }
+        let mut marks = Vec::with_capacity(tree.nodes.len() / STRIDE);
+        for parent in tree.values().filter(|value| value.is_container()) {
+            marks.extend(parent.children().step_by(STRIDE).skip(1).map(|child| (parent.id(), child.id())));
         }
-        Self { tree, parents }
+        Self { tree, marks }
     }
 
     /// A key has the path of its value.
@@ -51,24 +56,47 @@ impl<'t> Paths<'t> {
         format_path(&self.within(id, MAX_SHOWN_BYTES))
     }
 
-    fn within(&self, mut id: u32, mut key_bytes: usize) -> Vec<Segment> {
+    /// The way from the root to a value. A key has the way to its value.
+    pub fn steps(&self, id: u32) -> Vec<Step> {
+        let (mut steps, mut parent) = (Vec::new(), 0);
+        while parent != id {
+            let (child, place) = self.child_towards(parent, id);
+            let is_member = self.tree.value(parent).kind() == Kind::Object;
+            steps.push(if is_member { Step::Key(child - place % 2) } else { Step::Index(place) });
+            parent = child;
+        }
+        steps
+    }
+
+    fn within(&self, id: u32, mut key_bytes: usize) -> Vec<Segment> {
         let mut path = Vec::new();
-        while id != 0 {
-            let (parent, place) = self.parents[id as usize];
-            if self.tree.value(parent).kind() == Kind::Object {
-                let key = self.tree.value(id - place % 2);
-                let Some(left) = key_bytes.checked_sub(key.span().len()) else {
-                    path.push(Segment::Key("…".to_owned()));
-                    break;
-                };
-                key_bytes = left;
-                path.push(Segment::Key(key.characters().into_owned()));
-            } else {
-                path.push(Segment::Index(place));
-            }
-            id = parent;
+        for step in self.steps(id).into_iter().rev() {
+            let key = match step {
+                Step::Key(key) => self.tree.value(key),
+                Step::Index(index) => {
+                    path.push(Segment::Index(index));
+                    continue;
+                }
+            };
+            let Some(left) = key_bytes.checked_sub(key.span().len()) else {
+                path.push(Segment::Key("…".to_owned()));
+                break;
+            };
+            key_bytes = left;
+            path.push(Segment::Key(key.characters().into_owned()));
         }
         path.reverse();
         path
+    }
+
+    /// The child of `parent` that is or holds the value with this `id`, and its place among the children.
+    fn child_towards(&self, parent: u32, id: u32) -> (u32, u32) {
+        let [first, end] = [0, id].map(|bound| self.marks.partition_point(|&mark| mark <= (parent, bound)));
+        let mut child = self.marks[first..end].last().map_or(parent + 1, |mark| mark.1);
+        let mut place = ((end - first) * STRIDE) as u32;
+        while self.tree.nodes.next(child) <= id {
+            (child, place) = (self.tree.nodes.next(child), place + 1);
+        }
+        (child, place)
     }
 }

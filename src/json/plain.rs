@@ -5,7 +5,6 @@ use super::backslashes::{Escapes, Unescaped, hides_text};
 use super::duplicates::key_bit;
 use super::number::number_len;
 use super::string::valid_string;
-use super::tree::Node;
 use super::{Kind, MAX_DEPTH, Number, Tree, Value};
 
 /// In a wider object, comparing each key with the earlier ones would not be linear.
@@ -24,7 +23,7 @@ pub struct PlainScan<'a> {
 
 impl<'a> PlainScan<'a> {
     pub fn new(text: &'a str) -> Self {
-        let scalar = Tree { text: text.into(), nodes: vec![Node::new(Kind::Null)], ..Tree::default() };
+        let scalar = Tree { text: text.into(), ..Tree::default() };
         Self { text, at: 0, depth: 0, keys: Vec::with_capacity(16), scalar }
     }
 
@@ -76,8 +75,8 @@ impl<'a> PlainScan<'a> {
             }
         };
         self.at += len;
-        let escaped = escapes != Escapes::None;
-        self.scalar.nodes[0] = Node { escaped, start: start as u32, end: self.at as u32, next: 1, ..Node::new(kind) };
+        self.scalar.nodes.clear();
+        self.scalar.nodes.push(kind, start as u32..self.at as u32, escapes != Escapes::None);
         Some(self.scalar.root())
     }
 

@@ -1,40 +1,47 @@
-use super::tree::Node;
+use super::nodes::Flag;
 use super::{Fix, Fixes, Kind, Parsed, Tree};
 
 /// Values that were read one after another, joined into a list.
-pub struct Sequence<'a>(Parsed<'a>);
+pub struct Sequence<'a> {
+    parsed: Parsed<'a>,
+    len: u32,
+}
 
 impl<'a> Sequence<'a> {
     pub fn new(start: usize) -> Self {
-        let tree = Tree { nodes: vec![Node::new(Kind::Array)], ..Tree::default() };
-        Self(Parsed { tree, fixes: Fixes::default(), span: start..start })
+        Self { parsed: Parsed { tree: Tree::default(), fixes: Fixes::default(), span: start..start }, len: 0 }
     }
 
-    pub fn push(&mut self, value: &Parsed) {
-        let Parsed { tree, fixes, span } = &mut self.0;
-        let separator = if tree.nodes[0].len == 0 { "[" } else { "," };
+    /// `text_len` is the length of the text that the values stand in.
+    pub fn push(&mut self, value: &Parsed, text_len: usize) {
+        let Parsed { tree, fixes, span } = &mut self.parsed;
+        let separator = if self.len == 0 { "[" } else { "," };
+        if self.len == 0 {
+            tree.nodes.push(Kind::Array, 0..0, false);
+        }
         fixes.add(span.end..value.span.start, separator, Fix::Sequence);
         fixes.extend(&value.fixes);
         span.end = value.span.end;
 
-        let text = tree.text.to_mut();
+        let (text, first_id) = (tree.text.to_mut(), tree.nodes.len() as u32);
         text.push_str(separator);
-        let (offset, first_id) = (text.len() as i32, tree.nodes.len() as u32);
+        tree.nodes.make_room(&value.tree.nodes, span.len(), text_len - span.start);
+        tree.nodes.append(&value.tree.nodes, 0, text.len() + value.tree.root().span().start);
         text.push_str(value.tree.text());
-        tree.nodes.extend(value.tree.nodes.iter().map(|node| node.moved(offset, first_id as i32)));
-        tree.spellings.extend(value.tree.spellings.iter().map(|(id, spelling)| (id + first_id, spelling.clone())));
+        tree.spellings.take_over(&value.tree.spellings, 0..value.tree.root().next_id(), first_id);
         tree.has_duplicates |= value.tree.has_duplicates;
         tree.has_long_numbers |= value.tree.has_long_numbers;
-        tree.nodes[0].len += 1;
-        tree.nodes[0].cut = value.tree.root().is_cut();
+        tree.nodes.mark(0, Flag::Cut, value.tree.root().is_cut());
+        self.len += 1;
     }
 
+    /// There has to be a value.
     pub fn finish(mut self) -> Parsed<'a> {
-        let Parsed { tree, fixes, span } = &mut self.0;
+        let Parsed { tree, fixes, span } = &mut self.parsed;
         fixes.add(span.end..span.end, "]", Fix::Sequence);
         tree.text.to_mut().push(']');
-        tree.nodes[0].end = tree.text.len() as u32;
-        tree.nodes[0].next = tree.nodes.len() as u32;
-        self.0
+        tree.nodes.close(0, tree.text.len() as u32, self.len);
+        tree.nodes.shrink_if_sparse();
+        self.parsed
     }
 }

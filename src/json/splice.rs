@@ -1,13 +1,15 @@
-use std::borrow::Cow;
+//! A splice, and a block that holds many in a few bytes each. A text may need one for every byte, and unpacked each
+//! takes twenty or more.
+
 use std::ops::Range;
 
 /// One replacement of a span of text, tagged with why it was made.
 #[derive(Clone, Copy, Debug)]
 pub struct Splice<Tag> {
-    start: u32,
-    end: u32,
-    pooled_at: u32,
-    pooled_len: u32,
+    pub(super) start: u32,
+    pub(super) end: u32,
+    pub(super) pooled_at: u32,
+    pub(super) pooled_len: u32,
     pub tag: Tag,
 }
 
@@ -22,104 +24,84 @@ impl<Tag> Splice<Tag> {
     }
 }
 
-/// Splices that do not overlap, in the order of the text. Replacements share one buffer.
+/// How many splices a block holds.
+pub const BLOCK: usize = 128;
+
 #[derive(Clone, Debug)]
-pub struct Splices<Tag> {
-    list: Vec<Splice<Tag>>,
-    pool: String,
-    growth: isize,
+pub struct Block<Tag> {
+    /// Four numbers for each splice, seven bits to a byte: the gap before it and its length, in the text and then in
+    /// the pool of replacements.
+    numbers: Box<[u8]>,
+    tags: Box<[Tag]>,
 }
 
-impl<Tag> Default for Splices<Tag> {
-    fn default() -> Self {
-        Self { list: Vec::new(), pool: String::new(), growth: 0 }
+impl<Tag: Copy> Block<Tag> {
+    pub fn new(splices: &[Splice<Tag>]) -> Self {
+        let (mut numbers, mut text_end, mut pool_end) = (Vec::with_capacity(4 * BLOCK), 0, 0);
+        for &Splice { start, end, pooled_at, pooled_len, .. } in splices {
+            for mut number in [start.wrapping_sub(text_end), end - start, pooled_at.wrapping_sub(pool_end), pooled_len]
+            {
+                while number >= 0x80 {
+                    numbers.push(number as u8 | 0x80);
+                    number >>= 7;
+                }
+                numbers.push(number as u8);
+            }
+            (text_end, pool_end) = (end, pooled_at + pooled_len);
+        }
+        Self { numbers: numbers[..].into(), tags: splices.iter().map(|splice| splice.tag).collect() }
+    }
+
+    pub fn tags_mut(&mut self) -> &mut [Tag] {
+        &mut self.tags
+    }
+
+    pub fn iter(&self) -> Unpacking<'_, Tag> {
+        Unpacking { numbers: self.numbers.iter(), tags: &self.tags, text_end: 0, pool_end: 0 }
     }
 }
 
-impl<Tag> std::ops::Deref for Splices<Tag> {
-    type Target = [Splice<Tag>];
+#[derive(Clone)]
+pub struct Unpacking<'b, Tag> {
+    numbers: std::slice::Iter<'b, u8>,
+    tags: &'b [Tag],
+    text_end: u32,
+    pool_end: u32,
+}
 
-    fn deref(&self) -> &Self::Target {
-        &self.list
+impl<Tag> Unpacking<'_, Tag> {
+    pub fn none() -> Self {
+        Self { numbers: [].iter(), tags: &[], text_end: 0, pool_end: 0 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tags.is_empty()
     }
 }
 
-impl<Tag: Copy> Splices<Tag> {
-    /// Splices arrive nearly in order: a comma is known to be trailing only after the comments that follow it.
-    pub fn add(&mut self, span: Range<usize>, replacement: &str, tag: Tag) {
-        let splice = Splice {
-            start: span.start as u32,
-            end: span.end as u32,
-            pooled_at: self.pool.len() as u32,
-            pooled_len: replacement.len() as u32,
-            tag,
-        };
-        self.pool.push_str(replacement);
-        self.growth += splice.growth();
-        let later = self.list.iter().rev().take_while(|earlier| earlier.end > splice.start).count();
-        self.list.insert(self.list.len() - later, splice);
-    }
+impl<Tag: Copy> Iterator for Unpacking<'_, Tag> {
+    type Item = Splice<Tag>;
 
-    pub fn extend(&mut self, later: &Self) {
-        for splice in later.iter() {
-            self.add(splice.span(), later.replacement(splice), splice.tag);
+    fn next(&mut self) -> Option<Splice<Tag>> {
+        let tag = *self.tags.split_off_first()?;
+        let start = self.text_end.wrapping_add(number(&mut self.numbers));
+        let end = start + number(&mut self.numbers);
+        let pooled_at = self.pool_end.wrapping_add(number(&mut self.numbers));
+        let pooled_len = number(&mut self.numbers);
+        (self.text_end, self.pool_end) = (end, pooled_at + pooled_len);
+        Some(Splice { start, end, pooled_at, pooled_len, tag })
+    }
+}
+
+#[inline]
+fn number(bytes: &mut std::slice::Iter<u8>) -> u32 {
+    let (mut number, mut shift) = (0, 0);
+    for &byte in bytes {
+        number |= u32::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            break;
         }
+        shift += 7;
     }
-
-    /// Withdraws all but the first `len`.
-    pub fn truncate(&mut self, len: usize) {
-        for splice in self.list.drain(len..) {
-            self.growth -= splice.growth();
-        }
-    }
-
-    pub fn retag(&mut self, new_tag: impl Fn(Tag) -> Tag) {
-        self.list.iter_mut().for_each(|splice| splice.tag = new_tag(splice.tag));
-    }
-
-    pub fn growth(&self) -> isize {
-        self.growth
-    }
-
-    pub fn replacement(&self, splice: &Splice<Tag>) -> &str {
-        &self.pool[splice.pooled_at as usize..][..splice.pooled_len as usize]
-    }
-
-    /// The `span` of `text` with every splice made.
-    pub fn apply<'a>(&self, text: &'a str, span: Range<usize>) -> Cow<'a, str> {
-        self.apply_where(text, span, |_| true)
-    }
-
-    pub fn apply_where<'a>(&self, text: &'a str, span: Range<usize>, wanted: impl Fn(Tag) -> bool) -> Cow<'a, str> {
-        let capacity = span.len().saturating_add_signed(self.growth);
-        self.apply_these(&self.list, text, span, capacity, wanted)
-    }
-
-    /// For a `span` that reaches past the last splice. Those before it are left out.
-    pub fn apply_since<'a>(&self, text: &'a str, span: Range<usize>) -> Cow<'a, str> {
-        let later = self.list.iter().rev().take_while(|splice| splice.start as usize >= span.start).count();
-        self.apply_these(&self.list[self.list.len() - later..], text, span, 0, |_| true)
-    }
-
-    fn apply_these<'a>(
-        &self,
-        splices: &[Splice<Tag>],
-        text: &'a str,
-        span: Range<usize>,
-        capacity: usize,
-        wanted: impl Fn(Tag) -> bool,
-    ) -> Cow<'a, str> {
-        if splices.is_empty() {
-            return Cow::Borrowed(&text[span]);
-        }
-        let mut out = String::with_capacity(capacity);
-        let mut copied = span.start;
-        for splice in splices.iter().filter(|splice| wanted(splice.tag)) {
-            out.push_str(&text[copied..splice.start as usize]);
-            out.push_str(self.replacement(splice));
-            copied = splice.end as usize;
-        }
-        out.push_str(&text[copied..span.end]);
-        Cow::Owned(out)
-    }
+    number
 }

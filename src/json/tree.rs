@@ -5,64 +5,27 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::escapes::{LoneSurrogate, quoted, unescape};
+pub use super::nodes::Kind;
+use super::nodes::{Flag, Nodes};
+use super::spellings::Spellings;
 use super::{Number, Splices};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Null,
-    True,
-    False,
-    Number,
-    String,
-    Array,
-    Object,
-}
-
-/// Nodes are stored in the order of the text. An object's children are its keys and values in turn.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
-    pub kind: Kind,
-    /// A string that may hold escapes.
-    pub escaped: bool,
-    /// The text ended inside this value.
-    pub cut: bool,
-    /// A key that a later one in its object repeats.
-    pub duplicate: bool,
-    pub start: u32,
-    pub end: u32,
-    /// The index of the first node that is not inside this one.
-    pub next: u32,
-    pub len: u32,
-}
-
-impl Node {
-    pub fn new(kind: Kind) -> Self {
-        Self { kind, escaped: false, cut: false, duplicate: false, start: 0, end: 0, next: 0, len: 0 }
-    }
-
-    /// In another tree, where it stands so many bytes and nodes further on.
-    pub fn moved(self, bytes: i32, nodes: i32) -> Self {
-        let [start, end] = [self.start, self.end].map(|at| at.wrapping_add_signed(bytes));
-        Self { start, end, next: self.next.wrapping_add_signed(nodes), ..self }
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Tree<'a> {
     pub(super) text: Cow<'a, str>,
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Nodes,
     pub(super) has_duplicates: bool,
     pub(super) has_long_numbers: bool,
-    /// The numbers that were rewritten, by id: as text, `+4712345678` needs its plus.
-    pub(super) spellings: Vec<(u32, String)>,
+    pub(super) spellings: Spellings,
 }
 
 impl<'a> Tree<'a> {
     /// The tree of one string. Parsing would first weigh where a string that stands alone ends.
     pub(crate) fn of_string(text: &str) -> Tree<'static> {
         let json = quoted(text);
-        let node = Node { escaped: json.contains('\\'), end: json.len() as u32, next: 1, ..Node::new(Kind::String) };
-        Tree { text: json.into(), nodes: vec![node], ..Tree::default() }
+        let mut nodes = Nodes::default();
+        nodes.push(Kind::String, 0..json.len() as u32, json.contains('\\'));
+        Tree { text: json.into(), nodes, ..Tree::default() }
     }
 
     pub fn root(&self) -> Value<'_> {
@@ -84,7 +47,7 @@ impl<'a> Tree<'a> {
 
     pub(crate) fn into_owned(self) -> Tree<'static> {
         let Self { text, mut nodes, has_duplicates, has_long_numbers, spellings } = self;
-        nodes.shrink_to_fit();
+        nodes.shrink();
         Tree { text: text.into_owned().into(), nodes, has_duplicates, has_long_numbers, spellings }
     }
 
@@ -95,29 +58,31 @@ impl<'a> Tree<'a> {
 
     /// The tree after `splices`, without parsing again, if each replaces one whole key or scalar with another.
     pub(crate) fn with_scalars_replaced<Tag: Copy>(&self, splices: &Splices<Tag>) -> Option<Tree<'static>> {
-        let mut nodes = self.nodes.clone();
+        let mut nodes = self.nodes.empty_copy();
         let mut pending = splices.iter().peekable();
-        // For each node, and then for the end, how far the text before it has grown.
-        let mut shifts = Vec::with_capacity(nodes.len() + 1);
+        let mut open = Vec::<Value>::new();
+        // How far the text so far has grown.
         let mut shift = 0;
-        for node in &mut nodes {
-            shifts.push(shift);
-            if let Some(splice) = pending.next_if(|splice| splice.span().start <= node.start as usize) {
-                let is_scalar = !matches!(node.kind, Kind::Array | Kind::Object);
-                let json = Some(splices.replacement(splice))
-                    .filter(|_| is_scalar && splice.span() == (node.start as usize..node.end as usize))?;
-                (node.kind, node.escaped) = (scalar_kind(json)?, json.contains('\\'));
-                shift += splice.growth() as i32;
+        for value in self.values() {
+            let (id, mut kind, span) = (value.id, value.kind(), value.span());
+            let start = span.start.wrapping_add_signed(shift) as u32;
+            let mut is_escaped = value.has(Flag::Escaped);
+            if let Some(splice) = pending.next_if(|splice| splice.span().start <= span.start) {
+                let json =
+                    Some(splices.replacement(splice)).filter(|_| !value.is_container() && splice.span() == span)?;
+                (kind, is_escaped) = (scalar_kind(json)?, json.contains('\\'));
+                shift += splice.growth();
             }
-        }
-        shifts.push(shift);
-        for (node, &own) in nodes.iter_mut().zip(&shifts) {
-            node.start = node.start.wrapping_add_signed(own);
-            node.end = node.end.wrapping_add_signed(shifts[node.next as usize]);
+            nodes.push_copy(&self.nodes, id, kind, start..span.end.wrapping_add_signed(shift) as u32);
+            nodes.mark(id, Flag::Escaped, is_escaped);
+            open.extend(value.is_container().then_some(value));
+            while let Some(ended) = open.pop_if(|container| container.next_id() == id + 1) {
+                nodes.close(ended.id, ended.span().end.wrapping_add_signed(shift) as u32, ended.len() as u32);
+            }
         }
         let text = splices.apply(&self.text, 0..self.text.len()).into_owned().into();
         let has_duplicates = self.has_duplicates;
-        let tree = Tree { text, nodes, has_duplicates, has_long_numbers: true, spellings: Vec::new() };
+        let tree = Tree { text, nodes, has_duplicates, has_long_numbers: true, spellings: Spellings::default() };
         pending.peek().is_none().then_some(tree)
     }
 
@@ -152,8 +117,14 @@ pub struct Member<'t> {
 
 impl<'t> Value<'t> {
     #[inline]
-    fn node(self) -> &'t Node {
-        &self.tree.nodes[self.id as usize]
+    fn has(self, flag: Flag) -> bool {
+        self.tree.nodes.has(self.id, flag)
+    }
+
+    /// The id of the first value that is not inside this one.
+    #[inline]
+    pub(super) fn next_id(self) -> u32 {
+        self.tree.nodes.next(self.id)
     }
 
     pub fn tree(self) -> &'t Tree<'t> {
@@ -167,12 +138,12 @@ impl<'t> Value<'t> {
 
     /// Tells this value from every other that is alive, in any tree.
     pub(crate) fn address(self) -> usize {
-        std::ptr::from_ref(self.node()) as usize
+        self.tree.nodes.address(self.id)
     }
 
     #[inline]
     pub fn kind(self) -> Kind {
-        self.node().kind
+        self.tree.nodes.kind(self.id)
     }
 
     pub fn is_container(self) -> bool {
@@ -180,18 +151,18 @@ impl<'t> Value<'t> {
     }
 
     pub(crate) fn is_cut(self) -> bool {
-        self.node().cut
+        self.has(Flag::Cut)
     }
 
     /// For a key: a later member of the same object has it too, and wins.
     pub(crate) fn is_overridden(self) -> bool {
-        self.node().duplicate
+        self.has(Flag::Duplicate)
     }
 
     /// Where it stands in the tree's text.
     #[inline]
     pub fn span(self) -> Range<usize> {
-        self.node().start as usize..self.node().end as usize
+        self.tree.nodes.span(self.id)
     }
 
     #[inline]
@@ -201,13 +172,12 @@ impl<'t> Value<'t> {
 
     /// A number or literal as the model wrote it.
     pub(crate) fn spelling(self) -> &'t str {
-        let spellings = &self.tree.spellings;
-        spellings.binary_search_by_key(&self.id, |(id, _)| *id).map_or(self.json(), |found| &spellings[found].1)
+        self.tree.spellings.of(self.id).unwrap_or(self.json())
     }
 
     /// The number of elements, or of distinct keys.
     pub fn len(self) -> usize {
-        self.node().len as usize
+        self.tree.nodes.count(self.id)
     }
 
     pub fn is_empty(self) -> bool {
@@ -232,19 +202,19 @@ impl<'t> Value<'t> {
 
     #[inline]
     fn decoded(self, lone: LoneSurrogate) -> Cow<'t, str> {
-        let node = self.node();
-        let content = &self.tree.text[node.start as usize + 1..node.end as usize - 1];
-        if node.escaped { unescape(content, lone) } else { Cow::Borrowed(content) }
+        let span = self.span();
+        let content = &self.tree.text[span.start + 1..span.end - 1];
+        if self.has(Flag::Escaped) { unescape(content, lone) } else { Cow::Borrowed(content) }
     }
 
     #[inline]
     pub(crate) fn children(self) -> Children<'t> {
-        Children { tree: self.tree, next: self.id + 1, end: self.node().next }
+        Children { tree: self.tree, next: self.id + 1, end: self.next_id() }
     }
 
     /// Itself, and every value and key inside it, in the order of the text.
     pub(crate) fn values(self) -> impl Iterator<Item = Value<'t>> {
-        (self.id..self.node().next).map(|id| self.tree.value(id))
+        (self.id..self.next_id()).map(|id| self.tree.value(id))
     }
 
     /// The members that count: of those with one key, the last.
@@ -259,7 +229,7 @@ impl<'t> Value<'t> {
 
     pub fn get(self, key: &str) -> Option<Value<'t>> {
         let members = (self.kind() == Kind::Object).then(|| self.members());
-        let may_match = |own: Value| own.node().escaped || own.span().len() == key.len() + 2;
+        let may_match = |own: Value| own.has(Flag::Escaped) || own.span().len() == key.len() + 2;
         members?.find(|member| may_match(member.key) && member.key.text() == key).map(|member| member.value)
     }
 
@@ -282,16 +252,24 @@ impl<'t> Value<'t> {
 
     /// Its text without whitespace between tokens.
     pub(crate) fn compact(self) -> String {
-        let mut out = String::with_capacity(self.span().len());
-        let mut copied = self.span().start;
-        let strings = self.values().filter(|value| value.kind() == Kind::String);
-        for span in strings.map(Value::span).chain(std::iter::once(self.span().end..self.span().end)) {
-            out.extend(self.tree.text[copied..span.start].split_ascii_whitespace());
-            copied = span.end;
-            out.push_str(&self.tree.text[span]);
-        }
-        out
+        compact(self.json())
     }
+}
+
+/// Valid `json` without whitespace between tokens.
+pub fn compact(mut json: &str) -> String {
+    let mut out = String::with_capacity(json.len());
+    while !json.is_empty() {
+        let quote = json.find('"').unwrap_or(json.len());
+        let mut end = quote + 1;
+        while let Some(&byte) = json.as_bytes().get(end).filter(|&&byte| byte != b'"') {
+            end += 1 + usize::from(byte == b'\\');
+        }
+        let end = json.len().min(end + 1);
+        out.extend(json[..quote].split_ascii_whitespace().chain([&json[quote..end]]));
+        json = &json[end..];
+    }
+    out
 }
 
 #[derive(Clone)]
@@ -307,7 +285,7 @@ impl<'t> Iterator for Children<'t> {
     #[inline]
     fn next(&mut self) -> Option<Value<'t>> {
         let child = (self.next < self.end).then(|| self.tree.value(self.next))?;
-        self.next = child.node().next;
+        self.next = child.next_id();
         Some(child)
     }
 }

@@ -9,9 +9,9 @@ use std::ops::Range;
 use super::fit::{Change, Cost, Patch};
 use super::options::StrategySet;
 use super::surround::{Outside, Trim};
-use super::{Cause, Edit, Strategy};
-use crate::json::{Fix, Parsed, Paths, Risk, Splice, Splices};
-use crate::schema::FieldError;
+use super::{Cause, Lenient, Strategy};
+use crate::json::{Fix, Parsed, Risk, Splice, Splices};
+use crate::schema::{FieldError, ShapeId};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
@@ -36,13 +36,33 @@ pub struct Candidate<'a> {
 pub struct Fitted {
     /// They apply to the tree's text.
     pub patches: Splices<Patch>,
-    /// For each [`Change::Unstringify`], the candidate in its string, if that has edits of its own.
-    pub inner_candidates: Vec<Candidate<'static>>,
+    /// For each [`Change::Unstringify`] whose JSON has edits of its own, in the order of the text.
+    pub inner_repairs: Vec<InnerRepair>,
     /// With any of these, the value is a mismatch.
     pub lost_answers: Vec<LostAnswer>,
     /// The ids of the dates that were left as text, because they name no time zone.
     pub zoneless_dates: Vec<u32>,
     pub cost: Cost,
+}
+
+/// The repair of the JSON in a string. Its candidate may be fifty times the size of the string, so it is not kept, but
+/// made again when its edits are wanted.
+#[derive(Clone, Copy)]
+pub struct InnerRepair {
+    /// The id of the string.
+    pub subject: u32,
+    pub summary: Summary,
+    pub circumstances: Circumstances,
+}
+
+/// What the task for the JSON in a string takes from the place of that string.
+#[derive(Clone, Copy)]
+pub struct Circumstances {
+    pub shape: ShapeId,
+    pub lenient: Lenient,
+    pub fills_keys: bool,
+    pub writes_utc: bool,
+    pub depth: u16,
 }
 
 /// A removed key that may have held the answer, or a number whose separators have two readings.
@@ -57,16 +77,16 @@ pub struct LostAnswer {
 }
 
 /// An edit without its message and path, which are costly to make.
-struct RawEdit<'r> {
-    span: Range<usize>,
-    replacement: &'r str,
-    strategy: Strategy,
-    risk: Risk,
+pub struct RawEdit<'r> {
+    pub span: Range<usize>,
+    pub replacement: &'r str,
+    pub strategy: Strategy,
+    pub risk: Risk,
     /// It would be lossy even if nothing had been cut off.
-    loses_more_than_a_cut: bool,
-    cause: Cause,
+    pub loses_more_than_a_cut: bool,
+    pub cause: Cause,
     /// For a patch, the id of the value or key that it is about.
-    subject: u32,
+    pub subject: u32,
 }
 
 impl<'r> RawEdit<'r> {
@@ -92,12 +112,6 @@ impl<'a> Candidate<'a> {
         self.fitted = fitted;
     }
 
-    /// For a candidate inside a string, of which only the edits are still needed.
-    pub fn detached(self) -> Candidate<'static> {
-        let Self { parsed, fitted, trims, refused_strings, .. } = self;
-        Candidate { input: "", parsed: parsed.into_owned(), fitted, trims, refused_strings }
-    }
-
     /// The reply was cut off, although the value may not show it.
     pub fn mark_interrupted(&mut self) {
         if !self.is_truncated() {
@@ -116,8 +130,7 @@ impl<'a> Candidate<'a> {
 
     /// Whether a container was written, perhaps inside further strings.
     pub fn holds_container(&self) -> bool {
-        let is_unstringified =
-            self.fitted.patches.first().is_some_and(|patch| matches!(patch.tag.change, Change::Unstringify(_)));
+        let is_unstringified = self.fitted.patches.first().is_some_and(|patch| patch.tag.change == Change::Unstringify);
         self.parsed.tree.root().is_container() || is_unstringified
     }
 
@@ -160,7 +173,7 @@ impl<'a> Candidate<'a> {
             if edit.cause != Cause::Patch(Change::EqualDuplicate) {
                 summary.strategies.insert(edit.strategy);
             }
-            if let Some(inner) = self.inside(edit.cause).map(Candidate::summary) {
+            if let Some(inner) = self.inside(&edit).map(|inner| inner.summary) {
                 summary.risk = summary.risk.max(inner.risk);
                 summary.edit_count += inner.edit_count;
                 inner.strategies.iter().for_each(|strategy| summary.strategies.insert(strategy));
@@ -173,57 +186,13 @@ impl<'a> Candidate<'a> {
         summary
     }
 
-    /// The candidate in the string that an edit has replaced with its JSON.
-    fn inside(&self, cause: Cause) -> Option<&Candidate<'static>> {
-        let Cause::Patch(Change::Unstringify(index)) = cause else { return None };
-        self.fitted.inner_candidates.get(index as usize)
+    /// The repair in the string that `edit` has replaced with its JSON.
+    pub fn inside(&self, edit: &RawEdit) -> Option<&InnerRepair> {
+        let repairs = Some(&self.fitted.inner_repairs).filter(|_| edit.cause == Cause::Patch(Change::Unstringify))?;
+        repairs.binary_search_by_key(&edit.subject, |inner| inner.subject).ok().map(|found| &repairs[found])
     }
 
-    /// Where the first string starts whose JSON, at any depth of encoding, has a candidate that is `wanted`.
-    pub fn start_of_string_holding(&self, wanted: &dyn Fn(&Candidate) -> bool) -> Option<usize> {
-        let holds = |inner: &Candidate| wanted(inner) || inner.start_of_string_holding(wanted).is_some();
-        let mut start = None;
-        if !self.fitted.inner_candidates.is_empty() {
-            self.each_edit(|edit| start = start.or_else(|| holds(self.inside(edit.cause)?).then_some(edit.span.start)));
-        }
-        start
-    }
-
-    pub fn first_loss_apart_from_cuts(&self, wanted: &dyn Fn(Cause) -> bool) -> Option<Edit> {
-        self.worded_edits(1, &|edit| edit.loses_more_than_a_cut && wanted(edit.cause)).pop()
-    }
-
-    /// The first `limit` of the edits that are `wanted`.
-    pub fn edits(&self, limit: usize, wanted: &dyn Fn(Strategy, Cause, Risk) -> bool) -> Vec<Edit> {
-        self.worded_edits(limit, &|edit| wanted(edit.strategy, edit.cause, edit.risk))
-    }
-
-    fn worded_edits(&self, limit: usize, wanted: &dyn Fn(&RawEdit) -> bool) -> Vec<Edit> {
-        let tree = &self.parsed.tree;
-        let mut paths = None;
-        let mut path_of = |id| paths.get_or_insert_with(|| Paths::new(tree)).shown(id);
-        let mut edits = Vec::new();
-        self.each_edit(|raw| {
-            let RawEdit { span: Range { start, end }, replacement, strategy, risk, cause, subject, .. } = raw;
-            if edits.len() < limit && wanted(&raw) {
-                let (path, message) = match cause {
-                    Cause::Trim(what) => (None, what.message().to_owned()),
-                    Cause::Fix(fix) => (None, fix.message().to_owned()),
-                    Cause::Patch(change) => (Some(path_of(subject)), change.message(tree.value(subject), replacement)),
-                };
-                let replacement = replacement.to_owned();
-                edits.push(Edit { strategy, cause, risk, start, end, replacement, path, message });
-            }
-            let Some(inner) = self.inside(cause).filter(|_| edits.len() < limit) else { return };
-            for edit in inner.worded_edits(limit - edits.len(), wanted) {
-                let path = Some(join_paths(path_of(subject), edit.path.as_deref()));
-                edits.push(Edit { start, end, path, ..edit });
-            }
-        });
-        edits
-    }
-
-    fn each_edit<'r>(&'r self, mut visit_fault: impl FnMut(RawEdit<'r>)) {
+    pub fn each_edit<'r>(&'r self, mut visit_fault: impl FnMut(RawEdit<'r>)) {
         let mut visit = |edit: RawEdit<'r>| {
             if !matches!(edit.cause, Cause::Fix(Fix::Notation)) {
                 visit_fault(edit);
@@ -241,7 +210,7 @@ impl<'a> Candidate<'a> {
     /// Merges fixes and patches. A patch absorbs the fixes inside it, so no two edits overlap.
     fn each_edit_inside<'r>(&'r self, visit: &mut impl FnMut(RawEdit<'r>)) {
         let (all_fixes, patches) = (&self.parsed.fixes, &self.fitted.patches);
-        let fixed = |fix: &Splice<Fix>| {
+        let fixed = |fix: Splice<Fix>| {
             let replacement = all_fixes.replacement(fix);
             RawEdit::new(fix.span(), replacement, Strategy::of(fix.tag), fix.tag.risk(), Cause::Fix(fix.tag))
         };

@@ -10,6 +10,7 @@ mod failure;
 mod finish;
 mod fit;
 mod flawless;
+mod listing;
 mod locate;
 mod loss;
 mod lost_closer;
@@ -33,14 +34,14 @@ pub use failure::{Failure, Reason};
 pub use finish::{Finish, Interruption};
 pub use flawless::needs_no_repair;
 pub use options::{DEFAULT_MAX_INPUT_BYTES, Handover, Lenient, Options, Output, Strategy, TimeZone, Truncation};
-pub use outcome::{Outcome, Report};
+pub use outcome::{MAX_LISTED_EDITS, Outcome, Report};
 pub use prompt::{Complaint, retry_prompt};
 pub use revival::Revived;
 pub use stream::{Action, CallSigns, Draft, Piece, Slot, Stream, ViewChange};
 pub use surround::Outside;
 pub use unused::Unused;
 
-use crate::json::{Kind, Parsed, parse_strict};
+use crate::json::{Kind, Parsed, Tree, parse_strict};
 use crate::schema::{Schema, ShapeId};
 use candidate::{Candidate, Fitted};
 pub use fit::Change;
@@ -79,7 +80,7 @@ pub fn repair_after<'a>(
     };
     match selected {
         Ok(mut candidates) => {
-            if options.finish_reason.is_interrupted() && !is_surely_whole(input) {
+            if options.finish_reason.is_interrupted() && !is_surely_whole(input, &candidates) {
                 candidates.iter_mut().for_each(Candidate::mark_interrupted);
             }
             first_accepted(refused, input, candidates, task)
@@ -90,8 +91,16 @@ pub fn repair_after<'a>(
 
 /// For a reply that was interrupted. Under a grammar, blanks after a whole value can use up the tokens. But `12` may
 /// have been cut from `1234`, and a value with any text after it may have been a draft.
-fn is_surely_whole(input: &str) -> bool {
-    parse_strict(input).is_ok_and(|tree| tree.root().kind() != Kind::Number)
+fn is_surely_whole(input: &str, candidates: &[Candidate]) -> bool {
+    let is_whole = |tree: &Tree| tree.root().kind() != Kind::Number;
+    match candidates
+        .iter()
+        .map(|it| &it.parsed.tree)
+        .find(|tree| tree.text() == input.trim_matches([' ', '\t', '\n', '\r']))
+    {
+        Some(tree) => is_whole(tree),
+        None => parse_strict(input).is_ok_and(|tree| is_whole(&tree)),
+    }
 }
 
 /// Fits a value that was found in `input` by other means. The text round it is not reported as edits.
@@ -118,7 +127,7 @@ fn first_accepted<'a>(refused: usize, input: &'a str, candidates: Vec<Candidate<
         let mut variants = variants(&candidate, task).into_iter();
         let mut original_fit = None;
         loop {
-            if let Some(Accepted { patched }) = accept(&candidate, schema).filter(|_| to_pass == 0) {
+            if let Some(Accepted { patched }) = accept(&mut candidate, schema).filter(|_| to_pass == 0) {
                 return Outcome::accepted(input, task, candidate, patched, variants.len() > 0 || place + 1 < count);
             }
             to_pass = to_pass.saturating_sub(1);
@@ -163,7 +172,7 @@ struct Accepted {
     patched: Option<String>,
 }
 
-fn accept(candidate: &Candidate, schema: &Schema) -> Option<Accepted> {
+fn accept(candidate: &mut Candidate, schema: &Schema) -> Option<Accepted> {
     if !candidate.fitted.lost_answers.is_empty() {
         return None;
     }
@@ -171,13 +180,17 @@ fn accept(candidate: &Candidate, schema: &Schema) -> Option<Accepted> {
         return schema.accepts(candidate.parsed.tree.root()).then_some(Accepted { patched: None });
     }
     if schema.validates()
+        && !candidate.parsed.tree.is_dense()
         && let Some(tree) = candidate.parsed.tree.with_scalars_replaced(&candidate.fitted.patches)
     {
         return schema.accepts(tree.root()).then(|| Accepted { patched: Some(tree.into_text().into_owned()) });
     }
     let json = candidate.json().into_owned();
-    (!schema.validates() || parse_strict(&json).is_ok_and(|tree| schema.accepts(tree.root())))
-        .then_some(Accepted { patched: Some(json) })
+    let mut is_accepted = !schema.validates();
+    if !is_accepted {
+        candidate.parsed.tree.meanwhile_read(&json, &mut |tree| is_accepted = schema.accepts(tree.root()));
+    }
+    is_accepted.then_some(Accepted { patched: Some(json) })
 }
 
 /// Another way to fit a candidate, for when the validator knows more than the shape does.

@@ -11,10 +11,10 @@ use super::options::StrategySet;
 use super::revival::{Revivals, revivals};
 use super::task::Task;
 use super::{Cause, Edit, Failure, Options, Output, Reason, Revived, Strategy, Summary, Unused, loss, unused};
-use crate::json::{Paths, Risk, Tree, parse_strict};
+use crate::json::{Paths, Risk, Tree, compact};
 use crate::schema::{FieldError, Schema, describe};
 
-const MAX_LISTED_EDITS: usize = 10_000;
+pub const MAX_LISTED_EDITS: usize = 10_000;
 
 pub struct Outcome<'a> {
     task: Task<'a>,
@@ -67,7 +67,7 @@ impl<'a> Outcome<'a> {
     pub(super) fn accepted(
         input: &'a str,
         task: Task<'a>,
-        candidate: Candidate<'a>,
+        mut candidate: Candidate<'a>,
         patched: Option<String>,
         has_runner_up: bool,
     ) -> Self {
@@ -75,13 +75,13 @@ impl<'a> Outcome<'a> {
         let options = task.options;
         // Prose, repeated keys and long numbers are repaired even if their strategy is not listed, so refuse that here.
         if let Some(strategy) = summary.strategies.iter().find(|&strategy| !options.allows(strategy)) {
-            let edit = candidate.edits(1, &|own, _, _| own == strategy).pop();
+            let edit = candidate.edits(task, 1, &|own, _, _| own == strategy).pop();
             let (at, message) =
                 edit.map_or((candidate.parsed.span.start, String::new()), |edit| (edit.start, edit.message));
             return Self::unread(task, Failure::unlisted(input, strategy, at, &message));
         }
-        let failure = loss::refusal(input, &candidate, summary.risk, options);
-        let revivals = revivals(patched.as_deref().unwrap_or(candidate.parsed.tree.text()), task);
+        let failure = loss::refusal(input, &candidate, summary.risk, task);
+        let revivals = revivals(&mut candidate.parsed.tree, patched.as_deref(), task);
         let mut outcome = Self { task, candidate: Some(candidate), patched, revivals, summary, failure, has_runner_up };
         if !outcome.revivals.zoneless.is_empty() {
             outcome.reject(Vec::new());
@@ -90,17 +90,17 @@ impl<'a> Outcome<'a> {
     }
 
     /// The outcome once the host has found that its validator drops these parts of the value.
-    pub fn with_unused(mut self, input: &'a str, unused: &[Unused]) -> Self {
+    pub fn with_unused(mut self, input: &'a str, unused: &Unused) -> Self {
         let Some(mut candidate) = self.candidate.take_if(|_| !unused.is_empty()) else { return self };
         unused::report(&mut candidate, unused, self.task.options);
         Self::accepted(input, self.task, candidate, self.patched, self.has_runner_up)
     }
 
-    pub(super) fn mismatched(input: &'a str, task: Task<'a>, candidate: Candidate<'a>) -> Self {
+    pub(super) fn mismatched(input: &'a str, task: Task<'a>, mut candidate: Candidate<'a>) -> Self {
         let json = candidate.json().into_owned();
-        let Ok(field_errors) = parse_strict(&json).map(|tree| field_errors(&tree, task)) else {
-            return Self::unread(task, Failure::of(Reason::TooDeep));
-        };
+        let mut found = None;
+        candidate.parsed.tree.meanwhile_read(&json, &mut |tree| found = Some(field_errors(tree, task)));
+        let Some(field_errors) = found else { return Self::unread(task, Failure::of(Reason::TooDeep)) };
         let mut outcome = Self::accepted(input, task, candidate, Some(json), false);
         outcome.reject(field_errors);
         outcome
@@ -159,8 +159,9 @@ impl<'a> Outcome<'a> {
     /// The first 10,000 of those that are `wanted`.
     pub(crate) fn edits_where(&self, wanted: &dyn Fn(Cause, Risk) -> bool) -> Vec<Edit> {
         let candidate = self.candidate.as_ref().filter(|_| self.summary.edit_count > 0);
-        candidate
-            .map_or_else(Vec::new, |candidate| candidate.edits(MAX_LISTED_EDITS, &|_, cause, risk| wanted(cause, risk)))
+        candidate.map_or_else(Vec::new, |candidate| {
+            candidate.edits(self.task, MAX_LISTED_EDITS, &|_, cause, risk| wanted(cause, risk))
+        })
     }
 
     fn value_json<'r>(&'r self, candidate: &'r Candidate) -> &'r str {
@@ -180,8 +181,8 @@ impl<'a> Outcome<'a> {
         };
         let last_needed = pipeline.iter().rposition(|&strategy| self.summary.strategies.contains(strategy));
         let needed = last_needed.map_or(0, |last| last + 1);
-        let repaired_input = match parse_strict(self.value_json(candidate)) {
-            Ok(tree) if self.failure.is_none() && needed > text_stage.len() => tree.root().compact(),
+        let repaired_input = match self.failure {
+            None if needed > text_stage.len() => compact(self.value_json(candidate)),
             _ => candidate.text_after(text_stage.into_iter().collect()),
         };
         let steps = self.steps(if self.failure.is_some() { &pipeline } else { &pipeline[..needed] });

@@ -72,8 +72,13 @@ impl<'a> Run<'a> {
     pub fn push(&mut self, input: &str, next: Offer<'a>, task: Task) {
         self.has_fences |= input[self.end..next.0.span.start].contains("```");
         self.end = next.0.span.end;
+        // Known at once, a large first value need not be copied in case it is the only one.
+        self.has_several |= self.alone.as_ref().is_some_and(|(first, standing)| {
+            let is_repeated = task.shape == ShapeId::ANY && first.tree.root().equals(next.0.tree.root());
+            *standing != Standing::Withheld && next.1 != Standing::Withheld && !is_repeated
+        });
         for (parsed, standing) in self.alone.take().into_iter().chain([next]) {
-            self.sequence.push(&parsed);
+            self.sequence.push(&parsed, input.len());
             if standing == Standing::Withheld {
                 continue;
             }

@@ -1,4 +1,4 @@
-use super::candidate::Candidate;
+use super::candidate::{Candidate, Circumstances};
 use super::{Failure, Lenient, Options};
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
@@ -22,6 +22,15 @@ pub struct Task<'s> {
 }
 
 impl<'s> Task<'s> {
+    pub fn circumstances(&self, shape: ShapeId) -> Circumstances {
+        let Self { lenient, fills_keys, writes_utc, depth, .. } = *self;
+        Circumstances { shape, lenient, fills_keys, writes_utc, depth: depth as u16 }
+    }
+
+    pub fn inside_string(self, Circumstances { shape, lenient, fills_keys, writes_utc, depth }: Circumstances) -> Self {
+        Self { shape, lenient, fills_keys, writes_utc, depth: depth.into(), encodings: self.encodings + 1, ..self }
+    }
+
     /// The same task, with the readings that the option `lenient` allows.
     pub fn leniently(self) -> Self {
         let Options { lenient, finish_reason, .. } = *self.options;

@@ -2,7 +2,6 @@
 //!
 //! The step was given these keys and items, so they stay in the text. Each gets a lossy edit that changes nothing.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::Deserialize;
@@ -10,13 +9,19 @@ use serde::Deserialize;
 use super::candidate::Candidate;
 use super::fit::{Change, Patch};
 use super::{Options, Strategy};
-use crate::json::{Kind, Risk, Splices, Value, parse_strict};
+use crate::json::{Kind, Lookup, Risk, Splices, Tree, Value, parse_strict};
 use crate::sort::sort_by;
 
-/// The path to a key or an item in a candidate's repaired JSON. An index is written in digits.
-#[derive(Debug, Deserialize)]
+/// The paths to keys and items in a candidate's repaired JSON, each as a JSON list on a line of its own.
+#[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Unused(Vec<String>);
+pub struct Unused(String);
+
+impl Unused {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 /// Where to report one, as a span of the repaired JSON.
 struct Mark {
@@ -24,11 +29,12 @@ struct Mark {
     change: Change,
 }
 
-pub fn report(candidate: &mut Candidate, unused: &[Unused], options: &Options) {
+pub fn report(candidate: &mut Candidate, Unused(paths): &Unused, options: &Options) {
     let json = candidate.json().into_owned();
     let Ok(repaired) = parse_strict(&json) else { return };
     let mut finder = Finder::default();
-    let mut marks = Vec::from_iter(unused.iter().map(|Unused(path)| finder.mark(repaired.root(), path)));
+    let mut marks = Vec::with_capacity(paths.lines().count());
+    marks.extend(paths.lines().flat_map(parse_strict).map(|path| finder.mark(repaired.root(), path.root())));
     // As for any key that a validator strips, the strategy decides whether it is reported.
     marks.retain(|mark| mark.change != Change::UnusedKey || options.allows(Strategy::RemoveExtraFields));
     sort_by(&mut marks, |one, other| one.span.start.cmp(&other.span.start));
@@ -63,23 +69,54 @@ fn with_marks(candidate: &Candidate, json: &str, marks: &[Mark]) -> Splices<Patc
     patches
 }
 
-/// Indexes each container on its first visit, so that many paths take linear time.
+/// Indexes each container on the last path, so that many paths in the order of the text take linear time.
 #[derive(Default)]
 struct Finder<'t> {
-    /// By a container's id and a step of a path: the key, which an item lacks, and the value.
-    children: HashMap<u32, HashMap<String, (Option<Value<'t>>, Value<'t>)>>,
+    /// From the root inwards.
+    containers: Vec<Children<'t>>,
+}
+
+struct Children<'t> {
+    of: u32,
+    /// The ids of the items, or of the keys sorted by their text.
+    ids: Vec<u32>,
+    tree: &'t Tree<'t>,
+}
+
+impl<'t> Children<'t> {
+    fn new(container: Value<'t>) -> Self {
+        let (tree, mut ids) = (container.tree(), Vec::with_capacity(container.len()));
+        if container.kind() == Kind::Object {
+            ids.extend(container.members().map(|member| member.key.id()));
+            sort_by(&mut ids, |&one, &other| tree.value(one).text().cmp(&tree.value(other).text()));
+        } else {
+            ids.extend(container.children().map(Value::id));
+        }
+        Self { of: container.id(), ids, tree }
+    }
+
+    /// The key, which an item lacks, and the value.
+    fn get(&self, step: Value) -> Option<(Option<Value<'t>>, Value<'t>)> {
+        let tree = self.tree;
+        if tree.value(self.of).kind() != Kind::Object {
+            return Some((None, tree.value(*self.ids.get(step.json().parse::<usize>().ok()?)?)));
+        }
+        let step = step.string()?;
+        let key = self.ids[self.ids.binary_search_by(|&key| (*tree.value(key).text()).cmp(&step)).ok()?];
+        Some((Some(tree.value(key)), tree.value(key + 1)))
+    }
 }
 
 impl<'t> Finder<'t> {
-    fn mark(&mut self, root: Value<'t>, path: &[String]) -> Mark {
+    fn mark(&mut self, root: Value<'t>, path: Value) -> Mark {
         let (mut key, mut value) = (None, root);
-        for step in path {
-            let children = self.children.entry(value.id()).or_insert_with(|| match value.kind() {
-                Kind::Object => value.members().map(|it| (it.key.text().into(), (Some(it.key), it.value))).collect(),
-                _ => value.children().enumerate().map(|(index, item)| (index.to_string(), (None, item))).collect(),
-            });
-            match children.get(step) {
-                Some(&child) => (key, value) = child,
+        for (depth, step) in path.children().enumerate() {
+            if self.containers.get(depth).is_none_or(|children| children.of != value.id()) {
+                self.containers.truncate(depth);
+                self.containers.push(Children::new(value));
+            }
+            match self.containers[depth].get(step) {
+                Some(child) => (key, value) = child,
                 // A key with a lone surrogate does not cross the boundary as it is. Its object stands in for it.
                 None => return Mark { span: value.span().start..value.span().start, change: Change::UnusedKey },
             }

@@ -40,6 +40,10 @@ pub struct ReadCall {
     #[serde(skip_deserializing)]
     #[doc(hidden)]
     pub revived: Vec<Revived>,
+    /// As in a rescued call.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[doc(hidden)]
+    pub is_misfit: bool,
     /// Their offsets index the text that the call was rescued from, or a native call's arguments.
     #[serde(skip_deserializing)]
     pub edits: Vec<Edit>,
@@ -136,8 +140,8 @@ impl ReadCall {
     pub(super) fn of(attempt: Attempt, written: &str, tools: &Toolbox, policy: &Policy) -> Self {
         let received = shorten(written, QUOTED_ARGUMENTS);
         let rejection = match attempt {
-            Ok(Call { tool, id, args, revived, edits, dialect, .. }) => {
-                let mut call = Self { tool, id, args, received, revived, edits, dialect, ..Self::default() };
+            Ok(Call { tool, id, args, revived, is_misfit, edits, dialect, .. }) => {
+                let mut call = Self { tool, id, args, received, revived, is_misfit, edits, dialect, ..Self::default() };
                 policy.max_risk.into_iter().for_each(|max_risk| call.refuse_edits_beyond(max_risk));
                 return call;
             }

@@ -83,7 +83,7 @@ impl Demand {
     }
 
     pub fn allows_calls(&self) -> bool {
-        self.terms.choice != ToolChoice::None && (self.needs_call || !self.tools.0.is_empty())
+        self.terms.choice != ToolChoice::None && (self.needs_call || !self.tools.is_empty())
     }
 
     pub fn takes_anything(&self) -> bool {

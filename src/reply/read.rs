@@ -192,7 +192,7 @@ impl Reader<'_> {
         match self.demand.terms.choice {
             ToolChoice::Auto => false,
             ToolChoice::None => has_native_call,
-            _ => reading.fault.is_some() && !has_native_call && !self.demand.tools.0.is_empty(),
+            _ => reading.fault.is_some() && !has_native_call && !self.demand.tools.is_empty(),
         }
     }
 

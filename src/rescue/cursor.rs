@@ -92,7 +92,7 @@ impl<'a> Cursor<'a> {
     pub fn name_of_tool(&mut self) -> Peek<&'a str> {
         let start = self.at;
         while !self.take_while(1, is_name_char)?.is_empty() {
-            if !self.tools.0.iter().any(|tool| tool.name.starts_with(&self.text()[start..self.at])) {
+            if !self.tools.has_name_starting_with(&self.text()[start..self.at]) {
                 return Ok("");
             }
         }

@@ -31,6 +31,13 @@ use crate::text::talk::is_joiner;
 use piece::Piece;
 use repeats::Placed;
 
+/// A call may take four bytes of text, and most of a kilobyte on its way to the caller.
+const MAX_CALLS: usize = 500_000;
+
+/// One rejection keeps every call from running, and each may list a thousand errors or every tool. So the attempts end
+/// with this many.
+const MAX_REJECTIONS: usize = 100;
+
 /// A reply, split into its tool calls, its prose and its reasoning.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -73,9 +80,12 @@ fn too_large(text: &str, options: &RescueOptions) -> Option<Rescue> {
     if text.len().max(options.reasoning.as_ref().map_or(0, String::len)) <= DEFAULT_MAX_INPUT_BYTES {
         return None;
     }
-    let message = format!("The text is larger than the limit of {DEFAULT_MAX_INPUT_BYTES} bytes.");
+    Some(refused_as_too_large(format!("The text is larger than the limit of {DEFAULT_MAX_INPUT_BYTES} bytes.")))
+}
+
+fn refused_as_too_large(message: String) -> Rescue {
     let rejection = Rejection { reason: Refusal::TooLarge, message, ..Rejection::of(None, None, 0..0) };
-    Some(Rescue { attempts: vec![Err(rejection)], ..Rescue::default() })
+    Rescue { attempts: vec![Err(rejection)], ..Rescue::default() }
 }
 
 impl Scanner {
@@ -110,18 +120,25 @@ fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptio
     if !options.finish_reason.is_interrupted() {
         promote_final_calls(text, &mut pieces);
     }
-    let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::new());
-    let (mut batch, mut dialect) = (0, "");
+    let count = pieces.iter().filter(|piece| matches!(piece, Piece::Call(_))).count();
+    if count > MAX_CALLS {
+        return refused_as_too_large(format!("The text has more than the limit of {MAX_CALLS} calls."));
+    }
+    let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::with_capacity(count));
+    let (mut batch, mut dialect, mut rejections) = (0, "", 0);
     for piece in pieces {
         match piece {
             Piece::Prose(span) => {
                 batch += usize::from(!is_joiner(&text[span.clone()]));
                 content.push_str(&text[span]);
             }
+            Piece::Call(_) if rejections == MAX_REJECTIONS => {}
             Piece::Call(call) => {
                 batch += usize::from(std::mem::replace(&mut dialect, call.dialect.name) != call.dialect.name);
                 let has_markup = call.dialect.has_markup;
-                calls.push(Placed { attempt: verify::verify(text, call, tools, options), batch, has_markup });
+                let attempt = verify::verify(text, call, tools, options);
+                rejections += usize::from(attempt.is_err());
+                calls.push(Placed { attempt, batch, has_markup });
             }
             Piece::Reasoning { span, .. } => thoughts.push(text[span].trim()),
             Piece::Markup => {}

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::dialects::Dialect;
-use crate::json::Parsed;
-use crate::repair::Edit;
+use crate::json::{Fixes, Parsed};
 
 pub enum Piece {
     Prose(Range<usize>),
@@ -25,8 +24,8 @@ pub struct RawCall {
     pub name: Option<String>,
     pub id: Option<String>,
     pub body: Body,
-    /// The edits to the text round the arguments.
-    pub edits: Vec<Edit>,
+    /// The fixes to the text round the arguments.
+    pub fixes: Option<Box<Fixes>>,
 }
 
 pub enum Body {
@@ -55,7 +54,7 @@ impl Parameter {
 
 impl RawCall {
     pub fn new(dialect: Dialect, span: Range<usize>, name: Option<&str>, body: Body) -> Self {
-        Self { dialect, span, name: name.map(str::to_owned), id: None, body, edits: Vec::new() }
+        Self { dialect, span, name: name.map(str::to_owned), id: None, body, fixes: None }
     }
 
     pub fn has_arguments(&self) -> bool {

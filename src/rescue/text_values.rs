@@ -8,6 +8,7 @@ use super::readers::python_container;
 use super::{Finish, Tool, Toolbox};
 use crate::json::{Fix, Kind, Parsed, Risk, Source, Transcript, parse_at, quoted};
 use crate::schema::{Schema, ShapeId, Types};
+use crate::sort::sort_by;
 use crate::text::tag::{Style, Tag, tag_at};
 
 /// How deep elements are read as lists and objects. Each level passes over its text once more.
@@ -52,9 +53,11 @@ impl<'a> Writer<'a> {
             self.write(member.value.start, if is_object { ":" } else { "" });
             let branches = shapes.iter().flat_map(|&shape| schema.branches(shape));
             let branches = branches.filter(|branch| depth == 0 || branch.admits(Types::of(kind)));
-            let mut inner = Vec::new();
-            for shape in branches.map(|branch| if is_object { branch.shape_under(key) } else { branch.item(index) }) {
-                inner.extend((!inner.contains(&shape)).then_some(shape));
+            let mut inner =
+                Vec::from_iter(branches.map(|it| if is_object { it.shape_under(key) } else { it.item(index) }));
+            if inner.len() > 1 {
+                sort_by(&mut inner, ShapeId::cmp);
+                inner.dedup();
             }
             self.value(member, &inner, depth);
         }
@@ -130,7 +133,7 @@ impl<'a> Writer<'a> {
         let start = text.len() - text.get(parameter.value.start..)?.trim_start().len();
         let as_json = parse_at(text, start).filter(|value| value.span.end == text.len());
         let source = Source { text, complete: true };
-        let cursor = Cursor { source, at: start, tools: &Toolbox(Vec::new()), finish: Finish::Stopped };
+        let cursor = Cursor { source, at: start, tools: &Toolbox::of(Vec::new()), finish: Finish::Stopped };
         let value = match as_json {
             Some(value) if value.fixes.is_empty() => value,
             faulty => python_container(cursor).or(faulty)?,

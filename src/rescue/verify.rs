@@ -1,5 +1,6 @@
 //! Whether a call may run: its tool is known, and its arguments fit without loss.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -10,8 +11,10 @@ use super::readers::TWO_SETS;
 use super::text_values::transcribe;
 use super::wrapping::{unwrap, unwrapping, wrapped_arguments};
 use super::{RescueOptions, Tool, Toolbox};
-use crate::json::{Fix, Parsed, Risk, is_space, parse_object};
-use crate::repair::{Cause, Change, Edit, Options, Outcome, Outside, Reason, Revived, Strategy, repair, repair_parsed};
+use crate::json::{Fix, Fixes, Parsed, Risk, is_space, parse_object};
+use crate::repair::{
+    Cause, Change, Edit, MAX_LISTED_EDITS, Options, Outcome, Outside, Reason, Revived, Strategy, repair, repair_parsed,
+};
 use crate::schema::{FieldError, shorten};
 use crate::sort::sort_by;
 
@@ -33,6 +36,9 @@ pub struct Call {
     pub dialect: &'static str,
     #[doc(hidden)]
     pub is_edited: bool,
+    /// It does not fit a schema that only guides, so the host's validator will probably refuse it.
+    #[doc(hidden)]
+    pub is_misfit: bool,
     /// The first 10,000 edits, and one of the riskiest if none is among them.
     pub edits: Vec<Edit>,
     /// Its bytes in the text.
@@ -55,7 +61,7 @@ pub enum Refusal {
     Truncated,
     /// It cannot be read with certainty.
     Malformed,
-    /// The text is longer than 16 MiB.
+    /// The text is longer than 16 MiB, or has more than 500,000 calls.
     TooLarge,
 }
 
@@ -140,12 +146,13 @@ impl Verdicts {
     }
 }
 
-pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &RescueOptions) -> Attempt {
+pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, settings: &RescueOptions) -> Attempt {
     let tool = raw.name.as_deref().and_then(|name| tools.find(name));
     let mut rejection = Rejection::of(tool.map(|tool| tool.name.clone()).or(raw.name), raw.id, raw.span.clone());
     if let Body::Json(parsed) = &raw.body {
         rejection.written = parsed.span.clone();
     }
+    let mut unwrappings = Vec::new();
     let (tool, arguments): (_, Result<Parsed, _>) = match (tool, raw.body) {
         (None, Body::Json(parsed)) => {
             return Err(Rejection { args: Some(parsed.tree.text().to_owned()), ..rejection.unknown(tools) });
@@ -154,11 +161,11 @@ pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &R
         (_, Body::Cut) => return Err(rejection.because(Refusal::Truncated, "")),
         (_, Body::Malformed(why)) => return Err(rejection.because(Refusal::Malformed, &why)),
         (Some(tool), Body::Json(parsed)) if settings.skips_fitting => (tool, Ok(*parsed)),
-        (Some(tool), Body::Json(parsed)) => (tool, Ok(unwrap(*parsed, tool, &mut raw.edits))),
+        (Some(tool), Body::Json(parsed)) => (tool, Ok(unwrap(*parsed, tool, &mut unwrappings))),
         (Some(tool), Body::Empty) => (tool, transcribe(text, raw.span.end, &[], tool)),
         (Some(tool), Body::Text(parameters)) => {
             let written = transcribe(text, raw.span.end, &parameters, tool);
-            (tool, written.map(|it| if settings.skips_fitting { it } else { unwrap(it, tool, &mut raw.edits) }))
+            (tool, written.map(|it| if settings.skips_fitting { it } else { unwrap(it, tool, &mut unwrappings) }))
         }
     };
     let arguments = match arguments {
@@ -170,9 +177,10 @@ pub(super) fn verify(text: &str, mut raw: RawCall, tools: &Toolbox, settings: &R
     options.strategies.retain(|strategy| strategy.edits_text() || !settings.skips_fitting);
     let mut outcome = repair_parsed(text, arguments, &tool.parameters, &options);
     let mut call = judge(&mut outcome, tool, raw.dialect.name, rejection)?;
-    call.is_edited |= !raw.edits.is_empty();
+    call.is_edited |= raw.fixes.is_some() || !unwrappings.is_empty();
     if !settings.omit_edits {
-        call.edits = [listed_edits(&outcome), raw.edits].concat();
+        call.edits = listed_edits(&outcome);
+        call.edits.extend(raw.fixes.iter().flat_map(|fixes| listed_fixes(fixes)).chain(unwrappings));
         sort_by(&mut call.edits, |one, other| one.start.cmp(&other.start));
     }
     Ok(call)
@@ -216,6 +224,13 @@ fn listed_edits(outcome: &Outcome) -> Vec<Edit> {
     edits
 }
 
+fn listed_fixes(fixes: &Fixes) -> impl Iterator<Item = Edit> {
+    let (first, rest) = (fixes.iter().take(MAX_LISTED_EDITS), fixes.iter().skip(MAX_LISTED_EDITS));
+    let highest = first.clone().map(|fix| fix.tag.risk()).max();
+    let riskiest = rest.max_by_key(|fix| fix.tag.risk()).filter(|fix| Some(fix.tag.risk()) > highest);
+    first.chain(riskiest).map(|fix| Edit::of_fix(fix.tag, fix.span(), fixes.replacement(fix)))
+}
+
 /// `rejection` says which call this is. Listing the edits is left to the caller.
 fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejection: Rejection) -> Attempt {
     let mut doubts =
@@ -237,9 +252,9 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
         field_errors = vec![FieldError { path: String::new(), message }];
     }
     // A removed key that may have held the answer has its error already.
+    let listed: HashSet<&str> = field_errors.iter().filter(|_| !doubts.is_empty()).map(|error| &*error.path).collect();
     let is_listed = |edit: &Edit| {
-        edit.cause == Cause::Patch(Change::RemoveKey)
-            && field_errors.iter().any(|error| Some(&error.path) == edit.path.as_ref())
+        edit.cause == Cause::Patch(Change::RemoveKey) && edit.path.as_deref().is_some_and(|path| listed.contains(path))
     };
     doubts.retain(|edit| !is_listed(edit));
     field_errors.extend(doubts.into_iter().map(objection));
@@ -256,6 +271,7 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
         id: rejection.id,
         dialect,
         is_edited: outcome.summary.edit_count > 0,
+        is_misfit: outcome.is_misfit(),
         edits: Vec::new(),
         span: rejection.span,
         written: rejection.written,

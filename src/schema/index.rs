@@ -20,6 +20,10 @@ impl Index {
         self.0[first..].iter().take_while(move |(own, _)| own == text).map(|&(_, place)| place)
     }
 
+    pub fn has_one_starting_with(&self, start: &str) -> bool {
+        self.0.get(self.0.partition_point(|(own, _)| **own < *start)).is_some_and(|(own, _)| own.starts_with(start))
+    }
+
     pub fn has(&self, text: &str) -> bool {
         self.places(text).next().is_some()
     }

@@ -1,9 +1,8 @@
 //! The verdict of the shapes, for a schema that they hold exactly.
 
-use std::collections::HashMap;
-
 use super::Types;
 use super::explain::{MISSING_KEY, Objection, Rule};
+use super::memo::Memo;
 use super::shape::{Branch, Shape, ShapeId};
 use super::violation::MAX_VIOLATIONS;
 use crate::json::{Kind, Segment, Value};
@@ -11,15 +10,15 @@ use crate::sort::sort_by;
 
 pub struct Judge<'s> {
     shapes: &'s [Shape],
-    /// By the ids of a container and a union. Without them, nested unions would take exponential time.
-    verdicts: HashMap<(u32, u32), bool>,
+    /// By the ids of a container and a union.
+    verdicts: Memo<(u32, u32), bool>,
     path: Vec<Segment>,
     objections: Vec<Objection>,
 }
 
 impl<'s> Judge<'s> {
     pub fn new(shapes: &'s [Shape]) -> Self {
-        Self { shapes, verdicts: HashMap::new(), path: Vec::new(), objections: Vec::new() }
+        Self { shapes, verdicts: Memo::default(), path: Vec::new(), objections: Vec::new() }
     }
 
     pub fn accepts(&mut self, value: Value, shape: ShapeId) -> bool {
@@ -28,12 +27,12 @@ impl<'s> Judge<'s> {
             return shape == ShapeId::ANY || self.is_of(value, only);
         }
         let question = (value.id(), shape.0);
-        if let Some(&verdict) = self.verdicts.get(&question) {
+        if let Some(verdict) = self.verdicts.get(question, value) {
             return verdict;
         }
         let verdict = branches.contenders(value, self.shapes).any(|(_, branch)| self.is_of(value, branch));
         if value.is_container() && only_container_branch(value, branches).is_none() {
-            self.verdicts.insert(question, verdict);
+            self.verdicts.insert(question, value, verdict);
         }
         verdict
     }

@@ -54,8 +54,9 @@ pub fn prefixes(text: &str, step: usize) -> impl Iterator<Item = &str> {
 
 pub fn parser_resumes(text: &str, step: usize) {
     let result = |progress: Progress, parser: Parser| match progress {
-        Progress::Done => Ok(parser.finish(text))
-            .map(|parsed| (parsed.tree.text().to_owned(), parsed.span, format!("{:?}", &parsed.fixes[..]))),
+        Progress::Done => Ok(parser.finish(text)).map(|parsed| {
+            (parsed.tree.text().to_owned(), parsed.span, format!("{:?}", Vec::from_iter(parsed.fixes.iter())))
+        }),
         other => Err(other),
     };
     let (mut whole, mut resumed) = (Parser::new(0), Parser::new(0));

@@ -27,7 +27,7 @@ fn tools() -> Toolbox {
         "additionalProperties": false,
     });
     let note = Tool::new("note".to_owned(), Some(Schema::new(&note.to_string()).unwrap().into()));
-    Toolbox(vec![note, Tool::new("ping".to_owned(), None)])
+    Toolbox::of(vec![note, Tool::new("ping".to_owned(), None)])
 }
 
 fn calls(rescue: &Rescue) -> Value {

@@ -46,7 +46,7 @@ fn channels_set_reasoning_and_content_apart() {
 
 #[test]
 fn an_answer_in_html_streams_whatever_the_tools_are_named() {
-    let tools = Toolbox(["search", "code", "title"].map(|name| Tool::new(name.to_owned(), None)).into());
+    let tools = Toolbox::of(["search", "code", "title"].map(|name| Tool::new(name.to_owned(), None)).into());
     let page = "<html>\n<title>Ferries</title>\n<search>\n<input name=\"search\">\n</search>\n<code>ls -l";
     assert_eq!(LiveProse::default().advance(page, &tools), page);
 }

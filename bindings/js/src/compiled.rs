@@ -44,7 +44,7 @@ pub fn toolbox(json: String) -> Result<Arc<Toolbox>, JsValue> {
         cache::tool(spec.get("name").word().unwrap_or_default(), parameters, spec.get("isGuide").flag() == Some(true))
     };
     let build = |json: &String| match parse_strict(json) {
-        Ok(specs) => specs.root().items().map(tool).collect::<Result<_, _>>().map(Toolbox),
+        Ok(specs) => specs.root().items().map(tool).collect::<Result<_, _>>().map(Toolbox::of),
         Err(error) => Err(SchemaError(format!("`tools` cannot be read: {}", error.problem))),
     };
     TOOLBOXES.with(|toolboxes| toolboxes.get(json, build)).map_err(|SchemaError(why)| type_error(&why))

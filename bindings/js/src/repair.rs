@@ -23,7 +23,7 @@ struct Request {
     /// What the host's validator has against the candidate.
     rejection: Option<Vec<FieldError>>,
     /// What the host's validator drops from the candidate.
-    unused: Vec<Unused>,
+    unused: Unused,
     report: bool,
 }
 

@@ -33,6 +33,8 @@ enum AttemptOutcome {
         #[serde(default, skip_serializing_if = "is_default")]
         is_edited: bool,
         #[serde(default, skip_serializing_if = "is_default")]
+        is_misfit: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
         edits: Vec<Edit>,
     },
     Rejection {
@@ -66,9 +68,9 @@ pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: Option<String>) -> R
     let mut offsets =
         Utf16Offsets::new(options.reasoning.as_deref().filter(|_| found.is_from_reasoning_field).unwrap_or(text));
     let convert = |attempt: Attempt| match attempt {
-        Ok(rescue::Call { tool, args, revived, id, dialect, is_edited, mut edits, .. }) => {
+        Ok(rescue::Call { tool, args, revived, id, dialect, is_edited, is_misfit, mut edits, .. }) => {
             offsets.convert_edits(&mut edits);
-            AttemptOutcome::Call { tool, args, revived, id, dialect, is_edited, edits }
+            AttemptOutcome::Call { tool, args, revived, id, dialect, is_edited, is_misfit, edits }
         }
         Err(rescue::Rejection { tool, reason, message, field_errors, mut span, .. }) => {
             offsets.convert(&mut span.start);

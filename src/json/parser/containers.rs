@@ -4,6 +4,7 @@ use super::{Expect, Parser, Step};
 use crate::json::ahead::Key;
 use crate::json::brackets::{self, KeyInList, Mismatch};
 use crate::json::nesting::{Frame, MAX_DEPTH, Opener};
+use crate::json::nodes::Flag;
 use crate::json::source::{Bracket, Source, Token};
 use crate::json::{Fix, Kind, Problem};
 
@@ -17,7 +18,7 @@ impl Parser {
         if bracket == Bracket::Tuple
             && self.expect == Expect::Next
             && self.comma.is_none()
-            && self.nodes.last().is_some_and(|node| node.kind == Kind::String)
+            && self.nodes.kind(self.nodes.len() as u32 - 1) == Kind::String
         {
             return self.fail(Problem::ExpectedComma);
         }
@@ -135,7 +136,7 @@ impl Parser {
             KeyInList::IsObject if source.bytes()[self.frame().opened_at] == b'[' => {
                 let frame = self.frames.last_mut().expect("a list is open");
                 frame.bracket = Bracket::Object;
-                self.nodes[frame.node as usize].kind = Kind::Object;
+                self.nodes.make_object(frame.node);
                 self.fixes.add(frame.opened_at..frame.opened_at + 1, "{", Fix::WrongBracket);
                 self.settled.fixes += 1;
             }
@@ -154,10 +155,10 @@ impl Parser {
         let frame = self.frames.pop().expect("a container is open");
         let mark = if frame.bracket == Bracket::Object { "}" } else { "]" };
         self.pass(len, mark, fix);
-        let (end, next) = (self.fixed_offset(), self.nodes.len() as u32);
-        let node = &mut self.nodes[frame.node as usize];
-        (node.end, node.next, node.len) = (end, next, frame.len);
-        node.cut = matches!(fix, Some(Fix::CutObject | Fix::CutArray));
+        self.nodes.close(frame.node, self.fixed_offset(), frame.len);
+        if matches!(fix, Some(Fix::CutObject | Fix::CutArray)) {
+            self.nodes.mark(frame.node, Flag::Cut, true);
+        }
         if frame.may_repeat_key {
             self.objects_to_check.push(frame.node);
         }

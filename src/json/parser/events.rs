@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{Expect, Parser, Progress};
 use crate::json::backslashes::Unescaped;
 use crate::json::escapes::{escaped, without_cut_escape};
+use crate::json::nodes::Nodes;
 use crate::json::settled_escape::settled_escape_len;
 use crate::json::source::{Bracket, Quote, Source, Token};
 use crate::json::{Kind, word};
@@ -53,15 +54,15 @@ impl Parser {
             let bracket = self.frames.last().map(|frame| frame.bracket);
             let progress = self.run(&Source { text, complete: false }, true);
             (self.frames.len()..depth).for_each(|_| tell(Event::Close));
-            if let Some(node) = self.nodes.get(nodes) {
-                tell(match node.kind {
-                    Kind::Array | Kind::Object => Event::Open(node.kind),
+            if self.nodes.len() > nodes {
+                tell(match self.nodes.kind(nodes as u32) {
+                    kind @ (Kind::Array | Kind::Object) => Event::Open(kind),
                     _ if matches!(self.expect, Expect::Colon | Expect::MemberValue) => {
                         Event::Key(self.json_of(text, at, nodes))
                     }
                     kind => {
                         let is_quoted = kind == Kind::String && self.is_at_quote(text, at);
-                        let has_other_text = self.spellings.last().is_some_and(|(id, _)| *id as usize == nodes)
+                        let has_other_text = self.spellings.of(nodes as u32).is_some()
                             || text[self.at..].trim_ascii_start().starts_with('+');
                         Event::Scalar { json: self.json_of(text, at, nodes), is_quoted, has_other_text }
                     }
@@ -82,23 +83,23 @@ impl Parser {
         if self.nodes.len() < self.frames.len() + MAX_REMEMBERED || !is_settled {
             return;
         }
-        for (id, frame) in self.frames.iter_mut().enumerate() {
-            self.nodes[id] = self.nodes[frame.node as usize];
-            frame.node = id as u32;
+        let all = std::mem::replace(&mut self.nodes, Nodes::with_room());
+        let open = self.frames.iter_mut().zip(0..).map(|(frame, id)| std::mem::replace(&mut frame.node, id));
+        for id in open.chain([all.len() as u32 - 1]) {
+            self.nodes.push(all.kind(id), all.span(id).start as u32..all.span(id).end as u32, false);
         }
-        self.nodes.drain(self.frames.len()..self.nodes.len() - 1);
         let fixes = std::mem::take(&mut self.fixes);
-        fixes.last().iter().for_each(|fix| self.fixes.add(fix.span(), fixes.replacement(fix), fix.tag));
+        fixes.last().into_iter().for_each(|fix| self.fixes.add(fix.span(), fixes.replacement(fix), fix.tag));
         (self.settled.nodes, self.settled.fixes) = (self.nodes.len(), self.fixes.len());
-        self.spellings.clear();
+        self.spellings = Default::default();
         self.objects_to_check.clear();
     }
 
     /// For the scalar that the step from `from` has just read.
     fn json_of<'t>(&self, text: &'t str, from: usize, node: usize) -> Cow<'t, str> {
         let fixed = self.fixes.apply_since(text, from..self.at);
-        let (node, start) = (self.nodes[node], self.fixed_offset() as usize - fixed.len());
-        let span = node.start as usize - start..node.end as usize - start;
+        let (node, start) = (self.nodes.span(node as u32), self.fixed_offset() as usize - fixed.len());
+        let span = node.start - start..node.end - start;
         match fixed {
             Cow::Borrowed(fixed) => fixed[span].into(),
             Cow::Owned(fixed) => fixed[span].to_owned().into(),

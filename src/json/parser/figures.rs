@@ -50,7 +50,7 @@ impl Parser {
         } else {
             // Fitting then visits it under any schema, and decides whether this is its only reading.
             self.has_long_numbers = true;
-            self.spellings.push((self.nodes.len() as u32, text.to_owned()));
+            self.spellings.push(self.nodes.len() as u32, text);
             self.take_as(source, self.at + text.len(), Kind::Number, &json, Some(Fix::Separators));
         }
         self.end_value();

@@ -18,12 +18,10 @@ pub use state::{Parser, Progress};
 use super::ahead::Key;
 use super::duplicates::mark_overridden;
 use super::nesting::Opener;
+use super::nodes::Nodes;
 use super::source::{Bracket, Source, Starved, Token};
 use super::{Fix, Fixes, Kind, Problem, SyntaxError, Tree, bare_text, word};
 use state::{Expect, Settled, Step, Stop};
-
-/// Room for a typical answer, so that the list need not grow.
-const FIRST_NODES: usize = 256;
 
 #[derive(Clone)]
 pub struct Parsed<'a> {
@@ -56,8 +54,14 @@ impl Parsed<'static> {
 
 /// The tree of `text`, if that is valid JSON as it stands.
 pub fn parse_strict(text: &str) -> Result<Tree<'_>, SyntaxError> {
+    parse_strict_into(text, Nodes::with_room())
+}
+
+/// The same, in the room that `nodes` take.
+pub(super) fn parse_strict_into(text: &str, mut nodes: Nodes) -> Result<Tree<'_>, SyntaxError> {
     let source = Source { text, complete: true };
-    let mut parser = Parser::new(source.skip_blanks(0)).strict(true);
+    nodes.clear();
+    let mut parser = Parser::with_room(source.skip_blanks(0), nodes).strict(true);
     if let Progress::Failed(error) = parser.advance(text, true) {
         return Err(error);
     }
@@ -96,7 +100,11 @@ pub fn parse_owned(text: String) -> Result<Tree<'static>, (SyntaxError, String)>
 impl Parser {
     /// Reads the value at byte `start`.
     pub fn new(start: usize) -> Self {
-        let (nodes, settled) = (Vec::with_capacity(FIRST_NODES), Settled { at: start, ..Settled::default() });
+        Self::with_room(start, Nodes::with_room())
+    }
+
+    fn with_room(start: usize, nodes: Nodes) -> Self {
+        let settled = Settled { at: start, ..Settled::default() };
         Self { start, at: start, searched_to: start, nodes, settled, ..Self::default() }
     }
 
@@ -139,6 +147,7 @@ impl Parser {
     }
 
     fn run_to_end(&mut self, source: &Source) -> Progress {
+        self.text_len = if source.complete { source.text.len() } else { 0 };
         self.run(source, false).expect("it stops only when it has to")
     }
 
@@ -156,7 +165,8 @@ impl Parser {
     }
 
     /// The value, once [`Self::advance`] is done.
-    pub fn finish(self, text: &str) -> Parsed<'_> {
+    pub fn finish(mut self, text: &str) -> Parsed<'_> {
+        self.nodes.shrink_if_sparse();
         let span = self.start..self.at;
         let mut tree = Tree {
             text: self.fixes.apply(text, span.clone()),

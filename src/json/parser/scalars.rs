@@ -64,7 +64,7 @@ impl Parser {
             let has_stray_quote = !self.frames.is_empty() && bare_text::has_stray_quote(source, end)?;
             self.has_long_numbers |= scalar.kind == Kind::Number && Number(&scalar.json).is_long();
             if scalar.fix == Some(Fix::NumberForm) {
-                self.spellings.push((self.nodes.len() as u32, word.to_owned()));
+                self.spellings.push(self.nodes.len() as u32, word);
             }
             self.take_as(source, end, scalar.kind, &scalar.json, scalar.fix);
             if has_stray_quote {

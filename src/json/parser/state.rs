@@ -2,9 +2,10 @@
 
 use crate::json::backslashes::Unescaped;
 use crate::json::nesting::Frame;
+use crate::json::nodes::Nodes;
 use crate::json::source::{Bracket, Source, Starved};
+use crate::json::spellings::Spellings;
 use crate::json::string::{Habits, StringScan};
-use crate::json::tree::Node;
 use crate::json::{Fix, Fixes, Kind, Problem, SyntaxError};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -51,9 +52,11 @@ pub type Step = Result<(), Stop>;
 pub struct Parser {
     pub(super) start: usize,
     pub(super) at: usize,
+    /// The length of the text, once that is known.
+    pub(super) text_len: usize,
     pub(super) expect: Expect,
     pub(super) frames: Vec<Frame>,
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Nodes,
     pub(super) fixes: Fixes,
     pub(super) settled: Settled,
     /// A comma that is not yet known to separate anything.
@@ -65,7 +68,7 @@ pub struct Parser {
     pub(super) doubtful_comment: Option<std::ops::Range<usize>>,
     pub(super) objects_to_check: Vec<u32>,
     pub(super) has_long_numbers: bool,
-    pub(super) spellings: Vec<(u32, String)>,
+    pub(super) spellings: Spellings,
     /// Valid JSON is read as JSON reads it, whatever its backslashes look like.
     pub(super) is_strict: bool,
     pub(super) reads_figures: bool,
@@ -168,8 +171,10 @@ impl Parser {
     /// Adds a node that began at `start` of the fixed text and ends here.
     #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn push_node(&mut self, kind: Kind, start: u32, escaped: bool) {
-        let next = self.nodes.len() as u32 + 1;
-        self.nodes.push(Node { escaped, start, end: self.fixed_offset(), next, ..Node::new(kind) });
+        if self.nodes.is_full() {
+            self.nodes.make_room(&Nodes::default(), self.at - self.start, self.text_len.saturating_sub(self.start));
+        }
+        self.nodes.push(kind, start..self.fixed_offset(), escaped);
     }
 
     #[cfg_attr(feature = "full", inline(always))]

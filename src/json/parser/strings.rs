@@ -5,6 +5,7 @@ use crate::json::ahead::Key;
 use crate::json::backslashes::{Escapes, Unescaped, hides_text};
 use crate::json::duplicates::key_bit;
 use crate::json::escapes::{LoneSurrogate, escape_content, escaped, unescape, without_cut_escape};
+use crate::json::nodes::Flag;
 use crate::json::source::{Bracket, Peek, Quote, Source, Token};
 use crate::json::string::{Ending, StringEnd, StringScan, routine_string, valid_string};
 use crate::json::{Fix, Kind, Problem};
@@ -131,9 +132,10 @@ impl Parser {
         let found = self.find_end(source, Quote::Double, content_start)?;
         self.fixes.add(self.settled.at - 1..content_start, "", Fix::JoinedStrings);
         self.take_content(source, Quote::Double, content_start, found);
-        let end = self.fixed_offset();
-        let node = self.nodes.last_mut().expect("a string was just read");
-        (node.end, node.escaped) = (end, true);
+        let last = self.nodes.len() - 1;
+        let start = self.nodes.span(last as u32).start as u32;
+        self.nodes.truncate(last);
+        self.push_node(Kind::String, start, true);
         self.settle();
         self.end_string(source, found);
         Ok(())
@@ -153,7 +155,7 @@ impl Parser {
         self.string = None;
         self.habits.leaves_inner_quotes |= found.has_inner_quotes;
         if found.ending == Ending::Cut {
-            self.nodes.last_mut().expect("the string was just added").cut = true;
+            self.nodes.mark(self.nodes.len() as u32 - 1, Flag::Cut, true);
             self.cut(source);
         }
     }

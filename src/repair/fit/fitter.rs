@@ -1,6 +1,6 @@
 //! The state of one fit, and the methods that record, try out and withdraw patches.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Change, Cost, Patch};
@@ -8,7 +8,7 @@ use crate::json::{Risk, Value};
 use crate::repair::Strategy;
 use crate::repair::candidate::Fitted;
 use crate::repair::task::Task;
-use crate::schema::ShapeId;
+use crate::schema::{Memo, ShapeId};
 
 pub struct Fitter<'s> {
     pub task: Task<'s>,
@@ -22,7 +22,7 @@ pub struct Fitter<'s> {
     /// See [`Candidate::refused_strings`](crate::repair::candidate::Candidate::refused_strings).
     pub refused_strings: &'s [u32],
     pub keys: KeyTally,
-    pub choices: Choices,
+    pub choices: Memo<Question, Answer>,
 }
 
 /// A key that is missing from one object may have been written in another.
@@ -65,42 +65,9 @@ impl Way {
     }
 }
 
-/// A value's id, a shape, and whether wrapping and lenient readings are allowed. Remembering answers keeps nested
-/// unions linear.
+/// A value's id, a shape, and whether wrapping and lenient readings are allowed.
 type Question = (u32, ShapeId, bool, bool);
 pub type Answer = (Option<Way>, Cost);
-
-/// The answers for values of up to this many bytes are not all kept, since each is larger than such a value may be.
-const SMALL_VALUE: usize = 4096;
-const MAX_SMALL_ANSWERS: usize = 4096;
-
-#[derive(Default)]
-pub struct Choices {
-    large: HashMap<Question, Answer>,
-    small: HashMap<Question, Answer>,
-    /// The outermost small value that was last asked about. Nothing is forgotten while the walk is inside it.
-    current: Range<usize>,
-}
-
-impl Choices {
-    pub fn get(&mut self, question: Question, value: Value) -> Option<Answer> {
-        if value.span().len() <= SMALL_VALUE && !self.current.contains(&value.span().start) {
-            self.current = value.span();
-            if self.small.len() > MAX_SMALL_ANSWERS {
-                self.small.clear();
-            }
-        }
-        self.table(value).get(&question).copied()
-    }
-
-    pub fn insert(&mut self, question: Question, value: Value, answer: Answer) {
-        self.table(value).insert(question, answer);
-    }
-
-    fn table(&mut self, value: Value) -> &mut HashMap<Question, Answer> {
-        if value.span().len() <= SMALL_VALUE { &mut self.small } else { &mut self.large }
-    }
-}
 
 impl Fitter<'_> {
     #[inline]

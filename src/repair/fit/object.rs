@@ -16,8 +16,8 @@ enum Fate {
 /// What is known of an object as a whole. Few objects need any of it, so each part is worked out on first use.
 #[derive(Default)]
 struct Survey<'t, 'b> {
-    /// For each overridden key, by id, the value that it has next.
-    next_values: Option<HashMap<u32, Value<'t>>>,
+    /// The [`repeats`] that the walk has not come to yet.
+    repeats: Option<Vec<bool>>,
     /// The [`claims`] that no key has yet been renamed for.
     claims: Option<HashMap<&'b str, Option<Value<'t>>>>,
     filled: Vec<&'b str>,
@@ -100,8 +100,8 @@ impl Fitter<'_> {
         survey: &mut Survey<'t, 'b>,
     ) -> Fate {
         if member.key.is_overridden() {
-            let next = survey.next_values.get_or_insert_with(|| next_values(object))[&member.key.id()];
-            return Fate::Dropped(if member.value.equals(next) { Change::EqualDuplicate } else { Change::Duplicate });
+            let is_equal = survey.repeats.get_or_insert_with(|| repeats(object)).pop() == Some(true);
+            return Fate::Dropped(if is_equal { Change::EqualDuplicate } else { Change::Duplicate });
         }
         let key = member.key.text();
         match branch.property(&key) {
@@ -224,10 +224,17 @@ fn claims<'t, 'b>(object: Value<'t>, branch: &'b Branch) -> HashMap<&'b str, Opt
     claims
 }
 
-fn next_values(object: Value<'_>) -> HashMap<u32, Value<'_>> {
-    let mut last_keys = HashMap::new();
-    let pairs = object
-        .written_members()
-        .filter_map(|member| Some((last_keys.insert(member.key.text(), member.key.id())?, member.value)));
-    pairs.collect()
+/// For each overridden key, from the last to the first, whether it has the same value the next time.
+fn repeats(object: Value) -> Vec<bool> {
+    let (mut last_values, mut are_equal) = (HashMap::new(), Vec::new());
+    for Member { key, value } in object.written_members() {
+        let earlier = match key.is_overridden() {
+            true => last_values.insert(key.text(), (are_equal.len(), value)),
+            false => last_values.remove(&key.text()),
+        };
+        are_equal.extend(key.is_overridden().then_some(false));
+        earlier.into_iter().for_each(|(place, earlier)| are_equal[place] = earlier.equals(value));
+    }
+    are_equal.reverse();
+    are_equal
 }

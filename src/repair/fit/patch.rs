@@ -15,8 +15,7 @@ pub enum Change {
     EnumCase,
     Revive(Revival),
     Round,
-    /// Holds the index of the candidate in the string.
-    Unstringify(u32),
+    Unstringify,
     Wrap,
     WrapInObject,
     UnwrapList,
@@ -40,7 +39,9 @@ pub enum Change {
     MissingNull,
 }
 
+/// Packed, since there may be one for each byte of the text.
 #[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed)]
 pub struct Patch {
     pub change: Change,
     pub risk: Risk,
@@ -61,7 +62,7 @@ impl Change {
             Self::Revive(Revival::BigInt) => ("to-bigint", CoerceTypes, Risk::Safe),
             Self::Revive(Revival::Date) => ("to-date", CoerceTypes, Risk::Safe),
             Self::Round => ("unsafe-number", CoerceTypes, Risk::Lossy),
-            Self::Unstringify(_) => ("stringified-json", CoerceTypes, Risk::Safe),
+            Self::Unstringify => ("stringified-json", CoerceTypes, Risk::Safe),
             Self::Wrap => ("wrap-in-list", CoerceTypes, Risk::Safe),
             Self::WrapInObject => ("wrap-in-object", CoerceTypes, Risk::Guess),
             Self::UnwrapList => ("unwrap-list", CoerceTypes, Risk::Safe),
@@ -109,7 +110,7 @@ impl Change {
             Self::Revive(Revival::BigInt) => format!("Read {written} as a bigint."),
             Self::Revive(Revival::Date) => format!("Read {written} as a date."),
             Self::Round => format!("A JavaScript number cannot hold {written} as it was written."),
-            Self::Unstringify(_) => "Read the JSON inside this string.".to_owned(),
+            Self::Unstringify => "Read the JSON inside this string.".to_owned(),
             Self::Wrap => format!("Put {written} in a list."),
             Self::WrapInObject => "Put the list under the only key that the schema declares.".to_owned(),
             Self::UnwrapList => "Took the only element out of its list.".to_owned(),

@@ -1,10 +1,10 @@
 //! Changing the nesting of a value: unwrapping it, putting it in a list, or reading the JSON inside a string.
 
 use super::scalar::is_flag;
-use super::{Change, Cost, Fitter, Patch, Task};
+use super::{Change, Cost, Fitter, Patch};
 use crate::json::{Kind, Risk, Value};
 use crate::repair::Strategy;
-use crate::repair::candidate::Candidate;
+use crate::repair::candidate::{Candidate, InnerRepair};
 use crate::repair::phrases::{may_be_several, may_mean_none};
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
@@ -187,7 +187,8 @@ impl Fitter<'_> {
     /// Repairs the string's text as fresh input.
     pub(super) fn unstringify(&mut self, string: Value, shape: ShapeId) -> Cost {
         let text = string.text();
-        let task = Task { shape, encodings: self.task.encodings + 1, ..self.task };
+        let circumstances = self.task.circumstances(shape);
+        let task = self.task.inside_string(circumstances);
         let best = (task.select)(&text, task).ok().and_then(|candidates| candidates.into_iter().next());
         let Some(candidate) = best.filter(Candidate::holds_container) else { return Cost::misfit(string) };
         // "see [1] or [2, 3] below" is text, which belongs in the list whole.
@@ -201,7 +202,7 @@ impl Fitter<'_> {
             return Cost::misfit(string);
         }
         let edits = summary.edit_count as u32;
-        let change = Change::Unstringify(if edits > 0 { self.fitted.inner_candidates.len() as u32 } else { u32::MAX });
+        let change = Change::Unstringify;
         // Prose inside a string value is data, so dropping it is a loss.
         let risk = if candidate.drops_prose() { Risk::Lossy } else { change.risk() };
         let patch = Patch { change, risk, subject: string.id() };
@@ -211,9 +212,15 @@ impl Fitter<'_> {
         let (misfits, unfinished) =
             if string.is_cut() { (inner.misfits, inner.unfinished) } else { (inner.misfits + inner.unfinished, 0) };
         cost += Cost { misfits, unfinished, losses: candidate.losses(), edits, ..Cost::default() };
-        if edits > 0 && !self.on_trial {
+        if self.on_trial {
+            return cost;
+        }
+        // Any from here on belong to patches that were withdrawn.
+        let repairs = &mut self.fitted.inner_repairs;
+        repairs.truncate(repairs.iter().rposition(|inner| inner.subject < string.id()).map_or(0, |last| last + 1));
+        if edits > 0 {
+            repairs.push(InnerRepair { subject: string.id(), summary, circumstances });
             self.note_lost_inside(string, &candidate);
-            self.fitted.inner_candidates.push(candidate.detached());
         }
         cost
     }

@@ -74,7 +74,12 @@ impl Fitter<'_> {
             _ => self.retype(value, &text, branch.types),
         };
         let Some((json, change)) = coerced else { return Cost::misfit(value) };
-        if (self.checks_limits || branch.allowed.is_some()) && !is_acceptable(&json, branch) {
+        let is_sure = if branch.allowed.is_some() {
+            change == Change::EnumCase && !branch.has_limits()
+        } else {
+            !self.checks_limits
+        };
+        if !is_sure && !is_acceptable(&json, branch) {
             return Cost::misfit(value);
         }
         let makes_number = matches!(change, Change::ToNumber | Change::Revive(Revival::BigInt));

@@ -7,7 +7,6 @@ use super::envelope_keys::{
 };
 use super::json_body::body_of;
 use crate::json::{Excerpts, Kind, Lookup, Member, Parsed, Risk, Transcript, Value};
-use crate::repair::Edit;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::{Body, RawCall};
 use crate::schema::shorten;
@@ -28,14 +27,16 @@ pub fn collect(parsed: &Parsed, cursor: Cursor, context: Context) -> Collected {
     collector.collect(parsed.tree.root(), 0);
     let Collector { mut calls, fixes_told, is_excused, .. } = collector;
     if let Some(last) = calls.last_mut() {
-        last.edits.extend(edits(parsed, fixes_told..parsed.fixes.len()));
+        tell(last, parsed, fixes_told..parsed.fixes.len());
     }
     Collected { calls, is_excused }
 }
 
 /// Closers that the envelope lacks are reported as forgotten and not as a cut, because the arguments are whole.
-fn edits<'p>(parsed: &'p Parsed, fixes: std::ops::Range<usize>) -> impl Iterator<Item = Edit> + 'p {
-    parsed.fixes[fixes].iter().map(|fix| Edit::of_fix(fix.tag.uncut(), fix.span(), parsed.fixes.replacement(fix)))
+fn tell(call: &mut RawCall, parsed: &Parsed, fixes: std::ops::Range<usize>) {
+    for fix in parsed.fixes.among(fixes) {
+        call.fixes.get_or_insert_default().add(fix.span(), parsed.fixes.replacement(fix), fix.tag.uncut());
+    }
 }
 
 struct Collector<'p> {
@@ -207,16 +208,12 @@ impl Collector<'_> {
                 let excerpt = self.excerpts.take(part);
                 transcript.embed(&excerpt);
                 transcript.write(excerpt.span.end, after);
-                told += self
-                    .excerpts
-                    .fixes_in(part)
-                    .filter(|&index| self.parsed.fixes[index].tag.risk() > Risk::Safe)
-                    .count();
+                told += excerpt.fixes.iter().filter(|fix| fix.tag.risk() > Risk::Safe).count();
             }
             separator = ",";
         }
         transcript.write(span.end, "}");
-        let doubts = self.parsed.fixes[own.clone()].iter().filter(|fix| fix.tag.risk() > Risk::Safe).count();
+        let doubts = self.parsed.fixes.among(own.clone()).filter(|fix| fix.tag.risk() > Risk::Safe).count();
         self.fixes_told = own.end;
         match transcript.finish(self.cursor.text()) {
             Ok(arguments) if doubts == told => body_of(arguments),
@@ -227,7 +224,7 @@ impl Collector<'_> {
     fn add(&mut self, whole: Value, name: &str, arguments: Value) {
         let (span, own) = (self.excerpts.source_span(whole), self.excerpts.fixes_in(arguments));
         let mut call = RawCall::new(self.context.dialect, span, Some(name), body_of(self.excerpts.take(arguments)));
-        call.edits.extend(edits(self.parsed, self.fixes_told.min(own.start)..own.start));
+        tell(&mut call, self.parsed, self.fixes_told.min(own.start)..own.start);
         self.fixes_told = own.end;
         self.calls.push(call);
     }

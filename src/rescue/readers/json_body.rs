@@ -37,7 +37,7 @@ pub fn may_hide_cut(parsed: &Parsed, cursor: Cursor) -> Peek<bool> {
     {
         return Ok(true);
     }
-    let Some(guess) = parsed.fixes.iter().rfind(|fix| fix.tag == Fix::MissingQuote) else { return Ok(false) };
+    let Some(guess) = parsed.fixes.iter().filter(|fix| fix.tag == Fix::MissingQuote).last() else { return Ok(false) };
     // Valid JSON could go on like this inside a string, as long as no line break or closing quote comes.
     let mut rest = cursor.moved_to(guess.span().end);
     loop {
@@ -52,7 +52,7 @@ pub fn may_hide_cut(parsed: &Parsed, cursor: Cursor) -> Peek<bool> {
 /// Arguments count only if the model itself closed them.
 pub fn body_of(arguments: Parsed) -> Body {
     let is_closer_supplied =
-        |fix: &crate::json::Splice<Fix>| fix.span().start == arguments.span.end && fix.tag == Fix::MissingBrace;
+        |fix: crate::json::Splice<Fix>| fix.span().start == arguments.span.end && fix.tag == Fix::MissingBrace;
     match arguments.tree.root().json() {
         _ if arguments.tree.root().is_cut() || arguments.fixes.last().is_some_and(is_closer_supplied) => Body::Cut,
         "null" | "\"\"" | "[]" if !arguments.has_fix(Fix::Ellipsis) => Body::Empty,

@@ -83,6 +83,6 @@ fn is_rest_of_call(written: &str, follows_call: bool, tools: &Toolbox) -> bool {
     let ends_in_bracket = matches!(written.as_bytes().last(), Some(b'}' | b')' | b'>'));
     written.split(|c| !is_name_char(c)).enumerate().any(|(index, word)| match tools.exact(word) {
         Some(_) => ends_in_bracket || (follows_call && index == 0),
-        None => ends_in_bracket && follows_call && tools.0.iter().any(|tool| tool.declares(word)),
+        None => ends_in_bracket && follows_call && tools.declares(word),
     })
 }

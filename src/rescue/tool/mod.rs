@@ -1,16 +1,13 @@
 mod schema;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::schema::{Schema, lower_case, normal_key};
+use crate::schema::{Index, Schema, lower_case, normal_key};
 use schema::ToolSchema;
 
 pub struct Tool {
     pub name: String,
     pub parameters: ToolSchema,
-    /// A reply's words are compared with every tool, so these two forms of its name are made once.
-    normal_name: String,
-    letters: String,
 }
 
 impl Tool {
@@ -26,7 +23,7 @@ impl Tool {
     }
 
     fn of(name: String, parameters: ToolSchema) -> Self {
-        Self { normal_name: normal_key(&name), letters: letters_and_digits(&name), name, parameters }
+        Self { name, parameters }
     }
 
     pub fn declares(&self, key: &str) -> bool {
@@ -42,20 +39,57 @@ impl Tool {
 const PREFIXES: [&str; 3] = ["functions.", "default_api.", "tools."];
 
 /// The tools that a model may call, with their compiled schemas. It is `Send` and `Sync`.
-pub struct Toolbox(#[doc(hidden)] pub Vec<Tool>);
+pub struct Toolbox {
+    tools: Vec<Tool>,
+    // Many of a reply's words are looked up. Each index is made when it is first needed.
+    names: OnceLock<Index>,
+    normal_names: OnceLock<Index>,
+    letters: OnceLock<Index>,
+    /// The [`normal_key`] of each key that a tool may declare.
+    keys: OnceLock<Index>,
+}
 
 impl Toolbox {
+    #[doc(hidden)]
+    pub fn of(tools: Vec<Tool>) -> Self {
+        let [names, normal_names, letters, keys] = Default::default();
+        Self { tools, names, normal_names, letters, keys }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tools.is_empty()
+    }
+
+    fn index_by(&self, form: fn(&str) -> String) -> Index {
+        Index::new(self.tools.iter().map(|tool| form(&tool.name)).zip(0..).collect())
+    }
+
+    fn by_name(&self) -> &Index {
+        self.names.get_or_init(|| self.index_by(str::to_owned))
+    }
+
     pub(crate) fn exact(&self, name: &str) -> Option<&Tool> {
-        self.0.iter().find(|tool| tool.name == name)
+        self.by_name().places(name).next().map(|place| &self.tools[place])
+    }
+
+    pub(super) fn has_name_starting_with(&self, start: &str) -> bool {
+        self.by_name().has_one_starting_with(start)
+    }
+
+    /// Whether some tool declares `key`.
+    pub(super) fn declares(&self, key: &str) -> bool {
+        let keys_of = |(tool, place): (&Tool, usize)| tool.parameters.keys().into_iter().map(move |key| (key, place));
+        let index = self.keys.get_or_init(|| Index::new(self.tools.iter().zip(0..).flat_map(keys_of).collect()));
+        index.places(&normal_key(key)).any(|place| self.tools[place].declares(key))
     }
 
     /// An exact match wins. Otherwise case, separators and a namespace are ignored, if one tool then matches.
     pub(crate) fn find(&self, name: &str) -> Option<&Tool> {
         let bare = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
         self.exact(name).or_else(|| self.exact(bare)).or_else(|| {
-            let normal = normal_key(bare);
-            let mut similar = self.0.iter().filter(|tool| !normal.is_empty() && tool.normal_name == normal);
-            similar.next().filter(|_| similar.next().is_none())
+            let normal = Some(normal_key(bare)).filter(|normal| !normal.is_empty())?;
+            let mut similar = self.normal_names.get_or_init(|| self.index_by(normal_key)).places(&normal);
+            similar.next().filter(|_| similar.next().is_none()).map(|place| &self.tools[place])
         })
     }
 
@@ -63,15 +97,16 @@ impl Toolbox {
     pub(super) fn may_start_name(&self, word: &str) -> bool {
         // Symbols are left out, since one at the end of a word may yet turn out to be a separator.
         let word = letters_and_digits(word.split(':').next().unwrap_or_default());
+        let letters = self.letters.get_or_init(|| self.index_by(letters_and_digits));
         PREFIXES.iter().chain(&[""]).map(|prefix| letters_and_digits(prefix)).any(|prefix| {
             let rest = if prefix.starts_with(&word) { Some("") } else { word.strip_prefix(&prefix) };
-            rest.is_some_and(|rest| self.0.iter().any(|tool| tool.letters.starts_with(rest)))
+            rest.is_some_and(|rest| letters.has_one_starting_with(rest))
         })
     }
 
     /// The tools' names, in the order that they were given.
     pub fn names(&self) -> Vec<&str> {
-        self.0.iter().map(|tool| tool.name.as_str()).collect()
+        self.tools.iter().map(|tool| tool.name.as_str()).collect()
     }
 }
 

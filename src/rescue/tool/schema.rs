@@ -39,7 +39,19 @@ impl ToolSchema {
         Self::Late { json: json.to_owned(), schema: OnceLock::new(), keys: OnceLock::new() }
     }
 
-    /// It compiles nothing, so it can be asked of every tool.
+    /// The [`normal_key`] of each key that it may declare. It compiles nothing, so it can be asked of every tool.
+    pub(super) fn keys(&self) -> Vec<String> {
+        match self {
+            Self::Compiled(schema) => {
+                let properties = schema.branches(schema.root()).iter().flat_map(|branch| &branch.properties);
+                properties.map(|property| property.normal_name.clone()).collect()
+            }
+            #[cfg(feature = "backends")]
+            Self::Late { json, keys, .. } => keys.get_or_init(|| keys_of(json)).iter().cloned().collect(),
+        }
+    }
+
+    /// Whether `key` is among those.
     #[cfg_attr(not(feature = "backends"), allow(unused_variables))]
     pub(super) fn may_declare(&self, key: &str) -> bool {
         match self {

@@ -210,8 +210,8 @@ impl<'a> Header<'a> {
         }
         // In <tool_call>notetext</arg_key> the key's opener is lost, so the name has run into the key.
         if cursor.tag()?.is_some_and(|tag| tag.role == Role::Key && tag.is_closing) {
-            let known = cursor.tools.0.iter().filter(|tool| self.name.starts_with(&tool.name));
-            self.name = &self.name[..known.map(|tool| tool.name.len()).max().unwrap_or(self.name.len())];
+            let mut starts = (1..self.name.len() + 1).filter_map(|len| self.name.get(..len));
+            self.name = starts.rfind(|start| cursor.tools.exact(start).is_some()).unwrap_or(self.name);
             cursor.at = start + self.name.len();
         }
         Ok(!self.name.is_empty())
