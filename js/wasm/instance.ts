@@ -10,6 +10,7 @@ interface Instance {
   core: Core;
   memory: WebAssembly.Memory;
   hasTrapped?: true;
+  retirement?: Promise<void>;
 }
 
 let module: WebAssembly.Module | undefined;
@@ -67,6 +68,16 @@ function within<Argument, T>(own: Instance, call: (argument: Argument) => T, arg
     own.hasTrapped = true;
     throw new StructuredRepairError(`llmend stopped on an internal fault: ${error}`, "INTERNAL", { cause: error });
   } finally {
-    if (own === instance && (own.hasTrapped || own.memory.buffer.byteLength > MEMORY_MARK)) instance = undefined;
+    if (own.hasTrapped) retire(own);
+    // One repair may make several calls, and a fresh instance for each would take its memory several times over.
+    else if (own.memory.buffer.byteLength > MEMORY_MARK) retireSoon(own);
   }
+}
+
+function retire(own: Instance): void {
+  if (own === instance) instance = undefined;
+}
+
+function retireSoon(own: Instance): void {
+  own.retirement ??= Promise.resolve(own).then(retire);
 }

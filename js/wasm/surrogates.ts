@@ -2,6 +2,7 @@
 // character that the text does not use. Both are one code unit long, so offsets hold.
 
 const LONE_SURROGATE = /\p{Surrogate}/gu;
+const PIECE = 4096;
 const UNICODE_ESCAPE = /\\u([\da-f]{4})/gi;
 
 /** Calls `call` with well-formed text, and gives the lone surrogates back to the strings in its result. */
@@ -10,7 +11,7 @@ export function keepingSurrogates<T>(text: string, call: (wellFormed: string) =>
 
   const unused = unusedCharacters(text);
   const standIns = new Map<string, string>();
-  const masked = text.replace(LONE_SURROGATE, (half) => {
+  const masked = replaceInPieces(text, LONE_SURROGATE, (half) => {
     const standIn = standIns.get(half) ?? unused.next().value;
     if (standIn === undefined) throw new RangeError("The input has lone surrogates, and nearly every other character");
     standIns.set(half, standIn);
@@ -18,7 +19,24 @@ export function keepingSurrogates<T>(text: string, call: (wellFormed: string) =>
   });
   const halves = new Map(Array.from(standIns, ([half, standIn]) => [standIn, half]));
   const anyStandIn = new RegExp(`[${[...halves.keys()].join("")}]`, "g");
-  return JSON.parse(JSON.stringify(call(masked)).replace(anyStandIn, (standIn) => halves.get(standIn) ?? standIn));
+  const restore = (part: unknown): unknown => {
+    if (typeof part === "string") return replaceInPieces(part, anyStandIn, (standIn) => halves.get(standIn) ?? standIn);
+    if (typeof part !== "object" || part === null) return part;
+    if (Array.isArray(part)) return part.map(restore);
+    return Object.fromEntries(Object.entries(part).map((entry) => entry.map(restore)));
+  };
+  return restore(call(masked)) as T;
+}
+
+/** `replace` holds every match until it has found the last, which takes many times the size of a text. */
+function replaceInPieces(text: string, character: RegExp, replace: (found: string) => string): string {
+  const pieces: string[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + PIECE;
+    if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end += 1;
+    pieces.push(text.slice(start, end).replace(character, replace));
+  }
+  return pieces.join("");
 }
 
 /** Private-use characters first, and then ideographs and syllables. None of them means anything to the parser. */
