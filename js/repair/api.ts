@@ -1,5 +1,6 @@
 import { checkIsObject, checkString } from "../arguments.js";
 import { adaptSchema } from "../schema/adapt.js";
+import { validatorFor } from "../schema/early-refusal.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { withCore } from "../wasm/instance.js";
 import type { Complaint } from "../wasm/protocol.js";
@@ -55,7 +56,7 @@ export function isValid(schema: Schema, input: string): boolean {
   const isAccepted = keepingSurrogates(upToLimit(input), (text) =>
     withCore((core) => core.isValid(text, validator ? undefined : json)),
   );
-  return isAccepted && (!validator || "value" in validator.validate(JSON.parse(input)));
+  return isAccepted && (!validator || "value" in validatorFor(validator, input).validate(JSON.parse(input)));
 }
 
 /** Lists what is wrong with `input`, with no schema and no repair. */

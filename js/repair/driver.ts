@@ -1,25 +1,25 @@
 // Rust ranks the candidates, and the user's validator, which only JavaScript can run, takes the first that it likes.
-import type { Verdict } from "../schema/adapt.js";
+import type { Validator, Verdict } from "../schema/adapt.js";
+import { validatorFor } from "../schema/early-refusal.js";
 import type { RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
+import { requestJson } from "../wasm/surrogates.js";
 import { hasValue, type Job } from "./job.js";
 import { failure, success } from "./result.js";
 import type { RepairResult } from "./types.js";
 
 export function runSync(job: Job): RepairResult {
-  const { validator } = job;
-  if (!validator) return announce(job, withoutValidator(job));
-  const values = proposals(job);
+  if (!job.validator) return announce(job, withoutValidator(job));
+  const values = proposals(job, job.validator);
   let next = values.next();
-  while (!next.done) next = values.next(validator.validate(next.value));
+  while (!next.done) next = values.next(next.value.validator.validate(next.value.value));
   return announce(job, next.value);
 }
 
 export async function runAsync(job: Job): Promise<RepairResult> {
-  const { validator } = job;
-  if (!validator) return runSync(job);
-  const values = proposals(job);
+  if (!job.validator) return runSync(job);
+  const values = proposals(job, job.validator);
   let next = values.next();
-  while (!next.done) next = values.next(await validator.validateAsync(next.value));
+  while (!next.done) next = values.next(await next.value.validator.validateAsync(next.value.value));
   return announce(job, next.value);
 }
 
@@ -29,51 +29,72 @@ function withoutValidator(job: Job): RepairResult {
 }
 
 /** Yields each value to validate, and is resumed with the verdict. */
-type Proposals = Generator<unknown, RepairResult, Verdict>;
+type Proposals<End> = Generator<{ value: unknown; validator: Validator }, End, Verdict>;
+
+/** How a pass has ended. `data` is the validator's output, and `untouched` is as in a verdict. */
+interface Ending {
+  question?: RepairQuestion;
+  outcome: RepairOutcome;
+  data?: unknown;
+  untouched?: unknown;
+}
 
 /** Lenient readings come only after every strict one has been refused, so they cannot change a success. */
-function* proposals(job: Job): Proposals {
-  if (!job.isLenient) return yield* pass(job);
-  const verdicts = new Map<string, Verdict>();
-  const strict = yield* pass(job, undefined, verdicts);
-  if (strict.success) return strict;
-  const lenient = yield* pass(job, { refusedPaths: [] }, verdicts);
-  if (lenient.success || !lenient.fieldErrors?.length) return lenient;
+function* proposals(job: Job, validator: Validator): Proposals<RepairResult> {
+  const verdicts = job.isLenient ? new Map<string, Verdict>() : undefined;
+  let ending = yield* pass(job, validator, undefined, verdicts);
+  if (verdicts && ending.outcome.failure) ending = yield* lenientPasses(job, validator, verdicts);
+  const { question, outcome, data } = ending;
+  return outcome.failure ? failure(job, question, outcome, ending.untouched) : success(job, question, outcome, data);
+}
+
+function* lenientPasses(job: Job, validator: Validator, verdicts: Map<string, Verdict>): Proposals<Ending> {
+  const lenient = yield* pass(job, validator, { refusedPaths: [] }, verdicts);
+  const { fieldErrors = [] } = lenient.outcome;
+  if (fieldErrors.length === 0) return lenient;
   // To Rust, any string fits `z.email()` or `z.iso.date()`, so it has to be told which of them do not.
-  const refusedPaths = new Set([...lenient.fieldErrors, ...job.objections].map(({ path }) => path));
-  return yield* pass(job, { refusedPaths: [...refusedPaths] }, verdicts);
+  const refusedPaths = new Set([...fieldErrors, ...job.objections].map(({ path }) => path));
+  const told = yield* pass(job, validator, { refusedPaths: [...refusedPaths] }, verdicts);
+  const isHopeless = told.outcome.fieldErrors?.some(({ path }) => refusedPaths.has(path));
+  if (!told.outcome.failure || !lenient.untouched || isHopeless) return told;
+  // The validator stopped early, and all the faults that it found have been mended. The others may be too.
+  return yield* lenientPasses(job, { ...validator, forLarge: undefined }, new Map());
 }
 
 /** `verdicts` are those of earlier passes, by the JSON that they are about, so that no refinement runs twice on it. */
-function* pass(job: Job, asked?: RepairQuestion, verdicts?: Map<string, Verdict>): Proposals {
+function* pass(
+  job: Job,
+  validator: Validator,
+  asked?: RepairQuestion,
+  verdicts?: Map<string, Verdict>,
+): Proposals<Ending> {
   let best: RepairOutcome | undefined;
+  let untouched: unknown;
   job.validatorError = undefined;
   job.objections = [];
   for (let refused = 0; ; refused += 1) {
     const question = refused > 0 ? { ...asked, refused } : asked;
     const outcome = job.ask(question);
     if (!hasValue(outcome)) {
-      if (!best) return failure(job, question, outcome);
+      if (!best) return { question, outcome };
       break;
     }
     const json = outcome.json ?? job.input;
-    const verdict: Verdict = verdicts?.get(json) ?? (yield job.valueIn(outcome));
+    const verdict: Verdict =
+      verdicts?.get(json) ??
+      (yield { value: job.valueIn(outcome), validator: validatorFor(validator, json, outcome.misfit) });
     verdicts?.set(json, verdict);
     if ("value" in verdict) {
-      if (!verdict.unused) return resultOf(job, question, outcome, verdict.value);
-      const withUnused = { ...question, unused: verdict.unused.map((path) => path.map(String)) };
-      return resultOf(job, withUnused, job.ask(withUnused), verdict.value);
+      if (!verdict.unused) return { question, outcome, data: verdict.value };
+      const withUnused = { ...question, unused: verdict.unused.map((path) => requestJson(path)).join("\n") };
+      return { question: withUnused, outcome: job.ask(withUnused), data: verdict.value };
     }
-    if (!best) [best, job.objections] = [outcome, verdict.objections];
+    if (!best) [best, job.objections, untouched] = [outcome, verdict.objections, verdict.untouched];
     job.validatorError ??= verdict.error;
     if (!outcome.hasRunnerUp) break;
   }
   const rejected = { ...asked, rejection: job.explain(best) };
-  return failure(job, rejected, job.ask(rejected));
-}
-
-function resultOf(job: Job, question: RepairQuestion | undefined, outcome: RepairOutcome, data: unknown): RepairResult {
-  return outcome.failure ? failure(job, question, outcome) : success(job, question, outcome, data);
+  return { question: rejected, outcome: job.ask(rejected), untouched };
 }
 
 export function announce({ options }: Job, result: RepairResult): RepairResult {

@@ -1,9 +1,8 @@
 import type { FieldError } from "../schema/types.js";
+import { MAX_FIELD_ERRORS } from "../schema/verdict.js";
 import { withCore } from "../wasm/instance.js";
 import type { Objection } from "../wasm/protocol.js";
 import { keepingSurrogates, requestJson } from "../wasm/surrogates.js";
-
-const MAX_FIELD_ERRORS = 1000;
 
 /** Has Rust word what a validator has against the value in `json`, from that validator's `guide`. */
 export function explain(json: string, guide: string, objections: Objection[]): FieldError[] {

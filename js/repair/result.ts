@@ -31,10 +31,16 @@ export function success(
   return withReports({ success: true, data, originalInput, errors: [], truncated, risk, editCount }, job, question);
 }
 
-export function failure(job: Job, question: RepairQuestion | undefined, outcome: RepairOutcome): RepairFailure {
+/** `value` is the outcome's, if it has been parsed already. */
+export function failure(
+  job: Job,
+  question: RepairQuestion | undefined,
+  outcome: RepairOutcome,
+  value?: unknown,
+): RepairFailure {
   const { truncated = false, risk = "none", editCount = 0, fieldErrors = [] } = outcome;
   const errors = outcome.failure ? [outcome.failure] : [];
-  const partial = hasValue(outcome) ? { partialData: job.valueIn(outcome), fieldErrors } : {};
+  const partial = hasValue(outcome) ? { partialData: value ?? job.valueIn(outcome), fieldErrors } : {};
   return withReports<RepairFailure>(
     { success: false, data: null, originalInput: job.input, errors, ...partial, truncated, risk, editCount },
     job,

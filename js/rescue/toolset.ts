@@ -2,8 +2,9 @@ import { show } from "../arguments.js";
 import { member } from "../member.js";
 import { explain } from "../repair/explain.js";
 import { adaptSchema, type Validator } from "../schema/adapt.js";
+import { validatorFor } from "../schema/early-refusal.js";
 import type { FieldError } from "../schema/types.js";
-import { AsyncSchemaError, formatPath, type Path, type Verdict } from "../schema/verdict.js";
+import { AsyncSchemaError, formatPath, MAX_FIELD_ERRORS, type Path, type Verdict } from "../schema/verdict.js";
 import type { ReadCall } from "../wasm/protocol.js";
 import { parseRevived } from "../wasm/revive.js";
 import { flatTool } from "./flat-tool.js";
@@ -17,6 +18,8 @@ export interface KnownTool {
   /** Its `invoke` runs the schema itself, so it gets the schema's input. Otherwise a transform would apply twice. */
   isLangChain: boolean;
 }
+
+type WrittenCall = Pick<ReadCall, "tool" | "args" | "isMisfit">;
 
 export type CheckedArguments = { args: Record<string, unknown> } | { fieldErrors: FieldError[] };
 
@@ -43,19 +46,26 @@ export class Toolset {
   }
 
   /** Gives the tool's own validator the last word on a call that Rust has passed. `value` is made from `args`. */
-  check({ tool, args }: Pick<ReadCall, "tool" | "args">, value: unknown): CheckedArguments {
+  check(call: WrittenCall, value: unknown): CheckedArguments {
+    const { tool, args } = call;
     try {
-      return this.#argumentsIn(this.byName.get(tool)?.validator?.validate(value) ?? { value }, tool, args, value);
+      return this.#argumentsIn(this.#validatorOf(call)?.validate(value) ?? { value }, tool, args, value);
     } catch (error) {
       if (!(error instanceof AsyncSchemaError)) return thrownBySchema(error);
       throw new TypeError(`the tool ${show(tool)} cannot be used here: its schema is async`);
     }
   }
 
-  async checkAsync({ tool, args, revived }: ReadCall) {
-    const [value, validator] = [parseRevived(args, revived), this.byName.get(tool)?.validator];
+  async checkAsync(call: ReadCall) {
+    const { tool, args, revived } = call;
+    const [value, validator] = [parseRevived(args, revived), this.#validatorOf(call)];
     const argumentsIn = (verdict: Verdict) => this.#argumentsIn(verdict, tool, args, value);
     return validator ? validator.validateAsync(value).then(argumentsIn, thrownBySchema) : argumentsIn({ value });
+  }
+
+  #validatorOf({ tool, args, isMisfit }: WrittenCall): Validator | undefined {
+    const validator = this.byName.get(tool)?.validator;
+    return validator && validatorFor(validator, args, isMisfit);
   }
 
   #argumentsIn(verdict: Verdict, tool: string, args: string, input: unknown): CheckedArguments {
@@ -69,7 +79,7 @@ export class Toolset {
       path: formatPath(path),
       message: `is not an allowed ${typeof path.at(-1) === "number" ? "item" : "key"}`,
     });
-    return { fieldErrors: verdict.unused.map(objection) };
+    return { fieldErrors: verdict.unused.slice(0, MAX_FIELD_ERRORS).map(objection) };
   }
 }
 

@@ -1,12 +1,15 @@
-import { arkTypeGuide, isArkType } from "./arktype.js";
+import { once } from "../lazy.js";
+import { arkTypeGuide, arkTypeRunsCode, isArkType } from "./arktype.js";
+import { refusingEarly } from "./early-refusal.js";
 import { guideFromForms } from "./form.js";
 import type { DescriptionOf } from "./guide-builder.js";
 import { jsonSchemaText } from "./json-schema.js";
 import { isStandardSchema, type StandardSchema, standardGuide, standardValidator } from "./standard.js";
 import { reportingUnused } from "./unused.js";
-import { isValibot, valibotForm } from "./valibot.js";
+import { isValibot, valibotForm, valibotRunsCode } from "./valibot.js";
 import type { Validator } from "./verdict.js";
 import { isZodSchema, type ZodSchema, zodValidator } from "./zod.js";
+import { zodRunsCode } from "./zod-callbacks.js";
 import { isZod3, zod3Form } from "./zod3.js";
 import { isZod4, zod4Form } from "./zod4.js";
 
@@ -49,7 +52,16 @@ export function isLibrarySchema(schema: unknown): schema is LibrarySchema {
 function adaptLibrarySchema(schema: LibrarySchema): AdaptedSchema {
   const json = deriveGuide(schema);
   const validator = isZodSchema(schema) ? zodValidator(schema) : standardValidator(schema);
-  return { json, validator: reportingUnused(validator, json) };
+  const whole = reportingUnused(validator, json);
+  // Another library's guide may not show where a step changes the value.
+  const isKnown = isZodSchema(schema) || isValibot(schema) || isArkType(schema);
+  const runsCode = once(() => runsCallersCode(schema));
+  return { json, validator: isKnown ? refusingEarly(whole, json, runsCode) : whole };
+}
+
+function runsCallersCode(schema: LibrarySchema): boolean {
+  if (isArkType(schema)) return arkTypeRunsCode(schema);
+  return isValibot(schema) ? valibotRunsCode(schema) : zodRunsCode(schema);
 }
 
 export function deriveGuide(schema: unknown, descriptionOf?: DescriptionOf): string {

@@ -40,6 +40,17 @@ export function isArkType(schema: unknown): schema is ArkType {
   return member(schema, "~standard", "vendor") === "arktype" && typeof member(schema, "configure") === "function";
 }
 
+export function arkTypeRunsCode(schema: ArkType): boolean {
+  const hasDefault = (node: Node) => typeof member(node, "inner", "default") === "function";
+  const all = () => true;
+  const selectors = [
+    { kind: "morph", where: all },
+    { kind: "predicate", where: all },
+    { kind: "optional", where: hasDefault },
+  ];
+  return selectors.some((selector) => schema.select(selector).length > 0);
+}
+
 export function arkTypeGuide(schema: ArkType): string {
   const root = convert(schema);
   const definitions = new Map(Object.entries(typeof root === "object" ? (root.$defs ?? {}) : {}));

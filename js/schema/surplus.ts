@@ -1,33 +1,16 @@
 // Finding the keys and items that stand behind a preprocess step, and that the schema there has no place for.
 import { isPlainObject } from "../arguments.js";
+import { expand, type Guide, type GuideNode, guideUnder, isNode } from "./derived.js";
 import { BEHIND } from "./keywords.js";
 import type { Path } from "./verdict.js";
 
-/** A derived guide, as parsed from its text. */
-interface GuideNode {
-  type?: unknown;
-  $ref?: string;
-  $defs?: Record<string, Guide>;
-  anyOf?: Guide[];
-  allOf?: Guide[];
-  properties?: Record<string, Guide>;
-  required?: string[];
-  additionalProperties?: Guide;
-  prefixItems?: Guide[];
-  items?: Guide;
-  [BEHIND]?: Guide;
-}
-type Guide = GuideNode | boolean;
-
 export type Member = [key: string | number, value: unknown];
 
-/** An object or a list with such members. They are copied, because a step may change its input in place. */
+/** An object or a list with such members. Its members are copied, because a step may change its input in place. */
 export interface Surplus {
   path: Path;
-  declared: Member[];
-  undeclared: Member[];
-  /** The keys that the schema requires. */
-  required: string[];
+  members: object;
+  choice: Choice;
 }
 
 export function membersOf(value: unknown): Member[] {
@@ -44,7 +27,7 @@ export function guideWithHiddenContainers(text: string): GuideNode | undefined {
     return value;
   });
   const hasContainer = expand(root, hidden, { entersSteps: true }).some(
-    ({ type }) => type === "object" || type === "array",
+    (guide) => isNode(guide) && (guide.type === "object" || guide.type === "array"),
   );
   return hasContainer ? root : undefined;
 }
@@ -53,47 +36,74 @@ export function findSurplus(root: GuideNode, input: unknown): Surplus[] {
   const found: Surplus[] = [];
   const path: Path = [];
 
-  /** `before` are the guides that apply to `value` outside every step, and `behind` those behind one. */
-  function visit(value: unknown, before: Guide[], behind: Guide[]): void {
+  function visit(value: unknown, place: Place): void {
     if (typeof value !== "object" || value === null) return;
-    const type = Array.isArray(value) ? "array" : "object";
-    const outer = expand(root, before, { entersSteps: false });
-    const inner = expand(root, [...behind, ...outer.flatMap((guide) => guide[BEHIND] ?? [])], { entersSteps: true });
-    const [open, hidden] = [outer.filter((it) => it.type === type), inner.filter((it) => it.type === type)];
-    const all = [...open, ...hidden];
-    if (all.length === 0) return;
-
-    const required = hidden[0]?.required?.filter((key) => all.every((guide) => guide.required?.includes(key))) ?? [];
-    const surplus: Surplus = { path: [], declared: [], undeclared: [], required };
-    for (const [key, member] of membersOf(value)) {
-      const [next, nextHidden] = [guidesUnder(open, key), guidesUnder(hidden, key)];
-      surplus[next.length + nextHidden.length > 0 ? "declared" : "undeclared"].push([key, member]);
+    const choice = place[Array.isArray(value) ? "array" : "object"];
+    if (choice.isEmpty) return;
+    const keys = Array.isArray(value) ? value.keys() : isPlainObject(value) ? Object.keys(value) : [];
+    let hasSurplus = false;
+    for (const key of keys) {
+      const inner = choice.under(key);
+      hasSurplus ||= choice.isHidden && !inner.isDeclared;
       path.push(key);
-      visit(member, next, nextHidden);
+      visit((value as Record<string | number, unknown>)[key], inner);
       path.pop();
     }
-    if (hidden.length > 0 && surplus.undeclared.length > 0) found.push({ ...surplus, path: [...path] });
+    if (!hasSurplus) return;
+    found.push({ path: path.slice(), members: Array.isArray(value) ? value.slice() : { ...value }, choice });
   }
 
-  visit(input, [root], []);
+  visit(input, placeOf(root, [root], []));
   return found;
 }
 
-/** Every guide that may apply to the same value as `guides`. */
-function expand(root: GuideNode, guides: Guide[], { entersSteps }: { entersSteps: boolean }): GuideNode[] {
-  const all = new Set(guides);
-  for (const guide of all) {
-    if (typeof guide === "boolean") continue;
-    const target = guide.$ref === "#" ? root : root.$defs?.[guide.$ref?.replace("#/$defs/", "") ?? ""];
-    for (const next of [target, guide.anyOf, guide.allOf, entersSteps && guide[BEHIND]].flat()) if (next) all.add(next);
-  }
-  return [...all].filter((guide) => typeof guide === "object");
+/** What the guides say of one place. It is worked out once, however many values stand there. */
+interface Place {
+  isDeclared: boolean;
+  array: Choice;
+  object: Choice;
 }
 
-/** One for each of `guides` that has a place for `key`. */
-function guidesUnder(guides: GuideNode[], key: string | number): Guide[] {
-  return guides.flatMap(({ properties = {}, additionalProperties, prefixItems, items }) => {
-    if (typeof key === "number") return (prefixItems?.[key] ?? items) || [];
-    return (Object.hasOwn(properties, key) ? properties[key] : additionalProperties) || [];
-  });
+/** The guides of a place that take one type of container. */
+interface Choice {
+  isEmpty: boolean;
+  /** One of them is behind a step. */
+  isHidden: boolean;
+  /** The keys that all of them require. */
+  required: string[];
+  under(key: string | number): Place;
+}
+
+/** `before` are the guides that apply outside every step, and `behind` those behind one. */
+function placeOf(root: GuideNode, before: Guide[], behind: Guide[]): Place {
+  const outer = expand(root, before, { entersSteps: false }).filter(isNode);
+  const steps = outer.flatMap((guide) => guide[BEHIND] ?? []);
+  const inner = expand(root, [...behind, ...steps], { entersSteps: true }).filter(isNode);
+  const choiceOf = (type: string) => {
+    const [open = [], hidden = []] = [outer, inner].map((guides) => guides.filter((it) => it.type === type));
+    return choiceAmong(root, open, hidden);
+  };
+  return { isDeclared: before.length + behind.length > 0, array: choiceOf("array"), object: choiceOf("object") };
+}
+
+function choiceAmong(root: GuideNode, open: GuideNode[], hidden: GuideNode[]): Choice {
+  const all = [...open, ...hidden];
+  const requiredSets = all.map((guide) => new Set(guide.required));
+  const named = new Set(
+    all.flatMap(({ properties = {}, prefixItems = [] }) => [...Object.keys(properties), ...prefixItems.keys()]),
+  );
+  // All the keys that no guide names share one place.
+  const places = new Map<string | number | undefined, Place>();
+  return {
+    isEmpty: all.length === 0,
+    isHidden: hidden.length > 0,
+    required: hidden[0]?.required?.filter((key) => requiredSets.every((keys) => keys.has(key))) ?? [],
+    under(key) {
+      const name = named.has(key) ? key : undefined;
+      const guidesUnder = (guides: GuideNode[]) => guides.flatMap((guide) => guideUnder(guide, key) || []);
+      const place = places.get(name) ?? placeOf(root, guidesUnder(open), guidesUnder(hidden));
+      places.set(name, place);
+      return place;
+    },
+  };
 }

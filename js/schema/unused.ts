@@ -24,7 +24,9 @@ function withUnused(surpluses: Surplus[], verdict: Verdict): Verdict {
 }
 
 /** An undeclared member was used if its name, or any word of its value, turns up in what is new in the output. */
-function unusedIn({ path, declared, undeclared, required }: Surplus, output: unknown): Path[] {
+function unusedIn({ path, members, choice: { required, under } }: Surplus, output: unknown): Path[] {
+  const declared = membersOf(members).filter(([key]) => under(key).isDeclared);
+  const undeclared = membersOf(members).filter(([key]) => !under(key).isDeclared);
   const [given, made] = [new Map(declared), new Map(membersOf(output))];
   const isChanged = (before: unknown, after: unknown) => isScalar(before) && !overlap(wordsIn(before), wordsIn(after));
   const fresh = [...made].filter(([key, value]) => !given.has(key) || isChanged(given.get(key), value));
@@ -42,7 +44,7 @@ function unusedIn({ path, declared, undeclared, required }: Surplus, output: unk
   const freshNames = new Set(fresh.map(([key]) => normalName(key)));
   return undeclared
     .filter(([key, value]) => !freshNames.has(normalName(key)) && !overlap(wordsIn(value), freshWords))
-    .map(([key]) => [...path, key]);
+    .map(([key]) => path.concat(key));
 }
 
 const WORD = /[\p{L}\p{N}]+/gu;

@@ -31,6 +31,21 @@ export function isValibot(schema: unknown): schema is Node {
   return member(schema, "~standard", "vendor") === "valibot" && member(schema, "kind") === "schema";
 }
 
+/** The members in which a schema or an action keeps a function of the caller's. */
+const CALLBACKS = ["check", "operation", "getter", "default", "fallback"];
+/** These keep theirs out of sight, or where the built-in actions keep their own. */
+const CALLING_ACTIONS = /check|^raw_|_item$|^guard$/;
+
+export function valibotRunsCode(schema: Node): boolean {
+  const parts = new Set<unknown>([schema]);
+  for (const part of parts) {
+    const isCalling = typeof member(part, "kind") === "string" && CALLING_ACTIONS.test(String(member(part, "type")));
+    if (isCalling || CALLBACKS.some((key) => typeof member(part, key) === "function")) return true;
+    for (const inner of Object.values(part as object)) if (typeof inner === "object" && inner) parts.add(inner);
+  }
+  return false;
+}
+
 export function valibotForm(node: Node): Form<Node> {
   // A tuple hands `undefined` to the schema of a missing item, so there more may be left out than in an object.
   return { ...formOf(node), absence: isOptional(node) || node.type === "undefinedable" || undefined };

@@ -2,13 +2,21 @@ import type { Objection } from "../wasm/protocol.js";
 
 export type Path = (string | number)[];
 
-/** `unused` is what the schema dropped behind a preprocess step, and `error` is Zod's own. */
-export type Verdict = { value: unknown; unused?: Path[] } | { objections: Objection[]; error?: unknown };
+export const MAX_FIELD_ERRORS = 1000;
+
+/**
+ * `unused` is what the schema dropped behind a preprocess step, and `error` is Zod's own. `untouched` is the value,
+ * if the schema has refused an excerpt in its place. The objections are then complete only up to {@link MAX_FIELD_ERRORS}.
+ */
+export type Verdict =
+  { value: unknown; unused?: Path[] } | { objections: Objection[]; error?: unknown; untouched?: unknown };
 
 /** Each call runs the caller's schema once. What its refinements throw is passed on. */
 export interface Validator {
   validate(value: unknown): Verdict;
   validateAsync(value: unknown): Promise<Verdict>;
+  /** One that may first run the schema on parts of a value, to refuse it with fewer issues. */
+  forLarge?(isMisfit: boolean): Validator;
 }
 
 export type PathSegment = PropertyKey | { readonly key: unknown; readonly origin?: string };

@@ -21,16 +21,28 @@ export function findCallbacks(schema: unknown): Callback[] {
     if (typeof member(owner, key) === "function") callbacks.set(owner, { owner: owner as object, key });
   };
 
-  const nodes = new Set([schema]);
-  for (const node of nodes) {
+  for (const node of nodesOf(schema)) {
     const def = definitionOf(node);
     note(member(def, "effect"), "refinement");
     note(member(def, "effect"), "transform");
     note(def, "transform");
     if (member(def, "check") === "custom") note(member(node, "_zod"), "check");
-    if (nodes.size < MAX_NODES) for (const child of childrenOf(node)) nodes.add(child);
   }
   return [...callbacks.values()];
+}
+
+/** A default or a fallback may be a function, which cannot be told without calling it. */
+export function zodRunsCode(schema: unknown): boolean {
+  const kindOf = (def: unknown) => String(member(def, "typeName") ?? member(def, "type"));
+  const nodes = [...nodesOf(schema)];
+  const mayCall = nodes.some((node) => /^(Zod)?(default|prefault|catch)$/i.test(kindOf(definitionOf(node))));
+  return mayCall || nodes.length >= MAX_NODES || findCallbacks(schema).length > 0;
+}
+
+function nodesOf(schema: unknown): Set<unknown> {
+  const nodes = new Set([schema]);
+  for (const node of nodes) if (nodes.size < MAX_NODES) for (const child of childrenOf(node)) nodes.add(child);
+  return nodes;
 }
 
 function definitionOf(node: unknown): unknown {

@@ -1,0 +1,41 @@
+// Reading a derived guide, as parsed from its text.
+import { BEHIND } from "./keywords.js";
+
+export interface GuideNode {
+  type?: unknown;
+  const?: unknown;
+  enum?: unknown[];
+  $ref?: string;
+  $defs?: Record<string, Guide>;
+  anyOf?: Guide[];
+  allOf?: Guide[];
+  properties?: Record<string, Guide>;
+  required?: string[];
+  additionalProperties?: Guide;
+  prefixItems?: Guide[];
+  items?: Guide;
+  minItems?: number;
+  maxItems?: number;
+  [BEHIND]?: Guide;
+}
+export type Guide = GuideNode | boolean;
+
+/** Every guide that may apply to the same value as `guides`. */
+export function expand(root: GuideNode, guides: Guide[], { entersSteps }: { entersSteps: boolean }): Guide[] {
+  const all = new Set(guides);
+  for (const guide of all) {
+    if (typeof guide === "boolean") continue;
+    const target = guide.$ref === "#" ? root : root.$defs?.[guide.$ref?.replace("#/$defs/", "") ?? ""];
+    for (const next of [target, guide.anyOf, guide.allOf, entersSteps && guide[BEHIND]].flat()) if (next) all.add(next);
+  }
+  return [...all];
+}
+
+export const isNode = (guide: Guide | undefined) => typeof guide === "object";
+
+/** `false` if `guide` has no place for `key`. */
+export function guideUnder(guide: GuideNode, key: string | number): Guide {
+  const { properties, additionalProperties, prefixItems, items } = guide;
+  if (typeof key === "number") return prefixItems?.[key] ?? items ?? false;
+  return (properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties) ?? false;
+}
