@@ -1,4 +1,4 @@
-// npm run bench [-- peers speed growth memory endurance stream rescue runner proxy load blocking unread package evaluation].
+// npm run bench [-- peers speed growth schemas memory density endurance stream rescue runner proxy load blocking unread package evaluation].
 // `structured` needs real servers, so it runs only when it is named.
 // Figures are ratios from this one run, so machines can be compared.
 import assert from "node:assert/strict";
@@ -9,6 +9,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { repairOutput } from "llmend";
 import { CONTENDERS } from "./contenders.js";
+import { density } from "./density.js";
 import { endurance } from "./endurance.js";
 import { evaluation } from "./evaluation.js";
 import { inTurn, printGrowth, printTable, ratio, sideBySide } from "./measure.js";
@@ -20,6 +21,7 @@ import { proxy } from "./proxy/overhead.js";
 import { unread } from "./proxy/unread.js";
 import { rescue } from "./rescue.js";
 import { runner } from "./runner.js";
+import { schemaGrowth } from "./schema-growth.js";
 import { stream } from "./stream.js";
 import { structured } from "./structured.js";
 import { list, RUNS, records, SIZES, WORKLOADS, ZOD_SCHEMA } from "./workloads.js";
@@ -117,7 +119,9 @@ const sections = {
   peers,
   speed,
   growth,
+  schemas: schemaGrowth,
   memory,
+  density,
   endurance,
   stream,
   rescue,

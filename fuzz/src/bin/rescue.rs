@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         return;
     }
     let schema = std::sync::Arc::new(Schema::new(json).unwrap_or_else(|_| Schema::any()));
-    let tools = Toolbox(vec![Tool::new(name.to_owned(), Some(schema.clone())), Tool::new("ping".to_owned(), None)]);
+    let tools = Toolbox::of(vec![Tool::new(name.to_owned(), Some(schema.clone())), Tool::new("ping".to_owned(), None)]);
     for call in rescue(text, &tools, &RescueOptions::default()).calls() {
         assert!(parse_object(&call.args).is_some(), "{input:?}");
         assert!(call.tool == "ping" || is_valid(&call.args, &schema), "{input:?}");
