@@ -8,8 +8,9 @@ use super::check::Check;
 use super::exact::is_held;
 use super::names::normal_key;
 use super::references::References;
-use super::shape::{Branch, Extra, Property, Revival, Shape, ShapeId, sorted_canonical};
+use super::shape::{Branch, Extra, Property, Revival, ShapeId, sorted_canonical};
 use super::types::{Types, count_of, prefix_of, rest_of, types_of};
+use super::union::Shape;
 use crate::json::{Kind, Lookup, Tree, Value, canonical, parse_strict};
 use crate::sort::sort_by;
 

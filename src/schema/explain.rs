@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use serde::Deserialize;
 
 use super::expectation::{describe, expectation, meets, stated, takes_null};
-use super::shape::{Branch, Extra, Shape, ShapeId};
+use super::shape::{Branch, Extra, ShapeId};
+use super::union::Shape;
 use super::violation::MAX_VIOLATIONS;
 use super::{FORBIDDEN_KEY, FieldError, Types};
 use crate::json::{Kind, Number, Segment, Value, format_path, is_json_number};

@@ -3,7 +3,8 @@
 use super::Types;
 use super::explain::{MISSING_KEY, Objection, Rule};
 use super::memo::Memo;
-use super::shape::{Branch, Shape, ShapeId};
+use super::shape::{Branch, ShapeId};
+use super::union::Shape;
 use super::violation::MAX_VIOLATIONS;
 use crate::json::{Kind, Segment, Value};
 use crate::sort::sort_by;

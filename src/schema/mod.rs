@@ -53,7 +53,7 @@ use compile::Shapes;
 #[cfg(feature = "full")]
 use full::Validator;
 use judge::Judge;
-use shape::Shape;
+use union::Shape;
 
 /// A compiled JSON Schema. Compiling costs as much as many repairs, so keep it. It is `Send` and `Sync`.
 pub struct Schema {

@@ -7,7 +7,6 @@ use super::Types;
 use super::check::Check;
 use super::index::{FEW, Index};
 use super::names::{lower_case, normal_key};
-pub use super::union::Shape;
 use crate::json::{Kind, Tree, Value, canonical, parse_strict};
 use crate::sort::sort_by;
 
