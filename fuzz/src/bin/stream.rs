@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use llmend::internals::json::parse_strict;
 use llmend::RepairStream;
-use llmend::internals::repair::{Action, ViewChange, Options, Stream, repair};
+use llmend::internals::json::parse_strict;
+use llmend::internals::repair::{Action, Options, Stream, ViewChange, repair};
 use llmend::internals::schema::Schema;
 use llmend_fuzz::{invariants, step_for};
 use serde_json::Value;
