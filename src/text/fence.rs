@@ -21,20 +21,25 @@ impl Fence<'_> {
 
 /// Three or more backticks or tildes.
 pub fn fence_at(source: Source<'_>, at: usize) -> Peek<Option<Fence<'_>>> {
-    if !source.has(at, "```")? && !source.has(at, "~~~")? {
+    let Some(mark @ (b'`' | b'~')) = source.byte(at)? else { return Ok(None) };
+    if source.byte(at + 1)? != Some(mark) || source.byte(at + 2)? != Some(mark) {
         return Ok(None);
     }
-    let (source, mark) = (source.window(at), char::from(source.bytes()[at]));
-    let rest = source.text[at..].trim_start_matches(mark);
-    let tagged = rest.trim_start_matches(' ');
-    let after_tag = tagged.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_+-#./".contains(c));
-    let tag = &tagged[..tagged.len() - after_tag.len()];
-    let next = source.char(source.text.len() - after_tag.trim_start_matches([' ', '\r']).len())?;
+    let source = source.window(at);
+    let marks_end = end_of_run(source, at, |byte| byte == mark);
+    let tag_start = end_of_run(source, marks_end, |byte| byte == b' ');
+    let is_in_tag = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'+' | b'-' | b'#' | b'.' | b'/');
+    let tag_end = end_of_run(source, tag_start, is_in_tag);
+    let tag = &source.text[tag_start..tag_end];
+    let next = source.byte(end_of_run(source, tag_end, |byte| matches!(byte, b' ' | b'\r')))?;
     // In ```true``` and ``` true ```, the word is the content.
-    let is_tag = tag.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (next == Some('\n') || (tagged.len() == rest.len() && next != Some(mark) && next != Some(':')));
-    let (tag, after) = if is_tag { (tag, after_tag) } else { ("", rest) };
-    Ok(Some(Fence { tag, end: source.text.len() - after.len() }))
+    let is_tag = tag.as_bytes().first().is_some_and(u8::is_ascii_alphabetic)
+        && (next == Some(b'\n') || (tag_start == marks_end && next != Some(mark) && next != Some(b':')));
+    Ok(Some(if is_tag { Fence { tag, end: tag_end } } else { Fence { tag: "", end: marks_end } }))
+}
+
+fn end_of_run(source: Source, from: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    from + source.bytes()[from..].iter().take_while(|&&byte| belongs(byte)).count()
 }
 
 /// The fence that the whole `text` opens with.
