@@ -29,8 +29,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-/// For `llmend/lite`. It is a third of the size of the standard library's allocator.
-#[cfg(all(not(feature = "full"), target_arch = "wasm32"))]
+/// It is quicker than the standard library's allocator, and smaller.
+#[cfg(target_arch = "wasm32")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
