@@ -9,6 +9,8 @@ const MEMORY_MARK = 64 * 1024 * 1024;
 interface Instance {
   core: Core;
   memory: WebAssembly.Memory;
+  /** It turns empty when the memory grows, and is far quicker to ask than the memory is. */
+  bytes: Uint8Array;
   hasTrapped?: true;
   retirement?: Promise<void>;
 }
@@ -32,7 +34,8 @@ function compile(): WebAssembly.Module {
 function instantiate(): Instance {
   module ??= compile();
   const core = createGlue();
-  return { core, memory: core.instantiate(module).memory };
+  const { memory } = core.instantiate(module);
+  return { core, memory, bytes: new Uint8Array(memory.buffer) };
 }
 
 /** Calls into Rust, which starts on first use. After a trap, the next call gets a fresh instance. */
@@ -68,9 +71,10 @@ function within<Argument, T>(own: Instance, call: (argument: Argument) => T, arg
     own.hasTrapped = true;
     throw new StructuredRepairError(`llmend stopped on an internal fault: ${error}`, "INTERNAL", { cause: error });
   } finally {
+    if (own.bytes.length === 0) own.bytes = new Uint8Array(own.memory.buffer);
     if (own.hasTrapped) retire(own);
     // One repair may make several calls, and a fresh instance for each would take its memory several times over.
-    else if (own.memory.buffer.byteLength > MEMORY_MARK) retireSoon(own);
+    else if (own.bytes.length > MEMORY_MARK) retireSoon(own);
   }
 }
 
