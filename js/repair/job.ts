@@ -55,9 +55,10 @@ export class Job {
     if (tooLarge) request = { ...request, tooLarge };
     const [json, isGuide] = [this.#schema, this.validator !== undefined];
     return keepingSurrogates(tooLarge ? "" : this.input, (text) =>
-      withCore((core) => {
+      withCore((core): RepairOutcome => {
         const schema = json === undefined ? undefined : schemaNumber(core, json, isGuide);
-        return core.repair(encodeOutput(text), schema, isGuide, this.#isBare, requestJson(request)) ?? FLAWLESS;
+        const answer = core.repair(encodeOutput(text), schema, isGuide, this.#isBare, requestJson(request));
+        return Array.isArray(answer) ? { json: answer[0], editCount: answer[1], risk: "safe" } : (answer ?? FLAWLESS);
       }),
     );
   }

@@ -68,9 +68,25 @@ struct RepairOutcome<'a> {
     report: Option<Report>,
 }
 
+impl RepairOutcome<'_> {
+    /// Its JSON and the number of its edits say all.
+    fn is_safe_success(&self) -> bool {
+        let is_flagged = self.truncated || self.has_runner_up || self.misfit;
+        self.risk == Risk::Safe && self.failure.is_none() && self.revived.is_empty() && !is_flagged
+    }
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = Array, js_name = of)]
+    fn pair(json: &str, edit_count: usize) -> JsValue;
+}
+
 /// `schema` is a number from `numberSchema`, and `is_guide` is as it was given there. `is_bare` says that the user gets
-/// the data alone. It is not in `request`, so that a call with no options needs none. Returns nothing for flawless input.
-#[wasm_bindgen(unchecked_return_type = "Partial<Types.RepairOutcome> | undefined")]
+/// the data alone. It is not in `request`, so that a call with no options needs none.
+///
+/// The two commonest outcomes have short forms: nothing for flawless input, and a pair for a safe success.
+#[wasm_bindgen(unchecked_return_type = "Partial<Types.RepairOutcome> | [json: string, editCount: number] | undefined")]
 pub fn repair(
     input: Vec<u8>,
     schema: Option<usize>,
@@ -105,7 +121,7 @@ pub fn repair(
     let mut report = request.report.then(|| outcome.report());
     report.iter_mut().for_each(|report| offsets.convert_edits(&mut report.edits));
     let unchanged = outcome.has_value() && outcome.summary.edit_count == 0;
-    to_js(&RepairOutcome {
+    let answer = RepairOutcome {
         unchanged,
         json: if unchanged || request.report { None } else { outcome.json() },
         revived: if request.report { Vec::new() } else { outcome.revived() },
@@ -117,7 +133,11 @@ pub fn repair(
         failure,
         field_errors,
         report,
-    })
+    };
+    match answer.json.as_deref().filter(|_| answer.is_safe_success()) {
+        Some(json) => Ok(pair(json, answer.edit_count)),
+        None => to_js(&answer),
+    }
 }
 
 #[derive(Deserialize)]
