@@ -9,11 +9,12 @@ pub fn needs_no_repair(input: &str, schema: &Schema, options: &Options) -> bool 
     input.len() <= options.max_input_bytes
         && !options.finish_reason.is_interrupted()
         && !schema.needs_validator()
+        && input.trim_ascii_start().starts_with(['[', '{'])
         && is_flawless(&mut PlainScan::new(input), schema).is_some()
 }
 
 fn is_flawless(scan: &mut PlainScan, schema: &Schema) -> Option<()> {
-    let opener = scan.peek().filter(|byte| matches!(byte, b'[' | b'{'))?;
+    let opener = scan.peek()?;
     let walk = Walk { schema, checks_limits: schema.validates() };
     let count = walk.container(scan, opener, schema.root())?;
     (scan.peek().is_none() && !may_be_echo(opener, count, schema)).then_some(())

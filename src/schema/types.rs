@@ -1,6 +1,6 @@
 //! Sets of JSON types, and the keywords that both the shapes and the basic validator read.
 
-use crate::json::{Kind, Lookup, Value};
+use crate::json::{Kind, Lookup, Number, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Types(u8);
@@ -24,12 +24,10 @@ impl Types {
         self.0 & other.0 != 0
     }
 
-    #[inline]
+    #[cfg_attr(feature = "full", inline(always))]
     pub fn admit(self, value: Value) -> bool {
-        match value.number() {
-            Some(number) => self.intersects(Self::FRACTION) || (self.intersects(Self::INTEGER) && number.is_whole()),
-            None => self.intersects(Self::of(value.kind())),
-        }
+        let wants_whole = value.kind() == Kind::Number && !self.intersects(Self::FRACTION);
+        self.intersects(Self::of(value.kind())) && (!wants_whole || value.number().is_some_and(Number::is_whole))
     }
 
     #[inline]
