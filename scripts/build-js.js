@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { crates, manifestOf, notices, packagesAmong } from "./notices.js";
 import { packBinaries } from "./pack-binaries.js";
 import { binaries, root, run } from "./run.js";
-import { isFullOnly, skipsTypes } from "./settings.js";
+import { hasBrowserBinary, isFullOnly, skipsTypes } from "./settings.js";
 
 const pkg = join(root, "pkg");
 const SUBPATHS = ["runner", "proxy", "node", "ai-sdk", "eval"];
@@ -63,6 +63,10 @@ const builtinsPlugin = {
     }));
   },
 };
+
+if (hasBrowserBinary && (await glueFactory("browser/full")) !== (await glueFactory("full"))) {
+  throw new Error("The full entry's two binaries share one glue, but wasm-bindgen wrote a different one for each");
+}
 
 for (const name of readdirSync(pkg)) {
   if (name !== "README.md") rmSync(join(pkg, name), { recursive: true });

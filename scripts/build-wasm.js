@@ -2,14 +2,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { binaries, root, run } from "./run.js";
-import { isFullOnly, isQuick, jsBinaries, keepsNames } from "./settings.js";
+import { hasBrowserBinary, isFullOnly, isQuick, keepsNames } from "./settings.js";
 import { addTarget, COMPONENT_TARGET, JS_TARGET, rustFlags } from "./toolchain.js";
 
 const BINARIES = {
   full: { crate: "js", target: JS_TARGET, features: "full,backends", profile: isQuick ? "quick" : "release" },
   lite: { crate: "js", target: JS_TARGET, features: "", profile: isQuick ? "quick-small" : "small" },
+  ...(hasBrowserBinary && {
+    "browser/full": { crate: "js", target: JS_TARGET, features: "full,backends", profile: "browser" },
+  }),
   component: { crate: "component", target: COMPONENT_TARGET, features: "", profile: isQuick ? "quick" : "small" },
 };
 
@@ -31,12 +34,12 @@ async function compile({ crate, target, features, profile }) {
 
 // wasm-opt is not run: it gains nothing once the binary is compressed.
 function bind(name, path) {
-  const args = [path, binaries, name, ...(keepsNames ? ["--names"] : [])];
+  const args = [path, join(binaries, dirname(name)), basename(name), ...(keepsNames ? ["--names"] : [])];
   run("cargo", ["run", "--locked", "--package=llmend-bindgen", "--", ...args]);
 }
 
 // LTO uses one core, so they all start at once. Cargo makes those that share a profile take turns.
 const names = isFullOnly ? ["full"] : Object.keys(BINARIES);
 const paths = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await compile(BINARIES[name])])));
-for (const name of jsBinaries) bind(name, paths[name]);
+for (const name of names.filter((name) => name !== "component")) bind(name, paths[name]);
 if (paths.component) cpSync(paths.component, join(binaries, "component.wasm"));

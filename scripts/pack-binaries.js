@@ -6,7 +6,7 @@ import { brotliCompressSync, constants } from "node:zlib";
 import { build, transform } from "esbuild";
 import { compress } from "lzma1";
 import { binaries, root } from "./run.js";
-import { isFullOnly, isQuick, jsBinaries } from "./settings.js";
+import { hasBrowserBinary, isFullOnly, isQuick, jsBinaries } from "./settings.js";
 
 const walker = readFileSync(join(root, "js/wasm/packing/streams.ts"), "utf8");
 const { code } = await transform(walker, { loader: "ts" });
@@ -48,17 +48,20 @@ function remembered(name, pack, binary) {
   return text;
 }
 
+const binaryNamed = (name) => readFileSync(join(binaries, `${name}_bg.wasm`));
+
 /** Returns the source files of the code that unpacks them. */
 export async function packBinaries(folder) {
   mkdirSync(folder, { recursive: true });
   for (const name of jsBinaries) {
-    const binary = readFileSync(join(binaries, `${name}_bg.wasm`));
+    const binary = binaryNamed(name);
+    const smallest = name === "full" && hasBrowserBinary ? binaryNamed("browser/full") : binary;
     const files = {
       wasm: binary,
       "workerd.js": forEdge(`./${name}.wasm`),
       "edge-light.js": forEdge(`./${name}.wasm?module`),
       "node.js": remembered(name, forNode, binary),
-      "browser.js": remembered(name, forBrowsers, binary),
+      "browser.js": remembered(name, forBrowsers, smallest),
     };
     for (const [ending, content] of Object.entries(files)) writeFileSync(join(folder, `${name}.${ending}`), content);
   }

@@ -5,5 +5,7 @@ const flag = { type: "boolean" };
 const { values } = parseArgs({ options: { quick: flag, "full-only": flag, "no-types": flag, names: flag } });
 
 export const { quick: isQuick, "full-only": isFullOnly, "no-types": skipsTypes, names: keepsNames } = values;
-/** The binaries that JavaScript calls. */
+/** Browsers get the full entry compiled for size, since they have to download it. Other hosts get it compiled for speed. */
+export const hasBrowserBinary = !isQuick && !isFullOnly;
+/** The entries' binaries. */
 export const jsBinaries = isFullOnly ? ["full"] : ["full", "lite"];
