@@ -19,7 +19,7 @@ export interface KnownTool {
   isLangChain: boolean;
 }
 
-type WrittenCall = Pick<ReadCall, "tool" | "args" | "isMisfit">;
+type WrittenCall = Pick<ReadCall, "tool" | "args"> & { isMisfit?: boolean };
 
 export type CheckedArguments = { args: Record<string, unknown> } | { fieldErrors: FieldError[] };
 

@@ -85,8 +85,12 @@ impl Nodes {
 
     #[inline]
     pub fn span(&self, id: u32) -> Range<usize> {
-        let Node { at, length, .. } = self.list[id as usize];
-        self.extent(id).map_or(at as usize..at as usize + length as usize, |it| it.start as usize..it.end as usize)
+        match self.list[id as usize] {
+            Node { at, length: EXTENDED, .. } => {
+                self.extents[at as usize].start as usize..self.extents[at as usize].end as usize
+            }
+            Node { at, length, .. } => at as usize..at as usize + length as usize,
+        }
     }
 
     /// The id of the first node that is not inside this one.
@@ -117,10 +121,20 @@ impl Nodes {
     pub fn push(&mut self, kind: Kind, Range { start, end }: Range<u32>, is_escaped: bool) {
         let mut node = Node { at: start, length: (end - start) as u16, kind, flags: u8::from(is_escaped) };
         if matches!(kind, Kind::Array | Kind::Object) || end - start >= u32::from(EXTENDED) {
-            (node.at, node.length) = (self.extents.len() as u32, EXTENDED);
-            self.extents.push(Extent { start, end, next: self.list.len() as u32 + 1, len: 0 });
+            (node.at, node.length) = (self.push_extent(start, end), EXTENDED);
         }
         self.list.push(node);
+    }
+
+    #[inline(never)]
+    fn push_extent(&mut self, start: u32, end: u32) -> u32 {
+        // Containers are likely to keep their share of the room that was made for the nodes.
+        if self.extents.len() == self.extents.capacity() && self.extents.len() >= MANY_NODES {
+            let room = (self.list.capacity() - self.list.len()) as u64;
+            self.extents.reserve((room * self.extents.len() as u64 / self.list.len() as u64) as usize);
+        }
+        self.extents.push(Extent { start, end, next: self.list.len() as u32 + 1, len: 0 });
+        self.extents.len() as u32 - 1
     }
 
     /// Ends a container after the last node, with `len` items.
@@ -159,24 +173,48 @@ impl Nodes {
         self.list.truncate(len);
     }
 
-    /// Adds a node of `other` as one of `kind` at `span`, with as many nodes inside it, which have to follow.
-    pub fn push_copy(&mut self, other: &Self, id: u32, kind: Kind, span: Range<u32>) {
-        let own = self.list.len();
-        self.push(kind, span, false);
-        self.list[own].flags = other.list[id as usize].flags;
-        if let Some(extent) = self.extents.last_mut().filter(|_| matches!(kind, Kind::Array | Kind::Object)) {
-            (extent.next, extent.len) = (own as u32 + other.next(id) - id, other.count(id) as u32);
-        }
-    }
-
     /// Adds the value `id` of `other`, which here starts at `start`.
     pub fn append(&mut self, other: &Self, id: u32, start: usize) {
         let (ids, old_start) = (id..other.next(id), other.span(id).start);
         let moved = |at: usize| (at - old_start + start) as u32;
         for id in ids {
-            let span = other.span(id);
-            self.push_copy(other, id, other.kind(id), moved(span.start)..moved(span.end));
+            let (own, span) = (self.list.len(), other.span(id));
+            self.push(other.kind(id), moved(span.start)..moved(span.end), false);
+            self.list[own].flags = other.list[id as usize].flags;
+            if let Some((extent, copy)) = other.extent(id).zip(self.extents.last_mut()) {
+                (copy.next, copy.len) = (own as u32 + extent.next - id, extent.len);
+            }
         }
+    }
+
+    /// The nodes once each span, in order, has been replaced with its JSON. `None` unless each is one short scalar, and
+    /// so is its replacement.
+    pub fn with_scalars_replaced(&self, replacements: &mut dyn Iterator<Item = (Range<usize>, &str)>) -> Option<Self> {
+        let (mut nodes, mut pending) = (self.clone(), replacements.next());
+        // For each node, and then for the end, how far the text before it has grown.
+        let (mut shifts, mut shift) = (Vec::with_capacity(self.len() + 1), 0);
+        for node in &mut nodes.list {
+            shifts.push(shift);
+            if node.length == EXTENDED {
+                let extent = &mut nodes.extents[node.at as usize];
+                extent.start = extent.start.wrapping_add_signed(shift);
+                continue;
+            }
+            let own = node.at as usize..node.at as usize + node.length as usize;
+            node.at = node.at.wrapping_add_signed(shift);
+            if let Some((_, json)) = pending.as_ref().filter(|(span, _)| *span == own) {
+                node.length = u16::try_from(json.len()).ok().filter(|&length| length < EXTENDED)?;
+                node.kind = scalar_kind(json)?;
+                node.flags = node.flags & !(Flag::Escaped as u8) | u8::from(json.contains('\\'));
+                shift += json.len() as i32 - own.len() as i32;
+                pending = replacements.next();
+            }
+        }
+        shifts.push(shift);
+        for extent in &mut nodes.extents {
+            extent.end = extent.end.wrapping_add_signed(shifts[extent.next as usize]);
+        }
+        pending.is_none().then_some(nodes)
     }
 
     /// Only the value `id`, as if its text stood alone.
@@ -188,21 +226,23 @@ impl Nodes {
         excerpt
     }
 
-    /// With room for as many as `self` has.
-    pub fn empty_copy(&self) -> Self {
-        Self { list: Vec::with_capacity(self.list.len()), extents: Vec::with_capacity(self.extents.len()) }
-    }
-
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.list.len() == self.list.capacity() || self.extents.len() == self.extents.capacity()
+        self.list.len() == self.list.capacity()
     }
 
     /// Makes room for `more`, and for all that a text of `total` bytes will have if it goes on like the first `read`.
     #[cold]
-    pub fn make_room(&mut self, more: &Self, read: usize, total: usize) {
-        make_room(&mut self.list, more.list.len().max(1), read, total);
-        make_room(&mut self.extents, more.extents.len().max(1), read, total);
+    pub fn make_room(&mut self, more: usize, read: usize, total: usize) {
+        let likely = |known: usize| {
+            let rest = total.saturating_sub(read);
+            // A node takes at least two bytes of text, but for the containers that are left open.
+            (known as u64 * rest as u64 / read.max(1) as u64 * 5 / 4).min((rest / 2 + MAX_DEPTH) as u64) as usize
+        };
+        // Room that is never written to takes no memory.
+        let known = self.len() + more;
+        let is_short = known >= MANY_NODES && known > self.list.capacity();
+        self.list.reserve(if is_short { more + likely(known) } else { more });
     }
 
     pub fn shrink(&mut self) {
@@ -219,14 +259,13 @@ impl Nodes {
     }
 }
 
-/// Room that is never written to takes no memory.
-fn make_room<T>(list: &mut Vec<T>, more: usize, read: usize, total: usize) {
-    let known = list.len() + more;
-    if known <= list.capacity() || known < MANY_NODES || total <= read {
-        return list.reserve(more);
+fn scalar_kind(json: &str) -> Option<Kind> {
+    match json.bytes().next()? {
+        b'"' => Some(Kind::String),
+        b't' => Some(Kind::True),
+        b'f' => Some(Kind::False),
+        b'n' => Some(Kind::Null),
+        b'-' | b'0'..=b'9' => Some(Kind::Number),
+        _ => None,
     }
-    let rest = total - read;
-    let likely = known as u64 * rest as u64 / read.max(1) as u64 * 5 / 4;
-    // A node takes at least two bytes of text, but for the containers that are left open.
-    list.reserve_exact(more + likely.max(known as u64).min((rest / 2 + MAX_DEPTH) as u64) as usize);
 }

@@ -25,7 +25,7 @@ impl<'a> Sequence<'a> {
 
         let (text, first_id) = (tree.text.to_mut(), tree.nodes.len() as u32);
         text.push_str(separator);
-        tree.nodes.make_room(&value.tree.nodes, span.len(), text_len - span.start);
+        tree.nodes.make_room(value.tree.nodes.len(), span.len(), text_len - span.start);
         tree.nodes.append(&value.tree.nodes, 0, text.len() + value.tree.root().span().start);
         text.push_str(value.tree.text());
         tree.spellings.take_over(&value.tree.spellings, 0..value.tree.root().next_id(), first_id);

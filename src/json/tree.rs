@@ -58,48 +58,16 @@ impl<'a> Tree<'a> {
 
     /// The tree after `splices`, without parsing again, if each replaces one whole key or scalar with another.
     pub(crate) fn with_scalars_replaced<Tag: Copy>(&self, splices: &Splices<Tag>) -> Option<Tree<'static>> {
-        let mut nodes = self.nodes.empty_copy();
-        let mut pending = splices.iter().peekable();
-        let mut open = Vec::<Value>::new();
-        // How far the text so far has grown.
-        let mut shift = 0;
-        for value in self.values() {
-            let (id, mut kind, span) = (value.id, value.kind(), value.span());
-            let start = span.start.wrapping_add_signed(shift) as u32;
-            let mut is_escaped = value.has(Flag::Escaped);
-            if let Some(splice) = pending.next_if(|splice| splice.span().start <= span.start) {
-                let json =
-                    Some(splices.replacement(splice)).filter(|_| !value.is_container() && splice.span() == span)?;
-                (kind, is_escaped) = (scalar_kind(json)?, json.contains('\\'));
-                shift += splice.growth();
-            }
-            nodes.push_copy(&self.nodes, id, kind, start..span.end.wrapping_add_signed(shift) as u32);
-            nodes.mark(id, Flag::Escaped, is_escaped);
-            open.extend(value.is_container().then_some(value));
-            while let Some(ended) = open.pop_if(|container| container.next_id() == id + 1) {
-                nodes.close(ended.id, ended.span().end.wrapping_add_signed(shift) as u32, ended.len() as u32);
-            }
-        }
+        let nodes =
+            self.nodes.with_scalars_replaced(&mut splices.iter().map(|it| (it.span(), splices.replacement(it))))?;
         let text = splices.apply(&self.text, 0..self.text.len()).into_owned().into();
         let has_duplicates = self.has_duplicates;
-        let tree = Tree { text, nodes, has_duplicates, has_long_numbers: true, spellings: Spellings::default() };
-        pending.peek().is_none().then_some(tree)
+        Some(Tree { text, nodes, has_duplicates, has_long_numbers: true, spellings: Spellings::default() })
     }
 
     /// Every value and key, in the order of the text.
     pub fn values(&self) -> impl Iterator<Item = Value<'_>> {
         (0..self.nodes.len() as u32).map(|id| self.value(id))
-    }
-}
-
-fn scalar_kind(json: &str) -> Option<Kind> {
-    match json.bytes().next()? {
-        b'"' => Some(Kind::String),
-        b't' => Some(Kind::True),
-        b'f' => Some(Kind::False),
-        b'n' => Some(Kind::Null),
-        b'-' | b'0'..=b'9' => Some(Kind::Number),
-        _ => None,
     }
 }
 

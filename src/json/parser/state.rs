@@ -172,7 +172,7 @@ impl Parser {
     #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn push_node(&mut self, kind: Kind, start: u32, escaped: bool) {
         if self.nodes.is_full() {
-            self.nodes.make_room(&Nodes::default(), self.at - self.start, self.text_len.saturating_sub(self.start));
+            self.nodes.make_room(1, self.at - self.start, self.text_len.saturating_sub(self.start));
         }
         self.nodes.push(kind, start..self.fixed_offset(), escaped);
     }
