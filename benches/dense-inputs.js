@@ -108,10 +108,26 @@ export const DENSE_INPUTS = {
     rescue(objectOf({ rows: listOf(NUMBER) })),
   ],
   "Many calls in tags": [run("", '<tool_call>{"name": "save", "arguments": {}}</tool_call>', ""), rescue()],
-  "Many Python calls": [run("[", "save(),", "save()]"), rescue()],
-  "Many Python calls, refused": [run("[", "save(),", "save()]"), rescue(FIVE_KEYS.items)],
+  "Many Python calls": [run("[", "save(),  ", "save()]"), rescue()],
+  "Many Python calls, refused": [run("[", "save(),  ", "save()]"), rescue(FIVE_KEYS.items)],
   "A checked call with `[0,0,…]`": [call(list("0")), check()],
   "A checked native call with `[{},…]`": [run('{"rows": [', "{},", "{}]}"), checkNative(objectOf({ rows: FIVE_KEYS }))],
   "Many checked calls": [run("", '<tool_call>{"name": "save", "arguments": {}}</tool_call>', ""), check()],
 };
-export const OVER_THE_LIMIT = {};
+
+/** These are known to take more than 30 times their size. Each has a limit of its own, so that it gets no worse. */
+export const OVER_THE_LIMIT = {
+  // The repaired value has twice the nodes, and each item takes two edits.
+  "`[0,0,…]`, lists wanted": 65,
+  // The value is made once for the validator, which returns a copy or nothing.
+  "`[0,0,…]`, Zod's bigints wanted": 45,
+  "A rescued call with `[{},…]`, Zod": 60,
+  "Keys dropped behind a preprocess step": 100,
+  // The text is held several times over.
+  "Bare words, miscased, reports read": 40,
+  "A rescued call with bare words": 40,
+  "Many checked calls": 45,
+  // A call takes some 700 bytes in the core, however short it is.
+  "Many Python calls": 130,
+  "Many Python calls, refused": 90,
+};

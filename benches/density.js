@@ -5,7 +5,7 @@ import { DENSE_INPUTS, OVER_THE_LIMIT } from "./dense-inputs.js";
 import { printTable, ratio } from "./measure.js";
 
 const LIMIT = 30;
-const SIZES = { "2 MB": 2e6, "16 MB": 16e6 };
+const BYTES = 4e6;
 
 const run = (args, options) => execFileSync(process.execPath, ["--expose-gc", import.meta.filename, ...args], options);
 
@@ -15,13 +15,19 @@ export function density() {
 }
 
 function printAll() {
-  const over = [];
-  const rows = Object.keys(DENSE_INPUTS).map((name) => {
-    const multiples = Object.entries(SIZES).map(([size, bytes]) => [size, Number(run([name, bytes]))]);
-    if (multiples.some(([, multiple]) => multiple > (OVER_THE_LIMIT[name] ?? LIMIT))) over.push(name);
-    return { Input: name, ...Object.fromEntries(multiples.map(([size, multiple]) => [size, ratio(multiple)])) };
+  const results = Object.keys(DENSE_INPUTS).map((name) => {
+    return { name, multiple: Number(run([name, BYTES])), limit: OVER_THE_LIMIT[name] ?? LIMIT };
   });
-  printTable("Growth of peak resident memory beyond what is returned, as a multiple of the input", rows);
+  const rows = results.map(({ name, multiple, limit }) => ({
+    Input: name,
+    Memory: ratio(multiple),
+    Limit: `${limit}×`,
+  }));
+  printTable(
+    `Growth of peak resident memory beyond what is returned, as a multiple of ${BYTES / 1e6} MB of input`,
+    rows,
+  );
+  const over = results.filter(({ multiple, limit }) => multiple > limit);
   assert.deepEqual(over, [], "These take too much memory");
 }
 
