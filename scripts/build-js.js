@@ -3,6 +3,7 @@ import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeF
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { lentValidatorPlugin } from "./lent-validator.js";
 import { crates, manifestOf, notices, packagesAmong } from "./notices.js";
 import { packBinaries } from "./pack-binaries.js";
 import { binaries, root, run } from "./run.js";
@@ -24,17 +25,23 @@ const LOADERS = "export { initSync, __wbg_init as default };";
 const OWN_LOADER = `export const instantiate = (module) =>
   __wbg_finalize_init(new WebAssembly.Instance(module, __wbg_get_imports()), module);`;
 
+const glueInputs = [];
+
 /** wasm-bindgen's glue holds one instance for good. Wrapped in a function, it gives a fresh one on each call. */
 async function glueFactory(binary) {
   const glue = readFileSync(join(binaries, `${binary}.js`), "utf8");
   if (!glue.includes(LOADERS)) throw new Error("wasm-bindgen's glue has changed. Adapt LOADERS and OWN_LOADER to it");
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
     stdin: { contents: glue.replace(LOADERS, OWN_LOADER), resolveDir: binaries },
     bundle: true,
     format: "iife",
     globalName: "glue",
+    plugins: [lentValidatorPlugin],
+    metafile: true,
     write: false,
   });
+  glueInputs.push(...Object.keys(metafile.inputs));
   return `export function createGlue() {\n${outputFiles[0].text}\nreturn glue;\n}`;
 }
 
@@ -87,7 +94,8 @@ const builds = await Promise.all([
   bundle({ cli: "js/cli/main.ts" }, "full", { splitting: true, chunkNames: "cli-[name]-[hash]", define }),
 ]);
 chmodSync(join(pkg, "cli.js"), 0o755);
-const bundled = packagesAmong([...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...unpacker]);
+const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const bundled = packagesAmong([...inputs, ...glueInputs, ...unpacker]);
 write("LICENSES.txt", notices("llmend contains", [...bundled, ...crates()]));
 
 // `require` reaches the same module as `import`.

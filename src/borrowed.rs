@@ -1,4 +1,4 @@
-//! Routines that `llmend/lite` borrows from JavaScript, because Rust's own would be a fifth of its size.
+//! Routines that `llmend/lite` borrows from JavaScript, because Rust's own would be several times its size.
 //! Every other build uses the standard library's.
 
 use std::sync::OnceLock;
@@ -7,8 +7,29 @@ pub struct Routines {
     pub parse_double: fn(&str) -> f64,
     pub shortest_form: fn(f64) -> String,
     pub exact_digits: fn(f64) -> String,
-    /// Takes a pattern, and then the text.
-    pub matches: fn(&str, &str) -> bool,
+    /// Whether a pattern compiles with the flag `u`.
+    pub is_pattern: fn(&str) -> bool,
+    /// Takes a JSON Schema in its standard form.
+    pub checker: fn(&str) -> Box<dyn Checker>,
+}
+
+/// The host's validator for one schema. Dropping it frees what the host holds.
+pub trait Checker: Send + Sync {
+    /// `false` also if the host ran out of stack.
+    fn accepts(&self, subject: &Subject) -> bool;
+    /// At most about `budget` of them, as JSON. `None` if the host ran out of stack.
+    fn violations(&self, subject: &Subject, budget: usize) -> Option<String>;
+}
+
+/// A value to check. It and the values in it go by their ids.
+pub struct Subject<'a> {
+    pub root: u32,
+    /// A value's JSON. An object has the id of each member in its place, and a list holds only its length.
+    pub read: &'a dyn Fn(u32) -> String,
+    /// The id of the next item. A list's first item has the id after the list's own.
+    pub after: &'a dyn Fn(u32) -> u32,
+    /// Whether a value passes one of the keywords that `$own` lists.
+    pub passes: &'a dyn Fn(u32, u32) -> bool,
 }
 
 static LENT: OnceLock<Routines> = OnceLock::new();
@@ -20,7 +41,7 @@ pub fn lend(routines: Routines) {
 
 /// Whether there are any is known when compiling, so the linker drops the routines that are not used.
 #[inline(always)]
-fn lent() -> Option<&'static Routines> {
+pub(crate) fn lent() -> Option<&'static Routines> {
     cfg!(all(feature = "borrowed", not(feature = "full"), target_arch = "wasm32"))
         .then(|| LENT.get().unwrap_or_else(|| unreachable!("the host lends them as it starts")))
 }
@@ -35,10 +56,4 @@ pub fn shortest_form(double: f64) -> String {
 
 pub fn exact_digits(whole: f64) -> String {
     lent().map_or_else(|| format!("{whole:.0}"), |host| (host.exact_digits)(whole))
-}
-
-/// Only a schema from a JavaScript library gets this far with a pattern, so there is a host to ask.
-#[cfg(not(feature = "full"))]
-pub fn matches(pattern: &str, text: &str) -> bool {
-    lent().is_none_or(|host| (host.matches)(pattern, text))
 }

@@ -62,7 +62,11 @@ fn each_rule_does_what_its_example_shows() {
     assert!(!examples.is_empty(), "no example was found");
     let mut faults = Vec::new();
     for Example { place, lenient, schema, input, expected } in examples {
-        let schema = Schema::new(&schema).expect(&place);
+        let schema = match Schema::new(&schema) {
+            // Without that feature, there is no validator for what the shapes do not hold.
+            Err(_) if cfg!(not(feature = "full")) => continue,
+            schema => schema.expect(&place),
+        };
         let options = Options { lenient: lenient.into(), ..Options::default() };
         let outcome = repair(&input, &schema, &options);
         let json = outcome.json().filter(|_| outcome.failure.is_none());

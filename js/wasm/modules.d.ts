@@ -25,3 +25,32 @@ declare module "#lzma1/streams.js" {
     toArray(): Uint8Array;
   }
 }
+
+/** `@cfworker/json-schema`, as `scripts/lent-validator.js` adapts it. */
+declare module "#cfworker" {
+  export type Schema = boolean | Keywords;
+  export interface Keywords {
+    $own?: number[];
+    multipleOf?: number;
+    properties?: Record<string, Schema>;
+  }
+  export type Evaluated = Record<string, boolean> | Uint8Array;
+  export interface Result {
+    valid: boolean;
+    errors: { keyword: string; error: string }[];
+  }
+  type Validate = (
+    value: unknown,
+    schema: Schema,
+    draft: "2020-12",
+    targets: Record<string, Schema>,
+    stopsEarly: boolean,
+    recursiveAnchor: null,
+    path: string,
+    schemaPath: string,
+    evaluated?: Evaluated,
+  ) => Result;
+  /** Returns the library's `validate`, which from now on calls `inner` in place of itself. */
+  export function intercept(inner: Validate): Validate;
+  export const format: Record<"uri" | "date-time" | "ipv4" | "regex", (text: string) => boolean>;
+}

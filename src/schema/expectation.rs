@@ -1,13 +1,12 @@
 //! What a schema wants in one place, in words. It is read from the shapes, so every schema library gets the same words.
 
+use super::brief::{MAX_LISTED, shorten};
 use super::date::DATE_FORMAT;
 use super::shape::{Branch, Revival};
 use super::violation::{Bound, LIMITS, Measure};
 use super::{Types, iso_date};
 use crate::json::{Kind, Lookup, Tree, Value};
 
-/// A list of values or of alternatives is cut to this many characters.
-pub const MAX_LISTED: usize = 400;
 /// More alternatives, or more values, than fit in that.
 const MAX_OPTIONS: usize = 200;
 /// Beside a format, a longer pattern only spells that format out.
@@ -23,22 +22,6 @@ pub const TYPES: [(Types, &str); 7] = [
     (Types::OBJECT, "an object"),
     (Types::NULL, "null"),
 ];
-
-/// `text`, cut to a length that suits a message.
-pub fn shorten(text: &str, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-pub fn describe(value: Value) -> String {
-    match value.kind() {
-        Kind::Array => "an array".to_owned(),
-        Kind::Object => "an object".to_owned(),
-        _ => shorten(value.json(), 60),
-    }
-}
 
 /// Such as `an integer (at least 1, at most 5) or null`. `None` if there is nothing to say.
 pub fn expectation(branches: &[&Branch]) -> Option<String> {

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use super::expectation::{describe, expectation, meets, stated, takes_null};
+use super::brief::describe;
+use super::expectation::{expectation, meets, stated, takes_null};
 use super::shape::{Branch, Extra, ShapeId};
 use super::union::Shape;
 use super::violation::MAX_VIOLATIONS;

@@ -1,14 +1,18 @@
 //! The violations of a JSON Schema as objections, which is the form that a schema library's issues have too.
 
 use super::FORBIDDEN_KEY;
-use super::expectation::{MAX_LISTED, TYPES, format_words, shorten};
+use super::brief::{MAX_LISTED, shorten};
+use super::expectation::{TYPES, format_words};
 use super::explain::{MISSING_KEY, Objection, Rule};
 use super::violation::{Fault, MAX_VIOLATIONS, Violation};
 use crate::json::{Paths, Segment, Value};
+use crate::sort::sort_by;
 
 pub fn objections(violations: &[Violation], root: Value) -> Vec<Objection> {
     let mut collector = Collector { root, paths: Paths::new(root.tree()), found: Vec::new() };
     violations.iter().for_each(|violation| collector.add(violation));
+    // The two validators go through the keywords in different orders.
+    sort_by(&mut collector.found, |one, other| one.message.cmp(&other.message));
     collector.found
 }
 
@@ -24,7 +28,6 @@ impl Collector<'_> {
             Fault::Missing(key) => self.push(*at, Some(key), Rule::Shape, MISSING_KEY.to_owned()),
             Fault::Unexpected(key) => self.push(*at, Some(key), Rule::Other, FORBIDDEN_KEY.to_owned()),
             Fault::NoBranch(branches) => self.add_union(self.root.tree().value(*at), branches),
-            #[cfg(feature = "full")]
             Fault::Expected(words) => self.push_expected(*at, Rule::Other, words),
             Fault::Ambiguous => self.push_expected(*at, Rule::Other, &expected(fault)),
             _ => self.push_expected(*at, Rule::Shape, &expected(fault)),
@@ -88,7 +91,6 @@ fn expected(fault: &Fault) -> String {
         Fault::Const(value) => shorten(value, MAX_LISTED),
         Fault::Limit(limit, number) => limit.words(number),
         Fault::Format(format) => format_words(format),
-        #[cfg(feature = "full")]
         Fault::Scalar(words) => words.clone(),
         Fault::Ambiguous => "a value that matches only one of the schema's alternatives".to_owned(),
         _ => "nothing here".to_owned(),

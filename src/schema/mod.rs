@@ -1,8 +1,8 @@
 //! A JSON Schema in two forms: the [`Shape`]s that guide repair, and where they do not hold all of it, a validator.
-//! That is `full`, or for `llmend/lite`, `basic`. Knows nothing of faults or how to mend them.
+//! That is `full`, or for `llmend/lite`, `lent`. Knows nothing of faults or how to mend them.
 
-#[cfg(not(feature = "full"))]
-mod basic;
+mod bounds;
+mod brief;
 mod check;
 #[cfg(feature = "full")]
 mod checkable;
@@ -11,6 +11,7 @@ mod cycles;
 mod date;
 mod error;
 mod exact;
+mod expansion;
 mod expectation;
 mod explain;
 #[cfg(feature = "full")]
@@ -19,6 +20,8 @@ mod index;
 mod judge;
 mod keys;
 mod memo;
+#[cfg(not(feature = "full"))]
+mod lent;
 mod messages;
 mod names;
 mod nullable;
@@ -26,19 +29,20 @@ mod python;
 mod recent;
 mod references;
 mod shape;
+mod standard;
 mod types;
 mod union;
 mod violation;
 
-#[cfg(not(feature = "full"))]
-pub use basic::Skipped;
+pub use brief::{describe, shorten};
 #[cfg(feature = "full")]
 pub use checkable::Skipped;
 pub use date::{days_in_month, iso_date};
 pub use error::{FORBIDDEN_KEY, FieldError, SchemaError};
-pub use expectation::{describe, shorten};
 pub use explain::{Objection, Rule};
 pub(crate) use index::Index;
+#[cfg(not(feature = "full"))]
+pub use lent::Skipped;
 pub(crate) use memo::Memo;
 pub use names::{lower_case, normal_key, undecorated, words_of};
 pub use recent::Recent;
@@ -47,13 +51,14 @@ pub use shape::{Branch, Extra, Property, Revival, ShapeId};
 pub use types::Types;
 
 use crate::json::{Lookup, Tree, Value, parse_strict};
-#[cfg(not(feature = "full"))]
-use basic::Validator;
 use compile::Shapes;
 #[cfg(feature = "full")]
 use full::Validator;
 use judge::Judge;
+#[cfg(not(feature = "full"))]
+use lent::Validator;
 use union::Shape;
+use violation::MAX_WEIGHED;
 
 /// A compiled JSON Schema. Compiling costs as much as many repairs, so keep it. It is `Send` and `Sync`.
 pub struct Schema {
@@ -111,7 +116,7 @@ impl Schema {
         Self { is_partial, ..Self::of(written, shapes, validator.map_or(LastWord::Host, LastWord::Validator)) }
     }
 
-    /// The basic validator takes all of a schema or none, and one that it refuses only guides repair.
+    /// The lent validator takes all of a schema or none, and one that it refuses only guides repair.
     #[cfg(not(feature = "full"))]
     pub(crate) fn from_request(json: &str) -> Self {
         let partial = |_| Self { is_partial: true, ..Self::guide(json).unwrap_or_else(|_| Self::any()) };
@@ -222,14 +227,14 @@ impl Schema {
         }
     }
 
-    /// `None` if working them out would take more than linear time.
+    /// `None` for a guide.
     pub(crate) fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
         let objections = match &self.last_word {
             LastWord::Host => return None,
             LastWord::Shapes => Judge::new(&self.shapes).objections(value, self.root),
             LastWord::Validator(validator) => {
-                let budget = 5000 + 4 * value.json().len();
-                messages::objections(&validator.violations(value, budget)?, value)
+                let budget = MAX_WEIGHED.min(5000 + 4 * value.json().len());
+                messages::objections(&validator.violations(value, budget), value)
             }
         };
         Some(self.explain(value, objections))

@@ -22,6 +22,8 @@ enum Name {
 pub struct References {
     /// The ids of the values that a schema's names stand for.
     ids: HashMap<Name, u32>,
+    /// The URI of each schema that has an `$id`, by its id, in order.
+    uris: Vec<(u32, String)>,
     /// Up to draft 7, keywords beside a `$ref` do not count.
     pub hide_siblings: bool,
 }
@@ -65,9 +67,30 @@ pub fn is_old_draft(root: Value) -> bool {
     root.get("$schema").string().is_some_and(|draft| draft.contains("draft-0"))
 }
 
+/// `reference` as a whole URI. Neither has a fragment.
+fn resolved(base: &str, reference: &str) -> String {
+    let has_scheme = reference.split('/').next().is_some_and(|first| first.contains(':'));
+    let mut segments = Vec::from_iter(base.split('/'));
+    // The scheme, the gap between its slashes, and the host.
+    let origin = if base.contains("://") { 3 } else { 0 };
+    let (kept, relative) = match reference.strip_prefix('/') {
+        _ if has_scheme => (0, reference),
+        Some(rest) => (if rest.starts_with('/') { 1 } else { origin }, rest),
+        None => (origin.max(segments.len() - 1), reference),
+    };
+    segments.truncate(kept);
+    for segment in relative.split('/').filter(|&segment| segment != ".") {
+        match segment {
+            ".." => segments.truncate(origin.max(segments.len().saturating_sub(1))),
+            _ => segments.push(segment),
+        }
+    }
+    segments.join("/")
+}
+
 impl References {
     pub fn new(root: Value) -> Self {
-        let mut references = Self { ids: HashMap::new(), hide_siblings: is_old_draft(root) };
+        let mut references = Self { ids: HashMap::new(), uris: Vec::new(), hide_siblings: is_old_draft(root) };
         if has_references(root) {
             references.index(root, root.id());
         }
@@ -80,13 +103,22 @@ impl References {
     }
 
     fn index(&mut self, schema: Value, mut resource: u32) {
-        let id = schema.get("$id").string();
-        if let Some(id) = id.as_deref().filter(|id| !id.starts_with('#')) {
-            resource = schema.id();
-            self.ids.insert(Name::Resource(id.trim_end_matches('#').to_owned()), resource);
+        let root = schema.tree().root();
+        let has_old_ids = || root.get("$schema").string().is_some_and(|draft| draft.contains("draft-04"));
+        let id = schema.get("$id").word().or_else(|| schema.get("id").word());
+        let (uri, fragment) = id.as_deref().map_or(("", ""), |id| id.split_once('#').unwrap_or((id, "")));
+        let is_hidden = self.hide_siblings && schema.get("$ref").is_some() && schema.id() != root.id();
+        if !uri.is_empty() && fragment.is_empty() && !is_hidden {
+            let uri = resolved(self.uri_of(resource), uri);
+            self.ids.entry(Name::Resource(uri.clone())).or_insert(schema.id());
+            // In other drafts than 4, `id` names a schema, but does not change what a `$ref` inside it means.
+            if schema.id() == root.id() || schema.get("$id").is_some() || has_old_ids() {
+                resource = schema.id();
+                self.uris.push((resource, uri));
+            }
         }
-        if let Some(anchor) = schema.get("$anchor").word().or(id.and_then(|id| Some(id.strip_prefix('#')?.to_owned())))
-        {
+        let anchors = [schema.get("$anchor").word(), schema.get("$dynamicAnchor").word()];
+        for anchor in anchors.into_iter().flatten().chain((!fragment.is_empty()).then(|| fragment.to_owned())) {
             self.ids.insert(Name::Anchor(resource, anchor), schema.id());
         }
         if schema.get("$ref").string().is_some() {
@@ -101,10 +133,21 @@ impl References {
     pub fn target<'s>(&self, schema: Value<'s>) -> Option<Value<'s>> {
         let reference = schema.get("$ref").string()?;
         let (id, fragment) = reference.split_once('#').unwrap_or((&reference, ""));
-        let resource = if id.is_empty() { Name::ResourceOf(schema.id()) } else { Name::Resource(id.to_owned()) };
-        let resource = self.find(schema, &resource)?;
+        let own = self.find(schema, &Name::ResourceOf(schema.id()))?;
+        if !id.is_empty() {
+            return self.within(self.find(schema, &Name::Resource(resolved(self.uri_of(own.id()), id)))?, fragment);
+        }
+        // Many schemas give their parts an `$id`, and still point from the root.
+        self.within(own, fragment).or_else(|| self.within(schema.tree().root(), fragment))
+    }
+
+    fn uri_of(&self, resource: u32) -> &str {
+        self.uris.binary_search_by_key(&resource, |(id, _)| *id).map_or("", |place| &self.uris[place].1)
+    }
+
+    fn within<'s>(&self, resource: Value<'s>, fragment: &str) -> Option<Value<'s>> {
         if !fragment.is_empty() && !fragment.starts_with('/') {
-            return self.find(schema, &Name::Anchor(resource.id(), fragment.to_owned()));
+            return self.find(resource, &Name::Anchor(resource.id(), fragment.to_owned()));
         }
         let pointer = percent_decode_str(fragment).decode_utf8().ok()?;
         pointer.split('/').skip(1).try_fold(resource, |parent, token| match parent.kind() {

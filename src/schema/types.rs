@@ -1,4 +1,4 @@
-//! Sets of JSON types, and the keywords that both the shapes and the basic validator read.
+//! Sets of JSON types, and the keywords that both the shapes and the standard form read.
 
 use crate::json::{Kind, Lookup, Number, Value};
 

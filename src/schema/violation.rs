@@ -2,13 +2,17 @@
 
 /// A validator lists no more than this many, and neither does a result.
 pub const MAX_VIOLATIONS: usize = 1000;
+/// Nor does it make more than this many, counting those of a union's branches.
+pub const MAX_WEIGHED: usize = 20_000;
 
+#[derive(Clone)]
 pub struct Violation {
     /// The id of the value at fault.
     pub at: u32,
     pub fault: Fault,
 }
 
+#[derive(Clone)]
 pub enum Fault {
     /// The names of the types that would do.
     Type(Vec<String>),
@@ -20,10 +24,8 @@ pub enum Fault {
     Limit(&'static Limit, String),
     Format(String),
     /// A `pattern` or a `multipleOf`, in words.
-    #[cfg(feature = "full")]
     Scalar(String),
     /// A keyword that no shape holds: what was expected instead, in words.
-    #[cfg(feature = "full")]
     Expected(String),
     Missing(String),
     Unexpected(String),
@@ -33,6 +35,24 @@ pub enum Fault {
     Ambiguous,
     /// No branch of a union matches. These are the violations of each.
     NoBranch(Vec<Vec<Violation>>),
+}
+
+impl Fault {
+    pub fn of_pattern(source: &str) -> Self {
+        Self::Scalar(format!("text that matches /{source}/"))
+    }
+
+    pub fn of_divisor(number: &str) -> Self {
+        Self::Scalar(format!("a multiple of {number}"))
+    }
+
+    /// For a keyword that no shape holds.
+    pub fn of_keyword(keyword: &str) -> Self {
+        Self::Expected(match keyword {
+            "uniqueItems" => "items that all differ".to_owned(),
+            _ => format!("a value that satisfies \"{keyword}\""),
+        })
+    }
 }
 
 pub struct Limit {

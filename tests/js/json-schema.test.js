@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { isValid, repairOutput } from "llmend";
 import { z } from "zod";
+import { LOOSELY_WRITTEN } from "./loose-schemas.js";
 import { array, each, integer, number, object, partial, refused, repaired, string } from "./support.js";
 
 const draft7 = { $schema: "http://json-schema.org/draft-07/schema#" };
@@ -43,6 +44,15 @@ describe("keywords are checked", () => {
   );
 });
 
+describe("a schema whose meaning is clear is taken", () => {
+  each(LOOSELY_WRITTEN, (schema, valid, invalid) => {
+    assert.deepEqual(
+      [valid, invalid].map((value) => isValid(schema, JSON.stringify(value))),
+      [true, false],
+    );
+  });
+});
+
 describe("keywords guide the repair", () => {
   each(
     [
@@ -67,12 +77,14 @@ describe("an unusable schema is a TypeError that names the cause", () => {
     [
       [{ $ref: "#/$defs/missing" }, /\$ref.*missing/],
       [partial({ a: { $ref: "other.json" } }), /\$ref.*other\.json/],
-      [partial({ a: { pattern: "(" } }), /properties\/a\/pattern/],
+      [partial({ a: { pattern: "(" } }), /properties\.a\.pattern/],
       [{ patternProperties: { "[": {} } }, /patternProperties/],
       [{ type: "strnig" }, /type.*strnig/],
       [{ minimum: "3" }, /minimum/],
       [{ required: "a" }, /required/],
-      [{ $schema: "urn:unknown" }, /\$schema/],
+      [{ pattern: "a{,5}" }, /pattern/],
+      [{ anyOf: [] }, /anyOf/],
+      [{ $schema: "http://json-schema.org/draft-03/schema#", disallow: "string" }, /disallow/],
       [{ name: "string" }, /"name"/],
       [{ name: z.string() }, /z\.object/],
       [null, /null/],

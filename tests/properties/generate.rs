@@ -122,7 +122,9 @@ pub fn schema(rng: &mut Rng, depth: usize) -> Value {
         6 => json!(true),
         7 if cfg!(not(feature = "full")) => json!({ "type": "array", "items": schema(rng, depth - 1), "maxItems": 2 }),
         7 => json!({ "type": "array", "items": schema(rng, depth - 1), "uniqueItems": rng.bool() }),
-        8 => json!({ if rng.bool() { "anyOf" } else { "oneOf" }: [schema(rng, depth - 1), schema(rng, depth - 1)] }),
+        8 => {
+            json!({ if rng.bool() || cfg!(not(feature = "full")) { "anyOf" } else { "oneOf" }: [schema(rng, depth - 1), schema(rng, depth - 1)] })
+        }
         _ => {
             let keys: Vec<_> = (0..4)
                 .map(|_| KEYS[rng.usize(..KEYS.len())])

@@ -1,13 +1,12 @@
 //! JavaScript's own routines, which `llmend/lite` uses in place of Rust's.
 
-use js_sys::RegExp;
-use llmend::internals::borrowed::{self, Routines};
+use llmend::internals::borrowed::{self, Checker, Routines, Subject};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(catch, js_name = RegExp)]
-    fn compile(pattern: &str, flags: &str) -> Result<RegExp, JsValue>;
+    fn compile(pattern: &str, flags: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = Number)]
     fn parse_double(number: &str) -> f64;
     #[wasm_bindgen(js_name = String)]
@@ -18,15 +17,54 @@ extern "C" {
     fn big_integer(whole: f64) -> JsValue;
 }
 
+// js/wasm/validator. With `catch`, an exception there is a value here, and never unwinds through Rust.
+#[wasm_bindgen(raw_module = "#validator")]
+extern "C" {
+    fn prepare(schema: &str) -> JsValue;
+    #[wasm_bindgen(catch)]
+    fn accepts(
+        schema: &JsValue,
+        root: u32,
+        read: &dyn Fn(u32) -> String,
+        after: &dyn Fn(u32) -> u32,
+        passes: &dyn Fn(u32, u32) -> bool,
+    ) -> Result<bool, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn violations(
+        schema: &JsValue,
+        root: u32,
+        read: &dyn Fn(u32) -> String,
+        after: &dyn Fn(u32) -> u32,
+        passes: &dyn Fn(u32, u32) -> bool,
+        budget: usize,
+    ) -> Result<String, JsValue>;
+}
+
+/// It is held in the instance's own table, so it also goes when the instance is replaced.
+struct Prepared(JsValue);
+
+impl Checker for Prepared {
+    fn accepts(&self, subject: &Subject) -> bool {
+        accepts(&self.0, subject.root, &subject.read, &subject.after, &subject.passes).unwrap_or(false)
+    }
+
+    fn violations(&self, subject: &Subject, budget: usize) -> Option<String> {
+        violations(&self.0, subject.root, &subject.read, &subject.after, &subject.passes, budget).ok()
+    }
+}
+
 pub fn lend() {
-    borrowed::lend(Routines { parse_double, shortest_form, exact_digits, matches });
+    borrowed::lend(Routines { parse_double, shortest_form, exact_digits, is_pattern, checker });
 }
 
 fn exact_digits(whole: f64) -> String {
     print(&big_integer(whole))
 }
 
-/// A pattern that does not compile matches.
-fn matches(pattern: &str, text: &str) -> bool {
-    compile(pattern, "u").or_else(|_| compile(pattern, "")).map_or(true, |pattern| pattern.test(text))
+fn is_pattern(source: &str) -> bool {
+    compile(source, "u").is_ok()
+}
+
+fn checker(schema: &str) -> Box<dyn Checker> {
+    Box::new(Prepared(prepare(schema)))
 }

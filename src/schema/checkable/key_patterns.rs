@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 
 use crate::json::{Lookup, Tree};
-use crate::schema::full::{Pattern, may_backtrack, strict_spelling};
+use crate::schema::full::{Pattern, may_backtrack};
+use crate::schema::standard::strict_spelling;
 
 /// In the unit of [`Pattern::cost`], for one schema. It pays for about forty ordinary patterns.
 const ALLOWANCE: usize = 1 << 20;
@@ -26,9 +27,8 @@ impl KeyPatterns {
         Self { usable, are_all_usable }
     }
 
-    /// As the validator takes it. `None` if it has to be left out.
-    pub fn spelling(&self, source: &str) -> Option<String> {
-        self.usable.contains(source).then(|| strict_spelling(source))
+    pub fn is_usable(&self, source: &str) -> bool {
+        self.usable.contains(source)
     }
 }
 

@@ -2,18 +2,15 @@
 //! down nor switch off the other checks, and no pattern should hold up the requests of others.
 
 mod key_patterns;
-mod keywords;
 mod rewrite;
-
-use jsonschema::Draft;
 
 use super::compile::{self, Shapes};
 use super::cycles;
 use super::full::{Undecided, Validator, within_allowance};
 use super::references::References;
-use crate::json::{Lookup, Tree, parse_strict};
+use super::standard::{Draft, Reader};
+use crate::json::{Tree, parse_strict};
 use key_patterns::KeyPatterns;
-use keywords::Reader;
 use rewrite::{Rewritten, rewritten};
 
 /// The patterns that a piece of work had to leave undecided.
@@ -60,9 +57,13 @@ fn doubting_patterns(json: &str) -> Option<Validator> {
 
 /// What can be checked of `schema`, and whether that is less than all.
 fn checkable(schema: &Tree, key_patterns: &KeyPatterns, doubts_patterns: bool) -> (Tree<'static>, bool) {
-    // `Unknown` has the keywords of the newest draft, and those that it replaced.
-    let draft = schema.root().get("$schema").string().map_or(Draft::Unknown, |uri| Draft::from_schema_uri(&uri));
-    let reader = Reader { draft, references: &References::new(schema.root()), key_patterns };
+    let reader = Reader {
+        draft: Draft::of(schema.root()),
+        references: &References::new(schema.root()),
+        keeps_refs_to_drafts: false,
+        takes_pattern: &|_| true,
+        takes_key_pattern: &|source| key_patterns.is_usable(source),
+    };
     let Rewritten { json, is_loose } = rewritten(schema.root(), &reader, doubts_patterns);
     match parse_strict(&json) {
         Ok(tree) => (tree.into_owned(), is_loose),

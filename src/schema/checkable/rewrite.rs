@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::keywords::{Keywords, Operand, Reader, is_name_set};
 use crate::json::{Kind, Object, Raw, ToJson, Value, object};
+use crate::schema::standard::{Flaw, Keywords, Operand, Reader, is_list_of_dependencies, pointer};
 use crate::words::is_among;
 
 /// Their schemas apply to the same value as the schema that has them.
@@ -85,7 +85,10 @@ impl<'s> Rewriter<'s> {
             });
             let reach = schemas.fold(0, usize::saturating_add);
             match self.keywords.get_mut(&id).filter(|_| is_reference && reach > MAX_REACH) {
-                Some(own) => own.lacks_a_check |= own.take("$ref").is_some(),
+                Some(own) => {
+                    let target = own.take("$ref").and_then(|it| it.schemas().pop());
+                    own.flaw = own.flaw.or(target.map(Flaw::Beyond));
+                }
                 None => total = reach.saturating_add(total),
             }
         }
@@ -96,7 +99,7 @@ impl<'s> Rewriter<'s> {
     fn find_loose(&mut self, doubts_patterns: bool) {
         let (mut users, mut found) = (HashMap::<u32, Vec<u32>>::new(), Vec::new());
         for (&id, own) in &self.keywords {
-            found.extend((own.lacks_a_check || (doubts_patterns && own.get("pattern").is_some())).then_some(id));
+            found.extend((own.flaw.is_some() || (doubts_patterns && own.get("pattern").is_some())).then_some(id));
             for inner in own.kept.iter().flat_map(|(_, operand)| operand.schemas()) {
                 users.entry(inner.id()).or_default().push(id);
             }
@@ -138,7 +141,7 @@ impl<'s> Rewriter<'s> {
         let has_loose = |operand: &Operand| operand.schemas().iter().any(|it| self.loose.contains(&it.id()));
         let is_loose = |keyword, own: &Keywords| own.get(keyword).is_some_and(has_loose);
         // What was left out may have been what evaluates a key or an item.
-        if own.lacks_a_check || own.kept.iter().any(|(keyword, it)| is_among(keyword, IN_PLACE) && has_loose(it)) {
+        if own.flaw.is_some() || own.kept.iter().any(|(keyword, it)| is_among(keyword, IN_PLACE) && has_loose(it)) {
             own.take("unevaluatedProperties");
             own.take("unevaluatedItems");
         }
@@ -161,29 +164,6 @@ impl<'s> Rewriter<'s> {
     }
 
     fn operand(&mut self, keyword: &str, operand: Operand<'s>) -> String {
-        match operand {
-            Operand::Json(json) => json,
-            Operand::Schema(schema) => self.mention(schema),
-            Operand::Target(target) => pointer(target).to_json(),
-            Operand::List(list) => {
-                format!("[{}]", Vec::from_iter(list.into_iter().map(|it| self.mention(it))).join(","))
-            }
-            Operand::Named(named) => {
-                let add = |object: Object, (name, inner): (String, _)| match is_list_of_dependencies(keyword, inner) {
-                    true => object.with(&name, inner),
-                    false => object.with(&name, Raw(&self.mention(inner))),
-                };
-                named.into_iter().fold(Object::default(), add).to_json()
-            }
-        }
+        operand.written(keyword, &mut |inner| self.mention(inner))
     }
-}
-
-fn pointer(target: Value) -> String {
-    format!("#/$defs/{}", target.id())
-}
-
-/// `dependencies` holds schemas and lists of names side by side.
-fn is_list_of_dependencies(keyword: &str, inner: Value) -> bool {
-    keyword == "dependencies" && is_name_set(inner)
 }

@@ -7,10 +7,8 @@ use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use jsonschema::json::Node;
 use jsonschema::{Keyword, ValidationError};
 
-use super::errors::matching;
 use super::instance::TreeJson;
 use super::pattern::Pattern;
 use crate::json::{Lookup, Value};
@@ -86,12 +84,8 @@ impl<'i> Keyword<'i, TreeJson> for LatePattern {
         verdict.unwrap_or(true)
     }
 
+    /// The error's message is the pattern.
     fn validate(&self, value: Value<'i>) -> Result<(), ValidationError<'i>> {
-        if self.is_valid(value) {
-            return Ok(());
-        }
-        // This counts the error against the budget for errors.
-        value.lazy_value();
-        Err(ValidationError::custom(matching(&self.0)))
+        if self.is_valid(value) { Ok(()) } else { Err(ValidationError::custom(&self.0)) }
     }
 }

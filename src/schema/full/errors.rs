@@ -3,82 +3,105 @@
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Error};
 
+use super::instance::{LATE, stamp_of};
 use crate::json::{Kind, Value};
+use crate::schema::brief::{MAX_LISTED, shorten};
+use crate::schema::standard::OwnKeyword;
 use crate::schema::violation::{Fault, Limit, MAX_VIOLATIONS, Violation};
 
 /// More than fit in a message.
 const MAX_SHOWN_OPTIONS: usize = 200;
 
-pub fn violations(error: &ValidationError, root: Value) -> Vec<Violation> {
-    let at = subject(error, root);
-    match error.kind() {
-        Error::AdditionalProperties { unexpected } | Error::UnevaluatedProperties { unexpected } => {
-            let keys = unexpected.iter().take(MAX_VIOLATIONS);
-            keys.map(|key| Violation { at, fault: Fault::Unexpected(key.clone()) }).collect()
-        }
-        kind => vec![Violation { at, fault: fault(kind, root) }],
-    }
+pub struct Errors<'e> {
+    pub root: Value<'e>,
+    pub own: &'e [OwnKeyword],
 }
 
-/// The id of the value that is at fault. See `lazy_value` in `instance`.
-fn subject(error: &ValidationError, root: Value) -> u32 {
-    let pointer = error.instance_path().as_str();
-    if let Some(id) = (!pointer.is_empty()).then(|| error.instance().as_u64()).flatten() {
-        return id as u32;
-    }
-    let found = pointer.split('/').skip(1).try_fold(root, |parent, token| match parent.kind() {
-        Kind::Array => parent.children().nth(token.parse().ok()?),
-        _ => parent.get(&token.replace("~1", "/").replace("~0", "~")),
-    });
-    found.unwrap_or(root).id()
-}
-
-fn fault(error: &Error, root: Value) -> Fault {
-    let limited = |keyword, limit: &dyn ToString| {
-        Fault::Limit(Limit::named(keyword).expect("the table has every limit"), limit.to_string())
+/// Once the budget is spent, the validator sees containers as empty, and may object to that. But a union that it was
+/// explaining at the time had failed before.
+fn is_sound(error: &ValidationError) -> bool {
+    let has_sound_part = || match error.kind() {
+        Error::AnyOf { context } | Error::OneOfNotValid { context } => context.iter().flatten().any(is_sound),
+        // It spends the budget on the items that it lists, and an empty list gives no such error.
+        Error::UnevaluatedItems { .. } => true,
+        _ => false,
     };
-    match error {
-        Error::Type { kind: TypeKind::Single(single) } => Fault::Type(vec![single.as_str().to_owned()]),
-        Error::Type { kind: TypeKind::Multiple(set) } => {
-            Fault::Type(set.iter().map(|one| one.as_str().to_owned()).collect())
-        }
-        Error::Enum { options } => {
-            let shown = options.as_array().into_iter().flatten().take(MAX_SHOWN_OPTIONS);
-            Fault::Enum(serde_json::Value::from_iter(shown.cloned()).to_string())
-        }
-        Error::Constant { expected_value } => Fault::Const(expected_value.to_string()),
-        Error::Minimum { limit }
-        | Error::Maximum { limit }
-        | Error::ExclusiveMinimum { limit }
-        | Error::ExclusiveMaximum { limit } => limited(error.keyword(), limit),
-        Error::MinLength { limit }
-        | Error::MaxLength { limit }
-        | Error::MinItems { limit }
-        | Error::MaxItems { limit }
-        | Error::MinProperties { limit }
-        | Error::MaxProperties { limit } => limited(error.keyword(), limit),
-        Error::AdditionalItems { limit } => limited("maxItems", limit),
-        Error::Required { property } => Fault::Missing(property.as_str().unwrap_or_default().to_owned()),
-        Error::AnyOf { context } | Error::OneOfNotValid { context } => {
-            let of_branch = |errors: &Vec<_>| errors.iter().flat_map(|error| violations(error, root)).collect();
-            Fault::NoBranch(context.iter().map(of_branch).collect())
-        }
-        Error::OneOfMultipleValid { .. } => Fault::Ambiguous,
-        Error::FalseSchema => Fault::Nothing,
-        Error::Format { format } => Fault::Format(format.clone()),
-        Error::MultipleOf { multiple_of } => Fault::Scalar(format!("a multiple of {multiple_of}")),
-        Error::Pattern { pattern } => Fault::Scalar(matching(pattern)),
-        Error::Custom { message, .. } => Fault::Scalar(message.clone()),
-        other => Fault::Expected(match other {
-            Error::UniqueItems => "items that all differ".to_owned(),
-            Error::BacktrackLimitExceeded { .. } => {
-                "text that \"pattern\" can check within its backtracking limit".to_owned()
-            }
-            _ => format!("a value that satisfies \"{}\"", other.keyword()),
-        }),
-    }
+    stamp_of(error).is_none_or(|stamp| stamp & LATE == 0) || has_sound_part()
 }
 
-pub fn matching(pattern: &str) -> String {
-    format!("text that matches /{pattern}/")
+impl Errors<'_> {
+    pub fn violations<'i>(&self, errors: impl Iterator<Item = ValidationError<'i>>) -> Vec<Violation> {
+        errors.filter(is_sound).flat_map(|error| self.of(&error)).take(MAX_VIOLATIONS).collect()
+    }
+
+    fn of(&self, error: &ValidationError) -> Vec<Violation> {
+        let at = self.subject(error);
+        match error.kind() {
+            Error::AdditionalProperties { unexpected } | Error::UnevaluatedProperties { unexpected } => {
+                let keys = unexpected.iter().take(MAX_VIOLATIONS);
+                keys.map(|key| Violation { at, fault: Fault::Unexpected(key.clone()) }).collect()
+            }
+            kind => vec![Violation { at, fault: self.fault(kind) }],
+        }
+    }
+
+    /// The id of the value that is at fault.
+    fn subject(&self, error: &ValidationError) -> u32 {
+        let pointer = error.instance_path().as_str();
+        if let Some(stamp) = stamp_of(error).filter(|_| !pointer.is_empty()) {
+            return (stamp & !LATE) as u32;
+        }
+        let found = pointer.split('/').skip(1).try_fold(self.root, |parent, token| match parent.kind() {
+            Kind::Array => parent.children().nth(token.parse().ok()?),
+            _ => parent.get(&token.replace("~1", "/").replace("~0", "~")),
+        });
+        found.unwrap_or(self.root).id()
+    }
+
+    fn fault(&self, error: &Error) -> Fault {
+        let limited = |keyword, limit: &dyn ToString| {
+            Fault::Limit(Limit::named(keyword).expect("the table has every limit"), limit.to_string())
+        };
+        match error {
+            Error::Type { kind: TypeKind::Single(single) } => Fault::Type(vec![single.as_str().to_owned()]),
+            Error::Type { kind: TypeKind::Multiple(set) } => {
+                Fault::Type(set.iter().map(|one| one.as_str().to_owned()).collect())
+            }
+            Error::Enum { options } => {
+                let shown = options.as_array().into_iter().flatten().take(MAX_SHOWN_OPTIONS);
+                Fault::Enum(shorten(&serde_json::Value::from_iter(shown.cloned()).to_string(), MAX_LISTED + 1))
+            }
+            Error::Constant { expected_value } => Fault::Const(expected_value.to_string()),
+            Error::Minimum { limit }
+            | Error::Maximum { limit }
+            | Error::ExclusiveMinimum { limit }
+            | Error::ExclusiveMaximum { limit } => limited(error.keyword(), limit),
+            Error::MinLength { limit }
+            | Error::MaxLength { limit }
+            | Error::MinItems { limit }
+            | Error::MaxItems { limit }
+            | Error::MinProperties { limit }
+            | Error::MaxProperties { limit } => limited(error.keyword(), limit),
+            Error::AdditionalItems { limit } => limited("maxItems", limit),
+            Error::Required { property } => Fault::Missing(property.as_str().unwrap_or_default().to_owned()),
+            Error::AnyOf { context } | Error::OneOfNotValid { context } => {
+                // A wrong type rules a branch out, however late it was seen.
+                let counts = |error: &&ValidationError| is_sound(error) || matches!(error.kind(), Error::Type { .. });
+                let of_branch =
+                    |errors: &Vec<_>| errors.iter().filter(counts).flat_map(|error| self.of(error)).collect();
+                Fault::NoBranch(context.iter().map(of_branch).collect())
+            }
+            Error::OneOfMultipleValid { .. } => Fault::Ambiguous,
+            Error::FalseSchema => Fault::Nothing,
+            Error::Format { format } => Fault::Format(format.clone()),
+            Error::MultipleOf { multiple_of } => Fault::of_divisor(&multiple_of.to_string()),
+            Error::Pattern { pattern } => Fault::of_pattern(pattern),
+            Error::Custom { keyword, message } if keyword == "pattern" => Fault::of_pattern(message),
+            Error::Custom { message, .. } => self.own[message.parse::<usize>().expect("it is a place")].fault.clone(),
+            Error::BacktrackLimitExceeded { .. } => {
+                Fault::Expected("text that \"pattern\" can check within its backtracking limit".to_owned())
+            }
+            other => Fault::of_keyword(other.keyword()),
+        }
+    }
 }

@@ -3,25 +3,58 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
+use jsonschema::{JsonType, ValidationError};
 use jsonschema_value::LazyInstance;
 
-use crate::json::{Children, Kind, Members, Number, Tree, Value, parse_strict};
+use crate::json::{Children, Kind, Member, Members, Number, Tree, Value, parse_strict};
+use crate::schema::standard::has_unique_items;
 
 pub struct TreeJson;
 
+/// Marks the stamp of an error that was made after the budget was spent.
+pub const LATE: u64 = 1 << 31;
+const UNLIMITED: usize = usize::MAX;
+
 thread_local! {
-    /// How many more errors may be made. At zero, the validator is shown no containers, which ends its work.
-    static ERROR_BUDGET: Cell<usize> = const { Cell::new(usize::MAX) };
+    /// How many more errors may be made. At zero, the validator is shown empty containers, which ends its work.
+    static ERROR_BUDGET: Cell<usize> = const { Cell::new(UNLIMITED) };
 }
 
-/// The result of `diagnose`, unless it made more than `budget` errors. `jsonschema` explains every branch of a
-/// union that fails, which for nested unions takes exponential time.
-pub fn within_error_budget<T>(budget: usize, diagnose: impl FnOnce() -> T) -> Option<T> {
+/// `jsonschema` collects every error before it gives the first. It also explains every branch of a union that fails,
+/// which for nested unions takes exponential time.
+pub fn within_error_budget<T>(budget: usize, diagnose: impl FnOnce() -> T) -> T {
     ERROR_BUDGET.set(budget);
     let result = diagnose();
-    (ERROR_BUDGET.replace(usize::MAX) > 0).then_some(result)
+    ERROR_BUDGET.set(UNLIMITED);
+    result
+}
+
+fn is_spent() -> bool {
+    ERROR_BUDGET.get() == 0
+}
+
+/// An error carries a stamp in place of a copy of its value, which for nested errors would not be linear. That is the
+/// value's id, and perhaps [`LATE`].
+fn stamp(value: Value) -> u64 {
+    let left = ERROR_BUDGET.get();
+    ERROR_BUDGET.set(if left == UNLIMITED { left } else { left.saturating_sub(1) });
+    u64::from(value.id()) | if left == 0 { LATE } else { 0 }
+}
+
+pub fn stamp_of(error: &ValidationError) -> Option<u64> {
+    error.instance().as_u64()
+}
+
+fn copy_of(value: Value) -> serde_json::Value {
+    match value.kind() {
+        Kind::Null => serde_json::Value::Null,
+        Kind::True | Kind::False => (value.kind() == Kind::True).into(),
+        Kind::Number => Number(value.json()).to_number().into_owned().into(),
+        Kind::String => value.text().into(),
+        Kind::Array => value.children().map(copy_of).collect(),
+        Kind::Object => value.members().map(|member| (member.key.text(), copy_of(member.value))).collect(),
+    }
 }
 
 impl Json for TreeJson {
@@ -76,11 +109,11 @@ impl<'a> Node<'a, TreeJson> for Value<'a> {
     type Number = Number<'a>;
 
     fn as_object(&self) -> Option<Self> {
-        (self.kind() == Kind::Object && ERROR_BUDGET.get() > 0).then_some(*self)
+        (self.kind() == Kind::Object).then_some(*self)
     }
 
     fn as_array(&self) -> Option<Self> {
-        (self.kind() == Kind::Array && ERROR_BUDGET.get() > 0).then_some(*self)
+        (self.kind() == Kind::Array).then_some(*self)
     }
 
     fn as_string(&self) -> Option<Cow<'a, str>> {
@@ -110,30 +143,42 @@ impl<'a> Node<'a, TreeJson> for Value<'a> {
         }
     }
 
-    fn to_value(&self) -> Cow<'a, serde_json::Value> {
-        let owned = |value: Value| value.to_value().into_owned();
-        Cow::Owned(match self.kind() {
-            Kind::Null => serde_json::Value::Null,
-            Kind::True | Kind::False => (self.kind() == Kind::True).into(),
-            Kind::Number => Number(self.json()).to_number().into_owned().into(),
-            Kind::String => self.text().into(),
-            Kind::Array => self.children().map(owned).collect(),
-            Kind::Object => Value::members(*self).map(|member| (member.key.text(), owned(member.value))).collect(),
-        })
+    fn equals_value(&self, expected: &serde_json::Value) -> bool {
+        match (self.kind(), expected) {
+            (Kind::Array, serde_json::Value::Array(items)) => {
+                Value::len(*self) == items.len() && self.children().zip(items).all(|(own, item)| own.equals_value(item))
+            }
+            (Kind::Object, serde_json::Value::Object(members)) => {
+                let is_there = |own: Member| members.get(&*own.key.text()).is_some_and(|it| own.value.equals_value(it));
+                Value::len(*self) == members.len() && Value::members(*self).all(is_there)
+            }
+            _ => !self.is_container() && jsonschema_value::cmp::equal(&copy_of(*self), expected),
+        }
     }
 
-    /// Errors carry the value's id instead of a copy of it, which for nested errors would not be linear. The
-    /// root is the exception: `jsonschema` looks in it for the text that a pattern gave up on.
+    /// With `equals_value` and `is_unique` given here, `jsonschema` calls this only for an error.
+    fn to_value(&self) -> Cow<'a, serde_json::Value> {
+        Cow::Owned(stamp(*self).into())
+    }
+
+    /// While it validates, `jsonschema` looks in the root for the text that a pattern gave up on.
     fn lazy_value(&self) -> LazyInstance<'a> {
-        ERROR_BUDGET.set(ERROR_BUDGET.get().saturating_sub(1));
         if self.id() > 0 {
-            return LazyInstance::Ready(Cow::Owned(self.id().into()));
+            return LazyInstance::Ready(self.to_value());
         }
-        let make = |json: &[u8], _| {
+        let make = |json: &[u8], stamp: u32| {
+            if ERROR_BUDGET.get() == UNLIMITED {
+                return stamp.into();
+            }
             let tree = str::from_utf8(json).ok().and_then(|json| parse_strict(json).ok());
-            tree.expect("it was a tree's text").root().to_value().into_owned()
+            copy_of(tree.expect("it was a tree's text").root())
         };
-        LazyInstance::Deferred { bytes: self.json().as_bytes(), tag: 0, make, cell: Default::default() }
+        LazyInstance::Deferred {
+            bytes: self.json().as_bytes(),
+            tag: stamp(*self) as u32,
+            make,
+            cell: Default::default(),
+        }
     }
 
     fn identity(&self) -> Option<NodeIdentity> {
@@ -148,7 +193,7 @@ impl<'a> Iterator for NamedMembers<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next().map(|member| (member.key.characters(), member.value))
+        self.0.next().filter(|_| !is_spent()).map(|member| (member.key.characters(), member.value))
     }
 }
 
@@ -162,7 +207,7 @@ impl<'a> Object<'a, TreeJson> for Value<'a> {
     }
 
     fn get(&self, key: &String) -> Option<Self> {
-        Value::get(*self, key)
+        Value::get(*self, key).filter(|_| !is_spent())
     }
 
     fn members(&self) -> NamedMembers<'a> {
@@ -170,15 +215,30 @@ impl<'a> Object<'a, TreeJson> for Value<'a> {
     }
 }
 
+pub struct Items<'a>(Children<'a>);
+
+impl<'a> Iterator for Items<'a> {
+    type Item = Value<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value<'a>> {
+        self.0.next().filter(|_| !is_spent())
+    }
+}
+
 impl<'a> Array<'a, TreeJson> for Value<'a> {
     type Node = Self;
-    type ElementsIter = Children<'a>;
+    type ElementsIter = Items<'a>;
 
     fn len(&self) -> usize {
         Value::len(*self)
     }
 
-    fn elements(&self) -> Children<'a> {
-        self.children()
+    fn elements(&self) -> Items<'a> {
+        Items(self.children())
+    }
+
+    fn is_unique(&self) -> bool {
+        has_unique_items(*self)
     }
 }

@@ -2,48 +2,51 @@
 
 mod allowance;
 mod errors;
-mod expansion;
 mod instance;
+mod own;
 mod pattern;
 
 use std::sync::{Arc, LazyLock};
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{Draft, Keyword, ValidationError, ValidationOptions};
+use jsonschema::{Draft, Keyword, ValidationError};
 
+use super::brief::shorten;
 use super::date::DATE_FORMAT;
-use super::references::{Holds, holds};
-use super::violation::{MAX_VIOLATIONS, Violation};
+use super::expansion::check_expansion;
+use super::standard::{Flaw, OwnKeyword, Standard, standard};
+use super::violation::Violation;
 use super::{SchemaError, iso_date};
-use crate::json::{Tree, Value};
+use crate::json::{Tree, Value, parse_strict};
 use allowance::{LatePattern, watching};
 pub use allowance::{Undecided, within_allowance};
-use errors::violations;
+use errors::Errors;
 use instance::{TreeJson, within_error_budget};
-pub use pattern::{Pattern, may_backtrack, strict_spelling};
+use own::{Options, with_own_keywords};
+pub use pattern::{Pattern, may_backtrack};
 
 /// An error this many levels down counts twice against the budget.
 const LEVELS_PER_ERROR: usize = 16;
+const MAX_SHOWN_CAUSE: usize = 200;
 
 type Compiled = jsonschema::Validator<TreeJson>;
 type Fallback = LazyLock<Option<Validator>, Box<dyn FnOnce() -> Option<Validator> + Send>>;
 
 pub struct Validator {
     compiled: Compiled,
+    own: Arc<[OwnKeyword]>,
     /// Judges a value that was refused while a match was undecided.
     fallback: Option<Box<Fallback>>,
 }
 
 impl Validator {
     pub fn new(schema: &Tree) -> Result<Self, SchemaError> {
-        expansion::check_expansion(schema)?;
-        Self::compile(schema.text(), false)
+        Self::compile(schema, false)
     }
 
     /// Each `pattern` is compiled only when a value meets it. See `allowance`.
     pub fn with_late_patterns(schema: &Tree) -> Result<Self, SchemaError> {
-        expansion::check_expansion(schema)?;
-        Self::compile(schema.text(), true)
+        Self::compile(schema, true)
     }
 
     pub fn with_fallback(self, make: impl FnOnce() -> Option<Self> + Send + 'static) -> Self {
@@ -51,15 +54,29 @@ impl Validator {
     }
 
     pub fn of_limits(keywords: &str, has_late_patterns: bool) -> Option<Self> {
-        Self::compile(keywords, has_late_patterns).ok()
+        Self::compile(&parse_strict(keywords).ok()?, has_late_patterns).ok()
     }
 
-    fn compile(json: &str, has_late_patterns: bool) -> Result<Self, SchemaError> {
-        let mut schema: serde_json::Value = serde_json::from_str(json).map_err(|why| SchemaError::unreadable(&why))?;
-        let is_draft_stated = schema.get("$schema").is_some();
-        standardise(&mut schema, is_draft_stated);
+    fn compile(schema: &Tree, has_late_patterns: bool) -> Result<Self, SchemaError> {
+        check_expansion(schema)?;
+        let build = |json: &str, own| Self::build(json, own, has_late_patterns);
+        match standard(schema.root(), &|_| true) {
+            // Patterns are costly, so they are tried one by one only to name the one that is at fault.
+            Ok(Standard { json, own }) => {
+                build(&json, own).map_err(|error| standard(schema.root(), &is_pattern).err().map_or(error, Flaw::error))
+            }
+            // The crate knows more, such as `$dynamicRef`.
+            Err(Flaw::Beyond(_)) => build(schema.text(), Vec::new()),
+            Err(flaw) => build(schema.text(), Vec::new()).map_err(|_| flaw.error()),
+        }
+    }
+
+    fn build(json: &str, own: Vec<OwnKeyword>, has_late_patterns: bool) -> Result<Self, SchemaError> {
+        let schema = serde_json::from_str(json).map_err(|why| SchemaError::unreadable(&why))?;
         let options = if has_late_patterns { options().with_keyword("pattern", late_pattern) } else { options() };
-        Ok(Self { compiled: options.build(&schema).map_err(|error| unusable(&error))?, fallback: None })
+        let own = Arc::<[_]>::from(own);
+        let options = if own.is_empty() { options } else { with_own_keywords(options, Arc::clone(&own)) };
+        Ok(Self { compiled: options.build(&schema).map_err(|error| unusable(&error))?, own, fallback: None })
     }
 
     pub fn address(&self) -> usize {
@@ -74,33 +91,37 @@ impl Validator {
         }
     }
 
-    /// `None` if it would take more than `budget` of them, counting those of a union's branches.
-    pub fn violations(&self, value: Value, budget: usize) -> Option<Vec<Violation>> {
-        let errors = || self.compiled.iter_errors(value).take(MAX_VIOLATIONS);
-        let diagnose = || errors().flat_map(|error| violations(&error, value)).collect();
+    /// It stops at `budget` of them, counting those of a union's branches.
+    pub fn violations(&self, value: Value, budget: usize) -> Vec<Violation> {
+        let diagnose = || self.compiled.iter_errors(value);
         // Each error carries its paths, which grow with its depth.
         let own_budget = budget / (1 + depth(value) / LEVELS_PER_ERROR);
-        let (found, is_decided) = watching(self.address(), || within_error_budget(own_budget, diagnose));
+        let (errors, is_decided) = watching(self.address(), || within_error_budget(own_budget, diagnose));
         match &self.fallback {
-            Some(fallback) if !is_decided => fallback.as_ref().as_ref()?.violations(value, budget),
-            _ => found,
+            Some(fallback) if !is_decided => {
+                fallback.as_ref().as_ref().map_or_else(Vec::new, |it| it.violations(value, budget))
+            }
+            _ => Errors { root: value, own: &self.own }.violations(errors),
         }
     }
 }
 
-fn options() -> ValidationOptions<'static, Arc<dyn jsonschema::Retrieve>, TreeJson> {
-    static URI: LazyLock<Compiled> = LazyLock::new(|| format_validator("uri"));
-    static UUID: LazyLock<Compiled> = LazyLock::new(|| format_validator("uuid"));
+fn options() -> Options {
+    static URI: LazyLock<Compiled> = LazyLock::new(|| format_validator(Draft::Draft202012, "uri"));
+    static UUID: LazyLock<Compiled> = LazyLock::new(|| format_validator(Draft::Draft202012, "uuid"));
+    static HOSTNAME: LazyLock<Compiled> = LazyLock::new(|| format_validator(Draft::Draft4, "hostname"));
     jsonschema::options_for::<TreeJson>()
         .should_validate_formats(true)
         .with_format(DATE_FORMAT, |text| iso_date(text).is_some())
         // Neither is in every draft, but both are asked for under all of them.
         .with_format("url", |text| URI.is_valid(Tree::of_string(text).root()))
         .with_format("uuid", |text| UUID.is_valid(Tree::of_string(text).root()))
+        // Later drafts refuse real names, such as `r3---sn.example.com`, for the sake of Punycode.
+        .with_format("hostname", |text| HOSTNAME.is_valid(Tree::of_string(text).root()))
 }
 
-pub fn is_known_format(draft: Draft, name: &str) -> bool {
-    options().is_known_format(draft, name)
+fn is_pattern(source: &str) -> bool {
+    options().build(&serde_json::json!({ "pattern": source })).is_ok()
 }
 
 fn late_pattern<'a>(
@@ -116,49 +137,20 @@ fn depth(value: Value) -> usize {
     value.children().map(|child| 1 + depth(child)).max().unwrap_or(0)
 }
 
-fn format_validator(format: &str) -> Compiled {
-    let options = jsonschema::options_for::<TreeJson>().should_validate_formats(true);
+fn format_validator(draft: Draft, format: &str) -> Compiled {
+    let options = jsonschema::options_for::<TreeJson>().with_draft(draft).should_validate_formats(true);
     options.build(&serde_json::json!({ "format": format })).expect("the format is built in")
-}
-
-/// Rewrites what TypeBox and older schemas use, and the validator does not know, into what it means.
-fn standardise(schema: &mut serde_json::Value, is_draft_stated: bool) {
-    let Some(keywords) = schema.as_object_mut() else { return };
-    match keywords.get("type").and_then(|name| name.as_str()) {
-        Some("bigint") => keywords.extend([("type".to_owned(), "integer".into())]),
-        Some("Date") => {
-            keywords.extend([("type".to_owned(), "string".into()), ("format".to_owned(), DATE_FORMAT.into())])
-        }
-        _ => {}
-    }
-    if !is_draft_stated && keywords.get("items").is_some_and(|items| items.is_array()) {
-        for (old, new) in [("items", "prefixItems"), ("additionalItems", "items")] {
-            let moved = keywords.remove(old);
-            keywords.extend(moved.map(|value| (new.to_owned(), value)));
-        }
-    }
-    let inside = |inner| standardise(inner, is_draft_stated);
-    for (keyword, value) in keywords {
-        match (holds(keyword), value) {
-            (Holds::Data, _) => {}
-            (Holds::Named, serde_json::Value::Object(named)) => named.values_mut().for_each(inside),
-            (_, serde_json::Value::Array(list)) => list.iter_mut().for_each(inside),
-            (_, inner) => inside(inner),
-        }
-    }
 }
 
 fn unusable(error: &ValidationError) -> SchemaError {
     let paths = [error.instance_path().as_str(), error.schema_path().as_str()];
     let place = paths.into_iter().find(|path| !path.is_empty());
-    SchemaError(match (error.kind(), place) {
-        (ValidationErrorKind::Referencing(jsonschema::ReferencingError::UnknownSpecification { specification }), _) => {
-            format!("the schema's \"$schema\" names an unknown draft: {specification}")
-        }
+    let words = match (error.kind(), place) {
         (ValidationErrorKind::Referencing(cause), _) => {
-            format!("a \"$ref\" in the schema cannot be resolved, and remote ones are never fetched: {cause}")
+            format!("the schema has a name that cannot be resolved: {cause}")
         }
-        (_, Some(place)) => format!("the schema is unusable at {place}: {error}"),
-        (_, None) => format!("the schema is unusable: {error}"),
-    })
+        (_, Some(place)) => format!("the schema is unusable at {place}: {}", error.masked()),
+        (_, None) => format!("the schema is unusable: {}", error.masked()),
+    };
+    SchemaError(shorten(&words, MAX_SHOWN_CAUSE).replace(char::is_control, " "))
 }

@@ -3,6 +3,8 @@
 use fancy_regex::{CompileError, Error, Regex, RegexBuilder};
 use jsonschema_regex::{RepeatedClass, Search, search_form, split_leading_lookaheads, to_rust_regex};
 
+use crate::schema::standard::strict_spelling;
+
 /// The time to compile a pattern follows the size of its automaton, and `\p{L}{200}x` makes one of many megabytes.
 /// The engine does not tell that size, so these limits are tried in turn, and those that were tried are the cost.
 const SIZE_LIMITS: [usize; 3] = [16 << 10, 256 << 10, 3 << 20];
@@ -79,39 +81,3 @@ pub fn may_backtrack(source: &str) -> bool {
     let backtracks = |translated: &str| ["(?=", "(?<=", "(?<!", "(?("].iter().any(|it| translated.contains(it));
     parts.iter().any(|part| to_rust_regex(part).is_ok_and(|translated| backtracks(&translated)))
 }
-
-/// Without the flag `u`, JavaScript takes a `-` after a class such as `\w` for itself, and so a `{` that opens no count.
-/// This adds the backslashes that other engines need there, as in `[\w-.]` and `^{.*}$`, and respells what they would misread.
-pub fn strict_spelling(source: &str) -> String {
-    let is_class_escape = |text: &str| text.strip_prefix('\\').is_some_and(|it| it.starts_with(CLASS_ESCAPES));
-    let (mut strict, mut is_in_class, mut previous) = (String::new(), false, "");
-    let mut rest = source;
-    while let Some(first) = rest.chars().next() {
-        let escaped = rest[first.len_utf8()..].chars().next().filter(|_| first == '\\');
-        let is_any = !is_in_class && rest.starts_with(ANY_CHARACTER);
-        let length = if is_any { ANY_CHARACTER.len() } else { first.len_utf8() + escaped.map_or(0, char::len_utf8) };
-        let (token, after) = rest.split_at(length);
-        let respelt = match token {
-            ANY_CHARACTER => r"[\s\S]",
-            // With the backslash, Rust takes these for the edges of a word.
-            r"\<" | r"\>" => &token[1..],
-            // Python's end of the text.
-            r"\Z" if !is_in_class => "$",
-            _ => token,
-        };
-        let is_literal = match token {
-            "-" => is_in_class && (is_class_escape(previous) || is_class_escape(after)),
-            // Python reads `{,5}` as a count and JavaScript as text, so that is left for the engine to refuse.
-            "{" => !BRACED_ESCAPES.contains(&previous) && !after.starts_with(|c: char| c.is_ascii_digit() || c == ','),
-            _ => false,
-        };
-        strict.extend([if is_literal { "\\" } else { "" }, respelt]);
-        is_in_class = token == "[" || (is_in_class && token != "]");
-        (previous, rest) = (token, after);
-    }
-    strict
-}
-
-const ANY_CHARACTER: &str = "[^]";
-const CLASS_ESCAPES: [char; 6] = ['d', 'D', 's', 'S', 'w', 'W'];
-const BRACED_ESCAPES: [&str; 4] = ["\\p", "\\P", "\\u", "\\x"];

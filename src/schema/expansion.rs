@@ -1,11 +1,9 @@
 //! How many subschemas one value may be checked against. Unions of references multiply, so a schema of a few lines can
-//! ask for billions, and `jsonschema` would try them all.
+//! ask for billions, and a validator would try them all.
 
-use std::collections::HashMap;
-
+use super::SchemaError;
+use super::references::References;
 use crate::json::{Kind, Lookup, MAX_DEPTH, Tree, Value};
-use crate::schema::SchemaError;
-use crate::schema::references::References;
 
 /// Beyond those that the schema spells out.
 const MAX_REPEATED: usize = 10_000;
@@ -13,13 +11,14 @@ const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "el
 
 struct Expansion {
     references: References,
-    /// By a schema's id.
-    counts: HashMap<u32, usize>,
+    /// By a schema's id, and 0 until it is known.
+    counts: Vec<usize>,
 }
 
 pub fn check_expansion(schema: &Tree) -> Result<(), SchemaError> {
-    let mut expansion = Expansion { references: References::new(schema.root()), counts: HashMap::new() };
-    let limit = MAX_REPEATED + schema.values().count();
+    let size = schema.values().count();
+    let mut expansion = Expansion { references: References::new(schema.root()), counts: vec![0; size] };
+    let limit = MAX_REPEATED + size;
     if schema.values().filter(|value| value.kind() == Kind::Object).all(|value| expansion.count(value, 0) <= limit) {
         return Ok(());
     }
@@ -31,20 +30,21 @@ pub fn check_expansion(schema: &Tree) -> Result<(), SchemaError> {
 
 impl Expansion {
     fn count(&mut self, schema: Value, depth: usize) -> usize {
-        if let Some(&known) = self.counts.get(&schema.id()) {
-            return known;
+        let id = schema.id() as usize;
+        if self.counts[id] > 0 {
+            return self.counts[id];
         }
         if depth > MAX_DEPTH {
             return usize::MAX;
         }
         // A definition that nothing uses may have a cycle.
-        self.counts.insert(schema.id(), 1);
+        self.counts[id] = 1;
         let mut inner = Vec::from_iter(self.references.target(schema));
         for given in IN_PLACE.iter().filter_map(|keyword| schema.get(keyword)) {
             inner.extend(given.of_kind(Kind::Object).into_iter().chain(given.items()));
         }
         let count = inner.into_iter().map(|part| self.count(part, depth + 1)).fold(1, usize::saturating_add);
-        self.counts.insert(schema.id(), count);
+        self.counts[id] = count;
         count
     }
 }
