@@ -9,7 +9,7 @@ mod pattern;
 use std::sync::{Arc, LazyLock};
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{Draft, Keyword, ValidationError};
+use jsonschema::{Draft, Keyword, Registry, ValidationError};
 
 use super::brief::shorten;
 use super::date::DATE_FORMAT;
@@ -59,24 +59,23 @@ impl Validator {
 
     fn compile(schema: &Tree, has_late_patterns: bool) -> Result<Self, SchemaError> {
         check_expansion(schema)?;
-        let build = |json: &str, own| Self::build(json, own, has_late_patterns);
+        let options = || if has_late_patterns { options().with_keyword("pattern", late_pattern) } else { options() };
+        let as_written = || {
+            let compiled = options().build(&serde_form(schema.text())?).map_err(|error| unusable(&error))?;
+            Ok(Self { compiled, own: Arc::new([]), fallback: None })
+        };
         match standard(schema.root(), &|_| true) {
-            // Patterns are costly, so they are tried one by one only to name the one that is at fault.
             Ok(Standard { json, own }) => {
-                build(&json, own).map_err(|error| standard(schema.root(), &is_pattern).err().map_or(error, Flaw::error))
+                let own = Arc::<[_]>::from(own);
+                // Patterns are costly, so they are tried one by one only to name the one that is at fault.
+                let named = |error| standard(schema.root(), &is_pattern).err().map_or(error, Flaw::error);
+                let compiled = build_standard(with_own_keywords(options(), Arc::clone(&own)), &serde_form(&json)?);
+                Ok(Self { compiled: compiled.map_err(|error| named(unusable(&error)))?, own, fallback: None })
             }
             // The crate knows more, such as `$dynamicRef`.
-            Err(Flaw::Beyond(_)) => build(schema.text(), Vec::new()),
-            Err(flaw) => build(schema.text(), Vec::new()).map_err(|_| flaw.error()),
+            Err(Flaw::Beyond(_)) => as_written(),
+            Err(flaw) => as_written().map_err(|_| flaw.error()),
         }
-    }
-
-    fn build(json: &str, own: Vec<OwnKeyword>, has_late_patterns: bool) -> Result<Self, SchemaError> {
-        let schema = serde_json::from_str(json).map_err(|why| SchemaError::unreadable(&why))?;
-        let options = if has_late_patterns { options().with_keyword("pattern", late_pattern) } else { options() };
-        let own = Arc::<[_]>::from(own);
-        let options = if own.is_empty() { options } else { with_own_keywords(options, Arc::clone(&own)) };
-        Ok(Self { compiled: options.build(&schema).map_err(|error| unusable(&error))?, own, fallback: None })
     }
 
     pub fn address(&self) -> usize {
@@ -120,8 +119,20 @@ fn options() -> Options {
         .with_format("hostname", |text| HOSTNAME.is_valid(Tree::of_string(text).root()))
 }
 
+fn serde_form(json: &str) -> Result<serde_json::Value, SchemaError> {
+    serde_json::from_str(json).map_err(|why| SchemaError::unreadable(&why))
+}
+
+/// The crate checks the root of a schema against its draft's meta-schema, which in WebAssembly it compiles afresh each
+/// time. A standard form needs no such check, so the root is only a reference to it, in the draft with the smallest one.
+fn build_standard(options: Options, schema: &serde_json::Value) -> Result<Compiled, ValidationError<'static>> {
+    const NAME: &str = "urn:llmend:schema";
+    let registry = Registry::new().add(NAME, Draft::Draft202012.create_resource_ref(schema))?.prepare()?;
+    options.with_draft(Draft::Draft4).with_registry(&registry).build(&serde_json::json!({ "$ref": NAME }))
+}
+
 fn is_pattern(source: &str) -> bool {
-    options().build(&serde_json::json!({ "pattern": source })).is_ok()
+    build_standard(options(), &serde_json::json!({ "pattern": source })).is_ok()
 }
 
 fn late_pattern<'a>(
