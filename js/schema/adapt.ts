@@ -1,15 +1,15 @@
 import { once } from "../lazy.js";
 import { arkTypeGuide, arkTypeRunsCode, isArkType } from "./arktype.js";
-import { refusingEarly } from "./early-refusal.js";
+import { refusingEarly, type Traits } from "./early-refusal.js";
 import { guideFromForms } from "./form.js";
 import type { DescriptionOf } from "./guide-builder.js";
 import { jsonSchemaText } from "./json-schema.js";
 import { isStandardSchema, type StandardSchema, standardGuide, standardValidator } from "./standard.js";
 import { reportingUnused } from "./unused.js";
-import { isValibot, valibotForm, valibotRunsCode } from "./valibot.js";
+import { isValibot, valibotForm, valibotTraits } from "./valibot.js";
 import type { Validator } from "./verdict.js";
 import { isZodSchema, type ZodSchema, zodValidator } from "./zod.js";
-import { zodRunsCode } from "./zod-callbacks.js";
+import { zodTraits } from "./zod-callbacks.js";
 import { isZod3, zod3Form } from "./zod3.js";
 import { isZod4, zod4Form } from "./zod4.js";
 
@@ -55,13 +55,13 @@ function adaptLibrarySchema(schema: LibrarySchema): AdaptedSchema {
   const whole = reportingUnused(validator, json);
   // Another library's guide may not show where a step changes the value.
   const isKnown = isZodSchema(schema) || isValibot(schema) || isArkType(schema);
-  const runsCode = once(() => runsCallersCode(schema));
-  return { json, validator: isKnown ? refusingEarly(whole, json, runsCode) : whole };
+  const traits = once(() => traitsOf(schema));
+  return { json, validator: isKnown ? refusingEarly(whole, json, traits) : whole };
 }
 
-function runsCallersCode(schema: LibrarySchema): boolean {
-  if (isArkType(schema)) return arkTypeRunsCode(schema);
-  return isValibot(schema) ? valibotRunsCode(schema) : zodRunsCode(schema);
+function traitsOf(schema: LibrarySchema): Traits {
+  if (isArkType(schema)) return { runsCode: arkTypeRunsCode(schema), takesMisfits: false };
+  return isValibot(schema) ? valibotTraits(schema) : zodTraits(schema);
 }
 
 export function deriveGuide(schema: unknown, descriptionOf?: DescriptionOf): string {

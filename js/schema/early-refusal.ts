@@ -15,16 +15,28 @@ export function validatorFor(validator: Validator, json: string, isMisfit = fals
   return json.length < LARGE_TEXT ? validator : (validator.forLarge?.(isMisfit) ?? validator);
 }
 
-/** The caller's own code may count or remember what it sees, so it is shown a sample only of a value that is at fault. */
-export function refusingEarly(validator: Validator, guideText: string, runsCallersCode: () => boolean): Validator {
+/** What a schema does that its guide does not show. */
+export interface Traits {
+  /** It has refinements, transforms or other functions of the caller's. */
+  runsCode: boolean;
+  /** It has a fallback or a coercion, so it may accept a value that does not fit its guide. */
+  takesMisfits: boolean;
+}
+
+/**
+ * The caller's own code may count or remember what it sees, or compare an item with others that an excerpt lacks. So it
+ * is shown a sample only of a value that is sure to be refused, and what it objects to there does not count.
+ */
+export function refusingEarly(validator: Validator, guideText: string, traits: () => Traits): Validator {
   const forLarge = (isMisfit: boolean): Validator => {
-    const hasCode = runsCallersCode();
-    if (hasCode && !isMisfit) return validator;
+    const { runsCode, takesMisfits } = traits();
+    if (runsCode && (takesMisfits || !isMisfit)) return validator;
+    const faultsIn = (verdict: Verdict) => objectionsIn(verdict).filter(({ rule }) => !runsCode || rule !== "other");
     // That code may also change its input, or throw on a list that lacks items. The whole value then decides.
-    const copy = (excerpt: unknown) => (hasCode ? structuredClone(excerpt) : excerpt);
+    const copy = (excerpt: unknown) => (runsCode ? structuredClone(excerpt) : excerpt);
     return {
       validate(value) {
-        const search = refusal(partOf(JSON.parse(guideText), value));
+        const search = refusal(partOf(JSON.parse(guideText), value), faultsIn);
         let next = search.next();
         try {
           while (!next.done) next = search.next(validator.validate(copy(next.value)));
@@ -32,7 +44,7 @@ export function refusingEarly(validator: Validator, guideText: string, runsCalle
         return (next.done && next.value) || validator.validate(value);
       },
       async validateAsync(value) {
-        const search = refusal(partOf(JSON.parse(guideText), value));
+        const search = refusal(partOf(JSON.parse(guideText), value), faultsIn);
         let next = search.next();
         try {
           while (!next.done) next = search.next(await validator.validateAsync(copy(next.value)));
@@ -59,14 +71,17 @@ interface Suspect {
 const objectionsIn = (verdict: Verdict) => ("objections" in verdict ? verdict.objections : []);
 
 /** Yields each excerpt to validate. Returns nothing if the whole value has to be. */
-function* refusal(root: Part | undefined): Generator<unknown, Verdict | undefined, Verdict> {
+function* refusal(
+  root: Part | undefined,
+  faultsIn: typeof objectionsIn,
+): Generator<unknown, Verdict | undefined, Verdict> {
   if (!root || !isThinned(root)) return undefined;
   const suspect = suspectOf(root);
-  for (const objection of objectionsIn(yield sampleOf(root))) noteSampled(suspect, objection);
+  for (const objection of faultsIn(yield sampleOf(root))) noteSampled(suspect, objection);
 
   for (let cuts = cutsIn(suspect); cuts.length > 0; cuts = cutsIn(suspect)) {
     const verdict = yield excerptOf(suspect);
-    for (const objection of objectionsIn(verdict)) countFault(suspect, objection);
+    for (const objection of faultsIn(verdict)) countFault(suspect, objection);
     const short = cuts.filter(({ faults }) => faults < MAX_FIELD_ERRORS);
     if (short.length === 0 && "objections" in verdict) return { ...verdict, untouched: root.value };
     for (const cut of short) cut.count *= Math.min(16, Math.ceil((MAX_FIELD_ERRORS + 100) / cut.faults));

@@ -1,4 +1,5 @@
 import { member } from "../member.js";
+import type { Traits } from "./early-refusal.js";
 import type { Form } from "./form.js";
 import { type Check, formatCheck } from "./keywords.js";
 import { abandon, isThenable } from "./verdict.js";
@@ -36,14 +37,17 @@ const CALLBACKS = ["check", "operation", "getter", "default", "fallback"];
 /** These keep theirs out of sight, or where the built-in actions keep their own. */
 const CALLING_ACTIONS = /check|^raw_|_item$|^guard$/;
 
-export function valibotRunsCode(schema: Node): boolean {
-  const parts = new Set<unknown>([schema]);
+export function valibotTraits(schema: Node): Traits {
+  const parts = new Set<object>([schema]);
+  const traits = { runsCode: false, takesMisfits: false };
   for (const part of parts) {
     const isCalling = typeof member(part, "kind") === "string" && CALLING_ACTIONS.test(String(member(part, "type")));
-    if (isCalling || CALLBACKS.some((key) => typeof member(part, key) === "function")) return true;
-    for (const inner of Object.values(part as object)) if (typeof inner === "object" && inner) parts.add(inner);
+    traits.runsCode ||= isCalling || CALLBACKS.some((key) => typeof member(part, key) === "function");
+    // What a lazy schema holds cannot be seen from here.
+    traits.takesMisfits ||= isValibot(part) && ("fallback" in part || part.type === "lazy");
+    for (const inner of Object.values(part)) if (typeof inner === "object" && inner) parts.add(inner);
   }
-  return false;
+  return traits;
 }
 
 export function valibotForm(node: Node): Form<Node> {

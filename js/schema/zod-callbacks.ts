@@ -2,6 +2,7 @@
 // the only place to get hold of it is between Zod and the refinement. So each is wrapped for the length of one parse.
 
 import { member } from "../member.js";
+import type { Traits } from "./early-refusal.js";
 import { abandon, asyncSchemaError } from "./verdict.js";
 
 /** Where a schema keeps a function through which the caller's code runs. */
@@ -31,12 +32,16 @@ export function findCallbacks(schema: unknown): Callback[] {
   return [...callbacks.values()];
 }
 
-/** A default or a fallback may be a function, which cannot be told without calling it. */
-export function zodRunsCode(schema: unknown): boolean {
-  const kindOf = (def: unknown) => String(member(def, "typeName") ?? member(def, "type"));
-  const nodes = [...nodesOf(schema)];
-  const mayCall = nodes.some((node) => /^(Zod)?(default|prefault|catch)$/i.test(kindOf(definitionOf(node))));
-  return mayCall || nodes.length >= MAX_NODES || findCallbacks(schema).length > 0;
+export function zodTraits(schema: unknown): Traits {
+  const definitions = Array.from(nodesOf(schema), definitionOf);
+  const has = (kind: RegExp) =>
+    definitions.some((it) => kind.test(String(member(it, "typeName") ?? member(it, "type"))));
+  if (definitions.length >= MAX_NODES || has(/^(Zod)?catch$/i)) return { runsCode: true, takesMisfits: true };
+  return {
+    // A default may be a function, which cannot be told without calling it.
+    runsCode: has(/^(Zod)?(default|prefault)$/i) || findCallbacks(schema).length > 0,
+    takesMisfits: definitions.some((it) => member(it, "coerce") === true),
+  };
 }
 
 function nodesOf(schema: unknown): Set<unknown> {

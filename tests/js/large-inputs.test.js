@@ -108,6 +108,39 @@ test("the caller's code runs once on each item of a large value that fits", () =
   assert.equal(dataOf(schema, JSON.stringify(rows(0, COUNT))).at(-1).id, COUNT);
 });
 
+const linked = times(6000, (id) => ({ id, next: (id + 3001) % 6000 }));
+
+/** Each row has to point to another, which an excerpt may lack. */
+function linking(zod, extra, onRun = () => {}) {
+  const rows = zod.array(zod.object({ id: zod.number(), next: zod.number() }));
+  return zod.object({ extra, rows }).superRefine((value, context) => {
+    onRun();
+    const ids = new Set(value.rows.map(({ id }) => id));
+    for (const [index, { next }] of value.rows.entries()) {
+      if (!ids.has(next)) context.addIssue({ code: "custom", message: "points nowhere", path: ["rows", index] });
+    }
+  });
+}
+
+test("the caller's code sees only the whole of a value that a fallback or a coercion lets pass", () => {
+  const input = JSON.stringify({ extra: "maybe", rows: linked });
+  let runs = 0;
+  const count = () => (runs += 1);
+  const entries = { extra: v.fallback(v.number(), 0), rows: v.array(v.object({ id: v.number(), next: v.number() })) };
+  const schemas = [
+    ...[z, z3].flatMap((zod) => [zod.number().catch(0), zod.coerce.boolean()].map((it) => linking(zod, it, count))),
+    v.pipe(v.object(entries), v.check(count)),
+  ];
+  for (const schema of schemas) assert.deepEqual(dataOf(schema, input)?.rows, linked);
+  assert.equal(runs, schemas.length);
+});
+
+test("what a refinement has against an excerpt refuses nothing", () => {
+  // This is no integer as it is written, but it is one once it has been parsed.
+  const input = `{"extra": 1.00000000000000000001, "rows": ${JSON.stringify(linked)}}`;
+  assert.deepEqual(dataOf(linking(z, z.int()), input)?.rows, linked);
+});
+
 test("a lenient repair mends more faults than are reported", () => {
   const input = JSON.stringify(times(15_000, () => "N/A"));
   assert.deepEqual(
