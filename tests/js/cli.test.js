@@ -176,8 +176,8 @@ describe("wrong usage", () => {
     [schema("twice.json", '{"a":1,"a":2,\n"b":1,}'), /line 2, column 6 \(trailing comma\)/],
     [schema("array.json", "[]"), /array.json as a schema: it is an array/],
     [schema("null.json", "null"), /null.json as a schema: it is null/],
-    [[...schema("type.json", '{"type": "text"}'), "--lines"], /type.json as a schema: .*\/type/],
-    [schema("ref.json", '{"$ref": "#/nowhere"}'), /ref.json as a schema: .*cannot be resolved/],
+    [[...schema("type.json", '{"type": "text"}'), "--lines"], /type.json as a schema: .*at type: "text"/],
+    [schema("ref.json", '{"$ref": "#/nowhere"}'), /ref.json as a schema: .*is not in the schema/],
   ]) {
     test(`llmend ${args.join(" ")}`, () => {
       const { status, stdout, stderr } = run(args);
