@@ -74,7 +74,8 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
       stopListening();
       this.#session?.close();
       this.#resume();
-      for (const reader of this.#readers.splice(0)) reader(this.#end());
+      this.#readers.shift()?.(this.#end());
+      for (const reader of this.#readers.splice(0)) reader(END);
       onEnd?.();
     });
     // A user who only loops gets the error from the loop, so this rejection must not count as unhandled.

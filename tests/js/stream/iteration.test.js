@@ -97,3 +97,10 @@ test("a value that is taken back and shown again within a chunk is not given twi
   const values = await all(repairStream(generate(text.split(""))));
   for (const [index, value] of values.entries()) assert.notDeepEqual(value, values[index - 1]);
 });
+
+test("of calls of `next` that overlap, only one gets the error", async () => {
+  const source = new ReadableStream({ pull: (controller) => controller.error(new Error("lost")) });
+  const values = repairStream(source)[Symbol.asyncIterator]();
+  const [first, second] = await Promise.allSettled([values.next(), values.next()]);
+  assert.deepEqual([first.reason.message, second.value?.done], ["lost", true]);
+});
