@@ -4,7 +4,7 @@ use super::Options;
 use crate::json::PlainScan;
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
-/// A quick way to know that a repair would succeed and leave `input` as it is. `false` says nothing.
+/// A quick way to know that a repair would succeed and leave `input` as it is. After `false`, only a repair can tell.
 pub fn needs_no_repair(input: &str, schema: &Schema, options: &Options) -> bool {
     input.len() <= options.max_input_bytes
         && !options.finish_reason.is_interrupted()

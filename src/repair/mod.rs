@@ -146,8 +146,7 @@ fn mismatch<'a>(input: &'a str, task: Task<'a>, candidate: Candidate<'a>) -> Out
     let mut field_errors = candidate.fitted.lost_answer_errors(&candidate.parsed.tree);
     let mut outcome = Outcome::mismatched(input, task, candidate);
     if !field_errors.is_empty() {
-        let by_validator = outcome.failure.iter().filter(|_| task.schema.validates());
-        field_errors.extend(by_validator.flat_map(|failure| failure.field_errors.clone()));
+        field_errors.extend(outcome.failure.iter().flat_map(|failure| failure.field_errors.clone()));
         outcome.reject(field_errors);
     }
     outcome

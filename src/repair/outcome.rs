@@ -6,13 +6,12 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::candidate::Candidate;
-use super::fit::fit;
 use super::options::StrategySet;
 use super::revival::{Revivals, revivals};
 use super::task::Task;
 use super::{Cause, Edit, Failure, Options, Output, Reason, Revived, Strategy, Summary, Unused, loss, unused};
-use crate::json::{Paths, Risk, Tree, compact};
-use crate::schema::{FieldError, Schema, describe};
+use crate::json::{Risk, compact};
+use crate::schema::{FieldError, Schema};
 
 pub const MAX_LISTED_EDITS: usize = 10_000;
 
@@ -99,7 +98,7 @@ impl<'a> Outcome<'a> {
     pub(super) fn mismatched(input: &'a str, task: Task<'a>, mut candidate: Candidate<'a>) -> Self {
         let json = candidate.json().into_owned();
         let mut found = None;
-        candidate.parsed.tree.meanwhile_read(&json, &mut |tree| found = Some(field_errors(tree, task)));
+        candidate.parsed.tree.meanwhile_read(&json, &mut |tree| found = Some(task.schema.field_errors(tree.root())));
         let Some(field_errors) = found else { return Self::unread(task, Failure::of(Reason::TooDeep)) };
         let mut outcome = Self::accepted(input, task, candidate, Some(json), false);
         outcome.reject(field_errors);
@@ -201,13 +200,4 @@ impl<'a> Outcome<'a> {
         };
         strategies.iter().map(step).collect()
     }
-}
-
-fn field_errors(tree: &Tree, task: Task) -> Vec<FieldError> {
-    task.schema.field_errors(tree.root()).unwrap_or_else(|| {
-        let culprit = tree.value(fit(tree, task, None).cost.culprit);
-        let message =
-            format!("expected a value that matches one of the schema's alternatives, got {}", describe(culprit));
-        vec![FieldError { path: Paths::new(tree).shown(culprit.id()), message }]
-    })
 }

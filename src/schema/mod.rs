@@ -227,17 +227,17 @@ impl Schema {
         }
     }
 
-    /// `None` for a guide.
-    pub(crate) fn field_errors(&self, value: Value) -> Option<Vec<FieldError>> {
+    /// A guide has none.
+    pub(crate) fn field_errors(&self, value: Value) -> Vec<FieldError> {
         let objections = match &self.last_word {
-            LastWord::Host => return None,
+            LastWord::Host => return Vec::new(),
             LastWord::Shapes => Judge::new(&self.shapes).objections(value, self.root),
             LastWord::Validator(validator) => {
                 let budget = MAX_WEIGHED.min(5000 + 4 * value.json().len());
                 messages::objections(&validator.violations(value, budget), value)
             }
         };
-        Some(self.explain(value, objections))
+        self.explain(value, objections)
     }
 
     /// Words what a validator has against `value`, in the same way whichever validator that is.

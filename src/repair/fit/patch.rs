@@ -145,8 +145,6 @@ pub struct Cost {
     pub misfits: u32,
     /// Values that do not fit, but might have if they had not been cut off.
     pub unfinished: u32,
-    /// The id of the last value that does not fit, which on any one path is the innermost.
-    pub culprit: u32,
     pub losses: u32,
     pub edits: u32,
     /// The losses that the host's validator would cause by itself.
@@ -159,12 +157,7 @@ pub struct Cost {
 
 impl Cost {
     pub fn misfit(value: Value) -> Self {
-        Self {
-            misfits: u32::from(!value.is_cut()),
-            unfinished: u32::from(value.is_cut()),
-            culprit: value.id(),
-            ..Self::default()
-        }
+        Self { misfits: u32::from(!value.is_cut()), unfinished: u32::from(value.is_cut()), ..Self::default() }
     }
 
     #[inline]
@@ -178,7 +171,7 @@ impl Cost {
 
     /// What does not fit, without the edits that were tried.
     pub fn faults(self) -> Self {
-        Self { misfits: self.misfits, unfinished: self.unfinished, culprit: self.culprit, ..Self::default() }
+        Self { misfits: self.misfits, unfinished: self.unfinished, ..Self::default() }
     }
 
     /// Lower is better.
@@ -192,7 +185,6 @@ impl AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
         self.misfits += other.misfits;
         self.unfinished += other.unfinished;
-        self.culprit = self.culprit.max(other.culprit);
         self.losses += other.losses;
         self.edits += other.edits;
         self.strips += other.strips;
