@@ -28,11 +28,8 @@ use crate::repair::DEFAULT_MAX_INPUT_BYTES;
 pub use crate::repair::Finish;
 use crate::text::starts_line;
 use crate::text::talk::is_joiner;
-use piece::Piece;
+use piece::{MAX_CALLS, Piece};
 use repeats::Placed;
-
-/// A call may take four bytes of text, and most of a kilobyte on its way to the caller.
-const MAX_CALLS: usize = 500_000;
 
 /// One rejection keeps every call from running, and each may list a thousand errors or every tool. So the attempts end
 /// with this many.
@@ -121,7 +118,7 @@ fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptio
         promote_final_calls(text, &mut pieces);
     }
     let count = pieces.iter().filter(|piece| matches!(piece, Piece::Call(_))).count();
-    if count > MAX_CALLS {
+    if count > 0 && count + unclear.len() > MAX_CALLS {
         return refused_as_too_large(format!("The text has more than the limit of {MAX_CALLS} calls."));
     }
     let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::with_capacity(count));

@@ -5,6 +5,10 @@ use std::ops::Range;
 use super::dialects::Dialect;
 use crate::json::{Fixes, Parsed};
 
+/// A call may take four bytes of text, and most of a kilobyte on its way to the caller. Past this many, the text is still
+/// read for its prose, but the calls are not kept.
+pub const MAX_CALLS: usize = 10_000;
+
 pub enum Piece {
     Prose(Range<usize>),
     Call(RawCall),
@@ -63,5 +67,13 @@ impl RawCall {
 
     pub fn is_complete(&self) -> bool {
         !matches!(self.body, Body::Cut | Body::Malformed(_))
+    }
+}
+
+/// Past the limit, each call takes the place of the one before it. So a batch is still too long, and ends as it did.
+pub fn add_calls(calls: &mut Vec<RawCall>, more: impl IntoIterator<Item = RawCall>) {
+    for call in more {
+        calls.truncate(MAX_CALLS);
+        calls.push(call);
     }
 }

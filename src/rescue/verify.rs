@@ -61,7 +61,7 @@ pub enum Refusal {
     Truncated,
     /// It cannot be read with certainty.
     Malformed,
-    /// The text is longer than 16 MiB, or has more than 500,000 calls.
+    /// The text is longer than 16 MiB, or has more than 10,000 calls.
     TooLarge,
 }
 

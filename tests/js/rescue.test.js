@@ -81,6 +81,32 @@ test("strings survive whole", () => {
   assert.deepEqual(rescueToolCalls("", ["note"], { reasoning: text }).calls, rescueToolCalls(text, ["note"]).calls);
 });
 
+test("10,000 calls are rescued, and of more than that none is", () => {
+  const forms = [
+    (count) => `[${"note(),".repeat(count - 1)}note()]`,
+    (count) => "note()\n".repeat(count),
+    (count) => hermes("note", "{}").repeat(count),
+    (count) => '{"name": "note", "arguments": {}}\n'.repeat(count),
+    (count) => JSON.stringify(Array(count).fill({ name: "note", arguments: {} })),
+  ];
+  for (const write of forms) {
+    assert.equal(rescueToolCalls(write(10_000), ["note"]).calls.length, 10_000, write(2));
+    for (const count of [10_001, 10_500]) {
+      const { calls, rejected } = rescueToolCalls(write(count), ["note"]);
+      assert.deepEqual([calls, rejected.map(({ reason }) => reason)], [[], ["too-large"]], write(2));
+      assert.match(rejected[0].message, /limit of 10000 calls/);
+    }
+  }
+});
+
+test("calls in reasoning do not count towards that limit", () => {
+  const text = `<think>${hermes("note", "{}").repeat(10_500)}</think>${hermes("note", '{"a": 1}')}`;
+  assert.deepEqual(
+    rescueToolCalls(text, ["note"]).calls.map(({ args }) => args),
+    [{ a: 1 }],
+  );
+});
+
 test("past a limit, it rejects and does not throw", () => {
   const huge = "a".repeat(16 * 2 ** 20 + 1);
   const { rejected, content } = rescueToolCalls(huge, ["note"]);

@@ -8,7 +8,7 @@ use super::envelope_keys::{
 use super::json_body::body_of;
 use crate::json::{Excerpts, Kind, Lookup, Member, Parsed, Risk, Transcript, Value};
 use crate::rescue::cursor::Cursor;
-use crate::rescue::piece::{Body, RawCall};
+use crate::rescue::piece::{Body, MAX_CALLS, RawCall};
 use crate::schema::shorten;
 
 /// How prompts tell a model to answer without a tool.
@@ -53,6 +53,7 @@ struct Collector<'p> {
 impl Collector<'_> {
     fn collect(&mut self, value: Value, depth: usize) {
         match value.kind() {
+            _ if self.calls.len() > MAX_CALLS => {}
             Kind::Array if depth < 3 => self.list(value, depth),
             Kind::Object if depth < 4 => self.object(value, depth),
             _ => {}
@@ -222,6 +223,9 @@ impl Collector<'_> {
     }
 
     fn add(&mut self, whole: Value, name: &str, arguments: Value) {
+        if self.calls.len() > MAX_CALLS {
+            return;
+        }
         let (span, own) = (self.excerpts.source_span(whole), self.excerpts.fixes_in(arguments));
         let mut call = RawCall::new(self.context.dialect, span, Some(name), body_of(self.excerpts.take(arguments)));
         tell(&mut call, self.parsed, self.fixes_told.min(own.start)..own.start);

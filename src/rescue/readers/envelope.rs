@@ -7,7 +7,7 @@ use super::{Context, Read};
 use crate::json::{Fix, Kind, Peek};
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::dialects::HERMES;
-use crate::rescue::piece::{Body, RawCall};
+use crate::rescue::piece::{Body, RawCall, add_calls};
 
 /// Reads the value that opens with `bracket`, and any envelopes that follow it directly.
 pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read> {
@@ -20,7 +20,7 @@ pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read>
     loop {
         match read_value(cursor, context)? {
             Read::Calls(more, more_end) => {
-                calls.extend(more);
+                add_calls(&mut calls, more);
                 end = more_end;
             }
             other if calls.is_empty() => return Ok(other),

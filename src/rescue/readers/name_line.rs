@@ -7,7 +7,7 @@ use super::{Context, Read};
 use crate::json::{Lookup, Peek};
 use crate::rescue::Tool;
 use crate::rescue::cursor::Cursor;
-use crate::rescue::piece::{Body, RawCall};
+use crate::rescue::piece::{Body, RawCall, add_calls};
 use crate::text::opens_reply;
 
 pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
@@ -27,7 +27,7 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
         if calls.is_empty() && tool.is_some_and(|tool| !are_arguments(&more[0], tool, is_sure)) {
             break;
         }
-        calls.extend(more);
+        add_calls(&mut calls, more);
         cursor.at = end;
         next = cursor.after_blanks()?;
     }

@@ -7,7 +7,7 @@ use super::{Context, Read, envelope};
 use crate::json::{Peek, is_space};
 use crate::rescue::cursor::{Cursor, MAX_NAME};
 use crate::rescue::dialects::Dialect;
-use crate::rescue::piece::{Body, RawCall};
+use crate::rescue::piece::{Body, RawCall, add_calls};
 use crate::text::talk::comment_disowns;
 use crate::text::{list_marker, opens_reply};
 use crate::words::is_among;
@@ -49,7 +49,7 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
         if calls.is_empty() && is_quoted && !is_quoted_tool(cursor)? {
             return Ok(Read::Nothing);
         } else if let Some(call) = call(&mut cursor, context)? {
-            calls.push(call);
+            add_calls(&mut calls, [call]);
         } else if calls.is_empty() {
             let is_cut = context.is_marked && is_list && ends_in_name(cursor)?;
             return Ok(if is_cut { Read::Dangling } else { Read::Nothing });
@@ -107,7 +107,7 @@ pub fn read_bare(mut cursor: Cursor, context: Context) -> Peek<Read> {
         let mut next = cursor;
         let is_continued = !calls.is_empty() && pass_separator(&mut next)?;
         if let Some(call) = call(&mut next, context)? {
-            calls.push(call);
+            add_calls(&mut calls, [call]);
         } else if is_continued && !next.is_at_end()? && ends_in_name(next)? && next.tools.may_start_name(next.rest()) {
             calls.push(cut_call(&mut next, context));
         } else {
@@ -270,7 +270,7 @@ fn statements(mut cursor: Cursor, context: Context) -> Peek<(Vec<RawCall>, Curso
         } else if cursor.sees("``")? || cursor.is_cut_in(&["```"])? {
             break;
         } else if let Some(call) = call(&mut cursor, context)? {
-            calls.push(call);
+            add_calls(&mut calls, [call]);
         } else if !calls.is_empty() && ends_in_name(cursor)? {
             calls.push(cut_call(&mut cursor, context));
         } else {

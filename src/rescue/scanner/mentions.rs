@@ -5,7 +5,7 @@ use super::state::Scanner;
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::dialects::{Dialect, END_OF_TURN};
-use crate::rescue::piece::{Body, Piece, RawCall};
+use crate::rescue::piece::{Body, Piece, RawCall, add_calls};
 use crate::text::tag::tag_at;
 use crate::text::talk::{Form, Intro, Place, Sign, Standing, asks_question, intro, standing};
 use crate::text::{is_aside, is_between_words, opens_reply};
@@ -84,7 +84,8 @@ impl Scanner {
         if batch.is_mention() {
             let earlier = self.restore(batch.before);
             if batch.standing == Standing::Unclear {
-                self.unclear.extend(earlier.into_iter().chain(calls));
+                add_calls(&mut self.unclear, earlier);
+                add_calls(&mut self.unclear, calls);
             }
             return Vec::new();
         }
@@ -127,7 +128,7 @@ impl Scanner {
                 {
                     let asked_about = self.restore(before);
                     self.talk.batch = None;
-                    self.unclear.extend(asked_about);
+                    add_calls(&mut self.unclear, asked_about);
                 }
             }
         }
@@ -148,7 +149,10 @@ impl Scanner {
         }
         self.is_in_call_fence = false;
         let undone = self.pieces.drain(to.pieces.min(self.pieces.len())..);
-        undone.filter_map(|piece| if let Piece::Call(call) = piece { Some(call) } else { None }).collect()
+        let calls =
+            Vec::from_iter(undone.filter_map(|piece| if let Piece::Call(call) = piece { Some(call) } else { None }));
+        self.call_count -= calls.len();
+        calls
     }
 }
 

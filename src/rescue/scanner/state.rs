@@ -7,7 +7,7 @@ use crate::json::is_space;
 use crate::rescue::Toolbox;
 use crate::rescue::cursor::{Cursor, name_before};
 use crate::rescue::lead::Lead;
-use crate::rescue::piece::{Piece, RawCall};
+use crate::rescue::piece::{MAX_CALLS, Piece, RawCall};
 use crate::text::{self, HARMONY_END, lone_closer_in};
 
 /// It borrows no text, so the caller's buffer can grow between calls.
@@ -17,6 +17,8 @@ pub struct Scanner {
     /// Where the prose that is not yet among the pieces starts.
     pub(super) prose_start: usize,
     pub(in crate::rescue) pieces: Vec<Piece>,
+    /// How many of the pieces are calls. It stops at one past the limit.
+    pub(super) call_count: usize,
     pub(super) reasoning: Option<Block>,
     pub(super) layout: text::Scanner,
     pub(super) elements: Elements,
@@ -77,12 +79,16 @@ impl Scanner {
     }
 
     pub(super) fn push(&mut self, text: &str, start: usize, end: usize, piece: Piece) {
-        if matches!(piece, Piece::Call(_)) {
+        let is_call = matches!(piece, Piece::Call(_));
+        if is_call {
             self.end_lead(text, start);
             (self.has_read_call, self.talk.calls_read) = (true, self.talk.calls_read + 1);
         }
         self.end_prose(text, start);
-        self.pieces.push(piece);
+        if !is_call || self.call_count <= MAX_CALLS {
+            self.call_count += usize::from(is_call);
+            self.pieces.push(piece);
+        }
         (self.at, self.prose_start) = (end, end);
     }
 
@@ -116,16 +122,19 @@ impl Scanner {
             Block { start: last_closer.map_or(after, |closer| closer.end), first_piece }
         });
         self.unclear.truncate(self.unclear.partition_point(|call| call.span.start < start));
-        let mut final_calls = Vec::new();
+        let (mut final_calls, has_lost_calls) = (Vec::new(), self.call_count > MAX_CALLS);
         for piece in self.pieces.drain(first_piece..) {
             match piece {
-                Piece::Call(call) => final_calls.push(call),
+                Piece::Call(call) => {
+                    self.call_count -= 1;
+                    final_calls.push(call);
+                }
                 Piece::Prose(span) if !text[span.clone()].chars().all(is_space) => final_calls.clear(),
                 _ => {}
             }
         }
         // In reasoning, plain JSON or a broken call is only a draft, so none of these calls may run.
-        if !final_calls.iter().all(|call| call.is_complete() && call.dialect.has_markup) {
+        if has_lost_calls || !final_calls.iter().all(|call| call.is_complete() && call.dialect.has_markup) {
             final_calls.clear();
         }
         self.prose_start = end;

@@ -5,7 +5,7 @@ use super::{tool_element, unknown};
 use crate::json::Peek;
 use crate::rescue::cursor::{Cursor, MAX_NAME, name_before};
 use crate::rescue::dialects::Form;
-use crate::rescue::piece::RawCall;
+use crate::rescue::piece::{RawCall, add_calls};
 use crate::rescue::readers::{Context, Read, arrow, delimited, envelope, python};
 use crate::rescue::roles::{Markup, Role, role_of_start};
 use crate::text::tag::Style;
@@ -201,7 +201,7 @@ fn rest_of_section(first: Read, cursor: Cursor, section: Context) -> Peek<Read> 
             _ => context.unreadable(next, None, NO_KNOWN_FORM)?,
         };
         if let Read::Calls(more, more_end) = read {
-            calls.extend(more);
+            add_calls(&mut calls, more);
             end = more_end;
         }
     }
