@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Splices;
+use super::{Packable, Splices};
 
 /// How far an edit may have moved the value from what the model meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,6 +31,8 @@ impl Risk {
 }
 
 pub type Fixes = Splices<Fix>;
+
+impl Packable for Fix {}
 
 macro_rules! fixes {
     ($($variant:ident: $risk:ident, $kind:literal, $message:literal;)*) => {

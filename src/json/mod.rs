@@ -49,7 +49,7 @@ pub use path::{Paths, Segment, Step, format_path};
 pub use plain::PlainScan;
 pub use sequence::Sequence;
 pub use source::{Bracket, Peek, Source, Starved, is_space};
-pub use splice::Splice;
+pub use splice::{Packable, Splice};
 pub use splices::Splices;
 pub use string::valid_string;
 pub use transcript::Transcript;

@@ -24,32 +24,58 @@ impl<Tag> Splice<Tag> {
     }
 }
 
+/// Why a splice was made. It may name the value that it is about, whose id is packed apart from the rest.
+pub trait Packable: Copy + PartialEq {
+    fn subject(self) -> u32 {
+        0
+    }
+
+    fn about(self, _subject: u32) -> Self {
+        self
+    }
+}
+
+impl Packable for () {}
+
 /// How many splices a block holds.
 pub const BLOCK: usize = 128;
 
+/// A splice, measured from the one before it: its gap and its length in the text, the same in the pool of replacements,
+/// and how far on its subject is.
+type Measures = [u32; 5];
+/// The bit after those of the measures.
+const NEW_TAG: u8 = 1 << 5;
+
+/// A text that needs so many splices repeats a fault, so each stores only how it differs from the one before it.
 #[derive(Clone, Debug)]
 pub struct Block<Tag> {
-    /// Four numbers for each splice, seven bits to a byte: the gap before it and its length, in the text and then in
-    /// the pool of replacements.
+    /// For each splice, a byte with a bit for each measure that differs, and then those measures, seven bits to a byte.
     numbers: Box<[u8]>,
+    /// Those that differ, without their subjects.
     tags: Box<[Tag]>,
 }
 
-impl<Tag: Copy> Block<Tag> {
+impl<Tag: Packable> Block<Tag> {
     pub fn new(splices: &[Splice<Tag>]) -> Self {
-        let (mut numbers, mut text_end, mut pool_end) = (Vec::with_capacity(4 * BLOCK), 0, 0);
-        for &Splice { start, end, pooled_at, pooled_len, .. } in splices {
-            for mut number in [start.wrapping_sub(text_end), end - start, pooled_at.wrapping_sub(pool_end), pooled_len]
-            {
+        let (mut numbers, mut tags) = (Vec::with_capacity(4 * BLOCK), Vec::new());
+        let mut last = Last::default();
+        for &Splice { start, end, pooled_at, pooled_len, tag } in splices {
+            let (gap, pool_gap) = (start.wrapping_sub(last.text_end), pooled_at.wrapping_sub(last.pool_end));
+            let measures = [gap, end - start, pool_gap, pooled_len, tag.subject().wrapping_sub(last.subject)];
+            let (header, is_new) = (numbers.len(), tags.last() != Some(&tag.about(0)));
+            numbers.push(if is_new { NEW_TAG } else { 0 });
+            tags.extend(is_new.then(|| tag.about(0)));
+            for (bit, mut number) in measures.into_iter().enumerate().filter(|&(bit, it)| it != last.measures[bit]) {
+                numbers[header] |= 1 << bit;
                 while number >= 0x80 {
                     numbers.push(number as u8 | 0x80);
                     number >>= 7;
                 }
                 numbers.push(number as u8);
             }
-            (text_end, pool_end) = (end, pooled_at + pooled_len);
+            last = Last { measures, text_end: end, pool_end: pooled_at + pooled_len, subject: tag.subject() };
         }
-        Self { numbers: numbers[..].into(), tags: splices.iter().map(|splice| splice.tag).collect() }
+        Self { numbers: numbers[..].into(), tags: tags[..].into() }
     }
 
     pub fn tags_mut(&mut self) -> &mut [Tag] {
@@ -57,39 +83,54 @@ impl<Tag: Copy> Block<Tag> {
     }
 
     pub fn iter(&self) -> Unpacking<'_, Tag> {
-        Unpacking { numbers: self.numbers.iter(), tags: &self.tags, text_end: 0, pool_end: 0 }
+        Unpacking { numbers: self.numbers.iter(), tags: &self.tags, ..Unpacking::none() }
     }
+}
+
+/// What the next splice is measured from.
+#[derive(Clone, Default)]
+struct Last {
+    measures: Measures,
+    text_end: u32,
+    pool_end: u32,
+    subject: u32,
 }
 
 #[derive(Clone)]
 pub struct Unpacking<'b, Tag> {
     numbers: std::slice::Iter<'b, u8>,
     tags: &'b [Tag],
-    text_end: u32,
-    pool_end: u32,
+    tags_read: usize,
+    last: Last,
 }
 
 impl<Tag> Unpacking<'_, Tag> {
     pub fn none() -> Self {
-        Self { numbers: [].iter(), tags: &[], text_end: 0, pool_end: 0 }
+        Self { numbers: [].iter(), tags: &[], tags_read: 0, last: Last::default() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.tags.is_empty()
+        self.numbers.len() == 0
     }
 }
 
-impl<Tag: Copy> Iterator for Unpacking<'_, Tag> {
+impl<Tag: Packable> Iterator for Unpacking<'_, Tag> {
     type Item = Splice<Tag>;
 
     fn next(&mut self) -> Option<Splice<Tag>> {
-        let tag = *self.tags.split_off_first()?;
-        let start = self.text_end.wrapping_add(number(&mut self.numbers));
-        let end = start + number(&mut self.numbers);
-        let pooled_at = self.pool_end.wrapping_add(number(&mut self.numbers));
-        let pooled_len = number(&mut self.numbers);
-        (self.text_end, self.pool_end) = (end, pooled_at + pooled_len);
-        Some(Splice { start, end, pooled_at, pooled_len, tag })
+        let (header, last) = (*self.numbers.next()?, &mut self.last);
+        self.tags_read += usize::from(header & NEW_TAG != 0);
+        for (bit, measure) in last.measures.iter_mut().enumerate() {
+            if header & (1 << bit) != 0 {
+                *measure = number(&mut self.numbers);
+            }
+        }
+        let [gap, len, pool_gap, pooled_len, step] = last.measures;
+        let (start, pooled_at) = (last.text_end.wrapping_add(gap), last.pool_end.wrapping_add(pool_gap));
+        (last.text_end, last.pool_end) = (start + len, pooled_at + pooled_len);
+        last.subject = last.subject.wrapping_add(step);
+        let tag = self.tags[self.tags_read - 1].about(last.subject);
+        Some(Splice { start, end: start + len, pooled_at, pooled_len, tag })
     }
 }
 

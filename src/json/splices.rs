@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::splice::{BLOCK, Block, Splice, Unpacking};
+use super::splice::{BLOCK, Block, Packable, Splice, Unpacking};
 
 /// At this many, the older half is packed. Few replies need so many.
 const MAX_RECENT: usize = 128 * BLOCK;
@@ -24,7 +24,7 @@ impl<Tag> Default for Splices<Tag> {
     }
 }
 
-impl<Tag: Copy> Splices<Tag> {
+impl<Tag: Packable> Splices<Tag> {
     #[inline]
     pub fn len(&self) -> usize {
         self.packed.len() * BLOCK + self.recent.len()
@@ -186,7 +186,7 @@ pub struct Iter<'s, Tag> {
     recent: std::slice::Iter<'s, Splice<Tag>>,
 }
 
-impl<Tag: Copy> Iter<'_, Tag> {
+impl<Tag: Packable> Iter<'_, Tag> {
     #[inline(never)]
     fn next_packed(&mut self) -> Option<Splice<Tag>> {
         if self.block.is_empty() {
@@ -196,7 +196,7 @@ impl<Tag: Copy> Iter<'_, Tag> {
     }
 }
 
-impl<Tag: Copy> Iterator for Iter<'_, Tag> {
+impl<Tag: Packable> Iterator for Iter<'_, Tag> {
     type Item = Splice<Tag>;
 
     #[inline]
@@ -209,6 +209,16 @@ impl<Tag: Copy> Iterator for Iter<'_, Tag> {
 mod tests {
     use super::*;
 
+    impl Packable for (bool, u32) {
+        fn subject(self) -> u32 {
+            self.1
+        }
+
+        fn about(self, subject: u32) -> Self {
+            (self.0, subject)
+        }
+    }
+
     #[test]
     fn packed_splices_read_as_a_plain_list_does() {
         let mut random = fastrand::Rng::with_seed(1);
@@ -218,9 +228,10 @@ mod tests {
             let late = (at % 1_000_000 == 0).then(|| random.usize(0..=at / 200) * 200 + 199);
             let span = late.map_or(at..at + random.usize(0..199), |late| late..late + 1);
             let replacement = "x".repeat(random.usize(0..200));
-            splices.add(span.clone(), &replacement, at);
+            let tag = (random.bool(), at as u32);
+            splices.add(span.clone(), &replacement, tag);
             let place = plain.partition_point(|(own, _, _): &(Range<usize>, _, _)| own.end <= span.start);
-            plain.insert(place, (span, replacement, at));
+            plain.insert(place, (span, replacement, tag));
             if at == 500 * MAX_RECENT {
                 plain.truncate(MAX_RECENT + 5);
                 splices.truncate(MAX_RECENT + 5);

@@ -8,7 +8,7 @@ use super::escapes::{LoneSurrogate, quoted, unescape};
 pub use super::nodes::Kind;
 use super::nodes::{Flag, Nodes};
 use super::spellings::Spellings;
-use super::{Number, Splices};
+use super::{Number, Packable, Splices};
 
 #[derive(Clone, Debug, Default)]
 pub struct Tree<'a> {
@@ -57,7 +57,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The tree after `splices`, without parsing again, if each replaces one whole key or scalar with another.
-    pub(crate) fn with_scalars_replaced<Tag: Copy>(&self, splices: &Splices<Tag>) -> Option<Tree<'static>> {
+    pub(crate) fn with_scalars_replaced<Tag: Packable>(&self, splices: &Splices<Tag>) -> Option<Tree<'static>> {
         let nodes =
             self.nodes.with_scalars_replaced(&mut splices.iter().map(|it| (it.span(), splices.replacement(it))))?;
         let text = splices.apply(&self.text, 0..self.text.len()).into_owned().into();

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use crate::json::{Risk, Value};
+use crate::json::{Packable, Risk, Value};
 use crate::repair::Strategy::{self, CoerceTypes, FixJsonSyntax, FuzzyMatchKeys, RemoveExtraFields};
 use crate::schema::{Revival, describe, shorten};
 
@@ -39,14 +39,22 @@ pub enum Change {
     MissingNull,
 }
 
-/// Packed, since there may be one for each byte of the text.
-#[derive(Clone, Copy, Debug)]
-#[repr(Rust, packed)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Patch {
     pub change: Change,
     pub risk: Risk,
     /// The id of the value or key that it is about.
     pub subject: u32,
+}
+
+impl Packable for Patch {
+    fn subject(self) -> u32 {
+        self.subject
+    }
+
+    fn about(self, subject: u32) -> Self {
+        Self { subject, ..self }
+    }
 }
 
 impl Change {
