@@ -2,7 +2,7 @@
 import type { Validator, Verdict } from "../schema/adapt.js";
 import { validatorFor } from "../schema/early-refusal.js";
 import type { RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
-import { requestJson } from "../wasm/surrogates.js";
+import { replaceSurrogateEscapes } from "../wasm/surrogates.js";
 import { hasValue, type Job } from "./job.js";
 import { failure, success } from "./result.js";
 import type { RepairResult } from "./types.js";
@@ -86,7 +86,7 @@ function* pass(
     verdicts?.set(json, verdict);
     if ("value" in verdict) {
       if (!verdict.unused) return { question, outcome, data: verdict.value };
-      const withUnused = { ...question, unused: verdict.unused.map((path) => requestJson(path)).join("\n") };
+      const withUnused = { ...question, unused: replaceSurrogateEscapes(verdict.unused, () => "\ufffd") };
       return { question: withUnused, outcome: job.ask(withUnused), data: verdict.value };
     }
     if (!best) [best, job.objections, untouched] = [outcome, verdict.objections, verdict.untouched];

@@ -79,7 +79,7 @@ export class Toolset {
       path: formatPath(path),
       message: `is not an allowed ${typeof path.at(-1) === "number" ? "item" : "key"}`,
     });
-    return { fieldErrors: verdict.unused.slice(0, MAX_FIELD_ERRORS).map(objection) };
+    return { fieldErrors: verdict.unused.split("\n", MAX_FIELD_ERRORS).map((line) => objection(JSON.parse(line))) };
   }
 }
 

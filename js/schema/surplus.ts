@@ -7,10 +7,22 @@ import type { Path } from "./verdict.js";
 export type Member = [key: string | number, value: unknown];
 
 /** An object or a list with such members. Its members are copied, because a step may change its input in place. */
-export interface Surplus {
-  path: Path;
+export interface Surplus extends Trail {
   members: object;
   choice: Choice;
+}
+
+/** Where a value stands. The items of a long list share the way to that list, which a path for each would repeat. */
+interface Trail {
+  parent?: Trail;
+  key: string | number;
+}
+
+export function pathOf({ parent, key }: Trail): Path {
+  if (!parent) return [];
+  const path = pathOf(parent);
+  path.push(key);
+  return path;
 }
 
 export function membersOf(value: unknown): Member[] {
@@ -34,9 +46,8 @@ export function guideWithHiddenContainers(text: string): GuideNode | undefined {
 
 export function findSurplus(root: GuideNode, input: unknown): Surplus[] {
   const found: Surplus[] = [];
-  const path: Path = [];
 
-  function visit(value: unknown, place: Place): void {
+  function visit(value: unknown, place: Place, trail: Trail): void {
     if (typeof value !== "object" || value === null) return;
     const choice = place[Array.isArray(value) ? "array" : "object"];
     if (choice.isEmpty) return;
@@ -45,15 +56,14 @@ export function findSurplus(root: GuideNode, input: unknown): Surplus[] {
     for (const key of keys) {
       const inner = choice.under(key);
       hasSurplus ||= choice.isHidden && !inner.isDeclared;
-      path.push(key);
-      visit((value as Record<string | number, unknown>)[key], inner);
-      path.pop();
+      visit((value as Record<string | number, unknown>)[key], inner, { parent: trail, key });
     }
     if (!hasSurplus) return;
-    found.push({ path: path.slice(), members: Array.isArray(value) ? value.slice() : { ...value }, choice });
+    const members = Array.isArray(value) ? value.slice() : { ...value };
+    found.push({ parent: trail.parent, key: trail.key, members, choice });
   }
 
-  visit(input, placeOf(root, [root], []));
+  visit(input, placeOf(root, [root], []), { key: "" });
   return found;
 }
 

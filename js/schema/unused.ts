@@ -3,8 +3,10 @@
 // The step has to get the value as the model wrote it, so Rust cannot remove an undeclared key first: the step may
 // rename it, or compute from it. So the validator runs once, untouched, and its output is compared with its input.
 import { member } from "../member.js";
-import { findSurplus, guideWithHiddenContainers, membersOf, type Surplus } from "./surplus.js";
+import { findSurplus, guideWithHiddenContainers, membersOf, pathOf, type Surplus } from "./surplus.js";
 import type { Path, Validator, Verdict } from "./verdict.js";
+
+const BATCH = 1024;
 
 /** A validator whose verdicts list what was dropped. Where no step can drop anything, it is `validator` itself. */
 export function reportingUnused(validator: Validator, guideText: string): Validator {
@@ -19,12 +21,23 @@ export function reportingUnused(validator: Validator, guideText: string): Valida
 function withUnused(surpluses: Surplus[], verdict: Verdict): Verdict {
   if (!("value" in verdict)) return verdict;
   const outputAt = (path: Path) => path.reduce<unknown>((parent, key) => member(parent, String(key)), verdict.value);
-  const unused = surpluses.flatMap((surplus) => unusedIn(surplus, outputAt(surplus.path)));
-  return unused.length > 0 ? { ...verdict, unused } : verdict;
+  const linesOf = (surplus: Surplus) => {
+    const path = pathOf(surplus);
+    return unusedIn(surplus, outputAt(path)).map((key) => `${JSON.stringify([...path, key])}\n`);
+  };
+  let unused = "";
+  // A string for each line would take several times the size of the text, so only a batch of them is alive at a time.
+  for (let at = 0; at < surpluses.length; at += BATCH) {
+    unused += surpluses
+      .slice(at, at + BATCH)
+      .flatMap(linesOf)
+      .join("");
+  }
+  return unused ? { ...verdict, unused: unused.trimEnd() } : verdict;
 }
 
 /** An undeclared member was used if its name, or any word of its value, turns up in what is new in the output. */
-function unusedIn({ path, members, choice: { required, under } }: Surplus, output: unknown): Path[] {
+function unusedIn({ members, choice: { required, under } }: Surplus, output: unknown): Path[number][] {
   const declared = membersOf(members).filter(([key]) => under(key).isDeclared);
   const undeclared = membersOf(members).filter(([key]) => !under(key).isDeclared);
   const [given, made] = [new Map(declared), new Map(membersOf(output))];
@@ -44,7 +57,7 @@ function unusedIn({ path, members, choice: { required, under } }: Surplus, outpu
   const freshNames = new Set(fresh.map(([key]) => normalName(key)));
   return undeclared
     .filter(([key, value]) => !freshNames.has(normalName(key)) && !overlap(wordsIn(value), freshWords))
-    .map(([key]) => path.concat(key));
+    .map(([key]) => key);
 }
 
 const WORD = /[\p{L}\p{N}]+/gu;

@@ -5,11 +5,12 @@ export type Path = (string | number)[];
 export const MAX_FIELD_ERRORS = 1000;
 
 /**
- * `unused` is what the schema dropped behind a preprocess step, and `error` is Zod's own. `untouched` is the value,
- * if the schema has refused an excerpt in its place. The objections are then complete only up to {@link MAX_FIELD_ERRORS}.
+ * `unused` has a line of JSON for the path of each part that the schema dropped behind a preprocess step, and `error` is
+ * Zod's own. `untouched` is the value, if the schema has refused an excerpt in its place. The objections are then
+ * complete only up to {@link MAX_FIELD_ERRORS}.
  */
 export type Verdict =
-  { value: unknown; unused?: Path[] } | { objections: Objection[]; error?: unknown; untouched?: unknown };
+  { value: unknown; unused?: string } | { objections: Objection[]; error?: unknown; untouched?: unknown };
 
 /** Each call runs the caller's schema once. What its refinements throw is passed on. */
 export interface Validator {

@@ -31,10 +31,11 @@ struct Mark {
 
 pub fn report(candidate: &mut Candidate, Unused(paths): &Unused, options: &Options) {
     let json = candidate.json().into_owned();
-    let Ok(repaired) = parse_strict(&json) else { return };
-    let mut finder = Finder::default();
     let mut marks = Vec::with_capacity(paths.lines().count());
-    marks.extend(paths.lines().flat_map(parse_strict).map(|path| finder.mark(repaired.root(), path.root())));
+    candidate.parsed.tree.meanwhile_read(&json, &mut |repaired| {
+        let mut finder = Finder::default();
+        marks.extend(paths.lines().flat_map(parse_strict).map(|path| finder.mark(repaired.root(), path.root())));
+    });
     // As for any key that a validator strips, the strategy decides whether it is reported.
     marks.retain(|mark| mark.change != Change::UnusedKey || options.allows(Strategy::RemoveExtraFields));
     sort_by(&mut marks, |one, other| one.span.start.cmp(&other.span.start));
