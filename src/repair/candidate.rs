@@ -162,7 +162,11 @@ impl<'a> Candidate<'a> {
             }
             text + &self.input[copied..side.end]
         };
-        untrimmed(0..span.start) + &value + &untrimmed(span.end..self.input.len())
+        let mut text = value.into_owned();
+        let (before, after) = (untrimmed(0..span.start), untrimmed(span.end..self.input.len()));
+        text.reserve_exact(before.len() + after.len());
+        text.insert_str(0, &before);
+        text + &after
     }
 
     pub fn summary(&self) -> Summary {
