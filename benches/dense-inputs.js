@@ -108,26 +108,23 @@ export const DENSE_INPUTS = {
     rescue(objectOf({ rows: listOf(NUMBER) })),
   ],
   "Many calls in tags": [run("", '<tool_call>{"name": "save", "arguments": {}}</tool_call>', ""), rescue()],
-  "Many Python calls": [run("[", "save(),  ", "save()]"), rescue()],
-  "Many Python calls, refused": [run("[", "save(),  ", "save()]"), rescue(FIVE_KEYS.items)],
+  "Many Python calls": [list("save()"), rescue()],
+  "Many calls in one JSON list": [list('{"save":{}}'), rescue()],
+  "As many calls as are allowed": [(bytes) => list("save()")(Math.min(bytes, 70_000)).padEnd(bytes), rescue()],
   "A checked call with `[0,0,…]`": [call(list("0")), check()],
   "A checked native call with `[{},…]`": [run('{"rows": [', "{},", "{}]}"), checkNative(objectOf({ rows: FIVE_KEYS }))],
   "Many checked calls": [run("", '<tool_call>{"name": "save", "arguments": {}}</tool_call>', ""), check()],
 };
 
-/** These are known to take more than 30 times their size. Each has a limit of its own, so that it gets no worse. */
+/** These can take more than 30 times their size. Each has a limit of its own, so that it gets no worse. */
 export const OVER_THE_LIMIT = {
-  // The repaired value has twice the nodes, and each item takes two edits.
-  "`[0,0,…]`, lists wanted": 65,
+  // The repaired value has twice the nodes, and `JSON.parse` needs half as much again as the value that it makes.
+  "`[0,0,…]`, lists wanted": 55,
   // The value is made once for the validator, which returns a copy or nothing.
-  "`[0,0,…]`, Zod's bigints wanted": 45,
+  "`[0,0,…]`, Zod's bigints wanted": 35,
   "A rescued call with `[{},…]`, Zod": 60,
-  "Keys dropped behind a preprocess step": 100,
-  // The text is held several times over.
-  "Bare words, miscased, reports read": 40,
-  "A rescued call with bare words": 40,
-  "Many checked calls": 45,
-  // A call takes some 700 bytes in the core, however short it is.
-  "Many Python calls": 130,
-  "Many Python calls, refused": 90,
+  // The arguments are copied out of their envelope, so their nodes are held twice.
+  "A rescued call with bare words": 35,
+  // Each item is also copied before the step runs, since that may change it.
+  "Keys dropped behind a preprocess step": 55,
 };
