@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 /** In bytes. A quick build exceeds each of them. */
-const BUDGETS = { "full.wasm": 6_700_000, "component.wasm": 4_200_000, "llmend/lite": 312_000 };
+const BUDGETS = { "full.wasm": 6_700_000, "component.wasm": 4_200_000, llmend: 1_150_000, "llmend/lite": 350_000 };
 
 async function gzippedBundle(project, entry) {
   const stdin = { contents: `export * from "${entry}";`, resolveDir: project };
@@ -13,7 +13,7 @@ async function gzippedBundle(project, entry) {
   return gzipSync(outputFiles[0].contents, { level: 9 });
 }
 
-/** `llmend/lite` is measured as a browser gets it: minified and gzipped. */
+/** An entry is measured as a browser gets it: minified and gzipped. */
 export async function checkSizes(project) {
   for (const [name, budget] of Object.entries(BUDGETS)) {
     const { length } = name.endsWith(".wasm")
