@@ -111,7 +111,7 @@ test("markup stays text, and a broken schema gets a message in its place", async
   assert.equal(await page.locator("main img[src]").count(), 0);
   for (const [schema, message] of [
     ['{"type": ', /must be valid JSON/],
-    ['{"type": "nope"}', /unusable at \/type/],
+    ['{"type": "nope"}', /unusable at type: "nope"/],
   ]) {
     await editor("JSON Schema").fill(schema);
     await page.getByRole("alert").filter({ hasText: message }).waitFor();
