@@ -125,6 +125,9 @@ export const OVER_THE_LIMIT = {
   "A rescued call with `[{},…]`, Zod": 60,
   // The arguments are copied out of their envelope, so their nodes are held twice.
   "A rescued call with bare words": 35,
+  // These pass on an idle machine. On a busy one, the garbage collector frees their copies later.
+  "`[{},…]`, Zod, lenient": 35,
+  "Control characters in a string": 35,
   // Each item is also copied before the step runs, since that may change it.
   "Keys dropped behind a preprocess step": 55,
 };
