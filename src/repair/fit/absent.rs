@@ -10,6 +10,7 @@ use crate::schema::{Branch, ShapeId, Types};
 impl Fitter<'_> {
     /// In a union, every branch counts that the object's tag has not ruled out, since the model may have meant any.
     #[cold]
+    #[inline(never)]
     pub(super) fn may_lack_key(&mut self, object: Value, shape: ShapeId) -> bool {
         let schema = self.task.schema;
         if object.kind() != Kind::Object {

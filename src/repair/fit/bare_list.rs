@@ -53,6 +53,7 @@ impl Fitter<'_> {
             && !value.children().any(|item| has_declared_key(item, branch))
     }
 
+    #[inline(never)]
     pub(super) fn put_under_only_key(&mut self, list: Value, branch: &Branch) -> Cost {
         let (property, span) = (&branch.properties[0], list.span());
         let opening = format!("{{{}:", quoted(&property.name));

@@ -61,6 +61,7 @@ impl<'s> Fitter<'s> {
     }
 
     /// The ways that are worth a try, by stage.
+    #[inline(never)]
     fn ways(&mut self, value: Value, shape: ShapeId, may_wrap: bool) -> Vec<Way> {
         let schema = self.task.schema;
         let branches = schema.branches(shape);
@@ -172,6 +173,7 @@ impl<'s> Fitter<'s> {
 }
 
 /// Nothing fits. If it is still clear which way was meant, following it gives the most useful errors.
+#[inline(never)]
 fn failed_way(failed: &[(Way, Cost)], value: Value) -> Answer {
     let unfitting = || failed.iter().filter(|(_, cost)| !cost.fits());
     let reshaped = unfitting().find(|(way, _)| matches!(way, Way::Unwrap | Way::Unstringify));
@@ -187,6 +189,7 @@ fn failed_way(failed: &[(Way, Cost)], value: Value) -> Answer {
 }
 
 /// Whether `way` fits only by dropping a key that another branch still in the running declares.
+#[inline(never)]
 fn takes_a_rivals_key(way: Way, stage: &[Way], value: Value, branches: &[Branch]) -> bool {
     let (Way::AsIs(own), Kind::Object) = (way, value.kind()) else { return false };
     let is_declared_by_rival =

@@ -1,5 +1,8 @@
 //! Fitting a parsed value to a shape. The walk does its best everywhere and counts what does not fit, so one bad
 //! field does not hide the others.
+//!
+//! The walk recurses as deep as the value, on the host's small stack. Its rarer steps are never inlined, so that their
+//! variables are not part of every level's frame.
 
 mod absent;
 mod bare_list;

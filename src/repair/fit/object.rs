@@ -166,6 +166,7 @@ impl Fitter<'_> {
         }
     }
 
+    #[inline(never)]
     fn rename<'t, 'b>(
         &mut self,
         member: Member,

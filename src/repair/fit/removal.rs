@@ -38,6 +38,7 @@ impl Fitter<'_> {
     /// {"total": null, "error": "The scan is unreadable"}
     /// => refused
     /// ```
+    #[inline(never)]
     pub(super) fn note_emptied_root(&mut self, removed: &[Member], branch: &Branch) {
         if !branch.properties.is_empty() {
             let names = Vec::from_iter(branch.properties.iter().take(10).map(|property| quoted(&property.name)));
@@ -57,6 +58,7 @@ impl Fitter<'_> {
     /// {"vendor": "Ek", "language": "sv"}
     /// => {"vendor": "Ek"}
     /// ```
+    #[inline(never)]
     pub(super) fn note_misnamed_answers(&mut self, removed: &[Member], branch: &Branch, present: &HashSet<&str>) {
         let schema = self.task.schema;
         let is_absent = |place: &&usize| !present.contains(&*branch.properties[**place].name);

@@ -94,6 +94,7 @@ impl Fitter<'_> {
         self.allows(Strategy::FuzzyMatchKeys) && schema.branches(shape).iter().any(wraps)
     }
 
+    #[inline(never)]
     pub(super) fn unwrap(&mut self, wrapper: Value, shape: ShapeId) -> Cost {
         let inner = content(wrapper).expect("only a container with one value is unwrapped");
         let (change, subject) = match wrapper.kind() {
@@ -160,6 +161,7 @@ impl Fitter<'_> {
     /// {"ids": "100 200"}
     /// => refused
     /// ```
+    #[inline(never)]
     pub(super) fn wrap(&mut self, value: Value, branch: &Branch) -> Cost {
         let checkpoint = self.checkpoint();
         // "New York" is one item, but "red green" and "red/green" may have been meant as two.
@@ -185,6 +187,7 @@ impl Fitter<'_> {
     }
 
     /// Repairs the string's text as fresh input.
+    #[inline(never)]
     pub(super) fn unstringify(&mut self, string: Value, shape: ShapeId) -> Cost {
         let text = string.text();
         let circumstances = self.task.circumstances(shape);

@@ -58,6 +58,7 @@ impl Fitter<'_> {
         self.patch(value.span(), &held, Change::Round, value)
     }
 
+    #[inline(never)]
     fn coerce(&mut self, value: Value, branch: &Branch) -> Cost {
         if branch.revival == Some(Revival::Date) {
             return self.fit_date(value, branch);

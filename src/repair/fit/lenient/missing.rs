@@ -42,6 +42,7 @@ impl Fitter<'_> {
     /// => {"email": null}
     /// ```
     #[cold]
+    #[inline(never)]
     pub(in crate::repair::fit) fn fill_missing(
         &mut self,
         object: Value,

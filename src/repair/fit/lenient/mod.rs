@@ -95,6 +95,7 @@ impl Fitter<'_> {
     /// => [true, "yes", "None"]
     /// ```
     #[cold]
+    #[inline(never)]
     pub(super) fn fit_leniently(&mut self, value: Value, shape: ShapeId, may_wrap: bool) -> Option<Cost> {
         if value.kind() == Kind::Number {
             self.note_doubtful_separators(value, shape);
