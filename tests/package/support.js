@@ -14,7 +14,7 @@ export const runtime = (name) => join(programs, ".bin", name);
 
 // What `npm test` sets would point a nested npm back at this project.
 const isNpmSetting = ([name]) => /^npm_(package|lifecycle|config_(local_)?prefix)/.test(name);
-const env = {
+export const env = {
   ...Object.fromEntries(Object.entries(process.env).filter((entry) => !isNpmSetting(entry))),
   NO_COLOR: "1",
 };
@@ -35,14 +35,19 @@ export function emptyProject() {
   return folder;
 }
 
+/** Packs what has been built into `folder`. */
+export function packTarball(folder) {
+  const [{ filename, files }] = JSON.parse(
+    run(root, "npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", folder]),
+  );
+  return { tarball: join(folder, filename), files };
+}
+
 /** Packs what has been built, and installs it. */
 export function installTarball(project) {
-  const [{ filename, files }] = JSON.parse(
-    run(root, "npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", project]),
-  );
-  const tarball = join(project, filename);
-  run(project, "npm", ["install", "--offline", tarball]);
-  return { tarball, files };
+  const packed = packTarball(project);
+  run(project, "npm", ["install", "--offline", packed.tarball]);
+  return packed;
 }
 
 export function addZod(project) {
