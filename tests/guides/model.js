@@ -1,0 +1,28 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { bodyOf, SIDE_ROUTES } from "../js/proxy/model.js";
+
+/**
+ * A model server that gives `replies` in turn, in the protocol of the route that is asked: OpenAI's, Anthropic's or
+ * Ollama's. `bodyOf` says what a reply may be. Gives its `port`, and the body of each chat request in `requests`.
+ */
+export async function scriptedModel(t, replies) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const [path] = request.url.split("?");
+    response.setHeader("content-type", "application/json");
+    if (path in SIDE_ROUTES) return response.end(JSON.stringify(SIDE_ROUTES[path]));
+    if (!/\/(chat|completions|messages)$/.test(path)) return response.writeHead(404).end("{}");
+    const body = await json(request);
+    const reply = replies[requests.push(body) - 1];
+    if (reply === undefined) return response.writeHead(400).end('{"error": "The script has no more replies."}');
+    if (body.stream)
+      response.setHeader("content-type", path === "/api/chat" ? "application/x-ndjson" : "text/event-stream");
+    for (const piece of bodyOf(reply, path, body.stream)) response.write(piece);
+    response.end();
+  }).listen(0, "127.0.0.1");
+  t.after(() => server.close());
+  await once(server, "listening");
+  return { port: server.address().port, requests };
+}
