@@ -1,0 +1,13 @@
+import { freePort } from "../live/servers.js";
+import { filesOf, follow, guide } from "./follow.js";
+import { scriptedModel } from "./model.js";
+
+/**
+ * Follows a guide that builds on setup.md. A scripted model that gives `replies` takes the place of Ollama, and the
+ * stand-in gets a free port. Gives what `follow` does, and the model's `requests`.
+ */
+export async function followWithModel(t, name, replies, replace) {
+  const { port, requests } = await scriptedModel(t, replies);
+  const options = { files: filesOf(guide("setup.md")), replace: { 11434: port, 8099: await freePort(), ...replace } };
+  return { ...(await follow(t, guide(name), options)), requests };
+}
