@@ -1,4 +1,4 @@
-//! Looking at the tokens that come next, without reading them.
+//! Looks ahead at the next tokens without moving the parser.
 
 use super::source::{Bracket, Peek, Source, Token};
 use super::word;
@@ -19,6 +19,7 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Whether a key comes next, and in what form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Quoted,
@@ -28,7 +29,7 @@ pub enum Key {
     No,
 }
 
-/// A cursor for looking ahead. It changes nothing, and is copied to try things out.
+/// A cursor for looking ahead. It never changes the parser, so copy it to try out a reading.
 #[derive(Clone, Copy)]
 pub struct Ahead<'a> {
     pub source: Source<'a>,
@@ -60,7 +61,7 @@ impl Ahead<'_> {
         }
     }
 
-    /// Passes the token last peeked, a whole string or word if it opens one, and peeks at the next.
+    /// Skips `token`, which `peek` just returned, and peeks at the next. A string or word is skipped whole.
     pub fn advance(&mut self, token: Token) -> Peek<Token> {
         self.at += self.len;
         match token {
@@ -89,7 +90,7 @@ impl Ahead<'_> {
         })
     }
 
-    /// Passes a key and its colon, and tells whether a value follows beyond doubt.
+    /// Skips a key and its colon, and tells whether an unmistakable value follows, or the text ends there.
     pub fn value_follows_key(mut self) -> Peek<bool> {
         let mut token = self.peek()?;
         while matches!(token, Token::Word | Token::Quote(_)) {

@@ -1,10 +1,10 @@
-//! Text outside quotes whose end or meaning shows only in what follows it: bare strings, stray quotes and ellipses.
+//! Reads unquoted text whose extent or meaning depends on what follows: bare strings, stray quotes and ellipses.
 
 use super::ahead::Key;
 use super::source::{Bracket, Peek, Source, Token};
 use super::word::{Bare, end};
 
-/// Whether a quote with no partner stands between the number or literal that ends at `end` and what follows it.
+/// Whether an unmatched quote follows the number or literal that ends at `end`.
 ///
 /// ```example
 /// {"open": true", "floor": 3"}
@@ -24,7 +24,7 @@ pub fn has_stray_quote(source: &Source, end: usize) -> Peek<bool> {
     })
 }
 
-/// Whether the `#` at `at` opens a value, and no comment. In a list, only a colour or a tag does.
+/// Whether the `#` at `at` starts a value rather than a comment. In a list, only a colour or a hashtag is a value.
 ///
 /// ```example
 /// {"colour": #33aa77, "tags": [#ai, #ml], "sizes": [1, #small first
@@ -48,7 +48,8 @@ pub fn is_hash_value(source: &Source, at: usize, is_element: bool) -> Peek<bool>
     })
 }
 
-/// Words up to the next comma, closer or line break. Code, sums and placeholders are not strings.
+/// Finds the end of an unquoted string: the words up to the next comma, closer or line break. Code, arithmetic and
+/// placeholders are not accepted as strings.
 pub fn bare_string(source: &Source, start: usize) -> Peek<Bare> {
     let window = source.window(start);
     let mut text_end = end(&window, start)?;
@@ -64,7 +65,7 @@ pub fn bare_string(source: &Source, start: usize) -> Peek<Bare> {
         if matches!(window.byte(next)?, Some(b'\n' | b'\r' | b'\t')) {
             return Ok(Bare::Found { text_end, end: text_end });
         }
-        // issue #5
+        // In `issue #5`, the `#` is part of the text and does not start a comment.
         let is_number_sign = window.has(next, "#")? && window.byte(next + 1)?.is_some_and(|byte| byte.is_ascii_digit());
         return Ok(match if is_number_sign { (Token::Word, 0) } else { window.token(next)? } {
             (Token::Word, _) if !matches!(&window.text[next..end(&window, next)?], "+" | "*" | "=" | "|" | "||") => {
@@ -85,7 +86,7 @@ pub fn bare_string(source: &Source, start: usize) -> Peek<Bare> {
 }
 
 fn can_open_string(word: &str) -> bool {
-    // As a string, 0x1F, 1_000 or 3*4 would be a number of the wrong type.
+    // 0x1F, 1_000 and 3*4 are meant as numbers, so reading them as strings would give the wrong type.
     let is_other_number = word.starts_with(|c: char| c.is_ascii_digit())
         && (word.starts_with("0x")
             || word.contains(['*', '^'])

@@ -1,4 +1,5 @@
-//! Choosing among readings of brackets that do not pair up, by how well the text after each would go on.
+//! Decides what was meant when brackets do not pair up. Each possible reading is tried on the text that follows, and
+//! the one that gets furthest without a contradiction wins.
 
 use super::ahead::{Ahead, Key};
 use super::nesting::{Frame, Nest};
@@ -7,10 +8,10 @@ use super::source::{Bracket, Peek, Source, Token};
 /// How many bytes of surplus closers may stand between a premature one and the members after it.
 const MAX_SURPLUS_RUN: usize = 32;
 
-/// How a reading fares within the look-ahead. Greater is better.
+/// How well a reading fits the text within the look-ahead. The variants run from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Outlook {
-    /// It clashes with the text at this place. A later clash may be a fault of its own.
+    /// The text contradicts the reading at this offset. A later clash ranks higher, since it may be a separate mistake.
     Clash(usize),
     /// The text ends with containers still open.
     Unfinished,
@@ -19,7 +20,7 @@ enum Outlook {
     Balanced,
 }
 
-/// Follows the brackets from `from`, with `frames` and then `opened` as the containers not yet closed.
+/// Follows the brackets from `from`, assuming that `frames` are open, with `opened` (if any) inside them.
 fn outlook(source: &Source, from: usize, frames: &[Frame], opened: Option<Bracket>) -> Peek<Outlook> {
     let (mut ahead, mut nest) = (source.ahead(from), Nest::new(frames.len()));
     opened.into_iter().for_each(|bracket| nest.open(bracket));
@@ -53,7 +54,7 @@ fn outlook(source: &Source, from: usize, frames: &[Frame], opened: Option<Bracke
     Ok(if goes_on { Outlook::Clash(at) } else { Outlook::Balanced })
 }
 
-/// Whether what follows a comma belongs in such a container.
+/// Whether what follows a comma belongs in `container`: a key in an object, or a value in a list.
 fn suits(mut ahead: Ahead, container: Bracket) -> Peek<bool> {
     Ok(match ahead.key()? {
         Key::Quoted | Key::Bare => container == Bracket::Object,
@@ -68,9 +69,10 @@ fn outer(frames: &[Frame], levels: usize) -> &[Frame] {
     &frames[..frames.len() - levels]
 }
 
+/// The ways to explain a closer of the wrong kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mismatch {
-    /// `{"tags": ["oak"}`: it belongs further out, and the innermost container lacks its own.
+    /// `{"tags": ["oak"}`: the closer belongs to an outer container, and the innermost one lacks its own.
     CloserMissing,
     /// `{"tags": ["oak"}, "n": 1}`
     WrongKind,
@@ -79,12 +81,12 @@ pub enum Mismatch {
     Unclear,
 }
 
-/// What to make of the closer before `after`, which is not the innermost container's.
+/// Explains the closer `found`, which ends at `after` and does not match the innermost container.
 pub fn mismatch(source: &Source, after: usize, found: Bracket, frames: &[Frame]) -> Peek<Mismatch> {
     let mut readings = Vec::with_capacity(4);
     if let Some(owner) = frames.iter().rposition(|frame| frame.bracket == found) {
         readings.push((outlook(source, after, &frames[..owner], None)?, Mismatch::CloserMissing));
-        // }] for ]}
+        // The two closers may be swapped: `}]` for `]}`.
         let mut ahead = source.ahead(after);
         if owner + 2 == frames.len() && ahead.peek()? == Token::Close(frames[owner + 1].bracket) {
             let after_both = ahead.at + source.token(ahead.at)?.1;
@@ -103,7 +105,7 @@ pub fn mismatch(source: &Source, after: usize, found: Bracket, frames: &[Frame])
     })
 }
 
-/// Whether the innermost container's closer, which ends at `after`, is followed by more of its members.
+/// Whether the closer that ends at `after` came too early, because more of its container's members follow it.
 #[inline]
 pub fn is_premature(source: &Source, after: usize, frames: &[Frame]) -> Peek<bool> {
     match frames {
@@ -138,7 +140,7 @@ fn more_members_follow(source: &Source, comma: usize, frames: &[Frame]) -> Peek<
     let next = ahead.peek()?;
     let if_open = || outlook(source, comma, frames, None);
     if closed.bracket != Bracket::Object {
-        // [1, 2], 3]. But [1], [2]] is rather a list of lists that lacks its opener.
+        // `[1, 2], 3]` was closed too early. But `[1], [2]]` is more likely a list of lists that lacks its opener.
         let nests_alike =
             next != Token::Open(Bracket::Array) || source.next_byte(closed.opened_at + 1)?.0 == Some(b'[');
         return Ok(nests_alike && ahead.plain_value()? && if_open()? == Outlook::Balanced);
@@ -147,7 +149,7 @@ fn more_members_follow(source: &Source, comma: usize, frames: &[Frame]) -> Peek<
         (Key::Quoted, [_]) => true,
         (Key::Bare, [_]) => if_open()? == Outlook::Balanced,
         (Key::Quoted, _) if repeats_key(source, closed, ahead)? => false,
-        // {"items": [{"a": 1}, "total": 2} lacks a bracket instead.
+        // In `{"items": [{"a": 1}, "total": 2}`, the brace is right and the list lacks its `]`.
         (Key::Quoted, [.., grandparent, _, _]) if grandparent.bracket == Bracket::Object => {
             if_open()? > outlook(source, comma, outer(frames, 2), None)?
         }
@@ -155,7 +157,7 @@ fn more_members_follow(source: &Source, comma: usize, frames: &[Frame]) -> Peek<
     })
 }
 
-/// A key that the object just closed already has starts the next element, which lacks its opener.
+/// Whether the object just closed already has `key`. If so, the key starts the next element, which lacks its `{`.
 ///
 /// ```example
 /// [{"a": 1}, "a": 2}]
@@ -169,6 +171,7 @@ fn repeats_key(source: &Source, object: &Frame, key: Ahead) -> Peek<bool> {
     Ok(source.text[object.opened_at..start_of_object].contains(&source.text[key.at..after_key.at]))
 }
 
+/// The ways to explain a key inside a list.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum KeyInList {
     /// `{"tags": ["oak", "n": 1}`
@@ -180,7 +183,7 @@ pub enum KeyInList {
     Unclear,
 }
 
-/// What to make of the key at `key`, which stands in a list.
+/// Explains the key at offset `key`, which was found inside a list.
 pub fn key_in_list(source: &Source, key: usize, frames: &[Frame]) -> Peek<KeyInList> {
     let list = &frames[frames.len() - 1];
     let is_quoted = source.ahead(key).key()? == Key::Quoted;

@@ -1,4 +1,4 @@
-//! One spelling for all values that are equal as JSON, so that they can be looked up as text.
+//! Writes a value in a canonical form. Values that are equal as JSON get the same text, which can serve as a map key.
 
 use super::escapes::quoted;
 use super::tree::{Kind, Value};
@@ -17,7 +17,7 @@ fn write_canonical(value: Value, out: &mut String) {
             Some(digits) => out.push_str(if digits == "-0" { "0" } else { &digits }),
             None => out.push_str(&number.scientific()),
         },
-        // A string with a lone surrogate has no Rust form, and stays as written.
+        // A Rust string cannot hold a lone surrogate, so a string that has one falls through and stays as written.
         (Kind::String, _) if value.text() == value.characters() => out.push_str(&quoted(&value.text())),
         (Kind::Array, _) => {
             out.push('[');

@@ -1,5 +1,5 @@
-//! A tree as a source for serde. `serde_json` would bring a second parser, compiled anew for each type, and the
-//! reading and printing of floats: together, a fifth of `llmend/lite`.
+//! Lets serde deserialise from a parsed tree. Using `serde_json` would add a second parser, compiled again for each
+//! type, and code to read and print floats. Together those would be a fifth of the size of `llmend/lite`.
 
 use std::fmt::{self, Display};
 
@@ -10,7 +10,7 @@ use super::{Children, Kind, Value, parse_strict};
 #[derive(Debug)]
 pub struct Unreadable(pub String);
 
-/// The only numbers that it reads are counts.
+/// Deserialises strict JSON. The only numbers supported are `u32` and `u64`.
 pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, Unreadable> {
     T::deserialize(parse_strict(json).map_err(|error| Unreadable(error.problem.to_string()))?.root())
 }
@@ -41,7 +41,7 @@ fn mismatch(value: Value, expected: &dyn Expected) -> Unreadable {
     Unreadable(format!("expected {expected}, not {}", String::from_iter(value.json().chars().take(60))))
 }
 
-/// Each method visits one kind of value, so that only that arm of a visitor is compiled.
+/// Defines `deserialize_*` methods that each accept one kind of value, so a visitor's other methods are not compiled.
 macro_rules! read_as {
     ($($($method:ident($($type:ty),*))|+ => |$value:ident, $visitor:ident| $kinds:pat, $visit:expr;)+) => {
         $(read_as!(@each $($method($($type),*))+; $value, $visitor, $kinds, $visit);)+
@@ -113,7 +113,7 @@ impl<'de> de::MapAccess<'de> for Children<'_> {
     }
 }
 
-/// A variant is its name, or an object with that one key.
+/// An enum variant is written as its name, or as an object whose only key is that name.
 impl<'de> de::EnumAccess<'de> for Value<'_> {
     type Error = Unreadable;
     type Variant = Self;

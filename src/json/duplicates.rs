@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Tree;
 
-/// One of 64 bits, equal for equal keys. An object whose keys all have different bits needs no closer look.
+/// Hashes a key to one of 64 bits. If all of an object's keys get different bits, it cannot have a duplicate.
 #[cfg_attr(feature = "full", inline(always))]
 pub fn key_bit(quoted_key: &[u8]) -> u64 {
     let len = quoted_key.len();

@@ -14,7 +14,7 @@ pub enum Problem {
     TooDeep,
 }
 
-/// Why no reading was found, and the byte at which that became clear.
+/// Why the text could not be parsed, and the byte offset at which that became clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub problem: Problem,
@@ -36,7 +36,7 @@ impl fmt::Display for Problem {
     }
 }
 
-/// Both count from 1. Columns count characters.
+/// The line and column of byte `at`. Both start at 1, and columns count characters.
 pub fn line_and_column(text: &str, at: usize) -> (usize, usize) {
     let before = &text[..at];
     let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);

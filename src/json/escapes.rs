@@ -12,7 +12,8 @@ pub fn quoted(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_else(|_| unreachable!("a string is JSON"))
 }
 
-/// Calls `change` with each change that makes `content`, which stood in `quote`s, valid between double quotes.
+/// Calls `change` for each replacement that `content` needs to be valid between double quotes. `quote` is the kind of
+/// quote that the model put around it.
 pub fn escape_content(
     content: &str,
     quote: Quote,
@@ -59,8 +60,8 @@ pub fn escape_content(
     }
 }
 
-/// The length and the character of the `\xa0` or `\U0001f600` that `text` opens with. In other quotes than JSON's, the
-/// model was writing Python or JavaScript, and means that character.
+/// If `text` starts with an escape such as `\xa0` or `\U0001f600`, returns its length and its character. These are
+/// decoded only in strings that are not double-quoted, where the model was writing Python or JavaScript.
 ///
 /// ```example
 /// {'python': 'a\xa0b', "pattern": "[\x00-\x1f]"}
@@ -76,7 +77,7 @@ pub fn code_escape(text: &str) -> Option<(usize, char)> {
     Some((len, char::from_u32(u32::from_str_radix(hex, 16).ok()?)?))
 }
 
-/// `content` without the escape that a cut left unfinished, or the first half of a surrogate pair.
+/// Trims an unfinished escape, or the first half of a surrogate pair, from the end of a string that was cut off.
 pub fn without_cut_escape(mut content: &str) -> &str {
     for _ in 0..2 {
         let Some(backslash) = content.rfind('\\') else { break };
@@ -100,14 +101,14 @@ fn code_unit(escape: &str) -> Option<u16> {
     u16::from_str_radix(hex, 16).ok().filter(|_| !hex.starts_with('+'))
 }
 
-/// What becomes of half a surrogate pair, which a Rust string cannot hold.
+/// What to do with half of a surrogate pair, which a Rust string cannot hold.
 #[derive(Clone, Copy)]
 pub enum LoneSurrogate {
     Replace,
     KeepEscape,
 }
 
-/// The text that `content` stands for. An invalid escape stays as it is.
+/// Decodes the JSON escapes in `content`. An invalid escape is left as it is.
 pub fn unescape(content: &str, lone: LoneSurrogate) -> Cow<'_, str> {
     let mut out = String::with_capacity(content.len());
     let mut rest = content;
@@ -139,7 +140,7 @@ pub fn unescape(content: &str, lone: LoneSurrogate) -> Cow<'_, str> {
     Cow::Owned(out)
 }
 
-/// `content` with the changes of [`escape_content`], and whether one of them is a guess at a backslash.
+/// Applies [`escape_content`] to `content`. Also returns whether the meaning of any backslash had to be guessed.
 pub fn escaped<'a>(content: &'a str, quote: Quote, earlier: &mut Unescaped) -> (Cow<'a, str>, bool) {
     const GUESSES: [Fix; 3] = [Fix::TextBackslash, Fix::MarkdownEscape, Fix::CodeEscape];
     let mut changes = Fixes::default();
@@ -148,7 +149,7 @@ pub fn escaped<'a>(content: &'a str, quote: Quote, earlier: &mut Unescaped) -> (
     (changes.apply(content, 0..content.len()), is_guess)
 }
 
-/// `content`, in which backslashes escape as in JSON, as a JSON string. Also tells whether that took a guess.
+/// Makes a JSON string of `content`, whose backslashes are already escapes. Also returns whether that took a guess.
 pub fn quoted_as_written(content: &str) -> (String, bool) {
     let (content, is_guess) = escaped(content, Quote::Double, &mut Unescaped::default());
     (format!("\"{content}\""), is_guess)

@@ -1,20 +1,22 @@
-//! Taking one value out of a parsed one, with its place in the source and its share of the fixes.
+//! Extracts a nested value from a parsed one, with its position in the source and the fixes that fall inside it.
 
 use std::ops::Range;
 
 use super::spellings::Spellings;
 use super::{Fix, Fixes, Parsed, Splice, Tree, Value};
 
-/// One fix in so many has its place noted. The others are found by walking on from it.
+/// Only every `STRIDE`th fix is indexed, to save memory. The others are found by walking on from an indexed one.
 const STRIDE: usize = 16;
 
+/// An index over a parsed value's fixes, which maps offsets in the fixed text back to the source. The *shift* at an
+/// offset is what to add to it to get the offset in the source.
 pub struct Excerpts<'p> {
     parsed: &'p Parsed<'p>,
-    /// For the first fix of each stride: where its replacement stands in the fixed text, and the shift before it.
+    /// For each indexed fix: the span of its replacement in the fixed text, and the shift just before it.
     marks: Vec<(Range<usize>, isize)>,
 }
 
-/// Where the replacement of `fix` stands in the fixed text.
+/// The span of the replacement of `fix` in the fixed text.
 fn replaced(fix: Splice<Fix>, shift: isize) -> Range<usize> {
     fix.span().start.wrapping_add_signed(-shift)..fix.span().end.wrapping_add_signed(fix.growth() - shift)
 }
@@ -30,8 +32,7 @@ impl<'p> Excerpts<'p> {
         Self { parsed, marks }
     }
 
-    /// The index of the first fix whose replacement is not `is_before` some place. With it comes the shift there: what
-    /// to add to an offset in the fixed text to get the one in the source.
+    /// Finds the first fix whose replacement fails `is_before`. Returns its index, and the shift just before it.
     fn first_after(&self, is_before: &dyn Fn(&Range<usize>) -> bool) -> (usize, isize) {
         let Some(mark) = self.marks.partition_point(|(replacement, _)| is_before(replacement)).checked_sub(1) else {
             return (0, self.parsed.span.start as isize);

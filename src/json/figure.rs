@@ -2,20 +2,20 @@
 
 use crate::words::is_among;
 
-/// The first five are written with a decimal point.
+/// Amounts with one of the first five signs are conventionally written with a decimal point.
 const CURRENCY_SIGNS: [char; 14] = ['$', '£', '¥', '￥', '₹', '€', '₩', '₽', '₺', '₪', '₫', '฿', '₴', '₱'];
-/// They are listed because three capitals may as well be a unit, as in `5 KGS`.
+/// Codes are listed one by one, because three capital letters could also be a unit, as in `5 KGS`.
 const CURRENCY_CODES: &str = "USD EUR GBP JPY CNY RMB INR CHF CAD AUD NZD HKD SGD TWD KRW SEK NOK DKK ISK PLN CZK HUF \
     RON RUB UAH TRY ILS AED SAR EGP ZAR NGN KES BRL MXN ARS CLP COP THB IDR MYR PHP VND PKR kr zł Kč";
-/// These name a dollar, as in `US$`. Brazil's `R$` is apart, since it is written with a decimal comma.
+/// Prefixes of a dollar sign, as in `US$`. Brazil's `R$` is left out, since its amounts have a decimal comma.
 const DOLLAR_COUNTRIES: &str = "US CA C AU A NZ HK S NT MX";
-/// These only ever group digits.
+/// Separators that can only group digits, and are never a decimal mark.
 const GROUP_MARKS: [char; 7] = ['_', ' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’'];
 
-/// The JSON number that `text` stands for, if it has one reading.
+/// Converts a figure such as `$1,200.50` to a JSON number. Returns `None` if it is not a number, or is ambiguous.
 ///
-/// A lone comma or point before three digits may group thousands or start the decimals. The comma groups them after a
-/// leading `$`, `US$`, `£`, `¥` or `₹`, and if the number `is_whole`. The point is never decided.
+/// `1,200` may mean 1200 or 1.2. It is read as 1200 after a leading `$`, `US$`, `£`, `¥` or `₹`, or if the caller wants
+/// an integer (`is_whole`). `1.200` is always ambiguous.
 pub fn figure(text: &str, is_whole: bool) -> Option<String> {
     let (outer_sign, rest) = split_sign(text.trim());
     let (inner_sign, digits) = split_sign(without_currency(rest));
@@ -33,7 +33,7 @@ pub fn figure(text: &str, is_whole: bool) -> Option<String> {
     Some(json)
 }
 
-/// Takes off a sign such as `€` or `US$`, a code such as `EUR`, or one of each.
+/// Strips a currency sign such as `€` or `US$`, a code such as `EUR`, or one of each.
 pub fn without_currency(text: &str) -> &str {
     let (first, after_first) = text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
     let before_last = text.trim_end_matches(char::is_alphabetic);
@@ -46,7 +46,7 @@ pub fn without_currency(text: &str) -> &str {
     text.strip_prefix(CURRENCY_SIGNS).or_else(|| text.strip_suffix(CURRENCY_SIGNS)).unwrap_or(text).trim()
 }
 
-/// The sign as JSON writes it, if there is one. A dash with a space after it may be a bullet, and is left.
+/// Splits off a leading sign, in JSON's spelling (`+` gives `""`). A dash before a space may be a bullet, so it stays.
 fn split_sign(text: &str) -> (Option<&'static str>, &str) {
     match text.strip_prefix(['-', '−', '+']).filter(|rest| !rest.starts_with(char::is_whitespace)) {
         Some(rest) => (Some(if text.starts_with('+') { "" } else { "-" }), rest),
@@ -54,7 +54,7 @@ fn split_sign(text: &str) -> (Option<&'static str>, &str) {
     }
 }
 
-/// The part before the decimal mark, and the part after it. `None` if a mark may or may not be that.
+/// Splits `digits` at the decimal mark, if any. Returns `None` if the last mark could also be grouping thousands.
 fn split_decimals(digits: &str, comma_groups: bool) -> Option<(&str, Option<&str>)> {
     let Some(at) = digits.rfind([',', '.']) else { return Some((digits, None)) };
     let (before, mark, after) = (&digits[..at], char::from(digits.as_bytes()[at]), &digits[at + 1..]);
@@ -66,9 +66,9 @@ fn split_decimals(digits: &str, comma_groups: bool) -> Option<(&str, Option<&str
     }
 }
 
-/// The digits of a whole number. Its groups have three digits, or as in India, two before the last three.
+/// Removes the group separators from a whole number. Groups must have three digits, or be Indian style (`12,34,567`).
 fn ungrouped(whole: &str) -> Option<String> {
-    // A leading zero makes a code, and no number.
+    // Digits with a leading zero, such as `0471`, are a code and not a number.
     if whole.len() > 1 && whole.starts_with('0') {
         return None;
     }

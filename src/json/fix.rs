@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Packable, Splices};
 
-/// How far an edit may have moved the value from what the model meant.
+/// How likely an edit is to have changed what the model meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -10,16 +10,16 @@ pub enum Risk {
     /// Nothing was edited.
     #[default]
     None,
-    /// The text has one reading.
+    /// The text could only mean one thing.
     Safe,
     /// One of several readings was chosen.
     Guess,
-    /// Something written as data was dropped, or a cut was closed.
+    /// Data was dropped, or output that was cut off was closed.
     Lossy,
 }
 
 impl Risk {
-    /// Its name in lower case.
+    /// The risk's name in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",

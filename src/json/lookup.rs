@@ -1,4 +1,4 @@
-//! Reading someone else's JSON, in which anything may be missing, `null` or of another type.
+//! Convenient accessors for JSON from outside, in which anything may be missing, `null` or of an unexpected type.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use super::{Kind, Member, Value};
 pub trait Lookup<'t>: Sized {
     fn value(self) -> Option<Value<'t>>;
 
-    /// A member that is there and is not `null`.
+    /// The member under `key`, unless it is absent or `null`.
     fn at(self, key: &str) -> Option<Value<'t>> {
         self.value()?.get(key).filter(|value| value.kind() != Kind::Null)
     }
@@ -20,7 +20,7 @@ pub trait Lookup<'t>: Sized {
         self.of_kind(Kind::String).map(Value::characters)
     }
 
-    /// A string that is not empty.
+    /// The value's text, if it is a non-empty string.
     fn word(self) -> Option<String> {
         self.string().filter(|text| !text.is_empty()).map(Cow::into_owned)
     }

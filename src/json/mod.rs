@@ -1,4 +1,9 @@
-//! The tolerant parser: text in, a tree and its fixes out. Knows no schema, and nothing of the prose round a value.
+//! The tolerant JSON parser. It reads one value, and returns a tree over valid JSON text, with the fixes that turn the
+//! input into that text. It knows nothing of schemas, or of the prose around the value.
+//!
+//! Terms used throughout: an *opener* or *closer* is an opening or closing bracket (or quote). *Bare* text has no
+//! quotes. A text is *cut* if it ends inside the value, as when a model runs out of tokens. The *source* is the input
+//! as the model wrote it, and the *fixed text* is the JSON that the fixes make of it.
 
 mod ahead;
 mod backslashes;

@@ -2,7 +2,7 @@
 
 use super::source::Bracket;
 
-/// Fixed, since validation recurses.
+/// The limit on nesting. It cannot be raised by an option, because validation recurses and would overflow the stack.
 pub const MAX_DEPTH: usize = 512;
 
 /// A container that is still open.
@@ -12,13 +12,15 @@ pub struct Frame {
     pub len: u32,
     pub node: u32,
     pub opener: Opener,
-    /// The union of its keys' [`super::duplicates::key_bit`]s.
+    /// The bitwise OR of [`super::duplicates::key_bit`] for each key so far.
     pub key_bits: u64,
     pub may_repeat_key: bool,
-    /// That of the line on which it opens, while the parser follows indentation and its items bear that out.
+    /// The indentation of the line on which the container opens. It is set only in the pass that follows indentation,
+    /// and is cleared if the container's first item is not indented further.
     pub indent: Option<u32>,
 }
 
+/// How a container's opening bracket was written: `{`, `{{`, or not at all.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opener {
     Single,
@@ -26,11 +28,12 @@ pub enum Opener {
     Absent,
 }
 
-/// The open containers as a look-ahead sees them, with no change to the parser's own frames.
+/// Tracks the open containers during a look-ahead, without changing the parser's own frames.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Nest {
     /// How many of the parser's frames are still open.
     depth: usize,
+    /// The containers opened during the look-ahead, inside those frames.
     opened: Vec<Bracket>,
 }
 

@@ -1,7 +1,7 @@
-//! A tree's nodes, in the order of the text. An object's children are its keys and values in turn.
+//! A tree's nodes, in a flat list in the order of the text. An object's children alternate between key and value.
 //!
-//! A scalar may take two bytes of text, so its node takes only eight. WebAssembly's memory never shrinks, so a long list
-//! is given its room at once: one that doubled would leave as much again behind it.
+//! A scalar can be as short as two bytes of text (`1,`), so a node is kept to eight bytes. WebAssembly's memory never
+//! shrinks, so a long list reserves its estimated size at once. Growing by doubling would waste as much again.
 
 use std::ops::Range;
 
@@ -28,20 +28,21 @@ pub enum Flag {
     Duplicate = 4,
 }
 
-/// A list with fewer nodes needs no care for its memory.
+/// Below this many nodes, memory use is too small to be worth managing.
 pub const MANY_NODES: usize = 16 * 1024;
-/// The `length` of a container or a very long scalar, whose `at` is the index of its extent.
+/// The `length` that marks a container or a very long scalar. Such a node's `at` is an index into `extents`.
 const EXTENDED: u16 = u16::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    /// Where it starts in the text.
+    /// The node's offset in the text, or the index of its extent if `length` is `EXTENDED`.
     at: u32,
     length: u16,
     kind: Kind,
     flags: u8,
 }
 
+/// The span and size of a container or a very long scalar, which do not fit in a `Node`.
 #[derive(Clone, Copy, Debug)]
 struct Extent {
     start: u32,
@@ -54,12 +55,12 @@ struct Extent {
 #[derive(Clone, Debug, Default)]
 pub struct Nodes {
     list: Vec<Node>,
-    /// In the order of their nodes.
+    /// Sorted in the same order as the nodes that they belong to.
     extents: Vec<Extent>,
 }
 
 impl Nodes {
-    /// With room for a typical answer, so that they need not grow.
+    /// An empty list with enough capacity for a typical reply.
     pub fn with_room() -> Self {
         Self { list: Vec::with_capacity(120), extents: Vec::with_capacity(32) }
     }
@@ -99,13 +100,13 @@ impl Nodes {
         self.extent(id).map_or(id + 1, |extent| extent.next)
     }
 
-    /// The number of its elements, or of its distinct keys.
+    /// The number of elements in a list, or of distinct keys in an object.
     #[inline]
     pub fn count(&self, id: u32) -> usize {
         self.extent(id).map_or(0, |extent| extent.len as usize)
     }
 
-    /// Tells this node from every other that is alive.
+    /// The node's memory address, which identifies it among all live trees.
     pub fn address(&self, id: u32) -> usize {
         std::ptr::from_ref(&self.list[id as usize]) as usize
     }
@@ -116,7 +117,7 @@ impl Nodes {
         (node.length == EXTENDED).then(|| &self.extents[node.at as usize])
     }
 
-    /// A container stays empty until it is closed.
+    /// Adds a node. A container counts as empty until `close` is called for it.
     #[cfg_attr(feature = "full", inline(always))]
     pub fn push(&mut self, kind: Kind, Range { start, end }: Range<u32>, is_escaped: bool) {
         let mut node = Node { at: start, length: (end - start) as u16, kind, flags: u8::from(is_escaped) };
@@ -128,7 +129,7 @@ impl Nodes {
 
     #[inline(never)]
     fn push_extent(&mut self, start: u32, end: u32) -> u32 {
-        // Containers are likely to keep their share of the room that was made for the nodes.
+        // Assume that the rest of the text has the same proportion of containers to nodes, and reserve for that.
         if self.extents.len() == self.extents.capacity() && self.extents.len() >= MANY_NODES {
             let room = (self.list.capacity() - self.list.len()) as u64;
             self.extents.reserve((room * self.extents.len() as u64 / self.list.len() as u64) as usize);
@@ -137,7 +138,7 @@ impl Nodes {
         self.extents.len() as u32 - 1
     }
 
-    /// Ends a container after the last node, with `len` items.
+    /// Closes the container `id`. It holds all nodes added since, which make up `len` elements or members.
     #[inline]
     pub fn close(&mut self, id: u32, end: u32, len: u32) {
         let extent = &mut self.extents[self.list[id as usize].at as usize];
@@ -150,7 +151,7 @@ impl Nodes {
         *flags = if is_set { *flags | flag as u8 } else { *flags & !(flag as u8) };
     }
 
-    /// For a list that has turned out to be an object.
+    /// Turns a list into an object, for input such as `["a": 1]`.
     pub fn make_object(&mut self, id: u32) {
         self.list[id as usize].kind = Kind::Object;
     }
@@ -173,7 +174,7 @@ impl Nodes {
         self.list.truncate(len);
     }
 
-    /// Adds the value `id` of `other`, which here starts at `start`.
+    /// Copies the value `id` from `other`, shifting its offsets so that it starts at `start`.
     pub fn append(&mut self, other: &Self, id: u32, start: usize) {
         let (ids, old_start) = (id..other.next(id), other.span(id).start);
         let moved = |at: usize| (at - old_start + start) as u32;
@@ -187,8 +188,8 @@ impl Nodes {
         }
     }
 
-    /// The nodes once each span, in order, has been replaced with its JSON. `None` unless each is one short scalar, and
-    /// so is its replacement.
+    /// A copy of the nodes with each span replaced by the given JSON. The spans must be in order. Returns `None` unless
+    /// every span, and every replacement, is exactly one scalar short enough to need no extent.
     pub fn with_scalars_replaced(&self, replacements: &mut dyn Iterator<Item = (Range<usize>, &str)>) -> Option<Self> {
         let (mut nodes, mut pending) = (self.clone(), replacements.next());
         // For each node, and then for the end, how far the text before it has grown.
@@ -217,7 +218,7 @@ impl Nodes {
         pending.is_none().then_some(nodes)
     }
 
-    /// Only the value `id`, as if its text stood alone.
+    /// A copy of the nodes of the value `id`, with offsets relative to the start of that value.
     pub fn excerpt(&self, id: u32) -> Self {
         let ids = id..self.next(id);
         let extents = ids.clone().filter(|&id| self.extent(id).is_some()).count();
@@ -231,15 +232,16 @@ impl Nodes {
         self.list.len() == self.list.capacity()
     }
 
-    /// Makes room for `more`, and for all that a text of `total` bytes will have if it goes on like the first `read`.
+    /// Reserves space for `more` nodes. A long list also reserves what the rest of a text of `total` bytes will need,
+    /// as estimated from the `read` bytes so far.
     #[cold]
     pub fn make_room(&mut self, more: usize, read: usize, total: usize) {
         let likely = |known: usize| {
             let rest = total.saturating_sub(read);
-            // A node takes at least two bytes of text, but for the containers that are left open.
+            // A node takes at least two bytes of text, except for containers that are never closed.
             (known as u64 * rest as u64 / read.max(1) as u64 * 5 / 4).min((rest / 2 + MAX_DEPTH) as u64) as usize
         };
-        // Room that is never written to takes no memory.
+        // Reserving too much is cheap: pages that are never written take no physical memory.
         let known = self.len() + more;
         let is_short = known >= MANY_NODES && known > self.list.capacity();
         self.list.reserve(if is_short { more + likely(known) } else { more });
@@ -250,7 +252,7 @@ impl Nodes {
         self.extents.shrink_to_fit();
     }
 
-    /// Gives back the room that was made for the rest of a text, if the value has ended long before that.
+    /// Frees the space reserved for the rest of the text, if the value turned out to end much earlier.
     #[inline]
     pub fn shrink_if_sparse(&mut self) {
         if self.list.len() >= MANY_NODES && self.list.capacity() > 3 * self.list.len() {

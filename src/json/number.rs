@@ -1,3 +1,5 @@
+//! JSON numbers, kept as text so that they can be compared and converted without losing digits.
+
 use crate::borrowed as double;
 
 /// The length of the JSON number that `bytes` opens with, if it opens with one.
@@ -51,7 +53,7 @@ impl Number<'_> {
         self.0 == other.0 || self.decimal() == other.decimal()
     }
 
-    /// By their exact values.
+    /// Compares two numbers by their exact values, without rounding to a double.
     pub fn compare(self, other: Number) -> std::cmp::Ordering {
         let (ours, theirs) = (self.decimal(), other.decimal());
         let sign = |it: &Decimal| i8::from(!it.digits.is_empty()) * if it.negative { -1 } else { 1 };
@@ -83,7 +85,7 @@ impl Number<'_> {
         self.is_long() && self.changes_as_double()
     }
 
-    /// Like [`Self::exceeds_double`], but the digits of a fraction count too.
+    /// Like [`Self::exceeds_double`], but also true if a double would lose digits after the decimal point.
     pub fn loses_digits_as_double(self) -> bool {
         let is_printed_back = || self.equals(Number(&double::shortest_form(self.to_f64())));
         self.exceeds_double() || (self.is_long() && !self.is_whole() && !is_printed_back())
@@ -94,17 +96,17 @@ impl Number<'_> {
         // Nothing is lost if either the exact value, or the one that JavaScript prints, is what was written.
         let differs = |digits: String| double::exact_digits(double) != digits && self.rounded() != Some(digits);
         let is_whole_loss = || double != 0.0 && self.integer_digits().is_some_and(differs);
-        // With an exponent, it was written as a float.
+        // A number with an exponent was written as a float, so rounding it is expected.
         double.is_infinite() || (!self.0.contains(['e', 'E']) && is_whole_loss())
     }
 
-    /// The digits of a whole number once it has been through a double. `None` for infinity.
+    /// The digits of a whole number after conversion to a double and back. Returns `None` if it overflows to infinity.
     pub fn rounded(self) -> Option<String> {
         let double = Some(self.to_f64()).filter(|double| double.is_finite())?;
         Number(&double::shortest_form(double)).integer_digits()
     }
 
-    /// Its one spelling with an exponent, such as `-1.25e-3`.
+    /// The number in normalised scientific notation, such as `-1.25e-3`.
     pub fn scientific(self) -> String {
         let Decimal { negative, digits, exponent } = self.decimal();
         let (first, rest) = digits.split_at_checked(1).unwrap_or(("0", ""));

@@ -1,6 +1,9 @@
+//! Paths to the values in a tree, such as `lines[2].qty`, for edits and errors.
+
 use super::{Kind, Tree};
 
-/// Every edit has a path, so without a bound one long key would be copied for each value under it.
+/// The most bytes of keys that a reported path shows. Without a limit, one long key would be copied into the path of
+/// every edit under it.
 const MAX_SHOWN_BYTES: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -9,7 +12,7 @@ pub enum Segment {
     Index(u32),
 }
 
-/// A segment that copies no key.
+/// Like `Segment`, but refers to a key by its id instead of copying it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     /// The id of the key.
@@ -17,7 +20,7 @@ pub enum Step {
     Index(u32),
 }
 
-/// `address.zip`, `tags[1]`, `[0].id`. The root is the empty string.
+/// Formats a path as `address.zip`, `tags[1]` or `[0].id`. The root is the empty string.
 pub fn format_path(path: &[Segment]) -> String {
     let parts = path.iter().enumerate().map(|(depth, segment)| match segment {
         Segment::Key(key) if depth == 0 => key.clone(),
@@ -27,13 +30,13 @@ pub fn format_path(path: &[Segment]) -> String {
     parts.collect()
 }
 
-/// One child in so many has its id noted. The others are found by walking on from it.
+/// Only every `STRIDE`th child is indexed, to save memory. The others are found by walking on from an indexed one.
 const STRIDE: usize = 16;
 
-/// Finds the path of any value in a tree, at the cost of its depth.
+/// Finds the path of any value in a tree, in time proportional to the value's depth.
 pub struct Paths<'t> {
     tree: &'t Tree<'t>,
-    /// The id of a container, and that of the first child of each stride but its first. Sorted.
+    /// Sorted pairs of a container's id and the id of an indexed child. A container's first child needs no entry.
     marks: Vec<(u32, u32)>,
 }
 
@@ -46,17 +49,17 @@ impl<'t> Paths<'t> {
         Self { tree, marks }
     }
 
-    /// A key has the path of its value.
+    /// The full path of the value `id`. A key has the same path as its value.
     pub fn of(&self, id: u32) -> Vec<Segment> {
         self.within(id, usize::MAX)
     }
 
-    /// For a report. Past the bound, an ellipsis stands for the outer keys.
+    /// The path as text for a report. Past `MAX_SHOWN_BYTES`, the outer keys are replaced by an ellipsis.
     pub fn shown(&self, id: u32) -> String {
         format_path(&self.within(id, MAX_SHOWN_BYTES))
     }
 
-    /// The way from the root to a value. A key has the way to its value.
+    /// The steps from the root to the value `id`. A key has the same steps as its value.
     pub fn steps(&self, id: u32) -> Vec<Step> {
         let (mut steps, mut parent) = (Vec::new(), 0);
         while parent != id {
@@ -89,7 +92,7 @@ impl<'t> Paths<'t> {
         path
     }
 
-    /// The child of `parent` that is or holds the value with this `id`, and its place among the children.
+    /// The child of `parent` that is or contains the value `id`, and that child's index (keys count as children).
     fn child_towards(&self, parent: u32, id: u32) -> (u32, u32) {
         let [first, end] = [0, id].map(|bound| self.marks.partition_point(|&mark| mark <= (parent, bound)));
         let mut child = self.marks[first..end].last().map_or(parent + 1, |mark| mark.1);

@@ -1,5 +1,6 @@
-//! Stepping through JSON that `JSON.parse` reads with no loss: no repeated key, no number that a double would change,
-//! and no backslash that is text. It builds no tree, so it is quicker than the parser, which has the last word on all else.
+//! A fast scanner for *plain* JSON, which `JSON.parse` reads with no loss: it has no repeated key, no number that a
+//! double would change, and no backslash that was meant as text. The scanner builds no tree. On any other input it
+//! gives up, and the parser decides.
 
 use super::backslashes::{Escapes, Unescaped, hides_text};
 use super::duplicates::key_bit;
@@ -7,17 +8,17 @@ use super::number::number_len;
 use super::string::valid_string;
 use super::{Kind, MAX_DEPTH, Number, Tree, Value};
 
-/// In a wider object, comparing each key with the earlier ones would not be linear.
+/// The scan may give up on an object with more keys, since comparing each with the earlier ones takes quadratic time.
 const MAX_KEYS: usize = 64;
 
-/// Each method that reads gives `None` at the first thing that is not plain.
+/// A cursor over the text. Each reading method returns `None` as soon as the JSON turns out not to be plain.
 pub struct PlainScan<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
-    /// Those of all open objects.
+    /// The keys seen so far in all the objects that are open.
     keys: Vec<&'a [u8]>,
-    /// Its one node is the scalar that was read last.
+    /// A tree of one node, reused for each scalar so that callers can be given a `Value`.
     scalar: Tree<'a>,
 }
 
@@ -38,13 +39,13 @@ impl<'a> PlainScan<'a> {
         }
     }
 
-    /// Has `read_item` read each item of the list that comes next, given its index. Returns how many there are.
+    /// Reads the next list, calling `read_item` with the index of each item. Returns the number of items.
     #[inline(always)]
     pub fn list(&mut self, read_item: impl FnMut(&mut Self, usize) -> Option<()>) -> Option<usize> {
         self.container(b']', read_item)
     }
 
-    /// Has `read_value` read each value of the object that comes next, given its key. Returns how many there are.
+    /// Reads the next object, calling `read_value` with the key of each value. Returns the number of members.
     #[inline(always)]
     pub fn object(&mut self, mut read_value: impl FnMut(&mut Self, &'a str) -> Option<()>) -> Option<usize> {
         let (first_key, mut key_bits) = (self.keys.len(), 0);
@@ -105,7 +106,7 @@ impl<'a> PlainScan<'a> {
     #[inline(always)]
     fn new_key(&mut self, first_key: usize, key_bits: &mut u64) -> Option<&'a str> {
         self.peek().filter(|&byte| byte == b'"')?;
-        // With an escape, one key has many spellings.
+        // Give up on a key with an escape: it could equal another key without having the same bytes.
         let (end, _) = valid_string(self.text.as_bytes(), self.at).filter(|&(_, escapes)| escapes == Escapes::None)?;
         let (key, quoted) = (&self.text[self.at + 1..end - 1], &self.text.as_bytes()[self.at..end]);
         let bit = key_bit(quoted);

@@ -1,18 +1,19 @@
-//! Reading a second large value with no second tree in memory.
+//! Parses a second large value in the memory of an existing tree, so that both are never held at once.
 
 use super::nodes::{Flag, MANY_NODES, Nodes};
 use super::parser::parse_strict_into;
 use super::{MAX_DEPTH, Tree, parse_strict};
 
 impl Tree<'_> {
-    /// Whether its nodes take more than twice the size of its text.
+    /// Whether the tree is large, and its nodes take more than twice as much memory as its text.
     pub(crate) fn is_dense(&self) -> bool {
         self.nodes.len() >= MANY_NODES && self.nodes.bytes() > 2 * self.text.len()
     }
 
-    /// Gives `read` the tree of `json`, if that is valid. A dense tree lends it its room, and is then built again.
+    /// Parses `json` and, if it is valid, passes its tree to `read`. If `self` is dense, its node storage is reused for
+    /// that, and its own text is parsed again afterwards.
     pub(crate) fn meanwhile_read(&mut self, json: &str, read: &mut dyn FnMut(&Tree)) {
-        // Values that were joined into a list may be nested one deeper than can be read again.
+        // Joining values into a list adds a level, which can make `self` too deep to be parsed again.
         if !self.is_dense() || self.depth() > MAX_DEPTH {
             return parse_strict(json).iter().for_each(read);
         }

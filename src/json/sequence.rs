@@ -1,7 +1,7 @@
 use super::nodes::Flag;
 use super::{Fix, Fixes, Kind, Parsed, Tree};
 
-/// Values that were read one after another, joined into a list.
+/// Joins consecutive values, such as JSON Lines, into one list.
 pub struct Sequence<'a> {
     parsed: Parsed<'a>,
     len: u32,
@@ -12,7 +12,7 @@ impl<'a> Sequence<'a> {
         Self { parsed: Parsed { tree: Tree::default(), fixes: Fixes::default(), span: start..start }, len: 0 }
     }
 
-    /// `text_len` is the length of the text that the values stand in.
+    /// Appends `value`. `text_len` is the length of the whole source, from which the list's final size is estimated.
     pub fn push(&mut self, value: &Parsed, text_len: usize) {
         let Parsed { tree, fixes, span } = &mut self.parsed;
         let separator = if self.len == 0 { "[" } else { "," };
@@ -35,7 +35,7 @@ impl<'a> Sequence<'a> {
         self.len += 1;
     }
 
-    /// There has to be a value.
+    /// Closes the list. At least one value must have been pushed.
     pub fn finish(mut self) -> Parsed<'a> {
         let Parsed { tree, fixes, span } = &mut self.parsed;
         fixes.add(span.end..span.end, "]", Fix::Sequence);

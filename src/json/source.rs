@@ -1,7 +1,7 @@
-//! Reading text that may not have arrived in full. Any look past the end of unfinished text gives [`Starved`], so a
-//! decision is either final or not made, and the result cannot depend on how the text was split.
+//! Reads tokens from text that may still be arriving. Looking past the end of unfinished text returns [`Starved`] (the
+//! read *starves*). So a decision is either final or postponed, and cannot depend on how the text was split.
 
-/// How far any decision may look past the place it is about. This is what keeps parsing linear.
+/// How many bytes any decision may look ahead. This limit keeps parsing linear.
 const LOOK_AHEAD: usize = 1024;
 const LOOK_BEHIND: usize = 256;
 
@@ -9,6 +9,7 @@ const LOOK_BEHIND: usize = 256;
 #[derive(Debug)]
 pub struct Starved;
 
+/// The result of looking at the text: an answer, or `Starved` if more text is needed.
 pub type Peek<T> = Result<T, Starved>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +69,7 @@ impl<'a> Source<'a> {
         self.text.as_bytes()
     }
 
+    /// Returns `answer` if the text is complete, and starves otherwise. Call it on reaching the end of the text.
     pub fn at_end<T>(&self, answer: T) -> Peek<T> {
         if self.complete { Ok(answer) } else { Err(Starved) }
     }
@@ -104,7 +106,7 @@ impl<'a> Source<'a> {
         at
     }
 
-    /// The first byte that is not blank, if it is near, and its place.
+    /// The first byte from `from` that is not whitespace, and its offset. The search stops after `LOOK_AHEAD` bytes.
     #[inline]
     pub fn next_byte(&self, from: usize) -> Peek<(Option<u8>, usize)> {
         let mut at = from;
@@ -116,7 +118,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The indentation of the line that `at` is on, if that line starts near.
+    /// The indentation of the line that contains `at`, if a line break is found within `LOOK_BEHIND` bytes.
     pub fn indent_at(&self, at: usize) -> Option<usize> {
         let near = at.saturating_sub(LOOK_BEHIND);
         let line = memchr::memrchr(b'\n', &self.bytes()[near..at]).map(|line_break| near + line_break + 1)?;
@@ -128,7 +130,8 @@ impl<'a> Source<'a> {
         self.indent_at(at).is_some_and(|indent| self.bytes()[at - indent - 1] == b'\n')
     }
 
-    /// The token at `at`, which is not blank, and the length of its opening.
+    /// The token at `at`, where there must be no JSON whitespace. The length returned is that of the opening mark only:
+    /// the quote of a string, the `//` of a comment, and 0 for a word.
     #[cfg_attr(feature = "full", inline(always))]
     pub fn token(&self, at: usize) -> Peek<(Token, usize)> {
         Ok(match self.byte(at)? {
@@ -148,7 +151,7 @@ impl<'a> Source<'a> {
     fn rare_token(&self, at: usize) -> Peek<(Token, usize)> {
         let Some(first) = self.char(at)? else { return Ok((Token::End, 0)) };
         let token = match first {
-            // Four quotes are a string whose text opens with three.
+            // `""""` is an ordinary opening quote, followed by text that starts with three quotes.
             '"' if self.has(at, "\"\"\"\"")? && !self.has(at, "\"\"\"\"\"\"")? => Token::Quote(Quote::Double),
             '"' if self.has(at, "\"\"\"")? => return Ok((Token::Quote(Quote::TripleDouble), 3)),
             '\'' if self.has(at, "'''")? => return Ok((Token::Quote(Quote::TripleSingle), 3)),
@@ -205,7 +208,8 @@ impl<'a> Source<'a> {
         Ok(None)
     }
 
-    /// Moves `at` to the next unescaped closer and gives its length, or to the end. Progress survives starving.
+    /// Moves `at` to the next unescaped closing quote and returns that quote's length. With no such quote, it moves to
+    /// the end of the text. `at` is updated even if the search starves, so the next call resumes from there.
     pub fn seek_closer(&self, at: &mut usize, quote: Quote) -> Peek<Option<usize>> {
         loop {
             let rest = &self.bytes()[*at..];
@@ -227,7 +231,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// How many bytes at `at` belong together: an escape, or one byte.
+    /// How many bytes to skip at `at`: a backslash with what it escapes, or else one byte.
     pub fn escape_len(&self, at: usize, quote: Quote) -> Peek<usize> {
         if self.bytes()[at] != b'\\' {
             return Ok(1);
@@ -239,7 +243,7 @@ impl<'a> Source<'a> {
         Ok(if self.byte(at + 2)? == Some(b'\\') && self.byte(at + 3)?.is_some() { 4 } else { 2 })
     }
 
-    /// The text up to the look-ahead limit, past which it seems to end.
+    /// The text cut off `LOOK_AHEAD` bytes after `from`. A shortened text counts as complete, so it never starves.
     pub fn window(&self, from: usize) -> Self {
         let mut limit = from + LOOK_AHEAD;
         if limit >= self.text.len() {

@@ -1,4 +1,4 @@
-//! How the numbers that were rewritten had been written: as text, `+4712345678` needs its plus.
+//! Remembers how rewritten numbers were originally spelled. If the schema wants a string, `+4712345678` keeps its plus.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ impl Spellings {
         self.ends.binary_search_by_key(&id, |(id, _)| *id).ok().map(|index| self.at(index))
     }
 
-    /// Adds those that `other` has for `ids`, which here start at `first`.
+    /// Copies the spellings that `other` has for `ids`, renumbering the ids to start at `first`.
     pub fn take_over(&mut self, other: &Self, ids: Range<u32>, first: u32) {
         let [start, end] = [ids.start, ids.end].map(|bound| other.ends.partition_point(|(id, _)| *id < bound));
         (start..end).for_each(|index| self.push(other.ends[index].0 - ids.start + first, other.at(index)));

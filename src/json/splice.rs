@@ -1,5 +1,5 @@
-//! A splice, and a block that holds many in a few bytes each. A text may need one for every byte, and unpacked each
-//! takes twenty or more.
+//! A splice (one replacement in a text), and a compressed block of splices. A text may need a splice for every byte,
+//! and an uncompressed splice takes twenty bytes or more.
 
 use std::ops::Range;
 
@@ -8,6 +8,7 @@ use std::ops::Range;
 pub struct Splice<Tag> {
     pub(super) start: u32,
     pub(super) end: u32,
+    /// Where the replacement text starts in the `pool` of the `Splices` that holds this splice.
     pub(super) pooled_at: u32,
     pub(super) pooled_len: u32,
     pub tag: Tag,
@@ -24,12 +25,14 @@ impl<Tag> Splice<Tag> {
     }
 }
 
-/// Why a splice was made. It may name the value that it is about, whose id is packed apart from the rest.
+/// A tag that says why a splice was made. It may hold the id of the value concerned, its *subject*. Subjects are packed
+/// separately, so that tags that differ in nothing else are stored once.
 pub trait Packable: Copy + PartialEq {
     fn subject(self) -> u32 {
         0
     }
 
+    /// The same tag with another subject.
     fn about(self, _subject: u32) -> Self {
         self
     }
@@ -40,18 +43,19 @@ impl Packable for () {}
 /// How many splices a block holds.
 pub const BLOCK: usize = 128;
 
-/// A splice, measured from the one before it: its gap and its length in the text, the same in the pool of replacements,
-/// and how far on its subject is.
+/// A splice relative to the previous one: the gap before it and its length in the text, the gap and length in the pool
+/// of replacements, and the difference between their subjects.
 type Measures = [u32; 5];
-/// The bit after those of the measures.
+/// Set in a splice's header byte if its tag differs from the previous one. The five lower bits are for the measures.
 const NEW_TAG: u8 = 1 << 5;
 
-/// A text that needs so many splices repeats a fault, so each stores only how it differs from the one before it.
+/// Compressed splices. A text that needs this many repeats one mistake, so each stores only how it differs from the
+/// last.
 #[derive(Clone, Debug)]
 pub struct Block<Tag> {
-    /// For each splice, a byte with a bit for each measure that differs, and then those measures, seven bits to a byte.
+    /// For each splice, a header byte with a bit for each measure that changed, and then those measures as varints.
     numbers: Box<[u8]>,
-    /// Those that differ, without their subjects.
+    /// The tags without their subjects. A run of equal tags is stored once.
     tags: Box<[Tag]>,
 }
 
@@ -87,7 +91,7 @@ impl<Tag: Packable> Block<Tag> {
     }
 }
 
-/// What the next splice is measured from.
+/// The previous splice, from which the next one is measured.
 #[derive(Clone, Default)]
 struct Last {
     measures: Measures,

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use super::splice::{BLOCK, Block, Packable, Splice, Unpacking};
 
-/// At this many, the older half is packed. Few replies need so many.
+/// When this many splices are unpacked, the older half is packed into blocks. Few replies need so many.
 const MAX_RECENT: usize = 128 * BLOCK;
 
 /// Splices that do not overlap, in the order of the text. Replacements share one buffer.
 #[derive(Clone, Debug)]
 pub struct Splices<Tag> {
-    /// The first of them. Each block is full.
+    /// The earliest splices, in full blocks. The rest are in `recent`.
     packed: Vec<Block<Tag>>,
     recent: Vec<Splice<Tag>>,
     pool: String,
@@ -40,7 +40,7 @@ impl<Tag: Packable> Splices<Tag> {
         Iter { block: Unpacking::none(), blocks: &self.packed, recent: self.recent.iter() }
     }
 
-    /// Those from the one with this index on.
+    /// Iterates over the splices from `index` on.
     pub fn since(&self, index: usize) -> Iter<'_, Tag> {
         let Some(block) = self.packed.get(index / BLOCK) else {
             return Iter {
@@ -66,7 +66,8 @@ impl<Tag: Packable> Splices<Tag> {
         self.since(self.len().saturating_sub(1)).next()
     }
 
-    /// Splices arrive nearly in order: a comma is known to be trailing only after the comments that follow it.
+    /// Inserts a splice at its place in the text. Splices arrive almost in order, so the search starts at the end. (A
+    /// comma, for example, is known to be trailing only after the comments that follow it have been removed.)
     pub fn add(&mut self, span: Range<usize>, replacement: &str, tag: Tag) {
         let splice = Splice {
             start: span.start as u32,
@@ -92,7 +93,8 @@ impl<Tag: Packable> Splices<Tag> {
         self.recent.drain(..MAX_RECENT / 2);
     }
 
-    /// Each block from its place on hands its last splice to the next.
+    /// Inserts a splice into a packed block. To stay the same size, each block from there on passes its last to the
+    /// next.
     #[cold]
     fn add_among_packed(&mut self, mut splice: Splice<Tag>) {
         let is_later = |block: &Block<Tag>| block.iter().next().is_some_and(|first| first.end > splice.start);
@@ -111,7 +113,7 @@ impl<Tag: Packable> Splices<Tag> {
         }
     }
 
-    /// Withdraws all but the first `len`.
+    /// Drops all but the first `len` splices.
     pub fn truncate(&mut self, len: usize) {
         self.growth -= self.since(len).map(|splice| splice.growth()).sum::<isize>();
         if let Some(block) = self.packed.get(len / BLOCK) {
@@ -135,7 +137,7 @@ impl<Tag: Packable> Splices<Tag> {
         &self.pool[splice.pooled_at as usize..][..splice.pooled_len as usize]
     }
 
-    /// The `span` of `text` with every splice made.
+    /// The `span` of `text` with every splice applied.
     pub fn apply<'a>(&self, text: &'a str, span: Range<usize>) -> Cow<'a, str> {
         self.apply_where(text, span, |_| true)
     }
@@ -145,7 +147,7 @@ impl<Tag: Packable> Splices<Tag> {
         self.apply_from(0, text, span, capacity, wanted)
     }
 
-    /// For a `span` that reaches past the last splice. Those before it are left out.
+    /// Like `apply`, but skips the splices that start before `span`. The span must reach past the last splice.
     pub fn apply_since<'a>(&self, text: &'a str, span: Range<usize>) -> Cow<'a, str> {
         let is_later = |index: &usize| self.since(*index).next().is_some_and(|it| it.start as usize >= span.start);
         let first = (0..self.len()).rev().take_while(is_later).last().unwrap_or(self.len());

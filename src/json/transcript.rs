@@ -2,7 +2,8 @@ use std::ops::Range;
 
 use super::{Fix, Fixes, Parsed, SyntaxError, parse_strict};
 
-/// A value in another notation, written over as JSON from left to right. Its parts keep their places in the source.
+/// Translates a value in another notation, such as a Python call, to JSON from left to right. Each piece is recorded as
+/// a fix, so offsets in the JSON can be traced back to the source.
 pub struct Transcript {
     fixes: Fixes,
     span: Range<usize>,
@@ -18,13 +19,13 @@ impl Transcript {
         self.mend(end, json, Fix::Notation);
     }
 
-    /// The same, where the source has a fault.
+    /// Like `write`, but reports the change as `fix`. Use it where the source has a mistake.
     pub fn mend(&mut self, end: usize, json: &str, fix: Fix) {
         self.fixes.add(self.span.end..end, json, fix);
         self.span.end = end;
     }
 
-    /// Takes over a value that was read at this place.
+    /// Adds a value that was parsed on its own, with its fixes. The source between the last piece and it is dropped.
     pub fn embed(&mut self, value: &Parsed) {
         self.write(value.span.start, "");
         self.fixes.extend(&value.fixes);

@@ -20,7 +20,7 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    /// The tree of one string. Parsing would first weigh where a string that stands alone ends.
+    /// Builds the tree of a single string directly, which avoids the parser's search for where the string ends.
     pub(crate) fn of_string(text: &str) -> Tree<'static> {
         let json = quoted(text);
         let mut nodes = Nodes::default();
@@ -32,7 +32,7 @@ impl<'a> Tree<'a> {
         self.value(0)
     }
 
-    /// The value whose [`Value::id`] this is.
+    /// The value with the given [`Value::id`].
     pub fn value(&self, id: u32) -> Value<'_> {
         Value { tree: self, id }
     }
@@ -51,12 +51,12 @@ impl<'a> Tree<'a> {
         Tree { text: text.into_owned().into(), nodes, has_duplicates, has_long_numbers, spellings }
     }
 
-    /// Whether `JSON.parse` might lose something in silence: a duplicate key, or a long number's digits.
+    /// Whether `JSON.parse` might silently lose something: a duplicate key, or a long number's digits.
     pub fn may_hide_loss(&self) -> bool {
         self.has_duplicates || self.has_long_numbers
     }
 
-    /// The tree after `splices`, without parsing again, if each replaces one whole key or scalar with another.
+    /// Applies `splices` without parsing again. Returns `None` unless each replaces a whole key or scalar with another.
     pub(crate) fn with_scalars_replaced<Tag: Packable>(&self, splices: &Splices<Tag>) -> Option<Tree<'static>> {
         let nodes =
             self.nodes.with_scalars_replaced(&mut splices.iter().map(|it| (it.span(), splices.replacement(it))))?;
@@ -99,12 +99,12 @@ impl<'t> Value<'t> {
         self.tree
     }
 
-    /// Ids grow in the order of the text.
+    /// The value's index in its tree. Ids increase in the order of the text.
     pub fn id(self) -> u32 {
         self.id
     }
 
-    /// Tells this value from every other that is alive, in any tree.
+    /// A memory address that identifies this value among all live trees.
     pub(crate) fn address(self) -> usize {
         self.tree.nodes.address(self.id)
     }
@@ -122,12 +122,12 @@ impl<'t> Value<'t> {
         self.has(Flag::Cut)
     }
 
-    /// For a key: a later member of the same object has it too, and wins.
+    /// Whether this key is repeated later in the same object. The later member wins.
     pub(crate) fn is_overridden(self) -> bool {
         self.has(Flag::Duplicate)
     }
 
-    /// Where it stands in the tree's text.
+    /// The value's byte range in the tree's text.
     #[inline]
     pub fn span(self) -> Range<usize> {
         self.tree.nodes.span(self.id)
@@ -156,13 +156,13 @@ impl<'t> Value<'t> {
         (self.kind() == Kind::Number).then(|| Number(self.json()))
     }
 
-    /// The text of a string or key. A lone surrogate stays an escape, so it keeps its identity.
+    /// The text of a string or key. A lone surrogate is kept as its escape, so that different strings stay different.
     #[inline]
     pub fn text(self) -> Cow<'t, str> {
         self.decoded(LoneSurrogate::KeepEscape)
     }
 
-    /// The text of a string or key, in which a lone surrogate counts as one character.
+    /// The text of a string or key, with each lone surrogate replaced by U+FFFD.
     #[inline]
     pub(crate) fn characters(self) -> Cow<'t, str> {
         self.decoded(LoneSurrogate::Replace)
@@ -180,17 +180,18 @@ impl<'t> Value<'t> {
         Children { tree: self.tree, next: self.id + 1, end: self.next_id() }
     }
 
-    /// Itself, and every value and key inside it, in the order of the text.
+    /// This value, and every value and key inside it, in the order of the text.
     pub(crate) fn values(self) -> impl Iterator<Item = Value<'t>> {
         (self.id..self.next_id()).map(|id| self.tree.value(id))
     }
 
-    /// The members that count: of those with one key, the last.
+    /// The object's members. Where a key is repeated, only its last member is included.
     #[inline]
     pub fn members(self) -> Members<'t> {
         Members { children: self.children(), with_overridden: false }
     }
 
+    /// All of the object's members, including those that a repeated key overrides.
     pub(crate) fn written_members(self) -> Members<'t> {
         Members { children: self.children(), with_overridden: true }
     }
@@ -218,7 +219,7 @@ impl<'t> Value<'t> {
         }
     }
 
-    /// Its text without whitespace between tokens.
+    /// The value's JSON without whitespace between tokens.
     pub(crate) fn compact(self) -> String {
         compact(self.json())
     }

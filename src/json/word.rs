@@ -8,7 +8,7 @@ use super::{Fix, Kind};
 
 const MAX_KEY_WORDS: usize = 4;
 
-/// The end of the word at `start`, which is at least one character on.
+/// The end of the word at `start`. A word always has at least one character.
 pub fn end(source: &Source, start: usize) -> Peek<usize> {
     let mut at = start;
     while let Some(c) = source.char(at)? {
@@ -60,7 +60,7 @@ pub fn scalar(word: &str) -> Option<Scalar<'_>> {
     }
 }
 
-/// `+1`, `.5`, `5.` and `−3`. A leading zero makes no number: `0471` is a code, and its zero is data.
+/// Converts `+1`, `.5`, `5.` or `−3` to a JSON number. `0471` is not converted: it is a code, and its zero is data.
 fn loose_number(word: &str) -> Option<String> {
     let unsigned = word.strip_prefix(['+', '-', '−']).unwrap_or(word);
     let sign = if word.starts_with(['-', '−']) { "-" } else { "" };
@@ -73,9 +73,9 @@ fn loose_number(word: &str) -> Option<String> {
     is_json_number(&json).then_some(json)
 }
 
-/// A key or a string that has no quotes.
+/// The result of looking for an unquoted key or string.
 pub enum Bare {
-    /// `end` lies past the stray quote of `age": 31` or `"city": Oslo"`, and `text_end` before it.
+    /// The text ends at `text_end`. `end` also takes in a stray quote after it, as in `age": 31` or `"city": Oslo"`.
     Found {
         text_end: usize,
         end: usize,

@@ -5,7 +5,7 @@ use super::{Lookup, Value, parse_strict, quoted};
 pub trait ToJson {
     fn write(&self, out: &mut String);
 
-    /// An absent member is left out of its object.
+    /// Whether `Object::with` should leave this value's member out, as it does for `None`.
     fn is_absent(&self) -> bool {
         false
     }
@@ -52,7 +52,7 @@ impl Object {
         self
     }
 
-    /// Adds the members of `source`, but for those named.
+    /// Adds the members of `source`, except those whose keys are in `except`.
     pub fn with_others(self, source: Option<Value>, except: &[&str]) -> Self {
         self.with_members(source, |key| !except.contains(&key))
     }
@@ -65,7 +65,8 @@ impl Object {
         })
     }
 
-    /// The wanted members of `top` replace its own, and a `null` takes one away. `None` past the limit on nesting.
+    /// Merges in the wanted members of `top`. Each replaces the member with the same key, and a `null` deletes it.
+    /// Returns `None` if `self` is nested too deeply to parse.
     pub(crate) fn overlaid(self, top: Option<Value>, is_wanted: impl Fn(&str) -> bool) -> Option<Self> {
         let Some(top) = top else { return Some(self) };
         let own = self.to_json();

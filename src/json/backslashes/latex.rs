@@ -3,41 +3,45 @@
 use super::validity::{escapes, is_invalid, leading_letters};
 use crate::words::is_among;
 
-/// Without its first letter, none of these is a word, so nobody means a control character before it.
+/// Commands that are always read as LaTeX. Without its first letter none is a word, so `\frac` cannot be meant as a
+/// form feed followed by `rac`.
 const UNMISTAKABLE: &str = "backslash bar because begin beta bigcap bigcup bigg biggl biggr bigl bigoplus bigr binom \
     blacksquare bmod boldsymbol bowtie boxed boxplus breve bullet fbox footnote forall frac frown nabla natural nearrow \
     newcommand newline newpage noindent nolimits nonumber normalsize notin nsubseteq \
     rbrace rbrack rceil renewcommand rfloor right rightarrow rightharpoonup rightleftharpoons rvert tanh tbinom textbf \
     textcolor textit textrm textsf textstyle texttt tfrac therefore theta tilde times triangle triangleq";
 
-/// These need more evidence: `\text` may be a tab before `ext`, and `\nu` a line that starts with `u`.
+/// Commands that need more evidence: `\text` may be a tab before `ext`, and `\nu` a line that starts with `u`.
 const MISTAKABLE: &str = "bf big bot flat ne neg neq nexists ngeq ni nleq nmid not nparallel nu rangle ref rho rm \
     root tag tan tau text to top tt";
 
-/// They stand between two spaces, where no line break or tab does.
+/// Commands that count as LaTeX between two spaces, as in `x \to 0`, where a tab or line break would be unusual.
 const OPERATORS: [&str; 2] = ["to", "neq"];
 
 /// How far a formula's `$` or `\(` is looked for.
 const MAX_FORMULA_BYTES: usize = 200;
 
+/// What one string shows about whether it holds LaTeX, and how that is escaped.
 #[derive(Clone, Copy, Default)]
 pub struct Evidence {
-    /// It has a command that can only be one, with a single backslash.
+    /// The string has an unmistakable command with a single backslash, such as `\frac`.
     pub is_unescaped: bool,
-    /// It has a command with its backslash escaped.
+    /// The string has a command that is properly escaped, such as `\\frac`.
     is_escaped: bool,
+    /// An earlier string in the reply had unescaped LaTeX.
     follows_unescaped: bool,
-    /// It has a `\begin` or an invalid escape, and does not write the ends of its rows as `\\\\`.
+    /// The string has a `\begin` or an invalid escape, and no `\\\\`. So a `\\` in it may be LaTeX's end of a row.
     has_bare_row_ends: bool,
-    /// It has lines that are indented with tabs, as a program has.
+    /// The string has lines indented with tabs, as source code does.
     is_indented: bool,
+    /// The string looks like LaTeX, a regular expression or SQL, where the backslash of `\_` is meant.
     pub keeps_markdown_escapes: bool,
 }
 
-/// A bit for the digest of each listed command. Every tab and line break before a word is looked up in it.
+/// A bit set of the hashes of the listed commands. It quickly rules out most words that follow a `\t` or `\n`.
 const DIGESTS: [u32; 64] = with_digests(with_digests([0; 64], UNMISTAKABLE.as_bytes()), MISTAKABLE.as_bytes());
 
-/// The digest of the letters at `at`, and where they end.
+/// Hashes the letters at `at`. Returns the hash, and the offset at which the letters end.
 const fn digest(text: &[u8], mut at: usize) -> (usize, usize) {
     let mut digest = 0;
     while at < text.len() && text[at].is_ascii_alphabetic() {
@@ -57,7 +61,7 @@ const fn with_digests(mut bits: [u32; 64], names: &[u8]) -> [u32; 64] {
     bits
 }
 
-/// `text` follows a backslash. Tells whether it opens with a listed command.
+/// Whether `text`, which follows a backslash, starts with a listed command.
 pub fn is_command(text: &[u8]) -> bool {
     let (digest, end) = digest(text, 0);
     let is_listed = |name| is_among(name, UNMISTAKABLE) || is_among(name, MISTAKABLE);
@@ -99,7 +103,7 @@ impl Evidence {
         }
     }
 
-    /// A command that could be an escape before a word is one where the text round it is mathematics.
+    /// Whether a `MISTAKABLE` command at `at` is really a command, because the text around it is mathematics.
     ///
     /// ```example
     /// ["$\nu \to 0$", "x \neq 0", "\text{ cm}", "name\text\nu = 3", "\\[\nu = 3\n\\]"]
@@ -121,7 +125,7 @@ impl Evidence {
             let sets_font = before.ends_with('{') && matches!(name, "rm" | "bf" | "tt") && after.starts_with(' ');
             return is_latex || is_operator || is_applied || sets_font || is_in_formula(content, at);
         }
-        // A line break is so common that it takes more to overturn one.
+        // `\n` is nearly always a line break, so commands that start with `n` need stronger evidence.
         let ends_line = before.trim_end_matches(' ').ends_with([':', '.', ';', '[', '\n']) || before.ends_with("\\n");
         let is_relation = name == "neq" && !after.starts_with(" =");
         let is_latex = self.is_unescaped || (self.follows_unescaped && !self.is_escaped);
@@ -129,7 +133,8 @@ impl Evidence {
         !ends_line && (is_in_formula(content, at) || (is_latex && is_mid_line) || (is_operator && is_relation))
     }
 
-    /// Beside other unescaped commands, any word after `\b`, `\f`, `\r` or `\t` is a command too.
+    /// In a string with unescaped LaTeX, a word that starts with `\b`, `\f`, `\r` or `\t` is a command even if
+    /// unlisted.
     ///
     /// ```example
     /// ["\alpha \rtimes \beta\nSo"]
@@ -142,7 +147,8 @@ impl Evidence {
         self.is_unescaped && !self.is_indented && is_word && !is_column && !name.starts_with('n')
     }
 
-    /// In unescaped LaTeX, `\\` ends a row. Before a command or a delimiter, it is one backslash that did get escaped.
+    /// Whether the `\\` at `at` ends a row of unescaped LaTeX. Before a command or a delimiter, it is an escaped
+    /// backslash.
     ///
     /// ```example
     /// ["\begin{cases} x \\ y \end{cases}", "$\\frac{3}{4} \cdot 8$"]
@@ -156,6 +162,8 @@ impl Evidence {
     }
 }
 
+/// Whether the backslash at `at` starts a LaTeX command, whatever the rest of the string holds.
+///
 /// ```example
 /// {"step": "3 \times 4 = \frac{24}{2}", "log": "total:\t4\ntimes:\t3"}
 /// => {"step": "3 \\times 4 = \\frac{24}{2}", "log": "total:\t4\ntimes:\t3"}
@@ -168,7 +176,7 @@ fn is_unmistakable(content: &str, at: usize) -> bool {
     }
     let takes_argument = rest[name.len()..].starts_with('{');
     let is_never_meant = name.starts_with(['b', 'f']) && name.len() > 2;
-    // `\bar\b` is a pattern that finds "ar".
+    // `\bar\b` is a regular expression that finds "ar".
     let ends_pattern = name.starts_with('b') && rest[name.len()..].strip_prefix("\\b").is_some_and(str::is_empty);
     let is_known = is_command(rest.as_bytes());
     !ends_pattern
@@ -176,7 +184,8 @@ fn is_unmistakable(content: &str, at: usize) -> bool {
             || (takes_argument && (is_never_meant || is_known && name != "not")))
 }
 
-/// An invalid escape that shows LaTeX: a delimiter, a word with an argument, or a longer word that no pattern has.
+/// Whether the backslash at `at` is an invalid escape that points to LaTeX: a delimiter such as `\(`, or a word such as
+/// `\alpha`. A regular expression's `\d` or `\w` does not count.
 fn is_other_latex(content: &str, at: usize) -> bool {
     let rest = &content[at + 1..];
     let name = leading_letters(rest);
@@ -186,17 +195,17 @@ fn is_other_latex(content: &str, at: usize) -> bool {
     is_invalid(content, at) && (is_delimiter || is_word)
 }
 
-/// Nothing, or a number or a single letter after a space.
+/// Whether `text` could follow a function such as `\tan`: it is empty, or has a space and then at most one letter.
 fn is_operand(text: &str) -> bool {
     text.strip_prefix(' ').map_or(text.is_empty(), |operand| leading_letters(operand).len() < 2)
 }
 
-/// In a program, a tab after a line break is indentation.
+/// Whether the escape at `at` is a `\t` after `\n` or `\t`, as in indented code.
 fn is_indentation(content: &str, at: usize) -> bool {
     content[at + 1..].starts_with('t') && (content[..at].ends_with("\\n") || content[..at].ends_with("\\t"))
 }
 
-/// Whether `at` lies between `\(` and `\)`, or between two `$` that hug their formula, on one line.
+/// Whether `at` is inside an inline formula, `\(…\)` or `$…$`, on one line. No space may be just inside a `$`.
 fn is_in_formula(content: &str, at: usize) -> bool {
     let bytes = content.as_bytes();
     let (before, after) = (&bytes[at.saturating_sub(MAX_FORMULA_BYTES)..at], &bytes[at + 1..]);
@@ -209,7 +218,7 @@ fn is_in_formula(content: &str, at: usize) -> bool {
     let (Some(opener), Some(closer)) = (before.iter().rposition(is_dollar), after.iter().position(is_dollar)) else {
         return false;
     };
-    // Prices and shell variables have a `$` before them only.
+    // Prices and shell variables have a `$` only in front, so the second `$` in `$5 or $6` closes nothing.
     let closes = closer > 0
         && !b" (\"=".contains(&after[closer - 1])
         && !after.get(closer + 1).is_some_and(|next| next.is_ascii_alphanumeric() || b"{(".contains(next));

@@ -1,5 +1,5 @@
-//! What each backslash in a string means. Models write `\frac`, `\\frac` and `\n` side by side, so each is judged where
-//! it stands, with the rest of the string and the strings before it as evidence.
+//! Decides whether each backslash in a string is an escape or literal text. Models mix `\frac`, `\\frac` and `\n` in
+//! one string, so each backslash is judged separately, using the rest of the string and earlier strings as evidence.
 
 mod latex;
 mod path;
@@ -12,15 +12,16 @@ pub use validity::valid_escape_len;
 
 use validity::{escapes, has_invalid_escape, leading_letters};
 
+/// What kind of escapes a valid JSON string has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Escapes {
     None,
     Plain,
-    /// One of them may be a backslash that is text, as in `\frac`.
+    /// At least one escape may have been meant as literal text, as in `\frac`.
     Suspect,
 }
 
-/// What the earlier strings of a reply have left unescaped.
+/// Whether earlier strings in the reply had LaTeX or Windows paths with unescaped backslashes.
 #[derive(Clone, Copy, Default)]
 pub struct Unescaped {
     latex: bool,
@@ -35,11 +36,11 @@ impl Unescaped {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Meaning {
-    /// It starts an escape, or is invalid and can only be text.
+    /// The backslash starts a JSON escape. If that is invalid, the backslash can only be text.
     AsInJson,
-    /// It is text, although JSON might read it as an escape.
+    /// The backslash is literal text, although JSON might read it as an escape.
     Text,
-    /// It escapes the next character for Markdown, and is no part of the value.
+    /// The backslash is a Markdown escape, as in `first\_name`, and is dropped.
     Markdown,
 }
 
@@ -47,7 +48,7 @@ pub struct Backslashes<'a> {
     content: &'a str,
     has_invalid_escape: bool,
     latex: latex::Evidence,
-    /// In the order of the text.
+    /// The spans of the Windows paths in `content`, in order.
     paths: Vec<Range<usize>>,
     is_pattern: bool,
 }
@@ -71,7 +72,8 @@ impl<'a> Backslashes<'a> {
         if is_text { Meaning::Text } else { Meaning::AsInJson }
     }
 
-    /// Whether an escape was left standing that may as well be the start of a word, as in `a\test \d`.
+    /// Whether the string has an invalid escape, and also a valid one that could be the start of a word, as in
+    /// `a\test \d`.
     pub fn is_doubtful(&self) -> bool {
         let may_start_word = |at: usize| {
             let word = leading_letters(&self.content[at + 1..]);
@@ -80,8 +82,8 @@ impl<'a> Backslashes<'a> {
         self.has_invalid_escape && escapes(self.content).any(may_start_word)
     }
 
-    /// Models that were trained on Markdown escape underscores and a lone `*`. In LaTeX, a pattern or SQL's
-    /// `LIKE`, the backslash is meant.
+    /// Models trained on Markdown escape `_` and a lone `*`. In LaTeX, a regular expression or SQL's `LIKE`, the
+    /// backslash is intended and stays.
     ///
     /// ```example
     /// {"unit\_price": "2 \* 3", "sql": "name LIKE 'a\_%'", "re": "^\w\_\d$"}
@@ -96,6 +98,8 @@ impl<'a> Backslashes<'a> {
         (after.starts_with('_') || is_product) && !self.latex.keeps_markdown_escapes
     }
 
+    /// Whether the `\b` at `at` is a regular expression's word boundary rather than a backspace.
+    ///
     /// ```example
     /// ["\bcat\b", "\bword\s+\n", "row\bx"]
     /// => ["\\bcat\\b", "\\bword\\s+\n", "row\bx"]
@@ -115,7 +119,7 @@ pub fn may_be_text(bytes: &[u8], at: usize) -> bool {
     }
 }
 
-/// Whether a string that is valid JSON, with these `escapes`, has a backslash that is text all the same.
+/// Whether a valid JSON string has a backslash that was nevertheless meant as text, as in `"\frac"`.
 #[inline]
 pub fn hides_text(content: &str, escapes: Escapes, earlier: Unescaped) -> bool {
     (escapes == Escapes::Suspect || (escapes == Escapes::Plain && earlier.paths)) && has_text(content, earlier)
@@ -126,8 +130,8 @@ fn has_text(content: &str, mut earlier: Unescaped) -> bool {
     escapes(content).any(|at| backslashes.meaning(at) != Meaning::AsInJson)
 }
 
-/// A backspace follows the letter that it rubs out. A `\b` that opens a word or a group, or ends a pattern after a
-/// group, is a word boundary.
+/// Whether `content` uses `\b` as a regular expression does: before a word or group, or at the very end after a group.
+/// A real backspace would follow the letter that it erases.
 fn has_word_boundaries(content: &str) -> bool {
     let is_boundary = |at: usize| {
         let (before, Some(after)) = (&content[..at], content[at + 1..].strip_prefix('b')) else { return false };

@@ -48,7 +48,7 @@ pub fn ends_in_path_separator(content: &str) -> bool {
     is_path && (has_drive || content.strip_suffix('\\').is_some_and(has_invalid_escape))
 }
 
-/// One letter that is a word of its own. In code, `for x in y:\n` has none.
+/// Whether the byte at `letter` can be a drive letter. The `y` in `for x in y:\n` is not one.
 fn is_drive(content: &str, letter: usize) -> bool {
     let bytes = content.as_bytes();
     let starts_word = match &bytes[..letter] {
@@ -59,7 +59,7 @@ fn is_drive(content: &str, letter: usize) -> bool {
     bytes[letter].is_ascii_alphabetic() && starts_word && is_capital
 }
 
-/// `\n` before anything but a lower-case letter starts a line, and `\t` before such a thing is a tab.
+/// Whether `escape` is a real line break or tab: `\n`, `\r` or `\t` with no lower-case letter after it.
 fn is_layout(escape: &[u8]) -> bool {
     matches!(escape, [b'\\', b'n' | b't' | b'r', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_lowercase))
 }
@@ -76,7 +76,7 @@ fn has_extension(name: &str) -> bool {
     })
 }
 
-/// A path goes on through folders, whose names may have a few spaces, and ends with a file or with its sentence.
+/// Finds the end of the path at `drive`. Folder names may hold a few spaces. A file name or a sentence's end stops it.
 ///
 /// ```example
 /// ["Saved C:\temp\new folder\run.log\nnext", "copy D:\a\b E:\temp\x"]
@@ -137,7 +137,7 @@ fn is_driveless_path(content: &str, follows_paths: bool) -> bool {
     if !content.chars().all(|c| c == '\\' || (is_name_char(c) && !"*&+@#".contains(c))) || has_lines() {
         return false;
     }
-    // \_ and \$ are Markdown's, and \d is a pattern's.
+    // `\_` and `\$` are Markdown escapes, and `\d` belongs to a regular expression. None of them starts a folder name.
     let is_name = |part: &str| part.len() > 1 && part.starts_with(char::is_alphanumeric);
     let has_plain_folder = escapes(content).any(|at| is_invalid(content, at) && is_name(&content[at + 1..]));
     let is_rooted = [".\\", "..\\", "~\\", "%", "HK"].iter().any(|root| content.starts_with(root))
@@ -145,7 +145,7 @@ fn is_driveless_path(content: &str, follows_paths: bool) -> bool {
     let is_nested =
         !content.contains([' ', '(']) && content.split('\\').all(is_name) && content.split('\\').count() > 2;
     let names_file = has_extension(content) && !content.contains(" \\");
-    // Lines and columns of file names have more than one extension, and no backspace or form feed.
+    // A list of file names separated by `\n` or `\t` has several extensions, and no `\b`, `\f` or `\r`.
     let has_odd_control = escapes(content).any(|at| content[at + 1..].starts_with(['b', 'f', 'r']));
     let is_one_file = names_file && content.trim_start_matches('.').matches('.').count() == 1;
     let is_unescaped = !content.trim_start_matches('\\').contains("\\\\") && !content.contains(' ');

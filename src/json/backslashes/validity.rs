@@ -10,6 +10,7 @@ pub fn valid_escape_len(bytes: &[u8]) -> Option<usize> {
     }
 }
 
+/// Whether `content` has an escape that JSON forbids. An escaped apostrophe, backtick or underscore does not count.
 pub fn has_invalid_escape(content: &str) -> bool {
     escapes(content).any(|at| is_invalid(content, at) && !content[at + 1..].starts_with(['\'', '`', '_']))
 }
@@ -18,7 +19,7 @@ pub fn is_invalid(content: &str, at: usize) -> bool {
     valid_escape_len(&content.as_bytes()[at..]).is_none()
 }
 
-/// Where each escape starts.
+/// The offset of each escape. The second backslash of `\\` does not start one.
 pub fn escapes(content: &str) -> impl Iterator<Item = usize> {
     let mut next = 0;
     memchr::memchr_iter(b'\\', content.as_bytes()).filter(move |&at| {

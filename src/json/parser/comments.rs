@@ -1,4 +1,4 @@
-//! Comments, and whether one has run over data.
+//! Removes comments, and detects a line comment that may have swallowed data.
 
 use super::{Expect, Parser, Step};
 use crate::json::bare_text;
@@ -25,7 +25,7 @@ impl Parser {
         self.searched_to = found.map_or(source.text.len(), |offset| from + offset);
         let end = found.map_or_else(|| source.at_end(source.text.len()), |_| Ok(self.searched_to + kept))?;
         let mut comment = &source.text[self.at..end];
-        // {"a": 1 // note}
+        // In `{"a": 1 // note}`, the last brace closes the object and is not part of the comment.
         if found.is_none() && token == Token::LineComment && !comment.contains(['{', '[']) {
             comment = comment.trim_end_matches(['}', ']']);
         }
@@ -35,14 +35,15 @@ impl Parser {
             }
             self.doubtful_comment.get_or_insert(self.settled.at..self.at);
         }
-        // [1, 2, /* ... */]
+        // A comment such as the one in `[1, 2, /* ... */]` stands for data that was left out.
         let stands_for_data =
             comment[len..].trim_start().starts_with("...") || comment[len..].trim_start().starts_with('…');
         self.remove(comment.len(), if stands_for_data { Fix::Ellipsis } else { Fix::Comment });
         Ok(())
     }
 
-    /// A comment that ends in a closer is harmless only if the value has all its closers without that one.
+    /// The error to report if a doubtful comment hid the end of the value. That is so if a closer had to be supplied
+    /// later.
     pub(super) fn hidden_end(&self) -> Option<SyntaxError> {
         let gap = self.doubtful_comment.as_ref()?;
         let mut later = self.fixes.iter().filter(|fix| fix.span().end >= gap.start);
@@ -52,7 +53,7 @@ impl Parser {
     }
 }
 
-/// `{"a": 5 // five, "b": 6}`: the line may end the value, and some of it may be data.
+/// Whether a line comment seems to hold more data and the value's closer, as in `{"a": 5 // five, "b": 6}`.
 fn may_hide_rest(comment: &str) -> bool {
     let bytes = comment.as_bytes().trim_ascii_end();
     let count = |marks: &[u8; 2]| bytes.iter().filter(|byte| marks.contains(byte)).count();

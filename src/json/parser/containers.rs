@@ -104,6 +104,7 @@ impl Parser {
         Ok(())
     }
 
+    /// Handles a `{` where a key should be. Either the brace is doubled, or the previous object lacks its closer.
     pub(super) fn object_in_place_of_key(&mut self, source: &Source) -> Step {
         let opened_at = self.frame().opened_at;
         match &mut self.frames[..] {
@@ -146,7 +147,7 @@ impl Parser {
         Ok(())
     }
 
-    /// Closes the innermost container with the `len` bytes at hand, which need `fix` to be its closer.
+    /// Closes the innermost container, consuming the next `len` bytes. With a `fix`, the right closer replaces them.
     #[cfg_attr(feature = "full", inline(always))]
     fn close(&mut self, len: usize, fix: Option<Fix>) {
         if let Some(comma) = self.comma.take() {
@@ -180,7 +181,7 @@ impl Parser {
         self.close(0, Some(fix));
     }
 
-    /// The value ends here, at a fence or at prose, with closers missing. That is no cut.
+    /// Closes all open containers, because a fence or prose follows. The closers were forgotten, so this is not a cut.
     pub(super) fn abandon_containers(&mut self) -> Step {
         if self.frame().len == 0 {
             return self.fail(Problem::ExpectedValue);
@@ -218,7 +219,7 @@ impl Parser {
         }
     }
 
-    /// Whether the bare word at hand is the key of a member that stands in a list.
+    /// Whether the next bare word is a key inside a list, as in `[1, total: 2]`.
     pub(super) fn is_bare_key_in_list(&self, source: &Source) -> Result<bool, super::Starved> {
         Ok(self.expect == Expect::Next
             && source.ahead(self.at).key()? == Key::Bare

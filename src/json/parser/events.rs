@@ -1,4 +1,4 @@
-//! The parser a step at a time, for a caller who shows the value while it is being written.
+//! Runs the parser one step at a time and reports events, so that a stream can show a value as it is written.
 
 use std::borrow::Cow;
 
@@ -10,20 +10,21 @@ use crate::json::settled_escape::settled_escape_len;
 use crate::json::source::{Bracket, Quote, Source, Token};
 use crate::json::{Kind, word};
 
-/// How many finished values a parser that tells of them keeps, before it forgets them.
+/// A parser that reports events discards its finished nodes once it has this many.
 const MAX_REMEMBERED: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event<'t> {
     Open(Kind),
-    /// The empty list that is open has turned out to be an object.
+    /// The empty list just opened has turned out to be an object, as in `["a": 1]`.
     Reopen,
-    /// As JSON.
+    /// A key, as a JSON string with its quotes.
     Key(Cow<'t, str>),
     Scalar {
         json: Cow<'t, str>,
         is_quoted: bool,
-        /// A repair that makes a string of it will not use `json` as its text: `+49` keeps its sign, and `"a" + "b"` is joined.
+        /// If a repair makes this a string, its text will differ from `json`: `+49` keeps its sign, and `"a" + "b"` is
+        /// joined.
         has_other_text: bool,
     },
     Close,
@@ -33,20 +34,22 @@ pub enum Event<'t> {
 pub struct OpenString {
     start: usize,
     quote: Quote,
-    /// Not so for `"` or `""` at the end of the text, which may yet be `"""`.
+    /// False for `"` or `""` at the end of the text, which may still become `"""`.
     is_quote_certain: bool,
-    /// How far it is known to go.
+    /// The string is known to extend at least to this offset.
     reach: usize,
+    /// The text up to this offset has been returned to the caller.
     given: usize,
     /// Up to here, `take_settled` has found nothing that later text could change.
     checked: usize,
     is_at_line_start: bool,
-    /// The mark at `reach` may close it.
+    /// The quote at `reach` may close the string.
     is_at_closer: bool,
 }
 
 impl Parser {
-    /// Reads on in unfinished `text`, and tells of each thing that is then certain. It keeps no tree to `finish`.
+    /// Parses more of the unfinished `text`, and calls `tell` with each event once it is certain. Finished nodes are
+    /// discarded, so do not call `finish` afterwards.
     pub(crate) fn advance_with(&mut self, text: &str, mut tell: impl FnMut(Event)) -> Progress {
         loop {
             self.forget_finished();
@@ -76,8 +79,8 @@ impl Parser {
         }
     }
 
-    /// No step looks back past the open containers, the last node and the last fix, so a long value needs no more memory
-    /// than a short one.
+    /// Discards all but the open containers, the last node and the last fix. No step looks further back than those, so
+    /// a long value needs no more memory than a short one.
     fn forget_finished(&mut self) {
         let is_settled = self.settled.nodes == self.nodes.len() && self.settled.fixes == self.fixes.len();
         if self.nodes.len() < self.frames.len() + MAX_REMEMBERED || !is_settled {
@@ -95,7 +98,7 @@ impl Parser {
         self.objects_to_check.clear();
     }
 
-    /// For the scalar that the step from `from` has just read.
+    /// The JSON of the key or scalar `node`, which was just read by the step that began at offset `from`.
     fn json_of<'t>(&self, text: &'t str, from: usize, node: usize) -> Cow<'t, str> {
         let fixed = self.fixes.apply_since(text, from..self.at);
         let (node, start) = (self.nodes.span(node as u32), self.fixed_offset() as usize - fixed.len());
@@ -111,7 +114,7 @@ impl Parser {
         matches!(source.token(source.skip_blanks(at)), Ok((Token::Quote(_), _)))
     }
 
-    /// Where the token starts that it is waiting to see the end of.
+    /// The start of the token that the parser is waiting to see the end of.
     pub(crate) fn waiting_at(&self) -> usize {
         self.at
     }
@@ -121,14 +124,14 @@ impl Parser {
         matches!(self.expect, Expect::Root | Expect::MemberValue) || (self.expect == Expect::Next && is_in_list)
     }
 
-    /// The number or literal that it is waiting on, if the text were to end here.
+    /// The JSON of the unfinished number or literal, as it would be read if the text ended here.
     pub(crate) fn open_scalar<'t>(&self, text: &'t str) -> Option<Cow<'t, str>> {
         let source = Source { text, complete: true }.window(self.at);
         let end = word::end(&source, self.at).ok().filter(|_| self.awaits_value())?;
         word::scalar(&text[self.at..end]).map(|scalar| scalar.json)
     }
 
-    /// The string or key that it is waiting on.
+    /// The unfinished string or key that the parser is waiting on.
     pub(crate) fn open_string(&self, text: &str) -> Option<OpenString> {
         let Ok((Token::Quote(quote), len)) = (Source { text, complete: true }).token(self.at) else { return None };
         let content = self.at + len;
@@ -153,9 +156,9 @@ impl OpenString {
         self.is_quote_certain && self.start == parser.at
     }
 
-    /// Looks for its end in `text`. Returns whether the parser has anything to decide.
+    /// Scans `text` for a closing quote. Returns whether there is one, in which case the parser has a decision to make.
     pub fn read_on(&mut self, text: &str, parser: &Parser) -> bool {
-        // The parser has taken a quote for part of the text.
+        // The parser has decided that a quote is part of the string, so move past it.
         if let Some(passed) = parser.string.as_ref().map(|scan| scan.reach()).filter(|&passed| passed > self.reach) {
             (self.reach, self.is_at_closer) = (passed, false);
         }
@@ -165,7 +168,7 @@ impl OpenString {
         self.is_at_closer
     }
 
-    /// The text since the last call, as it would stand between the quotes of JSON.
+    /// Returns the text that has arrived since the last call, escaped for JSON but without quotes.
     pub fn take<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
         let reach = (self.given..=self.reach).rfind(|&at| text.is_char_boundary(at)).unwrap_or(self.given);
         let fresh = &text[self.given..reach];
@@ -177,8 +180,8 @@ impl OpenString {
         }
     }
 
-    /// Like `take`, for a caller who cannot take text back. It never passes a backslash that may be text. In case the
-    /// closing quote is missing, it ends at a letter or a digit, and stops at a line that opens like a key.
+    /// Like `take`, for a caller that cannot retract text. It stops before a backslash that may be literal. In case the
+    /// closing quote is missing, it also ends on a letter or digit, and stops at a line that starts with a quote.
     pub fn take_settled(&mut self, text: &str, parser: &Parser) -> String {
         let reach = parser.string.as_ref().and_then(|scan| scan.least_reach()).unwrap_or(self.reach).min(self.reach);
         let mut end = self.given;
@@ -204,7 +207,7 @@ impl OpenString {
         escaped(fresh, self.quote, &mut Unescaped::default()).0.into_owned()
     }
 
-    /// Whatever comes next is its text as it stands, up to a double quote or a backslash.
+    /// Whether new text can be copied as it is, up to the next double quote or backslash.
     pub fn is_plain(&self, text: &str) -> bool {
         self.quote == Quote::Double && !self.is_at_closer && self.given == text.len()
     }

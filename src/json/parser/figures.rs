@@ -12,7 +12,7 @@ use crate::json::{Fix, Kind, Problem};
 const MAX_FIGURE_BYTES: usize = 64;
 
 impl Parser {
-    /// Takes the figure at hand, if there is one. One with a currency becomes a string, as `$5` does.
+    /// Reads a number with separators, if one comes next. With a currency it becomes a string, as a bare `$5` does.
     ///
     /// ```example
     /// lenient: numbers
@@ -33,7 +33,7 @@ impl Parser {
         let text = source.text[self.at..end].trim_end();
         let unsigned = text.trim_start_matches('-');
         let has_currency = without_currency(unsigned) != unsigned;
-        // The comma may part two items, or the digits of one amount.
+        // In `[$1,200.50]`, the comma could separate two items or group the digits of one amount.
         if !is_member && has_currency && touches_digit_comma(source, self.at..self.at + text.len())? {
             return self.fail(Problem::ExpectedValue).map(|()| false);
         }
@@ -48,7 +48,7 @@ impl Parser {
         if has_currency {
             self.take_as(source, self.at + text.len(), Kind::String, &quoted(text), Some(Fix::BareWord));
         } else {
-            // Fitting then visits it under any schema, and decides whether this is its only reading.
+            // This flag makes fitting visit the number under any schema. Fitting decides whether it is ambiguous.
             self.has_long_numbers = true;
             self.spellings.push(self.nodes.len() as u32, text);
             self.take_as(source, self.at + text.len(), Kind::Number, &json, Some(Fix::Separators));
@@ -58,8 +58,8 @@ impl Parser {
     }
 }
 
-/// Where the unquoted value at `start` ends. In an object, it takes in a comma between digits, since a key would
-/// have to follow any other. `None` if it is too long, or runs into a key.
+/// The end of the unquoted value at `start`, or `None` if the value is too long or runs into a key. In an object, a
+/// comma between digits belongs to the value, because a key would follow a comma that separates members.
 fn figure_end(source: &Source, start: usize, is_member: bool) -> Peek<Option<usize>> {
     for at in start..start + MAX_FIGURE_BYTES {
         match source.byte(at)? {

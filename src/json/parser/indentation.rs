@@ -1,13 +1,13 @@
-//! Reading a value a second time, with its indentation as evidence of where a closer was lost.
+//! Parses a value a second time, using its indentation to find where a closer is missing.
 //!
-//! Brackets that pair up are believed, however the text is indented. Indentation is asked only when they do not.
+//! This happens only if the brackets do not pair up. Brackets that do are trusted, however the text is indented.
 
 use super::state::{Expect, Line, Parser, Progress, SecondPass};
 use crate::json::Fix;
 use crate::json::source::{Peek, Source, Token};
 
 impl Parser {
-    /// Returns the better of the pass that ended in `first` and one that follows the indentation.
+    /// Given the result of the `first` pass, runs a second pass if that may help, and keeps the better of the two.
     ///
     /// ```example
     /// {
@@ -66,8 +66,8 @@ impl Parser {
         self.fixes.iter().filter(|fix| is_about_brackets(fix.tag) && !is_root_opener(fix.span().start)).count()
     }
 
-    /// Supplies the innermost container's closer if a hint says that it has ended, and tells whether it did. The
-    /// blanks before the token at hand start at `blanks`.
+    /// Closes the innermost container if the indentation or `outer_keys` shows that it has ended, and returns whether
+    /// it did. `blanks` is the start of the whitespace before the next token.
     pub(super) fn close_by_hint(&mut self, source: &Source, blanks: usize) -> Peek<bool> {
         let token = source.token(self.at).inspect_err(|_| self.at = blanks)?.0;
         let is_outer_key = matches!(token, Token::Quote(_) | Token::Word)
@@ -86,7 +86,7 @@ impl Parser {
         Ok(has_ended)
     }
 
-    /// Whether the token at hand starts a line that is indented too little to be inside the innermost container.
+    /// Whether the next token starts a line that is indented too little to be inside the innermost container.
     fn is_outdented(&mut self, source: &Source, blanks: usize, token: Token) -> bool {
         let Some(line) = &mut self.hints.line else { return false };
         if let Some(line_break) = source.text[blanks..self.at].rfind('\n') {
@@ -100,7 +100,7 @@ impl Parser {
         match token {
             Token::Close(_) => line.indent < own,
             Token::Quote(_) | Token::Word | Token::Open(_) if line.indent <= own => {
-                // If not even its first item is indented, the indentation says nothing about it.
+                // If even the container's first item is not indented, indentation says nothing about where it ends.
                 frame.indent = frame.indent.filter(|_| frame.len > 0);
                 frame.len > 0
             }

@@ -1,7 +1,7 @@
 //! The grammar, as a state machine with an explicit stack.
 //!
-//! Each step looks first and changes state last. A step that starves is therefore simply taken again when more text
-//! has arrived.
+//! Each step does all its looking ahead before it changes any state. So a step that runs out of text (*starves*) can
+//! simply be run again when more has arrived.
 
 mod comments;
 mod containers;
@@ -26,7 +26,7 @@ use state::{Expect, Settled, Step, Stop};
 #[derive(Clone)]
 pub struct Parsed<'a> {
     pub tree: Tree<'a>,
-    /// What turns `span` of the source into the tree's text.
+    /// The fixes that turn `span` of the source into the tree's text.
     pub fixes: Fixes,
     pub span: std::ops::Range<usize>,
 }
@@ -42,7 +42,7 @@ impl Parsed<'_> {
 }
 
 impl Parsed<'static> {
-    /// The `span` of `text` as a string, for a caller who knows that it is one.
+    /// Makes a JSON string of `span` of `text`, for a caller that knows the unquoted text to be a string.
     pub fn bare_string(text: &str, span: std::ops::Range<usize>) -> Self {
         let json = super::quoted(&text[span.clone()]);
         let mut fixes = Fixes::default();
@@ -52,12 +52,12 @@ impl Parsed<'static> {
     }
 }
 
-/// The tree of `text`, if that is valid JSON as it stands.
+/// Parses `text` as valid JSON. Anything that would need a fix is an error.
 pub fn parse_strict(text: &str) -> Result<Tree<'_>, SyntaxError> {
     parse_strict_into(text, Nodes::with_room())
 }
 
-/// The same, in the room that `nodes` take.
+/// Like `parse_strict`, but reuses the memory of `nodes`.
 pub(super) fn parse_strict_into(text: &str, mut nodes: Nodes) -> Result<Tree<'_>, SyntaxError> {
     let source = Source { text, complete: true };
     nodes.clear();
@@ -84,7 +84,7 @@ pub fn parse_object(text: &str) -> Option<Tree<'_>> {
     parse_strict(text).ok().filter(|tree| tree.root().kind() == Kind::Object)
 }
 
-/// As [`parse_strict`], with no copy of a large text. A failure gives the text back.
+/// Like [`parse_strict`], but takes ownership of the text to avoid copying it. An error returns the text too.
 pub fn parse_owned(text: String) -> Result<Tree<'static>, (SyntaxError, String)> {
     let tree = match parse_strict(&text) {
         Ok(tree) => tree,
@@ -98,7 +98,7 @@ pub fn parse_owned(text: String) -> Result<Tree<'static>, (SyntaxError, String)>
 }
 
 impl Parser {
-    /// Reads the value at byte `start`.
+    /// A parser for the value that starts at byte `start`.
     pub fn new(start: usize) -> Self {
         Self::with_room(start, Nodes::with_room())
     }
@@ -108,17 +108,17 @@ impl Parser {
         Self { start, at: start, searched_to: start, nodes, settled, ..Self::default() }
     }
 
-    /// For a caller who will accept no fixes. A valid string then needs none, even if it holds `\frac`.
+    /// Set this if no fixes will be accepted. A valid string is then left alone, even if it holds `\frac`.
     pub(crate) fn strict(self, is_strict: bool) -> Self {
         Self { is_strict, ..self }
     }
 
-    /// For a lenient repair, to which `-7,250.00` is one number.
+    /// Set this for a lenient repair, which reads `-7,250.00` as one number.
     pub(crate) fn reading_figures(self, reads_figures: bool) -> Self {
         Self { reads_figures, ..self }
     }
 
-    /// For a caller who knows that a closer was lost before each of the keys with these ids, given in order.
+    /// Tells the parser to supply a missing closer before each of `keys`, which are node ids in ascending order.
     pub(crate) fn closing_before(mut self, keys: &[u32]) -> Self {
         self.hints.outer_keys = keys.iter().rev().copied().collect();
         self
@@ -136,7 +136,7 @@ impl Parser {
         parser
     }
 
-    /// Reads on. `text` is all that has arrived, and `complete` says that no more will.
+    /// Continues parsing. `text` is all that has arrived so far, and `complete` says that no more will.
     pub fn advance(&mut self, text: &str, complete: bool) -> Progress {
         let source = Source { text, complete };
         if self.second_pass.is_some() {
@@ -151,7 +151,7 @@ impl Parser {
         self.run(source, false).expect("it stops only when it has to")
     }
 
-    /// `None` if it could go on.
+    /// Runs until parsing ends or starves. With `is_one_step`, returns `None` after one successful step instead.
     fn run(&mut self, source: &Source, is_one_step: bool) -> Option<Progress> {
         while self.expect != Expect::Nothing {
             match self.step(source) {
@@ -164,7 +164,7 @@ impl Parser {
         Some(self.hidden_end().map_or(Progress::Done, Progress::Failed))
     }
 
-    /// The value, once [`Self::advance`] is done.
+    /// Returns the parsed value. Call it once [`Self::advance`] has returned `Progress::Done`.
     pub fn finish(mut self, text: &str) -> Parsed<'_> {
         self.nodes.shrink_if_sparse();
         let span = self.start..self.at;
@@ -191,12 +191,12 @@ impl Parser {
         self.frames.len()
     }
 
-    /// How many keys and values were read, the open containers aside.
+    /// How many keys and values have been read, not counting the containers still open.
     pub(crate) fn items_read(&self) -> usize {
         self.nodes.len() - self.frames.len()
     }
 
-    /// The furthest byte that was examined, look-ahead aside.
+    /// The furthest byte that was examined, not counting look-ahead.
     pub(crate) fn reach(&self) -> usize {
         self.at.max(self.searched_to)
     }

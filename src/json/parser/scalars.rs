@@ -1,4 +1,4 @@
-//! Whatever stands outside quotes: bare keys, bare strings, numbers and literals.
+//! Parses unquoted tokens: bare keys, bare strings, numbers and literals.
 
 use super::{Expect, Parser, Step};
 use crate::json::bare_text;
@@ -25,7 +25,7 @@ impl Parser {
         Ok(())
     }
 
-    /// `bit` is absent when the key's spelling may differ from its text.
+    /// Finishes a key. `bit` is its `key_bit`, or `None` if its bytes may differ from its text, as with an escape.
     #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn end_key(&mut self, bit: Option<u64>) {
         let frame = self.frames.last_mut().expect("keys are read in objects");
@@ -97,7 +97,7 @@ impl Parser {
         source.text[self.settled.at..self.at].contains('\n')
     }
 
-    /// Adds the valid token that ends at `end`.
+    /// Adds a node for the token that ends at `end`, which is valid JSON as written.
     #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn take(&mut self, source: &Source, end: usize, kind: Kind, escaped: bool) {
         self.separate(source);
@@ -106,6 +106,7 @@ impl Parser {
         self.push_node(kind, start, escaped);
     }
 
+    /// Like `take`, but if there is a `fix`, the token is replaced with `json`.
     pub(super) fn take_as(&mut self, source: &Source, end: usize, kind: Kind, json: &str, fix: Option<Fix>) {
         self.separate(source);
         let start = self.fixed_offset();

@@ -26,7 +26,7 @@ pub enum Expect {
     Nothing,
 }
 
-/// The end of the last complete value or opener: where to go back to if what follows is never finished.
+/// A checkpoint after the last complete value or opener. The parser goes back to it if what follows is never finished.
 #[derive(Clone, Copy, Default)]
 pub struct Settled {
     pub(super) at: usize,
@@ -52,27 +52,28 @@ pub type Step = Result<(), Stop>;
 pub struct Parser {
     pub(super) start: usize,
     pub(super) at: usize,
-    /// The length of the text, once that is known.
+    /// The length of the whole text, or 0 while more may arrive.
     pub(super) text_len: usize,
     pub(super) expect: Expect,
     pub(super) frames: Vec<Frame>,
     pub(super) nodes: Nodes,
     pub(super) fixes: Fixes,
     pub(super) settled: Settled,
-    /// A comma that is not yet known to separate anything.
+    /// A pending comma. Whether it is kept or removed as trailing depends on what comes next.
     pub(super) comma: Option<std::ops::Range<usize>>,
     pub(super) string: Option<StringScan>,
     /// How far the search for the end of the current string or comment has come.
     pub(super) searched_to: usize,
-    /// The gap before a comment that may have run over the end of the value.
+    /// The span from the last value to the start of a comment that may have swallowed the closer.
     pub(super) doubtful_comment: Option<std::ops::Range<usize>>,
+    /// The ids of the objects that may have a duplicate key.
     pub(super) objects_to_check: Vec<u32>,
     pub(super) has_long_numbers: bool,
     pub(super) spellings: Spellings,
-    /// Valid JSON is read as JSON reads it, whatever its backslashes look like.
+    /// If set, a valid string is read as JSON reads it, even if a backslash in it looks like literal text.
     pub(super) is_strict: bool,
     pub(super) reads_figures: bool,
-    /// The opener that the root lacks.
+    /// The kind of the root container, if it was written without its opening bracket.
     pub(super) absent_opener: Option<Bracket>,
     pub(super) habits: Habits,
     pub(super) unescaped: Unescaped,
@@ -80,19 +81,19 @@ pub struct Parser {
     pub(super) second_pass: Option<Box<SecondPass>>,
 }
 
-/// What a parser knows beside the brackets.
+/// Evidence of where a closer is missing, other than the brackets themselves.
 #[derive(Clone, Default)]
 pub struct Hints {
-    /// Set while it follows indentation.
+    /// The current line. It is set only in the pass that follows indentation.
     pub(super) line: Option<Line>,
-    /// The ids of the keys that are known to belong to the next object out.
+    /// The ids of the keys known to belong to the enclosing object, in reverse order so that the next is last.
     pub outer_keys: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Line {
     pub(super) indent: u32,
-    /// Where its first token starts.
+    /// The offset of the line's first token.
     pub(super) first_token: usize,
     /// How many closers the indentation has supplied so far.
     pub(super) supplied: usize,
@@ -116,7 +117,7 @@ impl Hints {
 }
 
 impl Parser {
-    /// A key or an element does follow: the comma before it stays, or is supplied.
+    /// Call before adding a key or an element. It keeps the pending comma, or inserts one if it is missing.
     #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn separate(&mut self, source: &Source) {
         if self.expect != Expect::Next {
@@ -149,7 +150,7 @@ impl Parser {
         self.pass(len, replacement, Some(fix));
     }
 
-    /// Moves past the `len` bytes at hand, and replaces them with `json` if they need a `fix`.
+    /// Moves past the next `len` bytes. If there is a `fix`, they are replaced with `json`.
     #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn pass(&mut self, len: usize, json: &str, fix: Option<Fix>) {
         if let Some(fix) = fix {
@@ -162,7 +163,7 @@ impl Parser {
         self.replace(len, "", fix);
     }
 
-    /// The current place, counted in the fixed text.
+    /// The current position, as an offset in the fixed text.
     #[cfg_attr(feature = "full", inline(always))]
     pub(super) fn fixed_offset(&self) -> u32 {
         (self.at - self.start).wrapping_add_signed(self.fixes.growth()) as u32

@@ -59,7 +59,7 @@ impl Parser {
         (!escaped || self.is_read_as_json(source, end, escapes)).then_some((end, escaped))
     }
 
-    /// Whether each backslash in the valid string at hand, which ends at `end`, starts an escape.
+    /// Whether every backslash in the current string, which is valid and ends at `end`, is meant as an escape.
     fn is_read_as_json(&self, source: &Source, end: usize, escapes: Escapes) -> bool {
         self.is_strict || !hides_text(&source.text[self.at + 1..end - 1], escapes, self.unescaped)
     }
@@ -86,7 +86,8 @@ impl Parser {
         Ok(())
     }
 
-    /// The same key again is a stutter. Another key shows that the value is missing.
+    /// Handles a key where a value should be. A repeat of the same key is dropped. Any other means the value is
+    /// missing.
     ///
     /// ```example
     /// {"amount": "amount": 22}
@@ -198,7 +199,7 @@ impl Parser {
     }
 }
 
-/// A string in other quotes as JSON, less its closing quote. All that it needs is reported as one fix.
+/// Rewrites a string that is not double-quoted as JSON, without the closing quote. All changes count as one fix.
 fn requote(content: &str, quote: Quote, found: StringEnd, earlier: &mut Unescaped) -> (String, Fix) {
     let content = if quote == Quote::Escaped { unescape(content, LoneSurrogate::KeepEscape) } else { content.into() };
     let content = if found.ending == Ending::Cut { without_cut_escape(&content) } else { &content };

@@ -5,7 +5,9 @@ pub enum Ending {
     Closed,
     /// The closing quote is missing, doubled, escaped or of another kind.
     Guessed,
+    /// The text ends inside the string.
     Cut,
+    /// No reading is clearly the best, so the parser fails.
     Unclear,
 }
 

@@ -1,27 +1,28 @@
-//! What counts against a hypothesis, and how much. Each example is one that the sign helps to decide.
+//! The signs that count against a hypothesis (one guess at where a string ends), and their weights. The hypothesis with
+//! the lowest total wins. Each example is an input that its sign helps to decide.
 
 /// A hypothesis is chosen only if every other one weighs at least this much more.
 pub const CLEAR_LEAD: u32 = 2;
 
-/// What the reply has shown of how it is written. A fault that it has made before is no surprise.
+/// The mistakes that this reply has already made. Repeating one counts less against a hypothesis.
 #[derive(Clone, Copy, Default)]
 pub struct Habits {
     pub leaves_inner_quotes: bool,
-    /// It has `\n` in place of the line breaks between its members.
+    /// The reply has a literal `\n` in place of the line breaks between its members.
     pub escapes_its_layout: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum Sign {
-    /// The first quote that is read as text. Later ones weigh nothing, as long as they pair up.
+    /// The first quote that is read as part of the text. Later ones add no weight, as long as they pair up.
     ///
     /// ```example
     /// {"code": "print("a", "b")", "n": 1}
     /// => {"code": "print(\"a\", \"b\")", "n": 1}
     /// ```
     InnerQuote,
-    /// The same, where there is a reason for it: an apostrophe, the partner of a typographic or escaped quote, or a
-    /// reply that has left quotes unescaped before.
+    /// Like `InnerQuote`, but with a likely cause: the quote is an apostrophe, it pairs with a typographic or escaped
+    /// quote, or the reply has left quotes unescaped before.
     ///
     /// ```example
     /// ["Drücke „Start", dann warte"]
@@ -30,7 +31,7 @@ pub enum Sign {
     /// => {"note": "it's late"}
     /// ```
     ExpectedInnerQuote,
-    /// An inner quote that closes no quotation.
+    /// An inner quote that is placed like a closing quote, although no quotation is open.
     ///
     /// ```example
     /// ["red", green", "blue"]
@@ -48,7 +49,7 @@ pub enum Sign {
     /// => refused
     /// ```
     UnitMark,
-    /// A quote that stands like an opening one, inside a quotation.
+    /// A quote that is placed like an opening quote, although a quotation is already open.
     ///
     /// ```example
     /// ["if (a == "x") {", "go();"]
@@ -64,29 +65,29 @@ pub enum Sign {
     /// => refused
     /// ```
     SharedCloser,
-    /// A string with inner quotes that ends inside a bracket of its own.
+    /// A string that has inner quotes ends while a bracket in its text is still open.
     ///
     /// ```example
     /// ["a("x").join(", ")", "b"]
     /// => ["a(\"x\").join(\", \")", "b"]
     /// ```
     OpenBracket,
-    /// Passing a stray quote at which JSON would have gone on, or leaving one behind in the prose after the value.
+    /// An unpaired quote is read as text, or left in the prose after the value, although JSON continues after it.
     ///
     /// ```example
     /// {"code": "count(b"}]") > 1"}
     /// => {"code": "count(b\"}]\") > 1"}
     /// ```
     SkippedEnd,
-    /// Each further such place in a string that has a stray quote. Its quotes may pair up, but so do those of the
-    /// items that it has swallowed.
+    /// In a string that has a stray quote, each further quote after which JSON could have continued. Those quotes may
+    /// pair up, but so would the quotes of items that the string has wrongly swallowed.
     ///
     /// ```example
     /// ['O'Brien', 'O'Hara', 'O'Neill']
     /// => ["O'Brien", "O'Hara", "O'Neill"]
     /// ```
     SkippedEndAgain,
-    /// Taking a line for text although it is laid out as the next member or item.
+    /// A line is read as part of the string, although it is laid out as the next member or item.
     ///
     /// ```example
     /// {
@@ -96,6 +97,8 @@ pub enum Sign {
     /// => {"why": "It gives `\"Ab\"`", "answer": "\"Ab\""}
     /// ```
     SwallowedItem,
+    /// The closing quote was written twice.
+    ///
     /// ```example
     /// {"note": "Bring a coat!"", "day": 2}
     /// => {"note": "Bring a coat!", "day": 2}
@@ -103,19 +106,21 @@ pub enum Sign {
     /// => refused
     /// ```
     DoubledCloser,
+    /// A curly quote closes a string that a straight quote opened.
+    ///
     /// ```example
     /// {"a": "Take the train”}
     /// => {"a": "Take the train"}
     /// ```
     CurlyCloser,
-    /// A straight quote of the other kind closes the string. Programs are full of those, so it weighs more.
+    /// A `'` closes a `"` string, or the reverse. Code is full of both, so this weighs more than a curly quote.
     ///
     /// ```example
     /// {"a": "x', "b": 1}
     /// => {"a": "x", "b": 1}
     /// ```
     OtherCloser,
-    /// The string ends with its line, since the next line is indented as the next member, item or closer.
+    /// The closing quote is missing at the end of a line, and the next line is laid out as a member, item or closer.
     ///
     /// ```example
     /// [
@@ -125,7 +130,7 @@ pub enum Sign {
     /// => ["flour", "sugar"]
     /// ```
     CloserMissingAtLineEnd,
-    /// The string ends before what reads as the next member, with no help from the layout.
+    /// The closing quote is missing before what looks like the next member, but the layout does not confirm it.
     ///
     /// ```example
     /// {"a": "one, "b": 2}
@@ -141,15 +146,15 @@ pub enum Sign {
     /// => {"a": "say \"hi\" and"}
     /// ```
     Cut,
-    /// The text ends inside a string that holds what looks like the end of the value. The search never returns this.
+    /// The text ends inside a string that holds what looks like the value's closer. If this wins, the end is unclear.
     ///
     /// ```example
     /// {"a": "x}
     /// => refused
     /// ```
     SwallowedEnd,
-    /// Between strings, a fault that models often make: a trailing comma, a bare key, a comment after a space, a line
-    /// that lacks its comma, or a `+` that joins two strings.
+    /// A common mistake between strings: a trailing comma, a bare key, a comment after a space, a comma missing at the
+    /// end of a line, or a `+` that joins two strings.
     ///
     /// ```example
     /// {"mode": "fast", # the "usual" choice
@@ -157,7 +162,8 @@ pub enum Sign {
     /// => {"mode": "fast", "done": true}
     /// ```
     CommonSlip,
-    /// A rarer one: a wrong bracket, a bare word, `;` for a comma, or a comma missing within a line.
+    /// A rarer mistake between strings: a wrong bracket, a bare word, `;` for a comma, or a comma missing within a
+    /// line.
     ///
     /// ```example
     /// ["a" "b" "c" "d" "e" "f"; "g"]

@@ -1,6 +1,6 @@
-//! What lies between the end of one string and the start of the next, and how much it looks like JSON.
+//! Scores a *gap*, the text between the end of one string and the start of the next, by how much it looks like JSON.
 //!
-//! This only weighs the text. The parser reads it afterwards, and may still refuse it.
+//! The score only helps to choose where a string ends. The parser reads the gap afterwards, and may still reject it.
 
 use super::evidence::{Habits, Sign};
 use crate::json::bare_text;
@@ -8,10 +8,11 @@ use crate::json::nesting::{Frame, Nest};
 use crate::json::source::{Bracket, Peek, Quote, Source, Token};
 use crate::json::word::{self, Bare};
 
-/// So many tokens with no string among them are data beyond doubt.
+/// After this many tokens without a string, the gap is certainly data, and the walk stops.
 const MAX_TOKENS: usize = 32;
 const MAX_KEY_BYTES: usize = 80;
 
+/// What comes after a gap.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Beyond {
     /// A string in these quotes.
@@ -20,29 +21,30 @@ pub enum Beyond {
     RestOfLine,
     /// The value has been closed, and its line has ended or markup follows.
     Apart,
-    /// Text that breaks the value off, or the rest of a value that has a fault of its own.
+    /// Prose that interrupts the value, the end of the text, or the rest of a value that has a separate mistake.
     Prose,
-    /// More data than is worth following.
+    /// More JSON, which is not followed because the walk has reached its limit.
     #[default]
     Data,
 }
 
 #[derive(Default)]
 pub struct Gap {
-    /// The weight of its faults, except a cut and the habits in the next three fields, which the caller weighs.
+    /// The total weight of the gap's mistakes. It leaves out `is_cut` and the next three fields, which the caller
+    /// weighs.
     pub weight: u32,
     pub common_slips: u32,
     /// A comma is missing within a line.
     pub omits_comma: bool,
-    /// It has a key that does not look like a name, such as `': '`.
+    /// The gap has a key that does not look like a name, such as `': '`.
     pub has_odd_key: bool,
-    /// A comment in it may be the rest of the string, so the end is unclear even if this hypothesis wins.
+    /// A comment in the gap may be the rest of the string, so the end is unclear even if this hypothesis wins.
     pub hides_string_end: bool,
-    /// The text ends in it.
+    /// The text ends inside the gap.
     pub is_cut: bool,
     pub nest: Nest,
     pub beyond: Beyond,
-    /// Where what lies beyond starts. For a string, that is after its opening quote.
+    /// The offset at which the gap ends. If a string follows, this is just after its opening quote.
     pub end: usize,
 }
 
@@ -180,6 +182,8 @@ impl Walk<'_> {
         Step::Reached(if self.is_window { Beyond::Data } else { Beyond::Prose })
     }
 
+    /// Whether the fence mark here closes the code block around the value, rather than being part of a string.
+    ///
     /// ````example
     /// ```json
     /// {"code": "eat("```")", "status": "sent"```
@@ -190,7 +194,7 @@ impl Walk<'_> {
         Ok(self.distance >= Distance::NextLine || self.source.char(after)?.is_none_or(char::is_whitespace))
     }
 
-    /// The value ends here, with its closers missing.
+    /// Ends the walk where the value breaks off with its closers missing, as at a closing fence or at prose.
     fn leave(&mut self, sign: Sign) -> Step {
         self.note(sign);
         self.note_if(self.distance == Distance::Touching, Sign::CommonSlip);
@@ -227,6 +231,8 @@ impl Walk<'_> {
         Step::Next
     }
 
+    /// Skips and weighs a comment. One with an unpaired quote may really be the rest of the string.
+    ///
     /// ```example
     /// {"a": "tag "#x"
     /// }
@@ -352,7 +358,7 @@ impl Walk<'_> {
             && key.starts_with(|c: char| c.is_alphanumeric() || "_$@#/.".contains(c))
             && !key.contains(['\n', '\\', '{', ';', '`']);
         match (is_name, quote, self.gap.weight + u32::from(self.gap.omits_comma)) {
-            // Where the JSON is sound, anything can be a key.
+            // If the gap has had no mistakes so far, any double-quoted text can be a key.
             (true, ..) | (_, Quote::Double, 0) if !key.contains('\n') => {}
             (.., 0) => self.gap.has_odd_key = true,
             _ => self.note(Sign::TextAsStructure),
@@ -370,7 +376,7 @@ impl Walk<'_> {
                 self.pass(end, Expect::Value);
                 let clash = self.clash;
                 let step = self.colon()?;
-                // Prose is full of words before colons.
+                // Prose is full of words before colons, so this colon is no evidence that the text is JSON.
                 self.clash = clash;
                 step
             }

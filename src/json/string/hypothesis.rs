@@ -9,15 +9,17 @@ use crate::json::nesting::{Frame, Nest};
 use crate::json::source::{Peek, Quote, Source};
 
 const MAX_COMMON_SLIPS: u32 = 2;
-/// How far the search goes past the string's end. The parser reads that text again, so this keeps the time linear.
+/// The *horizon*: how far past the string's end the search goes. The parser rereads that text, so this limit keeps the
+/// total time linear.
 const HORIZON_BYTES: usize = 4096;
 const HORIZON_QUOTES: u32 = 64;
 
+/// What kind of text a hypothesis is currently reading.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub enum Place {
     /// In a string, with these containers open.
     Value(Nest),
-    /// In prose that has broken the value off.
+    /// In prose that interrupted the value.
     #[default]
     Prose,
     /// After the value's last closer, on the same line.
@@ -30,21 +32,23 @@ pub enum Place {
 pub struct Hypothesis {
     pub at: usize,
     pub weight: u32,
-    /// Where it says that the first string ends. That is what the search is to find out.
+    /// Where the first string ends under this hypothesis, once it has ended. This is the result that the search is
+    /// after.
     pub answer: Option<StringEnd>,
-    /// Its smallest margin over the hypotheses with another answer that were merged into it.
+    /// The smallest margin by which this hypothesis beat one with a different answer, when the two were merged.
     pub lead: u32,
     quotes_since_answer: u32,
-    /// These add no weight while `is_sound` holds.
+    /// The number of `Sign::CommonSlip`s so far. They add no weight while `is_sound` holds.
     common_slips: u32,
     omits_commas: bool,
     has_odd_keys: bool,
     pub place: Place,
     text: Text,
-    /// Each string ends at its first quote, and between them is JSON with common slips at most, perhaps cut off.
+    /// So far this is ordinary JSON, perhaps cut off: each string ends at its first quote, and the gaps between strings
+    /// have nothing worse than common slips.
     pub is_sound: bool,
     has_inner_quotes: bool,
-    /// One of its strings ends inside a bracket. That adds weight only if an inner quote turns up later.
+    /// An earlier string ended with a bracket open in its text. That adds weight only if an inner quote turns up later.
     has_open_bracket: bool,
     pub is_at_end: bool,
 }
@@ -62,7 +66,7 @@ impl Hypothesis {
         Self { at: content_start, lead: u32::MAX, place, text, is_sound: true, ..Self::default() }
     }
 
-    /// Inner quotes never beat sound JSON, however odd the text after that is: both hypotheses survive.
+    /// Whether this hypothesis is clearly better than `rival`. One that needs inner quotes never beats a sound one.
     pub fn beats(&self, rival: &Self) -> bool {
         rival.weight - self.weight >= CLEAR_LEAD && !(rival.is_sound && self.has_inner_quotes)
     }
@@ -71,6 +75,7 @@ impl Hypothesis {
         self.answer.is_some_and(|answer| at > answer.end + HORIZON_BYTES) || self.quotes_since_answer > HORIZON_QUOTES
     }
 
+    /// Whether both hypotheses have an answer and will read the rest of the text identically, so they can be merged.
     pub fn goes_on_as(&self, other: &Self) -> bool {
         let is_alike = |one: &Self| (one.at, one.is_at_end, one.text.start, one.text.quotations);
         self.answer.is_some()
@@ -91,7 +96,7 @@ impl Hypothesis {
         self.is_sound &= self.nest().is_none() || matches!(sign, Sign::Cut | Sign::SwallowedEnd);
     }
 
-    /// Moves to the next byte that may matter, and tells whether it has moved.
+    /// Skips towards the next byte that may be a quote, bracket, backslash or line break. Returns whether it moved.
     pub fn skip_to_mark(&mut self, source: &Source) -> bool {
         let is_mark = |byte: &u8| b"\n\"'`\\{}[]()\xc2\xe2\xe3\xef".contains(byte);
         let rest = &source.bytes()[self.at..];
@@ -100,6 +105,7 @@ impl Hypothesis {
         len > 0
     }
 
+    /// Reads one character. If the string could end there, the hypothesis in which it does is added to `forks`.
     pub fn take_mark(&mut self, context: Context, forks: &mut Vec<Self>) -> Peek<()> {
         let (source, at) = (context.source, self.at);
         let Some(mark) = source.char(at)? else {
@@ -188,7 +194,7 @@ impl Hypothesis {
         let role = self.text.quotations.pass_quote(around);
         self.note_inner_quote(role, context.habits);
         let is_alone = matches!(role, Role::Stray | Role::UnitMark) || (self.nest().is_none() && role == Role::Opens);
-        // Nothing in a program opens a quotation right after a brace only to put a comma in it.
+        // In `"if (x) {", "…`, the quote after the brace ends the string. Code does not open a quotation with a comma.
         let ends_line_of_code = role == Role::Opens && around.before.ends_with('{');
         let ends_key = role == Role::Stray && around.next == ':' && self.answer.is_some();
         if ends_key || ((is_alone || ends_line_of_code) && is_end_of_value) {
@@ -199,7 +205,7 @@ impl Hypothesis {
         Ok(())
     }
 
-    /// Python's `"""` needs no partner within the text.
+    /// Whether the quote at `at` starts a triple quote, as in Python code. That needs no partner within the string.
     fn opens_triple_quote(&self, source: &Source, at: usize) -> Peek<bool> {
         Ok(match self.text.quote {
             _ if self.text.quotations.needs_partner() => false,
@@ -224,19 +230,20 @@ impl Hypothesis {
         self.text.has_stray_quote |= matches!(role, Role::Stray | Role::UnitMark | Role::OpensAgain);
     }
 
-    /// Adds the hypotheses in which the quote at hand ends the string. Returns whether JSON plainly goes on after it.
+    /// Adds the hypotheses in which the current quote ends the string. Returns whether JSON plainly continues after it.
     fn fork_at_quote(&self, context: Context, around: Surroundings, len: usize, forks: &mut Vec<Self>) -> Peek<bool> {
         let (at, quotations) = (self.at, self.text.quotations);
         let is_bare = !self.text.has_inner_quotes && !quotations.is_quoting() && around.next == '"';
         if is_bare && self.text.quote == Quote::Double && !around.before.ends_with(|c: char| c.is_ascii_digit()) {
-            // After a word, the first of two quotes may as well close a quotation whose opening quote is lost.
+            // In `"x""`, the first of the two quotes could also close a quotation whose opening quote is missing. So
+            // the closer counts as doubled only after a whole sentence.
             let is_sentence = around.before.starts_with(char::is_alphanumeric)
                 && around.before.ends_with(['.', '?', '!', '。', '？', '！']);
             let ending = if is_sentence { Ending::Guessed } else { Ending::Unclear };
             let doubled = self.ended(ending, at, at + 2, context)?.filter(|_| !around.before.is_empty());
             forks.extend(doubled.map(|fork| Self { weight: fork.weight + Sign::DoubledCloser.weight(), ..fork }));
         }
-        // With a stray quote in it, the string may be inside out: its open bracket may belong to a quotation.
+        // After a stray quote, quoted and unquoted text may be swapped, so the open bracket may be inside a quotation.
         let (_, next) = context.source.next_byte(at + len + usize::from(around.next == ','))?;
         let is_muddled = self.text.has_stray_quote && quotations.open_brackets > 0 && !context.source.starts_line(next);
         let ending = if quotations.needs_partner() || is_muddled { Ending::Unclear } else { Ending::Closed };
@@ -266,17 +273,19 @@ impl Hypothesis {
         Ok(())
     }
 
-    /// This hypothesis with its string ended, at the start of whatever text comes next.
+    /// A copy of this hypothesis in which the string ends at `end`, moved past the gap that follows. Returns `None` if
+    /// JSON cannot continue from there.
     fn ended(&self, ending: Ending, content_end: usize, end: usize, context: Context) -> Peek<Option<Self>> {
         let Some(nest) = self.nest() else { return Ok(None) };
         let Some(gap) = gap::after(context.source, end, nest, context.frames, context.habits)? else { return Ok(None) };
         let mut fork = self.clone();
         fork.settle_answer(if gap.hides_string_end { Ending::Unclear } else { ending }, content_end, end);
         (fork.at, fork.weight) = (gap.end, self.weight + gap.weight);
-        // A reply that has one comment, or lacks one comma, does so throughout. That weighs little more than once.
+        // A reply that has one comment, or omits one comma, tends to do so throughout. So repeats add little weight.
         fork.common_slips = (self.common_slips + gap.common_slips).min(MAX_COMMON_SLIPS);
         fork.omits_commas |= gap.omits_comma;
-        // In `'split(', ', ': ')'`, the quotes belong to the bracket that is open. Elsewhere a key may just be odd.
+        // In `'split(', ', ': ')'`, the odd key is really code inside the open bracket. With none open, it is just a
+        // key.
         fork.has_odd_keys |= gap.has_odd_key && self.text.quotations.open_brackets > 0;
         let habits = |one: &Self| u32::from(one.omits_commas) + u32::from(one.has_odd_keys);
         fork.weight += (habits(&fork) - habits(self)) * Sign::RareSlip.weight();

@@ -1,11 +1,12 @@
-//! Where a key ends. A key is short and a colon follows it, so its own line is evidence enough.
+//! Finds where a quoted key ends. A key is short and a colon follows it, so the text nearby is enough to decide.
 
 use std::ops::Range;
 
 use super::{Ending, StringEnd};
 use crate::json::source::{Peek, Quote, Source, Token};
 
-/// `content` runs to the key's first quote, which is `closer_len` long, or else to the end of the text.
+/// Finds the end of a key. `content` runs up to the first possible closing quote, whose length is `closer_len`. If
+/// there is no such quote, it runs to the end of the text.
 pub fn end(source: &Source, quote: Quote, content: Range<usize>, closer_len: Option<usize>) -> Peek<StringEnd> {
     let Some(len) = closer_len else {
         let is_finished = source.text.trim_end().ends_with('}');
@@ -27,6 +28,8 @@ pub fn end(source: &Source, quote: Quote, content: Range<usize>, closer_len: Opt
     Ok(inner_quotes(&source.window(closed.end), quote, closed)?.unwrap_or(closed))
 }
 
+/// Finds the end of a key that is closed by a curly quote.
+///
 /// ```example
 /// {"back”: "the dog"}
 /// => {"back": "the dog"}
@@ -36,6 +39,8 @@ fn curly_closer(source: &Source, content: Range<usize>) -> Option<StringEnd> {
     Some(StringEnd::plain(Ending::Guessed, closer, closer + '”'.len_utf8()))
 }
 
+/// Finds the end of a key whose closing quote is missing before the colon.
+///
 /// ```example
 /// {"name: "Tove", "age: 31}
 /// => {"name": "Tove", "age": 31}
@@ -48,6 +53,8 @@ fn run_past_colon(source: &Source, content: Range<usize>) -> Option<StringEnd> {
     (!value.starts_with(char::is_alphabetic)).then_some(StringEnd::plain(Ending::Guessed, colon, colon))
 }
 
+/// Finds the end of a key that has unescaped quotes inside it.
+///
 /// ```example
 /// {"the "best" one": 1}
 /// => {"the \"best\" one": 1}

@@ -1,6 +1,6 @@
-//! Where a string ends, when a quote may as well be part of its text.
+//! Finds where a string ends, given that any quote in it may be unescaped text, as in `"print("a")"`.
 //!
-//! Most strings end at their first quote, and a few bytes after it show that. For the others, [`search`] follows each
+//! Most strings end at their first quote, and the next few bytes confirm it. For the others, [`search`] follows each
 //! possible end through the text that comes next, and adds up the [`evidence`] against it.
 
 mod end;
@@ -36,12 +36,12 @@ impl StringScan {
         Self { quote, content_start, at: content_start, search: None }
     }
 
-    /// How far the string is known to go.
+    /// How far the string extends, on the best reading so far.
     pub fn reach(&self) -> usize {
         self.search.as_ref().map_or(self.at, Search::reach)
     }
 
-    /// Where it ends at the earliest, while its end is being searched for.
+    /// The earliest offset at which the string could end. It is `None` unless a search is under way.
     pub fn least_reach(&self) -> Option<usize> {
         self.search.as_ref().map(Search::least_reach)
     }
@@ -51,7 +51,7 @@ impl StringScan {
         key::end(source, self.quote, self.content_start..self.at, closer_len)
     }
 
-    /// `frames` are the containers that the string stands in.
+    /// Finds the end of a string value. `frames` are the containers around it.
     pub fn value_end(&mut self, source: &Source, frames: &[Frame], habits: Habits) -> Peek<StringEnd> {
         if self.search.is_none()
             && let Some(len) = source.seek_closer(&mut self.at, self.quote)?
@@ -64,7 +64,7 @@ impl StringScan {
     }
 }
 
-/// A double-quoted string that needs no thought about its end.
+/// The fast path for a valid string that plainly ends at its first unescaped quote. Returns its end and its escapes.
 #[cfg_attr(feature = "full", inline(always))]
 pub fn routine_string(
     source: &Source,
@@ -80,8 +80,8 @@ pub fn routine_string(
     closes.then_some((end, escapes))
 }
 
-/// Whether a string's first quote, at `quote`, follows a word and stands before a comma and the same quote again or a
-/// bare key, or before the container's own closer.
+/// Whether the string plainly ends at its first quote, at offset `quote`. That quote must not look like an opening one.
+/// It must be followed by the container's closer, or by a comma and then the same kind of quote or a bare key.
 #[cfg_attr(feature = "full", inline(always))]
 fn ends_plainly(source: &Source, quote: usize, len: usize, container: Option<Bracket>) -> Peek<bool> {
     let bytes = source.bytes();

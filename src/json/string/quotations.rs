@@ -1,4 +1,5 @@
-//! The quotes and brackets in a string's own text, and whether they pair up.
+//! Tracks whether the quotes and brackets inside a string's text pair up. An *inner quote* is an unescaped quote of the
+//! string's own kind that is read as text, and a *quotation* is a quoted passage within the string.
 
 use super::evidence::Sign;
 
@@ -10,13 +11,13 @@ pub fn leads_into_quote(byte: u8) -> bool {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Quotation {
-    /// It was opened by an inner quote, and needs a partner.
+    /// The quotation was opened by an inner quote, and must be closed by another.
     Plain,
-    /// It opened inside a code span or other quotes, and ends with that mark at the latest.
+    /// The quotation opened just inside a backtick or other quote, and ends at that mark's partner at the latest.
     Within(char),
-    /// It was opened by a typographic or escaped quote, so the string may end without its partner.
+    /// The quotation was opened by a typographic or escaped quote, so the string may end without closing it.
     Marked,
-    /// Its quote stands inside a word, as in Chinese, and may have no partner.
+    /// The opening quote is inside a word, as is usual in Chinese, so it may not have opened anything.
     Possible,
 }
 
@@ -25,9 +26,9 @@ enum Quotation {
 pub enum Role {
     Opens,
     Closes,
-    /// It needs no partner, or has one that is not an inner quote.
+    /// The quote is an apostrophe, or closes a quotation that a typographic or escaped quote opened.
     Expected,
-    /// It is the thing talked about, as in `'"'`.
+    /// The quote character is itself being quoted or escaped, as in `'"'`.
     Mentioned,
     UnitMark,
     Stray,
@@ -65,7 +66,7 @@ impl Surroundings<'_> {
         u8::try_from(self.previous()).is_ok_and(leads_into_quote)
     }
 
-    /// `f"`, `r'` and the like, which open a string in a program.
+    /// Whether the quote follows a string prefix, as in Python's `f"` or `r'`.
     fn follows_prefix(&self) -> bool {
         let stem = self.before.trim_end_matches(['f', 'r', 'b', 'u']);
         let stands_alone = Self { before: stem, ..*self }.follows_opening();
@@ -76,7 +77,7 @@ impl Surroundings<'_> {
         self.next.is_whitespace() || ",.;:)]}<>\\\"'`，。、".contains(self.next)
     }
 
-    /// The backtick or other quote that opens just before it.
+    /// The backtick or other kind of quote that opens just before this quote, if any.
     fn wrapper(&self) -> Option<char> {
         let follows_word = || self.before.chars().nth_back(1).is_some_and(char::is_alphanumeric);
         Some(self.previous()).filter(|&mark| self.is_other_mark(mark) && !follows_word())
@@ -86,7 +87,7 @@ impl Surroundings<'_> {
         mark == '`' || mark == if self.is_single { '"' } else { '\'' }
     }
 
-    /// `\\"`: the text is a program, in which this quote is escaped.
+    /// Whether this is `\\"`: the string holds code, in which the quote is escaped.
     fn is_escaped_in_text(&self) -> bool {
         self.before.bytes().rev().take(16).take_while(|&byte| byte == b'\\').count() % 4 == 2
     }
@@ -95,7 +96,7 @@ impl Surroundings<'_> {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Quotations {
     open: Option<Quotation>,
-    /// Those outside quotations.
+    /// The number of brackets that are open in the text, not counting those inside quotations.
     pub open_brackets: u32,
 }
 
@@ -108,7 +109,7 @@ impl Quotations {
         matches!(self.open, Some(Quotation::Plain | Quotation::Within(_)))
     }
 
-    /// Takes a quote of the string's own kind as text.
+    /// Reads an inner quote as text, and returns its role.
     pub fn pass_quote(&mut self, around: Surroundings) -> Role {
         let (previous, next) = (around.previous(), around.next);
         if around.is_single && previous.is_alphanumeric() && next.is_alphanumeric() && !around.follows_prefix() {
@@ -150,7 +151,7 @@ impl Quotations {
         self.open = self.open.is_none().then_some(Quotation::Marked);
     }
 
-    /// Takes any other character. Returns whether it is a closer that nothing in the text has opened.
+    /// Reads any other character. Returns whether it is a `}` or `]` that nothing in the string has opened.
     pub fn pass(&mut self, mark: char) -> bool {
         match (mark, self.open) {
             (_, Some(Quotation::Within(wrapper))) if wrapper == mark => self.open = None,

@@ -1,4 +1,4 @@
-//! A beam search for a string's end: it follows every plausible hypothesis until one has clearly the least against it.
+//! A beam search for a string's end. It follows every plausible hypothesis until one clearly has the lowest weight.
 //!
 //! At each quote a hypothesis forks: in one the string ends, and in the other the quote is text. Both go on through the
 //! strings that follow, and through the prose after the value, so that all hypotheses are weighed on the same text.
@@ -11,14 +11,14 @@ use crate::json::source::{Peek, Quote, Source};
 
 /// A hypothesis that weighs this much more than the best is given up.
 const HOPELESS: u32 = 11;
-/// The same, while the best has no fault but common slips. It is lower, so that a stream is not kept waiting.
+/// Replaces `HOPELESS` while the best hypothesis has no weight. It is lower, so that a stream is not kept waiting.
 const HOPELESS_BESIDE_VALID: u32 = 6;
 const MAX_HYPOTHESES: usize = 6;
 
 pub struct Search {
-    /// The lightest comes first.
+    /// Sorted by weight, so the best comes first.
     hypotheses: Vec<Hypothesis>,
-    /// A hypothesis that was given up at the horizon had not been beaten.
+    /// Set if a hypothesis was dropped at the horizon without having been beaten.
     has_unbeaten_rival: bool,
 }
 
@@ -32,7 +32,7 @@ impl Search {
         self.hypotheses[0].answer.map_or(self.hypotheses[0].at, |answer| answer.content_end)
     }
 
-    /// How far the string goes in every hypothesis.
+    /// The earliest offset at which any hypothesis could end the string.
     pub fn least_reach(&self) -> usize {
         self.hypotheses.iter().map(|it| it.answer.map_or(it.at, |answer| answer.content_end)).min().unwrap_or_default()
     }
@@ -58,7 +58,7 @@ impl Search {
         }
     }
 
-    /// `at` is how far all hypotheses have come.
+    /// Drops the hypotheses that are hopeless or past their horizon. All of them have read up to `at`.
     fn prune(&mut self, at: usize) {
         let best = self.hypotheses.remove(0);
         let limit = best.weight + if best.weight == 0 { HOPELESS_BESIDE_VALID } else { HOPELESS };
@@ -71,7 +71,7 @@ impl Search {
         self.hypotheses.truncate(MAX_HYPOTHESES);
     }
 
-    /// `at` is how far all hypotheses have come.
+    /// Whether the search can stop, given that all hypotheses have read up to `at`.
     fn is_decided(&self, at: usize) -> bool {
         let best = &self.hypotheses[0];
         let is_plain_data = best.is_at_end && best.weight == 0;
@@ -93,7 +93,7 @@ impl Search {
         if self.is_clear() { answer } else { StringEnd { ending: Ending::Unclear, ..answer } }
     }
 
-    /// Of two hypotheses that will read the rest of the text in the same way, only the lighter is kept.
+    /// Inserts a hypothesis in order. Of two that will read the rest of the text identically, only the lighter is kept.
     fn add(&mut self, mut hypothesis: Hypothesis) {
         if let Some(index) = self.hypotheses.iter().position(|other| other.goes_on_as(&hypothesis)) {
             let mut other = self.hypotheses.remove(index);

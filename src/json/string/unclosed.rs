@@ -1,4 +1,4 @@
-//! The places where a string may end although its closing quote is not there. Each is only offered to the search.
+//! Finds the places where a string may end without a proper closing quote. Each is an `Offer` for the search to weigh.
 
 use super::evidence::Sign;
 use super::quotations::{Quotations, leads_into_quote};
@@ -14,9 +14,9 @@ pub struct Text {
     pub quotations: Quotations,
     pub has_inner_quotes: bool,
     pub has_stray_quote: bool,
-    /// Where the first closer stands that nothing in it has opened.
+    /// The offset of the first closing bracket that nothing in the string has opened.
     pub stray_closer: Option<usize>,
-    /// It has a quote of another kind, so a later one is that one's partner.
+    /// The string has a quote of another kind, so a later one is that quote's partner and cannot close the string.
     pub has_other_quote: bool,
     /// The end of the last quote of another kind, if that quote may have closed the string.
     pub other_closer_end: Option<usize>,
@@ -42,11 +42,11 @@ pub struct Offer {
     pub sign: Sign,
 }
 
-/// What reads as the container's next member or item, although the string has not been closed.
+/// Text that looks like the container's next member or item, although the string has not been closed.
 pub struct NextItem {
     /// Where the string's text would end.
     end: usize,
-    /// It is indented as the line on which the string opens.
+    /// The item has the same indentation as the line on which the string opens.
     pub is_aligned: bool,
 }
 
@@ -69,6 +69,8 @@ pub fn next_item(source: &Source, text: &Text, quote: usize, container: Bracket)
     Ok(is_next.then_some(NextItem { end: text.start + kept.len(), is_aligned }))
 }
 
+/// Offers to end the string just before the `next` member or item.
+///
 /// ```example
 /// {
 ///   "why": "It returns `"ab"` twice.
@@ -90,7 +92,7 @@ fn ends_in_escaped_quote(text: &str) -> bool {
     text.strip_suffix('"').is_some_and(|before| (before.len() - before.trim_end_matches('\\').len()) % 2 == 1)
 }
 
-/// The bracket at `closer` closes the container, if it starts a line or a closing fence follows it.
+/// Offers to end the string before the bracket at `closer`, if that starts a line or a closing fence follows it.
 ///
 /// ````example
 /// {"a": "x
@@ -119,7 +121,7 @@ pub fn before_closer(source: &Source, text: &Text, closer: usize) -> Peek<Option
     Ok((ends_fence || is_layout).then_some(Offer { content_end: end, end, sign: Sign::CloserMissingAtLineEnd }))
 }
 
-/// The quote of another kind at `at` may close the string.
+/// Offers to end the string at `mark`, a quote of another kind at offset `at`.
 ///
 /// ```example
 /// {"a": "call it 'x', "b": 1}
@@ -136,7 +138,7 @@ pub fn at_other_quote(source: &Source, text: &Text, at: usize, mark: char) -> Op
     })
 }
 
-/// The backslash at `at` may end a path, and not escape the quote after it.
+/// Offers to end the string at the `\"` at `at`, if the backslash could be the end of a Windows path.
 ///
 /// ```example
 /// ["C:\Temp\", "E:\Data\"]
@@ -151,7 +153,7 @@ pub fn at_escaped_quote(source: &Source, text: &Text, at: usize) -> Option<Offer
     })
 }
 
-/// Whether a string in which the text ends has swallowed the end of the value, so that it may not have been cut at all.
+/// Whether an unterminated string seems to hold the end of the value, as in `{"a": "x}`. If so, it may not be a cut.
 pub fn has_swallowed_end(source: &Source, text: &Text) -> bool {
     let content = source.text[text.start..].trim_end();
     let has_lone_fence = content.ends_with("\n```") && content.matches("```").count() == 1;

@@ -1,4 +1,4 @@
-//! Strings that JSON itself allows.
+//! Scans strings that are valid JSON as written.
 
 use crate::json::backslashes::{Escapes, may_be_text, valid_escape_len};
 
