@@ -1,4 +1,4 @@
-//! Whether an object that the text ended in might have gone on to another key.
+//! Decides whether an object that was cut off might have gone on to another declared key.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,8 @@ use crate::json::{Kind, Value};
 use crate::schema::{Branch, ShapeId, Types};
 
 impl Fitter<'_> {
-    /// In a union, every branch counts that the object's tag has not ruled out, since the model may have meant any.
+    /// Whether `object` lacks a key that `shape` declares. In a union, the model may have meant any branch that the
+    /// object's tag has not ruled out, so each of those is checked.
     #[cold]
     #[inline(never)]
     pub(super) fn may_lack_key(&mut self, object: Value, shape: ShapeId) -> bool {

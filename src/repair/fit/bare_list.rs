@@ -1,4 +1,4 @@
-//! A list where the schema wants an object that holds nothing but that list.
+//! Wraps a bare list when the schema wants an object whose only key holds that list.
 
 use super::reshape::has_declared_key;
 use super::{Change, Cost, Fitted, Fitter, Task};
@@ -7,7 +7,8 @@ use crate::repair::Strategy;
 use crate::schema::{Branch, ShapeId, Types};
 
 impl Fitted {
-    /// Whether the whole value is a bare list. Beside another candidate, it may be only a part of the answer.
+    /// Whether the root is a list that was wrapped in an object. If there is another candidate, such a list may be only
+    /// part of the answer.
     ///
     /// ```example
     /// schema: {"type": "object", "properties": {"trees": {"type": "array"}}}
@@ -23,7 +24,7 @@ impl Fitted {
 /// The key that a bare list goes under, if `branch` of the task's shape is an object with only that key.
 pub fn list_key<'b>(branch: &'b Branch, task: Task) -> Option<&'b str> {
     let [only] = &branch.properties[..] else { return None };
-    // A key that takes anything does not ask for a list.
+    // A key that accepts any type is no evidence that the list belongs under it.
     let asks_for_list = |own: &Branch| own.admits(Types::ARRAY) && own.types != Types::ALL;
     let is_wrapped = task.options.allows(Strategy::CoerceTypes)
         && branch.admits(Types::OBJECT)
@@ -33,8 +34,8 @@ pub fn list_key<'b>(branch: &'b Branch, task: Task) -> Option<&'b str> {
 }
 
 impl Fitter<'_> {
-    /// Whether `value` is a list, and `branch` an object whose only key takes one. A list whose items
-    /// have that key themselves is not wrapped.
+    /// Whether `value` is a list, and `branch` is an object whose only key takes a list. It is false if any item has
+    /// that key itself.
     ///
     /// ```example
     /// schema: {"type": "object", "properties": {"trees": {"type": "array"}}}

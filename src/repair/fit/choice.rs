@@ -10,6 +10,7 @@ use crate::json::{Kind, Value};
 use crate::schema::{Branch, Property, ShapeId, Types, normal_key};
 
 impl<'s> Fitter<'s> {
+    /// Whether `value` can only be fitted to `branch` as it is, so that no reshaping needs to be tried.
     #[inline]
     pub(super) fn is_only_way(&self, value: Value, branch: &Branch) -> bool {
         let is_admitted = branch.admits(Types::of(value.kind()));
@@ -36,7 +37,8 @@ impl<'s> Fitter<'s> {
         let (way, cost) = match self.choices.get(question, value) {
             Some(answer) => answer,
             None => match self.ways(value, shape, may_wrap)[..] {
-                // A scalar that is left with one way by a long union still has to be within that branch's bounds.
+                // A large union's index narrows a scalar to one branch without checking its bounds, so that needs a
+                // trial.
                 [only] if value.is_container() || self.task.schema.telling_scalar(shape, value).is_none() => {
                     return self.follow(only, value, shape);
                 }
@@ -52,7 +54,8 @@ impl<'s> Fitter<'s> {
         match way {
             _ if self.on_trial => cost,
             Some(way) => {
-                // The trial checked bounds and patterns, and this walk may skip them, so the misfits are the trial's.
+                // The trial checked bounds and patterns, which this walk may skip, so keep the trial's count of
+                // misfits.
                 let emitted = self.follow(way, value, shape);
                 Cost { misfits: cost.misfits, unfinished: cost.unfinished, ..emitted }
             }
@@ -60,7 +63,7 @@ impl<'s> Fitter<'s> {
         }
     }
 
-    /// The ways that are worth a try, by stage.
+    /// The ways that are worth trying, ordered by stage.
     #[inline(never)]
     fn ways(&mut self, value: Value, shape: ShapeId, may_wrap: bool) -> Vec<Way> {
         let schema = self.task.schema;
@@ -69,7 +72,7 @@ impl<'s> Fitter<'s> {
         let (mut ways, mut wrapping, mut holding) = (Vec::new(), Vec::new(), Vec::new());
         for (index, branch) in self.contenders(value, shape) {
             let is_open = match value.kind() {
-                // Fitting it as it is would remove the wrapper key, and the answer with it.
+                // Fitting the object as it is would remove the wrapper key as undeclared, and the answer with it.
                 Kind::Object if unwraps && branch.is_closed() && is_wrapper_for(value, branch, schema) => false,
                 Kind::Object => {
                     branch.types.admit(value) && (branches.len() == 1 || !self.is_ruled_out_by_tag(value, branch))
@@ -88,7 +91,8 @@ impl<'s> Fitter<'s> {
         ways
     }
 
-    /// The branches that `value` may be made to fit. A lenient reading can make any listed value of a scalar.
+    /// The branches that `value` might be made to fit. If an object's tag has a lenient reading (`"yes"` for `true`),
+    /// the union's index cannot find its branch, so all branches are returned.
     fn contenders(&self, value: Value, shape: ShapeId) -> impl Iterator<Item = (usize, &'s Branch)> + use<'s> {
         let schema = self.task.schema;
         let is_loose = self.task.lenient.is_on()
@@ -125,7 +129,7 @@ impl<'s> Fitter<'s> {
             let mut fitting = Vec::new();
             for &way in stage {
                 let cost = self.trial(|fitter| fitter.follow(way, value, shape));
-                // A validator takes the first branch that passes, even if that strips keys.
+                // A validator takes the first branch that passes, even if it strips keys, so do the same here.
                 if cost.fits() && cost.edits == cost.strips {
                     return (Some(way), cost);
                 }
@@ -140,7 +144,7 @@ impl<'s> Fitter<'s> {
         failed_way(&failed, value)
     }
 
-    /// Whether the object has a key for which this branch lists its values, and another value there.
+    /// Whether the object's tag contradicts `branch`, as `"kind": "cat"` does for a branch that requires `"dog"`.
     pub(super) fn is_ruled_out_by_tag(&mut self, object: Value, branch: &Branch) -> bool {
         let schema = self.task.schema;
         let mut required = 0;
@@ -172,7 +176,7 @@ impl<'s> Fitter<'s> {
     }
 }
 
-/// Nothing fits. If it is still clear which way was meant, following it gives the most useful errors.
+/// The answer when no way fits. If it is still clear which was meant, following that one gives the most useful errors.
 #[inline(never)]
 fn failed_way(failed: &[(Way, Cost)], value: Value) -> Answer {
     let unfitting = || failed.iter().filter(|(_, cost)| !cost.fits());
@@ -188,7 +192,7 @@ fn failed_way(failed: &[(Way, Cost)], value: Value) -> Answer {
     }
 }
 
-/// Whether `way` fits only by dropping a key that another branch still in the running declares.
+/// Whether `way` fits only by dropping a key that a competing branch declares.
 #[inline(never)]
 fn takes_a_rivals_key(way: Way, stage: &[Way], value: Value, branches: &[Branch]) -> bool {
     let (Way::AsIs(own), Kind::Object) = (way, value.kind()) else { return false };

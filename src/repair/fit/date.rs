@@ -1,4 +1,4 @@
-//! Dates, which must not depend on the time zone of the machine that reads them.
+//! Fits a string to a `Date`. The result must not depend on the time zone of the machine that reads it.
 
 use super::{Change, Cost, Fitter, Patch};
 use crate::json::{Kind, Risk, Value, quoted};
@@ -41,8 +41,8 @@ impl Fitter<'_> {
         self.patch_at_risk(value.span(), &json, patch)
     }
 
-    /// It fits, so that the refusal is about its zone and nothing else. It counts as an edit, so that in a union a
-    /// branch that takes the text as it is wins.
+    /// Records a date that has no time zone. It counts as fitting, so that the error is only about the zone. It also
+    /// counts as an edit, so that a union prefers a branch that takes the string unchanged.
     fn leave_zoneless(&mut self, value: Value) -> Cost {
         self.fitted.zoneless_dates.extend((!self.on_trial).then_some(value.id()));
         Cost { edits: 1, ..Cost::default() }

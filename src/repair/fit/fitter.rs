@@ -13,11 +13,11 @@ use crate::schema::{Memo, ShapeId};
 pub struct Fitter<'s> {
     pub task: Task<'s>,
     pub fitted: Fitted,
-    /// Only the cost is wanted, so patches are not kept.
+    /// Set during a trial, when only the cost is wanted and patches are not recorded.
     pub on_trial: bool,
-    /// Bounds and patterns are left to the validator, unless a choice depends on them.
+    /// Whether to check bounds and patterns. They are left to the validator unless a decision here depends on them.
     pub checks_limits: bool,
-    /// A cut value that the validator has refused.
+    /// The id of a cut-off value that the validator has rejected. It counts as not fitting.
     pub refused: Option<u32>,
     /// See [`Candidate::refused_strings`](crate::repair::candidate::Candidate::refused_strings).
     pub refused_strings: &'s [u32],
@@ -25,12 +25,12 @@ pub struct Fitter<'s> {
     pub choices: Memo<Question, Answer>,
 }
 
-/// A key that is missing from one object may have been written in another.
+/// Detects a key that was filled with null in one object, although the model wrote it in another.
 #[derive(Default)]
 pub struct KeyTally {
-    /// The normal form of each key that was given null.
+    /// The normalised name of each missing key that was filled with null.
     pub filled: HashSet<String>,
-    /// The same for each key that stands where the schema does not declare it.
+    /// The normalised name of each key found in an object that does not declare it.
     pub undeclared: HashSet<String>,
 }
 
@@ -46,26 +46,27 @@ impl KeyTally {
     }
 }
 
+/// One way to make a value fit a shape.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Way {
-    /// Into the branch with this index.
+    /// Fit the value to the branch with this index, without changing its nesting.
     AsIs(usize),
     Unstringify,
     Unwrap,
-    /// Into a list of the branch with this index.
+    /// Put the value in a list, for the branch with this index.
     Wrap(usize),
-    /// Under the only key of the branch with this index.
+    /// Put a list under the only key of the branch with this index.
     WrapInObject(usize),
 }
 
 impl Way {
-    /// Only ways of one stage compete. A later stage is tried when no way of the earlier ones fits.
+    /// Each variant is a stage. Only ways of the same stage compete, and a stage is tried only if no earlier one fits.
     pub fn stage(self) -> std::mem::Discriminant<Self> {
         std::mem::discriminant(&self)
     }
 }
 
-/// A value's id, a shape, and whether wrapping and lenient readings are allowed.
+/// The key under which a choice is cached: the value's id, the shape, and whether wrapping and leniency are allowed.
 type Question = (u32, ShapeId, bool, bool);
 pub type Answer = (Option<Way>, Cost);
 
@@ -90,7 +91,7 @@ impl Fitter<'_> {
         Cost { edits: 1, losses: u32::from(patch.risk == Risk::Lossy), digest, ..Cost::default() }
     }
 
-    /// The cost of `walk`, with none of its patches.
+    /// Runs `walk` to learn its cost, without recording its patches.
     pub fn trial(&mut self, walk: impl FnOnce(&mut Self) -> Cost) -> Cost {
         let before = (self.on_trial, self.checks_limits);
         (self.on_trial, self.checks_limits) = (true, true);

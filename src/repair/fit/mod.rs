@@ -1,5 +1,9 @@
-//! Fitting a parsed value to a shape. The walk does its best everywhere and counts what does not fit, so one bad
-//! field does not hide the others.
+//! Fits a parsed value to a shape of the schema, by converting types, renaming or removing keys, and changing the
+//! nesting. The result is a list of *patches* to the JSON text, and their cost.
+//!
+//! A value that cannot be made to fit is a *misfit*. The walk counts it and carries on, so one bad field does not hide
+//! the others. A *trial* is a walk that only measures the cost. A *tag* is a key whose value tells the branches of a
+//! union apart, such as `"kind": "dog"`.
 //!
 //! The walk recurses as deep as the value, on the host's small stack. Its rarer steps are never inlined, so that their
 //! variables are not part of every level's frame.
@@ -33,7 +37,7 @@ pub fn fit(tree: &Tree, task: Task, refused: Option<u32>) -> Fitted {
     fit_knowing(tree, task, refused, &[])
 }
 
-/// As [`fit`], with what the host's validator has said of the candidate's strings.
+/// Like [`fit`], but also takes account of the strings that the host's validator has rejected.
 pub fn fit_again(candidate: &Candidate, task: Task, refused: Option<u32>) -> Fitted {
     fit_knowing(&candidate.parsed.tree, task, refused, &candidate.refused_strings)
 }
@@ -106,7 +110,7 @@ impl Fitter<'_> {
         cost
     }
 
-    /// Leaves `value` as it is, but for what `JSON.parse` would lose in silence, and counts `cost` against it.
+    /// Stops trying to fit `value`, and charges `cost`. Duplicate keys and overlong numbers in it are still patched.
     fn give_up(&mut self, value: Value, mut cost: Cost) -> Cost {
         if !self.on_trial && self.refused.is_none() {
             cost += self.fit(value, ShapeId::ANY);

@@ -13,15 +13,16 @@ enum Fate {
     Dropped(Change),
 }
 
-/// What is known of an object as a whole. Few objects need any of it, so each part is worked out on first use.
+/// Facts about an object as a whole. Few objects need them, so each is computed on first use.
 #[derive(Default)]
 struct Survey<'t, 'b> {
-    /// The [`repeats`] that the walk has not come to yet.
+    /// The result of [`repeats`], without the entries that the walk has already used.
     repeats: Option<Vec<bool>>,
-    /// The [`claims`] that no key has yet been renamed for.
+    /// The result of [`claims`], without the properties that a key has already been renamed to.
     claims: Option<HashMap<&'b str, Option<Value<'t>>>>,
+    /// The properties that a key was renamed to.
     filled: Vec<&'b str>,
-    /// The properties whose value said that there is none.
+    /// The optional properties that were dropped because their value was `"N/A"` or the like.
     emptied: Vec<&'b str>,
 }
 
@@ -41,7 +42,7 @@ impl Fitter<'_> {
                     required += usize::from(is_required);
                 }
                 Fate::Dropped(change) => {
-                    // A member takes the comma before it along, or the one after it if no member stays before it.
+                    // Remove the comma before the member too, or the one after it if no earlier member was kept.
                     let end = member.value.span().end;
                     let up_to_next =
                         || member.key.span().start..members.clone().next().map_or(end, |next| next.key.span().start);
@@ -59,7 +60,7 @@ impl Fitter<'_> {
             self.rewind(start);
             return Cost::misfit(object);
         }
-        // A trial notes no lost answers, because the validator picks a union's branch without regard to them.
+        // A trial records no lost answers, because the validator ignores them when it picks a union's branch.
         if !removed.is_empty() && !self.on_trial {
             match kept {
                 0 if self.task.depth == 1 => self.note_emptied_root(&removed, branch),
@@ -115,7 +116,7 @@ impl Fitter<'_> {
         }
     }
 
-    /// Under an optional key, `false` may say that there is no value, so it does not become text.
+    /// Fits the value of a declared key. Under an optional key, `false` may mean "none", so it is not made a string.
     ///
     /// ```example
     /// schema: {"properties": {"middle_name": {"type": "string"}}}
@@ -152,7 +153,7 @@ impl Fitter<'_> {
             (None, Extra::Forbidden) => self.remove(member),
             (None, Extra::Stripped) if self.allows(Strategy::RemoveExtraFields) => self.remove(member),
             (shape, _) => match self.fit_value(member.value, shape.unwrap_or(branch.extra_values), false) {
-                // In a record, a null is an entry and not an absent option.
+                // In a record, a null is a real entry and not an omitted optional key, so it cannot be dropped.
                 Fate::Dropped(Change::DropNull) => Fate::Kept { cost: Cost::misfit(member.value), is_required: false },
                 fate => fate,
             },
@@ -186,7 +187,7 @@ impl Fitter<'_> {
         }
         let checkpoint = self.checkpoint();
         let mut fate = self.fit_property(member.value, target);
-        // The key was valid where it stood, so it moves only if it is valid in its new place too.
+        // The key was allowed under its own name, so rename it only if its value fits the target too.
         if !target.required
             && branch.extra == Extra::Tolerated
             && !matches!(fate, Fate::Kept { cost, .. } if cost.fits())
@@ -210,8 +211,8 @@ pub fn rename_target<'b>(key: Value, branch: &'b Branch) -> Option<&'b Property>
     (target.required || !is_welcome()).then_some(target)
 }
 
-/// For each property that a key names, the value that all its misspellings have. It has none if they differ, or if the
-/// property is there under its own name.
+/// Maps each property to the value that its misspelt keys agree on. The entry is `None`, which prevents a rename, if
+/// their values differ or the property is also present under its correct name.
 fn claims<'t, 'b>(object: Value<'t>, branch: &'b Branch) -> HashMap<&'b str, Option<Value<'t>>> {
     let mut claims: HashMap<&str, Option<Value>> = HashMap::new();
     for member in object.members() {
@@ -225,7 +226,7 @@ fn claims<'t, 'b>(object: Value<'t>, branch: &'b Branch) -> HashMap<&'b str, Opt
     claims
 }
 
-/// For each overridden key, from the last to the first, whether it has the same value the next time.
+/// For each overridden key, from last to first, whether its next occurrence has an equal value.
 fn repeats(object: Value) -> Vec<bool> {
     let (mut last_values, mut are_equal) = (HashMap::new(), Vec::new());
     for Member { key, value } in object.written_members() {

@@ -24,7 +24,7 @@ pub enum Change {
     MergeKey,
     UnwrapKey,
     RemoveKey,
-    /// A key that the host's validator drops behind a preprocess step. It stays in the text.
+    /// A key that the host's validator drops after a preprocess step. It is reported, but stays in the text.
     UnusedKey,
     /// An item past the end of a tuple whose validator would drop it.
     RemoveItem,
@@ -43,7 +43,7 @@ pub enum Change {
 pub struct Patch {
     pub change: Change,
     pub risk: Risk,
-    /// The id of the value or key that it is about.
+    /// The id of the value or key that the patch changes.
     pub subject: u32,
 }
 
@@ -58,7 +58,7 @@ impl Packable for Patch {
 }
 
 impl Change {
-    /// Its name in reports, the strategy that allows it, and its usual risk.
+    /// The change's name in reports, the strategy that allows it, and its usual risk.
     #[inline]
     fn row(self) -> (&'static str, Strategy, Risk) {
         match self {
@@ -102,7 +102,7 @@ impl Change {
         self.row().2
     }
 
-    /// Whether it is made because the value does not satisfy the schema.
+    /// Whether this change is made because the value does not satisfy the schema.
     pub fn mends_misfit(self) -> bool {
         !matches!(self, Self::Revive(_) | Self::Round | Self::Duplicate | Self::EqualDuplicate)
     }
@@ -155,7 +155,7 @@ pub struct Cost {
     pub unfinished: u32,
     pub losses: u32,
     pub edits: u32,
-    /// The losses that the host's validator would cause by itself.
+    /// How many of the losses the host's validator would also cause, by stripping undeclared keys or items.
     pub strips: u32,
     /// A hash of the patches. Two branches that make the same patches give the same value, so they do not count as a tie.
     pub digest: u32,
@@ -177,12 +177,12 @@ impl Cost {
         self.misfits == 0 && self.unfinished > 0
     }
 
-    /// What does not fit, without the edits that were tried.
+    /// Only the counts of values that do not fit, without the edits that were tried.
     pub fn faults(self) -> Self {
         Self { misfits: self.misfits, unfinished: self.unfinished, ..Self::default() }
     }
 
-    /// Lower is better.
+    /// A sort key for comparing costs. Lower is better.
     pub fn rank(self) -> (u32, u32, u32, u32) {
         (self.misfits, self.unfinished, self.losses, self.edits)
     }

@@ -1,5 +1,5 @@
-//! Removed keys that may have held the answer. A host's validator would strip them and accept the rest, so they are
-//! recorded here, and a candidate that has any is a mismatch whatever the validator says.
+//! Records *lost answers*: removed keys that may have held the answer. A validator would strip such a key and accept
+//! the rest, so a candidate that has one is a mismatch whatever the validator says.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,7 +12,7 @@ use crate::sort::sort_by;
 /// A result lists no more field errors than this.
 const MAX_LOST_ANSWERS: usize = 1000;
 
-/// `created_at` and `updated_at` share one of these, and no meaning.
+/// Words that do not make two keys related. `created_at` and `updated_at` share `at`, but mean different things.
 const GRAMMAR_WORDS: [&str; 8] = ["at", "by", "has", "in", "is", "of", "on", "the"];
 
 impl Fitted {
@@ -31,7 +31,7 @@ impl Fitted {
 }
 
 impl Fitter<'_> {
-    /// The root may not lose every key: what is left would be an empty object that the model never wrote.
+    /// Records that the root lost every key. What is left would be an empty object that the model never wrote.
     ///
     /// ```example
     /// schema: {"properties": {"total": {"type": "number"}}, "x-llmend-strip": true}
@@ -48,7 +48,7 @@ impl Fitter<'_> {
         }
     }
 
-    /// A removed key may not share a word with an absent key that its value would fit.
+    /// Records each removed key that shares a word with an absent key, and whose value would fit that key.
     ///
     /// ```example
     /// schema: {"properties": {"vendor": {}, "currency": {"type": "string"}}, "additionalProperties": false}
@@ -62,7 +62,8 @@ impl Fitter<'_> {
     pub(super) fn note_misnamed_answers(&mut self, removed: &[Member], branch: &Branch, present: &HashSet<&str>) {
         let schema = self.task.schema;
         let is_absent = |place: &&usize| !present.contains(&*branch.properties[**place].name);
-        // By the address of a word's groups, the first absent key of each. The others take the same values.
+        // The keys that contain a word come in groups that accept the same values, so the first absent key of each
+        // group is enough. This caches those keys, by the address of the word's groups.
         let mut absent = HashMap::new();
         for member in removed {
             if self.fitted.lost_answers.len() == MAX_LOST_ANSWERS {
@@ -88,17 +89,17 @@ impl Fitter<'_> {
     fn could_be_value_of(&mut self, value: Value, shape: ShapeId) -> bool {
         let admits = |types| self.task.schema.admits(shape, types);
         match value.kind() {
-            // `currency_known: true` and `currency_confidence: 0.9` are about a text, and are not that text.
+            // `currency_known: true` and `currency_confidence: 0.9` describe the currency, and are not its value.
             Kind::True | Kind::False if !admits(Types::BOOLEAN) => false,
             Kind::Number if value.json().starts_with("0.") && !admits(Types::NUMBER) => false,
-            // "oak, elm" and "1,200"
+            // "oak, elm" for a list and "1,200" for a number are ambiguous, but may well be the value.
             Kind::String if admits(Types::ARRAY) => true,
             Kind::String if admits(Types::NUMBER) && is_figure(&value.text()) => true,
             _ => self.trial(|fitter| fitter.fit(value, shape)).misfits == 0,
         }
     }
 
-    /// Takes over what was lost in the JSON inside `string`.
+    /// Records the lost answers of `inner`, the JSON inside `string`, as belonging to `string`.
     pub(super) fn note_lost_inside(&mut self, string: Value, inner: &Candidate) {
         for FieldError { path, message } in inner.fitted.lost_answer_errors(&inner.parsed.tree) {
             self.note_lost(string, path, message);

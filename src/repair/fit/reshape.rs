@@ -8,7 +8,7 @@ use crate::repair::candidate::{Candidate, InnerRepair};
 use crate::repair::phrases::{may_be_several, may_mean_none};
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
-/// How many times over JSON may have been put in a string.
+/// How many levels of JSON inside a string are decoded.
 const MAX_ENCODINGS: usize = 4;
 
 pub fn may_hold_json(value: Value) -> bool {
@@ -25,7 +25,7 @@ fn content(container: Value) -> Option<Value> {
     }
 }
 
-/// `value`, and what is inside it for as long as that is the only thing.
+/// `value`, and then each value nested in it, for as long as the container holds exactly one.
 pub fn layers(value: Value) -> impl Iterator<Item = Value> {
     std::iter::successors(Some(value), |&layer| content(layer))
 }
@@ -48,7 +48,7 @@ pub fn is_wrapper_for(object: Value, branch: &Branch, schema: &Schema) -> bool {
     }
     let key = member.key.text();
     let is_own_key = match branch.property(&key).or_else(|| branch.similar_property(&key)) {
-        // {"answer": {"answer": "Oslo"}}
+        // In `{"answer": {"answer": "Oslo"}}`, a declared key is still a wrapper, since it cannot hold an object.
         Some(property) => !member.value.is_container() || schema.admits(property.shape, Types::CONTAINER),
         None => branch.pattern_shape(member.key).is_some(),
     };
@@ -101,7 +101,7 @@ impl Fitter<'_> {
             Kind::Object => (Change::UnwrapKey, wrapper.members().next().map_or(wrapper, |member| member.key)),
             _ => (Change::UnwrapList, wrapper),
         };
-        // An earlier member with the same key goes too.
+        // If the wrapper repeats its key, the earlier member is dropped too, which is a loss.
         let risk = if wrapper.children().nth(2).is_some() { Risk::Lossy } else { change.risk() };
         let patch = Patch { change, risk, subject: subject.id() };
         let mut cost = self.patch_at_risk(wrapper.span().start..inner.span().start, "", patch);
@@ -114,7 +114,8 @@ impl Fitter<'_> {
         cost
     }
 
-    /// A branch that takes the value's own type refuses it for its bounds, and a list would only dodge those.
+    /// Whether `value` may be put in a list. Not if the branch accepts its type already: then it has failed a bound,
+    /// and wrapping it would only evade that.
     ///
     /// ```example
     /// schema: {"properties": {"n": {"anyOf": [{"maximum": 5}, {"minimum": 10}]}}}
@@ -153,7 +154,8 @@ impl Fitter<'_> {
         !is_broken_list && (self.task.schema.lists(item, text) || !(may_be_several(text) || may_mean_none(text)))
     }
 
-    /// Text that may be several items gets no lenient reading, which would join them.
+    /// Puts `value` in a list. Text that may be several items is fitted strictly, since a lenient reading would join
+    /// them.
     ///
     /// ```example
     /// lenient: numbers
@@ -186,7 +188,7 @@ impl Fitter<'_> {
             && self.task.schema.admits(shape, Types::CONTAINER)
     }
 
-    /// Repairs the string's text as fresh input.
+    /// Repairs the JSON inside `string` as if it were a new input.
     #[inline(never)]
     pub(super) fn unstringify(&mut self, string: Value, shape: ShapeId) -> Cost {
         let text = string.text();
@@ -194,7 +196,7 @@ impl Fitter<'_> {
         let task = self.task.inside_string(circumstances);
         let best = (task.select)(&text, task).ok().and_then(|candidates| candidates.into_iter().next());
         let Some(candidate) = best.filter(Candidate::holds_container) else { return Cost::misfit(string) };
-        // "see [1] or [2, 3] below" is text, which belongs in the list whole.
+        // In "see [1] or [2, 3] below", the brackets are part of the text. The whole string should be the list's item.
         let wants_list = self.task.schema.admits(shape, Types::ARRAY)
             || candidate.fitted.patches.iter().any(|patch| patch.tag.change == Change::WrapInObject);
         if candidate.drops_prose() && wants_list {
@@ -218,7 +220,7 @@ impl Fitter<'_> {
         if self.on_trial {
             return cost;
         }
-        // Any from here on belong to patches that were withdrawn.
+        // Drop the records at or after this string. They belong to patches that have since been rewound.
         let repairs = &mut self.fitted.inner_repairs;
         repairs.truncate(repairs.iter().rposition(|inner| inner.subject < string.id()).map_or(0, |last| last + 1));
         if edits > 0 {

@@ -1,4 +1,4 @@
-//! Scalars: a change of type or spelling that loses nothing and invents nothing.
+//! Fits a scalar by changing its type or spelling, where that loses nothing and invents nothing.
 
 use std::borrow::Cow;
 
@@ -22,8 +22,8 @@ impl Fitter<'_> {
         }
     }
 
-    /// Whether `value` is a boolean or zero that `shape` could take only as text. Where the schema lets a value be
-    /// absent, models write these to say whether there is one.
+    /// Whether `value` is a boolean or zero that `shape` could accept only as a string. Where a value is optional,
+    /// models write these to say whether there is one, so converting them would be wrong.
     ///
     /// ```example
     /// schema: {"properties": {"order": {"anyOf": [{"type": "string"}, {"type": "null"}]}}}
@@ -42,7 +42,7 @@ impl Fitter<'_> {
         self.task.options.output == Output::Data && number.exceeds_double()
     }
 
-    /// A quoted number is exact, and stays a string if a JavaScript number would round it.
+    /// Whether a quoted number can become a number. It stays a string if a JavaScript number would round it.
     ///
     /// ```example
     /// schema: {"items": {"type": "number"}}
@@ -119,8 +119,8 @@ pub fn is_acceptable(json: &str, branch: &Branch) -> bool {
     parse_strict(json).is_ok_and(|tree| branch.allows(tree.root()) && branch.is_within_limits(tree.root()))
 }
 
-/// Whether the point in `number` may group thousands, as it does in much of the world. It cannot after a zero, after
-/// four digits, or where the schema rules the larger number out.
+/// Whether the point in `number` may separate thousands, as it does in much of the world. It cannot if it follows a
+/// lone zero or more than three digits, or if the schema rules out the larger number.
 ///
 /// ```example
 /// schema: {"items": {"type": "number"}}
@@ -142,7 +142,8 @@ fn may_have_thousands_point(number: &str, branch: &Branch) -> bool {
     is_grouped && is_acceptable(&[whole, group].concat(), branch)
 }
 
-/// The one allowed string that `text` names. A string that was cut off after a separator was about to go on.
+/// Finds the enum value that `text` is another spelling of. A string cut off after a separator is unfinished, and
+/// matches none.
 fn respell(value: Value, text: &str, branch: &Branch) -> Option<(Cow<'static, str>, Change)> {
     let would_go_on = value.is_cut() && !text.ends_with(char::is_alphanumeric);
     let listed = branch.listed_string(text).filter(|_| value.kind() != Kind::Null && !would_go_on)?;
@@ -155,12 +156,12 @@ fn to_bigint(value: Value, text: &str) -> Option<(Cow<'static, str>, Change)> {
     Some((number.integer_digits()?.into(), Change::Revive(Revival::BigInt)))
 }
 
-/// A boolean or zero.
+/// Whether `value` is a boolean or zero.
 pub fn is_flag(value: Value) -> bool {
     matches!(value.json(), "true" | "false" | "0")
 }
 
-/// `null`, or the string `"null"`.
+/// Whether `value` is `null`, or the string `"null"` in any case.
 pub fn means_null(value: Value) -> bool {
     value.kind() == Kind::Null || (value.kind() == Kind::String && value.text().trim().eq_ignore_ascii_case("null"))
 }

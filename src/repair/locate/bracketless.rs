@@ -1,10 +1,10 @@
-//! Values that have no brackets to show that they are data.
+//! Finds values written without brackets: a lone scalar, list items, or an object's members.
 
 use super::{Found, Locator, Parse, Standing, broken, standing};
 use crate::json::{Bracket, Fix, Kind, Parser, Problem, SyntaxError, leading_key};
 
 impl<'a> Locator<'a, '_> {
-    /// Reads something that may well be prose, at the cost of reading it again.
+    /// Parses text that may turn out to be prose, and charges it to the budget for reading text twice.
     fn try_read(&mut self, parser: Parser, at: usize) -> Result<Parse<'a>, SyntaxError> {
         let parse = self.read(parser)?;
         self.reread(match &parse {
@@ -29,14 +29,14 @@ impl<'a> Locator<'a, '_> {
         {
             return Ok(None);
         }
-        // '{"a": 1}' may as well be an object in prose.
+        // `'{"a": 1}'` could be a single-quoted string, or an object quoted in prose.
         let is_plain = root.kind() != Kind::String
             || parsed.fixes.iter().all(|fix| matches!(fix.tag, Fix::ControlChar | Fix::InvalidEscape));
         (self.found)(Found::Value(parsed, if is_plain { Standing::Firm } else { Standing::Tentative }));
         Ok(is_plain.then_some(end))
     }
 
-    /// `"a", "b"` where a list is wanted.
+    /// Finds list items without brackets, such as `"a", "b"`, if the schema wants a list.
     pub(super) fn elements(&mut self, at: usize) -> Result<(), SyntaxError> {
         if !self.task.wants_list() || !self.text[at..].starts_with(|c: char| c.is_ascii_digit() || "\"'-".contains(c)) {
             return Ok(());
@@ -63,7 +63,8 @@ impl<'a> Locator<'a, '_> {
         Ok(())
     }
 
-    /// Members that lack their opening brace, and perhaps the closing one.
+    /// Finds members that lack their opening brace, and perhaps the closing one. Returns the offset to resume at, if
+    /// any.
     pub(super) fn members(&mut self, at: usize) -> Result<Option<usize>, SyntaxError> {
         if at < self.members_from || self.rereading == 0 {
             return Ok(None);

@@ -1,9 +1,9 @@
-//! Passing over a value that cannot be read, so that none of its parts is mistaken for the answer.
+//! Skips a value that cannot be parsed, so that none of its parts is mistaken for the answer.
 
 use crate::json::valid_string;
 
-/// Where the value ends, given that `depth` containers are open at `from`, and how far the search for that went.
-/// Unless `may_search_far`, the search stops where the layout suggests.
+/// Returns where the value ends, and how far the search went. `depth` containers are open at `from`. Unless
+/// `may_search_far` is set, the search stops at the first line that looks as if it is outside the value.
 pub fn end_of_broken(text: &str, from: usize, mut depth: usize, may_search_far: bool) -> (usize, usize) {
     let bytes = text.as_bytes();
     let quote = if bytes.get(from) == Some(&b'\'') { b'\'' } else { b'"' };
@@ -33,7 +33,7 @@ pub fn end_of_broken(text: &str, from: usize, mut depth: usize, may_search_far: 
     (by_layout.unwrap_or(at), at)
 }
 
-/// Brackets were miscounted if more members or closers follow the last one.
+/// Whether more members or closers follow what seemed to be the last closer, which means that it was not.
 fn goes_on(rest: &[u8]) -> bool {
     match rest.trim_ascii_start() {
         [b',', more @ ..] => matches!(more.trim_ascii_start(), [b'"' | b'{' | b'[', ..]),
@@ -42,7 +42,7 @@ fn goes_on(rest: &[u8]) -> bool {
     }
 }
 
-/// A fence, or a blank line and then something at the margin.
+/// Whether `line` seems to be outside the value: it is a fence, or it is blank and unindented prose follows.
 fn leaves_value(line: &[u8]) -> bool {
     let after_blank = line.strip_prefix(b"\n").or(line.strip_prefix(b"\r\n"));
     line.starts_with(b"```") || after_blank.is_some_and(|next| !matches!(next, [b' ' | b'\t' | b'"' | b'}' | b']', ..]))

@@ -1,4 +1,4 @@
-//! A reply that is nothing but one of the values that the schema lists.
+//! Finds a bare label, such as `Category: billing`, when the whole reply is one value of the schema's enum.
 
 use super::{Found, Locator, Standing};
 use crate::json::Parsed;
@@ -7,7 +7,7 @@ use crate::repair::phrases::is_listed;
 use crate::schema::Types;
 
 const MAX_BARE_ANSWER: usize = 200;
-/// How many line breaks, backticks and angle brackets are tried as its end.
+/// How many line breaks, backticks and angle brackets are tried as the end of the label.
 const MAX_STOPS: usize = 8;
 
 /// The words allowed before the label, as in "Final answer: billing". There are too many ways to deny or doubt a label
@@ -19,7 +19,7 @@ const LEAD_WORDS: &str = "the my is final correct best predicted detected overal
     categoria risposta antwoord categorie svar kategori ответ категория 答案 类别 分类 标签 结果 回答 分類 カテゴリ 답변 분류";
 
 impl<'a> Locator<'a, '_> {
-    /// Offers the text at `at` as a string, if it fills the input or a fence. Fitting takes off its decoration.
+    /// Offers the text at `at` as a string, if it fills the input or a fence. Fitting later strips marks such as `**`.
     ///
     /// ```example
     /// schema: {"enum": ["billing", "shipping"]}
@@ -34,7 +34,7 @@ impl<'a> Locator<'a, '_> {
     /// => true
     /// ```
     pub(super) fn bare_answer(&mut self, at: usize) {
-        // Where no text is wanted, `Yes` and `$1,200.50` are no prose.
+        // If the schema accepts no string or container, `Yes` or `$1,200.50` may be the answer rather than prose.
         let may_be_lenient = self.task.lenient.is_on()
             && !self.task.schema.admits(self.task.shape, Types::STRING)
             && !self.task.schema.admits(self.task.shape, Types::CONTAINER);
@@ -61,7 +61,7 @@ impl<'a> Locator<'a, '_> {
         ends.take(MAX_STOPS).find(|&len| self.ends_region(at + len)).map(|len| rest[..len].trim_end())
     }
 
-    /// What follows a lead that only says what kind of thing the label is.
+    /// The label after a lead such as `Category:`, provided that each word of the lead is in `LEAD_WORDS`.
     ///
     /// ```example
     /// schema: {"enum": ["billing", "shipping"]}
@@ -89,7 +89,7 @@ impl<'a> Locator<'a, '_> {
     }
 }
 
-/// `line` without the mark of a heading or of a list item. Before a digit, that mark may be a sign.
+/// `line` without a leading Markdown heading mark or bullet. Before a digit the mark stays, since it may be a minus.
 ///
 /// ```example
 /// schema: {"enum": ["billing", "shipping"]}

@@ -11,18 +11,19 @@ use crate::text::{Scanner, opening_fence};
 pub enum Found<'a> {
     Value(Parsed<'a>, Standing),
     Broken(Broken),
-    /// All that was found so far stood in reasoning.
+    /// Everything found so far was reasoning, as a lone `</think>` has just shown.
     Retraction,
+    /// A block of reasoning was skipped.
     Reasoning,
 }
 
 /// Something that was plainly meant as JSON, and cannot be read.
 pub struct Broken {
     pub error: SyntaxError,
-    /// What was mended before the error.
+    /// The fixes that were made before the error.
     pub fixes: Fixes,
     pub span: Range<usize>,
-    /// It is no example, no template and no part of a program.
+    /// The value seems to be meant as the answer, and not as an example, a template or part of a program.
     pub is_offered: bool,
 }
 
@@ -30,12 +31,12 @@ pub struct Locator<'a, 'c> {
     pub text: &'a str,
     pub task: Task<'c>,
     pub found: &'c mut dyn FnMut(Found<'a>),
-    /// How many bytes may still be read twice. Once it is spent, the search never goes back, so it stays linear.
+    /// How many more bytes may be read twice. Once this is spent, the search stops going back, which keeps it linear.
     pub rereading: usize,
     /// Where the content of the input, or of the current fence, starts.
     pub region: usize,
     pub scanner: Scanner,
-    /// Lines before this are not the start of braceless members, since they continue an attempt that failed.
+    /// Members without braces are not looked for before this offset, since an earlier attempt covered that text.
     pub members_from: usize,
 }
 
@@ -68,7 +69,7 @@ impl<'a> Locator<'a, '_> {
         }
     }
 
-    /// Accounts for going back over `span`, and tells whether that is still allowed.
+    /// Charges `span` to the budget for reading text twice, and returns whether going back over it is allowed.
     pub fn reread(&mut self, span: Range<usize>) -> bool {
         self.rereading = self.rereading.saturating_sub(span.len());
         self.rereading > 0 || span.len() < 16

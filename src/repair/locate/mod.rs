@@ -1,4 +1,7 @@
-//! Finding the values in a model's output, in one pass from left to right. No text is rewritten here.
+//! Finds the values in a model's output, in one pass from left to right. No text is rewritten here.
+//!
+//! A *region* is the content of the whole input or of one code fence. A value's `Standing` says how likely it is to be
+//! meant as the answer.
 
 mod bracketless;
 mod broken;
@@ -39,7 +42,7 @@ pub fn locate<'a>(text: &'a str, task: Task, found: &mut dyn FnMut(Found<'a>)) -
     Ok(())
 }
 
-/// Where the search goes on.
+/// The offset at which the search continues.
 type Resume = Result<usize, SyntaxError>;
 
 impl<'a> Locator<'a, '_> {
@@ -71,7 +74,7 @@ impl<'a> Locator<'a, '_> {
         self.enter_region(end)
     }
 
-    /// Text without brackets is a value only if it fills the input or a fence.
+    /// Starts a region, and looks for a value without brackets at its start.
     fn enter_region(&mut self, from: usize) -> Resume {
         let at = self.text.len() - self.text[from..].trim_start_matches(is_space).len();
         self.region = at;
@@ -106,7 +109,7 @@ impl<'a> Locator<'a, '_> {
         let span = parsed.span.clone();
         let is_guessed =
             |fix| matches!(fix, Fix::CutString | Fix::InnerQuote | Fix::DoubtfulQuotes | Fix::MissingQuote);
-        // A draft that was never finished may have swallowed the end of the reasoning, or the next draft.
+        // An abandoned value's open string may have swallowed a `</think>`, or the model's next attempt.
         if parsed.fixes.iter().any(|fix| is_guessed(fix.tag)) {
             if let Some(end) = self.swallowed_closer(span.clone()) {
                 return if self.reread(end..span.end) { self.retract(end) } else { self.retract(span.end) };
@@ -133,8 +136,8 @@ impl<'a> Locator<'a, '_> {
         Ok(span.end)
     }
 
-    /// The end of a closer of reasoning inside a faulty value. In a value that opens the output, it is only text,
-    /// unless it has a line of its own.
+    /// The end of a marker such as `</think>` inside a faulty value. If the value starts its region, the marker counts
+    /// only at the start of a line, and is otherwise part of a string.
     fn swallowed_closer(&self, value: Range<usize>) -> Option<usize> {
         let closer = lone_closer_in(self.text, value.clone())?;
         (value.start != self.region || self.text[..closer.start].ends_with('\n')).then_some(closer.end)
@@ -163,7 +166,7 @@ impl<'a> Locator<'a, '_> {
     }
 }
 
-/// Whether `read`, the text up to an error, shows more than a bracket in prose would.
+/// Whether `read`, the text up to a syntax error, has enough structure to be JSON and not just a bracket in prose.
 fn is_meant_as_json(read: &str, error: SyntaxError, parser: &Parser) -> bool {
     let has_structure = parser.items_read() > 0 && read.contains(['"', '\'', ':', '}']);
     let is_long_list = parser.items_read() > 2 && !read.contains(char::is_alphabetic);

@@ -1,4 +1,4 @@
-//! An object that the model left in the middle of a string, to start it again.
+//! Detects an object that the model abandoned in the middle of a string, and then started again.
 
 use std::ops::Range;
 
@@ -6,8 +6,8 @@ use super::Locator;
 use crate::json::leading_key;
 
 impl Locator<'_, '_> {
-    /// Where the object at `span` starts again: on a line of its own, with the same first key. If a closer for the
-    /// first one comes later, the second is only text in its string.
+    /// Finds where the object at `span` starts again: on a new line, with the same first key. If the first object is
+    /// closed later after all, the second is only text inside its string.
     ///
     /// ```example
     /// {
@@ -39,8 +39,7 @@ fn first_key(text: &str) -> Option<&str> {
     leading_key(text.strip_prefix('{')?.trim_start())
 }
 
-/// Whether a line closes one object too many after the first object in `text` and before the next, and how far the
-/// search went.
+/// Whether a surplus `}` follows the first object in `text`, before any other object. Also returns how far it searched.
 fn find_surplus_closer(text: &str) -> (bool, usize) {
     let (mut depth, mut searched) = (0, 0);
     for line in text.split_inclusive('\n') {

@@ -1,17 +1,18 @@
-//! Whether something that parses was meant as data. Prose is full of brackets.
+//! Judges whether something that parses was meant as data, since prose is full of brackets too.
 
 use super::template::{self, TYPE_NAMES, Template, scalars};
 use crate::json::{Fix, Kind, Parsed, Value, is_space};
 use crate::text::remarks::{self, Remark};
 use crate::text::without_opening_fences;
 
+/// How strongly the reply presents a value as its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     /// Offered as data.
     Firm,
-    /// Offered as data, in the course of a sentence.
+    /// Offered as data, but inside a sentence.
     Inline,
-    /// Mentioned in passing. It is the answer only if nothing else tries to be.
+    /// Mentioned in passing. It is the answer only if there is no other attempt at one.
     Aside,
     /// One way to read text that may be prose. It counts only if it fits.
     Tentative,
@@ -21,27 +22,27 @@ pub enum Standing {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Setting {
-    /// It fills the input or a fence.
+    /// The value fills the input or a fence.
     Alone,
     Prose,
-    /// It stands in the middle of a program.
+    /// The value is in the middle of a program.
     Code,
 }
 
-/// Two fences with a tag and line breaks are no longer than this.
+/// The most bytes that an opening fence with its language tag, a closing fence and their line breaks can take.
 const MAX_FENCE_BYTES: usize = 24;
 
 fn count(parsed: &Parsed, fix: Fix) -> usize {
     parsed.fixes.iter().filter(|splice| splice.tag == fix).count()
 }
 
-/// Whether every value in it is a bare word.
+/// Whether every scalar in `parsed` was an unquoted word, as in `{name: string}`.
 pub fn has_only_bare_values(parsed: &Parsed) -> bool {
     let bare_words = count(parsed, Fix::BareWord);
     bare_words > 0 && scalars(parsed.tree.root()).count() == bare_words
 }
 
-/// `None` for prose.
+/// The standing of a parsed list or object, or `None` if it is only prose.
 pub fn of_container(text: &str, parsed: &Parsed, setting: Setting) -> Option<Standing> {
     let (before, after) = (&text[..parsed.span.start], &text[parsed.span.end..]);
     if parsed.fixes.is_empty() && before.trim_ascii_end().is_empty() && after.trim_ascii_start().is_empty() {
@@ -88,7 +89,7 @@ struct Layout {
     is_introduced: bool,
     ends_line: bool,
     ends_text: bool,
-    /// Only a fence stands round it, if anything.
+    /// Nothing surrounds the value, except perhaps a fence.
     is_whole_reply: bool,
 }
 
@@ -98,7 +99,7 @@ impl Layout {
     }
 }
 
-/// Templates, citations, intervals and empty brackets are common in sentences.
+/// Judges a value by what it holds. Templates, citations, intervals and empty brackets are common in sentences.
 fn by_content(text: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing> {
     let root = parsed.tree.root();
     let is_featured = layout.is_featured();
@@ -133,13 +134,13 @@ fn by_content(text: &str, parsed: &Parsed, layout: &Layout) -> Option<Standing> 
     }
 }
 
-/// `row["id"]`, `items[0]`
+/// Whether the list is a subscript in code, as in `row["id"]` or `items[0]`.
 fn is_subscript(root: Value, before: &str) -> bool {
     let follows_name = before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_])".contains(c));
     follows_name && root.kind() == Kind::Array && root.len() < 2 && !root.children().any(Value::is_container)
 }
 
-/// `[the guide]`, `[Smith, 2020]`, `{name: string}`, `[...]`, `[#12]`.
+/// Whether the brackets hold prose, as in `[the guide]`, `[Smith, 2020]`, `{name: string}`, `[...]` or `[#12]`.
 fn is_made_of_words(text: &str, parsed: &Parsed, setting: Setting) -> bool {
     let root = parsed.tree.root();
     let source = &text[parsed.span.clone()];

@@ -1,4 +1,4 @@
-//! Values that show the form of an answer, and hold none.
+//! Recognises templates: values such as `{"name": "<name>"}`, which show the form of an answer without giving one.
 
 use crate::json::{Kind, Value};
 
@@ -7,18 +7,20 @@ pub const TYPE_NAMES: [&str; 8] = ["string", "str", "number", "integer", "int", 
 /// Words with which a placeholder tells its reader what to write.
 const INSTRUCTIONS: [&str; 7] = ["your", "insert", "enter", "fill", "put", "here", "placeholder"];
 
+/// How sure it is that a value is a template, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Template {
-    /// Its strings are all empty, as they may be in an answer.
+    /// All of the value's strings are empty, which can happen in a real answer.
     Empty,
-    /// Its strings could be data too, as `"<div>"` and `"string"` can.
+    /// The strings look like placeholders but could be data, as `"<div>"` and `"string"` can.
     Possible,
-    /// Its strings are their keys in brackets, as `"<name>"` is under `name`, or it is one ellipsis.
+    /// Each string is its own key in brackets, as in `"name": "<name>"`, or the only string is an ellipsis.
     Named,
+    /// The strings are plainly blanks to fill in, such as `"___"` or `"[your reason]"`.
     Blank,
 }
 
-/// The values in `value` that are no containers, each with its key if it has one.
+/// Every scalar in the tree of `value`, with its key if it has one.
 fn keyed_scalars(value: Value<'_>) -> impl Iterator<Item = (Option<Value<'_>>, Value<'_>)> {
     let containers = value.tree().values().filter(|parent| parent.is_container());
     let children = containers.flat_map(|parent| {
@@ -35,7 +37,7 @@ pub fn scalars(root: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     keyed_scalars(root).map(|(_, scalar)| scalar)
 }
 
-/// Whether every string in `root` is a placeholder.
+/// The kind of template that `root` is. Returns `None` unless every string in it is empty or a placeholder.
 ///
 /// ```example
 /// {"why": "The dates overlap.", "n": 2,}
@@ -61,7 +63,7 @@ pub fn of(root: Value) -> Option<Template> {
             }
         }
     }
-    // A lone ellipsis may be what the text said, the more so among other values.
+    // A single "..." could be real data, especially if there are other values beside it.
     let mut strings = scalars(root).map(Value::json).filter(|json| json.starts_with('"') && json.len() > 2);
     if weakest.is_some() && matches!((strings.next(), strings.next()), (Some("\"...\"" | "\"…\""), None)) {
         weakest = Some(if root.len() > 1 { Template::Possible } else { Template::Named });
@@ -98,7 +100,7 @@ fn placeholder(text: &str, key: Option<&str>) -> Option<Template> {
     }
 }
 
-/// Whether `text`, at which a value could not be read, stands in for something that is to be filled in.
+/// Whether `text`, at which parsing failed, starts with a placeholder such as `<age>` or `...`.
 pub fn opens_placeholder(text: &str) -> bool {
     ["<", "...", "…", "__", "?"].iter().any(|mark| text.starts_with(mark))
 }

@@ -1,4 +1,4 @@
-//! A list of words without quotes. In a sentence such brackets are prose, but they can be the whole answer.
+//! Recognises a list of unquoted words, such as `[oak, elm]`. Inside a sentence it is prose, but alone it can be data.
 
 use crate::json::{Fix, Kind, Parsed, Risk, Value};
 use crate::repair::phrases::{is_listed, may_mean_none};
@@ -6,7 +6,7 @@ use crate::repair::task::Task;
 
 /// An item with more words than this is a sentence.
 const MAX_ITEM_WORDS: usize = 4;
-/// Words of a note to the reader, or of a blank to fill in.
+/// Words that suggest a note to the reader, or a blank to fill in.
 const NOTE_WORDS: &str =
     "i sorry please unable insert enter your here placeholder redacted omitted separated e.g etc todo string str";
 /// With a number after them, these are blanks: `[tag1, tag2]`.

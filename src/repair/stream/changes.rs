@@ -1,11 +1,11 @@
-//! What the host is to do to its copy of the value. `js/stream/view.ts` and `src/api/stream.rs` carry it out.
+//! The changes that the host applies to its copy of a streamed value, in `js/stream/view.ts` and `src/api/stream.rs`.
 //!
-//! A container goes by its depth, and depth 0 is a list that holds the root. So a change to a container ends all that
-//! are deeper: those never change again.
+//! A container is identified by its depth, and depth 0 is a list that holds the root. So a change to a container ends
+//! all deeper ones, which never change again.
 
 use crate::schema::Revival;
 
-/// An item of a list, or the member of an object that was named last.
+/// Where a change applies: an item of a list, or the member of an object that `Action::Name` last named.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Slot {
     pub depth: u32,
@@ -22,19 +22,19 @@ pub enum Action {
     Name,
     Set,
     SetDate,
-    /// The value is a string of its digits.
+    /// The value is the bigint's digits, as a string.
     SetBigInt,
     /// The value is an empty container, which later changes fill.
     Open,
     /// Adds to the string that was set last.
     Append,
-    /// From a list, only ever its last item.
+    /// Removes the slot's value. In a list, that is always the last item.
     Remove,
-    /// The text has gone on since `Settle`.
+    /// More text has followed a `Settle`, so the host should go back to showing the streamed value.
     Unsettle,
-    /// A value has ended, so the view should be what a repair of the text so far gives. It comes last.
+    /// A value has ended, so the host should show a whole repair of the text so far. This is always the last change.
     Settle,
-    /// Until a double quote or a backslash, the host may append text itself. It comes last.
+    /// The host may append text to the open string itself, up to a double quote or backslash. Always the last change.
     AllowPlain,
 }
 
@@ -47,7 +47,7 @@ pub struct ViewChange<'c> {
 
 #[derive(Default)]
 pub struct Changes {
-    /// Each with the end of its value in `values`.
+    /// Each change, with the offset in `values` at which its JSON ends.
     list: Vec<(Action, Slot, usize)>,
     values: String,
     /// The host has been given a container to show.
@@ -67,7 +67,7 @@ impl Changes {
         self.add(action, slot, json);
     }
 
-    /// `key` is JSON.
+    /// Names the next member of the object at `depth`, and returns its slot. `key` is a JSON string, with its quotes.
     pub fn name(&mut self, depth: u32, key: &str) -> Slot {
         let slot = Slot { depth, index: 0 };
         self.add(Action::Name, slot, [key]);

@@ -1,4 +1,5 @@
-//! What the schema allows at a place in a value that is only partly there. A union stays open until its members decide it.
+//! Tracks what the schema allows at each place in an unfinished value. All of a union's branches stay possible until a
+//! member rules them out.
 
 use std::borrow::Cow;
 
@@ -13,7 +14,7 @@ use crate::sort::sort_by;
 /// A value may have any one of these shapes. An empty list means that no value may stand here.
 pub type Shapes = Few<ShapeId>;
 
-/// The branches that an open container may still belong to, each as a shape and a place in it.
+/// The branches that an open container may still belong to, each as a shape and the branch's index in it.
 #[derive(Clone, Default)]
 pub struct OpenBranches(Few<(ShapeId, usize)>);
 
@@ -34,7 +35,7 @@ fn distinct(shapes: impl Iterator<Item = ShapeId>) -> Shapes {
     shapes
 }
 
-/// The parser would first weigh where a string that stands alone ends.
+/// Parses a scalar. A string without escapes skips the parser, which would search for where it ends.
 fn tree_of(json: &str) -> Option<Tree<'_>> {
     let is_plain_string = json.starts_with('"') && !json.contains('\\');
     if is_plain_string { Some(Tree::of_string(&json[1..json.len() - 1])) } else { parse_strict(json).ok() }
@@ -61,7 +62,7 @@ impl OpenBranches {
         Self(shapes.iter().flat_map(fitting).collect())
     }
 
-    /// The shapes that its branches came from.
+    /// The shapes that the branches belong to.
     pub fn shapes(&self) -> Shapes {
         distinct(self.0.iter().map(|&(shape, _)| shape))
     }
@@ -90,8 +91,8 @@ impl OpenBranches {
         distinct(self.each(task).map(|branch| branch.item(index)))
     }
 
-    /// The name that a key goes by, and what may stand under it. `is_taken` guards a name against its misspellings.
-    /// All three are JSON.
+    /// For the key `json`, returns the name to show and the shapes that its value may have. A misspelt key is renamed
+    /// unless `is_taken` says that the name is already used. All keys and names are JSON strings, with their quotes.
     pub fn member<'k>(&self, json: &'k str, is_taken: impl Fn(&str) -> bool, task: Task) -> (Cow<'k, str>, Shapes) {
         if let [(ShapeId::ANY, _)] = *self.0 {
             return (json.into(), Few::One(ShapeId::ANY));
@@ -118,7 +119,7 @@ impl OpenBranches {
         (json.into(), distinct(undeclared))
     }
 
-    /// Rules out the branches that declare `name` and cannot take `json` there, as a tag does.
+    /// Rules out the branches that declare `name` and do not accept `json` under it. This is how a tag decides a union.
     pub fn narrow(&mut self, name: &str, json: &str, task: Task) {
         if !self.is_union() {
             return;
@@ -135,7 +136,7 @@ impl OpenBranches {
     }
 }
 
-/// By the same rules as a whole repair. `None` if it fits none of the shapes.
+/// Fits a scalar by the same rules as a whole repair. Returns `None` if it fits none of the shapes.
 pub fn fit_scalar<'t>(json: &'t str, shapes: &[ShapeId], task: Task) -> Option<Scalar<'t>> {
     if shapes.contains(&ShapeId::ANY) {
         return Some(Scalar { json: json.into(), revival: None, risk: None });
@@ -145,7 +146,7 @@ pub fn fit_scalar<'t>(json: &'t str, shapes: &[ShapeId], task: Task) -> Option<S
     let usable = fits.filter(|fitted| fitted.cost.fits() && fitted.zoneless_dates.is_empty());
     let best = usable.min_by_key(|fitted| fitted.cost.rank())?;
     let patched = best.patches.apply(json, 0..json.len());
-    // A whole repair, too, makes a `Date` or a bigint from a lenient reading in a step of its own.
+    // A lenient reading gives plain JSON. As in a whole repair, a second fit turns that into a `Date` or a bigint.
     if task.lenient.is_on() && task.schema.revives() && patched != json && !patched.starts_with('[') {
         let revived = fit_scalar(&patched, shapes, Task { lenient: Lenient::default(), ..task })?;
         return Some(Scalar { json: revived.json.into_owned().into(), ..revived });
@@ -154,7 +155,7 @@ pub fn fit_scalar<'t>(json: &'t str, shapes: &[ShapeId], task: Task) -> Option<S
         Change::Revive(revival) => Some(revival),
         _ => None,
     });
-    // A change can revive only the value itself, so one that is wrapped in a list is left to the whole repair.
+    // A change cannot make a `Date` or a bigint inside a list, so a value that was wrapped waits for the whole repair.
     if revival.is_some() && best.patches.len() > 1 {
         return None;
     }
@@ -162,7 +163,7 @@ pub fn fit_scalar<'t>(json: &'t str, shapes: &[ShapeId], task: Task) -> Option<S
     Some(Scalar { json: patched, revival, risk })
 }
 
-/// Whether the start of a string is of the right type here, whatever follows.
+/// Whether `shapes` accept free text, so that a string can be shown before it has ended.
 pub fn takes_any_text(shapes: &[ShapeId], task: Task) -> bool {
     let is_free = |branch: &Branch| {
         branch.types.intersects(Types::STRING) && branch.allowed.is_none() && branch.revival.is_none()

@@ -1,7 +1,8 @@
-//! A value while the model is still writing it, at a cost that is linear in the text.
+//! Shows a value while the model is still writing it, in time linear in the text.
 //!
-//! What it shows is provisional, and decides nothing: it follows one value at a time, on the parser and the scalar
-//! rules of a whole repair. Where a value ends, it asks the host for that repair, which may choose otherwise.
+//! What is shown is provisional, and does not affect the result. The stream follows one value at a time, using the same
+//! parser and scalar rules as a *whole repair* (an ordinary repair of all the text so far). When a value ends, the
+//! stream asks the host for a whole repair, which may choose differently.
 
 mod changes;
 mod draft;
@@ -24,7 +25,7 @@ use crate::schema::Schema;
 use search::Search;
 use view::View;
 
-/// Whole repairs may read this many times the text, in all.
+/// In total, the whole repairs that a stream asks for may read about this many times the length of the text.
 const REPAIR_BUDGET: usize = 6;
 
 pub struct Stream {
@@ -32,7 +33,7 @@ pub struct Stream {
     pub(crate) options: Options,
     pub(crate) text: String,
     search: Search<View>,
-    /// The length of the text at the host's last whole repair, for as long as the host shows that repair.
+    /// While the host is showing a whole repair, the length of the text that it was made from.
     settled: Option<usize>,
     repaired_bytes: usize,
 }
@@ -42,13 +43,14 @@ impl Stream {
         Self { schema, options, text: String::new(), search: Search::default(), settled: None, repaired_bytes: 0 }
     }
 
-    /// Takes plain text that the host has appended itself, as [`Action::AllowPlain`] lets it.
+    /// Records plain text that the host has already appended itself, after an [`Action::AllowPlain`].
     pub fn pass_over(&mut self, shown: &str) {
         self.text.push_str(shown);
         self.search.open_value().into_iter().for_each(|value| value.pass_over(self.text.len()));
     }
 
-    /// A host may pass a long chunk in parts, so that there are few changes at a time. Only the last `ends_chunk`.
+    /// Reads more text and returns the changes. A host may split a long chunk into parts to get fewer changes at a
+    /// time, and then sets `ends_chunk` only for the last part.
     pub fn push(&mut self, part: &str, ends_chunk: bool) -> impl Iterator<Item = ViewChange<'_>> {
         let fresh = self.text.len();
         self.text.push_str(part);

@@ -4,7 +4,8 @@ use super::follower::Follower;
 use crate::json::{Event, OpenString, Parser, Progress};
 use crate::repair::task::Task;
 
-/// Up to this length, a bare word that is still growing is read again with each chunk. Past it, with each further quarter.
+/// An unfinished bare word is reparsed with each chunk up to this length, and then only each time it grows by a
+/// quarter.
 const EAGER_BYTES: usize = 2048;
 
 /// Whether a value may replace the one that is shown.
@@ -12,7 +13,8 @@ const EAGER_BYTES: usize = 2048;
 pub enum Claim {
     #[default]
     Granted,
-    /// Only once it looks like data: it has a key, a quoted string, another bracket or a second number.
+    /// The value may replace it once it looks like data: it has a key, a quoted string, another bracket or a second
+    /// number.
     NeedsSubstance,
     Denied,
 }
@@ -37,7 +39,7 @@ impl OpenValue {
         Self { start, claim, parser, balance, ..Self::default() }
     }
 
-    /// Where the search goes on once it has ended.
+    /// The offset at which the search continues once this value has ended.
     pub fn end(&self, text: &str) -> usize {
         self.parser.waiting_at().max(self.start + text[self.start..].chars().next().map_or(0, char::len_utf8))
     }
@@ -107,18 +109,19 @@ impl OpenValue {
     }
 }
 
-/// Whether `event`, after so many `earlier` ones, makes a value look like data.
+/// Whether `event` shows that the value is data. `earlier` is the number of events before it.
 fn is_telling(event: &Event, earlier: usize) -> bool {
     match event {
         Event::Key(_) | Event::Scalar { is_quoted: true, .. } => true,
         Event::Open(_) => earlier > 0,
-        // A bare word has been made a string.
+        // An unquoted scalar whose JSON is a string was a bare word, which may be prose.
         Event::Scalar { json, .. } => earlier > 1 && !json.starts_with('"'),
         _ => false,
     }
 }
 
-/// Where the value would end if it were valid JSON. The parser says so only once it has seen what follows.
+/// Counts brackets to find where the value would end if it were valid JSON. The parser cannot confirm the end until it
+/// has seen the text that follows.
 #[derive(Default)]
 pub struct Balance {
     at: usize,

@@ -1,4 +1,4 @@
-//! Finding the value to follow in a text that is still growing: past reasoning, prose and fences, one value at a time.
+//! Finds the value to follow in a growing text, one value at a time, skipping reasoning, prose and fences.
 
 use super::follower::Follower;
 use super::open_value::{Claim, OpenValue};
@@ -16,7 +16,7 @@ pub struct Search<F> {
     at: usize,
     state: State,
     scanner: Scanner,
-    /// A value has shown more than a bracket.
+    /// A list or object that looks like data has been shown.
     has_answer: bool,
 }
 
@@ -26,7 +26,7 @@ enum State {
     Prose,
     Reasoning,
     Value(Box<OpenValue>),
-    /// A root that is no container. Anything after it makes it prose.
+    /// After a scalar at the root. Any further text shows that it was the start of a sentence.
     AfterScalar,
 }
 
@@ -125,8 +125,8 @@ impl<F: Follower> Search<F> {
         Ok(())
     }
 
-    /// Whether the value at `self.at` may replace what is shown. Once there is an answer, only a value that starts a
-    /// line outside a program, or the next in a run of objects, may.
+    /// Whether the value at `self.at` may replace what is shown. Once there is an answer, that is limited to a value
+    /// that starts a line outside a program, or that continues a run of objects.
     fn claim(&self, text: &str) -> Claim {
         let before = &text[self.region..self.at];
         let starts_line = (before.is_empty() || before.ends_with('\n')) && !self.scanner.is_amid_code(text, self.at);

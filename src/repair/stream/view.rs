@@ -1,4 +1,4 @@
-//! From the parser's events to changes in the value that is shown. What does not fit the schema is not shown.
+//! Turns the parser's events into changes to the displayed value. What does not fit the schema is not shown.
 
 use super::changes::{Changes, Slot};
 use super::expected::{OpenBranches, Shapes, fit_scalar, takes_any_text, text_of};
@@ -21,7 +21,7 @@ enum Frame {
     Object(Object),
     /// An object whose first key will show whether it is a wrapper, or an item of the list that belongs here.
     Undecided(Place),
-    /// A container round the wanted value. The first value in it is shown in the container's place.
+    /// A container wrapped around the wanted value. Its first value is shown in the container's place.
     Wrapper(Option<Place>),
 }
 
@@ -40,15 +40,15 @@ struct Object {
     names: Vec<String>,
     /// Where the value of the last key goes.
     next: Option<Place>,
-    /// In a union: that key, as JSON, since its value may rule branches out.
+    /// In a union, the last key as JSON. It is kept because its value may rule out branches.
     tag: String,
-    /// Nothing in it is declared so far, so an object in it may be the real one.
+    /// The object has no declared key so far, so it may be a wrapper around the real object.
     may_be_wrapper: bool,
-    /// For an object in a possible wrapper, until its first key: its place if it turns out to be an ordinary member.
+    /// For an object inside a possible wrapper: where it goes if its first key shows it to be an ordinary member.
     inner: Option<Place>,
-    /// For an object that is shown in its wrapper's place: the keys that it has written there.
+    /// For an object that is shown in its wrapper's place: the keys that it has added there.
     lent: Option<Vec<String>>,
-    /// For a possible wrapper: the keys that its inner object wrote, which are removed if it is no wrapper after all.
+    /// For a possible wrapper: the keys that its inner object added. They are removed if it proves not to be a wrapper.
     borrowed: Vec<String>,
 }
 
@@ -56,7 +56,7 @@ struct Object {
 pub struct View {
     pub changes: Changes,
     frames: Vec<Frame>,
-    /// A list that the root objects are items of.
+    /// The list that collects consecutive root objects, as in JSON Lines.
     run: Option<List>,
     /// A scalar that was shown before it was certain.
     provisional: Option<Slot>,
@@ -137,7 +137,7 @@ impl View {
         self.changes.open(slot, kind == Kind::Array)
     }
 
-    /// A new root ends the run.
+    /// Call before writing to `slot`. Replacing the root ends the run of objects.
     fn replace(&mut self, slot: Slot) {
         if slot == Slot::ROOT {
             self.run = None;
@@ -157,7 +157,7 @@ impl View {
         }
     }
 
-    /// Moves the innermost container on, past a value that has been read.
+    /// Advances the innermost container past a value that has been read.
     fn passed(&mut self, is_shown: bool, scalar: Option<&str>, task: Task) {
         match self.frames.last_mut() {
             Some(Frame::List(list)) => list.len += usize::from(is_shown),
@@ -237,7 +237,8 @@ impl View {
         }
     }
 
-    /// Settles what the innermost object is, by its first key or by its having none.
+    /// Decides whether the innermost object is a wrapper, a list item or a member. `key` is its first key, if it has
+    /// one.
     fn decide(&mut self, key: Option<&str>, task: Task) {
         let frame = match self.frames.last_mut() {
             Some(Frame::Undecided(place)) => {
@@ -256,7 +257,7 @@ impl View {
         self.frames.push(frame);
     }
 
-    /// Decides whether an object that stands where a list belongs is an item of that list, or a wrapper round it.
+    /// Decides whether an object found where a list belongs is an item of that list, or a wrapper around it.
     fn item_or_wrapper(&mut self, place: Place, key: Option<&str>, task: Task) -> Frame {
         let branches = OpenBranches::of(&place.shapes, Kind::Array, task);
         let item = OpenBranches::of(&branches.item(0, task), Kind::Object, task);

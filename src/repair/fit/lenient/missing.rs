@@ -1,4 +1,4 @@
-//! Null for a required key that the model left out, where nothing suggests that it had a value for it.
+//! Adds null for a required key that the model left out, unless something suggests that the model had a value for it.
 
 use std::collections::HashSet;
 
@@ -8,12 +8,12 @@ use crate::repair::fit::{Change, Cost, Fitter};
 use crate::schema::{Branch, normal_key};
 
 impl Fitter<'_> {
-    /// Adds each missing key that is required and takes null, after the last member. The cost has an edit for each.
-    /// `renamed` are the properties that a misspelt key has become. `kept` counts the members that stay, and
-    /// `required` those of them that the schema requires.
+    /// Adds each missing key that is required and nullable, after the last member. The cost counts one edit for each.
+    /// `renamed` lists the properties that misspelt keys were renamed to. `kept` is the number of members that stay,
+    /// and `required` is how many of those the schema requires.
     ///
-    /// An undeclared key may be the missing one under another name. An empty object is filled only if it is the whole
-    /// value, since further in it may stand for no object at all.
+    /// Nothing is added if the object has an undeclared key, which may be the missing one under another name. An empty
+    /// object is filled only at the root, since a nested `{}` may mean "no object".
     ///
     /// ```example
     /// lenient: nulls
@@ -59,7 +59,7 @@ impl Fitter<'_> {
             self.keys.undeclared.extend(strays.map(|member| normal_key(&member.key.text())));
             return cost;
         }
-        // A wide schema over many small objects would make the output grow with both.
+        // Limit the growth: many small objects under a schema with many keys would make the output quadratic.
         let has_room = self.fitted.patches.growth() <= self.task.options.max_input_bytes as isize;
         let is_root = self.task.encodings == 0 && object.id() == object.tree().root().id();
         let may_fill = has_room && self.allows(Strategy::CoerceTypes) && (is_root || !object.is_empty());

@@ -16,7 +16,7 @@ pub fn has_lenient_reading(text: &str, task: Task) -> bool {
     !readings(text, task).is_empty()
 }
 
-/// What `text` may stand for, as JSON. There are two only for a moment that can be written in two ways.
+/// The values that `text` may stand for, as JSON, best first. A date comes with its own offset and then in UTC.
 ///
 /// ```example
 /// lenient: booleans
@@ -55,7 +55,7 @@ fn readings(text: &str, task: Task) -> Vec<(String, Change)> {
     if nulls && says_none(text) {
         readings.push(("null".to_owned(), Change::LenientNull));
     }
-    // Where a list will do, "100,200,300" may be one.
+    // If the schema accepts a list, "100,200,300" may be three items.
     if numbers && !(text.contains([',', ' ']) && task.schema.admits(task.shape, Types::ARRAY)) {
         let number = figure(text, !task.schema.admits(task.shape, Types::FRACTION)).filter(|json| json != text);
         readings.extend(number.map(|json| (json, Change::LenientNumber)));
@@ -86,7 +86,7 @@ impl Fitter<'_> {
         result
     }
 
-    /// `None` if the scalar fits as it is, or has no lenient reading that does.
+    /// Fits a scalar by a lenient reading. Returns `None` if it fits without one, or if none fits.
     ///
     /// ```example
     /// lenient: booleans nulls
@@ -112,7 +112,8 @@ impl Fitter<'_> {
         Some(self.patch(value.span(), &json, change, value))
     }
 
-    /// Whether the value of an optional key only says that there is none, and null cannot say so in its place.
+    /// Whether an optional key should be dropped: its value is `"N/A"` or the like, and fits neither as it is nor as
+    /// null.
     ///
     /// ```example
     /// lenient: nulls
@@ -139,7 +140,7 @@ impl Fitter<'_> {
         cost.fits() && !is_refused && !is_loose_date
     }
 
-    /// Whether `shape` takes the scalar `json` as it stands, with every digit.
+    /// Whether `shape` accepts the scalar `json` unchanged, with no digit lost to rounding.
     fn takes(&self, json: &str, shape: ShapeId) -> bool {
         let Ok(tree) = parse_strict(json) else { return false };
         let is_rounded = self.task.options.output == Output::Data
@@ -152,8 +153,8 @@ impl Fitter<'_> {
         self.task.schema.contenders(shape, tree.root()).any(|(_, branch)| takes(branch))
     }
 
-    /// The parser has read `1,200` as one number, but only the schema can rule out 1.2 and a list. With no schema, it
-    /// takes an underscore or a second mark to show that.
+    /// Rejects an unquoted number whose separators are ambiguous. The parser read `1,200` as 1200, but only the schema
+    /// can rule out 1.2 or a list. With no schema, the number needs an underscore or a second separator.
     ///
     /// ```example
     /// lenient: numbers

@@ -1,4 +1,4 @@
-//! A date with its month in English words, of which RFC 2822 is one form.
+//! Parses dates whose month is an English word, such as `March 3rd, 2025` or an RFC 2822 date.
 
 use crate::schema::days_in_month;
 
@@ -20,15 +20,15 @@ pub struct WordedDate {
 
 #[derive(Clone, Copy)]
 struct Time {
-    /// Since midnight.
+    /// Minutes since midnight.
     minutes: i32,
     second: u32,
-    /// In minutes from UTC.
+    /// The offset from UTC in minutes, if a zone was written.
     offset: Option<i32>,
 }
 
 impl WordedDate {
-    /// `None` unless all of `text` is a day that exists, and perhaps a time.
+    /// Parses all of `text` as a date with an optional time. The day must exist, and match the weekday if one is given.
     ///
     /// ```example
     /// lenient: dates
@@ -71,7 +71,7 @@ impl WordedDate {
         (exists && rest.is_done() && weekday.is_none_or(|weekday| weekday == date.weekday())).then_some(date)
     }
 
-    /// From 0 for Sunday, by Zeller's congruence.
+    /// The day of the week, with 0 for Sunday, by Zeller's congruence.
     fn weekday(self) -> u32 {
         let (year, month) = if self.month < 3 { (self.year - 1, self.month + 12) } else { (self.year, self.month) };
         (self.day + 13 * (month + 1) / 5 + year + year / 4 - year / 100 + year / 400 + 6) % 7
@@ -92,7 +92,7 @@ impl WordedDate {
         self
     }
 
-    /// As a JSON string in ISO 8601, with a time and a zone only if they were written.
+    /// The date as a JSON string in ISO 8601. It has a time and a zone only if they were written.
     pub fn json(self) -> String {
         let clock = |minutes: i32| format!("{:02}:{:02}", minutes / 60, minutes % 60);
         let time = self.time.map(|Time { minutes, second, offset }| {
@@ -136,7 +136,7 @@ impl<'t> Rest<'t> {
         Some(number)
     }
 
-    /// Takes one of `names`, or at least its first three letters, and gives its place.
+    /// Consumes one of `names`, or an abbreviation of at least three letters, and returns its index.
     fn name_among(&mut self, names: &str) -> Option<u32> {
         let text = Rest(self.0).past_separators().0;
         let (word, after) = text.split_at(text.bytes().take_while(u8::is_ascii_lowercase).count());
@@ -145,7 +145,7 @@ impl<'t> Rest<'t> {
         Some(place as u32)
     }
 
-    /// `14:05`, `14:05:09 +0100` or `2 pm UTC`. With no am or pm, `2:05` could be either.
+    /// Parses `14:05`, `14:05:09 +0100` or `2 pm UTC`. `2:05` is rejected, since it could be am or pm.
     fn time(&mut self, is_day_first: bool) -> Option<Time> {
         let has_two_digits = Rest(self.past_separators().0).number(2, 2).is_some();
         let hour = self.number(1, 2)?;
@@ -162,7 +162,7 @@ impl<'t> Rest<'t> {
         (minute < 60 && second < 60).then_some(Time { minutes: (hour * 60 + minute) as i32, second, offset })
     }
 
-    /// Only RFC 2822 fixes what `EST` means. Elsewhere, people write it in summer too.
+    /// Parses a zone. Names such as `EST` count only in RFC 2822 dates, since elsewhere people use them in summer too.
     fn offset(&mut self, is_rfc_2822: bool) -> Option<i32> {
         if let Some((_, hours)) = AMERICAN_ZONES.into_iter().find(|(name, _)| is_rfc_2822 && self.word(name)) {
             return Some(hours * 60);

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use crate::json::{Kind, Value};
 
-/// The text to send after a draft so that it has the value `whole`. `sent` is the draft with its `open` last values closed:
-/// the root, the last value in that, and so on. `None` if `whole` contradicts it. The order of keys does not count.
+/// The text that completes a draft to the value `whole`, or `None` if `whole` contradicts the draft. Key order is
+/// ignored. `sent` is the draft with its open values closed, and `open` is how many there were: the root, the last
+/// value in the root, and so on.
 pub fn rest(sent: Value, open: usize, whole: Value) -> Option<String> {
     if open == 0 || sent.kind() != whole.kind() {
         return sent.equals(whole).then(String::new);

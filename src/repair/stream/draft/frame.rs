@@ -28,6 +28,7 @@ impl Frame {
         self.next.as_ref().map_or_else(|| self.branches.item(self.len, task), |(_, shapes)| shapes.clone())
     }
 
+    /// The decoded text of the next value's key.
     fn next_key(&self) -> Option<String> {
         Some(parse_strict(&self.next.as_ref()?.0).ok()?.root().text().into_owned())
     }
@@ -45,7 +46,8 @@ impl Frame {
         self.branches.each(task).any(has_all) && (self.len > 0 || !self.has_dropped_key)
     }
 
-    /// Whether a repair will keep a string that starts with `written` and `waiting` as it is.
+    /// Whether a whole repair will leave unchanged a string that starts with `written` (in the draft) and then
+    /// `waiting`.
     pub fn keeps_text(&self, written: &str, waiting: &str, task: Task) -> bool {
         let index = self.len - usize::from(!written.is_empty());
         let shapes = if self.is_list { self.branches.item(index, task) } else { self.shapes(task) };

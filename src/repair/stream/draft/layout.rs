@@ -1,5 +1,5 @@
-//! A draft is written with no blanks. For as long as the reply differs from it only in blanks between tokens, the reply's
-//! own text is sent in its place, so that valid JSON arrives as the model wrote it.
+//! Preserves the model's whitespace. A draft is written without any. While the reply differs from the draft only in
+//! whitespace between tokens, the reply's own text is sent instead, so valid JSON arrives as the model wrote it.
 
 #[derive(Default)]
 pub struct Layout {
@@ -11,7 +11,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The part of `text` that spells the draft's next `json`, if all before it did too.
+    /// The part of `text` that matches `json`, the draft's next piece. Returns `None` from the first mismatch on.
     pub fn follow<'t>(&mut self, text: &'t str, json: &str) -> Option<&'t str> {
         let start = self.at;
         self.has_diverged = self.has_diverged || !json.bytes().all(|byte| self.pass(text.as_bytes(), byte));

@@ -1,7 +1,8 @@
-//! The start of a reply's repaired JSON while the model is still writing, for a reader who can only be sent more text.
+//! A *draft* is the start of a reply's repaired JSON, sent while the model is still writing. It can only be appended
+//! to.
 //!
-//! A view may take back what it has shown, and a draft cannot. So it has only what a whole repair is nearly sure to
-//! keep, and it stops at the first doubt. It never closes the value: only the whole repair can complete it.
+//! Unlike a view, a draft cannot take anything back. So it holds only what a whole repair is almost sure to keep, and
+//! stops at the first doubt. It never closes the value: only the whole repair can complete it.
 
 mod completion;
 mod frame;
@@ -20,10 +21,10 @@ use crate::text::remarks;
 use layout::Layout;
 use writer::Writer;
 
-/// A longer line before a value is more than an introduction.
+/// A first line longer than this is too long to be just an introduction to the value.
 const MAX_LEAD_BYTES: usize = 200;
 
-/// What a tool call that is written as JSON looks like.
+/// The signs that a JSON value may be a tool call rather than an answer.
 pub struct CallSigns {
     pub tool_names: Vec<String>,
     pub is_envelope_key: fn(&str) -> bool,
@@ -32,7 +33,7 @@ pub struct CallSigns {
 /// The next part of a draft.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Piece<'t> {
-    /// The reply's own next text. So far, it has needed no repair.
+    /// The next part of the reply, unchanged. It has needed no repair so far.
     AsWritten(&'t str),
     Repaired(String),
 }
@@ -51,13 +52,13 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// `calls` is given if the reply may be a tool call in place of an answer.
+    /// Pass `calls` if the reply may be a tool call instead of an answer.
     pub fn new(schema: Arc<Schema>, options: Options, calls: Option<CallSigns>) -> Self {
         let (search, layout) = Default::default();
         Self { schema, options, calls, search, layout, read: 0, sent: String::new(), is_over: false }
     }
 
-    /// `text` is all that has arrived.
+    /// Returns the next piece to send, if any. `text` is all that has arrived so far.
     pub fn advance<'t>(&mut self, text: &'t str) -> Option<Piece<'t>> {
         let fresh = std::mem::replace(&mut self.read, text.len());
         let has_begun = !self.sent.is_empty();
@@ -85,10 +86,11 @@ impl Draft {
         completion::rest(parse_strict(&closed).ok()?.root(), closers.len(), parse_strict(whole).ok()?.root())
     }
 
-    /// A value that is surely not the answer is given up, so that a later one can be drafted.
+    /// Whether sending can begin. A value that is surely not the answer is discarded, so that a later one can be
+    /// drafted.
     fn may_begin(&mut self, text: &str) -> bool {
         let (region, writer) = (self.search.region, &mut self.search.follower);
-        // A bracket that opens the reply commits to nothing, so it need not wait for data.
+        // Any repair will start with the bracket that opens the reply, so it can be sent before any data arrives.
         let is_opener = self.calls.is_none() && writer.opens_reply(text, Task::new(&self.schema, &self.options));
         let may_be_call = self.calls.as_ref().is_some_and(|calls| writer.keys().all(calls.is_envelope_key));
         if !is_opener && (!writer.has_data || may_be_call) {
@@ -98,7 +100,7 @@ impl Draft {
             writer.clear();
             return false;
         }
-        // Markup that llmend cannot read yet may make the value the arguments of a tool that the text has named.
+        // If the text names a tool, the value may be that tool's arguments, inside markup that is not yet complete.
         self.is_over = self.calls.iter().flat_map(|calls| &calls.tool_names).any(|name| text[region..].contains(name));
         !self.is_over
     }

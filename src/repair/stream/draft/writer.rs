@@ -1,4 +1,4 @@
-//! From the parser's events to JSON text that fits the schema, and only ever grows.
+//! Turns the parser's events into JSON text that fits the schema, and that is only ever appended to.
 
 use super::frame::Frame;
 use crate::json::{Event, Kind, OpenString, Parser, Risk, quoted};
@@ -8,15 +8,15 @@ use crate::repair::stream::follower::Follower;
 use crate::repair::task::Task;
 use crate::schema::{Extra, Types};
 
-/// No model writes more blanks than this before its JSON.
+/// A reply with more leading whitespace than this does not get its opening bracket sent early.
 const MAX_LEADING_BLANKS: usize = 64;
 
 /// A string value that has not ended.
 #[derive(Default)]
 struct Text {
-    /// The part that has not been written, as it stands between quotes.
+    /// The text that has not been written yet, escaped for JSON but without quotes.
     waiting: String,
-    /// Where it starts in the JSON, once some of it is written.
+    /// The offset of the string's opening quote in `Writer::json`, once any of it has been written.
     start: Option<usize>,
 }
 
@@ -24,7 +24,7 @@ struct Text {
 pub struct Writer {
     /// Where the value starts in the reply.
     pub start: usize,
-    /// It has more than brackets.
+    /// More than brackets has been written.
     pub has_data: bool,
     /// What comes next is in doubt, so nothing more is written.
     pub is_stopped: bool,
@@ -113,7 +113,7 @@ impl Writer {
         frames.flat_map(|frame| &frame.names).map(|name| name.trim_matches('"'))
     }
 
-    /// Whether it has begun with the reply's first character, and any repair of the reply will begin with that too.
+    /// Whether the draft starts with the bracket that opens the reply, and any repair will start with that bracket too.
     pub fn opens_reply(&self, reply: &str, task: Task) -> bool {
         // In `[Answer] {"a": 1}` the bracket is prose, so it counts only if the schema takes no object.
         let takes_object = task.branches().iter().any(|branch| branch.types.intersects(Types::OBJECT));
@@ -121,7 +121,7 @@ impl Writer {
         self.json.starts_with(opener) && self.start < MAX_LEADING_BLANKS && reply.trim_ascii_start().starts_with(opener)
     }
 
-    /// `None` if the event is in doubt.
+    /// Writes one event. Returns `None` if a whole repair might treat it differently, which stops the draft.
     fn write(&mut self, event: Event, task: Task) -> Option<()> {
         self.text.take_if(|text| text.start.is_none());
         let is_dropped =
@@ -235,13 +235,14 @@ impl Writer {
     }
 }
 
-/// As JSON, the key that a whole repair would put a bare list under.
+/// The key, as JSON, under which a whole repair would put a bare list.
 fn only_key(task: Task) -> Option<String> {
     let [branch] = task.branches() else { return None };
     list_key(branch, task).filter(|_| task.options.allows_risk(Change::WrapInObject.risk())).map(quoted)
 }
 
-/// Half a surrogate pair reaches a stream as U+FFFD. Only the whole repair is given the character itself.
+/// Whether `json` has a U+FFFD, which is how a lone surrogate reaches a stream. Only the whole repair gets the
+/// original.
 fn has_lost_character(json: &str) -> bool {
     json.contains(char::REPLACEMENT_CHARACTER)
 }
