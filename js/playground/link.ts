@@ -1,16 +1,34 @@
-// A share link: `#v1.` or `#v2.`, and then the workspace as JSON, deflated, in base64url. A fragment never reaches
-// a server.
-import { FINISH_REASONS, LENIENT, RISKS, STRATEGIES, VIEWS, type Workspace } from "./workspace.js";
+// A share link: a version such as `#v1.`, and then the workspace as JSON, deflated, in base64url. A fragment never
+// reaches a server.
+import {
+  FINISH_REASONS,
+  LENIENT,
+  RISKS,
+  STRATEGIES,
+  TIME_ZONES,
+  TRUNCATIONS,
+  VIEWS,
+  type Workspace,
+} from "./workspace.js";
 
-const NEWEST_VERSION = 2;
-/** Version 2 adds `lenient`, which an older playground would ignore. Any other link stays one that it can open. */
-const versionOf = ({ repair }: Workspace) => (repair.lenient?.length ? 2 : 1);
+const NEWEST_VERSION = 3;
 /** Chromium's limit on an address is 2 MiB. */
 const MAX_LINK_LENGTH = 2_000_000;
 const MAX_OPENED_BYTES = 40 * 1024 * 1024;
 
 /** Its message is for the user. */
 class LinkError extends Error {}
+
+/** The oldest version that has every setting in use. An older playground would ignore a setting that it does not know. */
+function versionOf({ repair, tools }: Workspace): number {
+  const needsVersion3 =
+    repair.truncation === "refuse" ||
+    tools.isChat ||
+    tools.reasoning ||
+    [repair, tools].some(({ timeZone, finishReason }) => timeZone || finishReason === "content_filter");
+  if (needsVersion3) return 3;
+  return repair.lenient?.length ? 2 : 1;
+}
 
 export async function fragmentOf(workspace: Workspace): Promise<string> {
   const deflated = new Blob([JSON.stringify(workspace)]).stream().pipeThrough(new CompressionStream("deflate"));
@@ -59,6 +77,10 @@ function isWorkspace(value: unknown): value is Workspace {
     RISKS.includes(repair.maxRisk) &&
     FINISH_REASONS.includes(repair.finishReason ?? "") &&
     FINISH_REASONS.includes(tools.finishReason) &&
+    TRUNCATIONS.includes(repair.truncation ?? "recover") &&
+    [repair, tools].every(({ timeZone = "" }) => TIME_ZONES.includes(timeZone)) &&
+    typeof (tools.isChat ?? false) === "boolean" &&
+    typeof (tools.reasoning ?? "") === "string" &&
     names.length === Object.keys(STRATEGIES).length &&
     Object.keys(STRATEGIES).every((name) => names.some((given) => given === name))
   );

@@ -82,7 +82,7 @@ test("a broken share link gets a message, and the text is kept", async (t) => {
     ["#what", /damaged/],
     [holding('{"view":"repair"}'), /damaged/],
     [holding(Buffer.alloc(5e7)), /limit of 40 MiB/],
-    ["#v3.abc", /version 3/],
+    ["#v99.abc", /version 99/],
   ]) {
     await page.evaluate((hash) => location.assign(hash), fragment);
     await page.getByRole("alert").filter({ hasText: message }).waitFor();

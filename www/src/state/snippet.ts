@@ -1,9 +1,8 @@
 // The workspace as a TypeScript program. What the user wrote enters it only as JSON.
 import {
-  DEFAULT_STRATEGIES,
+  guardArguments,
   type RepairInput,
   repairOptions,
-  stepsOf,
   type ToolsInput,
   toolNames,
   type Workspace,
@@ -14,22 +13,20 @@ const indented = (value: unknown) => JSON.stringify(value, null, 2);
 /** In a literal, this key would set the prototype. */
 const literal = (json: string) => indented(JSON.parse(json)).replace(/^(\s*)"__proto__":/gm, '$1["__proto__"]:');
 
+/** The members of an object literal, for the options that are set. */
+const members = (options: object) =>
+  Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : `${name}: ${JSON.stringify(value)}`));
+
+const braced = (members: string[]) => `{ ${members.join(", ")} }`;
+
 function repairParts(input: RepairInput): { constants: string[]; options: string[] } {
-  const { strategies, maxRisk, finishReason, lenient } = repairOptions(input);
-  const isUsual = strategies.join() === DEFAULT_STRATEGIES.map(({ name }) => name).join();
   const hasSchema = input.schema.trim() !== "";
   return {
     constants: [
       ...(hasSchema ? [`const schema = ${literal(input.schema)};`] : []),
       `const input = ${JSON.stringify(input.text)};`,
     ],
-    options: [
-      ...(hasSchema ? ["schema"] : []),
-      ...(isUsual ? [] : [`strategies: ${JSON.stringify(strategies)}`]),
-      ...(maxRisk === "lossy" ? [] : [`maxRisk: "${maxRisk}"`]),
-      ...(finishReason ? [`finishReason: "${finishReason}"`] : []),
-      ...(lenient.length > 0 ? [`lenient: ${JSON.stringify(lenient)}`] : []),
-    ],
+    options: [...(hasSchema ? ["schema"] : []), ...members(repairOptions(input))],
   };
 }
 
@@ -38,7 +35,7 @@ function repairLines(input: RepairInput): string[] {
   return [
     'import { repairOutput } from "llmend";\n',
     ...constants,
-    `\nconst result = repairOutput({ ${["input", ...options].join(", ")} });`,
+    `\nconst result = repairOutput(${braced(["input", ...options])});`,
     "console.log(result.success ? result.data : result.errors);",
   ];
 }
@@ -48,27 +45,28 @@ function streamLines(input: RepairInput): string[] {
   return [
     'import { createRepairStream } from "llmend";\n',
     ...constants,
-    `\nconst stream = createRepairStream(${options.length > 0 ? `{ ${options.join(", ")} }` : ""});`,
+    `\nconst stream = createRepairStream(${options.length > 0 ? braced(options) : ""});`,
     "for (const chunk of input.match(/.{1,4}/gs) ?? []) console.log(stream.push(chunk));",
     "const result = stream.end();",
     "console.log(result.success ? result.data : result.errors);",
   ];
 }
 
-function toolLines({ text, tools, finishReason, requiredSteps }: ToolsInput, terminalTool: string): string[] {
+function toolLines(input: ToolsInput): string[] {
+  const { options, response, checkOptions } = guardArguments(input, toolNames(JSON.parse(input.tools)));
+  const ending = members(checkOptions);
   return [
     'import { Guardrails } from "llmend";\n',
-    `const tools = ${literal(tools)};`,
-    `const text = ${JSON.stringify(text)};`,
-    `\nconst guard = new Guardrails({ tools, terminalTool: ${JSON.stringify(terminalTool)}, requiredSteps: ${JSON.stringify(requiredSteps)} });`,
-    `const { action, toolCalls, nudge } = guard.check(text${finishReason && `, { finishReason: "${finishReason}" }`});`,
-    "console.log(action, toolCalls ?? nudge);",
+    `const tools = ${literal(input.tools)};`,
+    `const reply = ${indented(response)};`,
+    `\nconst guard = new Guardrails(${braced(["tools", ...members(options)])});`,
+    `const { action, toolCalls, content, nudge } = guard.check(reply${ending.length > 0 ? `, ${braced(ending)}` : ""});`,
+    "console.log(action, toolCalls ?? content ?? nudge);",
   ];
 }
 
-/** Throws a SyntaxError if the schema or the tools are no JSON. */
+/** Throws a SyntaxError if the schema or the tools are not JSON. */
 export function snippetOf({ view, repair, tools }: Workspace): string {
-  if (view !== "tools") return `${(view === "repair" ? repairLines(repair) : streamLines(repair)).join("\n")}\n`;
-  const { terminalTool, requiredSteps } = stepsOf(tools, toolNames(JSON.parse(tools.tools)));
-  return `${toolLines({ ...tools, requiredSteps }, terminalTool).join("\n")}\n`;
+  const lines = view === "tools" ? toolLines(tools) : view === "repair" ? repairLines(repair) : streamLines(repair);
+  return `${lines.join("\n")}\n`;
 }
