@@ -1,5 +1,5 @@
-//! Routines that `llmend/lite` borrows from JavaScript, because Rust's own would be several times its size.
-//! Every other build uses the standard library's.
+//! Routines that `llmend/lite` borrows from its JavaScript host, because Rust's own would make it much larger. Every
+//! other build uses Rust's.
 
 use std::sync::OnceLock;
 
@@ -7,39 +7,39 @@ pub struct Routines {
     pub parse_double: fn(&str) -> f64,
     pub shortest_form: fn(f64) -> String,
     pub exact_digits: fn(f64) -> String,
-    /// Whether a pattern compiles with the flag `u`.
+    /// Whether a regular expression compiles with the `u` flag.
     pub is_pattern: fn(&str) -> bool,
-    /// Takes a JSON Schema in its standard form.
+    /// Compiles a validator from a JSON Schema in its standard form (see `schema/standard`).
     pub checker: fn(&str) -> Box<dyn Checker>,
 }
 
 /// The host's validator for one schema. Dropping it frees what the host holds.
 pub trait Checker: Send + Sync {
-    /// `false` also if the host ran out of stack.
+    /// Whether the value is valid. It is also `false` if the host ran out of stack.
     fn accepts(&self, subject: &Subject) -> bool;
-    /// At most about `budget` of them, as JSON. `None` if the host ran out of stack.
+    /// The value's violations as JSON, stopping at about `budget`. Returns `None` if the host ran out of stack.
     fn violations(&self, subject: &Subject, budget: usize) -> Option<String>;
 }
 
-/// A value to check. It and the values in it go by their ids.
+/// A value for the host to validate. The host reads it one level at a time, and refers to each value by its id.
 pub struct Subject<'a> {
     pub root: u32,
-    /// A value's JSON. An object has the id of each member in its place, and a list holds only its length.
+    /// Returns one level of a value as JSON. An object has ids in place of its values, and a list is `[length]`.
     pub read: &'a dyn Fn(u32) -> String,
-    /// The id of the next item. A list's first item has the id after the list's own.
+    /// Given a list item's id, returns that of the next item. The first item's id is the list's plus one.
     pub after: &'a dyn Fn(u32) -> u32,
-    /// Whether a value passes one of the keywords that `$own` lists.
+    /// Given a value's id and an index from a `$own` keyword, returns whether the value passes that check made in Rust.
     pub passes: &'a dyn Fn(u32, u32) -> bool,
 }
 
 static LENT: OnceLock<Routines> = OnceLock::new();
 
-/// The host of a build that borrows calls this before anything else.
+/// Installs the host's routines. In a build that borrows them, the host must call this before anything else.
 pub fn lend(routines: Routines) {
     LENT.get_or_init(|| routines);
 }
 
-/// Whether there are any is known when compiling, so the linker drops the routines that are not used.
+/// The host's routines, if this build borrows them. That is known at compile time, so the linker drops Rust's own.
 #[inline(always)]
 pub(crate) fn lent() -> Option<&'static Routines> {
     cfg!(all(feature = "borrowed", not(feature = "full"), target_arch = "wasm32"))

@@ -1,4 +1,4 @@
-//! Compiled schemas, by their text.
+//! A cache of recently compiled schemas, keyed by their JSON text.
 
 use std::sync::Arc;
 

@@ -1,16 +1,16 @@
-//! The one sort. The standard library's takes several kilobytes of `llmend/lite`, and again for each caller.
+//! The sort that the crate uses. The standard library's would add several kilobytes to `llmend/lite` for each caller.
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
-/// It is stable.
+/// A stable sort.
 pub fn sort_by<T>(items: &mut Vec<T>, compare: impl Fn(&T, &T) -> Ordering) {
     let order = sorted_places(0..items.len(), &|one, other| compare(&items[one], &items[other]));
     let mut unplaced = Vec::from_iter(items.drain(..).map(Some));
     items.extend(order.into_iter().filter_map(|place| unplaced[place].take()));
 }
 
-/// A merge sort.
+/// Merge-sorts the indices in `places`. It is not generic, so it is compiled only once.
 fn sorted_places(places: Range<usize>, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     if places.len() < 2 {
         return places.collect();

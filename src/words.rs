@@ -1,4 +1,4 @@
-/// Whether `table`, which has spaces between its words, has `word`.
+/// Whether `word` is in `table`, a list of words separated by spaces.
 pub fn is_among(word: &str, table: &str) -> bool {
     table.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
 }

@@ -31,17 +31,17 @@ pub struct Guardrails {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Decision {
-    /// Whether to run tools, to end the turn, to ask again or to give up.
+    /// Whether to run tools, end the turn, ask again or give up.
     pub action: Action,
     /// The calls to run. There are none unless the action is [`Action::Execute`].
     pub calls: Vec<ReadCall>,
-    /// The assistant's `content` and `calls`, in a form that any server accepts back. Each call has an id.
+    /// The assistant's message for the history, in a form that any server accepts. Each call in it has an id.
     pub turn: Reply,
-    /// What tells the model of its fault.
+    /// The messages that tell the model what was wrong with its reply, if anything was.
     pub follow_ups: Vec<FollowUp>,
     /// For [`Action::Answer`]: the reply's text, without its reasoning.
     pub answer: Option<String>,
-    /// The next reply may be forced to call one of these. If there are none, leave it free.
+    /// You may force the next reply to call one of these tools. If there are none, leave the choice to the model.
     pub forced_tools: Vec<String>,
     /// For [`Action::Fatal`]: the budget that ran out.
     pub exhausted: Option<Exhausted>,
@@ -49,7 +49,7 @@ pub struct Decision {
     pub nudge: Option<Nudge>,
 }
 
-/// Rules that no model could follow, or saved state that cannot be read.
+/// The rules are impossible to follow, or the saved state cannot be read.
 #[derive(Clone, Debug)]
 pub struct SetupError(String);
 
@@ -64,7 +64,7 @@ impl Guardrails {
         Ok(Self { tools, policy, rules, state: State::default() })
     }
 
-    /// Rescues, repairs and judges a reply's calls.
+    /// Decides what to do with a reply, after rescuing any calls written as text and repairing their arguments.
     pub fn check(&mut self, reply: &Reply) -> Decision {
         let demand = Demand::for_turn(self.tools.clone(), Terms::default(), self.guard().takes_answer());
         let mut reading = read(reply, &demand, &self.policy);
@@ -76,32 +76,35 @@ impl Guardrails {
         Decision { action, calls, turn, follow_ups, answer: reading.answer, forced_tools, exhausted, nudge }
     }
 
-    /// Takes calls that succeeded, and tells whether they end the task.
+    /// Records calls that succeeded, and returns whether they end the task.
     pub fn record<'c>(&mut self, executed: impl IntoIterator<Item = &'c ReadCall>) -> bool {
         self.guard().record(&Vec::from_iter(executed.into_iter().map(Invocation::of)), &[])
     }
 
-    /// As [`Self::record`], for one call and its result. Knowing the results, [`Self::check`] can break a loop.
+    /// Like [`Self::record`], for one call and its result. Given the results, [`Self::check`] can detect a model that
+    /// keeps repeating a call.
     pub fn record_result(&mut self, call: &ReadCall, result: &str) -> bool {
         self.guard().record(&[Invocation::of(call)], &[Some(result)])
     }
 
-    /// Takes one call that failed. A soft failure is a good call that found nothing, and costs no budget.
+    /// Records one call that failed, and returns an error if the budget for tool errors has run out. A soft failure is
+    /// a valid call that found nothing, and does not count against the budget.
     pub fn record_failure(&mut self, is_soft: bool) -> Result<(), Exhausted> {
         self.guard().record_failure(is_soft, None).map_or(Ok(()), Err)
     }
 
-    /// As [`Self::record_failure`], with the error. A nudge can then repeat it, and [`Self::check`] can break a loop.
+    /// Like [`Self::record_failure`], with the call and its error. A nudge can then quote the error, and
+    /// [`Self::check`] can detect a model that keeps repeating the call.
     pub fn record_error(&mut self, call: &ReadCall, error: &str, is_soft: bool) -> Result<(), Exhausted> {
         self.guard().record_failure(is_soft, Some(Failed { call: Invocation::of(call), error })).map_or(Ok(()), Err)
     }
 
-    /// All that the task remembers, as JSON. The npm package reads and writes the same form.
+    /// Returns the task's state as JSON. The npm package reads and writes the same format.
     pub fn save(&self) -> String {
         serde_json::to_string(&self.state).expect("every key is a string")
     }
 
-    /// Goes on from what [`Self::save`] gave.
+    /// Continues from a state that [`Self::save`] returned.
     pub fn restore(self, saved: &str) -> Result<Self, SetupError> {
         Ok(Self { state: State::restore(saved).map_err(SetupError)?, ..self })
     }

@@ -19,12 +19,12 @@ pub fn repair<T: DeserializeOwned>(input: &str, schema: &Schema) -> Result<T, Er
     repair_with(input, schema, &Options::default())
 }
 
-/// [`repair()`] with options, which can accept a loss or forbid a guess.
+/// Like [`repair()`], with options that can, for example, accept a loss or forbid a guess.
 pub fn repair_with<T: DeserializeOwned>(input: &str, schema: &Schema, options: &Options) -> Result<T, Error> {
     run(input, schema, options, Handover::BareData)?.data()
 }
 
-/// Repairs `input`, and reports each edit. It accepts a loss by default, since the result shows it.
+/// Repairs `input`, and reports each edit. Losing data is allowed by default, because the result's `risk` shows it.
 pub fn repair_output(input: &str, schema: &Schema, options: &Options) -> Result<Repaired, Error> {
     run(input, schema, options, Handover::Result)
 }
@@ -41,15 +41,15 @@ fn run(input: &str, schema: &Schema, options: &Options, handover: Handover) -> R
     Ok(Repaired { json: json.unwrap_or_default(), risk: outcome.summary.risk, is_truncated, edits })
 }
 
-/// JSON that fits the schema, and what it took to get it.
+/// JSON that fits the schema, and the edits that produced it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Repaired {
     /// Valid JSON, with the model's own layout and digits.
     pub json: String,
-    /// That of the riskiest edit.
+    /// The highest risk of any edit.
     pub risk: Risk,
-    /// The input was cut off, so `json` holds only what arrived.
+    /// Whether the input was cut off, so that `json` holds only what arrived.
     pub is_truncated: bool,
     /// The first 10,000 edits, in the order of the input.
     pub edits: Vec<Edit>,
@@ -72,7 +72,7 @@ pub(super) fn deserialize<T: DeserializeOwned>(json: &str, is_truncated: bool) -
     })
 }
 
-/// JSON Schema takes `4.0` and `1e3` for integers, and serde takes only `4` and `1000`.
+/// Rewrites `4.0` and `1e3` as `4` and `1000`. JSON Schema counts the former as integers, but serde does not.
 fn with_plain_integers(json: &str) -> String {
     let Ok(tree) = parse_strict(json) else { return json.to_owned() };
     let (json, mut plain, mut copied) = (tree.text(), String::new(), 0);
@@ -89,9 +89,9 @@ fn with_plain_integers(json: &str) -> String {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Error {
-    /// The cause, for a program.
+    /// The cause, as a code to match on.
     pub reason: Reason,
-    /// The cause, for a person. `Display` writes this.
+    /// The cause, in words. `Display` writes this.
     pub message: String,
     /// For [`Reason::SchemaMismatch`]: each value that does not fit.
     pub field_errors: Vec<FieldError>,
@@ -99,7 +99,7 @@ pub struct Error {
     pub position: Option<usize>,
     /// The JSON that was refused, if any could be read.
     pub json: Option<String>,
-    /// That JSON was cut off.
+    /// Whether that JSON was cut off.
     pub is_truncated: bool,
 }
 

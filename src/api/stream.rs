@@ -7,7 +7,7 @@ use crate::json::{LoneSurrogate, unescape};
 use crate::repair::{Action, Finish, Options, Output, Slot, Stream, ViewChange};
 use crate::schema::Schema;
 
-/// A value while the model is still writing it. The time for all chunks together is linear in the text.
+/// Shows a value while the model is still writing it. The total time for all chunks is linear in the text.
 ///
 /// ```
 /// # use llmend::{Finish, Options, RepairStream, Schema};
@@ -20,7 +20,7 @@ use crate::schema::Schema;
 pub struct RepairStream {
     core: Stream,
     view: View,
-    /// A whole repair's value, which is shown until the text goes on.
+    /// The result of repairing the whole text when a value last ended. It is shown until more text changes the view.
     settled: Option<Value>,
 }
 
@@ -31,7 +31,8 @@ impl RepairStream {
         Self { core, view: View { holder: Value::Array(Vec::new()), path: Vec::new() }, settled: None }
     }
 
-    /// Returns the value so far. It is for display: it is not validated, and later text may take any of it back.
+    /// Adds a chunk, and returns the value so far. Use that only for display: it is not validated, and later text may
+    /// change any of it.
     pub fn push(&mut self, chunk: &str) -> Option<&Value> {
         // Past the limit, `end` refuses whatever follows.
         if self.core.text.len() <= self.core.options.max_input_bytes {
@@ -53,7 +54,7 @@ impl RepairStream {
         self.settled.as_ref().or(self.view.holder.get(0))
     }
 
-    /// Gives what [`repair_output`] gives for the whole text. [`Finish::Unknown`] keeps the options' finish reason.
+    /// Runs [`repair_output`] on the whole text. With [`Finish::Unknown`], the finish reason in the options is used.
     pub fn end(mut self, finish_reason: Finish) -> Result<Repaired, Error> {
         if finish_reason != Finish::Unknown {
             self.core.options.finish_reason = finish_reason;
@@ -66,12 +67,12 @@ impl RepairStream {
 struct View {
     /// A list whose only item is that value.
     holder: Value,
-    /// The index or the key in each open container that was changed or named last.
+    /// For each open container, the index or key that was last changed or named.
     path: Vec<(usize, String)>,
 }
 
 impl View {
-    /// What a [`Value`] cannot hold, such as `1e999`, is shown as null.
+    /// Applies one change. A value that [`Value`] cannot hold, such as `1e999`, is shown as null.
     fn apply(&mut self, ViewChange { action, slot, json }: ViewChange) -> Option<()> {
         let characters = || unescape(&json[1..json.len() - 1], LoneSurrogate::Replace);
         match action {

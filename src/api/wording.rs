@@ -1,4 +1,4 @@
-/// The core's messages name each option as JavaScript spells it.
+/// Rewrites the option names in a message from JavaScript's spelling, which the core uses, to Rust's.
 pub fn with_rust_names(message: String) -> String {
     let names = [
         ("pass truncation: \"recover\"", "pass truncation: Some(Truncation::Recover)"),
