@@ -1,4 +1,4 @@
-//! Why a client gets an error, in words for the client and in words for the log.
+//! The errors that the proxy returns. Each has a full message for the client, and a summary for the log.
 
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ const MAX_QUOTED: usize = 2000;
 pub struct Failure {
     #[serde(flatten)]
     pub error: ApiError,
-    /// It quotes neither the request, nor the model, nor the server.
+    /// The message for the log. It never quotes the request, the model or the backend.
     pub summary: String,
 }
 
@@ -31,7 +31,8 @@ impl Failure {
         Self::new(422, "retries_exhausted", summary, &format!(" The last fault: {last_fault}"))
     }
 
-    /// A probe's 4xx is not about the client's request.
+    /// Turns a backend's error into the client's. A probe is a request that the proxy makes to learn about the backend,
+    /// so a 4xx in answer to one is not blamed on the client.
     pub fn of(error: BackendError, is_from_probe: bool) -> Self {
         let is_clients = (400..500).contains(&error.status) && !is_from_probe;
         let (status, code) = match error.reason {
@@ -45,7 +46,8 @@ impl Failure {
             _ if is_clients => (error.status, "backend_refused"),
             _ => (502, "backend_error"),
         };
-        // Clients match on the server's wording of a 4xx, so it is quoted. That of a 401 or a 502 may hold secrets.
+        // Clients match on the backend's wording of a 4xx, so quote it. The text behind a 401 or a 502 may hold
+        // secrets.
         let said = error.said.filter(|_| status != 401 && status != 502);
         let said = said.map(|text| format!(" It said: {}", shorten(&text, MAX_QUOTED))).unwrap_or_default();
         let is_unmarked = error.reason == Reason::Overflow && !said.contains(TOO_LONG);
@@ -54,5 +56,5 @@ impl Failure {
     }
 }
 
-/// Claude Code compacts its history when it reads this.
+/// Claude Code compacts its history when an error contains these words.
 const TOO_LONG: &str = "prompt is too long";

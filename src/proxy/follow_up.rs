@@ -1,11 +1,11 @@
-//! What is added to the conversation after a faulty reply, in OpenAI's form.
+//! The messages that are added to the conversation before a retry, in OpenAI's format.
 
 use crate::chat::openai;
 use crate::guardrails::{Check, FollowUp, NudgeKind};
 use crate::json::{Object, Raw, object};
 use crate::reply::{Demand, FaultKind, ReadCall, Reading, Reply, ToolChoice};
 
-/// The faulty turn, and then the nudge or a result for each of its calls.
+/// The model's faulty turn, followed by the nudge: a user message, or a tool result for each call in that turn.
 pub fn messages(reply: &Reply, reading: &Reading, check: Check, demand: &Demand) -> Vec<Object> {
     let is_about_content = reading.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::InvalidJson)
         || check.nudge.is_some_and(|nudge| nudge.kind == NudgeKind::ToolArgValidation);
@@ -13,7 +13,7 @@ pub fn messages(reply: &Reply, reading: &Reading, check: Check, demand: &Demand)
         _ if is_about_content => "",
         ToolChoice::Named(name) => &format!(" Call {name}."),
         _ if demand.needs_call => "",
-        // The nudges are written for a loop that only a call can end.
+        // The nudges assume that a call is required. Here plain text is a valid answer too, so say so.
         _ => " If no tool fits, answer without one.",
     };
     let follow_ups = check.follow_ups.into_iter().map(|follow_up| match follow_up {

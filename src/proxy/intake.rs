@@ -1,4 +1,4 @@
-//! From the bytes of a client's body to the request that the backend will be asked.
+//! Validates the body of a client's request, and converts it to the request that the backend will be sent.
 
 use std::sync::Arc;
 
@@ -15,16 +15,18 @@ use crate::reply::{Demand, Note, ToolChoice};
 
 pub type Json = Arc<Tree<'static>>;
 
+/// A client's request, ready for the model call.
 pub struct Intake {
-    /// In Anthropic's form if `is_messages`, and otherwise in OpenAI's.
+    /// The request to send: in Anthropic's format if `is_messages`, and otherwise in OpenAI's.
     pub chat: Json,
+    /// The client and the backend both speak Anthropic's Messages API, so the request is not converted.
     pub is_messages: bool,
     pub demand: Demand,
-    /// `respond` is among the tools, and is the proxy's.
+    /// The proxy added its own `respond` tool to `demand`. False if the client declared a tool of that name.
     pub has_respond: bool,
 }
 
-/// Checks the members that the proxy itself reads.
+/// Parses a request body, and checks the members that the proxy itself reads.
 pub fn read_body(bytes: Vec<u8>, protocol: Protocol) -> Result<Tree<'static>, Failure> {
     let mut text = String::from_utf8(bytes).map_err(|_| Failure::bad_request("The body is not UTF-8."))?;
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
@@ -59,14 +61,16 @@ pub fn read_body(bytes: Vec<u8>, protocol: Protocol) -> Result<Tree<'static>, Fa
     }
 }
 
-/// A Responses body with the items that it refers to. `None` if it is to go on as it came, be it only to be refused.
+/// Replaces each `item_reference` in a Responses API body with the stored item that `recall` finds for its id. Returns
+/// `None` if the body should go on unchanged. That includes an invalid body, which is refused later.
 pub fn with_references_resolved(body: Vec<u8>, recall: impl Fn(&str) -> Option<String>) -> Option<String> {
     memchr::memmem::find(&body, b"item_reference")?;
     let request = read_body(body, Protocol::Responses).ok()?;
     Some(responses::with_items_recalled(request.root(), recall)?.to_json())
 }
 
-/// vLLM without a configured model takes the first that it serves, whatever the request says.
+/// Chooses between the request's model and the configured one. For vLLM the request's is always ignored: `None` then
+/// means the first model that the server lists.
 pub fn model_for(request: Value, config: &Config, settings: &Settings) -> Result<Option<String>, Failure> {
     let (asked, configured) = (request.at("model").word(), config.model.clone());
     match config.backend {
@@ -122,7 +126,8 @@ impl Intake {
     }
 }
 
-/// The request's demand with what the operator adds to it, and whether that includes `respond`.
+/// Works out what the reply has to be, from the request and the operator's settings. The flag is true if the `respond`
+/// tool was added.
 fn demand_under(settings: &Settings, request: Value) -> Result<(Demand, bool), Failure> {
     let respond = settings.injects_respond.then(|| parse_strict(RESPOND_TOOL).expect("this is JSON"));
     let mut chat = Chat::read_settings(request);
@@ -130,7 +135,7 @@ fn demand_under(settings: &Settings, request: Value) -> Result<(Demand, bool), F
     let respond = respond.as_ref().filter(|_| is_free && chat.tools.iter().all(|tool| tool.name != RESPOND));
     chat.tools.extend(respond.map(|respond| ToolSpec::read(respond.root())));
     let mut demand = demand_of(&chat).map_err(Failure::bad_request)?;
-    // The JSON that was asked for is not bare text.
+    // These two settings make plain text a fault, unless the request asked for JSON, which arrives as text.
     demand.needs_call |= is_free && (settings.injects_respond || settings.retries_bare_text) && demand.format.is_none();
     if request.at("n").count() > Some(1) && !demand.takes_anything() && !settings.is_observing {
         return Err(Failure::bad_request("`n` has to be 1 in a request with tools or a JSON format."));

@@ -1,12 +1,13 @@
-//! How much one request may hold. The proxy works on one request at a time, so these bound how long the others wait.
-//! Agents send far less.
+//! Limits on the size of one request. The proxy processes requests on one thread, so a huge one would hold up the
+//! others. Real agents send far less than these limits.
 
 use super::Failure;
 use crate::json::{Kind, Lookup, Value};
 
 const MAX_TOOLS: usize = 5000;
 const MAX_TURNS: usize = 50_000;
-/// In one tool or format. An object, which is nearly always a subschema, costs several times what an `enum`'s value does.
+/// This limit and the next apply to each tool and each JSON format. Objects have the lower one because an object is
+/// nearly always a subschema, which costs several times as much to compile as an `enum` value.
 const MAX_SCHEMA_OBJECTS: usize = 8000;
 const MAX_SCHEMA_VALUES: usize = 50_000;
 
@@ -14,11 +15,11 @@ const MAX_SCHEMA_VALUES: usize = 50_000;
 const FORMATS: [&str; 7] =
     ["response_format", "json_schema", "guided_json", "structured_outputs", "output_config", "output_format", "text"];
 
-/// `request` is as the client wrote it.
+/// Checks `request` as the client wrote it, before any conversion, so it may be in any of the protocols.
 pub fn check_limits(request: Value) -> Result<(), Failure> {
     let turns = ["messages", "input"].into_iter().filter_map(|key| request.at(key)).map(Value::len).sum();
     at_most(MAX_TURNS, turns, "The request has", "turns")?;
-    // In Responses, a namespace holds tools of its own.
+    // In the Responses API, an entry of `tools` may be a namespace with its own list of tools. Count those instead.
     let tools = || {
         let listed = request.at("tools").items();
         listed.flat_map(|tool| {

@@ -1,6 +1,6 @@
-//! One request to the proxy, from the client's body to the reply's last byte. An [`Exchange`] is a state machine over the
-//! same model call, reading and guard that the runner uses. Does no I/O, and knows nothing of routes, headers or other
-//! requests.
+//! Handles one request to the proxy, from the client's body to the last byte of the response. An [`Exchange`] is a
+//! state machine that calls the model, checks its reply and retries, with the same code that the runner uses. This
+//! module does no I/O, and knows nothing of routes, headers or other requests.
 
 mod estimate;
 mod exchange;

@@ -1,4 +1,5 @@
-//! The client's stream: what may go out as it arrives, and what has to wait for the reading of its reply.
+//! Writes the response to the client. In a stream, some parts of a reply can be forwarded as they arrive. The rest is
+//! held back until the whole reply has been checked, because a faulty reply is retried.
 
 use std::sync::Arc;
 
@@ -8,53 +9,59 @@ use crate::json::{parse_at, parse_object};
 use crate::reply::{ReadCall, Reply};
 use crate::rescue::{LiveProse, Toolbox};
 
-/// What is let through of one reply before it has ended.
+/// How much of a reply's text may be streamed to the client before the reply has ended.
 #[derive(Clone, Default)]
 pub enum Gate {
-    /// Nothing.
+    /// No text is streamed.
     #[default]
     Shut,
-    /// Its text up to the first call to one of these tools.
+    /// Text is streamed up to the first call that is written in it. The toolbox is needed to recognise a call.
     Prose(Arc<Toolbox>),
-    /// Its text.
+    /// All text is streamed.
     Text,
 }
 
-/// When reasoning goes out. That depends on whether the reply has calls, which is known only at its end.
+/// How the model's reasoning is streamed. What the client should finally get depends on whether the reply has calls,
+/// which is known only at its end.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Thoughts {
+    /// Reasoning is held back until the reply ends.
     #[default]
     Held,
-    /// It goes out under the backend's own name for it.
+    /// Reasoning is streamed at once, in the same field that the backend used.
     AsGiven,
+    /// Reasoning is streamed at once, in the proxy's standard field.
     Live,
-    /// It may go at the start of the message, so the text is held back until that is known.
+    /// Reasoning may have to go at the start of the message's text, so text that follows it is held back too.
     HoldingText,
 }
 
 pub struct Outlet {
     writer: Box<dyn Writer>,
-    /// Both ends speak Messages, where thinking and server tools are blocks that stand between the blocks of text.
+    /// The client and the backend both speak Anthropic's Messages API, where blocks of thinking and of server tools can
+    /// come between blocks of text. Their order has to be kept.
     has_blocks: bool,
     has_begun: bool,
     out: String,
     flow: Flow,
 }
 
+/// The streaming state of one reply. It is reset for each retry.
 #[derive(Default)]
 struct Flow {
     gate: Gate,
     thoughts: Thoughts,
     prose: LiveProse,
-    /// How much of the backend's text has been looked at. The decoder has the only copy until the reply ends.
+    /// How many bytes of the reply's text have been processed. The decoder holds the text itself until the reply ends.
     seen: usize,
-    /// All that text, once the reply has ended.
+    /// The reply's whole text, once the reply has ended.
     written: String,
-    /// All the arguments of its calls, one after another.
+    /// The arguments of all the reply's native calls, concatenated.
     arguments: String,
-    /// How much has gone out of the text, and of the reasoning.
+    /// How many bytes of the text, and of the reasoning, the client has been sent.
     text_sent: usize,
     reasoning_sent: usize,
+    /// Blocks other than text, as JSON, that are sent only if this reply is the one delivered.
     held: Vec<String>,
 }
 
@@ -75,7 +82,7 @@ impl Outlet {
         self.out = self.writer.whole(reply);
     }
 
-    /// Opens the stream, or else shows that it is alive.
+    /// Opens the stream, or sends a keep-alive if it is already open.
     pub fn beat(&mut self) {
         match std::mem::replace(&mut self.has_begun, true) {
             true => self.writer.keep_alive(&mut self.out),
@@ -101,7 +108,7 @@ impl Outlet {
         &self.flow.written
     }
 
-    /// Whether a whole call has come that is not among `calls`.
+    /// Whether the first native call that the backend streamed is complete, and has arguments that none of `calls` has.
     pub fn has_other_call(&self, calls: &[ReadCall]) -> bool {
         parse_at(&self.flow.arguments, 0).filter(|first| !first.tree.root().is_cut()).is_some_and(|first| {
             !calls.iter().filter_map(|call| parse_object(&call.args)).any(|it| it.root().equals(first.tree.root()))
@@ -112,14 +119,14 @@ impl Outlet {
         self.flow.text_sent > 0
     }
 
-    /// For the deltas that come when the reply ends. `written` is its text before them.
+    /// Like `pass`, for the deltas that come when the reply ends. Here `written` is the text before those deltas.
     pub fn pass_last(&mut self, deltas: Vec<Delta>, mut written: String) {
         written.extend(deltas.iter().filter_map(|it| if let Delta::Text(text) = it { Some(&**text) } else { None }));
         self.pass(deltas, &written);
         self.flow.written = written;
     }
 
-    /// `written` is all the text that has come, with that of `deltas`.
+    /// Forwards whatever part of `deltas` may be streamed. `written` is the reply's text so far, including theirs.
     pub fn pass(&mut self, deltas: Vec<Delta>, written: &str) {
         for delta in deltas {
             match (delta, &self.flow.gate) {
@@ -127,7 +134,8 @@ impl Outlet {
                     self.flow.seen += text.len();
                     self.pass_text(&written[..self.flow.seen]);
                 }
-                // Signed reasoning is of use only with the calls of its own reply, so it waits if that may be retried.
+                // Signed reasoning is only valid with the calls of its own reply. If the reply may be retried, skip the
+                // pieces, and hold the finished block (`Signed`) until the end.
                 (Delta::SignedPiece(json), _) if self.flow.thoughts == Thoughts::AsGiven => {
                     self.pass_other(&json, written)
                 }
@@ -142,7 +150,7 @@ impl Outlet {
         }
     }
 
-    /// All the text so far has gone out, and the decoder no longer has it.
+    /// Resets the offsets into the text, after the decoder has discarded text that was all sent.
     pub fn forget_text(&mut self) {
         (self.flow.seen, self.flow.text_sent) = (0, 0);
     }
@@ -191,7 +199,7 @@ impl Outlet {
         }
     }
 
-    /// Sends what has not gone out of `text`, which is this reply's.
+    /// Sends the part of `text`, the current reply's text, that the client does not have yet.
     pub fn complete_text(&mut self, text: &str) {
         self.begin();
         if let Some(rest) = text.get(self.flow.text_sent..).filter(|rest| !rest.is_empty()) {
@@ -200,13 +208,14 @@ impl Outlet {
         }
     }
 
-    /// `sent` is how much of the text went out with an earlier reply.
+    /// Sends the rest of `reply`, and ends the stream. `sent` is how many bytes of its text the client already got from
+    /// an earlier reply that was retried.
     pub fn end(&mut self, reply: &Reply, sent: usize) {
         self.begin();
         std::mem::take(&mut self.flow.held).iter().for_each(|json| self.writer.other(json, &mut self.out));
         self.flow.text_sent = self.flow.text_sent.max(sent);
         let text = &reply.content;
-        // A text is not split in two by its reasoning.
+        // If the text has started, finish it first, so that the reasoning does not split it in two.
         if self.has_sent_text() {
             self.complete_text(text);
         }
@@ -217,7 +226,7 @@ impl Outlet {
         self.writer.end(reply, &mut self.out);
     }
 
-    /// Ends a stream that has begun. Before that, the host sends the error as an HTTP status.
+    /// Ends the stream with an error event. If no stream has begun, the host sends an HTTP error instead.
     pub fn fail(&mut self, error: &ApiError) {
         if self.has_begun {
             self.writer.fail(error, &mut self.out);

@@ -1,4 +1,4 @@
-//! What became of a request, for the log and the counters.
+//! The outcome of a request, for the log and the counters.
 
 use serde::Serialize;
 
@@ -6,19 +6,23 @@ use crate::backend::BackendError;
 use crate::reply::{Fault, Note, Reply, Usage};
 use crate::schema::shorten;
 
-/// So that a long complaint leaves room in a note for what the model wrote.
+/// A fault's message is cut to this length, to leave room in the note for what the model wrote.
 const MAX_FAULT: usize = 1000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ProxyOutcome"))]
 pub enum Status {
-    /// The reply needed nothing.
+    /// The reply was delivered with no repair or retry.
     #[default]
     Passed,
+    /// The reply was delivered after a rescue, a repair or a retry.
     Mended,
+    /// The retries ran out. The client got an error, or the prose of a faulty reply.
     Exhausted,
+    /// The client got an error for another reason, usually the backend's.
     Failed,
+    /// The request was invalid, and never reached the backend.
     Refused,
 }
 
@@ -40,7 +44,8 @@ pub struct Report {
     pub usage: Option<Usage>,
 }
 
-/// The fault, and all that is known of what the model wrote. `rejection` is the server's error, if that was the reply.
+/// The fault's message, followed by whatever is known of what the model wrote. `rejection` is the backend's error, if
+/// it answered with one because it could not parse the model's call.
 pub(super) fn fault_detail(fault: &Fault, reply: &Reply, rejection: Option<&BackendError>) -> String {
     let quoted = reply.quoted.clone().filter(|text| !text.is_empty()).or_else(|| rejection?.said.clone());
     let calls = reply.calls.iter().map(|call| format!("{}({})", call.name, call.arguments));

@@ -1,4 +1,5 @@
-//! The tool that the proxy can give a model, so that even prose comes as a call.
+//! The `respond` tool, which the proxy can add to a request so that the model makes a call even when it only wants to
+//! answer in words. The client never sees this tool.
 
 use crate::json::{Lookup, parse_object};
 use crate::reply::{Demand, Note, Policy, ReadCall, Reading, Reply, Terms, ToolChoice, read};
@@ -11,7 +12,8 @@ pub const RESPOND_TOOL: &str = concat!(
     r#""required":["message"]}}}"#,
 );
 
-/// Turns the calls to `respond` in a sound reading back into text. Beside other calls they are dropped.
+/// Turns the `respond` calls of a reading that has no fault back into text. If the reply also calls other tools, the
+/// `respond` calls are dropped.
 pub fn unwrap(reading: &mut Reading, demand: &Demand, policy: &Policy, notes: &mut Vec<Note>) {
     let said = Vec::from_iter(reading.calls.extract_if(.., |call| call.tool == RESPOND));
     if said.is_empty() || !reading.calls.is_empty() {
@@ -20,7 +22,7 @@ pub fn unwrap(reading: &mut Reading, demand: &Demand, policy: &Policy, notes: &m
     let message = |call: &ReadCall| parse_object(&call.args)?.root().at("message").word();
     let mut texts = Vec::from_iter(said.iter().filter_map(message));
     if demand.format.is_some() {
-        // The message is the reply, and has to be the JSON.
+        // The request asked for JSON, so check the `message` argument as if it were the whole reply.
         let message = Reply { content: texts.concat(), finish_reason: Some("stop".to_owned()), ..Reply::default() };
         let demand = Demand { terms: Terms { choice: ToolChoice::None, ..Terms::default() }, ..demand.clone() };
         let reasoning = std::mem::take(&mut reading.prose.reasoning);

@@ -1,4 +1,4 @@
-//! Edits to a request's JSON. What an edit does not name stays as the client wrote it.
+//! Edits to a request's JSON. Members that an edit does not touch stay exactly as the client wrote them.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -7,7 +7,8 @@ use super::respond::RESPOND_TOOL;
 use crate::chat::{Message, ToolSpec, anthropic};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object, parse_strict};
 
-/// A choice of `allowed_tools` as the plain choice among those tools, which every backend knows.
+/// Rewrites a `tool_choice` of `allowed_tools`, which few backends support, as a shorter `tools` list with a plain
+/// `tool_choice`. Returns `None` if the request does not use `allowed_tools`.
 pub fn restricted(request: Value) -> Option<Object> {
     let allowed = request.at("tool_choice").at("allowed_tools")?;
     let names = BTreeSet::from_iter(allowed.at("tools").items().map(|tool| ToolSpec::read(tool).name));
@@ -25,7 +26,7 @@ pub fn with_respond(request: Value, is_messages: bool) -> Object {
     object! { "tools": Raw(&extended(request.at("tools"), [respond])) }.with_others(Some(request), &["tools"])
 }
 
-/// `turns` are messages in OpenAI's form.
+/// Appends `turns` to the request's messages. They are given in OpenAI's format, and converted if `is_messages`.
 pub fn continued(request: Value, is_messages: bool, turns: Vec<Object>) -> Object {
     let in_own_form = match parse_strict(&turns.to_json()) {
         Ok(tree) if is_messages => anthropic::turns(&Vec::from_iter(tree.root().children().map(Message::read))).ok(),

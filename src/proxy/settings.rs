@@ -1,4 +1,4 @@
-//! What the operator chose, and what the client speaks.
+//! The operator's settings for the proxy, and the protocols that a client can speak.
 
 use serde::Deserialize;
 
@@ -27,7 +27,7 @@ impl Protocol {
         if self == Self::Messages { anthropic::error(error) } else { openai::error(error) }.to_json()
     }
 
-    /// For a stream whose writer has been lost.
+    /// The events that end a stream with `error`, for when the exchange and its writer are gone, as after a trap.
     pub fn error_events(self, error: &ApiError) -> String {
         let (mut out, request) = (String::new(), parse_strict("{}").expect("this is JSON"));
         let mut writer = self.writer(Envelope::default(), request.root());
@@ -53,11 +53,12 @@ pub struct Settings {
     pub skips_repair: bool,
     pub injects_respond: bool,
     pub retries_bare_text: bool,
+    /// Replies are checked and reported on, but delivered without repairs or retries.
     pub is_observing: bool,
     pub replay: Replay,
-    /// The configured model wins over the request's, and is not only a fallback.
+    /// The configured model overrides the request's. Otherwise it is used only when the request names none.
     pub pins_model: bool,
-    /// Notes may quote the model.
+    /// Notes may quote what the model wrote.
     pub notes_content: bool,
 }
 

@@ -1,7 +1,8 @@
-//! One request, through as many model calls as it takes.
+//! The state machine for one request to the proxy, through as many model calls as it takes.
 //!
-//! The host sends [`Exchange::request`] and reports with `open`, `push` and `close`, until it is told [`Step::Done`].
-//! After each of them it passes on what [`Exchange::take`] gives: events of a stream, or at the end a whole body.
+//! The host sends the HTTP request from [`Exchange::request`], and reports the response with `open`, `push` and
+//! `close`. It repeats this until it gets [`Step::Done`]. After each of those calls, it sends the client whatever
+//! [`Exchange::take`] returns: the next events of a stream, or a whole body at the end.
 
 mod replies;
 
@@ -18,7 +19,7 @@ use crate::guardrails::State;
 use crate::json::Lookup;
 use crate::reply::Note;
 
-/// How often the OpenAI and Anthropic SDKs try again after a status such as 429.
+/// How many times the OpenAI and Anthropic SDKs retry after a status such as 429.
 const SDK_RETRIES: u32 = 2;
 
 #[derive(Clone, Default, Deserialize)]
@@ -33,23 +34,23 @@ pub struct Setup {
 
 #[derive(Debug)]
 pub enum Step {
-    /// A probe need not wait in the queue.
+    /// Send the next request after `wait_ms`. A probe only asks the backend about itself, so it can skip the queue.
     Send { is_probe: bool, wait_ms: u32 },
-    /// With a failure, the output is an error event if a stream had begun, and otherwise there is none.
+    /// The exchange is over. After a failure, the output is an error event if a stream had begun, and otherwise empty.
     Done(Option<Failure>),
 }
 
 pub struct Exchange {
     setup: Setup,
     original: Json,
-    /// Each faulty reply and its follow-ups are added to its `chat`.
+    /// The request for the backend. Each faulty reply and its follow-ups are appended to its `chat`.
     intake: Intake,
-    /// The faults so far.
+    /// The Guardrails state, which counts the faults so far.
     state: State,
     call: Call,
-    /// From the first model call on, since the model's name may have to be asked for.
+    /// Created at the first model call, because it needs the model's name, which a probe may have to find first.
     outlet: Option<Outlet>,
-    /// The first prose of a faulty reply, which is the answer if no better one comes.
+    /// The prose of an earlier faulty reply, which becomes the answer if no retry does better.
     fallback: Option<Fallback>,
     pub report: Report,
 }
@@ -57,7 +58,7 @@ pub struct Exchange {
 struct Fallback {
     text: String,
     finish_reason: Option<String>,
-    /// How much of it has gone out, or would have in a stream.
+    /// How many bytes of `text` were streamed to the client, or would have been if the request were a stream.
     spoken: usize,
 }
 
@@ -65,8 +66,8 @@ impl Exchange {
     pub fn new(mut setup: Setup, body: Vec<u8>) -> Result<Self, Failure> {
         let original = Arc::new(read_body(body, setup.protocol)?);
         setup.config.model = model_for(original.root(), &setup.config, &setup.settings)?;
-        // An observed Chat request has to reach Ollama unconverted, so it goes to the OpenAI route. A managed Ollama is the
-        // exception, since only the native route takes the window that it is given.
+        // In observe mode, a Chat Completions request must reach Ollama unconverted, so use Ollama's OpenAI route. A
+        // managed Ollama is the exception, because only the native route accepts its context length.
         setup.config.uses_openai_route = setup.settings.is_observing
             && (setup.config.wire(), setup.config.context_length, setup.protocol)
                 == (Wire::Ollama, None, Protocol::Chat);
@@ -82,7 +83,8 @@ impl Exchange {
         &self.call.known
     }
 
-    /// Once it is done: what the host is to keep, by id, since a later request may refer to it.
+    /// After the exchange is done: the items that the host should store by id, because a later request may refer to
+    /// them.
     pub fn stored_items(&self) -> Vec<(String, String)> {
         self.outlet.as_ref().map(Outlet::stored_items).unwrap_or_default()
     }
@@ -92,13 +94,14 @@ impl Exchange {
         self.follow(next, false)
     }
 
-    /// Once after each [`Step::Send`].
+    /// The HTTP request to send. Call this once after each [`Step::Send`].
     pub fn request(&mut self) -> Option<HttpRequest> {
         self.report.backend_calls += u32::from(self.call.is_asking());
         self.call.request()
     }
 
-    /// Until a stream has begun, a refusal by the backend keeps its status. `retry_after` is in seconds.
+    /// Reports the status of the backend's response. The client's stream begins only on a 2xx, so that until then an
+    /// error can be passed on with its own status. `retry_after` is in seconds.
     pub fn open(&mut self, status: u16, retry_after: Option<f64>) {
         self.call.open(status, retry_after);
         if self.report.stream && self.call.is_asking() && (200..300).contains(&status) {
@@ -106,12 +109,13 @@ impl Exchange {
         }
     }
 
-    /// Returns whether the rest of the body need not be read.
+    /// Reports the next bytes of the backend's response. Returns true if the rest of the body need not be read.
     pub fn push(&mut self, bytes: &[u8]) -> bool {
         let deltas = self.call.push(bytes);
         if let Some(outlet) = self.outlet.as_mut().filter(|_| self.report.stream) {
             outlet.pass(deltas, self.call.text());
-            // With no tools and no format, text that has gone out is not needed again, except that Responses repeats it.
+            // With no tools and no JSON format, text that was sent is never needed again, so free it. The Responses API
+            // is the exception, because its last events repeat the whole text.
             if self.intake.demand.takes_anything() && self.setup.protocol != Protocol::Responses {
                 self.call.forget_text();
                 outlet.forget_text();
@@ -122,7 +126,8 @@ impl Exchange {
 
     pub fn close(&mut self, ending: Ending) -> Step {
         let was_probe = !self.call.is_asking();
-        // An SDK retries by the status, and never after an error event. Once it has had a 200, that falls to the proxy.
+        // An SDK retries on an HTTP status, but never on an error event. Once the client has had its 200, the proxy has
+        // to make those retries itself.
         if self.outlet.as_ref().is_some_and(Outlet::has_begun) {
             self.call.allow_transport_retries(SDK_RETRIES);
         }
@@ -134,7 +139,7 @@ impl Exchange {
         self.follow(next, was_probe)
     }
 
-    /// For a stream, once a model call is ready: begins it, or else keeps it alive.
+    /// Opens the client's stream, or sends a keep-alive. Only for a streamed request whose model call is ready to send.
     pub fn beat(&mut self) {
         self.outlet().beat();
     }
@@ -182,13 +187,14 @@ impl Exchange {
         }
     }
 
+    /// Decides how much of the next reply may be streamed before it has been checked.
     fn gate(&self) -> (Gate, Thoughts) {
         if self.intake.demand.takes_anything() || self.setup.settings.is_observing {
             return (Gate::Text, Thoughts::AsGiven);
         }
         let gate = match self.setup.settings.skips_rescue {
             _ if self.spoken() > 0 || !self.intake.demand.takes_prose() => Gate::Shut,
-            // The text may be the call that the prompt asked for.
+            // In prompt mode, calls arrive as text even when rescue is off.
             true if self.setup.config.is_prompt_mode => Gate::Shut,
             false => Gate::Prose(self.intake.demand.tools.clone()),
             true => Gate::Text,
@@ -201,12 +207,12 @@ impl Exchange {
         (gate, thoughts)
     }
 
-    /// How reasoning is returned beside calls.
+    /// How reasoning is returned to the client when the reply has calls.
     fn replay(&self) -> Replay {
         match self.setup.settings.replay {
-            // Between two ends that speak Messages, thinking travels in its own blocks.
+            // When both sides speak Anthropic's Messages API, thinking is passed on in its own blocks.
             _ if self.intake.is_messages => Replay::None,
-            // The client has to have it in its own member, to send it back.
+            // This backend wants the reasoning sent back, so the client has to get it in a field of its own.
             _ if self.call.needs().has(Need::ReasoningBack) => Replay::KeepLast,
             policy => policy,
         }

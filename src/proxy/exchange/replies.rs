@@ -1,4 +1,4 @@
-//! What follows from each of the model's replies: it is delivered, or asked for again, or given up on.
+//! What the proxy does with each reply from the model: deliver it, ask again, or give up.
 
 use std::collections::BTreeSet;
 
@@ -53,7 +53,7 @@ impl Exchange {
     }
 
     fn read(&mut self, reply: &mut Reply) -> Reading {
-        // A server's error holds none of what was streamed before it.
+        // The reply was rebuilt from a backend's error, which lacks the text that was streamed before it.
         let is_from_error = reply.quoted.is_some();
         if is_from_error {
             reply.content = self.outlet().written().to_owned();
@@ -66,7 +66,8 @@ impl Exchange {
         reading
     }
 
-    /// The calls to deliver from a reading with no fault. Those to `respond` become its text, which may be a fault.
+    /// Returns the calls to deliver from a reading that has no fault. Calls to `respond` are turned into the reading's
+    /// text, which gives it a fault after all if that text is not the JSON that was asked for.
     fn take_calls(&mut self, reply: &Reply, reading: &mut Reading) -> Vec<NativeCall> {
         let notes = &mut self.report.notes;
         notes.extend(reading.notes(Some(reply).filter(|_| self.setup.settings.notes_content)));
@@ -90,7 +91,7 @@ impl Exchange {
         calls
     }
 
-    /// Returns the messages for a retry, if there is a fault and its budget has not run out.
+    /// Counts the reading's fault, if it has one. Returns the messages for a retry, unless the budget has run out.
     fn count_fault(
         &mut self,
         reply: &Reply,
@@ -108,7 +109,8 @@ impl Exchange {
         check.exhausted.is_none().then(|| follow_up::messages(reply, reading, check, &self.intake.demand))
     }
 
-    /// Once text has gone out, only calls can be added to it.
+    /// Delivers a reply that has no fault. If the client already has text from an earlier reply, that text cannot be
+    /// taken back, so this reply's own text is dropped and its calls are added.
     fn accept(&mut self, mut reply: Reply) -> Step {
         let spoken = if self.report.stream || !reply.calls.is_empty() { self.spoken() } else { 0 };
         match self.fallback.take().filter(|_| spoken > 0) {
@@ -130,7 +132,7 @@ impl Exchange {
                 _ => reply.reasoning.clear(),
             }
         }
-        // The calls or the JSON passed their checks, so the client is not told of a cut.
+        // The calls or the JSON passed their checks, so do not tell the client that the reply was cut off.
         if !reply.calls.is_empty()
             || (self.intake.demand.format.is_some() && reply.finish_reason.as_deref() == Some("length"))
         {
@@ -160,7 +162,7 @@ impl Exchange {
         self.start()
     }
 
-    /// A retry is forced to be a call only if prose would be a fault.
+    /// Forces the retry to be a tool call, but only if prose would be a fault.
     fn constraint(&self) -> Option<Constraint> {
         let names = match &self.intake.demand.terms.choice {
             ToolChoice::Named(name) => vec![name.clone()],
@@ -183,9 +185,9 @@ impl Exchange {
         self.deliver(Reply { content: text, finish_reason, usage: last.usage, ..Reply::default() }, spoken)
     }
 
-    /// `sent` is how much of the text went out with an earlier reply.
+    /// `sent` is how many bytes of the text the client already got from an earlier reply.
     fn deliver(&mut self, mut reply: Reply, sent: usize) -> Step {
-        // Only Chat Completions has a finish reason for a server that failed part way.
+        // Only Chat Completions has a finish reason for a backend that failed part way. Other clients get an error.
         if reply.finish() == Finish::Interrupted(Interruption::Failure) && self.setup.protocol != Protocol::Chat {
             return self.fail(Failure::of(self.setup.config.undecodable(200, &Undecodable::Unfinished), false));
         }
@@ -213,14 +215,15 @@ impl Exchange {
         format!("{prefix}{}", self.setup.envelope.nonce)
     }
 
-    /// An id from one provider's protocol is no id in the other's.
+    /// Gives each call a unique id. The backend's ids are replaced if only one of the backend and the client speaks
+    /// Anthropic's protocol, since the two providers' ids have different forms.
     fn name_calls(&self, reply: &mut Reply) {
         let calls = &mut reply.calls;
         if calls.is_empty() {
             return;
         }
         let speaks_messages = self.setup.config.wire() == Wire::Anthropic;
-        // A signature may name the call that it belongs to.
+        // A signature on the reasoning may refer to a call by its id, so those ids have to stay.
         let is_signed = reply.thinking_blocks.iter().any(|block| is_carrier(block));
         if !is_signed && speaks_messages != (self.setup.protocol == Protocol::Messages) {
             calls.iter_mut().for_each(|call| call.id = None);
