@@ -1,4 +1,5 @@
-//! Calls in the text beside native ones. They are one batch, so none is left out while the others run.
+//! Handles a reply that has native calls and also calls written in its text. Together they form one batch: either all
+//! of them run, or none does.
 
 use std::collections::BTreeSet;
 
@@ -11,8 +12,8 @@ use crate::json::{canonical, parse_object, parse_strict};
 use crate::rescue::{Attempt, Prose, Refusal, Rescue};
 use crate::text::{split_reasoning, without_closing_fences, without_opening_fences};
 
-/// The text as a user should see it, if all that reads as calls in it is plain JSON that names no declared tool. A model
-/// that makes native calls has no need to write one like that.
+/// Returns the text to show the user, if everything in it that looks like a call is plain JSON that names no declared
+/// tool. A model that makes native calls would not write a call that way, so the JSON is only data.
 pub(super) fn data_beside_calls(text: &str, found: &Rescue, prose: &Prose) -> Option<String> {
     let names_no_tool = |attempt: &Attempt| attempt.as_ref().is_err_and(|it| it.reason == Refusal::UnknownTool);
     prose.as_written.clone().filter(|_| prose.may_be_data).or_else(|| {
@@ -23,14 +24,16 @@ pub(super) fn data_beside_calls(text: &str, found: &Rescue, prose: &Prose) -> Op
 }
 
 impl Reading {
-    /// Adds the reading of the text to this one, which has the native calls.
+    /// Merges the calls found in the text into this reading of the native calls. Duplicates of a native call are
+    /// dropped.
     pub(super) fn join(&mut self, of_text: Self, reply: &Reply, demand: &Demand) {
         if let Some(fault) = of_text.fault {
             self.is_mixed = true;
             self.text = of_text.text;
             return self.refuse_all(&fault.of_text_beside());
         }
-        // A faulty call may have had more to it than could be fitted, so it repeats no call that fits as a whole.
+        // A faulty call in the text may hold more than its fitted arguments show. So it can only be a duplicate of a
+        // native call that did not fit either.
         let (mut all, mut misfits) = (BTreeSet::new(), BTreeSet::new());
         for (native, identity) in self.calls.iter().filter_map(|native| Some((native, identity(native)?))) {
             if native.fitted.is_some() {
@@ -47,7 +50,7 @@ impl Reading {
         }
         (self.text, self.is_rescued, self.is_mixed) = (of_text.text, true, self.calls.len() > reply.calls.len());
         self.reasoning = of_text.reasoning.map(|inline| format!("{}\n\n{inline}", reply.reasoning).trim().to_owned());
-        // A server sets the native calls apart from the text, so the order in which the model made them is lost.
+        // The server reports native calls apart from the text, so there is no way to tell which call came first.
         if self.is_mixed && !demand.allows_parallel_calls {
             self.refuse_all(&Fault::several_calls());
         }
@@ -61,8 +64,8 @@ impl Reading {
     }
 }
 
-/// The same for two calls to one tool whose arguments are equal once they are fitted. Arguments that could not be read
-/// as a whole are equal to no others.
+/// A key that is equal for two calls to the same tool with equal arguments, after fitting. It is `None` if the
+/// arguments could not be read as a whole, so that such a call is never a duplicate.
 fn identity(call: &ReadCall) -> Option<String> {
     let args = call.fitted.as_ref().or(call.fault.is_none().then_some(&call.args))?;
     Some(canonical(parse_object(args)?.root()) + &call.tool)

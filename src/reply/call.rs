@@ -1,4 +1,4 @@
-//! One call of a reply, once it has been checked against its tool.
+//! Checks one call of a reply against its tool.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,9 +10,9 @@ use crate::repair::{Edit, Options, Output, Revived, Strategy};
 use crate::rescue::{Attempt, Call, Refusal, Rejection, Toolbox, verify_native};
 use crate::schema::{FieldError, shorten};
 
-/// OpenAI's limit, which is the strictest.
+/// The longest tool name that OpenAI accepts, which is the strictest limit among providers.
 const MAX_NAME: usize = 64;
-/// How many characters of its arguments the model is shown.
+/// How many characters of a faulty call's arguments are quoted back to the model.
 const QUOTED_ARGUMENTS: usize = 200;
 
 /// One call of a reply, once it has been checked against its tool.
@@ -20,14 +20,15 @@ const QUOTED_ARGUMENTS: usize = 200;
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct ReadCall {
-    /// For an unknown tool, a spelling of its name that servers accept.
+    /// The tool's name. An unknown name is respelt so that servers will accept it in a history.
     pub tool: String,
-    /// Every call that Guardrails lets through has one.
+    /// The call's id. Every call that Guardrails lets through has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    /// Always a JSON object, since servers refuse a history with anything else: `{}` if none could be read.
+    /// The arguments. They are always a JSON object, since servers refuse a history with anything else: `{}` if none
+    /// could be read.
     pub args: String,
-    /// What the host's validator made of `args`, as far as prerequisites look at it.
+    /// The arguments as the host's validator returned them, reduced to those that prerequisites compare.
     #[serde(skip_serializing)]
     #[doc(hidden)]
     pub given: Option<String>,
@@ -40,31 +41,35 @@ pub struct ReadCall {
     #[serde(skip_deserializing)]
     #[doc(hidden)]
     pub revived: Vec<Revived>,
-    /// As in a rescued call.
+    /// The arguments do not fit the tool's guide schema, and the host's validator decides. See `rescue::Call`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[doc(hidden)]
     pub is_misfit: bool,
-    /// Their offsets index the text that the call was rescued from, or a native call's arguments.
+    /// The repairs that were made. Their offsets are into the text that the call was rescued from, or into a native
+    /// call's arguments.
     #[serde(skip_deserializing)]
     pub edits: Vec<Edit>,
-    /// How it was written, such as `hermes` or `native`.
+    /// The format that the call was written in, such as `hermes` or `native`.
     #[serde(skip_deserializing)]
     pub dialect: &'static str,
-    /// It was written as text.
+    /// The call was written in the text, and not sent as a native call.
     #[doc(hidden)]
     pub is_rescued: bool,
-    /// The arguments as far as they could be fitted, if it has a fault or its host wants less of a repair.
+    /// The arguments as far as they could be fitted to the schema. Set only if the call has a fault, or if some edits
+    /// were undone because the host's schema did not need them.
     #[serde(skip)]
     #[doc(hidden)]
     pub fitted: Option<String>,
-    /// Its fault is for the host to judge, and blocks no other call. See `Policy::host_has_last_word`.
+    /// The host decides what to do about this call's fault, which blocks no other call. See
+    /// `Policy::host_has_last_word`.
     #[serde(skip)]
     #[doc(hidden)]
     pub is_left_to_host: bool,
 }
 
 impl ReadCall {
-    /// Servers close or empty the arguments of a cut call, so only `is_cut` can show that the model had not finished.
+    /// Checks a native call. Servers close or empty the arguments of a call that was cut off, so only `is_cut` can show
+    /// that the model had not finished.
     pub(super) fn native(native: &NativeCall, is_cut: bool, tools: &Toolbox, policy: &Policy) -> Self {
         // No request describes the tools of an Anthropic toolset, so there is nothing to check such a call against.
         let args = if native.arguments.is_empty() { "{}" } else { &native.arguments };
@@ -83,7 +88,8 @@ impl ReadCall {
             true => refused(Refusal::Malformed, "has arguments that are circular or nested too deeply"),
             false => verify(native, tools, policy),
         };
-        // A host's schema would strip such a key and accept the rest.
+        // A lossy call is never left to the host. For example, its schema would strip a forbidden key and accept the
+        // rest.
         let is_lossy = is_cut
             || attempt
                 .as_ref()
@@ -102,8 +108,8 @@ impl ReadCall {
         call
     }
 
-    /// What is left of the arguments of `native`, if they are changed although the host could read them as they are.
-    /// Of a refused call, that is nothing.
+    /// Returns the repaired arguments, if llmend changed or refused arguments that the host could have parsed as they
+    /// came. For a refused call, that is `{}`. The host uses this to ask its own schema whether the repair was needed.
     pub(crate) fn repair_of(&self, native: &NativeCall) -> Option<&str> {
         let repair = match self.fault {
             Some(_) => self.fitted.as_ref().map(|_| "{}"),
@@ -112,16 +118,17 @@ impl ReadCall {
         repair.filter(|_| parse_object(&native.arguments).is_some_and(|tree| !tree.may_hide_loss()))
     }
 
-    /// The host's schema has accepted `args`, which are without the edits that are undone.
+    /// Switches to `args`, which the host's schema has accepted, and forgets the edits that `args` does not have.
     fn undo_edits(&mut self, args: &str, is_undone: impl Fn(&Edit) -> bool) {
         let fitted = self.fitted.take().or_else(|| Some(std::mem::take(&mut self.args)));
         (self.args, self.fitted, self.fault) = (args.to_owned(), fitted, None);
         self.edits.retain(|edit| !is_undone(edit));
     }
 
-    /// The host's schema may read `"a b"` as two items, where llmend would guess at one.
+    /// Refuses a type conversion that was a guess, since the host's schema may convert differently. For example, it may
+    /// split `"a b"` into two items, where llmend would make a list of one.
     fn refuse_guessed_conversion(&mut self) {
-        // With any other edit undone, such as a key's new name, the host would lose a value in silence.
+        // Only if every edit is a conversion. Without a key's renaming, say, the host would silently lose a value.
         if self.edits.iter().all(|edit| edit.strategy == Strategy::CoerceTypes) {
             self.refuse_edits_beyond(Risk::Safe);
         }
@@ -136,7 +143,7 @@ impl ReadCall {
         }
     }
 
-    /// `written` is the arguments as the model wrote them.
+    /// Builds the call from the result of checking it. `written` is its arguments as the model wrote them.
     pub(super) fn of(attempt: Attempt, written: &str, tools: &Toolbox, policy: &Policy) -> Self {
         let received = shorten(written, QUOTED_ARGUMENTS);
         let rejection = match attempt {
@@ -172,8 +179,9 @@ fn verify(call: &NativeCall, tools: &Toolbox, policy: &Policy) -> Attempt {
         verify_native(&call.name, call.id.clone(), &call.arguments, tools, &options)
     };
     verify_for(policy.output).or_else(|rejection| {
-        // An integer too long for a double loses nothing if the host never has to parse it. Dates do have to be
-        // made, and as text their zones would go unchecked.
+        // An integer too long for a double loses nothing if the host already holds it and never has to parse it. So
+        // check again as text, unless the schema has values to build, such as dates, whose time zones would go
+        // unchecked.
         let revives = tools.exact(&call.name).is_some_and(|tool| tool.parameters.revives());
         let as_held = (call.is_held_by_host && !revives).then(|| verify_for(Output::Text).ok()).flatten();
         as_held.filter(|call| call.edits.is_empty()).ok_or(rejection)

@@ -1,4 +1,4 @@
-//! What was asked of the model, and so what its reply has to be.
+//! What the request asked of the model, which determines what counts as a valid reply.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -15,15 +15,15 @@ use crate::schema::{Schema, Skipped};
 #[derive(Clone)]
 pub struct Demand {
     pub tools: Arc<Toolbox>,
-    /// Prose is a fault.
+    /// The reply has to be a tool call, so plain prose is a fault.
     pub needs_call: bool,
-    /// Prose is handed over as the answer, so it has to be there, and whole.
+    /// Prose is returned as the final answer, so it must not be empty or cut off.
     pub needs_whole_answer: bool,
-    /// A reply with no call has to be JSON that fits this.
+    /// A reply with no call has to be JSON that fits this schema.
     pub format: Option<Arc<Schema>>,
-    /// A user will see the prose, so it is wanted even from a text that can give no call.
+    /// A user will see the prose, so keep it even if the text is too large to search for calls.
     pub shows_prose: bool,
-    /// Without it, only one call can be handed on.
+    /// If false, at most one call may be passed on.
     pub allows_parallel_calls: bool,
     pub terms: Terms,
 }
@@ -34,9 +34,9 @@ pub struct Demand {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Terms {
     pub choice: ToolChoice,
-    /// The prompt or a grammar asked for a call as plain JSON in the text.
+    /// The prompt or a grammar asked the model to write its call as plain JSON in the text.
     pub wants_text_call: bool,
-    /// A stop string can end a reply anywhere, and the server still reports a normal stop.
+    /// The request has stop strings. One can end a reply anywhere, and the server still reports a normal stop.
     pub has_stop_strings: bool,
 }
 
@@ -52,12 +52,12 @@ pub enum ToolChoice {
 }
 
 impl Demand {
-    /// For an agent loop, which only a call can move on.
+    /// The demand of an agent loop that needs a tool call in every reply.
     pub fn for_call(tools: Arc<Toolbox>, terms: Terms) -> Self {
         Self::for_turn(tools, terms, false)
     }
 
-    /// For an agent loop, which prose can end if it `takes_answer`.
+    /// The demand of an agent loop that, if `takes_answer`, also accepts prose as the end of the turn.
     pub fn for_turn(tools: Arc<Toolbox>, terms: Terms, takes_answer: bool) -> Self {
         let (needs_call, needs_whole_answer) = (!takes_answer, takes_answer);
         Self {
@@ -71,7 +71,8 @@ impl Demand {
         }
     }
 
-    /// Bounds the work on patterns in `read`, and notes each schema that a sound reading was not wholly checked against.
+    /// Runs `read` with a limit on the work spent on regex patterns. If the reading has no fault, adds a note for each
+    /// schema that it could only partly be checked against.
     pub fn noting_unchecked(&self, notes: &mut Vec<Note>, read: impl FnOnce() -> Reading) -> Reading {
         let (reading, skipped) = Skipped::during(read);
         let called = BTreeSet::from_iter(reading.calls.iter().filter(|_| reading.fault.is_none()).map(|it| &*it.tool));
@@ -86,24 +87,27 @@ impl Demand {
         self.terms.choice != ToolChoice::None && (self.needs_call || !self.tools.is_empty())
     }
 
+    /// Whether any reply is valid, because neither a call nor JSON is expected.
     pub fn takes_anything(&self) -> bool {
         self.takes_prose() && !self.allows_calls()
     }
 
-    /// Prose is an answer, so it need not wait for the end of the reply.
+    /// Whether plain prose is a valid answer. If so, it can be streamed before the reply ends.
     pub fn takes_prose(&self) -> bool {
         !self.needs_call && self.format.is_none()
     }
 }
 
 impl Terms {
-    /// How the text ended, for the calls in it. One that a stop string may have cut has to show that it is whole.
+    /// The finish reason to use for calls in the text. If a stop string may have ended the reply, it is treated as cut
+    /// off, so a call is accepted only if it is visibly complete.
     pub fn finish_of_calls(&self, reply: &Reply) -> Finish {
         let may_be_cut = self.has_stop_strings && reply.calls.is_empty() && !reply.finish().is_interrupted();
         if may_be_cut { Finish::Interrupted(Interruption::Limit) } else { reply.finish() }
     }
 
-    /// The finish reason for JSON. A normal stop says that nothing was cut, unless a stop string may have caused it.
+    /// The finish reason to use for JSON. A normal stop means that nothing was cut off, so it is withheld if a stop
+    /// string may have caused it.
     pub fn finish_of_json<'r>(&self, reply: &'r Reply) -> Option<&'r str> {
         reply.finish_name().filter(|_| !(self.has_stop_strings && reply.finish().is_stopped()))
     }

@@ -1,4 +1,4 @@
-//! What can be wrong with a reply, and how the model is told.
+//! What can be wrong with a reply, and the messages that tell the model.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use crate::json::{Kind, parse_strict};
 use crate::rescue::{Refusal, Rejection};
 use crate::schema::shorten;
 
-/// How many characters of a name or of a list of faults the model is shown.
+/// How many characters of a tool's name, and of a list of problems, are quoted to the model.
 const QUOTED_NAME: usize = 80;
 const QUOTED_PROBLEM: usize = 3000;
 
@@ -17,16 +17,16 @@ pub const BLAMELESS: &str = "This call was not run, because another call in the 
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum FaultKind {
     BareText,
-    /// Prose would have ended the turn, but it is empty or cut off.
+    /// Prose would have been a valid answer, but it is empty, cut off or filtered.
     NoAnswer,
     UnknownTool,
-    /// A declared tool, but not the one that the request named.
+    /// The call is to a declared tool, but not the one that `tool_choice` named.
     WrongTool,
     InvalidArguments,
-    /// It does not even say which tool it is for, or the server lost it.
+    /// The call does not even say which tool it is for, or the server lost it.
     UnreadableCall,
     CutOff,
-    /// The request allows one call, and nothing says which came first.
+    /// The request allows only one call, and there is no way to tell which of several came first.
     SeveralCalls,
     InvalidJson,
 }
@@ -41,7 +41,7 @@ impl FaultKind {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Fault {
     pub kind: FaultKind,
-    /// For the model.
+    /// What is wrong, worded for the model.
     pub message: String,
 }
 
@@ -78,7 +78,8 @@ impl Fault {
         Self::new(kind, format!("{problem} Nothing was run. Reply with a short, complete tool call."))
     }
 
-    /// The result of each native call, when the text beside them has a call that cannot be given a result of its own.
+    /// Rewords the fault of an unreadable call in the text as a result for the native calls of the same reply. The
+    /// unreadable call cannot be given a result of its own.
     pub(super) fn of_text_beside(&self) -> Self {
         let problem = &self.message;
         Self::new(
@@ -97,7 +98,8 @@ impl Fault {
         Self::new(FaultKind::UnknownTool, format!("There is no tool named \"{name}\". Call one of these: {tools}."))
     }
 
-    /// `received` quotes the arguments as they were written. `other` is all of them, if they read as no object.
+    /// `received` is the start of the arguments as the model wrote them. `other` is the whole of the arguments, and is
+    /// given only if they are not a JSON object.
     pub(super) fn bad_arguments(rejection: &Rejection, received: &str, other: Option<&str>) -> Self {
         let (problem, tool) = (shorten(&rejection.message, QUOTED_PROBLEM), rejection.tool.as_deref().unwrap_or(""));
         let message = match (rejection.reason, other.map(type_of)) {

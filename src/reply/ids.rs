@@ -1,20 +1,23 @@
-//! Which of a reply's call ids are used, and where a new one is needed.
+//! Decides which of a reply's call ids are kept, and replaces the rest.
 
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-/// OpenAI's limit, which is the strictest.
+/// The longest call id that OpenAI accepts, which is the strictest limit among providers.
 const MAX_ID: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum KeptIds {
-    /// For a history that llmend keeps, since servers repeat their ids from one reply to the next.
+    /// No id is kept. This suits a history that llmend manages, since some servers reuse ids from one reply to the
+    /// next.
     None,
-    /// Only the server's. A model copies ids from the history, and Anthropic refuses one that was used before.
+    /// Only the server's ids are kept. A model copies ids from the history, and Anthropic refuses one that was used
+    /// before.
     Native,
-    /// Also those that the model wrote in its text. Kimi's templates need theirs back, such as `functions.search:0`.
+    /// Ids that the model wrote in its text are kept too. Kimi's templates need theirs back, such as
+    /// `functions.search:0`.
     All,
 }
 
@@ -24,7 +27,7 @@ impl KeptIds {
     }
 }
 
-/// Replaces each id that is missing, repeated or `taken` with what `fresh` makes of the call's index.
+/// Replaces each id that is missing, repeated or already `taken` with `fresh(index)`.
 pub fn assign_ids<'a>(
     ids: impl Iterator<Item = &'a mut Option<String>>,
     mut taken: BTreeSet<String>,

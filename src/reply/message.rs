@@ -1,4 +1,4 @@
-//! What a model sent, in no protocol's form.
+//! A model's reply, independent of any protocol.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,28 +10,30 @@ use crate::repair::Finish;
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reply {
-    /// Its text.
+    /// The reply's text.
     pub content: String,
     /// The server's separate reasoning field.
     pub reasoning: String,
-    /// Those that the server parsed.
+    /// The tool calls that the server parsed.
     pub calls: Vec<NativeCall>,
-    /// In OpenAI's words, such as `stop`, `length` or `tool_calls`.
+    /// Why the reply ended, in OpenAI's terms, such as `stop`, `length` or `tool_calls`.
     pub finish_reason: Option<String>,
-    /// The model declined, and the server said so apart from the finish reason.
+    /// The model declined, and the server reported that in a field other than the finish reason.
     pub is_refusal: bool,
     #[doc(hidden)]
     pub loss: Option<Loss>,
-    /// If the server answered with an error for a call that it could not parse: what the error quotes of that call.
+    /// If the server answered with an error because it could not parse a call: the model's text that the error quotes.
     #[doc(hidden)]
     pub quoted: Option<String>,
     #[serde(skip_deserializing)]
     #[doc(hidden)]
     pub usage: Option<Usage>,
-    /// Anthropic's signed blocks, or carriers of what another server wants back, each as JSON.
+    /// Blocks of JSON that have to be sent back with this turn: Anthropic's signed thinking, or another server's
+    /// equivalent wrapped in a carrier (see `chat/carrier.rs`).
     #[doc(hidden)]
     pub thinking_blocks: Vec<String>,
-    /// If it is kept: the whole body, or of a stream what its first and last events said about the reply.
+    /// The server's own JSON, if the caller asked to keep it: the whole body, or for a stream, the members of its first
+    /// and last events that describe the reply.
     #[serde(skip)]
     #[doc(hidden)]
     pub source: Option<Object>,
@@ -42,42 +44,44 @@ pub struct Reply {
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct NativeCall {
-    /// The id that its result has to repeat.
+    /// The call's id, which its result has to repeat.
     pub id: Option<String>,
     /// The tool's name.
     pub name: String,
-    /// As they came. They may be empty, cut off or no JSON at all.
+    /// The arguments as they came. They may be empty, cut off or not JSON at all.
     pub arguments: String,
-    /// The host has the arguments as a value, which it can hand on as it is if nothing needs repair.
+    /// The host already has the arguments as a parsed value, which it can use unchanged if nothing needs repair.
     #[doc(hidden)]
     pub is_held_by_host: bool,
-    /// That value is circular or too deep, so `arguments` is empty.
+    /// The host's value is circular or too deep to write as JSON, so `arguments` is empty.
     #[doc(hidden)]
     pub has_no_json_form: bool,
-    /// Absent if the host's own schema refuses `arguments` as they are, or was not asked.
+    /// What the host's own schema says of `arguments`. `None` if it refuses them, or was not asked.
     #[doc(hidden)]
     pub own_schema: Option<OwnSchema>,
-    /// Its other members, if the reply's source is kept.
+    /// The call's other JSON members, if the reply's `source` is kept.
     #[serde(skip)]
     #[doc(hidden)]
     pub extra: Object,
-    /// Its tool is one of a set that Anthropic defines, such as the browser's, which no request describes.
+    /// The tool belongs to a set that Anthropic defines, such as its browser tools, so the request has no schema for
+    /// it.
     #[serde(skip)]
     #[doc(hidden)]
     pub is_of_toolset: bool,
 }
 
-/// What the schema that the host checks a call against makes of its arguments as they are. It may have steps that
-/// llmend cannot see, such as one that splits a string into a list.
+/// What the host's own schema says of a call's unrepaired arguments. That schema may have transforms that llmend cannot
+/// see, such as one that splits a string into a list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum OwnSchema {
-    /// It accepts them, and makes use of each part that a repair would change.
+    /// The schema accepts the arguments, and uses every part that a repair would change.
     Reads,
-    /// It makes use of the values at `paths`, once the rest is repaired. `args` is the repair with those put back.
+    /// The schema uses the original values at `paths` once the rest is repaired. `args` is the repair with those values
+    /// put back.
     ReadsPart { args: String, paths: Vec<String> },
-    /// There is no way to ask it.
+    /// The schema could not be asked.
     Unknown,
 }
 
@@ -97,7 +101,7 @@ pub enum Loss {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Usage {
-    /// The whole prompt, whatever part of it was cached.
+    /// The tokens of the whole prompt, including any that were cached.
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
     #[serde(skip)]
@@ -107,7 +111,7 @@ pub struct Usage {
 }
 
 impl Reply {
-    /// `finish_reason`, unless a refusal outweighs it.
+    /// `finish_reason`, or `refusal` if the model declined.
     pub(crate) fn finish_name(&self) -> Option<&str> {
         if self.is_refusal { Some("refusal") } else { self.finish_reason.as_deref() }
     }

@@ -1,5 +1,6 @@
-//! The one place where a reply is judged. [`read`] takes what was asked (a [`Demand`]), a [`Policy`] and a [`Reply`],
-//! and gives a [`Reading`]. Guardrails, the runner, the proxy and the middleware only act on that.
+//! The one place where a model's reply is checked. [`read`] takes what was asked for (a [`Demand`]), a [`Policy`] and a
+//! [`Reply`], and returns a [`Reading`]: the reply's calls, prose or JSON, or else its fault. Guardrails, the runner,
+//! the proxy and the middleware only act on that result.
 
 mod beside;
 mod call;

@@ -1,4 +1,5 @@
-//! What was done to a reply, for a log or a listener. Only a note's `detail` quotes a prompt or a reply.
+//! Notes record what was done to a reply, for a log or a listener. Only a note's `detail` ever quotes a prompt or a
+//! reply.
 
 use serde::Serialize;
 
@@ -15,7 +16,7 @@ const MAX_DETAIL: usize = 4000;
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Note {
     pub kind: &'static str,
-    /// A dialect, the kinds of edits, a fault, or what was dropped.
+    /// Depending on `kind`: a dialect, the kinds of edits, a fault, or what was dropped.
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
@@ -31,12 +32,13 @@ impl Note {
         Self { kind, reason: reason.to_owned(), tool: tool.map(str::to_owned), ..Self::default() }
     }
 
-    /// The reason is a variant, under the name that it is serialised with.
+    /// Makes a note whose reason is the serialised name of an enum variant.
     pub fn naming(kind: &'static str, reason: &impl Serialize) -> Self {
         Self::new(kind, serde_json::to_string(reason).unwrap_or_default().trim_matches('"'), None)
     }
 
-    /// A name that the model made up is content, so only a declared tool is named.
+    /// A tool name that the model made up is part of its reply and must not be logged, so only a declared tool is
+    /// named.
     pub fn of_fault(kind: &'static str, fault: &Fault, tool: Option<&str>) -> Self {
         let tool = tool.filter(|_| fault.kind != FaultKind::UnknownTool).map(str::to_owned);
         Self { tool, ..Self::naming(kind, &fault.kind) }
@@ -56,7 +58,7 @@ impl Note {
 }
 
 impl Reading {
-    /// The rescues and repairs in a reading that has no fault. They quote its reply, if that is given.
+    /// The notes for the rescues and repairs in a reading that has no fault. If the reply is given, they quote it.
     pub fn notes(&self, quoted: Option<&Reply>) -> Vec<Note> {
         let quoting = |note: Note, index: usize| match quoted {
             Some(reply) => note.quoting(reply.calls.get(index).map_or(&reply.content, |native| &native.arguments)),

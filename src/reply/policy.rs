@@ -1,4 +1,4 @@
-//! Every way in which the callers of `read` are meant to differ. The defaults are those of Guardrails.
+//! The options of `read`, which are the only ways in which its callers differ. The defaults are those of Guardrails.
 
 use serde::Deserialize;
 
@@ -9,23 +9,25 @@ use crate::repair::{Handover, Lenient, Options, Output, TimeZone};
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Policy {
-    /// Without it, the only call that is read from the text is plain JSON that the request asked for.
+    /// Calls are looked for in the text. If false, only a plain JSON call that the request asked for is read from it.
     pub rescue_enabled: bool,
-    /// Without it, arguments that do not fit as they stand are a fault. The syntax of a rescued call is still mended.
+    /// Arguments are fitted to the schema. If false, a mismatch is a fault, but a rescued call's syntax is still fixed.
     pub repair_enabled: bool,
-    /// A riskier edit is a fault. `Lossy` accepts a loss in JSON, but never in a call.
+    /// An edit riskier than this is a fault. `Lossy` accepts lost data in a JSON answer, but never in a call.
     pub max_risk: Option<Risk>,
     pub output: Output,
     pub time_zone: Option<TimeZone>,
-    /// For JSON that was asked for. A call's arguments are always read strictly.
+    /// Applies only to a JSON answer. A call's arguments are always read strictly.
     pub lenient: Lenient,
     pub kept_ids: KeptIds,
-    /// A reply that the provider refused or paused is final, and no fault: asking again would overrule the provider.
+    /// A reply that the provider refused or paused is final and is not a fault, since a retry would overrule the
+    /// provider.
     pub accepts_refusal: bool,
-    /// Where a fault cannot be put to the model, prose is never one, nor is JSON in it that names no declared tool.
+    /// The model can be told of a fault and asked again. If false, prose is never a fault, and JSON in it that names no
+    /// declared tool is treated as data.
     pub can_ask_again: bool,
-    /// The host checks native calls against a schema of its own, which may take more than the one that llmend sees.
-    /// Such a call that does not fit is left to the host, unless running it would lose data.
+    /// The host checks native calls against its own schema, which may accept more than the one that llmend sees. So a
+    /// native call that does not fit is left for the host to judge, unless running it would lose data.
     pub host_has_last_word: bool,
 }
 
@@ -47,7 +49,7 @@ impl Default for Policy {
 }
 
 impl Policy {
-    /// How the JSON that a request asked for is repaired.
+    /// The repair options for a JSON answer.
     pub fn for_json(&self) -> Options {
         let &Self { max_risk, output, time_zone, lenient, .. } = self;
         Options { handover: Handover::BareData, max_risk, output, time_zone, lenient, ..Options::default() }

@@ -1,4 +1,4 @@
-//! What a reply comes to: calls, prose, JSON, or a fault.
+//! The result of checking a reply: its calls, prose or JSON, or else a fault.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,43 +13,44 @@ use crate::rescue::{Prose, Verdicts};
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reading {
-    /// The native ones in the reply's order, and then those of the text. None of them may run if there is a `fault`.
+    /// The native calls in the reply's order, and then the calls in the text. None of them may run if there is a
+    /// `fault`.
     pub calls: Vec<ReadCall>,
-    /// If there are calls, this is the fault of one of them.
+    /// What is wrong with the reply. If there are calls, this is the fault of one of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
-    /// What takes the place of the reply's text in a history, if that cannot stay as it is.
+    /// The text to put in the history, if the reply's own text cannot be used as it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// The reasoning that was found beside rescued calls, or before the answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
-    /// The prose that ends the turn, if the demand was for that.
+    /// The prose that ends the turn, if the demand accepts prose as the final answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
-    /// Calls were taken out of the text, if only ones that repeat a native call.
+    /// Calls were taken out of the text, even if they were only duplicates of native calls.
     pub is_rescued: bool,
-    /// Beside native calls, the text has an attempt that repeats none of them.
+    /// The reply has native calls, and its text attempts a call that is not a duplicate of one.
     #[serde(skip)]
     pub is_mixed: bool,
-    /// The tool of each call in the text that only repeats a native one.
+    /// The tool names of the calls in the text that were dropped as duplicates of native calls.
     #[serde(skip)]
     pub repeated: Vec<String>,
     /// The provider refused or paused, and the model is not to be asked again.
     pub is_final: bool,
-    /// The calls stood in the reply's reasoning.
+    /// The calls were found in the reply's `reasoning` field.
     #[serde(skip)]
     pub is_from_reasoning: bool,
     /// The text as a user should see it.
     #[serde(skip)]
     pub prose: Prose,
-    /// If a format was asked for, and the reply fits it.
+    /// The JSON answer, if a format was asked for and the reply fits it.
     #[serde(skip)]
     pub json: Option<Json>,
-    /// Its JSON is refused for a loss that a host which reads it as it is would not notice.
+    /// The JSON was refused for a loss that the host would not notice if it parsed the text itself.
     #[serde(skip)]
     pub hides_loss: bool,
-    /// The server's part in the fault.
+    /// What the server lost or ignored, if anything.
     #[serde(skip)]
     pub loss: Option<Loss>,
 }
@@ -62,7 +63,7 @@ pub struct Json {
 }
 
 impl Reading {
-    /// Takes what the host's own validators have against each call.
+    /// Applies the verdicts of the host's own validators, one for each call.
     pub fn apply(&mut self, Verdicts(verdicts): Verdicts) {
         for (call, verdict) in self.calls.iter_mut().zip(verdicts) {
             verdict.into_iter().for_each(|field_errors| call.refuse(field_errors));
@@ -70,13 +71,14 @@ impl Reading {
         self.block_batch();
     }
 
-    /// One faulty call blocks them all. A wrong name is told before wrong arguments.
+    /// Makes one call's fault the fault of the whole reply, so that no call runs. A wrong name is reported in
+    /// preference to wrong arguments.
     pub(super) fn block_batch(&mut self) {
         let faults = self.calls.iter().filter(|call| !call.is_left_to_host).filter_map(|call| call.fault.as_ref());
         self.fault = faults.min_by_key(|fault| !fault.kind.is_about_name()).cloned().or(self.fault.take());
     }
 
-    /// Makes the whole reply a fault, when too little of a call is left to give it a result.
+    /// Replaces the calls with a fault of the whole reply, for when too little of a call is left to give it a result.
     pub fn lose_calls(&mut self, reply: &Reply) {
         let fault = Some(Fault::unreadable(None, reply.finish().is_interrupted()));
         *self = Self { fault, loss: reply.loss, prose: std::mem::take(&mut self.prose), ..Self::default() };
@@ -94,7 +96,7 @@ impl Reading {
         self.text.as_deref().unwrap_or(&reply.content)
     }
 
-    /// The text that the edits of rescued calls index.
+    /// The text that the offsets in the edits of rescued calls refer to.
     pub fn rescued_from<'r>(&self, reply: &'r Reply) -> &'r str {
         reply.quoted.as_ref().unwrap_or(if self.is_from_reasoning { &reply.reasoning } else { &reply.content })
     }
