@@ -15,7 +15,7 @@ pub enum Budget {
     PrematureAttempts,
     /// A call before its prerequisites.
     PrereqViolations,
-    /// The same call with the same result.
+    /// The same call again, with the same result.
     Repeats,
 }
 
@@ -24,7 +24,7 @@ impl Budget {
     pub const ALL: [Self; 4] = [Self::Retries, Self::ToolErrors, Self::PrematureAttempts, Self::PrereqViolations];
 }
 
-/// How many faults of each kind are forgiven.
+/// How many faults of each kind are allowed before Guardrails gives up.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -57,15 +57,15 @@ pub struct Counts {
     pub prereq_violations: u32,
 }
 
-/// The model has made more faults of one kind than the [`Limits`] forgive.
+/// The model has made more faults of one kind than the [`Limits`] allow.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Exhausted {
-    /// The kind.
+    /// The kind of fault.
     pub budget: Budget,
-    /// The faults counted, the last one included.
+    /// How many such faults were counted, including the last.
     pub attempts: u32,
-    /// A sentence that says so.
+    /// A sentence that names the count and the limit.
     pub reason: String,
 }
 
@@ -106,7 +106,7 @@ impl Counts {
         self.counter(budget).into_iter().for_each(|count| *count = 0);
     }
 
-    /// A tool has run. Only a hard failure counts, and success resets nothing.
+    /// Counts the result of one tool. Only a hard failure counts, and a success does not reset any counter.
     pub fn add_result(&mut self, is_success: bool, is_soft: bool) {
         if !is_success && !is_soft {
             self.add(Budget::ToolErrors);

@@ -1,4 +1,4 @@
-//! The decision on each reply, and the accounting for each batch.
+//! Decides what to do with each reply, and records the results of each batch of calls.
 
 use serde::Serialize;
 
@@ -8,7 +8,7 @@ use super::{Budget, Exhausted, Guard, Invocation, Nudge, NudgeKind};
 use crate::reply::{BLAMELESS, Reading};
 use crate::schema::shorten;
 
-/// How many characters of a tool's error a nudge repeats.
+/// How many characters of a tool's error a nudge quotes.
 const QUOTED_ERROR: usize = 500;
 
 /// What an agent loop should do next.
@@ -22,7 +22,7 @@ pub enum Action {
     Answer,
     /// Ask again: the reply had no usable call, or only calls that keep giving the same result.
     Retry,
-    /// Ask again: a call named no tool, or had invalid arguments.
+    /// Ask again: a call named an unknown tool, or had invalid arguments.
     ToolError,
     /// Ask again: a call came before a required step or a prerequisite.
     StepBlocked,
@@ -45,15 +45,15 @@ pub enum FollowUp {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Check {
     pub action: Action,
-    /// For every action that asks again.
+    /// Set for every action that asks again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nudge: Option<Nudge>,
-    /// For `Fatal`.
+    /// Set for `Fatal`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exhausted: Option<Exhausted>,
-    /// The nudge, or a result for each call that is not to run.
+    /// The messages to append: the nudge as a user message, or a result for each call that will not run.
     pub follow_ups: Vec<FollowUp>,
-    /// The next reply may be forced to call one of these. If there are none, it has to be left free.
+    /// The next reply may be forced to call one of these tools. If the list is empty, it must not be forced.
     pub forced_tools: Vec<String>,
 }
 
@@ -102,7 +102,7 @@ impl Guard<'_> {
         let results = reading.calls.iter().zip(faults).map(|(call, fault)| FollowUp::Tool {
             id: call.id.clone().unwrap_or_default(),
             content: match fault {
-                // No nudge, but a call without a result would leave the history unusable.
+                // There is no retry, but servers refuse a history in which a call has no result.
                 _ if exhausted.is_some() => nudge.kind.tagged(GIVEN_UP),
                 Some(fault) if fault == unsteered => nudge.kind.tagged(&nudge.content),
                 Some(fault) => fault.kind.tagged(&fault.content),
@@ -123,8 +123,8 @@ impl Guard<'_> {
         Check { action, nudge: Some(nudge), exhausted: None, follow_ups, forced_tools }
     }
 
-    /// For a host that can speak to the model as soon as `calls` have run, and need not wait until it makes them again.
-    /// Returns the nudge, if they were a loop.
+    /// Checks for a loop right after `calls` have run, and returns the nudge if there is one. This is for a host that
+    /// can add a message at that point, and so need not wait for the model to make the calls again.
     pub fn check_after_batch(&mut self, calls: &[Invocation]) -> Result<Option<Nudge>, Exhausted> {
         self.state.recent.close_batch();
         let Some((mut nudge, exhausted)) = self.repeat(calls) else { return Ok(None) };
@@ -132,7 +132,8 @@ impl Guard<'_> {
         exhausted.map_or(Ok(Some(nudge)), Err)
     }
 
-    /// Each repeat gets one nudge. A model that then insists may be waiting for a change, so its call runs.
+    /// The nudge for calls that keep giving the same result. Each repeat is nudged only once: a model that then insists
+    /// may be polling for a change, so its call runs.
     fn repeat(&mut self, calls: &[Invocation]) -> Option<(Nudge, Option<Exhausted>)> {
         let limits = self.rules.limits;
         let (tool, repeats) = self.state.recent.most_repeated(calls).filter(|_| limits.max_repeats < u32::MAX)?;
@@ -140,7 +141,8 @@ impl Guard<'_> {
         (exhausted.is_some() || self.state.recent.tell(calls)).then(|| (Nudge::repeat(tool), exhausted))
     }
 
-    /// Each call's fault, from the first stage that finds any. That stage's budget goes up by one.
+    /// Checks the calls themselves, then the required steps, then the prerequisites. Returns a nudge for each faulty
+    /// call from the first stage that finds any, and counts one fault against that stage's budget.
     fn count_faults(&mut self, reading: &Reading) -> Vec<Option<Nudge>> {
         if let Some(nudge) = Nudge::of(reading) {
             self.state.faults.add(nudge.kind.budget());
@@ -152,7 +154,7 @@ impl Guard<'_> {
         if premature.iter().any(Option::is_some) { premature } else { self.check_prerequisites(&calls) }
     }
 
-    /// Takes calls that succeeded, with their results as far as those are known. Tells whether they end the task.
+    /// Records calls that succeeded, with their results where known. Returns whether they end the task.
     pub fn record(&mut self, executed: &[Invocation], results: &[Option<&str>]) -> bool {
         for (index, &call) in executed.iter().enumerate() {
             self.state.recent.note(call, results.get(index).copied().flatten(), true);
@@ -164,7 +166,7 @@ impl Guard<'_> {
         self.terminal_reached(executed)
     }
 
-    /// Takes one call that failed. A soft failure is a good call that found nothing.
+    /// Records one call that failed. A soft failure is a valid call that found nothing.
     pub fn record_failure(&mut self, is_soft: bool, failed: Option<Failed>) -> Option<Exhausted> {
         if let Some(Failed { call, error }) = failed {
             self.state.recent.note(call, Some(error), false);
@@ -179,7 +181,8 @@ impl Guard<'_> {
         self.state.faults.exhausted(budget, &self.rules.limits)
     }
 
-    /// A batch costs the same in whatever order its outcomes come. One that no batch awaits is a batch of its own.
+    /// Updates the fault counts for `outcomes` more results of the open batch, or of a new batch if none is open. The
+    /// counts are worked out afresh from those before the batch, so the order of the results does not matter.
     fn report(&mut self, outcomes: usize, is_hard_failure: bool) {
         let mut batch = self.state.batch.unwrap_or(self.new_batch(outcomes));
         batch.unreported = batch.unreported.saturating_sub(outcomes);

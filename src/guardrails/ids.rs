@@ -9,13 +9,13 @@ const PREFIX: &str = "call_";
 const DIGITS: usize = 9;
 
 impl State {
-    /// Makes the counter pass an id that is in use.
+    /// Advances the counter past an id that is already in use.
     pub fn reserve_id(&mut self, id: &str) {
         self.last_id = self.last_id.max(number_in(id).unwrap_or(0));
     }
 
     pub(super) fn name_calls(&mut self, reading: &mut Reading) {
-        // A model that writes its calls as text copies ids from the history.
+        // A model that writes its calls as text copies ids from the history, so drop any that was already issued.
         for call in reading.calls.iter_mut().filter(|call| call.is_rescued) {
             call.id.take_if(|id| number_in(id).is_some_and(|number| number <= self.last_id));
         }

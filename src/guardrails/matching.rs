@@ -1,15 +1,16 @@
-//! Match keys: the JSON text `[tool, argument, value]`, spelt so that deeply equal values give the same text.
+//! Match keys, which record that a tool succeeded with a given argument, for prerequisites that have a `match_arg`. A
+//! key is the JSON text `[tool, argument, value]` in canonical form, so deeply equal values give the same key.
 
 use crate::json::{Kind, Value, canonical, parse_object, parse_strict, quoted};
 use crate::reply::ReadCall;
 
-/// A call, as far as steps, prerequisites and repeats care.
+/// The parts of a call that steps, prerequisites and repeats depend on.
 #[derive(Clone, Copy, Debug)]
 pub struct Invocation<'a> {
     pub tool: &'a str,
-    /// JSON text. Anything but an object matches nothing.
+    /// The arguments that prerequisites compare, as JSON. Anything but an object matches nothing.
     pub arguments: &'a str,
-    /// All the arguments, where `arguments` has only those that prerequisites compare. Empty if they are not known.
+    /// All the arguments, for finding repeats. Empty if they are not known.
     pub written: &'a str,
 }
 
@@ -19,7 +20,7 @@ impl<'a> Invocation<'a> {
         Self { tool: &call.tool, arguments: call.given.as_deref().unwrap_or(&call.args), written: &call.args }
     }
 
-    /// The value of an argument, in its one spelling.
+    /// The value of an argument, as canonical JSON.
     pub(super) fn value_of(self, argument: &str) -> Option<String> {
         parse_object(self.arguments)?.root().get(argument).map(canonical)
     }

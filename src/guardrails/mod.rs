@@ -1,5 +1,5 @@
-//! What an agent loop should do with a reply. A [`Guard`] holds its reading to the task's [`Rules`] and [`State`].
-//! Runs no tool, and knows no protocol's JSON.
+//! Decides what an agent loop should do with a reply. A [`Guard`] checks the reply's reading against the task's
+//! [`Rules`] and [`State`]. This module runs no tool, and knows no protocol's JSON.
 
 mod budget;
 mod guard;

@@ -1,4 +1,4 @@
-//! What Guardrails says to the model.
+//! Nudges: the messages in which Guardrails tells the model what to correct.
 
 use serde::Serialize;
 
@@ -42,7 +42,7 @@ impl NudgeKind {
         }
     }
 
-    /// `text` as the result of a call.
+    /// Prefixes `text` with this kind's tag, for use as the result of a call.
     pub fn tagged(self, text: &str) -> String {
         let tag = match self {
             Self::Retry => "",
@@ -62,7 +62,7 @@ pub struct Nudge {
     pub role: Role,
     pub content: String,
     pub kind: NudgeKind,
-    /// 1 to 3 for a step nudge, and otherwise 0.
+    /// How insistent a step nudge is, from 1 to 3. It is 0 for other kinds.
     pub tier: u32,
 }
 
@@ -72,7 +72,7 @@ impl Nudge {
         Self { role: if answers_call { Role::Tool } else { Role::User }, content, kind, tier: 0 }
     }
 
-    /// For the fault of a reading, if it has one.
+    /// The nudge for a reading's fault, if it has one.
     pub fn of(reading: &Reading) -> Option<Self> {
         let fault = reading.fault.as_ref()?;
         Some(if reading.calls.is_empty() {

@@ -1,4 +1,5 @@
-//! Finds loops: calls that give the same result as last time, with nothing new in between.
+//! Finds loops: calls that give the same result as last time, with no progress in between. Progress is a new call that
+//! succeeds, or a result that changes.
 
 use std::hash::Hasher;
 
@@ -11,14 +12,14 @@ use crate::json::{canonical, parse_object};
 /// How many different calls are remembered, and so the length of the longest cycle that is found.
 const REMEMBERED_CALLS: usize = 32;
 
-/// The latest calls and their results, as digests.
+/// The latest calls and their results, as hashes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Recent {
     /// Oldest first.
     calls: Vec<Seen>,
-    /// The open batch has a new call that succeeded, or a result that has changed.
+    /// The open batch, whose results are still being recorded, has made progress.
     has_progress: bool,
 }
 
@@ -28,12 +29,12 @@ pub struct Recent {
 struct Seen {
     call: String,
     result: String,
-    /// How many batches have had this call, counting from the last one that made progress.
+    /// How many batches have had this call, counting from the last batch that made progress.
     times: u32,
-    /// How many have had it with this result, progress or not.
+    /// How many batches have had this call with this result, regardless of progress.
     total: u32,
     is_in_open_batch: bool,
-    /// What `total` was at its last nudge.
+    /// The value of `total` when this call was last nudged.
     nudged_at: Option<u32>,
 }
 
@@ -50,7 +51,7 @@ impl Recent {
         self.calls.is_empty()
     }
 
-    /// Adds a call to the open batch. One whose arguments or result are not known counts as progress.
+    /// Adds a call to the open batch. A call whose arguments or result are not known counts as progress.
     pub(super) fn note(&mut self, call: Invocation, result: Option<&str>, is_success: bool) {
         let Some(result) = result.filter(|_| !call.written.is_empty()).map(digest) else {
             self.has_progress = !self.is_empty();
@@ -64,7 +65,8 @@ impl Recent {
         self.calls.drain(..self.calls.len().saturating_sub(REMEMBERED_CALLS));
     }
 
-    /// Counts whole batches, so neither the order of their calls nor two equal calls in one of them matter.
+    /// Ends the open batch. Counts are per batch, so the order of its calls, or a duplicate among them, does not
+    /// matter.
     pub(super) fn close_batch(&mut self) {
         let has_progress = std::mem::take(&mut self.has_progress);
         for seen in &mut self.calls {
@@ -73,14 +75,15 @@ impl Recent {
         }
     }
 
-    /// If each of `calls` has been made before: the tool of the one that was repeated most, and how often.
+    /// If every one of `calls` has been made before, returns the tool of the most repeated one, and its number of
+    /// repeats.
     pub(super) fn most_repeated<'c>(&self, calls: &[Invocation<'c>]) -> Option<(&'c str, u32)> {
         let repeats = |call: &Invocation<'c>| Some((call.tool, self.calls[self.find(*call)?].repeats()));
         let all: Option<Vec<_>> = calls.iter().map(repeats).collect();
         all?.into_iter().max_by_key(|&(_, repeats)| repeats).filter(|&(_, repeats)| repeats > 0)
     }
 
-    /// Notes that these calls get a nudge. Returns whether one is owed: some call was repeated since its last nudge.
+    /// Marks these calls as nudged. Returns whether a nudge is needed, because one was repeated since its last nudge.
     pub(super) fn tell(&mut self, calls: &[Invocation]) -> bool {
         let mut is_news = false;
         for index in Vec::from_iter(calls.iter().filter_map(|&call| self.find(call))) {
@@ -102,7 +105,8 @@ fn digest_of_call(Invocation { tool, written, .. }: Invocation) -> String {
     digest(&format!("{tool}\n{}", canonical.as_deref().unwrap_or(written)))
 }
 
-/// Digests are saved, so they cannot come from the standard library's hasher, which may change between releases.
+/// Hashes are stored in saved state, so they cannot use the standard library's hasher, which may change between
+/// releases.
 fn digest(text: &str) -> String {
     let mut hasher = FnvHasher::default();
     hasher.write(text.as_bytes());

@@ -1,4 +1,4 @@
-//! What a task demands. It does not change while the task runs.
+//! The rules of a task: its required steps, terminal tools, prerequisites and limits. They never change while it runs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use crate::json::quoted;
 use crate::rescue::Toolbox;
 use crate::schema::shorten;
 
-/// How many characters of a circle of prerequisites an error shows.
+/// How many characters of a cycle of prerequisites an error shows.
 const QUOTED_CIRCLE: usize = 500;
 
 /// A tool that has to succeed before another may run.
@@ -17,9 +17,9 @@ const QUOTED_CIRCLE: usize = 500;
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Prerequisite {
-    /// Its name.
+    /// The tool's name.
     pub tool: String,
-    /// An argument that has to have had the same value in both calls.
+    /// An argument that must have the same value in both calls, such as `path` for reading a file before editing it.
     pub match_arg: Option<String>,
 }
 
@@ -27,7 +27,7 @@ pub struct Prerequisite {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Missing<'p> {
     pub entry: &'p Prerequisite,
-    /// As JSON: what the call has for the entry's `match_arg`.
+    /// The call's value for the entry's `match_arg`, as JSON.
     pub value: Option<String>,
 }
 
@@ -40,18 +40,19 @@ pub struct Rules {
     pub required_steps: Vec<String>,
     /// The tools that end the task. With none, prose ends it, once the required steps are done.
     pub terminal_tools: Vec<String>,
-    /// By the tool that has them.
+    /// Each tool's prerequisites, keyed by that tool's name.
     pub prerequisites: BTreeMap<String, Vec<Prerequisite>>,
-    /// How many faults are forgiven.
+    /// How many faults are allowed.
     pub limits: Limits,
     #[doc(hidden)]
     pub tools: Outline,
-    /// Nudges do not say what is due, and a retry may be forced to call any tool that could run.
+    /// Turns steering off: nudges do not say which tool to call next, and a retry may be forced to call any allowed
+    /// tool.
     #[doc(hidden)]
     pub skips_steering: bool,
 }
 
-/// What steering has to know of the task's tools.
+/// What steering (see `steer.rs`) needs to know about the task's tools.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ToolOutline"))]
@@ -124,7 +125,8 @@ impl Rules {
         })
     }
 
-    /// Tools that each wait for the next, with the first one again at the end. A terminal tool also waits for the steps.
+    /// Finds a cycle of tools that each wait for the next, and returns it with the first tool repeated at the end. A
+    /// tool waits for its prerequisites, and a terminal tool also waits for the required steps.
     fn circle(&self) -> Option<Vec<&str>> {
         let awaited = |tool: &str| {
             let steps = if self.is_terminal(tool) { &self.required_steps[..] } else { &[] };

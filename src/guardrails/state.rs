@@ -1,4 +1,4 @@
-//! All that a task remembers, as plain data. `docs/guardrails.md` describes the saved form.
+//! Everything that Guardrails remembers about a task, as plain data. `docs/guardrails.md` describes the saved form.
 
 use std::collections::BTreeSet;
 
@@ -22,14 +22,14 @@ pub struct State {
     /// The match keys of calls that succeeded. Only this part grows with the task, and it is only ever looked up, so a
     /// host may keep it elsewhere and supply just the keys that [`Guard::wanted`](super::Guard::wanted) names.
     pub matched: BTreeSet<String>,
-    /// The number in the last call id that was made.
+    /// The number in the highest call id that is in use.
     pub last_id: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) batch: Option<Batch>,
     #[serde(default, skip_serializing_if = "Recent::is_empty")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<Recent>"))]
     pub(super) recent: Recent,
-    /// The last call that failed in the latest batch. A nudge repeats its error.
+    /// The last call that failed in the latest batch, so that a nudge can quote its error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) last_failure: Option<FailedCall>,
     /// The last reply was prose, where a call was needed.
@@ -46,14 +46,14 @@ pub(super) struct FailedCall {
     pub error: String,
 }
 
-/// Calls that were let through, and whose outcomes are not all in.
+/// A batch of calls that were allowed to run, and whose results have not all been reported yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub(super) struct Batch {
     pub unreported: usize,
     pub failed: bool,
-    /// A hard failure takes back the reset that a sibling's success made.
+    /// The counts before the batch. One call's success resets the counts, and another's hard failure has to undo that.
     pub faults_before: Counts,
 }
 
@@ -79,12 +79,12 @@ impl State {
         self.recent.most_repeated(calls).map(|(tool, _)| tool)
     }
 
-    /// The user speaks next, and may well ask for the same thing again.
+    /// Forgets faults and repeats at the end of a turn, since the user may well ask for the same thing again.
     pub(super) fn end_turn(&mut self) {
         (self.faults, self.recent, self.last_failure) = Default::default();
     }
 
-    /// The error says why the saved state cannot be used.
+    /// Reads a saved state. The error says why it cannot be used.
     pub fn restore(json: &str) -> Result<Self, String> {
         let damaged = |why: &dyn std::fmt::Display| format!("`state` is damaged: {why}");
         let saved = parse_strict(json).map_err(|error| damaged(&error.problem))?;

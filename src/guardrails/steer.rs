@@ -1,4 +1,5 @@
-//! Where the task stands: which tools are due, how a nudge says so, and what a retry may be forced to call.
+//! Steering: works out which tools are due (should be called next), adds that to a nudge, and decides which tools a
+//! retry may be forced to call.
 
 use std::collections::BTreeSet;
 
@@ -13,13 +14,14 @@ impl<'a> Guard<'a> {
         self.rules.terminal_tools.is_empty() && self.pending().is_empty()
     }
 
-    /// The pending steps, or the terminal tools once there are none. One that cannot run yet gives way to its prerequisites.
+    /// The pending steps, or the terminal tools if none is pending. A tool that cannot run yet is replaced by its
+    /// prerequisites.
     fn due(&self) -> Vec<&'a str> {
         let (pending, terminals) = (self.pending(), self.rules.terminal_tools.iter().map(String::as_str));
         self.runnable(if pending.is_empty() { terminals.collect() } else { pending })
     }
 
-    /// `tools`, with each that has a prerequisite which has never succeeded replaced by that prerequisite.
+    /// Replaces each of `tools` that cannot run yet with its prerequisites that have never succeeded, recursively.
     fn runnable(&self, mut tools: Vec<&'a str>) -> Vec<&'a str> {
         let (mut runnable, mut visited) = (Vec::new(), BTreeSet::new());
         tools.reverse();
@@ -35,7 +37,8 @@ impl<'a> Guard<'a> {
         runnable
     }
 
-    /// What a retry is held to without steering: any tool but a terminal one that would come too early.
+    /// The tools that a retry may call when steering is off: all of them, except terminal tools while a step is
+    /// pending.
     fn allowed(&self) -> Vec<&'a str> {
         let (names, may_end) = (self.rules.tools.names.iter().map(String::as_str), self.pending().is_empty());
         names.filter(|tool| may_end || !self.rules.is_terminal(tool)).collect()
@@ -46,7 +49,8 @@ impl<'a> Guard<'a> {
         self.pending().is_empty() && self.rules.has_optional_tools()
     }
 
-    /// Makes `nudge` say what is due. Returns the tools that the next reply may be forced to call, which are always due.
+    /// Adds to `nudge` which tools are due. Returns the tools that the next reply may be forced to call. With steering
+    /// on, those are always among the due tools.
     pub(super) fn steer(&self, nudge: &mut Nudge, reading: &Reading, follows_prose: bool) -> Vec<&'a str> {
         if self.rules.skips_steering {
             return if nudge.kind == NudgeKind::Repeat || self.takes_answer() { Vec::new() } else { self.allowed() };
@@ -60,7 +64,8 @@ impl<'a> Guard<'a> {
                 Vec::new()
             }
             NudgeKind::Retry if reading.is_bare_text() => {
-                // "Let me look that up." Forced to finish at once, the model would have to invent what it had not looked up.
+                // The prose may be "Let me look that up." If forced to finish now, the model would invent the answer.
+                // So force a call only after a second reply of prose in a row.
                 let is_free = self.may_need_other_tools() && !follows_prose;
                 let forced = if is_free { Vec::new() } else { due.clone() };
                 nudge.content = "Your reply had no tool call in it.".to_owned();
@@ -105,14 +110,15 @@ impl<'a> Guard<'a> {
         Some(if offers_others { ask + " If you still need something for it, call another tool first." } else { ask })
     }
 
-    /// What follows a tool's error in its result. Said there, it does far more good than in a later message.
-    /// Where prose would do, the model is left free to tell the user of the error.
+    /// The advice to append to a tool's error in its result, where it works far better than in a later message. There
+    /// is none if prose is a valid answer, so that the model is free to tell the user about the error.
     pub fn advice_on_error(&self, tool: &str) -> Option<String> {
         (!self.rules.skips_steering && !self.takes_answer())
             .then(|| format!("Correct the arguments, and call {tool} again, if that is safe and can help."))
     }
 
-    /// The error is quoted, since it is a tool's text inside a message that the model takes to be the user's.
+    /// A sentence about the last call that failed. Its error goes in quotation marks, because it is a tool's text
+    /// inside a message that the model takes to be the user's.
     fn last_failure(&self, forced: &[&str]) -> Option<String> {
         let FailedCall { tool, error } = self.state.last_failure.as_ref()?;
         let ask = match forced {

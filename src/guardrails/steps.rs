@@ -1,4 +1,4 @@
-//! Required steps and prerequisites. Both look at what had succeeded before the batch.
+//! Checks required steps and prerequisites. Only calls that succeeded before the current batch count towards them.
 
 use super::matching::match_key;
 use super::{Budget, Invocation, Missing, Nudge, Prerequisite, Rules, State};
@@ -13,7 +13,7 @@ impl State {
         self.completed.iter().any(|completed| completed == tool)
     }
 
-    /// Notes a success, with the arguments that a prerequisite may later ask about.
+    /// Records a success, with the arguments that a prerequisite may later compare.
     pub fn complete(&mut self, call: Invocation, is_matched_on: impl Fn(&str) -> bool) {
         if !self.has_completed(call.tool) {
             self.completed.push(call.tool.to_owned());
@@ -33,7 +33,7 @@ impl State {
         entries.iter().filter_map(unmet).collect()
     }
 
-    /// A line that can stand in for history which has been compacted away.
+    /// A one-line summary of the completed steps, to replace history that compaction removed.
     pub fn summary_hint(&self) -> String {
         match self.completed.is_empty() {
             true => "[No steps completed yet]".to_owned(),
@@ -43,7 +43,7 @@ impl State {
 }
 
 impl<'a> Guard<'a> {
-    /// In declared order.
+    /// The required steps that have not succeeded yet, in the order in which they were declared.
     pub fn pending(&self) -> Vec<&'a str> {
         self.rules.required_steps.iter().map(String::as_str).filter(|step| !self.state.has_completed(step)).collect()
     }
@@ -52,7 +52,7 @@ impl<'a> Guard<'a> {
         calls.iter().any(|call| self.rules.is_terminal(call.tool)) && self.pending().is_empty()
     }
 
-    /// Notes a success, and resets nothing.
+    /// Records a success, without resetting any fault count.
     pub fn complete(&mut self, call: Invocation) {
         self.state.complete(call, |argument| self.rules.matches_on(call.tool, argument));
     }
@@ -67,7 +67,7 @@ impl<'a> Guard<'a> {
         calls.iter().flat_map(|call| entries(call).filter_map(move |entry| key(call, entry))).collect()
     }
 
-    /// For each call, its nudge if it would end the task too early. Any number of them count as one fault.
+    /// Returns a nudge for each call that would end the task too early. Together they count as one fault.
     pub fn check_steps(&mut self, calls: &[Invocation]) -> Vec<Option<Nudge>> {
         let (pending, attempt) = (self.pending(), self.state.faults.premature_attempts.saturating_add(1));
         let is_early = |call: &Invocation| !pending.is_empty() && self.rules.is_terminal(call.tool);
@@ -75,7 +75,7 @@ impl<'a> Guard<'a> {
         self.counting(Budget::PrematureAttempts, faults.collect())
     }
 
-    /// For each call, its nudge if a prerequisite is unmet. Any number of them count as one fault.
+    /// Returns a nudge for each call that has an unmet prerequisite. Together they count as one fault.
     pub fn check_prerequisites(&mut self, calls: &[Invocation]) -> Vec<Option<Nudge>> {
         let faults = calls.iter().map(|&call| {
             let missing = self.state.missing(call, self.rules.prerequisites_of(call.tool));
