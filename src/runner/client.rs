@@ -1,4 +1,4 @@
-//! A reply as `createClient` hands it to its caller.
+//! Converts a reply to the form that `createClient` returns to its caller.
 
 use std::sync::Arc;
 
@@ -15,14 +15,14 @@ use crate::text::split_reasoning;
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ClientReply {
-    /// Its calls are in `calls`.
+    /// The reply without its calls, which are in `calls`.
     pub reply: Reply,
     pub calls: Vec<ClientReplyCall>,
     pub terms: Terms,
     pub held: Held,
-    /// If the text has a part in the calls: the reply as it came, which the runner reads under its own policy.
+    /// The reply as it came, if calls were found in its text. The runner reads it again under its own policy.
     pub source: Option<Reply>,
-    /// The text that the edits of the calls index.
+    /// The text that the offsets in the calls' edits refer to.
     #[serde(skip)]
     pub edited_text: String,
 }
@@ -34,7 +34,7 @@ pub struct ClientReplyCall {
     pub tool: String,
     pub id: Option<String>,
     pub args: String,
-    /// `args` is a JSON object that `JSON.parse` reads without loss. Otherwise it is handed on as text.
+    /// `args` is a JSON object that `JSON.parse` reads without loss. Otherwise the caller gets it as a string.
     pub is_sound: bool,
     pub edits: Vec<Edit>,
 }
@@ -46,8 +46,8 @@ impl ClientReply {
         let is_text_sound = reading.is_rescued && text_calls.iter().all(|call| call.fault.is_none());
         let source = (is_text_sound || reading.is_mixed).then(|| reply.clone());
         let edited_text = if is_text_sound { reading.rescued_from(&reply).to_owned() } else { String::new() };
-        // A faulty call stays in the text, for Guardrails to say what is wrong with it. Whoever has only the native
-        // calls beside it would run a part of the batch, so they are held back.
+        // A faulty call stays in the text, so that Guardrails can say what is wrong with it. Any native calls are then
+        // withheld, because a caller that saw only those would run part of a batch.
         let loss = reading.loss.or((reading.is_mixed && !is_text_sound).then_some(Loss::MalformedCall));
 
         let (is_cut, natives) = (reply.finish().is_interrupted(), std::mem::take(&mut reply.calls));
@@ -76,8 +76,8 @@ impl ClientReply {
     }
 }
 
-/// The reply is read only if the request made demands on it, if a server's error quotes it, or if it has text beside
-/// native calls.
+/// Reads the reply only if the request asked for a text call or set `tool_choice`, if the reply is quoted in a server's
+/// error, or if it has both text and native calls. Any other reply is passed on unread.
 fn reading_of(reply: &Reply, terms: &Terms, tools: Arc<Toolbox>) -> Reading {
     let has_text_beside_calls = !reply.calls.is_empty() && !reply.content.trim().is_empty();
     if !terms.wants_text_call && terms.choice == ToolChoice::Auto && reply.quoted.is_none() && !has_text_beside_calls {
@@ -87,7 +87,7 @@ fn reading_of(reply: &Reply, terms: &Terms, tools: Arc<Toolbox>) -> Reading {
     if terms.choice != ToolChoice::None {
         return read(reply, &Demand::for_call(tools, terms.clone()), &policy);
     }
-    // Whoever gets the response, or a copy of it, may not know that no call was allowed. The loss tells them.
+    // `tool_choice` was `none`. Code that gets the reply later may not know that, so report any call as a loss.
     let if_allowed =
         read(reply, &Demand::for_call(tools, Terms { choice: ToolChoice::Auto, ..terms.clone() }), &policy);
     let loss = reply.loss.or((!if_allowed.is_bare_text()).then_some(Loss::IgnoredToolChoice));

@@ -1,4 +1,5 @@
-//! Which messages to drop or cut when a history nears its budget. Every plan leaves a transcript that servers accept.
+//! Plans which messages to drop or shorten when a history nears its token budget. Every plan leaves a history that
+//! servers accept.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,18 +9,18 @@ const CHARACTERS_PER_TOKEN: u64 = 4;
 const KEPT_OF_RESULT: u64 = 200;
 const STUB: &str = "[Result dropped to save space]";
 
-/// All that a plan needs to know of a message.
+/// Everything that a plan needs to know about a message.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Outline {
     pub kind: MessageType,
     pub is_result: bool,
     pub step: Option<u64>,
-    /// The characters that it adds to a request.
+    /// How many characters the message adds to a request.
     pub size: u64,
-    /// The characters of its text.
+    /// How many characters its text alone has.
     pub length: u64,
-    /// An earlier plan has shortened it.
+    /// An earlier plan has already shortened the message.
     pub is_cut: bool,
 }
 
@@ -27,7 +28,8 @@ pub struct Outline {
 #[serde(rename_all = "camelCase")]
 pub struct Strategy {
     pub keep_recent: usize,
-    /// In tokens, for each phase. With only one, that phase drops all that it may.
+    /// The token count at which each phase starts. A single trigger means a sliding window, which drops all that it
+    /// may.
     pub triggers: Vec<u64>,
 }
 
@@ -37,7 +39,7 @@ pub struct Strategy {
 pub enum Change {
     Keep,
     Drop,
-    /// The content becomes its first `kept` characters, and the note.
+    /// The content is replaced by its first `kept` characters, followed by `note`.
     Cut {
         kept: u64,
         note: String,
@@ -51,7 +53,7 @@ pub struct Plan {
     pub changes: Vec<Change>,
 }
 
-/// `tokens` is the best count that the host has, which may be the backend's own.
+/// `tokens` is the host's best count of the history's tokens, which may come from the backend.
 pub fn plan(messages: &[Outline], strategy: &Strategy, tokens: u64) -> Plan {
     let is_open = open_to_change(messages, strategy.keep_recent);
     let mut plan = Plan { phase: 0, changes: vec![Change::Keep; messages.len()] };
@@ -59,7 +61,8 @@ pub fn plan(messages: &[Outline], strategy: &Strategy, tokens: u64) -> Plan {
     for (phase, &trigger) in (1..).zip(&strategy.triggers) {
         let left = size(messages, &plan.changes);
         let changes = changes(messages, &is_open, (strategy.triggers.len() > 1).then_some(phase));
-        // Text often has more tokens than the estimate says. Going by that alone, the later phases would come too late.
+        // Text often has more tokens than its length suggests, which would start the later phases too late. So also
+        // scale the host's count by the share of the history that is left.
         let is_due_by_count = tokens.saturating_mul(left) / whole >= trigger && changes != plan.changes;
         let is_due = if phase == 1 { tokens >= trigger } else { left / CHARACTERS_PER_TOKEN >= trigger };
         if is_due || is_due_by_count {
@@ -75,7 +78,8 @@ pub fn plan(messages: &[Outline], strategy: &Strategy, tokens: u64) -> Plan {
     plan
 }
 
-/// A conversation loses its earlier turns whole, so that the model is not shown a run of questions with no answers.
+/// Drops the oldest turns until the history fits. Each goes with its question, so that the model is not shown a series
+/// of questions with no answers.
 fn drop_oldest_turns(
     messages: &[Outline],
     is_open: &[bool],
@@ -102,7 +106,8 @@ fn size(messages: &[Outline], changes: &[Change]) -> u64 {
     messages.iter().zip(changes).map(size).sum()
 }
 
-/// All but the first two messages, system prompts, the newest user message and the recent iterations.
+/// Which messages a plan may change: all but the first two, system prompts, the newest user message and the last
+/// `keep_recent` iterations.
 fn open_to_change(messages: &[Outline], keep_recent: usize) -> Vec<bool> {
     let newest_input = messages.iter().rposition(|message| message.kind == UserInput);
     let mut is_open = vec![false; messages.len()];
@@ -122,7 +127,7 @@ fn open_to_change(messages: &[Outline], keep_recent: usize) -> Vec<bool> {
         let is_recent = iterations <= keep_recent && keep_recent > 0;
         is_open[index] = !is_recent && message.kind != SystemPrompt && Some(index) != newest_input;
     }
-    // A result may change only if its call may.
+    // A tool result may change only if its call may, so that neither is left without the other.
     for index in 1..messages.len() {
         if messages[index].is_result {
             is_open[index] = is_open[index - 1];
@@ -135,7 +140,7 @@ fn is_nudge(message: &Outline) -> bool {
     matches!(message.kind, RetryNudge | StepNudge | PrerequisiteNudge | RepeatNudge)
 }
 
-/// `tier` is `None` for a sliding window.
+/// The change to each message in one phase. `tier` is the phase's number, or `None` for a sliding window.
 fn changes(messages: &[Outline], is_open: &[bool], tier: Option<usize>) -> Vec<Change> {
     let mut changes = Vec::with_capacity(messages.len());
     for batch in messages.chunk_by(|_, next| next.is_result) {
@@ -151,7 +156,7 @@ fn changes(messages: &[Outline], is_open: &[bool], tier: Option<usize>) -> Vec<C
         let is_open = is_open[changes.len()];
         changes.extend(batch.iter().map(|message| if is_open { change(message) } else { Change::Keep }));
     }
-    // If the history ended in an assistant message, the server would continue that message.
+    // If the end of the history was dropped, do not leave an assistant message last: the server would continue it.
     let mut has_dropped_later = false;
     for ((message, change), &is_open) in messages.iter().zip(&mut changes).zip(is_open).rev() {
         if has_dropped_later && is_open && matches!(message.kind, TextResponse | Reasoning) {

@@ -1,4 +1,4 @@
-//! What the host tells a run, and what the run asks of the host.
+//! Events, which the host reports to a run, and effects, which the run asks the host to carry out.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::rescue::Verdicts;
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RunEvent"))]
 pub enum Event {
-    /// With the call ids that the history already has.
+    /// The run starts. `ids` are the call ids that the history already has.
     Started { ids: Vec<String> },
     Replied {
         reply: Box<Reply>,
@@ -23,9 +23,10 @@ pub enum Event {
         #[serde(default)]
         given: Vec<String>,
     },
-    /// In the order of the calls. If the run was cancelled, only those that had started have one.
+    /// The tools have run. The results are in the order of the calls. After a cancellation, only the calls that had
+    /// started have one.
     Ran { results: Vec<ToolResult> },
-    /// In answer to any effect that waits.
+    /// The run was cancelled. This may answer any effect that the host has to wait for.
     Cancelled { is_sent: bool },
 }
 
@@ -42,12 +43,12 @@ pub struct ToolResult {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Outcome {
     Returned,
-    /// A good call that found nothing.
+    /// A valid call that found nothing.
     SoftError,
     HardError,
 }
 
-/// Each event gives any number of `Append`s, and then one other effect.
+/// Each event gives any number of `Append` effects, followed by exactly one other effect.
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -61,7 +62,7 @@ pub enum Effect {
         is_retry: bool,
         constrain_to: Option<Vec<String>>,
     },
-    /// Give the tools' own validators the last word on these calls. A `None` is refused already.
+    /// Run the tools' own validators on these calls. `None` marks a call that is already refused.
     Validate {
         calls: Vec<Option<ReadCall>>,
     },
@@ -69,11 +70,11 @@ pub enum Effect {
     Run {
         calls: Vec<CallToRun>,
     },
-    /// Return what this call of the batch returned.
+    /// End the run with the result of the batch's call at `index`.
     Finish {
         index: usize,
     },
-    /// Return this text.
+    /// End the run with this text.
     Answer {
         content: String,
     },
@@ -87,7 +88,7 @@ pub enum Effect {
 pub struct CallToRun {
     pub tool: String,
     pub id: String,
-    /// To add to its result, if that is a hard error.
+    /// Text to append to the call's result, if the tool fails with a hard error.
     pub advice: Option<String>,
 }
 
@@ -120,9 +121,9 @@ pub struct NewMessage {
     pub content: String,
     #[cfg_attr(feature = "typescript", ts(type = "Required<import('./ReadCall.js').ReadCall>[]"))]
     pub calls: Vec<ReadCall>,
-    /// For a result: the tool and the id of its call.
+    /// For a tool result: the tool and the id of the call that it answers.
     pub answers: Option<(String, String)>,
-    /// The nudge for bare text, which the caller may word differently.
+    /// This is the nudge for a reply with no call, which the caller may replace with its own wording.
     pub is_for_bare_text: bool,
 }
 
@@ -149,7 +150,7 @@ pub enum Failure {
         last_fault: String,
         loss: Option<Loss>,
     },
-    /// `index` is the batch's last call that threw.
+    /// The budget for tool errors ran out. `index` is the last call in the batch that threw.
     ToolExecution {
         index: usize,
         tool: String,

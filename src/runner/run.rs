@@ -66,7 +66,7 @@ impl Run {
         self.effects.push(Effect::Append { message });
     }
 
-    /// After a fault, `retry` has the tools that the reply may be forced to call.
+    /// Starts the next iteration. After a fault, `retry` lists the tools that the reply may be forced to call.
     fn ask(&mut self, retry: Option<Vec<String>>) -> Effect {
         if self.iterations >= self.settings.max_iterations {
             let (completed_steps, pending_steps) = (self.state.completed.clone(), self.pending());
@@ -199,7 +199,7 @@ impl Run {
         self.ask(None)
     }
 
-    /// The history is left fit to go on from: each call has its result.
+    /// Ends a cancelled run. Each call that never ran is given a result, so that the history can still be continued.
     fn cancelled(&mut self, is_sent: bool) -> Effect {
         let first_not_run = self.reading.calls.len() - std::mem::take(&mut self.unanswered);
         for call in self.reading.calls.split_off(first_not_run) {
