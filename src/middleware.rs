@@ -1,5 +1,5 @@
-//! Repairs one reply in place, for a framework that runs the loop itself. The model is not asked again: what
-//! cannot be mended is left for the framework to refuse.
+//! Repairs one reply in place, for a framework that runs the agent loop itself. The model is not asked again: whatever
+//! cannot be repaired is left for the framework to refuse.
 
 use std::sync::Arc;
 
@@ -14,16 +14,16 @@ use crate::schema::Schema;
 
 const WRAP: Change = Change::WrapInObject;
 
-/// What is to change in a reply. By default, nothing.
+/// The changes to make to a reply. The default changes nothing.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Review {
-    /// In place of all the text.
+    /// A replacement for the reply's whole text.
     pub text: Option<String>,
-    /// Reasoning that was found in the text, if no prose has gone out before the calls.
+    /// Reasoning that was found in the text, unless it was already streamed as text along with prose before the calls.
     pub reasoning: Option<String>,
-    /// The native calls in the reply's order, and then those of the text.
+    /// The native calls in the reply's order, and then the calls in the text.
     pub calls: Vec<ReviewedCall>,
     pub notes: Vec<Note>,
 }
@@ -32,23 +32,24 @@ pub struct Review {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ReviewedCall {
     pub tool: String,
-    /// Absent if a native call stays as it came. For a call that must not run, it is a sentence that says why. No
-    /// framework takes that for arguments, so it answers the model with an error that quotes it.
+    /// The arguments to use, or `None` to leave a native call as it came. For a call that must not run, this is a
+    /// sentence that says why. The framework cannot parse that as arguments, so it gives the model an error that quotes
+    /// it.
     pub input: Option<String>,
-    /// What is left of a native call's arguments, if the tool's own schema might have read them as they came. The
-    /// host then asks that schema, and has the reply reviewed with its answer.
+    /// The repaired arguments of a native call, if the tool's own schema might have accepted the originals. The host
+    /// then asks that schema, and has the reply reviewed again with its answer.
     pub repair: Option<String>,
 }
 
 pub struct Reviewer {
     demand: Demand,
     policy: Policy,
-    /// The key under which the framework has put what its user asked for, and the schema of that.
+    /// If the framework wraps its user's schema in an object: the key that it is under, and that inner schema.
     wrapped: Option<(String, String)>,
 }
 
 impl Reviewer {
-    /// `request` is in OpenAI's form. Its `response_format` may name a `wrapper_key`.
+    /// `request` is in OpenAI's format. Its `response_format` may name a `wrapper_key`.
     pub fn new(request: Value, policy: Policy) -> Result<Self, &'static str> {
         let demand = demand_of(&Chat::read_settings(request))?;
         let policy = Policy { accepts_refusal: true, can_ask_again: false, host_has_last_word: true, ..policy };
@@ -83,7 +84,7 @@ impl Reviewer {
             // If there was prose before the calls, the reasoning before it has already gone out as text.
             review.reasoning = Some(prose.reasoning).filter(|reasoning| prose.lead_len == 0 && !reasoning.is_empty());
         } else if let Some(fault) = fault.filter(|_| hides_loss) {
-            // The framework would accept the text as it is. With the reason after it, it is no longer JSON.
+            // The framework would accept this JSON and lose data. Appending the reason makes it fail to parse.
             review.text = Some(format!("{}\n\n{}", reply.content, fault.message));
         } else {
             review.text = json.map(|json| json.text).filter(|text| *text != reply.content);
@@ -91,7 +92,8 @@ impl Reviewer {
         review
     }
 
-    /// A model that is asked to choose may write just its choice. This gives that inside the framework's wrapper.
+    /// A model that is asked to choose may write only its choice, without the object that the framework wraps it in.
+    /// This repairs the bare value, and adds the wrapper.
     fn json_without_wrapper(&self, reply: &Reply, reading: &Reading) -> Option<Json> {
         let is_refused = reading.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::InvalidJson);
         let may_wrap = || self.policy.for_json().allows_risk(WRAP.risk());
@@ -101,14 +103,14 @@ impl Reviewer {
         Some(Json { text: Object::default().with(key, Raw(&json.text)).to_json(), ..json })
     }
 
-    /// What can be sent of the JSON that was asked for, before the reply has ended.
+    /// Starts a draft of the JSON answer, which can be streamed before the reply ends. `None` if no JSON was asked for.
     pub fn draft(&self) -> Option<Draft> {
         let tool_names = self.demand.tools.names().into_iter().map(str::to_owned).collect();
         let calls = self.demand.allows_calls().then_some(CallSigns { tool_names, is_envelope_key });
         Some(Draft::new(self.demand.format.clone()?, self.policy.for_json(), calls))
     }
 
-    /// How much of `text`, which is all that has arrived, no review will change.
+    /// How many bytes of `text`, the reply so far, can be streamed because no review will change them.
     pub fn settled(&self, text: &str, prose: &mut LiveProse) -> usize {
         match (&self.demand.format, self.policy.rescue_enabled && self.demand.allows_calls()) {
             (Some(_), _) => 0,
