@@ -1,4 +1,4 @@
-//! Two envelopes that are not JSON, and that models drift into inside a call's wrapper:
+//! Reads two envelopes that are not JSON, which models sometimes write inside a call's wrapper:
 //! `{tool => "note", args => { --text "hi" }}` and `{"name="note", "arguments": {..}}`.
 
 use super::json_body::{TWO_SETS, parse, read_arguments};
@@ -21,7 +21,7 @@ pub fn read(cursor: Cursor, context: Context) -> Peek<Read> {
     }
 }
 
-/// The name, and the cursor after the last of the parts round it.
+/// Matches the parts in `before`, a name, and the parts in `after`. Returns the name, and a cursor past the last part.
 fn name_between<'a>(mut cursor: Cursor<'a>, before: &[&str], after: &[&str]) -> Peek<Option<(&'a str, Cursor<'a>)>> {
     if !eat_all(&mut cursor, before)? {
         return Ok(None);
@@ -40,7 +40,8 @@ fn eat_all(cursor: &mut Cursor, parts: &[&str]) -> Peek<bool> {
     Ok(true)
 }
 
-/// `--key "value"`, up to the closing brace. A value has to be well-formed JSON, since no grammar is published.
+/// Reads `--key "value"` pairs up to the closing brace. This form has no published grammar, so each value has to be
+/// valid JSON.
 fn options(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
     let mut parameters = Vec::new();
     loop {
@@ -63,13 +64,14 @@ fn options(mut cursor: Cursor, context: Context, name: &str) -> Peek<Read> {
     }
 }
 
-/// `, pin => true` or `--pin true`, after the brace that ends the arguments.
+/// Whether another argument follows the brace that ends the arguments: `, pin => true` or `--pin true`.
 fn has_further_key(mut cursor: Cursor) -> Peek<bool> {
     cursor.take_while(16, |c| c.is_whitespace() || c == ',')?;
     Ok(cursor.sees("--")? || (!cursor.name()?.is_empty() && cursor.after_blanks()?.sees("=>")?))
 }
 
-/// Whether a value with no fault stands here. The parser would take the next option for more of a string.
+/// Moves past one value, and returns whether it is valid JSON. Strings are scanned here, because the tolerant parser
+/// would read the next option as more of the string.
 fn pass_value(cursor: &mut Cursor) -> Peek<bool> {
     let start = cursor.at;
     if cursor.sees_any(&["{", "["])? {

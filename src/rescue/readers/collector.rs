@@ -1,4 +1,4 @@
-//! The calls in one parsed JSON value: the shapes that they take, and whether the whole is a call or only data.
+//! Finds the calls in one parsed JSON value, in any of the shapes that models use, and tells calls from mere data.
 
 use super::Context;
 use super::envelope_keys::{
@@ -11,12 +11,12 @@ use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::{Body, MAX_CALLS, RawCall};
 use crate::schema::shorten;
 
-/// How prompts tell a model to answer without a tool.
+/// The pseudo-tools that some prompts tell a model to name when it wants to answer without a tool.
 const NO_TOOL: [&str; 3] = ["directly-answer", "directly_answer", "Final Answer"];
 
 pub struct Collected {
     pub calls: Vec<RawCall>,
-    /// It held a definition or a final answer, so having no call is no fault.
+    /// The value held a tool's definition or a final answer, so it is not a fault that it has no call.
     pub is_excused: bool,
 }
 
@@ -32,7 +32,8 @@ pub fn collect(parsed: &Parsed, cursor: Cursor, context: Context) -> Collected {
     Collected { calls, is_excused }
 }
 
-/// Closers that the envelope lacks are reported as forgotten and not as a cut, because the arguments are whole.
+/// Attaches these fixes of the envelope's syntax to `call`. A missing closer is reported as forgotten and not as a cut,
+/// because the arguments themselves are complete.
 fn tell(call: &mut RawCall, parsed: &Parsed, fixes: std::ops::Range<usize>) {
     for fix in parsed.fixes.among(fixes) {
         call.fixes.get_or_insert_default().add(fix.span(), parsed.fixes.replacement(fix), fix.tag.uncut());
@@ -45,7 +46,7 @@ struct Collector<'p> {
     parsed: &'p Parsed<'p>,
     excerpts: Excerpts<'p>,
     calls: Vec<RawCall>,
-    /// How many fixes already belong to a call.
+    /// How many of the parser's fixes are already attached to a call.
     fixes_told: usize,
     is_excused: bool,
 }
@@ -76,7 +77,7 @@ impl Collector<'_> {
             stray = stray.or((self.calls.len() == known.0 && !self.is_excused).then_some(element));
             self.is_excused |= known.1;
         }
-        // In a list of calls, an item that is no call counts as a broken one.
+        // In a list of calls, an item that is not a call counts as a broken call.
         if let Some(stray) = stray.filter(|_| self.calls.len() > before) {
             let body =
                 if stray.is_cut() { Body::Cut } else { Body::Malformed("it lacks a name or arguments".to_owned()) };
@@ -125,7 +126,8 @@ impl Collector<'_> {
         }
     }
 
-    /// The calls from `first` on stand in `wrapper`, which must hold nothing else that was meant for a tool.
+    /// Marks the last of the calls from `first` on as malformed, if their `wrapper` holds anything else that was meant
+    /// for a tool. `has_second` means that it has a second wrapper key, or arguments beside the first.
     fn check_wrapper(&mut self, wrapper: Value, first: usize, has_second: bool) {
         let [.., last] = &mut self.calls[first..] else { return };
         if has_second {
@@ -135,7 +137,7 @@ impl Collector<'_> {
         }
     }
 
-    /// `{"note": {"text": "hi"}}`. With no marker, only a tool's name shows that it is a call.
+    /// Reads `{"note": {"text": "hi"}}`. Unless the call is marked, every key has to be a declared tool's name.
     fn keyed_by_name(&mut self, object: Value) {
         let holds_object =
             |member: Member| member.value.kind() == Kind::Object || member.value.json().starts_with("\"{");
@@ -167,7 +169,7 @@ impl Collector<'_> {
         let misplaced = tool.and_then(|tool| {
             object.members().find(|&member| is_usual(&member.key.text()) && is_misplaced(member, &name, tool, given))
         });
-        // {"name": "note", "text": "hi"}
+        // The arguments are beside the name: {"name": "note", "text": "hi"}
         let is_flat = given.is_none() && !others.is_empty() && others.iter().all(is_declared);
         let is_result = |member: &Member| RESULT_KEYS.contains(&&*member.key.text()) && !is_declared(member);
         let is_record = tool.is_none() || others.iter().any(is_result);
@@ -175,7 +177,7 @@ impl Collector<'_> {
             && tool.is_some()
             && object.len() == 1
             && self.cursor.moved_to(self.context.start).starts_line();
-        // {"name": "my-app", "args": ["--port", "80"]}
+        // Data that only looks like a call: {"name": "my-app", "args": ["--port", "80"]}
         let is_other_data = tool.is_none() && given.is_some_and(|given| !given.json().contains('{'));
         let has_no_arguments = given.is_none() && !is_flat && !may_be_cut_call;
         if (has_no_arguments || (is_record && !others.is_empty()) || is_other_data) && !self.context.is_marked {
@@ -198,10 +200,11 @@ impl Collector<'_> {
         self.calls.push(RawCall::new(self.context.dialect, self.excerpts.source_span(object), Some(&name), body));
     }
 
-    /// The members of `object` that are not the envelope's own, as an object.
+    /// Builds the arguments of a flat call from the members of `object` that are not the envelope's own.
     fn flat_arguments(&mut self, object: Value) -> Body {
         let (span, own) = (self.excerpts.source_span(object), self.excerpts.fixes_in(object));
-        // A fault between the members, such as a supplied closer, is none that the arguments could report.
+        // A risky fix between the members, such as a supplied closer, could not be reported on the new object. So count
+        // the risky fixes inside the members, and refuse the call if there are any others.
         let (mut transcript, mut told, mut separator) = (Transcript::new(span.start), 0, "{");
         for member in object.written_members().filter(|member| !is_usual(&member.key.text())) {
             transcript.write(self.excerpts.source_span(member.key).start, separator);

@@ -1,4 +1,4 @@
-//! A reader's input and its result.
+//! What every reader is given (`Context`), and what it returns (`Read`).
 
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
@@ -6,48 +6,49 @@ use crate::rescue::dialects::{Dialect, Form};
 use crate::rescue::piece::{Body, RawCall};
 use crate::rescue::roles::{Markup, Role};
 
-/// How many openers may stand in a row, as in a fence round a section round a call.
+/// How many openers may be nested, as when a fence holds a section that holds a call.
 const MAX_NESTING: usize = 4;
 
 pub enum Read {
+    /// This reader does not apply here, so the next one is tried.
     Nothing,
-    /// Not a call, and nothing before this end is one either.
+    /// The text up to this offset is prose, and need not be searched for calls.
     Prose(usize),
     Calls(Vec<RawCall>, usize),
-    /// The text ends where a call might have followed.
+    /// The text ends just where a call was about to start.
     Dangling,
-    /// The header of a message with no recipient.
+    /// The header of a Harmony message that is not addressed to a tool.
     Message {
         end: usize,
         is_reasoning: bool,
     },
 }
 
-/// Where a reader stands.
+/// What a reader knows about the markup that it is inside.
 #[derive(Clone, Copy)]
 pub struct Context {
     pub dialect: Dialect,
     /// Where the call's markup starts.
     pub start: usize,
-    /// A token has said that a call follows, so whatever does is one, however faulty.
+    /// A token that only calls use has been seen, so whatever follows counts as a call, however faulty.
     pub is_marked: bool,
-    /// The closer of the innermost marker round the call, if that has a row of its own.
+    /// The closer of the innermost marker around the call, if that marker's row in `OPENERS` gives one.
     pub closer: Option<&'static str>,
-    /// Otherwise, where that marker's tag starts.
+    /// Where the innermost marker starts, if it is a tag. Its closer is then recognised by its words.
     pub wrapper: Option<usize>,
-    /// How many openers stand round this one.
+    /// How many openers enclose this one.
     pub nesting: usize,
-    /// Picks the reader for an opener. It is handed in, so that the reader of a wrapper need not know all the others.
+    /// Picks the reader for an opener. It is passed in, so that the reader of a wrapper need not import all the others.
     pub dispatch: fn(Cursor, usize, Option<Context>) -> Peek<Read>,
 }
 
 impl Context {
-    /// Reads whatever opener stands inside this one. A call may start no earlier than `floor`.
+    /// Reads whatever opener is nested inside this one. No call starts before `floor`.
     pub fn read_inner(&self, cursor: Cursor, floor: usize) -> Peek<Read> {
         if self.nesting < MAX_NESTING { (self.dispatch)(cursor, floor, Some(*self)) } else { Ok(Read::Nothing) }
     }
 
-    /// The same, with the dialect that has this form and the markup up to `cursor`.
+    /// This context with its dialect worked out from `form` and from the markup up to `cursor`.
     pub fn in_form(&self, form: Form, cursor: Cursor) -> Self {
         Self { dialect: form.dialect(&cursor.text()[self.start..cursor.at]), ..*self }
     }
@@ -56,7 +57,7 @@ impl Context {
         cursor.moved_to(self.wrapper?).tag().ok()?
     }
 
-    /// Whether the marker round the call is one that has to be closed. Mistral's `[TOOL_CALLS]` never is.
+    /// Whether the marker around the call has to be closed. Mistral's `[TOOL_CALLS]` never is.
     pub fn awaits_closer(&self, cursor: Cursor) -> bool {
         self.closer.is_some()
             || self.wrapper_tag(cursor).is_some_and(|tag| !tag.name.eq_ignore_ascii_case("TOOL_CALLS"))
@@ -69,7 +70,7 @@ impl Context {
         }
     }
 
-    /// The closer of the marker at `marker`, unless another call opens first.
+    /// Finds the closer of the tag at `marker`. Returns `None` if another call opens first.
     pub fn closer_before_next_opener<'a>(&self, marker: Cursor, mut ahead: Cursor<'a>) -> Peek<Option<Cursor<'a>>> {
         let own = marker.tag()?;
         if own.is_none() || !self.awaits_closer(marker) {
@@ -111,7 +112,8 @@ impl Context {
         Ok(Read::Calls(vec![call], end))
     }
 
-    /// A call that cannot be read. It spans the text up to its closer, or to the end if none comes.
+    /// Makes a faulty call that spans the text up to its closer, or to the end if there is none. It is cut off if the
+    /// reply was interrupted before a closer, and otherwise malformed.
     pub fn unreadable_call(&self, mut cursor: Cursor, name: Option<&str>, why: &str) -> Peek<RawCall> {
         let is_closed = match self.wrapper_tag(cursor).filter(|_| self.awaits_closer(cursor)) {
             Some(opener) => cursor.pass_closer_of(&opener)?,

@@ -1,4 +1,4 @@
-//! Gemma: `call:note{text:<escape>hi<escape>}`.
+//! Reads Gemma's calls, whose strings are between delimiter tokens: `call:note{text:<escape>hi<escape>}`.
 
 use super::literal::{Notation, arguments};
 use super::{Context, Read};
@@ -7,7 +7,7 @@ use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::Body;
 
 pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
-    // <|tool_call>:note{..}
+    // The word "call" may be missing: <|tool_call>:note{..}
     if !cursor.eat_any(&["call:", ":"])? {
         return Ok(Read::Nothing);
     }

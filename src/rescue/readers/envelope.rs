@@ -1,4 +1,5 @@
-//! JSON that names its tool: `{"name": "note", "arguments": {"text": "hi"}}`, and the wrappers round that.
+//! Reads envelopes, which are JSON that names its tool (`{"name": "note", "arguments": {"text": "hi"}}`), alone or
+//! inside a list or a wrapper object.
 
 use super::collector::{Collected, collect};
 use super::envelope_keys::{ARGUMENT_KEYS, ID_KEYS, NAME_KEYS, NOISE_KEYS, WRAPPER_KEYS};
@@ -24,7 +25,7 @@ pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read>
                 end = more_end;
             }
             other if calls.is_empty() => return Ok(other),
-            // Alone, it would be the record of a call. Straight after one, it may as well be the next.
+            // An envelope with extra keys would be data on its own. Straight after a call, it may be the next call.
             Read::Prose(more_end) if mentions_envelope_keys(&cursor.text()[cursor.at..more_end]) => {
                 calls.push(context.call(more_end, None, Body::Malformed("it has keys that no call has".to_owned())));
                 end = more_end;
@@ -50,7 +51,8 @@ pub fn read(mut cursor: Cursor, mut context: Context, bracket: u8) -> Peek<Read>
     Ok(Read::Calls(calls, end))
 }
 
-/// For the start of a long value: its first key is one that may come before an envelope's name.
+/// Whether the start of a long JSON value may still turn out to be an envelope, because its first key is one that can
+/// come before the name, as in `{"arguments": {..`.
 pub fn may_name_its_tool_later(start: &str) -> bool {
     let after_brace = start.split_once('{').map_or("", |(_, rest)| rest);
     let key = after_brace.split(':').next().unwrap_or_default().trim().trim_matches(['"', '\'']);
@@ -65,7 +67,7 @@ fn left_out() -> Body {
 
 /// Braces are common in prose and code, so parsing starts only where a quote or an envelope's key follows.
 fn opens_data(mut cursor: Cursor, context: Context) -> Peek<bool> {
-    // As in [{{
+    // Several brackets may come first, as in [{{
     for _ in 0..3 {
         cursor.eat_any(&["{", "[", "("])?;
         cursor.take_while(MAX_NAME, char::is_whitespace)?;
@@ -83,7 +85,7 @@ fn opens_data(mut cursor: Cursor, context: Context) -> Peek<bool> {
     Ok(is_object && (context.is_marked || is_known))
 }
 
-/// `{"name="note", "arguments": {..}}`, from a model that knows the same call as `name="note"` in a tag.
+/// Reads `{"name="note", "arguments": {..}}`, where the model has mixed up JSON with the `name="note"` of a tag.
 fn read_with_attribute(mut cursor: Cursor, context: Context) -> Peek<Option<Read>> {
     if !context.is_marked || !cursor.eat_any(&["{\"name=\"", "{\"function=\""])? {
         return Ok(None);

@@ -30,7 +30,7 @@ pub const ARGUMENT_KEYS: [&str; 10] = [
 pub const WRAPPER_KEYS: [&str; 7] =
     ["tool_calls", "function", "function_call", "tool_call", "function_calls", "tool_uses", "tool_use"];
 pub const ID_KEYS: [&str; 3] = ["id", "tool_call_id", "call_id"];
-/// They say nothing to the tool.
+/// Keys that models add to an envelope, and that can be ignored because they mean nothing to the tool.
 pub const NOISE_KEYS: [&str; 12] = [
     "type",
     "index",
@@ -45,9 +45,9 @@ pub const NOISE_KEYS: [&str; 12] = [
     "confidence",
     "role",
 ];
-/// A call with one of these is the record of one that has run.
+/// An envelope with one of these keys describes a call that has already run.
 pub const RESULT_KEYS: [&str; 5] = ["result", "output", "response", "content", "status"];
-/// What the model says to its user, beside a wrapper of calls.
+/// Keys that hold the model's words to the user, next to a wrapper of calls.
 const SPEECH_KEYS: [&str; 5] = ["content", "message", "response", "text", "plan"];
 const CALL_TYPES: [&str; 5] = ["function", "function_call", "tool", "tool_call", "tool_use"];
 
@@ -61,7 +61,7 @@ pub fn string_under(object: Value, keys: &'static [&str]) -> Option<String> {
     strings.next().map(|member| member.value.characters().into_owned())
 }
 
-/// A tool's definition, echoed: its parameters are a schema, and not values.
+/// Whether the model has echoed a tool's definition, whose `parameters` are a schema and not values.
 pub fn is_definition(object: Value, arguments: &[Member], takes_schemas: impl Fn() -> bool) -> bool {
     let is_described = object.get("description").is_some();
     let [member] = arguments else { return is_described };
@@ -84,14 +84,15 @@ pub fn is_envelope_key(key: &str) -> bool {
     is_usual(key) || WRAPPER_KEYS.contains(&key)
 }
 
-/// Whether a member with one of the usual keys is rather an argument: `{"name": "delete", "id": "42"}`.
+/// Whether a member with a usual envelope key is really one of the tool's arguments: `id` in
+/// `{"name": "delete", "id": "42"}`.
 pub fn is_misplaced(member: Member, name: &str, tool: &Tool, arguments: Option<Value>) -> bool {
     let key = member.key.text();
     let is_the_envelopes = match &*key {
         key if ARGUMENT_KEYS.contains(&key) => true,
         key if NAME_KEYS.contains(&key) => member.value.is(name),
         "type" => CALL_TYPES.iter().any(|kind| member.value.is(kind)),
-        // Beside no other argument, an id may be the only one.
+        // If there are no other arguments, the id may be the tool's only one, unless it looks like "call_1".
         key if ID_KEYS.contains(&key) => arguments
             .is_some_and(|it| !matches!(it.json(), "{}" | "\"{}\"") || member.value.json().starts_with("\"call")),
         key => arguments.is_some() && key == "index",
@@ -102,7 +103,8 @@ pub fn is_misplaced(member: Member, name: &str, tool: &Tool, arguments: Option<V
     !is_the_envelopes && tool.declares(&key) && !is_given_inside()
 }
 
-/// Whether leaving out this member of an envelope or its wrapper may change what the tool does: `"simulate": true`.
+/// Whether ignoring this member of an envelope or its wrapper could change what the tool does, as with
+/// `"simulate": true`.
 pub fn says_more(member: Member, is_wrapper: bool) -> bool {
     let key = member.key.text();
     let is_known = is_envelope_key(&key) || (is_wrapper && SPEECH_KEYS.contains(&&*key));

@@ -1,4 +1,5 @@
-//! gpt-oss, Muse and Beam: a header, then a message. A tool as the recipient makes it a call, on any channel.
+//! Reads the Harmony format of gpt-oss, Muse and Beam, in which each message has a header:
+//! `<|channel|>commentary to=functions.note<|message|>{..}`. A message to a tool is a call, whatever its channel.
 
 use super::json_body::read_arguments;
 use super::tags::read_announced;
@@ -7,7 +8,7 @@ use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::piece::Body;
 
-/// With special tokens stripped, the words run together.
+/// The tokens and words of a header. If a server strips the tokens, the words run together: `assistantcommentary`.
 const HEADER_PARTS: [&str; 11] =
     ["<|start|>", "<|channel|>", "<|constrain|>", "assistant", "commentary", "final", "json", "xml", "code", " ", "\n"];
 const MAX_HEADER: usize = 512;
@@ -28,7 +29,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     }
     let has_message = cursor.eat("<|message|>")?;
     let written = &cursor.text()[start..cursor.at];
-    // `to=` is common in code and in links, so alone it shows nothing.
+    // `to=` is common in code and in links, so on its own it does not start a header.
     if written.starts_with("to=") && !written.starts_with("to=functions.") && !written.contains("<|") {
         return Ok(Read::Nothing);
     }
@@ -52,7 +53,7 @@ pub fn read(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     }
 }
 
-/// The message holds parameter tags, or a whole call in tags.
+/// Reads a message that starts with a tag, and so holds parameter tags or a whole call in tags.
 fn tags<'a>(cursor: Cursor<'a>, context: Context, name: &'a str, is_xml: bool) -> Peek<Read> {
     if cursor.after_blanks()?.ends_turn()? {
         return Ok(match is_xml {

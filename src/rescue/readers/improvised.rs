@@ -1,5 +1,5 @@
-//! A call in a notation that the model made up, with no tags. It is never run, since its values could be read in several
-//! ways. It is rejected, so that the model is asked again and the rest of its batch waits.
+//! Recognises a call in a notation without tags that the model made up, such as `@@note text=hi`. Its values could be
+//! read in several ways, so it is never run. It is rejected, so that its whole batch is refused and the model retries.
 
 use super::{Context, Read};
 use crate::json::Peek;
@@ -9,10 +9,10 @@ use crate::words::is_among;
 
 const CALL_LABELS: &str = "call tool function invoke run use";
 const ARGUMENT_LABELS: &str = "parameters params arguments args input";
-/// A list of tools gives these where a call gives values.
+/// These words in place of a value show a description of a tool, and not a call: `{"text": "string"}`.
 const TYPE_NAMES: &str = "string str integer int number float boolean bool array object type";
 
-/// Each form starts its line, and has a tool's name with one of its keys straight after it.
+/// Every such form starts a line, and has a tool's name followed directly by one of that tool's keys.
 pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
     if context.nesting > 0 || !cursor.starts_line() {
         return Ok(Read::Nothing);
@@ -33,19 +33,20 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
     }
 }
 
-/// Takes one of `labels` in any case, with the colon and the spaces after it.
+/// Consumes one of `labels`, in upper or lower case, with the colon and the spaces after it.
 fn eat_label(cursor: &mut Cursor, labels: &str) -> Peek<bool> {
     let is_label = is_among(&cursor.name()?.to_ascii_lowercase(), labels);
     Ok(is_label && !cursor.take_while(4, |c| c == ':' || c == ' ')?.is_empty())
 }
 
-/// `[[note|text=hi]]`, `@@note text=hi`, and `:::tool note` with `text: hi` below it.
+/// Whether a key and its value follow the name: `[[note|text=hi]]`, `@@note text=hi`, or `:::tool note` with `text: hi`
+/// on the next line.
 fn has_assignment(mut cursor: Cursor, tool: &Tool, is_directive: bool) -> Peek<bool> {
     cursor.take_while(4, |c| " |¦~,:".contains(c) || (is_directive && c.is_whitespace()))?;
     Ok(tool.declares(cursor.name()?) && (cursor.sees_any(&["=", "→"])? || (is_directive && cursor.sees(":")?)))
 }
 
-/// `Tool: note` with `Arguments: {"text": "hi"}` below it.
+/// Whether labelled JSON is on the next line, as when `Tool: note` is followed by `Arguments: {"text": "hi"}`.
 fn has_labelled_json(cursor: Cursor, tool: &Tool) -> Peek<bool> {
     if !cursor.ends_line()? {
         return Ok(false);

@@ -1,4 +1,5 @@
-//! JSON inside a call. It ends where its value ends, and not at the first closing marker.
+//! Reads the JSON inside a call. The JSON ends where its value ends, and not at the first closing marker, which could
+//! be inside a string.
 
 use super::{Context, Read};
 use crate::json::{Fix, Parsed, Parser, Peek, Progress, Starved, SyntaxError};
@@ -28,9 +29,9 @@ impl Unreadable {
     }
 }
 
-/// Whether a string was ended by a guess, in text that may simply have stopped inside it.
+/// Whether the parser had to guess where a string ends, in a text that may simply have been cut off inside it.
 pub fn may_hide_cut(parsed: &Parsed, cursor: Cursor) -> Peek<bool> {
-    // In a string with unescaped quotes, the `"}}` at which a limit stopped the model may be more of the string.
+    // If a string has unescaped quotes, the `"}}` where a token limit stopped the model may be part of the string.
     if parsed.has_fix(Fix::InnerQuote)
         && cursor.moved_to(parsed.span.end).is_at_end()?
         && cursor.finish.is_interrupted()
@@ -38,7 +39,7 @@ pub fn may_hide_cut(parsed: &Parsed, cursor: Cursor) -> Peek<bool> {
         return Ok(true);
     }
     let Some(guess) = parsed.fixes.iter().filter(|fix| fix.tag == Fix::MissingQuote).last() else { return Ok(false) };
-    // Valid JSON could go on like this inside a string, as long as no line break or closing quote comes.
+    // The string could really go on to the end of the text, unless a line break or a closing quote comes first.
     let mut rest = cursor.moved_to(guess.span().end);
     loop {
         rest.take_while(usize::MAX, |c| !matches!(c, '\n' | '"' | '\\'))?;
@@ -49,7 +50,7 @@ pub fn may_hide_cut(parsed: &Parsed, cursor: Cursor) -> Peek<bool> {
     }
 }
 
-/// Arguments count only if the model itself closed them.
+/// Turns parsed arguments into a call's body. They count as cut off unless the model itself closed them.
 pub fn body_of(arguments: Parsed) -> Body {
     let is_closer_supplied =
         |fix: crate::json::Splice<Fix>| fix.span().start == arguments.span.end && fix.tag == Fix::MissingBrace;
@@ -62,12 +63,12 @@ pub fn body_of(arguments: Parsed) -> Body {
 
 pub const TWO_SETS: &str = "it has more than one set of arguments";
 
-/// Whether a parameter's tag stands after a call's arguments.
+/// Whether a parameter's tag follows a call's arguments.
 pub fn has_stray_tag(after: Cursor) -> Peek<bool> {
     Ok(after.after_blanks()?.tag()?.is_some_and(|tag| tag.key().is_some() || (tag.opens(Role::Key) && tag.is_sure)))
 }
 
-/// Whether a further argument stands after a call's JSON: a parameter's tag, or `key=` on the same line.
+/// Whether another argument follows a call's JSON: a parameter's tag, or `key=` on the same line.
 pub fn has_stray_argument(mut after: Cursor) -> Peek<bool> {
     if has_stray_tag(after)? {
         return Ok(true);
@@ -76,7 +77,7 @@ pub fn has_stray_argument(mut after: Cursor) -> Peek<bool> {
     Ok(!after.name()?.is_empty() && after.sees("=")?)
 }
 
-/// The arguments of `name`, perhaps in a fence, or `None` if no JSON stands here.
+/// Reads the JSON arguments of a call to `name`, which may be in a fence. Returns `None` if no JSON starts here.
 pub fn read_arguments(cursor: Cursor, context: Context, name: &str) -> Peek<Option<Read>> {
     let mut cursor = cursor.after_blanks()?;
     let is_fenced = cursor.fence()?.is_some();

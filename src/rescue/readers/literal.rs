@@ -1,4 +1,4 @@
-//! Arguments as Python's keywords and literals, or in Gemma's notation, transcribed to JSON token by token.
+//! Reads arguments in Python's notation (`(text="hi", pin=True)`) or Gemma's, and converts them to JSON token by token.
 
 use super::python_string::{self, Literal};
 use crate::json::{Fix, MAX_DEPTH, Parsed, Peek, Transcript, parse_at, quoted};
@@ -10,7 +10,7 @@ const DELIMITERS: [&str; 2] = ["<escape>", "<|\"|>"];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Notation {
     Python,
-    /// Strings may be delimited, keys are bare, and commas go missing.
+    /// Strings may be between delimiter tokens, keys have no quotes, and commas are sometimes missing.
     Gemma,
 }
 
@@ -36,10 +36,10 @@ struct Transcriber<'c, 'a> {
     expect: Expect,
 }
 
-/// Why the arguments end early.
+/// `Some` ends the arguments early, with the reason: `Body::Cut` or `Body::Malformed`.
 type Fault = Option<Body>;
 
-/// What became of a string that might have stood at the cursor.
+/// The result of trying to read a string at the cursor.
 enum Quoted {
     Taken,
     Cut,
@@ -50,18 +50,18 @@ fn malformed(why: &str) -> Fault {
     Some(Body::Malformed(why.to_owned()))
 }
 
-/// A name, in which Markdown may have escaped the underscores: `get\_time`.
+/// Reads a name, in which Markdown may have escaped the underscores: `get\_time`.
 pub fn identifier(cursor: &mut Cursor) -> Peek<String> {
     Ok(cursor.take_while(MAX_NAME, |c| is_name_char(c) || c == '\\')?.replace("\\_", "_"))
 }
 
-/// Reads from the `(` or `{` at the cursor to its closer, or as far as it can.
+/// Reads the arguments from the `(` or `{` at the cursor to its closer, or up to the first fault.
 pub fn arguments(cursor: &mut Cursor, notation: Notation) -> Peek<Body> {
     let is_parenthesised = cursor.sees("(")?;
     container(cursor, notation, Open { closer: if is_parenthesised { b')' } else { b'}' }, is_object: true, len: 0 })
 }
 
-/// The Python list, tuple or dict that the text from the cursor on consists of.
+/// Parses the rest of the text, if it is exactly one Python list, tuple or dict.
 pub fn python_container(mut cursor: Cursor) -> Option<Parsed<'static>> {
     let open = Open::of(cursor.peek().ok()??)?;
     match container(&mut cursor, Notation::Python, open) {
@@ -100,10 +100,10 @@ impl Transcriber<'_, '_> {
             self.open.last().map(|open| (open.closer, open.is_object, open.len)).expect("a bracket is open");
         match (self.expect, next) {
             (_, b'#') if self.notation == Notation::Python => drop(self.cursor.seek("\n")?),
-            // Markdown writes a list as `\[1, 2\]`.
+            // Markdown escapes the brackets of a list: `\[1, 2\]`.
             (_, b'\\') if self.cursor.sees_any(&["\\[", "\\]"])? => self.cursor.at += 1,
             (Expect::Item | Expect::Comma, _) if next == closer => {
-                // (3) is a number in parentheses.
+                // With no comma, (3) is an expression in parentheses, and not a tuple.
                 if closer == b')' && !is_object && len == 1 && self.expect == Expect::Comma {
                     return Ok(malformed("an argument is an expression, and only literals can be run"));
                 }
@@ -142,7 +142,8 @@ impl Transcriber<'_, '_> {
         self.expect = next;
     }
 
-    /// In Python, `"a" "b"` is one string, and `"say "x=1""` is not two arguments.
+    /// Whether the next item starts here, with its comma missing. Python needs a space and then a key, because
+    /// `"a" "b"` is one string, and `"say "x=1""` is not two arguments.
     fn may_lack_comma(&self, is_object: bool) -> Peek<bool> {
         let mut ahead = *self.cursor;
         let is_spaced = ahead.text()[..ahead.at].ends_with(char::is_whitespace);
@@ -226,7 +227,7 @@ impl Transcriber<'_, '_> {
         })
     }
 
-    /// `text:hi<|"|>,`: the next delimiter closes a string, since nothing before it opens one.
+    /// Reads a string that lacks its opening delimiter: `text:hi<|"|>,`.
     fn unopened_string(&mut self) -> Peek<bool> {
         let mut ahead = *self.cursor;
         let text = ahead.take_while(4096, |c| c != '<')?;
@@ -243,7 +244,7 @@ impl Transcriber<'_, '_> {
     }
 }
 
-/// A number, or a literal of either language.
+/// The JSON for a number, or for a literal of Python or JSON such as `True` or `null`.
 fn scalar_json(word: &str) -> Option<String> {
     let word = if word.starts_with(|c: char| c.is_ascii_digit()) { word.replace('_', "") } else { word.to_owned() };
     let parsed = parse_at(&word, 0)?;

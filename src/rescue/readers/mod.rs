@@ -1,4 +1,15 @@
-//! One small reader for each family of bodies, and the dispatch from a marker to them.
+//! Readers: one small parser for each family of call formats, and the dispatch from a marker in the text to them.
+//!
+//! Terms used in this folder:
+//!
+//! - An opener is text that may start a call, such as `<tool_call>` or `{`. `dialects.rs` lists them.
+//! - A call is marked if it follows a token that only calls use. Text that then cannot be read is a malformed call,
+//!   whereas without such a token it would be prose.
+//! - An envelope is JSON that names its tool: `{"name": "note", "arguments": {"text": "hi"}}`.
+//! - A wrapper is a tag or a JSON key that holds calls: `<tool_calls>` or `"tool_calls"`.
+//! - The floor is the earliest offset at which a call may start, for readers that look back for a tool's name.
+//!
+//! The examples call a tool named `note`, which has a parameter named `text`.
 
 mod arrow;
 mod collector;
@@ -31,7 +42,7 @@ use super::dialects::{Dialect, Kind, OPENERS, Opener, Reader};
 use crate::json::Peek;
 use context::Context;
 
-/// Tries each opener that stands at the cursor. A call may start no earlier than `floor`.
+/// Tries each opener that matches at the cursor, and returns the first result. No call starts before `floor`.
 pub fn read_at(cursor: Cursor, floor: usize) -> Peek<Read> {
     read_within(cursor, floor, None)
 }
@@ -69,7 +80,7 @@ fn read_opener(opener: &Opener, marker: Cursor, floor: usize, outer: Option<Cont
     }
     for &(dialect, reader) in opener.readings {
         let dialect = match outer {
-            // JSON is named after what it stands in.
+            // Plain JSON inside another opener is reported under that opener's dialect.
             Some(outer) if dialect.is_plain_json => outer.dialect,
             _ => Dialect { has_markup: dialect.has_markup || context.is_marked, ..dialect },
         };

@@ -1,4 +1,4 @@
-//! A tool's name at the start of a line, and then its arguments as JSON, as GLM-4 writes a call.
+//! Reads a tool's name at the start of a line, followed by its arguments as JSON. GLM-4 writes calls this way.
 
 use super::envelope_keys::NAME_KEYS;
 use super::json_body::read_arguments;
@@ -17,7 +17,7 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
         let start = next.at;
         let name = identifier(&mut next)?;
         let tool = first.tools.find(&name);
-        // After the first, the name may be that of a tool that does not exist, which blocks the batch.
+        // After the first call, an unknown name counts too, so that a call to a missing tool blocks the batch.
         let may_be_call = tool.is_some() || (!calls.is_empty() && !name.is_empty() && next.sees("\n{")?);
         if !may_be_call || (!calls.is_empty() && !next.ends_line()?) {
             break;
@@ -34,7 +34,8 @@ pub fn read(mut cursor: Cursor, context: Context) -> Peek<Read> {
     Ok(if calls.is_empty() { Read::Nothing } else { Read::Calls(calls, cursor.at) })
 }
 
-/// A heading that names a tool may also stand above its definition, its result or a whole envelope.
+/// Whether the JSON under a tool's name is its arguments. It could also be the tool's definition, its result or a whole
+/// envelope. If the name opens the reply (`is_sure`), one declared key is enough. Otherwise all must be declared.
 fn are_arguments(call: &RawCall, tool: &Tool, is_sure: bool) -> bool {
     let Body::Json(parsed) = &call.body else { return true };
     let root = parsed.tree.root();

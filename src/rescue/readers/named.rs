@@ -1,16 +1,16 @@
-//! A name on a line of its own, and then the arguments as JSON: ReAct and Functionary.
+//! Reads the formats of ReAct and Functionary, which have the tool's name on one line and its JSON arguments below.
 
 use super::json_body::read_arguments;
 use super::{Context, Read};
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
 
-/// `>>>note`. With a space after the arrows it is Python's prompt.
+/// Reads Functionary's `>>>note`. With a space after it, `>>>` is Python's prompt instead.
 pub fn read_recipient(mut cursor: Cursor, context: Context) -> Peek<Read> {
     let is_placed = cursor.starts_line() || cursor.text()[..cursor.at].ends_with(['}', '.']);
     cursor.eat(">>>")?;
     let name = cursor.name()?;
-    // `all` is the user.
+    // `>>>all` is a message to the user.
     if !is_placed || matches!(name, "" | "all") || !cursor.ends_line()? {
         return Ok(Read::Nothing);
     }
@@ -24,7 +24,7 @@ pub fn read_recipient(mut cursor: Cursor, context: Context) -> Peek<Read> {
     }
 }
 
-/// `Action:` with no input is prose.
+/// Reads what follows ReAct's `Action:`. Without an `Action Input:` after the name, it is prose.
 pub fn read_action(mut cursor: Cursor, context: Context) -> Peek<Read> {
     const INPUT: &str = "Action Input:";
     cursor.eat_any(&["`", "\""])?;

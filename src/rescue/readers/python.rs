@@ -1,4 +1,4 @@
-//! Batches of calls in Python's notation: `[note(text="hi")]`, the same with no brackets, and a fence of them.
+//! Reads batches of calls in Python's notation: in a list (`[note(text="hi")]`), with no brackets, or in a code fence.
 
 use super::json_body::{TWO_SETS, has_stray_argument};
 use super::literal::identifier;
@@ -12,10 +12,10 @@ use crate::text::talk::comment_disowns;
 use crate::text::{list_marker, opens_reply};
 use crate::words::is_among;
 
-/// How far the rest of a line is looked at, in bytes.
+/// How many bytes of the rest of a line are examined.
 const MAX_LINE: usize = 256;
 
-/// The calls stop at the first that is faulty. One that is malformed takes in the rest of its markup.
+/// Completes a batch, in which only the last call can be faulty. A malformed call is extended to the end of its markup.
 fn finished(mut calls: Vec<RawCall>, context: Context, cursor: Cursor) -> Peek<Read> {
     let mut end = cursor.at;
     if let Some(faulty) = calls.last_mut()
@@ -34,7 +34,7 @@ fn cut_call(cursor: &mut Cursor, context: Context) -> RawCall {
     RawCall::new(context.dialect, start..cursor.at, None, Body::Cut)
 }
 
-/// A list of calls, or after a marker also one call a line.
+/// Reads a list of calls, or calls without brackets after a marker.
 pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
     let opener = cursor;
     let is_list = cursor.eat("[")?;
@@ -45,7 +45,7 @@ pub fn read_calls(mut cursor: Cursor, context: Context) -> Peek<Read> {
         cursor.skip_blanks()?;
         let is_continued = calls.is_empty() || cursor.eat_any(&[",", ";"])?;
         cursor.skip_blanks()?;
-        // A list of strings is data, unless its first names a tool.
+        // A list of strings is data, unless its first string starts with a tool's name.
         if calls.is_empty() && is_quoted && !is_quoted_tool(cursor)? {
             return Ok(Read::Nothing);
         } else if let Some(call) = call(&mut cursor, context)? {
@@ -79,7 +79,7 @@ fn is_quoted_tool(mut cursor: Cursor) -> Peek<bool> {
     Ok(cursor.tools.find(&identifier(&mut cursor)?).is_some())
 }
 
-/// With no marker, `[f(beta)](url)` is a link and `[f(x=i) for i in y]` is a program.
+/// Whether an unmarked list is meant as calls. `[f(beta)](url)` is a link, and `[f(x=i) for i in y]` is a program.
 fn is_meant_as_calls(calls: &[RawCall], opener: Cursor, after: Cursor) -> Peek<bool> {
     let has_keywords = opener.text()[opener.at..after.at].contains('=');
     let is_known = has_known_tool(calls, opener);
@@ -94,7 +94,8 @@ fn is_meant_as_calls(calls: &[RawCall], opener: Cursor, after: Cursor) -> Peek<b
     Ok(!after.sees("(")? && (is_known || (fills_line && has_keywords)))
 }
 
-/// Calls with no brackets round them, parted by commas, semicolons or lines. The cursor is at the first name or quote.
+/// Reads calls with no brackets around them, separated by commas, semicolons or line breaks. The cursor is at the first
+/// name or quote.
 pub fn read_bare(mut cursor: Cursor, context: Context) -> Peek<Read> {
     let first = cursor;
     if let Some(read) = read_quoted_list(first, context)? {
@@ -133,12 +134,13 @@ pub fn read_bare(mut cursor: Cursor, context: Context) -> Peek<Read> {
     finished(calls, context, cursor)
 }
 
-/// Further down than the start of a reply, a call in quotation marks is a quotation. One in backticks needs its own line.
+/// Whether the quote at the cursor may open a real call. Quotation marks only do at the start of the reply, and
+/// backticks at the start of a line. Elsewhere the call is only being quoted.
 fn opens_quoted_calls(cursor: Cursor) -> Peek<bool> {
     Ok(if cursor.sees("`")? { cursor.starts_line() } else { opens_reply(cursor.text(), cursor.at) })
 }
 
-/// `"[note(text='hi')]"`
+/// Reads a list of calls inside quotes: `"[note(text='hi')]"`.
 fn read_quoted_list(quote: Cursor, context: Context) -> Peek<Option<Read>> {
     let mut list = quote;
     if !list.eat_any(&QUOTES)? || !opens_quoted_calls(quote)? || !list.sees("[")? {
@@ -152,7 +154,7 @@ fn read_quoted_list(quote: Cursor, context: Context) -> Peek<Option<Read>> {
     Ok(Some(Read::Calls(calls, after.at)))
 }
 
-/// Whether anything parts one call from the next.
+/// Moves past whatever separates one call from the next, and returns whether there was anything.
 fn pass_separator(cursor: &mut Cursor) -> Peek<bool> {
     let start = cursor.at;
     cursor.skip_spaces()?;
@@ -179,7 +181,7 @@ fn may_open_bare_calls(mut cursor: Cursor) -> Peek<bool> {
         return Ok(false);
     }
     let (is_known, is_first) = (cursor.tools.find(&name).is_some(), cursor.moved_to(start).starts_line());
-    // A batch may open with a tool that does not exist, and its other calls must not run alone.
+    // An unknown name counts at the start of a line. It may open a batch, whose other calls must not run without it.
     if !is_known && !is_first {
         return Ok(false);
     }
@@ -195,19 +197,20 @@ fn may_open_bare_calls(mut cursor: Cursor) -> Peek<bool> {
     Ok(has_keyword && (is_known || cursor.take_while(4 * MAX_LINE, |c| c != '\n')?.contains(')')))
 }
 
-/// A fence for Python or for data holds calls only if it holds nothing else. The cursor is at its opening marks.
+/// Reads a Python or data fence, which counts as calls only if it holds nothing else. The cursor is at its opening
+/// marks.
 pub fn read_fence(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     let is_first = opens_reply(cursor.text(), cursor.at);
     let Some(fence) = cursor.fence()? else { return Ok(Read::Nothing) };
     let may_hold_calls = fence.holds_data() || is_among(&fence.tag.to_ascii_lowercase(), "python py python3");
-    // Where the calls are the whole reply, models pick any tag for their fence.
+    // When the calls are the whole reply, models put any language on the fence.
     let is_whole_reply = is_first && cursor.after_blanks()?.sees("[")?;
     if !may_hold_calls && !is_whole_reply {
         return Ok(Read::Nothing);
     }
     cursor.skip_blanks()?;
     let first = cursor;
-    // No program has a list or an object for a statement.
+    // A program would not have a bare list or object as a statement.
     context.dialect.looks_like_code = !cursor.sees_any(&["[", "{"])?;
     let is_json = may_hold_calls && (cursor.sees("{")? || (cursor.eat("[")? && cursor.after_blanks()?.sees("{")?));
     let (calls, mut after) = match is_json {
@@ -223,7 +226,7 @@ pub fn read_fence(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     let end = after.at;
     after.skip_blanks()?;
     let is_whole = after.sees_any(&["```", "~~~"])? || after.is_cut_in(&["```"])?;
-    // In a program, arguments are variables as often as not.
+    // In a Python fence, a call that cannot be read is probably ordinary code with variables as its arguments.
     let is_attempt = match calls.iter().all(RawCall::is_complete) {
         true => is_whole,
         false => fence.holds_data() || context.is_marked || calls.iter().any(|call| matches!(call.body, Body::Cut)),
@@ -234,7 +237,7 @@ pub fn read_fence(mut cursor: Cursor, mut context: Context) -> Peek<Read> {
     to_end_of_fence(calls, context, after)
 }
 
-/// The same for Gemma's `tool_code` fence, which has no other use. The cursor is after its tag.
+/// Reads Gemma's `tool_code` fence, which holds calls unless it is a longer program. The cursor is after its tag.
 pub fn read_program(cursor: Cursor, context: Context) -> Peek<Read> {
     let (calls, mut after) = statements(cursor, context)?;
     let is_program = match &calls[..] {
@@ -258,7 +261,7 @@ fn to_end_of_fence(mut calls: Vec<RawCall>, context: Context, mut cursor: Cursor
     Ok(Read::Calls(calls, cursor.at))
 }
 
-/// The calls that a program opens with, and where the first other statement starts.
+/// Reads the calls at the start of a program. The returned cursor is at the first statement that is not a call.
 fn statements(mut cursor: Cursor, context: Context) -> Peek<(Vec<RawCall>, Cursor)> {
     let mut calls = Vec::<RawCall>::new();
     while calls.last().is_none_or(RawCall::is_complete) {

@@ -1,4 +1,4 @@
-//! One call in Python's notation: `note(text="hi")`, and what models put round it.
+//! Reads one call in Python's notation, `note(text="hi")`, with any quotes or `print(..)` that the model put around it.
 
 use super::Context;
 use super::literal::{Notation, arguments, identifier};
@@ -8,18 +8,18 @@ use crate::rescue::piece::{Body, RawCall};
 
 pub const QUOTES: [&str; 3] = ["'", "\"", "`"];
 
-/// The call at the cursor, if one stands there. The cursor then ends where the reading did.
+/// Reads the call at the cursor, if there is one, and moves the cursor past what was read.
 pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
     let mut ahead = *cursor;
     ahead.eat_any(&QUOTES)?;
     let quote = &ahead.text()[cursor.at..ahead.at];
     let is_printed = ahead.tools.exact("print").is_none() && ahead.eat("print(")?;
     let mut written = identifier(&mut ahead)?;
-    // `func_name=note(..)`, after a prompt whose template reads `func_name(..)`.
+    // A model writes `func_name=note(..)` when its prompt gave the format as `func_name(..)`.
     if written.starts_with("func") && ahead.eat("=")? {
         written = identifier(&mut ahead)?;
     }
-    // `'note'(text="hi")`
+    // The quotes may be around the name alone: `'note'(text="hi")`.
     ahead.eat(quote)?;
     let name = written.strip_suffix(".call").filter(|_| ahead.tools.exact(&written).is_none()).unwrap_or(&written);
     if ahead.peek()? != Some(b'(') || !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
@@ -29,7 +29,7 @@ pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
         Some(body) => body,
         None => arguments(&mut ahead, Notation::Python)?,
     };
-    // In `"note(text='a\\n')"`, either string may have been the one to escape the backslash.
+    // In `"note(text='a\\n')"`, the doubled backslash may be an escape of the outer string or of the inner one.
     let whole = &ahead.text()[cursor.at..ahead.at];
     if matches!(quote, "'" | "\"") && whole.contains("\\\\") && !whole.contains(&format!("\\{quote}")) {
         body = Body::Malformed("it stands in quotes, which leaves its backslashes in doubt".to_owned());
@@ -46,7 +46,8 @@ pub fn call(cursor: &mut Cursor, context: Context) -> Peek<Option<RawCall>> {
     Ok(Some(RawCall::new(context.dialect, std::mem::replace(&mut cursor.at, end)..end, Some(name), body)))
 }
 
-/// `note({"text": "hi"})` and `note(**{"text": "hi"})`. A dict with other keys than the tool's may be one argument's value.
+/// Reads arguments that are given as one dict: `note({"text": "hi"})` or `note(**{"text": "hi"})`. A dict with keys
+/// that the tool does not declare is refused, since it may be the value of a positional argument.
 fn sole_dict(cursor: &mut Cursor, name: &str) -> Peek<Option<Body>> {
     let mut ahead = cursor.moved_to(cursor.at + 1).after_blanks()?;
     ahead.eat("**")?;
@@ -68,7 +69,7 @@ fn sole_dict(cursor: &mut Cursor, name: &str) -> Peek<Option<Body>> {
     Ok(Some(body))
 }
 
-/// Whether the text ends in a name.
+/// Whether the rest of the text is at most a name, as when a call was cut off before its `(`.
 pub fn ends_in_name(mut cursor: Cursor) -> Peek<bool> {
     cursor.eat_any(&QUOTES)?;
     cursor.eat("print(")?;

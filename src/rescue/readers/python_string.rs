@@ -1,10 +1,10 @@
-//! Python's string literals.
+//! Reads Python's string literals.
 
 use crate::json::{Peek, code_escape, quoted, quoted_as_written};
 use crate::rescue::cursor::Cursor;
 
 pub enum Literal {
-    /// As a JSON string, and whether its backslashes took a guess.
+    /// The literal as a JSON string, and whether reading its backslashes took a guess.
     Found(String, bool),
     Cut,
     Nothing,
@@ -40,7 +40,7 @@ pub fn read(cursor: &mut Cursor) -> Peek<Literal> {
     Ok(Literal::Found(json, is_guess))
 }
 
-/// `\"say \\\"hi\\\"\"`, whose quotes show that all of it is escaped once more, as in a call that stands in a string.
+/// Reads a string that is escaped one extra time, as in a call inside a JSON string: `\"say \\\"hi\\\"\"`.
 fn read_escaped(cursor: &mut Cursor) -> Peek<Literal> {
     let mut inside = *cursor;
     let mut next = || -> Peek<Option<char>> {
@@ -71,7 +71,8 @@ fn read_escaped(cursor: &mut Cursor) -> Peek<Literal> {
     Ok(Literal::Found(json, is_guess))
 }
 
-/// Rewrites the escapes that Python has and JSON lacks. In a Windows path or a pattern, `\a` and `\1` are text.
+/// Rewrites the escapes that Python has and JSON lacks. `\a` and `\1` are left as text, since they are more likely part
+/// of a Windows path or a regex.
 fn with_json_escapes(content: &str) -> String {
     let mut out = String::with_capacity(content.len());
     let (mut rest, is_path) = (content, content.get(1..3) == Some(":\\"));
@@ -96,7 +97,7 @@ fn with_json_escapes(content: &str) -> String {
     out + rest
 }
 
-/// The length and the character of the `\0` or `\033` that `text` opens with.
+/// The length and the character of an octal escape, such as `\0` or `\033`, at the start of `text`.
 fn octal_escape(text: &str) -> Option<(usize, char)> {
     let digits = text.bytes().skip(1).take(3).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
     let code = u8::from_str_radix(&text[1..digits + 1], 8).ok().filter(|_| text.starts_with("\\0"))?;

@@ -1,5 +1,5 @@
-//! What stands straight after a call, and is plainly another that has lost its markup. Running the first alone would
-//! be half of what the model asked for.
+//! Recognises a remnant: text directly after a call that is clearly a second call without its markup. It is rejected,
+//! because running the first call alone would do only half of what the model asked for.
 
 use super::envelope_keys::{NAME_KEYS, is_usual};
 use super::literal::identifier;
@@ -20,7 +20,8 @@ pub fn remnant(mut cursor: Cursor) -> Peek<Option<RawCall>> {
 
 type Found<'a> = Option<(Option<&'a str>, Body)>;
 
-/// `note(text=`, `note("`, `note{"`, `note text=`, and `ping()` on a line of its own.
+/// Recognises a tool's name followed by arguments: `note(text=`, `note("`, `note{"`, `note text=`, or `ping()` at the
+/// end of a line.
 fn named<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
     // `["note", "text=hi"]`
     let is_listed = cursor.eat_any(&["[\"", "['"])?;
@@ -50,7 +51,8 @@ fn opens_arguments(mut cursor: Cursor) -> Peek<bool> {
     Ok(cursor.sees_any(&["\"", "'"])? || (!cursor.name()?.is_empty() && cursor.sees_any(&["=", " ="])?))
 }
 
-/// `{"name": "no`, `{"name": "ping"}` and `{"name": "note", "text":`
+/// Recognises an envelope that is cut off or has no arguments object: `{"name": "no`, `{"name": "ping"}` or
+/// `{"name": "note", "text":`.
 fn envelope<'a>(cursor: &mut Cursor<'a>) -> Peek<Found<'a>> {
     let mut word = || {
         cursor.take_while(16, |c| c.is_whitespace() || "\"':,".contains(c))?;

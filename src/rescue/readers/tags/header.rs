@@ -1,4 +1,5 @@
-//! From a call's opener to its arguments: the tool's name, perhaps an id, and the tags round and between them.
+//! Reads a call's header, which is everything from its opener to its arguments: the tool's name, perhaps an id, and the
+//! tags around them. For example:
 //!
 //! `note[ARGS]`, `functions.note:0<|tool_call_argument_begin|>`, `<name>note</name><arguments>`, `<invoke name="note">`
 
@@ -15,7 +16,7 @@ use crate::text::tag::Style;
 
 /// How many words and tags a header may have.
 const MAX_PARTS: usize = 16;
-/// How far a call that cannot be read is searched for its closer, in bytes.
+/// How many bytes are searched for the closer of a call that cannot be read.
 const LOOK_AHEAD: usize = 1024;
 
 #[derive(Default)]
@@ -24,13 +25,13 @@ pub struct Header<'a> {
     pub id: Option<&'a str>,
     /// The tag that names the tool in an attribute or as its own name.
     pub opener: Option<Markup<'a>>,
-    /// The arguments among that tag's attributes.
+    /// The arguments that were given as attributes of that tag.
     pub parameters: Vec<Parameter>,
-    /// The name stood in a place that is only for names, so no later word or tag replaces it.
+    /// The name was in a place that is only used for names, so no later word or tag replaces it.
     pub is_settled: bool,
-    /// A token has said that the arguments come next.
+    /// A token or tag has announced that the arguments come next.
     pub is_separated: bool,
-    /// The tag round the arguments.
+    /// The tag around the arguments, such as `<arguments>`.
     pub holder: Option<Markup<'a>>,
 }
 
@@ -39,7 +40,7 @@ pub fn is_part(tag: &Markup) -> bool {
     matches!(tag.role, Role::Name | Role::Id | Role::Separator | Role::Arguments | Role::Parameter | Role::Type)
 }
 
-/// `<invoke name="note">` and `<function=note>`.
+/// Reads a call whose opening tag names the tool: `<invoke name="note">` or `<function=note>`.
 pub fn read_named(marker: Cursor, tag: Markup, mut context: Context) -> Peek<Read> {
     let span = tag.tool_name().unwrap_or_default();
     let (name, body) = (&marker.text()[span.clone()], marker.moved_to(tag.end));
@@ -55,7 +56,7 @@ pub fn read_named(marker: Cursor, tag: Markup, mut context: Context) -> Peek<Rea
         return Ok(Read::Dangling);
     }
     match read(body, context, header)? {
-        // Without its wrapper a call is still surely one, if it names a tool, starts a line and is closed.
+        // Even with no wrapper, this is certainly a call if it names a tool, starts a line and has a closer.
         Read::Nothing
             if context.is_marked || (marker.starts_line() && tool.is_some() && is_closed_soon(body, &tag)?) =>
         {
@@ -65,7 +66,7 @@ pub fn read_named(marker: Cursor, tag: Markup, mut context: Context) -> Peek<Rea
     }
 }
 
-/// Whether a tag that names no declared tool is someone's XML, and not a call to a tool that does not exist.
+/// Whether a tag that names no declared tool is ordinary XML, and not a call to a tool that does not exist.
 fn is_document_tag(tag: &Markup, body: Cursor) -> Peek<bool> {
     if tag.style != Style::Angle || tag.is_sure || tag.has_word(&["invoke"]) {
         return Ok(false);
@@ -91,7 +92,7 @@ pub fn is_closed_soon(cursor: Cursor, opener: &Markup) -> Peek<bool> {
     if is_closed || window.len() == LOOK_AHEAD { Ok(is_closed) } else { cursor.source.at_end(false) }
 }
 
-/// `<tool_call>function=note>`, where the `<` is lost.
+/// Reads `<tool_call>function=note>`, where the `<` before `function` is missing.
 pub fn read_without_bracket(mut cursor: Cursor, context: Context) -> Peek<Read> {
     if !context.is_marked || !cursor.eat("function=")? {
         return Ok(Read::Nothing);
@@ -100,7 +101,7 @@ pub fn read_without_bracket(mut cursor: Cursor, context: Context) -> Peek<Read> 
     if cursor.eat(">")? { read(cursor, context, header) } else { Ok(Read::Nothing) }
 }
 
-/// The tags after a message header that has named the tool: `to=note<|message|>`.
+/// Reads the tags after a Harmony header that has already named the tool: `to=note<|message|>`.
 pub fn read_announced<'a>(cursor: Cursor<'a>, context: Context, name: &'a str) -> Peek<Read> {
     let header = Header { name, is_settled: true, is_separated: true, ..Header::default() };
     read(cursor, Context { is_marked: true, ..context }, header)
@@ -180,7 +181,7 @@ impl<'a> Header<'a> {
             Role::Id if tag.is_sure || self.name.is_empty() => self.id = Some(after.name()?),
             Role::Type if self.name.is_empty() && after.eat("function")? => {}
             Role::Separator => {
-                // DeepSeek V3 has the call's type where V3.1 has its name.
+                // DeepSeek V3 writes "function" before the separator and the name after it. V3.1 puts the name first.
                 if self.name == "function" && !after.sees("{")? {
                     self.name = "";
                 }
@@ -196,7 +197,7 @@ impl<'a> Header<'a> {
         Ok(true)
     }
 
-    /// Whether the tool's name stands here as a bare word. If so, the cursor moves past it.
+    /// Whether the tool's name comes next as a bare word. If so, the cursor moves past it.
     fn take_word(&mut self, cursor: &mut Cursor<'a>) -> Peek<bool> {
         if !self.name.is_empty() || self.holder.is_some() {
             return Ok(false);
@@ -225,7 +226,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// `to=note<|message|><invoke name="note">`: the header only announces a call that has markup of its own.
+/// Reads a whole call after a header that only announced it: `to=note<|message|><invoke name="note">`.
 fn inner_call(cursor: Cursor, context: Context, header: &Header) -> Peek<Read> {
     let mut read = context.read_inner(cursor, cursor.at)?;
     let tool_of = |name: &str| cursor.tools.find(name).map(|tool| &tool.name);
@@ -238,12 +239,12 @@ fn inner_call(cursor: Cursor, context: Context, header: &Header) -> Peek<Read> {
     Ok(read)
 }
 
-/// The arguments as JSON or in tags, if the header is enough to show a call.
+/// Reads the arguments, as JSON or in tags, if the header is enough to show that this is a call.
 fn arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) -> Peek<Read> {
     let (name, is_announced) = (header.name, header.is_separated && context.is_marked);
     let is_known = !name.is_empty() && cursor.tools.find(name).is_some();
     let is_call = is_announced || is_known || header.opener.is_some();
-    // A plain <name> or <function> counts only with a tool's name.
+    // Plain tags such as <name> and <function> count as a call only if they name a declared tool.
     let has_tokens = header.holder.map_or(header.is_separated, |holder| holder.style != Style::Angle);
     let may_be_call = is_call || context.is_marked || has_tokens || cursor.tag()?.is_some_and(is_sure_key);
     let has_place_for_name = is_announced && has_tokens;
@@ -268,7 +269,7 @@ fn arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) 
     }
 }
 
-/// Arguments in tags, if the header and the first of those tags show that this is a call.
+/// Reads arguments in tags, if the header and the first of those tags show that this is a call.
 fn tagged_arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Header<'a>) -> Peek<Read> {
     let first = cursor.tag()?;
     let is_paired = header.opener.is_none() && first.is_none_or(|tag| tag.is_closing || tag.role == Role::Key);
@@ -284,7 +285,7 @@ fn tagged_arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Heade
     let is_named_in_call =
         header.is_settled && (call.opener.is_some() || first.is_some_and(|tag| tag.is_sure && call.is_ended_by(&tag)));
     let is_meant = context.is_marked || is_named_in_call || header.is_separated;
-    // <tool>ping</tool> may only say which tool.
+    // <tool>ping</tool> may only be naming a tool, and not calling it.
     if !is_meant && !first.is_some_and(|tag| !tag.is_closing && tag.is_sure) {
         return Ok(Read::Nothing);
     }
@@ -293,7 +294,7 @@ fn tagged_arguments<'a>(cursor: Cursor<'a>, context: Context, header: &mut Heade
     if is_any_word && first.is_some_and(|tag| !tag.is_closing && !tag.is_sure) {
         return Ok(Read::Nothing);
     }
-    // A tool's definition has a description, and a call has not.
+    // A <description> shows that this is a tool's definition, and not a call.
     if !context.is_marked && first.is_some_and(|tag| tag.name == "description" && !call.declares(tag.name)) {
         return Ok(Read::Prose(cursor.at));
     }
@@ -304,7 +305,7 @@ fn is_sure_key(tag: Markup) -> bool {
     tag.opens(Role::Key) && tag.is_sure
 }
 
-/// No argument may stand beside the JSON: `<arguments>{..}</arguments><dry_run>true</dry_run></tool_call>`.
+/// Refuses a call that has another argument outside its JSON: `<arguments>{..}</arguments><dry_run>true</dry_run>`.
 fn checked_json(mut read: Read, cursor: Cursor, context: Context, header: &Header) -> Peek<Read> {
     let Read::Calls(calls, end) = &mut read else { return Ok(read) };
     let mut after = cursor.moved_to(*end).after_blanks()?;
@@ -320,7 +321,7 @@ fn checked_json(mut read: Read, cursor: Cursor, context: Context, header: &Heade
     if calls[0].is_complete() && (!header.parameters.is_empty() || after.tag()?.is_some_and(is_argument)) {
         return context.unreadable(after, Some(header.name), TWO_SETS);
     }
-    // The scanner knows the closers of wrappers, but not </note>.
+    // The scanner skips the closers of wrappers by itself, but one such as </note> has to be consumed here.
     if let Some(closer) =
         after.tag()?.filter(|tag| header.opener.is_some_and(|opener| tag.closes(&opener) && !opener.is_wrapper()))
     {

@@ -1,5 +1,5 @@
-//! Markup that has slipped into a value between tags. A tag in the middle of a sentence is text, but one where the
-//! value would end shows that the tags round it are not what they seem.
+//! Detects a value that has swallowed markup, because the tags around it were misspelt, doubled or left out. A tag in
+//! the middle of a sentence is taken as text. One at a place where the value could have ended is a sign of damage.
 
 use crate::json::Source;
 use crate::rescue::Tool;
@@ -9,14 +9,14 @@ use crate::text::tag::{Style, Tag, tag_at};
 
 pub const MISCLOSED: &str = "a value's tags are misspelt or doubled, or stray text stands between two values";
 
-/// How far after a stray closer the next value's opener is looked for.
+/// How many lines after a stray closer are searched for the next value's opener.
 const LINES_OF_DEBRIS: usize = 3;
 
-/// The names of value tags that are well enough known for a value to talk about them.
+/// Value tags that are so well known that a value's text may simply mention them.
 const WELL_KNOWN: [&str; 2] = ["parameter", "arg_value"];
 
-/// Whether `value` holds one of its own tags that has no partner. A well-known one may be what the text is about, so it
-/// counts only as an opener at the start, or where it is joined to the word or the tag before it.
+/// Whether `value` contains an unpaired tag with the same name as `opener`. A well-known tag may only be mentioned, so
+/// it counts only as an opener at the start, or where it is joined to the word or the tag before it.
 pub fn has_unpaired_tag(opener: &Markup, value: &str) -> bool {
     if opener.style == Style::Spelt {
         return ["<|open|>", "<|close|>", "<|sep|>"].iter().any(|token| value.contains(token));
@@ -41,7 +41,7 @@ pub fn has_unpaired_tag(opener: &Markup, value: &str) -> bool {
     has_stray_opener || (depth > 0 && !is_well_known)
 }
 
-/// `a</para>` and `a</acme:parameter`: a value with no closer ends in a damaged one.
+/// Whether a value that has no proper closer ends in a damaged one: `a</para>` or `a</acme:parameter`.
 fn ends_in_damaged_closer(tag: &str, value: &str) -> bool {
     let Some((_, last)) = value.rsplit_once('<') else { return false };
     let name = last.trim_start_matches(['/', '|', '｜', '‖']);
@@ -50,8 +50,8 @@ fn ends_in_damaged_closer(tag: &str, value: &str) -> bool {
         && !value.contains(&format!("<{}", name.trim_end()))
 }
 
-/// Whether `value` has swallowed markup because a tag round it is misspelt, doubled or out of place.
-/// `tag` is the dialect's name for a value's tags, and `is_closed` says that a proper closer follows the value.
+/// Whether `value` has swallowed markup because a tag around it is misspelt, doubled or out of place. `tag` is the
+/// dialect's name for a value's tags, and `is_closed` says that a proper closer follows the value.
 pub fn is_misclosed(tag: &str, key: &str, value: &str, is_closed: bool, tool: Option<&Tool>) -> bool {
     let has_stray_closer = |name: &str| value.contains(&format!("</{name}")) && !value.contains(&format!("<{name}"));
     if !is_closed && ["param", "arg_", "value>", &format!("{key}>")].into_iter().any(has_stray_closer) {
@@ -73,13 +73,14 @@ fn tags_in(value: &str) -> impl Iterator<Item = Tag<'_>> {
     memchr::memchr2_iter(b'<', b'[', value.as_bytes()).filter_map(move |at| tag_at(source, at).ok()?)
 }
 
-/// Whether the value seems to have ended at a closer inside it, and only debris or a damaged parameter to follow.
+/// Whether the value seems to have really ended at a closer inside it, because only more closers or a damaged parameter
+/// come after that.
 fn has_early_closer(tag: &str, value: &str, tool: Option<&Tool>) -> bool {
     let Some(closer) = tags_in(value).find(|it| it.name == tag).filter(|it| it.has_closing_mark) else { return false };
     let (before, written, after) =
         (&value[..closer.start], &value[closer.start..closer.end], value[closer.end..].trim());
     match after {
-        // "The last tag is </parameter>" ends in a mention of it.
+        // A closer after a space is only mentioned: "The last tag is </parameter>".
         "" => before.trim_end_matches([' ', '\t']).ends_with('\n') || !before.ends_with(' '),
         _ if after.replace(written, "").trim().is_empty() => true,
         _ => after.lines().take(LINES_OF_DEBRIS).any(|line| is_damaged_opener(line.trim_start(), tag, tool)),

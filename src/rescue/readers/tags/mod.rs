@@ -1,5 +1,8 @@
-//! Calls written in tags, read from the outside in: `opener` tells what a tag starts, `header` reads on to the tool's
-//! name, `parameters` reads the arguments, and `value` finds where each one ends.
+//! Reads calls that are written in tags, from the outside in. `opener` decides what a tag starts, `header` reads the
+//! tool's name, `parameters` reads the arguments, and `value` finds where each value ends.
+//!
+//! Tags are recognised by their role (see `roles.rs`). A tag is "sure" if only calls use it, as with `<tool_call>`. A
+//! "section" is a tag around several calls, such as `<tool_calls>`.
 
 mod header;
 mod misclosed;

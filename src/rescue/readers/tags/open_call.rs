@@ -9,10 +9,10 @@ use crate::rescue::roles::{Markup, Role};
 pub struct OpenCall<'a> {
     pub name: &'a str,
     pub tool: Option<&'a Tool>,
-    /// The tag that opened it, unless that was lost.
+    /// The tag that opened the call, unless it is missing.
     pub opener: Option<Markup<'a>>,
     pub parameters: Vec<Parameter>,
-    /// Each value stands on lines of its own.
+    /// The dialect puts each value on its own lines, so the line breaks around a value are not part of it.
     pub is_framed: bool,
 }
 
@@ -21,7 +21,7 @@ impl<'a> OpenCall<'a> {
         self.tool.is_some_and(|tool| tool.declares(key))
     }
 
-    /// Whether `tag` closes this call or something round it.
+    /// Whether `tag` closes this call, or something that encloses it.
     pub fn is_ended_by(&self, tag: &Markup) -> bool {
         tag.is_closing && (tag.is_wrapper() || tag.role == Role::Arguments || tag.name == self.name)
     }
@@ -33,7 +33,7 @@ impl<'a> OpenCall<'a> {
     }
 }
 
-/// Whether a key stands here with only its closer: `text</arg_key>`.
+/// Whether a key comes next that has its closer but no opener: `text</arg_key>`.
 pub fn lacks_key_opener(mut cursor: Cursor) -> Peek<bool> {
     Ok(!cursor.name()?.is_empty()
         && cursor.tag()?.is_some_and(|tag| tag.role == Role::Key && tag.is_sure && tag.is_closing))

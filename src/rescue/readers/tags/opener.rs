@@ -1,4 +1,4 @@
-//! What a tag starts, by its role: a section of calls, a call in a wrapper, or a call that has lost its opener.
+//! Decides from a tag's role what it starts: a section of calls, a call in a wrapper, or a call that lacks its opener.
 
 use super::header::{self, Header};
 use super::{tool_element, unknown};
@@ -10,13 +10,13 @@ use crate::rescue::readers::{Context, Read, arrow, delimited, envelope, python};
 use crate::rescue::roles::{Markup, Role, role_of_start};
 use crate::text::tag::Style;
 
-/// A call may start no earlier than `floor`.
+/// Reads whatever the tag at the cursor starts. No call starts before `floor`.
 pub fn read(cursor: Cursor, floor: usize, mut context: Context) -> Peek<Read> {
     let Some(tag) = cursor.tag()? else { return broken_opener(cursor, floor, context) };
     if tag.is_closing {
         return Ok(Read::Nothing);
     }
-    // <tool name="ping"/><tool name="pong"/>: what follows a call in the same tags is one too, whatever it names.
+    // <tool name="ping"/><tool name="pong"/>: the same tag straight after a call is a call too, whatever it names.
     let previous = last_tag_of_call(cursor, floor).filter(|_| context.nesting == 0);
     context.is_marked |= tag.role == Role::Call && previous == Some(tag.name);
     match tool_element::read(cursor, tag, context, previous)? {
@@ -57,14 +57,14 @@ fn broken_opener(cursor: Cursor, floor: usize, context: Context) -> Peek<Read> {
     if cursor.at == floor || cursor.starts_line() { unknown::read_damaged(cursor, context) } else { Ok(Read::Nothing) }
 }
 
-/// Whether enough of the tag that ends the text is there to show that it opens a call.
+/// Whether the unfinished tag at the end of the text is long enough to show that it opens a call.
 pub fn is_start_of_opener(cursor: Cursor) -> bool {
     let start = cursor.rest();
     let (role, is_sure) = role_of_start(start);
     matches!(role, Role::Section | Role::Call) && !start.contains('/') && (is_sure || start.contains([' ', '=']))
 }
 
-/// `<tool_name>note</tool_name>`, with no tag round the call.
+/// Reads a call that starts at its name, with no tag around it: `<tool_name>note</tool_name>`.
 fn at_name(marker: Cursor, tag: Markup, context: Context) -> Peek<Read> {
     let read = named(marker, context)?;
     if !matches!(read, Read::Nothing) || !tag.is_sure || !marker.starts_line() {
@@ -77,7 +77,7 @@ fn at_name(marker: Cursor, tag: Markup, context: Context) -> Peek<Read> {
     }
 }
 
-/// `note[ARGS]{..}` and `note<arg_key>`: the server has dropped the token before the name.
+/// Reads `note[ARGS]{..}` or `note<arg_key>`, where the server has dropped the token before the name.
 fn after_name(marker: Cursor, floor: usize, tag: Markup, context: Context) -> Peek<Read> {
     let start = marker.moved_to(name_before(marker.text(), marker.at).max(floor));
     let is_token = tag.is_sure && tag.key().is_none() && (tag.style != Style::Angle || tag.role == Role::Key);
@@ -88,7 +88,7 @@ fn after_name(marker: Cursor, floor: usize, tag: Markup, context: Context) -> Pe
     header::read(start, Context { start: context.start.min(start.at), ..context }, Header::default())
 }
 
-/// `<tool_call>` and `<tool_calls>`: a tag that holds calls, and names no tool itself.
+/// Reads a tag that holds calls but names no tool itself, such as `<tool_call>` or `<tool_calls>`.
 fn wrapper(marker: Cursor, floor: usize, tag: Markup, outer: Context) -> Peek<Read> {
     let body = marker.moved_to(tag.end).after_blanks()?;
     let is_marked = outer.is_marked || tag.is_sure || starts_with_call(body)?;
@@ -96,7 +96,7 @@ fn wrapper(marker: Cursor, floor: usize, tag: Markup, outer: Context) -> Peek<Re
     if is_marked && body.is_at_end()? {
         return Ok(Read::Dangling);
     }
-    // <|message_model|>note<|content_invoke_tool_json|>{"name": "note", ..
+    // A name before the token belongs to the call: <|message_model|>note<|content_invoke_tool_json|>{"name": "note", ..
     if tag.style == Style::Special && marker.at > floor {
         let start = name_before(marker.text(), marker.at).max(floor);
         let is_label = marker.tools.exact(&marker.text()[start..marker.at]).is_some();
@@ -106,26 +106,26 @@ fn wrapper(marker: Cursor, floor: usize, tag: Markup, outer: Context) -> Peek<Re
         Read::Nothing if is_marked => unread_block(marker, body, context),
         Read::Nothing if tag.role == Role::Call => unknown::read(marker, tag, outer),
         read if tag.role == Role::Section && is_marked => rest_of_section(read, body, context),
-        // <tools><tool name="ping"/></tools> lists what there is.
+        // <tools><tool name="ping"/></tools> only lists the available tools.
         Read::Calls(calls, _) if tag.role == Role::Section && lists_tools(body, &calls[0])? => Ok(Read::Nothing),
         read => Ok(read),
     }
 }
 
-/// Whether the first entry of a plain section only names a tool, as in a list of those that there are.
+/// Whether the section's first entry only names a tool, as in a list of the available tools.
 fn lists_tools(body: Cursor, first: &RawCall) -> Peek<bool> {
     let is_entry = body.tag()?.is_some_and(|tag| !tag.is_sure && !tag.has_word(&["invoke", "call"]));
     Ok(is_entry && !first.has_arguments())
 }
 
-/// `note(` or `note {`, which shows that even `<action>` wraps a call.
+/// Whether the body starts like `note(` or `note {`. Then even a vague tag such as `<action>` wraps a call.
 fn starts_with_call(mut body: Cursor) -> Peek<bool> {
     body.eat("print(")?;
     let name = body.name()?;
     Ok(!name.is_empty() && body.tools.find(name).is_some() && (body.sees("(")? || body.after_blanks()?.sees("{")?))
 }
 
-/// Whatever may stand in a call's wrapper.
+/// Reads the inside of a call's wrapper, by trying each form that it may have.
 pub fn read_body(body: Cursor, context: Context) -> Peek<Read> {
     let readers: &[fn(Cursor, Context) -> Peek<Read>] = match body.tag()? {
         Some(tag) if header::is_part(&tag) => &[named],
@@ -141,7 +141,7 @@ pub fn read_body(body: Cursor, context: Context) -> Peek<Read> {
     Ok(Read::Nothing)
 }
 
-/// JSON that names its tool, or a list of that, perhaps in a fence.
+/// Reads an envelope or a list of envelopes, which may be in a fence.
 fn envelopes(body: Cursor, context: Context) -> Peek<Read> {
     let mut inside = body;
     inside.fence()?;
@@ -152,17 +152,17 @@ fn envelopes(body: Cursor, context: Context) -> Peek<Read> {
     }
 }
 
-/// A further opener, as that of a call in a section.
+/// Reads another opener inside this one, such as that of a call in a section.
 fn nested(body: Cursor, context: Context) -> Peek<Read> {
     context.in_form(Form::Envelope, body).read_inner(body, body.at)
 }
 
-/// A name, and then the arguments.
+/// Reads a tool's name and then its arguments.
 fn named(body: Cursor, context: Context) -> Peek<Read> {
     header::read(body, context, Header::default())
 }
 
-/// Calls in Python's notation, perhaps in a fence, or in Gemma's.
+/// Reads marked calls in Python's notation, which may be in a fence, or in Gemma's.
 fn marked_code(body: Cursor, context: Context) -> Peek<Read> {
     if !context.is_marked {
         return Ok(Read::Nothing);
@@ -179,7 +179,8 @@ fn marked_code(body: Cursor, context: Context) -> Peek<Read> {
     python::read_calls(body, context.in_form(Form::Python, body))
 }
 
-/// In a section, each further tag is a call too, even one that would show nothing by itself.
+/// Reads the calls after the first in a section. There, any tag with attributes counts as a call, even one that would
+/// not count on its own.
 fn rest_of_section(first: Read, cursor: Cursor, section: Context) -> Peek<Read> {
     let Read::Calls(mut calls, mut end) = first else { return Ok(first) };
     while calls.last().is_some_and(|call| call.is_complete()) {
@@ -210,8 +211,8 @@ fn rest_of_section(first: Read, cursor: Cursor, section: Context) -> Peek<Read> 
 
 pub const NO_KNOWN_FORM: &str = "what stands between its markers is no call in any known form";
 
-/// No reading applies. A block of its own, or one that starts with a tool's name, is still an attempt at a call. A
-/// marker in a sentence is not.
+/// Handles a marker whose body no reader could read. It is still a faulty call if it is a block of its own, or starts
+/// with a tool's name. A marker in the middle of a sentence is prose.
 pub fn unread_block(marker: Cursor, body: Cursor, context: Context) -> Peek<Read> {
     let name = Some({ body }.name()?).filter(|name| !name.is_empty() && body.tools.find(name).is_some());
     if !marker.starts_line() && name.is_none() {
@@ -223,7 +224,7 @@ pub fn unread_block(marker: Cursor, body: Cursor, context: Context) -> Peek<Read
         }
         return context.unreadable(closer, name, NO_KNOWN_FORM);
     }
-    // What there is of the call is too short to be read.
+    // The text ends too soon after the marker to tell what the call was.
     let is_stub = body.rest().len() < MAX_NAME && !body.rest().trim_end().contains(' ');
     match () {
         _ if !marker.starts_line() => Ok(Read::Nothing),

@@ -1,4 +1,4 @@
-//! Arguments as text between tags, in any of three forms:
+//! Reads arguments that are written as text between tags, in any of three forms:
 //!
 //! - `<parameter name="text">hi</parameter>`
 //! - `<arg_key>text</arg_key><arg_value>hi</arg_value>`
@@ -23,7 +23,7 @@ pub const STRAY_TEXT: &str = "it has text where a parameter belongs";
 const NO_VALUE: &str = "a key has no value";
 
 enum Step {
-    /// The call goes on here.
+    /// The call continues at this offset.
     Next(usize),
     End(usize),
     Cut,
@@ -31,7 +31,7 @@ enum Step {
     Stray,
 }
 
-/// The attributes of a call's tag, apart from those that say which call it is.
+/// The arguments among the attributes of a call's tag. `id`, `type` and the like count only if the tool declares them.
 pub fn from_attributes<'a>(tag: &Markup<'a>, tool: Option<&'a Tool>) -> impl Iterator<Item = Parameter> + use<'a> {
     let is_argument =
         move |key: &str| !is_among(key, "id call_id index type") || tool.is_some_and(|it| it.declares(key));
@@ -40,7 +40,7 @@ pub fn from_attributes<'a>(tag: &Markup<'a>, tool: Option<&'a Tool>) -> impl Ite
     })
 }
 
-/// Reads to the end of the call. Unless it `is_meant` as one, a fault in its first parameter makes it prose.
+/// Reads to the end of the call. Unless the text `is_meant` as a call, a fault in the first parameter makes it prose.
 pub fn read<'a>(mut cursor: Cursor<'a>, context: Context, mut call: OpenCall<'a>, is_meant: bool) -> Peek<Read> {
     let (name, start) = (call.name, cursor.at);
     loop {
@@ -66,7 +66,7 @@ impl<'a> OpenCall<'a> {
     fn step(&mut self, cursor: Cursor<'a>, has_begun: bool) -> Peek<Step> {
         let Some(tag) = cursor.tag()? else {
             return Ok(match () {
-                // With no closer, only the end of the turn shows that no further parameter was to come.
+                // The call has no closer, so only a normal stop shows that no more parameters were coming.
                 _ if has_begun && cursor.is_at_end()? && cursor.finish == Finish::Stopped => Step::End(cursor.at),
                 _ if cursor.is_cut_in_tag()? => Step::Cut,
                 _ if lacks_key_opener(cursor)? => self.pair(cursor)?,
@@ -92,7 +92,7 @@ impl<'a> OpenCall<'a> {
         })
     }
 
-    /// The call ends with its arguments, unless one more stands outside them.
+    /// Decides what follows `</arguments>`: the call ends there, unless another argument comes after it.
     fn after_arguments(&self, cursor: Cursor) -> Peek<Step> {
         let next = cursor.after_blanks()?.tag()?;
         Ok(match next {
@@ -103,6 +103,7 @@ impl<'a> OpenCall<'a> {
         })
     }
 
+    /// Reads `<parameter name="text">hi</parameter>`.
     fn named(&mut self, cursor: Cursor<'a>, tag: Markup<'a>) -> Peek<Step> {
         let text = cursor.text();
         let is_string = match tag.attribute(&["string"]) {
@@ -121,6 +122,7 @@ impl<'a> OpenCall<'a> {
         Ok(Step::Next(tag.end))
     }
 
+    /// Reads `<arg_key>text</arg_key><arg_value>hi</arg_value>`.
     fn pair(&mut self, mut cursor: Cursor<'a>) -> Peek<Step> {
         let is_of_key = |tag: &Markup| matches!(tag.role, Role::Key | Role::Name);
         let mut bracket = '<';
@@ -143,7 +145,8 @@ impl<'a> OpenCall<'a> {
                     return self.value(next, Value { opener: tag, start: tag.end, key, is_element: false }, is_string);
                 }
                 None if next.is_cut_in_tag()? => return Ok(Step::Cut),
-                // The value's opener is lost. A tag here may be a damaged one, or show that there is no value.
+                // The value's opener is missing. Text here is the value, but a tag is either damaged or shows that
+                // there is none.
                 _ => {
                     let is_text = !next.sees("<")?;
                     let Some(opener) = key_closer.filter(|closer| closer.is_sure && is_text) else {
@@ -156,8 +159,9 @@ impl<'a> OpenCall<'a> {
         }
     }
 
+    /// Reads `<text>hi</text>`.
     fn element(&mut self, cursor: Cursor<'a>, tag: Markup<'a>) -> Peek<Step> {
-        // <arg:text>
+        // The key may have a namespace: <arg:text>
         let name = if self.declares(tag.local_name()) { tag.local_name() } else { tag.name };
         let key = tag.name_start + tag.name.len() - name.len()..tag.name_start + tag.name.len();
         if tag.is_empty {
@@ -166,7 +170,7 @@ impl<'a> OpenCall<'a> {
         self.value(cursor, Value { opener: tag, start: tag.end, key, is_element: true }, None)
     }
 
-    /// `cursor` is at the value's opener.
+    /// Reads a value, and adds it to the call's parameters. `cursor` is at the value's opener.
     fn value(&mut self, cursor: Cursor<'a>, value: Value<'a>, is_string: Option<bool>) -> Peek<Step> {
         let text = cursor.text();
         let parameter = |span: Range<usize>, is_string| Parameter {
@@ -185,7 +189,7 @@ impl<'a> OpenCall<'a> {
         };
         let (key, written) = (&text[value.key.clone()], &text[value.start..end]);
         let is_damaged = match value.opener.is_closing {
-            // Its opener was lost, so no other may stand in it.
+            // The value had no opener, so one of its tags inside it shows damage.
             true => written.contains(&format!("{}>", value.tag_name())),
             false => has_unpaired_tag(&value.opener, written),
         };
@@ -196,14 +200,14 @@ impl<'a> OpenCall<'a> {
             true => value.opener.style == Style::Angle && written.starts_with(['\n', '\r']),
             false => self.is_framed,
         };
-        // Where the closer is missing, the line break before the next tag is layout in every dialect.
+        // If the closer is missing, the line break before the next tag is never part of the value.
         let span = unframe(cursor, value.start..end, is_framed, is_framed || resume == end);
         self.parameters.push(parameter(span, is_string));
         Ok(Step::Next(resume))
     }
 }
 
-/// `None` for a type that only the schema can explain.
+/// Whether a declared type is a string. `None` for an unknown type, which leaves the decision to the schema.
 fn is_string_type(name: &str) -> Option<bool> {
     let is_string = is_among(name, "string str");
     (is_string || is_among(name, "number integer boolean null array object")).then_some(is_string)

@@ -1,5 +1,6 @@
-//! The tool's name as the tag: `<note><text>hi</text></note>`, as Cline prompts for. Only a declared tool makes this a
-//! call, and a tool may well be named `search` or `title`, so the inside has to agree.
+//! Reads a call whose tag is the tool's name, as Cline prompts for: `<note><text>hi</text></note>`. The name has to be
+//! a declared tool. Since a tool may well be named `search` or `title`, the contents have to look like its arguments
+//! too.
 
 use super::header::{self, Header, is_closed_soon};
 use super::parameters::{STRAY_TEXT, from_attributes};
@@ -11,12 +12,12 @@ use crate::rescue::readers::{Context, Read};
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 
-/// `previous` is the name of the tag that ends a call just before this one.
+/// If a call ends just before this tag, `previous` is the name of its last tag.
 pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previous: Option<&str>) -> Peek<Read> {
     let body = marker.moved_to(tag.end);
     // <tool:note> and <functions.note>
     let name = tag.local_name();
-    // Comparing spellings is slow, and a page of HTML has many tags.
+    // Loose matching of names is slow, and a page of HTML has many tags, so use it only for names of several words.
     let is_spelt_freely = !tag.is_sure && tag.style == Style::Angle && tag.words().nth(1).is_some();
     let tool = if is_spelt_freely { marker.tools.find(name) } else { marker.tools.exact(name) };
     let follows_call = previous.is_some_and(|previous| marker.tools.exact(previous).is_some());
@@ -30,10 +31,10 @@ pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previ
         !child.has_closing_mark && (tool.declares(child.local_name()) || is_holder)
     };
     let has_arguments = child.is_some_and(is_argument);
-    // <search> is also HTML, and <tool_call> a wrapper.
+    // A tool's name may have another use as a tag: <search> is HTML, and <tool_call> is a wrapper.
     let has_other_use =
         tag.is_html() || (tag.is_sure && tag.is_wrapper() && name == tag.name) || tag.tool_name().is_some();
-    // <weather><degrees>3</degrees></weather> is an answer, but no document has <get_weather>.
+    // <weather><degrees>3</degrees></weather> may be an XML answer, but a tag like <get_weather> is only ever a call.
     let is_one_word = tag.words().nth(1).is_none();
     let has_attributes = tag.attributes().any(|attribute| tool.declares(attribute.key));
     let is_meant = match () {
@@ -63,7 +64,8 @@ pub fn read<'a>(marker: Cursor<'a>, tag: Markup<'a>, mut context: Context, previ
     })
 }
 
-/// After a call in this form, an element with children calls a tool too, and one that does not exist blocks the batch.
+/// Straight after a call in this form, an element with children is a call too, even if it names no declared tool. It is
+/// then rejected, which blocks the batch.
 fn unknown_tool(mut body: Cursor, tag: &Markup, context: Context) -> Peek<Read> {
     let may_be_tool = !tag.is_html() && !tag.is_sure && tag.role != Role::Answer && tag.words().nth(1).is_some();
     if !may_be_tool || body.after_blanks()?.tag()?.is_none_or(|child| child.is_html() || child.is_wrapper()) {

@@ -1,5 +1,5 @@
-//! Markup in no known form that names a declared tool. It is never run, as the tags may mean anything. It is rejected,
-//! so that the model is asked again and the rest of its batch waits.
+//! Recognises markup in no known form that names a declared tool. The tags could mean anything, so such a call is never
+//! run. It is rejected, so that its whole batch is refused and the model retries.
 
 use crate::json::{Peek, is_space};
 use crate::rescue::Tool;
@@ -16,7 +16,7 @@ const UNKNOWN_MARKUP: &str = "its tags are in no known form";
 /// Attributes that say what a tag acts on.
 const AIMING_KEYS: &str = "target at to op do action call invoke command cmd method fn func use run";
 
-/// How many opening tags may stand between the outermost one and the tool's name.
+/// How many opening tags may come between the outermost one and the tool's name.
 const MAX_DEPTH: usize = 2;
 /// How many words after the name are searched for one of the tool's keys.
 const WORDS_AHEAD: usize = 8;
@@ -41,7 +41,8 @@ pub fn read(marker: Cursor, tag: Markup, outer: Context) -> Peek<Read> {
     }
 }
 
-/// `<note text="a <b> c"/>` and `<invoke name="note" pin>`: a tag that names a tool, with attributes that cannot be read.
+/// Recognises a tag that names a tool but has unreadable attributes: `<note text="a <b> c"/>` or
+/// `<invoke name="note" pin>`.
 pub fn read_damaged(mut cursor: Cursor, context: Context) -> Peek<Read> {
     if !cursor.eat("<")? {
         return Ok(Read::Nothing);
@@ -65,13 +66,13 @@ pub fn read_damaged(mut cursor: Cursor, context: Context) -> Peek<Read> {
     }
 }
 
-/// The name and the end of a call to a declared tool that is all that the element holds.
+/// If the element holds nothing but a call to a declared tool, returns the tool's name and the end of the call.
 fn wrapped_call<'a>(body: Cursor<'a>, tag: &Markup, outer: Context) -> Peek<Option<(&'a str, usize)>> {
     if tag.is_empty {
         return Ok(None);
     }
     let inside = body.after_blanks()?;
-    // The reader of a call with no brackets starts at the mark after its name.
+    // For `note(..)` and `note {..}`, the reader has to start at the bracket after the name.
     let mut mark = inside;
     let is_named = body.tools.exact(mark.name_of_tool()?).is_some();
     mark = if is_named { mark.after_blanks()? } else { inside };
@@ -101,10 +102,10 @@ fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'
                 tag.is_empty || cursor.moved_to(tag.end).after_blanks()?.tag()?.is_some_and(|it| it.closes(&tag));
             let is_named_as_tool =
                 matches!(attribute.key, "tool" | "function" | "tool_name") || tag.style != Style::Angle;
-            // <field name="title"/> is a document's, but no document has name="get_time".
+            // <field name="title"/> is ordinary XML, but a document would not have name="get_time".
             let takes_nothing =
                 is_empty && tool.name.contains(['_', '.']) && (attribute.key == "name" || !tool.declares_any());
-            // <testcase name="get_time"> is about the tool, and <zap target="get_time"> is aimed at it.
+            // <testcase name="get_time"> only mentions the tool, whereas <zap target="get_time"> tries to call it.
             let is_target = is_compound(&tool.name) && !is_empty && is_among(attribute.key, AIMING_KEYS);
             if is_named_as_tool
                 || takes_nothing
@@ -134,20 +135,21 @@ fn named_tool<'a>(mut cursor: Cursor<'a>, mut tag: Markup<'a>) -> Peek<Option<&'
     Ok(None)
 }
 
-/// The tool that the first word inside the tags names, if more follows that only a call would have.
+/// The tool named by the first word inside the tags, if what follows that word looks like a call.
 fn tool_in_first_word<'a>(mut cursor: Cursor<'a>, outermost: &Markup) -> Peek<Option<&'a Tool>> {
     let Some(tool) = cursor.tools.exact(cursor.name_of_tool()?) else { return Ok(None) };
     let is_sentence = starts_sentence(cursor)?;
     let is_in_tokens = outermost.style == Style::Special && cursor.sees("<")? && !cursor.sees_any(END_OF_TURN)?;
-    // After a token that is not closed, as after <|im_start|>, a call that needs no markup is read as it stands.
+    // After a token that has no closer, such as <|im_start|>, leave `note(..)` and `note {..}` to their own readers.
     if outermost.style != Style::Angle && is_before_brackets(cursor)? {
         return Ok(None);
     }
     Ok((is_in_tokens || cursor.sees("()")? || (!is_sentence && has_key_soon(cursor, tool)?)).then_some(tool))
 }
 
-/// The same where the closer of `opener` follows, which allows for a label before the name, or for values with no keys:
-/// `<zap>tool: note, text: hi</zap>` and `<|zap|>save_note ~ hi<|/zap|>`.
+/// The tool named at the start of an element that has a closer. The closer is extra evidence, so this also accepts a
+/// label before the name, or values with no keys: `<zap>tool: note, text: hi</zap>` and
+/// `<|zap|>save_note ~ hi<|/zap|>`.
 fn tool_in_closed_element<'a>(mut cursor: Cursor<'a>, opener: &Markup) -> Peek<Option<&'a Tool>> {
     let Some(tool) = labelled_tool(&mut cursor)? else { return Ok(None) };
     let (mut next, mut closer) = (cursor.after_blanks()?, cursor);
@@ -160,7 +162,7 @@ fn tool_in_closed_element<'a>(mut cursor: Cursor<'a>, opener: &Markup) -> Peek<O
     Ok((has_values || (!starts_sentence(cursor)? && has_key_soon(cursor, tool)?)).then_some(tool))
 }
 
-/// Takes any marks, a label such as `tool:` or `"do":` if there is one, and the name of a tool.
+/// Consumes any punctuation, an optional label such as `tool:` or `"do":`, and the name of a tool.
 fn labelled_tool<'a>(cursor: &mut Cursor<'a>) -> Peek<Option<&'a Tool>> {
     let is_mark = |c: char| !is_name_char(c) && c != '<';
     cursor.take_while(8, is_mark)?;
@@ -169,7 +171,7 @@ fn labelled_tool<'a>(cursor: &mut Cursor<'a>) -> Peek<Option<&'a Tool>> {
         return Ok(Some(tool));
     }
     let word = label.name()?;
-    // JSON with a usual key for the name is an envelope, a definition or a record, which its own reader tells apart.
+    // JSON with a usual key for the name, such as "tool", is left to the envelope reader.
     let is_key = label.sees_any(&[":", "="])? || (label.sees("\":")? && !NAME_KEYS.contains(&word));
     if !is_key && !is_among(word, "call tool function invoke") {
         return Ok(None);
@@ -179,7 +181,7 @@ fn labelled_tool<'a>(cursor: &mut Cursor<'a>) -> Peek<Option<&'a Tool>> {
     Ok(cursor.tools.exact(cursor.name_of_tool()?))
 }
 
-/// `get_time` and `getTime` are no words of a language.
+/// Whether a name has several words, like `get_time` or `getTime`, and so cannot be an ordinary word of prose.
 fn is_compound(name: &str) -> bool {
     split_words(name).nth(1).is_some()
 }
@@ -188,7 +190,7 @@ fn is_before_brackets(cursor: Cursor) -> Peek<bool> {
     cursor.after_blanks()?.sees_any(&["(", "{"])
 }
 
-/// Whether a word that is no key follows a tool's name, as in "search the query log".
+/// Whether the tool's name is followed by a word that is not written as a key, as in "search the query log".
 fn starts_sentence(mut cursor: Cursor) -> Peek<bool> {
     cursor.skip_spaces()?;
     Ok(!cursor.name()?.is_empty() && !cursor.sees_any(&["=", ":"])?)

@@ -1,5 +1,5 @@
-//! Where raw text between tags ends. Nothing in it is escaped, so a tag counts only if it has the prefix and suffix of
-//! the value's opener, and by what follows it.
+//! Finds where a value between tags ends. Nothing in a value is escaped, so it may contain tags of its own. A tag ends
+//! it only if it has the same prefix and suffix as the value's opener, and what follows fits the call.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -11,20 +11,20 @@ use crate::rescue::cursor::Cursor;
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 
-/// After this many further calls with no closer for the value, it is taken to have been left out.
+/// After this many later calls with no closer for the value, the closer is taken to have been left out.
 const CALLS_TO_WAIT: usize = 4;
 
 pub struct Value<'a> {
-    /// Its opening tag, or where that is lost, the closer of its key.
+    /// The value's opening tag or, if that is missing, the closer of its key.
     pub opener: Markup<'a>,
     pub start: usize,
     pub key: Range<usize>,
-    /// Its key is its tag's name.
+    /// The key is the tag's own name, as in `<text>hi</text>`.
     pub is_element: bool,
 }
 
 pub enum Ending {
-    /// The call goes on at `resume`, which is `end` if the closer was left out.
+    /// The value ends at `end`. The call continues at `resume`, which equals `end` if the closer was left out.
     At {
         end: usize,
         resume: usize,
@@ -40,7 +40,7 @@ pub enum Ending {
 }
 
 impl<'a> Value<'a> {
-    /// The name of its tags. Where the opener is lost, that is guessed from the key's closer.
+    /// The name of the value's tags. If the opener is missing, it is guessed from the key's closer.
     pub fn tag_name(&self) -> Cow<'a, str> {
         match self.opener.is_closing {
             true => self.opener.name.replace("key", "value").into(),
@@ -57,14 +57,15 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The templates that write `<parameter>` never use CDATA, so there it is the value's own text.
+    /// Reads a value that is a CDATA section. The templates that write `<parameter>` never use CDATA, so inside that
+    /// tag it is part of the value's text.
     fn verbatim(&self, cursor: Cursor) -> Peek<Option<Ending>> {
         let mut inside = cursor.after_blanks()?;
         if !inside.eat("<![CDATA[")? || !(self.is_element || self.opener.has_word(&["param", "arg", "argument"])) {
             return Ok(None);
         }
         let start = inside.at;
-        // Models do not escape a `]]>` of the value's own, so the section ends at the one that the closer follows.
+        // Models do not escape a `]]>` inside the value, so the section ends at the `]]>` that the closing tag follows.
         let mut previous_end = None;
         while inside.seek("]]>")? {
             let (end, since) = (inside.at, previous_end.replace(inside.at).unwrap_or(inside.at));
@@ -88,12 +89,12 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A template's special token is never a value's own text.
+    /// Whether the closer is a special token of the chat template, which cannot be part of a value's text.
     fn has_token_for_closer(&self) -> bool {
         matches!(self.opener.style, Style::Spelt | Style::Escaped)
     }
 
-    /// Whether the call goes on or ends after `closer`.
+    /// Whether `closer` is followed by something that fits the call: another parameter, its end, or the next call.
     fn call_continues_after(&self, closer: &Markup, cursor: Cursor, call: &OpenCall) -> Peek<bool> {
         let next = cursor.moved_to(closer.end).after_blanks()?;
         Ok(self.has_token_for_closer()
@@ -108,7 +109,7 @@ impl<'a> Value<'a> {
             })
     }
 
-    /// `<text>..</text>` may hold elements of its own name, and has no end but its closer.
+    /// Finds the end of `<text>..</text>`. It may hold nested elements of the same name, and needs its closer.
     fn element_ending(&self, mut cursor: Cursor<'a>, call: &OpenCall) -> Peek<Ending> {
         let (mut depth, mut is_call_closed) = (0_usize, false);
         while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
@@ -131,14 +132,14 @@ impl<'a> Value<'a> {
         Ok(if is_call_closed { Ending::Unclosed(cursor.at) } else { Ending::Cut })
     }
 
-    /// `<parameter>` and `<arg_value>` end at the first closer that the call goes on after. Models also leave that
-    /// closer out, and then the value ends at the next parameter or at the call's own closer.
+    /// Finds the end of a `<parameter>` or `<arg_value>`: the first closer that is followed by more of the call. If the
+    /// model left the closer out, the value ends at the next parameter or at the call's own closer.
     fn parameter_ending(&self, mut cursor: Cursor<'a>, call: &OpenCall) -> Peek<Ending> {
-        // A whole call inside the value is data, and so are its closers.
+        // A whole call quoted inside the value is data, and so are its closers.
         let mut quoted_calls = 0;
         // Where the call ends if this value's closer was left out, and how many calls have opened since.
         let (mut call_closer, mut later_calls) = (None, 0);
-        // An ending that a sentence goes on after, which holds only if no better one comes.
+        // An ending that is followed by more of a sentence. It is used only if no better one comes.
         let mut doubtful = None;
         while later_calls < CALLS_TO_WAIT
             && let Some(tag) = cursor.seek_tag_like(&self.opener)?
@@ -155,7 +156,7 @@ impl<'a> Value<'a> {
                     call_closer = Some(tag.start);
                 }
             } else if quoted_calls == 0 {
-                // A call in other tags has begun, so no later closer is this value's.
+                // A call in other tags has begun, so no later closer can belong to this value.
                 if doubtful.is_some() && (tag.key().is_some() || tag.opens(Role::Key)) {
                     break;
                 }
@@ -177,7 +178,7 @@ impl<'a> Value<'a> {
         if let Some(ending) = doubtful {
             return Ok(ending);
         }
-        // Unless the model ended its turn, it may have been about to close the value properly.
+        // The value has no closer. If the reply was cut off, the call's closer may only be part of the value's text.
         let is_sure = |end: usize| match cursor.finish {
             Finish::Stopped => true,
             Finish::Unknown => cursor.text()[..end].ends_with('\n') && cursor.text().trim_end().ends_with('>'),
@@ -212,7 +213,7 @@ impl<'a> Value<'a> {
             && !self.is_closed_as_data(after, call)?)
     }
 
-    /// Whether the next parameter tag is a closer that the call does not go on after, as in a quoted example.
+    /// Whether the next parameter tag is a closer that is not followed by more of the call, as in a quoted example.
     fn is_closed_as_data(&self, mut cursor: Cursor<'a>, call: &OpenCall) -> Peek<bool> {
         while let Some(tag) = cursor.seek_tag_like(&self.opener)? {
             if tag.has_words_of(&self.opener) && (tag.is_closing || tag.key().is_some()) {
@@ -224,7 +225,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// `</parameter></invoke> ends a call`: closers stand here, and then text on the same line.
+/// Whether closers come next, followed by words on the same line, as in `</parameter></invoke> ends a call`.
 fn has_text_after_closers(mut cursor: Cursor) -> Peek<bool> {
     let start = cursor.at;
     while let Some(closer) = cursor.tag()?.filter(|tag| tag.is_closing) {
@@ -245,12 +246,12 @@ fn opens_whole_call(opener: &Markup, mut after: Cursor) -> Peek<bool> {
     Ok(after.after_blanks()?.tag()?.is_some_and(is_inside))
 }
 
-/// `value` without the one line break at each end that is not its own. `opener` is at its opening tag.
+/// Trims the one line break at each end of `value` that belongs to the layout. `opener` is at its opening tag.
 pub fn unframe(opener: Cursor, value: Range<usize>, at_start: bool, at_end: bool) -> Range<usize> {
     let before = &opener.text()[..opener.at];
     let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
     let whole = &opener.text()[value.clone()];
-    // Blanks on the line of the opener are no part of a value that starts below it.
+    // If the value starts on the next line, spaces after the opener are not part of it.
     let below = whole.trim_start_matches([' ', '\t']);
     let line_break = ["\r\n", "\r"].into_iter().find(|it| below.starts_with(it)).unwrap_or("\n");
     let rest = below.strip_prefix(line_break).filter(|_| at_start).unwrap_or(whole);
