@@ -1,3 +1,5 @@
+//! The declared tools, and the ways to look one up by a name that a model wrote.
+
 mod schema;
 
 use std::sync::{Arc, OnceLock};
@@ -41,7 +43,7 @@ const PREFIXES: [&str; 3] = ["functions.", "default_api.", "tools."];
 /// The tools that a model may call, with their compiled schemas. It is `Send` and `Sync`.
 pub struct Toolbox {
     tools: Vec<Tool>,
-    // Many of a reply's words are looked up. Each index is made when it is first needed.
+    // Many of a reply's words are looked up, so the names are indexed. Each index is built on first use.
     names: OnceLock<Index>,
     normal_names: OnceLock<Index>,
     letters: OnceLock<Index>,
@@ -83,7 +85,8 @@ impl Toolbox {
         index.places(&normal_key(key)).any(|place| self.tools[place].declares(key))
     }
 
-    /// An exact match wins. Otherwise case, separators and a namespace are ignored, if one tool then matches.
+    /// Looks up a tool by name. If there is no exact match, case, separators and a namespace are ignored, provided that
+    /// only one tool then matches.
     pub(crate) fn find(&self, name: &str) -> Option<&Tool> {
         let bare = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
         self.exact(name).or_else(|| self.exact(bare)).or_else(|| {
@@ -93,7 +96,7 @@ impl Toolbox {
         })
     }
 
-    /// Whether `word` is the start of something that [`Self::find`] takes, with any id after a colon.
+    /// Whether `word` could be the start of a name that [`Self::find`] accepts. An id after a colon is ignored.
     pub(super) fn may_start_name(&self, word: &str) -> bool {
         // Symbols are left out, since one at the end of a word may yet turn out to be a separator.
         let word = letters_and_digits(word.split(':').next().unwrap_or_default());

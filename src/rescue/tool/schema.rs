@@ -1,5 +1,5 @@
-//! The schema of a tool's arguments. A request may bring thousands, and its reply calls a few, so one that came with a
-//! request is compiled when it is first used.
+//! The schema of a tool's arguments. A request may declare thousands of tools while its reply calls only a few, so a
+//! schema that came with a request is not compiled until it is used.
 
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
@@ -16,7 +16,7 @@ pub enum ToolSchema {
     Late {
         json: String,
         schema: OnceLock<Arc<Schema>>,
-        /// The [`normal_key`] of each property that it has, at any depth.
+        /// The [`normal_key`] of each property in the schema, at any depth.
         keys: OnceLock<BTreeSet<String>>,
     },
 }
@@ -39,7 +39,8 @@ impl ToolSchema {
         Self::Late { json: json.to_owned(), schema: OnceLock::new(), keys: OnceLock::new() }
     }
 
-    /// The [`normal_key`] of each key that it may declare. It compiles nothing, so it can be asked of every tool.
+    /// The [`normal_key`] of each key that the schema may declare. This compiles nothing, so it is cheap for every
+    /// tool.
     pub(super) fn keys(&self) -> Vec<String> {
         match self {
             Self::Compiled(schema) => {
@@ -51,7 +52,7 @@ impl ToolSchema {
         }
     }
 
-    /// Whether `key` is among those.
+    /// A quick test that avoids compiling the schema. If it is false, the schema certainly does not declare `key`.
     #[cfg_attr(not(feature = "backends"), allow(unused_variables))]
     pub(super) fn may_declare(&self, key: &str) -> bool {
         match self {
