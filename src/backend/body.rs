@@ -1,4 +1,4 @@
-//! A chat request as one backend needs it.
+//! Builds the HTTP request for a chat, in the form that the backend needs.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::rescue::Toolbox;
 const TOO_DEEP: &str = "It is nested too deeply.";
 
 pub struct Question {
-    /// In OpenAI's form, unless `relay` says otherwise.
+    /// The request, in OpenAI's format unless `relay` says that it is already in the server's.
     pub chat: Arc<Tree<'static>>,
     pub tools: Arc<Toolbox>,
     pub constraint: Option<Constraint>,
@@ -23,17 +23,18 @@ pub struct Question {
     pub relay: Option<Relay>,
 }
 
-/// For a request that the proxy passes on from its own client.
+/// Extra settings for a request that the proxy passes on from its own client.
 #[derive(Clone, Copy, Debug)]
 pub struct Relay {
-    /// The client speaks the server's protocol. The request is then in that form, and the reply keeps its source.
+    /// The client speaks the server's protocol. The request is then already in that format, and the reply keeps the
+    /// server's JSON as its `source`.
     pub is_same_protocol: bool,
-    /// No tool is hidden, and no need is met.
+    /// The request is only observed, so no tool is hidden and nothing is adapted to the server's needs.
     pub is_untouched: bool,
     pub replay: Replay,
 }
 
-/// How much of a history's reasoning the model is sent.
+/// How much of the reasoning in the history is sent back to the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Replay {
@@ -43,7 +44,7 @@ pub enum Replay {
     Full,
 }
 
-/// What the request, as it was sent, asks for.
+/// What the request asked for as it was finally sent, which is needed to interpret the reply.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Expected {
     pub terms: Terms,
@@ -93,7 +94,7 @@ fn verbatim(head: Object, request: Value, wire: Wire, is_streamed: bool) -> (Obj
     (head.and(&own).with_others(Some(request), &["model", "stream", "stream_options"]), expected)
 }
 
-/// From a request in OpenAI's form.
+/// Builds the body from a request in OpenAI's format, by adapting it to the server and converting it.
 fn adapted(head: Object, question: &Question, config: &Config, needs: &[Need]) -> Result<(Object, Expected), String> {
     let &Question { is_streamed, relay, ref constraint, .. } = question;
     let mut chat = Chat::read(question.chat.root());
@@ -101,7 +102,7 @@ fn adapted(head: Object, question: &Question, config: &Config, needs: &[Need]) -
     chat.is_relayed = relay.is_some();
     let choice = chat.tool_choice.clone().unwrap_or_default();
     let has_tools = !chat.tools.is_empty() && choice != ToolChoice::None;
-    // A model cannot call what it is not shown.
+    // This server ignores `tool_choice`, so enforce it by hiding the tools that the model may not call.
     if may_adapt && (!config.profile().obeys_tool_choice || config.is_prompt_mode) {
         chat.tools.retain(|tool| match &choice {
             ToolChoice::Named(name) => tool.name == *name,
@@ -147,7 +148,7 @@ fn replay(messages: &mut [Message], policy: Replay) {
     messages.iter_mut().rev().filter(|it| it.reasoning.is_some()).skip(kept).for_each(Message::forget_reasoning);
 }
 
-/// Ollama's switch for thinking, as JSON. What the caller has set is never dropped.
+/// The value of Ollama's `think` member, as JSON. A value that the caller set is never dropped.
 fn think<'t>(chat: &Chat<'t>, config: &Config, needs: &[Need]) -> Option<&'t str> {
     let name = config.model.as_deref().unwrap_or_default().to_lowercase();
     let by_name = (name.contains("think") || name.contains("reason")) && !needs.contains(&Need::NoThinking);

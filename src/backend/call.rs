@@ -1,6 +1,8 @@
-//! One question to a server: the probes before it, the request itself, and those that have to be made again.
+//! One model call: any probes that come before it, the chat request itself, and any retries of that request. A probe is
+//! a request that asks the server about itself (see `probe.rs`).
 //!
-//! The host sends [`Call::request`], then reports with `open`, `push` and `close`, until it is told [`Next::Done`].
+//! The host sends the HTTP request from [`Call::request`], and reports the response with `open`, `push` and `close`. It
+//! repeats this until it gets [`Next::Done`].
 
 use super::body::{Expected, prepare};
 use super::loss::{mark_cut_call, mark_swallowed_call, rejected_reply};
@@ -11,7 +13,7 @@ use crate::chat::{Carried, Decoder, Delta, ServerError, Undecodable, Verbatim};
 use crate::json::{Lookup, parse_strict};
 use crate::reply::{Reply, Terms};
 
-/// How much is read of an error, or of what a server says about itself.
+/// The most that is read of an error's body, or of the answer to a probe.
 const MAX_SIDE_BYTES: usize = 16 * 1024 * 1024;
 const FIRST_WAIT_MS: u32 = 500;
 const LONGEST_WAIT_MS: u32 = 60_000;
@@ -20,7 +22,7 @@ const LONGEST_WAIT_MS: u32 = 60_000;
 pub enum Ending {
     Complete,
     TimedOut,
-    /// With the host's code for the failure, if it has one.
+    /// The connection failed. This holds the host's error code, such as `ECONNREFUSED`, if there is one.
     Failed(Option<String>),
 }
 
@@ -30,7 +32,7 @@ pub enum Next {
     Send {
         wait_ms: u32,
     },
-    /// `Ok(None)` if the call asked for the context window, which is now in [`Call::known`].
+    /// The call is over. `Ok(None)` means that it only asked for the context window, which is now in [`Call::known`].
     Done(Result<Option<Replied>, BackendError>),
 }
 
@@ -39,14 +41,15 @@ pub struct Replied {
     pub reply: Reply,
     pub terms: Terms,
     pub held: Held,
-    /// The server's error for output that it could not parse, which `reply` stands for.
+    /// Set if the server answered with an error because it could not parse the model's output. `reply` was then rebuilt
+    /// from that error.
     pub rejection: Option<BackendError>,
 }
 
 pub struct Call {
     config: Config,
     pub known: Known,
-    /// Without one, the call asks for the context window.
+    /// The chat to send. If there is none, the call only asks for the context window.
     question: Option<Question>,
     probes: &'static [Probe],
     needs: Needs,
@@ -60,9 +63,9 @@ struct RoundTrip {
     expected: Option<Expected>,
     status: Option<u16>,
     retry_after: Option<f64>,
-    /// For a chat that was accepted. Any other body is gathered.
+    /// Decodes the response to a chat that the server accepted. Any other response is collected in `body`.
     decoder: Option<Decoder>,
-    /// Some of the reply has been handed on, so the request cannot be made again.
+    /// Part of the reply has already been passed to the caller, so the request cannot be retried.
     has_deltas: bool,
     body: Vec<u8>,
 }
@@ -82,7 +85,7 @@ impl Call {
         Self { config, known, question, probes, needs, transport_retries: 0, trip: RoundTrip::default() }
     }
 
-    /// Makes the next request ready.
+    /// Prepares the first request.
     pub fn start(&mut self) -> Next {
         self.send(0)
     }
@@ -109,22 +112,22 @@ impl Call {
         &self.needs
     }
 
-    /// Whether the request that is under way puts the question itself, and is no probe.
+    /// Whether the current request is the chat itself, and not a probe.
     pub fn is_asking(&self) -> bool {
         self.trip.expected.is_some()
     }
 
-    /// From now on, a failure that may pass is tried again, up to `limit` times in all.
+    /// From now on, retries a temporary failure such as a 429, up to `limit` times in all.
     pub fn allow_transport_retries(&mut self, limit: u32) {
         self.config.transport_retries = limit;
     }
 
-    /// Once after each [`Next::Send`].
+    /// The HTTP request to send. Call this once after each [`Next::Send`].
     pub fn request(&mut self) -> Option<HttpRequest> {
         self.trip.request.take()
     }
 
-    /// `retry_after` is in seconds.
+    /// Reports the response's status. `retry_after` is in seconds.
     pub fn open(&mut self, status: u16, retry_after: Option<f64>) {
         let trip = &mut self.trip;
         (trip.status, trip.retry_after) = (Some(status), retry_after);
@@ -144,7 +147,7 @@ impl Call {
         deltas
     }
 
-    /// All the text that has come of the reply that is under way.
+    /// The text of the current reply so far.
     pub fn text(&self) -> &str {
         self.trip.decoder.as_ref().map_or("", Decoder::text)
     }
@@ -153,12 +156,12 @@ impl Call {
         self.trip.decoder.iter_mut().for_each(Decoder::forget_text);
     }
 
-    /// The rest of the body need not be read.
+    /// Whether the host can stop reading the body.
     pub fn has_enough(&self) -> bool {
         self.trip.decoder.as_ref().map_or(self.trip.body.len() > MAX_SIDE_BYTES, Decoder::is_over)
     }
 
-    /// Returns the last deltas too.
+    /// Reports the end of the response. Returns what to do next, and the reply's last deltas.
     pub fn close(&mut self, ending: Ending) -> (Next, Vec<Delta>) {
         let RoundTrip { expected, status, retry_after, decoder, has_deltas, body, .. } = std::mem::take(&mut self.trip);
         let body = String::from_utf8_lossy(&body);
@@ -196,7 +199,7 @@ impl Call {
             probe.learn(tree.root(), &self.config, &mut self.known);
         }
         let takes_tools = self.known.takes_tools;
-        // A router's next request may be for another model.
+        // A router serves several models, so what holds for this one is not remembered for the next request.
         self.known.takes_tools &= probe != Probe::RoutedProps;
         let error = match (probe, &self.question, tree) {
             (_, None, Some(_)) if self.known.window.is_some() => return Next::Done(Ok(None)),
@@ -204,7 +207,7 @@ impl Call {
                 self.config.no_tool_support(400, "")
             }
             (.., Some(_)) => return self.send(0),
-            // Behind a gateway there may be no such route. If anything is wrong, the chat will show it.
+            // A gateway may not have the `/props` route. Go on: if anything is wrong, the chat request will show it.
             (Probe::Props, Some(_), None) => {
                 self.known.takes_tools = status == 404;
                 return self.send(0);
@@ -218,7 +221,7 @@ impl Call {
 
     fn replied(&mut self, mut reply: Reply, expected: &Expected) -> Result<Replied, BackendError> {
         self.remember_needs();
-        // An Ollama that ignores `truncate` cuts the prompt to exactly its window.
+        // An Ollama that ignores `truncate: false` silently cuts the prompt to exactly its window.
         let window = self.known.window.or(self.config.context_length);
         let may_cut = matches!(self.config.backend, Backend::Ollama | Backend::OpenAi);
         if may_cut && reply.usage.is_some_and(|usage| Some(usage.prompt_tokens) == window) {
@@ -227,8 +230,8 @@ impl Call {
         let Question { tools, relay, .. } = self.question.as_ref().expect("only a question's reply is decoded");
         mark_cut_call(&mut reply, expected, self.config.wire(), tools);
         mark_swallowed_call(&mut reply, expected, self.config.backend, relay.is_some());
-        // A server may want the reasoning back. llmend's own client keeps it in case, whereas the proxy adds it to a reply
-        // only once the server is known to want it.
+        // A server may want the reasoning sent back in the next request. llmend's own client always keeps it just in
+        // case, whereas the proxy adds it to a reply only once the server is known to want it.
         let may_be_needed = relay.is_none() && self.config.backend == Backend::OpenAi && expected.has_tools;
         if !reply.reasoning.is_empty() && (may_be_needed || self.needs.has(Need::ReasoningBack)) {
             let reasoning = Some(Verbatim::made(&reply.reasoning));
@@ -250,14 +253,15 @@ impl Call {
         }
     }
 
-    /// Servers differ in the schemas and choices that they can enforce, and a request is of use without its constraint.
+    /// Resends the request without its constraint, if that may have caused `error`. Servers differ in the schemas and
+    /// tool choices that they can enforce, and the request is still useful without one.
     fn unconstrain(&mut self, error: &BackendError, expected: &Expected) -> Option<Next> {
         let may_be_cause = expected.is_constrained && matches!(error.reason, Reason::BadRequest | Reason::ServerError);
         self.question.as_mut().filter(|_| may_be_cause)?.constraint = None;
         Some(self.send(0))
     }
 
-    /// What to do, if an error holds the model's reply or says how the request should have been.
+    /// Recovers from an error that contains the model's reply, or that says how the request has to change.
     fn recover(&mut self, status: u16, body: &str, expected: &Expected, may_resend: bool) -> Option<Next> {
         let error = ServerError::read(body);
         let meanings = self.config.profile().meanings_of(&error);
@@ -275,7 +279,7 @@ impl Call {
         self.adapt(self.needs.with(asked).filter(|_| may_resend)?)
     }
 
-    /// Sends the request again with `needs` met, unless that changes nothing.
+    /// Sends the request again, adapted to `needs`, unless that would leave it unchanged.
     fn adapt(&mut self, needs: Needs) -> Option<Next> {
         let question = self.question.as_ref()?;
         let (refused, _) = self.prepare(question, &self.needs).ok()?;
@@ -285,7 +289,8 @@ impl Call {
         Some(Next::Send { wait_ms: 0 })
     }
 
-    /// Called once an adapted request has got through, and not before: an error may merely quote a wording from a prompt.
+    /// Remembers the needs that errors revealed. This waits until an adapted request has succeeded, because an error
+    /// may only have matched a wording by quoting the prompt.
     fn remember_needs(&mut self) {
         if !self.needs.learnt.is_empty() {
             self.known.remember(&self.config, &self.needs.met);

@@ -5,40 +5,40 @@ use serde::Deserialize;
 use super::{Backend, Profile};
 use crate::chat::{Wire, anthropic};
 
-/// It holds a credential, so it has no `Debug`.
+/// The settings for one server. They include a credential, so this type deliberately has no `Debug`.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Config {
     pub backend: Backend,
     pub origin: String,
-    /// Empty, or with a slash before it and none after.
+    /// The base URL's path. It is empty, or starts with a slash and does not end with one.
     pub path: String,
-    /// Empty, or with its `?`. It may hold a key, so messages leave it out.
+    /// The base URL's query, with its `?`, or empty. It may hold a key, so messages leave it out.
     pub query: String,
     pub api_key: Option<String>,
-    /// Names are in lower case. They win over llmend's own.
+    /// Extra headers, with their names in lower case. They override llmend's own.
     pub headers: Vec<(String, String)>,
     pub model: Option<String>,
     pub is_prompt_mode: bool,
-    /// In seconds. The host keeps the time.
+    /// The timeout in seconds. The host enforces it, and it is only used here for the error message.
     pub timeout: f64,
     pub transport_retries: u32,
     pub context_length: Option<u64>,
     pub prompt_caching: bool,
-    /// For Ollama, in place of `/api/chat`, so that a request which is only observed goes on as it came.
+    /// Use Ollama's OpenAI route instead of `/api/chat`, so that an observed request can be passed on unconverted.
     #[serde(skip)]
     pub uses_openai_route: bool,
     pub user: User,
 }
 
-/// Who uses the backend, so that an error message names the options that they have.
+/// Who is using the backend, so that an error message can name their own options or flags.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum User {
     #[default]
     Client,
     Proxy,
-    /// It has started the server itself.
+    /// A proxy that started the server itself.
     ManagingProxy,
 }
 
@@ -51,7 +51,7 @@ pub struct HttpRequest {
 }
 
 impl HttpRequest {
-    /// Adds an item to a header that is a list.
+    /// Adds an item to a header whose value is a comma-separated list.
     pub(super) fn list_in_header(&mut self, name: &str, item: &str) {
         match self.headers.iter_mut().find(|(given, _)| given == name) {
             Some((_, list)) if list.contains(item) => {}
@@ -70,12 +70,12 @@ impl Config {
         if self.uses_openai_route { Wire::OpenAi } else { self.profile().wire }
     }
 
-    /// The server, as messages name it.
+    /// The server's name and address, for use in error messages.
     pub fn place(&self) -> String {
         format!("{} at {}{}", self.profile().name, self.origin, self.path)
     }
 
-    /// `route` starts with `/v1/` if it belongs to the versioned API.
+    /// Builds a request to `route`. A leading `/v1` is dropped from it if the base URL's path already has a version.
     pub fn request(&self, route: &str, body: Option<String>) -> HttpRequest {
         // Gateways have paths such as `/v1beta/openai` and `/api/v4`.
         let is_version = |part: &str| part.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric));

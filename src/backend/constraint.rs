@@ -1,4 +1,4 @@
-//! Holding a reply to a call or to a schema, in the way that each backend can.
+//! Forces the model to reply with a tool call, or with JSON that fits a schema, by whatever means the backend has.
 
 use std::collections::BTreeSet;
 
@@ -12,21 +12,21 @@ use crate::json::{Lookup, Value, object, parse_strict};
 use crate::reply::ToolChoice;
 use crate::schema::Types;
 
-/// The members in which the protocols take a schema.
+/// The request members in which the various protocols take a schema.
 const FORMAT_MEMBERS: [&str; 3] = ["response_format", "format", "output_config"];
 
-/// What a reply is held to, as far as the backend can.
+/// What the reply is forced to be, as far as the backend can enforce it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Constraint {
-    /// A call to one of these.
+    /// A call to one of these tools.
     Tools(Vec<String>),
-    /// This JSON Schema, as text.
+    /// JSON that fits this JSON Schema, which is given as text.
     Schema(String),
 }
 
 impl Constraint {
-    /// Returns whether this backend can hold the reply to it.
+    /// Changes `chat` to enforce this constraint. Returns false if that cannot be done for this backend and request.
     pub(super) fn apply(&self, chat: &mut Chat, config: &Config) -> bool {
         match self {
             Self::Tools(names) => hold_to_call(chat, names, config),
@@ -53,8 +53,8 @@ fn hold_to_schema(chat: &mut Chat, schema: &str, grammars: Grammars) -> bool {
     is_taken
 }
 
-/// What Ollama is sent for the JSON format of a proxy's client, if that has a pattern. One that it cannot read, such as
-/// that of Zod's `z.email()`, crashes the server for all its users.
+/// A safe grammar to send Ollama in place of the request's JSON format, if that has a `pattern`. A pattern that Ollama
+/// cannot read, such as that of Zod's `z.email()`, crashes the server for all its users.
 pub(super) fn grammar_for_patterns(chat: &Chat) -> Option<String> {
     let has_pattern = |schema: &Value| schema.values().any(|part| part.at("pattern").string().is_some());
     let schema = chat.json_format().flatten().filter(has_pattern)?;
@@ -63,8 +63,8 @@ pub(super) fn grammar_for_patterns(chat: &Chat) -> Option<String> {
     Some(grammar.into_json(root))
 }
 
-/// Whether the whole reply is to be a number or a string that no list of choices limits. The first token then settles the
-/// value, so a small model that meant to open with `{` or with a word answers 0.
+/// Whether the whole reply is to be a number or a string that no `enum` limits. A grammar does harm there: the first
+/// token decides the value, so a small model that meant to start with `{` or with a word answers 0.
 fn is_bare_scalar(root: Value) -> bool {
     const SCALARS: [&str; 5] = ["number", "integer", "string", "boolean", "null"];
     let branches = root.at("anyOf").map_or(vec![root], |all| all.items().collect());
@@ -92,7 +92,7 @@ fn hold_to_call(chat: &mut Chat, names: &[String], config: &Config) -> bool {
     true
 }
 
-/// One call as JSON, under the keys that the model has been shown.
+/// A grammar for one call as JSON, with the keys that the model's prompt or template uses.
 fn call_grammar(tools: &[&ToolSpec], is_prompt_mode: bool) -> String {
     let [name_key, arguments_key] = if is_prompt_mode { ["tool", "args"] } else { ["name", "arguments"] };
     let mut grammar = Grammar::new();

@@ -1,4 +1,5 @@
-//! Why a call failed, and what to try. A message never quotes the server, whose words may hold a prompt or a key.
+//! Errors that say why a model call failed, and what to try. A message never quotes the server, whose words may hold a
+//! prompt or a key.
 
 use serde::Serialize;
 
@@ -35,12 +36,12 @@ pub struct BackendError {
     pub status: u16,
     pub message: String,
     pub body: String,
-    /// The message within a body that has a protocol's shape, without credentials.
+    /// The server's own message, with credentials removed, if the body is an error object of a known protocol.
     #[serde(skip)]
     pub said: Option<String>,
 }
 
-/// How the reader of a message would change each setting.
+/// The names of the settings, as the reader of an error message knows them: client options or proxy flags.
 struct Names {
     url: &'static str,
     backend: &'static str,
@@ -49,7 +50,7 @@ struct Names {
     window: &'static str,
     max_tokens: &'static str,
     prompt_mode: &'static str,
-    /// Where to find the server's own words.
+    /// A sentence that says where to find the server's own words.
     body: &'static str,
 }
 
@@ -89,7 +90,7 @@ impl Config {
         BackendError { reason, status, message, body: self.redact(body), said }
     }
 
-    /// `code` is the host's, such as `ECONNREFUSED`.
+    /// `code` is the host's error code, such as `ECONNREFUSED`.
     pub fn unreachable(&self, code: Option<&str>) -> BackendError {
         let code = code.map(|code| format!(" ({code})")).unwrap_or_default();
         let url = self.names().url;
@@ -155,7 +156,7 @@ impl Config {
         }
     }
 
-    /// For an error status, or an error in a stream.
+    /// The error for a response with an error status, or for an error event in a stream.
     pub fn refusal(&self, status: u16, body: &str) -> BackendError {
         let error = ServerError::read(body);
         let meanings = self.profile().meanings_of(&error);
@@ -168,7 +169,7 @@ impl Config {
             400 if means(Meaning::Needs(Need::NoThinking)) && self.backend == Backend::Ollama => {
                 (Reason::NoThinkingSupport, "The model does not support thinking. Leave out `think`.".to_owned())
             }
-            // A browser hides a redirect's status.
+            // A browser reports a redirect as status 0.
             0 | 300..400 => (
                 Reason::BadReply,
                 format!("A redirect is not followed, since it could carry off the key. Correct {url}."),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Backend, Config, Need};
 
-/// Clients choose the names of models, so only the start of one is kept.
+/// Model names come from clients and can be of any length, so only this many characters are kept.
 const MAX_NAME: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,17 +13,18 @@ const MAX_NAME: usize = 200;
 pub struct Known {
     pub window: Option<u64>,
     pub model: Option<String>,
-    /// A refusal is not remembered, so that a server which was restarted with another template is asked again.
+    /// The model's template is known to support tools. A "no" is not remembered, so that a server which was restarted
+    /// with another template is asked again.
     pub takes_tools: bool,
-    /// What errors have taught, for each model.
+    /// For each model, the needs that its errors have revealed.
     pub needs: Vec<(String, Vec<Need>)>,
-    /// The entry that this call has added to those, or changed.
+    /// The entry of `needs` that this call added or changed, for the host to store.
     #[serde(skip_deserializing)]
     pub learnt: Option<(String, Vec<Need>)>,
 }
 
 impl Known {
-    /// The name to send. Only vLLM needs one that it has had to be asked for.
+    /// The model name to send: the configured one, or for vLLM, which requires a name, the one that a probe found.
     pub(super) fn model_for<'a>(&'a self, config: &'a Config) -> Option<&'a String> {
         config.model.as_ref().or(self.model.as_ref().filter(|_| config.backend == Backend::Vllm))
     }

@@ -1,4 +1,4 @@
-//! What servers lose of a reply without saying so, or bury in an error.
+//! Detects the parts of a reply that a server silently dropped, and recovers replies that it turned into errors.
 
 use super::Backend;
 use super::body::Expected;
@@ -8,13 +8,13 @@ use crate::reply::{Loss, Reply};
 use crate::rescue::{Tool, Toolbox};
 use crate::text::split_reasoning;
 
-/// Corrects the finish reason of a reply whose last call was cut, where the server does not say so.
+/// Corrects the finish reason of a reply whose last call was cut off, when the server did not report that.
 pub(super) fn mark_cut_call(reply: &mut Reply, expected: &Expected, wire: Wire, tools: &Toolbox) {
     let Some(last) = reply.calls.last().filter(|_| wire == Wire::OpenAi) else { return };
     let may_be_cut = expected.terms.has_stop_strings || (expected.is_streamed && reply.finish_reason.is_none());
-    // A call with no arguments yet looks like one that needs none.
+    // A call that was cut off before its arguments looks just like one that needs none.
     let lacks_arguments = last.arguments.trim().is_empty() && tools.exact(&last.name).is_none_or(Tool::declares_any);
-    // vLLM reports `tool_calls` even for a call that met the token limit.
+    // vLLM reports `tool_calls` even for a call that hit the token limit.
     if expected.max_tokens.is_some() && reply.usage.map(|usage| usage.completion_tokens) == expected.max_tokens {
         reply.finish_reason = Some("length".to_owned());
     } else if may_be_cut && lacks_arguments {
@@ -22,16 +22,17 @@ pub(super) fn mark_cut_call(reply: &mut Reply, expected: &Expected, wire: Wire, 
     }
 }
 
+/// Marks a reply that is empty although the model wrote tokens, as when Ollama drops a call that it cannot parse.
 pub(super) fn mark_swallowed_call(reply: &mut Reply, expected: &Expected, backend: Backend, is_relayed: bool) {
-    // A relay passes reasoning in the text on as text.
+    // The proxy passes inline reasoning on as text, so there it does not count as an empty reply.
     let (inline, content) = if is_relayed { ("", &*reply.content) } else { split_reasoning(&reply.content) };
     let has_thought = !reply.reasoning.is_empty() || !inline.is_empty();
-    // Only Ollama is known to do it, but a generic server may be Ollama.
+    // Only Ollama is known to drop calls, but a generic server may really be Ollama.
     let is_suspected = match (backend, is_relayed) {
         (Backend::Ollama, true) => !has_thought || !reply.finish().is_interrupted(),
         (Backend::Ollama, false) => true,
         (Backend::OpenAi, _) | (_, false) => !has_thought,
-        // Other models do end a turn with nothing, which someone else's client may take for an answer.
+        // Other models do sometimes end a turn with nothing, and the proxy's client may accept that as an answer.
         (_, true) => false,
     };
     let is_empty = reply.calls.is_empty() && content.trim().is_empty() && !reply.finish().is_refusal();
@@ -39,7 +40,7 @@ pub(super) fn mark_swallowed_call(reply: &mut Reply, expected: &Expected, backen
     reply.loss = (is_suspected && is_empty && has_written && expected.has_tools).then_some(Loss::SwallowedCall);
 }
 
-/// The reply behind an error, if the server sent that because it could not read what the model wrote.
+/// Rebuilds the model's reply from an error, if the server sent the error because it could not parse that reply.
 pub(super) fn rejected_reply(error: ServerError, status: u16, meaning: Meaning, expected: &Expected) -> Option<Reply> {
     let quoted = match (meaning, status) {
         (Meaning::JsonInGeneration, _) => return Some(faulty_json(error.generation.unwrap_or_default())),
@@ -53,7 +54,7 @@ pub(super) fn rejected_reply(error: ServerError, status: u16, meaning: Meaning, 
 }
 
 fn faulty_json(generation: String) -> Reply {
-    // Groq puts these words of its own in the place of a reply that was cut off.
+    // If the reply was cut off, Groq sends this message in place of it.
     match generation.starts_with("max completion tokens reached") {
         true => Reply { finish_reason: Some("length".to_owned()), ..Reply::default() },
         false => Reply { content: generation, ..Reply::default() },

@@ -1,5 +1,5 @@
-//! What each model server needs and what it gets wrong. A [`Call`] is one model call as a state machine over HTTP
-//! requests. Does no I/O, and judges no reply.
+//! Talks to model servers, allowing for what each one needs and what it gets wrong. A [`Call`] is one model call, as a
+//! state machine over HTTP requests. This module does no I/O, and does not judge whether a reply is good.
 
 mod body;
 mod call;

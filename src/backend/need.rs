@@ -1,4 +1,5 @@
-//! The ways in which a request is changed to suit a server. A profile lists those that are known, and errors teach more.
+//! Needs: the changes that a request must have for a particular server to accept it. A profile lists the needs that are
+//! known in advance, and others are learnt from the server's errors.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -8,14 +9,14 @@ use crate::chat::{Chat, Message, Role, Verbatim, alternate_turns, merge_turns};
 use crate::json::{Lookup, Object, Value, object};
 use crate::reply::ToolChoice;
 
-/// They are applied in this order. Logs and records hold their names, so none may be renamed.
+/// Needs are applied in this order. Logs and records hold their names, so none may be renamed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Need {
-    /// No two neighbouring turns have one role.
+    /// Consecutive turns with the same role are merged.
     MergedTurns,
-    /// The user and the assistant take turns, where calls and their results do not count.
+    /// User and assistant turns strictly alternate, not counting calls and their results.
     AlternatingTurns,
     /// Each call's id is nine letters or digits.
     ShortCallIds,
@@ -25,7 +26,8 @@ pub enum Need {
     NoReasoningMember,
     /// The first call of each turn has a signature.
     SignedCalls,
-    /// Thinking blocks are dropped, and not refused, if the turns before them have changed since they were signed.
+    /// The server is told to drop a thinking block whose earlier turns have changed since it was signed, instead of
+    /// refusing the request.
     StaleThinkingDropped,
     /// The model is not asked to think.
     NoThinking,
@@ -45,19 +47,19 @@ pub enum Need {
     PromptCache,
 }
 
-/// Kimi refuses an empty string.
+/// The placeholder for a turn with no reasoning. It is a space, because Kimi refuses an empty string.
 const NO_REASONING: &str = r#"" ""#;
-/// What Google documents for a call that Gemini did not sign, such as one that was rescued from text.
+/// The signature that Google documents for a call that Gemini did not sign, such as one that was rescued from text.
 const NO_SIGNATURE: &str = r#"{"google":{"thought_signature":"skip_thought_signature_validator"}}"#;
-/// The `anthropic-beta` under which `block_binding` is known.
+/// The `anthropic-beta` header value that enables `block_binding`.
 pub(super) const BINDING_BETA: &str = "thinking-binding-controls-2026-08-01";
 
-/// The needs that one model call meets.
+/// The needs that one model call is adapted to.
 #[derive(Clone)]
 pub struct Needs {
-    /// In the order in which they are applied.
+    /// All the needs, in the order in which they are applied.
     pub(super) met: Vec<Need>,
-    /// What the errors of this call have asked for. Each is tried once.
+    /// The needs that this call's errors revealed. Each is tried only once.
     pub learnt: Vec<Need>,
 }
 
@@ -70,7 +72,7 @@ impl Needs {
         self.met.contains(&need)
     }
 
-    /// These needs with those that an error has `asked` for. `None` if none of them is new.
+    /// These needs plus those that an error `asked` for. `None` if none of those is new.
     pub(super) fn with(&self, asked: impl Iterator<Item = Need>) -> Option<Self> {
         let mut needs = self.clone();
         for need in asked {
@@ -103,7 +105,7 @@ impl Need {
             }
             Self::NoReasoningMember => messages.iter_mut().for_each(Message::forget_reasoning),
             Self::SignedCalls => messages.iter_mut().for_each(sign_first_call),
-            // These are about members that `body.rs` adds.
+            // These concern members that `body.rs` adds, so they are handled there.
             Self::StaleThinkingDropped | Self::NoThinkingLevels | Self::NoStreamOptions => {}
             Self::NoThinking => ["reasoning_effort", "reasoning"].into_iter().for_each(|name| chat.set(name, None)),
             Self::MaxCompletionTokens => chat.rename("max_tokens", "max_completion_tokens"),
@@ -117,7 +119,8 @@ impl Need {
     }
 }
 
-/// The same id always gives the same short one, so a call still matches its result, and a cached prompt stays valid.
+/// Replaces each call id with a hash of it. The same id always gives the same hash, so a call still matches its result,
+/// and a cached prompt stays valid.
 fn shorten_ids(message: &mut Message) {
     const LENGTH: u32 = 9;
     const DIGITS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
@@ -146,8 +149,8 @@ fn sign_first_call(message: &mut Message) {
     }
 }
 
-/// The `thinking` that meets [`Need::StaleThinkingDropped`]. `None` if the request has no signed block, or says itself what
-/// becomes of one. `request` is in Anthropic's form or in OpenAI's.
+/// The `thinking` member for [`Need::StaleThinkingDropped`]. `None` if the request has no signed block, or already says
+/// what to do with one. `request` may be in Anthropic's format or in OpenAI's.
 pub(super) fn thinking_with_binding(request: Value) -> Option<Object> {
     let thinking = request.at("thinking");
     let mut blocks =
@@ -155,7 +158,7 @@ pub(super) fn thinking_with_binding(request: Value) -> Option<Object> {
     let has_signed = blocks.any(|block| block.at("type").is("thinking") || block.at("type").is("redacted_thinking"));
     let is_settled = thinking.at("type").is("disabled") || thinking.at("block_binding").is_some();
     (has_signed && !is_settled).then(|| {
-        // A model that thinks without being asked to does so adaptively.
+        // The request had no `thinking`, so the model thought unasked, which is the `adaptive` type.
         let kind = object! { "type": thinking.is_none().then_some("adaptive") };
         let binding = object! { "prefix_mismatch_behavior": "drop_block" };
         kind.with_others(thinking, &["block_binding"]).with("block_binding", binding)

@@ -1,4 +1,4 @@
-//! What a server says about itself when asked: its window, its model, and whether tools reach that model.
+//! Probes: requests that ask a server for its context window, its model, and whether that model can be given tools.
 
 use super::profile::Probe;
 use super::{Backend, Config, HttpRequest, Known};
@@ -7,7 +7,7 @@ use crate::json::{Lookup, ToJson, Value, object};
 const ANTHROPIC_ORIGIN: &str = "https://api.anthropic.com";
 
 impl Probe {
-    /// To be tried in turn, until the window is known.
+    /// The probes to try in turn, until the context window is known.
     pub fn for_window(config: &Config) -> &'static [Self] {
         match (config.backend, config.context_length) {
             (Backend::Ollama, Some(_)) => &[Self::OllamaShow],
@@ -21,7 +21,7 @@ impl Probe {
     pub fn before_chat(config: &Config, known: &Known, has_tools: bool) -> &'static [Self] {
         match config.backend {
             Backend::Vllm if config.model.is_none() && known.model.is_none() => &[Self::Models],
-            // With a template that has no tools, llama.cpp drops them and every past call, and answers 200.
+            // If the model's template has no tools, llama.cpp silently drops them and every past call, and answers 200.
             Backend::LlamaServer | Backend::Llamafile if has_tools && !config.is_prompt_mode && !known.takes_tools => {
                 &[Self::Props]
             }
@@ -51,7 +51,7 @@ impl Probe {
     pub fn learn(self, reply: Value, config: &Config, known: &mut Known) {
         let window = match self {
             Self::Props | Self::RoutedProps => {
-                // Older builds do not say, and get the benefit of the doubt.
+                // Older builds do not report this, so assume that tools work.
                 known.takes_tools = reply.at("chat_template_caps").at("supports_tools").flag().unwrap_or(true);
                 let name = reply.at("model_alias").or(reply.at("model_path")).word();
                 known.model = name.and_then(|name| name.rsplit(['/', '\\']).next().map(str::to_owned));
@@ -64,7 +64,7 @@ impl Probe {
                 entry.at("max_model_len").count()
             }
             Self::AnthropicModel => reply.at("max_input_tokens").count(),
-            // Ollama lowers `num_ctx` to the trained window, and does not say so.
+            // Ollama silently lowers `num_ctx` to the window that the model was trained with.
             Self::OllamaShow => {
                 let info = reply.at("model_info");
                 let family = info.at("general.architecture").word().unwrap_or_default();

@@ -1,4 +1,5 @@
-//! Each server's habits, as data. To teach llmend a server, or a new wording of an error, add a row here.
+//! Profiles: what each server can do, what it needs, and how it words its errors. To teach llmend a new server, or a
+//! new wording of an error, add a row here.
 
 use serde::Deserialize;
 
@@ -18,11 +19,11 @@ pub enum Backend {
     OpenAi,
 }
 
-/// A question to a server about itself.
+/// A request that asks a server about itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Probe {
     Props,
-    /// llama-server as a router tells of a model only if it is named.
+    /// In router mode, llama-server describes a model only if the request names it.
     RoutedProps,
     Models,
     AnthropicModel,
@@ -32,7 +33,7 @@ pub(super) enum Probe {
     OllamaLoad,
 }
 
-/// The JSON Schemas that a server can hold a reply to.
+/// Which JSON Schemas a server can enforce.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Grammars {
     Any,
@@ -44,24 +45,25 @@ pub(super) enum Grammars {
 
 pub struct Profile {
     pub name: &'static str,
-    /// The origins at which the generic backend is this service.
+    /// The generic backend uses this profile if its URL has one of these origins.
     origins: &'static [&'static str],
     pub wire: Wire,
     pub obeys_tool_choice: bool,
     pub(super) grammars: Grammars,
-    /// It refuses a request that names no model.
+    /// The server refuses a request that names no model.
     pub needs_model: bool,
-    /// What it is asked, in turn, until its context window is known.
+    /// The probes to try in turn, until the context window is known.
     pub(super) window_probes: &'static [Probe],
-    /// Its flag for a larger window.
+    /// The server's command-line flag for a larger context window.
     pub(super) window_flag: Option<&'static str>,
-    /// How it is started so that tools reach the model.
+    /// How to start the server so that the model can be given tools.
     pub(super) tool_flags: Option<&'static str>,
-    /// What it needs from the first request on. Its errors teach the rest.
+    /// The needs that apply from the first request on. Others are learnt from errors.
     pub(super) needs: &'static [Need],
-    /// These count whichever backend sends them, since gateways pass errors on, and servers run each other's templates.
+    /// Error wordings that are recognised from any backend, since gateways pass errors on, and servers run each other's
+    /// templates.
     pub(super) wordings: &'static [Wording],
-    /// These count only from this backend. From another they may mean anything.
+    /// Error wordings that are recognised only from this backend, because from another they could mean anything.
     pub(super) vague_wordings: &'static [Wording],
 }
 
@@ -117,7 +119,7 @@ const OLLAMA: Profile = Profile {
         (Meaning::Overflow, "(exceeds|is longer than) the context length|exceeded max context length"),
         (Meaning::NoTools, "does not support tools"),
     ],
-    // It has a parser for each family of models, and sends that parser's error as it stands.
+    // Ollama has a parser for each family of models, and passes on that parser's error unchanged.
     vague_wordings: &[
         (Meaning::BadCall, "^[^:]*(tool[ _]call|function (call|name)|Glimmer )"),
         (Meaning::BadCall, "^(tool '.*' not found|mismatched arg_key)"),
@@ -163,7 +165,7 @@ const OPENAI: Profile = Profile {
     ..GENERIC
 };
 
-/// Its API, and its chat templates wherever they run.
+/// Covers Mistral's API, and its chat templates on any server.
 const MISTRAL: Profile = Profile {
     name: "Mistral",
     wordings: &[
@@ -179,7 +181,7 @@ const MISTRAL: Profile = Profile {
 
 const DEEPSEEK: Profile = Profile {
     name: "DeepSeek",
-    // By the time that an error could teach this, a client's first turn has lost its reasoning.
+    // This need cannot wait to be learnt from an error: by then the client's first turn has lost its reasoning.
     origins: &["https://api.deepseek.com"],
     needs: &[Need::ReasoningBack],
     wordings: &[(

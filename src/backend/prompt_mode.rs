@@ -1,9 +1,10 @@
-//! For a model whose template has no tools: they are described in the first message, and calls are JSON in the text.
+//! Prompt mode, for a model whose template has no tools. The tools are described in the first message, and calls are
+//! written as JSON in the text.
 
 use crate::chat::{Chat, Message, Part, Role, ToolSpec};
 use crate::json::{Lookup, Raw, ToJson, Value, object};
 
-/// What a parameter's line says in words. Any other keyword is shown as JSON, so that nothing is lost.
+/// The schema keywords that a parameter's line puts into words. Any other is shown as JSON, so that nothing is lost.
 const IN_WORDS: [&str; 3] = ["type", "description", "enum"];
 const OF_THE_WHOLE: [&str; 5] = ["type", "properties", "required", "additionalProperties", "$schema"];
 

@@ -1,4 +1,4 @@
-//! Takes credentials out of what a server says, since servers quote a key that they refuse.
+//! Removes credentials from a server's responses, since servers often quote a key that they refuse.
 
 use std::borrow::Cow;
 
@@ -7,17 +7,17 @@ use regex::bytes::RegexBuilder;
 use super::Config;
 
 const REDACTED: &str = "[redacted]";
-/// A shorter key, such as `none`, may well be a part of an ordinary word.
+/// A key shorter than this, such as `none`, could also be part of an ordinary word.
 const SHORTEST_DISTINCT: usize = 7;
 
 impl Config {
-    /// For an error. A short key is taken out wherever it stands as a word.
+    /// Removes credentials from an error. A short key is removed only where it is a whole word.
     pub fn redact(&self, text: &str) -> String {
         let short = self.secrets().into_iter().filter(|secret| secret.len() < SHORTEST_DISTINCT);
         short.fold(self.redact_distinct(text), |text, secret| without_word(&text, &secret))
     }
 
-    /// For an answer that is no error. A short key stays, since there the same word is more likely a model's name.
+    /// Removes credentials from a successful response. A short key stays, since the word is more likely a model's name.
     pub fn redact_distinct(&self, text: &str) -> String {
         let distinct = self.secrets().into_iter().filter(|secret| secret.len() >= SHORTEST_DISTINCT);
         distinct.fold(text.to_owned(), |text, secret| {
@@ -25,7 +25,7 @@ impl Config {
         })
     }
 
-    /// The longest come first, since one may hold another.
+    /// Every credential in the config. The longest come first, since one may contain another.
     fn secrets(&self) -> Vec<String> {
         let decoded = |value| percent_encoding::percent_decode_str(value).decode_utf8_lossy().into_owned();
         let in_query = self.query.split('&').filter_map(|pair| pair.split_once('='));
@@ -40,7 +40,8 @@ impl Config {
     }
 }
 
-/// JSON, URLs and HTML escape symbols, and each encoder picks its own: `a+b/c` may come back as `a\u002Bb/c` or `a%2Bb%2Fc`.
+/// Removes escaped spellings of `secret`. Each encoder of JSON, URLs or HTML escapes different symbols, so `a+b/c` may
+/// come back as `a\u002Bb/c` or `a%2Bb%2Fc`.
 fn without_escaped(text: String, secret: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
     if secret.bytes().all(is_plain) || !text.contains(['\\', '%', '&']) {
@@ -58,7 +59,7 @@ fn without_escaped(text: String, secret: &str) -> String {
     String::from_utf8_lossy(&pattern.replace_all(text.as_bytes(), REDACTED.as_bytes())).into_owned()
 }
 
-/// A text that was shortened, as a note is, may have the start of the secret before its ellipsis.
+/// Removes the start of `secret` from before an ellipsis, where shortening a text has cut the secret in two.
 fn without_start(text: &str, secret: &str) -> String {
     let opening = &secret.as_bytes()[..SHORTEST_DISTINCT];
     let redacted = |piece: &str| {

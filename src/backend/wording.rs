@@ -10,7 +10,7 @@ use crate::chat::ServerError;
 
 struct Table {
     patterns: RegexSet,
-    /// For each pattern, with the profile's name if it counts only from that server.
+    /// The meaning of each pattern, with the profile's name if the pattern applies only to that server.
     meanings: Vec<(Meaning, Option<&'static str>)>,
 }
 
@@ -28,7 +28,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 const SEARCHED_BYTES: usize = 64 * 1024;
 
 impl Profile {
-    /// All that `error` may mean from this server, the likeliest first.
+    /// Everything that `error` may mean when it comes from this server, the likeliest first.
     pub(super) fn meanings_of(&self, error: &ServerError) -> Vec<Meaning> {
         let texts = [&error.message].into_iter().chain(&error.details).map(String::as_bytes);
         let matches = texts.flat_map(|text| TABLE.patterns.matches(&text[..text.len().min(SEARCHED_BYTES)]));

@@ -1,4 +1,5 @@
-//! What came of asking a server to hold a reply to a schema.
+//! Judges from a reply whether the server enforced the schema that it was sent, and whether that got in the model's
+//! way.
 
 use std::ops::RangeInclusive;
 
@@ -8,9 +9,10 @@ use crate::json::{Kind, Value, parse_strict};
 use crate::reply::Reply;
 use crate::text::split_reasoning;
 
-/// llama.cpp's grammar allows a number 16 digits. A token holds up to three, so a longer number ends at one of these.
+/// llama.cpp's grammar allows a number at most 16 digits. A token holds up to three, so a longer number is cut off at
+/// one of these lengths.
 const DIGITS_OF_A_CUT: RangeInclusive<usize> = 14..=16;
-/// More blanks in a row than any indentation has.
+/// This much trailing whitespace is more than any indentation.
 const RUNAWAY_BLANKS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -25,17 +27,18 @@ pub enum Held {
 }
 
 impl Held {
-    /// For the reply to a request that had a grammar.
+    /// Judges the reply to a request that had a grammar.
     pub fn of(reply: &Reply) -> Self {
         let (_, text) = split_reasoning(&reply.content);
         let is_interrupted = reply.finish().is_interrupted();
         match parse_strict(text) {
             Ok(tree) if tree.values().any(may_be_cut) => Self::Hindered,
             Ok(_) => Self::Yes,
-            // A model that is refused the token it wants may write blanks instead, until its tokens run out.
+            // A model that is denied the token it wants may write whitespace instead, until its tokens run out.
             Err(_) if is_interrupted && text.len() - text.trim_end().len() >= RUNAWAY_BLANKS => Self::Hindered,
             Err(_) if is_interrupted => Self::Yes,
-            // Where the template opens the reasoning and the grammar never lets it close, the JSON is taken for reasoning.
+            // If the template opens the reasoning and the grammar never lets it close, the JSON is mistaken for
+            // reasoning.
             Err(_) if text.trim().is_empty() => Self::Hindered,
             Err(_) => Self::No,
         }

@@ -1,8 +1,10 @@
-//! Rewrites a JSON Schema into one that a server can turn into a grammar, which it holds the model to token by token.
+//! Rewrites a JSON Schema into a simpler one that a server can compile to a grammar, which then restricts each token
+//! that the model may write.
 //!
-//! A grammar holds the form of a value: types, keys, choices and simple patterns. Everything else is left to the validator,
-//! so the grammar accepts every value that the schema does. The exception is an object that lists its keys and says nothing
-//! of others. It gets only those keys, as grammar engines do by default, since the model was asked for no more.
+//! The grammar enforces only the form of a value: types, keys, choices and simple patterns. Everything else is left to
+//! the validator, so the grammar accepts every value that the schema does. The exception is an object that lists its
+//! keys and says nothing about others. It is limited to those keys, as grammar engines do by default, since the model
+//! was not asked for more.
 //!
 //! Sizes and ranges are left out even where a server takes them. A grammar enforces them by changing the answer: under
 //! `maximum: 100`, a model that means 150 writes 100 or 15, which is valid and wrong.
@@ -18,10 +20,11 @@ pub use held::Held;
 use crate::json::{Kind, Lookup, Object, Raw, ToJson, Value, object, quoted};
 use crate::schema::{References, Types};
 
-/// A value that is deeper than this, or made of more schemas, may be anything.
+/// A value that is nested deeper than this, or has more parts than `MAX_PARTS`, is left unconstrained.
 const MAX_DEPTH: usize = 32;
 const MAX_PARTS: usize = 64;
-/// In members read and bytes written. References can multiply both, so once it is spent, the remaining values may be anything.
+/// A limit on the work, counted in members read and bytes written, since references can multiply both. Once it is
+/// spent, the remaining values are left unconstrained.
 const BUDGET: usize = 8 << 20;
 
 const TYPES: [(&str, Types); 7] = [
@@ -33,15 +36,16 @@ const TYPES: [(&str, Types); 7] = [
     ("boolean", Types::BOOLEAN),
     ("null", Types::NULL),
 ];
-/// llama.cpp takes `{}` for an object, and refuses `true`.
+/// How "any value" is written. llama.cpp reads `{}` as an object, and refuses `true`.
 const ANY_TYPE: &str = r#"["object","array","string","number","boolean","null"]"#;
-/// llama.cpp's `time` and `date-time` allow only three decimals of a second, or none.
+/// The formats that are passed on. `time` and `date-time` are not, because llama.cpp's grammars for them allow only
+/// exactly three decimals of a second, or none.
 const FORMATS: [&str; 2] = ["date", "uuid"];
 const UNIONS: [&str; 2] = ["anyOf", "oneOf"];
 const LISTING_KEYS: [&str; 3] = ["properties", "required", "additionalProperties"];
 /// An object with one of these may be meant to have keys that it does not list.
 const IMPLYING_KEYS: [&str; 3] = ["propertyNames", "minProperties", "dependentRequired"];
-/// These hold schemas that are not read here, and that may call for more keys at any depth.
+/// These keywords hold schemas that are not read here, and that may require more keys at any depth.
 const UNREAD: [&str; 7] = [
     "patternProperties",
     "unevaluatedProperties",
@@ -51,16 +55,16 @@ const UNREAD: [&str; 7] = [
     "$dynamicRef",
     "$recursiveRef",
 ];
-/// A schema with only these says nothing of a value by itself.
+/// A schema with only these keywords puts no constraint of its own on a value.
 const POINTING: [&str; 6] = ["$ref", "allOf", "title", "description", "default", "examples"];
 
 /// One grammar, to which one or more schemas are added.
 pub(super) struct Grammar {
     definitions: Object,
-    /// The number of the definition for each list of parts, by their ids.
+    /// The number of the `$defs` entry for each list of parts, keyed by the parts' ids.
     numbers: HashMap<Vec<u32>, usize>,
     budget: usize,
-    /// No value may be just anything, and no object may have keys that it does not list.
+    /// No value is left unconstrained, and no object may have keys that it does not list.
     pub is_closed: bool,
     pub has_optional_keys: bool,
 }
@@ -76,7 +80,7 @@ impl Grammar {
         }
     }
 
-    /// Returns what stands for `schema`, among the values of `types`. All schemas have to be from one tree.
+    /// Returns the simplified form of `schema`, limited to `types`. All schemas that are added must come from one tree.
     pub fn add(&mut self, schema: Value, types: Types) -> Object {
         let (references, pending) = (References::new(schema), VecDeque::new());
         let mut writer = Writer { grammar: self, references, pending, depth: 0, knows_all_keys: true };
@@ -108,12 +112,12 @@ struct Writer<'g, 's> {
     /// Definitions that have a number, and are still to be written.
     pending: VecDeque<(usize, Vec<Value<'s>>)>,
     depth: usize,
-    /// No schema has been passed over that may call for keys.
+    /// No skipped schema could require further keys, so it is safe to limit an object to those that it lists.
     knows_all_keys: bool,
 }
 
 impl<'s> Writer<'_, 's> {
-    /// Also returns whether a reference was followed. `None` if some part is unknown.
+    /// The parts of `schemas`, and whether a reference was followed to find them. `None` if they cannot all be found.
     fn parts_of(&mut self, schemas: &[Value<'s>]) -> Option<(Vec<Value<'s>>, bool)> {
         let (mut found, mut parts, mut is_referred) = (schemas.to_vec(), Vec::new(), false);
         for index in 0..=MAX_PARTS {
@@ -141,7 +145,7 @@ impl<'s> Writer<'_, 's> {
         (self.grammar.budget > 0).then_some(())
     }
 
-    /// A value that satisfies all of `schemas`.
+    /// The grammar for a value that has to satisfy all of `schemas`.
     fn value(&mut self, schemas: &[Value<'s>]) -> Object {
         let has_room = self.depth < MAX_DEPTH && self.grammar.budget > 0;
         let Some((parts, is_referred)) = has_room.then(|| self.parts_of(schemas)).flatten() else { return self.any() };
@@ -181,7 +185,8 @@ impl<'s> Writer<'_, 's> {
         written
     }
 
-    /// `None` if another keyword may call for keys that a branch does not list, and so would not allow.
+    /// The branches of the parts' one union. `None` if there is no such union, or if another keyword may require keys
+    /// that a branch does not list, and so would not allow.
     fn union(&mut self, parts: &[Value<'s>]) -> Option<Vec<Object>> {
         let unions = Vec::from_iter(UNIONS.iter().flat_map(|keyword| each(parts, keyword)));
         let stands_alone = unions.len() == 1 && !has_any(parts, &LISTING_KEYS) && !has_any(parts, &IMPLYING_KEYS);
@@ -260,14 +265,14 @@ impl<'s> Writer<'_, 's> {
             return object! { "items": self.value(&Vec::from_iter(each(parts, "items"))) };
         };
         self.grammar.is_closed = false;
-        // Another part may call for keys in an item that this one does not list.
+        // Another part may require keys in an item that this tuple does not list.
         if parts.len() > 1 {
             return object! {};
         }
         let count = first.len() as u64;
         let has_rest = rest.flag() != Some(false) && tuple.at("maxItems").count().is_none_or(|most| most > count);
         let mut items = Vec::from_iter(first.items().map(|item| self.value(&[item])));
-        // llama.cpp takes `prefixItems` for the whole list.
+        // llama.cpp treats `prefixItems` as the whole list, so use it only for a tuple of fixed length.
         if !has_rest && tuple.at("minItems").count() == Some(count) {
             return object! { "prefixItems": items, "minItems": count, "maxItems": count };
         }
@@ -286,14 +291,15 @@ fn has_any(parts: &[Value], keywords: &[&str]) -> bool {
     keywords.iter().any(|keyword| each(parts, keyword).next().is_some())
 }
 
-/// Whether the value of a `type` keyword allows the type `name`. A name that JSON Schema lacks may mean any.
+/// Whether the value of a `type` keyword allows the type `name`. An unknown type name allows every type.
 fn allows_type(listed: Value, name: &str) -> bool {
     let is_unknown = |given: Value| TYPES.iter().all(|(known, _)| !given.is(known));
     let mut names = listed.items().chain(listed.of_kind(Kind::String));
     names.any(|given| given.is(name) || (name == "integer" && given.is("number")) || is_unknown(given))
 }
 
-/// The values of a `const` or an `enum`, if they are all scalars. Ollama does not escape a backslash in one.
+/// The values of a `const` or an `enum`, if they are all scalars. None may have a backslash, which Ollama fails to
+/// escape.
 fn choices_of<'s>(parts: &[Value<'s>]) -> Option<Vec<Value<'s>>> {
     let constant = parts.iter().find_map(|part| part.get("const")).map(|value| vec![value]);
     let choices = constant.or_else(|| Some(each(parts, "enum").next()?.items().collect()))?;
@@ -307,8 +313,8 @@ fn string_form(parts: &[Value]) -> Object {
     }
 }
 
-/// llama.cpp takes the key `$ref` for a reference, and names the rule for an empty key `root`. Where other keys are allowed
-/// too, it puts each byte of a listed key into a character class, with no escaping.
+/// Whether llama.cpp can handle this key. It mistakes the key `$ref` for a reference, and names the rule for an empty
+/// key `root`. If other keys are allowed too, it puts each byte of a listed key into a character class, unescaped.
 fn is_safe_key(key: &str, is_closed: bool) -> bool {
     let is_plain = match is_closed {
         true => key != "$ref" && !quoted(key).contains('\\'),

@@ -1,4 +1,5 @@
-//! Respells a pattern in the few constructs that every grammar engine reads: classes, plain groups, `|` and repetition.
+//! Rewrites a regex using only the constructs that every grammar engine supports: character classes, plain groups, `|`
+//! and repetition.
 //!
 //! llama.cpp runs with no grammar at all if it meets `\d` or `\-`, and `(?:` crashes Ollama 0.24.
 
@@ -8,12 +9,12 @@ const MAX_DEPTH: usize = 16;
 const MAX_COUNT: u32 = 256;
 const LOOKAROUNDS: [&str; 4] = ["?=", "?!", "?<=", "?<!"];
 
-/// A pattern that matches every text that `source` does. `None` unless `source` is anchored at both ends, as llama.cpp
-/// demands, and matches only ASCII that JSON does not escape: an engine tries it on the JSON text, where `.` would run past
-/// the closing quote.
+/// Returns a pattern that matches every text that `source` does. Returns `None` unless `source` is anchored at both
+/// ends, as llama.cpp demands, and matches only ASCII that JSON does not escape. An engine applies the pattern to the
+/// JSON text, where `.` would run past the closing quote.
 ///
-/// A letter matches in either case, since schema libraries leave out the flag `i`. Lookarounds are dropped, and so are the
-/// limits of a count such as `{1,20}`, which are sizes.
+/// Letters match in either case, since schema libraries leave out the `i` flag. Lookarounds are dropped. So are the
+/// limits of a count such as `{1,20}`, because sizes are left to the validator.
 pub fn simplified(source: &str) -> Option<String> {
     if source.len() > MAX_BYTES || !source.is_ascii() {
         return None;
@@ -105,7 +106,7 @@ impl Reader<'_> {
         Some(Piece { text: class_of(characters)?, may_be_empty: false })
     }
 
-    /// A set of characters has one bit for each.
+    /// Reads a character class, as a set with one bit for each ASCII character.
     fn class(&mut self) -> Option<u128> {
         (!self.skip("^")).then_some(())?;
         let mut characters = 0;
@@ -114,7 +115,7 @@ impl Reader<'_> {
             characters |= first;
             if !self.rest.starts_with("-]") && self.skip("-") {
                 let last = self.class_member()?;
-                // In `[\w-.]`, the hyphen stands for itself.
+                // In `[\w-.]`, the hyphen is a literal and not a range.
                 let is_range = first.is_power_of_two() && last.is_power_of_two();
                 characters |= last | if is_range { last.checked_sub(first)? } else { 1 << b'-' };
             }
@@ -152,7 +153,7 @@ impl Reader<'_> {
         self.skip("?");
         let suffix = match (least, most) {
             (0, 0 | 1) => "?".to_owned(),
-            // To llama.cpp, `(a*)*` is left recursion.
+            // llama.cpp treats `(a*)*` as left recursion.
             _ if atom.may_be_empty => return None,
             _ if least == most && most <= MAX_COUNT => format!("{{{most}}}"),
             (0, _) => "*".to_owned(),
@@ -162,7 +163,7 @@ impl Reader<'_> {
     }
 }
 
-/// `None` if JSON escapes one of the characters, or there is none.
+/// Writes a set of characters as a class. `None` if the set is empty, or has a character that JSON escapes.
 fn class_of(characters: u128) -> Option<String> {
     let has = |byte: u8| byte < 128 && characters & (1 << byte) != 0;
     let members =
