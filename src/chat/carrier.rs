@@ -1,5 +1,6 @@
-//! Some servers want a reply's reasoning or its signatures back with its calls, in members that only their own protocol
-//! has. A carrier holds those in the form of a redacted thinking block, which clients keep and return as it is.
+//! Some servers want a reply's reasoning or signatures sent back with its calls, in members that only their own
+//! protocol has. A carrier packs those into a redacted thinking block, which clients keep in their history and return
+//! unchanged.
 
 use super::Verbatim;
 use crate::json::{Lookup, Object, ToJson, Value, object, parse_object};
@@ -13,12 +14,12 @@ pub struct Carried {
     pub reasoning: Option<Verbatim<'static>>,
     /// OpenRouter's `reasoning_details`.
     pub details: Option<Verbatim<'static>>,
-    /// Gemini's `extra_content`, for each call in turn.
+    /// Gemini's `extra_content`, one entry for each call.
     pub calls: Vec<Option<Verbatim<'static>>>,
 }
 
 impl Carried {
-    /// From the carriers among a message's thinking blocks.
+    /// Unpacks the carriers among a message's thinking blocks.
     pub(super) fn read(blocks: Option<Value>) -> Self {
         let contents =
             blocks.items().filter_map(|block| Some(block.at("data").string()?.strip_prefix(PREFIX)?.to_owned()));
@@ -47,7 +48,7 @@ impl Carried {
     }
 }
 
-/// Whether a thinking block, as JSON, is llmend's and not Anthropic's.
+/// Whether a thinking block, given as JSON, is one of llmend's carriers and not a real block from Anthropic.
 pub fn is_carrier(block: &str) -> bool {
     parse_object(block).is_some_and(|tree| tree.root().at("data").string().is_some_and(|it| it.starts_with(PREFIX)))
 }

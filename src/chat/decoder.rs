@@ -1,4 +1,4 @@
-//! From the bytes of a response's body, however they are split, to a [`Reply`].
+//! Decodes a response's body into a [`Reply`], however its bytes are split into chunks.
 
 use std::num::NonZeroUsize;
 
@@ -9,9 +9,9 @@ use super::{Delta, anthropic, ollama, openai};
 use crate::json::{Lookup, parse_strict};
 use crate::reply::Reply;
 
-/// A stream spends some 200 bytes on each token.
+/// The limit is this high because a stream spends some 200 bytes on each token.
 pub const MAX_REPLY_BYTES: usize = 256 * 1024 * 1024;
-/// How much of a body that is not understood is kept as evidence.
+/// How much of a body that cannot be decoded is kept for the error.
 const KEPT_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl Wire {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Undecodable {
-    /// This text is no reply in the protocol.
+    /// The body, which is given here, is not a reply in the expected protocol.
     Foreign(String),
     /// The server sent this error object in place of a reply, or of the rest of one.
     Error(String),
@@ -43,7 +43,7 @@ pub enum Undecodable {
 }
 
 enum Framing {
-    /// Nothing but blanks has come.
+    /// Only whitespace has arrived so far.
     Unknown,
     Whole,
     Lines,
@@ -54,7 +54,8 @@ pub struct Decoder {
     wire: Wire,
     is_streamed: bool,
     framing: Framing,
-    /// Bytes that are not yet a whole frame. Of events, the first bytes, in case there is no event among them.
+    /// Bytes that do not yet make a whole frame. For server-sent events, this keeps the body's first bytes instead, to
+    /// report if no event ever comes.
     pending: Vec<u8>,
     received: usize,
     has_frame: bool,
@@ -63,23 +64,23 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// `keeps_source` is for a reply that will be passed on in its own protocol.
+    /// `keeps_source` keeps the server's own JSON, for a reply that will be passed on in the same protocol.
     pub fn new(wire: Wire, is_streamed: bool, keeps_source: bool) -> Self {
         let (framing, draft) = (Framing::Unknown, Draft::new(keeps_source));
         Self { wire, is_streamed, framing, pending: Vec::new(), received: 0, has_frame: false, draft, failure: None }
     }
 
-    /// All the text that has come.
+    /// The reply's text so far.
     pub fn text(&self) -> &str {
         &self.draft.reply.content
     }
 
-    /// The reply will have only the text that comes after this.
+    /// Discards the text so far, to save memory. The finished reply will have only the text that comes after this.
     pub fn forget_text(&mut self) {
         self.draft.reply.content.clear();
     }
 
-    /// No further byte can change the outcome.
+    /// Whether the outcome is settled, so that further bytes cannot change it.
     pub fn is_over(&self) -> bool {
         self.draft.is_over || self.failure.is_some()
     }
@@ -102,7 +103,7 @@ impl Decoder {
         std::mem::take(&mut self.draft.deltas)
     }
 
-    /// Some servers ignore `stream`, and answer whole.
+    /// Picks the framing from the first byte, because some servers ignore `stream` and send a whole reply.
     fn framing_for(&self, first_byte: u8) -> Framing {
         match (self.is_streamed, self.wire, first_byte) {
             (true, Wire::Ollama, b'{') => Framing::Lines,
@@ -147,13 +148,13 @@ impl Decoder {
         if root.at("error").is_some() || root.at("object").is("error") {
             return self.failure = Some(Undecodable::Error(frame.to_owned()));
         }
-        // OpenRouter, for a server behind it that failed part way.
+        // OpenRouter puts the error in a choice when the server behind it fails part way.
         if let Some(choice) = root.at("choices").items().find(|choice| choice.at("error").is_some()) {
             return self.failure = Some(Undecodable::Error(choice.json().to_owned()));
         }
         let is_understood = match (self.wire, is_whole) {
             (Wire::OpenAi, _) => openai::read(root, is_whole, &mut self.draft),
-            // What stands in for Ollama may answer every route as it does `/v1/chat/completions`.
+            // A server that imitates Ollama may answer in OpenAI's format on every route.
             (Wire::Ollama, true) if root.at("choices").is_some() => openai::read(root, true, &mut self.draft),
             (Wire::Ollama, _) => ollama::read(root, &mut self.draft),
             (Wire::Anthropic, true) => anthropic::read_whole(root, &mut self.draft),
@@ -162,16 +163,16 @@ impl Decoder {
         match (is_whole, is_understood) {
             (true, true) => self.draft.is_over = true,
             (true, false) => self.failure = foreign(),
-            // A stream may carry events of a gateway's own.
+            // A gateway may add events of its own to a stream, so ignore those that are not understood.
             (false, _) => {}
         }
     }
 
-    /// The body has ended. Returns the last deltas too.
+    /// Call this when the body has ended. Returns the reply, and its last deltas.
     pub fn finish(mut self) -> Result<(Reply, Vec<Delta>), Undecodable> {
         let rest = String::from_utf8_lossy(&std::mem::take(&mut self.pending)).into_owned();
         match self.framing {
-            // Ollama streams unless it is told not to, and a gateway may not pass that on.
+            // Ollama streams by default, and a gateway may have dropped `stream: false`.
             Framing::Whole if self.wire == Wire::Ollama && rest.contains("}\n{") => {
                 self.framing = Framing::Lines;
                 rest.lines().for_each(|line| self.read(line));
@@ -182,7 +183,7 @@ impl Decoder {
             Framing::Unknown if !self.is_streamed => return Err(Undecodable::Foreign(rest)),
             _ => {}
         }
-        // Some of OpenAI's imitators never send `[DONE]`.
+        // Some OpenAI-compatible servers never send `[DONE]`.
         let is_finished = self.draft.is_over || (self.wire == Wire::OpenAi && self.draft.reply.finish_reason.is_some());
         match self.failure {
             Some(failure) => Err(failure),

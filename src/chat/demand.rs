@@ -1,4 +1,4 @@
-//! What a request demands of its reply. An agent sends the same schemas with every request, so they are kept compiled.
+//! Builds a request's `Demand`. An agent sends the same schemas with every request, so the compiled ones are cached.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use crate::reply::{Demand, Terms, ToolChoice};
 use crate::rescue::{Tool, Toolbox};
 use crate::schema::{Recent, Schema};
 
-/// Larger ones are compiled each time, so that what is kept stays small.
+/// Larger schemas are compiled each time, so that the cache stays small.
 const MAX_KEPT_BYTES: usize = 1024 * 1024;
 
 thread_local! {
@@ -57,7 +57,7 @@ fn tools(specs: &[ToolSpec]) -> Arc<Toolbox> {
     TOOLS.with(|recent| kept(recent, key.collect(), make))
 }
 
-/// Without a schema, the reply has to be an object.
+/// The schema for a JSON format. If the request gave none, any object will do.
 fn format(schema: Option<Value>) -> Arc<Schema> {
     let json = schema.map_or(r#"{"type":"object"}"#, Value::json);
     FORMATS.with(|recent| kept(recent, json.to_owned(), || Schema::from_request(json)))

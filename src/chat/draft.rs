@@ -1,4 +1,4 @@
-//! A reply while it is being decoded, whatever the protocol.
+//! Accumulates a reply while it is being decoded, whatever the protocol.
 
 use std::collections::BTreeMap;
 
@@ -18,16 +18,16 @@ pub enum Delta {
     Text(String),
     #[serde(rename = "tool_call_delta")]
     Call(String),
-    /// With the member that it came in, in OpenAI's protocol.
+    /// A piece of reasoning, with the name of its field in OpenAI's protocol.
     #[serde(skip)]
     Reasoning(&'static str, String),
-    /// If the source is kept: a choice or an event, as JSON, that means something only in its own protocol.
+    /// A choice or an event, as JSON, that only has a meaning in the server's own protocol, and is passed on as it is.
     #[serde(skip)]
     Other(String),
-    /// The same, for a piece of signed reasoning.
+    /// A piece of signed reasoning, which is passed on in the same way.
     #[serde(skip)]
     SignedPiece(String),
-    /// All those pieces joined, at the end of the reply.
+    /// All the pieces of signed reasoning joined together, at the end of the reply.
     #[serde(skip)]
     Signed(String),
 }
@@ -45,16 +45,16 @@ pub struct Draft {
     pub deltas: Vec<Delta>,
     /// The protocol's last event has come.
     pub is_over: bool,
-    /// Where in `reply.calls` the call with each of the stream's indices is.
+    /// Maps the index that the stream gives each call to its position in `reply.calls`.
     pub places: BTreeMap<u64, usize>,
-    /// Where in `reply.reasoning` the thinking block that is open began.
+    /// The offset in `reply.reasoning` at which the open thinking block began.
     pub thinking_start: usize,
-    /// The index of the open block, if it is passed on as it is.
+    /// The index of the open content block, if that block is being passed on unchanged.
     pub passed_block: Option<u64>,
     pub details: Details,
-    /// What Gemini has put on a call, by the call's place.
+    /// Gemini's `extra_content` for each call, keyed by the call's position.
     pub extra_contents: BTreeMap<usize, Verbatim<'static>>,
-    /// The escape of half a surrogate pair, where a piece ended in one.
+    /// For each channel whose last piece ended in half a surrogate pair: that half's escape, waiting for the other.
     halves: BTreeMap<Channel, String>,
 }
 
@@ -67,7 +67,7 @@ impl Draft {
         self.reply.source.is_some()
     }
 
-    /// The wanted members of `frame` replace those that were kept before.
+    /// Copies the wanted members of `frame` into the reply's `source`, replacing any earlier ones with the same keys.
     pub fn keep(&mut self, frame: Value, is_wanted: impl Fn(&str) -> bool) {
         if let Some(source) = &mut self.reply.source {
             *source = match std::mem::take(source).unless_empty() {
@@ -85,7 +85,7 @@ impl Draft {
         self.add_piece(Channel::Reasoning(field), text);
     }
 
-    /// A server that is written in JavaScript may end a piece between the halves of a character.
+    /// Appends a streamed piece. A server written in JavaScript may split a surrogate pair between two pieces.
     fn add_piece(&mut self, channel: Channel, piece: Option<Value>) {
         let Some(json) = piece.of_kind(Kind::String).map(Value::json) else { return };
         let mut escaped = self.halves.remove(&channel).unwrap_or_default();
@@ -104,7 +104,7 @@ impl Draft {
             Channel::Reasoning(field) => (&mut self.reply.reasoning, Delta::Reasoning(field, text.clone())),
             Channel::Arguments(place) => (&mut self.reply.calls[place].arguments, Delta::Call(text.clone())),
         };
-        // Doubling would leave up to half unused, in each of a proxy's open streams.
+        // Grow by an eighth. Doubling could leave half of the buffer unused in each of a proxy's open streams.
         if all.capacity() - all.len() < text.len() {
             all.reserve_exact(text.len() + all.len() / 8 + 64);
         }
@@ -124,7 +124,7 @@ impl Draft {
         (self.reply, self.deltas)
     }
 
-    /// Returns its place.
+    /// Adds an empty call, and returns its position in `reply.calls`.
     pub fn start_call(&mut self, index: Option<u64>, id: Option<String>) -> usize {
         let place = self.reply.calls.len();
         self.reply.calls.push(NativeCall { id, ..NativeCall::default() });
@@ -132,7 +132,7 @@ impl Draft {
         place
     }
 
-    /// `arguments` is a piece of JSON text in a string, or the value itself.
+    /// `arguments` is either a string that holds a piece of JSON text, or the whole value itself.
     pub fn add_arguments(&mut self, place: usize, arguments: Option<Value>) {
         match arguments {
             Some(value) if value.kind() != Kind::String => self.add(Channel::Arguments(place), value.compact()),
@@ -147,7 +147,7 @@ impl Draft {
         }
     }
 
-    /// Figures that are absent stay as they were.
+    /// Updates the token counts. A count that is `None` keeps its earlier value.
     pub fn add_usage(&mut self, prompt: Option<u64>, completion: Option<u64>) {
         if prompt.or(completion).is_some() {
             let usage = self.reply.usage.get_or_insert_default();

@@ -1,20 +1,20 @@
-//! A server's error, in any of the protocols.
+//! Parses a server's error, in any of the protocols.
 
 use crate::json::{Kind, Lookup, Value, parse_strict};
 
 #[derive(Default)]
 pub struct ServerError {
-    /// The whole body, unless `is_structured`.
+    /// The error's message, or the whole body if it is not `is_structured`.
     pub message: String,
-    /// The body has a protocol's shape.
+    /// The body is an error object of a known protocol.
     pub is_structured: bool,
-    /// Its code and type, and the error that a gateway had from the server behind it.
+    /// The error's code and type, and any raw error that a gateway got from the server behind it.
     pub details: Vec<String>,
-    /// The status that it gives itself, which is all there is of one in a stream.
+    /// The status given inside the body. An error in a stream has no other.
     pub status: Option<u16>,
-    /// What the model wrote, from Groq.
+    /// What the model wrote, which Groq includes.
     pub generation: Option<String>,
-    /// The context window, from llama.cpp.
+    /// The context window, which llama.cpp includes.
     pub window: Option<u64>,
 }
 
@@ -22,7 +22,7 @@ impl ServerError {
     pub fn read(body: &str) -> Self {
         let unstructured = || Self { message: body.to_owned(), ..Self::default() };
         let Ok(tree) = parse_strict(body) else { return unstructured() };
-        // Gemini sends a list of one.
+        // Gemini wraps its error in a list.
         let root = tree.root().items().next().unwrap_or(tree.root());
         let error = root.at("error").unwrap_or(root);
         // Mistral's message may be an object, with the path of each member that it refuses.

@@ -1,13 +1,13 @@
-//! Builds messages in OpenAI's form from a protocol that has blocks or items in their place.
+//! Builds OpenAI's list of messages from a protocol that has content blocks (Messages) or items (Responses) instead.
 
 use super::openai::{REASONING, text_part, tool_call};
 use super::{Escaped, Role, Verbatim};
 use crate::json::{Object, ToJson, Value, object};
 
-/// A request in OpenAI's form.
+/// A request that has been converted to OpenAI's format.
 pub struct Converted {
     pub chat: Object,
-    /// The types of the tools and items that only their own provider can use.
+    /// The types of the tools and items that were left out, because only their own provider can use them.
     pub dropped: Vec<String>,
 }
 
@@ -43,11 +43,11 @@ struct Turn<'t> {
 #[derive(Default)]
 pub(super) struct History<'t> {
     turns: Vec<Turn<'t>>,
-    /// For the assistant's next turn.
+    /// Reasoning that is waiting to be attached to the assistant's next turn.
     reasoning: Vec<Escaped<'t>>,
-    /// For its next turn that has calls.
+    /// Thinking blocks that are waiting to be attached to the assistant's next turn with calls.
     thinking_blocks: Vec<Verbatim<'t>>,
-    /// A `tool` message holds only text, so a result's images follow the results in a user turn.
+    /// Images and files from tool results. A `tool` message holds only text, so they follow the results in a user turn.
     attachments: Vec<Content<'t>>,
 }
 
@@ -57,7 +57,7 @@ impl<'t> History<'t> {
         match self.turns.last_mut() {
             // Many chat templates take only one system message.
             Some(last) if role == Role::System && !has_begun => last.content.extend(content),
-            // Nothing may stand between a call and its result.
+            // Nothing may come between a call and its result, so the text joins the turn that has the call.
             Some(last) if role == Role::Assistant && !last.calls.is_empty() => last.content.extend(content),
             _ if role == Role::User => {
                 content.splice(..0, self.attachments.drain(..));
@@ -67,7 +67,7 @@ impl<'t> History<'t> {
         }
     }
 
-    /// It has more than system messages.
+    /// Whether the history has any turn other than a system message.
     pub fn has_begun(&self) -> bool {
         self.turns.iter().take(2).any(|turn| turn.role != Role::System)
     }
@@ -76,7 +76,7 @@ impl<'t> History<'t> {
         self.reasoning.extend(Escaped::of(text));
     }
 
-    /// Takes a thinking block that llmend gave the client with a turn's calls.
+    /// Keeps a thinking block that llmend earlier gave the client with a turn's calls, and that has now come back.
     pub fn carry(&mut self, block: Value) {
         self.thinking_blocks.push(Verbatim::made(&block));
     }

@@ -1,4 +1,4 @@
-//! One message of a request, in no protocol's form. It borrows from the request, so a long history is cheap.
+//! One message of a request, independent of any protocol. It borrows from the request, so a long history is cheap.
 
 use std::borrow::Cow;
 
@@ -37,9 +37,9 @@ impl Role {
 
 #[derive(Clone)]
 pub enum Part<'t> {
-    /// With its `cache_control`.
+    /// A text, with its `cache_control` if it has one.
     Text(Escaped<'t>, Option<Value<'t>>),
-    /// An image or anything else, as OpenAI's part.
+    /// An image or anything else that is not text, as a content part in OpenAI's format.
     Other(Value<'t>),
 }
 
@@ -53,16 +53,16 @@ impl Part<'_> {
 pub struct PastCall<'t> {
     pub id: Option<Verbatim<'t>>,
     pub name: Option<Value<'t>>,
-    /// Where Gemini has the call's signature.
+    /// The member in which Gemini keeps the call's signature.
     pub extra_content: Option<Verbatim<'t>>,
-    /// The set of tools that Anthropic defines, if the call is to one of those.
+    /// The name of the Anthropic-defined toolset that the tool belongs to, if any.
     pub toolset: Option<Value<'t>>,
-    /// JSON text in a string, or the object itself.
+    /// Either a string that holds JSON text, or the object itself.
     arguments: Option<Value<'t>>,
 }
 
 impl<'t> PastCall<'t> {
-    /// A JSON object. Servers refuse a history with anything else.
+    /// The arguments as a JSON object, or `{}` if they are not one. Servers refuse a history with anything else.
     pub fn arguments(&self) -> Cow<'t, str> {
         let written = self.arguments.string().filter(|json| parse_object(json).is_some());
         written.unwrap_or_else(|| self.arguments.of_kind(Kind::Object).map_or("{}", Value::json).into())
@@ -74,7 +74,7 @@ pub struct Message<'t> {
     pub role: Role,
     pub parts: Vec<Part<'t>>,
     pub calls: Vec<PastCall<'t>>,
-    /// For a result: the call that it answers, and that call's tool.
+    /// For a tool result: the id of the call that it answers. `tool` is that call's tool.
     pub call_id: Option<Verbatim<'t>>,
     pub tool: Option<Value<'t>>,
     pub reasoning: Option<Verbatim<'t>>,
@@ -84,9 +84,9 @@ pub struct Message<'t> {
     pub reasoning_details: Option<Verbatim<'t>>,
     /// Anthropic's signed blocks, which it wants back with the calls that followed them, and any carriers.
     pub thinking_blocks: Option<Value<'t>>,
-    /// The caller's own JSON, as long as the role and the parts are as it has them.
+    /// The message as the caller wrote it. It is cleared when the role or the parts are changed.
     pub source: Option<Value<'t>>,
-    /// Its calls, ids or reasoning differ from those of `source`.
+    /// The calls, ids or reasoning differ from those in `source`, so it cannot be copied whole.
     pub is_edited: bool,
 }
 
@@ -109,7 +109,7 @@ impl<'t> Message<'t> {
         }
     }
 
-    /// From OpenAI's form. A result may have Ollama's `tool_name`.
+    /// Reads a message in OpenAI's format. A tool result may also have Ollama's `tool_name`.
     pub fn read(source: Value<'t>) -> Self {
         let part = |part: Value<'t>| match Escaped::of(part.at("text").or(part.at("refusal"))) {
             Some(text) => Part::Text(text, part.at("cache_control")),

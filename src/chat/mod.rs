@@ -1,6 +1,8 @@
-//! The wire protocols, both ways. Towards a server, a request in OpenAI's form is rewritten for the others, and a reply,
-//! whole or streamed, is read into one `Reply`. From a client, a request is brought into OpenAI's form, and a
-//! [`Writer`] gives the reply the client's. Knows no server's habits.
+//! Converts between the wire protocols, in both directions. It knows nothing of any one server's quirks.
+//!
+//! Towards a server, a request in OpenAI's format is converted to the server's protocol, and the response, whole or
+//! streamed, is decoded into one `Reply`. From a client, a request is converted to OpenAI's format, and a [`Writer`]
+//! writes the reply in the client's protocol.
 
 pub mod anthropic;
 mod carrier;

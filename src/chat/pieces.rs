@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::json::{Kind, Lookup, ToJson, Value, quoted};
 
-/// Text as it stands between the quotes of a JSON string. It can be joined and written without being decoded.
+/// The text between the quotes of a JSON string, still escaped. It can be joined and written without being decoded.
 #[derive(Clone, Debug, Default)]
 pub struct Escaped<'t>(Cow<'t, str>);
 
@@ -23,7 +23,7 @@ impl<'t> Escaped<'t> {
         self.0.is_empty()
     }
 
-    /// Has nothing but spaces and the escapes of line breaks and tabs.
+    /// Whether the text has nothing but spaces, line breaks and tabs.
     pub fn is_blank(&self) -> bool {
         let mut rest = self.0.trim_start();
         while let Some(after) = ["\\n", "\\r", "\\t"].iter().find_map(|escape| rest.strip_prefix(escape)) {
@@ -32,25 +32,25 @@ impl<'t> Escaped<'t> {
         rest.is_empty()
     }
 
-    /// `prefix` needs no escapes.
+    /// `prefix` must have no character that JSON escapes.
     pub fn starts_with(&self, prefix: &str) -> bool {
         self.0.starts_with(prefix)
     }
 
-    /// `None` if it is one line.
+    /// The text after the first line break, or `None` if there is only one line.
     pub fn after_first_line(&self) -> Option<Self> {
         let (_, rest) = self.0.split_once("\\n")?;
         Some(Self(rest.to_owned().into()))
     }
 
-    /// Has nothing but blanks outside its `<tag>` elements.
+    /// Whether all of the text, apart from whitespace, is inside `<tag>` elements.
     pub fn stands_in(&self, tag: &str) -> bool {
         let (opener, closer) = (format!("<{tag}>"), format!("</{tag}>"));
         let outside = |piece: &'_ str| Escaped(piece.split(&opener).next().unwrap_or_default().to_owned().into());
         self.0.contains(&closer) && self.0.split(&closer).all(|piece| outside(piece).is_blank())
     }
 
-    /// With a blank line between them.
+    /// Joins the texts that are not empty, with a blank line between them.
     pub fn joined<'a>(texts: impl IntoIterator<Item = &'a Self>) -> Self
     where
         't: 'a,
@@ -58,7 +58,7 @@ impl<'t> Escaped<'t> {
         Self::joined_by("\\n\\n", texts)
     }
 
-    /// `separator` is escaped already.
+    /// Joins the texts that are not empty with `separator`, which must already be escaped.
     pub fn joined_by<'a>(separator: &str, texts: impl IntoIterator<Item = &'a Self>) -> Self
     where
         't: 'a,
@@ -79,7 +79,7 @@ impl ToJson for Escaped<'_> {
     }
 }
 
-/// A value's JSON, as the request has it or as llmend has made it.
+/// A value's JSON text, either borrowed from the request or made by llmend.
 #[derive(Clone, Debug)]
 pub struct Verbatim<'t>(Cow<'t, str>);
 

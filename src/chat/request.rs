@@ -1,4 +1,4 @@
-//! A request in OpenAI's form, taken apart so that a backend's profile can change it.
+//! A request in OpenAI's format, split into parts so that it can be adapted to a backend.
 
 use std::collections::BTreeMap;
 
@@ -26,20 +26,20 @@ pub struct Chat<'t> {
     pub messages: Vec<Message<'t>>,
     pub tools: Vec<ToolSpec<'t>>,
     pub tool_choice: Option<ToolChoice>,
-    /// A JSON Schema that the server is to hold the reply's text to.
+    /// A JSON Schema that the server should enforce on the reply's text.
     pub grammar: Option<String>,
-    /// It meets the terms of OpenAI's `strict`.
+    /// `grammar` meets the requirements of OpenAI's `strict` mode.
     pub is_grammar_strict: bool,
-    /// Someone else's client wrote it, so every member is meant for the server.
+    /// The request came from the proxy's client and not from llmend's own, so every member is meant for the server.
     pub is_relayed: bool,
-    /// Settings that take the place of the request's, as JSON. `None` leaves one out.
+    /// Settings that override the request's, as JSON. `None` removes a setting.
     changed: BTreeMap<&'static str, Option<&'t str>>,
     source: Value<'t>,
 }
 
-/// Members that are no setting to pass on.
+/// Members that are handled separately, and so are not passed on as settings.
 const OWN: [&str; 6] = ["messages", "tools", "tool_choice", "model", "stream", "stream_options"];
-/// Holds the members that the caller of llmend's own client wants sent as they are.
+/// The member in which a caller of llmend's own client puts whatever it wants sent unchanged.
 const EXTRA: &str = "extra_body";
 
 impl<'t> Chat<'t> {
@@ -47,7 +47,7 @@ impl<'t> Chat<'t> {
         Self { messages: source.at("messages").items().map(Message::read).collect(), ..Self::read_settings(source) }
     }
 
-    /// Leaves the messages out.
+    /// Reads everything but the messages.
     pub fn read_settings(source: Value<'t>) -> Self {
         let choice = |choice: Value| match choice.string().as_deref() {
             Some("none") => ToolChoice::None,
@@ -66,17 +66,17 @@ impl<'t> Chat<'t> {
         }
     }
 
-    /// As the request has it, unless it has been left out.
+    /// The request's original value for a setting, unless the setting has been removed.
     pub fn setting(&self, name: &str) -> Option<Value<'t>> {
         self.source.at(name).filter(|_| self.changed.get(name) != Some(&None))
     }
 
-    /// `None` leaves the setting out.
+    /// Overrides a setting, or with `None` removes it.
     pub fn set(&mut self, name: &'static str, json: Option<&'t str>) {
         self.changed.insert(name, json);
     }
 
-    /// If the request has both, the one named `to` stays.
+    /// Renames a setting. If the request has both names, the value of `to` is kept.
     pub fn rename(&mut self, from: &'static str, to: &'static str) {
         self.set(to, self.setting(to).or(self.setting(from)).map(Value::json));
         self.set(from, None);
@@ -94,16 +94,16 @@ impl<'t> Chat<'t> {
         self.source.at("max_completion_tokens").or(self.source.at("max_tokens"))
     }
 
-    /// OpenAI also takes one string.
+    /// The stop strings, if there are any. OpenAI accepts a single string as well as a list.
     pub fn stop(&self) -> Option<Vec<Value<'t>>> {
         let stop = self.setting("stop");
         Some(Vec::from_iter(stop.of_kind(Kind::String).into_iter().chain(stop.items()))).filter(|all| !all.is_empty())
     }
 
-    /// `None` unless the reply is to be JSON, and then its schema, if it has one.
+    /// `Some` if the reply has to be JSON. The inner option is its schema, if the request gave one.
     pub fn json_format(&self) -> Option<Option<Value<'t>>> {
         let format = self.setting("response_format");
-        // llama.cpp takes a schema beside `json_object`, and it and vLLM have members of their own for one.
+        // llama.cpp accepts a schema next to `json_object`, and both it and vLLM also have their own members for one.
         let own = self.setting("json_schema").or(self.setting("guided_json"));
         let own = own.or(self.setting("structured_outputs").at("json")).of_kind(Kind::Object);
         let is_json = format.at("type").is("json_object") || format.at("type").is("json_schema");

@@ -1,11 +1,11 @@
-//! Reorders nothing, but joins and separates turns, for chat templates that need them to alternate.
+//! Merges turns and inserts fillers, for chat templates that need the roles to alternate. Turns are never reordered.
 
 use super::{Message, Part, Role};
 
-/// Stands for a turn that a template needs and the conversation does not have. Servers refuse an empty one.
+/// The filler for a turn that a template needs and the conversation lacks. Servers refuse an empty turn.
 const NOTHING_SAID: &str = "(no message)";
 
-/// Joins neighbours of one role. Nothing moves past a call or a result.
+/// Merges consecutive turns with the same role, but never across a call or a result.
 pub fn merge_turns(messages: Vec<Message>) -> Vec<Message> {
     let mut merged: Vec<Message> = Vec::with_capacity(messages.len());
     for message in messages {
@@ -22,14 +22,15 @@ pub fn merge_turns(messages: Vec<Message>) -> Vec<Message> {
     merged
 }
 
-/// After the system message, the user and the assistant take turns. Calls and their results do not count.
+/// Makes user and assistant turns alternate after the system message. Calls and their results do not count.
 pub fn alternate_turns(mut messages: Vec<Message>) -> Vec<Message> {
     for late in messages.iter_mut().skip_while(|it| it.role == Role::System).filter(|it| it.role == Role::System) {
         (late.role, late.source) = (Role::User, None);
     }
     let (mut turns, mut due) = (Vec::<Message>::with_capacity(messages.len()), Role::User);
     for mut message in merge_turns(messages) {
-        // Claude Code puts a reminder after most results. A filler before each would teach the model to answer with one.
+        // Claude Code puts a reminder after most results. A filler before each would teach the model to answer with the
+        // filler, so append the reminder to the result instead.
         if let Some(result) = turns.last_mut().filter(|last| last.role == Role::Tool && is_reminder(&message)) {
             result.parts.append(&mut message.parts);
             result.source = None;
@@ -46,7 +47,7 @@ pub fn alternate_turns(mut messages: Vec<Message>) -> Vec<Message> {
     turns
 }
 
-/// A turn that an agent wrote in the user's place.
+/// Whether this user turn holds only `<system-reminder>` elements, which an agent wrote and not the user.
 fn is_reminder(message: &Message) -> bool {
     let is_tagged = |part: &Part| matches!(part, Part::Text(text, _) if text.stands_in("system-reminder"));
     message.role == Role::User && message.parts.iter().all(is_tagged)

@@ -1,17 +1,17 @@
-//! What the three protocols that clients speak have in common, when a reply is written.
+//! The interface for writing a reply to a client, which each of the three client protocols implements.
 
 use serde::Deserialize;
 
 use crate::json::{Object, ToJson, Tree, parse_owned};
 use crate::reply::Reply;
 
-/// What a reply's id, time and model are written from.
+/// The values from which a response's id, time and model are written.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Envelope {
     /// Random letters and digits, from which every id is made.
     pub nonce: String,
-    /// In seconds since 1970.
+    /// The time of the response, in seconds since 1970.
     pub created: u64,
     pub model: String,
 }
@@ -24,7 +24,8 @@ pub struct ApiError {
     pub message: String,
 }
 
-/// A stream is `begin`, any deltas and keep-alives, and then `end` or `fail`. Each appends events to `out`.
+/// Writes a reply, either `whole` or as a stream. A stream is `begin`, any number of deltas and keep-alives, and then
+/// `end` or `fail`. Each of those appends events to `out`.
 pub trait Writer {
     fn whole(&mut self, reply: &Reply) -> String;
 
@@ -34,23 +35,23 @@ pub trait Writer {
 
     fn reasoning(&mut self, field: &str, text: &str, out: &mut String);
 
-    /// Takes a [`Delta::Other`](super::Delta::Other) that came in this protocol.
+    /// Passes on a [`Delta::Other`](super::Delta::Other) from a backend that speaks this same protocol.
     fn other(&mut self, _json: &str, _out: &mut String) {}
 
     fn keep_alive(&mut self, out: &mut String);
 
-    /// Writes the calls and the ending. The text and the reasoning have gone out.
+    /// Writes the calls and the final events. The text and the reasoning have already been written.
     fn end(&mut self, reply: &Reply, out: &mut String);
 
     fn fail(&mut self, error: &ApiError, out: &mut String);
 
-    /// What the client may refer to by id in a later request, as JSON with that id.
+    /// The items that the client may refer to in a later request, as pairs of an id and the item's JSON.
     fn stored_items(&self) -> Vec<(String, String)> {
         Vec::new()
     }
 }
 
-/// One server-sent event. In JSON a line break can only be layout, which here would end the data.
+/// Writes one server-sent event. Line breaks would end its data, and in JSON they are only layout, so they are removed.
 pub(super) fn write_event(name: Option<&str>, data: &Object, out: &mut String) {
     out.extend(name.into_iter().flat_map(|name| ["event: ", name, "\n"]));
     out.push_str("data: ");

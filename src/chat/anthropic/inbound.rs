@@ -1,11 +1,11 @@
-//! A client's Messages request, in OpenAI's form.
+//! Converts a client's request from Anthropic's Messages API to OpenAI's format.
 
 use crate::chat::history::{Content, History};
 use crate::chat::{Converted, Escaped, Role, is_carrier, openai};
 use crate::json::{Kind, Lookup, Object, ToJson, Value, object};
 use crate::words::is_among;
 
-/// Neither of these sets of members is passed on as it is.
+/// The members that are converted. Neither these nor the `ANTHROPIC_ONLY` ones are copied as they are.
 const REWRITTEN: &str = "messages system tools tool_choice stop_sequences output_config output_format";
 const ANTHROPIC_ONLY: &str =
     "thinking cache_control metadata service_tier context_management container mcp_servers inference_geo";
@@ -27,8 +27,8 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
     Ok(Converted { chat, dropped: dropped.into_iter().filter_map(|tool| tool.at("type").word()).collect() })
 }
 
-/// Claude Code opens its system prompt with a line for Anthropic's accounts. A part of it changes with each request, so
-/// a server could never reuse the start of a prompt.
+/// Removes the billing line that Claude Code puts at the start of its system prompt. Part of it changes with each
+/// request, which would stop a server from ever reusing its prompt cache.
 fn without_billing_line(content: Content) -> Option<Content> {
     match content {
         Content::Text(text) if text.starts_with("x-anthropic-billing-header:") => {
@@ -38,14 +38,15 @@ fn without_billing_line(content: Content) -> Option<Content> {
     }
 }
 
-/// All but the messages, for a request that stays in its own protocol.
+/// Converts everything but the messages. It is used to check the reply when the request itself is not converted.
 pub fn settings_as_chat(request: Value) -> Object {
     let is_servers = |tool: &Value| {
         let kind = tool.at("type").word().unwrap_or_default();
         tool.at("name").is_none() || SERVER_TOOLS.iter().any(|family| kind.starts_with(family))
     };
     let (servers, clients): (Vec<_>, Vec<_>) = request.at("tools").items().partition(is_servers);
-    // A server tool can satisfy the choice without showing among the reply's calls, so such a choice is not enforced.
+    // A server tool can satisfy `tool_choice` without appearing among the reply's calls, so do not enforce such a
+    // choice.
     let choice = request.at("tool_choice");
     let may_pick = |tool: &Value| choice.at("type").is("any") || tool.at("name").word() == choice.at("name").word();
     settings(request, clients, choice.filter(|it| it.at("type").is("none") || !servers.iter().any(may_pick)))
@@ -71,7 +72,7 @@ fn settings(request: Value, tools: Vec<Value>, choice: Option<Value>) -> Object 
         "stop": request.at("stop_sequences"),
         "response_format": format,
     };
-    // Of two members with one key, the later counts.
+    // If two members have the same key, the later one wins.
     object! {}.with_members(Some(request), |key| !is_among(key, REWRITTEN) && !is_among(key, ANTHROPIC_ONLY)).and(&own)
 }
 
@@ -85,7 +86,7 @@ fn tool_choice(choice: Value) -> Box<dyn ToJson> {
 }
 
 fn add_message<'t>(message: Value<'t>, history: &mut History<'t>) -> Result<(), String> {
-    // Many chat templates refuse a system message that is not the first, so one among the turns is the user's.
+    // Many chat templates refuse a system message that is not the first, so a later one becomes a user message.
     let role = if message.at("role").is("assistant") { Role::Assistant } else { Role::User };
     let body = message.at("content");
     let (mut said, mut calls) = (contents(body.of_kind(Kind::String))?, Vec::new());
@@ -107,7 +108,7 @@ fn add_message<'t>(message: Value<'t>, history: &mut History<'t>) -> Result<(), 
     Ok(())
 }
 
-/// OpenAI has no flag for a failure, so the text has to say it.
+/// Converts a tool result. OpenAI's format has no `is_error` flag, so the text has to say that it is an error.
 fn result(block: Value) -> Result<Vec<Content>, String> {
     let mut result = contents(block.at("content"))?;
     let text = block.at("content").string().or_else(|| block.at("content").items().next().at("text").string());
@@ -121,7 +122,7 @@ fn result(block: Value) -> Result<Vec<Content>, String> {
     Ok(result)
 }
 
-/// From a string or a list of blocks.
+/// Converts content that is either a string or a list of blocks.
 fn contents(source: Option<Value>) -> Result<Vec<Content>, String> {
     let text = Escaped::of(source).map(Content::Text);
     text.into_iter().map(Ok).chain(source.items().map(content)).collect()
@@ -144,7 +145,7 @@ fn content(block: Value) -> Result<Content, String> {
             let data = inline().ok_or("A document has to be base64 or text: the backend cannot fetch one.")?;
             Content::file(data, block.at("title").word().unwrap_or("document.pdf".to_owned()))
         }
-        // Search results and the like. A model can read them as they are.
+        // Other blocks, such as search results, are passed on as JSON text, which a model can read.
         _ => Content::Text(Escaped::new(&block.compact())),
     })
 }

@@ -3,7 +3,7 @@ use crate::chat::draft::Draft;
 use crate::chat::openai::REASONING;
 use crate::json::{Lookup, ToJson, Value, object};
 
-/// Returns whether `message` is a reply in this protocol.
+/// Reads a reply that was not streamed. Returns whether `message` is in this protocol.
 pub fn read_whole(message: Value, draft: &mut Draft) -> bool {
     draft.keep(message, |_| true);
     for block in message.at("content").items() {
@@ -20,7 +20,7 @@ pub fn read_whole(message: Value, draft: &mut Draft) -> bool {
     message.at("type").is("message") || message.at("content").items().next().is_some()
 }
 
-/// Thinking, and the blocks of tools that the server runs.
+/// Whether a block is passed on unchanged, as thinking and the blocks of server tools are.
 fn is_passed_on(block: Option<Value>) -> bool {
     !block.at("type").is("text") && !block.at("type").is("tool_use")
 }
@@ -50,7 +50,7 @@ pub fn read_event(event: Value, draft: &mut Draft) {
         Some("message_start") => read_ending(None, event.at("message").at("usage"), draft),
         Some("content_block_start") => {
             let Some(block) = event.at("content_block") else { return };
-            // The input is `{}` here when its pieces are to follow.
+            // An input of `{}` here is only a placeholder for the pieces that follow.
             if let Some(place) = read_block(block, index, draft) {
                 draft.add_arguments(place, block.at("input").filter(|input| !input.is_empty()));
             }
@@ -69,7 +69,7 @@ pub fn read_event(event: Value, draft: &mut Draft) {
     }
 }
 
-/// Returns the place of the call, if the block is one.
+/// Reads one content block. If it is a call, returns its position among the reply's calls.
 fn read_block(block: Value, index: Option<u64>, draft: &mut Draft) -> Option<usize> {
     match &*block.at("type").string()? {
         "text" => draft.add_text(block.at("text")),
@@ -92,7 +92,7 @@ fn read_block(block: Value, index: Option<u64>, draft: &mut Draft) -> Option<usi
     None
 }
 
-/// A signature ends its block.
+/// A signature completes the open thinking block, so store that block with it.
 fn keep_signed(signature: Option<Value>, draft: &mut Draft) {
     if let Some(signature) = signature.word() {
         let thinking = &draft.reply.reasoning[draft.thinking_start..];

@@ -9,11 +9,12 @@ use crate::reply::ToolChoice;
 pub const DEFAULT_MAX_TOKENS: u64 = 4096;
 const UNANSWERED: &str = "This call was not run.";
 
-/// All but the model and `stream`. With `is_cached`, the system prompt and the tools are marked for the prompt cache.
+/// Builds a request's body, apart from `model` and `stream`. With `is_cached`, the system prompt and the tools are
+/// marked for the prompt cache.
 pub fn request(chat: &Chat, is_cached: bool) -> Result<Object, String> {
     let last = chat.tools.len().checked_sub(1);
     let tools = chat.tools.iter().enumerate().map(|(place, spec)| tool(spec, is_cached && Some(place) == last));
-    // Anthropic enforces only schemas that are closed, as strict ones are.
+    // Anthropic enforces only schemas whose objects list all their keys, as strict ones do. Others go in the prompt.
     let is_strict = chat.setting("response_format").at("json_schema").at("strict").flag() == Some(true);
     let enforced =
         chat.grammar.as_deref().or(chat.json_format().flatten().filter(|_| is_strict).map(Value::json)).map(Raw);
@@ -52,7 +53,7 @@ fn json_instruction<'t>(schema: Option<Value>) -> Part<'t> {
     Part::text(&format!("Reply with one JSON value and nothing else.{}", schema.unwrap_or_default()))
 }
 
-/// One string, unless some of it is marked for the cache.
+/// The system prompt: one string, or a list of blocks if any of it is marked for the cache.
 fn system<'t>(messages: &[Message<'t>], last: Option<Part<'t>>, is_cached: bool) -> Option<Box<dyn ToJson + 't>> {
     let parts = messages.iter().filter(|it| it.role == Role::System).flat_map(|it| it.parts.clone()).chain(last);
     let all = Message::new(Role::System, parts.collect());
@@ -86,7 +87,8 @@ fn tool_choice(choice: &ToolChoice) -> Object {
     }
 }
 
-/// Turns alternate, and the one after a call starts with a result for it.
+/// Converts messages to Anthropic's turns, whose roles have to alternate. The turn after a call has to start with its
+/// result, so a call that has none is given an error result.
 pub fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
     let mut turns: Vec<(Role, Vec<Object>)> = Vec::new();
     let mut add = |role: Role, blocks: Vec<Object>| match turns.last_mut() {
@@ -94,7 +96,7 @@ pub fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
         _ if blocks.is_empty() => {}
         _ => turns.push((role, blocks)),
     };
-    // By id, with the call's toolset.
+    // The calls that have no result yet: each one's toolset, keyed by its id.
     let mut unanswered = BTreeMap::new();
     let error_result = |(id, toolset)| result_for(id, toolset).with("content", UNANSWERED).with("is_error", true);
     for message in messages.iter().filter(|message| message.role != Role::System) {
@@ -111,7 +113,8 @@ pub fn turns(messages: &[Message]) -> Result<Vec<Object>, String> {
     Ok(turns.into_iter().map(|(role, blocks)| object! { "role": role.name(), "content": blocks }).collect())
 }
 
-/// From an id as JSON. Other servers make ids such as `functions.search:0`.
+/// Respells an id, given as JSON, in the characters that Anthropic accepts. Other servers make ids such as
+/// `functions.search:0`.
 fn acceptable_id(json: &str) -> String {
     json.trim_matches('"').replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
@@ -136,7 +139,7 @@ fn blocks(message: &Message) -> Result<Vec<Object>, String> {
     let mut blocks = Vec::from_iter(message.thinking_blocks.items().filter(|it| !is_carrier(it.json())).map(copy));
     for part in &message.parts {
         match part {
-            // Anthropic refuses a block of blanks.
+            // Anthropic refuses a text block that is only whitespace.
             Part::Text(text, _) if text.is_blank() => {}
             Part::Text(text, mark) => blocks.push(text_part(text).with("cache_control", mark)),
             Part::Other(part) => blocks.push(attachment(*part)?.with("cache_control", part.at("cache_control"))),

@@ -1,4 +1,5 @@
-//! A reply for a client of Messages. Thinking is written only as Anthropic sent it, since it has to be signed.
+//! Writes a reply for a client of Anthropic's Messages API. Thinking has to be signed, so it is written only when
+//! Anthropic itself sent it.
 
 use crate::chat::openai::text_part;
 use crate::chat::writer::write_event;
@@ -16,7 +17,7 @@ pub struct MessageWriter {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Block {
     Text,
-    /// Text that citations belong to, so it ends where the backend's block does.
+    /// Text with citations, which has to end exactly where the backend's block does.
     Cited,
     Other,
 }
@@ -96,7 +97,7 @@ impl Writer for MessageWriter {
                 self.add(delta, out);
             }
             (_, Some(delta)) if self.open == Some(Block::Other) => self.add(delta, out),
-            // Some of a text may still be held back.
+            // The backend's block has ended. A text block stays open, since some of its text may still be held back.
             (_, None) if self.open != Some(Block::Text) => self.stop(out),
             _ => {}
         }
@@ -132,7 +133,7 @@ fn event(name: &str, data: Object, out: &mut String) {
     write_event(Some(name), &object! { "type": name }.and(&data), out);
 }
 
-/// Only a turn with calls has to bring them back.
+/// The carriers to give the client. They are only needed in a turn that has calls.
 fn carriers(reply: &Reply) -> impl Iterator<Item = Object> {
     let blocks = reply.thinking_blocks.iter().filter(|block| !reply.calls.is_empty() && is_carrier(block));
     blocks.filter_map(|block| Some(object! {}.with_others(Some(parse_object(block)?.root()), &[])))
@@ -142,14 +143,14 @@ fn tool_use(call: &NativeCall, input: &str) -> Object {
     object! { "type": "tool_use", "id": &call.id, "name": &call.name, "input": Raw(input) }.and(&call.extra)
 }
 
-/// The backend's own blocks stay where they were. So does its text, if that is unchanged.
+/// The content blocks of a whole reply. The backend's own blocks keep their places, as does its text if unchanged.
 fn content(reply: &Reply, source: Option<Value>) -> Vec<Object> {
     let blocks = || source.at("content").items();
     let is_text = |block: &Value| block.at("type").is("text");
     let written = String::from_iter(blocks().filter(is_text).filter_map(|block| block.at("text").string()));
     let is_changed = written != reply.content;
     let mut text = (is_changed && !reply.content.is_empty()).then(|| text_part(&reply.content));
-    // Only a reply that was not guarded can have arguments that are no object.
+    // Only a reply that was passed on unchecked can have arguments that are not an object.
     let mut calls = reply.calls.iter().map(|call| match parse_object(&call.arguments) {
         Some(_) => tool_use(call, &call.arguments),
         None => tool_use(call, &quoted(&call.arguments)),
@@ -180,7 +181,7 @@ fn ending(reply: &Reply, source: Option<Value>) -> Object {
     object! { "stop_reason": reason }.with_nullable("stop_sequence", sequence)
 }
 
-/// In a stream, the first event has the figures of the input, and the last may repeat any of them.
+/// The reply's usage. In a stream, the first event has the input counts, and the last may repeat any of them.
 fn usage(reply: &Reply, source: Option<Value>) -> Object {
     let counted = reply.usage.unwrap_or_default();
     let own = object! { "input_tokens": counted.prompt_tokens, "output_tokens": counted.completion_tokens };

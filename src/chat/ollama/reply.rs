@@ -3,7 +3,7 @@ use crate::chat::draft::Draft;
 use crate::chat::openai::REASONING;
 use crate::json::{Lookup, NULL, ToJson, Value, object};
 
-/// Takes a reply, or one line of it. Returns whether it is in this protocol.
+/// Reads a whole reply, or one line of a stream. Returns whether it is in this protocol.
 pub fn read(line: Value, draft: &mut Draft) -> bool {
     let message = line.at("message");
     draft.add_reasoning(REASONING, message.at("thinking"));
@@ -14,7 +14,7 @@ pub fn read(line: Value, draft: &mut Draft) -> bool {
         draft.add_arguments(place, call.at("function").at("arguments"));
     }
     if let Some(logprobs) = line.at("logprobs") {
-        // As Chat Completions has them, for a client that is streaming and for one that is not.
+        // Put them in the form of Chat Completions twice: as a delta for a stream, and in `source` for a whole reply.
         let choice = object! { "index": 0, "logprobs": object! { "content": logprobs } };
         draft.deltas.push(Delta::Other(choice.clone().with("delta", object! {}).with("finish_reason", NULL).to_json()));
         draft.reply.source = Some(object! { "choices": vec![choice] });

@@ -9,7 +9,7 @@ use crate::json::{Lookup, Object, Raw, Value, object};
 const OPTIONS: [&str; 8] =
     ["temperature", "top_p", "top_k", "min_p", "repeat_penalty", "presence_penalty", "frequency_penalty", "seed"];
 
-/// All but the model, `stream` and `think`. The error says what Ollama cannot be sent.
+/// Builds a request's body, apart from `model`, `stream` and `think`. The error says what Ollama cannot be sent.
 pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
     let options = object! { "num_ctx": window, "num_predict": chat.max_tokens(), "stop": chat.stop() };
     let asked_format = chat.json_format().map(|schema| schema.map_or("\"json\"", Value::json));
@@ -25,7 +25,7 @@ pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
         "logprobs": chat.setting("logprobs"),
         "top_logprobs": chat.setting("top_logprobs"),
         "options": options.overlaid(more_options, |_| true).and_then(Object::unless_empty),
-        // Otherwise a prompt that is too long loses its oldest turns, and nothing says so.
+        // Otherwise Ollama silently drops the oldest turns of a prompt that is too long.
         "truncate": false,
     };
     let is_unknown =
@@ -33,8 +33,9 @@ pub fn request(chat: &Chat, window: Option<u64>) -> Result<Object, String> {
     Ok(chat.add_settings(request, is_unknown))
 }
 
-/// Ollama writes a schema's grammar into a buffer of four times the schema's size, from 32 KB to 1 MB. A schema of 5 KB can
-/// overflow that, and the cut grammar crashes the model's process. Blanks inside the schema make the buffer larger.
+/// Pads a schema with spaces, to make Ollama allocate a larger buffer for its grammar. That buffer is four times the
+/// schema's size, between 32 KB and 1 MB. A schema of 5 KB can overflow it, and the truncated grammar then crashes the
+/// model's process.
 fn padded(schema: &str) -> String {
     const SMALL_BYTES: usize = 1 << 10;
     const ENOUGH_BYTES: usize = 256 << 10;
@@ -42,7 +43,7 @@ fn padded(schema: &str) -> String {
     schema.replacen('{', &format!("{{{}", " ".repeat(blanks)), 1)
 }
 
-/// The `think` that an effort in OpenAI's words comes to, as JSON.
+/// Translates OpenAI's reasoning effort into Ollama's `think`, as JSON.
 pub fn think_for_effort(chat: &Chat) -> Option<&'static str> {
     match &*chat.setting("reasoning").at("effort").or(chat.setting("reasoning_effort")).string()? {
         "none" => Some("false"),
@@ -72,7 +73,7 @@ fn message<'t>(message: &Message<'t>, tools_by_call: &BTreeMap<&str, Value<'t>>)
     })
 }
 
-/// Audio goes among the images too.
+/// The base64 data of an image, or of audio, which Ollama also takes in `images`.
 fn image(part: Value) -> Result<String, String> {
     if let Some(base64) = part.at("input_audio").at("data").word() {
         return Ok(base64);

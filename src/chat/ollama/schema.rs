@@ -1,5 +1,6 @@
-//! A tool's schema in the keywords that Ollama shows a model. It drops `$ref`, `allOf`, `oneOf` and `const`, and at the
-//! root `anyOf` too. The result only informs the model: calls are still checked against the schema as it was written.
+//! Rewrites a tool's schema using only the keywords that Ollama shows a model. Ollama drops `$ref`, `allOf`, `oneOf`
+//! and `const`, and at the root `anyOf` too. The result only informs the model: calls are still checked against the
+//! original.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -7,11 +8,11 @@ use std::rc::Rc;
 use crate::json::{Kind, Lookup, Object, Raw, ToJson, Value, object};
 use crate::schema::References;
 
-/// References that use each other twice over grow exponentially, so the copies may be only so many times the schema.
+/// Inlining references can grow a schema exponentially, so the copies are limited to this multiple of its size.
 const MAX_GROWTH: usize = 8;
 /// Well within the limit on a request's nesting, and on Ollama's.
 const MAX_DEPTH: usize = 64;
-/// Each holds a schema, or a list of them.
+/// The keywords whose value is a schema, or a list of schemas.
 const NESTING: [&str; 3] = ["items", "prefixItems", "additionalProperties"];
 const REWRITTEN: [&str; 9] =
     ["properties", "required", "anyOf", "oneOf", "allOf", "const", "$ref", "$defs", "definitions"];
@@ -37,7 +38,7 @@ pub fn shown(root: Value) -> Object {
 #[derive(Clone)]
 struct Layer<'t> {
     schema: Value<'t>,
-    /// The targets of the references that led here. To follow one of them again would be recursion.
+    /// The targets of the references that led here. Following one of them again would recurse for ever.
     followed: Rc<[u32]>,
 }
 
@@ -54,7 +55,7 @@ struct Writer {
 }
 
 impl Writer {
-    /// `layers`, and those that they take in by `$ref` and `allOf`.
+    /// `layers`, plus all the layers that they include through `$ref` and `allOf`.
     fn layers_of<'t>(&mut self, mut layers: Vec<Layer<'t>>) -> Vec<Layer<'t>> {
         let mut next = 0;
         while let Some(layer) = layers.get(next).cloned() {
@@ -79,7 +80,7 @@ impl Writer {
         }
     }
 
-    /// Of two layers with one keyword, the outer counts.
+    /// Merges the layers into one schema. If two have the same keyword, the outer one wins.
     fn write(&mut self, layers: &[Layer], depth: usize) -> Object {
         let first = |key: &str| layers.iter().find_map(|layer| layer.schema.get(key));
         let (mut written, mut seen) = (object! {}, BTreeSet::from_iter(REWRITTEN.map(Into::into)));
@@ -95,7 +96,7 @@ impl Writer {
                 _ => written.with(&key, value),
             };
         }
-        // Of a reference that is not followed, the model is still told that it is to an object.
+        // Even if a reference is not followed, tell the model that it refers to an object.
         let is_object = |layer: &Layer| self.references.target(layer.schema).at("type").is("object");
         let kind = (first("type").is_none() && layers.iter().any(is_object)).then_some("object");
         let properties =
@@ -109,7 +110,7 @@ impl Writer {
             .with("anyOf", (!branches.is_empty()).then_some(branches))
     }
 
-    /// Each name, with the JSON of what all the layers say of it.
+    /// Each property's name, with the JSON of its schema merged from all the layers.
     fn properties(&mut self, layers: &[Layer], depth: usize) -> Vec<(String, String)> {
         let members = layers.iter().flat_map(|layer| {
             layer.schema.at("properties").entries().map(|it| (it.key.text().into_owned(), layer.inner(it.value)))
@@ -143,7 +144,7 @@ fn branches_of<'t>(layers: &[Layer<'t>]) -> Vec<Layer<'t>> {
     layers.iter().flat_map(of).collect()
 }
 
-/// The names, as JSON.
+/// The names of the required properties, each as JSON.
 fn required_by<'t>(layers: &[Layer<'t>]) -> Vec<&'t str> {
     distinct(layers.iter().flat_map(|layer| layer.schema.at("required").items()).map(Value::json))
 }
@@ -152,7 +153,7 @@ fn raw_list<'a>(jsons: &[&'a str]) -> Vec<Raw<'a>> {
     jsons.iter().map(|json| Raw(json)).collect()
 }
 
-/// The values of each name, in the order in which the names first come.
+/// Groups the values by name, in the order in which the names first appear.
 fn grouped<T>(pairs: impl IntoIterator<Item = (String, T)>) -> Vec<(String, Vec<T>)> {
     let (mut groups, mut places) = (Vec::new(), BTreeMap::new());
     for (name, value) in pairs {

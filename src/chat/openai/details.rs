@@ -1,4 +1,5 @@
-//! OpenRouter's `reasoning_details`. A stream sends an entry in pieces, and its signature holds only for the whole.
+//! Reassembles OpenRouter's `reasoning_details`. A stream sends each entry in pieces, but its signature is valid only
+//! for the whole entry.
 
 use std::collections::BTreeMap;
 
@@ -32,7 +33,7 @@ impl Details {
         }
     }
 
-    /// Encrypted data comes whole, and a signature ends its entry.
+    /// Whether `piece` continues the last entry. Encrypted data always comes whole, and a signature ends its entry.
     fn is_continued_by(&self, piece: Value) -> bool {
         self.0.last().is_some_and(|last| {
             let is_same = |key: &str| last.get(key).map(String::as_str) == piece.get(key).map(Value::json);
@@ -49,7 +50,7 @@ impl Details {
     }
 }
 
-/// A chunk's choice that holds a list of entries.
+/// Wraps a list of entries in a choice for a stream's chunk.
 pub fn details_choice(list: impl ToJson) -> String {
     object! { "index": 0, "delta": object! {}.with(DETAILS, list), "finish_reason": NULL }.to_json()
 }

@@ -4,7 +4,7 @@ use crate::chat::draft::Draft;
 use crate::chat::{Delta, Verbatim};
 use crate::json::{Lookup, NULL, Object, ToJson, Value, object};
 
-/// Takes a completion, or one chunk of it. Returns whether it is in this protocol.
+/// Reads a whole completion, or one chunk of a stream. Returns whether it is in this protocol.
 pub fn read(completion: Value, is_whole: bool, draft: &mut Draft) -> bool {
     let usage = completion.at("usage");
     draft.add_usage(usage.at("prompt_tokens").count(), usage.at("completion_tokens").count());
@@ -50,7 +50,7 @@ fn is_first(choice: Value) -> bool {
     choice.at("index").count().unwrap_or(0) == 0
 }
 
-/// What a choice has beside text, reasoning and calls, such as `logprobs`, as a chunk's choice.
+/// The members of a choice that are not decoded here, such as `logprobs`, as a choice for a stream's chunk.
 fn unread(choice: Value) -> Option<String> {
     if !is_first(choice) {
         return Some(choice.json().to_owned());

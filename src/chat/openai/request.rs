@@ -6,7 +6,7 @@ use crate::reply::ToolChoice;
 /// The members of an edited message that are not copied from its source.
 const EDITED: [&str; 4] = ["tool_calls", "tool_call_id", "reasoning_details", "thinking_blocks"];
 
-/// All but the model and the streaming fields.
+/// Builds a request's body, apart from the model and the streaming fields.
 pub fn request(chat: &Chat) -> Object {
     let has_tools = !chat.tools.is_empty();
     let grammar = chat.grammar.as_deref().map(|schema| {

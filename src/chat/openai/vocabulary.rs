@@ -5,9 +5,9 @@ use crate::words::is_among;
 
 /// The `stream_options` without which a stream has no usage.
 pub const WITH_USAGE: &str = r#"{"include_usage":true}"#;
-/// Where llmend writes reasoning.
+/// The field in which llmend writes reasoning.
 pub const REASONING: &str = "reasoning_content";
-/// Where servers write it.
+/// The fields in which servers write reasoning.
 pub const REASONING_FIELDS: [&str; 3] = [REASONING, "reasoning", "reasoning_text"];
 
 /// `arguments` is JSON text, which is written as a string.
@@ -15,7 +15,7 @@ pub fn tool_call(id: impl ToJson, name: impl ToJson, arguments: impl ToJson) -> 
     object! { "id": id, "type": "function", "function": object! { "name": name, "arguments": arguments } }
 }
 
-/// Anthropic's text block has the same form.
+/// A text part. Anthropic's text block has the same form.
 pub fn text_part(text: impl ToJson) -> Object {
     object! { "type": "text", "text": text }
 }
@@ -24,8 +24,8 @@ pub fn named_choice(name: impl ToJson) -> Object {
     object! { "type": "function", "function": object! { "name": name } }
 }
 
-/// Whether a request's member is known to belong to this protocol, or to a server that imitates it. Another protocol
-/// gets it in its own words or not at all, whereas an unknown member is passed on.
+/// Whether a request's member is known to belong to this protocol, or to a server that imitates it. For another
+/// protocol, such a member is translated or dropped, whereas an unknown member is passed on.
 pub fn is_own_setting(name: &str) -> bool {
     const OPENAI: &str = "audio frequency_penalty function_call functions logit_bias logprobs max_completion_tokens \
         max_tokens metadata modalities n parallel_tool_calls prediction presence_penalty prompt_cache_key \

@@ -1,4 +1,4 @@
-//! A reply for a client of Chat Completions.
+//! Writes a reply for a client of OpenAI's Chat Completions.
 
 use super::{REASONING, REASONING_FIELDS};
 use crate::chat::writer::write_event;
@@ -8,7 +8,7 @@ use crate::reply::{NativeCall, Reply, Usage};
 
 pub struct CompletionWriter {
     envelope: Envelope,
-    /// What every chunk starts with.
+    /// The members that every chunk starts with.
     head: Object,
 }
 
@@ -110,7 +110,7 @@ fn message(reply: &Reply, source: Option<Value>) -> Object {
     let calls = (!reply.calls.is_empty()).then(|| Vec::from_iter(reply.calls.iter().map(tool_call)));
     let message = object! { "role": "assistant" }.with_nullable("content", content).with("tool_calls", calls);
     let message = message.and(&signed_thinking(reply));
-    // Reasoning that is the backend's stays under the backend's name for it.
+    // If the reasoning is unchanged and there are no calls, keep it in the field that the backend used.
     let is_as_given = |field: &str| !reply.reasoning.is_empty() && source.at(field).is(&reply.reasoning);
     let is_given = reply.calls.is_empty() && REASONING_FIELDS.into_iter().any(is_as_given);
     let message = message.with(REASONING, Some(&reply.reasoning).filter(|text| !text.is_empty() && !is_given));
@@ -120,7 +120,7 @@ fn message(reply: &Reply, source: Option<Value>) -> Object {
     })
 }
 
-/// Anthropic wants it back with the calls that followed it, so it travels in their message.
+/// Anthropic wants its signed thinking back with the calls that followed it, so it is added to their message.
 fn signed_thinking(reply: &Reply) -> Object {
     let blocks = Vec::from_iter(reply.thinking_blocks.iter().filter(|it| !is_carrier(it)).map(|it| Raw(it)));
     object! { "thinking_blocks": (!blocks.is_empty() && !reply.calls.is_empty()).then_some(blocks) }

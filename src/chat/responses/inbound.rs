@@ -1,4 +1,4 @@
-//! A client's Responses request, in the form of Chat Completions.
+//! Converts a client's request from the Responses API to Chat Completions.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use crate::chat::{Converted, Escaped, Role, openai};
 use crate::json::{Kind, Lookup, Raw, ToJson, Value, object, parse_owned};
 use crate::words::is_among;
 
-/// Neither of these sets of members is passed on as it is.
+/// The members that are converted. Neither these nor the `RESPONSES_ONLY` ones are copied as they are.
 const REWRITTEN: &str = "input instructions tools tool_choice max_output_tokens text reasoning";
 const RESPONSES_ONLY: &str = "background client_metadata context_management conversation include max_tool_calls \
     metadata previous_response_id prompt store top_logprobs truncation";
@@ -45,7 +45,7 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
     };
     let rest =
         object! {}.with_members(Some(request), |key| !is_among(key, REWRITTEN) && !is_among(key, RESPONSES_ONLY));
-    // Of two members with one key, the later counts.
+    // If two members have the same key, the later one wins.
     Ok(Converted { chat: rest.and(&chat).with("messages", history.into_messages()), dropped })
 }
 
@@ -72,12 +72,12 @@ fn response_format(format: Option<Value>) -> Option<impl ToJson> {
     Some(object! { "type": kind, "json_schema": schema })
 }
 
-/// Returns the item's type if it has no counterpart.
+/// Adds one item of `input` to the history. If it cannot be converted, returns its type instead.
 fn add_item<'t>(item: Value<'t>, names: &FlatNames, history: &mut History<'t>) -> Result<Option<String>, String> {
     let (kind, call_id) = (item.at("type").word(), item.at("call_id"));
     match kind.as_deref() {
         None | Some("message") if item.at("role").is_some() => {
-            // Codex adds these between turns, where many chat templates refuse a system message.
+            // Codex adds developer messages between turns, where many chat templates refuse a system message.
             let is_aside = item.at("role").is("developer") && history.has_begun();
             let role = if is_aside { Role::User } else { Role::named(item.at("role")) };
             history.say(role, contents(item.at("content"))?);
@@ -95,12 +95,13 @@ fn add_item<'t>(item: Value<'t>, names: &FlatNames, history: &mut History<'t>) -
         Some("reasoning") => {
             let parts = item.at("content").filter(|parts| !parts.is_empty()).or(item.at("summary"));
             parts.items().for_each(|part| history.think(part.at("text")));
-            // What OpenAI encrypts is no JSON, and is of no use to another server.
+            // llmend puts JSON here. Content that OpenAI really encrypted is of no use to another server, and is
+            // dropped.
             if let Some(blocks) = item.at("encrypted_content").word().and_then(|json| parse_owned(json).ok()) {
                 blocks.root().items().for_each(|block| history.carry(block));
             }
         }
-        // Its tools have been read with the others.
+        // `tools::read` has already collected these tools.
         Some("additional_tools") => {}
         Some("item_reference") => return Err(UNKNOWN_ITEM.to_owned()),
         None | Some("message") => return Err("Each item of `input` needs a `type`, and a message a `role`.".to_owned()),
@@ -109,7 +110,7 @@ fn add_item<'t>(item: Value<'t>, names: &FlatNames, history: &mut History<'t>) -
     Ok(None)
 }
 
-/// From a string or a list of parts.
+/// Converts content that is either a string or a list of parts.
 fn contents(source: Option<Value>) -> Result<Vec<Content>, String> {
     let other = source.filter(|source| !matches!(source.kind(), Kind::String | Kind::Array));
     let text = Escaped::of(source).or(other.map(|json| Escaped::new(json.json()))).map(Content::Text);

@@ -1,4 +1,4 @@
-//! OpenAI's Responses, without stored conversations. Only clients speak it here.
+//! OpenAI's Responses API, without stored conversations. It is supported only for clients, and never towards a backend.
 
 mod inbound;
 mod references;

@@ -1,12 +1,13 @@
-//! OpenAI stores a response's items, so a client may send an item's id in place of the item. `@ai-sdk/openai` does.
+//! Resolves `item_reference`s. OpenAI stores a response's items, so a client such as `@ai-sdk/openai` may send an
+//! item's id in place of the item.
 
 use crate::json::{Lookup, Object, Raw, Value, object};
 
-/// A short request can name a long item many times over.
+/// A limit is needed because a short request can refer to a long item many times.
 const MAX_RECALLED_BYTES: usize = 32 * 1024 * 1024;
 
-/// `request` with each reference replaced by the item that `recall` has for its id. One that is unknown stays, to be
-/// refused. `None` if none is known.
+/// Replaces each reference in `request` with the item that `recall` finds for its id. An unknown reference is left in
+/// place, and is refused later. Returns `None` if nothing was replaced.
 pub fn with_items_recalled(request: Value, recall: impl Fn(&str) -> Option<String>) -> Option<Object> {
     let mut recalled_bytes = 0;
     let recalled = Vec::from_iter(request.at("input").items().map(|item| {

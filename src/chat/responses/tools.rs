@@ -1,10 +1,11 @@
-//! Responses has namespaces of tools, and custom tools that take text. A backend sees both as plain functions.
+//! The Responses API has namespaces of tools, and custom tools that take raw text. Both are shown to a backend as plain
+//! functions.
 
 use std::collections::BTreeMap;
 
 use crate::json::{Lookup, Object, Raw, Value, object};
 
-/// The one parameter that stands for a custom tool's text.
+/// The name of the one parameter that holds a custom tool's text.
 pub const INPUT: &str = "input";
 const INPUT_SCHEMA: &str =
     r#"{"type":"object","properties":{"input":{"type":"string"}},"required":["input"],"additionalProperties":false}"#;
@@ -16,7 +17,7 @@ pub struct Address {
 }
 
 impl Address {
-    /// Of a call, or a choice of tool.
+    /// Reads the namespace and name from a call, or from a choice of tool.
     pub fn of(source: Value) -> Self {
         Self { namespace: source.at("namespace").word(), name: source.at("name").word().unwrap_or_default() }
     }
@@ -24,12 +25,12 @@ impl Address {
 
 pub struct Tool<'t> {
     pub address: Address,
-    /// The name that the backend knows it by.
+    /// The tool's name for the backend, which has no namespaces.
     pub flat_name: String,
     source: Value<'t>,
 }
 
-/// The tools that a client runs, and the types of those that only OpenAI can.
+/// Returns the tools that the client runs, and the types of the hosted tools that only OpenAI can run.
 pub fn read(request: Value) -> (Vec<Tool>, Vec<String>) {
     let added = request.at("input").items().filter(|item| item.at("type").is("additional_tools"));
     let listed = [request].into_iter().chain(added).flat_map(|holder| holder.at("tools").items()).flat_map(|entry| {
@@ -47,7 +48,7 @@ pub fn read(request: Value) -> (Vec<Tool>, Vec<String>) {
     tools.retain(|tool| last[&tool.address] == tool.source.id());
     let mut uses = BTreeMap::<String, usize>::new();
     tools.iter().for_each(|tool| *uses.entry(tool.flat_name.clone()).or_default() += 1);
-    // Prompts refer to a tool by its own name, so it keeps that if it can.
+    // Prompts refer to a tool by its own name, so add the namespace only if two tools share that name.
     for tool in tools.iter_mut().filter(|tool| uses[&tool.address.name] > 1) {
         if let Some(namespace) = &tool.address.namespace {
             tool.flat_name = format!("{}__{}", namespace.trim_end_matches('_'), tool.address.name);

@@ -1,4 +1,5 @@
-//! A reply for a client of Responses. A whole reply is built as a stream is, with the events left out.
+//! Writes a reply for a client of the Responses API. A whole reply is built by the same code as a stream, with the
+//! events turned off.
 
 use std::collections::BTreeMap;
 
@@ -26,7 +27,7 @@ const EMPTY: Raw = Raw("[]");
 pub struct ResponseWriter {
     envelope: Envelope,
     echo: Object,
-    /// By flat name, with whether the tool is custom.
+    /// Each tool's address and whether it is a custom tool, keyed by its flat name.
     tools: BTreeMap<String, (Address, bool)>,
     is_streamed: bool,
     /// The request did not say `store: false`.
@@ -34,7 +35,8 @@ pub struct ResponseWriter {
     events: u64,
     /// The items that are done.
     output: Vec<Object>,
-    /// With its text, if it is reasoning. A message stays open to the end, and takes its text from the reply then.
+    /// The item being written, with its text if it is reasoning. A message stays open until the end, and takes its text
+    /// from the reply then.
     open: Option<(Item, String)>,
     /// Reasoning that came after the message had begun.
     late_reasoning: String,
@@ -97,7 +99,7 @@ impl ResponseWriter {
         self.event(&format!("response.output_item.{stage}"), data, out);
     }
 
-    /// An event about the inside of the item that is being written.
+    /// Writes an event about the contents of the current item.
     fn inner_event(&mut self, name: &str, prefix: &str, data: Object, out: &mut String) {
         let data =
             |it: &Self| object! { "item_id": it.item_id(prefix), "output_index": it.output.len() as u64 }.and(&data);
@@ -139,7 +141,8 @@ impl ResponseWriter {
         self.output.push(item);
     }
 
-    /// The backend wants them back with the calls, and a client returns `encrypted_content` as it is.
+    /// Writes thinking blocks that the backend wants back with the calls. They go in `encrypted_content`, which a
+    /// client returns unchanged.
     fn thinking_blocks(&mut self, blocks: &[String], out: &mut String) {
         let blocks = Vec::from_iter(blocks.iter().map(|block| Raw(block))).to_json();
         let item = self.text_item(Item::Reasoning, "completed", Vec::new()).with("encrypted_content", blocks);
@@ -218,7 +221,7 @@ impl Writer for ResponseWriter {
         }
     }
 
-    /// It has to be an event, because a comment does not reset Codex's idle timeout.
+    /// This has to be a real event, because an SSE comment does not reset Codex's idle timeout.
     fn keep_alive(&mut self, out: &mut String) {
         self.event("keepalive", |_| object! {}, out);
     }
@@ -228,7 +231,7 @@ impl Writer for ResponseWriter {
         self.event(&format!("response.{status}"), |_| object! { "response": response }, out);
     }
 
-    /// OpenAI's SDK throws at an event with an `error` member, and Codex reads `response.failed`.
+    /// Writes two events: OpenAI's SDK throws on one with an `error` member, whereas Codex reads `response.failed`.
     fn fail(&mut self, failure: &ApiError, out: &mut String) {
         let error = object! { "code": &failure.code, "message": &failure.message };
         self.event("error", |_| error.clone().with("param", NULL).and(&openai::error(failure)), out);
