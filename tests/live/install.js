@@ -29,7 +29,7 @@ export function program(name, command = name) {
     execFileSync("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, ...packages], { stdio: "inherit" });
   } catch (cause) {
     if (cause.code !== "ENOENT") throw cause;
-    throw new Error(`Installing ${name} needs micromamba. To use servers of your own, see docs/clients.md.`, { cause });
+    throw new Error(`Installing ${name} needs micromamba. To use servers of your own, see CONTRIBUTING.md.`, { cause });
   }
   return path;
 }
