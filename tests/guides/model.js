@@ -5,7 +5,8 @@ import { bodyOf, SIDE_ROUTES } from "../js/proxy/model.js";
 
 /**
  * A model server that gives `replies` in turn, in the protocol of the route that is asked: OpenAI's, Anthropic's or
- * Ollama's. `bodyOf` says what a reply may be. Gives its `port`, and the body of each chat request in `requests`.
+ * Ollama's. `bodyOf` says what a reply may be. A reply's `beforePiece(index, response)` can hold up its stream.
+ * Gives the server's `port`, and the body of each chat request in `requests`.
  */
 export async function scriptedModel(t, replies) {
   const requests = [];
@@ -19,7 +20,10 @@ export async function scriptedModel(t, replies) {
     if (reply === undefined) return response.writeHead(400).end('{"error": "The script has no more replies."}');
     if (body.stream)
       response.setHeader("content-type", path === "/api/chat" ? "application/x-ndjson" : "text/event-stream");
-    for (const piece of bodyOf(reply, path, body.stream)) response.write(piece);
+    for (const [index, piece] of bodyOf(reply, path, body.stream).entries()) {
+      await reply.beforePiece?.(index, response);
+      response.write(piece);
+    }
     response.end();
   }).listen(0, "127.0.0.1");
   t.after(() => server.close());

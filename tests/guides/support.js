@@ -11,3 +11,10 @@ export async function followWithModel(t, name, replies, replace) {
   const options = { files: filesOf(guide("setup.md")), replace: { 11434: port, 8099: await freePort(), ...replace } };
   return { ...(await follow(t, guide(name), options)), requests };
 }
+
+/** Follows stream-into-a-page.md. Gives the address of the server that asks the scripted model. */
+export async function serveCityGuide(t, replies) {
+  const port = await freePort();
+  await followWithModel(t, "stream-into-a-page.md", replies, { 3000: port, 3001: await freePort() });
+  return `http://127.0.0.1:${port}`;
+}
