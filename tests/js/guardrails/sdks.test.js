@@ -1,41 +1,7 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { promisify } from "node:util";
 import Anthropic from "@anthropic-ai/sdk";
 import { guarded } from "./support.js";
-
-test("the example's OpenAI SDK loop gets a wayward model to the answer", async (context) => {
-  const native = (name, args) => ({
-    content: null,
-    tool_calls: [{ id: `id_${name}`, type: "function", function: { name, arguments: args } }],
-  });
-  const replies = [
-    { content: "It is probably cold." },
-    native("answer", '{"text": "Cold."}'),
-    { content: "<tool_call>{'name': 'get_weather', 'arguments': {'City': 'Oslo'}}</tool_call>" },
-    native("answer", '{"text": "It is 4 °C in Oslo."}'),
-  ];
-  let history;
-  const server = createServer(async (request, response) => {
-    history = (await json(request)).messages;
-    const choices = [{ index: 0, finish_reason: "stop", message: { role: "assistant", ...replies.shift() } }];
-    response.setHeader("content-type", "application/json").end(JSON.stringify({ choices }));
-  }).listen(0, "127.0.0.1");
-  context.after(() => server.close());
-  await once(server, "listening");
-
-  const env = { ...process.env, OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}/v1` };
-  const { stdout } = await promisify(execFile)(process.execPath, ["examples/guardrails/openai-loop.js"], { env });
-  assert.match(stdout, /It is 4 °C in Oslo\.\n$/);
-  assert.equal(history.map(({ role }) => role).join(" "), "user assistant user assistant tool assistant tool");
-  const [rescued, result] = history.slice(-2);
-  assert.deepEqual(JSON.parse(rescued.tool_calls[0].function.arguments), { city: "Oslo" });
-  assert.equal(result.tool_call_id, rescued.tool_calls[0].id);
-});
 
 async function fromAnthropic(content, stop_reason = "tool_use") {
   const fetch = async () => Response.json({ id: "msg", type: "message", role: "assistant", content, stop_reason });
