@@ -1,12 +1,12 @@
 // Assembles pkg/ from js/ and from what build-wasm.js wrote.
-import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { lentValidatorPlugin } from "./lent-validator.js";
+import { glueFactory, glueInputs } from "./glue.js";
 import { crates, manifestOf, notices, packagesAmong } from "./notices.js";
 import { packBinaries } from "./pack-binaries.js";
-import { binaries, root, run } from "./run.js";
+import { root, run } from "./run.js";
 import { hasBrowserBinary, isFullOnly, skipsTypes } from "./settings.js";
 
 const pkg = join(root, "pkg");
@@ -15,34 +15,6 @@ const SUBPATHS = ["runner", "proxy", "node", "ai-sdk", "eval"];
 function write(path, text) {
   mkdirSync(join(pkg, path, ".."), { recursive: true });
   writeFileSync(join(pkg, path), text);
-}
-
-/**
- * wasm-bindgen's two loaders are replaced. Bundlers would follow the URL in the async one. `initSync` tests the module
- * with `instanceof`, which fails if it was compiled in another realm, as it is in Next's edge runtime.
- */
-const LOADERS = "export { initSync, __wbg_init as default };";
-const OWN_LOADER = `export const instantiate = (module) =>
-  __wbg_finalize_init(new WebAssembly.Instance(module, __wbg_get_imports()), module);`;
-
-const glueInputs = [];
-
-/** wasm-bindgen's glue holds one instance for good. Wrapped in a function, it gives a fresh one on each call. */
-async function glueFactory(binary) {
-  const glue = readFileSync(join(binaries, `${binary}.js`), "utf8");
-  if (!glue.includes(LOADERS)) throw new Error("wasm-bindgen's glue has changed. Adapt LOADERS and OWN_LOADER to it");
-  const { outputFiles, metafile } = await build({
-    absWorkingDir: root,
-    stdin: { contents: glue.replace(LOADERS, OWN_LOADER), resolveDir: binaries },
-    bundle: true,
-    format: "iife",
-    globalName: "glue",
-    plugins: [lentValidatorPlugin],
-    metafile: true,
-    write: false,
-  });
-  glueInputs.push(...Object.keys(metafile.inputs));
-  return `export function createGlue() {\n${outputFiles[0].text}\nreturn glue;\n}`;
 }
 
 const binaryPlugin = (binary) => ({

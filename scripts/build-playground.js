@@ -1,4 +1,4 @@
-// Builds www/ into pkg/playground, on the package that build-js.js wrote.
+// Builds www/ into pkg/playground, with the WebAssembly that build-js.js wrote.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "vite";

@@ -1,10 +1,30 @@
+import { join } from "node:path";
 import { defineConfig } from "vite";
+import { glueFactory } from "../scripts/glue.js";
+import { root } from "../scripts/run.js";
+
+const GLUE = "\0glue";
+const glue = () => ({
+  name: "glue",
+  enforce: "pre",
+  resolveId: (id) => (id === "#glue" ? GLUE : undefined),
+  load: (id) => (id === GLUE ? glueFactory("full") : undefined),
+});
 
 export default defineConfig({
   // Relative addresses, so that the files work from any folder of any host.
   base: "./",
   logLevel: "warn",
-  worker: { format: "es" },
+  // js/playground uses parts of llmend that the package does not export. The public API is built from the same
+  // source, so that the page has one copy of llmend and compiles its WebAssembly once.
+  resolve: {
+    alias: [
+      { find: /^llmend(\/\w+)?$/, replacement: join(root, "js$1/index.ts") },
+      { find: "#binary", replacement: join(root, "pkg/wasm/full.browser.js") },
+    ],
+  },
+  plugins: [glue()],
+  worker: { format: "es", plugins: () => [glue()] },
   build: {
     outDir: "../pkg/playground",
     emptyOutDir: true,

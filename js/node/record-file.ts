@@ -4,6 +4,7 @@ import { type FileHandle, open, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunnerError } from "../client/errors.js";
+import { OPENING } from "../proxy/record/line.js";
 import type { ProxyRecord } from "../proxy/record/types.js";
 import { systemCause } from "./system-cause.js";
 
@@ -15,8 +16,6 @@ const FULL_PIPE_WAIT_MS = 5;
 /** With the five seconds that requests get, this stays within the ten that Docker allows. */
 const FLUSH_MS = 3000;
 const LINE_FEED = 0x0a;
-/** How every line starts. */
-export const OPENING = '{"record":';
 const HEAD_BYTES = 4096;
 
 interface Opened {

@@ -62,7 +62,7 @@ async function inflated(payload: string): Promise<unknown> {
   return JSON.parse(await new Blob(chunks).text());
 }
 
-function isWorkspace(value: unknown): value is Workspace {
+export function isWorkspace(value: unknown): value is Workspace {
   const { view, repair, tools } = (value ?? {}) as Partial<Workspace>;
   if (!view || !repair || !tools || !Array.isArray(repair.strategies) || !Array.isArray(tools.requiredSteps))
     return false;

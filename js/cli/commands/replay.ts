@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { fragmentOf } from "../../playground/link.js";
+import { demandOf, modelReplies, workspaceOf } from "../../playground/record.js";
 import { EXIT_REFUSED, UsageError } from "../exit.js";
 import { wholeNumberParser } from "../flags.js";
 import { Input } from "../io/input.js";
 import { print, say } from "../io/output.js";
-import { demandOf, modelReplies, workspaceOf } from "../replay/link.js";
 import { type Entry, recordsIn } from "../replay/read.js";
 import { reportOf } from "../replay/report.js";
 import { verdictOn } from "../replay/verdict.js";

@@ -1,8 +1,8 @@
 // Whether a recorded exchange still ends as it did.
 import { isDeepStrictEqual } from "node:util";
+import { parsed } from "../../proxy/record/line.js";
+import { rerun } from "../../proxy/record/rerun.js";
 import type { ProxyRecord, RecordedResult } from "../../proxy/record/types.js";
-import { parsed } from "./read.js";
-import { rerun } from "./rerun.js";
 
 /** What a client can tell apart. Notes and messages are left out, since a release may word them anew. */
 const COMPARED = {

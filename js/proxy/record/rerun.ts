@@ -1,11 +1,12 @@
 // One recorded exchange, judged again. It takes the steps of `js/proxy/relay.ts`, with no network and no waiting.
-import { setupOf } from "../../proxy/options.js";
-import { recordedResult } from "../../proxy/record/result.js";
-import type { ProxyRecord, RecordedReply, RecordedResult } from "../../proxy/record/types.js";
-import type { Result } from "../../proxy/relay.js";
-import { failureOf } from "../../proxy/response.js";
+
 import { type Held, hold } from "../../wasm/instance.js";
 import type { ProxyExchange, ProxyStep } from "../../wasm/protocol.js";
+import { setupOf } from "../options.js";
+import type { Result } from "../relay.js";
+import { failureOf } from "../response.js";
+import { recordedResult } from "./result.js";
+import type { ProxyRecord, RecordedReply, RecordedResult } from "./types.js";
 
 export interface Rerun {
   result: RecordedResult;
@@ -15,6 +16,7 @@ export interface Rerun {
 
 /** For a question about the server that this release asks, and the one that made the record did not. */
 const NO_SUCH_ROUTE = { status: 404, body: "", ending: "complete" } as const;
+const utf8 = new TextEncoder();
 const ENDINGS: Record<string, string> = { complete: "complete", "timed-out": "timedOut", interrupted: "timedOut" };
 
 /** Throws a TypeError for an option that this release does not have. */
@@ -22,7 +24,7 @@ function exchangeOf({ options, managed, protocol, known, id, request }: ProxyRec
   const { config, settings } = setupOf({ ...options, verbose: true }, managed && { window: null, ...managed });
   const knowing = (known: unknown) => {
     const setup = JSON.stringify({ protocol, settings, config, known, envelope: { nonce: id, created: 0 } });
-    return hold((core) => new core.ProxyExchange(setup, Buffer.from(request)));
+    return hold((core) => new core.ProxyExchange(setup, utf8.encode(request)));
   };
   try {
     return knowing(known);
@@ -94,7 +96,7 @@ function answer(exchange: ProxyExchange, reply: RecordedReply, hasStream: boolea
   if (hasStream && reply.afterHeaders) exchange.beat();
   if (reply.status !== undefined) {
     exchange.open(reply.status, reply.retryAfter);
-    exchange.push(Buffer.from(reply.body));
+    exchange.push(utf8.encode(reply.body));
   }
   return exchange.close(ENDINGS[reply.ending] ?? "failed");
 }
