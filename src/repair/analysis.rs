@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::locate::{Found, locate};
 use super::select::select;
-use super::surround::Outside;
+use super::surround::{Outside, fence_around};
 use super::task::Task;
 use super::{Failure, Options, Output, Reason};
 use crate::json::{Fix, Fixes, is_space, parse_strict};
@@ -35,7 +35,7 @@ pub struct Issue {
 
 /// These come first, in this order. Any others follow in the order of the text.
 const MAIN_ISSUES: [(&str, &str); 8] = [
-    ("fence-wrapper", "The text is inside a code fence."),
+    ("fence-wrapper", "The JSON is inside a code fence."),
     ("trailing-comma", "A comma has nothing after it."),
     ("single-quote", "A string is in single quotes."),
     ("unquoted-key", "A key has no quotes."),
@@ -50,11 +50,11 @@ pub fn analyze(input: &str) -> Analysis {
     let trimmed = input.trim_start_matches(is_space);
     let opening =
         opening_fence(trimmed).map(|fence| input.len() - trimmed.len()..input.len() - trimmed.len() + fence.end);
-    let has_fences = opening.is_some();
+    let is_fenced = opening.is_some();
     let mut issues = Issues(Vec::new());
     opening.into_iter().for_each(|span| issues.add("fence-wrapper", "", span));
 
-    let content = if has_fences { without_closing_fences(without_opening_fences(input)) } else { input };
+    let content = if is_fenced { without_closing_fences(without_opening_fences(input)) } else { input };
     let is_too_large = input.len() > options.max_input_bytes;
     let is_valid_json = !is_too_large && parse_strict(content).is_ok();
     if is_too_large {
@@ -63,6 +63,7 @@ pub fn analyze(input: &str) -> Analysis {
     } else if !is_valid_json {
         issues.find(input, Task::new(&Schema::any(), &options));
     }
+    let has_fences = issues.has("fence-wrapper");
     let Issues(mut issues) = issues;
     let rank = |issue: &Issue| (MAIN_ISSUES.iter().take_while(|(name, _)| *name != issue.r#type).count(), issue.start);
     sort_by(&mut issues, |one, other| rank(one).cmp(&rank(other)));
@@ -99,6 +100,9 @@ impl Issues {
         let _ = locate(input, task, &mut |found| {
             if let Found::Broken(broken) = found {
                 self.add_fixes(input, &broken.fixes);
+                if let Some(start) = fence_around(input, broken.span.clone()) {
+                    self.add("fence-wrapper", "", start..broken.span.start);
+                }
             }
         });
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Options, Strategy};
 use crate::json::{Fix, Risk, is_space};
-use crate::text::{without_closing_fences, without_opening_fences};
+use crate::text::{final_fence_start, opening_fence, without_closing_fences, without_opening_fences};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outside {
@@ -65,13 +65,22 @@ pub fn trims(input: &str, value: Range<usize>, has_rival: bool, options: &Option
     let (before, after) = (&input[..value.start], &input[value.end..]);
     let content_start = before.len() - without_opening_fences(before).len();
     let lead = classify(&input[content_start..value.start]);
-    // A fence that opens in the middle of prose goes with that prose, and so does its closer.
+    // After prose, closing marks are a fence only if one opens before the value, which is looked for below.
     let is_enclosed = content_start > 0 || lead != Some(Outside::Prose);
     let content_end = value.end + if is_enclosed { without_closing_fences(after).len() } else { after.len() };
+    let tail = classify_tail(&input[value.end..content_end], has_rival);
+    // A fence between the prose and the value is an edit of its own, and so is its closer.
+    let opener =
+        fence_around(input, value.clone()).filter(|&start| start > content_start && lead == Some(Outside::Prose));
+    let is_opened = opener.is_some() || content_start > 0;
+    let closer = closer_length(&input[value.end..content_end]).filter(|_| is_opened && tail == Some(Outside::Prose));
+    let (lead_end, tail_start) = (opener.unwrap_or(value.start), value.end + closer.unwrap_or(0));
     let parts = [
         (0..content_start, Some(Outside::Fence)),
-        (content_start..value.start, lead),
-        (value.end..content_end, classify_tail(&input[value.end..content_end], has_rival)),
+        (content_start..lead_end, lead),
+        (lead_end..value.start, Some(Outside::Fence)),
+        (value.end..tail_start, Some(Outside::Fence)),
+        (tail_start..content_end, tail),
         (content_end..input.len(), Some(Outside::Fence)),
     ];
     let trim = |(span, what): (Range<usize>, Option<Outside>)| {
@@ -89,6 +98,22 @@ pub fn trims(input: &str, value: Range<usize>, has_rival: bool, options: &Option
         Some(Trim { span, what, strategy: if is_left_to_extraction { Strategy::ExtractJson } else { own } })
     };
     parts.into_iter().filter_map(trim).collect()
+}
+
+/// Where the fence starts that opens straight before `value`. Bare marks with no closer after the value may be the end
+/// of an earlier block, and do not count.
+pub fn fence_around(input: &str, value: Range<usize>) -> Option<usize> {
+    let start = final_fence_start(&input[..value.start])?;
+    let has_tag = !opening_fence(&input[start..])?.tag.is_empty();
+    (has_tag || closer_length(&input[value.end..]).is_some()).then_some(start)
+}
+
+/// The length of the closing fence that `tail` starts with. That is all of `tail`, if only white space follows the fence.
+fn closer_length(tail: &str) -> Option<usize> {
+    let marks = tail.trim_start_matches(is_space);
+    let fence = opening_fence(marks).filter(|fence| fence.tag.is_empty())?;
+    let rest = &marks[fence.end..];
+    Some(if rest.chars().all(is_space) { tail.len() } else { tail.len() - rest.len() })
 }
 
 fn classify_tail(tail: &str, has_rival: bool) -> Option<Outside> {

@@ -28,7 +28,6 @@ pub fn fence_at(source: Source<'_>, at: usize) -> Peek<Option<Fence<'_>>> {
     let source = source.window(at);
     let marks_end = end_of_run(source, at, |byte| byte == mark);
     let tag_start = end_of_run(source, marks_end, |byte| byte == b' ');
-    let is_in_tag = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'+' | b'-' | b'#' | b'.' | b'/');
     let tag_end = end_of_run(source, tag_start, is_in_tag);
     let tag = &source.text[tag_start..tag_end];
     let next = source.byte(end_of_run(source, tag_end, |byte| matches!(byte, b' ' | b'\r')))?;
@@ -38,6 +37,10 @@ pub fn fence_at(source: Source<'_>, at: usize) -> Peek<Option<Fence<'_>>> {
     Ok(Some(if is_tag { Fence { tag, end: tag_end } } else { Fence { tag: "", end: marks_end } }))
 }
 
+fn is_in_tag(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'+' | b'-' | b'#' | b'.' | b'/')
+}
+
 fn end_of_run(source: Source, from: usize, belongs: impl Fn(u8) -> bool) -> usize {
     from + source.bytes()[from..].iter().take_while(|&&byte| belongs(byte)).count()
 }
@@ -45,6 +48,14 @@ fn end_of_run(source: Source, from: usize, belongs: impl Fn(u8) -> bool) -> usiz
 /// The fence that the whole `text` opens with.
 pub fn opening_fence(text: &str) -> Option<Fence<'_>> {
     fence_at(Source { text, complete: true }, 0).ok()?
+}
+
+/// Where the fence that `text` ends with starts. Only white space may follow its marks and its language tag.
+pub fn final_fence_start(text: &str) -> Option<usize> {
+    let trimmed = text.trim_end_matches(is_space);
+    let marks_end = trimmed.trim_end_matches(|c| u8::try_from(c).is_ok_and(is_in_tag)).trim_end_matches(' ');
+    let start = marks_end.trim_end_matches(['`', '~']).len();
+    (start + opening_fence(&text[start..])?.end == trimmed.len()).then_some(start)
 }
 
 /// `text` without the fences that open it, and the space after them.

@@ -22,6 +22,9 @@ describe("analyzeInput", () => {
       ['{"a": "``` {b: NaN,} \'c\' ["}', true, false, []],
       [` \n${fenced("[1]")}`, true, true, ["fence-wrapper"]],
       [fenced('{ "a": 1, }'), false, true, ["fence-wrapper", "trailing-comma"]],
+      [`Here:\n${fenced("[1]")}\nBye.`, false, true, ["fence-wrapper", "surrounding-text"]],
+      [`Here:\n${fenced('{"a": 1 + @}')}`, false, true, ["fence-wrapper", "syntax-error"]],
+      [`Here:\n[1]\n${fenced("run(it)")}`, false, false, ["surrounding-text"]],
       ["[[1,], [2,],]", false, false, ["trailing-comma"]],
       ["['a']", false, false, ["single-quote"]],
       ["{a: 1}", false, false, ["unquoted-key"]],
@@ -48,7 +51,7 @@ describe("analyzeInput", () => {
     );
   });
   test("invalid text always has an issue", () => {
-    for (const input of ["", "hello", "[True]", "Here: [1]", `Here:\n${fenced("[1]")}`, '{"a": @}']) {
+    for (const input of ["", "hello", "[True]", "Here: [1]", '{"a": @}']) {
       const { isValidJson, hasFences, issues } = analyzeInput(input);
       assert.deepEqual([isValidJson, hasFences, issues.length > 0], [false, false, true], input);
     }
