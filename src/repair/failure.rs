@@ -134,7 +134,11 @@ impl Failure {
     pub(super) fn unlisted(input: &str, strategy: Strategy, at: usize, edit: &str) -> Self {
         let message = format!("this needs the strategy {}, which is not listed. {EDIT_LABEL}{edit}", strategy.name());
         let failure = Self::new(Reason::StrategyNotListed, &message).at(input, at);
-        if strategy.edits_text() { failure } else { failure.in_strategy(Some(strategy)) }
+        if strategy.edits_text() {
+            Self { strategy: Some(strategy), ..failure }
+        } else {
+            failure.in_strategy(Some(strategy))
+        }
     }
 
     pub(super) fn truncated(input: &str, at: usize, message: &str) -> Self {

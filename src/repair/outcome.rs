@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::candidate::Candidate;
+use super::fit::fit_again;
 use super::options::StrategySet;
 use super::revival::{Revivals, revivals};
 use super::task::Task;
@@ -107,15 +108,14 @@ impl<'a> Outcome<'a> {
 
     /// Records that a validator has refused the value.
     pub fn reject(&mut self, mut field_errors: Vec<FieldError>) {
-        if self.candidate.is_none() {
-            return;
-        }
+        let Some(candidate) = &self.candidate else { return };
         // A date with no zone was left as text, so the validator's own words for it would only be "expected a date".
         let zoneless = &self.revivals.zoneless;
         let explained: HashSet<&str> = zoneless.iter().map(|error| &*error.path).collect();
         field_errors.retain(|error| !explained.contains(&*error.path));
         field_errors.splice(..0, zoneless.iter().cloned());
         let mut failure = Failure::mismatch(field_errors, self.task.options);
+        failure.strategy = missing_strategy(candidate, self.task).or(failure.strategy);
         if !zoneless.is_empty() && self.task.options.time_zone.is_none() {
             // The field errors go to the model too, so only the message names the option.
             failure = failure.with_hint("To read a time that has no zone, pass timeZone: \"local\" or \"utc\"");
@@ -200,4 +200,15 @@ impl<'a> Outcome<'a> {
         };
         strategies.iter().map(step).collect()
     }
+}
+
+/// A strategy that the caller has left out, if the value would have the schema's shape with every strategy listed.
+fn missing_strategy(candidate: &Candidate, task: Task) -> Option<Strategy> {
+    if Strategy::ALL.iter().all(|&strategy| strategy.edits_text() || task.options.allows(strategy)) {
+        return None;
+    }
+    let options = Options { strategies: Strategy::ALL.to_vec(), ..task.options.clone() };
+    let fitted = fit_again(candidate, Task { options: &options, ..task }, None);
+    let mut needed = fitted.patches.iter().map(|patch| patch.tag.change.strategy());
+    needed.find(|&strategy| fitted.cost.fits() && !task.options.allows(strategy))
 }

@@ -26,6 +26,30 @@ describe("a strategy is a permission", () => {
     const code = STRATEGIES.indexOf(name) < 3 ? "JSON_PARSE_FAILED" : "STRATEGY_FAILED";
     for (const strategies of [others, []]) assert.equal(refused(input, schema, { strategies }).errors[0].code, code);
   });
+  each(needs.slice(1), (name, input) => {
+    const { errors, steps } = refused(input, schema, { strategies: STRATEGIES.filter((other) => other !== name) });
+    assert.equal(errors[0].strategy, name);
+    assert.deepEqual(
+      steps.filter(({ error }) => error),
+      [],
+      "no listed strategy gets the blame",
+    );
+  });
+  test("a fence amid prose is an edit of strip-fences", () => {
+    const input = 'Here:\n```json\n{"myKey": 1}\n```\nBye.';
+    const { edits, steps } = repaired(input, schema);
+    assert.deepEqual(
+      edits.map(({ strategy, start, end }) => [strategy, input.slice(start, end)]),
+      [
+        ["extract-json", "Here:\n"],
+        ["strip-fences", "```json\n"],
+        ["strip-fences", "\n```"],
+        ["extract-json", "\nBye."],
+      ],
+    );
+    assert.equal(steps[0].outputAfter, 'Here:\n{"myKey": 1}\nBye.');
+    assert.deepEqual(repaired(input, schema, { strategies: ["extract-json"] }).data, { myKey: 1 });
+  });
   test("an empty list parses and validates", () => {
     assert.deepEqual(repaired(' {"myKey": 1} ', schema, { strategies: [] }).data, { myKey: 1 });
   });
