@@ -16,7 +16,7 @@ const RULES = rules<RescueOptions>({ finishReason: STRING_OR_NULL, reasoning: ST
  *
  * @example
  * rescueToolCalls("<function=note><parameter=text>hi</parameter></function>", ["note"]).calls;
- * // [{ tool: "note", args: { text: "hi" }, dialect: "qwen-xml", edits: [] }]
+ * // [{ tool: "note", args: { text: "hi" }, dialect: "qwen-xml", edits: [], start: 0, end: 56 }]
  */
 export function rescueToolCalls(text: string, tools: readonly Tool[], options: RescueOptions = {}): RescueResult {
   checkString("text", text);
@@ -63,6 +63,7 @@ function asker(text: string, toolset: Toolset, given: RescueOptions, output?: "t
 }
 
 const addEdits = lazyFields<Pick<RescuedCall, "edits">>(["edits"]);
+const addMentions = lazyFields<Pick<RescueResult, "mentions">>(["mentions"]);
 
 function resultOf<Args>(
   text: string,
@@ -74,15 +75,19 @@ function resultOf<Args>(
   // Listing a few edits costs as much as the whole rescue, so that waits until they are read.
   const withEdits = once(() => ask({ listEdits: true }).attempts as FoundCall[]);
   const rescued = (found: FoundCall, index: number): RescuedCall<Args> => {
-    const { tool, id, dialect, isEdited } = found;
-    const call = { tool, args: argsOf(found, index), ...(id !== undefined && { id }), dialect };
+    const { tool, id, dialect, isEdited, start, end } = found;
+    const call = { tool, args: argsOf(found, index), ...(id !== undefined && { id }), dialect, start, end };
     return isEdited ? addEdits(call, () => ({ edits: withEdits()[index]?.edits ?? [] })) : { ...call, edits: [] };
   };
-  return {
+  const result = {
     calls: rejected.length === 0 ? (attempts as FoundCall[]).map(rescued) : [],
     rejected,
     // Text past the limit was not read, and is not lost.
     content: rejected[0]?.reason === "too-large" ? text : content,
     ...(reasoning !== undefined && { reasoning }),
   };
+  // Finding the mentions takes a second pass over the prose, so that too waits until they are read.
+  return content || reasoning
+    ? addMentions(result, () => ({ mentions: ask({ listMentions: true }).mentions ?? [] }))
+    : { ...result, mentions: [] };
 }

@@ -62,6 +62,9 @@ export interface RescuedCall<Args = Record<string, unknown>> {
   id?: string;
   dialect: string;
   edits: Edit[];
+  /** Indices into the text. */
+  start: number;
+  end: number;
 }
 
 export interface RejectedCall {
@@ -74,10 +77,25 @@ export interface RejectedCall {
   end: number;
 }
 
+/** A whole call to a declared tool, which does not run because the model only talked about it. */
+export interface MentionedCall {
+  tool: string;
+  reason: Open<
+    "quoted" | "in-sentence" | "disowned" | "shown" | "withheld" | "question" | "retracted" | "in-reasoning"
+  >;
+  /** The reason as a sentence. */
+  message: string;
+  /** Indices into the text. */
+  start: number;
+  end: number;
+}
+
 export interface RescueResult<Args = Record<string, unknown>> {
   /** Safe to run, in the order of the text. Empty if any call is rejected. */
   calls: RescuedCall<Args>[];
   rejected: RejectedCall[];
+  /** The first hundred calls that the model only talked about. They stay in `content`, or in `reasoning`. */
+  mentions: MentionedCall[];
   /** The text outside calls and reasoning. */
   content: string;
   reasoning?: string;

@@ -28,5 +28,5 @@ pub use crate::guardrails::{Action, Budget, Exhausted, FollowUp, Limits, Prerequ
 pub use crate::json::Risk;
 pub use crate::repair::{Edit, Finish, Interruption, Lenient, Options, Reason, Strategy, Truncation};
 pub use crate::reply::{NativeCall, ReadCall, Reply};
-pub use crate::rescue::{Call, Refusal, Rejection, Rescue, RescueOptions, Toolbox};
+pub use crate::rescue::{Call, Mention, MentionReason, Refusal, Rejection, Rescue, RescueOptions, Toolbox};
 pub use crate::schema::{FieldError, Schema, SchemaError};

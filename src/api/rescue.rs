@@ -17,7 +17,8 @@ use crate::schema::SchemaError;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn rescue(text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
-    let found = crate::rescue::rescue(text, tools, &RescueOptions { output: Output::Text, ..options.clone() });
+    let options = RescueOptions { output: Output::Text, lists_mentions: true, ..options.clone() };
+    let found = crate::rescue::rescue(text, tools, &options);
     // Text past the limit was not read, and must not be lost.
     let is_unread = found.rejected().iter().any(|rejection| rejection.reason == Refusal::TooLarge);
     if is_unread { Rescue { content: text.to_owned(), ..found } } else { found }

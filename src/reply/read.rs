@@ -100,6 +100,7 @@ impl Reader<'_> {
             return (Rescue::default(), Prose::verbatim(text));
         }
         let options = RescueOptions {
+            lists_mentions: false,
             finish_reason: demand.terms.finish_of_calls(reply),
             reasoning: reply.calls.is_empty().then(|| reply.reasoning.clone()),
             output: policy.output,

@@ -4,6 +4,7 @@
 mod cursor;
 mod dialects;
 mod lead;
+mod mention;
 mod options;
 mod piece;
 mod prose;
@@ -16,6 +17,7 @@ mod tool;
 mod verify;
 mod wrapping;
 
+pub use mention::Mention;
 pub use options::RescueOptions;
 pub use prose::{LiveProse, Prose};
 pub(crate) use readers::is_envelope_key;
@@ -27,6 +29,7 @@ use crate::json::is_space;
 use crate::repair::DEFAULT_MAX_INPUT_BYTES;
 pub use crate::repair::Finish;
 use crate::text::starts_line;
+pub use crate::text::talk::MentionReason;
 use crate::text::talk::is_joiner;
 use piece::{MAX_CALLS, Piece};
 use repeats::Placed;
@@ -41,6 +44,8 @@ const MAX_REJECTIONS: usize = 100;
 pub struct Rescue {
     /// Each call or rejection, in the order of the text. Run only those that [`Self::calls`] gives.
     pub attempts: Vec<Attempt>,
+    /// The first hundred calls that the model only talked about. They stay in `content`, or in `reasoning`.
+    pub mentions: Vec<Mention>,
     /// The text outside calls and reasoning.
     pub content: String,
     /// What the model thought before it answered.
@@ -111,7 +116,7 @@ impl Scanner {
 }
 
 fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptions) -> Rescue {
-    let Scanner { mut pieces, mut unclear, .. } = scanner;
+    let Scanner { mut pieces, mut unclear, demoted, .. } = scanner;
     let is_all_prose = pieces.iter().all(|piece| matches!(piece, Piece::Prose(_)));
     // A model that was interrupted may have been about to think better of it.
     if !options.finish_reason.is_interrupted() {
@@ -121,6 +126,7 @@ fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptio
     if count > 0 && count + unclear.len() > MAX_CALLS {
         return refused_as_too_large(format!("The text has more than the limit of {MAX_CALLS} calls."));
     }
+    let mentions = if options.lists_mentions { mention::mentions(text, &pieces, &demoted, tools) } else { Vec::new() };
     let (mut content, mut thoughts, mut calls) = (String::new(), Vec::new(), Vec::with_capacity(count));
     let (mut batch, mut dialect, mut rejections) = (0, "", 0);
     for piece in pieces {
@@ -149,6 +155,7 @@ fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptio
     thoughts.retain(|thought| !thought.is_empty());
     Rescue {
         attempts: repeats::settle(calls, unclear),
+        mentions,
         content: if is_all_prose { content } else { content.trim_matches(is_space).to_owned() },
         reasoning: (!thoughts.is_empty()).then(|| thoughts.join("\n\n")),
         is_from_reasoning_field: false,

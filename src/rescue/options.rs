@@ -19,6 +19,10 @@ pub struct RescueOptions {
     #[serde(skip)]
     #[doc(hidden)]
     pub omit_edits: bool,
+    /// Fills in `mentions`, which takes a second pass over the prose.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub lists_mentions: bool,
     /// Reads each call, and leaves its values and keys as they are.
     #[serde(skip)]
     #[doc(hidden)]

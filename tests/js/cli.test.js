@@ -546,13 +546,17 @@ describe("rescue", () => {
       ),
     });
     assert.equal(run(["rescue", "--tools", tools], "Sunny.").stderr, lines("error: the output has no tool call"));
+    assert.match(
+      run(["rescue", "--tools", tools], `I will not run this:\n${call('{"city": "Oslo"}')}`).stderr,
+      /<stdin>:2:1: get_weather is only mentioned\. The text before the call declines it/,
+    );
   });
 
   test("--json prints the whole result", () => {
     const body = file("request.json", '\ufeff{"tools": ["get_weather"]}\r\n');
     const { stdout } = run(["rescue", "--tools", body, "--json"], `Well. ${call("{}")}`);
-    const calls = [{ tool: "get_weather", args: {}, dialect: "mistral-args", edits: [] }];
-    assert.deepEqual(JSON.parse(stdout), { calls, rejected: [], content: "Well." });
+    const calls = [{ tool: "get_weather", args: {}, dialect: "mistral-args", edits: [], start: 6, end: 37 }];
+    assert.deepEqual(JSON.parse(stdout), { calls, rejected: [], mentions: [], content: "Well." });
   });
 
   test("unusable tools are wrong usage", () => {

@@ -40,13 +40,19 @@ test("offsets index the caller's string", () => {
   assert.deepEqual([kind, text.slice(start, end)], ["rename-key", "N"]);
   const [rejection] = rescueToolCalls(text, ["other"]).rejected;
   assert.equal(text.slice(rejection.start, rejection.end), text.slice(5));
+  const [call] = rescueToolCalls(text, ["count"]).calls;
+  assert.equal(text.slice(call.start, call.end), text.slice(5));
+  const quoted = "🌿 Try `count(n=2)` later.";
+  const [mention] = rescueToolCalls(quoted, ["count"]).mentions;
+  assert.equal(quoted.slice(mention.start, mention.end), "count(n=2)");
 });
 
 test("the result keeps ids, content and reasoning", () => {
   const text = '<think>Count.</think>On it. [TOOL_CALLS]count[CALL_ID]a1b2c3d4e[ARGS]{"n": 2}</s>';
   assert.deepEqual(rescueToolCalls(text, ["count"], { finishReason: null, reasoning: "Hm." }), {
-    calls: [{ tool: "count", args: { n: 2 }, id: "a1b2c3d4e", dialect: "mistral-args", edits: [] }],
+    calls: [{ tool: "count", args: { n: 2 }, id: "a1b2c3d4e", dialect: "mistral-args", edits: [], start: 28, end: 77 }],
     rejected: [],
+    mentions: [],
     content: "On it.",
     reasoning: "Hm.\n\nCount.",
   });

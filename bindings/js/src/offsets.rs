@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use llmend::internals::repair::Edit;
 
 /// Turns byte offsets into indices of the JavaScript string. Each costs its distance from the one before.
@@ -20,6 +22,12 @@ impl<'a> Utf16Offsets<'a> {
             self.unit - units(*offset, self.byte)
         };
         self.byte = std::mem::replace(offset, self.unit);
+    }
+
+    pub fn converted(&mut self, mut span: Range<usize>) -> Range<usize> {
+        self.convert(&mut span.start);
+        self.convert(&mut span.end);
+        span
     }
 
     pub fn convert_edits(&mut self, edits: &mut [Edit]) {

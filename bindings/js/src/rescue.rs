@@ -1,5 +1,7 @@
+use std::ops::Range;
+
 use llmend::internals::repair::{Edit, Revived};
-use llmend::internals::rescue::{self, Attempt, Refusal, RescueOptions, Verdicts};
+use llmend::internals::rescue::{self, Attempt, MentionReason, Refusal, RescueOptions, Verdicts};
 use llmend::internals::schema::FieldError;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
@@ -15,6 +17,7 @@ struct Request {
     options: RescueOptions,
     verdicts: Verdicts,
     list_edits: bool,
+    list_mentions: bool,
 }
 
 #[derive(Serialize)]
@@ -36,6 +39,8 @@ enum AttemptOutcome {
         is_misfit: bool,
         #[serde(default, skip_serializing_if = "is_default")]
         edits: Vec<Edit>,
+        start: usize,
+        end: usize,
     },
     Rejection {
         #[serde(default, skip_serializing_if = "is_default")]
@@ -51,9 +56,21 @@ enum AttemptOutcome {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct MentionOutcome {
+    tool: String,
+    reason: MentionReason,
+    message: &'static str,
+    start: usize,
+    end: usize,
+}
+
+#[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
 struct RescueOutcome {
     attempts: Vec<AttemptOutcome>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    mentions: Vec<MentionOutcome>,
     content: String,
     #[serde(skip_serializing_if = "is_default")]
     reasoning: Option<String>,
@@ -62,22 +79,28 @@ struct RescueOutcome {
 #[wasm_bindgen(js_name = rescue, unchecked_return_type = "Types.RescueOutcome")]
 pub fn rescue_calls(text: Vec<u8>, tools: Vec<u8>, request: Option<String>) -> Result<JsValue, JsValue> {
     let (text, tools) = (&decode(text), decode(tools));
-    let Request { mut options, verdicts, list_edits } = read_optional(request)?;
-    options.omit_edits = !list_edits;
+    let Request { mut options, verdicts, list_edits, list_mentions } = read_optional(request)?;
+    (options.omit_edits, options.lists_mentions) = (!list_edits, list_mentions);
     let found = rescue::rescue(text, &*toolbox(tools)?, &options);
     let mut offsets =
         Utf16Offsets::new(options.reasoning.as_deref().filter(|_| found.is_from_reasoning_field).unwrap_or(text));
     let convert = |attempt: Attempt| match attempt {
-        Ok(rescue::Call { tool, args, revived, id, dialect, is_edited, is_misfit, mut edits, .. }) => {
+        Ok(rescue::Call { tool, args, revived, id, dialect, is_edited, is_misfit, mut edits, span, .. }) => {
             offsets.convert_edits(&mut edits);
-            AttemptOutcome::Call { tool, args, revived, id, dialect, is_edited, is_misfit, edits }
+            let Range { start, end } = offsets.converted(span);
+            AttemptOutcome::Call { tool, args, revived, id, dialect, is_edited, is_misfit, edits, start, end }
         }
-        Err(rescue::Rejection { tool, reason, message, field_errors, mut span, .. }) => {
-            offsets.convert(&mut span.start);
-            offsets.convert(&mut span.end);
-            AttemptOutcome::Rejection { tool, reason, message, field_errors, start: span.start, end: span.end }
+        Err(rescue::Rejection { tool, reason, message, field_errors, span, .. }) => {
+            let Range { start, end } = offsets.converted(span);
+            AttemptOutcome::Rejection { tool, reason, message, field_errors, start, end }
         }
     };
     let attempts = verdicts.apply(found.attempts).into_iter().map(convert).collect();
-    to_js(&RescueOutcome { attempts, content: found.content, reasoning: found.reasoning })
+    // Mentions are always in the text, even when the attempts are in the reasoning field.
+    let mut offsets = Utf16Offsets::new(text);
+    let mentions = Vec::from_iter(found.mentions.into_iter().map(|rescue::Mention { tool, reason, span, .. }| {
+        let Range { start, end } = offsets.converted(span);
+        MentionOutcome { tool, reason, message: reason.message(), start, end }
+    }));
+    to_js(&RescueOutcome { attempts, mentions, content: found.content, reasoning: found.reasoning })
 }

@@ -29,7 +29,7 @@ export function addRescue(program: Command): void {
     .argument(...FILE)
     .requiredOption("--tools <file>", "a JSON list of tool names, or of OpenAI or Anthropic tool definitions")
     .option(...FINISH_REASON)
-    .option("--json", "print the whole result, with its edits, rejections, content and reasoning")
+    .option("--json", "print the whole result, with its edits, rejections, mentions, content and reasoning")
     .addHelpText("after", EXAMPLES)
     .action(rescue);
 }
@@ -52,7 +52,12 @@ async function rescue(file: string | undefined, { tools: toolsPath, finishReason
   else if (calls.length > 0) await print(`${callList(calls.map(({ tool, args, id }) => ({ tool, args, id })))}\n`);
 }
 
-function reasons(source: Source, { rejected }: RescueResult<string>): string[] {
-  if (rejected.length === 0) return ["the output has no tool call"];
+function reasons(source: Source, { rejected, mentions }: RescueResult<string>): string[] {
+  if (rejected.length === 0) {
+    const explanations = mentions.map(
+      ({ start, tool, message }) => `${source.place(start)}: ${tool} is only mentioned. ${message}`,
+    );
+    return ["the output has no tool call", ...explanations];
+  }
   return rejected.map(({ start, reason, message }) => `${source.place(start)}: ${reason}: ${message}`);
 }

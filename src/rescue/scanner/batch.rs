@@ -50,7 +50,7 @@ pub struct Checkpoint {
 
 impl Batch {
     pub fn is_mention(&self) -> bool {
-        matches!(self.standing, Standing::Mentioned | Standing::Unclear | Standing::Retracted)
+        self.standing.mention_reason().is_some()
     }
 
     /// Whether a call in `dialect` is part of it, when only `gap` stands between them.

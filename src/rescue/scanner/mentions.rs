@@ -5,9 +5,10 @@ use super::state::Scanner;
 use crate::json::Peek;
 use crate::rescue::cursor::Cursor;
 use crate::rescue::dialects::{Dialect, END_OF_TURN};
-use crate::rescue::piece::{Body, Piece, RawCall, add_calls};
+use crate::rescue::piece::{Body, MAX_CALLS, Piece, RawCall, add_calls};
 use crate::text::tag::tag_at;
-use crate::text::talk::{Form, Intro, Place, Sign, Standing, asks_question, intro, standing};
+use crate::text::talk::MentionReason::{InReasoning, InSentence, Question, Quoted, Shown};
+use crate::text::talk::{Form, Intro, MentionReason, Place, Sign, Standing, asks_question, intro, standing};
 use crate::text::{is_aside, is_between_words, opens_reply};
 
 const DOUBTED: &str = "the text after it casts doubt on it, so send only the calls that you mean";
@@ -24,7 +25,7 @@ impl Scanner {
         let may_hide_call =
             batch.dialect.has_markup && !calls.iter().all(RawCall::is_complete) && text[start..end].contains('\n');
         batch.standing = match batch.standing {
-            Standing::Mentioned | Standing::Unclear if may_hide_call && batch.intro.sign < Sign::Disowned => {
+            Standing::Mentioned(_) | Standing::Unclear(_) if may_hide_call && batch.intro.sign < Sign::Disowned => {
                 Standing::Made
             }
             // Of several calls, nothing says which is taken back.
@@ -56,7 +57,7 @@ impl Scanner {
         let is_in_program = form == Form::Code && self.layout.is_in_fence() && !self.is_in_call_fence;
         let is_in_aside = form != Form::Markup && self.talk.aside == Some(Aside::Block);
         if is_in_program || is_in_aside {
-            return Ok(Standing::Mentioned);
+            return Ok(Standing::Mentioned(if is_in_program { Quoted } else { InReasoning }));
         }
         // A list of the tools has `ping()` too. Only a new batch is searched, since a growing one would take quadratic time.
         let written = &after.text()[batch.start..after.at];
@@ -65,9 +66,9 @@ impl Scanner {
         let is_first = || batch.before.calls_read == 0 && opens_reply(after.text(), batch.start);
         if form == Form::Code && is_new && !has_values() && !is_first() {
             return Ok(if intro.place != Place::InSentence && after.ends_line()? {
-                Standing::Unclear
+                Standing::Unclear(Shown)
             } else {
-                Standing::Mentioned
+                Standing::Mentioned(InSentence)
             });
         }
         if batch.dialect.ends_reply {
@@ -81,9 +82,10 @@ impl Scanner {
     /// Gives back those of the batch's latest `calls` that are attempts, to be added to the pieces.
     pub(super) fn admit(&mut self, batch: Batch, mut calls: Vec<RawCall>) -> Vec<RawCall> {
         self.talk.batch = Some(batch);
-        if batch.is_mention() {
-            let earlier = self.restore(batch.before);
-            if batch.standing == Standing::Unclear {
+        if let Some(reason) = batch.standing.mention_reason() {
+            let earlier = self.restore(batch.before, reason);
+            self.note_demoted(&calls, reason);
+            if matches!(batch.standing, Standing::Unclear(_)) {
                 add_calls(&mut self.unclear, earlier);
                 add_calls(&mut self.unclear, calls);
             }
@@ -115,7 +117,7 @@ impl Scanner {
             Some(tag) if tag.is_closer() => {
                 // With no opener, the prompt had it.
                 if let (None, Some(before)) = (self.talk.aside.take(), self.talk.before_all) {
-                    self.restore(before);
+                    self.restore(before, InReasoning);
                     self.talk.batch = None;
                     self.unclear.clear();
                 }
@@ -126,7 +128,7 @@ impl Scanner {
                 if let Some(before) = self.talk.before_unmarked
                     && asks_question(cursor.source, cursor.at)?
                 {
-                    let asked_about = self.restore(before);
+                    let asked_about = self.restore(before, Question);
                     self.talk.batch = None;
                     add_calls(&mut self.unclear, asked_about);
                 }
@@ -141,7 +143,7 @@ impl Scanner {
     }
 
     /// Makes prose again of all since the checkpoint, and gives the calls that were in it.
-    fn restore(&mut self, to: Checkpoint) -> Vec<RawCall> {
+    fn restore(&mut self, to: Checkpoint, reason: MentionReason) -> Vec<RawCall> {
         (self.prose_start, self.lead.end, self.talk.calls_read) = (to.prose_start, to.lead_end, to.calls_read);
         self.has_read_call = to.has_read_call;
         for checkpoint in [&mut self.talk.before_unmarked, &mut self.talk.before_all] {
@@ -152,7 +154,14 @@ impl Scanner {
         let calls =
             Vec::from_iter(undone.filter_map(|piece| if let Piece::Call(call) = piece { Some(call) } else { None }));
         self.call_count -= calls.len();
+        self.note_demoted(&calls, reason);
         calls
+    }
+
+    /// Remembers why `calls` became prose, for a caller who asks for the mentions.
+    fn note_demoted(&mut self, calls: &[RawCall], reason: MentionReason) {
+        let room = MAX_CALLS - self.demoted.len();
+        self.demoted.extend(calls.iter().take(room).map(|call| (call.span.clone(), reason)));
     }
 }
 
@@ -162,12 +171,12 @@ fn standing_of_action(after: Cursor, intro: Intro, form: Form) -> Peek<Standing>
     let mut result = after.after_blanks()?;
     if intro.sign < Sign::Disowned && result.eat("Observation:")? {
         let is_explained = intro.place == Place::Labelled && !result.after_blanks()?.is_at_end()?;
-        return Ok(if is_explained { Standing::Mentioned } else { Standing::Made });
+        return Ok(if is_explained { Standing::Mentioned(Shown) } else { Standing::Made });
     }
     let (standing, mut ahead) = (standing(after.source, after.at, intro, form)?, after);
     while standing == Standing::Made && !ahead.is_at_end()? && !ahead.sees_any(&["Observation", "</"])? {
         if asks_question(ahead.source, ahead.at)? {
-            return Ok(Standing::Mentioned);
+            return Ok(Standing::Mentioned(Question));
         }
         ahead.take_while(1, |_| true)?;
     }

@@ -1,6 +1,8 @@
 //! The pieces that the scanner has found so far, and the methods that add to them. A call in reasoning never runs,
 //! unless the reasoning ends with it.
 
+use std::ops::Range;
+
 use super::batch::Talk;
 use super::elements::Elements;
 use crate::json::is_space;
@@ -8,6 +10,7 @@ use crate::rescue::Toolbox;
 use crate::rescue::cursor::{Cursor, name_before};
 use crate::rescue::lead::Lead;
 use crate::rescue::piece::{MAX_CALLS, Piece, RawCall};
+use crate::text::talk::MentionReason;
 use crate::text::{self, HARMONY_END, lone_closer_in};
 
 /// It borrows no text, so the caller's buffer can grow between calls.
@@ -38,6 +41,8 @@ pub struct Scanner {
     pub(super) talk: Talk,
     /// Mentions that the model may have meant as calls.
     pub(in crate::rescue) unclear: Vec<RawCall>,
+    /// Where calls were read and then turned into prose, and why.
+    pub(in crate::rescue) demoted: Vec<(Range<usize>, MentionReason)>,
 }
 
 pub struct Block {

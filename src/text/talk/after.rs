@@ -5,6 +5,7 @@ use super::cues_after::{expects_result, is_courtesy, negates, standing_by};
 use super::cues_before::hedges;
 use super::question::{QUESTION_MARKS, asks_question};
 use super::source_code::{is_code, opens_statement};
+use super::terms::MentionReason::{Disowned, InSentence, Question, Quoted, Shown, Withheld};
 use super::terms::{Form, Intro, Place, Sign, Standing};
 use crate::json::{Peek, Source, is_space};
 
@@ -15,15 +16,17 @@ const SEQUEL_BYTES: usize = 400;
 pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<Standing> {
     let is_in_sentence = intro.place == Place::InSentence;
     match intro.sign {
-        Sign::Disowned | Sign::Quoted => return Ok(Standing::Mentioned),
-        Sign::Hint if form != Form::Markup && is_in_sentence => return Ok(Standing::Mentioned),
-        Sign::Hint if matches!(form, Form::Plain | Form::Code) => return Ok(Standing::Unclear),
-        _ if form != Form::Markup && is_in_sentence => return Ok(Standing::Unclear),
+        Sign::Disowned => return Ok(Standing::Mentioned(Disowned)),
+        Sign::Quoted => return Ok(Standing::Mentioned(Quoted)),
+        Sign::Hint if form != Form::Markup && is_in_sentence => return Ok(Standing::Mentioned(InSentence)),
+        Sign::Hint if matches!(form, Form::Plain | Form::Code) => return Ok(Standing::Unclear(Shown)),
+        _ if form != Form::Markup && is_in_sentence => return Ok(Standing::Unclear(InSentence)),
         _ => {}
     }
     let (next, at) = next_char(source, end, |c| is_decoration(c) || ",;，、]".contains(c))?;
     if line_goes_on(source, next, at, intro.place, form)? {
-        return Ok(if intro.sign == Sign::Hint { Standing::Mentioned } else { Standing::Unclear });
+        let reason = if next.is_some_and(|c| QUESTION_MARKS.contains(&c)) { Question } else { InSentence };
+        return Ok(if intro.sign == Sign::Hint { Standing::Mentioned(reason) } else { Standing::Unclear(reason) });
     }
     let sequel = sequel(source, at, form)?;
     if sequel.chars().all(is_space) {
@@ -32,7 +35,7 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
     let (rest_of_line, below) = sequel.split_once('\n').unwrap_or((sequel, ""));
     let nearest = below.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
     if form != Form::Markup && (opens_statement(nearest) || below.lines().next().is_some_and(is_code)) {
-        return Ok(Standing::Mentioned);
+        return Ok(Standing::Mentioned(Quoted));
     }
     let lead_in = lead_in(sequel);
     // A model that makes a call stops there, or goes on to the next.
@@ -50,7 +53,9 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
         && (is_put_off || (rest_of_line.starts_with(char::is_lowercase) && hedges(rest_of_line)));
     let is_supposed = form != Form::Markup && negates(rest_of_line);
     Ok(match standing_by(sequel, lead_in, form) {
-        Standing::Made if (is_shown && has_last_word) || goes_on_below || is_hedged || is_supposed => Standing::Unclear,
+        Standing::Made if is_hedged || is_supposed => Standing::Unclear(Withheld),
+        Standing::Made if goes_on_below => Standing::Unclear(InSentence),
+        Standing::Made if is_shown && has_last_word => Standing::Unclear(Shown),
         standing => standing,
     })
 }

@@ -1,7 +1,7 @@
 //! What the words after a call say of it.
 
 use super::question::QUESTION_MARKS;
-use super::terms::{Form, Standing};
+use super::terms::{Form, MentionReason, Standing};
 use super::vocabulary::{
     NEGATIONS, OTHER_RUNNING, PRONOUNS, RUNNING, SPEAKER, awaits_consent, declines_it, has_other_negation, has_pair,
     has_stem,
@@ -50,7 +50,11 @@ pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
         sequel[..sequel.len() - lead_in.len()].split(is_stop).filter(is_sentence).map(words).peekable();
     let asks = sequel.contains(QUESTION_MARKS);
     let is_hinted = form != Form::Markup && about_call.peek().is_some_and(|opening| hints(opening));
-    if is_hinted || about_call.any(|sentence| withholds(&sentence, asks)) { Standing::Unclear } else { Standing::Made }
+    match () {
+        _ if about_call.any(|sentence| withholds(&sentence, asks)) => Standing::Unclear(MentionReason::Withheld),
+        _ if is_hinted => Standing::Unclear(MentionReason::Shown),
+        _ => Standing::Made,
+    }
 }
 
 /// Whether the first sentence looks ahead to what the call does: "This will fetch it." or "I'll report back."

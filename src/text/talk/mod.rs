@@ -14,4 +14,4 @@ pub use after::standing;
 pub use before::{intro, is_joiner, is_short_label};
 pub use cues_before::comment_disowns;
 pub use question::{QUESTION_MARKS, asks_question};
-pub use terms::{Form, Intro, Place, Sign, Standing};
+pub use terms::{Form, Intro, MentionReason, Place, Sign, Standing};

@@ -1,5 +1,7 @@
 //! What is known of a call, and what is found out about it.
 
+use serde::Serialize;
+
 /// How a call is written. The further down, the less prose it can bear round it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -55,11 +57,62 @@ pub enum Sign {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     Made,
-    Mentioned,
+    Mentioned(MentionReason),
     /// It does not run, but the model may have meant it to. So no other call may run without it.
-    Unclear,
+    Unclear(MentionReason),
     /// The model takes back something that it wrote.
     Retracted,
     /// It has second thoughts, and does not say what comes of them.
     Doubted,
+}
+
+impl Standing {
+    /// Why the call is only a mention, if it is one.
+    pub fn mention_reason(self) -> Option<MentionReason> {
+        match self {
+            Self::Mentioned(reason) | Self::Unclear(reason) => Some(reason),
+            Self::Retracted => Some(MentionReason::Retracted),
+            Self::Made | Self::Doubted => None,
+        }
+    }
+}
+
+/// Why a call was read as a mention, and did not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum MentionReason {
+    /// It is in a quotation, in code, or in a tag that is not for calls.
+    Quoted,
+    /// A sentence or an expression goes on around it.
+    InSentence,
+    /// The text before it declines it, offers it, reports it or gives it as an example.
+    Disowned,
+    /// The text around it shows it, and does not announce it.
+    Shown,
+    /// The text after it puts it off, negates it or waits for consent.
+    Withheld,
+    /// The reply asks a question after it.
+    Question,
+    /// The model takes it back.
+    Retracted,
+    /// It is in the model's reasoning.
+    InReasoning,
+}
+
+impl MentionReason {
+    /// The reason as a sentence for a person.
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::Quoted => "The call is inside a quotation, code, or a tag that is not for calls.",
+            Self::InSentence => "The call is part of a sentence or an expression.",
+            Self::Disowned => "The text before the call declines it, offers it, reports it or makes it an example.",
+            Self::Shown => "The text around the call shows it, and does not say that it is being made.",
+            Self::Withheld => "The text after the call puts it off, or waits for consent.",
+            Self::Question => "The reply goes on to ask a question, so the model is waiting for the user.",
+            Self::Retracted => "The model takes the call back.",
+            Self::InReasoning => "The call is inside the model's reasoning.",
+        }
+    }
 }
