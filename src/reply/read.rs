@@ -1,4 +1,4 @@
-//! The judgement itself. The text is scanned once, and each call is checked once.
+//! Checks a reply against what was asked for. The text is scanned once, and each call is checked once.
 
 use super::beside::data_beside_calls;
 use super::call::ReadCall;
@@ -13,7 +13,7 @@ use crate::rescue::{Attempt, Prose, Refusal, Rejection, Rescue, RescueOptions, r
 use crate::schema::{FieldError, Schema, shorten};
 use crate::text::split_reasoning;
 
-/// How many characters a history keeps of a text that was too large to read.
+/// How many characters the history keeps of a text that was too large to read.
 const KEPT_OF_TOO_LARGE: usize = 1000;
 
 pub fn read(reply: &Reply, demand: &Demand, policy: &Policy) -> Reading {
@@ -39,7 +39,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The reading has no calls and no fault if the model attempted none.
+    /// Reads and checks the reply's calls. If the model attempted none, the reading has no calls and no fault.
     fn calls(&self) -> Reading {
         let Self { reply, demand, policy } = *self;
         if !demand.allows_calls() {
@@ -51,7 +51,7 @@ impl Reader<'_> {
             None if reply.calls.is_empty() => Reading { prose, ..self.text_calls(found, &reply.content) },
             None => self.with_native_calls(found, prose),
         };
-        // A client may report that the reply broke its tool choice without saying which tool it had asked for.
+        // A client may report that the reply ignored `tool_choice`, without saying which tool it had asked for.
         let is_reported =
             reply.loss == Some(Loss::IgnoredToolChoice) && reading.calls.iter().all(|it| it.fault.is_none());
         for call in &mut reading.calls {
@@ -64,7 +64,8 @@ impl Reader<'_> {
         reading.block_batch();
         let is_lost = matches!(reply.loss, Some(Loss::SwallowedCall | Loss::MalformedCall))
             || (reading.prose.has_call && !reply.finish().is_refusal());
-        // A client hands on a batch as its text alone if a call in that text is faulty. The rest of it is then missing.
+        // If a call in the text is faulty, llmend's client passes on only the text, and withholds the native calls.
+        // What is left is then only part of a batch, and must not run.
         let lacks_a_part = reply.loss == Some(Loss::MalformedCall) && reply.quoted.is_none();
         if is_lost && (reading.calls.is_empty() || lacks_a_part) && reading.fault.is_none() {
             reading.lose_calls(reply);
@@ -72,14 +73,15 @@ impl Reader<'_> {
         reading
     }
 
-    /// One batch of the native calls and those of the text, of which `found` and `prose` are the scan.
+    /// Reads the native calls and the calls in the text as one batch. `found` and `prose` come from scanning the text.
     fn with_native_calls(&self, found: Rescue, prose: Prose) -> Reading {
         let Self { reply, demand, policy } = *self;
         let is_cut = |index| index + 1 == reply.calls.len() && reply.finish().is_interrupted();
         let natives = reply.calls.iter().enumerate();
         let natives = natives.map(|(index, call)| ReadCall::native(call, is_cut(index), &demand.tools, policy));
         let mut reading = Reading { calls: natives.collect(), prose, ..Reading::default() };
-        // A model that has made native calls was only considering any that end its reasoning.
+        // Calls at the end of the reasoning do not count here: a model that made native calls was only considering
+        // them.
         if !reading.prose.has_call || found.attempts.is_empty() {
             return reading;
         }
@@ -109,7 +111,7 @@ impl Reader<'_> {
             skips_fitting: !policy.repair_enabled,
         };
         if text.len() > DEFAULT_MAX_INPUT_BYTES && !demand.shows_prose {
-            // It is not searched, so it has to be taken to have a call.
+            // The text is too large to search, so assume that it has a call.
             return (rescue(text, &demand.tools, &options), Prose { has_call: true, ..Prose::default() });
         }
         rescue_with_prose(text, &demand.tools, &options)
@@ -118,7 +120,7 @@ impl Reader<'_> {
     /// `found` is the result of scanning `text`.
     fn text_calls(&self, found: Rescue, text: &str) -> Reading {
         let tools = &self.demand.tools;
-        // With no name, or half of one, there is no call to answer. The text stays, and gets a retry.
+        // A call with no name, or only half of one, cannot be given a tool result. So the whole reply is the fault.
         let is_nameless = |rejection: &&Rejection| match &rejection.tool {
             Some(name) => rejection.reason == Refusal::Truncated && tools.exact(name).is_none(),
             None => true,
@@ -148,7 +150,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Only sound calls are taken from a server's error, each once. Nothing else of it may enter a history.
+    /// Recovers calls from the text that a server's error quotes, without duplicates. If any is faulty, none is taken,
+    /// because nothing else from an error may enter the history.
     fn quoted_calls(&self, quoted: &str) -> Reading {
         let mut calls = self.text_calls(self.scan(quoted).0, quoted).calls;
         if calls.is_empty() || calls.iter().any(|call| call.fault.is_some()) {
@@ -160,19 +163,20 @@ impl Reader<'_> {
         Reading { calls, is_rescued: true, ..Reading::default() }
     }
 
-    /// Whether what reads as calls in the text is rather data in the prose, or the JSON that was asked for.
+    /// Whether the text that looks like calls is really data in the prose, or the JSON answer that was asked for.
     fn is_only_data(&self, reading: &Reading) -> bool {
         if self.demand.needs_call || !self.reply.calls.is_empty() || self.reply.quoted.is_some() {
             return false;
         }
         match self.demand.format {
-            // A model that calls a tool then waits for its result, and writes no more.
+            // A model that calls a tool stops to wait for the result. If the prose goes on, the JSON was not a call.
             None => reading.prose.may_be_data && (reading.prose.goes_on || !self.policy.can_ask_again),
             Some(_) => reading.prose.has_call && self.is_json_as_asked(reading.fault.is_some()),
         }
     }
 
-    /// For a text that also reads as calls. If they are sound, the format has to declare each of its keys.
+    /// Whether a text that also reads as calls is the JSON answer that was asked for. If the calls are valid, fitting
+    /// the format's schema is not enough: the schema also has to declare every top-level key.
     fn is_json_as_asked(&self, is_faulty_as_calls: bool) -> bool {
         let Some(schema) = self.demand.format.as_ref().filter(|_| !self.demand.needs_call) else { return false };
         parse_strict(&self.reply.content).is_ok_and(|tree| {
@@ -187,7 +191,7 @@ impl Reader<'_> {
         self.policy.accepts_refusal && is_ended_by_provider && self.reply.calls.is_empty()
     }
 
-    /// Whether the reply has a call although it may have none, or the other way round.
+    /// Whether the reply has a call although `tool_choice` forbids one, or lacks a call that it requires.
     fn breaks_choice(&self, reading: &Reading) -> bool {
         let has_native_call = !self.reply.calls.is_empty();
         match self.demand.terms.choice {
@@ -216,10 +220,10 @@ impl Reader<'_> {
     }
 
     fn take_answer(&self, reading: &mut Reading) {
-        // If the text was not searched for calls, it still has its reasoning.
+        // If the text was not searched for calls, its reasoning has not been split off yet.
         let Prose { text, reasoning, .. } = &reading.prose;
         let (reasoning, text) = if reasoning.is_empty() { split_reasoning(text) } else { (&**reasoning, &**text) };
-        // A message in which the model declines is its answer. A text that was stopped or paused is only a part of one.
+        // The model's own refusal is a complete answer. Text that the provider stopped or paused is only part of one.
         let finish = if self.reply.finish_name() == Some("refusal") { Finish::Stopped } else { self.reply.finish() };
         reading.fault = if finish.is_refusal() {
             Some(Fault::filtered_answer())
@@ -234,7 +238,8 @@ impl Reader<'_> {
         }
     }
 
-    /// `JSON.parse` drops a repeated key and a long number's digits in silence, and a host's schema strips a misnamed key.
+    /// Whether the host would accept the refused JSON and lose data without noticing. `JSON.parse` silently drops a
+    /// repeated key and the digits of a long number, and a host's schema strips a misnamed key.
     fn hides_loss(&self, Complaint { field_errors, .. }: &Complaint) -> bool {
         let is_only_misnamed = !field_errors.is_empty() && field_errors.iter().all(FieldError::is_forbidden_key);
         let is_hidden = |tree: Tree| is_only_misnamed || tree.may_hide_loss();
