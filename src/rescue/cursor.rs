@@ -1,4 +1,5 @@
-//! The cursor that every reader moves through the text. As in the parser, a look past unfinished text gives `Starved`.
+//! The cursor that every reader moves through the text. As in the JSON parser, looking past the end of text that is
+//! still streaming gives `Starved`, and the read is tried again when more has arrived.
 
 use super::dialects::END_OF_TURN;
 use super::roles::Markup;
@@ -75,7 +76,7 @@ impl<'a> Cursor<'a> {
         Ok(false)
     }
 
-    /// Takes at most `limit` bytes.
+    /// Consumes characters while they are `wanted`, up to `limit` bytes.
     pub fn take_while(&mut self, limit: usize, wanted: impl Fn(char) -> bool) -> Peek<&'a str> {
         let start = self.at;
         while let Some(c) = self.source.char(self.at)?.filter(|&c| wanted(c) && self.at - start < limit) {
@@ -88,7 +89,8 @@ impl<'a> Cursor<'a> {
         self.take_while(MAX_NAME, is_name_char)
     }
 
-    /// Takes a word only as long as it may be a tool's name, so that a stream does not wait for the end of any other.
+    /// Consumes a word that starts some tool's name. It gives up with `""` as soon as no name can match, so that a
+    /// stream does not wait for the end of other words.
     pub fn name_of_tool(&mut self) -> Peek<&'a str> {
         let start = self.at;
         while !self.take_while(1, is_name_char)?.is_empty() {
@@ -147,7 +149,7 @@ impl<'a> Cursor<'a> {
         Ok(self)
     }
 
-    /// Takes the marks that open a fence, and its tag.
+    /// Consumes the marks that open a fence, and its language tag.
     pub fn fence(&mut self) -> Peek<Option<Fence<'a>>> {
         Ok(fence_at(self.source, self.at)?.inspect(|fence| self.at = fence.end))
     }
@@ -167,7 +169,7 @@ impl<'a> Cursor<'a> {
         starts_line(self.text(), self.at)
     }
 
-    /// Whether an end-of-turn token stands here, and is no part of a value that goes on after it.
+    /// Whether an end-of-turn token comes next, and really ends the turn instead of being text inside a value.
     pub fn ends_turn(mut self) -> Peek<bool> {
         let start = self.at;
         while self.eat_any(END_OF_TURN)? {

@@ -1,22 +1,23 @@
-//! The markers that can start a call, and the names of the dialects. A tag whose words say what it is needs no row
-//! here: `roles.rs` reads it.
+//! The markers that can start a call, and the dialects, which are the formats that model families use for calls. A tag
+//! whose words say what it is, such as `<tool_call>`, needs no row here, because `roles.rs` recognises it.
 
 use Kind::*;
 use Reader::*;
 
-/// A way to write calls. Rules elsewhere ask for these traits, and never compare a name.
+/// A format for calls. Other code checks these flags, and never tests for a particular name.
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub name: &'static str,
-    /// It has tokens or tags that only a call has, so it counts even where it ends the reasoning.
+    /// The format has tokens or tags that only calls use, so a call in it counts even at the end of the reasoning.
     pub has_markup: bool,
-    /// It is JSON and nothing else, so it may as well be data.
+    /// The format is JSON and nothing else, so what looks like a call could just be data.
     pub is_plain_json: bool,
-    /// Sentences and programs are full of what it looks like, so the prose round it has to show that it is a call.
+    /// The format also appears in ordinary sentences and programs, so the prose around it has to show that it is a
+    /// call.
     pub looks_like_code: bool,
-    /// The model should stop after the call, so whatever follows is its invention.
+    /// The model should have stopped after the call, so whatever follows is made up, such as the tool's result.
     pub ends_reply: bool,
-    /// Each value stands on lines of its own, and those line breaks are no part of it.
+    /// Each value is on its own lines, and the line breaks around it are not part of it.
     pub frames_values: bool,
 }
 
@@ -44,7 +45,7 @@ const COMMAND_R: Dialect = named("command-r");
 const GRANITE: Dialect = named("granite");
 const HARMONY: Dialect = named("harmony");
 pub const HERMES: Dialect = named("hermes");
-/// For a call that was cut off or lost its markers before it showed its dialect.
+/// The dialect of a call that was cut off or lost its markers before its format could be recognised.
 pub const UNKNOWN: Dialect = named("unknown");
 /// The name given to a call that came through a protocol's own field.
 pub const NATIVE: &str = "native";
@@ -60,11 +61,11 @@ pub enum Reader {
     /// ReAct's name and `Action Input:`.
     ActionInput,
     Harmony,
-    /// Any tag, by its role.
+    /// Any tag, which is then read according to its role.
     Tagged,
-    /// Whatever may stand in a call's wrapper.
+    /// Any of the forms that may be inside a call's wrapper.
     Wrapped,
-    /// A notation with no tags that the model made up. It only rejects.
+    /// A notation with no tags that the model made up. Such a call is always rejected.
     Improvised,
     PythonCalls,
     /// A fence that may hold calls, or any other Python.
@@ -81,13 +82,13 @@ pub enum Reader {
     Fenced,
 }
 
-/// Tried in order, each with the dialect that it would be.
+/// The readers to try in order, each with the dialect that the call has if that reader succeeds.
 type Readings = &'static [(Dialect, Reader)];
 
 pub struct Opener {
     pub marker: &'static str,
     pub readings: Readings,
-    /// If this follows although no reading applies, a call was attempted all the same.
+    /// The marker's closer. If it follows, the text between is a faulty call even when no reader can read it.
     pub closer: Option<&'static str>,
     pub kind: Kind,
 }
@@ -100,7 +101,7 @@ pub enum Kind {
     Word,
     /// The start of a tag or header. The reader starts at it.
     Prefix,
-    /// It follows the tool's name, which has no opener. The reader starts at the name.
+    /// The marker follows a tool's name, as `(` does. The reader starts at the name.
     AfterName,
 }
 
@@ -155,12 +156,12 @@ pub const OPENERS: &[Opener] = &[
     row(Prefix, "TOOL:", None, &[(UNKNOWN, Improvised)]),
 ];
 
-/// How the inside of a call is written, whatever the tags round it.
+/// How the inside of a call is written, whatever tags are around it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     /// JSON that names its tool.
     Envelope,
-    /// A list of those.
+    /// A list of such envelopes.
     List,
     /// A name in the markup, and the arguments as JSON.
     Json,
@@ -174,8 +175,8 @@ pub enum Form {
 }
 
 impl Form {
-    /// The dialect to report for a call in this form whose markup starts with `head`. Each table gives some text of the
-    /// head that sets a dialect apart. Any other spelling counts as the dialect that made the form known.
+    /// The dialect to report for a call in this form whose markup starts with `head`. Each table pairs a dialect with
+    /// some text that identifies it. If none matches, the result is the best-known dialect of this form.
     #[rustfmt::skip]
     pub fn dialect(self, head: &str) -> Dialect {
         const JSON_WRAPPERS: &[(&str, Dialect)] = &[
@@ -217,13 +218,13 @@ impl Form {
 /// Tokens that follow a call although they close nothing.
 pub const AFTER_CALL: &[&str] = &["<start_function_response>", "<|tool_response>"];
 
-/// Tokens that end a turn, and may as well be an answer's own HTML or XML.
+/// The end-of-turn tokens that could also be ordinary HTML or XML in an answer.
 pub const AMBIGUOUS_ENDS: &[&str] = &["</s>", "</assistant>", "<sep>"];
 
 /// Tokens that start a text or a turn, although their brackets are those of an ordinary tag.
 pub const PLAIN_START_TOKENS: &[&str] = &["<s>", "<bos>", "<start_of_turn>"];
 
-/// No part of the content, unless a sentence talks about one.
+/// Tokens that end a turn. They are removed from the content, unless a sentence is talking about one.
 pub const END_OF_TURN: &[&str] = &[
     "<|im_end|>",
     "<|eot_id|>",

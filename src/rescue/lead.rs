@@ -1,4 +1,4 @@
-//! What a reply says before its first call. The scanner only ever adds to it, so a stream can pass it on at once.
+//! The lead: the prose of a reply before its first call. It only ever grows, so a stream can pass it on at once.
 
 use std::ops::Range;
 
@@ -8,14 +8,14 @@ use crate::json::is_space;
 pub struct Lead {
     /// The prose so far, without trailing blanks or any reasoning before it.
     pub span: Option<Range<usize>>,
-    /// Where a call, or reasoning that may hold one, has ended it.
+    /// Where the lead was ended by a call, or by reasoning that may hold one.
     pub end: Option<usize>,
     /// How far the text has been looked at.
     seen: usize,
 }
 
 impl Lead {
-    /// Whether what comes next can belong to it.
+    /// Whether the text that comes next can still be part of the lead.
     pub fn is_open(&self, is_in_reasoning: bool) -> bool {
         self.end.is_none() && (self.span.is_some() || !is_in_reasoning)
     }

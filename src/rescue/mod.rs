@@ -1,5 +1,6 @@
-//! Tool calls that a model wrote as text. The scanner finds them, whatever the dialect, and their arguments then go
-//! through the same fit as any repair. Knows nothing of steps, budgets or wire protocols.
+//! Rescues tool calls that a model wrote as text. The scanner finds them in any dialect (a model family's format for
+//! calls), and their arguments are then fitted to the tool's schema as in any repair. This module knows nothing of
+//! steps, budgets or wire protocols.
 
 mod cursor;
 mod dialects;
@@ -34,8 +35,8 @@ use crate::text::talk::is_joiner;
 use piece::{MAX_CALLS, Piece};
 use repeats::Placed;
 
-/// One rejection keeps every call from running, and each may list a thousand errors or every tool. So the attempts end
-/// with this many.
+/// No more attempts are reported after this many rejections. One already stops every call from running, and each can be
+/// large, since it may list a thousand errors or every tool.
 const MAX_REJECTIONS: usize = 100;
 
 /// A reply, split into its tool calls, its prose and its reasoning.
@@ -50,7 +51,7 @@ pub struct Rescue {
     pub content: String,
     /// What the model thought before it answered.
     pub reasoning: Option<String>,
-    /// The attempts stood in the separate reasoning field, which their offsets then index.
+    /// The attempts were found in the separate reasoning field, so their offsets refer to that field.
     pub is_from_reasoning_field: bool,
 }
 
@@ -70,7 +71,7 @@ pub fn rescue(text: &str, tools: &Toolbox, options: &RescueOptions) -> Rescue {
     too_large(text, options).unwrap_or_else(|| Scanner::default().finish(text, tools, options))
 }
 
-/// Also gives the text as a user should see it, from the same scan. Prose has no limit on its size.
+/// Like `rescue`, but the same scan also gives the text to show the user. That text is given whatever its size.
 pub fn rescue_with_prose(text: &str, tools: &Toolbox, options: &RescueOptions) -> (Rescue, Prose) {
     let mut scanner = Scanner::default();
     scanner.complete(text, tools, options.finish_reason);
@@ -118,7 +119,7 @@ impl Scanner {
 fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptions) -> Rescue {
     let Scanner { mut pieces, mut unclear, demoted, .. } = scanner;
     let is_all_prose = pieces.iter().all(|piece| matches!(piece, Piece::Prose(_)));
-    // A model that was interrupted may have been about to think better of it.
+    // A model that was interrupted might still have changed its mind about calls in its reasoning.
     if !options.finish_reason.is_interrupted() {
         promote_final_calls(text, &mut pieces);
     }
@@ -147,7 +148,7 @@ fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptio
             Piece::Markup => {}
         }
     }
-    // A model that makes its calls in markup does not also make one in passing, in a sentence.
+    // If the model made its calls in markup, a plain one in the middle of a sentence was only a mention.
     let uses_markup = calls.iter().any(|call| call.has_markup);
     unclear
         .retain(|it| !calls.is_empty() && (!uses_markup || it.dialect.has_markup || starts_line(text, it.span.start)));
@@ -162,7 +163,8 @@ fn assemble(text: &str, scanner: Scanner, tools: &Toolbox, options: &RescueOptio
     }
 }
 
-/// If the whole output is reasoning that ends in calls, the model only forgot to end its reasoning first.
+/// If the whole reply is reasoning that ends in calls, treats those as real: the model only forgot to end its
+/// reasoning.
 fn promote_final_calls(text: &str, pieces: &mut Vec<Piece>) {
     let is_answer = |piece: &Piece| match piece {
         Piece::Prose(span) => !text[span.clone()].chars().all(is_space),

@@ -7,7 +7,7 @@ use crate::repair::{Finish, Output, TimeZone};
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct RescueOptions {
-    /// Pass it whenever the server gives one.
+    /// Why the reply ended. Pass it whenever the server gives one.
     pub finish_reason: Finish,
     /// The backend's separate reasoning field.
     pub reasoning: Option<String>,
@@ -23,7 +23,7 @@ pub struct RescueOptions {
     #[serde(skip)]
     #[doc(hidden)]
     pub lists_mentions: bool,
-    /// Reads each call, and leaves its values and keys as they are.
+    /// Calls are still read, but their keys and values are not fitted to the schema.
     #[serde(skip)]
     #[doc(hidden)]
     pub skips_fitting: bool,

@@ -1,23 +1,23 @@
-//! What the scanner cuts a text into.
+//! The pieces into which the scanner splits a text: prose, calls, reasoning and markup.
 
 use std::ops::Range;
 
 use super::dialects::Dialect;
 use crate::json::{Fixes, Parsed};
 
-/// A call may take four bytes of text, and most of a kilobyte on its way to the caller. Past this many, the text is still
-/// read for its prose, but the calls are not kept.
+/// A limit on memory: a call can be just four bytes of text, yet takes most of a kilobyte on its way to the caller.
+/// After this many, the text is still read for its prose, but the calls are not kept.
 pub const MAX_CALLS: usize = 10_000;
 
 pub enum Piece {
     Prose(Range<usize>),
     Call(RawCall),
-    /// `final_calls` are the complete calls in native markup that it ends with.
+    /// A block of reasoning. `final_calls` are the complete calls in markup that it ends with.
     Reasoning {
         span: Range<usize>,
         final_calls: Vec<RawCall>,
     },
-    /// Tokens that are neither, such as the end of a turn.
+    /// Tokens that are not prose, a call or reasoning, such as the end of a turn.
     Markup,
 }
 
@@ -28,14 +28,14 @@ pub struct RawCall {
     pub name: Option<String>,
     pub id: Option<String>,
     pub body: Body,
-    /// The fixes to the text round the arguments.
+    /// The syntax fixes that were made outside the arguments, in the envelope.
     pub fixes: Option<Box<Fixes>>,
 }
 
 pub enum Body {
     Empty,
     Json(Box<Parsed<'static>>),
-    /// Values that have no type until the schema gives them one.
+    /// Raw text values, as between XML tags, which have no type until the schema gives them one.
     Text(Vec<Parameter>),
     Cut,
     Malformed(String),
@@ -44,9 +44,9 @@ pub enum Body {
 pub struct Parameter {
     pub key: Range<usize>,
     pub value: Range<usize>,
-    /// Whether the markup says that it is a string.
+    /// Whether the value is a string, if the markup says.
     pub is_string: Option<bool>,
-    /// Its key is its tag's name, so an empty list is written as no text at all.
+    /// The key is the tag's own name, as in `<text>hi</text>`. In that form, an empty list is written as no text.
     pub is_element: bool,
 }
 
@@ -70,7 +70,8 @@ impl RawCall {
     }
 }
 
-/// Past the limit, each call takes the place of the one before it. So a batch is still too long, and ends as it did.
+/// Appends calls. Past `MAX_CALLS`, each replaces the last, so the batch is still over the limit and still ends with
+/// the same call.
 pub fn add_calls(calls: &mut Vec<RawCall>, more: impl IntoIterator<Item = RawCall>) {
     for call in more {
         calls.truncate(MAX_CALLS);

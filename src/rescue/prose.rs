@@ -1,5 +1,5 @@
-//! The text of a reply as its reader should see it: all that the model said, and none of the markup of its calls.
-//! [`LiveProse`] gives the start of the same text while the reply is still being written.
+//! A reply's prose: the text to show the user, with everything that the model said and none of the markup of its calls.
+//! [`LiveProse`] gives the start of the same text while the reply is still streaming.
 
 use std::ops::Range;
 
@@ -10,31 +10,31 @@ use super::{Finish, Scanner, Toolbox};
 use crate::json::is_space;
 use crate::repair::Interruption;
 
-/// Text that may yet turn out to be a call is held back up to this length. One that is surely a call has no bound.
+/// Text that might be a call is held back only up to this length. There is no limit once it is certainly a call.
 const MAX_DOUBTFUL_BYTES: usize = 4096;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Prose {
     pub text: String,
-    /// How much of it stands before the first call, without blanks at the end.
+    /// The length of the lead, which is the part of `text` before the first call, without trailing whitespace.
     pub lead_len: usize,
-    /// Where that part starts in the reply, after any reasoning.
+    /// Where the lead starts in the reply, after any reasoning.
     pub lead_start: usize,
-    /// From the blocks before the text.
+    /// The reasoning that came before the text.
     pub reasoning: String,
-    /// The reply had a call, whole or not, that the model was not just considering in its reasoning.
+    /// The reply has a call, complete or not, other than one that the model was only considering in its reasoning.
     pub has_call: bool,
-    /// The reply as it was written, if its prose would have a hole without the calls: it leads up to one with a colon or
-    /// stands on both sides of one, or they may be data.
+    /// The text with its calls left in, if the prose would not make sense without them: it introduces a call with a
+    /// colon, it continues after one, or the calls may be data.
     pub as_written: Option<String>,
-    /// It has prose, and its calls may as well be data: they are plain JSON, and name no tool.
+    /// The reply has prose, and its calls could just be data, because they are plain JSON and name no declared tool.
     pub may_be_data: bool,
     /// Prose follows the last call.
     pub goes_on: bool,
 }
 
 impl Prose {
-    /// `scanner` has read all of `text`.
+    /// Builds the prose from a `scanner` that has read all of `text`.
     pub(super) fn of(scanner: &Scanner, text: &str, tools: &Toolbox, finish: Finish) -> Self {
         let (pieces, lead) = (&scanner.pieces, scanner.lead.span.clone().unwrap_or_default());
         let is_blank = |span: &Range<usize>| text[span.clone()].chars().all(is_space);
@@ -42,7 +42,7 @@ impl Prose {
             .iter()
             .rfind(|it| !matches!(it, Piece::Markup) && !matches!(it, Piece::Prose(span) if is_blank(span)));
         let has_markup = scanner.has_read_call || scanner.dangling.is_some();
-        // A model that has ended its turn inside its reasoning was only talking about the tag.
+        // If the model ended its turn inside its reasoning, it was only talking about the opening tag.
         let is_unclosed = matches!(last, Some(Piece::Reasoning { span, .. }) if span.end == text.len());
         if !has_markup && is_unclosed && lead.is_empty() && finish == Finish::Stopped {
             return Self { text: text.to_owned(), ..Self::default() };
@@ -60,7 +60,7 @@ impl Prose {
         };
         let may_be_data = !said.is_empty() && !calls.is_empty() && calls.iter().all(is_data);
         let goes_on = matches!(last, Some(Piece::Prose(_)));
-        // What follows a ReAct action is in no piece.
+        // The scanner skips what follows a ReAct action, so look at the text itself.
         let is_trace =
             calls.last().is_some_and(|call| call.dialect.ends_reply && text[call.span.end..].trim().contains('\n'));
         let has_hole = may_be_data || (!lead.is_empty() && (goes_on || is_trace || said.ends_with([':', '：'])));
@@ -79,7 +79,7 @@ impl Prose {
         }
     }
 
-    /// For text in which no call is looked for.
+    /// Takes all of `text` as prose, for when calls are not looked for.
     pub fn verbatim(text: &str) -> Self {
         Self { text: text.to_owned(), lead_len: text.len(), ..Self::default() }
     }
@@ -116,12 +116,13 @@ fn leading_reasoning(scanner: &Scanner, text: &str) -> String {
 #[derive(Default)]
 pub struct LiveProse {
     scanner: Scanner,
-    /// Where the scanner waits, if enough has come to be sure that a call starts there.
+    /// The offset at which the scanner is waiting, once it is certain that a call starts there.
     call_start: Option<usize>,
 }
 
 impl LiveProse {
-    /// What can be shown of `text`, which is all that has arrived. It only grows, and the total work is linear.
+    /// The part of `text`, the reply so far, that can be shown. The result only ever grows, and the total work is
+    /// linear.
     pub fn advance<'t>(&mut self, text: &'t str, tools: &Toolbox) -> &'t str {
         self.scanner.advance(text, tools);
         while let Some(skipped) = self.surely_prose(text, tools) {
@@ -132,7 +133,7 @@ impl LiveProse {
         &text[self.scanner.lead.span.clone().unwrap_or_default()]
     }
 
-    /// Where, in the text, that which can be shown ends.
+    /// The offset in the text at which the part that can be shown ends.
     pub fn end(&self) -> usize {
         self.scanner.lead.span.as_ref().map_or(0, |span| span.end)
     }
@@ -149,7 +150,8 @@ impl LiveProse {
         leading_reasoning(&self.scanner, text)
     }
 
-    /// How many held bytes to release as prose once more than `MAX_DOUBTFUL_BYTES` are held, as in a long JSON answer.
+    /// How many held bytes to release as prose, when more than `MAX_DOUBTFUL_BYTES` are held and they do not start a
+    /// call. A long JSON answer is the usual case.
     fn surely_prose(&mut self, text: &str, tools: &Toolbox) -> Option<usize> {
         let (at, held) = (self.scanner.at, &text[self.scanner.at..]);
         if held.len() <= MAX_DOUBTFUL_BYTES || self.call_start == Some(at) || !self.scanner.is_in_lead() {
@@ -157,7 +159,7 @@ impl LiveProse {
         }
         let boundary = |most: usize| (0..=most).rfind(|&end| held.is_char_boundary(end)).unwrap_or_default();
         let (sample, half) = (&held[..boundary(MAX_DOUBTFUL_BYTES)], boundary(MAX_DOUBTFUL_BYTES / 2));
-        // The scanner may wait at the bracket after a tool's name.
+        // The scanner may be waiting at the bracket after a tool's name, so include the name in the sample.
         let name = Some(name_before(text, at)).filter(|&name| tools.may_start_name(&text[name..at])).unwrap_or(at);
         let (sample, ahead) = (&text[name..at + sample.len()], at - name);
         let mut trial = Scanner::default();

@@ -1,4 +1,5 @@
-//! The attempts of a reply, taken together: which repeat an earlier one, and whether one that was meant is missing.
+//! Looks at a reply's attempts together, to drop those that only restate an earlier call, and to notice when a call
+//! that the model may have meant is missing.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,7 @@ pub struct Placed {
     pub has_markup: bool,
 }
 
-/// How often a call stands in the latest batch that has it, and how often it has been kept.
+/// How often one call appears in the latest batch that has it, and how many copies of it have been kept.
 #[derive(Default)]
 struct Count {
     batch: usize,
@@ -20,8 +21,9 @@ struct Count {
     kept: usize,
 }
 
-/// A call that is written again in a later batch is the same call. Equal calls in one batch are not. `unclear` are the
-/// mentions that may have been meant as calls: if one is not among the attempts, these may be only part of a batch.
+/// Drops calls that a later batch only restates. Equal calls within one batch are all kept. `unclear` are mentions that
+/// may have been meant as calls. If one is not among the attempts, it is added as a rejection, so that part of a batch
+/// does not run alone.
 pub fn settle(attempts: Vec<Placed>, unclear: Vec<Call>) -> Vec<Attempt> {
     if attempts.first().map(|first| first.batch) == attempts.last().map(|last| last.batch) && unclear.is_empty() {
         return attempts.into_iter().map(|placed| placed.attempt).collect();
@@ -31,7 +33,7 @@ pub fn settle(attempts: Vec<Placed>, unclear: Vec<Call>) -> Vec<Attempt> {
     for (index, Placed { attempt, batch, has_markup }) in attempts.into_iter().enumerate() {
         if let Ok(call) = &attempt {
             let count = counts.entry(identity(call)).or_default();
-            // Test, edit, and test again.
+            // A repeat after a different call is a real further step, as in: test, edit, test again.
             let is_alone = batches[index.saturating_sub(1)..].iter().take(3).filter(|&&it| it == batch).count() == 1;
             let is_further_step = has_markup && is_alone && last_kept_batch > count.batch;
             count.in_batch = if count.batch == batch { count.in_batch + 1 } else { 1 };

@@ -1,5 +1,5 @@
-//! What a tag is for, told by its words. `<tool_call>`, `<ifm|tool_call>` and `[TOOL_REQUEST]` all open a call, and so
-//! will the next model's spelling, whatever prefix or suffix it has.
+//! Works out a tag's role from the words in its name. `<tool_call>`, `<ifm|tool_call>` and `[TOOL_REQUEST]` all open a
+//! call, and so will a future model's spelling, whatever prefix or suffix it has.
 
 use std::ops::{Deref, Range};
 
@@ -9,21 +9,21 @@ use crate::words::is_among;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Stands round several calls.
+    /// Encloses several calls.
     Section,
     Call,
     /// Holds the tool's name.
     Name,
     Id,
     Separator,
-    /// Stands round all the arguments.
+    /// Encloses all the arguments.
     Arguments,
     /// Holds one argument.
     Parameter,
     Key,
     Type,
     Value,
-    /// Stands round the reply, and changes nothing about what is in it.
+    /// Encloses the reply, and does not change the meaning of what is in it.
     Answer,
     /// Holds an example, a document, a tool's result or the model's notes.
     Quotation,
@@ -35,7 +35,7 @@ pub enum Role {
 pub struct Markup<'a> {
     tag: Tag<'a>,
     pub role: Role,
-    /// Only calls use it, as with `<tool_call>` and `<arg_key>`. Documents also use `<function>` and `<key>`.
+    /// Only calls use this tag, as with `<tool_call>` and `<arg_key>`. Ordinary XML also uses `<function>` and `<key>`.
     pub is_sure: bool,
     pub is_closing: bool,
 }
@@ -73,7 +73,7 @@ impl<'a> Markup<'a> {
         matches!(self.role, Role::Section | Role::Call)
     }
 
-    /// Whether it is an end of a call or a section, and hardly ever a document's own tag.
+    /// Whether the tag opens or closes a call or a section, and is very unlikely to be ordinary XML.
     pub fn is_call_marker(&self) -> bool {
         self.is_wrapper() && (self.is_sure || self.has_word(&["function", "invoke"]))
     }
@@ -101,7 +101,7 @@ impl<'a> Markup<'a> {
         keys.iter().find_map(|key| self.attribute(&[key]))
     }
 
-    /// Its name without any namespace: `note` in `<tool:note>`.
+    /// The tag's name without any namespace: `note` in `<tool:note>`.
     pub fn local_name(&self) -> &'a str {
         self.tag.name.rsplit(':').next().unwrap_or_default()
     }
@@ -112,7 +112,7 @@ impl<'a> Markup<'a> {
     }
 }
 
-/// The role of a tag that is cut off after `start`, and whether it is sure.
+/// The role of a tag that is cut off after `start`, and its `is_sure`.
 pub fn role_of_start(start: &str) -> (Role, bool) {
     let name = start.split([' ', '=']).next().unwrap_or_default();
     let style = if name.contains(['|', '｜', '‖']) { Style::Special } else { Style::Angle };
@@ -130,7 +130,7 @@ const HTML: &str = "a abbr address article aside audio b body br button canvas c
 // What a word may mean. Each is one bit of `Meanings`.
 const TOOL: u32 = 1;
 const CALL: u32 = 1 << 1;
-/// A word for a call that is as common in other tags, such as `<pull_request>`.
+/// A word that can mean a call, but is just as common in other tags, such as `<pull_request>`.
 const ACTION: u32 = 1 << 2;
 const PLURAL: u32 = 1 << 3;
 const NAME: u32 = 1 << 4;
@@ -192,9 +192,9 @@ fn meaning(word: &[u8]) -> u32 {
 struct Meanings(u32);
 
 impl Meanings {
-    /// A namespace or suffix that is set off by a colon or a bar counts only if it has a word for calls.
+    /// A namespace or suffix, which is separated by a colon or a bar, counts only if it has a word for calls.
     fn of(name: &str) -> Self {
-        // By far the most common, so it is spared the splitting.
+        // This is by far the most common name, so skip the splitting.
         if name == "tool_call" {
             return Self(TOOL | CALL);
         }

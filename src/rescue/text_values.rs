@@ -1,4 +1,4 @@
-//! Giving the raw text of XML-like parameters the types that the schema declares.
+//! Converts the raw text of XML-like parameters to JSON, with the types that the tool's schema declares.
 
 use std::ops::Range;
 
@@ -11,10 +11,10 @@ use crate::schema::{Schema, ShapeId, Types};
 use crate::sort::sort_by;
 use crate::text::tag::{Style, Tag, tag_at};
 
-/// How deep elements are read as lists and objects. Each level passes over its text once more.
+/// How many levels of nested elements are read as lists and objects. Each level scans its text once more.
 const MAX_DEPTH: usize = 16;
 
-/// The parameters as one JSON object. `start` is where to put it if there are none.
+/// Writes the parameters as one JSON object. `start` is the offset in the text that it maps to if there are none.
 pub fn transcribe(text: &str, start: usize, parameters: &[Parameter], tool: &Tool) -> Result<Parsed<'static>, String> {
     let (start, schema) = (parameters.first().map_or(start, |first| first.key.start), &*tool.parameters);
     let mut writer = Writer { text, schema, transcript: Transcript::new(start), end: start, has_debris: false };
@@ -29,9 +29,9 @@ struct Writer<'a> {
     text: &'a str,
     schema: &'a Schema,
     transcript: Transcript,
-    /// How much of the text has been written.
+    /// The offset in the text up to which JSON has been written.
     end: usize,
-    /// Some text holds tags that were meant as structure.
+    /// A value that was written as a string holds tags that were meant as a list or an object.
     has_debris: bool,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Writer<'a> {
             return self.write(end, "");
         }
         match self.typed_value(parameter, shapes) {
-            // True and None are how these templates print them, and no fault.
+            // These templates print Python's True and None, so that is not reported as a repair.
             Some(value) if value.has_fix(Fix::Literal) && !value.tree.root().is_container() => {
                 self.write(end, value.tree.text())
             }
@@ -84,7 +84,8 @@ impl<'a> Writer<'a> {
         self.end = end;
     }
 
-    /// `a</item><item>b</item>` would otherwise be fitted as a list of one string.
+    /// Whether a value holds broken list or object tags. `a</item><item>b</item>` would otherwise become a list of one
+    /// string.
     fn is_debris(&self, parameter: &Parameter, shapes: &[ShapeId]) -> bool {
         let written = &self.text[parameter.value.clone()];
         let has_tags = written.contains("item>") || (parameter.is_element && written.contains("</"));
@@ -95,8 +96,8 @@ impl<'a> Writer<'a> {
         shapes.iter().any(|&shape| self.schema.admits(shape, types))
     }
 
-    /// `<item>a</item><item>b</item>` as a list, and `<room>a</room>` as an object. Where a string may stand they are
-    /// that string, unless the tags are a template's special tokens.
+    /// Reads `<item>a</item><item>b</item>` as a list, and `<room>a</room>` as an object. If the schema allows a
+    /// string, the tags are taken as that string's text, unless they are a template's special tokens.
     fn elements(&self, parameter: &Parameter, shapes: &[ShapeId]) -> Option<(Kind, Vec<Parameter>)> {
         let (admits, written) = (|types| self.admits(shapes, types), self.text[parameter.value.clone()].trim_start());
         let (may_be_list, may_be_object) = (admits(Types::of(Kind::Array)), admits(Types::of(Kind::Object)));
@@ -114,14 +115,14 @@ impl<'a> Writer<'a> {
         let is_list = children.iter().all(|child| self.text[child.key.clone()] == *first.name)
             && match first.name {
                 "item" => may_be_list || !may_be_object,
-                // ["<b>a</b>"] may have lost its brackets, so one element of another name is no list.
+                // This may be ["<b>a</b>"] without its brackets, so a single element with another name is not a list.
                 _ => !may_be_object && (children.len() > 1 || parameter.is_element),
             };
         let is_object = may_be_object || first.style == Style::Escaped;
         (is_list || is_object).then_some((if is_list { Kind::Array } else { Kind::Object }, children))
     }
 
-    /// `None` where the text is a string.
+    /// Parses the value as JSON or Python, if the schema calls for that. `None` means that it stays a string.
     fn typed_value(&self, parameter: &Parameter, shapes: &[ShapeId]) -> Option<Parsed<'a>> {
         let (text, admits) = (self.text, |types| self.admits(shapes, types));
         let is_untyped = shapes.iter().all(|&shape| shape == ShapeId::ANY);
@@ -142,7 +143,7 @@ impl<'a> Writer<'a> {
         let is_plain = value.fixes.iter().all(|fix| is_harmless(fix.tag));
         let is_typed = match value.tree.root().kind() {
             _ if !may_be_string => !value.has_fix(Fix::BareWord),
-            // A template prints None and lists in the same way under a union, so there they are not text.
+            // Templates print None and lists this way even if a string is allowed too, so do not take them for text.
             Kind::Null => is_plain && admits(Types::NULL),
             kind @ (Kind::Array | Kind::Object) => {
                 is_plain && admits(Types::of(kind)) && !text[start..].starts_with('(')

@@ -1,4 +1,4 @@
-//! Whether a call may run: its tool is known, and its arguments fit without loss.
+//! Decides whether a call may run: its tool has to be known, and its arguments have to fit the schema without loss.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -24,26 +24,27 @@ pub type Attempt = Result<Call, Rejection>;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Call {
-    /// The tool's own name, however the model spelt it.
+    /// The tool's declared name, however the model spelt it.
     pub tool: String,
-    /// A JSON object.
+    /// The arguments, as a JSON object.
     pub args: String,
     #[doc(hidden)]
     pub revived: Vec<Revived>,
-    /// The id that the model gave it.
+    /// The id that the model gave the call.
     pub id: Option<String>,
-    /// How it was written, such as `hermes`.
+    /// The format that the call was written in, such as `hermes`.
     pub dialect: &'static str,
     #[doc(hidden)]
     pub is_edited: bool,
-    /// It does not fit a schema that only guides, so the host's validator will probably refuse it.
+    /// The arguments do not fit the schema. That schema is only a guide to the host's own validator, so the call is
+    /// passed on, but the validator will probably refuse it.
     #[doc(hidden)]
     pub is_misfit: bool,
-    /// The first 10,000 edits, and one of the riskiest if none is among them.
+    /// The repairs that were made: the first 10,000, plus one of the riskiest if none of those is among them.
     pub edits: Vec<Edit>,
-    /// Its bytes in the text.
+    /// The call's byte range in the text.
     pub span: Range<usize>,
-    /// Where the arguments stand, or the whole call if they are spread over it.
+    /// The byte range of the arguments, or of the whole call if they are spread over it.
     pub(crate) written: Range<usize>,
 }
 
@@ -55,11 +56,11 @@ pub struct Call {
 pub enum Refusal {
     /// No tool has that name.
     UnknownTool,
-    /// Its arguments do not fit the tool's schema.
+    /// The arguments do not fit the tool's schema.
     InvalidArguments,
-    /// It is cut off.
+    /// The call is cut off.
     Truncated,
-    /// It cannot be read with certainty.
+    /// The call cannot be read with certainty.
     Malformed,
     /// The text is longer than 16 MiB, or has more than 10,000 calls.
     TooLarge,
@@ -69,7 +70,7 @@ pub enum Refusal {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Rejection {
-    /// The tool's own name, or what the model wrote if there is no such tool.
+    /// The tool's declared name, or what the model wrote if there is no such tool.
     pub tool: Option<String>,
     /// The cause, for a program.
     pub reason: Refusal,
@@ -77,15 +78,15 @@ pub struct Rejection {
     pub message: String,
     /// Each argument that does not fit.
     pub field_errors: Vec<FieldError>,
-    /// Its bytes in the text.
+    /// The attempt's byte range in the text.
     pub span: Range<usize>,
     /// As in [`Call`].
     pub(crate) written: Range<usize>,
-    /// The id that the model gave it.
+    /// The id that the model gave the call.
     pub id: Option<String>,
-    /// As JSON, if they could be read. They may be no object.
+    /// The arguments as JSON, if they could be read. They are not always an object.
     pub args: Option<String>,
-    /// Reading the arguments loses a part of them, such as an undeclared key.
+    /// Repairing the arguments would lose part of them, such as an undeclared key.
     pub(crate) is_lossy: bool,
 }
 
@@ -93,7 +94,7 @@ pub struct Rejection {
 const FIELDS_IN_MESSAGE: usize = 10;
 
 impl Rejection {
-    /// Says which call this is, and not yet what is wrong with it.
+    /// A rejection that identifies the call, but has no message yet.
     pub(crate) fn of(tool: Option<String>, id: Option<String>, span: Range<usize>) -> Self {
         let (reason, written, (message, field_errors)) = (Refusal::Malformed, span.clone(), Default::default());
         Self { tool, reason, message, field_errors, span, written, id, args: None, is_lossy: false }
@@ -115,7 +116,7 @@ impl Rejection {
         Self { field_errors, ..self.because(Refusal::InvalidArguments, lines.join("; ").trim_end_matches('.')) }
     }
 
-    /// For a call that reads as a mention, in a reply that makes others.
+    /// Rejects a mention that may have been meant as a call, in a reply that makes other calls.
     pub(super) fn unclear(call: Call) -> Self {
         let why = "the text round it leaves unclear whether you make it, so send only the calls that you mean";
         Self::of(Some(call.tool), call.id, call.span).because(Refusal::Malformed, why)
@@ -128,7 +129,7 @@ impl Rejection {
     }
 }
 
-/// What the host's own validators have against each attempt, in order. `None` is a pass.
+/// The errors that the host's own validators found in each attempt, in order. `None` means that it passed.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verdicts(pub Vec<Option<Vec<FieldError>>>);
@@ -186,7 +187,7 @@ pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, settings: &Rescu
     Ok(call)
 }
 
-/// Checks a call that came through a protocol's own field. Its name has to be exact, and offsets index `arguments`.
+/// Checks a native call. Its name has to match a tool exactly, and the offsets of its edits refer to `arguments`.
 pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &Toolbox, options: &Options) -> Attempt {
     let rejection = Rejection::of(Some(name.to_owned()), id, 0..arguments.len());
     let Some(tool) = tools.exact(name) else { return Err(rejection.unknown(tools)) };
@@ -200,7 +201,7 @@ pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &To
     let mut outcome = repair(&arguments[span.clone()], &tool.parameters, options);
     let call = judge(&mut outcome, tool, NATIVE, rejection.clone())?;
     let mut edits = listed_edits(&outcome);
-    // This field holds arguments alone, so text round them that looks like data is more of them.
+    // This field is only for arguments, so text around the JSON that looks like data must be more arguments.
     let is_data = |edit: &Edit| {
         let marks: &[char] = if edit.start == 0 { &['{', '='] } else { &['{', '=', ':'] };
         arguments[span.clone()][edit.start..edit.end].contains(marks)
@@ -231,7 +232,8 @@ fn listed_fixes(fixes: &Fixes) -> impl Iterator<Item = Edit> {
     first.chain(riskiest).map(|fix| Edit::of_fix(fix.tag, fix.span(), fixes.replacement(fix)))
 }
 
-/// `rejection` says which call this is. Listing the edits is left to the caller.
+/// Turns the outcome of a repair into a call or a rejection. `rejection` identifies the call. The caller adds the
+/// edits.
 fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejection: Rejection) -> Attempt {
     let mut doubts =
         if outcome.summary.risk >= Risk::Guess { outcome.edits_where(&is_objectionable) } else { Vec::new() };
@@ -251,14 +253,14 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
         let message = format!("expected an object, got {}", shorten(&args, 60));
         field_errors = vec![FieldError { path: String::new(), message }];
     }
-    // A removed key that may have held the answer has its error already.
+    // A removed key that may have held the answer already has an error, so do not add a second.
     let listed: HashSet<&str> = field_errors.iter().filter(|_| !doubts.is_empty()).map(|error| &*error.path).collect();
     let is_listed = |edit: &Edit| {
         edit.cause == Cause::Patch(Change::RemoveKey) && edit.path.as_deref().is_some_and(|path| listed.contains(path))
     };
     doubts.retain(|edit| !is_listed(edit));
     field_errors.extend(doubts.into_iter().map(objection));
-    // Wrapping takes two edits, which have one objection.
+    // Wrapping takes two edits, which give the same error twice.
     field_errors.dedup();
     if !field_errors.is_empty() {
         rejection.args = Some(args);
@@ -278,8 +280,8 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
     })
 }
 
-/// A tool never runs on a lossy repair, nor on one of two candidates. Nor does it run on a list in place of an
-/// object, which may be positional arguments, or `[]` for none.
+/// Whether an edit stops the call from running: it loses data, it picks one of two candidates, or it wraps a list in an
+/// object. Such a list may really be positional arguments, or `[]` for no arguments.
 fn is_objectionable(cause: Cause, risk: Risk) -> bool {
     risk == Risk::Lossy || matches!(cause, Cause::Trim(Outside::Rival) | Cause::Patch(Change::WrapInObject))
 }

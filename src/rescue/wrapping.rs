@@ -1,5 +1,6 @@
-//! Arguments that stand in a second envelope. Ollama hands on `{"tool": "note", "args": {..}}` whole, and models write
-//! `{"arguments": {..}}`. Where every parameter is optional that is valid, and the tool would run on its defaults.
+//! Unwraps arguments that are inside a second envelope. Ollama passes on `{"tool": "note", "args": {..}}` whole as the
+//! arguments, and models write `{"arguments": {..}}`. If every parameter is optional, that would be valid, and the tool
+//! would run on its defaults.
 
 use std::ops::Range;
 
@@ -24,7 +25,7 @@ pub fn wrapped_arguments<'t>(written: Value<'t>, tool: &Tool) -> Option<Value<'t
         Kind::String => has_key(parse_object(&inner.characters())?.root()),
         _ => return None,
     };
-    // A tool that declares the name's key may have been given its own name there.
+    // If the tool has a `name` parameter, its own name there may be a real argument, so more evidence is needed.
     let is_name = |member: &Member| {
         let key = member.key.text();
         NAME_KEYS.contains(&&*key) && member.value.is(&tool.name) && (!tool.declares(&key) || holds_arguments)

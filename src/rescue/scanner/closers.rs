@@ -1,4 +1,4 @@
-//! The closers that follow a call, and those that show a call whose opener is lost.
+//! Skips the closers that follow a call, and detects closers that reveal a call whose opener is missing.
 
 use super::Scanner;
 use crate::json::Peek;
@@ -10,7 +10,7 @@ use crate::rescue::readers::is_start_of_opener;
 use crate::rescue::roles::{Markup, Role};
 use crate::text::tag::Style;
 
-/// Where the closers after a call end, and whether the fence round it is among them.
+/// Returns where the closers after a call end, and whether they include the closer of the fence around it.
 pub(super) fn pass_closers(mut cursor: Cursor, is_in_fence: bool) -> Peek<(usize, bool)> {
     let mut closes_fence = false;
     loop {
@@ -30,7 +30,7 @@ fn eat_closer(cursor: &mut Cursor) -> Peek<bool> {
     if let Some(tag) = cursor.tag()?
         && tag.is_closing
         && (tag.is_wrapper() || matches!(tag.role, Role::Arguments | Role::Parameter | Role::Answer))
-        // <|end_message|> may have reasoning to end.
+        // Leave <|end_message|> for the scanner, since it may also end a block of reasoning.
         && !(tag.role == Role::Answer && tag.style == Style::Special && cursor.sees_any(END_OF_TURN)?)
     {
         cursor.at = tag.end;
@@ -48,7 +48,8 @@ fn eat_closer(cursor: &mut Cursor) -> Peek<bool> {
     Ok(cursor.eat_any(AFTER_CALL)? || cursor.eat_any(&["}", ";"])?)
 }
 
-/// `</tool_c` and `<|tool_call_e`. What may be the next call's opener is left for the readers.
+/// Whether the unfinished tag at the end of the text is a closer, such as `</tool_c` or `<|tool_call_e`. Anything that
+/// may be the next call's opener is left for the readers.
 fn is_start_of_closer(cursor: Cursor) -> bool {
     let start = cursor.rest();
     let last_word = start.trim_end_matches(['|', '｜']).rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
@@ -59,8 +60,9 @@ fn is_start_of_closer(cursor: Cursor) -> bool {
 }
 
 impl Scanner {
-    /// The faulty call that `tag` closes, if no reader took it because its opener is lost: `:note{pin:true}<tool_call|>`.
-    /// It spans only the closer, since a stream may have shown the text before that.
+    /// The faulty call that `tag` closes, if no reader found it because its opener is missing:
+    /// `:note{pin:true}<tool_call|>`. Its span is only the closer, since a stream may already have shown the text
+    /// before that.
     pub(super) fn lost_call(&mut self, cursor: Cursor, tag: &Markup) -> Peek<Option<RawCall>> {
         if !tag.is_call_marker() {
             return Ok(None);

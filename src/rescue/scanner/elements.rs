@@ -1,7 +1,8 @@
-//! The elements that are open in the prose. A call inside `<example>`, `<document>` or any other element that is not a
-//! call's wrapper is that element's content, and is not run.
+//! Tracks the XML-like elements that are open in the prose. A call inside `<example>`, `<document>` or any other
+//! element that is not a call's wrapper is only that element's content, and is not run.
 //!
-//! An opener is only noted, so that an answer in HTML streams as it comes. Its closer is looked for once a call is met.
+//! An opener is only recorded, so that an answer in HTML can stream without waiting. Its closer is searched for only
+//! when a call is found.
 
 use std::ops::Range;
 
@@ -24,11 +25,11 @@ const NEAR: usize = 512;
 pub(super) struct Elements {
     /// Where each opener starts, from the outermost in.
     open: Vec<usize>,
-    /// Where the last tag that was noted ends. A visit that starves is made again.
+    /// Where the last recorded tag ends, so that a tag is not recorded twice when a starved visit is repeated.
     seen: usize,
     failed_searches: usize,
     last_end: usize,
-    /// Where the prose's first opener of a call starts, or until there is one, its latest closer.
+    /// Where the first call opener in the prose starts or, if there is none yet, the latest call closer.
     last_marker: Option<usize>,
 }
 
@@ -58,8 +59,8 @@ impl Elements {
         Ok(())
     }
 
-    /// Notes an opener or closer of a call. For a closer that has no opener in the prose since `floor`, and stands in no
-    /// element, gives the start of the text that it closes.
+    /// Records a call's opener or closer that was found in the prose. If it is a closer that has no opener since
+    /// `floor`, and is outside every element, returns the start of the text that it closes.
     pub(super) fn note_marker(&mut self, cursor: Cursor, tag: &Markup, floor: usize) -> Option<usize> {
         let previous = self.last_marker.filter(|&start| start >= floor).and_then(|start| tag_at(cursor, start));
         if tag.start < self.seen || previous.is_some_and(|marker| !marker.is_closing) {
@@ -75,10 +76,10 @@ impl Elements {
         self.last_end
     }
 
-    /// Where the prose goes on, if `calls` stand inside an element.
+    /// If `calls` are inside an element, returns the offset at which the scan should continue.
     pub(super) fn end_of_enclosing(&mut self, calls: &[RawCall], after: Cursor) -> Peek<Option<usize>> {
         let start = calls[0].span.start;
-        // A call that cannot be read may have run on over the closer.
+        // A call that cannot be read may have run past the element's closer, so search from its start.
         let from = if calls.iter().all(RawCall::is_complete) { after } else { after.moved_to(start) };
         let open = self.open.iter().filter_map(|&opener| tag_at(after, opener));
         let openers = Vec::from_iter(open.filter(|opener| opener.end <= start));
@@ -93,7 +94,7 @@ impl Elements {
             self.last_end = closer.map_or(self.last_end, |closer| closer.end);
             self.failed_searches += usize::from(end.is_none());
         }
-        // Either none of them is ever closed, or the scan goes on at a closer.
+        // Either none of these elements is ever closed, so forget them, or the scan continues at a closer.
         self.open.retain(|&opener| end.is_some() && opener < start);
         Ok(end)
     }
@@ -109,13 +110,13 @@ fn encloses(cursor: Cursor, tag: &Markup) -> Peek<bool> {
     // Harmony's <|start|> has no word, and <|end|> is not its closer.
     let is_element =
         !tag.is_empty && tag.words().next().is_some() && !is_among(tag.name, "br hr img input link meta s");
-    // Vec<T>
+    // A generic type, such as Vec<T>, is not an element.
     let is_generic =
         tag.role == Role::Other && !tag.is_html() && cursor.text()[..tag.start].ends_with(char::is_alphanumeric);
     if !is_element || is_transparent || is_generic {
         return Ok(false);
     }
-    // "I will fix the <div> now." The next </div> may well be in a call's arguments.
+    // In "I will fix the <div> now.", the tag is only named. The next </div> may well be in a call's arguments.
     let may_be_named = tag.role != Role::Quotation && !cursor.starts_line();
     Ok(!(may_be_named && cursor.moved_to(tag.end).sees_any(&[" ", ".", ",", ":", ";", ")"])?))
 }
@@ -124,8 +125,8 @@ pub(super) fn is_closed_nearby(opener: &Markup, from: Cursor) -> Peek<bool> {
     Ok(first_closer(&[*opener], from, NEAR)?.is_some())
 }
 
-/// The first closer of any of `openers`. Elements that open on the way have their own, and so may the arguments of a
-/// later call: `"</p>"` there does not close a stray `<p>`.
+/// Finds the first closer of any of `openers`. It skips those that belong to nested elements, and those inside a later
+/// call: `"</p>"` in its arguments does not close a stray `<p>`.
 fn first_closer(openers: &[Markup], from: Cursor, reach: usize) -> Peek<Option<Range<usize>>> {
     let mut depths = [0_usize; MAX_OPEN];
     // The later call that is open, and a closer in it, which counts if that call turns out not to be closed.
@@ -143,7 +144,7 @@ fn first_closer(openers: &[Markup], from: Cursor, reach: usize) -> Peek<Option<R
             continue;
         };
         match (tag.is_closing, depths[index]) {
-            // All of a reply may stand between <|im_start|> and <|im_end|>.
+            // A whole reply may be between <|im_start|> and <|im_end|>, which does not make it a quotation.
             (true, 0) if END_OF_TURN.contains(&&from.text()[tag.start..tag.end]) => {}
             (true, 0) if open_call.is_some() && tag.role != Role::Quotation => {
                 closer_in_call.get_or_insert(tag.start..tag.end);

@@ -1,4 +1,5 @@
-//! What the prose round a batch makes of it. A mention goes back to being prose, and the scanner reads on.
+//! Decides from the surrounding prose whether a batch of calls is made or only mentioned. A mention is turned back into
+//! prose, and the scan continues.
 
 use super::batch::{Aside, Batch, Checkpoint, Talk};
 use super::state::Scanner;
@@ -14,21 +15,21 @@ use crate::text::{is_aside, is_between_words, opens_reply};
 const DOUBTED: &str = "the text after it casts doubt on it, so send only the calls that you mean";
 
 impl Scanner {
-    /// The batch that `calls` open or join, which then goes up to `end`.
+    /// Returns the batch that `calls` start or join, extended to `end`, with its standing decided.
     pub(super) fn weigh(&self, cursor: Cursor, calls: &[RawCall], end: usize, is_fenced: bool) -> Peek<Batch> {
         let (text, start) = (cursor.text(), calls[0].span.start.max(self.prose_start));
         let mut batch = Batch { end, ..self.batch_of(text, start, calls[0].dialect, is_fenced) };
         if !batch.is_mention() {
             batch.standing = self.standing_of(&batch, cursor.moved_to(end))?;
         }
-        // Unreadable markup may reach over a call that was meant, and then it is better refused.
+        // Unreadable markup may have swallowed a real call, so it is safer to reject it than to treat it as prose.
         let may_hide_call =
             batch.dialect.has_markup && !calls.iter().all(RawCall::is_complete) && text[start..end].contains('\n');
         batch.standing = match batch.standing {
             Standing::Mentioned(_) | Standing::Unclear(_) if may_hide_call && batch.intro.sign < Sign::Disowned => {
                 Standing::Made
             }
-            // Of several calls, nothing says which is taken back.
+            // With several calls, there is no way to tell which one is retracted.
             Standing::Retracted if self.talk.calls_read + calls.len() > 1 => Standing::Doubted,
             standing => standing,
         };
@@ -59,7 +60,8 @@ impl Scanner {
         if is_in_program || is_in_aside {
             return Ok(Standing::Mentioned(if is_in_program { Quoted } else { InReasoning }));
         }
-        // A list of the tools has `ping()` too. Only a new batch is searched, since a growing one would take quadratic time.
+        // A bare `ping()` may just be an entry in a list of tools. Only a new batch is searched for values, since
+        // searching a growing one would take quadratic time.
         let written = &after.text()[batch.start..after.at];
         let has_values = || written.contains(['=', '{', '"', '\'']) || written.starts_with("```");
         let is_new = batch.before.calls_read == self.talk.calls_read;
@@ -79,7 +81,7 @@ impl Scanner {
         standing(after.source, after.at, intro, form)
     }
 
-    /// Gives back those of the batch's latest `calls` that are attempts, to be added to the pieces.
+    /// Records `batch`, and returns its latest `calls` to be added to the pieces, or none if it is only a mention.
     pub(super) fn admit(&mut self, batch: Batch, mut calls: Vec<RawCall>) -> Vec<RawCall> {
         self.talk.batch = Some(batch);
         if let Some(reason) = batch.standing.mention_reason() {
@@ -103,7 +105,8 @@ impl Scanner {
         calls
     }
 
-    /// Looks for what makes mentions of calls that stand further back: a question, or the end of some reasoning.
+    /// Looks in the prose for something that turns earlier calls into mentions: a question, or the closer of an aside
+    /// such as `</scratchpad>`.
     pub(super) fn heed_prose(&mut self, cursor: Cursor) -> Peek<()> {
         if self.layout.is_in_fence() {
             return Ok(());
@@ -115,7 +118,7 @@ impl Scanner {
                     && self.talk.aside.is_none()
                     && is_between_words(cursor.source, tag.start..tag.end)? => {}
             Some(tag) if tag.is_closer() => {
-                // With no opener, the prompt had it.
+                // A closer with no opener means that the prompt had the opener, so all calls so far were in the aside.
                 if let (None, Some(before)) = (self.talk.aside.take(), self.talk.before_all) {
                     self.restore(before, InReasoning);
                     self.talk.batch = None;
@@ -123,7 +126,7 @@ impl Scanner {
                 }
             }
             Some(_) => self.talk.aside = Some(if cursor.starts_line() { Aside::Block } else { Aside::Inline }),
-            // A model that makes a call waits for its result. One that asks a question waits for the user.
+            // A model that makes a call waits for its result. If it asks a question instead, it only proposed the call.
             None => {
                 if let Some(before) = self.talk.before_unmarked
                     && asks_question(cursor.source, cursor.at)?
@@ -142,7 +145,7 @@ impl Scanner {
         Checkpoint { pieces: self.pieces.len(), prose_start, lead_end: self.lead.end, calls_read, has_read_call }
     }
 
-    /// Makes prose again of all since the checkpoint, and gives the calls that were in it.
+    /// Turns everything since the checkpoint back into prose, and returns the calls that were in it.
     fn restore(&mut self, to: Checkpoint, reason: MentionReason) -> Vec<RawCall> {
         (self.prose_start, self.lead.end, self.talk.calls_read) = (to.prose_start, to.lead_end, to.calls_read);
         self.has_read_call = to.has_read_call;
@@ -165,8 +168,8 @@ impl Scanner {
     }
 }
 
-/// The same for ReAct, after which the scanner reads no more. What follows from its result on is made up by the model,
-/// unless the trace was introduced, and so explains ReAct.
+/// The standing of a ReAct action. An `Observation:` after it is a result that the model made up, so the call counts,
+/// unless a label introduced the trace as an explanation of ReAct.
 fn standing_of_action(after: Cursor, intro: Intro, form: Form) -> Peek<Standing> {
     let mut result = after.after_blanks()?;
     if intro.sign < Sign::Disowned && result.eat("Observation:")? {

@@ -1,4 +1,5 @@
-//! One pass over the text, from left to right. The outermost call owns its span.
+//! The scanner splits a text into prose, calls and reasoning, in one pass from left to right. It can resume as more
+//! text arrives. Text inside a call belongs to that call, even if it looks like another.
 
 mod batch;
 mod closers;
@@ -37,17 +38,18 @@ const NOTABLE: [bool; 256] = {
     notable
 };
 
-/// Up to this many held-back bytes, each chunk is looked at. Past it, only each further quarter.
+/// While at most this many bytes are held back, every chunk triggers a new scan. Beyond that, the scanner waits until
+/// the held text has grown by a quarter, which keeps the work linear.
 const EAGER_BYTES: usize = 256;
 
 impl Scanner {
-    /// For text that is reasoning from its first byte.
+    /// A scanner for text that is reasoning from its first byte.
     pub(super) fn in_reasoning() -> Self {
         let layout = text::Scanner::in_reasoning(THINK_END);
         Self { reasoning: Some(Block { start: 0, first_piece: 0 }), layout, ..Self::default() }
     }
 
-    /// Reads on in `text`, which is all that has arrived so far. The total work is linear, however it is split.
+    /// Continues scanning `text`, which is all that has arrived so far. The total work is linear, however it is split.
     pub fn advance(&mut self, text: &str, tools: &Toolbox) {
         let cursor = Cursor { source: Source { text, complete: false }, at: 0, tools, finish: Finish::Unknown };
         if text.len() >= self.retry_at && self.scan(cursor).is_err() {
@@ -72,7 +74,7 @@ impl Scanner {
 
     fn scan(&mut self, cursor: Cursor) -> Peek<()> {
         let bytes = cursor.source.bytes();
-        // Most of the letters and apostrophes that start a marker are inside a word.
+        // Letters and apostrophes can start a marker, but most are inside a word, where they cannot.
         let is_notable = |at: usize| {
             (NOTABLE[usize::from(bytes[at])] || may_start_mark(bytes[at]))
                 && !(at > 0
@@ -88,12 +90,13 @@ impl Scanner {
         }
     }
 
-    /// Like a step of the parser, it changes nothing until it has seen all that it needs.
+    /// Handles whatever starts at the cursor. It changes no state until it has seen all the text that it needs, so it
+    /// can be run again after starving.
     fn visit(&mut self, mut cursor: Cursor) -> Peek<()> {
         let (text, start) = (cursor.text(), cursor.at);
-        // A mark counts only once it is known that no call takes it.
+        // Work on a copy: a fence or reasoning mark counts only if it turns out not to be part of a call.
         let mut beyond = self.layout;
-        // Harmony's reader takes its own headers, and within an answer of that form no other reasoning starts or ends.
+        // Harmony's reader handles its own headers, and inside a Harmony answer no other reasoning starts or ends.
         let mark = if cursor.sees("<|channel|>")? { None } else { beyond.take(cursor.source, start)? };
         if mark.is_none() {
             self.layout = beyond;
@@ -117,7 +120,7 @@ impl Scanner {
         let opens_fence = matches!(mark, Some((Mark::OpensFence, _)));
         match if may_be_call { readers::read_at(cursor, self.prose_start)? } else { Read::Nothing } {
             Read::Calls(calls, end) => {
-                // Some readers take the whole fence.
+                // Some readers consume the whole fence, with its closer.
                 let stays_open = opens_fence && !text[..end].ends_with(['`', '~']);
                 self.take_calls(cursor, calls, end, stays_open.then_some(beyond))?;
             }
@@ -164,7 +167,8 @@ impl Scanner {
         Ok(())
     }
 
-    /// Whether a marker that ends the text is the start of a call. Some models end a call with its opener.
+    /// Whether a marker at the very end of the text starts a call that was cut off. It need not, because some models
+    /// end a call by repeating its opener.
     fn is_cut_call(&self, marker: Cursor) -> bool {
         let follows_call = || self.pieces.iter().any(|piece| matches!(piece, Piece::Call(_)));
         match marker.finish {
@@ -174,7 +178,8 @@ impl Scanner {
         }
     }
 
-    /// `fenced` is the layout inside the fence, if the calls' markup starts with one.
+    /// Adds the calls that a reader found, unless they are only mentioned. If their markup starts with a fence that is
+    /// still open, `fenced` is the layout inside that fence.
     fn take_calls(
         &mut self,
         opener: Cursor,
@@ -230,7 +235,8 @@ impl Scanner {
     }
 }
 
-/// Where the scan goes on after backticks that are no fence. A code span within a sentence is quoted, whatever it holds.
+/// Where the scan continues after backticks that are not a fence. A code span inside a sentence is skipped, whatever it
+/// holds, since it is only quoted.
 fn pass_backticks(cursor: Cursor) -> Peek<usize> {
     let (end, is_closed) = code_span(cursor.source, cursor.at)?;
     let is_quoted = match is_closed {

@@ -13,7 +13,7 @@ use crate::rescue::piece::{MAX_CALLS, Piece, RawCall};
 use crate::text::talk::MentionReason;
 use crate::text::{self, HARMONY_END, lone_closer_in};
 
-/// It borrows no text, so the caller's buffer can grow between calls.
+/// The scanner's state. It does not borrow the text, so the caller's buffer can grow between calls.
 #[derive(Default)]
 pub struct Scanner {
     pub(in crate::rescue) at: usize,
@@ -27,16 +27,16 @@ pub struct Scanner {
     pub(super) elements: Elements,
     /// The open fence started with a call, so its closer is markup.
     pub(super) is_in_call_fence: bool,
-    /// In a Harmony message with no recipient.
+    /// The scanner is inside a Harmony message that is not addressed to a tool.
     pub(super) is_in_message: bool,
     /// How long the text has to be before a scan that starved is worth another try.
     pub(super) retry_at: usize,
-    /// How many bytes have been scanned twice. Past the length of the text, none is again.
+    /// How many bytes have been scanned twice. Rescanning stops once this passes twice the text so far.
     pub(super) rescanned: usize,
     pub(in crate::rescue) lead: Lead,
-    /// Where an opener ends the text, if it is markup although no call was cut there.
+    /// Where an opener ends the text, if it is to be dropped as markup and not reported as a call that was cut off.
     pub(in crate::rescue) dangling: Option<usize>,
-    /// A call has been read, if only in reasoning.
+    /// A call has been read, even if it was inside reasoning.
     pub(in crate::rescue) has_read_call: bool,
     pub(super) talk: Talk,
     /// Mentions that the model may have meant as calls.
@@ -113,7 +113,8 @@ impl Scanner {
         (self.layout, self.is_in_message, self.is_in_call_fence) = Default::default();
     }
 
-    /// With no block open, the opener was in the prompt, and all since the last block is reasoning.
+    /// Ends a block of reasoning. If none is open, its opener was in the prompt, so everything since the last block was
+    /// reasoning.
     pub(super) fn close_reasoning(&mut self, text: &str, end: usize, resume: usize) {
         self.talk = Talk::default();
         self.end_prose(text, end);
@@ -147,14 +148,14 @@ impl Scanner {
         self.push(text, end, resume, Piece::Reasoning { span: start..end, final_calls });
     }
 
-    /// Where `</think>` or another closer stands, if an unfinished call in reasoning was read on past it.
+    /// The offset of a `</think>` or similar closer, if an unfinished call inside reasoning was read past it.
     pub(super) fn swallowed_closer(&mut self, from: Cursor, end: usize) -> Option<usize> {
         let text = from.text();
         let closer = match self.is_in_message {
             true => text[from.at..end].find(HARMONY_END).map(|offset| from.at + offset),
             false => lone_closer_in(text, from.at..end).map(|closer| closer.start),
         };
-        // Counted against the text up to here, so that the answer does not depend on how much more has arrived.
+        // The limit depends only on the text up to here, so that the result is the same however it was split.
         let closer =
             closer.filter(|&closer| self.reasoning.is_some() && closer > from.at && self.rescanned <= 2 * end)?;
         self.rescanned += end - closer;

@@ -1,5 +1,5 @@
-//! Tokens that start no call: the start and end of a turn, the tokens round an answer or beside a call,
-//! and the tags of the prose itself.
+//! Handles tokens that do not start a call: the start and end of a turn, the tokens around an answer or next to a call,
+//! and ordinary tags in the prose.
 
 use super::Scanner;
 use super::elements::is_closed_nearby;
@@ -12,7 +12,7 @@ use crate::text::quotation_end;
 use crate::text::tag::Style;
 
 impl Scanner {
-    /// Whether it has dealt with what stands at the cursor.
+    /// Handles such a token at the cursor. Returns whether it was consumed.
     pub(super) fn other_token(&mut self, cursor: Cursor) -> Peek<bool> {
         let (text, start) = (cursor.text(), cursor.at);
         if !cursor.sees_any(&["<", "["])? {
@@ -49,10 +49,10 @@ impl Scanner {
         Ok(false)
     }
 
-    /// The end of a special token that says nothing: the header of the model's own turn, or any token beside a call.
+    /// The end of a special token that can be dropped: the header of the model's own turn, or any token next to a call.
     fn stray_token(&self, cursor: Cursor, tag: &Markup) -> Peek<Option<usize>> {
         let is_token = tag.style == Style::Special || cursor.sees_any(PLAIN_START_TOKENS)?;
-        // Harmony's reader takes its own headers.
+        // Harmony's reader handles its own headers.
         if !is_token || self.is_in_message || cursor.sees_any(&["<|start|>", "<|channel|>", "<|message|>"])? {
             return Ok(None);
         }
@@ -77,13 +77,14 @@ impl Scanner {
     }
 }
 
-/// `<<note text="hi">>` and `<|zap to="note"|>` are attempts at a call.
+/// Whether the tag names a declared tool, and so attempts a call: `<<note text="hi">>` or `<|zap to="note"|>`.
 fn names_tool(cursor: Cursor, tag: &Markup) -> bool {
     let mut names = tag.attributes().map(|attribute| &cursor.text()[attribute.value]).chain([tag.local_name()]);
     names.any(|name| cursor.tools.exact(name).is_some())
 }
 
-/// `<|im_start|>assistant`, `<|start_header_id|>assistant<|end_header_id|>` and `<｜Assistant｜>`.
+/// The end of a header for the model's own turn: `<|im_start|>assistant`,
+/// `<|start_header_id|>assistant<|end_header_id|>` or `<｜Assistant｜>`.
 fn end_of_turn_header(cursor: Cursor, tag: &Markup) -> Peek<Option<usize>> {
     let mut after = cursor.moved_to(tag.end);
     if tag.is_closing || !matches!(tag.role, Role::Other | Role::Answer) {
@@ -101,7 +102,7 @@ fn end_of_turn_header(cursor: Cursor, tag: &Markup) -> Peek<Option<usize>> {
     })
 }
 
-/// Whether the token from the cursor to `end` is a word of a sentence, which talks about it.
+/// Whether the token from the cursor to `end` is used as a word in a sentence, and so is only being talked about.
 fn is_in_sentence(cursor: Cursor, end: usize) -> Peek<bool> {
     let follows_word = matches!(cursor.text().as_bytes()[..cursor.at].last(), Some(b' ' | b'"'));
     Ok(follows_word && cursor.moved_to(end).sees_any(&[" ", "\"", ",", "."])?)
@@ -122,9 +123,10 @@ fn end_of_turn(mut cursor: Cursor) -> Peek<Option<usize>> {
     Ok((!may_be_text || cursor.after_blanks()?.is_at_end()?).then_some(cursor.at))
 }
 
-/// `<|START_RESPONSE|>` and `<|open|>response<|sep|>`, unless a sentence talks about them.
+/// Whether the tag is a token around the answer, such as `<|START_RESPONSE|>` or `<|open|>response<|sep|>`, and is not
+/// just being talked about.
 fn frames_answer(cursor: Cursor, tag: &Markup) -> Peek<bool> {
-    // Harmony's reader takes its own <|message|>.
+    // Harmony's reader handles its own <|message|>.
     let is_token = tag.style == Style::Spelt || (cursor.sees("<|")? && tag.name != "message");
     Ok(tag.role == Role::Answer && is_token && !is_in_sentence(cursor, tag.end)?)
 }
