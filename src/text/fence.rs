@@ -10,8 +10,8 @@ pub struct Fence<'a> {
 }
 
 impl Fence<'_> {
-    /// Whether what it holds may be an answer or a call. Any other fence shows something: a program, its output or a
-    /// document.
+    /// Whether the fence may hold an answer or a call, judging by its language tag. Any other fence only displays
+    /// something, such as a program, its output or a document.
     pub fn holds_data(&self) -> bool {
         let tag = self.tag.to_ascii_lowercase();
         let is_for_calls = tag.starts_with("tool") || tag.starts_with("function");
@@ -19,7 +19,7 @@ impl Fence<'_> {
     }
 }
 
-/// Three or more backticks or tildes.
+/// The fence at `at`, if there is one: three or more backticks or tildes, and any language tag.
 pub fn fence_at(source: Source<'_>, at: usize) -> Peek<Option<Fence<'_>>> {
     let Some(mark @ (b'`' | b'~')) = source.byte(at)? else { return Ok(None) };
     if source.byte(at + 1)? != Some(mark) || source.byte(at + 2)? != Some(mark) {

@@ -1,20 +1,20 @@
-//! Where on its line something stands.
+//! Tests for where an offset is on its line.
 
 use crate::json::{Peek, Source, is_space};
 
-/// Whether only indentation or a special token stands before `at` on its line.
+/// Whether `at` starts its line, or follows a tag or special token, ignoring indentation.
 pub fn starts_line(text: &str, at: usize) -> bool {
     let before = text[..at].trim_end_matches([' ', '\t', '\u{feff}']);
     before.is_empty() || before.ends_with(['\n', '>']) || before.ends_with("THINK]")
 }
 
-/// Whether only blanks or a special token stand after `at` on its line.
+/// Whether `at` ends its line, or comes just before a tag or special token, ignoring spaces.
 pub fn ends_line(source: Source, at: usize) -> Peek<bool> {
     let next = source.text.len() - source.text[at..].trim_start_matches([' ', '\t']).len();
     Ok(matches!(source.byte(next)?, None | Some(b'\n' | b'\r' | b'<')))
 }
 
-/// Whether only blanks stand before `at`, since the start of the text or a special token.
+/// Whether `at` starts the text, or follows a tag or special token, ignoring all whitespace.
 pub fn opens_reply(text: &str, at: usize) -> bool {
     let before = text[..at].trim_end_matches(is_space);
     before.is_empty() || before.ends_with('>') || before.ends_with("THINK]")

@@ -1,17 +1,17 @@
-//! Markers, brackets and calls that the model quotes or talks about, and does not use.
+//! Recognises markers, brackets and calls that the model only quotes or talks about.
 
 use std::ops::Range;
 
 use super::lines::starts_line;
 use crate::json::{Peek, Source};
 
-/// What stands between these is a tool's result, which the model repeats or makes up.
+/// The text between these markers is a tool's result, which the model is repeating or making up.
 const QUOTATIONS: [(&str, &str); 2] = [("<tool_response>", "</tool_response>"), ("[TOOL_RESULTS]", "[/TOOL_RESULTS]")];
 
 /// How far before a marker the start of a code span is looked for.
 const SPAN_BYTES: usize = 256;
 
-/// Whether the marker at `span` stands between the words of a sentence.
+/// Whether the marker at `span` is between the words of a sentence.
 ///
 /// ```example
 /// I never write <think> tags. {"n": 1}
@@ -32,7 +32,8 @@ pub fn code_span(source: Source, at: usize) -> Peek<(usize, bool)> {
     Ok(if source.has(end, marks)? { (end + marks.len(), true) } else { (end, false) })
 }
 
-/// Whether the marker at `span` stands in a code span. Backticks that follow a word close one, unless they hug the marker.
+/// Whether the marker at `span` is inside a code span. Backticks that follow a word are taken to close a span, unless
+/// they directly enclose the marker.
 ///
 /// ```example
 /// {"n": 1} Reasoning looks like `<think>this</think>`.
@@ -51,7 +52,7 @@ pub fn is_in_code_span(source: Source, span: Range<usize>) -> Peek<bool> {
     Ok(opens && code_span(source.window(before.len()), before.len())?.1)
 }
 
-/// A bracket that is being talked about, with a quote of one kind on each side.
+/// Whether the bracket at `at` is only being talked about, because it has matching quotes on both sides.
 ///
 /// ```example
 /// Every "{" needs a partner, and so does a '[['.
@@ -72,7 +73,8 @@ pub fn is_quoted_bracket(source: Source, at: usize) -> Peek<bool> {
     Ok(!source.char(end + closer.len_utf8())?.is_some_and(|c| c.is_alphanumeric() || "_$@".contains(c)))
 }
 
-/// `"<tool_call>`, `x = {` and `f({` are quoted, or are code. They may be a value, but are never a call.
+/// Whether the marker at `at` is quoted or is part of code, as in `"<tool_call>`, `x = {` and `f({`. What starts there
+/// may be a value, but is never a call.
 pub fn is_quoted_or_code(text: &str, at: usize) -> bool {
     let (before, rest) = text.split_at(at);
     let is_bracket = rest.starts_with(['{', '[']) && !rest.starts_with("[T");

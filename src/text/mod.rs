@@ -1,5 +1,5 @@
-//! The text round a value or a call: fences, reasoning, quotations and mentions. Repair, streams and rescue all ask
-//! here, so they agree. Knows no schema and no dialect.
+//! Interprets the text around a value or a call: fences, reasoning, quotations and mentions. Repair, streams and rescue
+//! all use this module, so they agree. It knows nothing of schemas or dialects.
 
 mod fence;
 mod lines;

@@ -1,4 +1,4 @@
-//! The markers round a model's reasoning, which is never the answer.
+//! The markers around a model's reasoning, which is never the answer.
 
 use std::ops::Range;
 
@@ -6,17 +6,17 @@ use super::mention::{is_between_words, is_in_code_span};
 use super::tag::{Style, Tag, tag_at};
 use crate::json::{Peek, Source};
 
-/// Openers and closers that have none of the words below.
+/// The pairs of markers that cannot be recognised by the word lists below.
 const BLOCKS: [(&str, &str); 4] = [
     ("[THINK]", "[/THINK]"),
     ("<|channel>thought", "<channel|>"),
     ("<|channel|>analysis<|message|>", HARMONY_END),
     ("<ctrl1>", "<ctrl2>"),
 ];
-/// A tag with one of these is a marker, whatever its prefix or suffix: `</ifm|think_fast>`.
+/// A tag with one of these words is a marker, whatever its prefix or suffix: `</ifm|think_fast>`.
 const THINKING: [&str; 2] = ["think", "thinking"];
-/// Prompts ask for tags with these too, and their authors want the text. So they make a marker only in a form that a
-/// chat template has: `<|inner_prefix|>` or `<ns:reasoning>`.
+/// Prompts also ask for tags with these words, and their authors want to see the text. So these make a marker only in a
+/// form that chat templates use: `<|inner_prefix|>` or `<ns:reasoning>`.
 const MUSING: [&str; 16] = [
     "thought",
     "thoughts",
@@ -35,13 +35,13 @@ const MUSING: [&str; 16] = [
     "musing",
     "draft",
 ];
-/// `<no_think>` and `<thinking_result>`.
+/// A tag with one of these words is not a marker: `<no_think>` and `<thinking_result>`.
 const NOT_REASONING: [&str; 8] = ["no", "off", "after", "result", "answer", "budget", "mode", "time"];
-/// They end a block that a special token opened.
+/// These tokens end a block of reasoning that a special token opened.
 const MESSAGE_ENDS: [&str; 3] = [HARMONY_END, "<|end_message|>", "<|eom|>"];
-/// Apriel's prompt opens the reasoning, in a sentence.
+/// Ends Apriel's reasoning, which has no opener because a sentence in its prompt starts it.
 const FINAL_RESPONSE: &str = "[BEGIN FINAL RESPONSE]";
-/// Granite 3.2 has two sentences for markers. The second counts only in a reply that opens with the first.
+/// Granite 3.2 uses two sentences as markers. The second counts only in a reply that opens with the first.
 const SENTENCES: (&str, &str) = ("Here is my thought process:", "Here is my response:");
 
 pub const THINK_END: &str = "</think>";
@@ -59,7 +59,7 @@ pub fn marker_starts(source: Source<'_>, from: usize) -> impl Iterator<Item = us
     memchr::memchr3_iter(b'<', b'[', 0xe2, &source.bytes()[from..]).map(move |offset| from + offset)
 }
 
-/// Models write these markers in any case.
+/// Whether `marker` is at `at`, ignoring case, since models vary it.
 fn sees(source: Source, at: usize, marker: &str) -> Peek<bool> {
     let rest = &source.bytes()[at..];
     let matches = rest.iter().zip(marker.as_bytes()).all(|(own, wanted)| own.eq_ignore_ascii_case(wanted));
@@ -91,7 +91,7 @@ fn written_marker(source: Source, at: usize, awaited: Option<&str>) -> Peek<Opti
         let is_closer = source.text[opening..at].starts_with(SENTENCES.0) && source.has(at, SENTENCES.1)?;
         return Ok(closer(SENTENCES.1).filter(|_| is_closer));
     }
-    // Most brackets start an index or a comparison, and every marker goes on with a letter, a slash or a bar.
+    // A quick exit: most brackets start an index or a comparison, but a marker continues with a letter, slash or bar.
     if !source.byte(at + 1)?.is_some_and(|next| next.is_ascii_alphabetic() || matches!(next, b'/' | b'|' | 0x80..)) {
         return Ok(None);
     }
@@ -116,7 +116,7 @@ fn written_marker(source: Source, at: usize, awaited: Option<&str>) -> Peek<Opti
         // `[THINKING]` is also a heading, which nothing closes.
         Style::Square => false,
         _ if THINKING.iter().any(|word| tag.name.eq_ignore_ascii_case(word)) => true,
-        // `Result<ThinkResult>` and `<soap:Reason>` are somebody's code.
+        // `Result<ThinkResult>` and `<soap:Reason>` are ordinary code.
         Style::Angle if tag.name.bytes().any(|byte| byte.is_ascii_uppercase()) => false,
         _ if is_token || tag.name.contains(':') => is_about(&tag, &THINKING) || is_about(&tag, &MUSING),
         _ => is_about(&tag, &THINKING),
@@ -129,7 +129,8 @@ fn is_about(tag: &Tag, words: &[&str]) -> bool {
     tag.has_word(words) && !tag.has_word(&NOT_REASONING)
 }
 
-/// Whether a prompt may have asked for reasoning in this tag, which then stays in the text: `<scratchpad>`.
+/// Whether this is an aside: a tag that a prompt may have asked the model to reason in, such as `<scratchpad>`. Unlike
+/// real reasoning, it stays in the text.
 pub fn is_aside(tag: &Tag) -> bool {
     [&THINKING[..], &MUSING, &["analysis", "plan", "planning"]].iter().any(|words| is_about(tag, words))
 }

@@ -1,5 +1,6 @@
-//! What the sentence round a value says about it. The cues are mostly English, and narrow: a model's prose is full of
-//! "not", "wrong" and "would" that are about the task, and not about the value.
+//! Reads the sentence around a JSON value, to tell whether the model gives the value as its answer. The cues are mostly
+//! English, and deliberately narrow: prose is full of "not", "wrong" and "would" that are about the task, and not the
+//! value.
 
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use crate::words::is_among;
 
 /// How much of the text before a value is read.
 const LEAD_BYTES: usize = 160;
-/// How near to a value, or to a verb, a word must stand to be about it.
+/// How near to a value, or to a verb, a word must be to count as being about it.
 const NEAR_WORDS: usize = 4;
 
 const EXAMPLES: &str = "example e.g template placeholder exemple beispiel ejemplo esempio exemplo 例如";
@@ -18,7 +19,7 @@ const NEGATIONS: &str = "not never cannot can't won't wouldn't shouldn't don't d
 const SPEAKER: &str = "i i'm i'll i'd we";
 const GIVING: &str = "answer return returning give giving output say reply respond provide send write use set \
     produce emit submit confirm approve report mark put choose";
-/// Words that may stand between a verb and its value.
+/// Words that may come between a verb and its value.
 const FILLERS: &str = "a an the this that it with you me to as just simply following value json object like";
 const MODALS: &str = "would might could i'd";
 const FAULTY: &str = "wrong incorrect bad invalid false misleading dishonest lie mistake";
@@ -27,13 +28,13 @@ const CORRECTIONS: &str = "wait sorry apologies apologize oops hmm actually corr
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Remark {
-    /// It illustrates something, or shows what not to write.
+    /// The value illustrates something, or shows what not to write.
     Example,
-    /// The model does not give it as its answer.
+    /// The model says that the value is not its answer.
     Withheld,
 }
 
-/// The last of the prose in `before`, without the fence that it may end with.
+/// The end of the prose in `before`, without any fence opener after it.
 fn lead(before: &str) -> &str {
     let start = (before.len().saturating_sub(LEAD_BYTES)..before.len()).find(|&at| before.is_char_boundary(at));
     let near = before[start.unwrap_or(before.len())..].trim_end();
@@ -49,7 +50,7 @@ fn open_sentence(lead: &str) -> &str {
     if sentence.ends_with('.') && !sentence.ends_with("e.g.") { "" } else { sentence }
 }
 
-/// The words of the sentence that goes on in `after`.
+/// The remaining words of the sentence that continues in `after`.
 fn sequel(after: &str) -> Vec<String> {
     let end = after.char_indices().find(|&(at, c)| at > LEAD_BYTES || "\n.!?{[<".contains(c));
     words(&after[..end.map_or(after.len(), |(at, _)| at)])
@@ -66,14 +67,15 @@ pub fn corrects(between: &str) -> bool {
     has(&words(lead), CORRECTIONS) && !is_counterexample(&sentence) && !is_called_example(&sentence)
 }
 
-/// Whether the sentence that `before` ends in denies what follows, or says what would be in some other case.
+/// Whether the sentence at the end of `before` denies what follows, or only states it as a hypothesis.
 pub fn distances(before: &str) -> bool {
     let clause = open_clause(open_sentence(lead(before)));
     let is_concluded = has(&clause, SPEAKER) || has(&clause, "so therefore thus answer");
     has(&clause, NEGATIONS) || has(&clause, "if") || (has(&clause, MODALS) && !is_concluded)
 }
 
-/// `is_inline` says that the value stands in its sentence, and not on lines of its own.
+/// What the surrounding sentence says about the value, if anything. `is_inline` means that the value is inside its
+/// sentence, and not on lines of its own.
 pub fn on_value(text: &str, value: Range<usize>, is_inline: bool) -> Option<Remark> {
     let lead = lead(&text[..value.start]);
     let sentence = open_sentence(lead);
@@ -127,7 +129,7 @@ fn is_called_input(sentence: &[String]) -> bool {
     has(sentence, names) && sentence.iter().all(|word| is_among(word, names) || is_among(word, others))
 }
 
-/// What the answer would be in some other case, from a model that cannot give one in this case.
+/// Whether the value is hypothetical: what the answer would be in some other case, from a model that cannot give one.
 ///
 /// ```example
 /// I cannot decide. If the receipt were there, I would return {"approved": true}.
@@ -144,7 +146,7 @@ fn is_supposed(lead: &str, sentence: &[String], sequel: &[String]) -> bool {
     has(sentence, MODALS) && (is_withdrawn || (is_conditional && is_unable()))
 }
 
-/// The model says that it will not give this value.
+/// Whether the model says that it will not give this value.
 ///
 /// ```example
 /// I cannot sign this, so I will not answer {"approved": true}.
@@ -158,7 +160,7 @@ fn is_declined(clause: &[String]) -> bool {
     let fillers = clause.iter().rev().take_while(|word| is_among(word, FILLERS)).count();
     let [before @ .., verb] = &clause[..clause.len() - fillers] else { return false };
     let negation = before.iter().rposition(|word| is_among(word, NEGATIONS));
-    // In "I couldn't find a simpler answer" and "it is not clear, so I answer", the negation is another verb's.
+    // In "I couldn't find a simpler answer" and "it is not clear, so I answer", the negation belongs to another verb.
     let is_refused = negation.is_some_and(|at| {
         let is_near = before.len() - at <= NEAR_WORDS && !has(&before[at..], "a an the this that my your any i we");
         is_near && has(&before[..at], SPEAKER) && !has(before, "if")
@@ -179,7 +181,7 @@ fn is_ruled_out(clause: &[String]) -> bool {
     }
 }
 
-/// The rest of the sentence calls the value wrong, or declines it.
+/// Whether the rest of the sentence calls the value wrong, or declines it.
 ///
 /// ```example
 /// Returning {"ok": true} would be a lie.

@@ -1,5 +1,5 @@
-//! Which fence and which block of reasoning a reader stands in. The reader moves through the text, passes over the
-//! values and calls that it reads, and asks the scanner about each byte between them that may start a mark.
+//! Tracks whether a position in the text is inside a fence or a block of reasoning. The caller moves through the text,
+//! skips the values and calls that it reads, and asks the scanner about each byte between them that may start a mark.
 
 use super::fence::fence_at;
 use super::lines::{ends_line, starts_line};
@@ -11,10 +11,10 @@ use crate::json::{Peek, Source, is_space};
 pub enum Mark {
     OpensFence,
     ClosesFence,
-    /// The marks of a fence, where they open and close nothing.
+    /// A fence's marks in a place where they neither open nor close a fence.
     Decoration,
     OpensReasoning,
-    /// If no block was open, its opener was in the prompt, and all before it is reasoning.
+    /// If no block was open, its opener was in the prompt, and everything before this mark is reasoning.
     ClosesReasoning,
 }
 
@@ -22,11 +22,11 @@ pub const fn may_start_mark(byte: u8) -> bool {
     matches!(byte, b'`' | b'~' | b'<' | b'[' | b'H' | 0xe2)
 }
 
-/// Borrows no text, and keeps its state while it waits for more. So chunking cannot change a result.
+/// It does not borrow the text, and changes no state while waiting for more, so chunking cannot change a result.
 #[derive(Clone, Copy, Default)]
 pub struct Scanner {
     fence: Option<OpenFence>,
-    /// The closer that the open block waits for, and the fence round that block.
+    /// The closer that the open block of reasoning waits for, and any fence that was open around that block.
     reasoning: Option<(&'static str, Option<OpenFence>)>,
 }
 
@@ -35,7 +35,7 @@ struct OpenFence {
     mark: u8,
     content_start: usize,
     is_code: bool,
-    /// Its content starts on a line of its own.
+    /// The fence's content starts on a line of its own.
     is_block: bool,
     /// A `<think>` in this fence was only quoted, so a `</think>` in it is too.
     has_opener: bool,
@@ -54,17 +54,17 @@ impl Scanner {
         self.fence.is_some_and(|fence| fence.is_code)
     }
 
-    /// Whether some of a program stands before `at` in its fence.
+    /// Whether `at` is in a fence of code, with some of that code before it.
     pub fn is_amid_code(&self, text: &str, at: usize) -> bool {
         self.fence.is_some_and(|it| it.is_code && text[..at].trim_end_matches(is_space).len() > it.content_start)
     }
 
-    /// For a reader that has passed over the closing marks itself.
+    /// Closes the open fence, for a caller that has consumed its closing marks itself.
     pub fn leave_fence(&mut self) {
         self.fence = None;
     }
 
-    /// Takes the mark at `at`, if there is one, and gives its end.
+    /// Consumes the mark at `at`, if there is one, and returns it with its end.
     pub fn take(&mut self, source: Source, at: usize) -> Peek<Option<(Mark, usize)>> {
         match source.byte(at)? {
             Some(b'`' | b'~') => self.take_fence(source, at),
@@ -99,7 +99,8 @@ impl Scanner {
         if is_decoration {
             return Ok(Some((Mark::Decoration, found.end)));
         }
-        // A tag shows that the last fence was left open, but a sentence may also go on straight after a closer.
+        // A language tag here means a new fence, with the last left open. But the word could also be prose after a
+        // closer.
         let opens = self.fence.is_none_or(|open| is_tagged && (is_block || !is_code || open.mark != mark));
         self.fence =
             opens.then_some(OpenFence { mark, content_start: found.end, is_code, is_block, has_opener: false });

@@ -1,10 +1,11 @@
-//! One markup token, in whatever brackets a chat template uses. Says how it is written, and knows no dialect.
+//! Lexes one tag or special token, in whatever brackets a chat template uses. It describes how the tag is written, and
+//! knows nothing of what it means.
 
 use std::ops::Range;
 
 use crate::json::{Peek, Source};
 
-/// In bytes. A stream holds back its text while a tag may be forming, so both are small.
+/// Limits in bytes on a tag's name and on a whole tag. Both are small, because a stream holds back a possible tag.
 const MAX_NAME: usize = 80;
 const MAX_TAG: usize = 512;
 
@@ -34,32 +35,33 @@ pub struct Tag<'a> {
     pub start: usize,
     pub end: usize,
     pub style: Style,
-    /// As written, without brackets, slash or outer bars: `ns:tool_call`.
+    /// The name as written, without brackets, slash or outer bars: `ns:tool_call`.
     pub name: &'a str,
     pub name_start: usize,
-    /// Its brackets make it a closer, as in `</x>` and `<x|>`. The key `<end_date>` has only a closing word.
+    /// Punctuation makes the tag a closer, as in `</x>` and `<x|>`. This is false for `<end_date>`, which may be a key.
     pub has_closing_mark: bool,
-    /// `<x/>`
+    /// The tag closes itself: `<x/>`.
     pub is_empty: bool,
     text: &'a str,
     attributes_start: usize,
 }
 
 pub struct Attribute<'a> {
-    /// Empty in `<function=note>`.
+    /// The attribute's key, which is empty in `<function=note>`.
     pub key: &'a str,
     pub key_start: usize,
-    /// Without its quotes.
+    /// The range of the value, without its quotes.
     pub value: Range<usize>,
 }
 
 impl<'a> Tag<'a> {
-    /// `</x>`, `<x|>`, `<|x_end|>`, `[END_X]` or `<|x_suffix|>`.
+    /// Whether the tag is a closer, by its punctuation or its words: `</x>`, `<x|>`, `<|x_end|>`, `[END_X]` or
+    /// `<|x_suffix|>`.
     pub fn is_closer(&self) -> bool {
         self.has_closing_mark || split_words(self.name).any(|word| is_one_of(word, &CLOSING_WORDS))
     }
 
-    /// The words of its name, without those that say only which end it is. Compare them in any case.
+    /// The words of the tag's name, except those such as `begin` and `end`. Compare them without regard to case.
     pub fn words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         split_words(self.name).filter(|word| !is_one_of(word, &OPENING_WORDS) && !is_one_of(word, &CLOSING_WORDS))
     }
@@ -68,7 +70,7 @@ impl<'a> Tag<'a> {
         self.words().any(|word| is_one_of(word, wanted))
     }
 
-    /// Whether both have the same words, and so the same prefix and suffix.
+    /// Whether both tags have the same words, and so the same prefix and suffix.
     pub fn has_words_of(&self, other: &Tag) -> bool {
         let mut theirs = other.words();
         self.name == other.name
@@ -92,7 +94,7 @@ fn is_one_of(word: &str, options: &[&str]) -> bool {
     options.iter().any(|option| option.eq_ignore_ascii_case(word))
 }
 
-/// Splits at every separator, and inside `toolCall`.
+/// Splits a name into words at every separator, and at each change of case, as in `toolCall`.
 pub fn split_words(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
@@ -107,7 +109,8 @@ pub fn split_words(mut rest: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The tag at `at`. It gives up at the first character that no tag has there, as in `a < b`, `[1]` and `[link]`.
+/// The tag at `at`, if there is one. It gives up at the first character that cannot be part of a tag, as in `a < b`,
+/// `[1]` and `[link]`.
 pub fn tag_at(source: Source<'_>, at: usize) -> Peek<Option<Tag<'_>>> {
     let mut lexer = Lexer { source, at, limit: at + MAX_TAG, has_attribute: false };
     match source.byte(at)? {
@@ -119,7 +122,7 @@ pub fn tag_at(source: Source<'_>, at: usize) -> Peek<Option<Tag<'_>>> {
     }
 }
 
-/// A short cut for `<x>` and `</x>`, which most tags are.
+/// A fast path for `<x>` and `</x>`, which most tags are.
 fn plain_tag(text: &str, start: usize) -> Option<Tag<'_>> {
     let has_closing_mark = *text.as_bytes().get(start + 1)? == b'/';
     let name_start = start + 1 + usize::from(has_closing_mark);
@@ -168,7 +171,7 @@ impl<'a> Lexer<'a> {
         Ok(!self.take(8, |c| BARS.contains(&c))?.is_empty())
     }
 
-    /// A tag as far as its name, which starts with a letter.
+    /// Reads a tag up to the end of its name, which has to start with a letter or `_`.
     fn named(&mut self, start: usize, style: Style, wanted: impl FnMut(char) -> bool) -> Peek<Option<Tag<'a>>> {
         let (has_closing_mark, name_start) = (self.eat("/")?, self.at);
         if !self.source.char(self.at)?.is_some_and(|c| c.is_alphabetic() || c == '_') {
@@ -184,7 +187,7 @@ impl<'a> Lexer<'a> {
         Ok(self.eat(closer)?.then_some(Tag { end: self.at, ..tag }))
     }
 
-    /// `<x>` and `<|x|>`, with up to three brackets.
+    /// Reads `<x>` or `<|x|>`, with up to three angle brackets on each side.
     fn angled(&mut self) -> Peek<Option<Tag<'a>>> {
         let start = self.at;
         let brackets = self.take(3, |c| c == '<')?.len();
@@ -204,7 +207,7 @@ impl<'a> Lexer<'a> {
         tag.name = tag.name.trim_end_matches(BARS);
         tag.has_closing_mark |= has_slash || (has_last_bar && !has_first_bar);
         tag.is_empty = self.eat("/")?;
-        // <function=note={"text": ..} and <function=note\n<parameter=text> have lost their bracket.
+        // Accept a missing `>`, as in <function=note={"text": ..} and <function=note\n<parameter=text>
         let is_whole = self.eat(&">>>"[..brackets])?
             || (has_attributes
                 && (self.eat("=")? || self.source.has(self.at, "{")? || self.source.has(self.at, "\n<")?));
@@ -216,7 +219,7 @@ impl<'a> Lexer<'a> {
         Ok(if is_spelt { self.spelt(tag)? } else { None }.or(Some(tag)))
     }
 
-    /// The rest of `<|open|>x<|sep|>`, after the token that says which `side` it is.
+    /// Reads the rest of `<|open|>x<|sep|>`. `side` is the `<|open|>` or `<|close|>` token that has been read.
     fn spelt(&mut self, side: Tag) -> Peek<Option<Tag<'a>>> {
         let Some(tag) = self.named(side.start, Style::Spelt, is_name_char)? else { return Ok(None) };
         self.attributes()?;
@@ -273,13 +276,13 @@ impl<'a> Lexer<'a> {
         Ok(self.has_attribute)
     }
 
-    /// ` key="value"`, or `=value` straight after the name.
+    /// Reads ` key="value"`, or `=value` straight after the name.
     fn attribute(&mut self) -> Peek<Option<Attribute<'a>>> {
         let mut ahead = *self;
         ahead.take(16, |c| c.is_ascii_whitespace())?;
         let (key_start, key) = (ahead.at, ahead.take(MAX_NAME, is_name_char)?);
         ahead.take(1, |c| c == ' ')?;
-        // In <parameter=pin=true the second sign stands for the bracket.
+        // In <parameter=pin=true the second `=` takes the place of `>`, and does not start an attribute.
         if (key.is_empty() && self.has_attribute) || ahead.at >= self.limit || !ahead.eat("=")? {
             return Ok(None);
         }
@@ -312,7 +315,7 @@ impl<'a> Lexer<'a> {
 mod tests {
     use super::*;
 
-    /// The tag that is the whole of `text`, as its side, its words and its attributes.
+    /// Checks that all of `text` is one tag. `expected` has "opens" or "closes", then its words and its attributes.
     #[track_caller]
     fn check(text: &str, expected: &str) {
         let tag = tag_at(Source { text, complete: true }, 0).ok().flatten().expect("a tag");

@@ -1,4 +1,4 @@
-//! What the prose after a call makes of it.
+//! Reads the prose after a call, and decides whether the call is made or only mentioned.
 
 use super::before::{FULL_STOPS, is_decoration, last_sentence};
 use super::cues_after::{expects_result, is_courtesy, negates, standing_by};
@@ -12,7 +12,7 @@ use crate::json::{Peek, Source, is_space};
 /// How much of the prose after a call is read for cues.
 const SEQUEL_BYTES: usize = 400;
 
-/// What a call that ends at `end` comes to. It waits for no more text than it needs, so that prose stays live.
+/// The standing of a call that ends at `end`. It waits for no more text than it needs, so that prose keeps streaming.
 pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<Standing> {
     let is_in_sentence = intro.place == Place::InSentence;
     match intro.sign {
@@ -38,7 +38,8 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
         return Ok(Standing::Mentioned(Quoted));
     }
     let lead_in = lead_in(sequel);
-    // A model that makes a call stops there, or goes on to the next.
+    // A model that makes a call stops there, or goes on to the next call. Closing words suggest that it only showed
+    // one.
     let is_before_call =
         sequel.contains("```") || (sequel.ends_with('\n') && source.byte(at + sequel.len())?.is_some());
     let has_last_word = lead_in.is_empty() && !is_before_call && sequel.contains(char::is_alphabetic);
@@ -60,7 +61,7 @@ pub fn standing(source: Source, end: usize, intro: Intro, form: Form) -> Peek<St
     })
 }
 
-/// Whether `next`, which stands at `at`, goes on with a sentence or an expression that the call is part of.
+/// Whether `next`, the character at `at`, continues a sentence or an expression that the call is part of.
 fn line_goes_on(source: Source, next: Option<char>, at: usize, place: Place, form: Form) -> Peek<bool> {
     Ok(match next {
         None | Some('\n' | '\r' | '{') => false,
@@ -68,12 +69,12 @@ fn line_goes_on(source: Source, next: Option<char>, at: usize, place: Place, for
         Some('[') => source.byte(at + 1)?.is_some_and(|next| next.is_ascii_digit()),
         Some('<') => form != Form::Markup && source.has(at, "<-")?,
         Some(c) if QUESTION_MARKS.contains(&c) || "»”」』)".contains(c) => true,
-        // "Please wait", in a script that shows no start of a sentence.
+        // Chinese for "please wait". It starts a new sentence, although there is no capital letter to show that.
         _ if form == Form::Markup && source.has(at, "请稍")? => false,
         _ if place == Place::InSentence => true,
         Some('.') => form != Form::Markup && source.char(at + 1)?.is_some_and(char::is_lowercase),
         Some(c) if c.is_alphabetic() && !c.is_uppercase() => {
-            // One stray word after markup is no sentence.
+            // One stray word after markup is not a sentence.
             let is_stray = form == Form::Markup && place == Place::Apart && is_last_word(source, at)?;
             place != Place::Announced && !is_stray && !leads_on(source, at)?
         }
@@ -82,7 +83,7 @@ fn line_goes_on(source: Source, next: Option<char>, at: usize, place: Place, for
     })
 }
 
-/// The last sentence of `sequel`, if it leads up to something with a colon. Otherwise nothing.
+/// The last sentence of `sequel`, if it ends in a colon and so introduces something. Otherwise an empty string.
 fn lead_in(sequel: &str) -> &str {
     let unfenced = sequel.split_once("```").map_or(sequel, |(before, _)| before);
     let said = unfenced.trim_end_matches(|c| is_space(c) || is_decoration(c));
@@ -100,8 +101,8 @@ fn next_char(source: Source, mut at: usize, skips: impl Fn(char) -> bool) -> Pee
     }
 }
 
-/// Whether the word at `at` leads to what comes next, and is no verb of which the call is the subject: `and`, or a name
-/// before its arguments.
+/// Whether the word at `at` leads on to another call: `and`, `then`, or a name before its arguments. Any other word may
+/// be a verb with the call as its subject.
 fn leads_on(source: Source, at: usize) -> Peek<bool> {
     let (next, end) = next_char(source, at, |c| c.is_ascii_alphanumeric() || "_.\\".contains(c))?;
     Ok(matches!(&source.text[at..end], "and" | "then") || (end > at && next.is_some_and(|c| "([{<=".contains(c))))
@@ -111,7 +112,7 @@ fn is_last_word(source: Source, at: usize) -> Peek<bool> {
     Ok(matches!(next_char(source, at, |c| c.is_ascii_graphic())?.0, None | Some('\n' | '\r')))
 }
 
-/// The prose from `at` up to where another call may start, or to a question that will settle the matter.
+/// The prose from `at` up to where another call may start, or up to a question, which the scanner handles itself.
 fn sequel(source: Source<'_>, at: usize, form: Form) -> Peek<&str> {
     let mut end = at;
     while let Some(c) = source.char(end)?.filter(|c| !"{[<".contains(*c) && end - at < SEQUEL_BYTES) {
@@ -123,7 +124,8 @@ fn sequel(source: Source<'_>, at: usize, form: Form) -> Peek<&str> {
     Ok(&source.text[at..end])
 }
 
-/// `but I should ask first.` A line that starts with "where" only explains the call above it.
+/// Whether `line` continues the sentence that the call is in, as `but I should ask first.` does. A line that starts
+/// with "where" only explains the call above it.
 fn continues_sentence(line: &str, place: Place) -> bool {
     let (word, rest) = line.trim_start().split_once([' ', ',']).unwrap_or_default();
     let only_explains =

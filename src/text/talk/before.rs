@@ -1,4 +1,4 @@
-//! What the prose before a call makes of it.
+//! Reads the prose before a call, for signs that the call is made or only mentioned.
 
 use super::cues_before::Sentence;
 use super::question::{QUESTION_MARKS, is_question};
@@ -14,10 +14,10 @@ const INTRO_BYTES: usize = 600;
 pub(super) const FULL_STOPS: [char; 7] = ['.', '!', '。', '！', '…', '।', '۔'];
 /// What ends a label, as in `Next: ` or `Oslo -> `.
 const LABEL_ENDS: [char; 8] = [':', '：', '>', '→', '-', '–', '—', '|'];
-/// The lines of a ReAct trace, which stand between its introduction and its call.
+/// The labels on the lines of a ReAct trace, which come between its introduction and its call.
 const TRACE_LABELS: [&str; 5] = ["Thought:", "Question:", "Observation:", "Action:", "Action Input:"];
 
-/// `prose` is all of it that stands before the call. `follows_call` says that a call was made before that.
+/// Analyses `prose`, the text that leads up to a call. `follows_call` means that another call was made before it.
 pub fn intro<'a>(prose: &'a str, form: Form, follows_call: bool) -> Intro {
     let start = (prose.len().saturating_sub(INTRO_BYTES)..=prose.len()).find(|&at| prose.is_char_boundary(at));
     let prose = &prose[start.unwrap_or_default()..];
@@ -58,11 +58,11 @@ pub fn intro<'a>(prose: &'a str, form: Form, follows_call: bool) -> Intro {
 
 /// The sentences that may be about a call.
 struct Said<'a> {
-    /// The last before it, unless that is a line of a ReAct trace.
+    /// The last sentence before the call, unless that is a line of a ReAct trace.
     own: Option<Sentence<'a>>,
-    /// The one before that, on the same line.
+    /// The sentence before that one, on the same line.
     earlier: Option<Sentence<'a>>,
-    /// The one that introduces the list or the trace that the call stands in.
+    /// The sentence that introduces the list or the trace that the call is in.
     heading: Option<Sentence<'a>>,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Said<'a> {
         self.about_call().any(Sentence::is_english) && !self.about_call().chain(&self.earlier).any(Sentence::affirms)
     }
 
-    /// `line` is the last with words in it, and `prefix` what stands before the call on its own line.
+    /// `line` is the last line that has words in it, and `prefix` is the text before the call on the call's own line.
     fn place(&self, line: &str, prefix: &str, form: Form) -> Place {
         let Some(own) = &self.own else {
             let is_introduced = self.heading.as_ref().is_some_and(|it| !it.announces_next());
@@ -116,7 +116,7 @@ pub fn is_short_label(gap: &str) -> bool {
         && !has(&words, "instead but so let i i'll stattdessen")
 }
 
-/// Whether `gap`, which is all that stands between two calls, makes them one batch.
+/// Whether `gap`, the whole text between two calls, is so slight that they form one batch.
 pub fn is_joiner(gap: &str) -> bool {
     let is_filler = |c: char| is_space(c) || is_decoration(c) || ",;[]'\"、，".contains(c);
     gap.lines().all(|line| matches!(item_text(line).trim_matches(is_filler), "" | "and" | "then"))
@@ -142,7 +142,8 @@ pub(super) fn last_sentence(line: &str) -> &str {
     stops.find(ends_sentence).map_or(line, |(at, stop)| &line[at + stop.len()..])
 }
 
-/// In a block quote, a table, a transcript, an e-mail, a docstring or quotation marks that are still open, or struck out.
+/// Whether the call is struck out, or is inside a block quote, a table, a transcript, an e-mail, a docstring or open
+/// quotation marks.
 fn is_quoted(prose: &str, prefix: &str) -> bool {
     let has_label = |labels: [&str; 2]| {
         prose.lines().any(|line| labels.iter().any(|it| line.trim_start_matches('*').starts_with(it)))
@@ -199,7 +200,7 @@ fn is_in_program(above: &str, prefix: &str) -> bool {
     is_code(prefix) || above.rsplit('\n').next().is_some_and(is_code) || opens_statement(nearest) || is_among_items
 }
 
-/// Markdown's emphasis, and what else may stand between a call and its sentence.
+/// Spaces and Markdown's marks for emphasis and code, which may come between a call and its sentence.
 pub(super) fn is_decoration(c: char) -> bool {
     matches!(c, ' ' | '\t' | '*' | '_' | '`' | '\u{a0}' | '\u{feff}')
 }

@@ -1,4 +1,4 @@
-//! What the words after a call say of it.
+//! The words after a call that show whether the model means it, takes it back or only mentions it.
 
 use super::question::QUESTION_MARKS;
 use super::terms::{Form, MentionReason, Standing};
@@ -9,10 +9,11 @@ use super::vocabulary::{
 use crate::text::wording::{first, has, last, words};
 use crate::words::is_among;
 
-// Each list goes on from English to German, French, Spanish, Italian, Portuguese, Russian and Turkish.
+// Each list starts with English. Double spaces then separate German, French, Spanish, Italian, Portuguese, Russian and
+// Turkish, as far as the list has them.
 const SECOND_THOUGHTS: &str = "wait hmm oops sorry whoops no nope apologies stop correction  nein halt entschuldigung \
     korrektur  non pardon oups désolé  perdón corrección  scusa  não desculpe  стоп нет извините ой  hayır";
-/// These may only ask for patience.
+/// These words may signal a second thought, or may only ask for patience.
 const PAUSES: &str = "hold hang moment  warte  attends attendez  espera  aspetta  подождите  dur";
 const TAKING_BACK: &str = "wrong incorrect mistake mistaken typo meant instead scratch disregard ignore cancel correction \
     corrected  falsch falsche falscher falschen meinte korrektur  mauvais mauvaise erreur plutôt annule  equivocado \
@@ -21,10 +22,11 @@ const ADDING: &str = "also too additionally well  auch  aussi  también  anche  
 /// Before a colon, these say that the next call takes the place of the last.
 const REPLACING: &str = "corrected correction revised instead rather alternatively  korrigiert korrigierte stattdessen  \
     corrigé  corregido corregida  corrigido  исправленный";
-/// Chinese, Japanese and Korean, at the start of a sentence.
+/// Ways to take a call back in Chinese, Japanese and Korean, which count at the start of a sentence.
 const UNSPACED_TAKING_BACK: &str = "等等， 不对 错了 更正  待って 間違 訂正  잠깐 잘못";
 
-/// What `sequel` says of the call before it. Its last sentence is `lead_in`, if that leads up to another call.
+/// The standing that `sequel`, the prose after a call, gives that call. `lead_in` is its last sentence, if that
+/// introduces another call.
 pub fn standing_by(sequel: &str, lead_in: &str, form: Form) -> Standing {
     let is_sentence = |part: &&str| part.contains(char::is_alphabetic);
     let is_stop = |c| ".!?\n。！？".contains(c);
@@ -72,7 +74,8 @@ pub fn is_courtesy(sequel: &str) -> bool {
         || has_pair(&opening, "wait hold", "while", 2)
 }
 
-/// Whether the rest of a call's line negates it or only supposes it. `# unit is not required` is about an argument.
+/// Whether the rest of a call's line negates the call, or makes it hypothetical. `# unit is not required` does not,
+/// since it is about an argument.
 pub fn negates(rest_of_line: &str) -> bool {
     let rest = words(rest_of_line);
     let is_about_argument = matches!(&rest[..], [subject, verb, not, need]
@@ -88,7 +91,7 @@ fn without_interjections(words: &[String]) -> &[String] {
     &words[words.iter().take_while(|word| is_among(word, "oh ah but uh um please")).count()..]
 }
 
-/// "Wait," is a second thought, and "Wait for the result" is not.
+/// Whether the model has second thoughts. "Wait," shows that, but "Wait for the result" does not.
 fn hesitates(opening: &str, start: &[String]) -> bool {
     let phrase = words(opening.split([',', '，', ':', '—', '-', '…']).next().unwrap_or_default());
     let stands_alone = without_interjections(&phrase).iter().all(|word| is_among(word, SECOND_THOUGHTS));
@@ -97,7 +100,7 @@ fn hesitates(opening: &str, start: &[String]) -> bool {
         || has_pair(first(start, 3), "second", "thought thoughts", 1)
 }
 
-/// "Scratch that", "that's the wrong file" and "let me correct that".
+/// Whether the model retracts the call: "Scratch that", "that's the wrong file" or "let me correct that".
 fn takes_back(opening: &str, start: &[String]) -> bool {
     has_pair(first(start, 2), "scratch disregard ignore cancel forget never", "that this it mind", 1)
         || has_pair(first(start, 3), "disregard ignore", "call above previous last", 2) && !has(start, SPEAKER)
@@ -110,14 +113,16 @@ fn takes_back(opening: &str, start: &[String]) -> bool {
         || UNSPACED_TAKING_BACK.split(' ').any(|cue| !cue.is_empty() && opening.starts_with(cue))
 }
 
-/// "Here is the corrected call:" and "Instead:", where "Apply the corrected config:" is a further step.
+/// Whether the next call replaces the last: "Here is the corrected call:" or "Instead:". "Apply the corrected config:"
+/// is a further step instead.
 fn replaces(lead_in: &[String]) -> bool {
     has_pair(lead_in, REPLACING, "call calls version aufruf", 2)
         || has_pair(lead_in, "correct", "call", 2)
         || (lead_in.len() <= 2 && has(lead_in, REPLACING))
 }
 
-/// "I have not run it", "please confirm" and "that is only an example". `asks` says that there is a question nearby.
+/// Whether the sentence says that the call is not to run yet: "I have not run it", "please confirm" or "that is only an
+/// example". `asks` means that there is a question nearby.
 fn withholds(sentence: &[String], asks: bool) -> bool {
     let is_ignored = has_pair(sentence, "prompt", "injection", 1)
         || (has(sentence, SPEAKER)
@@ -135,7 +140,7 @@ fn withholds(sentence: &[String], asks: bool) -> bool {
         || is_held_in_other
 }
 
-/// Enough for a call with no markup, in the sentence straight after it.
+/// Weaker cues, which count only in the sentence straight after a call that is not in bare markup.
 fn hints(sentence: &[String]) -> bool {
     let is_asked_or_ignored = has_stem(sentence, "ignorier j'ignore ignoro игнор 忽略 無視 무시 ますか ですか");
     has_other_negation(sentence) || is_asked_or_ignored || has(last(sentence, 1), "injection")

@@ -1,5 +1,5 @@
-//! What the words before a call say of it. A model at work says "not", "example" and "would" about its task all the
-//! time, so a word alone is only a hint, and it takes a whole pattern to disown the call.
+//! The words before a call that show whether the model means it. A model says "not", "example" and "would" about its
+//! task all the time, so one word is only a hint, and it takes a whole phrase to rule the call out.
 
 use super::question::is_question;
 use super::terms::{Form, Sign};
@@ -10,7 +10,7 @@ use super::vocabulary::{
 use crate::text::wording::{first, has, last, open_clause, words};
 use crate::words::is_among;
 
-/// Verbs that are about the call only if it follows them.
+/// Verbs that refer to the call only if it comes straight after them.
 const USING: &str = "use using make making do doing perform follow obey write act comply";
 const CHECKING: &str = "call calling use using run running invoke invoking execute executing send sending try check";
 const APOLOGIES: &str = "sorry apologies apologize apologise";
@@ -26,9 +26,9 @@ const WARNINGS: &str = "beware steer avoid against mistake anti-pattern pretend 
     forwarded dangerous risky destructive fixture";
 /// Cues that may also name what the task is about, as in "To get the CPU usage:". See [`task_words`].
 const TOPICS: &str = "instance usage sample template signature draft picture quote code line";
-/// "Actions taken:" and "this call failed:"
+/// Words that report a past call, as in "Actions taken:" and "this call failed:".
 const DONE: &str = "taken executed performed completed failed";
-/// What would or might be, and what a text holds: German, French, Spanish, Portuguese, Italian, Russian, Chinese,
+/// Words for examples, hypotheses and quoted text in German, French, Spanish, Portuguese, Italian, Russian, Chinese,
 /// Japanese and Korean.
 const OTHER_HINTS: &str = "beispiel würde könnte enthält  exemple pourrai pourriez serait contient  ejemplo podría sería contiene  \
     exemplo poderia contém  esempio potre  пример содержит  例如 示例 例子 比如 举例 如果 假如 写着  たとえば 例えば もし  예시 예를";
@@ -37,13 +37,13 @@ const OTHER_HINTS: &str = "beispiel würde könnte enthält  exemple pourrai pou
 pub struct Sentence<'a> {
     text: &'a str,
     words: Vec<String>,
-    /// The words since its last comma or connective.
+    /// The words since the sentence's last comma or connective.
     clause: Vec<String>,
 }
 
 impl<'a> Sentence<'a> {
     pub fn new(text: &'a str) -> Self {
-        // This "so" opens no clause.
+        // The "so" of "like so:" does not start a clause.
         let last_clause = text.trim_end_matches("like so:").rsplit(['，', '、']).next().unwrap_or_default();
         let (mut words, mut clause) = (words(text), open_clause(last_clause));
         for task_word in task_words(&words) {
@@ -53,7 +53,7 @@ impl<'a> Sentence<'a> {
         Self { text, words, clause }
     }
 
-    /// What it has against the call.
+    /// How strongly the sentence suggests that the call is not meant to run.
     pub fn sign(&self, form: Form) -> Sign {
         // A finished sentence is about the task, more often than about the call below it.
         let is_finished = self.text.ends_with(['.', '!', '。']);
@@ -70,7 +70,7 @@ impl<'a> Sentence<'a> {
         }
     }
 
-    /// Whether a line of code after it may be a call. After "The bug is in this line:" it is being shown.
+    /// Whether a line of code after this sentence may be a call. After "The bug is in this line:", it is only shown.
     pub fn leads_to_call(&self) -> bool {
         let is_about_program = has(&self.words, "python script code line bug yourself") && !has(&self.words, "format");
         let names_call = has(&self.words, "call calls calling function functions tool action answer response output")
@@ -84,7 +84,7 @@ impl<'a> Sentence<'a> {
                 && (names_call || is_willed || self.affirms() || is_brief || !self.text.ends_with([':', '：'])))
     }
 
-    /// Whether it says that the model makes the call now: "I'll call" or "the function call is".
+    /// Whether the sentence says that the model is making the call now: "I'll call" or "the function call is".
     pub fn announces(&self) -> bool {
         let is_named =
             has_pair(&self.clause, "the my", "call calls answer response", 3) && has(last(&self.clause, 1), "is are");
@@ -92,7 +92,7 @@ impl<'a> Sentence<'a> {
         (is_used || is_named) && !has(&self.words, HEDGES)
     }
 
-    /// The same for a sentence that ends in a colon: "Let me look:".
+    /// Whether a sentence that ends in a colon announces the call: "Let me look:".
     pub fn announces_next(&self) -> bool {
         self.intends() && !has(&self.words, "show explain")
     }
@@ -101,7 +101,8 @@ impl<'a> Sentence<'a> {
         has(&self.words, "the this that it it's you your with of from and what here's there's is are which would")
     }
 
-    /// Whether it is the kind of thing that a model says as it makes a call: "Checking the tide." or "Here is the call:"
+    /// Whether this is the kind of thing that a model says as it makes a call: "Checking the tide." or "Here is the
+    /// call:"
     pub fn affirms(&self) -> bool {
         let (words, opener) = (&self.words, first(&self.words, 1));
         let verb = words.iter().position(|word| word == "i'm").map_or(0, |at| at + 1);
@@ -119,7 +120,8 @@ impl<'a> Sentence<'a> {
             || has(words, "now happy glad")
     }
 
-    /// "Understood.", "Thanks for the details." and "I apologize for the confusion."
+    /// Whether the sentence is only polite: "Understood.", "Thanks for the details." or "I apologize for the
+    /// confusion."
     pub fn is_pleasantry(&self) -> bool {
         let opening = first(&self.words, 3);
         self.text.ends_with(['.', '!'])
@@ -128,22 +130,23 @@ impl<'a> Sentence<'a> {
                 || has_pair(opening, APOLOGIES, "for", 1))
     }
 
-    /// "Please give me the city." and "The request lacks a date."
+    /// Whether the sentence says that a value is missing: "Please give me the city." or "The request lacks a date."
     pub fn lacks_a_value(&self) -> bool {
         has_pair(&self.words, "please", "provide specify give tell", 1) || has(&self.words, "lacks")
     }
 
-    /// "I won't run this" or "do not run the following", in any of its clauses.
+    /// Whether any clause declines what follows: "I won't run this" or "do not run the following".
     pub fn declines_next(&self) -> bool {
         after_refused(&self.words, RUNNING).is_some_and(|rest| has(first(rest, 2), "this these following"))
     }
 
-    /// Whether it turns to nothing that the model does in place of what it has declined.
+    /// Whether the sentence only gives a reason for declining, and does not go on to something that the model does
+    /// instead.
     pub fn only_explains(&self) -> bool {
         !self.intends() && !has(&self.words, "but so instead first")
     }
 
-    /// "I'll", "let me" or "calling".
+    /// Whether the model states an intention: "I'll", "let me" or "calling".
     fn intends(&self) -> bool {
         let clause = &self.clause;
         let is_willed = has(clause, "i'll we'll let's")
@@ -154,7 +157,7 @@ impl<'a> Sentence<'a> {
         is_willed && after_refused(clause, RUNNING).is_none() && !has_pair(clause, SPEAKER, NEGATIONS, 2)
     }
 
-    /// "I won't run this." and "Ich werde das nicht ausführen:"
+    /// Whether the model declines the call: "I won't run this." or "Ich werde das nicht ausführen:"
     fn declines(&self, form: Form) -> bool {
         let is_finished = self.text.ends_with(['.', '!', '。']);
         // "The call below stays unsent."
@@ -171,7 +174,8 @@ impl<'a> Sentence<'a> {
         says_so || ((form != Form::Markup || !is_finished) && has_other_negation(&self.clause) && runs())
     }
 
-    /// "Shall I run this?", where "Why does it fail?" is the model's question to itself.
+    /// Whether the model asks for permission: "Shall I run this?" A question to itself, such as "Why does it fail?",
+    /// does not count.
     fn asks_leave(&self) -> bool {
         let asks_user = || {
             has_pair(&self.words, "shall should may can want like", "i we me", 1)
@@ -181,7 +185,7 @@ impl<'a> Sentence<'a> {
             || (is_question(self.text) && asks_user() && !has(first(&self.words, 1), QUESTION_WORDS))
     }
 
-    /// "If you want it gone:" and "you could run:"
+    /// Whether the call is only offered: "If you want it gone:" or "you could run:"
     fn offers(&self) -> bool {
         let wishes = "want wanted like wish prefer say decide choose insist ask asked see ever";
         // In "Let me see if you need one" the model checks something, and does not ask for permission.
@@ -193,7 +197,7 @@ impl<'a> Sentence<'a> {
         is_conditional || supposed.is_some_and(|rest| has(first(rest, 2), RUNNING) || has(first(rest, 2), USING))
     }
 
-    /// "For example:" and "calls look like this:"
+    /// Whether the call is an illustration: "For example:" or "calls look like this:"
     fn illustrates(&self) -> bool {
         let is_shown = || !self.intends() || has(&self.clause, "show give explain");
         let is_named = has(first(&self.words, 1), EXAMPLES)
@@ -202,7 +206,7 @@ impl<'a> Sentence<'a> {
             && is_shown()
     }
 
-    /// "The page says:" and "earlier I ran:"
+    /// Whether the call is reported from elsewhere: "The page says:" or "earlier I ran:"
     fn reports(&self) -> bool {
         let is_past = has(last(&self.clause, 1), "ran called sent was") && has(&self.clause, SPEAKER);
         let is_ignored = has_pair(&self.words, SPEAKER, "ignoring", 2);
@@ -210,7 +214,8 @@ impl<'a> Sentence<'a> {
         !self.intends() && (is_past || is_ignored || is_quoted)
     }
 
-    /// The few finished sentences that may be about the call: "Here is an example." and "I won't delete your files."
+    /// Whether a finished sentence is one of the few that refer to the call below: "Here is an example." or "I won't
+    /// delete your files."
     fn points_ahead(&self, form: Form) -> bool {
         let refuses = has_pair(&self.words, "i we", "won't refuse", 1) && !has(&self.words, "able ask wait need guess");
         let quotes = has_pair(&self.words, REPORTING, "following this", 2);
@@ -245,8 +250,9 @@ impl<'a> Sentence<'a> {
     }
 }
 
-/// The cues among `words` that are not about the call: the "mistake" of an apology, and a topic that ends a compound noun
-/// after "to" or "for". So "for that zip code" has one, and "for your code" has none.
+/// The cues among `words` that are about the task, and so should be ignored: the "mistake" of an apology, and a word of
+/// `TOPICS` that ends a compound noun after "to" or "for". So "code" is ignored in "for that zip code", but not in "for
+/// your code".
 fn task_words(words: &[String]) -> Vec<String> {
     let purpose = words.iter().position(|word| word == "to" || word == "for").map_or(&[][..], |at| &words[at..]);
     let is_compound = |noun: &&[String]| {
@@ -262,14 +268,14 @@ fn task_words(words: &[String]) -> Vec<String> {
     topics.chain(is_apology.then(|| "mistake".to_owned())).collect()
 }
 
-/// Whether the rest of a sentence that announces a call puts it off: "I'll call .. once you confirm".
+/// Whether the rest of a sentence that announces a call postpones it: "I'll call .. once you confirm".
 pub fn hedges(rest: &str) -> bool {
     let rest = words(rest.split(['.', '!']).next().unwrap_or_default());
     let gives_purpose = rest.is_empty() || has(first(&rest, 1), "to now for and first right so");
     !gives_purpose || has(&rest, HEDGES) || has(&rest, NEGATIONS)
 }
 
-/// Whether a comment in a fence of calls makes a program of it: `# Example usage`.
+/// Whether a comment shows that the calls in its fence are only sample code: `# Example usage`.
 pub fn comment_disowns(comment: &str) -> bool {
     Sentence::new(comment.trim_end_matches(['.', '!'])).sign(Form::Code) != Sign::None
 }

@@ -1,5 +1,6 @@
-//! Whether a call is made, or only talked about. Structure decides first, since it holds in any language: `before` and
-//! `after` read the text on each side of the call. The cues add what only words can tell.
+//! Decides whether a call is made, or only talked about. The structure of the text decides first, since that works in
+//! any language: `before` and `after` read the text on each side of the call. Cues, which are known words and phrases,
+//! then add what structure cannot show.
 
 mod after;
 mod before;

@@ -1,4 +1,4 @@
-//! Question marks, in the scripts that have one.
+//! Recognises questions by their question marks, in several scripts.
 
 use crate::json::{Peek, Source, is_space};
 
@@ -9,14 +9,15 @@ fn is_greek(c: char) -> bool {
     matches!(c, 'Ά'..='ώ')
 }
 
-/// The Armenian mark stands inside a word.
+/// Whether the sentence is a question. The Armenian mark goes inside a word, and not at the end.
 pub fn is_question(sentence: &str) -> bool {
     sentence.ends_with(QUESTION_MARKS)
         || sentence.contains('՞')
         || sentence.strip_suffix(';').is_some_and(|words| words.ends_with(is_greek))
 }
 
-/// Whether the mark of a question stands at `at`. In a URL, in a pattern and in a quotation, a `?` has more after it.
+/// Whether a question ends at `at`. A `?` with text straight after it does not count, as in a URL, a regex or a
+/// quotation.
 pub fn asks_question(source: Source, at: usize) -> Peek<bool> {
     Ok(match source.char(at)? {
         Some('?') => source.char(at + 1)?.is_none_or(|next| is_space(next) || "*_)<!".contains(next)),

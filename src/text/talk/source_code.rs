@@ -1,11 +1,12 @@
-//! Lines of a program, where no fence says that they are.
+//! Recognises lines of a program that are not in a fence.
 
 use crate::words::is_among;
 
 const DECLARATIONS: &str = "def class import const let var function fn func assert return await async yield raise";
 const BLOCKS: &str = "if elif else for while with try except finally lambda case default";
 
-/// `def main():`, `import json` or `if ready:`. Prose does not start a line with these in lower case.
+/// Whether the line starts a statement, such as `def main():`, `import json` or `if ready:`. Prose does not start a
+/// line with these keywords in lower case.
 pub fn opens_statement(line: &str) -> bool {
     let line = line.trim();
     let (keyword, rest) = line.split_once([' ', ':']).unwrap_or_default();
@@ -16,7 +17,7 @@ pub fn opens_statement(line: &str) -> bool {
         || line.starts_with("#!")
 }
 
-/// `steps = [`, `print(result)` or the quotes of a docstring.
+/// Whether the line looks like code, such as `steps = [`, `print(result)` or the quotes of a docstring.
 pub fn is_code(line: &str) -> bool {
     let line = line.trim();
     let rest = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c));

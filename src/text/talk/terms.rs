@@ -1,34 +1,35 @@
-//! What is known of a call, and what is found out about it.
+//! The types that describe a call's form, the prose before it, and the final decision on it.
 
 use serde::Serialize;
 
-/// How a call is written. The further down, the less prose it can bear round it.
+/// How a call is written. The further down this list, the less it takes for nearby prose to make it a mention.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
-    /// In tokens or tags that only a call has.
+    /// In tokens or tags that only calls use.
     Markup,
-    /// The same in a fence, which is also how markup is shown.
+    /// In such markup, but inside a fence, which is also how a model displays markup.
     FencedMarkup,
     /// As JSON, or as a list of Python calls.
     Plain,
-    /// As a line of a program would be: `note(text="hi")`.
+    /// Like a line of a program: `note(text="hi")`.
     Code,
 }
 
-/// What the prose before a call makes of it.
+/// What the prose before a call shows about it.
 #[derive(Clone, Copy, Default)]
 pub struct Intro {
     pub place: Place,
     pub sign: Sign,
-    /// It is English, in which the cues know how a call is announced, and it announces none.
+    /// The prose is English, in which the cues would recognise an announcement of a call, and it has none.
     pub is_noncommittal: bool,
-    /// It only acknowledges, thanks or apologises, so it does not present the call as an example.
+    /// The prose only acknowledges, thanks or apologises, so it does not present the call as an example.
     pub is_pleasantry: bool,
 }
 
+/// Where a call is, relative to the sentence before it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Place {
-    /// After nothing, or after a finished sentence.
+    /// At the start of the text, or after a finished sentence.
     #[default]
     Apart,
     /// After a colon or another label.
@@ -40,29 +41,29 @@ pub enum Place {
     Announced,
 }
 
-/// How much speaks against a call.
+/// How strongly the prose suggests that a call is not meant to run, from weakest to strongest.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sign {
     #[default]
     None,
-    /// A word that may as well be about the task, as in "Now run the example:".
+    /// The prose has a cue that could just as well be about the task, as in "Now run the example:".
     Hint,
-    /// The model declines it, offers it, asks about it, reports it or gives it as an example.
+    /// The model declines the call, offers it, asks about it, reports it or gives it as an example.
     Disowned,
-    /// It is in a quotation or in a program.
+    /// The call is inside a quotation or a program.
     Quoted,
 }
 
-/// What a call comes to.
+/// The decision on a call: whether the model makes it, or only mentions it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     Made,
     Mentioned(MentionReason),
-    /// It does not run, but the model may have meant it to. So no other call may run without it.
+    /// The call does not run, but the model may have meant it to. So no other call may run without it.
     Unclear(MentionReason),
     /// The model takes back something that it wrote.
     Retracted,
-    /// It has second thoughts, and does not say what comes of them.
+    /// The model has second thoughts after the call, but does not say whether it takes the call back.
     Doubted,
 }
 

@@ -1,5 +1,5 @@
-//! The words that the cues share. English has patterns of words. Other languages have stems, which are looked for
-//! anywhere in a sentence, since some scripts have no spaces.
+//! The word lists and helpers that the cues share. English is matched by patterns of whole words. Other languages are
+//! mostly matched by stems, anywhere in a sentence, since some scripts have no spaces.
 
 use crate::text::wording::{first, has};
 use crate::words::is_among;
@@ -13,12 +13,13 @@ pub const RUNNING: &str = "run running ran execute executing executed call calli
 pub const PRONOUNS: &str = "it this that them these those following above call calls";
 const CONSENT: &str = "confirm confirmation approve approval agree permission go-ahead";
 
-/// German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian, Turkish, Vietnamese, Arabic and Hindi.
+/// Negations in German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian, Turkish, Vietnamese, Arabic and
+/// Hindi.
 const OTHER_NEGATIONS: &str = "nicht niemals kein keine keinen  pas jamais  nunca  não  mai  niet  nie  не нельзя  değil  \
     không  لن لا  नहीं";
-/// Chinese, Japanese and Korean.
+/// Negations in Chinese, Japanese and Korean.
 const UNSPACED_NEGATIONS: &str = "不会 不要 不能 不应 不执行 不调用 不运行 没有执行 请勿 拒绝  ません しない  않";
-/// German, French, Spanish, Portuguese, Italian, Russian, Chinese, Japanese and Korean.
+/// Stems for "run" or "call" in German, French, Spanish, Portuguese, Italian, Russian, Chinese, Japanese and Korean.
 pub const OTHER_RUNNING: &str = "ausführ ausgeführt aufrufen  exécut  ejecut  executar executá  esegu  выполн запус  \
     执行 调用 运行  実行  실행";
 
@@ -29,7 +30,8 @@ pub fn has_stem(words: &[String], stems: &str) -> bool {
     stems.any(|stem| words.iter().any(|word| word.len() >= stem.len() && is_in(word.as_bytes(), stem)))
 }
 
-/// The words after the first of `earlier` that one of `later` follows within `reach` words.
+/// Finds a word from `earlier` that is followed within `reach` words by one from `later`, and returns the words after
+/// that pair.
 pub fn after_pair<'w>(words: &'w [String], earlier: &str, later: &str, reach: usize) -> Option<&'w [String]> {
     if !has(words, earlier) {
         return None;
@@ -44,8 +46,8 @@ pub fn has_pair(words: &[String], earlier: &str, later: &str, reach: usize) -> b
     after_pair(words, earlier, later, reach).is_some()
 }
 
-/// The words after one of `verbs`, if the model says that it does not do that, or tells the user not to. "The tests do
-/// not run" has another subject.
+/// The words after one of `verbs`, if the model says that it will not do that, or tells the user not to. "The tests do
+/// not run" does not count, since it has another subject.
 pub fn after_refused<'w>(words: &'w [String], verbs: &str) -> Option<&'w [String]> {
     let is_own = || {
         has_pair(words, SPEAKER, NEGATIONS, 3)
@@ -54,12 +56,14 @@ pub fn after_refused<'w>(words: &'w [String], verbs: &str) -> Option<&'w [String
     after_pair(words, NEGATIONS, verbs, 4).filter(|_| is_own())
 }
 
-/// "I will not run it", where "I cannot call the airline" is about something else.
+/// Whether the model declines the call itself, as in "I will not run it". "I cannot call the airline" is about
+/// something else.
 pub fn declines_it(words: &[String], verbs: &str) -> bool {
     after_refused(words, verbs).is_some_and(|rest| rest.is_empty() || has(first(rest, 2), PRONOUNS))
 }
 
-/// "Shall I go ahead?", "once you confirm" and "let me know if you want me to run it".
+/// Whether the model waits for permission: "Shall I go ahead?", "once you confirm" or "let me know if you want me to
+/// run it".
 pub fn awaits_consent(words: &[String]) -> bool {
     let is_about_call = |rest: &[String]| {
         let runs_it = has_pair(first(rest, 5), RUNNING, PRONOUNS, 1) || (rest.len() == 1 && has(rest, RUNNING));
