@@ -67,7 +67,7 @@ impl Rules {
         self.terminal_tools.iter().any(|terminal| terminal == tool)
     }
 
-    /// Whether the model may have a use for a tool once the steps are done: one that nothing requires, or a prerequisite
+    /// Whether the model may still need a tool once the steps are done: one that nothing requires, or a prerequisite
     /// that has to be met again for each value of its `match_arg`.
     pub(super) fn has_optional_tools(&self) -> bool {
         let mut needed = BTreeSet::new();

@@ -12,7 +12,7 @@ use crate::rescue::{LiveProse, Toolbox};
 /// How much of a reply's text may be streamed to the client before the reply has ended.
 #[derive(Clone, Default)]
 pub enum Gate {
-    /// No text is streamed.
+    /// Nothing is streamed, not even reasoning.
     #[default]
     Shut,
     /// Text is streamed up to the first call that is written in it. The toolbox is needed to recognise a call.

@@ -7,8 +7,8 @@ use super::respond::RESPOND_TOOL;
 use crate::chat::{Message, ToolSpec, anthropic};
 use crate::json::{Lookup, Object, Raw, ToJson, Value, object, parse_strict};
 
-/// Rewrites a `tool_choice` of `allowed_tools`, which few backends support, as a shorter `tools` list with a plain
-/// `tool_choice`. Returns `None` if the request does not use `allowed_tools`.
+/// Rewrites a `tool_choice` of `allowed_tools` as a shorter `tools` list with a plain `tool_choice`, which every
+/// backend understands. Returns `None` if the request does not use `allowed_tools`.
 pub fn restricted(request: Value) -> Option<Object> {
     let allowed = request.at("tool_choice").at("allowed_tools")?;
     let names = BTreeSet::from_iter(allowed.at("tools").items().map(|tool| ToolSpec::read(tool).name));

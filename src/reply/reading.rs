@@ -85,7 +85,8 @@ impl Reading {
         self.fill_empty_turn(reply);
     }
 
-    /// Gives an empty reply some text: servers refuse an empty assistant message, and templates may refuse a missing one.
+    /// Gives an empty reply some text for the history, because servers refuse an empty assistant message, and templates
+    /// may refuse a missing one.
     pub(super) fn fill_empty_turn(&mut self, reply: &Reply) {
         if self.calls.is_empty() && reply.content.trim().is_empty() {
             self.text = Some("(empty reply)".to_owned());

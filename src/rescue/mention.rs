@@ -19,11 +19,11 @@ const MAX_MENTIONS: usize = 100;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mention {
-    /// The tool's own name, however the model spelt it.
+    /// The tool's declared name, however the model spelt it.
     pub tool: String,
     /// Why it is not a call. [`MentionReason::message`] puts that in words.
     pub reason: MentionReason,
-    /// Its bytes in the text.
+    /// The mention's byte range in the text.
     pub span: Range<usize>,
 }
 
@@ -59,7 +59,7 @@ pub fn mentions(
     mentions
 }
 
-/// Moves the cursor past the next text that is written like a call, whatever stands around it.
+/// Moves the cursor past the next text that is written like a call, ignoring the prose around it.
 fn next_calls(cursor: &mut Cursor) -> Option<Vec<RawCall>> {
     let floor = cursor.at;
     while let Some(next) = cursor.rest().chars().next() {

@@ -22,7 +22,8 @@ pub const fn may_start_mark(byte: u8) -> bool {
     matches!(byte, b'`' | b'~' | b'<' | b'[' | b'H' | 0xe2)
 }
 
-/// It does not borrow the text, and changes no state while waiting for more, so chunking cannot change a result.
+/// The open fence and block of reasoning. The scanner does not borrow the text, and changes no state while waiting for
+/// more, so chunking cannot change a result.
 #[derive(Clone, Copy, Default)]
 pub struct Scanner {
     fence: Option<OpenFence>,

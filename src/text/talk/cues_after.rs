@@ -66,7 +66,8 @@ pub fn expects_result(sequel: &str) -> bool {
         || has_pair(&opening, "this that these call", "should", 1)
 }
 
-/// Whether the first sentence only offers more help or asks for patience: "Let me know if you need more." or "One moment."
+/// Whether the first sentence only offers more help or asks for patience: "Let me know if you need more." or "One
+/// moment."
 pub fn is_courtesy(sequel: &str) -> bool {
     let opening = opening_words(sequel);
     has_pair(&opening, "need", "more anything", 1)

@@ -82,7 +82,8 @@ pub fn awaits_consent(words: &[String]) -> bool {
         || (has(words, "know") && has_pair(words, "if", "ok okay alright", 3))
 }
 
-/// Whether a sentence in another language is negative. "No" and "non" are English too, so they count only where they open it.
+/// Whether a sentence in another language is negative. "No" and "non" are English too, so they count only at the start
+/// of the sentence.
 pub fn has_other_negation(words: &[String]) -> bool {
     has(words, OTHER_NEGATIONS)
         || (!words.iter().all(|word| word.is_ascii()) && has_stem(words, UNSPACED_NEGATIONS))
