@@ -19,5 +19,8 @@ jobs:
           node-version: 20
           cache: npm
           cache-dependency-path: "**/package-lock.json"
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run
