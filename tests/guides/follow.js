@@ -55,7 +55,7 @@ async function startUpLines(job, output) {
 
 const escaped = (literal) => literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-function assertPrinted(printed, output) {
+export function assertPrinted(printed, output) {
   const trimmed = (lines) => lines.replace(/ +$/gm, "").trimEnd();
   const pattern = escaped(trimmed(output)).replaceAll("…", ".*");
   if (!new RegExp(`^${pattern}$`).test(trimmed(printed))) assert.equal(trimmed(printed), trimmed(output));

@@ -7,13 +7,14 @@ import { bodyOf, SIDE_ROUTES } from "../js/proxy/model.js";
  * A model server that gives `replies` in turn, in the protocol of the route that is asked: OpenAI's, Anthropic's or
  * Ollama's. `bodyOf` says what a reply may be. A reply's `beforePiece(index, response)` can hold up its stream.
  * Gives the server's `port`, and the body of each chat request in `requests`.
+ * `sideRoutes` has the JSON for its other routes, by which the proxy detects the kind of server.
  */
-export async function scriptedModel(t, replies) {
+export async function scriptedModel(t, replies, sideRoutes = SIDE_ROUTES) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const [path] = request.url.split("?");
     response.setHeader("content-type", "application/json");
-    if (path in SIDE_ROUTES) return response.end(JSON.stringify(SIDE_ROUTES[path]));
+    if (path in sideRoutes) return response.end(JSON.stringify(sideRoutes[path]));
     if (!/\/(chat|completions|messages)$/.test(path)) return response.writeHead(404).end("{}");
     const body = await json(request);
     const reply = replies[requests.push(body) - 1];
