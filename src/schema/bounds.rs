@@ -13,7 +13,7 @@ pub struct Bounded {
 }
 
 impl Bounded {
-    /// `None` for any other keyword.
+    /// Returns `None` unless `keyword` bounds a number or a string's length, and `operand` is a number.
     pub fn of(keyword: &str, operand: Value) -> Option<Self> {
         let limit = Limit::named(keyword).filter(|it| matches!(it.measure, Measure::Number | Measure::Characters))?;
         operand.number().map(|number| Self { limit, digits: number.0.to_owned(), double: number.to_f64() })
@@ -35,7 +35,8 @@ impl Bounded {
         })
     }
 
-    /// The caller gets a fraction as a double, so that is what has to be within the bound. An integer keeps its digits.
+    /// Compares `number` with the bound. A fraction is compared as the double that the caller will get, an integer
+    /// exactly.
     fn order_of(&self, number: Number) -> Option<Ordering> {
         match number.is_long() && number.is_plain_integer() {
             true => Some(number.compare(Number(&self.digits))),

@@ -1,4 +1,4 @@
-//! Values and text, short enough for a message.
+//! Shortens values and text for use in messages.
 
 use crate::json::{Kind, Value};
 

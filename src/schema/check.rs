@@ -11,18 +11,18 @@ const BOUNDS: &str = "minimum maximum exclusiveMinimum exclusiveMaximum minLengt
 const FOR_THE_VALIDATOR: &str = "multipleOf pattern format";
 
 pub(super) struct Check {
-    /// As a JSON Schema.
+    /// All of the keywords, as a JSON Schema.
     pub keywords: String,
     /// See `Validator::with_late_patterns`.
     pub has_late_patterns: bool,
     bounds: Vec<Bounded>,
-    /// The other keywords, as a JSON Schema. They are compiled when first needed.
+    /// The keywords other than bounds, as a JSON Schema. They are compiled when first needed.
     rest: Option<String>,
     validator: OnceLock<Option<Validator>>,
 }
 
 impl Check {
-    /// `None` if `schema` has no such keyword.
+    /// Returns `None` if `schema` has none of these keywords.
     pub fn of(schema: Value) -> Option<Self> {
         let among = |is_wanted: &dyn Fn(&str) -> bool| {
             Object::default().with_members(Some(schema), is_wanted).unless_empty().map(|it| it.to_json())
@@ -41,7 +41,8 @@ impl Check {
         Self { keywords, has_late_patterns: false, bounds, rest, validator: OnceLock::new() }
     }
 
-    /// Keywords that do not compile pass: they come from a guide, whose own validator will check them.
+    /// Whether `value` satisfies the keywords. Those that fail to compile are skipped, and left to the schema's
+    /// validator.
     pub fn passes(&self, value: Value) -> bool {
         self.bounds.iter().all(|bound| bound.admits(value))
             && self.compiled().is_none_or(|validator| validator.accepts(value))

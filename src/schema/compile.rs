@@ -1,4 +1,4 @@
-//! From JSON Schema to shapes. A shape stands for a set of schemas that all apply to one value.
+//! Compiles a JSON Schema into shapes. Each shape stands for a set of subschemas (*parts*) that all apply to one value.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -14,25 +14,26 @@ use super::union::Shape;
 use crate::json::{Kind, Lookup, Tree, Value, canonical, parse_strict};
 use crate::sort::sort_by;
 
-/// Unions within intersections multiply. Past these bounds, the rest of a schema validates but does not guide.
+/// Unions inside `allOf` multiply. Past these limits, the rest of a schema is still validated, but does not guide
+/// repair.
 const MAX_BRANCHES: usize = 1024;
 const MAX_PARTS: usize = 512;
 const MAX_WORK: usize = 200_000;
 
 pub struct Shapes {
-    /// By their ids.
+    /// Indexed by `ShapeId`.
     pub all: Vec<Shape>,
     pub root: ShapeId,
-    /// They accept just what the schema does.
+    /// Whether the shapes accept exactly the values that the schema does, so that no validator is needed.
     pub are_exact: bool,
 }
 
-/// Schemas that all apply.
+/// Subschemas that all apply to the same value.
 type Conjunction<'s> = Vec<Value<'s>>;
 
 struct Compiler<'s> {
     references: References,
-    /// By the ids of the conjunction's schemas, in order.
+    /// The shape for each conjunction, keyed by the sorted ids of its subschemas.
     ids: HashMap<Vec<u32>, ShapeId>,
     pending: Vec<Conjunction<'s>>,
     /// The patterns of `patternProperties`, sorted. Branches share them, so that each is compiled once.
@@ -60,7 +61,8 @@ pub fn shapes(schema: Value) -> Shapes {
     Shapes { all: shapes, root, are_exact: compiler.is_exact && compiler.work <= MAX_WORK }
 }
 
-/// A guide has this for a preprocess step. The step takes any value, so the schema behind it must not guide a repair.
+/// Whether a guide marks `schema` as a preprocess step. The step accepts any value, so the schema behind it must not
+/// guide a repair.
 pub fn is_hidden(schema: Value) -> bool {
     schema.get("x-llmend-behind").is_some()
 }
@@ -81,7 +83,7 @@ fn stated<'s>(parts: &[Value<'s>], keyword: &str) -> Vec<Value<'s>> {
     each(parts, &|part| part.get(keyword))
 }
 
-/// How much each branch of a union beside `parts` has to repeat.
+/// An estimate of the work that is repeated for each branch when a union is combined with `parts`.
 fn weight(parts: &[Value]) -> usize {
     let listed = ["properties", "enum"].into_iter().flat_map(|keyword| stated(parts, keyword));
     parts.len() + listed.map(Value::len).sum::<usize>()
@@ -123,7 +125,7 @@ impl<'s> Compiler<'s> {
                     unions.extend(schema.get("oneOf").of_kind(Kind::Array));
                 }
             }
-            // One union alone multiplies nothing.
+            // The limit on branches applies only when unions multiply, so a single union is exempt.
             let others = finished.len() + unfinished.len();
             let room = if others == 0 { usize::MAX } else { MAX_BRANCHES.saturating_sub(others) };
             let fits = |union: &Value| union.len() <= room && union.len().saturating_mul(weight(&parts)) <= MAX_WORK;
@@ -140,11 +142,12 @@ impl<'s> Compiler<'s> {
         finished
     }
 
+    /// Whether the other keywords of `schema` apply. Up to draft 7, those beside a `$ref` do not.
     fn counts(&self, schema: Value) -> bool {
         !(self.references.hide_siblings && schema.get("$ref").string().is_some())
     }
 
-    /// `None` if no value can satisfy all of `parts`.
+    /// Merges `parts` into one branch. Returns `None` if no value can satisfy them all.
     fn branch(&mut self, parts: &[Value<'s>]) -> Option<Branch> {
         let allowed = allowed_values(parts);
         let mut types = parts.iter().map(|&part| types_of(part)).fold(Types::ALL, Types::and);
@@ -184,7 +187,7 @@ impl<'s> Compiler<'s> {
         })
     }
 
-    /// The shapes of a tuple's first items, and of all that follow.
+    /// The shapes of a tuple's leading items, and the shape of every item after them.
     fn items(&mut self, parts: &[Value<'s>]) -> (Vec<ShapeId>, ShapeId) {
         let mut prefixes = Vec::from_iter(parts.iter().map(|&part| prefix_of(part).items()));
         let mut shapes = Vec::new();
@@ -203,7 +206,7 @@ impl<'s> Compiler<'s> {
         }
     }
 
-    /// `patterns` are those of each part.
+    /// The properties that `parts` declare or require. `patterns` holds the `patternProperties` of each part.
     fn properties(&mut self, parts: &[Value<'s>], patterns: &[Vec<(Arc<Check>, Value<'s>)>]) -> Vec<Property> {
         let mut properties = Vec::new();
         let mut add = |name: Value, required| {
@@ -249,7 +252,8 @@ impl<'s> Compiler<'s> {
             Arc::clone(&self.patterns[place].1)
         };
         let patterns = schema.get("patternProperties").entries().map(|member| (check_of(member.key), member.value));
-        // A pattern that does not compile takes every key, which would change the values that a loose record lets pass.
+        // A pattern that does not compile matches every key. In a loose record that would change valid values, so drop
+        // it.
         let is_loose = schema.get("additionalProperties").flag() == Some(true);
         patterns.filter(|(pattern, _)| !is_loose || pattern.compiled().is_some()).collect()
     }
@@ -272,7 +276,7 @@ fn allowed_values(parts: &[Value]) -> Option<Vec<Tree<'static>>> {
     Some(allowed?.iter().filter_map(|option| parse_strict(&option.compact()).ok().map(Tree::into_owned)).collect())
 }
 
-/// `unevaluatedProperties` acts as `additionalProperties` does, if no condition can bring in further keys.
+/// The schema for undeclared keys. `unevaluatedProperties` serves as one, unless a condition could declare more keys.
 fn extra_schema<'s>(part: Value<'s>, parts: &[Value]) -> Option<Value<'s>> {
     let evaluators = ["if", "dependentSchemas", "anyOf", "$dynamicRef", "additionalProperties"];
     let is_last_word = |_: &Value| evaluators.iter().all(|keyword| stated(parts, keyword).is_empty());

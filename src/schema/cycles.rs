@@ -1,26 +1,26 @@
-//! Refusing a `$ref` that leads back to itself on the same value. No validator can finish checking such a schema, and
-//! one that stops going round would accept anything there.
+//! Rejects a schema in which a `$ref` leads back to itself without descending into the value. A validator would either
+//! loop for ever, or stop early and accept anything there.
 
 use super::SchemaError;
 use super::references::{References, has_references, subschemas};
 use crate::json::{Paths, Value};
 use crate::words::is_among;
 
-/// Their schemas apply to the same value as the schema that has them.
+/// Keywords whose subschemas apply to the same value as their parent schema.
 const IN_PLACE: &str = "allOf anyOf oneOf not if then else dependentSchemas dependencies";
-/// Their schemas apply to a part of it.
+/// Keywords whose subschemas apply to a key or an item of that value.
 const DESCENDING: &str = "properties patternProperties additionalProperties unevaluatedProperties propertyNames \
     items prefixItems additionalItems unevaluatedItems contains";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {
     NotYet,
-    /// It is on the way from the start of this search to the schema at hand.
+    /// The schema is on the path from the start of this search to the current schema.
     Open,
     Done,
 }
 
-/// A definition that nothing uses is not looked at.
+/// Fails if `root` has such a cycle. Unused definitions are not checked.
 pub fn check(root: Value) -> Result<(), SchemaError> {
     if !has_references(root) {
         return Ok(());

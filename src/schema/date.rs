@@ -1,16 +1,16 @@
-/// What messages call the form of a date.
+/// The name of llmend's own `format` for a `Date`.
 pub const DATE_FORMAT: &str = "ISO 8601";
 
 /// What would go wrong in handing a date's text to JavaScript's `Date`.
 #[derive(Clone, Copy, Default)]
 pub struct IsoDate {
-    /// It has a time and no zone, so `Date` would take the machine's. A date alone is read as UTC everywhere.
+    /// The text has a time but no zone, so `Date` would use the machine's. A date alone is read as UTC everywhere.
     pub lacks_zone: bool,
     pub is_finer_than_milliseconds: bool,
 }
 
-/// `None` unless `text` is an ISO 8601 date or time that exists. `Date` itself would turn 30 February into March, and
-/// guess at any other form.
+/// Checks that `text` is an ISO 8601 date or date-time that exists. JavaScript's `Date` cannot be trusted with that: it
+/// turns 30 February into March, and guesses at other forms.
 pub fn iso_date(text: &str) -> Option<IsoDate> {
     let mut rest = text;
     let year = field(&mut rest, "", 4, 9999)?;

@@ -9,13 +9,13 @@ pub const FORBIDDEN_KEY: &str = "is not an allowed key";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct FieldError {
-    /// Such as `lines[2].quantity`. It is empty for the root.
+    /// The path to the value, such as `lines[2].quantity`. It is empty for the root.
     pub path: String,
     /// What was expected, and what was found.
     pub message: String,
 }
 
-/// Why a schema cannot be used. It names the keyword.
+/// Why a schema cannot be used. The message names the keyword at fault.
 #[derive(Debug)]
 pub struct SchemaError(pub String);
 

@@ -1,4 +1,5 @@
-//! Which schemas the shapes hold exactly. Those need no validator, which takes far longer to compile than they do.
+//! Decides whether the shapes express (*hold*) all of a schema. If so, it needs no validator, which would take far
+//! longer to compile than they do.
 
 use super::References;
 use super::types::{count_of, types_named};
@@ -6,7 +7,7 @@ use super::violation::{Limit, Measure};
 use crate::json::{Kind, Lookup, Value};
 use crate::words::is_among;
 
-/// The keywords of any draft that assert something, or change how others are read, and that a shape does not hold.
+/// The keywords, from any draft, that shapes do not fully express and that affect validation.
 const FOR_THE_VALIDATOR: &str = "pattern patternProperties propertyNames format multipleOf uniqueItems contains oneOf \
     not if dependencies dependentRequired dependentSchemas unevaluatedItems unevaluatedProperties additionalItems \
     $dynamicRef $recursiveRef contentMediaType contentEncoding";
@@ -15,7 +16,8 @@ const NEWEST_DRAFT: &str = "://json-schema.org/draft/2020-12/schema";
 const OLDER_DRAFTS: &str =
     "://json-schema.org/draft/2019-09/schema ://json-schema.org/draft-07/schema ://json-schema.org/draft-06/schema";
 
-/// Whether each keyword of `schema` itself is well formed, and either is held by a shape or asserts nothing.
+/// Whether every keyword of `schema` is well formed, and is either expressed by a shape or has no effect. Subschemas
+/// are not examined.
 pub fn is_held(schema: Value, references: &References) -> bool {
     let root = schema.tree().root();
     let is_root = schema.id() == root.id();
@@ -53,7 +55,7 @@ fn is_json_type(name: Value) -> bool {
     types_named(name).is_some() && !name.is("bigint") && !name.is("Date")
 }
 
-/// Its `$schema`, without the scheme or an empty fragment.
+/// The root's `$schema` URI, without its scheme or a trailing `#`.
 fn draft_of(root: Value) -> Option<String> {
     let uri = root.get("$schema").string()?;
     Some(uri.trim_start_matches("https").trim_start_matches("http").trim_end_matches('#').to_owned())

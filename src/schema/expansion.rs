@@ -1,17 +1,17 @@
-//! How many subschemas one value may be checked against. Unions of references multiply, so a schema of a few lines can
-//! ask for billions, and a validator would try them all.
+//! Limits how many subschemas one value may be checked against. Unions of references multiply, so a schema of a few
+//! lines can expand to billions, and a validator would try them all.
 
 use super::SchemaError;
 use super::references::References;
 use crate::json::{Kind, Lookup, MAX_DEPTH, Tree, Value};
 
-/// Beyond those that the schema spells out.
+/// How many subschemas a value may meet, beyond the size of the schema as written.
 const MAX_REPEATED: usize = 10_000;
 const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 
 struct Expansion {
     references: References,
-    /// By a schema's id, and 0 until it is known.
+    /// The count for each subschema, indexed by its id. It is 0 until computed.
     counts: Vec<usize>,
 }
 
@@ -37,7 +37,7 @@ impl Expansion {
         if depth > MAX_DEPTH {
             return usize::MAX;
         }
-        // A definition that nothing uses may have a cycle.
+        // Set a provisional count to stop the recursion, since an unused definition may have a cycle.
         self.counts[id] = 1;
         let mut inner = Vec::from_iter(self.references.target(schema));
         for given in IN_PLACE.iter().filter_map(|keyword| schema.get(keyword)) {

@@ -1,4 +1,5 @@
-//! What a schema wants in one place, in words. It is read from the shapes, so every schema library gets the same words.
+//! Describes in words what a schema expects at one place. The words come from the shapes, so they are the same for
+//! every schema library.
 
 use super::brief::{MAX_LISTED, shorten};
 use super::date::DATE_FORMAT;
@@ -7,12 +8,12 @@ use super::violation::{Bound, LIMITS, Measure};
 use super::{Types, iso_date};
 use crate::json::{Kind, Lookup, Tree, Value};
 
-/// More alternatives, or more values, than fit in that.
+/// The most branches or enum values to look at. More than this would not fit in `MAX_LISTED` characters.
 const MAX_OPTIONS: usize = 200;
-/// Beside a format, a longer pattern only spells that format out.
+/// If there is a `format`, a pattern longer than this probably just spells it out, and is left out of the message.
 const MAX_PATTERN_BESIDE_FORMAT: usize = 80;
 
-/// With their articles, in the order that a message lists them.
+/// The name of each type in a message, in the order that messages list them.
 pub const TYPES: [(Types, &str); 7] = [
     (Types::BOOLEAN, "a boolean"),
     (Types::INTEGER, "an integer"),
@@ -23,7 +24,7 @@ pub const TYPES: [(Types, &str); 7] = [
     (Types::NULL, "null"),
 ];
 
-/// Such as `an integer (at least 1, at most 5) or null`. `None` if there is nothing to say.
+/// Describes `branches`, as in `an integer (at least 1, at most 5) or null`. Returns `None` if there is nothing to say.
 pub fn expectation(branches: &[&Branch]) -> Option<String> {
     let shown = &branches[..branches.len().min(MAX_OPTIONS)];
     let mut values = Vec::new();
@@ -47,7 +48,7 @@ pub fn expectation(branches: &[&Branch]) -> Option<String> {
             }
         }
     }
-    // Null comes after the cut, since a model that is not told of it makes a value up.
+    // Add null after shortening, so that it is never cut off. A model that is not told of null makes a value up.
     let mut words = Vec::new();
     add_once(&mut words, shorten(&options.join(" or "), MAX_LISTED));
     words.extend(takes_null(branches).then(|| "null".to_owned()));
@@ -68,7 +69,7 @@ fn add_once(list: &mut Vec<String>, text: String) {
     }
 }
 
-/// One type of `branch`, with its format and bounds.
+/// Describes one type of `branch`, with its format and bounds.
 fn phrase(branch: &Branch, types: Types, name: &str) -> String {
     let (mut name, mut details) = (name.to_owned(), Vec::new());
     let measure = match types {
@@ -101,7 +102,7 @@ fn phrase(branch: &Branch, types: Types, name: &str) -> String {
     if details.is_empty() { name } else { format!("{name} ({})", details.join(", ")) }
 }
 
-/// The values that `branch` has for a scalar's `keyword`. What the host's validator checks is more exact than its guide.
+/// The values that `branch` gives a scalar keyword such as `minimum`. One in `left_to_host` is more exact, and wins.
 pub fn stated(branch: &Branch, keyword: &str) -> Vec<String> {
     let mut values = Vec::new();
     for (place, keywords) in branch.keywords().iter().enumerate() {
@@ -115,7 +116,7 @@ pub fn stated(branch: &Branch, keyword: &str) -> Vec<String> {
     values
 }
 
-/// Each pattern is one that every schema library accepts under that name.
+/// Describes a `format`. Where a form such as `YYYY-MM-DD` is given, every schema library accepts it.
 pub fn format_words(format: &str) -> String {
     match format {
         "date" => "a date as YYYY-MM-DD",
@@ -133,7 +134,7 @@ pub fn format_words(format: &str) -> String {
     .to_owned()
 }
 
-/// Whether `value` is all that [`expectation`] says of `branch`, as far as that can be checked without the host.
+/// Whether `value` meets the [`expectation`] for `branch`, as far as that can be checked without the host.
 pub fn meets(branch: &Branch, value: Value) -> bool {
     let is_long_enough =
         |least: &String| least.parse().map_or(true, |least: usize| value.characters().chars().count() >= least);

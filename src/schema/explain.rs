@@ -1,5 +1,5 @@
-//! A validator's objections as field errors. The validator says where a value is wrong, and the schema's shapes say
-//! what is wanted there. The validator's own words stay for what the shapes cannot know.
+//! Turns a validator's objections into field errors. The validator says where a value is wrong, and the shapes say what
+//! is expected there. The validator's own words are kept for rules that the shapes do not know.
 
 use std::collections::HashSet;
 
@@ -14,28 +14,29 @@ use super::{FORBIDDEN_KEY, FieldError, Types};
 use crate::json::{Kind, Number, Segment, Value, format_path, is_json_number};
 use crate::sort::sort_by;
 
-/// How many places' expectations are kept.
+/// How many descriptions of what is expected are cached.
 const REMEMBERED: usize = 32;
 
 pub const MISSING_KEY: &str = "is required, but missing";
 
-/// One thing that a validator has against a value.
+/// One error as a validator reports it, before it is worded as a field error.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Objection {
-    /// The keys and indices that lead to the place. A transform may have made a place that the value lacks.
+    /// The keys and indices that lead to the error. After a transform, they may name a place that the value lacks.
     pub steps: Vec<String>,
-    /// The same, as a field error shows it.
+    /// The same path, formatted as in a field error.
     pub path: String,
     pub message: String,
-    /// `message` is the validator's usual wording, without the value. Any other message is passed on as it is.
+    /// Whether `message` is the validator's default wording, which omits the value. A custom message is passed on as
+    /// is.
     pub is_stock: bool,
     pub rule: Rule,
 }
 
 impl Objection {
-    /// One in llmend's own words, which leave the value out.
+    /// An objection in llmend's own default wording, which omits the value.
     pub fn stock(segments: Vec<Segment>, message: String, rule: Rule) -> Self {
         let path = format_path(&segments);
         let step = |segment| match segment {
@@ -51,20 +52,20 @@ impl Objection {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BrokenRule"))]
 pub enum Rule {
-    /// One that a shape can check: a type, a list of values, a bound, a pattern or a required key.
+    /// A rule that a shape can check: a type, an enum, a bound, a pattern or a required key.
     Shape,
     /// No branch of a union matches, and the fault may lie further in.
     Union,
     /// A guide can name a format or a divisor, but only the host's validator can check it.
     Format,
     MultipleOf,
-    /// A refinement, or a keyword that no shape holds.
+    /// A refinement, or a keyword that shapes do not express.
     Other,
 }
 
-/// `shape` is the one among `shapes` that `root` should have.
+/// The field errors for `objections` to `root`, which should have had `shape`.
 pub fn explain(shapes: &[Shape], shape: ShapeId, root: Value, mut objections: Vec<Objection>) -> Vec<FieldError> {
-    // Those within one value are then side by side, so one walk meets them all.
+    // Sorting by path puts the objections inside each value next to each other, so one walk finds them all.
     sort_by(&mut objections, |one, other| one.steps.cmp(&other.steps));
     let mut walk = Walk { shapes, path: Vec::new(), found: Vec::new(), last_wanted: Default::default() };
     walk.visit(root, &Place { shapes: vec![shape], ..Place::default() }, &objections, false);
@@ -74,7 +75,7 @@ pub fn explain(shapes: &[Shape], shape: ShapeId, root: Value, mut objections: Ve
 /// What the schema says of one value.
 #[derive(Default)]
 struct Place {
-    /// It may have any of these.
+    /// The value may have any one of these shapes.
     shapes: Vec<ShapeId>,
     is_optional: bool,
     is_forbidden: bool,
@@ -84,7 +85,7 @@ struct Walk<'s> {
     shapes: &'s [Shape],
     path: Vec<Segment>,
     found: Vec<FieldError>,
-    /// The errors in a list's items ask again and again what the same few shapes want.
+    /// Recent results of `wanted`. Errors in a long list ask about the same few shapes again and again.
     last_wanted: Vec<(Vec<ShapeId>, Option<String>)>,
 }
 
@@ -109,8 +110,8 @@ impl<'s> Walk<'s> {
         wanted
     }
 
-    /// `objections` are those at `value` and inside it. `is_suspect` says that it is inside a union that was refused
-    /// as a whole, so the shapes have to find the fault.
+    /// Words the `objections` at and inside `value`. `is_suspect` means that `value` is inside a union that the
+    /// validator rejected as a whole, so the shapes have to find what is wrong.
     fn visit(&mut self, value: Value, place: &Place, objections: &[Objection], is_suspect: bool) {
         let depth = self.path.len();
         let (here, inside) = objections.split_at(objections.partition_point(|it| it.steps.len() == depth));
@@ -143,7 +144,7 @@ impl<'s> Walk<'s> {
         }
     }
 
-    /// The lines about `value` itself. `is_misfit` says that it meets none of its branches.
+    /// Adds the errors about `value` itself. `is_misfit` means that it meets none of its branches.
     fn word(&mut self, value: Value, place: &Place, objections: &[Objection], is_misfit: bool) {
         let branches = self.branches(place);
         let got = got(value, &branches);
@@ -178,7 +179,7 @@ impl<'s> Walk<'s> {
                 None => format!("expected nothing here, got {got}"),
             });
         } else if is_unexplained && value.kind() != Kind::Null && (is_optional || !or_null.is_empty()) {
-            // A model that hears only of the refinement makes up a value that passes, where it could give none.
+            // Mention null or omission too. Otherwise a model that has no real value makes one up to pass the check.
             self.say(format!("expected another value{or_null}{or_absent}, got {got}"));
         }
     }
@@ -232,7 +233,7 @@ impl<'s> Walk<'s> {
         }
     }
 
-    /// Says which keys `object` lacks that every candidate requires.
+    /// Reports each key that `object` lacks and that every candidate branch requires.
     fn search_for_missing(&mut self, object: Value, candidates: &[&'s Branch]) {
         let Some(fewest) = candidates.iter().min_by_key(|branch| branch.required_count) else { return };
         let required = object.members().filter_map(|it| fewest.property(&it.key.text())).filter(|it| it.required);
@@ -248,7 +249,7 @@ impl<'s> Walk<'s> {
         }
     }
 
-    /// The branches that a container may be meant as: those of its type, and of them, those whose tags it has.
+    /// The branches that a container was probably meant as: those of its type, narrowed by its tags if any match.
     fn candidates(&self, value: Value, place: &Place) -> Vec<&'s Branch> {
         let is_of_type = |branch: &&Branch| value.is_container() && branch.types.admit(value);
         let mut tagged = Vec::from_iter(self.contenders(value, place).filter(is_of_type));
@@ -317,7 +318,7 @@ impl<'s> Walk<'s> {
     }
 }
 
-/// The value as it was written, with what is not plain from that: its size, or that it has too many digits.
+/// The "got …" part of a message: the value, with its size or its excess of digits if that is what is wrong.
 fn got(value: Value, branches: &[&Branch]) -> String {
     let count = if value.is_container() { value.len() } else { 0 };
     let any = |types, test: &dyn Fn(&Branch) -> bool| branches.iter().any(|it| it.admits(types) && test(it));

@@ -1,11 +1,11 @@
-//! Finding the entries of a long list by a text that each has.
+//! A sorted index from strings to positions in a list.
 
 use crate::sort::sort_by;
 
 /// Up to this many names, values or branches, a plain search is quicker than an index.
 pub const FEW: usize = 12;
 
-/// Texts, each with a place in some list. A text may have several places, and a place several texts.
+/// Pairs of a string and a position (*place*). A string may have several places, and a place several strings.
 pub struct Index(Vec<(String, usize)>);
 
 impl Index {

@@ -1,4 +1,4 @@
-//! The verdict of the shapes, for a schema that they hold exactly.
+//! Validates a value by the shapes alone, for a schema that they express exactly.
 
 use super::Types;
 use super::explain::{MISSING_KEY, Objection, Rule};
@@ -11,7 +11,7 @@ use crate::sort::sort_by;
 
 pub struct Judge<'s> {
     shapes: &'s [Shape],
-    /// By the ids of a container and a union.
+    /// Cached results, keyed by the ids of a container and of a union's shape.
     verdicts: Memo<(u32, u32), bool>,
     path: Vec<Segment>,
     objections: Vec<Objection>,
@@ -38,7 +38,7 @@ impl<'s> Judge<'s> {
         verdict
     }
 
-    /// The first [`MAX_VIOLATIONS`] places that are at fault. `explain` says what is wanted there.
+    /// Finds the first [`MAX_VIOLATIONS`] invalid places. `explain` later says what is expected at each.
     pub fn objections(mut self, value: Value, shape: ShapeId) -> Vec<Objection> {
         self.search(value, shape);
         self.objections

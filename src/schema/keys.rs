@@ -1,4 +1,5 @@
-//! Questions about an object's keys that depend on what those keys take. None walks all the keys of a wide schema.
+//! Queries about an object's properties that depend on their shapes. Results are cached, so that a schema with many
+//! keys is not walked for each value.
 
 use super::index::FEW;
 use super::names::words_of;
@@ -7,7 +8,7 @@ use crate::json::Tree;
 use crate::sort::sort_by;
 
 impl Schema {
-    /// Whether `property` lists its values, so that its value can rule a branch out.
+    /// Whether `property` has an `enum` or a `const`, so that its value can rule out a branch of a union.
     pub(crate) fn is_tag(&self, property: &Property) -> bool {
         matches!(self.branches(property.shape), [only] if only.allowed.is_some())
     }
@@ -16,7 +17,7 @@ impl Schema {
         *branch.lookups.has_required_tag.get_or_init(|| branch.required().any(|property| self.is_tag(property)))
     }
 
-    /// The required properties that admit null. A key that takes anything has not been declared nullable.
+    /// The required properties that are declared nullable. A property that accepts any value does not count.
     pub(crate) fn required_nullables<'b>(&self, branch: &'b Branch) -> impl Iterator<Item = &'b Property> + use<'b> {
         let is_wanted = |property: &Property| {
             let takes_anything = self.branches(property.shape).iter().any(|it| it.types == Types::ALL);
@@ -25,8 +26,8 @@ impl Schema {
         branch.properties_at(branch.lookups.nullable.get_or_init(|| branch.places_of(&is_wanted)))
     }
 
-    /// The places of the optional properties that have `word` among their [`words_of`], in groups that take the same
-    /// values.
+    /// The indices of the optional properties that have `word` among their [`words_of`], grouped so that the properties
+    /// in a group accept the same values.
     pub(crate) fn options_with_word<'b>(&self, branch: &'b Branch, word: &str) -> &'b [Vec<usize>] {
         let words = branch.lookups.words.get_or_init(|| self.options_by_word(branch));
         words.binary_search_by(|(own, _)| own.as_str().cmp(word)).map_or(&[], |found| &words[found].1)
@@ -46,7 +47,7 @@ impl Schema {
         uses.chunk_by(|one, other| one.0 == other.0).map(|uses| (uses[0].0.clone(), groups(uses))).collect()
     }
 
-    /// Equal only for shapes that take the same values. One that takes a container, or is long, is its own id.
+    /// A key that is equal only for shapes that accept the same values. A complex shape just gets its own id.
     fn signature(&self, shape: ShapeId) -> String {
         let (branches, mut signature) = (self.branches(shape), String::new());
         let size = |branch: &Branch| 1 + branch.allowed.as_ref().map_or(0, Vec::len);

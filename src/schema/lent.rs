@@ -1,5 +1,5 @@
-//! The validator of `llmend/lite`, which its host lends it. The host gets a schema's standard form, and reads a value
-//! one level at a time, so that no copy of the whole is ever made.
+//! The validator of `llmend/lite`, which is borrowed from the JavaScript host. The host gets the schema's standard
+//! form, and reads a value one level at a time, so the whole value is never copied.
 
 use super::SchemaError;
 use super::expansion::check_expansion;
@@ -31,7 +31,7 @@ impl Validator {
         self.with_subject(value, |subject| self.checker.accepts(subject))
     }
 
-    /// It stops at `budget` of them, counting those of a union's branches.
+    /// The violations in `value`. It stops after `budget` of them, counting those inside a union's branches.
     pub fn violations(&self, value: Value, budget: usize) -> Vec<Violation> {
         let json = self.with_subject(value, |subject| self.checker.violations(subject, budget));
         let Some(lists) = json.as_deref().and_then(|json| parse_strict(json).ok()) else {
@@ -48,7 +48,7 @@ impl Validator {
         ask(&Subject { root: value.id(), read: &|id| top_level(tree.value(id)), after, passes })
     }
 
-    /// The list at `place`. Each entry is `[id, keyword, detail]`. js/wasm/validator/violations.ts writes them.
+    /// Decodes `lists[place]`. Each entry is `[id, keyword, detail]`, as written by `js/wasm/validator/violations.ts`.
     fn read_violations(&self, lists: &[Value], place: usize) -> Vec<Violation> {
         let read = |entry: Value| {
             let mut parts = entry.children();
@@ -94,7 +94,7 @@ fn top_level(value: Value) -> String {
     }
 }
 
-/// This validator has no patterns to leave undecided.
+/// A stand-in for the full build's `Skipped`. This validator never skips a pattern.
 pub struct Skipped;
 
 impl Skipped {

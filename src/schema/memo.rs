@@ -1,4 +1,4 @@
-//! Answers about the values of one tree. Without them, nested unions would take exponential time.
+//! Caches answers about the values of one tree. Without it, nested unions would take exponential time.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::json::Value;
 
-/// The answers for values of up to this many bytes are not all kept, since each may be larger than its value.
+/// Answers about values of up to this many bytes are cleared now and then, since each may be larger than its value.
 const SMALL_VALUE: usize = 4096;
 const MAX_SMALL_ANSWERS: usize = 4096;
 
@@ -25,7 +25,7 @@ impl<Question, Answer> Default for Memo<Question, Answer> {
 }
 
 impl<Question: Hash + Eq, Answer: Copy> Memo<Question, Answer> {
-    /// `question` is about `value`.
+    /// The cached answer to `question`, which must be about `value`.
     pub fn get(&mut self, question: Question, value: Value) -> Option<Answer> {
         if value.span().len() <= SMALL_VALUE && !self.current.contains(&value.span().start) {
             self.current = value.span();

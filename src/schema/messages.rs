@@ -1,4 +1,4 @@
-//! The violations of a JSON Schema as objections, which is the form that a schema library's issues have too.
+//! Converts JSON Schema violations to objections, the form that a schema library's issues are converted to as well.
 
 use super::FORBIDDEN_KEY;
 use super::brief::{MAX_LISTED, shorten};
@@ -72,14 +72,14 @@ impl Collector<'_> {
         if self.found.len() < MAX_VIOLATIONS {
             let mut segments = self.paths.of(at);
             segments.extend(key.map(|key| Segment::Key(key.to_owned())));
-            // It is the key that is not allowed, so the message is whole without the value.
+            // The key is at fault here and not its value, so the message needs no "got …".
             let is_stock = message != FORBIDDEN_KEY;
             self.found.push(Objection { is_stock, ..Objection::stock(segments, message, rule) });
         }
     }
 }
 
-/// For a fault under a keyword that the shapes do not follow, such as `then`.
+/// Describes what was expected. It is shown where the shapes cannot say, as under `then`.
 fn expected(fault: &Fault) -> String {
     match fault {
         Fault::Type(names) => {

@@ -1,5 +1,9 @@
-//! A JSON Schema in two forms: the [`Shape`]s that guide repair, and where they do not hold all of it, a validator.
-//! That is `full`, or for `llmend/lite`, `lent`. Knows nothing of faults or how to mend them.
+//! Compiles a JSON Schema into two forms: [`Shape`]s, which guide repair, and a validator for the keywords that shapes
+//! do not cover. The validator is `full` (the `jsonschema` crate) or, in `llmend/lite`, `lent` (the host's). This
+//! module knows nothing about how values are repaired.
+//!
+//! A *shape* describes the values allowed at one place, as a union of *branches*. A *guide* is a schema that only
+//! guides repair, because the host validates with a library such as Zod.
 
 mod bounds;
 mod brief;
@@ -68,11 +72,11 @@ pub struct Schema {
     hides_parts: bool,
     written: Tree<'static>,
     last_word: LastWord,
-    /// It came with a request, and a part of it cannot be checked.
+    /// The schema came with a request, and part of it cannot be checked.
     is_partial: bool,
 }
 
-/// Who says whether a value is valid.
+/// What decides whether a value is valid.
 enum LastWord {
     /// The schema only guides repair.
     Host,
@@ -104,7 +108,8 @@ impl Schema {
         Ok(Self::of(written, shapes, LastWord::Host))
     }
 
-    /// For a schema that came with a request: checks as much as can be, and accepts every value that the whole would.
+    /// Compiles a schema that came with a request, and never fails. Whatever cannot be checked is left out, so every
+    /// value that is valid under the whole schema is still accepted.
     #[cfg(feature = "full")]
     pub(crate) fn from_request(json: &str) -> Self {
         let Ok(written) = written_of(json) else { return Self { is_partial: true, ..Self::any() } };
@@ -116,14 +121,14 @@ impl Schema {
         Self { is_partial, ..Self::of(written, shapes, validator.map_or(LastWord::Host, LastWord::Validator)) }
     }
 
-    /// The lent validator takes all of a schema or none, and one that it refuses only guides repair.
+    /// The host's validator takes all of a schema or none of it. A schema that it rejects is used only as a guide.
     #[cfg(not(feature = "full"))]
     pub(crate) fn from_request(json: &str) -> Self {
         let partial = |_| Self { is_partial: true, ..Self::guide(json).unwrap_or_else(|_| Self::any()) };
         Self::new(json).unwrap_or_else(partial)
     }
 
-    /// Whether a part of it went unchecked in the work that `skipped` is from.
+    /// Whether part of the schema went unchecked during the work that returned `skipped`.
     pub(crate) fn lacked_a_check(&self, skipped: &Skipped) -> bool {
         self.is_partial || matches!(&self.last_word, LastWord::Validator(it) if skipped.has_pattern_of(it))
     }
@@ -168,12 +173,12 @@ impl Schema {
         self.shapes[shape.0 as usize].types.intersects(types)
     }
 
-    /// Whether some branch of `shape` has a property that `key` names, however that is spelt.
+    /// Whether some branch of `shape` declares `key`, ignoring case and separators.
     pub(crate) fn declares(&self, shape: ShapeId, key: &str) -> bool {
         self.branches(shape).iter().any(|branch| branch.declares(key))
     }
 
-    /// Whether some branch of `shape` lists a string that `text` names, however that is spelt.
+    /// Whether some branch of `shape` has `text` in its `enum` or `const`, ignoring case and separators.
     pub(crate) fn lists(&self, shape: ShapeId, text: &str) -> bool {
         self.shapes[shape.0 as usize].lists(text)
     }
@@ -182,34 +187,36 @@ impl Schema {
         self.branches(shape).iter().any(|branch| !branch.properties.is_empty())
     }
 
-    /// The keys that the root object must have, if it has only one form.
+    /// The root object's required keys. The list is empty if the root is a union.
     pub(crate) fn required_keys(&self) -> Vec<String> {
         let [branch] = self.branches(self.root()) else { return Vec::new() };
         branch.properties.iter().filter(|property| property.required).map(|property| property.name.clone()).collect()
     }
 
-    /// Whether it asks for a type that JSON lacks.
+    /// Whether the schema asks for a `Date` or a bigint anywhere.
     pub(crate) fn revives(&self) -> bool {
         self.revives
     }
 
-    /// Whether it has a preprocess step, behind which it may declare keys that no shape shows.
+    /// Whether the schema has a preprocess step, behind which it may declare keys that no shape shows.
     pub(crate) fn hides_parts(&self) -> bool {
         self.hides_parts
     }
 
-    /// Whether `value` is this very schema, which is too elaborate to be so by chance.
+    /// Whether `value` equals this schema. A flat schema such as `{"type": "object"}` could match by chance, so it does
+    /// not count.
     pub(crate) fn is_written_as(&self, value: Value) -> bool {
         value.equals(self.written.root()) && value.children().any(Value::is_container)
     }
 
-    /// Whether the root object could be this very schema, with no key that is undeclared.
+    /// Whether every top-level keyword of the schema is also a declared key, so that the schema could pass as an
+    /// answer.
     pub(crate) fn declares_own_keywords(&self) -> bool {
         let is_declared = |key: &str| self.branches(self.root).iter().any(|branch| branch.property(key).is_some());
         self.written.root().entries().all(|member| is_declared(&member.key.text()))
     }
 
-    /// Whether the shapes' verdict is not enough.
+    /// Whether the schema has keywords that the shapes alone cannot check.
     pub(crate) fn needs_validator(&self) -> bool {
         matches!(self.last_word, LastWord::Validator(_))
     }
@@ -218,7 +225,7 @@ impl Schema {
         !matches!(self.last_word, LastWord::Host)
     }
 
-    /// A guide accepts everything.
+    /// Whether `value` is valid. A guide accepts everything.
     pub(crate) fn accepts(&self, value: Value) -> bool {
         match &self.last_word {
             LastWord::Host => true,
@@ -227,7 +234,7 @@ impl Schema {
         }
     }
 
-    /// A guide has none.
+    /// What is wrong with `value`. A guide reports nothing.
     pub(crate) fn field_errors(&self, value: Value) -> Vec<FieldError> {
         let objections = match &self.last_word {
             LastWord::Host => return Vec::new(),
@@ -240,14 +247,14 @@ impl Schema {
         self.explain(value, objections)
     }
 
-    /// Words what a validator has against `value`, in the same way whichever validator that is.
+    /// Turns a validator's objections to `value` into field errors, with the same wording for every validator.
     #[doc(hidden)]
     pub fn explain(&self, value: Value, objections: Vec<Objection>) -> Vec<FieldError> {
         explain::explain(&self.shapes, self.root, value, objections)
     }
 }
 
-/// The schema in JSON Schema's own words.
+/// Parses a schema, and rewrites Python's type names and OpenAPI's `nullable` as standard JSON Schema.
 fn written_of(json: &str) -> Result<Tree<'static>, SchemaError> {
     let written = parse_strict(json).map_err(|error| SchemaError::unreadable(&error.problem))?;
     let standard = python::translated(written.root()).or_else(|| nullable::translated(written.root()));

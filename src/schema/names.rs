@@ -1,4 +1,4 @@
-//! When two spellings are one name. Keys, tool names and the values that a schema lists are all compared this way.
+//! Decides when two spellings are the same name. Keys, tool names and enum values are all compared this way.
 
 use crate::json::is_space;
 
@@ -19,7 +19,7 @@ const PAIRS: [(char, char); 11] = [
 const CLOSING_PUNCTUATION: [char; 10] = ['.', ',', ';', ':', '!', '。', '，', '：', '！', '।'];
 const HYPHENS: [char; 5] = ['-', '‐', '‑', '–', '—'];
 
-/// `text` without the emphasis, quotes and closing punctuation round it.
+/// `text` without the emphasis, quotes and closing punctuation around it.
 ///
 /// ```example
 /// schema: {"items": {"enum": ["billing", "C#"]}}
@@ -39,7 +39,7 @@ pub fn undecorated(mut text: &str) -> &str {
     }
 }
 
-/// Greek has two small forms of one capital.
+/// `text` in lower case. Greek has two lower-case sigmas, which are treated as one.
 pub fn lower_case(text: &str) -> impl Iterator<Item = char> {
     text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
 }
@@ -63,7 +63,7 @@ pub fn normal_key(name: &str) -> String {
         .trim_start_matches("\\_")
         .trim_start_matches('_')
         .trim_end_matches(['_', '?', '？', '(', ')']);
-    // (B) is the option B, but (5) may be a negative amount.
+    // Drop the bracket of `(B)`, which is the option B. Keep that of `(5)`, which may be a negative amount.
     rest = rest.strip_prefix('(').filter(|inside| inside.starts_with(char::is_alphabetic)).unwrap_or(rest);
     let mut normal = String::with_capacity(rest.len());
     let mut previous = None;
@@ -101,7 +101,7 @@ fn only_separates(gap: &str, next: char) -> bool {
     is_hyphen(gap) || is_spaced_hyphen || gap == "\\_" || (gap.chars().all(is_separator) && !is_decimal_point)
 }
 
-/// What is left of a separator between two digits, so that they do not run together.
+/// The `_` that replaces a separator between two digits, so that `1-2` does not become `12`.
 ///
 /// ```example
 /// schema: {"items": {"enum": ["age_18_24"]}}
@@ -136,7 +136,7 @@ pub fn words_of(key: &str) -> Vec<String> {
     spaced.split_whitespace().chain([&*whole]).map(singular).collect()
 }
 
-/// Not always a real word, but the same for `category` and `categories`, and for `box` and `boxes`.
+/// Strips a plural ending. The result need not be a word: `category` and `categories` both give `categor`.
 fn singular(word: &str) -> String {
     let word = String::from_iter(lower_case(word));
     let stem = word.trim_end_matches(['s', 'e', 'i', 'y']);

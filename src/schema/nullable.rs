@@ -1,10 +1,10 @@
-//! OpenAPI 3.0 and Gemini write `"nullable": true` in place of the type `null`. It is put into JSON Schema's own words
-//! before anything else reads the schema.
+//! Rewrites `"nullable": true`, from OpenAPI 3.0 and Gemini, as JSON Schema's type `null`. This happens before anything
+//! else reads the schema.
 
 use super::references::subschemas;
 use crate::json::{Kind, Lookup, Splices, Value};
 
-/// The text of `root` with `null` among each such schema's types. `None` if none lacks it.
+/// The text of `root` with `null` added to the `type` of each nullable schema. Returns `None` if nothing changes.
 pub fn translated(root: Value) -> Option<String> {
     if !root.tree().values().any(|schema| types_without_null(schema).is_some()) {
         return None;
@@ -14,7 +14,8 @@ pub fn translated(root: Value) -> Option<String> {
     (!splices.is_empty()).then(|| splices.apply(root.tree().text(), root.span()).into_owned())
 }
 
-/// As in OpenAPI, `nullable` only adds to a `type` beside it. TypeBox's `Date` and `bigint` cannot stand in a list.
+/// The `type` of a nullable schema, if `null` has to be added to it. As in OpenAPI, `nullable` without a `type` has no
+/// effect. TypeBox's `Date` and `bigint` are skipped, since they are not valid in a list of types.
 fn types_without_null(schema: Value<'_>) -> Option<Value<'_>> {
     let types = schema.get("type").filter(|_| schema.get("nullable").flag() == Some(true))?;
     let lacks_null = match types.kind() {

@@ -1,5 +1,5 @@
-//! The type names of schemas that were made from Python's annotations, such as `float` or `List[str]`. They are put
-//! into JSON Schema's own words before anything else reads the schema.
+//! Rewrites type names that come from Python annotations, such as `float` or `List[str]`, as standard JSON Schema. This
+//! happens before anything else reads the schema.
 
 use super::references::subschemas;
 use super::types::types_named;
@@ -12,7 +12,7 @@ const MAX_ANNOTATION: usize = 200;
 /// Stands for every type, which JSON Schema has no name for.
 const ANY: &str = "any";
 
-/// Each type, and its names in lower case.
+/// Each JSON Schema type, with the names for it in lower case.
 const NAMES: [(&str, &str); 8] = [
     ("string", "string str char"),
     ("integer", "integer int long"),
@@ -31,8 +31,8 @@ struct Alternative {
     contents: Option<String>,
 }
 
-/// The text of `root` with each such name replaced. `None` if it has none. A name that means nothing known stays, for
-/// the validator to refuse.
+/// The text of `root` with its Python type names replaced, or `None` if it has none. An unknown name is left for the
+/// validator to reject.
 pub fn translated(root: Value) -> Option<String> {
     if !root.tree().values().any(has_foreign_type) {
         return None;
@@ -53,7 +53,7 @@ fn translate(schema: Value, splices: &mut Splices<()>) {
             splices.add(member.key.span().start..member.value.span().end, &keywords(&alternatives, Some(schema)), ());
         }
     }
-    // The keys of `dependentRequired` name properties, and so do the words in its lists.
+    // `dependentRequired` holds property names, not schemas, so a key `type` in it must not be translated.
     for inner in subschemas(schema, &|keyword| keyword != "dependentRequired") {
         translate(inner, splices);
     }
@@ -64,7 +64,7 @@ fn stated(names: Value) -> Option<Vec<Alternative>> {
     let mut alternatives = Vec::new();
     for name in names.items().chain(names.of_kind(Kind::String)) {
         let name = name.string().filter(|name| name.len() <= MAX_ANNOTATION)?.to_ascii_lowercase();
-        // "str, optional" and "int, default=5" are from docstrings. Whether a key may be absent is for `required`.
+        // "str, optional" and "int, default=5" come from docstrings. The remark is dropped, since `required` covers it.
         let (annotation, remark) = split_outside_brackets(&name, b',');
         let is_known = |remark: &str| ["optional", "default", "required"].iter().any(|it| remark.starts_with(it));
         if !remark.is_none_or(is_known) {
@@ -109,7 +109,7 @@ fn read(annotation: &str, alternatives: &mut Vec<Alternative>) -> Option<()> {
     Some(())
 }
 
-/// What stands before and after the first `separator`, without the blanks round them.
+/// Splits `text` at the first `separator` outside square brackets, and trims both parts.
 fn split_outside_brackets(text: &str, separator: u8) -> (&str, Option<&str>) {
     let mut depth = 0;
     let at = text.bytes().position(|byte| {
@@ -119,7 +119,7 @@ fn split_outside_brackets(text: &str, separator: u8) -> (&str, Option<&str>) {
     (text[..at.unwrap_or(text.len())].trim_ascii(), at.map(|at| text[at + 1..].trim_ascii()))
 }
 
-/// The members that say the same in JSON Schema. What `schema` itself says of its contents is left to stand.
+/// The JSON Schema members that express `alternatives`. An `items` or `additionalProperties` in `schema` is kept.
 fn keywords(alternatives: &[Alternative], schema: Option<Value>) -> String {
     let allows_any = alternatives.iter().any(|it| it.name == ANY);
     let (mut names, mut of_contents) = (Vec::new(), String::new());

@@ -1,9 +1,9 @@
-//! A small cache, for what is compiled from text. Compiling a schema costs as much as hundreds of small repairs.
+//! A small least-recently-used cache, so that the same schema or pattern is not compiled again for every call.
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
-/// The entry that was used last comes first.
+/// A cache of at most `capacity` entries, with the most recently used first.
 pub struct Recent<Key, T> {
     entries: RefCell<Vec<(Key, Arc<T>)>>,
     capacity: usize,

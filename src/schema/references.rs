@@ -9,22 +9,22 @@ use crate::json::{Kind, Lookup, Value};
 /// An object with more members than this has them indexed.
 const FEW_MEMBERS: usize = 16;
 
-/// A name, and the id of the value within which it holds.
+/// Something that can be looked up in a schema. Each `u32` is the id of the value that the lookup is relative to.
 #[derive(PartialEq, Eq, Hash)]
 enum Name {
     Resource(String),
     Anchor(u32, String),
     Member(u32, String),
-    /// The nearest schema with an `$id` round this one, which has a `$ref`.
+    /// The resource of a schema that has a `$ref`: the nearest enclosing schema with an `$id`, or else the root.
     ResourceOf(u32),
 }
 
 pub struct References {
-    /// The ids of the values that a schema's names stand for.
+    /// The id of the value that each name resolves to.
     ids: HashMap<Name, u32>,
-    /// The URI of each schema that has an `$id`, by its id, in order.
+    /// The id and the URI of each schema that has an `$id`, sorted by id.
     uris: Vec<(u32, String)>,
-    /// Up to draft 7, keywords beside a `$ref` do not count.
+    /// Whether keywords beside a `$ref` are ignored, as they are up to draft 7.
     pub hide_siblings: bool,
 }
 
@@ -42,6 +42,7 @@ pub fn subschemas<'s>(schema: Value<'s>, is_wanted: &dyn Fn(&str) -> bool) -> Ve
     inner
 }
 
+/// What a keyword's value holds: plain data, an object of named subschemas, or one or more subschemas.
 pub enum Holds {
     Data,
     Named,
@@ -62,16 +63,16 @@ pub fn has_references(root: Value) -> bool {
     root.values().any(|value| value.get("$ref").is_some())
 }
 
-/// Draft 7 or earlier.
+/// Whether the schema declares draft 7 or earlier.
 pub fn is_old_draft(root: Value) -> bool {
     root.get("$schema").string().is_some_and(|draft| draft.contains("draft-0"))
 }
 
-/// `reference` as a whole URI. Neither has a fragment.
+/// Resolves `reference` against the URI `base`. Neither may have a fragment.
 fn resolved(base: &str, reference: &str) -> String {
     let has_scheme = reference.split('/').next().is_some_and(|first| first.contains(':'));
     let mut segments = Vec::from_iter(base.split('/'));
-    // The scheme, the gap between its slashes, and the host.
+    // Splitting `https://host/a` at slashes gives three segments for the origin: `https:`, an empty one and the host.
     let origin = if base.contains("://") { 3 } else { 0 };
     let (kept, relative) = match reference.strip_prefix('/') {
         _ if has_scheme => (0, reference),
@@ -111,7 +112,7 @@ impl References {
         if !uri.is_empty() && fragment.is_empty() && !is_hidden {
             let uri = resolved(self.uri_of(resource), uri);
             self.ids.entry(Name::Resource(uri.clone())).or_insert(schema.id());
-            // In other drafts than 4, `id` names a schema, but does not change what a `$ref` inside it means.
+            // Outside draft 4, `id` names a schema but does not change the base URI of a `$ref` inside it.
             if schema.id() == root.id() || schema.get("$id").is_some() || has_old_ids() {
                 resource = schema.id();
                 self.uris.push((resource, uri));
@@ -156,7 +157,7 @@ impl References {
         })
     }
 
-    /// As [`Value::get`], but in constant time.
+    /// Like [`Value::get`], but in constant time.
     pub fn member<'s>(&self, object: Value<'s>, key: &str) -> Option<Value<'s>> {
         if object.len() <= FEW_MEMBERS {
             return object.get(key);

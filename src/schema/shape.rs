@@ -1,4 +1,5 @@
-//! What repair needs to know of a schema. A shape may accept more than its schema does, but never less.
+//! The parts of a shape, which is what repair needs to know of a schema. A shape may accept more than its schema does,
+//! but never less.
 
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
@@ -32,9 +33,10 @@ pub enum Revival {
 pub enum Extra {
     /// The schema does not say.
     Tolerated,
+    /// The schema explicitly allows other keys, as with `additionalProperties: true`.
     Welcomed,
     Forbidden,
-    /// The host's validator would drop it in silence.
+    /// The host's validator would silently drop the key.
     Stripped,
 }
 
@@ -45,12 +47,13 @@ pub struct Property {
     pub required: bool,
 }
 
+/// One alternative of a shape. A shape that is not a union has a single branch.
 pub struct Branch {
     pub types: Types,
     pub revival: Option<Revival>,
     /// The host's validator makes a date from any text, as `z.coerce.date()` does.
     pub coerces: bool,
-    /// From `enum` and `const`.
+    /// The values that `enum` and `const` allow, if either is present.
     pub allowed: Option<Vec<Tree<'static>>>,
     /// Sorted by name.
     pub properties: Vec<Property>,
@@ -63,12 +66,13 @@ pub struct Branch {
     pub item_count: RangeInclusive<usize>,
     pub key_count: RangeInclusive<usize>,
     pub(super) limits: Vec<Check>,
-    /// Keywords that the host's validator checks in its own way, as JSON. They guide nothing, but messages name them.
+    /// Keywords that only the host's validator checks, as JSON. They do not guide repair, but messages mention them.
     pub(super) left_to_host: Vec<String>,
     pub(super) lookups: Lookups,
 }
 
-/// What spares a walk over all of a branch's values or keys for each value of an input. Each is made when first needed.
+/// Indexes that avoid a walk over all of a branch's keys or enum values for each input value. Each is built on first
+/// use.
 #[derive(Default)]
 pub(super) struct Lookups {
     /// The allowed strings, by their [`normal_key`].
@@ -77,12 +81,12 @@ pub(super) struct Lookups {
     canonical_allowed: OnceLock<Index>,
     /// The properties, by their `normal_name`.
     normal_names: OnceLock<Index>,
-    /// The places of the required properties.
+    /// The indices of the required properties.
     required: OnceLock<Vec<usize>>,
-    /// Those of them that take null.
+    /// The indices of the required properties that are nullable.
     pub nullable: OnceLock<Vec<usize>>,
     pub has_required_tag: OnceLock<bool>,
-    /// Each word of the optional properties, sorted, with the places of those that have it, grouped by what they take.
+    /// Each word in the optional properties' names, sorted, with the indices that `Schema::options_with_word` returns.
     pub words: OnceLock<Vec<(String, Vec<Vec<usize>>)>>,
     /// `left_to_host` and then `limits`, parsed.
     keywords: OnceLock<Vec<Tree<'static>>>,
@@ -108,7 +112,7 @@ impl Branch {
         self.types.intersects(types)
     }
 
-    /// Whether a key that it does not declare is forbidden or stripped.
+    /// Whether undeclared keys are forbidden or stripped.
     pub fn is_closed(&self) -> bool {
         matches!(self.extra, Extra::Forbidden | Extra::Stripped)
     }
@@ -150,12 +154,12 @@ impl Branch {
         places.iter().map(|&place| &self.properties[place])
     }
 
-    /// Whether it takes nothing but the scalars that it lists, as JSON has them.
+    /// Whether the branch is an enum of scalars only, with no `Date` or bigint.
     pub(super) fn lists_scalars(&self) -> bool {
         self.allowed.is_some() && self.revival.is_none() && !self.admits(Types::CONTAINER)
     }
 
-    /// Those that are left to the host, and then those that are checked here.
+    /// The branch's scalar keywords, parsed: first those left to the host, and then those checked here.
     pub(super) fn keywords(&self) -> &[Tree<'static>] {
         self.lookups.keywords.get_or_init(|| {
             let all = self.left_to_host.iter().chain(self.limits.iter().map(|check| &check.keywords));
@@ -163,8 +167,8 @@ impl Branch {
         })
     }
 
-    /// The one allowed string that `text` names. Of several, the one that differs in case alone is meant.
-    /// A question mark or an ellipsis shows that the model was not sure, so it is not ignored.
+    /// The enum value that `text` is a spelling of. If several match, only one that differs in case alone is accepted.
+    /// Text with a question mark or an ellipsis does not match, since those show that the model was unsure.
     ///
     /// ```example
     /// schema: {"items": {"enum": ["re-sign", "resign"]}}
@@ -194,7 +198,7 @@ impl Branch {
         self.property(key).is_some() || self.similar_property(key).is_some()
     }
 
-    /// What may stand under `key`, however that is spelt.
+    /// The shape of the value under `key`, which may be a misspelling of a declared key.
     pub fn shape_under(&self, key: &str) -> ShapeId {
         let declared = self.property(key).or_else(|| self.similar_property(key));
         declared.map_or_else(|| self.shape_of_undeclared(key), |property| property.shape)
@@ -205,7 +209,7 @@ impl Branch {
         by_pattern.map_or(self.extra_values, |(_, shape)| *shape)
     }
 
-    /// What may stand under any key, if it treats them all alike and keeps them.
+    /// The shape of every value, if the branch is a plain record: it keeps all keys and treats them alike.
     pub fn shape_of_every_key(&self) -> Option<ShapeId> {
         (self.properties.is_empty() && self.patterns.is_empty() && !self.is_closed()).then_some(self.extra_values)
     }
@@ -228,7 +232,7 @@ impl Branch {
         self.lookups.canonical_allowed.get_or_init(|| index_by(allowed, &canonical)).has(&canonical(value))
     }
 
-    /// Whether `value` is of this branch, leaving aside what is inside it.
+    /// Whether `value` matches this branch, without looking at its items or members.
     #[inline]
     pub fn takes(&self, value: Value) -> bool {
         self.types.admit(value)
@@ -244,7 +248,7 @@ impl Branch {
         !self.limits.is_empty()
     }
 
-    /// A scalar's bounds, length, `pattern` and `format`.
+    /// Whether a scalar satisfies the branch's bounds, length, `pattern` and `format`.
     pub fn is_within_limits(&self, value: Value) -> bool {
         self.limits.iter().all(|check| check.passes(value))
     }

@@ -86,7 +86,7 @@ pub(super) fn rest_of(schema: Value<'_>) -> Option<Value<'_>> {
     schema.get(if schema.get("items").of_kind(Kind::Array).is_some() { "additionalItems" } else { "items" })
 }
 
-/// The value of a keyword such as `minItems`.
+/// Reads the value of a keyword such as `minItems` as a count.
 pub(super) fn count_of(keyword: Value) -> Option<usize> {
     let digits = keyword.number()?.integer_digits().filter(|digits| !digits.starts_with('-'))?;
     Some(digits.parse::<u32>().map_or(usize::MAX, |count| count as usize))

@@ -1,4 +1,4 @@
-//! A shape's branches, and which of them a value could belong to. A union of thousands is never walked for one value.
+//! A shape as a union of branches. Large unions are indexed, so that a value is not tried against thousands of them.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
@@ -13,24 +13,25 @@ use crate::sort::sort_by;
 /// A union of branches, with `$ref` and `allOf` already worked in.
 pub struct Shape {
     branches: Vec<Branch>,
-    /// What any of its branches admits.
+    /// The types that any of the branches admits.
     pub types: Types,
     by_value: OnceLock<Sieve>,
     by_tag: OnceLock<Option<Tag>>,
 }
 
-/// Sorts branches by the scalars that they list.
+/// An index from a scalar to the branches that could accept it.
 struct Sieve {
-    /// By the [`loose_form`] of each such scalar.
+    /// The branches that list their values, keyed by the [`loose_form`] of each value.
     listing: Index,
     /// The branches that no scalar rules out.
     others: Vec<usize>,
 }
 
-/// The key that tells the most branches apart.
+/// The key that tells the most branches apart, such as `kind` in a discriminated union.
 struct Tag {
     name: String,
-    /// Its [`normal_key`], if every branch requires it. Only then does a misspelt key count as the tag.
+    /// The tag's [`normal_key`], if every branch that has it requires it. Only then does a misspelt key count as the
+    /// tag.
     normal_name: Option<String>,
     sieve: Sieve,
 }
@@ -59,8 +60,8 @@ impl DerefMut for Shape {
 }
 
 impl Shape {
-    /// The branches that `value` may belong to, with their places, in order. One is left out only if it lists scalars,
-    /// for the value or for its tag, and no change of type or spelling would make it one of them.
+    /// The branches that `value` may belong to, with their indices, in order. A branch is left out only if it has an
+    /// enum, for the value or for its tag, that no change of type or spelling could satisfy.
     #[inline]
     pub fn contenders<'s>(
         &'s self,
@@ -79,7 +80,7 @@ impl Shape {
         admitting.next().filter(|_| admitting.next().is_none())
     }
 
-    /// Whether some branch lists a string that `text` names, however that is spelt.
+    /// Whether some branch has `text` in its enum, ignoring case and separators.
     pub fn lists(&self, text: &str) -> bool {
         let lists = |branch: &Branch| branch.listed_string(text).is_some();
         if self.len() <= FEW {
@@ -88,7 +89,8 @@ impl Shape {
         self.contenders(Tree::of_string(text).root(), &[]).any(|(_, branch)| lists(branch))
     }
 
-    /// The scalar by which [`Self::contenders`] leaves branches out, if it does.
+    /// The scalar that [`Self::contenders`] narrows the branches by: the value itself, or an object's tag. Returns
+    /// `None` if it does not narrow them.
     pub fn telling_scalar<'t>(&self, value: Value<'t>, shapes: &[Shape]) -> Option<Value<'t>> {
         match value.kind() {
             _ if self.len() <= FEW => None,
@@ -119,7 +121,7 @@ impl Tag {
             [only] if only.lists_scalars() => Some(only),
             _ => None,
         };
-        // Each key that lists scalars, once for each first value that it has in some branch.
+        // Collect distinct pairs of a key and its first enum value. The key with the most pairs is the best tag.
         let mut uses = Vec::new();
         for property in branches.iter().flat_map(|branch| &branch.properties) {
             let first = listing(property).and_then(|listing| listing.allowed.as_ref()?.first());
@@ -134,7 +136,7 @@ impl Tag {
         Some(Self { name: name.clone(), normal_name: is_required.then(|| normal_key(name)), sieve })
     }
 
-    /// A tag that is cut off, or that may be left out for being null, rules nothing out.
+    /// The tag's value in `object`, unless it is a container, is cut off, or means null. Those rule nothing out.
     fn value_in<'t>(&self, object: Value<'t>) -> Option<Value<'t>> {
         let misspelt = || {
             let normal = self.normal_name.as_ref()?;
@@ -146,7 +148,8 @@ impl Tag {
 }
 
 impl Sieve {
-    /// `deciding` gives the branch that the scalar has to fit, for each of `branches`.
+    /// Indexes `branches`. For each, `deciding` gives the branch that the scalar has to fit: itself, or that of its
+    /// tag.
     fn new<'b>(branches: &'b [Branch], deciding: &dyn Fn(&'b Branch) -> Option<&'b Branch>) -> Self {
         let (mut listing, mut others) = (Vec::new(), Vec::new());
         for (place, branch) in branches.iter().enumerate() {

@@ -1,8 +1,8 @@
 //! Why a value is invalid, in a form that both validators share.
 
-/// A validator lists no more than this many, and neither does a result.
+/// The most violations that a validator returns, and the most field errors in a result.
 pub const MAX_VIOLATIONS: usize = 1000;
-/// Nor does it make more than this many, counting those of a union's branches.
+/// The most violations that a validator may generate, counting those inside a union's branches.
 pub const MAX_WEIGHED: usize = 20_000;
 
 #[derive(Clone)]
@@ -14,18 +14,18 @@ pub struct Violation {
 
 #[derive(Clone)]
 pub enum Fault {
-    /// The names of the types that would do.
+    /// The names of the allowed types.
     Type(Vec<String>),
-    /// The list, as JSON.
+    /// The allowed values, as a JSON list.
     Enum(String),
-    /// The value, as JSON.
+    /// The required value, as JSON.
     Const(String),
     /// A keyword such as `minimum` or `maxItems`, and its number.
     Limit(&'static Limit, String),
     Format(String),
     /// A `pattern` or a `multipleOf`, in words.
     Scalar(String),
-    /// A keyword that no shape holds: what was expected instead, in words.
+    /// What was expected, in words, for a keyword that shapes do not express.
     Expected(String),
     Missing(String),
     Unexpected(String),
@@ -46,7 +46,7 @@ impl Fault {
         Self::Scalar(format!("a multiple of {number}"))
     }
 
-    /// For a keyword that no shape holds.
+    /// The fault for a keyword that shapes do not express.
     pub fn of_keyword(keyword: &str) -> Self {
         Self::Expected(match keyword {
             "uniqueItems" => "items that all differ".to_owned(),
@@ -95,7 +95,7 @@ impl Limit {
         LIMITS.iter().find(|limit| limit.keyword == keyword)
     }
 
-    /// Such as `at least 3 items`.
+    /// Describes the limit, as in `at least 3 items`.
     pub fn words(&self, number: &str) -> String {
         let bound = match self.bound {
             Bound::AtLeast => "at least ",

@@ -1,5 +1,5 @@
-//! The patterns of `patternProperties`. The validator compiles these at once and runs them without a limit, so they are
-//! tried beforehand.
+//! Checks in advance which patterns of `patternProperties` are safe to use. The validator compiles them all at once and
+//! runs them without a limit, so a costly one has to be left out beforehand.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use crate::json::{Lookup, Tree};
 use crate::schema::full::{Pattern, may_backtrack};
 use crate::schema::standard::strict_spelling;
 
-/// In the unit of [`Pattern::cost`], for one schema. It pays for about forty ordinary patterns.
+/// The budget for one schema, in the unit of [`Pattern::cost`]. It covers about forty ordinary patterns.
 const ALLOWANCE: usize = 1 << 20;
 
 pub struct KeyPatterns {

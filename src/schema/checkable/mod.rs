@@ -1,5 +1,5 @@
-//! A schema that came with someone else's request. One keyword that cannot be checked should neither take a whole agent
-//! down nor switch off the other checks, and no pattern should hold up the requests of others.
+//! Compiles as much as possible of a schema that came with someone else's request. One keyword that cannot be checked
+//! should neither stop an agent nor switch off the other checks, and a slow pattern should not delay other requests.
 
 mod key_patterns;
 mod rewrite;
@@ -13,11 +13,11 @@ use crate::json::{Tree, parse_strict};
 use key_patterns::KeyPatterns;
 use rewrite::{Rewritten, rewritten};
 
-/// The patterns that a piece of work had to leave undecided.
+/// Records which validators skipped a pattern during a piece of work, because it was invalid or too costly.
 pub struct Skipped(Undecided);
 
 impl Skipped {
-    /// All the patterns that are met in `work` share one allowance.
+    /// Runs `work`, with one budget shared among all the patterns that it meets.
     pub fn during<T>(work: impl FnOnce() -> T) -> (T, Self) {
         let (result, undecided) = within_allowance(work);
         (result, Self(undecided))
@@ -28,8 +28,8 @@ impl Skipped {
     }
 }
 
-/// The shapes and the validator of what can be checked, and whether that is less than all.
-/// `whole` are the shapes of all that is written.
+/// Returns the shapes and the validator for the checkable part of `written`, and whether anything was left out. `whole`
+/// holds the shapes of the entire schema.
 pub fn compile_checkable(written: &Tree<'static>, whole: Shapes) -> (Shapes, Option<Validator>, bool) {
     let key_patterns = KeyPatterns::of(written);
     let (mut shapes, validator, is_loose) = match key_patterns.are_all_usable.then(|| validator_of(written)) {
@@ -49,13 +49,14 @@ fn validator_of(schema: &Tree) -> Option<Validator> {
     cycles::check(schema.root()).and_then(|()| Validator::with_late_patterns(schema)).ok()
 }
 
-/// For a value that has met an undecided pattern, which passes it, and under `not` would so refuse it.
+/// The fallback validator for a value that met an undecided pattern. Such a pattern passes, which under `not` would
+/// reject the value, so this validator drops the keywords that can turn a pass into a failure.
 fn doubting_patterns(json: &str) -> Option<Validator> {
     let written = parse_strict(json).ok()?;
     validator_of(&checkable(&written, &KeyPatterns::of(&written), true).0)
 }
 
-/// What can be checked of `schema`, and whether that is less than all.
+/// The checkable part of `schema`, and whether anything was left out.
 fn checkable(schema: &Tree, key_patterns: &KeyPatterns, doubts_patterns: bool) -> (Tree<'static>, bool) {
     let reader = Reader {
         draft: Draft::of(schema.root()),
@@ -67,7 +68,7 @@ fn checkable(schema: &Tree, key_patterns: &KeyPatterns, doubts_patterns: bool) -
     let Rewritten { json, is_loose } = rewritten(schema.root(), &reader, doubts_patterns);
     match parse_strict(&json) {
         Ok(tree) => (tree.into_owned(), is_loose),
-        // It has grown past the limit on nesting.
+        // Rewriting has taken the schema past the limit on nesting.
         Err(_) => (parse_strict("true").unwrap_or_else(|_| unreachable!("this is JSON")), true),
     }
 }

@@ -1,7 +1,9 @@
-//! Writes a schema again with only what can be checked, so that it accepts every value that the whole would.
+//! Rewrites a schema with only the keywords that can be checked, so that it accepts every value that the original
+//! would.
 //!
-//! A subschema is _loose_ if it, or anything in or behind it, lacks a check. It may then accept too much. That does no harm
-//! under most keywords, but `not`, `oneOf`, `if` and `maxContains` would turn it into a refusal, so those give way.
+//! A subschema is _loose_ if a check was dropped from it, or from anything that it contains or refers to. It may then
+//! accept too much. That is harmless under most keywords, but `not`, `oneOf`, `if` and `maxContains` could turn it into
+//! a wrong rejection, so they are dropped or weakened.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -9,10 +11,10 @@ use crate::json::{Kind, Object, Raw, ToJson, Value, object};
 use crate::schema::standard::{Flaw, Keywords, Operand, Reader, is_list_of_dependencies, pointer};
 use crate::words::is_among;
 
-/// Their schemas apply to the same value as the schema that has them.
+/// Keywords whose subschemas apply to the same value as their parent schema.
 const IN_PLACE: &str = "$ref allOf anyOf oneOf not if then else dependentSchemas dependencies";
-/// A `$ref` is left out if it brings more subschemas to one value, or lies deeper among them. Both are well within what
-/// the validator takes.
+/// A `$ref` is dropped if it applies more than `MAX_REACH` subschemas to one value, or is more than `MAX_CHAIN` deep
+/// among them. Both limits are well below the validator's own.
 const MAX_REACH: usize = 2500;
 const MAX_CHAIN: usize = 128;
 
@@ -21,18 +23,18 @@ pub struct Rewritten {
     pub is_loose: bool,
 }
 
-/// All its keys are the ids of subschemas.
+/// Every `u32` here is the id of a subschema.
 struct Rewriter<'s> {
-    /// For each one that can apply to a value.
+    /// The keywords of each subschema that can apply to a value.
     keywords: BTreeMap<u32, Keywords<'s>>,
-    /// How many subschemas each brings to one value.
+    /// How many subschemas each one applies to a single value, itself included.
     reaches: HashMap<u32, usize>,
     loose: BTreeSet<u32>,
-    /// Those that a `$ref` points to. They are written once, under `$defs`.
+    /// The subschemas that a `$ref` points to. They are written once, under `$defs`.
     targets: BTreeSet<u32>,
 }
 
-/// With `doubts_patterns`, a `pattern` stays, but counts as loose.
+/// Rewrites `root`. With `doubts_patterns`, each `pattern` is kept but makes its subschema count as loose.
 pub fn rewritten(root: Value, reader: &Reader, doubts_patterns: bool) -> Rewritten {
     let mut rewriter = Rewriter::reading(root, reader);
     for id in Vec::from_iter(rewriter.keywords.keys().copied()) {
@@ -67,7 +69,7 @@ impl<'s> Rewriter<'s> {
         Self { keywords, reaches: HashMap::new(), loose: BTreeSet::new(), targets }
     }
 
-    /// Leaves out each `$ref` that goes round in a circle on one value, or multiplies too far.
+    /// Returns how many subschemas `id` applies to one value, after dropping each `$ref` that loops or expands too far.
     fn reach(&mut self, id: u32, depth: usize) -> usize {
         if let Some(&known) = self.reaches.get(&id) {
             return known;
@@ -75,7 +77,7 @@ impl<'s> Rewriter<'s> {
         let Some(own) = self.keywords.get(&id) else { return 0 };
         let in_place = own.kept.iter().filter(|(keyword, _)| is_among(keyword, IN_PLACE));
         let in_place = Vec::from_iter(in_place.map(|(keyword, operand)| (keyword == "$ref", operand.schemas())));
-        // Until it is known, so that a way back to here is too far.
+        // Use the maximum until the count is known, so that a `$ref` back to this subschema is dropped.
         self.reaches.insert(id, usize::MAX);
         let mut total = 1;
         for (is_reference, schemas) in in_place {
@@ -110,7 +112,7 @@ impl<'s> Rewriter<'s> {
         }
     }
 
-    /// What stands in the place of `schema`.
+    /// The JSON to write where `schema` is used: a `$ref` if it lives under `$defs`, or else the schema itself.
     fn mention(&mut self, schema: Value<'s>) -> String {
         if self.targets.contains(&schema.id()) {
             object! { "$ref": pointer(schema) }.to_json()
@@ -135,12 +137,12 @@ impl<'s> Rewriter<'s> {
         own.kept.into_iter().fold(object, add).to_json()
     }
 
-    /// Takes out the keywords that could refuse a value because a subschema is loose. Returns the unions that a value
-    /// still has to be in.
+    /// Removes the keywords that could wrongly reject a value because a subschema is loose. Returns the weaker `anyOf`
+    /// lists that replace `oneOf` and `if`.
     fn give_way(&self, own: &mut Keywords<'s>) -> Vec<Vec<Value<'s>>> {
         let has_loose = |operand: &Operand| operand.schemas().iter().any(|it| self.loose.contains(&it.id()));
         let is_loose = |keyword, own: &Keywords| own.get(keyword).is_some_and(has_loose);
-        // What was left out may have been what evaluates a key or an item.
+        // A dropped keyword may have been the one that evaluates a key or an item.
         if own.flaw.is_some() || own.kept.iter().any(|(keyword, it)| is_among(keyword, IN_PLACE) && has_loose(it)) {
             own.take("unevaluatedProperties");
             own.take("unevaluatedItems");

@@ -1,6 +1,6 @@
-//! The keyword `pattern` in a schema that came with a request. One pattern takes as long to compile as a hundred other
-//! keywords, so it is compiled only when a value meets it, and only as many are as one reply's allowance pays for.
-//! A match that cannot be worked out is _undecided_, and passes.
+//! Runs `pattern` for a schema that came with a request. A pattern takes as long to compile as a hundred other
+//! keywords, so each is compiled only when a value reaches it, and only within a budget (*allowance*) for the reply. A
+//! match that cannot be worked out is _undecided_, and passes.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -14,14 +14,14 @@ use super::pattern::Pattern;
 use crate::json::{Lookup, Value};
 use crate::schema::Recent;
 
-/// In the unit of [`Pattern::cost`]. It pays for about 300 ordinary patterns.
+/// The budget for one reply, in the unit of [`Pattern::cost`]. It covers about 300 ordinary patterns.
 const ALLOWANCE: usize = 7 << 20;
 const COST_OF_GIVING_UP: usize = ALLOWANCE / 2;
 
 #[derive(Default)]
 struct Allowance {
     spent: usize,
-    /// Those that are paid for. `None` once a pattern has given up, so that it does not on every string.
+    /// The patterns already charged. One that is unusable or has hit its backtracking limit is `None`, and is not run.
     patterns: HashMap<String, Option<Arc<Pattern>>>,
     undecided: Undecided,
 }
@@ -35,14 +35,14 @@ thread_local! {
     static COMPILED: Recent<(String, usize), Pattern> = const { Recent::new(64) };
 }
 
-/// All the patterns that are met in `work` share one allowance.
+/// Runs `work`, with one allowance shared among all the patterns that it meets.
 pub fn within_allowance<T>(work: impl FnOnce() -> T) -> (T, Undecided) {
     let outer = CURRENT.replace(Some(Allowance::default()));
     let result = work();
     (result, CURRENT.replace(outer).unwrap_or_default().undecided)
 }
 
-/// The result of `validate`, and whether every match in it was decided. `validator` is an address.
+/// Runs `validate`, and also returns whether every match was decided. `validator` is the validator's address.
 pub fn watching<T>(validator: usize, validate: impl FnOnce() -> T) -> (T, bool) {
     HAS_UNDECIDED_MATCH.set(false);
     let result = validate();
@@ -54,7 +54,8 @@ pub fn watching<T>(validator: usize, validate: impl FnOnce() -> T) -> (T, bool) 
 }
 
 impl Allowance {
-    /// A pattern costs the same whether or not it is still compiled, so a verdict does not depend on earlier requests.
+    /// Matches `text`, or returns `None` if that is undecided. A cached pattern is charged like a new one, so that the
+    /// result does not depend on earlier requests.
     fn matches(&mut self, source: &str, text: &str) -> Option<bool> {
         if !self.patterns.contains_key(source) {
             let size_limit = Pattern::size_limit(ALLOWANCE.saturating_sub(self.spent))?;

@@ -1,4 +1,4 @@
-//! The errors of `jsonschema`, as violations.
+//! Converts the errors of `jsonschema` to violations.
 
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Error};
@@ -9,7 +9,7 @@ use crate::schema::brief::{MAX_LISTED, shorten};
 use crate::schema::standard::OwnKeyword;
 use crate::schema::violation::{Fault, Limit, MAX_VIOLATIONS, Violation};
 
-/// More than fit in a message.
+/// The most enum values to copy into a violation. More than this would not fit in a message.
 const MAX_SHOWN_OPTIONS: usize = 200;
 
 pub struct Errors<'e> {
@@ -17,12 +17,12 @@ pub struct Errors<'e> {
     pub own: &'e [OwnKeyword],
 }
 
-/// Once the budget is spent, the validator sees containers as empty, and may object to that. But a union that it was
-/// explaining at the time had failed before.
+/// Whether `error` is real. Once the error budget is spent, the validator is shown empty containers, and may report
+/// false errors about them. A union's error is still real if any error inside it is.
 fn is_sound(error: &ValidationError) -> bool {
     let has_sound_part = || match error.kind() {
         Error::AnyOf { context } | Error::OneOfNotValid { context } => context.iter().flatten().any(is_sound),
-        // It spends the budget on the items that it lists, and an empty list gives no such error.
+        // Listing the items is what spends the budget here, and a list shown as empty cannot cause this error.
         Error::UnevaluatedItems { .. } => true,
         _ => false,
     };
@@ -85,7 +85,7 @@ impl Errors<'_> {
             Error::AdditionalItems { limit } => limited("maxItems", limit),
             Error::Required { property } => Fault::Missing(property.as_str().unwrap_or_default().to_owned()),
             Error::AnyOf { context } | Error::OneOfNotValid { context } => {
-                // A wrong type rules a branch out, however late it was seen.
+                // A wrong type rules a branch out, even if it was reported after the budget was spent.
                 let counts = |error: &&ValidationError| is_sound(error) || matches!(error.kind(), Error::Type { .. });
                 let of_branch =
                     |errors: &Vec<_>| errors.iter().filter(counts).flat_map(|error| self.of(error)).collect();

@@ -12,7 +12,7 @@ use crate::schema::standard::has_unique_items;
 
 pub struct TreeJson;
 
-/// Marks the stamp of an error that was made after the budget was spent.
+/// The bit set in the stamp of an error that was made after the budget was spent.
 pub const LATE: u64 = 1 << 31;
 const UNLIMITED: usize = usize::MAX;
 
@@ -21,8 +21,8 @@ thread_local! {
     static ERROR_BUDGET: Cell<usize> = const { Cell::new(UNLIMITED) };
 }
 
-/// `jsonschema` collects every error before it gives the first. It also explains every branch of a union that fails,
-/// which for nested unions takes exponential time.
+/// Runs `diagnose` with a limit on the number of errors. `jsonschema` collects every error before it returns the first,
+/// and explains every branch of a failed union, which takes exponential time for nested unions.
 pub fn within_error_budget<T>(budget: usize, diagnose: impl FnOnce() -> T) -> T {
     ERROR_BUDGET.set(budget);
     let result = diagnose();
@@ -34,8 +34,8 @@ fn is_spent() -> bool {
     ERROR_BUDGET.get() == 0
 }
 
-/// An error carries a stamp in place of a copy of its value, which for nested errors would not be linear. That is the
-/// value's id, and perhaps [`LATE`].
+/// Charges one error to the budget, and returns its *stamp*: the value's id, with [`LATE`] set if the budget was spent.
+/// Errors carry this instead of a copy of the value, since copies for nested errors would take quadratic time.
 fn stamp(value: Value) -> u64 {
     let left = ERROR_BUDGET.get();
     ERROR_BUDGET.set(if left == UNLIMITED { left } else { left.saturating_sub(1) });
@@ -161,7 +161,7 @@ impl<'a> Node<'a, TreeJson> for Value<'a> {
         Cow::Owned(stamp(*self).into())
     }
 
-    /// While it validates, `jsonschema` looks in the root for the text that a pattern gave up on.
+    /// Defers copying the root. `jsonschema` needs a real copy only to find the text on which a pattern gave up.
     fn lazy_value(&self) -> LazyInstance<'a> {
         if self.id() > 0 {
             return LazyInstance::Ready(self.to_value());

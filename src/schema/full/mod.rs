@@ -25,7 +25,7 @@ use instance::{TreeJson, within_error_budget};
 use own::{Options, with_own_keywords};
 pub use pattern::{Pattern, may_backtrack};
 
-/// An error this many levels down counts twice against the budget.
+/// An error costs one more unit of the budget for each this many levels of nesting in the value.
 const LEVELS_PER_ERROR: usize = 16;
 const MAX_SHOWN_CAUSE: usize = 200;
 
@@ -35,7 +35,7 @@ type Fallback = LazyLock<Option<Validator>, Box<dyn FnOnce() -> Option<Validator
 pub struct Validator {
     compiled: Compiled,
     own: Arc<[OwnKeyword]>,
-    /// Judges a value that was refused while a match was undecided.
+    /// A more lenient validator, used when a value was rejected while a pattern's match was undecided.
     fallback: Option<Box<Fallback>>,
 }
 
@@ -72,7 +72,7 @@ impl Validator {
                 let compiled = build_standard(with_own_keywords(options(), Arc::clone(&own)), &serde_form(&json)?);
                 Ok(Self { compiled: compiled.map_err(|error| named(unusable(&error)))?, own, fallback: None })
             }
-            // The crate knows more, such as `$dynamicRef`.
+            // The standard form cannot express keywords such as `$dynamicRef`, but the crate can check them.
             Err(Flaw::Beyond(_)) => as_written(),
             Err(flaw) => as_written().map_err(|_| flaw.error()),
         }
@@ -90,7 +90,7 @@ impl Validator {
         }
     }
 
-    /// It stops at `budget` of them, counting those of a union's branches.
+    /// The violations in `value`. It stops after `budget` of them, counting those inside a union's branches.
     pub fn violations(&self, value: Value, budget: usize) -> Vec<Violation> {
         let diagnose = || self.compiled.iter_errors(value);
         // Each error carries its paths, which grow with its depth.
@@ -112,10 +112,10 @@ fn options() -> Options {
     jsonschema::options_for::<TreeJson>()
         .should_validate_formats(true)
         .with_format(DATE_FORMAT, |text| iso_date(text).is_some())
-        // Neither is in every draft, but both are asked for under all of them.
+        // Not every draft defines `url` and `uuid`, but schemas use them under all drafts.
         .with_format("url", |text| URI.is_valid(Tree::of_string(text).root()))
         .with_format("uuid", |text| UUID.is_valid(Tree::of_string(text).root()))
-        // Later drafts refuse real names, such as `r3---sn.example.com`, for the sake of Punycode.
+        // Use draft 4's check. Later drafts apply Punycode rules that reject real names such as `r3---sn.example.com`.
         .with_format("hostname", |text| HOSTNAME.is_valid(Tree::of_string(text).root()))
 }
 
@@ -123,8 +123,9 @@ fn serde_form(json: &str) -> Result<serde_json::Value, SchemaError> {
     serde_json::from_str(json).map_err(|why| SchemaError::unreadable(&why))
 }
 
-/// The crate checks the root of a schema against its draft's meta-schema, which in WebAssembly it compiles afresh each
-/// time. A standard form needs no such check, so the root is only a reference to it, in the draft with the smallest one.
+/// Compiles a standard form. The crate checks a schema's root against its draft's meta-schema, and in WebAssembly it
+/// compiles that meta-schema every time. A standard form needs no such check, so the root here is just a `$ref` to it,
+/// in draft 4, whose meta-schema is the smallest.
 fn build_standard(options: Options, schema: &serde_json::Value) -> Result<Compiled, ValidationError<'static>> {
     const NAME: &str = "urn:llmend:schema";
     let registry = Registry::new().add(NAME, Draft::Draft202012.create_resource_ref(schema))?.prepare()?;

@@ -1,4 +1,4 @@
-//! Lets `jsonschema` call the keywords that llmend checks for it.
+//! Registers `$own` with `jsonschema`, so that it calls back for the keywords that llmend checks itself.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::schema::standard::OwnKeyword;
 
 pub type Options = ValidationOptions<'static, Arc<dyn jsonschema::Retrieve>, TreeJson>;
 
-/// One `$own`.
+/// One use of `$own`: the indices (`places`) of the checks in `all` that it stands for.
 struct Listed {
     all: Arc<[OwnKeyword]>,
     places: Vec<usize>,
@@ -34,7 +34,7 @@ impl<'i> Keyword<'i, TreeJson> for Listed {
         self.first_failed(value).is_none()
     }
 
-    /// The error's message is the keyword's place.
+    /// The error's message is the index of the check that failed.
     fn validate(&self, value: Value<'i>) -> Result<(), ValidationError<'i>> {
         self.first_failed(value).map_or(Ok(()), |place| Err(ValidationError::custom(place.to_string())))
     }

@@ -1,34 +1,34 @@
-//! Compiling one of JavaScript's patterns at a bounded cost.
+//! Compiles a JavaScript regular expression at a bounded cost.
 
 use fancy_regex::{CompileError, Error, Regex, RegexBuilder};
 use jsonschema_regex::{RepeatedClass, Search, search_form, split_leading_lookaheads, to_rust_regex};
 
 use crate::schema::standard::strict_spelling;
 
-/// The time to compile a pattern follows the size of its automaton, and `\p{L}{200}x` makes one of many megabytes.
-/// The engine does not tell that size, so these limits are tried in turn, and those that were tried are the cost.
+/// Compile time grows with the size of a pattern's automaton, and `\p{L}{200}x` needs many megabytes. The engine does
+/// not report that size, so these limits are tried in turn, and the sum of those tried counts as the cost.
 const SIZE_LIMITS: [usize; 3] = [16 << 10, 256 << 10, 3 << 20];
-/// What it costs to read a pattern, in the same unit.
+/// The fixed cost of parsing a pattern, in the same unit.
 const COST_OF_READING: usize = 4 << 10;
 const COST_PER_BYTE: usize = 64;
 const MAX_PATTERN_BYTES: usize = 16 << 10;
 const MAX_BACKTRACKS: usize = 100_000;
 
 pub struct Pattern {
-    /// `None` if it is no pattern, or too large.
+    /// `None` if the pattern is invalid or too large.
     matcher: Option<Matcher>,
-    /// In bytes of automaton.
+    /// What compiling the pattern cost, measured in bytes of automaton.
     pub cost: usize,
 }
 
 enum Matcher {
-    /// Such as `^\p{L}{1,200}$`, which needs no automaton.
+    /// One repeated class, such as `^\p{L}{1,200}$`, which can be checked by counting and needs no automaton.
     Count(RepeatedClass),
     Engine(Regex),
 }
 
 impl Pattern {
-    /// The largest automaton that may be tried with `funds`. It takes at most half, to leave some for other patterns.
+    /// The largest size limit that a remaining budget of `funds` allows. Half is held back for other patterns.
     pub fn size_limit(funds: usize) -> Option<usize> {
         SIZE_LIMITS.into_iter().rfind(|&limit| limit <= funds / 2)
     }
@@ -44,7 +44,7 @@ impl Pattern {
         self.matcher.is_some()
     }
 
-    /// `None` if it is not usable, or backtracks too often on `text`.
+    /// Whether `text` matches. Returns `None` if the pattern is unusable, or backtracks too much on `text`.
     pub fn matches(&self, text: &str) -> Option<bool> {
         match self.matcher.as_ref()? {
             Matcher::Count(class) => Some(class.is_match(text)),
@@ -72,7 +72,7 @@ impl Matcher {
     }
 }
 
-/// Whether it has a back-reference, or a look-around other than the look-aheads at its start, which run only once.
+/// Whether the pattern has a back-reference or a look-around. Look-aheads at its start do not count, as they run once.
 pub fn may_backtrack(source: &str) -> bool {
     // A negative look-ahead takes as long as a positive one.
     let source = source.replace("(?!", "(?=");

@@ -9,7 +9,7 @@ pub enum Draft {
     Six,
     Seven,
     Of2019,
-    /// 2020-12, with the keywords that it replaced. It is also for a schema that names no draft, or an unknown one.
+    /// Draft 2020-12, plus the keywords that it replaced. A schema that names no known draft is read this way too.
     Newest,
 }
 
@@ -25,8 +25,7 @@ const NAMES: [(&str, Draft); 6] = [
 impl Draft {
     pub fn of(root: Value) -> Self {
         let own = Self::stated_by(root).unwrap_or(Self::Newest);
-        // A schema may be put together from parts of several drafts. The newest counts, so
-        // that no part has a keyword that is passed over.
+        // A schema may combine parts from several drafts. Use the newest, so that newer keywords are not ignored.
         root.values().filter_map(Self::stated_by).fold(own, |one, other| if other > one { other } else { one })
     }
 
@@ -35,13 +34,13 @@ impl Draft {
         Some(NAMES.iter().find(|(name, _)| uri.contains(name)).map_or(Self::Newest, |(_, draft)| *draft))
     }
 
-    /// `false` for a keyword that only other drafts have.
+    /// Whether `keyword` counts in this draft. It is `false` only for keywords that belong to other drafts.
     pub fn knows(self, keyword: &str) -> bool {
         match keyword {
             "extends" | "disallow" | "divisibleBy" => self == Self::Three,
             "const" | "contains" | "propertyNames" => self >= Self::Six,
             "if" | "then" | "else" => self >= Self::Seven,
-            // Later drafts have them as annotations.
+            // Later drafts treat these as annotations.
             "contentEncoding" | "contentMediaType" => self == Self::Seven,
             "$recursiveRef" | "dependentRequired" | "dependentSchemas" | "minContains" | "maxContains" => {
                 self >= Self::Of2019

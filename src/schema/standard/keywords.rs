@@ -1,4 +1,4 @@
-//! The keywords of one schema, from whichever draft, as draft 2020-12 says them. Annotations are passed over.
+//! Reads the keywords of one subschema, from any draft, and restates them in draft 2020-12. Annotations are dropped.
 
 use std::collections::HashSet;
 
@@ -13,10 +13,10 @@ use crate::schema::types::{count_of, types_named};
 use crate::schema::violation::{Limit, Measure};
 use crate::words::is_among;
 
-/// They are asserted under every draft. Any other format is an annotation.
+/// The formats that are checked, under every draft. Any other format is ignored.
 const FORMATS: &str = "date date-time time duration email hostname ipv4 ipv6 uri url uri-reference uri-template iri \
     iri-reference uuid json-pointer relative-json-pointer regex";
-/// An empty list under one of these asks for nothing. PHP writes an empty object so.
+/// An empty list under one of these keywords is ignored. PHP writes an empty object as `[]`.
 const MAY_BE_EMPTY: &str =
     "allOf prefixItems properties patternProperties dependencies dependentRequired dependentSchemas";
 const MAX_SHOWN_PATH: usize = 120;
@@ -41,7 +41,7 @@ impl<'s> Operand<'s> {
         }
     }
 
-    /// As JSON. `mention` gives what stands in the place of a subschema.
+    /// The operand as JSON. `mention` gives the JSON to write for each subschema.
     pub fn written(self, keyword: &str, mention: &mut dyn FnMut(Value<'s>) -> String) -> String {
         match self {
             Self::Json(json) => json,
@@ -61,7 +61,7 @@ impl<'s> Operand<'s> {
 
 pub struct Keywords<'s> {
     pub kept: Vec<(String, Operand<'s>)>,
-    /// The first thing that the schema asserts, and that is not among them.
+    /// The first keyword that could not be kept, although it affects validation.
     pub flaw: Option<Flaw<'s>>,
 }
 
@@ -71,7 +71,7 @@ pub enum Flaw<'s> {
     Malformed(Value<'s>),
     Pattern(Value<'s>),
     Unresolved(Value<'s>),
-    /// It has a meaning, which the standard form cannot hold.
+    /// The keyword is valid, but the standard form cannot express it.
     Beyond(Value<'s>),
 }
 
@@ -93,9 +93,9 @@ impl Flaw<'_> {
 pub struct Reader<'r> {
     pub draft: Draft,
     pub references: &'r References,
-    /// Whether a `$ref` may name a draft's own schema. The `jsonschema` crate has those built in.
+    /// Whether a `$ref` may point to a draft's meta-schema. The `jsonschema` crate has those built in.
     pub keeps_refs_to_drafts: bool,
-    /// Whether a `pattern` can be used, and whether one of `patternProperties` can.
+    /// Whether a `pattern` can be used. The next field does the same for the keys of `patternProperties`.
     pub takes_pattern: &'r dyn Fn(&str) -> bool,
     pub takes_key_pattern: &'r dyn Fn(&str) -> bool,
 }
@@ -166,7 +166,7 @@ impl Reader<'_> {
                 (keyword, source.map(|source| Operand::Json(strict_spelling(&source).to_json())))
             }
             "minContains" | "maxContains" => (keyword, json_if(count_of(value).is_some())),
-            // Draft 4 has a flag beside the bound.
+            // In draft 4, these keywords are booleans that modify `minimum` and `maximum`.
             "exclusiveMinimum" | "exclusiveMaximum" if value.flag().is_some() => {
                 let bound = schema.get(if keyword == "exclusiveMinimum" { "minimum" } else { "maximum" });
                 let Some(bound) = bound.of_kind(Kind::Number).filter(|_| value.kind() == Kind::True) else { return };
@@ -222,7 +222,7 @@ impl Reader<'_> {
                 keywords.note(Flaw::Pattern(key));
                 return None;
             }
-            // Two patterns may have one strict spelling, and an object has each key once.
+            // Two patterns may have the same strict spelling, and keys must be unique, so pad with an empty group.
             let mut spelling = strict_spelling(&source);
             while !spellings.insert(spelling.clone()) {
                 spelling.push_str("(?:)");
@@ -231,7 +231,8 @@ impl Reader<'_> {
         })
     }
 
-    /// Some keywords apply to what their neighbours do not describe, so they cannot stay when a neighbour has gone.
+    /// Relaxes keywords that depend on a dropped one. Without `properties`, for example, `additionalProperties: false`
+    /// would reject every key.
     fn mind_lost_declarations(&self, schema: Value, keywords: &mut Keywords) {
         let is_lost = |keyword, keywords: &Keywords| {
             let stated =
@@ -245,7 +246,7 @@ impl Reader<'_> {
         if is_lost("prefixItems", keywords) {
             keywords.take("items");
         }
-        // Without `minContains: 0`, one item would have to match.
+        // The dropped `minContains` may have been 0, and `contains` alone would demand a match.
         if is_lost("minContains", keywords) {
             keywords.take("contains");
         }
@@ -260,12 +261,12 @@ fn is_schema(value: Value) -> bool {
     matches!(value.kind(), Kind::Object | Kind::True | Kind::False)
 }
 
-/// Where a `$ref` finds `target` once the schema is written again.
+/// The `$ref` pointer to `target` in the rewritten schema.
 pub fn pointer(target: Value) -> String {
     format!("#/$defs/{}", target.id())
 }
 
-/// `dependencies` holds schemas and lists of names side by side.
+/// Whether `inner` is a list of property names rather than a schema. `dependencies` can hold both.
 pub fn is_list_of_dependencies(keyword: &str, inner: Value) -> bool {
     matches!(keyword, "dependencies" | "dependentRequired") && is_list_of_names(inner)
 }
@@ -289,7 +290,7 @@ fn named<'s>(value: Value<'s>, spelling: &mut dyn FnMut(Value<'s>) -> Option<Str
     Some(Operand::Named(members.filter_map(|it| Some((spelling(it.key)?, it.value))).collect()))
 }
 
-/// TypeBox has two names of its own, which cannot stand in a list.
+/// Normalises `type`. TypeBox's `bigint` and `Date` become `integer` and `string`, but are not valid inside a list.
 fn type_names(value: Value<'_>) -> Option<Operand<'_>> {
     let is_standard = |name: Value| types_named(name).is_some() && !name.is("bigint") && !name.is("Date");
     Some(Operand::Json(match value.string().as_deref() {
@@ -303,7 +304,7 @@ fn type_names(value: Value<'_>) -> Option<Operand<'_>> {
     }))
 }
 
-/// `additionalItems: false` is a limit on the length, which makes one message in place of one for each item.
+/// Rewrites `additionalItems: false` as `maxItems`, which gives one error instead of one for each surplus item.
 fn close_tuple(schema: Value, keywords: &mut Keywords) {
     let is_closed = schema.get("additionalItems").flag() == Some(false);
     if let Some(tuple) = schema.get("items").of_kind(Kind::Array).filter(|_| is_closed) {
@@ -313,7 +314,7 @@ fn close_tuple(schema: Value, keywords: &mut Keywords) {
     }
 }
 
-/// Draft 3 has `required: true` in the property's own schema.
+/// Adds `required`, including the properties that have draft 3's `required: true` in their own schema.
 fn add_required<'s>(schema: Value<'s>, keywords: &mut Keywords<'s>) {
     let stated = schema.at("required").filter(|it| it.flag().is_none());
     if let Some(malformed) = stated.filter(|&it| !is_list_of_names(it)) {

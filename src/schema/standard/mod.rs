@@ -1,6 +1,6 @@
-//! The standard form of a schema, which both validators are given: draft 2020-12, with only the keywords that assert
-//! something, and every `$ref` pointing into one `$defs`. So what is harmless in a schema as it was written, such as a
-//! repeated name or an odd annotation, never reaches a validator, and the two cannot read a draft differently.
+//! Rewrites a schema in the *standard form* that both validators get: draft 2020-12, with only the keywords that affect
+//! validation, and every `$ref` pointing into one `$defs`. Harmless flaws, such as a repeated name or an odd
+//! annotation, never reach a validator, and the two validators cannot read a draft differently.
 
 mod draft;
 mod keywords;
@@ -17,28 +17,29 @@ use crate::json::{Lookup, Object, Raw, ToJson, Value, object};
 
 pub struct Standard {
     pub json: String,
-    /// Those that `$own` stands for.
+    /// The checks that the indices under `$own` refer to.
     pub own: Vec<OwnKeyword>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Inline,
-    /// A `$ref` points to it, so it is written once, under `$defs`, if anything uses it.
+    /// A `$ref` points to the subschema, so it is written once, under `$defs`, if anything uses it.
     Target,
     UsedTarget,
 }
 
 struct Writer<'s, 'r> {
     reader: Reader<'r>,
-    /// By the ids of subschemas.
+    /// The role of each subschema, indexed by its id.
     roles: Vec<Role>,
     unwritten: Vec<Value<'s>>,
     own: Vec<OwnKeyword>,
     flaw: Option<Flaw<'s>>,
 }
 
-/// `is_pattern` says whether the validator can compile a pattern. A definition that nothing uses is not looked at.
+/// The standard form of `root`. `is_pattern` says whether the validator can compile a pattern. Unused definitions are
+/// ignored.
 pub fn standard<'s>(root: Value<'s>, is_pattern: &dyn Fn(&str) -> bool) -> Result<Standard, Flaw<'s>> {
     let references = &References::new(root);
     let takes = &|source: &str| is_pattern(&strict_spelling(source));
@@ -70,7 +71,7 @@ impl<'s> Writer<'s, '_> {
         pointer(target)
     }
 
-    /// What stands in the place of `schema`.
+    /// The JSON to write where `schema` is used: a `$ref` if it lives under `$defs`, or else the schema itself.
     fn mention(&mut self, schema: Value<'s>) -> String {
         match self.roles[schema.id() as usize] {
             Role::Inline => self.written(schema),

@@ -1,5 +1,5 @@
-//! The keywords that llmend checks for a validator, which would be slow or inexact with them. They stand in the
-//! standard form as `"$own": [0, 1]`, by their places in a list.
+//! The keywords that llmend checks itself, because the validator would be slow or inexact. In the standard form they
+//! are replaced by `"$own": [0, 1]`, which lists their indices in `Standard::own`.
 
 use std::collections::HashSet;
 
@@ -9,12 +9,12 @@ use crate::schema::brief::{MAX_LISTED, shorten};
 use crate::schema::date::{DATE_FORMAT, iso_date};
 use crate::schema::violation::Fault;
 
-/// The `jsonschema` crate goes through an `enum` of mixed types one by one.
+/// An `enum` longer than this is checked here unless it is all strings, since `jsonschema` would search it linearly.
 const FEW_OPTIONS: usize = 64;
 
 pub struct OwnKeyword {
     test: Test,
-    /// What is wrong with a value that fails it.
+    /// The fault to report for a value that fails the test.
     pub fault: Fault,
 }
 
@@ -29,7 +29,7 @@ enum Test {
 impl OwnKeyword {
     /// `None` for a keyword that is left to the validator.
     pub fn of(keyword: &str, json: &str) -> Option<Self> {
-        // JavaScript sees every number as a double, and its validator compares each item of a list with each other.
+        // In lite, more is checked here: its validator sees every number as a double, and `uniqueItems` is quadratic.
         let is_lent = cfg!(not(feature = "full"));
         let is_content = keyword.starts_with("content");
         let tree = (is_lent || is_content || keyword == "enum").then(|| parse_strict(json).ok())??;

@@ -1,13 +1,13 @@
-//! One spelling of a pattern, which Rust's engine and JavaScript's with the flag `u` read alike.
+//! Rewrites a pattern so that Rust's engine and JavaScript's (with the `u` flag) read it the same way.
 
 const ANY_CHARACTER: &str = "[^]";
 const CLASS_ESCAPES: [char; 6] = ['d', 'D', 's', 'S', 'w', 'W'];
 const BRACED_ESCAPES: [&str; 4] = ["\\p", "\\P", "\\u", "\\x"];
-/// With the flag `u`, no other sign may have a backslash, except a `-` in a class.
+/// With the `u` flag, only these symbols may be escaped, and also `-` inside a class.
 const SYNTAX: &str = r"^$\.*+?()[]{}|/";
 
-/// Without the flag `u`, JavaScript takes a sign for itself wherever it can mean nothing else, as in `[\w-.]`, `^{.*}$`
-/// and `a\:b`. This adds and removes backslashes there, and respells what Python has for the same things.
+/// Without the `u` flag, JavaScript reads a symbol literally wherever it can mean nothing else, as in `[\w-.]`,
+/// `^{.*}$` and `a\:b`. This adds or removes backslashes there, and converts Python's `\A`, `\Z` and `(?P<name>`.
 pub fn strict_spelling(source: &str) -> String {
     let is_class_escape = |text: &str| text.strip_prefix('\\').is_some_and(|it| it.starts_with(CLASS_ESCAPES));
     // JavaScript closes these classes at their first `]`, and other engines at their second.
