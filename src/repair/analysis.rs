@@ -1,4 +1,4 @@
-//! What is wrong with a text, with no schema and no repair.
+//! Lists what is wrong with a text, without a schema and without repairing it.
 
 use std::ops::Range;
 
@@ -28,7 +28,7 @@ pub struct Analysis {
 pub struct Issue {
     pub r#type: &'static str,
     pub description: String,
-    /// Byte offsets of its first occurrence.
+    /// The byte offset at which the issue's first occurrence starts.
     pub start: usize,
     pub end: usize,
 }
@@ -96,7 +96,7 @@ impl Issues {
             _ => ("no-json", 0..input.len()),
         };
         self.add(name, &format!("No value can be read: {}.", failure.message), span);
-        // Nesting past the limit has just been reported.
+        // The only possible error is nesting past the limit, which has just been reported.
         let _ = locate(input, task, &mut |found| {
             if let Found::Broken(broken) = found {
                 self.add_fixes(input, &broken.fixes);

@@ -10,7 +10,7 @@ pub fn lacks_opener(parsed: &Parsed) -> bool {
     parsed.fixes.first().is_some_and(|fix| fix.tag == Fix::MissingOpener && fix.span().start == parsed.span.start)
 }
 
-/// Whether `later`, which cannot be read, is of the same sort as `earlier`.
+/// Whether the unparsable text `later` seems to be a new version of `earlier`: both are lists, or they share a key.
 pub fn is_written_again(earlier: &Parsed, later: &str) -> bool {
     let root = earlier.tree.root();
     if root.kind() != Kind::Object {
@@ -27,14 +27,14 @@ fn keys(object: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     object.written_members().take(KEYS_COMPARED).map(|member| member.key)
 }
 
-/// Whether the two are of one kind and, if they are objects, share a key.
+/// Whether the two values are of the same kind and, if they are objects, share a key.
 fn is_alike(earlier: &Parsed, later: &Parsed) -> bool {
     let (old, new) = (earlier.tree.root(), later.tree.root());
     let is_shared = |key: Value| keys(old).any(|own| own.json() == key.json());
     old.kind() == new.kind() && (new.kind() != Kind::Object || keys(new).any(is_shared))
 }
 
-/// Whether `later`, which stands in a sentence, is part of what the model says about its answer, and no new answer.
+/// Whether `later`, which is inside a sentence, is only part of a remark about the answer and not a new answer.
 ///
 /// ```example
 /// {"name": "Ann", "age": 3}
@@ -50,7 +50,7 @@ pub fn only_remarks_on(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
     !is_alike(earlier, later) || !(remarks::corrects(between) || may_replace())
 }
 
-/// Whether `later` is a whole value of the same sort, and is announced as a correction.
+/// Whether `later` resembles `earlier`, and the text between them announces a correction.
 ///
 /// ```example
 /// {"name": "Bob"} Corrected: {"name": ""}
@@ -60,7 +60,7 @@ pub fn corrects(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
     is_alike(earlier, later) && remarks::corrects(&input[earlier.span.end..later.span.start])
 }
 
-/// Whether `later` is an object with the keys of `earlier`.
+/// Whether `later` is an object with at least as many keys as `earlier`, and at least one in common.
 ///
 /// ```example
 /// schema: {"properties": {"n": {"type": "integer"}}}
@@ -74,7 +74,7 @@ pub fn is_whole_again(_: &str, earlier: &Parsed, later: &Parsed) -> bool {
     new.kind() == Kind::Object && new.len() >= old.len() && is_alike(earlier, later)
 }
 
-/// Whether `later` was cut off before its first value, so that nothing shows it to be about something else.
+/// Whether `later` may be a new attempt that was cut off before its first value.
 ///
 /// ```example
 /// schema: {"required": ["total"]}

@@ -1,7 +1,8 @@
 //! One value in the input that may be the answer, with every edit that leads to it.
 //!
-//! Edits come in three layers. Trims and fixes apply to the input. Patches apply to the fixed text, and are traced
-//! back to the input only when a report is wanted.
+//! Edits come in three layers. *Trims* remove the text around the value, and *fixes* repair its syntax. Both apply to
+//! the input. *Patches* fit the value to the schema. They apply to the fixed text, and are traced back to the input
+//! only when a report is wanted.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -17,7 +18,7 @@ use crate::schema::{FieldError, ShapeId};
 pub struct Summary {
     pub risk: Risk,
     pub edit_count: usize,
-    /// Those that the candidate needs.
+    /// The strategies that the candidate's edits need.
     pub strategies: StrategySet,
 }
 
@@ -27,26 +28,26 @@ pub struct Candidate<'a> {
     pub parsed: Parsed<'a>,
     pub fitted: Fitted,
     pub trims: Vec<Trim>,
-    /// The ids of the strings that the host's validator has refused as they stand, in order.
+    /// The ids, in ascending order, of the strings that the host's validator has rejected.
     pub refused_strings: Vec<u32>,
 }
 
 /// What fitting has done to a value.
 #[derive(Clone, Default)]
 pub struct Fitted {
-    /// They apply to the tree's text.
+    /// The changes to make to the tree's text.
     pub patches: Splices<Patch>,
-    /// For each [`Change::Unstringify`] whose JSON has edits of its own, in the order of the text.
+    /// One for each [`Change::Unstringify`] whose JSON needed edits of its own, in the order of the text.
     pub inner_repairs: Vec<InnerRepair>,
-    /// With any of these, the value is a mismatch.
+    /// If there are any of these, the value is a mismatch.
     pub lost_answers: Vec<LostAnswer>,
     /// The ids of the dates that were left as text, because they name no time zone.
     pub zoneless_dates: Vec<u32>,
     pub cost: Cost,
 }
 
-/// The repair of the JSON in a string. Its candidate may be fifty times the size of the string, so it is not kept, but
-/// made again when its edits are wanted.
+/// A record of repairing the JSON inside a string. Its candidate can be fifty times the size of the string, so that is
+/// not kept. It is computed again if its edits are wanted.
 #[derive(Clone, Copy)]
 pub struct InnerRepair {
     /// The id of the string.
@@ -55,7 +56,7 @@ pub struct InnerRepair {
     pub circumstances: Circumstances,
 }
 
-/// What the task for the JSON in a string takes from the place of that string.
+/// The parts of a `Task` that depend on where a string is, kept so that the JSON inside it can be repaired again.
 #[derive(Clone, Copy)]
 pub struct Circumstances {
     pub shape: ShapeId,
@@ -68,11 +69,11 @@ pub struct Circumstances {
 /// A removed key that may have held the answer, or a number whose separators have two readings.
 #[derive(Clone)]
 pub struct LostAnswer {
-    /// How many patches had been made, so that it is withdrawn with them.
+    /// The number of patches at the time it was recorded, so that a rewind drops it along with them.
     pub checkpoint: usize,
-    /// The id of the key, or of the string whose JSON has it.
+    /// The id of the key or number, or of the string whose JSON contains it.
     pub subject: u32,
-    /// Its path starts at the subject.
+    /// The error, with a path relative to the subject.
     pub error: FieldError,
 }
 
@@ -82,7 +83,7 @@ pub struct RawEdit<'r> {
     pub replacement: &'r str,
     pub strategy: Strategy,
     pub risk: Risk,
-    /// It would be lossy even if nothing had been cut off.
+    /// Whether the edit would be lossy even if nothing had been cut off.
     pub loses_more_than_a_cut: bool,
     pub cause: Cause,
     /// For a patch, the id of the value or key that it is about.
@@ -105,14 +106,14 @@ impl<'a> Candidate<'a> {
     }
 
     pub fn refit(&mut self, mut fitted: Fitted) {
-        // A key that is repeated with its value means the same to every reader, so alone it is left as it is.
+        // A key repeated with an equal value is harmless, so if there are no other patches, leave it in.
         if fitted.patches.iter().all(|patch| patch.tag.change == Change::EqualDuplicate) {
             fitted.patches.truncate(0);
         }
         self.fitted = fitted;
     }
 
-    /// The reply was cut off, although the value may not show it.
+    /// Records that the reply was cut off, even if the value looks complete.
     pub fn mark_interrupted(&mut self) {
         if !self.is_truncated() {
             let span = self.input.len()..self.input.len();
@@ -128,7 +129,7 @@ impl<'a> Candidate<'a> {
         self.trims.iter().any(|trim| matches!(trim.what, Outside::Prose | Outside::Rival | Outside::Data))
     }
 
-    /// Whether a container was written, perhaps inside further strings.
+    /// Whether the model wrote a list or an object, perhaps encoded inside further strings.
     pub fn holds_container(&self) -> bool {
         let is_unstringified = self.fitted.patches.first().is_some_and(|patch| patch.tag.change == Change::Unstringify);
         self.parsed.tree.root().is_container() || is_unstringified
@@ -144,7 +145,7 @@ impl<'a> Candidate<'a> {
         self.fitted.patches.apply(text, 0..text.len())
     }
 
-    /// The input with the edits of `strategies` alone.
+    /// The input after applying only the edits that belong to `strategies`.
     pub fn text_after(&self, strategies: StrategySet) -> String {
         let (span, fixed) = (self.parsed.span.clone(), self.parsed.tree.text());
         let (fixes, patches) = (&self.parsed.fixes, &self.fitted.patches);
@@ -183,14 +184,14 @@ impl<'a> Candidate<'a> {
                 inner.strategies.iter().for_each(|strategy| summary.strategies.insert(strategy));
             }
         });
-        // A fix that a patch has absorbed was needed all the same.
+        // A fix that a patch has absorbed is not listed as an edit, but its strategy was still needed.
         for fix in self.parsed.fixes.iter() {
             summary.strategies.insert(Strategy::of(fix.tag));
         }
         summary
     }
 
-    /// The repair in the string that `edit` has replaced with its JSON.
+    /// If `edit` replaced a string with the JSON inside it, the repair that this JSON needed.
     pub fn inside(&self, edit: &RawEdit) -> Option<&InnerRepair> {
         let repairs = Some(&self.fitted.inner_repairs).filter(|_| edit.cause == Cause::Patch(Change::Unstringify))?;
         repairs.binary_search_by_key(&edit.subject, |inner| inner.subject).ok().map(|found| &repairs[found])

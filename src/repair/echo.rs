@@ -1,4 +1,4 @@
-//! Small models often write the schema back instead of an answer, and that can even be valid under it.
+//! Detects an *echo*: small models often write the schema back instead of an answer, and it can even pass validation.
 
 use super::fit::layers;
 use super::task::Task;
@@ -6,7 +6,7 @@ use crate::json::{Kind, Value};
 use crate::schema::{Branch, Types};
 
 const TYPE_NAMES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
-/// Keys that a schema may declare and also has itself.
+/// Schema keywords that are also common property names, so finding one does not show that the object is an answer.
 const SHARED_KEYS: [&str; 6] = ["title", "description", "type", "required", "id", "default"];
 
 fn type_name(value: Value) -> Option<&'static str> {
@@ -30,7 +30,7 @@ fn describes_keys(properties: Value, branches: &[Branch]) -> bool {
         && properties.members().any(|member| is_declared(&member.key.text(), branches) && is_subschema(member.value))
 }
 
-/// Whether `object` describes one of `branches`, and gives no answer beside that.
+/// Whether `object` is a schema for one of `branches`, with no actual answer beside its keywords.
 fn describes_object(object: Value, branches: &[Branch]) -> bool {
     let has_keys = branches.iter().any(|branch| !branch.properties.is_empty());
     let says_object = has_keys && type_name(object) == Some("object") && !is_declared("type", branches);
@@ -55,7 +55,7 @@ pub fn is_echo(value: Value, task: Task) -> bool {
             || describes_object(object, branches)
             || (!task.schema.admits(task.shape, Types::OBJECT) && describes_list(object))
     };
-    // Under a key of the schema's own, a schema may be the very thing that was asked for.
+    // Under a declared key, a schema may be exactly what was asked for, so do not look inside those.
     let is_own = |layer: Value| {
         layer.kind() == Kind::Object && layer.members().any(|member| is_declared(&member.key.text(), branches))
     };

@@ -11,21 +11,21 @@ use crate::json::{Fix, Risk};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Edit {
-    /// The permission that it needed.
+    /// The strategy that allows this edit.
     pub strategy: Strategy,
     #[serde(rename = "kind")]
     #[doc(hidden)]
     pub cause: Cause,
-    /// How sure it is.
+    /// How likely the edit is to have changed what the model meant.
     #[cfg_attr(feature = "typescript", ts(type = "Exclude<import('./Risk.js').Risk, 'none'>"))]
     pub risk: Risk,
-    /// A byte offset into the input.
+    /// The byte offset in the input at which the replaced text starts.
     pub start: usize,
     /// The offset just after the replaced text.
     pub end: usize,
-    /// Empty for a removal.
+    /// The new text. It is empty for a removal.
     pub replacement: String,
-    /// The value that was changed, such as `lines[2].quantity`. An edit to the syntax has none.
+    /// The path of the value that was changed, such as `lines[2].quantity`. An edit to the syntax has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     /// A sentence that says what was done.
@@ -33,7 +33,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// The rule that made it, such as `rename-key`.
+    /// The name of the rule that made the edit, such as `rename-key`.
     pub fn kind(&self) -> &'static str {
         self.cause.kind()
     }

@@ -1,4 +1,4 @@
-//! Why there is no answer.
+//! The ways in which a repair can fail, and their messages.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,27 +14,27 @@ use crate::schema::{FieldError, shorten};
 pub enum Reason {
     /// The input is blank.
     Empty,
-    /// It has only prose.
+    /// The input has only prose.
     NoJson,
-    /// It has no JSON outside its reasoning.
+    /// The input has no JSON outside its reasoning.
     OnlyReasoning,
-    /// Its JSON cannot be read, or can be read in two ways.
+    /// The JSON cannot be parsed, or is ambiguous.
     Syntax,
-    /// It is nested more than 512 deep.
+    /// The JSON is nested more than 512 levels deep.
     TooDeep,
-    /// It is longer than [`Options::max_input_bytes`].
+    /// The input is longer than [`Options::max_input_bytes`].
     TooLarge,
-    /// It repeats the schema.
+    /// The model wrote the schema back instead of a value.
     SchemaEcho,
-    /// Its JSON is a blank template, an echo or a value that the model declines to give.
+    /// The only JSON is a blank template, an echo of the prompt, or a value that the model declines to give.
     NoAnswer,
-    /// A list is wanted, but it has separate values with text between them.
+    /// A list is wanted, but the input has separate values with text between them.
     Ambiguous,
     /// The value does not fit the schema, or the caller's type.
     SchemaMismatch,
-    /// It needs an edit that [`Options::strategies`] leaves out.
+    /// The repair needs an edit that [`Options::strategies`] does not allow.
     StrategyNotListed,
-    /// It is cut off.
+    /// The input is cut off.
     Truncated,
     /// The repair would lose data, or go beyond [`Options::max_risk`].
     TooRisky,
@@ -67,7 +67,7 @@ pub struct Failure {
     pub field_errors: Vec<FieldError>,
 }
 
-/// It stands before the edit that a message ends with.
+/// Introduces the description of an edit at the end of a message. `retry_prompt` splits the message here.
 pub(super) const EDIT_LABEL: &str = "The edit: ";
 
 /// What the message says of a loss that the caller has not accepted.
@@ -100,7 +100,7 @@ impl Failure {
         Self { message, position: Some(position), line: Some(line), column: Some(column), ..self }
     }
 
-    /// For the reasons that need no detail.
+    /// A failure for one of the reasons whose message needs no details.
     pub(super) fn of(reason: Reason) -> Self {
         let extraction = |message| Self::new(reason, message).in_strategy(Some(Strategy::ExtractJson));
         match reason {
@@ -145,7 +145,7 @@ impl Failure {
         Self::new(Reason::Truncated, message).at(input, at).in_strategy(Some(Strategy::FixJsonSyntax))
     }
 
-    /// `why` says what forbids `edit`.
+    /// A failure because `edit` is too risky. `why` names what forbids it.
     pub(super) fn too_risky(input: &str, edit: &Edit, why: &str) -> Self {
         let message = format!("{why}. {EDIT_LABEL}{}", edit.message);
         Self::new(Reason::TooRisky, &message).at(input, edit.start).in_strategy(Some(edit.strategy))

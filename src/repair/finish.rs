@@ -1,29 +1,29 @@
-//! Why the model stopped, from the words that servers and SDKs have for it.
+//! Interprets the finish reasons that servers and SDKs report.
 
 use serde::Deserialize;
 
-/// Why the model stopped writing, which tells a cut from a forgotten bracket.
+/// Why the model stopped writing. This shows whether a missing bracket was cut off or just forgotten.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "Option<String>")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(as = "Option<String>"))]
 pub enum Finish {
-    /// The text alone decides.
+    /// No known reason was given, so the text alone decides whether it was cut off.
     #[default]
     Unknown,
     /// The model ended its turn.
     Stopped,
-    /// Something else did, so the text may end anywhere.
+    /// Something else stopped the model, so the text may end anywhere.
     Interrupted(Interruption),
 }
 
 /// What stopped a model before it ended its turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interruption {
-    /// Of tokens, or a stop string.
+    /// The model reached a limit, such as the maximum number of tokens.
     Limit,
-    /// By the model or by the provider's filter.
+    /// The model refused, or the provider's content filter stopped it.
     Refusal,
-    /// Of the server.
+    /// The server failed, or aborted the reply.
     Failure,
 }
 

@@ -1,10 +1,11 @@
-//! Most replies are valid as they stand. One pass with no tree can tell, and leaves whatever it doubts to the repair.
+//! The fast path for replies that are already valid. One pass that builds no tree recognises most of them, and anything
+//! doubtful goes to the full repair.
 
 use super::Options;
 use crate::json::PlainScan;
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
-/// A quick way to know that a repair would succeed and leave `input` as it is. After `false`, only a repair can tell.
+/// Quickly checks that a repair would succeed and leave `input` unchanged. `false` means only that it could not tell.
 pub fn needs_no_repair(input: &str, schema: &Schema, options: &Options) -> bool {
     input.len() <= options.max_input_bytes
         && !options.finish_reason.is_interrupted()
@@ -20,8 +21,8 @@ fn is_flawless(scan: &mut PlainScan, schema: &Schema) -> Option<()> {
     (scan.peek().is_none() && !may_be_echo(opener, count, schema)).then_some(())
 }
 
-/// A schema that is written back can be valid, and only `is_echo` can tell. It looks at an object that has none of the
-/// schema's keys or has all of its keywords, and at what a list of one holds.
+/// Whether the value might be the schema written back, which can be valid and which only `is_echo` can detect. That is
+/// possible if the schema allows any keys or declares its own keywords as keys, or if the value is a list of one.
 fn may_be_echo(opener: u8, count: usize, schema: &Schema) -> bool {
     let is_free = |branch: &Branch| branch.admits(Types::OBJECT) && branch.properties.is_empty();
     match opener {
@@ -59,7 +60,7 @@ impl Walk<'_> {
         .then_some(())
     }
 
-    /// Returns the number of its items or keys.
+    /// Checks a list or an object, and returns its number of items or keys.
     fn container(mut self, scan: &mut PlainScan, opener: u8, shape: ShapeId) -> Option<usize> {
         let types = if opener == b'[' { Types::ARRAY } else { Types::OBJECT };
         let branch = self.schema.only_branch_for(shape, types).filter(|branch| branch.allowed.is_none())?;

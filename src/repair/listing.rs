@@ -1,4 +1,4 @@
-//! A candidate's edits with their paths and messages, those in the JSON inside its strings included.
+//! Lists a candidate's edits with their paths and messages, including the edits to JSON inside its strings.
 
 use std::ops::Range;
 
@@ -8,13 +8,13 @@ use super::{Cause, Edit, Strategy};
 use crate::json::{Paths, Risk};
 
 impl Candidate<'_> {
-    /// Gives `read` the candidate of an inner repair. `task` is the one that made this candidate.
+    /// Repeats an inner repair, and passes its candidate to `read`. `task` is the task that produced `self`.
     fn reopen(&self, inner: &InnerRepair, task: Task, read: &mut dyn FnMut(&Candidate, Task)) {
         let (text, task) = (self.parsed.tree.value(inner.subject).text(), task.inside_string(inner.circumstances));
         (task.select)(&text, task).iter().flat_map(|all| all.first()).for_each(|best| read(best, task));
     }
 
-    /// Where the first string starts whose JSON, at any depth of encoding, is cut off in a way that `is_refused`.
+    /// The offset of the first string that holds cut-off JSON, at any depth, for which `is_refused` is true.
     pub fn start_of_cut_string(&self, task: Task, is_refused: &dyn Fn(&Candidate) -> bool) -> Option<usize> {
         let mut start = None;
         if !self.fitted.inner_repairs.is_empty() {

@@ -1,4 +1,4 @@
-//! Whether the caller accepts what a repair loses. Every entry point is held to this one policy.
+//! Decides whether the caller's options accept what a repair loses. Every entry point uses this one policy.
 
 use super::candidate::Candidate;
 use super::failure::LOSES_DATA;
@@ -6,7 +6,7 @@ use super::task::Task;
 use super::{Cause, Change, Failure, Handover, Truncation};
 use crate::json::{Kind, Risk};
 
-/// Why the task's options refuse `candidate`, whose riskiest edit has `risk`.
+/// The failure to return if the options refuse `candidate`. `risk` is that of its riskiest edit.
 pub fn refusal(input: &str, candidate: &Candidate, risk: Risk, task: Task) -> Option<Failure> {
     let options = task.options;
     if options.truncation == Some(Truncation::Refuse)
@@ -25,8 +25,8 @@ pub fn refusal(input: &str, candidate: &Candidate, risk: Risk, task: Task) -> Op
     }
 }
 
-/// A caller who gets only the data could not see a loss. A cut is named last, because the option that accepts any
-/// other loss accepts the cut too.
+/// Refuses a loss for a caller who gets only the data, and so could not see it. A cut is checked last, because the
+/// option that the other error suggests (`maxRisk: "lossy"`) accepts a cut too.
 fn unseen_loss(input: &str, candidate: &Candidate, task: Task) -> Option<Failure> {
     let options = task.options;
     if let Some(edit) = candidate.first_loss_apart_from_cuts(task, &|cause| !is_undeclared_key(cause)) {
@@ -41,12 +41,13 @@ fn unseen_loss(input: &str, candidate: &Candidate, task: Task) -> Option<Failure
     Some(cut(input, candidate, task, &may_lack_data)?.with_hint("To accept what arrived, pass truncation: \"recover\""))
 }
 
-/// The caller's own schema says that such a key is not wanted.
+/// Whether the edit removes an undeclared key. That is accepted, since the caller's own schema does not want the key.
 fn is_undeclared_key(cause: Cause) -> bool {
     matches!(cause, Cause::Patch(Change::RemoveKey | Change::UnusedKey))
 }
 
-/// `{"a": "x"` is whole if the schema declares only `a`. An open list could always have had another item.
+/// Whether only closing braces are missing, as in `{"a": "x"` when the schema declares only `a`. An open list never
+/// qualifies, since it could have had another item.
 fn lacks_only_braces(candidate: &Candidate) -> bool {
     candidate.parsed.ends_after_finished_value()
         && candidate.parsed.tree.root().open_values().all(|open| open.kind() == Kind::Object)
@@ -54,7 +55,7 @@ fn lacks_only_braces(candidate: &Candidate) -> bool {
         && candidate.fitted.patches.iter().all(|patch| patch.tag.change != Change::DropCut)
 }
 
-/// The failure for a cut that `is_refused`, in the reply itself or in JSON inside one of its strings.
+/// The failure for a cut for which `is_refused` is true, in the reply itself or in JSON inside one of its strings.
 fn cut(input: &str, candidate: &Candidate, task: Task, is_refused: &dyn Fn(&Candidate) -> bool) -> Option<Failure> {
     if is_refused(candidate) {
         return Some(Failure::truncated(input, input.len(), "the output is cut off before the JSON ends"));

@@ -1,5 +1,5 @@
-//! Where a closer was lost, when the schema shows it. The parser alone supplies a missing closer as late as it can,
-//! which moves the keys after that place into the wrong object.
+//! Uses the schema to find where a closing brace is missing. On its own, the parser adds the brace as late as it can,
+//! which leaves the keys after the right place in the wrong object.
 
 use std::collections::HashSet;
 
@@ -12,6 +12,8 @@ use crate::sort::sort_by;
 /// Each round reads the value again, and places one more closer in each record.
 const MAX_ROUNDS: usize = 3;
 
+/// Parses the value again with its missing closers where the schema implies, or else returns it unchanged.
+///
 /// ```example
 /// schema: {"properties": {"owner": {"properties": {"name": {}}}, "plan": {}}}
 /// {"owner": {"name": "Bo", "plan": "free"}
@@ -32,7 +34,7 @@ pub fn with_closers_placed<'a>(input: &'a str, mut parsed: Parsed<'a>, task: Tas
         if parser.advance(input, true) != Progress::Done {
             break;
         }
-        // A closer may move, but none is added: the model's own brackets have to agree.
+        // Reject the new reading if it needs more bracket fixes than the old one, or covers less of the text.
         let placed = parser.finish(input);
         if bracket_faults(&placed) > faults || placed.span.end < parsed.span.end {
             break;
@@ -47,13 +49,13 @@ fn bracket_faults(parsed: &Parsed) -> usize {
     parsed.fixes.iter().filter(|fix| is_fault(fix.tag)).count()
 }
 
-/// The one branch of `shape` that takes such a container.
+/// The branch of `shape` that accepts this kind of container, if there is exactly one.
 fn only_branch<'s>(value: Value, shape: ShapeId, schema: &'s Schema) -> Option<&'s Branch> {
     let mut branches = schema.branches(shape).iter().filter(|branch| branch.admits(Types::of(value.kind())));
     branches.next().filter(|_| value.is_container() && shape != ShapeId::ANY && branches.next().is_none())
 }
 
-/// Adds the id of the first key that belongs to the next object out, in each record. Returns whether there was one.
+/// Adds to `keys` the first key in each record that belongs to the enclosing object. Returns whether it found any.
 fn find_misplaced_keys(value: Value, shape: ShapeId, schema: &Schema, keys: &mut Vec<u32>) -> bool {
     let Some(branch) = only_branch(value, shape, schema) else { return false };
     if value.kind() == Kind::Array {

@@ -1,5 +1,5 @@
-//! From a model's output to a value that satisfies a schema: locate, parse, fit, validate.
-//! Knows nothing of its host, and never calls the user's code.
+//! Turns a model's output into a value that satisfies a schema, in four steps: locate, parse, fit and validate. It
+//! knows nothing of its host, and never calls the user's code.
 
 mod analysis;
 mod attempts;
@@ -58,8 +58,8 @@ pub fn repair<'a>(input: &'a str, schema: &'a Schema, options: &'a Options) -> O
     repair_after(0, Some(&[]), input, schema, options)
 }
 
-/// The best candidate after the first `refused`, which the host's own validator has turned down. The repair is
-/// strict, or lenient if the host gives the paths at which its validator has refused a lenient one so far.
+/// The best candidate after skipping the first `refused`, which the host's own validator has rejected. With
+/// `refused_paths`, the repair is lenient, and those are the paths at which that validator has found errors so far.
 pub fn repair_after<'a>(
     refused: usize,
     refused_paths: Option<&[String]>,
@@ -89,8 +89,8 @@ pub fn repair_after<'a>(
     }
 }
 
-/// For a reply that was interrupted. Under a grammar, blanks after a whole value can use up the tokens. But `12` may
-/// have been cut from `1234`, and a value with any text after it may have been a draft.
+/// Whether an interrupted reply is complete anyway, as when a grammar lets the model spend its last tokens on
+/// whitespace. It must be strict JSON: a value with text after it may be a draft, and `12` may be cut from `1234`.
 fn is_surely_whole(input: &str, candidates: &[Candidate]) -> bool {
     let is_whole = |tree: &Tree| tree.root().kind() != Kind::Number;
     match candidates
@@ -103,7 +103,7 @@ fn is_surely_whole(input: &str, candidates: &[Candidate]) -> bool {
     }
 }
 
-/// Fits a value that was found in `input` by other means. The text round it is not reported as edits.
+/// Fits a value that was found in `input` by other means. The text around it is not reported as edits.
 pub fn repair_parsed<'a>(input: &'a str, parsed: Parsed<'a>, schema: &'a Schema, options: &'a Options) -> Outcome<'a> {
     let task = Task::new(schema, options);
     let fitted = fit(&parsed.tree, task, None);
@@ -119,7 +119,7 @@ fn first_accepted<'a>(refused: usize, input: &'a str, candidates: Vec<Candidate<
         if is_patched_though_valid(&candidate, schema) {
             candidate.refit(Variant::Untouched.fit(&candidate, task));
         }
-        // A worse candidate does not stand in for one that has lost its answer.
+        // If this candidate has lost its answer, fail rather than fall back to a worse one.
         if !candidate.fitted.lost_answers.is_empty() {
             best_refused.get_or_insert(candidate);
             break;
@@ -152,12 +152,13 @@ fn mismatch<'a>(input: &'a str, task: Task<'a>, candidate: Candidate<'a>) -> Out
     outcome
 }
 
-/// Strict JSON that the schema accepts, with no repair.
+/// Whether `input` is strict JSON that the schema accepts with no repair.
 pub fn is_valid(input: &str, schema: &Schema) -> bool {
     input.len() <= DEFAULT_MAX_INPUT_BYTES && parse_strict(input).is_ok_and(|tree| schema.accepts(tree.root()))
 }
 
-/// Valid input is left alone, but for a misnamed optional key, even where the shape misjudges it.
+/// Whether fitting patched a value that is already valid, because a shape misjudged it. Such a value should be left
+/// alone, unless a misspelt optional key was renamed.
 fn is_patched_though_valid(candidate: &Candidate, schema: &Schema) -> bool {
     let changes = || candidate.fitted.patches.iter().map(|patch| patch.tag.change);
     schema.validates()
@@ -196,9 +197,9 @@ fn accept(candidate: &mut Candidate, schema: &Schema) -> Option<Accepted> {
 #[derive(Clone, Copy)]
 enum Variant {
     Untouched,
-    /// Without the cut value that has this id.
+    /// Drop the cut-off value that has this id.
     Without(u32),
-    /// With its dates in words written in UTC, since `z.iso.datetime()` takes no offset.
+    /// Write dates that were given in words in UTC, since `z.iso.datetime()` accepts no offset.
     InUtc,
 }
 

@@ -15,7 +15,7 @@ pub enum Strategy {
     StripFences,
     /// Takes the value out of prose and reasoning.
     ExtractJson,
-    /// Mends quotes, commas, brackets and escapes, and closes a cut.
+    /// Fixes quotes, commas, brackets and escapes, and closes output that was cut off.
     FixJsonSyntax,
     /// Converts a value to the type that the schema asks for, as `"3"` to `3`.
     CoerceTypes,
@@ -99,13 +99,13 @@ pub enum TimeZone {
 #[serde(from = "Vec<String>")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(as = "Vec<String>"))]
 pub struct Lenient {
-    /// `"yes"`, `"no"`, 1 and 0.
+    /// Reads `"yes"`, `"no"`, 1 and 0 as booleans.
     pub booleans: bool,
-    /// `"$1,200.50"` and `2_500_000`.
+    /// Reads `"$1,200.50"` and `2_500_000` as numbers.
     pub numbers: bool,
-    /// `"N/A"`, `"none"` and `""` for no value, and null for a missing key that takes it.
+    /// Reads `"N/A"`, `"none"` and `""` as no value, and adds null for a missing key that is required and nullable.
     pub nulls: bool,
-    /// `"March 3, 2025"`, and RFC 2822.
+    /// Reads dates in words, such as `"March 3, 2025"`, and RFC 2822 dates.
     pub dates: bool,
 }
 
@@ -119,7 +119,7 @@ impl Lenient {
     }
 }
 
-/// From the names of its fields, which is how a host lists them.
+/// Builds it from a list of field names, which is how a host passes the option.
 #[doc(hidden)]
 impl From<Vec<String>> for Lenient {
     fn from(names: Vec<String>) -> Self {
@@ -155,22 +155,22 @@ pub enum Output {
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Options {
-    /// The edits that are allowed: by default, all.
+    /// The strategies that may make edits. By default, all of them may.
     pub strategies: Vec<Strategy>,
-    /// Refuses a riskier repair. Unset, a function that returns bare data refuses a loss, and any other accepts it.
+    /// Refuses any riskier repair. If unset, functions that return bare data refuse a loss, and the others accept it.
     pub max_risk: Option<Risk>,
-    /// Unset, a cut counts as any other loss.
+    /// What to do with input that is cut off. If unset, a cut is treated like any other loss.
     pub truncation: Option<Truncation>,
-    /// By default, none.
+    /// The looser readings to allow. By default there are none.
     pub lenient: Lenient,
     #[serde(skip)]
     #[doc(hidden)]
     pub handover: Handover,
-    /// 16 MiB by default.
+    /// The longest input that is accepted. The default is 16 MiB.
     pub max_input_bytes: usize,
     #[doc(hidden)]
     pub output: Output,
-    /// Pass it whenever the server gives one.
+    /// Why the model stopped. Pass it whenever the server reports it.
     pub finish_reason: Finish,
     #[doc(hidden)]
     pub time_zone: Option<TimeZone>,
@@ -203,7 +203,7 @@ impl Options {
         self.max_risk.is_none_or(|max_risk| risk <= max_risk)
     }
 
-    /// Each listed strategy once: those for text first, and otherwise in the caller's order.
+    /// The listed strategies without duplicates: the text strategies first, and otherwise in the caller's order.
     pub(crate) fn pipeline(&self) -> Vec<Strategy> {
         let mut pipeline = Vec::new();
         for &strategy in &self.strategies {

@@ -32,7 +32,7 @@ pub struct Outcome<'a> {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RepairStep", optional_fields))]
 pub struct Step {
     pub strategy: Strategy,
-    /// The text after it, if it changed anything.
+    /// The text after this step, if the step changed anything.
     pub output: Option<String>,
     pub error: Option<String>,
 }
@@ -89,7 +89,7 @@ impl<'a> Outcome<'a> {
         outcome
     }
 
-    /// The outcome once the host has found that its validator drops these parts of the value.
+    /// Updates the outcome after the host has found that its validator drops the `unused` keys and items.
     pub fn with_unused(mut self, input: &'a str, unused: &Unused) -> Self {
         let Some(mut candidate) = self.candidate.take_if(|_| !unused.is_empty()) else { return self };
         unused::report(&mut candidate, unused, self.task.options);
@@ -127,7 +127,7 @@ impl<'a> Outcome<'a> {
         self.candidate.as_ref().is_some_and(Candidate::is_truncated)
     }
 
-    /// The value does not have the schema's shape. Where the schema only guides, that is no failure.
+    /// Whether the value does not fit the schema's shape. If the schema is only a guide, that alone is not a failure.
     pub fn is_misfit(&self) -> bool {
         self.candidate.as_ref().is_some_and(|candidate| !candidate.fitted.cost.fits())
     }
@@ -145,17 +145,17 @@ impl<'a> Outcome<'a> {
         })
     }
 
-    /// The value alone, without the whitespace that [`Output::Text`] keeps round it.
+    /// The value alone, without the whitespace that [`Output::Text`] keeps around it.
     pub fn value(&self) -> Option<&str> {
         self.candidate.as_ref().map(|candidate| self.value_json(candidate))
     }
 
-    /// The first 10,000 edits. A rule that must see them all asks [`Self::edits_where`].
+    /// The first 10,000 edits. To look for a particular kind among all of them, use [`Self::edits_where`].
     pub fn edits(&self) -> Vec<Edit> {
         self.edits_where(&|_, _| true)
     }
 
-    /// The first 10,000 of those that are `wanted`.
+    /// The first 10,000 edits for which `wanted` is true.
     pub(crate) fn edits_where(&self, wanted: &dyn Fn(Cause, Risk) -> bool) -> Vec<Edit> {
         let candidate = self.candidate.as_ref().filter(|_| self.summary.edit_count > 0);
         candidate.map_or_else(Vec::new, |candidate| {

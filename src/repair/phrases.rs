@@ -1,17 +1,17 @@
-//! What a short text may mean besides itself: several things, or nothing.
+//! Recognises a string that may really be several items, or a way to say "none". Neither should be wrapped in a list.
 
 use crate::schema::lower_case;
 use crate::words::is_among;
 
 const LIST_MARKS: [char; 19] =
     [',', ';', '\n', '\r', '\t', '|', '，', '；', '、', '،', '؛', '•', '·', '・', '\u{2028}', '和', '与', '及', 'と'];
-/// "And" and "or", in signs and in the most used languages.
+/// "And" and "or", as symbols and in the most common languages.
 const CONJUNCTIONS: &str = "& + / - * and or and/or und oder et ou y o e en og och i ve dan и или 및 و";
 /// A text with one of these words in it may say that there is nothing.
 const DENIALS: &str = "no not none nothing nobody cannot can't don't n/a unknown unspecified unavailable kein keine nicht \
     nichts unbekannt aucun aucune rien inconnu ninguno ninguna nada desconocido nenhum nenhuma nessuno nessuna geen \
     ingen brak yok нет неизвестно 없음";
-/// These say so only when they stand alone. They are compared by their letters.
+/// Words that mean "nothing" only when they are the whole text. Spaces and punctuation are ignored.
 const BLANKS: &str = "na nan nil null undefined empty blank missing unclear tbd tba false notapplicable notavailable \
     notfound notspecified ka 无 無 没有 暂无 未知 不明 なし 無し 該当なし 特になし";
 
@@ -54,7 +54,7 @@ pub fn may_be_several(text: &str) -> bool {
 /// ```
 pub fn may_mean_none(text: &str) -> bool {
     let text = text.trim();
-    // One point is the current folder, and two are its parent.
+    // "." and ".." are not filler, since they name the current folder and its parent.
     let is_filler = text == "..." || text.chars().all(|c| "-‐–—−_?？…∅{}()".contains(c));
     let mut words = text.split([' ', '_']).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     let letters = String::from_iter(text.chars().filter(|c| c.is_alphanumeric()));

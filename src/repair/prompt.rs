@@ -17,7 +17,7 @@ const HOW_TO_ESCAPE: &str =
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Complaint {
-    /// Absent after a success.
+    /// `None` if the repair succeeded.
     pub reason: Option<Reason>,
     pub message: String,
     pub field_errors: Vec<FieldError>,

@@ -1,4 +1,4 @@
-//! The dates and bigints that the host is to make from a repaired value's text.
+//! Tells the host which values to *revive*: to convert from JSON text to a `Date` or a bigint.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ use crate::json::{Paths, Splices, Step, Tree};
 use crate::schema::{FieldError, Objection, Revival, Rule};
 
 const MAX_FIELD_ERRORS: usize = 1000;
-/// A double holds every integer of so many digits.
+/// A double can hold every integer with this many digits exactly.
 const EXACT_DIGITS: usize = 15;
 const NEEDS_ZONE: &str = "expected an ISO 8601 date-time that ends in its time zone (Z, or an offset such as +02:00)";
 
@@ -20,20 +20,21 @@ const NEEDS_ZONE: &str = "expected an ISO 8601 date-time that ends in its time z
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Revived {
     pub into: Revival,
-    /// A line for each, since an object for each would be a hundred times the size of a short value. It has how many
-    /// steps of the last path stay, and then the further steps, as JSON with commas between. For the next item of the
-    /// same list, it has nothing. Where `JSON.parse` will not give the value's text, that follows after a tab.
+    /// One line for each value, since an object for each could be a hundred times the value's size. A line holds the
+    /// number of steps shared with the previous path, and then the remaining steps as JSON, separated by commas. It is
+    /// empty for the next item of the same list. If `JSON.parse` would not give the value's text, a tab and that text
+    /// follow.
     pub places: String,
 }
 
 #[derive(Default)]
 pub struct Revivals {
     pub values: Vec<Revived>,
-    /// About each date that would depend on the machine's time zone. Those stay text.
+    /// An error for each date that would depend on the machine's time zone. Those dates stay text.
     pub zoneless: Vec<FieldError>,
 }
 
-/// For `tree`, which has been fitted already. `patched` is its JSON after that, if patches have changed it.
+/// Finds the values to revive in `tree`, which has been fitted. `patched` is its JSON after fitting, if that differs.
 pub fn revivals(tree: &mut Tree, patched: Option<&str>, task: Task) -> Revivals {
     let mut revivals = Revivals::default();
     if task.schema.revives() && task.options.output == Output::Data {
@@ -44,7 +45,7 @@ pub fn revivals(tree: &mut Tree, patched: Option<&str>, task: Task) -> Revivals 
 }
 
 fn revivals_in(tree: &Tree, task: Task) -> Revivals {
-    // Where llmend is the validator, no one else would notice a date that stayed a string.
+    // If llmend is the validator, allow every strategy here. Nothing else would notice a date that stayed a string.
     let task = Task { lenient: Lenient::default(), ..task };
     let all = Options { strategies: Strategy::ALL.to_vec(), ..task.options.clone() };
     let fitted = fit(tree, if task.schema.validates() { Task { options: &all, ..task } } else { task }, None);

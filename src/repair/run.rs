@@ -1,4 +1,4 @@
-//! Values with nothing but separators between them, which form a list where one is wanted.
+//! A *run* is a series of values with only separators between them, such as JSON Lines. It can be read as one list.
 
 use std::ops::Range;
 
@@ -11,21 +11,21 @@ use crate::text::without_opening_fences;
 
 pub type Offer<'a> = (Parsed<'a>, Standing);
 
-/// Past this many, none of a run's lists is the answer by itself.
+/// If a run has more lists than this, none of them is offered as the answer on its own.
 const MAX_LISTS: usize = 8;
 
 pub struct Run<'a> {
     /// The first value, until a second joins it.
     alone: Option<Offer<'a>>,
-    /// Its only real value, if the others are withheld or only repeat that one.
+    /// The run's only real value, if the others are withheld or just repeat it.
     sole: Option<Offer<'a>>,
     has_several: bool,
     sequence: Sequence<'a>,
     start: usize,
     end: usize,
-    /// Its distinct lists, each of which may be the whole answer.
+    /// The distinct lists in the run, each of which may be the whole answer.
     lists: Vec<Offer<'a>>,
-    /// It has an object that looks like one of the wanted items.
+    /// The run has an object that looks like one of the wanted items.
     has_items: bool,
     has_fences: bool,
 }
@@ -46,7 +46,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// With no schema to ask for a list, values in separate fences are drafts, and a repeated value is one value.
+    /// Whether `next` continues the run. With no schema, values in separate fences are drafts and do not form one, and
+    /// a repeated value counts only once.
     ///
     /// ```example
     /// {"id": 1}
@@ -72,7 +73,7 @@ impl<'a> Run<'a> {
     pub fn push(&mut self, input: &str, next: Offer<'a>, task: Task) {
         self.has_fences |= input[self.end..next.0.span.start].contains("```");
         self.end = next.0.span.end;
-        // Known at once, a large first value need not be copied in case it is the only one.
+        // Work this out before the loop, so that a large first value is not cloned into `sole` for nothing.
         self.has_several |= self.alone.as_ref().is_some_and(|(first, standing)| {
             let is_repeated = task.shape == ShapeId::ANY && first.tree.root().equals(next.0.tree.root());
             *standing != Standing::Withheld && next.1 != Standing::Withheld && !is_repeated
@@ -97,7 +98,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// The candidates. A list stands for itself only if its neighbours are about something else, or are other drafts.
+    /// The run's candidates: the joined list, and its own lists if they may be separate drafts or unrelated to the
+    /// rest.
     pub fn finish(mut self) -> Vec<Offer<'a>> {
         if !self.has_several {
             return Vec::from_iter(self.alone.or(self.sole));
@@ -115,7 +117,7 @@ fn is_line_break(gap: Option<&str>) -> bool {
     gap.is_some_and(|gap| gap.len() < 16 && matches!(gap.trim_matches([' ', '\t', '\r', ',']), "" | "\n"))
 }
 
-/// Commas, line breaks, list markers, fences and comments, but no words.
+/// Whether `gap` holds only commas, line breaks, list markers, fences and comments, and no other words.
 fn is_separator(gap: &str) -> bool {
     gap.lines().all(|line| {
         let before_comment =

@@ -1,5 +1,5 @@
-//! The lenient repair, which is made only of an input that the strict one has refused. So the option `lenient` cannot
-//! change a value that passes without it.
+//! The lenient repair. It runs only after the strict one has failed, so the option `lenient` cannot change a value that
+//! passes without it.
 
 use std::collections::HashSet;
 
@@ -10,10 +10,10 @@ use super::task::Task;
 use super::{Failure, Outside};
 use crate::json::{Fix, Kind, Paths, parse_strict};
 
-/// The one candidate of a lenient repair, and the task as it applies to that. An earlier draft does not stand in for it.
+/// Returns only the best candidate, so that an earlier draft cannot replace it. It also updates `task` to match.
 ///
-/// `refused_paths` are where the host's validator has found fault with it. Only that validator knows, for one, that
-/// `"N/A"` is no email address.
+/// `refused_paths` are where the host's validator has rejected that candidate. Only that validator knows, for example,
+/// that `"N/A"` is not an email address.
 pub fn lenient_candidate<'a>(
     input: &'a str,
     task: &mut Task,
@@ -33,8 +33,9 @@ pub fn lenient_candidate<'a>(
     Ok(candidates)
 }
 
-/// Whether the keys that it lacks may stand in another value, or behind an ellipsis, or were left out because a sentence
-/// only speaks of it. Beside prose, `{}` is more likely a way to decline than an answer.
+/// Whether the candidate may be only part of the answer, in which case missing keys must not be filled with null. They
+/// may be in another value or behind an ellipsis, or a sentence may be quoting just a fragment. Beside prose, `{}` is
+/// more likely a refusal than an answer.
 ///
 /// ```example
 /// lenient: nulls
@@ -62,7 +63,7 @@ fn may_be_a_part(input: &str, candidate: &Candidate) -> bool {
         || after.starts_with(char::is_lowercase)
 }
 
-/// The ids, in the candidate's own tree, of the strings that stand at `paths` in its repaired JSON.
+/// The ids, in the candidate's own tree, of the strings that are at `paths` in its repaired JSON.
 fn strings_at(paths: &[String], candidate: &Candidate) -> Vec<u32> {
     let json = candidate.json();
     let Ok(repaired) = parse_strict(&json) else { return Vec::new() };

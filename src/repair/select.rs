@@ -16,23 +16,23 @@ use super::{Lenient, Options, Strategy, attempts};
 use crate::json::{Fix, Kind, Parsed, Risk, SyntaxError, is_space};
 use crate::schema::{Schema, ShapeId, Types};
 
-/// Only this many are kept, so memory does not grow with the number of candidates.
+/// Only this many candidates are kept, so memory does not grow with the number of values in the input.
 const SHORTLIST: usize = 8;
 
 struct Ranked<'a> {
     parsed: Parsed<'a>,
     fitted: Fitted,
-    /// It tries to be the answer, rather than being mentioned or being about something else.
+    /// The value is an attempt at the answer, rather than a mention or something unrelated.
     is_attempt: bool,
     rank: Rank,
 }
 
-/// Lower is better, and an earlier field counts for more.
+/// A sort key for candidates. Lower is better, and the fields are compared in order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     is_aside: bool,
     misfits: u32,
-    /// It has no brackets of its own, or only remarks on an earlier answer.
+    /// The value has no brackets of its own, or is only part of a remark about an earlier answer.
     is_minor: bool,
     /// A model corrects itself, so the last attempt wins, however many edits it needs.
     attempt: Reverse<usize>,
@@ -48,12 +48,12 @@ struct Selector<'a, 's> {
     run: Option<Run<'a>>,
     broken: Option<Broken>,
     broken_line: Option<SyntaxError>,
-    /// Where the first edit would be that `fix-json-syntax` was not listed to make.
+    /// The offset and kind of a fix that a value needed while `fix-json-syntax` was not allowed.
     unpermitted: Option<(usize, Fix)>,
     /// How many attempts there have been, and where the last one ends. Candidates from the same text are one attempt.
     attempts: usize,
     attempt_end: usize,
-    /// An earlier answer has given way to a later one that may not do.
+    /// An earlier answer was dropped in favour of a later one, which may itself not fit.
     has_withdrawn: bool,
     saw_withheld: bool,
     saw_echo: bool,
@@ -118,7 +118,7 @@ impl<'a, 's> Selector<'a, 's> {
         }
     }
 
-    /// A line of JSON Lines that cannot be read fails them all.
+    /// Records a value that cannot be parsed. If it is a line of JSON Lines, the whole input fails.
     ///
     /// ```example
     /// {"id": 1}
@@ -136,7 +136,7 @@ impl<'a, 's> Selector<'a, 's> {
         self.broken = Some(broken);
     }
 
-    /// An earlier answer does not stand in for a later one, at `span`, that cannot be read.
+    /// Drops the earlier versions of the unparsable value at `span`, so that an outdated answer is not returned.
     ///
     /// ```example
     /// {"total": 90} That counts one wall only: {"total": 90 * 4}
@@ -240,7 +240,8 @@ impl<'a, 's> Selector<'a, 's> {
         self.shortlist.truncate(SHORTLIST);
     }
 
-    /// An earlier answer does not stand in for one that is cut off or corrects it, even if that one does not fit.
+    /// Drops the candidates before offset `later`, where a correction or a cut-off attempt starts, even if that does
+    /// not fit.
     ///
     /// ```example
     /// schema: {"properties": {"total": {"maximum": 10}}}
@@ -277,7 +278,8 @@ impl<'a, 's> Selector<'a, 's> {
             let is_apart = |span: &Range<usize>| span.end <= own.span.start || span.start >= own.span.end;
             has_unread_attempt || self.has_withdrawn || spans.iter().any(is_apart)
         };
-        // Records with prose between them: one alone would lose the others, and all together might take in an example.
+        // Refuse records with prose between them: taking one would lose the rest, and joining all might include an
+        // example.
         let is_written_list = best.parsed.tree.root().kind() == Kind::Array
             && best.parsed.fixes.first().is_none_or(|fix| fix.tag != Fix::Sequence);
         let may_be_part = (self.task.wants_list() && !is_written_list) || best.fitted.wraps_root_in_object();

@@ -1,4 +1,4 @@
-//! The edits that remove what stands before and after the chosen value.
+//! The edits (*trims*) that remove the text before and after the chosen value.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ pub enum Outside {
     /// Text that reads as more of the value.
     Data,
     Syntax(Fix),
-    /// What the model would have gone on to write.
+    /// No text is removed. This records that the reply was cut off after the value.
     Interruption,
 }
 
@@ -60,7 +60,7 @@ impl Outside {
     }
 }
 
-/// In the order of the text.
+/// The trims for the text around `value`, in the order of the text.
 pub fn trims(input: &str, value: Range<usize>, has_rival: bool, options: &Options) -> Vec<Trim> {
     let (before, after) = (&input[..value.start], &input[value.end..]);
     let content_start = before.len() - without_opening_fences(before).len();
@@ -93,7 +93,7 @@ pub fn trims(input: &str, value: Range<usize>, has_rival: bool, options: &Option
             Outside::Syntax(_) => Strategy::FixJsonSyntax,
             _ => Strategy::ExtractJson,
         };
-        // Cutting the value out removes whatever stands round it.
+        // If the trim's own strategy is not allowed, `extract-json` covers it, since that removes all around the value.
         let is_left_to_extraction = !options.allows(own) && options.allows(Strategy::ExtractJson);
         Some(Trim { span, what, strategy: if is_left_to_extraction { Strategy::ExtractJson } else { own } })
     };
@@ -124,7 +124,7 @@ fn classify_tail(tail: &str, has_rival: bool) -> Option<Outside> {
     if has_more || matches!(after_comma.unwrap_or(text), "..." | "…") { Some(Outside::Data) } else { classify(tail) }
 }
 
-/// `None` for JSON's own whitespace.
+/// What kind of text `outside` is, or `None` if it is only JSON whitespace.
 fn classify(outside: &str) -> Option<Outside> {
     if outside.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')) {
         return None;

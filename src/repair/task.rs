@@ -2,7 +2,7 @@ use super::candidate::{Candidate, Circumstances};
 use super::{Failure, Lenient, Options};
 use crate::schema::{Branch, Schema, ShapeId, Types};
 
-/// What a repair is asked to do, and how deep inside another it stands.
+/// What one repair is asked to do. JSON inside a string is repaired under a nested task.
 #[derive(Clone, Copy)]
 pub struct Task<'s> {
     pub schema: &'s Schema,
@@ -10,12 +10,12 @@ pub struct Task<'s> {
     pub options: &'s Options,
     /// The lenient readings that this pass may make. The first pass makes none, whatever the options say.
     pub lenient: Lenient,
-    /// A missing key that takes null is given it.
+    /// Whether to add null for a missing key that is required and nullable.
     pub fills_keys: bool,
-    /// A date in words is written in UTC, and not with its own offset.
+    /// Whether to convert a date in words to UTC, instead of keeping its offset.
     pub writes_utc: bool,
     pub depth: usize,
-    /// How many strings this text stands inside.
+    /// How many levels of string this text is encoded in. It is 0 for the reply itself.
     pub encodings: usize,
     /// Reads JSON in a string as fresh input. It is passed in because `select` imports `fit`, which cannot import it back.
     pub select: for<'a> fn(&'a str, Task) -> Result<Vec<Candidate<'a>>, Failure>,
@@ -53,17 +53,17 @@ impl<'s> Task<'s> {
         self.schema.declares(self.shape, key)
     }
 
-    /// Whether the schema lists the values that it allows.
+    /// Whether the shape is an enum, perhaps a nullable one.
     pub fn is_enumeration(&self) -> bool {
         self.branches().iter().all(|branch| branch.allowed.is_some() || branch.types == Types::NULL)
     }
 
-    /// Whether `text` names one of those values.
+    /// Whether `text` is a spelling of one of the enum's values.
     pub fn lists(&self, text: &str) -> bool {
         self.schema.lists(self.shape, text)
     }
 
-    /// Whether it lists `text` as a value for the items of a list.
+    /// Whether the shape is a list whose items have an enum that includes `text`.
     pub fn lists_item(&self, text: &str) -> bool {
         self.branches().iter().any(|branch| self.schema.lists(branch.items, text))
     }

@@ -1,6 +1,6 @@
-//! Reporting what the host's validator dropped behind a preprocess step, which only the host can see.
+//! Reports the keys and items that the host's validator dropped after a preprocess step. Only the host can see those.
 //!
-//! The step was given these keys and items, so they stay in the text. Each gets a lossy edit that changes nothing.
+//! The step needs them as its input, so they stay in the text. Each gets a lossy edit that changes nothing.
 
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ impl Unused {
     }
 }
 
-/// Where to report one, as a span of the repaired JSON.
+/// Where to report an unused key or item, as a span of the repaired JSON.
 struct Mark {
     span: Range<usize>,
     change: Change,
@@ -42,8 +42,8 @@ pub fn report(candidate: &mut Candidate, Unused(paths): &Unused, options: &Optio
     candidate.fitted.patches = with_marks(candidate, &json, &marks);
 }
 
-/// The candidate's patches, and one more for each mark. Patches apply to the text before them, so each mark is moved
-/// back by what the earlier ones have added.
+/// The candidate's patches, plus one for each mark. Marks are offsets in the patched text and patches are not, so each
+/// mark is moved back by the growth of the patches before it.
 fn with_marks(candidate: &Candidate, json: &str, marks: &[Mark]) -> Splices<Patch> {
     let old = &candidate.fitted.patches;
     let mut patches = Splices::default();
@@ -57,7 +57,7 @@ fn with_marks(candidate: &Candidate, json: &str, marks: &[Mark]) -> Splices<Patc
         let start = start_before(&patches) as usize;
         let about = |subject| Patch { change: *change, risk: Risk::Lossy, subject };
         match pending.peek().filter(|patch| patch.span().start <= start) {
-            // It stands in text that a patch wrote, such as the JSON from a string.
+            // The mark is in text that a patch wrote, such as JSON taken out of a string.
             Some(patch) => patches.add(patch.span().start..patch.span().start, "", about(patch.tag.subject)),
             None => {
                 while values.next_if(|value| value.span().start < start).is_some() {}
@@ -96,7 +96,7 @@ impl<'t> Children<'t> {
         Self { of: container.id(), ids, tree }
     }
 
-    /// The key, which an item lacks, and the value.
+    /// The child at `step`: its key (`None` for a list item) and its value.
     fn get(&self, step: Value) -> Option<(Option<Value<'t>>, Value<'t>)> {
         let tree = self.tree;
         if tree.value(self.of).kind() != Kind::Object {
@@ -118,7 +118,8 @@ impl<'t> Finder<'t> {
             }
             match self.containers[depth].get(step) {
                 Some(child) => (key, value) = child,
-                // A key with a lone surrogate does not cross the boundary as it is. Its object stands in for it.
+                // A key with a lone surrogate comes back from the host altered, and is not found. Mark its object
+                // instead.
                 None => return Mark { span: value.span().start..value.span().start, change: Change::UnusedKey },
             }
         }
