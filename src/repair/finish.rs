@@ -19,7 +19,7 @@ pub enum Finish {
 /// What stopped a model before it ended its turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interruption {
-    /// The model reached a limit, such as the maximum number of tokens.
+    /// The model ran out of tokens, or a stop string may have ended the reply early.
     Limit,
     /// The model refused, or the provider's content filter stopped it.
     Refusal,

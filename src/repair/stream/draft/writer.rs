@@ -185,7 +185,7 @@ impl Writer {
         let may_be_misplaced = is_undeclared && outer.iter().any(is_declared_by);
         let is_doubtful = match shapes.is_empty() {
             true => !task.options.allows_risk(Risk::Lossy),
-            // It may be a wrapper round the real object, or the start of some other object.
+            // An undeclared first key may wrap the real object, or belong to some other object.
             false => is_undeclared && frame.len == 0,
         };
         if frame.names.contains(&name) || may_be_misplaced || is_doubtful {
