@@ -5,6 +5,7 @@ import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { lineEndings } from "./line-endings.js";
 import { type Mark, markExtension, setMarks } from "./marks.js";
 
 /** The item that is highlighted in both an editor and a list. The side that it was not chosen on scrolls to it. */
@@ -42,8 +43,7 @@ export function Editor(props: Props) {
   useLayoutEffect(() => {
     const { label, onChange, isJson, hint, text } = latest.current;
     const extensions = [
-      // A carriage return stays what it is, so that offsets into the text hold.
-      EditorState.lineSeparator.of("\n"),
+      lineEndings,
       EditorView.lineWrapping,
       EditorView.contentAttributes.of(() => ({
         "aria-label": label,
