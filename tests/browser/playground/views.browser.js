@@ -9,7 +9,7 @@ import { open, project } from "./support.js";
 
 test("it opens on a repair, with its data, edits, steps and analysis", async (t) => {
   const { page, region, says } = await open(t);
-  await says("Repaired with 10 edits");
+  await says("Repaired with 11 edits");
   assert.equal(page.workers().length, 1);
   assert.match(await region("Data").innerText(), /"orderId": 1042/);
   assert.match(await region("Result").innerText(), /JSON\.parse throws: Unexpected token/);

@@ -1,13 +1,15 @@
-import type { Edit } from "llmend";
-import { useEffect, useRef } from "preact/hooks";
-import type { Focus } from "./editor.js";
-import type { Mark } from "./marks.js";
-import { Badge } from "./panels.js";
+import type { ComponentChildren } from "preact";
+import type { ShownEdit } from "../engine/protocol.js";
+import { MarkRow } from "./mark-row.js";
+import type { Focusing, Mark } from "./marks.js";
+import { Paged } from "./paged.js";
+import { Badge, figure, Section } from "./panels.js";
 
 const LONGEST_EXCERPT = 22;
-const PAGE = 100;
 
-export const markOf = ({ start, end, risk, message }: Edit): Mark => ({ start, end, tone: risk, label: message });
+export type EditMark = ShownEdit & Mark;
+
+export const markOfEdit = (edit: ShownEdit): EditMark => ({ ...edit, tone: edit.risk });
 
 function excerpt(text: string): string {
   const line = text
@@ -17,50 +19,35 @@ function excerpt(text: string): string {
   return line.length > LONGEST_EXCERPT ? `${line.slice(0, LONGEST_EXCERPT)}…` : line;
 }
 
-interface Props {
-  edits: readonly Edit[];
+interface Props extends Focusing {
+  /** The riskiest first. */
+  edits: readonly EditMark[];
   /** The text that their offsets index. */
   text: string;
-  focus: Focus;
-  onFocus(focus: Focus): void;
+  children?: ComponentChildren;
 }
 
-/** It shows the hundred edits that the one in focus is among. */
-export function EditList({ edits, text, focus, onFocus }: Props) {
-  const list = useRef<HTMLOListElement>(null);
-  const first = Math.floor(Math.min(focus.index ?? 0, edits.length - 1) / PAGE) * PAGE;
-  useEffect(() => {
-    // On a phone the list is below the editor, and scrolling to it would take the cursor out of sight.
-    const isBeside = matchMedia("(min-width: 860px)").matches;
-    if (focus.from === "editor" && isBeside)
-      list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-  }, [focus]);
+export function EditList({ edits, text, children, ...focusing }: Props) {
+  if (edits.length === 0) return null;
+  const order = edits[0]?.risk === edits.at(-1)?.risk ? "" : ", the riskiest first";
   return (
-    <ol class="rows" ref={list} start={first + 1}>
-      {edits.slice(first, first + PAGE).map(({ start, end, risk, message, replacement }, place) => {
-        const index = first + place;
-        const [before, after] = [excerpt(text.slice(start, end)), excerpt(replacement)];
-        const choose = () => onFocus({ index, from: "list" });
-        return (
-          <li key={index}>
-            <button
-              type="button"
-              class="edit"
-              aria-current={index === focus.index}
-              onClick={choose}
-              onFocus={choose}
-              onMouseMove={() => index !== focus.index && onFocus({ index })}
-            >
-              <Badge tone={risk} />
-              <span class="edit-message">{message}</span>
+    <Section title="Edits" aside={<span class="quiet">{figure(edits.length) + order}</span>}>
+      <Paged noun="edits" items={edits} current={focusing.focus.mark}>
+        {(edit) => {
+          const [before, after] = [excerpt(text.slice(edit.start, edit.end)), excerpt(edit.replacement)];
+          return (
+            <MarkRow mark={edit} {...focusing}>
+              <Badge tone={edit.risk} />
+              <span class="row-message">{edit.message}</span>
               <code class="edit-change">
                 {before && <del>{before}</del>}
                 {after && <ins>{after}</ins>}
               </code>
-            </button>
-          </li>
-        );
-      })}
-    </ol>
+            </MarkRow>
+          );
+        }}
+      </Paged>
+      {children}
+    </Section>
   );
 }

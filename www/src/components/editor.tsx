@@ -6,15 +6,9 @@ import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } f
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { lineEndings } from "./line-endings.js";
-import { type Mark, markExtension, setMarks } from "./marks.js";
+import { type Focusing, type Mark, markExtension, setMarks } from "./marks.js";
 
-/** The item that is highlighted in both an editor and a list. The side that it was not chosen on scrolls to it. */
-export interface Focus {
-  index?: number;
-  from?: "editor" | "list";
-}
-
-interface Props {
+interface Props extends Partial<Focusing> {
   label: string;
   text: string;
   /** Without it, the text is read-only. */
@@ -25,25 +19,48 @@ interface Props {
   problemId?: string;
   /** While they are absent, the last ones move with the text. */
   marks?: readonly Mark[];
-  focus?: Focus;
-  onFocus?(focus: Focus): void;
+  /** If it is one of the marks, the editor scrolls to it, unless the user is typing there. */
+  refusal?: Mark;
 }
 
 const fromProps = Annotation.define<true>();
 
+/**
+ * Scrolls the editor alone to a mark. CodeMirror's own scrolling moves the page too, which on a phone takes the list that
+ * the user is reading out of sight.
+ */
+const scrollInside = EditorView.scrollHandler.of((view, { head }, { y }) => {
+  if (y !== "center") return false;
+  // `coordsAtPos` may not be called while the editor updates.
+  const { node, offset } = view.domAtPos(head);
+  const place = document.createRange();
+  if (node instanceof Text) place.setStart(node, offset);
+  else place.selectNode(node.childNodes[offset] ?? node.lastChild ?? node);
+  const [{ top, bottom }, frame] = [place.getBoundingClientRect(), view.scrollDOM.getBoundingClientRect()];
+  if (top < frame.top || bottom > frame.bottom) view.scrollDOM.scrollTop += top - frame.top - frame.height / 2;
+  return true;
+});
+
+function scrollTo(editor: EditorView, { start }: Mark): void {
+  editor.dispatch({ effects: EditorView.scrollIntoView(Math.min(start, editor.state.doc.length), { y: "center" }) });
+}
+
 export function Editor(props: Props) {
-  const { text, marks, focus } = props;
+  const { text, marks, focus, refusal } = props;
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const latest = useRef(props);
   /** So that a megabyte is not compared with itself after each key. */
   const held = useRef(text);
+  /** The last thing to happen here was a key or a click, and not a paste or new text from outside. */
+  const isTyping = useRef(false);
   latest.current = props;
 
   useLayoutEffect(() => {
     const { label, onChange, isJson, hint, text } = latest.current;
     const extensions = [
       lineEndings,
+      scrollInside,
       EditorView.lineWrapping,
       EditorView.contentAttributes.of(() => ({
         "aria-label": label,
@@ -56,11 +73,13 @@ export function Editor(props: Props) {
       onChange
         ? [lineNumbers(), history(), bracketMatching(), keymap.of([...defaultKeymap, ...historyKeymap])]
         : EditorState.readOnly.of(true),
-      markExtension((index, isChosen) => {
+      markExtension((mark, isChosen) => {
         const { focus, onFocus } = latest.current;
-        if (isChosen || index !== focus?.index) onFocus?.({ index, from: isChosen ? "editor" : undefined });
+        if (isChosen || mark !== focus?.mark) onFocus?.({ mark, from: isChosen ? "editor" : undefined });
       }),
-      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+      EditorView.updateListener.of(({ docChanged, selectionSet, transactions, state }) => {
+        if (docChanged || selectionSet)
+          isTyping.current = !transactions.some((it) => it.annotation(fromProps) || it.isUserEvent("input.paste"));
         if (!docChanged || transactions.every((it) => it.annotation(fromProps))) return;
         held.current = state.doc.toString();
         latest.current.onChange?.(held.current);
@@ -82,13 +101,19 @@ export function Editor(props: Props) {
   }, [text]);
 
   useLayoutEffect(() => {
-    if (!marks) return;
-    const target = focus?.from === "list" && focus.index !== undefined ? marks[focus.index] : undefined;
-    const scroll = target
-      ? [EditorView.scrollIntoView(Math.min(target.start, held.current.length), { y: "nearest", yMargin: 24 })]
-      : [];
-    view.current?.dispatch({ effects: [setMarks.of({ marks, active: focus?.index }), ...scroll] });
-  }, [marks, focus]);
+    if (marks) view.current?.dispatch({ effects: setMarks.of({ marks, active: focus?.mark }) });
+  }, [marks, focus?.mark]);
+
+  useLayoutEffect(() => {
+    const mark = focus?.from === "list" && focus.mark;
+    if (view.current && mark && latest.current.marks?.includes(mark)) scrollTo(view.current, mark);
+  }, [focus]);
+
+  useLayoutEffect(() => {
+    const editor = view.current;
+    if (editor && refusal && marks?.includes(refusal) && !(editor.hasFocus && isTyping.current))
+      scrollTo(editor, refusal);
+  }, [marks, refusal]);
 
   return <div class={props.onChange ? "editor" : "editor is-output"} ref={host} />;
 }

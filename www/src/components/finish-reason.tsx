@@ -1,16 +1,6 @@
 import { FINISH_REASONS, type FinishReason } from "../../../js/playground/workspace.js";
+import { Choice } from "./choice.js";
 
-export function FinishReasonField({ value, onChange }: { value: FinishReason; onChange(value: FinishReason): void }) {
-  return (
-    <label class="inline-field">
-      Finish reason
-      <select value={value} onChange={({ currentTarget }) => onChange(currentTarget.value as FinishReason)}>
-        {FINISH_REASONS.map((reason) => (
-          <option key={reason} value={reason}>
-            {reason || "unknown"}
-          </option>
-        ))}
-      </select>
-    </label>
-  );
+export function FinishReasonField(props: { value: FinishReason; onChange(value: FinishReason): void }) {
+  return <Choice label="Finish reason" values={FINISH_REASONS} blank="unknown" {...props} />;
 }

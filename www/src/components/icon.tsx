@@ -4,6 +4,8 @@ const PATHS = {
   warn: "M10 4v7M10 15v.5",
   up: "M5 12l5-5 5 5",
   down: "M5 8l5 5 5-5",
+  left: "M12 5l-5 5 5 5",
+  right: "M8 5l5 5-5 5",
   grid: "M3.5 3.5h5v5h-5zM11.5 3.5h5v5h-5zM3.5 11.5h5v5h-5zM11.5 11.5h5v5h-5z",
   chat: "M3.5 4.5h13v9H9l-3.5 3v-3h-2z",
   code: "M7 6l-4 4 4 4M13 6l4 4-4 4",

@@ -5,8 +5,8 @@ import type { Outcome, Verdict } from "../engine/protocol.js";
 import { Editor } from "./editor.js";
 import { Icon, type IconName } from "./icon.js";
 
-export const counted = (count: number, noun: string) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const figure = (count: number) => count.toLocaleString("en");
+export const counted = (count: number, noun: string) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 type InputProps = ComponentProps<typeof Editor> & { note?: string; problem?: string; children?: ComponentChildren };
 
@@ -49,6 +49,9 @@ export function Section({
   );
 }
 
+/** A remark at the foot of a section. */
+export const Note = ({ children }: { children: ComponentChildren }) => <p class="note">{children}</p>;
+
 export const Badge = ({ tone, children }: { tone: string; children?: ComponentChildren }) => (
   <span class={`badge tone-${tone}`}>{children ?? tone}</span>
 );
@@ -71,12 +74,19 @@ export function Banner({ tone, title, children }: { tone: string; title: string;
 
 const RISK_SENTENCES = {
   none: "It needed no edit.",
-  safe: "Each has only one reading.",
-  guess: "At least one chose among several readings.",
+  safe: "Each edit has only one reading.",
+  guess: "At least one edit chose among several readings.",
   lossy: "Something that the model wrote was dropped.",
 };
 
-export function VerdictBanner({ verdict, parseError }: { verdict: Verdict; parseError?: string }) {
+interface VerdictProps {
+  verdict: Verdict;
+  parseError?: string;
+  /** Scrolls the editor to the place of the error. */
+  onShowError(): void;
+}
+
+export function VerdictBanner({ verdict, parseError, onShowError }: VerdictProps) {
   const { success, risk, truncated, editCount, error } = verdict;
   const title = !success ? "Refused" : editCount > 0 ? `Repaired with ${counted(editCount, "edit")}` : "Valid";
   return (
@@ -85,6 +95,11 @@ export function VerdictBanner({ verdict, parseError }: { verdict: Verdict; parse
         {error?.message ??
           (truncated ? "The output was cut off, so the end of the data is missing." : RISK_SENTENCES[risk])}
       </p>
+      {error?.position !== undefined && (
+        <button type="button" class="text-button" onClick={onShowError}>
+          Show this place in the text
+        </button>
+      )}
       <ParseLine parseError={parseError} />
     </Banner>
   );

@@ -21,14 +21,14 @@ export function streamReport({ input, position: wanted }: { input: RepairInput; 
   for (; playing.position < position; playing.position += 1) {
     stream.push(input.text.slice(ends[playing.position], ends[playing.position + 1]));
   }
-  const verdict = position === tokens ? verdictOf(stream.end()) : undefined;
+  const result = position === tokens ? stream.end() : undefined;
   const token: StreamReport["token"] = [ends[position - 1] ?? 0, ends[position] ?? 0];
   return {
     tokens,
     position,
     token,
-    view: shown(stream.snapshot()),
+    view: result?.success === false ? undefined : shown(result ? result.data : stream.snapshot()),
     parseError: parseErrorOf(input.text.slice(0, token[1])),
-    verdict,
+    verdict: result && verdictOf(result),
   };
 }

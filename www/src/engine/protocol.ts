@@ -3,6 +3,7 @@ import type {
   Edit,
   FieldError,
   InputAnalysis,
+  MentionedCall,
   Nudge,
   RejectedCall,
   RepairError,
@@ -17,6 +18,8 @@ export interface DiffPart {
   text: string;
 }
 
+export type ShownEdit = Pick<Edit, "start" | "end" | "risk" | "message" | "replacement">;
+
 export interface Verdict {
   success: boolean;
   risk: Risk | "none";
@@ -29,8 +32,10 @@ export interface RepairReport extends Verdict {
   /** On a failure, the partial data, if there is any. */
   data?: string;
   fieldErrors: FieldError[];
-  edits: Edit[];
-  steps: { strategy: RepairStrategyName; error?: string; diff: DiffPart[] }[];
+  retryPrompt?: string;
+  /** The riskiest first. */
+  edits: ShownEdit[];
+  steps: { strategy: RepairStrategyName; diff: DiffPart[] }[];
   analysis: InputAnalysis;
   /** What `JSON.parse` throws. */
   parseError?: string;
@@ -38,13 +43,20 @@ export interface RepairReport extends Verdict {
 
 export interface ToolsReport {
   names: string[];
-  calls: { tool: string; dialect: string; args: string }[];
-  edits: Edit[];
+  calls: { tool: string; dialect: string; args: string; hasSchema: boolean; start: number; end: number }[];
+  /** The riskiest first. */
+  edits: ShownEdit[];
+  /** A call has reached the limit on listed edits. */
+  mayLackEdits: boolean;
   rejected: RejectedCall[];
+  mentions: MentionedCall[];
+  /** The calls, edits and rejections are in the reasoning field, so their offsets index that. */
+  isInReasoning: boolean;
   content: string;
   reasoning?: string;
   action: string;
   nudge?: Nudge;
+  forcedTools: string[];
 }
 
 export interface StreamReport {
@@ -52,6 +64,7 @@ export interface StreamReport {
   position: number;
   /** Where the last token that has arrived stands. */
   token: [start: number, end: number];
+  /** The value so far. At the end it is the data, so a refusal has none. */
   view?: string;
   parseError?: string;
   /** Once all have. */

@@ -1,29 +1,13 @@
 // llmend's results, cut down to what the page shows.
-import {
-  analyzeInput,
-  Guardrails,
-  type RepairResult,
-  repairOutput,
-  rescueToolCalls,
-  type Schema,
-  type Tool,
-} from "llmend";
-import {
-  type RepairInput,
-  repairOptions,
-  stepsOf,
-  type ToolsInput,
-  toolNames,
-} from "../../../js/playground/workspace.js";
+import { analyzeInput, type RepairOptions, type RepairResult, repairOutput, retryPrompt, type Schema } from "llmend";
+import { type RepairInput, RISKS, repairOptions } from "../../../js/playground/workspace.js";
 import { diffOf } from "./diff.js";
-import type { RepairReport, ToolsReport, Verdict } from "./protocol.js";
+import type { RepairReport, ShownEdit, Verdict } from "./protocol.js";
 
-const MAX_SHOWN_EDITS = 1000;
-const MAX_SHOWN_ITEMS = 100;
 const MAX_SHOWN_LENGTH = 4_000_000;
 
 /** A TypeError is how llmend, too, says that a schema or a tool cannot be used. */
-function definition(text: string, name: string): unknown {
+export function definition(text: string, name: string): unknown {
   const problem = parseErrorOf(text);
   if (problem) throw new TypeError(`${name} must be valid JSON. ${problem}`);
   return JSON.parse(text);
@@ -55,38 +39,34 @@ export function verdictOf({ success, risk, truncated, editCount, errors }: Repai
   return { success, risk, truncated, editCount, error: errors[0] };
 }
 
+/** Edits of equal risk stay in the order of the text. */
+export const riskiestFirst = (edits: ShownEdit[]) =>
+  edits.toSorted((one, other) => RISKS.indexOf(other.risk) - RISKS.indexOf(one.risk));
+
+/** A result lists only its first 10,000 edits. If a later one is riskier, a repair that refuses that risk names it. */
+function riskiestUnlisted({ edits, risk }: RepairResult, options: RepairOptions): ShownEdit[] {
+  if (risk === "none" || edits.some((edit) => edit.risk === risk)) return [];
+  const maxRisk = risk === "lossy" ? "guess" : "safe";
+  const [error] = repairOutput({ ...options, maxRisk, truncation: "recover" }).errors;
+  if (error?.reason !== "too-risky" || error.position === undefined) return [];
+  const message = error.message.replace(/^.*? The edit: /s, "");
+  return [{ start: error.position, end: error.position, risk, message, replacement: "" }];
+}
+
 export function repairReport(input: RepairInput): RepairReport {
-  const result = repairOutput({ ...optionsOf(input), input: input.text });
+  const options = { ...optionsOf(input), input: input.text };
+  const result = repairOutput(options);
   return {
     ...verdictOf(result),
     data: shown(result.success ? result.data : result.partialData),
-    fieldErrors: result.fieldErrors?.slice(0, MAX_SHOWN_ITEMS) ?? [],
-    edits: result.edits.slice(0, MAX_SHOWN_EDITS),
-    steps: result.steps.map(({ strategy, error, inputBefore, outputAfter }) => ({
+    fieldErrors: result.fieldErrors ?? [],
+    retryPrompt: result.success ? undefined : retryPrompt(result),
+    edits: riskiestFirst([...result.edits, ...riskiestUnlisted(result, options)]),
+    steps: result.steps.map(({ strategy, inputBefore, outputAfter }) => ({
       strategy,
-      error,
       diff: diffOf(inputBefore, outputAfter),
     })),
     analysis: analyzeInput(input.text),
     parseError: parseErrorOf(input.text),
-  };
-}
-
-export function toolsReport(input: ToolsInput): ToolsReport {
-  const tools = definition(input.tools.trim(), "The list of tools") as Tool[];
-  const options = { finishReason: input.finishReason || undefined };
-  const { calls, rejected, content, reasoning } = rescueToolCalls(input.text, tools, options);
-  const names = toolNames(tools);
-  if (names.length === 0) throw new TypeError("The list of tools needs at least one tool.");
-  const steps = stepsOf(input, names);
-  const { action, nudge } = new Guardrails({ tools, ...steps }).check(input.text, options);
-  return {
-    names,
-    calls: calls
-      .slice(0, MAX_SHOWN_ITEMS)
-      .map(({ tool, dialect, args }) => ({ tool, dialect, args: shown(args) ?? "" })),
-    edits: calls.flatMap(({ edits }) => edits).slice(0, MAX_SHOWN_EDITS),
-    rejected: rejected.slice(0, MAX_SHOWN_ITEMS),
-    ...{ content, reasoning, action, nudge },
   };
 }

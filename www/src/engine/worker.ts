@@ -2,7 +2,8 @@
 import { createClient } from "llmend/runner";
 import { streamReport } from "./player.js";
 import type { FromWorker, Outcome, Question, Request, ToWorker } from "./protocol.js";
-import { repairReport, toolsReport } from "./reports.js";
+import { repairReport } from "./reports.js";
+import { toolsReport } from "./tools-report.js";
 
 const send = (message: FromWorker) => postMessage(message);
 let asking: AbortController | undefined;

@@ -13,7 +13,7 @@ interface Props {
 export function LenientKinds({ chosen = [], onChange }: Props) {
   const toggle = (kind: LenientKind) => onChange(KINDS.filter((it) => chosen.includes(it) !== (it === kind)));
   return (
-    <Section title="Lenient readings" aside={<span class="quiet">guesses, for what does not fit as it is</span>}>
+    <Section title="Lenient readings" aside={<span class="quiet">each is a guess</span>}>
       <ul class="rows">
         {KINDS.map((kind) => (
           <li key={kind} class="step">

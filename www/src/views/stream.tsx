@@ -1,10 +1,12 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Editor } from "../components/editor.js";
 import { Icon } from "../components/icon.js";
+import { useFocusing } from "../components/marks.js";
 import { Banner, NoReport, ParseLine, Results, Section, VerdictBanner } from "../components/panels.js";
 import { useEngine } from "../engine/client.js";
 import { LenientKinds } from "./lenient.js";
-import { RepairInputs, type RepairProps } from "./repair.js";
+import { RepairOptions } from "./options.js";
+import { markOfRefusal, RepairInputs, type RepairProps } from "./repair.js";
 
 const TOKENS_A_SECOND = [5, 20, 100, 2000];
 const SHORTEST_FRAME_MS = 30;
@@ -32,14 +34,17 @@ export function StreamView({ input, onChange }: RepairProps) {
     return () => clearTimeout(timer);
   }, [isPlaying, report, outcome.input, request, speed]);
 
+  const focusing = useFocusing();
+  const refusal = useMemo(() => markOfRefusal(report?.verdict), [report]);
   const marks = useMemo(() => {
+    if (refusal) return [refusal];
     const [start, end] = report?.token ?? [0, 0];
     const all = [
       { start, end, tone: "token" },
       { start: end, end: END, tone: "unsent" },
     ];
     return report && !report.verdict ? all.filter((mark) => mark.start < mark.end) : [];
-  }, [report]);
+  }, [report, refusal]);
 
   const toggle = () => {
     if (!isPlaying && report?.verdict) setPosition(0);
@@ -58,6 +63,8 @@ export function StreamView({ input, onChange }: RepairProps) {
         onChange={onChange}
         problem={outcome.invalid}
         marks={outcome.input?.input === input ? marks : undefined}
+        refusal={refusal}
+        {...focusing}
       />
       <Results>
         <div class="card player">
@@ -92,18 +99,25 @@ export function StreamView({ input, onChange }: RepairProps) {
           </select>
         </div>
         {!report && <NoReport outcome={outcome} subject="schema" />}
-        {report?.verdict && <VerdictBanner verdict={report.verdict} parseError={report.parseError} />}
+        {report?.verdict && (
+          <VerdictBanner
+            verdict={report.verdict}
+            parseError={report.parseError}
+            onShowError={() => focusing.onFocus({ mark: refusal, from: "list" })}
+          />
+        )}
         {report && !report.verdict && (
           <Banner tone="plain" title="The model is still writing">
             <p>The value is provisional, and later text can change it.</p>
             <ParseLine parseError={report.parseError} />
           </Banner>
         )}
-        {report && (
+        {report && report.verdict?.success !== false && (
           <Section title="Value so far">
             <Editor label="Value so far" text={report.view ?? ""} hint="No value has begun." isJson />
           </Section>
         )}
+        <RepairOptions input={input} onChange={onChange} />
         <LenientKinds chosen={input.lenient} onChange={(lenient) => onChange({ lenient })} />
       </Results>
     </>
