@@ -13,8 +13,8 @@ export interface Example {
   input: Partial<Pick<Workspace, "repair" | "tools">>;
 }
 
-const repairing = (text: string, schema = ""): { repair: RepairInput } => ({
-  repair: { text, schema, strategies: DEFAULT_STRATEGIES, maxRisk: "lossy" },
+const repairing = (text: string, schema = "", more?: Partial<RepairInput>): { repair: RepairInput } => ({
+  repair: { text, schema, strategies: DEFAULT_STRATEGIES, maxRisk: "lossy", ...more },
 });
 
 const ORDER = repairing(
@@ -65,6 +65,22 @@ const BOOKS = `{
     },
     "required": ["title", "year"]
   }
+}`;
+
+const INVOICE = `{
+  "type": "object",
+  "properties": {
+    "paid": { "type": "boolean" },
+    "total": { "type": "number" },
+    "due": { "type": "string", "format": "date" },
+    "tax": { "type": ["number", "null"] }
+  }
+}`;
+
+const MEETING = `{
+  "type": "object",
+  "properties": { "starts": { "type": "Date" } },
+  "required": ["starts"]
 }`;
 
 const TOOLS = `[
@@ -134,6 +150,24 @@ export const EXAMPLES: Example[] = [
     input: repairing('[{"title": "Beowulf", "year": "about 1000"}, {"title": "Emma"}]', BOOKS),
   },
   {
+    view: "repair",
+    title: "Values in words",
+    about: "Lenient readings take a yes, a price and a date as a person would write them.",
+    input: repairing(
+      '{\n  "paid": "Yes",\n  "total": "$1,200.50",\n  "due": "March 3rd, 2025",\n  "tax": "N/A"\n}',
+      INVOICE,
+      {
+        lenient: ["booleans", "numbers", "nulls", "dates"],
+      },
+    ),
+  },
+  {
+    view: "repair",
+    title: "A time with no zone",
+    about: "It could be any of several moments, so it is refused until you choose a time zone.",
+    input: repairing('{"starts": "2025-03-03T09:30:00"}', MEETING),
+  },
+  {
     view: "tools",
     title: "A call written as text",
     about: "Hermes markup, with a misspelt name and loose arguments.",
@@ -158,6 +192,27 @@ export const EXAMPLES: Example[] = [
     title: "Answering too early",
     about: "The call is sound, but a required step has not been done.",
     input: calling('```json\n{"name": "answer", "arguments": {"text": "It is sunny."}}\n```'),
+  },
+  {
+    view: "tools",
+    title: "Only a mention",
+    about: "The model offers a call and does not make it. In a plain chat, that is an answer.",
+    input: calling(
+      'I could run [get_weather(city="Paris")] for you, but there is a Paris in Texas too.\nWhich one do you mean?',
+      {
+        isChat: true,
+        requiredSteps: [],
+      },
+    ),
+  },
+  {
+    view: "tools",
+    title: "A call in the reasoning field",
+    about: "The model forgot to end its reasoning, so the backend sent no text.",
+    input: calling("", {
+      reasoning:
+        'I need the forecast first.\n<tool_call>\n{"name": "get_weather", "arguments": {"city": "Accra", "days": "2"}}\n</tool_call>',
+    }),
   },
   {
     view: "stream",
