@@ -30,6 +30,7 @@ const fromProps = Annotation.define<true>();
  * the user is reading out of sight.
  */
 const scrollInside = EditorView.scrollHandler.of((view, { head }, { y }) => {
+  // Only `scrollTo` asks for the centre. Scrolling to the cursor while the user types is left to CodeMirror.
   if (y !== "center") return false;
   // `coordsAtPos` may not be called while the editor updates.
   const { node, offset } = view.domAtPos(head);
