@@ -54,6 +54,12 @@ export function workspaceOf(reply: ModelReply, { tools, schema }: Demand): Works
       strategies: DEFAULT_STRATEGIES,
       maxRisk: "lossy",
     },
-    tools: { ...input, tools: JSON.stringify(tools, null, 2), terminalTool: "", requiredSteps: [] },
+    tools: {
+      ...input,
+      ...(reply.reasoning && { reasoning: reply.reasoning }),
+      tools: JSON.stringify(tools, null, 2),
+      terminalTool: "",
+      requiredSteps: [],
+    },
   };
 }

@@ -35,7 +35,9 @@ export async function readReply(job: ReplyJob, onText?: (more: string) => void) 
     const natives = source?.calls ?? calls.map(({ tool, args }) => ({ name: tool, arguments: args }));
     reply = { text: streamed + (quoted ?? ""), calls: natives, reasoning, finishReason };
   }
-  return { reply, error };
+  // The server could not parse a call, and did not quote it either.
+  const isCallLost = /^(swallowed|malformed)-call$/.test(finished?.loss ?? "") && !(source ?? finished)?.quoted;
+  return { reply, error, isCallLost };
 }
 
 /** The playground reads only text, so a call that the server parsed is written out in Hermes's markup. */
