@@ -17,12 +17,7 @@ export default defineConfig({
   logLevel: "warn",
   // js/playground uses parts of llmend that the package does not export. The public API is built from the same
   // source, so that the page has one copy of llmend and compiles its WebAssembly once.
-  resolve: {
-    alias: [
-      { find: /^llmend(\/\w+)?$/, replacement: join(root, "js$1/index.ts") },
-      { find: "#binary", replacement: join(root, "pkg/wasm/full.browser.js") },
-    ],
-  },
+  resolve: { alias: { llmend: join(root, "js/index.ts"), "#binary": join(root, "pkg/wasm/full.browser.js") } },
   plugins: [glue()],
   worker: { format: "es", plugins: () => [glue()] },
   build: {

@@ -4,35 +4,42 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { bodyOf } from "../../js/proxy/model.js";
 import { listen } from "../../js/proxy/support.js";
 import { cli, home, open, project } from "./support.js";
 
-test("an example does not cost the user their text, and an edit after playback shows its result", async (t) => {
-  const { page, editor, press, says, holds, example } = await open(t);
-  await editor("JSON Schema").fill("");
-  await editor("Model output").fill("[1,]");
-  await page.getByRole("tab", { name: "Stream" }).click();
-  await says("Repaired with");
-  await editor("Model output").fill("[1, 2, 3, 4, 5, 6,]");
-  await holds("Value so far", [1, 2, 3, 4, 5, 6]);
-  await example("A list that grows");
-  await press("Bring it back");
-  await holds("Value so far", [1, 2, 3, 4, 5, 6]);
+test('"no code to copy" goes away when it is no longer true', async (t) => {
+  const { page, editor, press, alerts, view, accessible } = await open(t);
+  const notice = page.getByText("no code to copy");
+  await editor("JSON Schema").fill("{");
+  await press("Copy as TypeScript");
+  await alerts("no code to copy until the schema is valid JSON").then(accessible);
+  await editor("JSON Schema").fill('{"type"');
+  assert.ok(await notice.isVisible());
+  await view("Tool calls");
+  await notice.waitFor({ state: "detached" });
+  await view("Repair");
+  await press("Copy as TypeScript");
+  await notice.waitFor();
+  await editor("JSON Schema").fill("{}");
+  await notice.waitFor({ state: "detached" });
 });
 
-test("it calls a backend only when it is pointed at one", async (t) => {
-  const backend = await listen(t, (request, response) => {
-    response.writeHead(200, { "access-control-allow-origin": "*", "access-control-allow-headers": "*" });
-    response.end(request.method === "POST" ? bodyOf("{from: 'a model'}", request.url, true).join("") : "");
-  });
-  const { page, editor, press, holds } = await open(t, { origins: [backend.url] });
-  await editor("JSON Schema").fill("");
-  await press("Ask a model");
-  await page.getByRole("combobox", { name: "Backend" }).selectOption("llamaserver");
-  await editor("Address").fill(backend.url);
-  await editor("Address").press("Enter");
-  await holds("Data", { from: "a model" });
+test("on a phone, each button of the header shows its label and is at least 44 px wide and high", async (t) => {
+  const { page, says } = await open(t, { viewport: { width: 390, height: 844 } });
+  await says("Repaired");
+  const buttons = await page.locator(".top button").evaluateAll((all) =>
+    all.map((button) => {
+      const label = document.createRange();
+      label.selectNode(button.lastChild);
+      const [box, text] = [button.getBoundingClientRect(), label.getBoundingClientRect()];
+      return [button.textContent, box.width >= 44 && box.height >= 44 && text.width > 20 && text.width <= box.width];
+    }),
+  );
+  const labels = "Repair,Tool calls,Stream,Examples,Ask a model,Records,History,Copy as TypeScript,Share,Theme";
+  assert.deepEqual(
+    buttons,
+    labels.split(",").map((label) => [label, true]),
+  );
 });
 
 test("it works from any folder of a static host", async (t) => {
@@ -62,7 +69,7 @@ for (const [name, options] of Object.entries({
     }
     await page.getByRole("slider").fill("30");
     await says("still writing").then(accessible);
-    for (const dialog of ["Examples", "Ask a model"]) {
+    for (const dialog of ["Examples", "Ask a model", "Records", "History"]) {
       await press(dialog).then(accessible);
       await page.keyboard.press("Escape");
     }

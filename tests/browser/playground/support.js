@@ -17,26 +17,39 @@ after(() => server.kill());
 export const [home] = String((await once(server.stdout, "data"))[0]).match(/http:\S+/);
 const browser = await launch();
 
-/** The test fails on any error in the console, and on any request to an origin that it does not name. */
-export async function open(t, { url = home, origins = [], ...options } = {}) {
+/**
+ * The test fails on any error in the console, and on any request to an origin that it does not name in `origins`.
+ * Chromium itself logs each request that fails, so those lines are allowed for the origins in `failing`.
+ * `before` runs in each page ahead of the playground's own code.
+ */
+export async function open(t, { url = home, origins = [], failing = [], before, ...options } = {}) {
   const context = await browser.newContext({
     viewport: { width: 1360, height: 860 },
     permissions: ["clipboard-read", "clipboard-write"],
     ...options,
   });
-  const [page, faults] = [await context.newPage(), []];
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error));
+  const faults = [];
+  const isExpected = (message) =>
+    /^(Failed to load resource|Access to fetch at)/.test(message.text()) &&
+    failing.some((origin) => `${message.location().url} ${message.text()}`.includes(origin));
+  context.on("console", (message) => message.type() === "error" && !isExpected(message) && faults.push(message.text()));
+  context.on("weberror", (error) => faults.push(error.error()));
   context.on(
     "request",
     (request) =>
-      [url, ...origins].some((it) => new URL(it).origin === new URL(request.url()).origin) ||
+      [url, ...origins, ...failing].some((it) => new URL(it).origin === new URL(request.url()).origin) ||
       faults.push(request.url()),
   );
   t.after(async () => {
     await context.close();
     assert.deepEqual(faults, []);
   });
+  if (before) await context.addInitScript(before);
+  return openTab(context, url);
+}
+
+async function openTab(context, url) {
+  const page = await context.newPage();
   await page.goto(url);
   const editor = (name) => page.getByRole("textbox", { name, exact: true });
   const region = (name) => page.getByRole("region", { name, exact: true });
@@ -55,6 +68,12 @@ export async function open(t, { url = home, origins = [], ...options } = {}) {
     says,
     holds,
     example,
+    /** Waits until an editor holds exactly this text. It has to be one line. */
+    reads: (name, text) => eventually(async () => (await editor(name).textContent()) === text),
+    alerts: (text) => page.getByRole("alert").filter({ hasText: text }).waitFor(),
+    view: (name) => page.getByRole("tab", { name }).click(),
+    /** Another tab of the same browser. */
+    newTab: (address = home) => openTab(context, address),
     accessible: () => checkAccessible(page),
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
   };

@@ -1,31 +1,40 @@
-import type { Question } from "../engine/protocol.js";
+import { useState } from "preact/hooks";
+import { BACKENDS } from "../../../js/client/options.js";
+import { currentQuestion, setQuestion } from "../state/asking.js";
+import { BACKEND_NAMES, type Question } from "../state/question.js";
+import type { Part } from "../state/texts.js";
 
-const BACKENDS = { ollama: "Ollama", llamaserver: "llama-server", vllm: "vLLM", openai: "OpenAI-compatible" };
+const MAX_TIMEOUT_SECONDS = 3600;
 
-export const FIRST_QUESTION: Question = {
-  backend: "ollama",
-  baseUrl: "http://127.0.0.1:11434",
-  model: "",
-  apiKey: "",
-  prompt: "Make up an order from a tea shop, as JSON with orderId, customer, status, items (name, quantity) and gift.",
-};
-
-export function AskForm({ question, onAsk }: { question: Question; onAsk(question: Question): void }) {
+export function AskForm({ part, onAsk }: { part: Part; onAsk(question: Question): void }) {
+  const [question, setShown] = useState(currentQuestion);
+  const { backend, address, model, key, timeout, prompts } = question;
+  const show = (change: Partial<Question>) => setShown({ ...question, ...change });
+  const save = (change: Partial<Question> = {}) => {
+    show(change);
+    setQuestion({ ...question, ...change });
+  };
+  const chooseBackend = (chosen: Question["backend"]) => {
+    const isDefault = address === (BACKENDS[backend].baseUrl ?? "");
+    save({ backend: chosen, address: isDefault ? (BACKENDS[chosen].baseUrl ?? "") : address });
+  };
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
-    onAsk(Object.fromEntries(new FormData(event.currentTarget as HTMLFormElement)) as unknown as Question);
+    save();
+    onAsk(question);
   };
   return (
     <form class="dialog-body form" onSubmit={submit}>
       <p class="quiet">
-        The reply replaces the model output. The server has to allow this page's origin. None of this goes into a share
-        link.
+        The reply replaces the model output, and your own text is kept in History.
+        {part === "tools" && " The model is offered this view's tools, and its calls are shown in <tool_call> tags."}{" "}
+        The key is never saved, and nothing in this form goes into a share link.
       </p>
       <label>
         Backend
-        <select name="backend">
-          {Object.entries(BACKENDS).map(([value, name]) => (
-            <option key={value} value={value} selected={value === question.backend}>
+        <select value={backend} onChange={({ currentTarget }) => chooseBackend(currentTarget.value as typeof backend)}>
+          {Object.entries(BACKEND_NAMES).map(([value, name]) => (
+            <option key={value} value={value}>
               {name}
             </option>
           ))}
@@ -33,23 +42,60 @@ export function AskForm({ question, onAsk }: { question: Question; onAsk(questio
       </label>
       <label>
         Address
-        <input name="baseUrl" type="url" required defaultValue={question.baseUrl} />
+        {/* Saved only when it is complete. Half of `https://KEY@host` would pass for a host. */}
+        <input
+          type="url"
+          required
+          autocomplete="off"
+          value={address}
+          onInput={({ currentTarget }) => show({ address: currentTarget.value })}
+          onChange={({ currentTarget }) => save({ address: currentTarget.value })}
+        />
       </label>
       <label>
         Model
-        <input name="model" defaultValue={question.model} placeholder="qwen3:4b" />
+        <input
+          required={BACKENDS[backend].needsModel}
+          placeholder={BACKENDS[backend].needsModel ? "qwen3:4b" : "The server's own"}
+          value={model}
+          onInput={({ currentTarget }) => save({ model: currentTarget.value })}
+        />
       </label>
       <label>
         Key, if it needs one
-        <input name="apiKey" type="password" autocomplete="off" defaultValue={question.apiKey} />
+        <input
+          type="password"
+          autocomplete="off"
+          value={key}
+          onInput={({ currentTarget }) => save({ key: currentTarget.value })}
+        />
       </label>
       <label class="is-wide">
         Prompt
-        <textarea name="prompt" rows={4} required defaultValue={question.prompt} />
+        <textarea
+          rows={4}
+          required
+          value={prompts[part]}
+          onInput={({ currentTarget }) => save({ prompts: { ...prompts, [part]: currentTarget.value } })}
+        />
       </label>
-      <button type="submit" class="button is-primary">
-        Ask
-      </button>
+      <div class="dialog-foot is-wide">
+        <label class="inline-field">
+          Timeout
+          <input
+            type="number"
+            required
+            min={1}
+            max={MAX_TIMEOUT_SECONDS}
+            value={timeout || ""}
+            onInput={({ currentTarget }) => save({ timeout: Number(currentTarget.value) })}
+          />
+          seconds of silence
+        </label>
+        <button type="submit" class="button is-primary">
+          Ask
+        </button>
+      </div>
     </form>
   );
 }

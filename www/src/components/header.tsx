@@ -5,19 +5,20 @@ export interface Action {
   icon: IconName;
   label: string;
   run(): void;
-  isPrimary?: boolean;
+}
+
+interface Props {
+  view: ViewName;
+  onView(view: ViewName): void;
+  actions: Action[];
+  onShare(): void;
+  onTheme(): void;
 }
 
 const NAMES = Object.keys(VIEWS) as ViewName[];
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-}
-
-export function Header({ view, onView, actions }: { view: ViewName; onView(view: ViewName): void; actions: Action[] }) {
+export function Header({ view, onView, actions, onShare, onTheme }: Props) {
   const onKeyDown = ({ key }: KeyboardEvent) => {
     const next = STEPS[key] && NAMES.at((NAMES.indexOf(view) + STEPS[key]) % NAMES.length);
     if (!next) return;
@@ -47,20 +48,22 @@ export function Header({ view, onView, actions }: { view: ViewName; onView(view:
         ))}
       </div>
       <div class="actions">
-        {actions.map(({ icon, label, run, isPrimary }) => (
-          <button
-            key={icon}
-            type="button"
-            class={isPrimary ? "button is-primary" : "button"}
-            title={label}
-            onClick={run}
-          >
+        {actions.map(({ icon, label, run }, place) => (
+          // By place, so that "Ask a model" keeps the focus when it becomes "Stop the model".
+          <button key={place} type="button" class="button" onClick={run}>
             <Icon name={icon} />
-            <span class="button-label">{label}</span>
+            {label}
           </button>
         ))}
-        <button type="button" class="button is-icon" aria-label="Switch between light and dark" onClick={switchTheme}>
+      </div>
+      <div class="page-actions">
+        <button type="button" class="button is-primary" onClick={onShare}>
+          <Icon name="link" />
+          Share
+        </button>
+        <button type="button" class="button" aria-label="Theme: switch between light and dark" onClick={onTheme}>
           <Icon name="theme" />
+          Theme
         </button>
       </div>
     </header>

@@ -1,22 +1,16 @@
 // The page's side of the worker. Of the requests that are made while it is busy, only the last is run.
 import { useEffect, useState } from "preact/hooks";
-import type { FromWorker, Outcome, Question, Request, Tasks, ToWorker } from "./protocol.js";
+import type { CallMessage, CallOptions, Calls, FromWorker, Outcome, Request, Tasks, ToWorker } from "./protocol.js";
 
 interface Job {
   request: Request;
   deliver(outcome: Outcome<unknown>): void;
 }
 
-interface Listener {
-  onText(text: string): void;
-  onEnd(problem?: string): void;
-}
-
 const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-const send = (message: ToWorker) => worker.postMessage(message);
+const send = (message: ToWorker, ...ports: MessagePort[]) => worker.postMessage(message, ports);
 let running: Job | undefined;
 let waiting: Job | undefined;
-let listener: Listener | undefined;
 let fault: string | undefined;
 
 function run(job: Job | undefined): void {
@@ -35,11 +29,7 @@ function finish(outcome: Outcome<unknown>): void {
   run(next);
 }
 
-worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => {
-  if ("outcome" in data) finish(data.outcome);
-  else if ("said" in data) listener?.onText(data.said);
-  else listener?.onEnd(data.problem);
-});
+worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => finish(data.outcome));
 
 worker.addEventListener("error", ({ message }) => {
   fault = `llmend could not be loaded. ${message || "Reload the page."}`;
@@ -56,14 +46,21 @@ export function useEngine<Task extends keyof Tasks>(task: Task, input: Tasks[Tas
   return latest;
 }
 
-export function askModel(input: Question, given: Listener): void {
-  listener = given;
-  send({ task: "ask", input });
-}
-
-/** Text that is already on its way is dropped, so that it cannot overwrite an edit. */
-export function stopAsking(): void {
-  if (!listener) return;
-  listener = { ...listener, onText() {} };
-  send({ task: "stop" });
+/** Rejects with a message for the user. After an abort, text that is on its way is dropped, so it cannot overwrite an edit. */
+export function call<Name extends keyof Calls>(name: Name, input: Calls[Name][0], options?: CallOptions) {
+  const { port1: port, port2 } = new MessageChannel();
+  return new Promise<Calls[Name][1]>((resolve, reject) => {
+    if (fault) throw new Error(fault);
+    options?.signal.addEventListener("abort", () => {
+      port.onmessage = null;
+      port.postMessage("stop");
+      reject(options.signal.reason);
+    });
+    port.onmessage = ({ data }: MessageEvent<CallMessage>) => {
+      if ("text" in data) options?.onText(data.text);
+      else if ("problem" in data) reject(new Error(data.problem));
+      else resolve(data.result as Calls[Name][1]);
+    };
+    send({ call: name, input }, port2);
+  }).finally(() => port.close());
 }

@@ -10,8 +10,8 @@ import type {
   RepairStrategyName,
   Risk,
 } from "llmend";
-import type { ClientOptions } from "llmend/runner";
-import type { RepairInput, ToolsInput } from "../../../js/playground/workspace.js";
+import type { FinishReason, RepairInput, ToolsInput, Workspace } from "../../../js/playground/workspace.js";
+import type { Question } from "../state/question.js";
 
 export interface DiffPart {
   kind: "same" | "added" | "removed" | "skipped";
@@ -77,18 +77,51 @@ export interface Tasks {
   stream: [{ input: RepairInput; position: number }, StreamReport];
 }
 
-export interface Question {
-  backend: ClientOptions["backend"];
-  baseUrl: string;
-  model: string;
-  apiKey: string;
-  prompt: string;
-}
-
 export type Request = { [Task in keyof Tasks]: { task: Task; input: Tasks[Task][0] } }[keyof Tasks];
 
 /** `invalid` is about the schema or the tools, and `fault` about llmend. */
 export type Outcome<Report> = { report?: Report; invalid?: string; fault?: string };
 
-export type ToWorker = Request | { task: "ask"; input: Question } | { task: "stop" };
-export type FromWorker = { outcome: Outcome<unknown> } | { said: string } | { ended: true; problem?: string };
+/** What a model's reply puts into a view. */
+export interface Output {
+  text: string;
+  finishReason: FinishReason;
+  reasoning?: string;
+}
+
+export interface Exchange {
+  line: number;
+  time: string;
+  model?: string;
+  outcome: string;
+  /** The start of what the proxy's client was given: an error, calls or text. */
+  summary: string;
+  /** Why the record has no replies. */
+  omitted?: string;
+}
+
+export interface RecordList {
+  name: string;
+  exchanges: Exchange[];
+  skipped: { line: number; problem: string }[];
+}
+
+/** Each has an input and a result. Unlike a task, a call is never dropped in favour of a later one. */
+export interface Calls {
+  ask: [{ question: Question; prompt: string; tools?: string }, Output];
+  openRecord: [File, RecordList];
+  countReplies: [line: number, count: number];
+  recordedWorkspace: [{ line: number; reply: number }, Workspace];
+}
+
+export interface CallOptions {
+  onText(more: string): void;
+  signal: AbortSignal;
+}
+
+/** A call comes with a port of its own. The worker answers there, and any message from the page stops the call. */
+export type Call = { call: keyof Calls; input: unknown };
+export type CallMessage = { text: string } | { result: unknown } | { problem: string };
+
+export type ToWorker = Request | Call;
+export type FromWorker = { outcome: Outcome<unknown> };

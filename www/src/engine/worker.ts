@@ -1,12 +1,18 @@
 // llmend itself runs here, so that typing never waits for it.
-import { createClient } from "llmend/runner";
+import { ask } from "./ask.js";
 import { streamReport } from "./player.js";
-import type { FromWorker, Outcome, Question, Request, ToWorker } from "./protocol.js";
+import type { Call, CallMessage, CallOptions, Calls, FromWorker, Outcome, Request, ToWorker } from "./protocol.js";
+import { countReplies, openRecord, recordedWorkspace } from "./records.js";
 import { repairReport } from "./reports.js";
 import { toolsReport } from "./tools-report.js";
 
 const send = (message: FromWorker) => postMessage(message);
-let asking: AbortController | undefined;
+const CALLS: { [Name in keyof Calls]: (input: Calls[Name][0], options: CallOptions) => Promise<Calls[Name][1]> } = {
+  ask,
+  openRecord,
+  countReplies,
+  recordedWorkspace,
+};
 
 function outcomeOf({ task, input }: Request): Outcome<unknown> {
   try {
@@ -18,21 +24,19 @@ function outcomeOf({ task, input }: Request): Outcome<unknown> {
   }
 }
 
-async function ask({ prompt, model, ...options }: Question, signal: AbortSignal): Promise<void> {
+async function answer({ call, input }: Call, port: MessagePort): Promise<void> {
+  const reply = (message: CallMessage) => port.postMessage(message);
+  const stopped = new AbortController();
+  port.onmessage = () => stopped.abort();
   try {
-    const client = createClient({ ...options, model: model || undefined });
-    for await (const { type, content } of client.sendStream([{ role: "user", content: prompt }], { signal })) {
-      if (type === "text_delta") send({ said: content });
-    }
-    send({ ended: true });
+    reply({ result: await CALLS[call](input as never, { onText: (text) => reply({ text }), signal: stopped.signal }) });
   } catch (error) {
-    send({ ended: true, problem: signal.aborted ? undefined : (error as Error).message });
+    reply({ problem: (error as Error).message });
   }
+  port.close();
 }
 
-addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
-  if (data.task !== "ask" && data.task !== "stop") return send({ outcome: outcomeOf(data) });
-  asking?.abort();
-  asking = new AbortController();
-  if (data.task === "ask") ask(data.input, asking.signal);
+addEventListener("message", ({ data, ports }: MessageEvent<ToWorker>) => {
+  if ("call" in data) answer(data, ports[0] as MessagePort);
+  else send({ outcome: outcomeOf(data) });
 });
