@@ -44,6 +44,7 @@ async function modelReply(recorded: RecordedReply, backend: BackendName, { tools
   return (await readReply({ config, chat, fetch, signal: new AbortController().signal })).reply;
 }
 
+/** The reasoning is left out, since it often quotes the prompt, and `llmend replay --link` promises a link without that. */
 export function workspaceOf(reply: ModelReply, { tools, schema }: Demand): Workspace {
   const input = outputOf(reply);
   return {
@@ -54,12 +55,6 @@ export function workspaceOf(reply: ModelReply, { tools, schema }: Demand): Works
       strategies: DEFAULT_STRATEGIES,
       maxRisk: "lossy",
     },
-    tools: {
-      ...input,
-      ...(reply.reasoning && { reasoning: reply.reasoning }),
-      tools: JSON.stringify(tools, null, 2),
-      terminalTool: "",
-      requiredSteps: [],
-    },
+    tools: { ...input, tools: JSON.stringify(tools, null, 2), terminalTool: "", requiredSteps: [] },
   };
 }

@@ -69,6 +69,16 @@ test("a chosen record gives each reply of a retry, in Repair with the request's 
   await tab.reads("Model output", "No JSON here.");
 });
 
+test("a recorded reply brings its separate reasoning into the Tool calls view", async (t) => {
+  const proxy = recorded([{ reasoning: "Oslo, I think.", calls: [["get_weather", { city: "Oslo" }]] }]);
+  await proxy.chat({ tools: [{ type: "function", function: WEATHER }] });
+  const tab = await open(t);
+  await choose(tab, linesOf(await proxy.records(1)));
+  await tab.press("Reply 1");
+  await tab.holds("Arguments of call 1", { city: "Oslo" });
+  await tab.reads("Reasoning field", "Oslo, I think.");
+});
+
 test("a BOM, CRLF, blank lines and UTF-16 change nothing, and a bad line is named and skipped", async (t) => {
   const tab = await open(t);
   const saved = `\uFEFF${LINES.join("\r\n\r\n")}\r\n`;

@@ -83,5 +83,6 @@ export const countReplies = async (line: number) => (await repliesOn(line)).repl
 export async function recordedWorkspace({ line, reply }: Calls["recordedWorkspace"][0]): Promise<Workspace> {
   const { demand, replies } = await repliesOn(line);
   if (!replies[reply]) throw new Error(`Line ${line} of the record holds no reply from the model.`);
-  return workspaceOf(replies[reply], demand);
+  const workspace = workspaceOf(replies[reply], demand);
+  return { ...workspace, tools: { ...workspace.tools, reasoning: replies[reply].reasoning || undefined } };
 }
