@@ -112,7 +112,7 @@ interface ResultBase {
   truncated: boolean;
   /** The highest risk of any edit. */
   risk: Risk | "none";
-  /** The first 10,000, in the order of the input. */
+  /** The first 10,000 edits, in the order of the input, plus a later one if it is riskier than them all. */
   edits: Edit[];
   editCount: number;
 }

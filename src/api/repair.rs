@@ -51,7 +51,7 @@ pub struct Repaired {
     pub risk: Risk,
     /// Whether the input was cut off, so that `json` holds only what arrived.
     pub is_truncated: bool,
-    /// The first 10,000 edits, in the order of the input.
+    /// The first 10,000 edits, in the order of the input, plus a later one if it is riskier than them all.
     pub edits: Vec<Edit>,
 }
 

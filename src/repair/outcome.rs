@@ -150,9 +150,14 @@ impl<'a> Outcome<'a> {
         self.candidate.as_ref().map(|candidate| self.value_json(candidate))
     }
 
-    /// The first 10,000 edits. To look for a particular kind among all of them, use [`Self::edits_where`].
+    /// The first 10,000 edits, plus the first of the riskiest if none of those is among them, so that a loss is always
+    /// listed. To look for a particular kind among all the edits, use [`Self::edits_where`].
     pub fn edits(&self) -> Vec<Edit> {
-        self.edits_where(&|_, _| true)
+        let (mut edits, highest) = (self.edits_where(&|_, _| true), self.summary.risk);
+        if edits.iter().all(|edit| edit.risk < highest) {
+            edits.extend(self.edits_where(&|_, risk| risk == highest).into_iter().next());
+        }
+        edits
     }
 
     /// The first 10,000 edits for which `wanted` is true.

@@ -180,7 +180,7 @@ pub(super) fn verify(text: &str, raw: RawCall, tools: &Toolbox, settings: &Rescu
     let mut call = judge(&mut outcome, tool, raw.dialect.name, rejection)?;
     call.is_edited |= raw.fixes.is_some() || !unwrappings.is_empty();
     if !settings.omit_edits {
-        call.edits = listed_edits(&outcome);
+        call.edits = outcome.edits();
         call.edits.extend(raw.fixes.iter().flat_map(|fixes| listed_fixes(fixes)).chain(unwrappings));
         sort_by(&mut call.edits, |one, other| one.start.cmp(&other.start));
     }
@@ -200,7 +200,7 @@ pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &To
     let span = inner.clone().unwrap_or(0..arguments.len());
     let mut outcome = repair(&arguments[span.clone()], &tool.parameters, options);
     let call = judge(&mut outcome, tool, NATIVE, rejection.clone())?;
-    let mut edits = listed_edits(&outcome);
+    let mut edits = outcome.edits();
     // This field is only for arguments, so text around the JSON that looks like data must be more arguments.
     let is_data = |edit: &Edit| {
         let marks: &[char] = if edit.start == 0 { &['{', '='] } else { &['{', '=', ':'] };
@@ -215,14 +215,6 @@ pub fn verify_native(name: &str, id: Option<String>, arguments: &str, tools: &To
         edits.push(unwrapping(span.end..arguments.len()));
     }
     Ok(Call { is_edited: !edits.is_empty(), edits, ..call })
-}
-
-fn listed_edits(outcome: &Outcome) -> Vec<Edit> {
-    let (mut edits, highest) = (outcome.edits(), outcome.summary.risk);
-    if edits.iter().all(|edit| edit.risk < highest) {
-        edits.extend(outcome.edits_where(&|_, risk| risk == highest).into_iter().next());
-    }
-    edits
 }
 
 fn listed_fixes(fixes: &Fixes) -> impl Iterator<Item = Edit> {

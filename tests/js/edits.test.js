@@ -132,3 +132,8 @@ test("an integer that a double changes is lossy with a zero fraction too, and a 
   );
   assert.deepEqual(risks, ["lossy", "none", "none"]);
 });
+
+test("a loss is listed, even after 10,000 safe edits", () => {
+  const { edits, editCount } = repaired(`[${"True,".repeat(12_000)}NaN]`);
+  assert.deepEqual([editCount, edits.length, edits.at(-1).risk], [12_001, 10_001, "lossy"]);
+});

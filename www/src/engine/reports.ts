@@ -1,5 +1,5 @@
 // llmend's results, cut down to what the page shows.
-import { analyzeInput, type RepairOptions, type RepairResult, repairOutput, retryPrompt, type Schema } from "llmend";
+import { analyzeInput, type RepairResult, repairOutput, retryPrompt, type Schema } from "llmend";
 import { type RepairInput, RISKS, repairOptions } from "../../../js/playground/workspace.js";
 import { diffOf } from "./diff.js";
 import type { RepairReport, ShownEdit, Verdict } from "./protocol.js";
@@ -43,25 +43,14 @@ export function verdictOf({ success, risk, truncated, editCount, errors }: Repai
 export const riskiestFirst = (edits: ShownEdit[]) =>
   edits.toSorted((one, other) => RISKS.indexOf(other.risk) - RISKS.indexOf(one.risk));
 
-/** A result lists only its first 10,000 edits. If a later one is riskier, a repair that refuses that risk names it. */
-function riskiestUnlisted({ edits, risk }: RepairResult, options: RepairOptions): ShownEdit[] {
-  if (risk === "none" || edits.some((edit) => edit.risk === risk)) return [];
-  const maxRisk = risk === "lossy" ? "guess" : "safe";
-  const [error] = repairOutput({ ...options, maxRisk, truncation: "recover" }).errors;
-  if (error?.reason !== "too-risky" || error.position === undefined) return [];
-  const message = error.message.replace(/^.*? The edit: /s, "");
-  return [{ start: error.position, end: error.position, risk, message, replacement: "" }];
-}
-
 export function repairReport(input: RepairInput): RepairReport {
-  const options = { ...optionsOf(input), input: input.text };
-  const result = repairOutput(options);
+  const result = repairOutput({ ...optionsOf(input), input: input.text });
   return {
     ...verdictOf(result),
     data: shown(result.success ? result.data : result.partialData),
     fieldErrors: result.fieldErrors ?? [],
     retryPrompt: result.success ? undefined : retryPrompt(result),
-    edits: riskiestFirst([...result.edits, ...riskiestUnlisted(result, options)]),
+    edits: riskiestFirst(result.edits),
     steps: result.steps.map(({ strategy, inputBefore, outputAfter }) => ({
       strategy,
       diff: diffOf(inputBefore, outputAfter),
