@@ -118,7 +118,7 @@ impl Rejection {
 
     /// Rejects a mention that may have been meant as a call, in a reply that makes other calls.
     pub(super) fn unclear(call: Call) -> Self {
-        let why = "the text round it leaves unclear whether you make it, so send only the calls that you mean";
+        let why = "the text around it leaves unclear whether you make it, so send only the calls that you mean";
         Self::of(Some(call.tool), call.id, call.span).because(Refusal::Malformed, why)
     }
 

@@ -56,6 +56,6 @@ pub fn unwrapping(span: Range<usize>) -> Edit {
         end: span.end,
         replacement: String::new(),
         path: None,
-        message: "Took the arguments out of the envelope round them.".to_owned(),
+        message: "Took the arguments out of the envelope around them.".to_owned(),
     }
 }
