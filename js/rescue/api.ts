@@ -31,20 +31,20 @@ export function rescueToolCalls(text: string, tools: readonly Tool[], options: R
   return resultOf(text, verdicts.some(Boolean) ? ask({ verdicts }) : outcome, ask, argsOf);
 }
 
-/** For the command: `args` is JSON text with the model's digits. The tools have no validators of their own. */
+/** Rescues for the command line, where `args` stays JSON text to keep numbers exact. It runs no tool's validator. */
 export function rescueAsText(text: string, tools: unknown, options: RescueOptions): RescueResult<string> {
   const ask = asker(text, new Toolset(tools), options, "text");
   return resultOf(text, ask(), ask, (call) => call.args);
 }
 
-/** Rust gives the same outcome to the same question, so it can be asked again. */
+/** Runs the rescue in Rust. The outcome is deterministic, so it can be run again later for more detail. */
 type Ask = (question?: Omit<RescueQuestion, "options">) => RescueOutcome;
 
 function asker(text: string, toolset: Toolset, given: RescueOptions, output?: "text"): Ask {
   checkOptions(given, RULES);
   const { finishReason, reasoning, timeZone } = given;
   const own = upToLimit(text);
-  // As one text, the two share their stand-ins for lone surrogates.
+  // Join the text and the reasoning, so that they use the same placeholders for lone surrogates.
   const joined = reasoning ? `${own}\n${upToLimit(reasoning)}` : own;
   return (question) =>
     keepingSurrogates(joined, (both) => {
@@ -82,11 +82,11 @@ function resultOf<Args>(
   const result = {
     calls: rejected.length === 0 ? (attempts as FoundCall[]).map(rescued) : [],
     rejected,
-    // Text past the limit was not read, and is not lost.
+    // A text over the size limit was not read to its end, so return all of it.
     content: rejected[0]?.reason === "too-large" ? text : content,
     ...(reasoning !== undefined && { reasoning }),
   };
-  // Finding the mentions takes a second pass over the prose, so that too waits until they are read.
+  // Finding the mentions takes a second pass over the prose, so that also waits until they are read.
   return content || reasoning
     ? addMentions(result, () => ({ mentions: ask({ listMentions: true }).mentions ?? [] }))
     : { ...result, mentions: [] };

@@ -16,7 +16,7 @@ export function isLangChainTool(tool: unknown): tool is LangChainTool {
   return isObject(tool) && "schema" in tool && ("lc_namespace" in tool || "lc_kwargs" in tool);
 }
 
-/** The parts of a tool in any of its forms. Their values are unchecked. */
+/** Extracts the parts of a tool in any supported form. It does not check their values. */
 export function flatTool(tool: unknown): Parts {
   if (isLangChainTool(tool)) {
     const { name, description, schema: parameters, prerequisites } = tool;
@@ -40,7 +40,10 @@ export function flatTool(tool: unknown): Parts {
   };
 }
 
-/** A tool may have members of its own. But one that stands in for a missing part would leave it unguarded in silence. */
+/**
+ * Throws if a part is missing but a similar key is there, such as `params` for `parameters`. Other unknown keys are
+ * allowed, but ignoring this one would silently leave the tool unchecked.
+ */
 export function refuseNearMiss(holder: unknown, part: keyof typeof NEAR_MISSES, given: unknown): void {
   if ((given !== undefined && given !== null) || !isObject(holder)) return;
   const key = Object.keys(holder).find((key) => NEAR_MISSES[part].test(key) && holder[key]);

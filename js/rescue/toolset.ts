@@ -10,12 +10,12 @@ import { parseRevived } from "../wasm/revive.js";
 import { flatTool } from "./flat-tool.js";
 
 export interface KnownTool {
-  /** Its JSON Schema, or the guide of its validator. */
+  /** The tool's JSON Schema, or the one derived from its Zod or other library schema. */
   json: string;
   validator?: Validator;
-  /** As the caller gave them. */
+  /** The tool's prerequisites as the caller gave them, not yet checked. */
   prerequisites: unknown;
-  /** Its `invoke` runs the schema itself, so it gets the schema's input. Otherwise a transform would apply twice. */
+  /** A LangChain tool's `invoke` runs the schema itself, so it gets untransformed arguments, or they'd change twice. */
   isLangChain: boolean;
 }
 
@@ -26,7 +26,7 @@ export type CheckedArguments = { args: Record<string, unknown> } | { fieldErrors
 /** The caller's tools, in any of their forms, split into what Rust reads and what only JavaScript can run. */
 export class Toolset {
   readonly byName = new Map<string, KnownTool>();
-  /** Rust caches the compiled tools under this text. */
+  /** All the tools as JSON. Rust also uses this text as the key of its cache of compiled tools. */
   readonly json: string;
 
   constructor(tools: unknown, option = "tools") {
@@ -45,7 +45,7 @@ export class Toolset {
     return `{"name":${JSON.stringify(name)},"isGuide":${validator !== undefined},"schema":${json}}`;
   }
 
-  /** Gives the tool's own validator the last word on a call that Rust has passed. `value` is made from `args`. */
+  /** Runs the tool's own validator on a call that Rust has accepted. `value` is the call's parsed arguments. */
   check(call: WrittenCall, value: unknown): CheckedArguments {
     const { tool, args } = call;
     try {
@@ -74,7 +74,7 @@ export class Toolset {
     }
     const value = this.byName.get(tool)?.isLangChain ? input : verdict.value;
     if (!verdict.unused) return { args: value as Record<string, unknown> };
-    // A tool runs on the whole call or not at all.
+    // The validator dropped part of the arguments. Reject the call rather than run the tool on the rest.
     const objection = (path: Path) => ({
       path: formatPath(path),
       message: `is not an allowed ${typeof path.at(-1) === "number" ? "item" : "key"}`,
@@ -83,7 +83,7 @@ export class Toolset {
   }
 }
 
-/** A refinement such as `new URL(text)` throws on what the model wrote, which is the model's fault to correct. */
+/** Turns a validator's exception into an error for the model. A refinement such as `new URL(text)` may throw. */
 function thrownBySchema(error: unknown): CheckedArguments {
   return { fieldErrors: [{ path: "", message: `could not be checked: ${member(error, "message") ?? show(error)}` }] };
 }

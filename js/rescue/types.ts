@@ -1,7 +1,7 @@
 import type { Edit, Open, TimeZone } from "../repair/types.js";
 import type { FieldError, Schema } from "../schema/types.js";
 
-/** A tool that has to succeed first. With `matchArg`, it has to have had the same value for that argument. */
+/** A tool that must succeed first. With `matchArg`, it must have been called with the same value of that argument. */
 export type Prerequisite = string | { tool: string; matchArg?: string };
 
 interface FlatTool {
@@ -12,7 +12,7 @@ interface FlatTool {
   input_schema?: Schema;
   /** MCP's name for `parameters`. */
   inputSchema?: Schema;
-  /** Guardrails checks them. Rescue does not. */
+  /** Tools that must succeed before this one. Guardrails checks them, and rescue ignores them. */
   prerequisites?: readonly Prerequisite[];
 }
 
@@ -20,8 +20,8 @@ interface FlatTool {
 type Definition<Known> = Known | (Known & Record<string, unknown>);
 
 /**
- * The SDKs' lists of tools may also hold these: OpenAI's free-text tools and Anthropic's toolsets. They are here so
- * that such a list needs no cast, and are a `TypeError` if they do occur.
+ * OpenAI's free-text tools and Anthropic's toolsets, which llmend does not support. They are in the type so that an
+ * SDK's list of tools needs no cast. Passing one throws a `TypeError`.
  */
 type Unsupported = { type: "custom"; custom: object } | { type: `${string}_toolset${string}` };
 
@@ -46,11 +46,11 @@ export type Tool =
   | Unsupported;
 
 export interface RescueOptions {
-  /** As the backend gave it, such as `"stop"` or `"length"`. It decides only where the text itself cannot. */
+  /** The backend's finish reason, such as `"length"`. It is used only if the text does not show whether it was cut. */
   finishReason?: string | null;
   /** The backend's separate reasoning field. If the text is empty, a call that ends the reasoning is rescued. */
   reasoning?: string | null;
-  /** For an argument that is a `Date`. By default, a date-time with no zone is a fault. */
+  /** The zone for a `Date` argument whose text has none. By default, such an argument is invalid. */
   timeZone?: TimeZone;
 }
 
@@ -58,11 +58,11 @@ export interface RescuedCall<Args = Record<string, unknown>> {
   /** The tool's own name, however the model spelt it. */
   tool: string;
   args: Args;
-  /** Only if the model wrote one. */
+  /** The call's id, if the model wrote one. */
   id?: string;
   dialect: string;
   edits: Edit[];
-  /** Indices into the text. */
+  /** The call's position in the text, from `start` up to `end`. */
   start: number;
   end: number;
 }
@@ -72,7 +72,7 @@ export interface RejectedCall {
   reason: Open<"unknown-tool" | "invalid-arguments" | "truncated" | "malformed" | "too-large">;
   message: string;
   fieldErrors?: FieldError[];
-  /** Indices into the text. */
+  /** The call's position in the text, from `start` up to `end`. */
   start: number;
   end: number;
 }
@@ -85,13 +85,13 @@ export interface MentionedCall {
   >;
   /** The reason as a sentence. */
   message: string;
-  /** Indices into the text. */
+  /** The call's position in the text, from `start` up to `end`. */
   start: number;
   end: number;
 }
 
 export interface RescueResult<Args = Record<string, unknown>> {
-  /** Safe to run, in the order of the text. Empty if any call is rejected. */
+  /** The calls that are safe to run, in the order of the text. The list is empty if any call is rejected. */
   calls: RescuedCall<Args>[];
   rejected: RejectedCall[];
   /** The first hundred calls that the model only talked about. They stay in `content`, or in `reasoning`. */
