@@ -1,10 +1,13 @@
-// What a request has to pass before the backend hears of it: its host, its origin, its credential and its size.
+// The checks that a request must pass before it goes to the backend: its host, origin, credential and size.
 import { withoutBearer } from "./callers.js";
 import type { Setup } from "./options.js";
 import { Refusal } from "./response.js";
 import type { ProxyProtocol } from "./types.js";
 
-/** A page can point its own domain at this machine, but it cannot be served from an address that the proxy has. */
+/**
+ * Matches `localhost` and IP addresses. A web page can point its own domain at this machine (DNS rebinding), but its
+ * requests then carry that domain as their `Host`, and never one of these.
+ */
 const UNFORGEABLE_HOST = /^(localhost|[\d.]+|\[.*\])$/;
 
 export function checkHost({ hostname }: URL, { hosts }: Setup): void {
@@ -37,13 +40,13 @@ export function corsHeaders(origin: string, { method, headers }: Request): Recor
 
 const conflict = (message: string) => new Refusal({ status: 400, code: "multiple_credentials", message });
 
-/** The headers that go on to the backend. At most one credential is among them and the static key. */
+/** Picks the headers to pass on to the backend. Throws if they and the proxy's own key would be two credentials. */
 export function forwardedHeaders(headers: Headers, protocol: ProxyProtocol, setup: Setup): [string, string][] {
   const { config, callerKeys } = setup;
   const isToAnthropic = config.backend === "anthropic";
   const isWithinProtocol = isToAnthropic === (protocol === "messages");
   const [native, other] = isToAnthropic ? ["x-api-key", "authorization"] : ["authorization", "x-api-key"];
-  // If the proxy has keys for its callers, what they send is meant for it alone.
+  // If the proxy has keys for its callers, a caller's credential is for the proxy, and is not passed on.
   const credentials = (callerKeys ? [] : [native, other]).flatMap((name) => {
     const value = headers.get(name)?.trim() ?? "";
     // `Headers` joins the values of a repeated header.
@@ -74,10 +77,10 @@ export function checkHasCredential({ backend, apiKey, headers }: Setup["config"]
   throw new Refusal({ status: 401, code: "missing_credential", message });
 }
 
-/** Gives the next piece of a request's body, or at the end no `value`. */
+/** Reads the next chunk of a request's body. At the end, the result has no `value`. */
 export type ReadChunk = () => Promise<{ value?: Uint8Array }>;
 
-/** It stops reading as soon as the body is known to be too large. */
+/** Reads a request's body. Throws a 413 refusal as soon as the body is known to be over `limit` bytes. */
 export async function readBody(headers: Headers, read: ReadChunk, limit: number): Promise<Uint8Array> {
   const checkSize = (bytes: number) => {
     if (bytes <= limit) return;

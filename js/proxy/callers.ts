@@ -1,4 +1,4 @@
-// The keys that callers show to the proxy. No error here repeats any part of one.
+// The API keys that callers must send to the proxy. No error message here quotes any part of a key.
 import { Refusal } from "./response.js";
 
 export interface CallerKey {
@@ -7,20 +7,20 @@ export interface CallerKey {
 }
 
 export interface Caller {
-  /** Keys of one name are one caller's, so that a key can be rotated. A key with no name is a caller of its own. */
+  /** Keys with the same name share an id, so that a key can be rotated. A key with no name has its own id. */
   id: string;
   name?: string;
 }
 
 /**
- * `KEY`, or `KEY name=NAME`. A key may hold `=` and `:`, so a name needs both a blank and its label: no part of a key
- * is then ever taken for one.
+ * Matches `KEY` or `KEY name=NAME`. A key may contain `=` and `:`, so a name needs both a space and the `name=` label.
+ * That way, no part of a key is mistaken for a name and logged.
  */
 const ENTRY = /^(?!name=)(?<key>[!-~]+)(?:\s+name=(?<name>.*))?$/;
-/** A comma joins the values of a repeated header, and a quote is most often left over from a shell's syntax. */
+/** A comma separates the values of a repeated header, and a quote is usually left over from shell quoting. */
 const NEVER_IN_A_KEY = /[,"']/;
 
-/** `place` says where the entry came from, for the error. */
+/** Parses one entry. `place` says where the entry came from, for the error message. */
 export function callerKeyOf(entry: unknown, place: string): CallerKey {
   const { key, name } = (typeof entry === "string" && ENTRY.exec(entry.trim())?.groups) || {};
   if (!key || NEVER_IN_A_KEY.test(key)) {
@@ -33,7 +33,7 @@ export function callerKeyOf(entry: unknown, place: string): CallerKey {
   return { key, name };
 }
 
-/** Nothing, if the option is absent and anyone may call. */
+/** Parses the `apiKey` option. Returns `undefined` if it is absent, which means that anyone may call. */
 export function callerKeysOf(apiKey: unknown): CallerKey[] | undefined {
   if (apiKey === undefined) return undefined;
   const entries = Array.isArray(apiKey) ? apiKey : [apiKey];
@@ -51,7 +51,7 @@ export class Callers {
     this.#keys = keys;
   }
 
-  /** Whose key the request has. One right key is enough, since Claude Code may fill both headers. */
+  /** Finds the caller by its key, or throws a 401. One right key is enough, as Claude Code may fill both headers. */
   async identify(headers: Headers): Promise<Caller> {
     const tokens = [withoutBearer(headers.get("authorization") ?? ""), headers.get("x-api-key") ?? ""].filter(Boolean);
     if (tokens.length === 0) {
@@ -61,13 +61,13 @@ export class Callers {
     this.#digests ??= await Promise.all(this.#keys.map(({ key }) => digestOf(key)));
     const digests = this.#digests;
     const shown = await Promise.all(tokens.map(digestOf));
-    // Digests have one length, and all are compared in full, so the time taken says nothing of any key.
+    // The digests have the same length and are compared in full, so the time taken reveals nothing about a key.
     const [match] = shown.flatMap((token) => this.#keys.filter((_, index) => isSame(token, digests[index])));
     if (match) return { id: match.name ?? `key ${this.#keys.indexOf(match)}`, name: match.name };
     throw new Refusal({ status: 401, code: "invalid_api_key", message: "The API key is not one of the proxy's." });
   }
 
-  /** Some clients repeat their key in the query. A bare `+` is read as a blank there. */
+  /** Removes callers' keys from the query, where some clients repeat them. A `+` in a query decodes as a space. */
   withoutKeys(url: URL): URL {
     const cleaned = new URL(url);
     for (const [name, value] of url.searchParams) {

@@ -1,11 +1,11 @@
 import { abortable } from "../abort.js";
 import { type HttpResponse, Refusal } from "./response.js";
 
-/** Well below any client's or gateway's patience. */
+/** The time between keep-alives, well below the idle timeout of any client or gateway. */
 const KEEP_ALIVE_MS = 2000;
-/** With this much unread, the stream is full. */
+/** The stream counts as full when this many bytes are waiting for the client to read them. */
 const UNREAD_BYTES = 8 * 1024;
-/** How long a stream may stay full. Its client keeps the model, and perhaps the queue, from everyone else meanwhile. */
+/** How long a stream may stay full. Meanwhile its client ties up the model, and perhaps the queue. */
 const STALL_SECONDS = 60;
 const STALLED = {
   status: 408,
@@ -16,18 +16,18 @@ const STALLED = {
 const HEADERS = {
   "content-type": "text/event-stream; charset=utf-8",
   "cache-control": "no-cache",
-  // nginx would otherwise gather the events into blocks.
+  // Without this, nginx buffers the events and sends them in blocks.
   "x-accel-buffering": "no",
 };
 
 interface Hooks {
   respond(response: HttpResponse): void;
-  /** Gives the events that open the stream, or else a keep-alive. */
+  /** Returns the events that open the stream, or a keep-alive if those have been sent. */
   beat(): Uint8Array;
   onCancel(reason: unknown): void;
 }
 
-/** A streamed reply. Its headers go out with its first bytes, so until then the request can still get a status. */
+/** A streamed reply. Its headers go out with its first bytes, so until then an error can still set the status. */
 export class EventStream {
   readonly #hooks: Hooks;
   #controller?: ReadableStreamDefaultController<Uint8Array>;
@@ -36,7 +36,7 @@ export class EventStream {
   #lastWrite = 0;
   #isOver = false;
 
-  /** It opens by itself after `patienceMs`. */
+  /** If nothing has been written after `patienceMs`, the stream opens anyway. */
   constructor(hooks: Hooks, patienceMs: number) {
     this.#hooks = hooks;
     if (patienceMs > 0) this.#timer = setTimeout(() => this.#tick(), patienceMs);
@@ -51,7 +51,7 @@ export class EventStream {
     return (this.#controller?.desiredSize ?? 1) <= 0;
   }
 
-  /** For a full stream: waits until the client reads, and throws a `Refusal` if it does not. */
+  /** Waits until the client reads from a full stream. Throws a `Refusal` after `STALL_SECONDS`. */
   room(signal: AbortSignal): Promise<void> {
     let timer: ReturnType<typeof setTimeout>;
     const room = new Promise<void>((resolve, reject) => {
@@ -61,7 +61,7 @@ export class EventStream {
     return abortable(room, signal).finally(() => clearTimeout(timer));
   }
 
-  /** A full stream takes the bytes too. */
+  /** Queues the bytes even if the stream is full. The caller checks `isFull` to slow down. */
   write(bytes: Uint8Array): void {
     if (bytes.length === 0 || this.#isOver) return;
     if (!this.#controller) this.#open();
@@ -69,7 +69,7 @@ export class EventStream {
     this.#lastWrite = Date.now();
   }
 
-  /** With a reason, the reader gets that as an error. */
+  /** Closes the stream. If a reason is given, the reader gets it as an error instead. */
   end(...abort: [reason?: unknown]): void {
     clearTimeout(this.#timer);
     if (this.#isOver) return;

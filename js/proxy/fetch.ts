@@ -4,12 +4,12 @@ import type { LlmendProxy } from "./types.js";
 
 const OVERRIDES = ["method", "headers", "body"] as const;
 
-/** A gateway behind the signature of `fetch`. */
+/** Wraps a `Gateway` in a function with the signature of `fetch`. */
 export function proxyFor(setup: Setup): LlmendProxy {
   const gateway = new Gateway(setup);
   return {
     async fetch(input, init) {
-      // A server passes its own context in the place of `init`.
+      // A server that uses this as its handler passes its own context as the second argument, in place of `init`.
       const isWhole = typeof input === "object" && "url" in input && !OVERRIDES.some((name) => init?.[name]);
       const request = isWhole ? input : new Request(input, init);
       let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;

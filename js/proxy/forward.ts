@@ -1,4 +1,4 @@
-// Routes that the backend answers itself.
+// The routes that the backend answers itself, such as `/v1/models` and `/v1/messages/count_tokens`.
 import { type Ended, RoundTrip } from "../client/round-trip.js";
 import { member } from "../member.js";
 import { withCore } from "../wasm/instance.js";
@@ -48,7 +48,7 @@ export async function forward(link: Link, { pathname, search }: URL): Promise<Ht
   return { status, headers: Object.fromEntries(passed), body: body || null };
 }
 
-/** The backend's count if it has the route, and otherwise an estimate. */
+/** Counts a request's tokens. It asks the backend, and falls back on an estimate if the backend cannot count. */
 export async function countTokens(link: Link, bytes: Uint8Array): Promise<HttpResponse> {
   const { config, settings, known, signal } = link;
   const setup = JSON.stringify({ config, settings, known });
@@ -60,7 +60,7 @@ export async function countTokens(link: Link, bytes: Uint8Array): Promise<HttpRe
   if (counted) {
     const { status, headers, text } = counted;
     if (status === 200 && hasCount(text)) return jsonResponse(text);
-    // Another server's refusal may only mean that it does not know Messages.
+    // Only Anthropic's 4xx is passed on. Another server's may just mean that it has no Messages API.
     const isRefusal =
       config.backend === "anthropic" && status >= 400 && status < 500 && status !== 404 && status !== 405;
     if (isRefusal) {

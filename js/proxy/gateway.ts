@@ -1,4 +1,4 @@
-// The routes, and all that outlives a request: the queue, the counters and what is known of the backend.
+// Routes each request, and owns what outlives one: the queue, the counters and what is known about the backend.
 import { abortable } from "../abort.js";
 import { knownAfter } from "../client/known.js";
 import type { Known } from "../wasm/protocol.js";
@@ -26,7 +26,7 @@ import type { ProxyEvent, ProxyProtocol } from "./types.js";
 import { LastUsage } from "./usage.js";
 
 const FORWARDED_ROUTES = ["/health", "/v1/health", "/v1/models", "/models", "/props"];
-/** These need no key, so that a container's health check can do without one. */
+/** These routes need no API key, so that a container's health check works without one. */
 const LIVENESS_ROUTES = ["/llmend/health", "/forge/health"];
 
 interface Visit {
@@ -60,11 +60,11 @@ export class Gateway {
     this.#usage = new LastUsage(setup.window);
   }
 
-  /** Rejects only if `signal` is aborted. A streamed response comes long before the request has ended. */
+  /** Answers one request. A streamed response resolves as soon as it begins. Rejects only if `signal` is aborted. */
   handle(request: Request, signal: AbortSignal, read: ReadChunk): Promise<HttpResponse> {
     return new Promise((resolve, reject) => {
       let whole: HttpResponse | undefined;
-      // A whole response is held back until `onEvent` has been called for it.
+      // A response that is not streamed is held back until `onEvent` has been called for it.
       const deliver = (response: HttpResponse) => {
         if (response.body instanceof ReadableStream) resolve(response);
         else whole = response;
@@ -106,7 +106,7 @@ export class Gateway {
     let result: Result;
     try {
       checkHost(url, this.#setup);
-      // Without the headers that allow it, a browser goes no further than this.
+      // A CORS preflight. A foreign origin gets no CORS headers, so its browser does not send the real request.
       if (request.method === "OPTIONS") return respond({ status: 204, headers: {}, body: null });
       if (isForeign) throw new Refusal(FOREIGN_ORIGIN);
       const isLiveness = ["GET", "HEAD"].includes(request.method) && LIVENESS_ROUTES.includes(url.pathname);
@@ -169,14 +169,14 @@ export class Gateway {
     }
   }
 
-  /** After a failure the backend may come back with another model, so it is asked afresh. */
+  /** Keeps what a request learnt about the backend. A failure drops it, as the backend may return with a new model. */
   #learnFrom({ known, failure }: Result): void {
     if (failure?.code === "backend_unreachable") this.#known = {};
     else if (failure?.status === 502 || failure?.status === 404) this.#known = { needs: this.#known.needs ?? [] };
     else if (known) this.#known = knownAfter(this.#known, known);
   }
 
-  /** An `async` method would keep `body` in memory until the request ends, so this is not one. */
+  /** This method is not `async`, because an `async` one would keep `body` in memory until the request ends. */
   #run(job: Job, body: Uint8Array): Promise<Result> {
     const relay = new Relay(job, body);
     this.#relays.add(relay);
@@ -202,7 +202,7 @@ export class Gateway {
   #publish(request: Request, caller: Caller | undefined, event: ProxyEvent): void {
     this.#metrics.record(event);
     this.#usage.record(event, request.headers, caller?.id);
-    // A listener's fault is not the client's.
+    // An error in the `onEvent` listener must not affect the client's request.
     (async () => this.#setup.onEvent?.(redactedEvent(event, redactorFor(this.#setup, request.headers))))().catch(
       () => {},
     );

@@ -1,4 +1,4 @@
-// Counters in Prometheus's text format. Every label's values are llmend's own words, so they are few and need no escapes.
+// Counters in Prometheus's text format. Label values come only from llmend, so they are few and need no escaping.
 import type { HttpResponse } from "./response.js";
 import type { ProxyEvent } from "./types.js";
 

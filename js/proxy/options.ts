@@ -1,4 +1,4 @@
-// The proxy's options, checked and put into the form that Rust reads. No error here repeats what may be a credential.
+// Checks the proxy's options, and converts them to the form that Rust reads. No error quotes a possible credential.
 import { between, checkOptions, ofType, oneOf, rules } from "../arguments.js";
 import {
   addressOf,
@@ -16,9 +16,9 @@ import { recordSetupOf } from "./record/options.js";
 import type { ProxyOptions } from "./types.js";
 
 const DEFAULT_MAX_BODY_BYTES = 32 * 1024 * 1024;
-/** A request is copied a few times within WebAssembly's 4 GiB. */
+/** The cap on `maxBodyBytes`. A request is copied a few times, and all copies must fit in WebAssembly's 4 GiB. */
 const HIGHEST_MAX_BODY_BYTES = 256 * 1024 * 1024;
-/** What Rust counts in. */
+/** The cap on counts, so that they fit in Rust's 32-bit integers. */
 const HIGHEST_COUNT = 2 ** 31;
 
 export const PORT = between(1, 65535);
@@ -62,7 +62,7 @@ function isOrigin(value: unknown): boolean {
   return typeof value === "string" && (value === "*" || /^[a-z][\w+.-]*:\/\/[^\s/?#@*]+\/?$/i.test(value));
 }
 
-/** As a browser writes it. An extension's or an editor's scheme has no origin in the eyes of `URL`. */
+/** Spells an origin as a browser does. `URL` gives no origin for a scheme such as `chrome-extension:`. */
 function normalOrigin(origin: string): string {
   return /^https?:/i.test(origin) && URL.canParse(origin) ? new URL(origin).origin : origin.replace(/\/$/, "");
 }
@@ -70,21 +70,21 @@ function normalOrigin(origin: string): string {
 /** What is known of a backend that llmend started itself. */
 export interface Managed {
   window: number | null;
-  /** What Ollama is asked to allocate. */
+  /** The context length, in tokens, that Ollama is asked to allocate. */
   contextLength?: number;
 }
 
-/** Finds out what a backend is, if it was not named. */
+/** Finds out which kind of server the backend is, when the user did not say. */
 export interface Detector {
-  /** Nothing, while that is not known. `headers` have the caller's credential, for a backend that wants it. */
+  /** Returns `undefined` while the kind is unknown. `headers` has the caller's credential, if one is needed. */
   detect(headers: [string, string][]): Promise<BackendName | undefined>;
   /** Called for each request that the model has answered. */
   countReply(): void;
 }
 
-/** The last two are what only a proxy with a port has. */
+/** The checked options. Only a proxy that listens on a port has `hosts` and `detector`. */
 export type Setup = ReturnType<typeof setupOf> & {
-  /** The names that a request's `Host` may have, besides `localhost` and IP addresses. Absent, any will do. */
+  /** The names allowed in `Host`, besides `localhost` and IP addresses. If this is absent, any name is allowed. */
   hosts?: string[];
   detector?: Detector;
 };
@@ -106,7 +106,7 @@ export function setupOf(options: ProxyOptions, managed?: Managed) {
       model: options.model || undefined,
       isPromptMode: options.backendCapability === "prompt",
       timeout: Math.min(backendTimeout, LONGEST_TIMEOUT),
-      // The client has retries of its own, and gets the backend's `Retry-After`.
+      // The proxy does not retry failed requests. The client does, and gets the backend's `Retry-After`.
       transportRetries: 0,
       contextLength: managed?.contextLength,
       promptCaching: false,

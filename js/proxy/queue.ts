@@ -5,7 +5,7 @@ export interface Place {
   end(): void;
 }
 
-/** One at a time, in order of arrival. */
+/** Lets requests run one at a time, in order of arrival. */
 export class Queue {
   #last = Promise.resolve();
   #open = 0;

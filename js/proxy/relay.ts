@@ -1,4 +1,5 @@
-// Does the waiting for one request to a model. Rust says what to send and what goes back: see `bindings/js/src/proxy.rs`.
+// Does the I/O for one request to a model. Rust decides what to send and what to return: see
+// `bindings/js/src/proxy.rs`.
 import { abortable, onAbort, sleep } from "../abort.js";
 import { type Ended, RoundTrip, secondsToWait } from "../client/round-trip.js";
 import { type Held, hold, withCore } from "../wasm/instance.js";
@@ -9,17 +10,17 @@ import type { Place, Queue } from "./queue.js";
 import { errorResponse, type Failure, failureOf, type HttpResponse, jsonResponse, Refusal } from "./response.js";
 import type { ProxyEvent, ProxyProtocol } from "./types.js";
 
-/** How long a stream's headers wait for the backend's, so that a prompt refusal keeps its status. */
+/** How long a stream holds back its headers, so that a quick refusal by the backend keeps its HTTP status. */
 const STATUS_PATIENCE_MS = 250;
-/** A stream is relayed in pieces of at most this size, so that little is written past the point where it is full. */
+/** The backend's stream is read in pieces of at most this size, so that the client's buffer overfills only a little. */
 const STREAMED_PIECE_BYTES = 4096;
 
 export interface Result {
-  /** Empty after an internal fault. */
+  /** What happened, for the log. After an internal error it has little or nothing in it. */
   report: Partial<Omit<ProxyReport, "outcome"> & Pick<ProxyEvent, "outcome">>;
   failure?: Failure | null;
   known?: Known | null;
-  /** What a later request may refer to, as JSON with its id. */
+  /** The Responses items that a later request may refer to, as pairs of an id and JSON. */
   items?: [string, string][];
 }
 
@@ -29,7 +30,7 @@ export interface Job extends Pick<Setup, "config" | "settings" | "fetch"> {
   nonce: string;
   queue?: Queue;
   signal: AbortSignal;
-  /** Called once, unless the client leaves first. For a stream, that is long before the end. */
+  /** Sends the response. It is called once, unless the client leaves first. A stream is sent as soon as it begins. */
   respond(response: HttpResponse): void;
 }
 
@@ -74,7 +75,7 @@ export class Relay {
     this.#left.abort(refusal);
   }
 
-  /** The place in the queue is kept through the retries. */
+  /** Waits for this request's turn. The request keeps its place in the queue through its retries. */
   async #waitInQueue(isStreamed: boolean): Promise<void> {
     this.#place ??= this.#job.queue?.join();
     if (isStreamed && !this.#stream) {
@@ -99,7 +100,7 @@ export class Relay {
       if (response) exchange.use((it) => it.open(response.status, secondsToWait(response)));
       for (let hasEnough = false; !hasEnough; ) {
         this.#flush();
-        // While its bytes are not read, the backend has to wait too.
+        // Stop reading from the backend while the client is not reading, so that the backend has to wait too.
         if (this.#stream?.isFull) await this.#stream.room(this.#left.signal);
         const bytes = await http.read(this.#stream && STREAMED_PIECE_BYTES);
         hasEnough = !bytes || exchange.use((it) => it.push(bytes));
@@ -118,7 +119,7 @@ export class Relay {
     this.#stream?.write(this.#take());
   }
 
-  /** `output` is a whole body, or the last events. */
+  /** Ends the response. `output` is the whole body, or the last events of a stream. */
   #finish(failure: Failure | null | undefined, output: Uint8Array<ArrayBuffer>): void {
     const { respond, protocol } = this.#job;
     this.#stream?.write(output);
@@ -132,7 +133,7 @@ export class Relay {
     return { report: { ...JSON.parse(this.#exchange.use((it) => it.report())), outcome: "abandoned" } };
   }
 
-  /** The exchange may have been lost with its instance. */
+  /** Ends the request with an error. It does not use the exchange, which a WebAssembly trap may have destroyed. */
   #break(failure: Failure): Result {
     const { status, code, message } = failure;
     const events =

@@ -1,4 +1,4 @@
-// A response, before the runtime's own type has been made of it.
+// The proxy's responses as plain objects, before they become a web `Response` or are written to a Node socket.
 
 import { withCore } from "../wasm/instance.js";
 import type { ProxyFailure } from "../wasm/protocol.js";
@@ -13,12 +13,12 @@ export interface HttpResponse {
   body: string | Uint8Array<ArrayBuffer> | ReadableStream<Uint8Array> | null;
 }
 
-/** `message` is for the client. `summary` is for the log, and quotes nobody. */
+/** An error to report. `message` is for the client. `summary` is for the log, and quotes no request or reply. */
 export interface Failure extends ProxyFailure {
   retryAfter?: string | null;
 }
 
-/** Ends a request with an error in the caller's own shape. */
+/** Thrown to end a request with an error, which the client gets in the format of its own protocol. */
 export class Refusal extends Error {
   readonly failure: Failure;
 
@@ -39,7 +39,7 @@ export function errorResponse(protocol: ProxyProtocol, { status, code, message, 
   );
   if (retryAfter) response.headers["retry-after"] = retryAfter;
   if (status === 401) response.headers["www-authenticate"] = "Bearer";
-  // The SDKs would otherwise be free to spend the whole budget again.
+  // Otherwise the SDKs would retry the request, and spend all the proxy's retries again.
   if (code === "retries_exhausted") response.headers["x-should-retry"] = "false";
   return response;
 }

@@ -5,13 +5,13 @@ import type { ProxyEvent } from "./types.js";
 
 export type Redact = (text: string) => string;
 
-/** A key of under seven characters, such as `none`, is also an ordinary word. So only `inError` takes it out. */
+/** Only `inError` removes keys of under seven characters. Such a key, like `none`, may be an ordinary word. */
 export interface Redactor {
   inError: Redact;
   inContent: Redact;
 }
 
-/** For the backend's key, and for the callers' keys or else the one that this request passes on. */
+/** Makes a redactor for the backend's key and the callers' keys. With no callers' keys, it uses the request's own. */
 export function redactorFor({ config, callerKeys }: Setup, headers: Headers): Redactor {
   const keys = callerKeys?.map(({ key }) => key) ?? [headers.get("authorization"), headers.get("x-api-key")];
   const secrets = JSON.stringify({ ...config, headers: keys.map((key) => ["x-api-key", key ?? ""]) });

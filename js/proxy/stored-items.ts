@@ -5,7 +5,7 @@ import { withCore } from "../wasm/instance.js";
 const MAX_CHARACTERS = 16 * 1024 * 1024;
 
 export class StoredItems {
-  /** JSON, by id and caller. The one that was used longest ago comes first. */
+  /** Each item's JSON, keyed by its id and caller, with the least recently used first. */
   readonly #items = new Map<string, string>();
   #characters = 0;
 
@@ -21,7 +21,7 @@ export class StoredItems {
     }
   }
 
-  /** A request's body, with the items that it refers to written out. */
+  /** Returns the request's body with each reference to a stored item replaced by the item. */
   resolve(body: Uint8Array, caller = ""): Uint8Array {
     return withCore((core) => core.proxyRecall(body, (id) => this.#recall(keyOf(id, caller)))) ?? body;
   }

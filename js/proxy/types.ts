@@ -6,25 +6,25 @@ import type { ProxyRecord } from "./record/types.js";
 export type BudgetMode = "backend" | "manual" | "forge-full" | "forge-fast";
 export type ProxyProtocol = Open<"chat" | "messages" | "responses">;
 
-/** The flags of `llmend proxy`, in camelCase. */
+/** The proxy's options. Most are the flags of `llmend proxy`, in camelCase. */
 export interface ProxyOptions {
-  /** A path prefix is kept, and a final `/v1` is optional. */
+  /** The model server's URL. A path prefix is kept, and a final `/v1` is optional. */
   backendUrl: string;
-  /** Default `"openai"`. A `ProxyServer` asks the server instead. */
+  /** The kind of server. The default is `"openai"`, except that a `ProxyServer` detects the kind. */
   backend?: BackendName;
   /** Replaces the port of `backendUrl`. */
   backendPort?: number;
-  /** It overrides the request's for vLLM and Anthropic, and is otherwise a fallback. */
+  /** The model to use if a request names none. For vLLM and Anthropic, it also overrides the request's model. */
   model?: string;
-  /** With it and no `apiKey`, a request that brings a credential of its own is refused. */
+  /** The key sent to the backend. Unless `apiKey` is set too, a request with its own credential is then refused. */
   backendApiKey?: string;
-  /** Callers have to send one of these, which stays at the proxy. Each is `"KEY"`, or `"KEY name=NAME"` for the log. */
+  /** The keys that callers must send, which never reach the backend. `"KEY name=NAME"` names a caller in the log. */
   apiKey?: string | readonly string[];
-  /** Seconds of silence from the backend. Default 300. */
+  /** How many seconds the backend may stay silent before the request fails. Default 300. */
   backendTimeout?: number;
-  /** `"prompt"` describes the tools in the first message, for a template that has none. */
+  /** `"prompt"` describes the tools in the first message, for a chat template that does not support tools. */
   backendCapability?: "native" | "prompt";
-  /** For each request. Default 3. */
+  /** How many times the model is asked again for one request. Default 3. */
   maxRetries?: number;
   /** How many replies with invalid arguments are retried. Default 2. */
   maxToolErrors?: number;
@@ -32,52 +32,52 @@ export interface ProxyOptions {
   rescue?: boolean;
   /** The same as `rescue: false`. */
   noRescue?: boolean;
-  /** Repair arguments and fit them to their schema. Without, any fault goes back to the model. Default `true`. */
+  /** Repair arguments and fit them to their schema. If `false`, the model is asked to fix them. Default `true`. */
   repair?: boolean;
-  /** Gives the model a `respond` tool to speak with, and retries prose. */
+  /** Gives the model a `respond` tool for its answers, and retries a reply that is plain text. */
   injectRespondTool?: boolean;
-  /** `"retry"` makes prose a fault whenever the request has tools. */
+  /** With `"retry"`, a reply that is plain text is retried whenever the request has tools. */
   bareText?: "accept" | "retry";
   /** Change and retry nothing, and report what would have been done. */
   observe?: boolean;
   reasoningReplay?: ReasoningReplay;
-  /** One request at a time, in order of arrival. */
+  /** Sends requests to the model one at a time, in order of arrival. */
   serialize?: boolean;
   /** The same as `serialize: false`. */
   noSerialize?: boolean;
   /** Origins that may call from a browser. */
   corsOrigin?: string | readonly string[];
-  /** Default 32 MiB. */
+  /** The largest request body that is accepted. Default 32 MiB. */
   maxBodyBytes?: number;
   budgetMode?: BudgetMode;
   /** The context window that `/llmend/usage` reports. */
   budgetTokens?: number;
-  /** Notes then have a `detail`, which quotes the model. */
+  /** Adds a `detail` to notes, which quotes the model's output. */
   verbose?: boolean;
-  /** For the backend, called with a URL and an init object. */
+  /** Replaces `fetch` for requests to the backend. It is called with a URL and an init object. */
   fetch?(url: string, init: RequestInit): Response | Promise<Response>;
-  /** Once for each request to a model, and for each refusal. What it throws is ignored. */
+  /** Called once for each request to a model, and for each refused request. Errors that it throws are ignored. */
   onEvent?(event: ProxyEvent): void;
-  /** Gets each request to a model with its replies. As lines of JSON, they are what `llmend replay` reads. */
+  /** Called with each request to a model and its replies. Save them as lines of JSON for `llmend replay`. */
   onRecord?(record: ProxyRecord): unknown;
-  /** Told of a record that was lost, as when `onRecord` throws or rejects. Default `console.error`. */
+  /** Called when a record is lost, as when `onRecord` throws or rejects. Default `console.error`. */
   onRecordError?(error: Error): void;
-  /** Record only the requests that were mended or failed. */
+  /** Record only the requests that failed, or whose reply had to be rescued, repaired or retried. */
   recordOnlyFaults?: boolean;
 }
 
 export interface LlmendProxy {
-  /** A server's handler, and a `fetch` for the SDKs. It rejects only if the request's signal is aborted. */
+  /** Use this as a server's handler, or as an SDK's `fetch`. It rejects only if the request's signal is aborted. */
   fetch(input: string | URL | Request, init?: RequestInit): Promise<Response>;
 }
 
 /** Something that was done to a request or its reply. */
 export interface ProxyNote {
   kind: Open<"rescued" | "repaired" | "retried" | "gave-up" | "adapted" | "dropped" | "unchecked">;
-  /** The dialect, the kinds of edits joined by `+`, the fault, the server's need, or what was dropped. */
+  /** Depends on `kind`: the dialect, the edits joined by `+`, the fault, the server's need, or what was dropped. */
   reason: string;
   tool?: string;
-  /** Of a repair. */
+  /** For a `repaired` note, the risk of the repair. */
   risk?: Risk;
   /** What the model wrote. Only with `verbose`. */
   detail?: string;
@@ -86,7 +86,7 @@ export interface ProxyNote {
 /** What became of one request. It holds no credential, and no content unless `verbose` is set. */
 export interface ProxyEvent {
   type: "request";
-  /** The reply's ids are made from it. */
+  /** The request's id. The ids in the reply are derived from it. */
   id: string;
   /** When it arrived, in ISO 8601. */
   time: string;
@@ -94,10 +94,10 @@ export interface ProxyEvent {
   caller?: string;
   route: string;
   protocol: ProxyProtocol;
-  /** As sent, so 200 for a stream that failed later. 499 if the client left before any. */
+  /** The HTTP status sent, so 200 for a stream that failed later. It is 499 if the client left before getting one. */
   status: number;
   outcome: Open<"passed" | "mended" | "exhausted" | "failed" | "refused" | "abandoned">;
-  /** The notes say what would have been done. */
+  /** Whether `observe` was on. If so, the notes say what would have been done. */
   observed: boolean;
   stream: boolean;
   model?: string;
@@ -107,7 +107,7 @@ export interface ProxyEvent {
   /** The tools that the client was told to call. */
   toolCalls: string[];
   finishReason?: string;
-  /** Of the last backend call. */
+  /** The token usage of the last backend call. */
   usage?: Usage;
   error?: { code: string; message: string };
 }

@@ -1,17 +1,17 @@
-// How full the context was in the last request that was delivered to each caller.
+// Serves `/llmend/usage`: how full the context was in each caller's last answered request.
 import { drive, resultOf } from "../client/drive.js";
 import type { Link } from "./forward.js";
 import type { Setup } from "./options.js";
 import { type HttpResponse, jsonResponse } from "./response.js";
 import type { ProxyEvent } from "./types.js";
 
-/** Claude Code's helpers have contexts of their own, which say nothing of the main one. */
+/** These headers mark Claude Code's subagents, whose contexts are separate from the main one. */
 const SUBAGENT_HEADERS = ["x-claude-code-agent-id", "x-claude-code-parent-agent-id"];
 const SESSION_HEADER = "x-claude-code-session-id";
 
 export class LastUsage {
   readonly #window: Setup["window"];
-  /** By the caller's id. A proxy without keys has one entry. */
+  /** The last usage, keyed by the caller's id. A proxy without keys has one entry. */
   readonly #last = new Map<
     string | undefined,
     { tokens: number; model?: string; time: string; session: string | null }

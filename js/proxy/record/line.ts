@@ -4,7 +4,7 @@ import { MODEL_ROUTES } from "../routes.js";
 import type { ProxyRecord } from "./types.js";
 
 const VERSION = 1;
-/** How every line starts. */
+/** The text that every line of a record file starts with. */
 export const OPENING = '{"record":';
 
 type Shape = Record<string, Rule>;
@@ -52,14 +52,14 @@ const RESULT: Shape = {
   }),
 };
 
-/** A blank line has none of these members. `isTorn` means that a crash or a full disk cut the line short. */
+/** The result for one line. A blank line sets no field. `isTorn` means that a crash or a full disk cut it short. */
 export interface RecordLine {
   record?: ProxyRecord;
   isTorn?: true;
   problem?: string;
 }
 
-/** `bytes` may start with a byte order mark, and end in a carriage return. */
+/** Reads one line. `bytes` may start with a byte order mark, and end in a carriage return. */
 export function readRecordLine(bytes: Uint8Array): RecordLine {
   const text = decoded(bytes);
   if (text?.trim() === "") return {};
@@ -85,7 +85,7 @@ export function parsed(text: string): unknown {
   }
 }
 
-/** It is the start of a record, perhaps followed by the NUL bytes that a power loss leaves. A typing error is not that. */
+/** Whether the line is a record that was cut short, rather than mistyped. A power loss may leave NUL bytes after it. */
 function isTorn(bytes: Uint8Array): boolean {
   const line = new TextDecoder()
     .decode(bytes)
@@ -94,7 +94,7 @@ function isTorn(bytes: Uint8Array): boolean {
   return OPENING.startsWith(line.slice(0, OPENING.length)) && isStartOfJson(line);
 }
 
-/** The parser finds no fault before the end of the text. */
+/** Whether the text is valid JSON as far as it goes: `JSON.parse` finds no error before its end. */
 function isStartOfJson(text: string): boolean {
   try {
     JSON.parse(text);

@@ -1,7 +1,7 @@
 import type { ProxyOptions } from "../types.js";
 import type { ProxyRecord } from "./types.js";
 
-/** The options that a replay needs. They are listed, so that a new one which holds a secret stays out. */
+/** The options that a replay needs. This is an allowlist, so that a new option with a secret is not recorded. */
 const KEPT = [
   "backendPort",
   "backendCapability",
@@ -17,10 +17,10 @@ const KEPT = [
   "reasoningReplay",
 ] as const;
 
-/** What the recorder needs of the proxy's options. */
+/** Picks out the proxy's options that the recorder needs. */
 export function recordSetupOf(options: ProxyOptions, managed: ProxyRecord["managed"]) {
   const { onRecord, onRecordError, recordOnlyFaults: onlyFaults } = options;
-  // A URL's query may hold a key.
+  // The query is dropped, because it may hold a key.
   const { origin, pathname } = new URL(options.backendUrl);
   const kept = KEPT.filter((name) => options[name] !== undefined).map((name) => [name, options[name]]);
   return {

@@ -1,4 +1,4 @@
-// Makes a record of each exchange that is wanted, and hands it to `onRecord`. No fault here reaches a client.
+// Makes a record of each exchange (a request with its retries) for `onRecord`. No error here reaches a client.
 import type { Setup } from "../options.js";
 import type { Job, Result } from "../relay.js";
 import { redactorFor } from "../secrets.js";
@@ -6,7 +6,7 @@ import { Recording } from "./recording.js";
 import { redactedRecord } from "./redaction.js";
 import type { ProxyRecord } from "./types.js";
 
-/** Other notes, such as `unchecked`, are about the request, and come with each one that an agent sends. */
+/** The notes that show a faulty reply. Others, such as `unchecked`, describe the request and recur on every one. */
 const NOTES_OF_A_FAULT = ["rescued", "repaired", "retried", "gave-up"];
 
 /** When a request came, and with which headers. */
@@ -30,7 +30,7 @@ export class Recorder {
       const fail = (error: unknown) => this.#report(job.nonce, error);
       if (!this.#setup.record.onlyFaults || hasFault(result)) {
         const record = await this.#recordOf(recording, result, arrival).catch(fail);
-        // The client does not wait for a slow disk.
+        // `onRecord` is not awaited, so the client does not wait for a slow disk.
         if (record) (async () => this.#setup.record.onRecord?.(record))().catch(fail);
       }
       return result;
@@ -39,7 +39,7 @@ export class Recorder {
     return running.finally(() => this.#running.delete(running));
   }
 
-  /** Resolves when the exchanges that are under way have been handed over. */
+  /** Resolves when the exchanges that are under way have been passed to `onRecord`. */
   async settled(): Promise<void> {
     await Promise.allSettled(this.#running);
   }
@@ -47,7 +47,7 @@ export class Recorder {
   async #recordOf(recording: Recording, result: Result, { time, request }: Arrival): Promise<ProxyRecord> {
     const { nonce: id, protocol, known, config } = recording.job;
     const { record } = this.#setup;
-    // The backend may have been detected since the options were given.
+    // Use the job's backend, which may have been detected after the options were given.
     const options = { ...record.options, backend: config.backend };
     const context = { record: 1, id, time, protocol, options, managed: record.managed, known } as const;
     const redactor = redactorFor(this.#setup, request.headers);
@@ -63,7 +63,7 @@ export class Recorder {
   }
 }
 
-/** The notes count too, since a request that was observed or abandoned is never called mended. */
+/** The notes are checked too, because an observed or abandoned request never has the outcome `mended`. */
 function hasFault({ report: { outcome, notes = [] } }: Result): boolean {
   return (outcome !== "passed" && outcome !== "abandoned") || notes.some(({ kind }) => NOTES_OF_A_FAULT.includes(kind));
 }

@@ -1,11 +1,11 @@
-// Listens in on one exchange, at the backend's `fetch` and at the client's response, and changes neither.
+// Copies one exchange's traffic at the backend's `fetch` and at the client's response, without changing either.
 import { type BackendResponse, type Fetch, secondsToWait } from "../../client/round-trip.js";
 import type { Job, Result } from "../relay.js";
 import type { HttpResponse } from "../response.js";
 import { recordedResult } from "./result.js";
 import type { ProxyRecord, RecordedReply } from "./types.js";
 
-/** For all the bodies of one exchange. Even if JSON escapes every byte, their line fits in a string. */
+/** The limit for all bodies of one exchange. Even if JSON escapes every byte, the record still fits in a string. */
 const MAX_KEPT_BYTES = 64 * 1024 * 1024;
 const TOO_LARGE = "its bodies were larger than 64 MiB";
 const NOT_UTF8 = "the request was not UTF-8";
@@ -14,13 +14,13 @@ type Reply = Omit<RecordedReply, "body"> & { chunks: Uint8Array[] };
 export type Recorded = Pick<ProxyRecord, "request" | "replies" | "result" | "omitted">;
 
 export class Recording {
-  /** To be run in the place of the job that was given. */
+  /** The given job, with its `fetch` and `respond` wrapped for recording. Run this one instead. */
   readonly job: Job;
   readonly #request: Uint8Array[] = [];
   readonly #replies: Reply[] = [];
   readonly #output: Uint8Array[] = [];
   #size = 0;
-  /** Set once a streamed response has begun. */
+  /** Reads what the client has not read yet. It is set once a streamed response has begun. */
   #readRestOfStream?: () => Promise<void>;
 
   constructor(job: Job, request: Uint8Array) {
@@ -34,7 +34,7 @@ export class Recording {
     this.#keep(this.#request, request);
   }
 
-  /** Call it when the exchange has ended. */
+  /** Returns what was recorded. Call it after the exchange has ended. */
   async finish(ended: Result): Promise<Recorded> {
     await this.#readRestOfStream?.();
     const request = this.#size > MAX_KEPT_BYTES ? undefined : strictText(this.#request[0]);
@@ -88,7 +88,7 @@ export class Recording {
     return { status, headers, body: { getReader: () => ({ read, cancel }) } };
   }
 
-  /** A stream is read only as fast as the client reads it. `tee` would read at once, and so hide a slow client. */
+  /** Copies a body as the client reads it. `tee` would read ahead, and so hide a slow client from the proxy. */
   #copying(body: HttpResponse["body"]): HttpResponse["body"] {
     if (!(body instanceof ReadableStream)) {
       if (body instanceof Uint8Array) this.#keep(this.#output, body);

@@ -36,12 +36,12 @@ export function redactedRecord(record: ProxyRecord, redactor: Redactor): ProxyRe
   return { ...record, ...parts, redacted: isRedacted || undefined };
 }
 
-/** A member of a JSON object whose value is a string: all up to that string, and the string. */
+/** Matches a JSON member with a string value. The groups are the key with its colon, and the string literal. */
 const STRING_MEMBER = /("\w+":\s*)("[^"\\\n]*(?:\\.[^"\\\n]*)*")/g;
 
 /**
- * A model that repeats a key streams it in pieces, as `"content":"sk-"` and then `"content":"4f2"`. So the strings of
- * each member's name are joined and redacted as one text.
+ * Redacts a key that a model streamed in pieces, as `"content":"sk-"` and then `"content":"4f2"`. All strings under the
+ * same member name are joined, and redacted as one text.
  */
 function acrossPieces(body: string, redact: Redact): string {
   const piecesByName = new Map<string, string[]>();
@@ -61,7 +61,7 @@ function acrossPieces(body: string, redact: Redact): string {
   );
 }
 
-/** A body need not be valid JSON. */
+/** Decodes a string literal. A body need not be valid JSON, so a bad literal just loses its quotes. */
 function textOf(literal: string): string {
   try {
     return JSON.parse(literal);
@@ -70,7 +70,10 @@ function textOf(literal: string): string {
   }
 }
 
-/** `text` in as many pieces as `pieces`. Those at either end that still fit stay, and the first other one takes the rest. */
+/**
+ * Splits the redacted `text` into as many pieces as `pieces`. Unchanged pieces at either end are kept. The first
+ * changed piece gets all the text between them, and the other changed pieces become empty.
+ */
 function cutLike(pieces: string[], text: string): string[] {
   let [first, last, start, end] = [0, pieces.length - 1, 0, text.length];
   for (const piece of pieces.slice(0, -1)) {

@@ -1,4 +1,4 @@
-// One recorded exchange, judged again. It takes the steps of `js/proxy/relay.ts`, with no network and no waiting.
+// Replays one recorded exchange. It follows the steps of `js/proxy/relay.ts`, with no network and no waiting.
 
 import { type Held, hold } from "../../wasm/instance.js";
 import type { ProxyExchange, ProxyStep } from "../../wasm/protocol.js";
@@ -10,11 +10,11 @@ import type { ProxyRecord, RecordedReply, RecordedResult } from "./types.js";
 
 export interface Rerun {
   result: RecordedResult;
-  /** The route on which the model was asked when the record had no more replies. The exchange ended there. */
+  /** Set if the replay asked the model again and the record had no reply left. It is that request's route. */
   unanswered?: string;
 }
 
-/** For a question about the server that this release asks, and the one that made the record did not. */
+/** The reply to a probe (a question about the server) that this release sends, but the record does not have. */
 const NO_SUCH_ROUTE = { status: 404, body: "", ending: "complete" } as const;
 const utf8 = new TextEncoder();
 const ENDINGS: Record<string, string> = { complete: "complete", "timed-out": "timedOut", interrupted: "timedOut" };
@@ -29,7 +29,7 @@ function exchangeOf({ options, managed, protocol, known, id, request }: ProxyRec
   try {
     return knowing(known);
   } catch {
-    // The form of `known` is free to change between releases.
+    // The format of `known` may change between releases, so start without it if it cannot be read.
     return knowing({});
   }
 }
@@ -48,7 +48,7 @@ export async function rerun(record: ProxyRecord): Promise<Rerun> {
   }
 }
 
-/** Each request gets the next reply of its own route, so one probe more or fewer does not shift the rest. */
+/** Answers each request with the next recorded reply for its route, so an extra or missing probe shifts nothing. */
 async function play(
   exchange: Held<ProxyExchange>,
   replies: RecordedReply[],
@@ -71,7 +71,7 @@ async function play(
   return step;
 }
 
-/** The request in any protocol, as a backend that speaks Chat Completions gets it. Nothing, if it is refused. */
+/** Converts the record's request, in any protocol, to Chat Completions. Returns `undefined` if it is refused. */
 export async function asChatRequest(record: ProxyRecord): Promise<unknown> {
   const { backendUrl, injectRespondTool } = record.options;
   const exchange = exchangeOf({ ...record, options: { backendUrl, injectRespondTool, model: "any" }, known: {} });

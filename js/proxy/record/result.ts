@@ -5,7 +5,7 @@ import { CLIENT_LEFT } from "../response.js";
 import type { ProxyProtocol } from "../types.js";
 import type { RecordedResult } from "./types.js";
 
-/** How an exchange ended, for a record and for its replay alike. `output` is the body of the response. */
+/** Describes how an exchange ended, for both a record and its replay. `output` is the body of the response. */
 export function recordedResult(protocol: ProxyProtocol, { report, failure }: Result, output: string): RecordedResult {
   const { outcome = "failed", notes = [], stream = false, finishReason } = report;
   const delivered: Delivered = JSON.parse(withCore((core) => core.proxyDelivered(protocol, stream, output)));
