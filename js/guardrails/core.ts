@@ -1,10 +1,10 @@
-// What Guardrails sends across the boundary. The other side is `bindings/js/src/guardrails.rs`.
+// What Guardrails sends to Rust and gets back. The other side is `bindings/js/src/guardrails.rs`.
 import type { Toolset } from "../rescue/toolset.js";
 import { withCore } from "../wasm/instance.js";
 import type { Check, Core, Exhausted, GivenRules, Nudge, Operation, Status } from "../wasm/protocol.js";
 import { keepingSurrogates, replaceSurrogateEscapes } from "../wasm/surrogates.js";
 
-/** What each operation on a task gives. */
+/** The result type of each operation on a task. */
 export interface Results {
   status: Status;
   wanted: string[];
@@ -24,12 +24,12 @@ export type ParametersOf<Name extends keyof Results> = {
 
 /** Sends `request` as JSON text, and parses the result. */
 export function ask<Result>(request: unknown, call: (core: Core, request: string) => string): Result {
-  // JSON.stringify escapes a lone surrogate, which Rust could not unescape. Bare, it gets a stand-in.
+  // `JSON.stringify` escapes a lone surrogate, which Rust cannot decode. Unescape it, so it gets a placeholder.
   const json = replaceSurrogateEscapes(JSON.stringify(request) ?? "null", (half) => half);
   return JSON.parse(keepingSurrogates(json, (wellFormed) => withCore((core) => call(core, wellFormed))));
 }
 
-/** Completes `rules` for a task with these tools. It throws if they do not fit, or if a tool's schema cannot be used. */
+/** Adds the tools to `rules`. Throws if the rules do not match the tools, or if a tool's schema cannot be used. */
 export function withTools(rules: GivenRules, { json }: Toolset): GivenRules {
   return { ...rules, tools: ask(rules, (core, request) => core.outlineTools(request, json)) };
 }

@@ -5,7 +5,7 @@ import type { ErrorTrackerOptions } from "./types.js";
 
 const RULES = rules<ErrorTrackerOptions>(ERROR_RULES);
 
-/** The budgets for retries and tool errors. Nothing is reset unless the caller says so. */
+/** Counts retries and tool errors against their limits. The counts are reset only when the caller resets them. */
 export class ErrorTracker {
   readonly #task: Task;
 
@@ -22,7 +22,7 @@ export class ErrorTracker {
     this.#task.change({ reset: { budget: "retries" } });
   }
 
-  /** Only a hard failure counts. */
+  /** Records a tool's result. Only a failure that is not soft counts as an error. */
   recordResult(success: boolean, isSoftError = false): void {
     if (typeof success !== "boolean" || typeof isSoftError !== "boolean") {
       throw new TypeError("`success` and `isSoftError` must be booleans");

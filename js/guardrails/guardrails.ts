@@ -58,14 +58,14 @@ export class Guardrails {
     this.#isChat = options.terminalTool === undefined;
   }
 
-  /** Continues a task from what `toJSON` gave. The options are not part of that. */
+  /** Continues a task from the state that `toJSON` returned. The state has no options, so pass them again. */
   static restore(options: GuardrailsOptions, state: unknown): Guardrails {
     const guard = new Guardrails(options);
     guard.#task.load(state);
     return guard;
   }
 
-  /** No output of a model makes it throw. */
+  /** Checks a model's response, and says what the loop should do next. No model output makes it throw. */
   check(response: LangChainResponse, options?: CheckOptions): CheckResult<LangChainMessage>;
   check(response: PlainOrOpenAIResponse, options?: CheckOptions): CheckResult;
   check<Block extends { type: string }>(
@@ -77,7 +77,7 @@ export class Guardrails {
     const takesAnswer = this.#isChat && this.#task.status().takesAnswer;
     const validation = validate(response, options, { ...this.#settings, takesAnswer });
     const { reply, reading, toolCalls } = validation;
-    // Prerequisites compare what a tool is given, since that is also what `record` is given.
+    // Check prerequisites against the validated arguments, since those are also what `record` is given.
     const calls = reading.calls.map(({ tool, id, fault, isRescued }, at) => {
       return { tool, id, fault, isRescued, args: toolCalls[at]?.args };
     });
@@ -97,8 +97,8 @@ export class Guardrails {
   }
 
   /**
-   * Takes the tools that succeeded. Returns whether one of them was terminal, with no required step pending. If it is
-   * given their `results` too, in the same order, `check` can break a loop.
+   * Records the tools that succeeded. Returns `true` if the task is done: one of them was terminal, and no required
+   * step is pending. Pass their `results` in the same order, so that `check` can detect a loop of repeated calls.
    */
   record(executed: readonly Executed[], results?: readonly unknown[]): boolean {
     const calls = invocations("executed", executed);
@@ -109,11 +109,11 @@ export class Guardrails {
     return this.#task.run("record", { results: texts }, { calls, areRemembered: results !== undefined });
   }
 
-  /** Takes one call that failed. */
+  /** Records one call that failed. The result is `"fatal"` if that exhausts a budget. */
   recordFailure(options: FailureOptions = {}): FailureResult {
     checkOptions(options, FAILURE_RULES);
     const { soft: isSoft = false, call, error } = options;
-    // A tool may throw `undefined`.
+    // Test for the key and not its value, because a tool may throw `undefined`.
     const isHalfGiven = call === undefined ? error !== undefined : !("error" in options);
     if (isHalfGiven) throw new TypeError("`call` and `error` go together");
     const subject = { calls: invocations("call", call === undefined ? [] : [call]), areRemembered: true };

@@ -1,4 +1,4 @@
-// The options that the facade and its components share, checked and put into the form that Rust reads.
+// Checks the options that `Guardrails` and its components share, and converts them to the form that Rust reads.
 import { isObject, limit, ofType, type Rule, show } from "../arguments.js";
 import { TIME_ZONE } from "../repair/options.js";
 import { Toolset } from "../rescue/toolset.js";
@@ -7,7 +7,7 @@ import type { GivenRules, Limits } from "../wasm/protocol.js";
 import { withTools } from "./core.js";
 import type { GuardrailsOptions, StepEnforcerOptions, ToolChoice } from "./types.js";
 
-/** The counters are 32 bits wide, and stop there. */
+/** Stands for `Infinity` in a limit. Rust's counters are 32 bits wide and stop at this value, so never exceed it. */
 export const NO_LIMIT = 2 ** 32 - 1;
 
 const isName = (value: unknown): value is string => typeof value === "string" && value !== "";
@@ -56,7 +56,7 @@ export function limitsOf(options: Pick<GuardrailsOptions, keyof Limits>): GivenR
   );
 }
 
-/** A tool's own `prerequisites` and those in `toolPrerequisites` both apply. */
+/** Builds a task's rules. A tool's own `prerequisites` and those in `toolPrerequisites` both apply. */
 export function rulesOf(
   options: Omit<StepEnforcerOptions, "terminalTools">,
   terminalTools: string[],
@@ -81,7 +81,7 @@ export function entriesOf(place: string, entries: unknown): { tool: string; matc
   return entries.map((entry: Prerequisite) => (typeof entry === "string" ? { tool: entry } : { ...entry }));
 }
 
-/** A misspelt `matchArg` would weaken the check in silence, so no other key is allowed. */
+/** Unknown keys are refused, because a misspelt `matchArg` would silently weaken the check. */
 function isPrerequisite(entry: unknown): boolean {
   if (!isObject(entry)) return isName(entry);
   const { tool, matchArg, ...others } = entry;

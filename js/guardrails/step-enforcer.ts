@@ -5,7 +5,7 @@ import type { GivenCall, StepCheck, StepEnforcerOptions } from "./types.js";
 
 const RULES = rules<StepEnforcerOptions>({ terminalTools: TERMINAL, ...STEP_RULES });
 
-/** Required steps and prerequisites, with their two budgets. Nothing is reset unless the caller says so. */
+/** Enforces required steps and prerequisites. Its two counts of violations are reset only by the caller. */
 export class StepEnforcer {
   readonly #task: Task;
 
@@ -15,12 +15,12 @@ export class StepEnforcer {
     this.#task = new Task(rulesOf(options, terminalsOf(options.terminalTools)));
   }
 
-  /** Looks for a terminal call while steps are pending, and counts it. */
+  /** Returns a nudge, and counts a premature attempt, if a call is terminal while required steps are pending. */
   check(calls: readonly GivenCall[]): StepCheck {
     return this.#check("checkSteps", calls);
   }
 
-  /** Looks for a call with an unmet prerequisite, and counts it. */
+  /** Returns a nudge, and counts a violation, if a call has an unmet prerequisite. */
   checkPrerequisites(calls: readonly GivenCall[]): StepCheck {
     return this.#check("checkPrerequisites", calls);
   }
@@ -30,7 +30,7 @@ export class StepEnforcer {
     return nudge ? { nudge, needsNudge: true } : { needsNudge: false };
   }
 
-  /** Takes a tool that succeeded. */
+  /** Records that a tool succeeded. */
   record(name: string, args?: unknown): void {
     checkString("name", name);
     this.#task.change({ complete: {} }, { calls: [{ tool: name, args }] });

@@ -5,7 +5,7 @@ import { Task } from "./task.js";
 
 const RULES = rules<{ requiredSteps: unknown }>({ requiredSteps: NAMES });
 
-/** Remembers which tools have succeeded, and with what. It has no budgets and no nudges. */
+/** Remembers which tools have succeeded, and with which arguments. It has no limits and makes no nudges. */
 export class StepTracker {
   readonly #task: Task;
   readonly #executed = new Map<string, unknown[]>();
@@ -15,7 +15,7 @@ export class StepTracker {
     this.#task = new Task(rulesOf(options, []));
   }
 
-  /** Takes a tool that succeeded. */
+  /** Records that a tool succeeded. */
   record(name: string, args: unknown = {}): void {
     checkString("name", name);
     this.#task.change({ completeWithAllArguments: {} }, { calls: [{ tool: name, args }], withAllArguments: true });
@@ -32,7 +32,7 @@ export class StepTracker {
     return this.#task.status().pending;
   }
 
-  /** `missing` has the tool of each entry that the call does not meet. */
+  /** Checks a call against the prerequisites in `entries`. `missing` names the tool of each unmet one. */
   checkPrerequisites(
     name: string,
     args: unknown,
@@ -53,7 +53,7 @@ export class StepTracker {
     return this.#task.status().completed;
   }
 
-  /** By tool, the arguments of each success. */
+  /** The arguments of each successful call, keyed by tool name. */
   get executedTools(): Record<string, unknown[]> {
     return Object.fromEntries(Array.from(this.#executed, ([tool, all]) => [tool, [...all]]));
   }

@@ -7,7 +7,7 @@ type Invocation = Pick<ReadCall, "tool" | "id" | "fault"> & { isRescued?: boolea
 
 interface Subject extends Partial<Pick<Reading, "fault" | "answer">> {
   calls?: Invocation[];
-  /** In place of the task's own. */
+  /** Rules to use for this operation instead of the task's own. */
   rules?: GivenRules;
   /** Whether Rust sees every argument, and not only those that a `matchArg` names. */
   withAllArguments?: boolean;
@@ -21,7 +21,10 @@ const LOOKING_UP: (keyof Results)[] = ["check", "checkPrerequisites", "missing"]
 export class Task {
   readonly #rules: GivenRules;
   #state?: State;
-  /** The one part that grows. Only the keys that Rust asks for cross, so a long task is no slower. */
+  /**
+   * The keys of past calls that `matchArg` looks up. The set grows with the task, so it stays here and only the keys
+   * that Rust asks for are sent. A long task is then no slower.
+   */
   #matched = new Set<string>();
 
   constructor(rules: GivenRules) {
@@ -77,7 +80,7 @@ export class Task {
   }
 }
 
-/** The arguments that a `matchArg` names. One that has no JSON form is left out, and so matches nothing. */
+/** Returns the arguments that a `matchArg` names, as JSON. One with no JSON form is left out, so it never matches. */
 export function givenJson(args: unknown, { prerequisites = {} }: GivenRules, withAllArguments = false): string {
   const names = Object.values(prerequisites).flatMap((all) => all.flatMap((it) => it.matchArg ?? []));
   const needed = Object.entries(isObject(args) ? args : {}).filter(

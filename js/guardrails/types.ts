@@ -4,19 +4,19 @@ import type { ModelResponse, OpenAIMessage } from "./protocols/types.js";
 
 export interface ToolCall {
   tool: string;
-  /** After repair, and as the tool's own validator gave them. */
+  /** The arguments after repair, as the tool's own validator returned them. */
   args: Record<string, unknown>;
   id?: string;
-  /** The response's reasoning rides on its first call. */
+  /** The response's reasoning. Only its first call has it. */
   reasoning?: string;
-  /** Only if the arguments were repaired. */
+  /** The repairs made to the arguments. It is absent if there were none. */
   edits?: Edit[];
 }
 
-/** A call as a caller gives it. */
+/** A tool call that you pass in, before any checking. */
 export interface GivenCall {
   tool: string;
-  /** An object, or JSON text. */
+  /** The arguments, as an object or as JSON text. */
   args?: unknown;
   id?: string;
   reasoning?: string;
@@ -29,38 +29,38 @@ export interface Nudge {
   role: "user" | "tool";
   content: string;
   kind: Open<"retry" | "unknown_tool" | "tool_arg_validation" | "step" | "prerequisite" | "repeat">;
-  /** 1 to 3 for a step nudge, and otherwise 0. */
+  /** How insistent a step nudge is, from 1 to 3. It is 0 for other kinds. */
   tier: number;
 }
 
 export type Budget = "retries" | "toolErrors" | "prematureAttempts" | "prereqViolations" | "repeats";
 
-/** One or the other. A definition in place of a name turns on argument checking. */
+/** Pass either `tools` or `toolNames`. Arguments are checked for each tool that is a definition and not just a name. */
 export type ToolChoice =
   { toolNames: readonly Tool[]; tools?: undefined } | { tools: readonly Tool[]; toolNames?: undefined };
 
 interface ReadingCalls {
   /** Look for calls written as text. Default `true`. */
   rescueEnabled?: boolean;
-  /** For an argument that is a `Date`. By default, a date-time with no zone is a fault. */
+  /** The zone for a `Date` argument whose text has none. By default, such an argument is invalid. */
   timeZone?: TimeZone;
 }
 
 export interface ErrorTrackerOptions {
   /** How many responses in a row may be bare text or name an unknown tool. Default 3. */
   maxRetries?: number;
-  /** How many batches may have bad arguments or a failing tool, until one runs clean. Default 2. */
+  /** How many batches may have bad arguments or a failing tool before one runs without error. Default 2. */
   maxToolErrors?: number;
 }
 
 interface Steps {
   /** Tools that must each succeed once, in any order, before a terminal call. */
   requiredSteps?: readonly string[];
-  /** By the tool that has them. */
+  /** The prerequisites of each tool, keyed by its name. */
   toolPrerequisites?: Readonly<Record<string, readonly Prerequisite[]>>;
-  /** Default 3. */
+  /** How many times the model may call a terminal tool while required steps are pending. Default 3. */
   maxPrematureAttempts?: number;
-  /** Default 2. */
+  /** How many times the model may call a tool before its prerequisites are met. Default 2. */
   maxPrereqViolations?: number;
 }
 
@@ -68,7 +68,7 @@ export interface StepEnforcerOptions extends Steps {
   terminalTools: string | readonly string[] | ReadonlySet<string>;
 }
 
-/** Replaces the nudge for bare text. */
+/** Makes the message for a model that replied with plain text instead of a call, in place of the default one. */
 export type RetryNudge = (rawText: string) => string;
 
 export type ResponseValidatorOptions = ToolChoice & ReadingCalls & { retryNudgeFn?: RetryNudge };
@@ -77,7 +77,7 @@ export type GuardrailsOptions = ToolChoice &
   ReadingCalls &
   ErrorTrackerOptions &
   Steps & {
-    /** The name or names that end the task. Without any, prose ends the turn, once no step is pending. */
+    /** The tool or tools that end the task. With none, a plain text reply ends the turn once no step is pending. */
     terminalTool?: string | readonly string[] | ReadonlySet<string>;
     /** How often a call may be repeated with the same result, and nothing new in between. Default 2. */
     maxRepeats?: number;
@@ -85,12 +85,12 @@ export type GuardrailsOptions = ToolChoice &
   };
 
 export interface CheckOptions {
-  /** As the backend gave it, such as `"stop"` or `"length"`. An Anthropic message brings its own. */
+  /** The backend's finish reason, such as `"stop"` or `"length"`. An Anthropic message already has its own. */
   finishReason?: string | null;
 }
 
 export interface FailureOptions {
-  /** A good call that found nothing. It costs no tool error. */
+  /** Set this if the call was valid but found nothing. It then does not count as a tool error. */
   soft?: boolean;
   /** The call that failed. With this and `error`, a nudge can repeat the error, and a loop of failures is broken. */
   call?: Executed;
@@ -102,7 +102,7 @@ export interface Exhausted {
   budget: Budget;
   /** A sentence that names the budget. */
   reason: string;
-  /** The faults counted, the last one included. */
+  /** How many faults were counted against the budget, including this one. */
   attempts: number;
 }
 
@@ -120,7 +120,7 @@ export type CheckResult<Message = OpenAIMessage> = {
   | Only<{
       action: "retry" | "tool_error" | "step_blocked";
       nudge: Nudge;
-      /** The next reply may be forced to call one of these. If there are none, leave it free. */
+      /** You may force the next reply to call one of these tools, with `tool_choice`. If it is empty, force nothing. */
       forcedTools: string[];
     }>
   | Only<{ action: "fatal"; lastResponse: ModelResponse } & Exhausted>
@@ -134,7 +134,7 @@ export type ValidationResult =
 
 export type StepCheck = { needsNudge: false; nudge?: undefined } | { needsNudge: true; nudge: Nudge };
 
-/** Plain JSON, for `Guardrails.restore`. */
+/** A task's saved state, as plain JSON. Pass it to `Guardrails.restore`. */
 export interface GuardrailsState {
   version: number;
   [part: string]: unknown;

@@ -1,4 +1,4 @@
-// Rust reads the reply, and the tools' own validators have the last word.
+// Validates one reply: Rust reads and repairs it, and then the tools' own validators (such as Zod) check the calls.
 import { checkOptions, isObject, rules, STRING_OR_NULL, show } from "../arguments.js";
 import { upToLimit } from "../repair/options.js";
 import type { TimeZone } from "../repair/types.js";
@@ -16,7 +16,7 @@ export interface Settings {
   rescueEnabled?: boolean;
   timeZone?: TimeZone;
   retryNudge?: RetryNudge;
-  /** Prose would end the turn. */
+  /** Whether a plain text reply is acceptable now, and ends the turn. */
   takesAnswer?: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface Validation {
   reply: GivenReply;
   reading: Reading;
   nudge: Nudge | null;
-  /** Empty if the reading has a fault. */
+  /** The calls that may run. The list is empty if the reply has a fault. */
   toolCalls: ToolCall[];
 }
 
@@ -54,12 +54,12 @@ export function validate(response: unknown, options: CheckOptions, settings: Set
   return { reply, reading, nudge, toolCalls };
 }
 
-/** So that a schema that cannot be used is refused before any model is asked. */
+/** Compiles the tools' schemas now, so that an unusable one throws before any model is asked. */
 export function compileSchemas(toolset: Toolset): void {
   validate("", {}, { toolset });
 }
 
-/** `nudge` in the caller's own words, if it has any for this fault. */
+/** Replaces the text of a nudge for bare text with the caller's `retryNudge`, if there is one. */
 export function reworded(nudge: Nudge, { reading, reply }: Validation, { retryNudge }: Settings): Nudge {
   if (reading.fault?.kind !== "bare-text" || !retryNudge) return nudge;
   const content: unknown = retryNudge(reply.text);
@@ -69,7 +69,9 @@ export function reworded(nudge: Nudge, { reading, reply }: Validation, { retryNu
   return { ...nudge, content };
 }
 
-/** As Rust reads it. With `areValuesKept`, arguments that came as an object and need no repair go on as that object. */
+/**
+ * Converts a reply for Rust. With `areValuesKept`, arguments that are an object and need no repair stay that object.
+ */
 export function readRequest(given: GivenReply, { areValuesKept = false } = {}): { reply: Reply; terms?: Terms } {
   const { text, reasoning = "", finishReason, isRefusal = false, loss, quoted, terms } = given;
   const calls = given.calls.map(({ tool: name, id, args = "" }) => {

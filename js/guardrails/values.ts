@@ -1,14 +1,15 @@
-// Arguments that come as values rather than text: into JSON for Rust, and back without losing what JSON lacks.
+// Converts arguments that are JavaScript values to JSON for Rust, and back without losing Dates, bigints and the like.
 import { isPlainObject } from "../arguments.js";
 import { member } from "../member.js";
 import { replaceSurrogateEscapes } from "../wasm/surrogates.js";
 
-/** The parser's limit, less a level for an object round the value. */
+/** The parser's depth limit, less one level for an object around the value. */
 const MAX_DEPTH = 511;
 
 /**
- * As `JSON.stringify`, with bigints as digits and collections as lists. `undefined` if circular or too deep, and with
- * `isForComparing` also if an object such as a RegExp would become `{}`, and so equal every other.
+ * Like `JSON.stringify`, but writes bigints as digits, and Sets and Maps as lists. Returns `undefined` if the value is
+ * circular or too deep. With `isForComparing`, it also does so if an object such as a RegExp would become `{}`, since
+ * all such objects would then compare equal.
  */
 export function jsonOf(value: unknown, isForComparing = false): string | undefined {
   const parts: string[] = [];
@@ -37,7 +38,7 @@ function write(given: unknown, parts: string[], depth: number, isForComparing: b
   return isWritten;
 }
 
-/** A tool's result as text. `undefined` if it has no JSON form, or with `isForComparing` none that tells it from others. */
+/** Returns a tool's result as text, or `undefined` if it has no JSON form. See `jsonOf` for `isForComparing`. */
 export function resultText(result: unknown, isForComparing = false): string | undefined {
   try {
     return typeof result === "string" ? result : jsonOf(result, isForComparing);
@@ -47,7 +48,7 @@ export function resultText(result: unknown, isForComparing = false): string | un
   }
 }
 
-/** What a tool threw, as a nudge repeats it. */
+/** Returns what a tool threw as text, for quoting in a nudge. */
 export function errorText(error: unknown): string {
   const message = member(error, "message");
   return typeof message === "string" ? message : (resultText(error) ?? "");
@@ -68,13 +69,13 @@ export function spellingOf(value: unknown): string | undefined {
   return written && jsonOf(JSON.parse(written)) === json ? written : json;
 }
 
-/** JSON for a server. Most refuse a lone surrogate, so each becomes U+FFFD. */
+/** Serialises a value for a server. Most servers refuse a lone surrogate, so each becomes U+FFFD. */
 export function wellFormedJson(value: unknown): string {
   let json: string | undefined;
   try {
     json = JSON.stringify(value);
   } catch (error) {
-    // A bigint.
+    // `JSON.stringify` throws on a bigint, which `jsonOf` can write.
     json = jsonOf(value);
     if (json === undefined) throw error;
   }

@@ -34,7 +34,7 @@ export function anthropicReply(message: Record<string, unknown>): GivenReply {
   };
 }
 
-/** Other blocks stay as they are, and in their order, since the API checks the signatures of thinking blocks. */
+/** Writes the repaired text and calls into the blocks. Others keep their order, as the API checks signed thinking. */
 function settled(blocks: Block[], { text, calls }: HistoryTurn): Block[] {
   const uses = calls
     .map(({ tool, id, args }) => ({ type: "tool_use", id, name: tool, input: JSON.parse(args) }))
@@ -44,7 +44,7 @@ function settled(blocks: Block[], { text, calls }: HistoryTurn): Block[] {
   return [...kept.map((block) => (block.type === "tool_use" ? { ...block, ...uses.next().value } : block)), ...uses];
 }
 
-/** With `text` in place of all their text, before the calls. */
+/** Replaces all text blocks with one that holds `text`, placed before the first call. */
 export function withText(blocks: Block[], text: string): Block[] {
   const others = blocks.filter(({ type }) => type !== "text");
   const firstCall = others.findIndex(({ type }) => type === "tool_use");
@@ -52,7 +52,7 @@ export function withText(blocks: Block[], text: string): Block[] {
   return others;
 }
 
-/** All the results of a batch share one message. */
+/** Anthropic wants all the tool results of a batch in one user message. */
 function followUpMessages(followUps: FollowUp[]): object[] {
   const results = followUps.flatMap((followUp) =>
     followUp.role === "tool"

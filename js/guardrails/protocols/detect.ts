@@ -14,7 +14,7 @@ export function replyOf(response: unknown): GivenReply {
 
 function inProtocol(response: unknown): GivenReply {
   if (typeof response === "string" || response === null) return openAIReply({ content: response });
-  // A client's response has these beside its text or its calls.
+  // A response from llmend's client has `finishReason`, `text` and `thinkingBlocks` as extra properties.
   const finishReason = stringAt(response, "finishReason");
   if (Array.isArray(response)) {
     const calls = Array.from(response, givenCall);

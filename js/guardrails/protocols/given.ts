@@ -2,23 +2,23 @@ import { member } from "../../member.js";
 import type { FollowUp, Loss, Terms } from "../../wasm/protocol.js";
 import type { GivenCall } from "../types.js";
 
-/** The assistant's turn as Rust has normalised it. `text` is absent if the response's own can stay. */
+/** The assistant's turn as Rust has normalised it. `text` is absent if the response's text needs no change. */
 export interface HistoryTurn {
   text?: string;
   calls: { tool: string; id: string; args: string }[];
 }
 
-/** A reply taken out of its protocol, and the way back in. What llmend does not read never leaves JavaScript. */
+/** A reply in a form common to all protocols. `messages` converts back, and keeps the fields that Rust never sees. */
 export interface GivenReply {
   protocol: "openai" | "anthropic";
   text: string;
   reasoning?: string;
   finishReason?: string;
-  /** The message has a `refusal`, which outweighs any finish reason. */
+  /** Whether the message has a `refusal`, which takes priority over any finish reason. */
   isRefusal?: boolean;
   calls: GivenCall[];
   loss?: Loss;
-  /** Only llmend's own client knows what it asked for, and what a server's error quoted. */
+  /** What the request asked for, and the output that a server's error quoted. Only llmend's own client sets these. */
   terms?: Terms;
   quoted?: string | null;
   messages(turn: HistoryTurn, followUps: FollowUp[]): unknown[];

@@ -36,7 +36,7 @@ function callOf(call: Fields): GivenCall {
   };
 }
 
-/** In a stream, a piece with no name is more of the call that has its index. */
+/** Joins the pieces of streamed calls. A piece with no name continues the call that has the same index. */
 function joined(pieces: Fields[]): GivenCall[] {
   const byIndex = new Map<unknown, GivenCall>();
   return pieces.flatMap((piece) => {
@@ -47,7 +47,7 @@ function joined(pieces: Fields[]): GivenCall[] {
   });
 }
 
-/** Whether the provider's text and LangChain's lists hold the same calls. If the caller has edited the lists, they differ. */
+/** Whether the provider's text and LangChain's lists hold the same calls. They differ if the caller edited a list. */
 function agree(written: GivenCall[], parsed: GivenCall[]): boolean {
   const identity = ({ id, tool }: GivenCall) => JSON.stringify([id, tool]);
   const whole = (call: GivenCall) => identity(call) + normalJson(call.args);
@@ -59,7 +59,7 @@ function agree(written: GivenCall[], parsed: GivenCall[]): boolean {
   );
 }
 
-/** Arguments as JSON in one spelling, or `undefined` if they are text that is not valid JSON. */
+/** Returns the arguments as normalised JSON, or `undefined` if they are text that is not valid JSON. */
 export function normalJson(args: unknown): string | undefined {
   try {
     return jsonOf(typeof args === "string" ? JSON.parse(args) : args);

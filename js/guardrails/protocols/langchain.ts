@@ -37,7 +37,7 @@ export function langChainReply(message: Fields): GivenReply {
   };
 }
 
-/** Providers want their own fields back, such as signatures. But no copy of a call may stay as it was before repair. */
+/** Builds the turn for the history. It keeps provider fields such as signatures, but no unrepaired copy of a call. */
 function assistantTurn(message: Fields, given: GivenCall[], turn: HistoryTurn): Fields {
   const { id, name, content, usage_metadata } = message;
   const originals = new Map(objectsIn(message.tool_calls).map((call) => [call.id, call]));
@@ -62,7 +62,7 @@ function assistantTurn(message: Fields, given: GivenCall[], turn: HistoryTurn): 
   };
 }
 
-/** A call that is left with no block needs none: LangChain makes one from `tool_calls`. */
+/** Writes the repaired text and calls into the blocks. LangChain adds a missing call's block from `tool_calls`. */
 function settled(blocks: Fields[], calls: Fields[], text: string | undefined): Fields[] {
   const unplaced = new Map(calls.map((call) => [call.id, call]));
   return (text === undefined ? blocks : withText(blocks, text)).flatMap<Fields>((block) => {

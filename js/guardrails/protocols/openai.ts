@@ -4,7 +4,7 @@ import type { FollowUp } from "../../wasm/protocol.js";
 import type { GivenCall } from "../types.js";
 import { type GivenReply, stringAt, textOf } from "./given.js";
 
-/** The calls are written anew, and the rest is what a client says about its response. */
+/** Fields not copied to the history: the calls, which are rebuilt, and the metadata that llmend's client adds. */
 const NOT_KEPT = ["tool_calls", "function_call", "loss", "finishReason", "usage", "text", "thinkingBlocks"];
 
 export function openAIReply(message: Record<string, unknown>): GivenReply {

@@ -1,4 +1,4 @@
-// The SDKs' messages, described rather than imported.
+// The types of the SDKs' messages. They are declared here, so that llmend need not import the SDKs.
 import type { GivenCall } from "../types.js";
 
 export interface TextResponse {
@@ -27,7 +27,7 @@ export interface LangChainResponse {
   invalid_tool_calls?: readonly object[];
 }
 
-/** Those that are answered in OpenAI's protocol. */
+/** The responses for which `check` returns history messages in OpenAI's format. */
 export type PlainOrOpenAIResponse = string | null | TextResponse | readonly GivenCall[] | OpenAIResponse;
 
 export type ModelResponse = PlainOrOpenAIResponse | AnthropicResponse | LangChainResponse;
