@@ -27,7 +27,7 @@ const SEND_RULES = rules<SendOptions>({
  */
 export function createClient(options: ClientOptions): Client {
   const connection = new Connection(options);
-  // Own members, so that a wrapper can be written as `{ ...client, send }`.
+  // An object literal and not a class, so that a wrapper can be written as `{ ...client, send }`.
   return {
     backend: options.backend,
     apiFormat: options.backend === "ollama" ? "ollama" : "openai",
@@ -124,7 +124,7 @@ class Connection {
   }
 }
 
-/** OpenAI's protocol takes no other form, and Rust makes the others' from it. */
+/** Turns each call's arguments into JSON text, as OpenAI's protocol requires. Rust converts that for other backends. */
 function withArgumentsAsText(message: ChatMessage): ChatMessage {
   if (!message.tool_calls?.some((call) => isObject(call.function?.arguments))) return message;
   const asText = (args: unknown) => (typeof args === "string" ? args : wellFormedJson(args ?? {}));

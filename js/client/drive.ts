@@ -1,4 +1,4 @@
-// Does the waiting for one model call. Rust says what to send and what the bytes mean: see `bindings/js/src/client.rs`.
+// Does the I/O for one model call. Rust decides what to send and reads the reply: see `bindings/js/src/client.rs`.
 import { sleep } from "../abort.js";
 import { type Held, hold } from "../wasm/instance.js";
 import type { ClientCall, ClientStep, Known } from "../wasm/protocol.js";
@@ -7,13 +7,13 @@ import type { Config } from "./options.js";
 import { type Ended, type Fetch, RoundTrip, secondsToWait } from "./round-trip.js";
 import type { Constraint, StreamChunk } from "./types.js";
 
-/** `cause` is what `fetch` threw. */
+/** The last step of a call. `cause` is what `fetch` threw, if it did. */
 export type Done = Extract<ClientStep, { next: "done" }> & { cause?: unknown };
 
 export interface Job {
   config: Config;
   known: Partial<Known>;
-  /** JSON in OpenAI's form. Without it, the call asks for the context window. */
+  /** The chat request, as JSON in OpenAI's form. Without it, the call asks for the context window. */
   chat?: string;
   /** A `Toolset`'s JSON. */
   tools?: string;
@@ -23,7 +23,7 @@ export interface Job {
   signal: AbortSignal;
 }
 
-/** Throws only if the signal is aborted. A server's failure is the result's `error`. */
+/** Runs one call, yielding its stream's chunks. A server's failure is not thrown, but is the result's `error`. */
 export async function* drive(job: Job): AsyncGenerator<StreamChunk, Done> {
   const { config, known, chat, tools = "[]", constraint, isStreamed, signal } = job;
   const setup = JSON.stringify({ config, known, constraint, isStreamed });

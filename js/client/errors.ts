@@ -36,10 +36,10 @@ interface BackendFailure {
 
 /** The server failed. The message says how, and what to try. */
 export class BackendError extends RunnerError {
-  /** The server's. 408 if it was silent for too long, and 502 if it could not be reached. */
+  /** The server's HTTP status. It is 408 if the server timed out, and 502 if it could not be reached. */
   readonly statusCode: number;
   readonly reason: BackendReason;
-  /** The server's own words, which may quote the prompt. */
+  /** The body of the server's error, which may quote the prompt. */
   declare readonly body: string;
 
   constructor(message: string, { statusCode, body = "", reason = "server-error", cause }: BackendFailure) {
@@ -77,7 +77,7 @@ export class ContextDiscoveryError extends RunnerError {
 }
 brand(ContextDiscoveryError, "ContextDiscoveryError");
 
-/** For code that sets up a backend: no token budget follows from what it knows. */
+/** Thrown when setting up a backend, if no token budget can be worked out for it. */
 export class BudgetResolutionError extends RunnerError {
   constructor(message: string, options?: { cause?: unknown }) {
     super(message, "BUDGET_RESOLUTION", options);
@@ -85,7 +85,7 @@ export class BudgetResolutionError extends RunnerError {
 }
 brand(BudgetResolutionError, "BudgetResolutionError");
 
-/** For code that sets up a backend: the machine's GPU could not be read. */
+/** Thrown when setting up a backend, if the machine's GPU cannot be detected. */
 export class HardwareDetectionError extends RunnerError {
   constructor(message: string, options?: { cause?: unknown }) {
     super(message, "HARDWARE_DETECTION", options);

@@ -4,8 +4,8 @@ import type { Known } from "../wasm/protocol.js";
 const MAX_MODELS = 64;
 
 /**
- * Adds what a call has found out to what is known. The call's own list of needs may be out of date, since calls overlap,
- * so only the entry that it learnt is taken.
+ * Merges what a call learnt about the server into what is known. Calls overlap, so the call's own copy of `needs` may
+ * be out of date, and only its new entry, `learnt`, is taken.
  */
 export function knownAfter({ needs = [] }: Partial<Known>, { learnt, ...ended }: Known): Partial<Known> {
   const others = needs.filter(([model]) => model !== learnt?.[0]);

@@ -1,4 +1,4 @@
-// A client's options, checked and put into the form that Rust reads. No error here repeats what may be a credential.
+// Checks a client's options, and converts them to the form that Rust reads. No error quotes a possible credential.
 import { checkIsObject, checkOptions, isObject, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
 import { SAMPLING_RULES } from "./sampling.js";
 import type { BackendName, ClientOptions } from "./types.js";
@@ -23,7 +23,7 @@ export const BACKENDS: Record<BackendName, Defaults> = {
 export const LLAMA_CPP: ("llamaserver" | "llamafile")[] = ["llamaserver", "llamafile"];
 export const REPLAY_POLICIES = ["none", "keep-last", "full"];
 
-/** A timer of more than 2³¹ milliseconds fires at once. */
+/** The cap on timeouts, in seconds. A timer of more than 2³¹ milliseconds would fire at once. */
 export const LONGEST_TIMEOUT = 2_000_000;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
@@ -70,7 +70,7 @@ export function configOf(options: ClientOptions) {
   };
 }
 
-/** `instead` names the options that take a credential. */
+/** Checks a base URL and splits it. `instead` names the options to suggest if the URL contains a credential. */
 export function addressOf(option: string, address: string | undefined, instead: string) {
   if (address === undefined) throw new TypeError(`\`${option}\` is required for the backend "openai"`);
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -90,7 +90,7 @@ function headersOf(headers: unknown): [string, string][] {
   });
 }
 
-/** A key that was read from a file often ends in a line break. */
+/** Checks a header's value. It is trimmed, because a key that was read from a file often ends in a line break. */
 export function headerValue(option: string, value: unknown): string {
   if (typeof value === "string" && HEADER_VALUE.test(value.trim())) return value.trim();
   throw new TypeError(`\`${option}\` must be a string with only characters that a header can carry`);

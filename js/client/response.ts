@@ -1,4 +1,4 @@
-// The end of a call, as the caller gets it.
+// Converts the result of a model call into the response or error that the caller gets.
 import { replyOf } from "../guardrails/protocols/detect.js";
 import type { GivenReply } from "../guardrails/protocols/given.js";
 import { jsonOf, parseKeepingSpelling } from "../guardrails/values.js";
@@ -8,12 +8,16 @@ import type { Done } from "./drive.js";
 import { BackendError, StreamError, ThinkingNotSupportedError } from "./errors.js";
 import type { LLMResponse, ReceivedCall } from "./types.js";
 
-/** What the client knew of each response that it gave, and that response as JSON if its calls were taken from text. */
+/**
+ * What the client knew about each response that it returned. If the calls were rescued from text, `handed` is the
+ * response as JSON, to detect later changes.
+ */
 const origins = new WeakMap<object, Pick<ClientReply, "terms" | "source" | "held"> & { handed?: string }>();
 
 /**
- * The reply behind a response from any client. Calls that llmend's own took from text are put back into it, so that the
- * runner reads them under its settings and can report the edits. If a wrapper has changed them, its version counts.
+ * Recovers the reply behind any client's response. If llmend's client rescued calls from text, this returns the
+ * original text, so that the runner reads it under its own settings and can report the edits. If a wrapper has changed
+ * the response since, the changed version is used.
  */
 export function replyBehind(response: LLMResponse): GivenReply {
   const { terms, source, handed } = origins.get(response) ?? {};
@@ -22,7 +26,7 @@ export function replyBehind(response: LLMResponse): GivenReply {
   return { ...replyOf(source), calls, quoted: source.quoted, terms };
 }
 
-/** Whether the schema that it was held to may have kept the model from giving its answer. */
+/** Whether the schema that the server enforced may have kept the model from giving its real answer. */
 export function wasHindered(response: LLMResponse): boolean {
   return origins.get(response)?.held === "hindered";
 }
@@ -38,7 +42,7 @@ export function responseOf({ reply, calls: given, terms, source, held }: ClientR
   const thinkingBlocks = reply.thinkingBlocks.length > 0 && reply.thinkingBlocks.map((block) => JSON.parse(block));
   const constrained = held !== "no";
   const details = { finishReason, usage, reasoning, thinkingBlocks, constrained, text: calls.length > 0 && content };
-  // So that a list of calls still compares and prints as a list.
+  // These properties are non-enumerable, so that a list of calls still compares and prints as a plain list.
   for (const [name, value] of Object.entries(details)) if (value) hidden(response, name, value);
   origins.set(response, { terms, source, held, handed: source ? jsonOf(response) : undefined });
   return response;

@@ -1,8 +1,8 @@
-// The waiting in one HTTP request to a backend: its clock, its abort, and how it ended.
+// One HTTP request to a backend: its timeout, its abort signal, and how it ended.
 import { abortable, onAbort } from "../abort.js";
 import { member } from "../member.js";
 
-/** As much of a `Response` as is read. */
+/** The part of a `Response` that llmend reads. */
 export interface BackendResponse {
   status: number;
   headers: { get(name: string): string | null };
@@ -11,7 +11,7 @@ export interface BackendResponse {
 
 export interface Fetch {
   (url: string, init: RequestInit): BackendResponse | Promise<BackendResponse>;
-  /** Pass it the body as bytes. Decoding a large body to a string, only to encode it again, is slow. */
+  /** Whether to pass the body as bytes. Decoding a large body to a string, only to encode it again, is slow. */
   takesBytes?: boolean;
 }
 
@@ -22,16 +22,16 @@ interface BodyReader {
 
 export interface Ended {
   ending: "complete" | "timedOut" | "failed";
-  /** The runtime's, such as `ECONNREFUSED`. */
+  /** The runtime's error code, such as `ECONNREFUSED`. */
   code?: string;
   /** What `fetch` threw. */
   cause?: unknown;
 }
 
-/** Node's own limits on silence. */
+/** The error codes of the timeouts that are built into Node's `fetch`. */
 const TIMEOUT_CODE = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/;
 
-/** It throws only if `signal` is aborted. After any other failure it gives nothing more, and `close` tells why. */
+/** One request. A network failure does not throw: reading ends, and `close` tells why. Aborting `signal` throws. */
 export class RoundTrip {
   readonly #timeoutSeconds: number;
   readonly #signal: AbortSignal;
@@ -66,7 +66,7 @@ export class RoundTrip {
 
   close(): Ended {
     this.#stopListening();
-    // This is what stops the model, if the caller has left.
+    // Cancelling closes the connection, which is what stops the model if the caller has left.
     this.#reader?.cancel().catch(() => {});
     if (!this.#failure) return { ending: "complete" };
     const code = codeOf(this.#failure.cause);
@@ -74,7 +74,7 @@ export class RoundTrip {
     return { ending: isTimedOut ? "timedOut" : "failed", code, ...this.#failure };
   }
 
-  /** The clock runs only while the server is awaited, and not while the caller handles a chunk. */
+  /** Awaits the server, with the timeout. Time that the caller spends on a chunk does not count. */
   async #fromServer<T>(work: Promise<T>): Promise<T | undefined> {
     const timer = setTimeout(() => this.#request.abort(), this.#timeoutSeconds * 1000);
     try {
@@ -88,7 +88,7 @@ export class RoundTrip {
   }
 }
 
-/** From `Retry-After`. */
+/** Reads the `Retry-After` header, as seconds. */
 export function secondsToWait({ headers }: BackendResponse): number | undefined {
   const seconds = Number.parseFloat(headers.get("retry-after") ?? "");
   return seconds >= 0 ? seconds : undefined;

@@ -22,7 +22,7 @@ export class ToolSpec<S extends Schema = Schema> {
     this.name = name;
     this.description = description;
     this.parameters = parameters;
-    // Refuses what is no schema.
+    // Building a toolset throws if `parameters` is not a schema.
     new Toolset([this]);
   }
 
@@ -30,13 +30,13 @@ export class ToolSpec<S extends Schema = Schema> {
     return new ToolSpec({ name, description, parameters: schema });
   }
 
-  /** A JSON Schema is returned as it was given. */
+  /** Returns the parameters as a JSON Schema. One that was given as a JSON Schema is returned unchanged. */
   getJsonSchema(): JsonSchema {
     return schemaForModel(this.parameters);
   }
 }
 
-/** From a tool in any of its forms. */
+/** Makes a `ToolSpec` from a tool in any supported form. */
 export function specOf(tool: unknown): ToolSpec {
   const { name, description, parameters, isLangChain } = flatTool(tool);
   const spec = member(tool, "spec") ?? tool;
