@@ -1,4 +1,5 @@
-// Checks at the door, so that a wrong argument is a TypeError that names it.
+// Checks the arguments of public functions, so that a wrong one throws a TypeError that names it. A `Rule` pairs the
+// words for what is expected with the test for it.
 import { member } from "./member.js";
 
 export type Rule = [expected: string, holds: (value: unknown) => boolean];
@@ -12,7 +13,7 @@ export const wholeNumber = (least: number): Rule => [
   `a whole number, ${least} or more`,
   (value) => Number.isInteger(value) && (value as number) >= least,
 ];
-/** `Infinity` lifts it. */
+/** A rule for a limit: a whole number from `least` up, or `Infinity` for no limit. */
 export const limit = (least: number): Rule => {
   const [expected, holds] = wholeNumber(least);
   return [expected, (value) => value === Number.POSITIVE_INFINITY || holds(value)];
@@ -33,7 +34,7 @@ export const withMethod = (expected: string, method: string): Rule => [
 ];
 export const STRING_OR_NULL: Rule = ["a string", (value) => value === null || typeof value === "string"];
 
-/** One rule for each option. */
+/** Builds the table for `checkOptions`. The type makes sure that every option has a rule. */
 export function rules<Options>(byName: Record<keyof Options, Rule>): Map<string, Rule> {
   return new Map(Object.entries(byName));
 }
@@ -42,7 +43,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-// Not compared with `Object.prototype`, which differs between realms (Jest, `node:vm`).
+// The prototype is not compared with `Object.prototype`, which differs between realms (Jest, `node:vm`).
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);
@@ -63,7 +64,7 @@ export function checkIsObject(options: unknown): asserts options is object {
   if (!isObject(options)) throw new TypeError(`\`options\` must be an object, not ${show(options)}`);
 }
 
-/** An option that is `undefined` counts as absent. */
+/** Throws a TypeError for an unknown option or a wrong value. An option that is `undefined` counts as absent. */
 export function checkOptions(options: unknown, known: Map<string, Rule>): void {
   checkIsObject(options);
   for (const [name, value] of Object.entries(options)) {

@@ -1,7 +1,7 @@
 import type { RepairFailure, RepairStep } from "./repair/types.js";
 import type { FieldError } from "./schema/types.js";
 
-/** Makes `instanceof` hold across copies of the package, by a registered symbol on the prototype. */
+/** Makes `instanceof` work across copies of the package, by putting a registered symbol on the prototype. */
 export function brand(errorClass: abstract new (...args: never[]) => Error, name: string): void {
   const mark = Symbol.for(`llmend.${name}`);
   Object.defineProperties(errorClass.prototype, {
@@ -33,13 +33,13 @@ brand(StructuredRepairError, "StructuredRepairError");
 /** The output cannot be turned into a value. The message says why. */
 export class UnrepairableError extends StructuredRepairError {
   declare readonly code: "UNREPAIRABLE";
-  /** Whether the text or the value is at fault. It is always there when llmend throws the error. */
+  /** Says whether the syntax or the schema was the problem. It is always set when llmend throws the error. */
   declare readonly cause: JsonSyntaxError | SchemaMismatchError;
   readonly originalInput: string;
   readonly attempts: RepairStep[];
   /** Empty unless a value was read and does not satisfy the schema. */
   readonly fieldErrors: FieldError[];
-  /** The failure in full, with what arrived as `partialData`. It is always there when llmend throws the error. */
+  /** The full failure, with what could be read as `partialData`. It is always set when llmend throws the error. */
   readonly result: RepairFailure;
 
   constructor(

@@ -1,6 +1,6 @@
 const LOAD = Symbol("lazy fields");
 
-/** `console.log` would show `[Getter]`. */
+/** Node's hook for printing an object. Without it, `console.log` would show each lazy field as `[Getter]`. */
 const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 const AS_PLAIN_OBJECT: PropertyDescriptor = {
   value(this: object) {
