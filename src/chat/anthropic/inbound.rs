@@ -24,7 +24,9 @@ pub fn as_chat(request: Value) -> Result<Converted, String> {
     let is_callers = |tool: &Value| tool.at("type").is_none() || tool.at("input_schema").is_some();
     let (tools, dropped): (Vec<_>, Vec<_>) = request.at("tools").items().partition(is_callers);
     let chat = settings(request, tools, request.at("tool_choice")).with("messages", history.into_messages());
-    Ok(Converted { chat, dropped: dropped.into_iter().filter_map(|tool| tool.at("type").word()).collect() })
+    let mut dropped = Vec::from_iter(dropped.into_iter().filter_map(|tool| tool.at("type").word()));
+    dropped.extend(request.at("mcp_servers").items().next().map(|_| "mcp_servers".to_owned()));
+    Ok(Converted { chat, dropped })
 }
 
 /// Removes the billing line that Claude Code puts at the start of its system prompt. Part of it changes with each

@@ -20,11 +20,11 @@ impl Exchange {
         let (is_observing, demand) = (self.setup.settings.is_observing, &mut self.intake.demand);
         demand.terms.wants_text_call = terms.wants_text_call;
         if demand.terms.choice == ToolChoice::None && !is_observing {
-            reply.calls.clear();
+            self.report.notes.extend(reply.calls.drain(..).map(|_| Note::new("dropped", "forbidden-call", None)));
         }
         if demand.takes_anything() {
             let is_cut = reply.finish().is_interrupted() && !is_observing;
-            reply.calls.pop_if(|_| is_cut);
+            self.report.notes.extend(reply.calls.pop_if(|_| is_cut).map(|_| Note::new("dropped", "cut-off", None)));
             return self.deliver(reply, 0);
         }
         let mut reading = self.read(&mut reply);

@@ -445,3 +445,9 @@ test("no member is sent twice, or replaced by a stray one", async () => {
     assert.deepEqual([members, body.messages.length], [['"max_tokens":5', '"cache_prompt":true'], 1]);
   }
 });
+
+test("MCP servers that the backend cannot reach are logged as dropped", async () => {
+  const proxy = scripted(["Hello."]);
+  await proxy.messages({ mcp_servers: [{ type: "url", url: "https://example.com/mcp", name: "files" }] });
+  assert.deepEqual(proxy.events[0].notes, [{ kind: "dropped", reason: "hosted-tool", tool: "mcp_servers" }]);
+});

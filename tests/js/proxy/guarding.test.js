@@ -57,6 +57,14 @@ test("a model may think better of a faulty call", async () => {
   assert.deepEqual([text, calls, notesOf(late)], ["Looking.", [], ["retried unknown-tool", "dropped text-of-retry"]]);
 });
 
+test("a call that tool_choice forbids is logged as dropped", async () => {
+  const proxy = scripted([{ calls: [OSLO] }]);
+  assert.deepEqual(
+    [(await whole.ask(proxy, { choice: "none" })).calls, notesOf(proxy)],
+    [[], ["dropped forbidden-call"]],
+  );
+});
+
 test("a retry that has to be a call is held to one", async () => {
   const proxy = scripted(["No.", '{"name": "get_weather", "arguments": {"city": "Oslo"}}'], { backend: "ollama" });
   assert.deepEqual(pairs(await whole.ask(proxy, { choice: { name: "get_weather" }, max_completion_tokens: 9 })), [
