@@ -110,13 +110,15 @@ impl Exchange {
     }
 
     /// Delivers a reply that has no fault. If the client already has text from an earlier reply, that text cannot be
-    /// taken back, so this reply's own text is dropped and its calls are added.
+    /// taken back. Calls are then added to it with no second lead-in, and an answer in prose is added below it.
     fn accept(&mut self, mut reply: Reply) -> Step {
         let spoken = if self.report.stream || !reply.calls.is_empty() { self.spoken() } else { 0 };
         match self.fallback.take().filter(|_| spoken > 0) {
             Some(fallback) if reply.calls.is_empty() => {
-                self.report.notes.push(Note::new("dropped", "text-of-retry", None));
-                return self.fall_back(fallback, reply);
+                let said = &fallback.text[..spoken];
+                if !reply.content.starts_with(said) {
+                    reply.content = format!("{said}\n\n{}", reply.content);
+                }
             }
             Some(fallback) => reply.content = fallback.text[..spoken].to_owned(),
             None => {}

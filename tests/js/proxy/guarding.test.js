@@ -54,7 +54,8 @@ test("a model may think better of a faulty call", async () => {
   assert.equal((await whole.ask(scripted(replies))).text, "I cannot.");
   const late = scripted([...replies, { calls: [OSLO] }]);
   const { text, calls } = await streamed.ask(late);
-  assert.deepEqual([text, calls, notesOf(late)], ["Looking.", [], ["retried unknown-tool", "dropped text-of-retry"]]);
+  assert.deepEqual([text, calls, notesOf(late)], ["Looking.\n\nI cannot.", [], ["retried unknown-tool"]]);
+  assert.equal((await streamed.ask(scripted([replies[0], "Looking. No luck."]))).text, "Looking. No luck.");
 });
 
 test("a call that tool_choice forbids is logged as dropped", async () => {
