@@ -2,7 +2,7 @@
 //! longer to compile than they do.
 
 use super::References;
-use super::types::{count_of, types_named};
+use super::types::{count_of, is_schema, types_named};
 use super::violation::{Limit, Measure};
 use crate::json::{Kind, Lookup, Value};
 use crate::words::is_among;
@@ -12,7 +12,7 @@ const FOR_THE_VALIDATOR: &str = "pattern patternProperties propertyNames format 
     not if dependencies dependentRequired dependentSchemas unevaluatedItems unevaluatedProperties additionalItems \
     $dynamicRef $recursiveRef contentMediaType contentEncoding";
 const NEWEST_DRAFT: &str = "://json-schema.org/draft/2020-12/schema";
-/// Draft 4 means something else by `exclusiveMinimum` and by `integer`.
+/// Draft 4 is not among these, since it means something else by `exclusiveMinimum`.
 const OLDER_DRAFTS: &str =
     "://json-schema.org/draft/2019-09/schema ://json-schema.org/draft-07/schema ://json-schema.org/draft-06/schema";
 
@@ -41,10 +41,6 @@ pub fn is_held(schema: Value, references: &References) -> bool {
         },
     };
     is_schema(schema) && schema.entries().all(|member| is_held_keyword(&member.key.text(), member.value))
-}
-
-fn is_schema(value: Value) -> bool {
-    matches!(value.kind(), Kind::Object | Kind::True | Kind::False)
 }
 
 fn is_list_of_schemas(value: Value) -> bool {

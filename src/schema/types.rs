@@ -91,3 +91,8 @@ pub(super) fn count_of(keyword: Value) -> Option<usize> {
     let digits = keyword.number()?.integer_digits().filter(|digits| !digits.starts_with('-'))?;
     Some(digits.parse::<u32>().map_or(usize::MAX, |count| count as usize))
 }
+
+/// Whether `value` has a form that a schema can have: an object or a boolean.
+pub fn is_schema(value: Value) -> bool {
+    matches!(value.kind(), Kind::Object | Kind::True | Kind::False)
+}

@@ -9,7 +9,7 @@ use crate::schema::SchemaError;
 use crate::schema::brief::{describe, shorten};
 use crate::schema::date::DATE_FORMAT;
 use crate::schema::references::References;
-use crate::schema::types::{count_of, types_named};
+use crate::schema::types::{count_of, is_schema, types_named};
 use crate::schema::violation::{Limit, Measure};
 use crate::words::is_among;
 
@@ -255,10 +255,6 @@ impl Reader<'_> {
 
 fn is_of_a_draft(reference: Value) -> bool {
     reference.string().is_some_and(|uri| uri.contains("://json-schema.org/draft"))
-}
-
-fn is_schema(value: Value) -> bool {
-    matches!(value.kind(), Kind::Object | Kind::True | Kind::False)
 }
 
 /// The `$ref` pointer to `target` in the rewritten schema.
