@@ -1,11 +1,10 @@
 // Where a value is at fault, and under which keyword. `src/schema/lent.rs` reads these, and Rust words them.
 import type { Schema } from "#cfworker";
+import { MAX_FIELD_ERRORS } from "../../schema/verdict.js";
 import type { Run } from "./run.js";
 
 type Violation = [id: number, keyword: string, detail: unknown];
 
-/** Rust reports no more. */
-const MAX_VIOLATIONS = 1000;
 /** The library's error under one of these only says that a subschema has failed. */
 const DELEGATING =
   /^(\$ref|allOf|if|then|else|dependen(cies|tSchemas)|(prefixI|i)tems|(p|patternP|additionalP)roperties)$/;
@@ -28,9 +27,9 @@ export function violationsOf(run: Run, rootId: number, root: Schema, budget: num
   function collect(id: number, schema: Schema, found: Violation[]): void {
     const add = (keyword: string, detail: unknown = null) => {
       left -= 1;
-      if (found.length < MAX_VIOLATIONS) found.push([id, keyword, detail]);
+      if (found.length < MAX_FIELD_ERRORS) found.push([id, keyword, detail]);
     };
-    const { errors, level } = run.judge(run.subjectAt(id), schema, MAX_VIOLATIONS);
+    const { errors, level } = run.judge(run.subjectAt(id), schema, MAX_FIELD_ERRORS);
     const failuresUnder = (keyword: string) => level.failures.filter((it) => it.keyword === keyword);
 
     for (const { keyword, error } of errors) {
@@ -55,7 +54,7 @@ export function violationsOf(run: Run, rootId: number, root: Schema, budget: num
     for (const own of run.failedOwn(id, schema)) add("$own", own);
     const explained = new Set<number>();
     for (const { keyword, schema: inner, id: part, step } of level.failures) {
-      if (left <= 0 || found.length >= MAX_VIOLATIONS) break;
+      if (left <= 0 || found.length >= MAX_FIELD_ERRORS) break;
       if (keyword === "unevaluatedProperties") {
         // To the library, a declared key with a wrong value has not been evaluated.
         if (!explained.has(part)) add("additionalProperties", step);
