@@ -32,7 +32,7 @@ const SOURCE_RULES = rules<SourceOptions & { schema: unknown }>({
 const STREAM_RULES = new Map([...SOURCE_RULES, ...REPAIR_RULES]);
 
 /**
- * Repairs output while the model is still writing it, in time that is linear in its length. It need not be ended.
+ * Repairs output while the model is still writing it, in linear time. A stream may be dropped without `end`.
  *
  * @example
  * const stream = createRepairStream({ schema: Order });
@@ -63,7 +63,7 @@ export function createRepairStream<S extends Schema | undefined = undefined>(
 }
 
 /**
- * Gives the value each time that it has grown, as one that never changes afterwards.
+ * Reads a model's stream, and yields the repaired value each time that it grows. A yielded value never changes.
  *
  * @example
  * const partials = repairStream(await openai.chat.completions.create({ ...request, stream: true }), { schema: Order });
@@ -76,7 +76,7 @@ export function repairStream<S extends Schema | undefined = undefined>(
 ): PartialValues<Infer<S>> {
   checkOptions(options, STREAM_RULES);
   const { toolCall = false, signal, ...rest } = options;
-  // The SDKs' streams are known by their `controller`, even if they end before their first event.
+  // An SDK's stream is recognised by its `controller`, which works even if it ends before its first event.
   const hasEvents = Boolean(isResponse(source) ? framingOf(source) : member(source, "controller"));
   const reply = new Reply(rest, toolCall, hasEvents);
   const chunks = isResponse(source) ? chunksOfResponse(source) : chunksOf(source);
@@ -84,7 +84,7 @@ export function repairStream<S extends Schema | undefined = undefined>(
   return partials as PartialValues<Infer<S>>;
 }
 
-/** With callbacks, since the two promises that a loop would await for each chunk take longer than reading it. */
+/** Reads the source to its end. It uses callbacks, because an `await` loop costs more per chunk than the parsing. */
 function follow(chunks: Chunks, reply: Reply, outlet: Outlet<StreamResult>): Promise<StreamResult> {
   return new Promise((resolve, reject) => {
     const conclude = () => resolve(outlet.conclude(reply.session, reply.result()));

@@ -1,13 +1,13 @@
-// Text into a stream in Rust, and changes out of it. `bindings/js/src/stream.rs` says how they are written.
+// Sends text to a stream in Rust, and reads back the changes to its value. `bindings/js/src/stream.rs` has the format.
 import type { Job } from "../repair/job.js";
 import { type Held, hold } from "../wasm/instance.js";
 import type { LiveRepair } from "../wasm/protocol.js";
 import { endsInHalf } from "./text.js";
 
-/** How many code units cross at a time, of a chunk and of the plain text before it. */
+/** The most UTF-16 code units sent at once. The limit applies to a chunk, and to the `shown` text before it. */
 export const MAX_PART = 512;
 
-/** `Form` in Rust. */
+/** The tags that say what kind of value follows. They match `Form` in Rust. */
 const JSON_TEXT = -1;
 const INTEGER = -2;
 const NULL = -3;
@@ -24,7 +24,7 @@ export class Channel {
   readonly #handle: Held<LiveRepair>;
   readonly #memory: WebAssembly.Memory;
   readonly #input: number;
-  /** All of the memory. It is empty once that has grown. */
+  /** A view of the whole WebAssembly memory. It becomes empty when the memory grows, and is then made again. */
   #words = new Int32Array();
   /** The next word to read. */
   #at = 0;
@@ -35,7 +35,7 @@ export class Channel {
     this.#input = this.#handle.use((it) => it.reserve(2 * MAX_PART)) >>> 2;
   }
 
-  /** `shown` is plain text that came before the chunk, and has been appended without Rust. */
+  /** Sends a chunk. `shown` is earlier text inside a string, which JavaScript appended without telling Rust. */
   send(shown: string, chunk: string, receiver?: Receiver): void {
     let rest = chunk;
     while (rest.length > MAX_PART) {
@@ -104,7 +104,7 @@ function write(text: string, words: Int32Array, start: number): void {
   for (let index = 0; index < text.length; index += 1) words[start + index] = text.charCodeAt(index);
 }
 
-/** A call can take only so many arguments. */
+/** Engines limit how many arguments a call such as `String.fromCharCode` can take. */
 const MAX_ARGUMENTS = 4096;
 
 function stringOf(words: Int32Array, start: number, length: number): string {

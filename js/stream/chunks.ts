@@ -1,13 +1,13 @@
-// Takes the chunks out of any source, and stops what is behind it.
+// One interface for reading and stopping any source: a `ReadableStream`, an async iterable or an SDK's stream.
 import { show } from "../arguments.js";
 import { member } from "../member.js";
 import { startMissed } from "./errors.js";
 
 export interface Chunks {
   next(): Promise<IteratorResult<unknown>>;
-  /** Call it when `next` says that it is done. It throws if the source was aborted. */
+  /** Call this when `next` reports the end. It throws if the source was aborted. */
   end(): void;
-  /** It takes effect even while a read is waiting, if the source has any way to do that. */
+  /** Stops the source. If the source allows it, this works even while a read is waiting. */
   stop(): void;
 }
 
@@ -28,7 +28,9 @@ export function chunksOf(source: unknown): Chunks {
   throw new TypeError(`\`source\` must be an async iterable, a ReadableStream or a Response, not ${given}`);
 }
 
-/** Not every browser can iterate a ReadableStream, and only its reader can cancel a read that is under way. */
+/**
+ * Uses a reader, because not every browser can iterate a ReadableStream, and only a reader can cancel a pending read.
+ */
 function read(source: ReadableStream): Chunks {
   const reader = source.getReader();
   return {
@@ -42,7 +44,7 @@ function read(source: ReadableStream): Chunks {
 }
 
 function iterate(source: Stoppable): Chunks {
-  // The SDKs' `.stream()` helpers read on by themselves, and keep no event for an iterator that is made later.
+  // The SDKs' `.stream()` helpers start reading at once, so an iterator that is made later misses events.
   const hasBegun = ["currentChatCompletionSnapshot", "currentMessage", "ended"].some((name) => member(source, name));
   if (source.controller && hasBegun) throw startMissed();
   const iterator = source[Symbol.asyncIterator]();
@@ -56,7 +58,7 @@ function iterate(source: Stoppable): Chunks {
     },
     stop() {
       if (isDone) return;
-      // A generator's `return` waits for the read that is under way.
+      // Abort the source first, because a generator's `return` waits for the pending read.
       source.controller?.abort?.();
       source.abort?.();
       source.destroy?.();

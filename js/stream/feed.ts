@@ -1,5 +1,5 @@
-// A stream's state in Rust. Nobody has to end a stream, so the state of those that have gone quiet is freed, and made
-// again from their chunks if they turn out to be alive.
+// Owns a stream's state in Rust. Users need not end a stream, so beyond `MAX_KEPT` streams the oldest one's state is
+// freed. If that stream gets another chunk, its state is rebuilt from its earlier chunks.
 import type { Job } from "../repair/job.js";
 import { Channel, type Receiver } from "./channel.js";
 
@@ -20,8 +20,8 @@ export class Feed {
   readonly #setup: Setup;
   readonly #slot: Slot = {};
   /**
-   * Each `shown` and `chunk` so far, in turn, while the stream may be freed. One that is long or has been replayed
-   * leaves `kept`, so that no text is read more than twice. If it is then abandoned, the garbage collector frees its state.
+   * Each `shown` and `chunk` so far, alternating, for rebuilding the state. A stream that is long or was rebuilt once
+   * drops this and leaves `kept`, so no text is read more than twice. The garbage collector then frees its state.
    */
   #history?: string[] = [];
   #length = 0;
@@ -56,7 +56,7 @@ export class Feed {
     return this.#slot.channel;
   }
 
-  /** The same chunks lead to the same state, and their changes have been made already. */
+  /** Rebuilds freed state by sending the same chunks again. Their changes are ignored, as they were already applied. */
   #replay(): Channel {
     const channel = this.#open();
     const history = this.#history ?? [];

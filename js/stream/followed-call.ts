@@ -8,7 +8,7 @@ interface Call {
 
 const asText = (args: unknown) => (typeof args === "string" ? args : args ? JSON.stringify(args) : "");
 
-/** Tells a reply's calls apart, and picks out the pieces of one. */
+/** Tells a streamed reply's calls apart, and picks out the pieces of the one that the user asked to follow. */
 export class FollowedCall {
   readonly #wanted: string | boolean;
   readonly #calls: Call[] = [];
@@ -26,7 +26,7 @@ export class FollowedCall {
     return this.#followed !== undefined;
   }
 
-  /** No other call began after the one that is followed. */
+  /** Whether the followed call is the last one that has begun. */
   get isLast(): boolean {
     return this.isFound && this.#followed === this.#calls.at(-1);
   }
@@ -60,7 +60,10 @@ export class FollowedCall {
   }
 }
 
-/** Some servers give every call index 0, or none. A name with a new id, or after arguments, then starts another. */
+/**
+ * Whether a piece starts a new call. Some servers give every call index 0, or no index, so this goes by a new id, or by
+ * a name that comes after arguments.
+ */
 function isAnother(open: Call, { key, id, name }: CallPiece): boolean {
   if (!open.hasArguments && name === open.name) return false;
   return id && open.id ? id !== open.id : key === undefined && open.hasArguments;

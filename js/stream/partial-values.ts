@@ -3,28 +3,28 @@ import type { RepairResult } from "../repair/types.js";
 import type { Session } from "./session.js";
 import { share } from "./share.js";
 
-/** A snapshot waits if it would copy over 512 members plus 32 for each new character. That keeps the total linear. */
+/** A snapshot is put off if it would copy over 512 members plus 32 per new character. That keeps the time linear. */
 const FREE_COPIES = 512;
 const COPIES_PER_CHARACTER = 32;
-/** Past this many members it is one for each character, since copies so large lie long in memory before they are collected. */
+/** Above this many members, only one copy per character is allowed, since large copies stay in memory for long. */
 const MANY_COPIES = 64 * 1024;
-/** How far the source may run ahead of a loop, when the result is awaited beside it. Older values are then skipped. */
+/** How many values may wait for a slow loop while `result` is also awaited. Beyond that, the oldest are skipped. */
 const MAX_WAITING = 256;
 
-/** Where a producer sends its values. It may go through several sessions, one after another. */
+/** Where a producer sends its values. A producer may use several sessions in turn, such as one for each retry. */
 export interface Outlet<Result> {
-  /** It is aborted when the caller's signal is, or when the loop is left early. */
+  /** Aborted when the caller's signal is, or when the user leaves the loop early. */
   readonly signal: AbortSignal;
-  /** As the signal's own, which is too slow to call for each chunk. */
+  /** A faster `signal.throwIfAborted()`. The built-in one is too slow to call for each chunk. */
   throwIfAborted(): void;
   /**
-   * Offers the session's value, after a push. It throws once aborted. If it returns true, the loop is behind: read no
-   * more until `whenWanted`.
+   * Offers the session's value to the user's loop, after a push. Throws if aborted. A result of `true` means that the
+   * loop is behind, so the producer should read no more until `whenWanted` calls back.
    */
   show(session: Session): boolean;
   /** Calls back once, when the loop wants another value or has been aborted. */
   whenWanted(resume: () => void): void;
-  /** Offers the data of the last session's result as the last value. Leaving the loop no longer aborts anything. */
+  /** Offers the result's data as the last value. From then on, leaving the loop aborts nothing. */
   conclude(session: Session, result: Result | Promise<Result>): Promise<Result>;
 }
 
@@ -38,7 +38,7 @@ interface Control {
   onEnd?(): void;
 }
 
-/** The values of a producer, which starts only when they are iterated or the result is asked for. */
+/** A producer's partial values. The producer starts only when they are iterated or `result` is read. */
 export class Partials<Result extends RepairResult = RepairResult> implements AsyncIterable<unknown> {
   readonly #produce: (outlet: Outlet<Result>) => Promise<Result>;
   readonly #controller = new AbortController();
@@ -114,7 +114,7 @@ export class Partials<Result extends RepairResult = RepairResult> implements Asy
     return new Promise(this.#enlist);
   }
 
-  /** The loop gets an error once, as from a generator. */
+  /** Ends the iteration. As with a generator, an error is thrown to the loop only once. */
   async #end(): Promise<IteratorResult<unknown>> {
     this.#hasLeft = true;
     await this.#result;

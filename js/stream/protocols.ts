@@ -1,28 +1,28 @@
-// The chunks of each SDK and server, told apart by their shape.
+// Reads the stream chunks of each SDK and server. A chunk's protocol is recognised by its shape.
 import { isObject } from "../arguments.js";
 import { member } from "../member.js";
 import { quote, sourceFailed, startMissed } from "./errors.js";
 
 /** A piece of a tool call. Each protocol fills in what it has. */
 export interface CallPiece {
-  /** The same in every piece of one call. */
+  /** Identifies the call: every piece of one call has the same key. */
   key?: unknown;
   id?: unknown;
   name?: unknown;
-  /** More of the arguments. */
+  /** The next piece of the arguments. */
   piece?: unknown;
-  /** All the arguments, which count only if none came in pieces. */
+  /** The complete arguments. They are used only if none came in pieces. */
   whole?: unknown;
 }
 
-/** What a protocol says of a reply. A value that is absent or empty is passed over. */
+/** Receives what a protocol reads from the chunks. It ignores a value that is absent or empty. */
 export interface Listener {
   text(piece: unknown): void;
   refusal(piece: unknown): void;
   call(piece: CallPiece): void;
   /** The reply is complete. */
   finish(reason: unknown): void;
-  /** What has come so far does not count, unless the call that is followed ended in an earlier step. */
+  /** Discards what has come so far, unless the followed call ended in an earlier step. */
   restart(): void;
   /** One model call of several has ended, and a later one may follow. */
   endStep(reason: unknown): void;
@@ -39,7 +39,7 @@ function fail(error: unknown): never {
   throw sourceFailed(`The server sent an error in the stream: ${said}`, { error });
 }
 
-/** Of a list of parts, only the text. Reasoning is among the others. */
+/** Reads content that is a string or a list of parts. Parts other than text, such as reasoning, are skipped. */
 function readContent(content: unknown, to: Listener): void {
   to.text(content);
   for (const part of list(content)) if (part.type === "text" || part.type === "text_delta") to.text(part.text);
@@ -47,7 +47,7 @@ function readContent(content: unknown, to: Listener): void {
 
 const chatCompletions: Protocol = (chunk, to) => {
   const choice = list(chunk.choices).find(({ index }) => !index) ?? {};
-  // OpenRouter, for a server behind it that failed part way.
+  // OpenRouter puts the error here when the server behind it fails part way.
   if (choice.error) fail(choice.error);
   const delta = (choice.delta ?? choice.message ?? { content: choice.text }) as Chunk;
   readContent(delta.content, to);
@@ -62,7 +62,7 @@ const responses: Protocol = ({ type, delta, item, item_id, output_index, respons
   if (type === "response.output_text.delta") to.text(delta);
   else if (type === "response.refusal.delta") to.refusal(delta);
   else if (type === "response.function_call_arguments.delta") to.call({ key: output_index ?? item_id, piece: delta });
-  // Not "stop": llama-server and Ollama say this of a reply that ran out of tokens too, so the text has to decide.
+  // Not "stop": llama-server and Ollama send this event even when tokens ran out, so the text has to decide.
   else if (type === "response.completed") to.finish("completed");
   else if (type === "response.incomplete") to.finish(member(response, "incomplete_details", "reason") ?? "incomplete");
   else if (type === "response.failed") fail(member(response, "error"));
@@ -90,7 +90,7 @@ const ollama: Protocol = ({ message, response, done, done_reason }, to) => {
   if (done) to.finish(done_reason);
 };
 
-/** `fullStream`, and the stream of UI messages, which has other names for the same members. */
+/** Reads the AI SDK's `fullStream`, and its stream of UI messages, which has other names for the same fields. */
 const aiSdk: Protocol = (part, to) => {
   const { type, toolName: name, finishReason } = part;
   const key = part.toolCallId ?? part.id;
@@ -113,7 +113,7 @@ export const langChain: Protocol = (chunk, to) => {
   if (reason) to.finish(reason);
 };
 
-/** LangChain leaves how a reply ended under each provider's own name. */
+/** Finds a LangChain message's refusal and finish reason, which it keeps under each provider's own names. */
 export function langChainEnding(message: Chunk): { refusal: unknown; reason: unknown } {
   const about: Chunk = { ...(message.additional_kwargs as Chunk), ...(message.response_metadata as Chunk) };
   const reason = about.finish_reason ?? about.stop_reason ?? about.done_reason ?? about.finishReason;
@@ -137,11 +137,11 @@ const BY_TYPE: [RegExp, Protocol][] = [
   [/^(text_delta|tool_call_delta|retry|final)$/, client],
 ];
 
-/** It throws if the chunk is an error. `earlier` is the protocol of the chunks before this one. */
+/** Recognises a chunk's protocol, and throws if the chunk is an error. `earlier` is the previous chunk's protocol. */
 export function protocolOf(chunk: Chunk, earlier: Protocol | undefined): Protocol | undefined {
   const { type, error } = chunk;
   if (type === "error" || chunk.object === "error" || (error && !type)) fail(error ?? chunk.errorText ?? chunk);
-  // The events of the Responses API are numbered, from 0 or from 1.
+  // The Responses API numbers its events from 0 or 1, so a higher first number means that some were missed.
   if (!earlier && Number(chunk.sequence_number) > 1) throw startMissed();
   if ("tool_call_chunks" in chunk) return langChain;
   if ("choices" in chunk || (chunk.usage && !type)) return chatCompletions;

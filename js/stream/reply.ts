@@ -12,7 +12,9 @@ import { DONE } from "./response.js";
 import { Session } from "./session.js";
 import type { RepairStreamOptions, StreamResult } from "./types.js";
 
-/** What marks the JSON that each protocol puts round a model's text. */
+/**
+ * Patterns of the JSON that protocols wrap around a model's text. They detect a raw body that was passed by mistake.
+ */
 const ENVELOPES = [
   /"object": ?"(chat\.completion|response")/,
   /"choices": ?\[\{[^{}]*"delta": ?\{/,
@@ -22,7 +24,7 @@ const ENVELOPES = [
 
 const WITHOUT_JSON = ["empty", "no-json", "only-reasoning"];
 
-/** One reply, from chunks of any kind. Its text, or the arguments of one of its calls, go to `session`. */
+/** Reads one reply from chunks of any kind, and pushes its text, or the followed call's arguments, to `session`. */
 export class Reply implements Listener {
   session: Session;
   readonly #options: RepairStreamOptions;
@@ -33,9 +35,9 @@ export class Reply implements Listener {
   #refusal = "";
   #finishReason?: string;
   #isFinished = false;
-  /** The step with the followed call is over. A later step's finish reason says nothing of whether that call was cut. */
+  /** Whether the followed call's step is over. A later step's finish reason does not show if that call was cut off. */
   #hasCallEnded = false;
-  /** The source is of a kind that says when the reply is complete. */
+  /** Whether this kind of source says when the reply is complete, so that ending without that is an error. */
   #expectsFinish: boolean;
 
   constructor(options: RepairStreamOptions, toolCall: string | boolean, expectsFinish: boolean) {
@@ -102,7 +104,7 @@ export class Reply implements Listener {
     this.#call = new FollowedCall(this.#toolCall);
   }
 
-  /** The source has ended, or has gone past the limit. */
+  /** Repairs the whole reply. Call it when the source has ended, or has gone past the size limit. */
   async result(): Promise<StreamResult> {
     const finishReason = this.#refusal ? "refusal" : this.#finishReason;
     const result = this.session.isTooLong ? runAsync(this.session.job()) : this.#judge(finishReason);
@@ -121,10 +123,10 @@ export class Reply implements Listener {
       throw new TypeError(`These bytes are a server's protocol, and not the model's text. ${advice}`);
     }
     if (this.#call.isFound && !session.text) {
-      // No text is a call with no arguments, unless it may have been cut off before they began.
+      // Empty text means a call with no arguments, unless the reply may have been cut off before they began.
       session.push(finish === "limit" ? "" : this.#call.whole || (finish === "stopped" ? "{}" : ""));
     }
-    // Servers say `tool_calls` even after a cut, so that word must not make unclosed arguments count as whole.
+    // Servers report `tool_calls` even for a cut-off reply, so it must not make unclosed arguments count as complete.
     const job = session.job(this.#toolCall && finish === "stopped" ? null : finishReason);
     const refuse = (reason: string, message: string) => {
       const outcome = { failure: { code: "JSON_PARSE_FAILED", reason, message }, truncated: finish === "limit" };
@@ -142,14 +144,14 @@ export class Reply implements Listener {
     return runAsync(job);
   }
 
-  /** Some servers give no finish reason. Text that would count as whole even after a cut needs none. */
+  /** Whether the text is complete even if the reply was cut off. Such text needs no finish reason, which some omit. */
   #isSurelyWhole(): boolean {
     if (this.#toolCall) return false;
     const outcome = this.session.job("length").ask();
     return hasValue(outcome) && !outcome.truncated;
   }
 
-  /** Says so if a call was wanted and is not there, or if there is one in place of the JSON that was wanted. */
+  /** Returns an error message if the wanted call is missing, or if the reply has a call instead of the wanted JSON. */
   #mismatchOfCalls(repair: () => RepairOutcome): string | undefined {
     const { names, isFound } = this.#call;
     const calls = names.length > 0 && `It calls ${quote(names)}`;

@@ -24,7 +24,7 @@ export function chunksOfResponse(response: Response): Chunks {
   if (!response.ok) return { ...body, next: () => refuse(response.status, body) };
   if (!framing) return body;
   const events = eventsIn(body, framing === "lines");
-  // The events may end before the body does, and that must still be stopped.
+  // `end` does nothing, because the events may end before the body does, and `stop` must still cancel the body.
   return { ...body, next: () => events.next(), end() {} };
 }
 

@@ -11,10 +11,10 @@ import { endsInHalf, GrowingText } from "./text.js";
 import type { RepairStreamOptions } from "./types.js";
 import { View } from "./view.js";
 
-/** What ends the plain text of a string. */
+/** The characters that end a run of plain text inside a JSON string. */
 const NOT_PLAIN = /["\\]/;
 
-/** `Action` in `src/repair/stream/changes.rs`. */
+/** The kinds of change that Rust sends. They match `Action` in `src/repair/stream/changes.rs`. */
 const NAME = 0;
 const SET = 1;
 const SET_DATE = 2;
@@ -26,7 +26,7 @@ const UNSETTLE = 7;
 const SETTLE = 8;
 const ALLOW_PLAIN = 9;
 
-/** One stream of text, and the value that it has come to. */
+/** One stream of text, and the value that has been read from it so far. */
 export class Session implements Receiver {
   readonly view = new View();
   readonly #schema: unknown;
@@ -35,9 +35,11 @@ export class Session implements Receiver {
   readonly #spare: Spare = {};
   #feed?: Feed;
   readonly #text = new GrowingText();
-  /** The first half of a character, whose second is in the next chunk. */
+  /** A high surrogate that ended the last chunk. It waits for its other half in the next one. */
   #half = "";
-  /** While Rust allows it: the text that has been appended here, and that it has yet to be told of. */
+  /**
+   * String text that was appended here to save a call into Rust. It is `undefined` unless Rust allows that shortcut.
+   */
   #plain?: string;
 
   constructor(given: RepairStreamOptions) {
@@ -61,7 +63,7 @@ export class Session implements Receiver {
     return this.#text.length;
   }
 
-  /** No character is shorter than a byte, so the repair will be refused. */
+  /** Whether the text is surely over the byte limit (a character is at least a byte), so the repair will be refused. */
   get isTooLong(): boolean {
     return this.length > this.#limit;
   }
@@ -103,7 +105,7 @@ export class Session implements Receiver {
     return new StreamJob(this.#spare, this.#schema, this.text, { ...this.#options, finishReason });
   }
 
-  /** The view ends as the data, which the validator may have transformed. */
+  /** Makes the result's data, which the validator may have transformed, the view's final value. */
   conclude(result: RepairResult): RepairResult {
     if (result.success) this.view.settle(result.data);
     return result;
@@ -114,7 +116,7 @@ export class Session implements Receiver {
     this.#feed = undefined;
   }
 
-  /** The user's validator and callbacks are left for the end. */
+  /** Shows the result of a full repair of the text so far. The user's validator and callbacks run only at the end. */
   #settle(): void {
     const job = this.job();
     const fits = (outcome: RepairOutcome) => hasValue(outcome) && !outcome.failure && !outcome.misfit;

@@ -2,7 +2,7 @@ import { isPlainObject } from "../arguments.js";
 
 export type Container = Record<string | number, unknown>;
 
-/** As an own member, as `JSON.parse` would. */
+/** Sets an own property, even one named `__proto__`, as `JSON.parse` does. */
 export function put(container: Container, key: string | number, value: unknown): void {
   if (key !== "__proto__") container[key] = value;
   else Object.defineProperty(container, key, { value, writable: true, enumerable: true, configurable: true });
@@ -11,7 +11,7 @@ export function put(container: Container, key: string | number, value: unknown):
 export const ownMember = (container: Container, key: string | number) =>
   Object.hasOwn(container, key) ? container[key] : undefined;
 
-/** A value equal to `next`, made of the parts of `earlier` wherever those are equal. Neither is changed. */
+/** Returns a value equal to `next` that reuses every equal part of `earlier`. Neither argument is changed. */
 export function share(earlier: unknown, next: unknown): unknown {
   if (typeof next !== "object" || earlier === next) return next;
   if (Array.isArray(earlier) && Array.isArray(next)) return shareItems(earlier, next);

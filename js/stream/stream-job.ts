@@ -1,9 +1,9 @@
-// A stream repairs its text where a value ends, and again for its result. Both nearly always give the same JSON, and a
-// second copy of the value would take as much memory as the result does.
+// A stream repairs its text when a value ends, and again for its result. Both nearly always give the same JSON, so the
+// first parsed value is reused, as a second copy would double the memory.
 import { Job } from "../repair/job.js";
 import type { RepairOutcome } from "../wasm/protocol.js";
 
-/** A value that nobody holds any part of, and its JSON. */
+/** A parsed value that nothing else refers to, so that it can be reused, and its JSON. */
 export interface Spare {
   json?: string;
   value?: unknown;
@@ -23,12 +23,12 @@ export class StreamJob extends Job {
     return json !== undefined && json === this.#jsonIn(outcome) ? value : super.valueIn(outcome);
   }
 
-  /** Gives back what `valueIn` gave, for a later job to use. */
+  /** Hands back an unused value from `valueIn`, so that a later job can reuse it. */
   giveBack(outcome: RepairOutcome, value: unknown): void {
     if (typeof value === "object") Object.assign(this.#spare, { json: this.#jsonIn(outcome), value });
   }
 
-  /** Where dates or bigints are made, the JSON alone does not say what the value is. */
+  /** The JSON that identifies the outcome's value. There is none if the value has Dates or bigints. */
   #jsonIn(outcome: RepairOutcome): string | undefined {
     return outcome.revived?.length ? undefined : (outcome.json ?? this.input).trimEnd();
   }

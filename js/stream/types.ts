@@ -1,7 +1,7 @@
 import type { Options, RepairResult } from "../repair/types.js";
 import type { Schema } from "../schema/types.js";
 
-/** `T` with any of its members, at any depth, perhaps still to come. */
+/** `T` with every property optional, at any depth, since it may not have arrived yet. */
 export type DeepPartial<T> = T extends Date
   ? T
   : T extends readonly (infer Item)[]
@@ -15,11 +15,13 @@ export interface RepairStreamOptions<S extends Schema | undefined = Schema | und
 }
 
 export interface RepairStream<T = unknown> {
-  /** Returns the value so far, which later chunks change in place. It is not validated, and may be retracted. */
+  /** Adds a chunk, and returns the value so far. It is not validated, and later chunks change or undo it in place. */
   push(chunk: string | null | undefined): DeepPartial<T> | undefined;
-  /** The value so far, as one that never changes. What is unchanged since the last snapshot is shared with it. */
+  /** Returns an immutable copy of the value so far. Unchanged parts are shared with the previous snapshot. */
   snapshot(): DeepPartial<T> | undefined;
-  /** `repairOutput` of the whole text. The backend's finish reason, which comes last, may be given here. */
+  /**
+   * Ends the stream, and returns what `repairOutput` gives for the whole text. Pass the finish reason if you have it.
+   */
   end(options?: Pick<Options, "finishReason">): RepairResult<T>;
 }
 
@@ -29,18 +31,18 @@ export type SourceChunk = string | Uint8Array | object | null | undefined;
 export type StreamSource = AsyncIterable<SourceChunk> | ReadableStream<SourceChunk> | Response;
 
 export interface SourceOptions {
-  /** Follows the arguments of the first call to this tool, in place of the reply's text. `true` takes any tool. */
+  /** Streams the arguments of the first call to this tool instead of the reply's text. `true` means any tool. */
   toolCall?: string | boolean;
-  /** Stops the source, and rejects `result` with its reason. */
+  /** Aborting it stops the source, and rejects `result` with the signal's reason. */
   signal?: AbortSignal;
 }
 
 export type StreamResult<T = unknown> = RepairResult<T> & {
-  /** In the source's own words, if it gave one. */
+  /** The finish reason as the source gave it, if it gave one. */
   finishReason?: string;
 };
 
 export interface PartialValues<T = unknown> extends AsyncIterable<DeepPartial<T>> {
-  /** `repairOutputAsync` of the whole text. It rejects if the source fails, or the loop is left before its end. */
+  /** What `repairOutputAsync` gives for the whole text. It rejects if the source fails or the loop is left early. */
   readonly result: Promise<StreamResult<T>>;
 }

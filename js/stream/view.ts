@@ -1,18 +1,18 @@
-// The value so far, kept up by Rust's changes: see `src/repair/stream/changes.rs`.
+// A stream's value so far, built by applying the changes that Rust sends: see `src/repair/stream/changes.rs`.
 import { type Container, ownMember, put, share } from "./share.js";
 import { GrowingText } from "./text.js";
 
 type Key = string | number;
 
-/** A container that may still change. One that has ended needs no copy, since snapshots can share it. */
+/** An array or object that may still change. A closed one needs no copy, since snapshots can share it. */
 interface Open {
   live: Container;
   isList: boolean;
-  /** Of the member that was changed or named last. If a deeper container is open, that is this member. */
+  /** The key of the member that was changed or named last. If a deeper container is open, it is under this key. */
   key: Key;
   /** How many members it has had, which is about what a copy costs. */
   width: number;
-  /** As the last snapshot has it. */
+  /** This container's copy in the last snapshot. */
   copy: Container | undefined;
 }
 
@@ -27,15 +27,15 @@ const opened = (live: unknown): Open => ({
 const isEqual = (earlier: unknown, next: unknown) => Object.is(share(earlier, next), earlier);
 
 export class View {
-  /** By depth. The first is a list that holds the root. */
+  /** The open containers, by depth. The first is a list that holds the root. */
   readonly #open = [opened([])];
   /** The containers up to this depth have changed since the last snapshot. */
   #changedDepth = 0;
-  /** Something was taken back since then, so the changes may have cancelled each other. */
+  /** Whether something was undone since the last snapshot, so that the changes may have cancelled out. */
   #mayBeSame = false;
   /** The string that was set last, once text has been appended to it. */
   #growing?: GrowingText;
-  /** A whole repair's value, where that differs from what was built up. */
+  /** The value from a full repair, if it differs from the one that was built from the changes. */
   #settled?: { value: unknown };
 
   get live(): unknown {
@@ -88,7 +88,7 @@ export class View {
     put(live, key, this.#growing.value);
   }
 
-  /** From a list, only ever its last item. */
+  /** Removes a member. In a list, that is always the last item. */
   remove(depth: number, index: number): void {
     const { live, key } = this.#turnTo(depth, index);
     if (!Object.hasOwn(live, key)) return;
@@ -98,7 +98,9 @@ export class View {
     this.#changedDepth = depth;
   }
 
-  /** Returns whether it differs from what was built up, so that the view may keep parts of it. */
+  /**
+   * Shows `value`, from a full repair. Returns `true` if it differs from the built one, as parts of it are then kept.
+   */
   settle(value: unknown): boolean {
     const built = this.#builtSnapshot();
     const shared = share(built, value);
@@ -114,14 +116,14 @@ export class View {
     return this.#open[depth] as Open;
   }
 
-  /** Ends the containers that are deeper. */
+  /** Closes the containers deeper than `depth`, and returns the one at that depth. */
   #turnTo(depth: number, index: number): Open {
     for (let inner = this.#open.length - 1; inner > depth; inner -= 1) {
       const { live, copy } = this.#open.pop() as Open;
       const outer = this.#at(inner - 1);
       const isTouched = inner <= this.#changedDepth;
       if (isTouched) this.#mayBeSame &&= isEqual(copy, live);
-      // Later snapshots have to share it with the last one.
+      // Keep the last snapshot's copy of an unchanged container, so that later snapshots share it.
       if (!isTouched || this.#mayBeSame) put(outer.live, outer.key, copy);
     }
     this.#changedDepth = Math.min(this.#changedDepth, depth);
