@@ -1,4 +1,4 @@
-// One model call through any client, which may be the caller's own and pay no heed to the signal.
+// Makes one model call through any client, including a user's own that ignores the abort signal.
 import { abortable } from "../abort.js";
 import { StreamError } from "../client/errors.js";
 import type { ChatMessage, LLMResponse, SendOptions } from "../client/types.js";

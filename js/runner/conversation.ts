@@ -6,7 +6,7 @@ import type { RunnerOptions } from "./options.js";
 import { withoutRefusedTurns } from "./refused-turns.js";
 import { transcriptOf } from "./transcript.js";
 
-/** One run's history: what is added to it, and what is sent of it. */
+/** One run's history. It adds messages, and builds each request from them. */
 export class Conversation {
   readonly #options: RunnerOptions;
   messages: Message[];

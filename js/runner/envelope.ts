@@ -14,17 +14,17 @@ type Fields = Record<string, unknown>;
 const RESULT_KEYS = ["content", "structuredContent", "isError", "_meta"];
 const WRAPPER_KEYS = ["result", "content"];
 
-/** Results that are known to come from an MCP client, whatever members a server or a later protocol adds. */
+/** Results that are known to come from an MCP client. They are unwrapped whatever extra fields they have. */
 export const mcpResults = new WeakSet<object>();
 
-/** `undefined` if `value` is ordinary data. */
+/** Extracts the answer from an MCP result or a LangChain message. Returns `undefined` for ordinary data. */
 export function unwrap(value: unknown, { isLangChain }: { isLangChain: boolean }): Unwrapped | undefined {
   if (isMcpResult(value)) return { content: mcpContent(value), isError: value.isError === true };
   if (isToolMessage(value)) return { content: langChainContent(value.content), isError: value.status === "error" };
   return isLangChain && Array.isArray(value) ? { content: langChainContent(value), isError: false } : undefined;
 }
 
-/** A result without its envelope's ids and metadata, which may differ each time that the same answer is given. */
+/** Strips a result's ids and metadata, which may differ between two calls that give the same answer. */
 export function payloadOf(value: unknown): unknown {
   if (isMcpResult(value)) return [value.content, value.structuredContent];
   return isToolMessage(value) ? [value.content, value.artifact] : value;
@@ -34,7 +34,7 @@ function isToolMessage(value: unknown): value is Fields {
   return isObject(value) && Boolean(value.lc_direct_tool_output) && "tool_call_id" in value;
 }
 
-/** Data that only resembles a result, such as `{ title, content: [...] }`, must not lose its other members. */
+/** The test is strict, because data such as `{ title, content: [...] }` would lose its other fields if unwrapped. */
 function isMcpResult(value: unknown): value is Fields {
   if (!isPlainObject(value)) return false;
   if (mcpResults.has(value)) return true;
@@ -52,7 +52,7 @@ export function mcpContent({ content, structuredContent: structured, isError }: 
   const parts: unknown[] = Array.isArray(content) ? content : [];
   const texts = parts.map(partText);
   if (structured !== undefined && structured !== null && !isCarried(structured, parts)) {
-    // A server may repeat an image's bytes there too.
+    // A server may repeat an image's base64 in the structured content, so hide it there too.
     const bytes = new Set(parts.map(inlineData).filter(Boolean));
     texts.push(JSON.stringify(structured, (_, it) => (bytes.has(it) ? "[Not shown]" : it)));
   }
@@ -60,8 +60,8 @@ export function mcpContent({ content, structuredContent: structured, isError }: 
 }
 
 /**
- * Servers are told to repeat their structured content as text, in any layout. Many wrap a value that is no object, as in
- * `{ "result": 5 }`, and write it bare in the text. Python's SDK writes a list as one part for each item.
+ * Whether the text parts already say what `structuredContent` does, as MCP recommends. Many servers wrap a non-object
+ * as `{ "result": 5 }` but write just `5` in the text. Python's SDK writes a list as one part for each item.
  */
 function isCarried(structured: unknown, parts: unknown[]): boolean {
   const [key = "", ...others] = isObject(structured) ? Object.keys(structured) : [];
@@ -85,7 +85,7 @@ function spells(part: unknown, value: unknown): boolean {
   }
 }
 
-/** Whatever the order of their keys. */
+/** Deep equality that ignores the order of keys. */
 function isEqual(one: unknown, other: unknown): boolean {
   if (typeof one !== "object" || typeof other !== "object" || !one || !other) return one === other;
   const keys = Object.keys(one);

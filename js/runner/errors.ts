@@ -4,9 +4,9 @@ import type { Message } from "./messages.js";
 
 /** The model wrote no usable call, too many times. */
 export class ToolCallError extends RunnerError {
-  /** Its last reply: the text, or the calls as JSON. */
+  /** The model's last reply: its text, or its calls as JSON. */
   readonly rawResponse: string;
-  /** The faults counted, the last one included. */
+  /** How many faults were counted, including the last one. */
   readonly attempts: number;
 
   constructor(message: string, evidence: { rawResponse: string; attempts: number; cause?: unknown }) {
@@ -128,7 +128,7 @@ export class ContextBudgetExceeded extends RunnerError {
 }
 brand(ContextBudgetExceeded, "ContextBudgetExceeded");
 
-/** For a tool to throw when a good call found nothing. The model is told, and no budget is spent. */
+/** Throw this from a tool when a valid call found nothing. The model is told, and it does not count as a tool error. */
 export class ToolResolutionError extends Error {
   readonly toolName?: string;
 

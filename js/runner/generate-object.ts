@@ -12,21 +12,21 @@ import type { Reading } from "../wasm/protocol.js";
 import { ask } from "./ask.js";
 import { type GenerateObjectOptions, type ObjectRequest, objectRequest } from "./object-request.js";
 
-/** The repair of the last reply. */
+/** The result of repairing the last reply, with details of the attempts. */
 export type ObjectResult<T = unknown> = RepairResult<T> & {
   /** How many replies the model wrote. */
   attempts: number;
-  /** Summed over the attempts. Absent if the client reported none. */
+  /** The tokens used by all attempts together. It is absent if the client reported none. */
   usage?: Usage;
-  /** Whether the server held the last reply to the schema. The data is validated either way. */
+  /** Whether the server forced the last reply to match the schema. The data is validated either way. */
   constrained: boolean;
-  /** The last reply's, if the client gave one. */
+  /** The last reply's finish reason, if the client gave one. */
   finishReason?: string;
 };
 
 /**
- * Asks for data, repairs the reply, and asks again with what was wrong. If no reply will do, or the provider
- * refuses, the result is the last failure. Only the backend's errors and the signal reject.
+ * Asks a model for data, repairs the reply, and if that fails, asks again with the errors. When the retries run out or
+ * the provider refuses, the result is the last failure. It rejects on a backend error or an abort.
  *
  * @example
  * const { success, data } = await generateObject({ client, schema: City, prompt: "Describe Oslo." });
@@ -40,7 +40,7 @@ export async function generateObject<S extends Schema>(
   return result as ObjectResult<Infer<S>>;
 }
 
-/** `send` makes one model call. */
+/** The retry loop of `generateObject` and `streamObject`. `send` makes one model call. */
 export async function askUntilValid(
   request: ObjectRequest,
   send: (messages: readonly ChatMessage[], options: Pick<SendOptions, "constraint">) => Promise<LLMResponse>,
@@ -54,7 +54,8 @@ export async function askUntilValid(
     const { usage: used, constrained = false, finishReason } = response ?? {};
     usage = sum(usage, used);
     if (isConstrained && wasHindered(response)) {
-      // The model is not at fault, so this uses up no retry.
+      // The enforced schema may have blocked the answer. That is not the model's fault, so ask again without it for
+      // free.
       isConstrained = constrainRetries = false;
       continue;
     }
@@ -73,7 +74,7 @@ async function judge(response: LLMResponse, { schema, repair }: ObjectRequest, h
   const request = wellFormedJson(readRequest(reply));
   const [reading, finishReason]: [Reading, string | null] = JSON.parse(withCore((core) => core.readForData(request)));
   const mayRetry = hasRetries && !reading.isFinal;
-  // Only the last attempt's failure is one for the caller.
+  // `onFailure` is called only for the last attempt.
   const options = { ...repair, finishReason, onFailure: mayRetry ? undefined : repair.onFailure };
   const result = await runAsync(new Job(schema, reply.text, options, { isBare: true }));
   return { result, text: reading.text ?? reply.text, isLast: result.success || !mayRetry };

@@ -8,7 +8,7 @@ interface Work<Item, Result> {
   take(result: Result, item: Item): Promise<void>;
 }
 
-/** Runs items side by side. It settles only when none is running, even after an abort or an error from `take`. */
+/** Runs items concurrently, and takes results in order. It waits for running items even after an abort or error. */
 export async function runInOrder<Item, Result>(items: readonly Item[], work: Work<Item, Result>): Promise<void> {
   const failure = new AbortController();
   const waiting = items.entries();
@@ -22,7 +22,8 @@ export async function runInOrder<Item, Result>(items: readonly Item[], work: Wor
       const result = work.run(item, index, signal);
       allTaken = allTaken.then(async () => work.take(await result, item));
       allTaken.catch((error) => failure.abort(error));
-      // A lone worker also waits for `take`, which may yet cancel the next item. Others do not wait for a slower one.
+      // With one worker, also wait for `take`, which may cancel the next item. With several, do not wait for slower
+      // ones.
       await (work.concurrency > 1 ? result : allTaken);
     }
   }

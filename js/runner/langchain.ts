@@ -19,7 +19,7 @@ export function callableOf(tool: LangChainTool): (args: unknown, context: { sign
   return (args, { signal }) => tool.invoke({ type: "tool_call", name: tool.name, args, id } as never, { signal });
 }
 
-/** An `AIMessage` gets the members that the runner reads of any response. Its calls and text stay where they are. */
+/** Adds the finish reason, usage and thinking blocks that the runner reads to a LangChain `AIMessage`. */
 export function withDetails(response: LLMResponse | LangChainResponse): LLMResponse {
   if (!isLangChainMessage(response)) return response as LLMResponse;
   const { usage_metadata: counts, content } = response as Record<string, unknown>;

@@ -1,4 +1,4 @@
-// An MCP client's tools as the runner's. The SDK is described rather than imported, so 1.x and 2.x both fit.
+// Turns an MCP client's tools into runner tools. The SDK's types are declared here, so that 1.x and 2.x both fit.
 import { onAbort, SIGNAL } from "../abort.js";
 import { checkOptions, rules, show } from "../arguments.js";
 import { RunnerError } from "../client/errors.js";
@@ -22,27 +22,27 @@ interface ListedTool {
   annotations?: McpTool["annotations"];
 }
 
-/** What a server answered, whole. */
+/** An MCP server's complete result for a call. */
 export interface McpResult {
   content: { type: string; text?: string; [field: string]: unknown }[];
   structuredContent?: unknown;
 }
 
-/** A plain object, so `{ ...tool, name, prerequisites }` is a tool too, and still calls the same one on the server. */
+/** An MCP tool. It is a plain object, so a copy such as `{ ...tool, name }` still calls the same tool on the server. */
 export interface McpTool {
   name: string;
   description: string;
   parameters: object;
-  /** What the server says of the tool. Nothing checks it. */
+  /** The server's hints about the tool. llmend does not check them. */
   annotations: { readOnlyHint?: boolean; destructiveHint?: boolean; idempotentHint?: boolean; openWorldHint?: boolean };
-  /** Rejects if the result has `isError`. */
+  /** Calls the tool on the server. Rejects if the result has `isError`. */
   callable(args: Record<string, unknown>, context?: { signal?: AbortSignal }): Promise<McpResult>;
 }
 
 export interface McpToolsOptions {
   /** How many seconds the server has for each request. The SDK's default is 60. */
   timeout?: number;
-  /** Cancels the listing. A call gets the signal of its run. */
+  /** Cancels listing the tools. Calls to a tool use the signal of their run instead. */
   signal?: AbortSignal;
 }
 
@@ -87,7 +87,7 @@ async function listAll(client: McpClient, signal?: AbortSignal, timeout?: number
     );
     const known = byName.size;
     for (const tool of tools) byName.set(tool.name, tool);
-    // A cursor is opaque, so the same one may bring new tools. Once it brings none, the server is going round in a circle.
+    // A cursor is opaque, so a repeated one may bring new tools. If it brings none, the server is looping.
     if (typeof cursor !== "string" || (cursors.has(cursor) && byName.size === known)) return [...byName.values()];
     cursors.add(cursor);
     params = { cursor };

@@ -37,23 +37,25 @@ export interface Message {
   toolCalls?: readonly PastCall[];
   toolName?: string;
   toolCallId?: string;
-  /** Signed or hidden reasoning, which goes back with the calls under every replay policy if the server needs it. */
+  /**
+   * Signed or hidden reasoning. If the server needs it, it is sent back with the calls, whatever `reasoningReplay` is.
+   */
   thinkingBlocks?: readonly object[];
-  /** Never sent. */
+  /** The runner's own notes about the message. They are never sent to the model. */
   metadata: {
     type: MessageType;
     /** The iteration that it belongs to. */
     stepIndex?: number;
     /** Set on a message that compaction has rewritten. */
     originalType?: MessageType;
-    /** Of those of its calls that were rescued or repaired. */
+    /** What was changed in each of this message's calls that was rescued or repaired. */
     repairs?: readonly CallRepair[];
-    /** For your own strategies. */
+    /** A token estimate for your own compaction strategies to use. */
     tokenEstimate?: number;
   };
 }
 
-/** Without `metadata`, the type follows from the role. */
+/** A message that you pass in. If `metadata` is left out, the type is worked out from the role. */
 export type GivenMessage = Omit<Message, "metadata"> & Partial<Pick<Message, "metadata">>;
 
 export type ReasoningReplay = "none" | "keep-last" | "full";
@@ -83,12 +85,12 @@ export function copyOf(message: GivenMessage, index: number): Message {
       `\`initialMessages[${index}].metadata.stepIndex\` must be a whole number, not ${show(stepIndex)}`,
     );
   }
-  // New objects, since the caller may have edited the arguments of ones that an earlier run has printed.
+  // Copy the calls, because their JSON is cached by object and the caller may have edited the arguments since.
   const toolCalls = message.toolCalls && { toolCalls: message.toolCalls.map((call) => ({ ...call })) };
   return { ...message, ...toolCalls, content, metadata: { type, ...message.metadata } };
 }
 
-/** Tells which messages the backend gets under a policy. */
+/** Returns a test for whether a message is sent to the backend under this `reasoningReplay` policy. */
 export function sentUnder(policy: ReasoningReplay, messages: readonly Message[]): (message: Message) => boolean {
   const isReasoning = (message: Message) => message.metadata.type === "reasoning";
   const newest = policy === "keep-last" ? messages.findLast(isReasoning) : undefined;

@@ -18,9 +18,9 @@ interface Asking {
   system?: string;
   /** How many more times to ask. Default 3. */
   maxRetries?: number;
-  /** Hold the first reply to the schema, where the backend can. Default: as `constrainRetries`, or else `true`. */
+  /** Force the first reply to match the schema, if the backend can. Default: `constrainRetries`, or else `true`. */
   constrain?: boolean;
-  /** The same for retries. Default: as `constrain`. */
+  /** Force retries to match the schema, if the backend can. Default: `constrain`, or else `true`. */
   constrainRetries?: boolean;
   signal?: AbortSignal;
 }
@@ -72,7 +72,7 @@ export function objectRequest(options: GenerateObjectOptions) {
   };
 }
 
-/** In one system message, since many templates take no second one. */
+/** Merges the instructions and the schema into one system message, since many chat templates allow only one. */
 function withInstructions(
   messages: readonly ChatMessage[],
   system: string | undefined,

@@ -16,31 +16,34 @@ export interface RunnerOptions {
   maxIterations?: number;
   /** How many replies in a row may be bare text or name an unknown tool. Default 3. */
   maxRetriesPerStep?: number;
-  /** How many batches may have bad arguments or a tool that throws, until one runs clean. Default 2. */
+  /** How many batches may have bad arguments or a tool that throws before one runs without error. Default 2. */
   maxToolErrors?: number;
-  /** Default 3. */
+  /** How many times the model may call a terminal tool while required steps are pending. Default 3. */
   maxPrematureAttempts?: number;
-  /** Default 2. */
+  /** How many times the model may call a tool before its prerequisites are met. Default 2. */
   maxPrereqViolations?: number;
   /** How often a call may be repeated with the same result, and nothing new in between. Default 2. */
   maxRepeats?: number;
   /** How many calls of one batch may run at the same time. Default 1. */
   toolConcurrency?: number;
-  /** Tell the model what is due, force only that, and drop the refused replies that it has got past. Default `true`. */
+  /**
+   * Tell the model which tools the task needs next, force only those, and drop refused replies from the history once a
+   * later call has run. Default `true`.
+   */
   steeringEnabled?: boolean;
   /** Look for calls written as text. Default `true`. */
   rescueEnabled?: boolean;
   /** Repair arguments and fit them to their schema. Default `true`. */
   repairEnabled?: boolean;
-  /** For an argument that is a `Date`. By default, a date-time with no zone is a fault. */
+  /** The zone for a `Date` argument whose text has none. By default, such an argument is invalid. */
   timeZone?: TimeZone;
-  /** After a fault, force the next reply to call a tool that is due, where the backend can. Default `true`. */
+  /** After a bad reply, force the next one to call a tool that the task needs, if the backend can. Default `true`. */
   constrainRetries?: boolean;
-  /** Replaces the nudge for bare text. */
+  /** Replaces the message that the model gets when it replies with plain text instead of a call. */
   retryNudge?: string | ((rawText: string) => string);
-  /** Which reasoning the backend gets back. Default `"none"`. */
+  /** How much of the model's earlier reasoning is sent back to it. Default `"none"`. */
   reasoningReplay?: ReasoningReplay;
-  /** Default `false`. */
+  /** Stream each reply, and pass its chunks to `onChunk`. Default `false`. */
   stream?: boolean;
   /** Awaited for each chunk of a stream. */
   onChunk?(chunk: StreamChunk): unknown;
@@ -50,7 +53,7 @@ export interface RunnerOptions {
 
 export interface RunOptions {
   promptVars?: Readonly<Record<string, unknown>>;
-  /** In place of the opening pair, so it has to hold the system prompt and the new user message. */
+  /** A history to continue. It must include the system prompt and the new user message, as neither is added. */
   initialMessages?: readonly GivenMessage[];
   signal?: AbortSignal;
 }

@@ -1,10 +1,10 @@
-// A tool's answer as text for a model: a plain value, or one of MCP's or LangChain's parts.
+// Turns a tool's answer into text for the model. The answer is a plain value, or MCP or LangChain content parts.
 import { isObject } from "../arguments.js";
 import { stringAt } from "../guardrails/protocols/given.js";
 import { resultText } from "../guardrails/values.js";
 import { member } from "../member.js";
 
-/** By its type, the member that an MCP part must have, and then those that it may have. */
+/** The keys of each type of MCP part: first the required one, then the optional ones. */
 const PART_KEYS = new Map<unknown, string[]>([
   ["text", ["text"]],
   ["image", ["data", "mimeType"]],
@@ -21,10 +21,12 @@ export function isMcpPart(part: unknown): part is Record<string, unknown> {
   return Object.keys(part).every((key) => ["type", "annotations", "_meta", needed, ...optional].includes(key));
 }
 
-/** A record of the user's may have a `type` too, such as `{ type: "file", name, size }`, and is no part. */
+/** Whether a value is a content part. User data such as `{ type: "file", name, size }` has a `type` too, but is not. */
 export const isPart = (part: unknown): boolean => isMcpPart(part) || inlineData(part) !== undefined;
 
-/** The base64 in a part. A model cannot read it, and it would fill the window. */
+/**
+ * Returns a part's base64 data, if any. It is kept from the model, which cannot read it and would run out of context.
+ */
 export function inlineData(part: unknown): string | undefined {
   if (!isObject(part)) return undefined;
   if (part.type === "resource") return stringAt(part, "resource", "blob");
@@ -34,7 +36,7 @@ export function inlineData(part: unknown): string | undefined {
   return url?.startsWith("data:") ? url : undefined;
 }
 
-/** What is not a known part is written as JSON, so nothing of it is lost. */
+/** Turns a part into text. Anything that is not a known part is written as JSON, so that nothing is lost. */
 export function partText(part: unknown): string {
   const about = (member(part, "resource") ?? part) as Record<string, unknown>;
   if (inlineData(part) !== undefined)

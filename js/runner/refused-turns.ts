@@ -3,8 +3,8 @@ import type { Message, MessageType } from "./messages.js";
 const REFUSALS: readonly MessageType[] = ["retry_nudge", "step_nudge", "prerequisite_nudge"];
 
 /**
- * The history without the replies that were refused, and without the nudges, up to the last call that ran. A refused
- * reply often holds a guess, such as an answer given before the look-up, and a small model copies that over the result.
+ * Removes refused replies and their nudges from the history, up to the last call that ran. A refused reply often holds
+ * a guess, such as an answer given before the look-up, and a small model would copy that instead of the real result.
  */
 export function withoutRefusedTurns(messages: Message[]): Message[] {
   // A provider refuses signed reasoning if the turns before it have changed, so from there on nothing more is dropped.

@@ -1,4 +1,4 @@
-// Running a tool, and what the model is told of it.
+// Runs a tool, and words its result or error for the model.
 import { errorText, resultText } from "../guardrails/values.js";
 import { member } from "../member.js";
 import { flatTool } from "../rescue/flat-tool.js";
@@ -37,7 +37,7 @@ function shown(value: unknown, tool: ToolDef): Unwrapped {
   }
 }
 
-/** What tells a repeat from a new result, or `null` if the value cannot be compared. */
+/** Returns the text by which a repeated result is recognised, or `null` if the value cannot be compared. */
 export function comparedText({ outcome, value }: ToolResult): string | null {
   if (outcome !== "returned") return errorText(value);
   try {

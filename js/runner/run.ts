@@ -1,4 +1,4 @@
-// Does what Rust's state machine asks, and tells it what came of that: see `src/runner/run.rs`.
+// Performs the effects that Rust's state machine asks for, and reports each outcome to it: see `src/runner/run.rs`.
 import { abortable } from "../abort.js";
 import { show } from "../arguments.js";
 import { replyBehind } from "../client/response.js";
@@ -34,7 +34,7 @@ export class Run {
   readonly #conversation: Conversation;
   readonly #context: ContextManager;
   readonly #signal: AbortSignal;
-  /** Of the iteration that is under way. */
+  /** The state of the current iteration. */
   #iteration!: { response: LLMResponse; reply: GivenReply; args: unknown[]; results: ToolResult[] };
 
   constructor(
@@ -71,7 +71,7 @@ export class Run {
           if (effect.type === "finish") return this.#iteration.results[effect.index]?.value;
           if (effect.type === "answer") return effect.content;
           if (effect.type === "append") await this.#append(effect.message);
-          // The effects that follow a cancellation are its own, and end the run. A request that is due now is never sent.
+          // After an abort, report it instead of performing the effect. The effects that answer the report end the run.
           else if (!this.#signal.aborted || event.type === "cancelled") event = await this.#perform(effect);
           else event = { type: "cancelled", isSent: effect.type !== "send" };
         }
@@ -129,7 +129,7 @@ export class Run {
       run: ({ tool }, index, signal) => runTool(this.#tools[tool] as ToolDef, args[index], signal),
       take: (result, { tool: toolName, id: toolCallId, advice }) => {
         results.push(result);
-        // A call that was cancelled did not fail for its arguments.
+        // Give no advice about the arguments of a call that failed because it was cancelled.
         const isAdvised = advice && result.outcome === "hardError" && !this.#signal.aborted;
         const content = isAdvised ? `${result.content}\n${advice}` : result.content;
         return this.#conversation.add("tool_result", { role: "tool", content, toolName, toolCallId });
@@ -139,7 +139,7 @@ export class Run {
   }
 
   #append({ role, kind, content, calls, answers, isForBareText }: NewMessage): Promise<void> {
-    // The history has what the model wrote, and not what a validator made of it. Only a bigint needs reviving.
+    // The history keeps the arguments from before the validator's transforms. Only bigints are converted from JSON.
     const toolCalls = calls.map(({ tool, args, revived, id }) => {
       const bigints = revived.filter(({ into }) => into === "bigint");
       return { name: tool, args: parseRevived(args, bigints) as Record<string, unknown>, callId: id };

@@ -46,14 +46,14 @@ export class WorkflowRunner {
   }
 }
 
-/** The window is asked for on each run, since a server may have been restarted with another. */
+/** Asks for the context window on each run, since the server may have been restarted with a different one. */
 async function defaultManager(client: GivenClient, signal: AbortSignal): Promise<ContextManager> {
   let budgetTokens: number | null | undefined;
   try {
     if (!signal.aborted) budgetTokens = await abortable(client.getContextLength?.({ signal }), signal);
   } catch (error) {
     if (!signal.aborted && !(error instanceof ContextDiscoveryError)) throw error;
-    // If anything else is wrong, the first model call will show it. A time-out is not worth waiting for twice.
+    // Other errors are left for the first model call to report, but a timeout is not worth waiting for twice.
     const cause = (error as Error | undefined)?.cause;
     if (!signal.aborted && cause instanceof BackendError && cause.reason === "timeout") throw cause;
   }

@@ -22,7 +22,7 @@ interface Task {
 
 const RULES = new Map([...RUN_RULES, ["priority", NUMBER]]);
 
-/** Shares a server's one slot: it runs one workflow at a time, by priority and then in order of arrival. */
+/** Shares a server that has one slot, by running one workflow at a time: by priority, then in order of arrival. */
 export class SlotWorker {
   readonly #runner: Pick<WorkflowRunner, "run">;
   #state: "new" | "started" | "stopped" = "new";
@@ -35,7 +35,7 @@ export class SlotWorker {
     this.#runner = runner;
   }
 
-  /** `null` when idle. */
+  /** The priority of the running task, or `null` when idle. */
   get runningPriority(): number | null {
     return this.#running?.priority ?? null;
   }
@@ -45,31 +45,33 @@ export class SlotWorker {
     return this.#waiting.length;
   }
 
-  /** Tasks that were submitted before this have waited for it. */
+  /** Starts running tasks, including those that were submitted earlier. */
   start(): void {
     this.#state = "started";
     this.#schedule();
   }
 
-  /** Rejects every unfinished submission, and later ones until the next `start`. It does not wait for a tool. */
+  /**
+   * Rejects every unfinished submission, and later ones until the next `start`. It does not wait for a running tool.
+   */
   async stop(): Promise<void> {
     this.#state = "stopped";
     const tasks = [this.#running ?? [], this.#waiting.splice(0)].flat();
     for (const task of tasks) task.controller.abort();
-    // A run that can end at once gets to reject with its own evidence.
+    // Wait a tick, so that a run that can stop at once rejects with its own error, which has its history.
     await sleep(0);
     for (const task of tasks) task.abandon();
   }
 
-  /** The running task rejects with `WorkflowCancelledError`, unless it finishes first. */
+  /** Cancels the running task, which rejects with `WorkflowCancelledError` unless it finishes first. */
   cancelCurrent(): void {
     this.#running?.controller.abort();
   }
 
-  /** A task that is preempted rejects, and is not queued again. `signal` withdraws or cancels it. */
+  /** Queues a workflow. If a more urgent one preempts it, it rejects and is not queued again. `signal` cancels it. */
   submit<Result>(workflow: WorkflowOf<Result>, userMessage?: Content, options: SubmitOptions = {}): Promise<Result> {
     return new Promise((resolve, reject) => {
-      // A wrong submission should preempt nothing.
+      // Check first, so that an invalid submission does not preempt the running task.
       checkWorkflow(workflow);
       checkOptions(options, RULES);
       const { priority = 0, signal, ...rest } = options;
@@ -113,7 +115,7 @@ export class SlotWorker {
     if (place >= 0) this.#waiting.splice(place, 1)[0]?.abandon();
   }
 
-  /** Tasks that are submitted together are ranked before any starts, so none of them is preempted for nothing. */
+  /** Starts the next task in a microtask, so that tasks submitted together are ranked first and none is preempted. */
   #schedule(): void {
     queueMicrotask(() => {
       if (this.#running || this.#state !== "started") return;
@@ -122,7 +124,7 @@ export class SlotWorker {
     });
   }
 
-  /** Comes before the submission settles, so that its caller finds the slot free. */
+  /** Frees the slot. This runs before the submission settles, so that its caller finds the slot free. */
   #release(stopListening: () => void): void {
     stopListening();
     this.#running = undefined;

@@ -6,11 +6,13 @@ import type { LangChainTool, Prerequisite } from "../rescue/types.js";
 import type { Infer, Schema } from "../schema/types.js";
 import { callableOf } from "./langchain.js";
 
-/** A plain JSON Schema says nothing to the compiler, but arguments are always an object. */
+/**
+ * The type of a tool's arguments. TypeScript infers nothing from a plain JSON Schema, but they are always an object.
+ */
 type Args<S> = unknown extends Infer<S> ? Record<string, unknown> : Infer<S>;
 
 interface Behaviour<S, Result> {
-  /** Gets arguments that have passed `parameters`. `signal` is aborted when the run is cancelled. */
+  /** Runs the tool, with arguments that satisfy `parameters`. `signal` is aborted when the run is cancelled. */
   callable(args: Args<S>, context: { signal: AbortSignal }): Result;
   prerequisites?: readonly Prerequisite[];
 }
@@ -21,7 +23,7 @@ export interface FlatToolDef<S extends Schema = Schema, Result = unknown> extend
   parameters?: S;
 }
 
-/** A tool that can run. */
+/** A tool's definition together with the function that runs it. */
 export class ToolDef<S extends Schema = Schema, Result = unknown, Name extends string = string> {
   readonly spec: ToolSpec<S> & { readonly name: Name };
   readonly callable: Behaviour<S, Result>["callable"];
@@ -64,7 +66,7 @@ export function respondSpec(): ToolSpec {
   });
 }
 
-/** As the terminal tool, it lets a model chat without leaving tool-call mode. */
+/** Makes a `respond` tool. Use it as the terminal tool, so that a model can chat while only ever making tool calls. */
 export function respondTool(): ToolDef<Schema, string, "respond"> {
   return new ToolDef({ spec: respondSpec(), callable: ({ message }) => message as string });
 }

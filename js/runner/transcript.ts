@@ -1,4 +1,4 @@
-// The history as a client is given it.
+// Converts a run's history into the messages that a client sends.
 
 import type { ChatMessage, LLMClient } from "../client/types.js";
 import { textOf } from "../guardrails/protocols/given.js";
@@ -7,7 +7,7 @@ import { type Message, type PastCall, type ReasoningReplay, sentUnder } from "./
 
 const NO_RESULT = "[No result]";
 
-/** Each call is counted and sent again in every iteration. */
+/** Caches each call's arguments as JSON, since they are counted and sent again in every iteration. */
 const printed = new WeakMap<PastCall, string>();
 
 export function argumentsText(call: PastCall): string {
@@ -16,7 +16,10 @@ export function argumentsText(call: PastCall): string {
   return text;
 }
 
-/** A history from `initialMessages` or a custom strategy may lack a call's result, or a result's call. Both are mended. */
+/**
+ * Builds the messages to send. A history from `initialMessages` or a custom strategy may be incomplete, so a call with
+ * no result gets a placeholder, and a result with no call becomes a user message.
+ */
 export function transcriptOf(
   history: readonly Message[],
   policy: ReasoningReplay,

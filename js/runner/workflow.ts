@@ -6,7 +6,7 @@ import type { Schema } from "../schema/types.js";
 import type { GivenRules } from "../wasm/protocol.js";
 import { ToolDef } from "./tool.js";
 
-/** A `ToolDef`, what one is made from, or a LangChain tool. */
+/** A `ToolDef`, the plain object that one is made from, or a LangChain tool. */
 export type GivenTool = LangChainTool | OwnTool;
 
 type OwnTool = { prerequisites?: readonly Prerequisite[] } & {
@@ -23,9 +23,9 @@ export interface WorkflowOptions<Tool extends GivenTool = GivenTool, Terminal ex
   tools: readonly Tool[] | Readonly<Record<string, Tool>>;
   /** Tools that must each succeed once, in any order, before a terminal call. */
   requiredSteps?: readonly string[];
-  /** The name or names that end the run. Without any, prose ends it, once no step is pending. */
+  /** The tool or tools that end the run. With none, a plain text reply ends it once no step is pending. */
   terminalTool?: Terminal | readonly (Terminal & string)[];
-  /** `{name}` is filled from `promptVars`, and doubled braces are literal. */
+  /** The system prompt. `{name}` is filled in from `promptVars`, and `{{` and `}}` stand for literal braces. */
   systemPromptTemplate?: string;
 }
 
@@ -36,19 +36,21 @@ export type ResultOf<Tool, Terminal> = Terminal extends unknown
     : ReturnOf<Tool, Terminal>
   : never;
 
-/** No two tools share a name, so those whose names the compiler does not know, such as MCP's, are passed over. */
+/**
+ * What the tool `Name` returns. Names are unique, so tools whose names are not known statically (MCP's) are skipped.
+ */
 type ReturnOf<Tool, Name> = Tool extends { name: Name; callable(...args: never): infer Result }
   ? Awaited<Result>
   : never;
 
-/** With no terminal tool it is the answer's text. A bare `Workflow`, whose tools are not known either, may give anything. */
+/** A run's result. With no terminal tool it is a string, or `unknown` if the tools' types are not known either. */
 type RunResultOf<Tool, Terminal> = undefined extends Terminal
   ? GivenTool extends Tool
     ? unknown
     : string
   : ResultOf<Tool, Terminal>;
 
-/** A workflow, by the type of what its run gives. */
+/** A workflow whose run resolves to `Result`. */
 export type WorkflowOf<Result> = Omit<Workflow, "~result"> & { readonly "~result"?: Result };
 
 const RULES = rules<WorkflowOptions>({
@@ -69,7 +71,7 @@ export class Workflow<Tool extends GivenTool = GivenTool, const Terminal extends
   readonly requiredSteps: readonly string[];
   readonly terminalTool: Terminal | readonly (Terminal & string)[];
   readonly systemPromptTemplate?: string;
-  /** Only a type. */
+  /** Carries the type of the run's result. It does not exist at run time. */
   declare readonly "~result"?: RunResultOf<Tool, Terminal>;
 
   constructor(options: WorkflowOptions<Tool, Terminal>) {
@@ -82,7 +84,7 @@ export class Workflow<Tool extends GivenTool = GivenTool, const Terminal extends
     this.terminalTool = options.terminalTool as this["terminalTool"];
     this.systemPromptTemplate = options.systemPromptTemplate;
 
-    // It throws if the rules or a schema cannot be used.
+    // Compile now, to throw early if the rules or a schema cannot be used.
     compile(this);
   }
 

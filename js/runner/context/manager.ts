@@ -16,12 +16,12 @@ export interface CompactEvent {
 
 export interface ContextManagerOptions {
   strategy: CompactStrategy;
-  /** `null` only with `NoCompact` and no thresholds. */
+  /** The most tokens that the history may have. It may be `null` only with `NoCompact` and no thresholds. */
   budgetTokens: number | null;
   onCompact?(event: CompactEvent): void;
-  /** Fractions of the budget. Each fires once, and again only after usage has been below it. */
+  /** Fractions of the budget that trigger `onContextThreshold`. Each fires again only after usage drops below it. */
   contextThresholds?: readonly number[];
-  /** Text that it returns is added to that one request. `fraction` is how much of the budget is used. */
+  /** Called when a threshold is crossed. A string that it returns is added to that one request as a warning. */
   onContextThreshold?(tokens: number, budget: number, fraction: number): unknown;
 }
 
@@ -34,14 +34,14 @@ const RULES = rules<ContextManagerOptions>({
   onContextThreshold: ofType("function"),
 });
 
-/** The backend's figure, for a history of `length` messages that ended in `last`. */
+/** The backend's token count for a history of `length` messages that ended in `last`. */
 interface Reported {
   tokens: number;
   length?: number;
   last?: Message;
 }
 
-/** Counts a history's tokens, and keeps it within a budget. Without a replay policy, reasoning counts as sent. */
+/** Counts a history's tokens, and keeps it within a budget. Reasoning counts unless `reasoningReplay` leaves it out. */
 export class ContextManager {
   readonly strategy: CompactStrategy;
   readonly budgetTokens: number | null;
@@ -62,19 +62,21 @@ export class ContextManager {
     this.#options = options;
   }
 
-  /** The backend's last figure and a quarter of the characters added since, or a quarter of them all. */
+  /**
+   * Estimates tokens as the backend's last count, if any, plus one for every four characters that it does not cover.
+   */
   estimateTokens(messages: readonly Message[], reasoningReplay: ReasoningReplay = "full"): number {
     this.#lastLength = messages.length;
     const sizes = sizesOf(messages, reasoningReplay);
     if (!this.#reported) return tokensIn(sizes);
     this.#reported.length ??= messages.length;
     const { tokens, length, last } = this.#reported;
-    // Runs may share a manager, and one's figure says nothing of another's history.
+    // Runs may share a manager, so the reported count may belong to another run's history.
     if (last && messages[length - 1] !== last) return tokensIn(sizes);
     return tokens + tokensIn(sizes.slice(length));
   }
 
-  /** Takes the backend's count of a prompt: of `messages`, or else of those that the manager saw last. */
+  /** Records the backend's token count for `messages`, or by default for the messages that were estimated last. */
   updateTokenCount(tokens: number, messages?: readonly Message[]): void {
     if (!Number.isSafeInteger(tokens) || tokens < 0) {
       throw new TypeError(`\`tokens\` must be a whole number, not ${show(tokens)}`);
@@ -86,7 +88,7 @@ export class ContextManager {
     this.#reported = undefined;
   }
 
-  /** Returns the history to go on with. Throws `ContextBudgetExceeded` if that is still over the whole budget. */
+  /** Returns the history, compacted if needed. Throws `ContextBudgetExceeded` if it is still over the budget. */
   maybeCompact(messages: Message[], stepIndex = 0, stepHint = "", reasoningReplay?: ReasoningReplay): Message[] {
     const { strategy, budgetTokens } = this;
     if (budgetTokens === null) return messages;
@@ -112,7 +114,7 @@ export class ContextManager {
 
   /**
    * Returns the warning to add to this request, if there is one. Crossing several thresholds at once warns once.
-   * `reached` holds those that have fired. Each run brings its own.
+   * `reached` holds the thresholds that have fired, and each run passes its own set.
    */
   checkThresholds(
     messages: readonly Message[],
@@ -132,7 +134,7 @@ export class ContextManager {
   }
 }
 
-/** For `onContextThreshold`. */
+/** A ready-made `onContextThreshold`, which tells the model how full its context is. */
 export function defaultContextWarning(tokens: number, budget: number, fraction = tokens / budget): string {
   const usage = `The context is ${Math.round(fraction * 100)}% full (${tokens} of ${budget} tokens).`;
   if (fraction >= 0.8) return `[${usage} Summarise what you have found, and finish the task now.]`;

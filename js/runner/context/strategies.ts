@@ -1,4 +1,5 @@
-// The built-in strategies. Rust makes the plan from an outline of each message: see `src/runner/compaction.rs`.
+// The built-in ways to shorten a history. Rust plans it from an outline of each message: see
+// `src/runner/compaction.rs`.
 
 import { checkOptions, FRACTION, limit, rules } from "../../arguments.js";
 import { textOf } from "../../guardrails/protocols/given.js";
@@ -11,14 +12,17 @@ import { sizesOf, tokensIn } from "./size.js";
 export interface CompactContext {
   /** A line that lists the completed steps. */
   stepHint?: string;
-  /** The manager's count of the messages, which may be the backend's own. */
+  /** The manager's token count for the messages, which may come from the backend. */
   tokens?: number;
   reasoningReplay?: ReasoningReplay;
 }
 
-/** Called before every model call. It decides its own trigger, keeps the first two messages and changes no input. */
+/**
+ * Shortens a history. It is called before every model call, and decides for itself whether to act. It must keep the
+ * first two messages, and must not modify its arguments.
+ */
 export interface CompactStrategy {
-  /** Phase 0 means no change. */
+  /** Returns the new history and the phase of compaction that was reached. Phase 0 means no change. */
   compact(messages: readonly Message[], budgetTokens: number, context: CompactContext): [Message[], phase: number];
 }
 
@@ -31,7 +35,7 @@ export class NoCompact implements CompactStrategy {
 export interface SlidingWindowOptions {
   /** How many of the last iterations are never touched. */
   keepRecent: number;
-  /** The fraction of the budget at which it starts. Default 0.75. */
+  /** The fraction of the budget at which compaction starts. Default 0.75. */
   compactThreshold?: number;
 }
 
