@@ -23,33 +23,33 @@ export async function repair<S extends Schema>(schema: S, input: string, options
   return dataOf(job, await runAsync(job)) as Infer<S>;
 }
 
-/** {@link repair} for schemas with no async refinement. */
+/** A synchronous {@link repair}. The schema must have no async refinement. */
 export function repairSync<S extends Schema>(schema: S, input: string, options: Options = {}): Infer<S> {
   const job = new Job(required(schema), input, options, { isBare: true });
   return dataOf(job, runSync(job)) as Infer<S>;
 }
 
-/** Returns the data or the reason why there is none, with every edit. Bad model output never throws. */
+/** Repairs a model's output, and returns the data or the failure, with the edits. Bad model output never throws. */
 export function repairOutput<S extends Schema | undefined = undefined>(
   options: RepairOptions<S>,
 ): RepairResult<Infer<S>> {
   return runSync(jobOf(options)) as RepairResult<Infer<S>>;
 }
 
-/** {@link repairOutput} for schemas with async refinements. */
+/** An asynchronous {@link repairOutput}, for schemas with async refinements. */
 export async function repairOutputAsync<S extends Schema | undefined = undefined>(
   options: RepairOptions<S>,
 ): Promise<RepairResult<Infer<S>>> {
   return (await runAsync(jobOf(options))) as RepairResult<Infer<S>>;
 }
 
-/** Text to text, keeping the model's layout and digits. It refuses as {@link repair} does. */
+/** Repairs text into JSON text, keeping the model's layout and digits. It refuses what {@link repair} refuses. */
 export function repairJson(input: string, options: Options = {}): string {
   const job = new Job(undefined, input, options, { output: "text", isBare: true });
   return dataOf(job, runSync(job)) as string;
 }
 
-/** Whether `input` is strict JSON that satisfies `schema` as it stands, and is within the limits. */
+/** Whether `input` is strict JSON that satisfies `schema` with no repair, and is within the size and depth limits. */
 export function isValid(schema: Schema, input: string): boolean {
   checkString("input", input);
   const { json, validator } = adaptSchema(schema);
@@ -65,7 +65,7 @@ export function analyzeInput(input: string): InputAnalysis {
   return keepingSurrogates(upToLimit(input), (text) => withCore((core) => core.analyze(text)));
 }
 
-/** A message that tells the model what to correct. */
+/** Turns a failed result into a message that tells the model what to correct. */
 export function retryPrompt(result: RepairResult): string {
   if (!Array.isArray(result?.errors)) throw new TypeError("`result` must be what repairOutput returned");
   const { reason, message = "" } = (!result.success && result.errors[0]) || {};

@@ -1,4 +1,5 @@
-// Rust ranks the candidates, and the user's validator, which only JavaScript can run, takes the first that it likes.
+// Runs a repair with the user's validator (such as Zod), which only JavaScript can run. Rust ranks the candidate values
+// in the text, and the first one that the validator accepts wins.
 import type { Validator, Verdict } from "../schema/adapt.js";
 import { validatorFor } from "../schema/early-refusal.js";
 import type { RepairOutcome, RepairQuestion } from "../wasm/protocol.js";
@@ -31,7 +32,7 @@ function withoutValidator(job: Job): RepairResult {
 /** Yields each value to validate, and is resumed with the verdict. */
 type Proposals<End> = Generator<{ value: unknown; validator: Validator }, End, Verdict>;
 
-/** How a pass has ended. `data` is the validator's output, and `untouched` is as in a verdict. */
+/** The end of one pass over the candidates. `data` is the validator's output. For `untouched`, see `Verdict`. */
 interface Ending {
   question?: RepairQuestion;
   outcome: RepairOutcome;
@@ -39,7 +40,7 @@ interface Ending {
   untouched?: unknown;
 }
 
-/** Lenient readings come only after every strict one has been refused, so they cannot change a success. */
+/** Lenient readings are tried only after every strict one has failed, so they cannot change a successful result. */
 function* proposals(job: Job, validator: Validator): Proposals<RepairResult> {
   const verdicts = job.isLenient ? new Map<string, Verdict>() : undefined;
   let ending = yield* pass(job, validator, undefined, verdicts);
@@ -52,16 +53,16 @@ function* lenientPasses(job: Job, validator: Validator, verdicts: Map<string, Ve
   const lenient = yield* pass(job, validator, { refusedPaths: [] }, verdicts);
   const { fieldErrors = [] } = lenient.outcome;
   if (fieldErrors.length === 0) return lenient;
-  // To Rust, any string fits `z.email()` or `z.iso.date()`, so it has to be told which of them do not.
+  // Rust thinks that any string fits `z.email()` or `z.iso.date()`, so tell it which paths the validator refused.
   const refusedPaths = new Set([...fieldErrors, ...job.objections].map(({ path }) => path));
   const told = yield* pass(job, validator, { refusedPaths: [...refusedPaths] }, verdicts);
   const isHopeless = told.outcome.fieldErrors?.some(({ path }) => refusedPaths.has(path));
   if (!told.outcome.failure || !lenient.untouched || isHopeless) return told;
-  // The validator stopped early, and all the faults that it found have been mended. The others may be too.
+  // The validator stopped early on a large value, and the errors that it found were fixed. Retry with the full one.
   return yield* lenientPasses(job, { ...validator, forLarge: undefined }, new Map());
 }
 
-/** `verdicts` are those of earlier passes, by the JSON that they are about, so that no refinement runs twice on it. */
+/** Offers each candidate to the validator. `verdicts` caches earlier passes by JSON, so no refinement runs twice. */
 function* pass(
   job: Job,
   validator: Validator,

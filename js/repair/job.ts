@@ -13,14 +13,14 @@ import type { Options } from "./types.js";
 
 const FLAWLESS: RepairOutcome = { unchanged: true };
 
-/** One repair, with its options checked. Rust gives the same outcome to the same question, so it can be asked again. */
+/** One repair, with its options checked. Rust is deterministic, so `ask` can be called again later for more detail. */
 export class Job {
   readonly input: string;
   readonly options: Options;
   readonly validator?: Validator;
   /** The schema library's own error for the best candidate, once that has been refused. */
   validatorError?: unknown;
-  /** All that the validator has against that candidate. Field errors stop at 1,000. */
+  /** All the validator's objections to that candidate. Field errors, unlike these, are capped at 1,000. */
   objections: Objection[] = [];
   readonly #isBare: boolean;
   readonly #schema?: string;
@@ -49,7 +49,7 @@ export class Job {
   }
 
   ask(question?: RepairQuestion): RepairOutcome {
-    // No character is shorter than a byte, so such text need not be copied to be refused.
+    // Every character takes at least a byte, so text this long can be refused without copying it to Rust.
     const tooLarge = this.input.length > (this.#coreOptions?.maxInputBytes ?? DEFAULT_MAX_INPUT_BYTES);
     let request = this.#coreOptions ? { ...question, options: this.#coreOptions } : question;
     if (tooLarge) request = { ...request, tooLarge };
@@ -63,12 +63,12 @@ export class Job {
     );
   }
 
-  /** The field errors for those objections, which are about the value of `outcome`. */
+  /** Turns `objections`, which are about the value of `outcome`, into field errors. */
   explain(outcome: RepairOutcome): FieldError[] {
     return explain(outcome.json ?? this.input, this.#schema ?? "true", this.objections);
   }
 
-  /** The value of an outcome that has one. */
+  /** Parses the value of `outcome`, which must have one. */
   valueIn(outcome: RepairOutcome): unknown {
     const json = outcome.json ?? this.input;
     if (this.#coreOptions?.output === "text") return json;

@@ -20,14 +20,14 @@ export const LENIENT: Rule = [
   (value) => typeof value === "boolean" || (Array.isArray(value) && [...value].every(isKind)),
 ];
 
-/** The option `lenient` as Rust takes it, or nothing if it is off. */
+/** Returns the `lenient` option as a list of kinds for Rust, or `undefined` if it is off. */
 export function lenientKinds(lenient: Options["lenient"]): LenientKind[] | undefined {
   const kinds = lenient === true ? LENIENT_KINDS : lenient || [];
   return kinds.length > 0 ? [...kinds] : undefined;
 }
 
 export const DEFAULT_MAX_INPUT_BYTES = 16 * 1024 * 1024;
-/** Offsets in the core are 32 bits wide, and escaping can make text six times as long. */
+/** The cap on `maxInputBytes`. Rust's offsets are 32 bits wide, and escaping can make text six times as long. */
 export const HIGHEST_MAX_INPUT_BYTES = 256 * 1024 * 1024;
 
 const [strategyNames, isStrategy] = oneOf(STRATEGIES);
@@ -49,13 +49,13 @@ export const RULES = rules<Options>({
   onRepair: ofType("function"),
 });
 
-/** What llmend's own callers know of a repair, beside the user's options. */
+/** Settings that llmend's own functions pass to a repair, besides the user's options. */
 export interface Circumstances extends Pick<CoreOptions, "output"> {
-  /** The user gets the data with no `risk` beside it, and so could not see a loss. */
+  /** Whether the user gets only the data. With no `risk` to show a loss, a lossy repair is then refused by default. */
   isBare?: boolean;
 }
 
-/** Checks every option, and returns those that Rust needs, or nothing if they all have their defaults. */
+/** Checks every option, and returns those that Rust needs, or `undefined` if they all have their defaults. */
 export function coreOptions(options: Options, { output }: Circumstances): CoreOptions | undefined {
   checkOptions(options, RULES);
   const { strategies, maxRisk, truncation, finishReason, timeZone, maxInputBytes } = options;
@@ -64,7 +64,7 @@ export function coreOptions(options: Options, { output }: Circumstances): CoreOp
     return undefined;
   }
   return {
-    // A copy, since reports are made later from the same options.
+    // Copy the list, since lazy reports use these options later, when the caller may have changed it.
     strategies: strategies && [...strategies],
     maxRisk,
     truncation,
@@ -76,7 +76,7 @@ export function coreOptions(options: Options, { output }: Circumstances): CoreOp
   };
 }
 
-/** Enough of `input` for Rust to see that it is too large. */
+/** Cuts `input` just past the size limit, which leaves enough for Rust to see that it is too large. */
 export function upToLimit(input: string): string {
   return input.slice(0, DEFAULT_MAX_INPUT_BYTES + 1);
 }

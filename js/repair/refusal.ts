@@ -1,8 +1,8 @@
-// A failed result, as the error that is thrown for it.
+// Turns a failed result into the error that `repair` throws.
 import { JsonSyntaxError, SchemaMismatchError, UnrepairableError } from "../errors.js";
 import type { RepairError, RepairFailure, RepairStrategyName } from "./types.js";
 
-/** They are needed only when JSON that could be read does not fit the schema. */
+/** The strategies that are needed only when the JSON parses but does not fit the schema. */
 const FITTING: readonly (RepairStrategyName | undefined)[] = [
   "coerce-types",
   "fuzzy-match-keys",

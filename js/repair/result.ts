@@ -31,7 +31,7 @@ export function success(
   return withReports({ success: true, data, originalInput, errors: [], truncated, risk, editCount }, job, question);
 }
 
-/** `value` is the outcome's, if it has been parsed already. */
+/** Builds a failed result. Pass the outcome's `value` if it has been parsed already. */
 export function failure(
   job: Job,
   question: RepairQuestion | undefined,
@@ -50,7 +50,9 @@ export function failure(
 
 const addReports = lazyFields<Reports>(["edits", "steps", "repairedInput"]);
 
-/** Reports cost more than the repair and are seldom read, so Rust makes them when they are, by repairing again. */
+/**
+ * Adds the reports as lazy fields. They cost more than the repair and are seldom read, so reading one repairs again.
+ */
 function withReports<Result extends RepairResult>(
   result: WithoutReports<Result>,
   job: Job,

@@ -1,12 +1,15 @@
 import type { FieldError, JsonSchema, Schema } from "../schema/types.js";
 
-/** A union that later releases may add members to. */
+/** A union of strings that later releases may extend, so handle unknown values too. */
 export type Open<Known extends string> = Known | (string & Record<never, never>);
 
 export type RepairStrategyName =
   "strip-fences" | "extract-json" | "fix-json-syntax" | "coerce-types" | "fuzzy-match-keys" | "remove-extra-fields";
 
-/** `safe` has one reading, `guess` chose among readings, and `lossy` dropped data or closed a cut. */
+/**
+ * An edit is `safe` if only one meaning was possible, a `guess` if it chose among several, and `lossy` if it dropped
+ * data or closed output that was cut off.
+ */
 export type Risk = "safe" | "guess" | "lossy";
 
 /** How to read a date-time that names no zone. `"local"` is the zone of the machine that runs the code. */
@@ -21,24 +24,27 @@ export interface Options {
   /** The strategies that may make edits. Default: all six. */
   strategies?: readonly RepairStrategyName[];
   /**
-   * Refuses a repair that needs a riskier edit. `"lossy"` accepts every loss. By default, a function that returns bare
-   * data refuses a loss, and one that returns a result accepts it.
+   * Refuses a repair that needs an edit riskier than this. `"lossy"` accepts every loss. By default, functions that
+   * return only the data (such as `repair`) refuse a loss, and those that return a result (`repairOutput`) accept it.
    */
   maxRisk?: Risk;
-  /** What to do with output that is cut off inside its value. By default, a cut is treated as any other loss. */
+  /** What to do with output that is cut off inside its value. By default, `maxRisk` decides, as for any loss. */
   truncation?: "recover" | "refuse";
   /**
    * Reads `"yes"` as a boolean, `"$1,200.50"` as a number, `"N/A"` as no value and `"March 3, 2025"` as a date, or
    * only the listed kinds. Each is a `guess`, made only if the repair fails without it. Default `false`.
    */
   lenient?: boolean | readonly LenientKind[];
-  /** As the backend gave it. After `"stop"`, missing closers are no cut. After `"length"`, the output counts as cut. */
+  /**
+   * The backend's finish reason. With `"stop"`, missing closing brackets do not mean that the output was cut off. With
+   * `"length"`, the output counts as cut off.
+   */
   finishReason?: string | null;
-  /** Where the schema asks for a `Date`. By default, a date-time with no zone is refused. */
+  /** The zone for a `Date` whose text has none. By default, such a date-time is refused. */
   timeZone?: TimeZone;
-  /** In UTF-8. Default: 16 MiB. At most 256 MiB. */
+  /** The largest input to accept, in UTF-8 bytes. The default is 16 MiB, and the maximum is 256 MiB. */
   maxInputBytes?: number;
-  /** Guides the repair in place of what llmend can learn from a validator. The validator still has the last word. */
+  /** A JSON Schema to guide the repair, instead of the one derived from `schema`. `schema` still validates. */
   jsonSchema?: JsonSchema;
   /** Runs once, before a failure is returned or thrown. */
   onFailure?(context: RepairFailureContext): void;
@@ -53,14 +59,14 @@ export interface RepairOptions<S extends Schema | undefined = Schema | undefined
 
 export interface Edit {
   strategy: RepairStrategyName;
-  /** In kebab-case, such as `trailing-comma` or `rename-key`. */
+  /** The kind of edit, in kebab-case, such as `trailing-comma` or `rename-key`. */
   kind: string;
   risk: Risk;
-  /** Indices into the input. */
+  /** The edit replaces the input from index `start` up to `end`. */
   start: number;
   end: number;
   replacement: string;
-  /** For an edit to a value: where it stands, under the keys that the model wrote. */
+  /** For an edit to a value, the path to that value, using the keys as the model wrote them. */
   path?: string;
   message: string;
 }
@@ -96,19 +102,19 @@ export interface RepairError {
   strategy?: RepairStrategyName;
   /** An index into the input. */
   position?: number;
-  /** Counted from 1. */
+  /** The line of `position`, counted from 1. */
   line?: number;
-  /** Counted from 1, in characters. */
+  /** The column of `position`, in characters, counted from 1. */
   column?: number;
 }
 
 interface ResultBase {
   originalInput: string;
-  /** The text after the text strategies, or compact JSON if a value strategy brought success. */
+  /** The repaired text. It is compact JSON if keys or values had to change to fit the schema. */
   repairedInput?: string;
   steps: RepairStep[];
   errors: RepairError[];
-  /** The input ends inside the value. */
+  /** Whether the input was cut off inside the value. */
   truncated: boolean;
   /** The highest risk of any edit. */
   risk: Risk | "none";
@@ -128,7 +134,7 @@ export interface RepairSuccess<T> extends ResultBase {
 export interface RepairFailure extends ResultBase {
   success: false;
   data: null;
-  /** The most repaired value, if one was read. */
+  /** The value as far as it could be repaired, if one was read. */
   partialData?: unknown;
   /** How `partialData` violates the schema. */
   fieldErrors?: FieldError[];
@@ -138,7 +144,7 @@ export type RepairResult<T = unknown> = RepairSuccess<T> | RepairFailure;
 
 export interface RepairFailureContext {
   originalInput: string;
-  /** The text after the text strategies. */
+  /** The text as far as it was repaired. */
   lastAttempt: string;
   errors: RepairError[];
   steps: RepairStep[];
@@ -156,13 +162,13 @@ export interface InputIssue {
     | "invalid-value"
   >;
   description: string;
-  /** Indices of its first occurrence in the input. */
+  /** The position of the issue's first occurrence in the input, from `start` up to `end`. */
   start: number;
   end: number;
 }
 
 export interface InputAnalysis {
-  /** Judged after removing fences. */
+  /** Whether the input is valid JSON once its code fences are removed. */
   isValidJson: boolean;
   hasFences: boolean;
   issues: InputIssue[];
