@@ -85,7 +85,7 @@ export class BudgetResolutionError extends RunnerError {
 }
 brand(BudgetResolutionError, "BudgetResolutionError");
 
-/** Thrown when setting up a backend, if the machine's GPU cannot be detected. */
+/** For your own set-up code to throw if it cannot detect the machine's GPU. llmend never throws it. */
 export class HardwareDetectionError extends RunnerError {
   constructor(message: string, options?: { cause?: unknown }) {
     super(message, "HARDWARE_DETECTION", options);
