@@ -1,7 +1,7 @@
 import { freshId } from "./review.js";
 import type { TextPart } from "./types.js";
 
-/** A stream's text parts, which go out as far as they are allowed to. */
+/** Holds back a stream's text parts, and releases as much of the text as it is told to. */
 export class HeldText {
   #parts: TextPart[] = [];
   #next = 0;
@@ -16,7 +16,7 @@ export class HeldText {
     this.#parts.push(part);
   }
 
-  /** A block's start waits for its first character, since the whole block may turn out to be a call. */
+  /** Releases `length` more characters. A block's start waits for its first one, as the block may be just a call. */
   *release(length: number): Generator<TextPart> {
     let left = length;
     for (let part = this.#parts[this.#next]; part; part = this.#parts[++this.#next]) {
@@ -37,7 +37,7 @@ export class HeldText {
     [this.#parts, this.#next] = [[], 0];
   }
 
-  /** Sends text that the model did not write in this form. */
+  /** Sends new text, such as repaired JSON, that is not among the held parts. */
   *write(delta: string): Generator<TextPart> {
     if (!delta) return;
     if (this.#open === undefined) {
@@ -47,7 +47,7 @@ export class HeldText {
     yield { type: "text-delta", id: this.#open, delta };
   }
 
-  /** Ends the text with `rest`, in place of what is held. */
+  /** Discards the held parts, sends `rest` instead, and ends the text. */
   *endWith(rest: string): Generator<TextPart> {
     yield* this.write(rest);
     if (this.#open !== undefined) yield { type: "text-end", id: this.#open };

@@ -1,4 +1,4 @@
-// The two ways in which a stream's text goes out. Rust says how much may: see `src/middleware.rs`.
+// The two ways to stream a reply's text: as prose, or as repaired JSON. Rust decides how much: see `src/middleware.rs`.
 import { StructuredRepairError } from "../errors.js";
 import { keepingSurrogates } from "../wasm/surrogates.js";
 import { HeldText } from "./held-text.js";
@@ -6,11 +6,11 @@ import type { Changes, Reviewer } from "./review.js";
 import type { Part, TextPart } from "./types.js";
 
 export interface Outlet {
-  /** What may go out, now that `part` has come. `delta` is its text. */
+  /** Takes the next text part, whose text is `delta`, and returns the parts that may be sent now. */
   push(part: TextPart, delta: string): Iterable<Part>;
-  /** What is left to go out, once the whole reply has been reviewed. */
+  /** Returns the remaining parts, once the whole reply has been reviewed. */
   end(written: string, changes: Changes): Iterable<Part>;
-  /** What is left to go out, if the stream stops with no review. */
+  /** Returns the remaining parts, if the stream stops before a review. */
   breakOff(): Iterable<Part>;
   free(): void;
 }
@@ -45,11 +45,11 @@ export class ProseOutlet implements Outlet {
   }
 }
 
-/** Sends a draft of the repaired JSON. Only `end` closes it, so the SDK cannot take a draft for the answer. */
+/** Streams the repaired JSON so far. Only `end` closes it, so the SDK cannot mistake a partial value for the answer. */
 export class JsonOutlet implements Outlet {
   readonly #held = new HeldText();
   readonly #draft: ReturnType<Reviewer["draft"]>;
-  /** All that has gone out is the model's own text. */
+  /** Whether everything sent so far is the model's own text, unrepaired. */
   #isAsWritten = true;
 
   constructor(reviewer: Reviewer) {
@@ -67,7 +67,7 @@ export class JsonOutlet implements Outlet {
     if (text === null && this.#isAsWritten) return yield* this.breakOff();
     const whole = text ?? written;
     const { rest } = keepingSurrogates(whole, (wellFormed) => ({ rest: this.#draft.use((it) => it.rest(wellFormed)) }));
-    // Beside calls, the text is no answer, and an error would only keep them from running.
+    // If the reply has calls, its text is not the answer, and an error would only keep the calls from running.
     const hasCalls = calls.length + rescued.length > 0;
     yield* this.#held.endWith(rest ?? (hasCalls ? `\n\n${whole}` : ""));
     if (rest !== undefined || hasCalls) return;
@@ -84,7 +84,7 @@ export class JsonOutlet implements Outlet {
   }
 }
 
-/** The SDK's own error would quote only the draft. */
+/** The error for a reply that cannot be repaired. The SDK's own error would quote only the partial JSON. */
 function refused(originalInput: string, refusal: string): Error {
   const message = `The model's reply cannot be repaired. This prompt asks it for another:\n${refusal}`;
   return new StructuredRepairError(message, "REFUSED_OUTPUT", { originalInput });

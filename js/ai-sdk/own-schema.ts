@@ -1,5 +1,5 @@
-// What a tool's own schema makes of arguments that llmend would change. The JSON Schema that the SDK derives from it
-// shows no `preprocess` or `coerce` step, so only running it can tell.
+// Checks whether a tool's own schema already accepts arguments that llmend would repair. The JSON Schema that the SDK
+// derives does not show `preprocess` or `coerce` steps, so the only way to know is to run the schema.
 import { isObject } from "../arguments.js";
 import { jsonOf } from "../guardrails/values.js";
 import { member } from "../member.js";
@@ -7,7 +7,7 @@ import { isStandardSchema, type StandardSchema } from "../schema/standard.js";
 import { formatPath, type Path } from "../schema/verdict.js";
 import type { OwnSchema } from "../wasm/protocol.js";
 
-/** Each key that is tried costs a run or two of the schema. */
+/** The most changed keys to test, since each costs one or two runs of the schema. */
 const MAX_KEYS = 64;
 
 type Holder = Record<string, unknown>;
@@ -16,14 +16,14 @@ type Holder = Record<string, unknown>;
 interface Change {
   path: Path;
   key: string;
-  /** The object that has the key, and what stands in its place after the repair. */
+  /** The object that has the key. `after` is its counterpart in the repaired arguments. */
   before: Holder;
   after: unknown;
-  /** No key within its value is a change too. */
+  /** Whether there is no further change inside this key's value. */
   isInnermost: boolean;
 }
 
-/** `written` and `repaired` are the arguments as JSON. `undefined` if all of the repair is needed. */
+/** Finds how much of a repair the schema makes unnecessary. Both texts are JSON. `undefined` means none of it. */
 export async function askOwnSchema(schema: unknown, written: string, repaired: string): Promise<OwnSchema | undefined> {
   // From 4.2 on, Zod leaves its validator on the JSON Schema. Other converters leave only the name of their draft.
   if (!isStandardSchema(schema)) return member(schema, "$schema") === undefined ? undefined : "unknown";
@@ -31,13 +31,13 @@ export async function askOwnSchema(schema: unknown, written: string, repaired: s
   const changes = changesIn(asWritten, asRepaired, []);
   if (changes.length > MAX_KEYS) return "unknown";
 
-  // `z.coerce.boolean()` reads "false" as true. So where a schema takes `false` itself, it gets that.
+  // `z.coerce.boolean()` would read "false" as true, so keep a repair to `false` if the schema accepts it.
   const isMadeFalse = ({ after, key }: Change) => member(after, key) === false;
   const keys = changes.map(({ before, key }): [Holder, string] => [before, key]);
   const whole = changes.some(isMadeFalse) ? false : await uses(schema, asWritten, keys);
   if (whole !== false) return whole ? "reads" : "unknown";
 
-  // One value may need its repair, while the schema has a step of its own for another.
+  // Test each change separately: the schema may convert one value itself, and need the repair for another.
   const paths: string[] = [];
   for (const { path, key, before, after, isInnermost } of changes) {
     if (!isInnermost || !isObject(after) || !Object.hasOwn(after, key)) continue;
@@ -53,8 +53,8 @@ export async function askOwnSchema(schema: unknown, written: string, repaired: s
 }
 
 /**
- * Whether the schema accepts `args` and uses each of `keys` in them. It also accepts a key that it strips and a value that
- * `catch` replaces, but leaving those out changes nothing. `undefined` if its output has a random part or no JSON form.
+ * Whether the schema accepts `args` and really uses each of `keys`. A key that it strips, or that `catch` replaces, is
+ * accepted but unused: removing it leaves the output the same. `undefined` if the output is random or is not JSON.
  */
 async function uses(schema: StandardSchema, args: unknown, keys: [Holder, string][]): Promise<boolean | undefined> {
   const output = await outputOf(schema, args);
@@ -70,7 +70,7 @@ async function uses(schema: StandardSchema, args: unknown, keys: [Holder, string
   return true;
 }
 
-/** `undefined` if the schema refuses `args`. It is given a copy, since a step may change its input. */
+/** Runs the schema on a copy of `args`, since a step may modify its input. Returns `undefined` if it refuses them. */
 async function outputOf(schema: StandardSchema, args: unknown): Promise<{ json?: string } | undefined> {
   try {
     const { value, issues } = await schema["~standard"].validate(JSON.parse(JSON.stringify(args)));

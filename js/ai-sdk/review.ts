@@ -1,4 +1,4 @@
-// Puts a reply to Rust, which says what is to change: see `src/middleware.rs`.
+// Passes a reply to Rust, which says what to change in it: see `src/middleware.rs`.
 import { ask } from "../guardrails/core.js";
 import { wellFormedJson } from "../guardrails/values.js";
 import { member } from "../member.js";
@@ -12,12 +12,12 @@ export interface Reply {
   text: string;
   reasoning: string;
   calls: CallPart[];
-  /** Its stream had an error in it, so some of it may be missing, whatever the finish reason says. */
+  /** Whether the stream had an error, so that part of the reply may be missing whatever the finish reason says. */
   hasError?: boolean;
 }
 
 export interface Changes extends Pick<Review, "text" | "reasoning"> {
-  /** In place of each of the reply's calls. */
+  /** The reply's own calls, in the same order, with repaired arguments. */
   calls: CallPart[];
   rescued: CallPart[];
   /** Why the reply is refused, in words for the model. */
@@ -25,7 +25,7 @@ export interface Changes extends Pick<Review, "text" | "reasoning"> {
   ending: Ending;
 }
 
-/** Nine letters and digits, which is all that Mistral takes for an id. */
+/** Makes an id of nine letters and digits, which is the only form that Mistral accepts. */
 export const freshId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(9)), (n) => (n % 36).toString(36)).join("");
 
@@ -35,9 +35,9 @@ export class Reviewer {
   readonly #schemas: Map<string, unknown>;
   readonly #providerTools: Set<string>;
   readonly #onNote: MiddlewareOptions["onNote"];
-  /** With no tool and no format, any reply is right. */
+  /** Whether the request has tools or a JSON format. With neither, there is nothing to check. */
   readonly hasDemands: boolean;
-  /** A stream's JSON goes out before the reply has ended. */
+  /** Whether repaired JSON is streamed before the reply has ended. */
   readonly draftsJson: boolean;
 
   constructor({ tools = [], toolChoice, responseFormat, stopSequences }: CallParams, options: MiddlewareOptions) {
@@ -62,7 +62,7 @@ export class Reviewer {
     this.hasDemands = functions.length > 0 || wantsJson;
   }
 
-  /** A provider's own tools have schemas that the middleware cannot see. */
+  /** Whether a part is a call to check. A provider's own tools are skipped, as their schemas are not visible here. */
   readonly isReviewed = (part: Part): part is CallPart =>
     part.type === "tool-call" && !part.providerExecuted && !this.#providerTools.has(part.toolName);
 
@@ -95,7 +95,7 @@ export class Reviewer {
     };
   }
 
-  /** A tool's own schema may have side effects, so it is asked only about a call that would be changed. */
+  /** A tool's own schema may have side effects, so it is run only for a call that would be repaired. */
   async #judge({ text: content, reasoning, calls }: Reply, finishReason: string): Promise<Review> {
     const judge = (answers: (OwnSchema | undefined)[]) => {
       const natives = calls.map(({ toolName: name, toolCallId: id, input }, index) => {
@@ -115,7 +115,9 @@ export class Reviewer {
   }
 }
 
-/** `Output.array` and `Output.choice` put what the user asked for under one key. */
+/**
+ * Builds the `response_format`, noting the key under which `Output.array` or `Output.choice` wraps the user's value.
+ */
 function formatOf(schema: unknown) {
   const [[key, inner] = [], ...others] = Object.entries(member(schema, "properties") ?? {});
   const isWrapper = key === "elements" ? member(inner, "type") === "array" : key === "result" && member(inner, "enum");

@@ -1,4 +1,5 @@
-// Prose and JSON go out as they come. Calls, and text that may be one, wait for the finish reason, which tells of a cut.
+// Repairs a streamed reply. Prose and JSON are sent as they come. Calls, and text that may be a call, wait for the
+// finish reason, which shows whether the reply was cut off.
 import { JsonOutlet, type Outlet, ProseOutlet } from "./outlets.js";
 import { freshId, type Reply, type Reviewer } from "./review.js";
 import type { Ending, Part } from "./types.js";
