@@ -9,7 +9,9 @@ const MEMORY_MARK = 64 * 1024 * 1024;
 interface Instance {
   core: Core;
   memory: WebAssembly.Memory;
-  /** It turns empty when the memory grows, and is far quicker to ask than the memory is. */
+  /**
+   * A view of the memory. It becomes empty when the memory grows, and is much quicker to check than `memory.buffer`.
+   */
   bytes: Uint8Array;
   hasTrapped?: true;
   retirement?: Promise<void>;
@@ -57,7 +59,7 @@ export function hold<Handle extends { free(): void }>(make: (core: Core) => Hand
   return {
     use: (call) => within(own, call, handle),
     free() {
-      // A trap may have left it borrowed.
+      // After a trap the handle may still be borrowed, and freeing it would throw.
       if (!own.hasTrapped) handle.free();
     },
   };
@@ -73,7 +75,7 @@ function within<Argument, T>(own: Instance, call: (argument: Argument) => T, arg
   } finally {
     if (own.bytes.length === 0) own.bytes = new Uint8Array(own.memory.buffer);
     if (own.hasTrapped) retire(own);
-    // One repair may make several calls, and a fresh instance for each would take its memory several times over.
+    // Retire it in a microtask: one repair may make several calls, and a new instance for each would multiply memory.
     else if (own.bytes.length > MEMORY_MARK) retireSoon(own);
   }
 }

@@ -1,13 +1,13 @@
-// What crosses the boundary. `scripts/build-types.js` writes `generated` from `bindings/js`.
+// The types that pass between JavaScript and Rust. `scripts/build-types.js` writes `generated` from `bindings/js`.
 import type * as Types from "./generated/index.js";
 
 export type * from "./generated/core.js";
 export type * from "./generated/index.js";
 
-/** `llmend/lite` has none of what only the other entries call. */
+/** The functions that Rust exports. The binary of `llmend/lite` lacks those that only other entry points call. */
 export type Core = typeof import("./generated/core.js");
 
-/** Rust gives a default to each member that is left out, in `Key`'s value too. */
+/** `T` with every field optional, including those inside `Key`, since Rust fills in defaults. */
 type Defaulted<T, Key extends keyof T> = Partial<Omit<T, Key>> & { [K in Key]?: Partial<T[K]> };
 
 export type RepairQuestion = Defaulted<Types.RepairRequest, "options">;

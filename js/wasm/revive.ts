@@ -1,6 +1,6 @@
 import type { Revived } from "./protocol.js";
 
-/** The value of `json`, with the dates and bigints that Rust has pointed out. */
+/** Parses `json`, and converts the values that Rust has listed in `revived` into Dates and bigints. */
 export function parseRevived(json: string, revived: Revived[] = []): unknown {
   return revived.reduce(revive, JSON.parse(json));
 }
@@ -9,7 +9,7 @@ export const dateOf = (text: string) => new Date(text.replace(" ", "T"));
 
 type Container = Record<string | number, unknown>;
 
-/** Follows the lines of `places`, which `Revived` describes. */
+/** Converts the value at each line of `places`. `Revived` describes the format of the lines. */
 function revive(root: unknown, { into, places }: Revived): unknown {
   const holder = { root };
   const path: (string | number)[] = ["root"];

@@ -1,4 +1,4 @@
-// Sending a schema's text into Rust, and finding it there, takes as long as checking a small reply. A number does not.
+// Gives each schema a number in Rust. Sending its text and looking that up takes as long as checking a small reply.
 import type { Core } from "./protocol.js";
 import { encodeDefinition } from "./utf8.js";
 
@@ -11,7 +11,7 @@ interface Numbered {
 
 const byCore = new WeakMap<Core, Numbered>();
 
-/** The number by which `core` knows a schema, which holds until the next call of this. */
+/** Returns the number by which `core` knows a schema. The number is valid until the next call of this function. */
 export function schemaNumber(core: Core, json: string, isGuide: boolean): number {
   const numbered = byCore.get(core);
   return (isGuide ? numbered?.guides : numbered?.schemas)?.get(json) ?? newNumber(core, json, isGuide);

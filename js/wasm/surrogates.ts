@@ -1,5 +1,5 @@
-// Strings cross into Rust as UTF-8, which has no form for half a surrogate pair. Each such half travels as a
-// character that the text does not use. Both are one code unit long, so offsets hold.
+// Strings go to Rust as UTF-8, which cannot encode a lone surrogate (half of a pair). So each one is replaced with a
+// placeholder: a character that the text does not use. Both are one code unit long, so offsets stay the same.
 
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 const PIECE = 4096;
@@ -28,7 +28,7 @@ export function keepingSurrogates<T>(text: string, call: (wellFormed: string) =>
   return restore(call(masked)) as T;
 }
 
-/** `replace` holds every match until it has found the last, which takes many times the size of a text. */
+/** Replaces in small pieces, because `replace` keeps all its matches in memory, at many times the text's size. */
 function replaceInPieces(text: string, character: RegExp, replace: (found: string) => string): string {
   const pieces: string[] = [];
   for (let start = 0, end = 0; start < text.length; start = end) {
@@ -39,7 +39,7 @@ function replaceInPieces(text: string, character: RegExp, replace: (found: strin
   return pieces.join("");
 }
 
-/** Private-use characters first, and then ideographs and syllables. None of them means anything to the parser. */
+/** Yields placeholders: private-use characters, then ideographs and syllables. None is special to the parser. */
 function* unusedCharacters(text: string): Generator<string, undefined> {
   const used = new Uint8Array(0x10000);
   for (let index = 0; index < text.length; index += 1) used[text.charCodeAt(index)] = 1;
@@ -60,7 +60,7 @@ export function replaceSurrogateEscapes(json: string, replace: (half: string) =>
   );
 }
 
-/** For what stands beside the model's text, such as a validator's messages. A lone surrogate there becomes U+FFFD. */
+/** Serialises data that accompanies the model's text, such as validator messages. A lone surrogate becomes U+FFFD. */
 export function requestJson(request: object): string;
 export function requestJson(request: object | undefined): string | undefined;
 export function requestJson(request: object | undefined): string | undefined {

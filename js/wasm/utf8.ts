@@ -2,8 +2,8 @@ const encoder = new TextEncoder();
 const SCRATCH_BYTES = 96 * 1024;
 
 /**
- * Makes a function that encodes text, into bytes that hold until its next call. wasm-bindgen would copy a string
- * character by character, which takes five to ten times as long.
+ * Makes a UTF-8 encoder that reuses one buffer, so its result is valid only until its next call. wasm-bindgen would
+ * copy a string character by character, which takes five to ten times as long.
  */
 function utf8Encoder(): (text: string) => Uint8Array {
   let scratch: Uint8Array | undefined;

@@ -1,9 +1,9 @@
-// For browsers, where the download counts. They have no decompressor that can be called without awaiting it.
+// Unpacks the LZMA-compressed binary for browsers, where download size matters. They have no synchronous decompressor.
 import { Decoder } from "#lzma1/decoder.js";
 import { InputBuffer, OutputBuffer } from "#lzma1/streams.js";
 import { walk } from "./streams.js";
 
-/** `starts` says where each stream begins, once they are decompressed. */
+/** Rebuilds the binary. `starts` is the offset of each stream (see `streams.ts`) in the decompressed data. */
 export function unpack(base64: string, starts: readonly number[], length: number): Uint8Array<ArrayBuffer> {
   const text = atob(base64);
   // A plain loop is twenty times as fast as Uint8Array.from with a callback.

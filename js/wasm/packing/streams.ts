@@ -1,4 +1,4 @@
-// In a binary, opcodes, indices and constants alternate. Sorted into a stream each, they compress a tenth better.
+// A WebAssembly binary interleaves opcodes, indices and constants. Split into a stream each, they compress 10% better.
 
 const OPCODES = 0;
 const READ_LOCALS = 1;
@@ -15,8 +15,8 @@ export const STREAM_COUNT = 10;
 const CODE_SECTION = 10;
 
 /**
- * Goes through a binary of `length` bytes, and tells `move` which stream each belongs to. `move` returns the byte, so
- * one walk both splits and joins. An instruction that it misreads, such as SIMD's, costs a few bytes and loses none.
+ * Walks a binary of `length` bytes, and tells `move` which stream each byte belongs to. `move` returns the byte, so the
+ * same walk both splits and joins. Misreading an instruction, such as a SIMD one, only makes compression worse.
  */
 export function walk(length: number, move: (stream: number) => number): void {
   let at = 0;

@@ -1,7 +1,7 @@
-// The library notes which keys or indices a schema has evaluated, for `unevaluatedProperties` and `unevaluatedItems`.
+// The validator library notes which keys or indices were evaluated, for `unevaluatedProperties` and `unevaluatedItems`.
 import type { Evaluated } from "#cfworker";
 
-/** These take notes and keep none. */
+/** Dummies that discard what is written to them, for when the notes are not needed. */
 const NO_INDICES = new Uint8Array();
 const NO_KEYS: Evaluated = new Proxy({}, { set: () => true });
 

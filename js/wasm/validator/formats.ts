@@ -1,11 +1,11 @@
 import { format } from "#cfworker";
 
-/** Makes the library's formats mean what they do in the full entry. */
+/** Adjusts the library's string formats to match those of the Rust validator in the full entry. */
 export function alignFormats(): void {
   const { uri: withPath, "date-time": dateTime, ipv4, regex } = format;
-  // The path may be empty.
+  // Allow an empty path, as in `a:`, by adding a slash before the library checks it.
   const uri = (text: string) => withPath(shortened(text).replace(/^[^:]*:(?=[?#]|$)/, "$&/"));
-  // What stands before a first colon has to be a scheme.
+  // If a colon comes before any `/`, `?` or `#`, the text must be a full URI. Otherwise add a dummy scheme.
   const reference = (text: string) => uri(/^[^/?#]*:/.test(text) ? text : `a:${text}`);
   Object.assign(format, {
     uri,
@@ -15,7 +15,7 @@ export function alignFormats(): void {
     "iri-reference": (text: string) => reference(asUri(text)),
     "date-time": (text: string) => !/\s/.test(text) && dateTime(text),
     ipv4: (text: string) => !/\b0\d/.test(text) && ipv4(text),
-    // Any sign may have a backslash.
+    // Allow a backslash before any punctuation, which the library's check would refuse.
     regex: (text: string) => regex(text.replace(/\\./gs, (pair) => (/[a-z\d]/i.test(pair) ? pair : "\\."))),
   });
 }
@@ -23,5 +23,7 @@ export function alignFormats(): void {
 /** An IRI may have other letters wherever a URI may have an escape. */
 const asUri = (iri: string) => iri.replace(/[\xa0-\uffff]+/g, "%20");
 
-/** The library's pattern takes stack for each character, and a `data:` URI may have millions that are all alike to it. */
+/**
+ * Shortens the base64 in a `data:` URI. The library's regex uses stack for each character, and there may be millions.
+ */
 const shortened = (uri: string) => uri.replace(/(,[a-z\d+/]{64})[a-z\d+/]+/gi, "$1");

@@ -1,4 +1,4 @@
-// The validator that `llmend/lite` lends to Rust. `bindings/js/src/lent.rs` imports these.
+// The JSON Schema validator that Rust calls in `llmend/lite`, which has none built in. See `bindings/js/src/lent.rs`.
 import type { Schema } from "#cfworker";
 import { alignFormats } from "./formats.js";
 import { type After, type Passes, type Prepared, type Read, Run } from "./run.js";

@@ -1,5 +1,5 @@
-// `@cfworker/json-schema` judges a value one level at a time: each of its calls for a subschema comes here first. Left
-// to itself, it would keep every error of a long list, and check a value again for each branch of each union round it.
+// Runs `@cfworker/json-schema` one level of a value at a time, by intercepting its calls for subschemas. On its own, it
+// would keep every error of a long list, and check a value again for each branch of each union around it.
 import { type Evaluated, intercept, type Result, type Schema } from "#cfworker";
 import { addNotes, notesFor } from "./evaluated.js";
 import { numberFor, schemaFor } from "./stand-ins.js";
@@ -7,13 +7,13 @@ import { numberFor, schemaFor } from "./stand-ins.js";
 /** A schema in the standard form of `src/schema/standard`. */
 export interface Prepared {
   root: Schema;
-  /** By the `$ref` that names each. */
+  /** The schemas in `$defs`, keyed by the `$ref` that names each. */
   targets: Record<string, Schema>;
   /** Whether it may have an `unevaluated…` keyword. */
   tracksEvaluated: boolean;
 }
 
-// Rust's answers about a value, by its id. `Subject` in `src/borrowed.rs` describes them.
+// Callbacks that ask Rust about a value, by its id. `Subject` in `src/borrowed.rs` describes them.
 export type Read = (id: number) => string;
 export type After = (id: number) => number;
 export type Passes = (id: number, own: number) => boolean;
@@ -21,21 +21,21 @@ export type Passes = (id: number, own: number) => boolean;
 interface Subject {
   id: number;
   json: string;
-  /** For a list, one that is as long and has nothing in it. */
+  /** The value's top level. For a list, this is an array of the same length with no items in it. */
   value: unknown;
-  /** The item that was last looked at. */
+  /** The index of the item that was last looked at. `itemId` is its id. */
   index: number;
   itemId: number;
 }
 
-/** One value against one schema. */
+/** The state of checking one value against one schema. */
 interface Level {
   run: Run;
   subject: Subject;
   evaluated: Evaluated;
   /** The subschemas that the value, or the part of it at the key or index `step`, has failed. */
   failures: { keyword: string; schema: Schema; id: number; step: string }[];
-  /** How many more parts may fail before the rest are passed over. */
+  /** How many more members may fail before the rest are skipped. */
   room: number;
 }
 
@@ -43,12 +43,12 @@ const VALID: Result = { valid: true, errors: [] };
 const INVALID: Result = { valid: false, errors: [] };
 /** A verdict that took no more calls than this is cheaper to repeat than to keep. */
 const FEW_CALLS = 64;
-/** The stack has no room for a value as deep as Rust takes, so it is checked in bands of so many levels. */
+/** Rust accepts values too deep for JavaScript's stack, so a value is checked in bands of this many levels. */
 const BAND = 32;
 
 let current: Level | undefined;
 
-// The two paths start at the current level, as `/name` and `/properties/name`.
+// Both paths are relative to the current level: `path` is like `/name`, and `schemaPath` like `/properties/name`.
 const validate = intercept((_value, schema, _draft, _targets, _stops, _anchor, path, schemaPath, evaluated) => {
   const level = current as Level;
   const { run, subject } = level;
@@ -66,7 +66,7 @@ const validate = intercept((_value, schema, _draft, _targets, _stops, _anchor, p
   return INVALID;
 });
 
-/** By schema, and then by id. */
+/** A cache of verdicts, keyed by schema and then by the value's id. */
 class Verdicts extends Map<Schema, Map<number, boolean>> {
   note(schema: Schema, id: number, verdict: boolean): boolean {
     this.set(schema, (this.get(schema) ?? new Map()).set(id, verdict));
@@ -78,10 +78,10 @@ class Verdicts extends Map<Schema, Map<number, boolean>> {
 export class Run {
   private calls = 0;
   private depth = 0;
-  /** The parts below the band at hand, which count as valid until they have been checked. */
+  /** The parts below the current band, which count as valid until they have been checked. */
   private readonly postponed: [id: number, schema: Schema][] = [];
   private readonly belowBands = new Verdicts();
-  /** These may rest on a postponed part. */
+  /** Verdicts that may depend on a postponed part, and so are cleared when those parts are checked. */
   private readonly verdicts = new Verdicts();
 
   constructor(
@@ -111,7 +111,7 @@ export class Run {
     return this.calls - before > FEW_CALLS ? this.verdicts.note(schema, id, verdict) : verdict;
   }
 
-  /** `outerNotes` gets what the schema evaluates, if the value passes it. */
+  /** Checks a value without descending a level. If it passes, what was evaluated is added to `outerNotes`. */
   acceptsInPlace(subject: Subject, schema: Schema, outerNotes?: Evaluated): boolean {
     if (this.failedOwn(subject.id, schema).length > 0) return false;
     const { errors, level } = this.judge(subject, schema, 1);
@@ -125,7 +125,7 @@ export class Run {
     return { id, json, value: Array.isArray(value) ? new Array(value[0]) : value, index: 0, itemId: id + 1 };
   }
 
-  /** `step` is a key or an index. The library goes through a list from its start, once for each keyword. */
+  /** Finds the id of the member at a key or index. The library walks a list from its start, once for each keyword. */
   idOfPart(subject: Subject, step: string, schemaPath: string): number {
     if (!Array.isArray(subject.value)) {
       const member = (subject.value as Record<string, number>)[step] as number;
@@ -141,7 +141,7 @@ export class Run {
     return (typeof schema === "object" && schema.$own?.filter((own) => !this.passes(id, own))) || [];
   }
 
-  /** The library's errors about the value itself, and in `level` what failed further in. */
+  /** Runs the library on one level. `errors` are about the value itself, and `level` lists the failed subschemas. */
   judge(subject: Subject, schema: Schema, room: number): { errors: Result["errors"]; level: Level } {
     const { targets, tracksEvaluated } = this.prepared;
     const value = typeof subject.value === "number" ? numberFor(subject.json, schema) : subject.value;

@@ -1,12 +1,12 @@
-// What the library is given in place of a value or a schema: the verdict is the same, but it is exact or quick.
+// Substitutes for a value or a schema, on which the library reaches the right verdict more exactly or more quickly.
 import type { Keywords, Schema } from "#cfworker";
 
-/** The library goes through all of `properties` for each object. */
+/** The library loops over all `properties` for each object, so above this many it gets only those that are present. */
 const FEW_PROPERTIES = 32;
 
 const counts = new WeakMap<object, number>();
 
-/** Rust checks a number's bounds, so only its type and its remainder matter. A double may have lost either. */
+/** Returns a number with the same type and remainder, which a double may lose. Rust checks the bounds itself. */
 export function numberFor(json: string, schema: Schema): number {
   const divisor = (schema as Keywords).multipleOf ?? 1;
   if (json.length > 15 && /^-?\d+$/.test(json) && Number.isInteger(divisor))

@@ -1,4 +1,4 @@
-// Where a value is at fault, and under which keyword. `src/schema/lent.rs` reads these, and Rust words them.
+// Lists where a value breaks its schema, and which keyword. `src/schema/lent.rs` reads the list and words the errors.
 import type { Schema } from "#cfworker";
 import { MAX_FIELD_ERRORS } from "../../schema/verdict.js";
 import type { Run } from "./run.js";
@@ -11,8 +11,8 @@ const DELEGATING =
 const MISSING_KEY = /not have (?:required property )?"(.*)"\.$/s;
 
 /**
- * The first list is the value's own. A union names the lists of its branches by their places, so the JSON is never deep.
- * It stops at about `budget` violations in all.
+ * Lists the violations, up to about `budget` in all. The first list is the value's own. A union refers to the lists of
+ * its branches by index, which keeps the JSON shallow.
  */
 export function violationsOf(run: Run, rootId: number, root: Schema, budget: number): Violation[][] {
   const lists: Violation[][] = [];
