@@ -18,7 +18,7 @@ export type { Validator, Verdict } from "./verdict.js";
 export interface AdaptedSchema {
   /** JSON Schema text that guides repair. Without a validator, it is also what the value is checked against. */
   json: string;
-  /** The schema library's own check, which has the last word. */
+  /** The schema library's own check, which makes the final decision on a value. */
   validator?: Validator;
 }
 
@@ -28,8 +28,8 @@ type LibrarySchema = ZodSchema | StandardSchema;
 const adapted = new WeakMap<LibrarySchema, AdaptedSchema>();
 
 /**
- * Splits a caller's schema into what Rust can read and what only JavaScript can run.
- * `jsonSchema` is the caller's own guide for a validator, in place of the derived one.
+ * Splits a caller's schema into a JSON Schema that Rust can read (the "guide") and a validator that only JavaScript can
+ * run. `jsonSchema` is the caller's own guide, to use instead of the derived one.
  */
 export function adaptSchema(schema: unknown, jsonSchema?: unknown): AdaptedSchema {
   if (!isLibrarySchema(schema)) {
@@ -53,7 +53,7 @@ function adaptLibrarySchema(schema: LibrarySchema): AdaptedSchema {
   const json = deriveGuide(schema);
   const validator = isZodSchema(schema) ? zodValidator(schema) : standardValidator(schema);
   const whole = reportingUnused(validator, json);
-  // Another library's guide may not show where a step changes the value.
+  // Early refusal needs a known library, as another's guide may not show where a step changes the value.
   const isKnown = isZodSchema(schema) || isValibot(schema) || isArkType(schema);
   const traits = once(() => traitsOf(schema));
   return { json, validator: isKnown ? refusingEarly(whole, json, traits) : whole };

@@ -69,7 +69,7 @@ const fallback = {
     if (unit instanceof Date) return { type: "Date" };
     return typeof unit === "bigint" ? { type: "bigint" } : {};
   },
-  // ["...", "number[]", "boolean"]
+  // A tuple with items after its variadic part, such as `["...", "number[]", "boolean"]`.
   arrayPostfix: ({ base, elements }: { base: ConvertedKeywords; elements: Converted[] }) => ({
     ...base,
     items: { anyOf: [base.items, ...elements] },
@@ -93,10 +93,10 @@ function convert(schema: ArkType): Converted {
 
 const STRIPPING: Selector = { kind: "intersection", where: (node) => node.structure?.undeclared === "delete" };
 
-/** `configure` copies a shared type once for each use. Past this many copies, the guide goes without the marks. */
+/** `configure` copies a shared type for each use. Above this many copies, stripping objects are left unmarked. */
 const MAX_COPIED_NODES = 50_000;
 
-/** The converter does not show `"+": "delete"`, but it passes `x-` metadata on, so a copy of the type is given that. */
+/** Marks the objects that drop unknown keys. The converter omits `"+": "delete"`, but it keeps `x-` metadata. */
 function markStripping(schema: ArkType): ArkType {
   if (schema.select(STRIPPING).length === 0 || expandedSize(schema, new Map()) > MAX_COPIED_NODES) return schema;
   return schema.configure({ [STRIP]: true }, STRIPPING);
@@ -126,7 +126,7 @@ function describe(node: ConvertedKeywords, visit: Visit<Converted>): Guide {
   const guide: Keywords = {
     ...Object.fromEntries(COPIED.map((keyword) => [keyword, node[keyword]])),
     minLength: node.minLength && codePointsIn(node.minLength),
-    // With a format, the pattern is ArkType's own.
+    // A pattern that comes with a format is ArkType's implementation of it, and not the user's.
     pattern: node.format ? undefined : node.pattern,
     // ArkType's date-time may also be a date alone.
     ...unchecked({

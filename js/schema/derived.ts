@@ -1,4 +1,4 @@
-// Reading a derived guide, as parsed from its text.
+// Helpers for reading a parsed guide: the JSON Schema that llmend derives from a library's schema.
 import { BEHIND } from "./keywords.js";
 
 export interface GuideNode {
@@ -20,7 +20,7 @@ export interface GuideNode {
 }
 export type Guide = GuideNode | boolean;
 
-/** Every guide that may apply to the same value as `guides`. */
+/** Follows `$ref`, `anyOf` and `allOf`, to list every guide that may apply to the same value as `guides`. */
 export function expand(root: GuideNode, guides: Guide[], { entersSteps }: { entersSteps: boolean }): Guide[] {
   const all = new Set(guides);
   for (const guide of all) {
@@ -33,7 +33,7 @@ export function expand(root: GuideNode, guides: Guide[], { entersSteps }: { ente
 
 export const isNode = (guide: Guide | undefined) => typeof guide === "object";
 
-/** `false` if `guide` has no place for `key`. */
+/** Returns the guide for the member at `key`, or `false` if `guide` does not allow that member. */
 export function guideUnder(guide: GuideNode, key: string | number): Guide {
   const { properties, additionalProperties, prefixItems, items } = guide;
   if (typeof key === "number") return prefixItems?.[key] ?? items ?? false;

@@ -1,38 +1,39 @@
-// Refusing a large value by the start of its faulty lists.
+// Rejects a large invalid value without validating all of it.
 //
-// A library makes an issue for every fault, which for `[{},{},…]` is hundreds of times the size of the text. Only the
-// first thousand are reported. So a list is cut short once its start has that many, which the rest cannot take back.
-// The library's own issues decide that, so whatever it would accept is handed to it whole.
+// A library makes an issue for every error, which for `[{},{},…]` takes hundreds of times the memory of the text,
+// though only the first thousand are reported. So a sample is validated first, to find where the errors begin. Then a
+// growing excerpt (the value with its lists cut short) is validated, until it has a thousand errors. Only the library's
+// own issues lead to a rejection, so a value that it would accept is always validated whole.
 import type { Objection } from "../wasm/protocol.js";
 import { isThinned, keyAt, type Part, partOf, sampleOf } from "./sample.js";
 import { MAX_FIELD_ERRORS, type Validator, type Verdict } from "./verdict.js";
 
-/** The issues of a shorter text do no harm. */
+/** Below this length, a text's issues take too little memory to matter. */
 const LARGE_TEXT = 64 * 1024;
 
-/** The validator for the value of `json`. `isMisfit` says that the value is known not to fit its guide. */
+/** Picks the validator for the value of `json`. `isMisfit` means that the value is known not to fit its guide. */
 export function validatorFor(validator: Validator, json: string, isMisfit = false): Validator {
   return json.length < LARGE_TEXT ? validator : (validator.forLarge?.(isMisfit) ?? validator);
 }
 
 /** What a schema does that its guide does not show. */
 export interface Traits {
-  /** It has refinements, transforms or other functions of the caller's. */
+  /** Whether the schema has refinements, transforms or other functions that the user wrote. */
   runsCode: boolean;
-  /** It has a fallback or a coercion, so it may accept a value that does not fit its guide. */
+  /** Whether the schema has a fallback or a coercion, and so may accept a value that does not fit its guide. */
   takesMisfits: boolean;
 }
 
 /**
- * The caller's own code may count or remember what it sees, or compare an item with others that an excerpt lacks. So it
- * is shown a sample only of a value that is sure to be refused, and what it objects to there does not count.
+ * Adds early refusal to a validator. The user's refinements may keep state, or compare an item with others that an
+ * excerpt lacks. So they see a sample only if the value is sure to be refused, and their objections to it are ignored.
  */
 export function refusingEarly(validator: Validator, guideText: string, traits: () => Traits): Validator {
   const forLarge = (isMisfit: boolean): Validator => {
     const { runsCode, takesMisfits } = traits();
     if (runsCode && (takesMisfits || !isMisfit)) return validator;
     const faultsIn = (verdict: Verdict) => objectionsIn(verdict).filter(({ rule }) => !runsCode || rule !== "other");
-    // That code may also change its input, or throw on a list that lacks items. The whole value then decides.
+    // The user's code may modify its input, so it gets a copy. If it throws on an excerpt, the whole value is checked.
     const copy = (excerpt: unknown) => (runsCode ? structuredClone(excerpt) : excerpt);
     return {
       validate(value) {
@@ -59,10 +60,10 @@ export function refusingEarly(validator: Validator, guideText: string, traits: (
 /** A part in which the sample had a fault. */
 interface Suspect {
   part: Part;
-  /** The place of the first item with a fault, and how many items are kept from there on. */
+  /** The index of the first item with an error. `count` is how many items the excerpt keeps from there on. */
   from: number;
   count: number;
-  /** By their keys in the value. */
+  /** The suspects inside this one, by their keys in the value. */
   inner: Map<string, Suspect & { place: number }>;
   /** How many objections the last excerpt had inside it. */
   faults: number;
@@ -70,7 +71,7 @@ interface Suspect {
 
 const objectionsIn = (verdict: Verdict) => ("objections" in verdict ? verdict.objections : []);
 
-/** Yields each excerpt to validate. Returns nothing if the whole value has to be. */
+/** Yields each excerpt to validate. Returns the refusal, or `undefined` if the whole value must be validated. */
 function* refusal(
   root: Part | undefined,
   faultsIn: typeof objectionsIn,
@@ -115,7 +116,7 @@ function countFault(root: Suspect, { steps }: Objection): void {
   }
 }
 
-/** How many items are kept. They are too few or too many only if the whole list's are. */
+/** How many items the excerpt keeps. It breaks `minItems` or `maxItems` only if the whole list does. */
 function keptOf({ part: { isList, length, guide }, from, count }: Suspect): number {
   const { minItems = 0, maxItems = length } = guide;
   return isList ? Math.min(length, Math.max(from + count, minItems, length > maxItems ? maxItems + 1 : 0)) : length;

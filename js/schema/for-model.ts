@@ -27,7 +27,7 @@ function byOwnConverter(schema: object): Keywords | undefined {
   }
 }
 
-/** Zod has it as a member, and Valibot as an action in the pipe. */
+/** Finds a node's description. Zod has it as a property, and Valibot as an action in the pipe. */
 function descriptionOf(node: unknown): string | undefined {
   const holders = [node, member(node, "pipe")].flat();
   return holders.map((holder) => member(holder, "description")).findLast((text) => typeof text === "string");

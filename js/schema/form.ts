@@ -1,20 +1,20 @@
-// What the nodes of Zod 3, Zod 4 and Valibot have in common. Each library says which form a node has, and the guide
-// follows from that.
+// A `Form` describes one node of a Zod 3, Zod 4 or Valibot schema in common terms. Each library's adapter maps its
+// nodes to forms, and this file builds the guide (a JSON Schema for repair) from them.
 import { buildGuide, type Describe, type DescriptionOf, type Guide, type Keywords } from "./guide-builder.js";
 import { arrayOf, BEHIND, type Check, isPortable, literals, numberOf, STRIP, stringOf } from "./keywords.js";
 
 type Checks = (Check | undefined)[];
-/** What becomes of keys or items that are not listed: they fit this node, pass, fail, or are dropped. */
+/** What happens to unlisted keys or items: they must fit a node, pass (`true`), fail (`false`), or are stripped. */
 type Rest<Node> = Node | boolean | "strip";
 
-/** A record lets a key that is not its own pass with any value. `own` matches its own keys and no others, if that is known. */
+/** Set on a record that accepts any value under keys that fail its key schema. `own` matches the keys that pass it. */
 export type OtherKeys = { own?: RegExp };
 
 export type FormOf<Node> = (node: Node) => Form<Node>;
 export type Form<Node> = {
-  /** In place of what the kind implies: whether the value may be left out, or the nodes of which any may allow it. */
+  /** Overrides whether the value may be absent. A list means that it may be if any of these nodes allows that. */
   absence?: boolean | readonly Node[];
-  /** For a place where the nodes inside accept something else than they do alone. */
+  /** Reads the inner nodes where they behave differently than on their own, as in Zod's intersections. */
   formOfInner?: FormOf<Node>;
   /** For a library that has a rule of its own on which members may be left out. */
   isOptional?(member: Node): boolean;
@@ -32,11 +32,11 @@ export type Form<Node> = {
   | { kind: "wrapper" | "nullable" | "preprocess"; inner: Node }
 );
 
-/** Wrappers and unions looked through for one key, before the key is given the benefit of the doubt. */
+/** How many wrappers and unions to search to learn whether a key is optional. Past that, it is assumed to be. */
 const MAX_ABSENCE_NODES = 256;
 
 export function guideFromForms<Node extends object>(root: Node, formOf: FormOf<Node>, descriptionOf?: DescriptionOf) {
-  // The builder tells by the describing function whether it has met a node in this role before.
+  // Keep one function per reader, since the builder uses its identity to recognise a node that it has seen.
   const describers = new Map<FormOf<Node>, Describe<Node>>();
   function describerFor(read: FormOf<Node>): Describe<Node> {
     const describe: Describe<Node> =

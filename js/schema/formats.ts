@@ -1,4 +1,6 @@
-/** The libraries' names of string formats. Where JSON Schema has no name for the same thing, the pattern is the name. */
+/**
+ * Maps the libraries' string formats to JSON Schema's. One that JSON Schema lacks is named by its layout, as "HH:MM".
+ */
 const FORMATS = new Map([
   ...["date", "date-time", "duration", "email", "uri", "url", "uuid", "ipv4", "ipv6"].map((it) => [it, it] as const),
   // Zod

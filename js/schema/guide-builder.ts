@@ -4,9 +4,9 @@ export type Keywords = Record<string, unknown>;
 
 /** Says what one node of a library's schema accepts, and calls `visit` for the nodes inside it. */
 export type Describe<Node> = (node: Node, visit: Visit<Node>) => Guide;
-/** `describe` is for a place where the same node accepts something else. */
+/** Returns the guide of an inner node. Pass `describe` where the node behaves differently than elsewhere. */
 export type Visit<Node> = (node: Node, describe?: Describe<Node>) => Guide;
-/** What the schema's author has said of a node. Only a model needs that. */
+/** Returns a node's description. Only the schema that is shown to a model includes descriptions. */
 export type DescriptionOf = (node: unknown) => string | undefined;
 
 // A lazy schema can build new nodes for ever. What lies past these bounds is left to the validator.
@@ -15,7 +15,7 @@ const MAX_DEPTH = 128;
 /** A deep guide moves into `$defs` at this interval, which keeps its text within a JSON parser's nesting limit. */
 const MAX_INLINE_DEPTH = 32;
 
-/** The place of one node's guide. Whether that is written inline or as a `$ref` is known only after the walk. */
+/** A placeholder for one node's guide. Whether it is written inline or as a `$ref` is known only after the walk. */
 class Slot {
   guide: Guide = true;
   readonly children: Slot[] = [];
@@ -31,7 +31,7 @@ class Slot {
       passed.add(slot);
       slot = slot.guide;
     }
-    // A lazy schema that yields itself says nothing.
+    // A lazy schema that refers only to itself accepts anything.
     if (slot.guide instanceof Slot) slot.guide = true;
     return slot;
   }

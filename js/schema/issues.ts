@@ -1,4 +1,4 @@
-// The issues of every schema library, in the one form from which Rust words a field error.
+// Converts every schema library's issues to one form, an `Objection`, from which Rust words a field error.
 import type { BrokenRule, Objection } from "../wasm/protocol.js";
 import { formatNamed } from "./formats.js";
 import { formatPath, keyOf, type PathSegment } from "./verdict.js";
@@ -89,7 +89,7 @@ function ruleOf({ code, format, validation, kind, type, meta, message, errors, i
     const isOwnFormat = (inner: Issue) => !inner.path?.length && ruleOf(inner) === "format";
     return (errors?.flat() ?? issues)?.some(isOwnFormat) ? "format" : "union";
   }
-  // "A semantic version" says more than the pattern behind it.
+  // An ArkType keyword's own message, such as "a semantic version", is more useful than the pattern behind it.
   if (name === "pattern" && meta?.keyword) return "other";
   // To ArkType, an integer is a multiple of 1.
   if (name === "divisor") return message.endsWith("an integer") ? "shape" : "multipleOf";
@@ -97,7 +97,7 @@ function ruleOf({ code, format, validation, kind, type, meta, message, errors, i
   return SHAPE_RULES.test(name) || (kind === "schema" && type !== "custom") ? "shape" : "other";
 }
 
-/** Neither Zod nor Valibot marks a message as its own. One that is not known here counts as the user's, and is kept. */
+/** Matches Zod's and Valibot's built-in messages, which they do not mark. Any other is the user's, and is kept. */
 const STOCK_MESSAGE = new RegExp(
   `^(${[
     "Invalid (input|email address|URL|UUID(v\\d)?|ISO (date|time|datetime|duration)|IPv\\d address)",
@@ -114,12 +114,12 @@ const STOCK_MESSAGE = new RegExp(
 );
 
 function hasStockMessage({ message, meta, code, validation, received }: Issue): boolean {
-  // People write Zod 3's short messages themselves, as in `min(1, "Required")`, so each counts for its own rule alone.
+  // Users also write Zod 3's short messages, as in `min(1, "Required")`, so each is built-in only for its own rule.
   if (typeof validation === "string") return message === (validation === "regex" ? "Invalid" : `Invalid ${validation}`);
   if (message === "Required") return received === "undefined" && code === "invalid_type";
   if (message === "Invalid date") return code === "invalid_date";
   if (!meta) return code !== "custom" ? STOCK_MESSAGE.test(message) : message === "Invalid input";
-  // ArkType words a message from these. Only its own keywords, such as `string.email`, come with a description.
+  // ArkType builds its message from these fields. A description is the user's, except on keywords like `string.email`.
   const isOwn = meta.keyword !== undefined || (code !== "predicate" && meta.description === undefined);
   return isOwn && meta.message === undefined && meta.expected === undefined && message.includes("must be ");
 }

@@ -19,13 +19,13 @@ const ASSERTION = new RegExp(
 const ANNOTATION =
   /^(\$.*|x-.*|id|title|description|default|examples?|deprecated|nullable|(read|write)Only|definitions|content[A-Z].*)$/;
 
-/** Rust reads no deeper, and writing a much deeper one would overflow the stack. */
+/** Rust's nesting limit. Serialising a much deeper schema would also overflow the stack. */
 const MAX_DEPTH = 512;
 
-/** Each schema as it was when it was last checked. */
+/** Caches each schema's text, with snapshots that show whether the schema has changed since. */
 const checked = new WeakMap<object, { text: string; parts: Snapshot[] }>();
 
-/** A schema can be changed between calls, but finding that it has not is quicker than printing it. */
+/** Returns a JSON Schema as text. The caller may edit a schema, but checking for that is quicker than serialising. */
 export function jsonSchemaText(schema: unknown, option: Option): string {
   if (typeof schema !== "object" || schema === null) return checkedText(schema, option, []);
   const known = checked.get(schema);
@@ -37,8 +37,8 @@ export function jsonSchemaText(schema: unknown, option: Option): string {
 }
 
 /**
- * `JSON.stringify` for a JSON Schema. It writes TypeBox's bigints digit for digit, and refuses what is no JSON
- * Schema, since a validator ignores unknown keywords and would accept every value. It adds each object and list to `parts`.
+ * Serialises a JSON Schema, with TypeBox's bigints written exactly. It throws on anything that is not a JSON Schema,
+ * since unknown keywords are ignored and every value would pass. It adds a snapshot of each object and list to `parts`.
  */
 function checkedText(schema: unknown, option: Option, parts: Snapshot[]): string {
   const path: (string | number)[] = [];
@@ -96,7 +96,7 @@ function checkedText(schema: unknown, option: Option, parts: Snapshot[]): string
   ancestors.add(schema);
   const text = writeObject(schema);
 
-  // { name: "string" }, or a whole tool definition in place of its parameters
+  // Catch mistakes such as `{ name: "string" }`, or a whole tool definition passed instead of its parameters.
   const keys = Object.keys(schema);
   const stranger = keys.some((key) => ASSERTION.test(key)) ? undefined : keys.find((key) => !ANNOTATION.test(key));
   if (stranger !== undefined) refuse(`constrains nothing, and ${JSON.stringify(stranger)} is no JSON Schema keyword`);

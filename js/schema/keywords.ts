@@ -1,13 +1,13 @@
 import { formatNamed, type TimeOptions } from "./formats.js";
 import type { Guide, Keywords } from "./guide-builder.js";
 
-/** Marks an object or a tuple whose validator drops what it has no place for, so that repair can report that. */
+/** Marks an object or a tuple whose validator drops undeclared members, so that repair can report the loss. */
 export const STRIP = "x-llmend-strip";
 
 /** Marks a date whose validator takes any text, and would read most of it as local time. */
 export const COERCE = "x-llmend-coerce";
 
-/** Holds the schema behind a preprocess step. It guides no repair, and only shows which keys have a place there. */
+/** Holds the schema that follows a preprocess step. It is not used for repair, only to tell which keys it declares. */
 export const BEHIND = "x-llmend-behind";
 
 /** Holds keywords that the validator checks in its own way. They guide no repair, and only go into messages. */
@@ -46,7 +46,7 @@ export type Check =
   | { kind: "pattern"; regex: unknown }
   | { kind: "format"; name: string }
   | { kind: "integer" }
-  /** Changes the value, so the checks after it say nothing about the input. Trimming or a new case `keepsFormat`. */
+  /** Changes the value, so later checks say nothing about the input. `keepsFormat` is for trimming and case changes. */
   | { kind: "transform"; keepsFormat?: boolean };
 
 export function stringOf(checks: (Check | undefined)[]): Keywords {
@@ -87,7 +87,7 @@ export function numberOf(checks: (Check | undefined)[]): Keywords {
     maximum: tightest(applied, Math.min, "maximum"),
     exclusiveMinimum: tightest(applied, Math.max, "exclusiveMinimum"),
     exclusiveMaximum: tightest(applied, Math.min, "exclusiveMaximum"),
-    // One divisor of several may be the one that the value meets.
+    // Name a divisor only if there is just one. With several, a message might name one that the value satisfies.
     ...unchecked({ multipleOf: divisors.length === 1 ? tightest(divisors, Math.max, "multipleOf") : undefined }),
   };
 }

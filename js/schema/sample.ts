@@ -1,23 +1,23 @@
-// A few items from all over the long lists of a large value, to learn cheaply where its faults begin.
+// Samples a few items from across the long lists of a large value, to learn cheaply where its errors begin.
 import { isPlainObject } from "../arguments.js";
 import { expand, type Guide, type GuideNode, guideUnder, isNode } from "./derived.js";
 import { BEHIND } from "./keywords.js";
 
-/** About how many values a sample has, and how many of them each item that is taken may use. */
+/** Roughly how many values a sample holds in all, and how many of those each sampled item may use. */
 const [BUDGET, ITEM_BUDGET] = [2048, 8];
 
-/** A list or an object that reaches one known schema as it is, whatever stands round it. */
+/** A list or an object that is certain to be checked, unchanged, by one known schema. */
 export interface Part {
   value: Record<string | number, unknown>;
   guide: GuideNode;
-  /** An object's. */
+  /** The keys, if the value is an object. */
   keys?: string[];
   length: number;
-  /** It is a list or a record, so one schema checks each item in turn, and the item alone. */
+  /** Whether it is a list or a record, whose items are each checked separately by the same schema. */
   isList: boolean;
-  /** The sample has one item in so many. */
+  /** The sample takes one item in every `stride`. */
   stride: number;
-  /** By the step that leads to each item in the sample: its place in `value`, and the part that it is. */
+  /** The sampled items, by their key or index in the sample. Each has its position in `value`, and its own part. */
   sampled: Map<string, { place: number; part?: Part }>;
 }
 
@@ -52,7 +52,7 @@ function soleGuide(root: GuideNode, guide: Guide, value: unknown): GuideNode | u
   return tagged.length === 1 && !all.some(isOpen) ? tagged[0] : undefined;
 }
 
-/** An optional tag may have a fallback, so it rules nothing out. */
+/** Whether the object has the guide's required tags. An optional tag may have a fallback, so it is not compared. */
 function hasTagsOf({ required = [], properties = {} }: GuideNode, object: Part["value"]): boolean {
   return required.every((key) => {
     const tag = properties[key];

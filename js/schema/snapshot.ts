@@ -1,7 +1,7 @@
-/** What one object or list held, leaving aside what those members held. */
+/** A shallow copy of one object or list, for detecting later changes to it. */
 export interface Snapshot {
   holder: object;
-  /** A list has none. */
+  /** The object's keys, or `undefined` for a list. */
   keys: string[] | undefined;
   values: unknown[];
 }
@@ -11,7 +11,7 @@ export function snapshotOf(holder: object): Snapshot {
   return { holder, keys: Object.keys(holder), values: Object.values(holder) };
 }
 
-/** It runs on every call, so it makes no list of its own. */
+/** Compares an object with its snapshot. This runs on every call, so it avoids allocating. */
 export function isUnchanged({ holder, keys, values }: Snapshot): boolean {
   let count = 0;
   if (!keys) {

@@ -37,7 +37,7 @@ function toVerdict({ value, issues }: Outcome): Verdict {
   return issues ? { objections: objectionsOf(issues) } : { value };
 }
 
-/** The guide for a library that has no walker here. */
+/** Derives the guide for a library with no adapter here, using the library's own JSON Schema converter. */
 export function standardGuide(schema: StandardSchema): string {
   try {
     return jsonSchemaText(schema["~standard"].jsonSchema?.input({ target: "draft-2020-12" }) ?? true, "schema");

@@ -1,4 +1,4 @@
-// Finding the keys and items that stand behind a preprocess step, and that the schema there has no place for.
+// Finds "surplus": keys and items that go into a preprocess step, and that the schema after the step does not declare.
 import { isPlainObject } from "../arguments.js";
 import { expand, type Guide, type GuideNode, guideUnder, isNode } from "./derived.js";
 import { BEHIND } from "./keywords.js";
@@ -6,13 +6,13 @@ import type { Path } from "./verdict.js";
 
 export type Member = [key: string | number, value: unknown];
 
-/** An object or a list with such members. Its members are copied, because a step may change its input in place. */
+/** An object or a list that has surplus members. They are copied, because a step may modify its input. */
 export interface Surplus extends Trail {
   members: object;
   choice: Choice;
 }
 
-/** Where a value stands. The items of a long list share the way to that list, which a path for each would repeat. */
+/** A value's location, as a linked list, so that the items of a long list share the path to that list. */
 interface Trail {
   parent?: Trail;
   key: string | number;
@@ -30,7 +30,7 @@ export function membersOf(value: unknown): Member[] {
   return isPlainObject(value) ? Object.entries(value) : [];
 }
 
-/** The guide, if an object or a list can stand behind one of its steps. Most steps make a scalar, and need no search. */
+/** Parses the guide if some preprocess step leads to an object or a list. Most lead to a scalar, and need no search. */
 export function guideWithHiddenContainers(text: string): GuideNode | undefined {
   if (!text.includes(BEHIND)) return undefined;
   const hidden: Guide[] = [];
@@ -67,7 +67,7 @@ export function findSurplus(root: GuideNode, input: unknown): Surplus[] {
   return found;
 }
 
-/** What the guides say of one place. It is worked out once, however many values stand there. */
+/** What the guides say about one location. It is computed once, however many values are there. */
 interface Place {
   isDeclared: boolean;
   array: Choice;
@@ -77,14 +77,14 @@ interface Place {
 /** The guides of a place that take one type of container. */
 interface Choice {
   isEmpty: boolean;
-  /** One of them is behind a step. */
+  /** Whether one of the guides comes after a preprocess step. */
   isHidden: boolean;
   /** The keys that all of them require. */
   required: string[];
   under(key: string | number): Place;
 }
 
-/** `before` are the guides that apply outside every step, and `behind` those behind one. */
+/** `before` are the guides that apply outside any preprocess step, and `behind` are those that follow one. */
 function placeOf(root: GuideNode, before: Guide[], behind: Guide[]): Place {
   const outer = expand(root, before, { entersSteps: false }).filter(isNode);
   const steps = outer.flatMap((guide) => guide[BEHIND] ?? []);

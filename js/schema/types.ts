@@ -12,7 +12,7 @@ interface ZodSchema {
   safeParse(value: unknown): unknown;
 }
 
-/** Zod 3.23+ or 4, any Standard Schema, or a JSON Schema. */
+/** A schema from Zod 3.23+ or 4, any Standard Schema, or a plain JSON Schema. */
 export type Schema = StandardSchema | ZodSchema | JsonSchema;
 
 /** The type of the data that a schema yields, or `unknown` where the schema does not say. */

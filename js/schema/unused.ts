@@ -1,14 +1,14 @@
-// Telling what a preprocess step has used from what was dropped behind it.
+// Tells the input keys that a preprocess step used from those that the schema after it dropped.
 //
-// The step has to get the value as the model wrote it, so Rust cannot remove an undeclared key first: the step may
-// rename it, or compute from it. So the validator runs once, untouched, and its output is compared with its input.
+// The step must get the value as the model wrote it, so Rust cannot remove an undeclared key first: the step may rename
+// the key, or compute from it. So the validator runs once on that value, and its output is compared with its input.
 import { member } from "../member.js";
 import { findSurplus, guideWithHiddenContainers, membersOf, pathOf, type Surplus } from "./surplus.js";
 import type { Path, Validator, Verdict } from "./verdict.js";
 
 const BATCH = 1024;
 
-/** A validator whose verdicts list what was dropped. Where no step can drop anything, it is `validator` itself. */
+/** Wraps a validator so that its verdicts list what was dropped. If no step can drop anything, it is not wrapped. */
 export function reportingUnused(validator: Validator, guideText: string): Validator {
   const guide = guideWithHiddenContainers(guideText);
   if (!guide) return validator;
@@ -36,7 +36,9 @@ function withUnused(surpluses: Surplus[], verdict: Verdict): Verdict {
   return unused ? { ...verdict, unused: unused.trimEnd() } : verdict;
 }
 
-/** An undeclared member was used if its name, or any word of its value, turns up in what is new in the output. */
+/**
+ * Lists the dropped keys. A member counts as used if its name, or a word of its value, is in the output's new parts.
+ */
 function unusedIn({ members, choice: { required, under } }: Surplus, output: unknown): Path[number][] {
   const declared = membersOf(members).filter(([key]) => under(key).isDeclared);
   const undeclared = membersOf(members).filter(([key]) => !under(key).isDeclared);
@@ -65,7 +67,9 @@ const WORD = /[\p{L}\p{N}]+/gu;
 const isScalar = (value: unknown) => typeof value !== "object" || value === null;
 const normalName = (key: string | number) => String(key).toLowerCase().match(WORD)?.join("");
 
-/** The words of every scalar in `value`. A scalar that has none is its own word, and all empty containers share one. */
+/**
+ * Collects the words of every scalar in `value`. A scalar without words counts whole, and an empty container as `[]`.
+ */
 function wordsIn(value: unknown): Set<string> {
   const words = new Set<string>();
   // A set, because a transform may return a value that holds itself.

@@ -34,7 +34,7 @@ export function isValibot(schema: unknown): schema is Node {
 
 /** The members in which a schema or an action keeps a function of the caller's. */
 const CALLBACKS = ["check", "operation", "getter", "default", "fallback"];
-/** These keep theirs out of sight, or where the built-in actions keep their own. */
+/** Actions that run the user's function, but hide it or store it where built-in actions store their own. */
 const CALLING_ACTIONS = /check|^raw_|_item$|^guard$/;
 
 export function valibotTraits(schema: Node): Traits {
@@ -43,7 +43,7 @@ export function valibotTraits(schema: Node): Traits {
   for (const part of parts) {
     const isCalling = typeof member(part, "kind") === "string" && CALLING_ACTIONS.test(String(member(part, "type")));
     traits.runsCode ||= isCalling || CALLBACKS.some((key) => typeof member(part, key) === "function");
-    // What a lazy schema holds cannot be seen from here.
+    // A lazy schema's contents are not visible here, so assume that they have a fallback.
     traits.takesMisfits ||= isValibot(part) && ("fallback" in part || part.type === "lazy");
     for (const inner of Object.values(part)) if (typeof inner === "object" && inner) parts.add(inner);
   }
@@ -51,7 +51,7 @@ export function valibotTraits(schema: Node): Traits {
 }
 
 export function valibotForm(node: Node): Form<Node> {
-  // A tuple hands `undefined` to the schema of a missing item, so there more may be left out than in an object.
+  // A tuple passes `undefined` to a missing item's schema, so more can be left out of it than out of an object.
   return { ...formOf(node), absence: isOptional(node) || node.type === "undefinedable" || undefined };
 }
 

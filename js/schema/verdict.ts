@@ -5,9 +5,9 @@ export type Path = (string | number)[];
 export const MAX_FIELD_ERRORS = 1000;
 
 /**
- * `unused` has a line of JSON for the path of each part that the schema dropped behind a preprocess step, and `error` is
- * Zod's own. `untouched` is the value, if the schema has refused an excerpt in its place. The objections are then
- * complete only up to {@link MAX_FIELD_ERRORS}.
+ * A validator's answer. `unused` has one line of JSON for the path of each part that was dropped after a preprocess
+ * step. `error` is Zod's own error. `untouched` is the whole value, if only an excerpt of it was validated and refused.
+ * The objections are then complete only up to {@link MAX_FIELD_ERRORS}.
  */
 export type Verdict =
   { value: unknown; unused?: string } | { objections: Objection[]; error?: unknown; untouched?: unknown };
@@ -16,7 +16,7 @@ export type Verdict =
 export interface Validator {
   validate(value: unknown): Verdict;
   validateAsync(value: unknown): Promise<Verdict>;
-  /** One that may first run the schema on parts of a value, to refuse it with fewer issues. */
+  /** Returns a validator for large values, which may check excerpts first, to refuse a value with fewer issues. */
   forLarge?(isMisfit: boolean): Validator;
 }
 

@@ -1,5 +1,5 @@
-// When a refinement returns a promise during `safeParse`, Zod drops it. Should it reject, Node ends the process, and
-// the only place to get hold of it is between Zod and the refinement. So each is wrapped for the length of one parse.
+// When a refinement returns a promise during `safeParse`, Zod drops the promise. If it then rejects, Node ends the
+// process. So each refinement is wrapped during a parse, which is the only way to catch that promise.
 
 import { member } from "../member.js";
 import type { Traits } from "./early-refusal.js";
@@ -38,7 +38,7 @@ export function zodTraits(schema: unknown): Traits {
     definitions.some((it) => kind.test(String(member(it, "typeName") ?? member(it, "type"))));
   if (definitions.length >= MAX_NODES || has(/^(Zod)?catch$/i)) return { runsCode: true, takesMisfits: true };
   return {
-    // A default may be a function, which cannot be told without calling it.
+    // A default may be a function, and there is no way to tell without calling it.
     runsCode: has(/^(Zod)?(default|prefault)$/i) || findCallbacks(schema).length > 0,
     takesMisfits: definitions.some((it) => member(it, "coerce") === true),
   };
@@ -54,7 +54,7 @@ function definitionOf(node: unknown): unknown {
   return member(node, "_zod", "def") ?? member(node, "_def");
 }
 
-// Named one by one, because reading every member would run the getter behind a default.
+// The properties that hold child nodes. They are listed, because reading every property would run a default's getter.
 const CHILDREN =
   "checks innerType schema type element items rest catchall keyType valueType options left right in out".split(" ");
 

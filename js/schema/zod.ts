@@ -18,7 +18,7 @@ export function isZodSchema(schema: unknown): schema is ZodSchema {
   );
 }
 
-/** Zod 3 has no error class for this, so only the wording identifies it. */
+/** Matches Zod's error for a promise in a sync parse. Zod 3 has no class for it, so only the wording identifies it. */
 const MET_A_PROMISE = /^(Async refinement|Asynchronous transform|Encountered Promise) .*during synchronous parse/;
 
 /** Zod's `~standard.validate` is avoided: it tries a sync parse first, and so runs an async refinement twice. */

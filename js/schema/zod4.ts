@@ -98,14 +98,14 @@ export function zod4Form({ _zod }: Node): Form<Node> {
       return { kind: "intersection", options: [def.left, def.right], formOfInner: formInIntersection };
     case "nullable":
       return { kind: "nullable", inner: def.innerType };
-    // Zod's own `optin` will not do: early releases leave it unset on schemas that do accept a missing key.
+    // Zod's own `optin` flag is not reliable: early releases leave it unset on schemas that accept a missing key.
     case "optional":
     case "default":
     case "prefault":
     case "catch":
       return { kind: "wrapper", inner: def.innerType, absence: true };
     case "nonoptional": {
-      // It cancels an `optional`, but a default beneath may still supply the value.
+      // `nonoptional` cancels an `optional`, but a default inside that may still supply the value.
       const [inner, beneath] = [def.innerType, def.innerType._zod.def];
       return { kind: "wrapper", inner, absence: [beneath.type === "optional" ? beneath.innerType : inner] };
     }
@@ -118,7 +118,7 @@ export function zod4Form({ _zod }: Node): Form<Node> {
   }
 }
 
-/** Its first step takes any value, and it ends in a schema. A transform at the end only follows what is before it. */
+/** Whether a pipe starts with a step that takes any value, and ends in a schema rather than a transform. */
 function isPreprocess(pipe: { in: Node; out: Node }): boolean {
   let first = pipe.in._zod.def;
   while (first.type === "pipe") first = first.in._zod.def;
@@ -134,17 +134,17 @@ function formInIntersection(node: Node): Form<Node> {
   return form.kind === "union" || "inner" in form ? { ...form, formOfInner: formInIntersection } : form;
 }
 
-/** A union takes the first option that passes, and strips the keys of the others. Under `xor`, that would be a pick. */
+/** In an `xor`, options must not strip unknown keys, or repair would pick one option by dropping the other's keys. */
 function formInXor(node: Node): Form<Node> {
   const form = zod4Form(node);
   if (form.kind === "object" && form.rest === "strip") return { ...form, rest: false };
   return "inner" in form ? { ...form, formOfInner: formInXor } : form;
 }
 
-/** The checks of a string that pass all that their pattern matches. */
+/** The string formats that accept everything that their pattern matches. */
 const PATTERN_FORMATS = /^(regex|starts_with|ends_with|includes|lowercase|uppercase|uuid|guid|email|date)$/;
 
-/** `undefined` if `key` takes every string, so that there are no other keys. */
+/** Describes the keys that fail the key schema. Returns `undefined` if it accepts every string. */
 function otherKeysOf({ _zod }: Node): OtherKeys | undefined {
   const { def } = _zod;
   if (def.type === "template_literal") return { own: _zod.pattern };
