@@ -1,4 +1,4 @@
-// Who may use a proxy that has a port: where its keys come from, and which host names it answers to.
+// Access control for a proxy that listens on a port: where its keys come from, and which host names it accepts.
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { BlockList, isIPv6 } from "node:net";
@@ -29,7 +29,7 @@ function isHost(value: unknown): boolean {
   return typeof value === "string" && /^(\*|[^\s/?#@*,]+)$/.test(value) && URL.canParse(`http://${value}`);
 }
 
-/** The names that a request's `Host` may have, given the address that the proxy is bound to. Nothing, if any will do. */
+/** The names allowed in a request's `Host`, given the address that the proxy is bound to. `undefined` allows any. */
 export function allowedHosts({ allowHost, host }: ProxyServerOptions, address: string): string[] | undefined {
   const listed = [allowHost ?? []].flat();
   if (listed.includes("*") || (listed.length === 0 && !isLoopback(address))) return undefined;
@@ -65,7 +65,7 @@ function callerKeysIn({ apiKey, apiKeyFile }: ProxyServerOptions): CallerKey[] |
   );
 }
 
-/** An error does not show the path, which may be a key that was given to the wrong option. */
+/** Errors leave out the path, because it may be a key that was passed to the wrong option. */
 function readKeyFile(path: string): string {
   let bytes: Buffer;
   try {
@@ -80,7 +80,7 @@ function readKeyFile(path: string): string {
   return bytes.toString();
 }
 
-/** One key a line. A comment runs from a `#` at the start of a line or after a blank. */
+/** Parses one key per line. A `#` at the start of a line, or after a space, starts a comment. */
 function keysInLines(text: string, source: string): CallerKey[] {
   const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/(^|\s)#.*/s, "").trim());
   const keys = lines.flatMap((line, index) => (line ? callerKeyOf(line, `Line ${index + 1} of ${source}`) : []));

@@ -1,10 +1,10 @@
-// Requests to the backend by `node:http`. Node's `fetch` gives up after 300 seconds of silence whatever it is told, which
-// a large prompt on a CPU can pass, and it takes twice as long for each request.
+// Sends requests to the backend with `node:http`. Node's `fetch` always gives up after 300 seconds of silence, which a
+// large prompt on a CPU can exceed. It also takes twice as long for each request.
 import http from "node:http";
 import https from "node:https";
 import type { BackendResponse } from "../client/round-trip.js";
 
-/** An idle connection is let go before the server closes it: llama-server and vLLM wait five seconds. */
+/** Idle connections are closed after two seconds, before the server does it: llama-server and vLLM wait five. */
 const POOL = { keepAlive: true, timeout: 2000 };
 
 export class BackendAgent {
@@ -22,7 +22,7 @@ export class BackendAgent {
         resolve(responseOf(incoming));
       });
       outgoing.on("error", (error: NodeJS.ErrnoException) => {
-        // The server closed a kept connection just as it was used again.
+        // Retry if the server closed a pooled connection just as it was being reused.
         if (!isAnswered && outgoing.reusedSocket && error.code === "ECONNRESET") resolve(this.fetch(url, init));
         else reject(error);
       });

@@ -4,7 +4,7 @@ import { once } from "node:events";
 
 const KILL_AFTER_SECONDS = 10;
 const KEPT_OUTPUT = 4000;
-/** Windows has no process groups, and ends a child with its parent by itself. */
+/** Windows has no process groups, but it ends a child process when its parent ends. */
 const HAS_GROUPS = process.platform !== "win32";
 
 /**
@@ -18,11 +18,11 @@ export class Child {
   readonly #process: ChildProcess;
   readonly ended: Promise<void>;
   #output = "";
-  /** How it ended, once it has. */
+  /** How the process ended, such as "exited with status 1". It is `undefined` while the process runs. */
   ending?: string;
 
   constructor([program, ...args]: [string, ...string[]]) {
-    // A group of its own, since vLLM starts workers, and a terminal's Ctrl-C should reach the proxy first.
+    // Give it its own process group, since vLLM starts workers, and a terminal's Ctrl-C should reach the proxy first.
     const child = spawn(program, args, { detached: HAS_GROUPS, stdio: ["ignore", "pipe", "pipe"] });
     const watchdog =
       HAS_GROUPS && child.pid
@@ -36,7 +36,7 @@ export class Child {
         this.#output = (this.#output + text).slice(-KEPT_OUTPUT);
       });
     }
-    // Workers that are left would keep the pipes open and hold the GPU's memory.
+    // Kill any workers that are left, as they would keep the pipes open and hold the GPU's memory.
     child.once("exit", () => this.#signal("SIGKILL"));
     this.#process = child;
     this.ended = once(child, "close")
@@ -50,7 +50,7 @@ export class Child {
       });
   }
 
-  /** The end of what it has written. */
+  /** The last part of what the process wrote to standard output and standard error. */
   get output(): string {
     return this.#output.trim();
   }

@@ -12,11 +12,11 @@ const TIMED_OUT = 504;
 
 interface Answer {
   status: number;
-  /** The JSON of a 200. */
+  /** The parsed body, if the status was 200. */
   body?: unknown;
 }
 
-/** The server, or a gateway in front of it, is down, loading or busy. It may say something else later. */
+/** Whether the server, or a gateway in front of it, is down, loading or busy, and so may answer differently later. */
 const isTransient = ({ status }: Answer) => status === 408 || status === 429 || status >= 500;
 
 interface Evidence {
@@ -26,19 +26,19 @@ interface Evidence {
   version: Answer;
 }
 
-/** The first that holds wins. Each asks for a shape, since some servers answer 200 on any route. */
+/** How to recognise each server. The first match wins. Bodies are checked, as some servers answer 200 on any route. */
 const SIGNS: [BackendName, (evidence: Evidence) => boolean][] = [
   // KoboldCpp imitates both `/props` and `/api/version`.
   ["openai", ({ owners }) => owners.includes("koboldcpp")],
   ["llamaserver", ({ props }) => isObject(member(props.body, "default_generation_settings"))],
   // llama-server may list its models while it is loading, or to a caller without its key.
   ["llamaserver", ({ owners, props }) => owners.includes("llamacpp") && (props.status === 401 || isTransient(props))],
-  // As "vllm", every request goes to one model, which would be wrong for a server that has adapters too.
+  // The "vllm" backend sends every request to one model, which would be wrong for a server that has adapters too.
   ["vllm", ({ owners }) => owners.length === 1 && owners[0] === "vllm"],
   ["ollama", ({ version }) => /^\d+\.\d+\.\d+/.test(String(member(version.body, "version")))],
 ];
 
-/** Asks until the server has given a definite answer, so that it may come up after the proxy. */
+/** Detects the backend, and keeps trying until it gets a definite answer, so the server may start after the proxy. */
 export class BackendDetector implements Detector {
   readonly #setup: Setup;
   readonly #onDetect?: (backend: BackendName) => void;
@@ -57,7 +57,7 @@ export class BackendDetector implements Detector {
   }
 
   async detect(headers: Setup["config"]["headers"]): Promise<BackendName | undefined> {
-    // A server may serve requests and never say what it is. So once it replies, it is asked after 1, 2, 4, 8… replies.
+    // A working server may never identify itself, so back off: ask again only after 1, 2, 4, 8… replies.
     if (this.#found || this.#replies < 2 * this.#repliesAtLastTry) return this.#asking ?? this.#found;
     this.#asking ??= this.#ask({ ...this.#setup.config, headers }).finally(() => {
       this.#asking = undefined;
@@ -69,7 +69,7 @@ export class BackendDetector implements Detector {
     this.#repliesAtLastTry = this.#replies;
     const backend = await identify({ ...this.#setup, config });
     if (!backend) return undefined;
-    // The options were accepted for "openai", and have to stay valid.
+    // Prompt mode was accepted for "openai", so keep that name if the detected backend would forbid it.
     this.#found = BACKENDS[backend].isNativeOnly && config.isPromptMode ? "openai" : backend;
     this.#onDetect?.(this.#found);
     return this.#found;
@@ -78,7 +78,7 @@ export class BackendDetector implements Detector {
 
 async function identify(setup: Setup): Promise<BackendName | undefined> {
   if (setup.config.origin === BACKENDS.anthropic.baseUrl) return "anthropic";
-  // This goes first, so that a server which comes up meanwhile is not judged by half of its answers.
+  // Wait for this probe before the others, or a server that starts meanwhile would be judged on half its answers.
   const models = await probe(setup, "/v1/models");
   if (isTransient(models)) return undefined;
   const [props, version] = await Promise.all([probe(setup, "/props"), probe(setup, "/api/version")]);

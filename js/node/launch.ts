@@ -1,4 +1,4 @@
-// The options of a server that llmend starts, and the command that they come to.
+// Checks the options of a server that llmend starts, and builds its command line.
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { checkIsObject, checkOptions, ofType, oneOf, type Rule, rules, wholeNumber } from "../arguments.js";
@@ -47,7 +47,7 @@ const TAKEN_BY: Record<keyof LaunchOptions, ManagedBackend[]> = {
 };
 const NEEDS = { llamaserver: "gguf", llamafile: "gguf", vllm: "modelPath", ollama: "model" } as const;
 
-/** The flags that llmend sets itself, under the advice that the error gives for them. */
+/** The flags that llmend sets itself and refuses in `extraFlags`, keyed by the advice that the error gives. */
 const RESERVED: Record<string, string[]> = {
   "the server stays on 127.0.0.1": ["--host"],
   "use `backendPort`": ["--port"],
@@ -55,7 +55,7 @@ const RESERVED: Record<string, string[]> = {
   'use `budgetMode` "manual" and `budgetTokens`': ["-c", "--ctx-size", "--max-model-len"],
 };
 
-/** Both servers also take `_` for `-`, and `=` before a value. */
+/** Normalises a flag. llama-server and vLLM both accept `_` for `-`, and `=` before a value. */
 const flagName = (argument: string) => argument.split("=")[0]?.replaceAll("_", "-") ?? "";
 
 export function checkServerOptions(options: ServerOptions): void {
@@ -96,7 +96,7 @@ export function modelOf({ model, gguf }: ServerOptions): string | undefined {
   return model || (gguf && basename(gguf));
 }
 
-/** How many slots the window is divided among. Left to itself, llama-server lets them all share it. */
+/** How many slots the context window is divided among. By default, llama-server's slots share one window. */
 export function separateSlots({ nSlots, kvUnified, extraFlags = [] }: ServerOptions): number {
   const words = extraFlags.flatMap((flag) =>
     flag.includes("=") ? [flagName(flag), flag.split("=")[1]] : flagName(flag),
@@ -138,10 +138,10 @@ export function commandOf(options: ServerOptions, contextSize: number | undefine
 function llamafileBeside(gguf: string): [string, ...string[]] {
   const folder = resolve(dirname(gguf));
   const names = readdirSync(folder).filter((name) => name.startsWith("llamafile-"));
-  // 0.10 comes after 0.9.
+  // Sort numerically, so that version 0.10 comes after 0.9.
   const last = names.sort(new Intl.Collator("en", { numeric: true }).compare).at(-1);
   if (!last) throw new TypeError(`\`gguf\` needs a program named llamafile-* beside it, and ${folder} has none`);
-  // Up to 0.9 it opens a browser unless it is told not to. From 0.10 it opens none, and quits if it is given the flag.
+  // Up to 0.9, llamafile opens a browser without `--nobrowser`. From 0.10 it opens none, and quits if given the flag.
   const opensBrowser = /^llamafile-v?0\.\d(?!\d)/.test(last);
   return [resolve(folder, last), "--server", ...(opensBrowser ? ["--nobrowser"] : [])];
 }

@@ -1,5 +1,5 @@
-// Puts a gateway on a `node:http` server. Bodies go straight from and to the socket: a `Request` and a `Response` would
-// copy them and wrap them in more streams, which costs about a seventh of a request's time.
+// Serves a gateway on a `node:http` server. Bodies go directly to and from the socket. A `Request` and a `Response`
+// would copy them and wrap them in more streams, which costs about a seventh of a request's time.
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { getRequestListener } from "@hono/node-server";
@@ -24,7 +24,7 @@ export function serve(gateway: Gateway, server: Server): void {
 }
 
 async function* bodyOf(incoming: IncomingMessage, outgoing: ServerResponse): AsyncGenerator<Uint8Array, undefined> {
-  // A client that sends `Expect: 100-continue` is asked for its body only now, so not before a 401.
+  // Answer `Expect: 100-continue` only when the body is needed, so that a client that gets a 401 never sends it.
   if (incoming.headers.expect && incoming.httpVersion === "1.1") outgoing.writeContinue();
   yield* incoming.iterator({ destroyOnReturn: false });
 }
@@ -32,7 +32,7 @@ async function* bodyOf(incoming: IncomingMessage, outgoing: ServerResponse): Asy
 async function send({ status, headers, body }: HttpResponse, outgoing: ServerResponse): Promise<void> {
   outgoing.statusCode = status;
   outgoing.setHeaders(new Map(Object.entries(headers)));
-  // It rejects when the client leaves, which the request's signal has already told the gateway.
+  // The pipeline rejects when the client leaves. The gateway already knows that from the request's signal.
   if (body instanceof ReadableStream) await pipeline(body, outgoing).catch(() => {});
   else outgoing.end(body ?? undefined);
 }

@@ -29,7 +29,7 @@ const RULES = new Map<string, Rule>([
 ]);
 /** How long requests have to finish after `stop`. Docker kills a container after ten seconds. */
 const DRAIN_MS = 5000;
-/** Longer than a reverse proxy keeps an idle connection, so that it never reuses one that we have closed. */
+/** Longer than a reverse proxy keeps an idle connection, so that it never reuses one that this server has closed. */
 const KEEP_ALIVE_MS = 75_000;
 
 /**
@@ -72,13 +72,13 @@ export class ProxyServer {
     this.#setup();
   }
 
-  /** Without `/v1`. If `port` is 0, it is known once the server has started. */
+  /** The proxy's URL, without `/v1`. If `port` is 0, the real port is known only after `start`. */
   get url(): string {
     const host = this.#options.host || DEFAULT_HOST;
     return `http://${host.includes(":") ? `[${host}]` : host}:${this.#port}`;
   }
 
-  /** Resolves when requests can be answered. After a failure, nothing is left running. */
+  /** Starts the proxy, and resolves when it can answer requests. After a failure, nothing is left running. */
   start(): Promise<void> {
     this.#starting ??= this.#start().catch(async (error) => {
       await this.#shutDown();
@@ -88,7 +88,7 @@ export class ProxyServer {
     return this.#starting;
   }
 
-  /** Requests that are under way get five seconds. */
+  /** Stops the proxy, and the model server if it started one. Requests in progress get five seconds to finish. */
   stop(): Promise<void> {
     this.#stopping ??= this.#stop().finally(() => {
       this.#stopping = this.#starting = undefined;
@@ -126,7 +126,7 @@ export class ProxyServer {
   }
 
   async #start(): Promise<void> {
-    // Try the record and the port first, since loading a model is slow.
+    // Check the record file and the port first, since loading a model is slow.
     if (this.#options.record) this.#recordFile = await RecordFile.open(this.#options.record);
     if (this.#manager) await once((await this.#listen(createServer())).close(), "close");
     const { backend, onDetect } = this.#options;
@@ -174,7 +174,7 @@ export class ProxyServer {
       clearInterval(sweeper);
       timers.forEach(clearTimeout);
     }
-    // A request whose client has just left is still ending, and should not blame the backend.
+    // Interrupt requests whose clients have just left, or they would report the closing connections as backend errors.
     this.#gateway?.interrupt();
     this.#agent.close();
     await Promise.all([this.#manager?.stop(), this.#closeRecord()]);
@@ -189,7 +189,7 @@ export class ProxyServer {
 const NO_BACKEND =
   "There is no backend. Pass `backendUrl` for a server that is running, or `backend` and a model to have one started";
 
-/** The options that are given, of those that have a rule. */
+/** Returns the options that are set and are listed in `known`. */
 function pick(options: object, known: Map<string, unknown>): object {
   return Object.fromEntries(Object.entries(options).filter(([name, value]) => known.has(name) && value !== undefined));
 }

@@ -13,7 +13,7 @@ const FLAGS = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | cons
 const OWNER_ONLY = 0o600;
 const MAX_WAITING_BYTES = 64 * 1024 * 1024;
 const FULL_PIPE_WAIT_MS = 5;
-/** With the five seconds that requests get, this stays within the ten that Docker allows. */
+/** How long `close` waits for a full pipe. With the five seconds for requests, this is within Docker's ten. */
 const FLUSH_MS = 3000;
 const LINE_FEED = 0x0a;
 const HEAD_BYTES = 4096;
@@ -21,7 +21,7 @@ const HEAD_BYTES = 4096;
 interface Opened {
   handle: FileHandle;
   stats: BigIntStats;
-  /** The last line has no end, after a crash or a full disk. */
+  /** Whether the last line has no line break, after a crash or a full disk. */
   isTorn: boolean;
 }
 
@@ -45,7 +45,7 @@ export class RecordFile {
     }
   }
 
-  /** Rejects if the record is lost. A later one may still be written. */
+  /** Appends a record. Rejects if it could not be written, though later records may still succeed. */
   async add(record: ProxyRecord): Promise<void> {
     if (this.#waitingBytes > MAX_WAITING_BYTES) {
       throw new Error(`${this.#path} is too slow: 64 MiB are waiting to be written to it.`);
@@ -65,14 +65,14 @@ export class RecordFile {
     }
   }
 
-  /** Waits for what has been added, though not for long for a pipe that is full. */
+  /** Waits for pending records and closes the file. It gives up on a full pipe after `FLUSH_MS`. */
   async close(): Promise<void> {
     this.#deadline = Date.now() + FLUSH_MS;
     await this.#lastWrite;
     await this.#file.handle.close();
   }
 
-  /** After the file has been deleted or renamed, records go to the path again. */
+  /** Reopens the path if the file has been deleted or renamed, as log rotation does. */
   async #followPath(): Promise<void> {
     const { handle, stats } = this.#file;
     if (!stats.isFile()) return;
@@ -99,7 +99,7 @@ async function openToAppend(path: string): Promise<Opened> {
   const handle = await open(path, FLAGS, OWNER_ONLY);
   try {
     const stats = await handle.stat({ bigint: true });
-    // A terminal or /dev/null is shared with other programs, and keeps nothing.
+    // Leave a terminal, a pipe or /dev/null as it is: other programs share it, and it stores nothing.
     if (!stats.isFile()) return { handle, stats, isTorn: false };
     const size = Number(stats.size);
     if (size > 0 && !startsAsRecord(await bytesAt(path, 0, HEAD_BYTES))) {
@@ -113,7 +113,7 @@ async function openToAppend(path: string): Promise<Opened> {
   }
 }
 
-/** The first line may be torn, or be the NUL bytes that a power loss leaves. */
+/** Whether a file looks like a record file. Its first line may be cut short, or be NUL bytes from a power loss. */
 function startsAsRecord(head: Buffer): boolean {
   const text = head.toString().replaceAll("\0", "").trim();
   return text.includes(OPENING) || OPENING.startsWith(text);

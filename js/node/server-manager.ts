@@ -47,7 +47,7 @@ export class ServerManager {
     return `http://127.0.0.1:${portOf(this.#options)}`;
   }
 
-  /** The window of one request, once it has started. `null` if the server does not say. */
+  /** The context window of one request, in tokens. It is `null` before `start`, or if the server does not report it. */
   get contextLength(): number | null {
     return this.#contextLength;
   }
@@ -56,7 +56,7 @@ export class ServerManager {
     return this.#isAttached && !this.#child?.ending;
   }
 
-  /** Resolves when the model is loaded. A server that this manager has running, and that is healthy, is kept. */
+  /** Starts the server, and resolves when the model is loaded. A healthy server that it already started is kept. */
   start(): Promise<void> {
     this.#starting ??= this.#start(this.#cancel.signal).finally(() => {
       this.#starting = undefined;
@@ -64,7 +64,7 @@ export class ServerManager {
     return this.#starting;
   }
 
-  /** It also ends a start that is under way. */
+  /** Stops the server, or cancels a start that is in progress. */
   async stop(): Promise<void> {
     this.#cancel.abort(new RunnerError("The server was stopped while it was starting.", "CLOSED"));
     this.#cancel = new AbortController();
@@ -73,7 +73,7 @@ export class ServerManager {
     await this.#stopChild();
     if (!isLoaded) return;
     const options = { env: { ...process.env, OLLAMA_HOST: this.url }, timeout: 10_000 };
-    // Without the command, the daemon unloads the model once it has been idle.
+    // A failure is ignored: without the `ollama` command, the daemon still unloads the model once it is idle.
     await promisify(execFile)("ollama", ["stop", String(this.#options.model)], options).catch(() => {});
   }
 
@@ -104,7 +104,7 @@ export class ServerManager {
     }
   }
 
-  /** Resolves to why the model could not be loaded, if it could not. */
+  /** Attaches to a running Ollama. Resolves to an error message if the model could not be loaded. */
   async #attach(signal: AbortSignal): Promise<string | undefined> {
     const { budgetMode, budgetTokens } = this.#options;
     this.#contextLength = budgetTokens ?? null;
@@ -115,7 +115,7 @@ export class ServerManager {
     return problem;
   }
 
-  /** Ollama reports the window that a model is loaded with, which until now may be another client's choice. */
+  /** Loads the model with its default window. Otherwise Ollama may report a window that another client chose. */
   async #loadWithOwnWindow(cancel: AbortSignal): Promise<string | undefined> {
     const signal = AbortSignal.any([cancel, AbortSignal.timeout(LOAD_SECONDS * 1000)]);
     const body = JSON.stringify({ model: this.#options.model });
@@ -155,7 +155,7 @@ export class ServerManager {
     this.#contextLength = await this.#readWindow(signal);
   }
 
-  /** vLLM prints its arguments, keys included. */
+  /** Removes keys from the server's output. vLLM prints its arguments, keys included. */
   #redacted(output: string): string {
     const { backendApiKey, extraFlags = [] } = this.#options;
     const given = extraFlags.join("\0").matchAll(/--(?:api[-_]key|hf[-_]token)[=\0]([^\0]+)/g);
@@ -171,7 +171,7 @@ export class ServerManager {
     return status === 401 || member(body, ...field) !== undefined;
   }
 
-  /** The answer has no status if the server gave none, and no body if that was not JSON. */
+  /** Requests a route. `status` is absent if the server did not answer, and `body` if the answer was not JSON. */
   async #ask(route: string, init: RequestInit): Promise<{ status?: number; body: unknown }> {
     const { backendApiKey } = this.#options;
     const headers: HeadersInit = backendApiKey ? { authorization: `Bearer ${backendApiKey.trim()}` } : {};
@@ -193,7 +193,7 @@ export class ServerManager {
   }
 }
 
-/** Another server on the port would be taken for ours. */
+/** Throws if the port is in use, since the server there would be mistaken for the one being started. */
 async function checkIsFree(port: number): Promise<void> {
   const server = createServer().listen(port, "127.0.0.1");
   await once(server, "listening").catch((cause) => {

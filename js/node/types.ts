@@ -11,16 +11,18 @@ export interface LaunchOptions {
   gguf?: string;
   /** The model's folder or repository, for vLLM. */
   modelPath?: string;
-  /** For the server, as they are. Not its host, port, model or context size. */
+  /** More flags for the server, passed unchanged. They must not set its host, port, model or context size. */
   extraFlags?: readonly string[];
-  /** This and the next three are for llama-server and llamafile. */
+  /** The data type of the KV cache's keys. This and the next three options are for llama-server and llamafile. */
   cacheTypeK?: string;
   cacheTypeV?: string;
   nSlots?: number;
   kvUnified?: boolean;
-  /** The server has ended by itself, after a good start. The message says how, with the end of its output. */
+  /**
+   * Called if the server exits by itself after a successful start. The message says how, and quotes its last output.
+   */
   onCrash?(message: string): void;
-  /** Ollama could not load the model, and the start goes on all the same. The message says why. */
+  /** Called if Ollama could not load the model, but the start continues anyway. The message says why. */
   onWarning?(message: string): void;
 }
 
@@ -28,19 +30,21 @@ export interface ServerOptions
   extends LaunchOptions,
     Pick<ProxyOptions, "backendPort" | "backendCapability" | "backendApiKey"> {
   backend: ManagedBackend;
-  /** Needed for Ollama. For the others, the name that the model goes by. */
+  /** The model's name. Ollama requires it. For the other backends, it is the name to use in requests. */
   model?: string;
   /** How the context window is chosen. Default `"backend"`. */
   budgetMode?: BudgetMode;
-  /** The window, for `"manual"`. */
+  /** The context window in tokens, for the `budgetMode` `"manual"`. */
   budgetTokens?: number;
 }
 
 /** Who may use a proxy that has a port. */
 export interface AccessOptions {
-  /** A file of keys as `apiKey` takes them, one a line, with `#` for comments. It is read once. */
+  /** A file of keys in the form that `apiKey` takes, one per line, with `#` for comments. It is read once. */
   apiKeyFile?: string;
-  /** Lets anyone who reaches a `host` beyond loopback use the backend's key. */
+  /**
+   * Allows a backend key with no caller keys on a non-loopback `host`. Anyone who can connect can then use that key.
+   */
   noAuth?: boolean;
   /** Names that a request's `Host` may have, besides `localhost` and IP addresses. `"*"` allows all. */
   allowHost?: string | readonly string[];
@@ -48,13 +52,13 @@ export interface AccessOptions {
 
 /** The flags of `llmend proxy`, in camelCase. Without `backendUrl`, it starts the backend too. */
 export interface ProxyServerOptions extends Partial<ProxyOptions>, LaunchOptions, AccessOptions {
-  /** Default `127.0.0.1`. */
+  /** The address to listen on. Default `127.0.0.1`. */
   host?: string;
-  /** Default 8081. With 0, any that is free. */
+  /** The port to listen on. The default is 8081, and 0 picks any free port. */
   port?: number;
   /** A file to which each request and its replies are appended, for `llmend replay`. Only its owner can read it. */
   record?: string;
-  /** With `backendUrl` and no `backend`: called once, when the server has shown what it is. */
+  /** Called once with the kind of server that was detected, if `backendUrl` is given without `backend`. */
   onDetect?(backend: BackendName): void;
 }
 
@@ -63,9 +67,9 @@ export interface SetupBackendOptions
     Pick<ContextManagerOptions, "onCompact" | "contextThresholds" | "onContextThreshold"> {}
 
 export interface BackendSetup {
-  /** It is running. Stop it when you are done. */
+  /** The running server. Stop it when you are done. */
   server: ServerManager;
   client: Client;
-  /** With `TieredCompact`, and the server's window as its budget. */
+  /** A manager that uses `TieredCompact`, with the server's context window as its budget. */
   contextManager: ContextManager;
 }
