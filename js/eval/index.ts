@@ -11,7 +11,7 @@ export { COMPACTION_SCENARIOS } from "./scenarios/compaction.js";
 export { SCENARIOS } from "./scenarios/index.js";
 export type { Scenario, ScenarioInstance, SolutionStep } from "./scenarios/types.js";
 
-/** One summary for each configuration, best first. It throws a `TypeError` if two rows are of the same run. */
+/** Returns one summary for each configuration, best first. Throws a `TypeError` if two rows are for the same run. */
 export function summarize(rows: Iterable<Row>): Summary[] {
   const totaller = new Totaller();
   for (const row of rows) totaller.add(row);

@@ -12,7 +12,7 @@ const fixed = (digits: number) => (value: number | null) => value?.toFixed(digit
 const range = (interval: Interval | null) => interval?.map((end) => (end * 100).toFixed(1)).join(" to ") ?? NOTHING;
 const pValue = (p: number) => (p < 0.001 ? p.toExponential(1) : p.toFixed(3));
 
-/** All of a configuration but its ablation. What has its usual value is left out. */
+/** Describes a configuration, except for its ablation. Settings with their usual values are left out. */
 export function setupLabel(it: Described): string {
   const details = [
     it.mode !== "native" && it.mode,
@@ -33,7 +33,7 @@ export const ablationLabel = ({ ablation, isUnfinished }: Described) =>
 export interface Column<Subject> {
   title: string;
   text(subject: Subject): string;
-  /** What it is sorted and compared by. */
+  /** The number that the column is sorted and compared by. */
   value?(subject: Subject): number | null;
   isRate?: boolean;
 }

@@ -2,7 +2,7 @@
 import { isObject, OBJECT, ofType, type Rule, show, wholeNumber } from "../../arguments.js";
 
 export const FORMAT = 1;
-/** Raised when a change to the scenarios or the guardrails makes new scores incomparable with old ones. */
+/** Increase this when a change to the scenarios or the guardrails makes new scores incomparable with old ones. */
 export const GENERATION = 2;
 
 /** Runs that share all of this are scored together. */
@@ -15,28 +15,28 @@ export interface Configuration {
   tool_choice: string;
   reasoning_replay: string;
   reasoning_level: string;
-  /** Such as the temperature, where it was given. */
+  /** The settings that were given, such as the temperature. */
   settings: Record<string, unknown>;
   simulated: boolean;
 }
 
 export interface Row extends Configuration {
-  /** 0 for a row of Forge's. */
+  /** The version of the row's format. It is 0 for a row that Forge wrote. */
   format: number;
   gen: number;
   scenario: string;
   run: number;
-  /** The terminal tool returned. */
+  /** Whether the terminal tool was called and returned. */
   completed: boolean;
-  /** `null` if it was never judged. */
+  /** Whether the result was right, or `null` if it was never judged. */
   correct: boolean | null;
-  /** Model calls. */
+  /** How many model calls the run made. */
   iterations: number;
   ideal_iterations?: number | null;
   wasted_calls?: number | null;
   elapsed_s?: number | null;
   tags?: readonly string[];
-  /** How many rows its batch was to give this configuration. */
+  /** How many rows the batch planned for this configuration. */
   planned_rows?: number;
   error_type?: string | null;
   error_message?: string | null;
@@ -47,9 +47,9 @@ export interface Row extends Configuration {
   repeat_nudges?: number | null;
   tool_errors?: number | null;
   argument_repairs?: number | null;
-  /** By dialect. */
+  /** How many calls were rescued, keyed by dialect. */
   rescued_calls?: Record<string, number> | null;
-  /** See docs/evaluation-rows.md. */
+  /** A row has more fields, which docs/evaluation-rows.md lists. */
   [other: string]: unknown;
 }
 
