@@ -1,4 +1,4 @@
-// The parts of the AI SDK's model interface that the middleware reads. They are the same in `ai` 6 and 7.
+// The middleware's options, and the parts of the AI SDK's model interface that it reads (the same in `ai` 6 and 7).
 import type { Options, Risk } from "../repair/types.js";
 
 export interface MiddlewareOptions {
@@ -11,11 +11,11 @@ export interface MiddlewareOptions {
    * model that changes its answer causes no error.
    */
   partialOutput?: boolean;
-  /** As in a repair. It applies to structured output, and never to a call's arguments. */
+  /** The same as `lenient` in `repair`. It applies to structured output, and never to a call's arguments. */
   lenient?: Options["lenient"];
   /**
-   * A repair that needs a riskier edit is not made. By default neither is one that loses data from JSON output, which
-   * `"lossy"` accepts. A tool never runs on a lossy edit.
+   * The riskiest edit that a repair may make. By default, a repair that loses data from JSON output is not made, and
+   * `"lossy"` allows it. A tool's arguments never get a lossy edit.
    */
   maxRisk?: "safe" | "guess" | "lossy";
   /** Called for each rescue, repair and refusal. */
@@ -24,12 +24,12 @@ export interface MiddlewareOptions {
 
 export interface MiddlewareNote {
   kind: "rescued" | "repaired" | "refused" | "unchecked" | (string & {});
-  /** The dialect, the kinds of edits joined by `+`, or the fault. */
+  /** Depends on `kind`: the call's dialect, the kinds of edits joined by `+`, or the fault. */
   reason: string;
   tool?: string;
-  /** Of a repair. */
+  /** For a `repaired` note, the risk of the repair. */
   risk?: Risk;
-  /** Of a refusal, in words that may quote the model. It is left out of `providerMetadata`. */
+  /** For a `refused` note, the explanation. It may quote the model, so it is left out of `providerMetadata`. */
   detail?: string;
 }
 
@@ -63,7 +63,7 @@ export type CallPart = { type: "tool-call"; toolCallId: string; toolName: string
 export type TextPart =
   { type: "text-start" | "text-end"; id: string } | { type: "text-delta"; id: string; delta: string };
 
-/** Other parts pass by unread. */
+/** The parts that the middleware reads. Any other part is passed on unchanged. */
 export type Part =
   | (CallPart & { providerExecuted?: boolean })
   | TextPart
