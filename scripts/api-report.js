@@ -35,7 +35,7 @@ function declarationsOf(types) {
   });
   const [, code] = readFileSync(join(folder, "entry.api.md"), "utf8").match(/```ts\n+(.*)```/s);
   rmSync(folder, { recursive: true });
-  // Its remarks are on documentation, and are no part of the interface.
+  // Drop API Extractor's comments, which are about documentation and are not part of the interface.
   return code
     .replace(/^ *\/\/.*\n/gm, "")
     .trimEnd()

@@ -14,7 +14,7 @@ const { metafile } = await build({
   legalComments: "none",
   metafile: true,
 });
-// The page is passed on alone, so it carries its own licences.
+// The page is shared as a single file, so it must include its own licences.
 const used = Object.keys(metafile.outputs["pkg/dashboard/main.js"].inputs);
 const licences = notices("This page contains", packagesAmong(used)).replaceAll("*/", "* /").replaceAll("\r", "");
 appendFileSync(join(root, "pkg/dashboard/main.js"), `/*\n${licences}*/\n`);

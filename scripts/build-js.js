@@ -62,7 +62,7 @@ const define = { PACKAGE_VERSION: JSON.stringify(manifestOf(".").version) };
 const builds = await Promise.all([
   bundle({ index: "js/index.ts", ...subpaths }, "full", { splitting: true }),
   ...(isFullOnly ? [] : [bundle({ lite: "js/index.ts" }, "lite")]),
-  // Apart, since each command that loads late would cut the library into more files, and each file slows an import.
+  // The command is bundled separately, or its lazy imports would split the library into more files and slow its import.
   bundle({ cli: "js/cli/main.ts" }, "full", { splitting: true, chunkNames: "cli-[name]-[hash]", define }),
 ]);
 chmodSync(join(pkg, "cli.js"), 0o755);

@@ -6,14 +6,14 @@ import { binaries, root, run } from "./run.js";
 const folder = join(root, "js/wasm/generated");
 rmSync(folder, { recursive: true, force: true });
 
-// No type depends on `full`, whose validator is slow to compile.
+// Build without the `full` feature: no type depends on it, and its validator is slow to compile.
 const what = ["--package=llmend-js", "--no-default-features", "--features=backends"];
 const settings = { TS_RS_EXPORT_DIR: folder, TS_RS_IMPORT_EXTENSION: "js", TS_RS_LARGE_INT: "number" };
 run("cargo", ["test", "--locked", "--profile=dev", ...what, "--", "--quiet"], { ...process.env, ...settings });
 const exports = readdirSync(folder).map((file) => `export type * from "./${file.replace(/ts$/, "js")}";\n`);
 writeFileSync(join(folder, "index.ts"), exports.join(""));
 
-// tsc does not check a .d.ts file, so a misspelt type in one would pass as `any`. The loader's part is not wanted.
+// Write a .ts file, since tsc does not check a .d.ts and a misspelt type would pass as `any`. Drop the loader's types.
 const [declarations] = readFileSync(join(binaries, "full.d.ts"), "utf8").split("export type InitInput");
 // `Symbol.dispose` would make users add a library to their tsconfig.json.
 const portable = declarations.replaceAll("[Symbol.dispose](): void;", "");

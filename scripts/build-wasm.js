@@ -23,7 +23,7 @@ async function compile({ crate, target, features, profile }) {
   const how = [`--target=${target}`, `--profile=${profile}`, ...rustFlags];
   const cargo = spawn("cargo", ["build", "--locked", ...what, ...how], {
     cwd: root,
-    // Either would replace the project's flags.
+    // Unset these, since either would replace the project's own flags.
     env: { ...process.env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined },
     stdio: ["ignore", 2, 2],
   });
@@ -38,7 +38,7 @@ function bind(name, path) {
   run("cargo", ["run", "--locked", "--package=llmend-bindgen", "--", ...args]);
 }
 
-// LTO uses one core, so they all start at once. Cargo makes those that share a profile take turns.
+// LTO uses only one core, so start all builds at once. Cargo makes those that share a profile take turns.
 const names = isFullOnly ? ["full"] : Object.keys(BINARIES);
 const paths = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await compile(BINARIES[name])])));
 for (const name of names.filter((name) => name !== "component")) bind(name, paths[name]);

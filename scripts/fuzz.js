@@ -52,7 +52,7 @@ for (const target of positionals.length > 0 ? positionals : Object.keys(SEEDS)) 
   const corpus = join(root, "fuzz/corpus", target);
   mkdirSync(corpus, { recursive: true });
   for (const [index, seed] of SEEDS[target].entries()) writeFileSync(join(corpus, `seed-${index}`), seed);
-  // The crate has no unsafe code for a sanitizer to watch, and without one, stable Rust will do.
+  // The crate has no unsafe code, so it needs no sanitizer, and can then be fuzzed on stable Rust.
   const build = ["--sanitizer=none", "--codegen-units=16"];
   const limits = [`-max_total_time=${values.minutes * 60}`, "-max_len=4096", "-timeout=10", "-rss_limit_mb=1024"];
   run(fuzzer, ["fuzz", "run", ...build, target, "--", ...limits]);

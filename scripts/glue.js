@@ -16,7 +16,7 @@ const OWN_LOADER = `export const instantiate = (module) =>
 /** The files that have been bundled into any glue. */
 export const glueInputs = [];
 
-/** wasm-bindgen's glue holds one instance for good. Wrapped in a function, it gives a fresh one on each call. */
+/** Wraps wasm-bindgen's glue, which can hold only one instance, in a function that makes a fresh copy on each call. */
 export async function glueFactory(binary) {
   const glue = readFileSync(join(binaries, `${binary}.js`), "utf8");
   if (!glue.includes(LOADERS)) throw new Error("wasm-bindgen's glue has changed. Adapt LOADERS and OWN_LOADER to it");

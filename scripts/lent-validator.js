@@ -5,7 +5,9 @@ import { root } from "./run.js";
 
 const VALIDATE = join(root, "node_modules/@cfworker/json-schema/dist/esm/validate.js");
 
-/** The library has no hook for its calls to itself. It needs neither to resolve a `$ref` nor to escape a path here. */
+/**
+ * Patches the library so that its recursive calls can be intercepted, and drops its `$ref` lookup and path escaping.
+ */
 const CHANGES = {
   "import { dereference } from './dereference.js';": "",
   "import { encodePointer } from './pointer.js';": "const encodePointer = (key) => key;",

@@ -37,7 +37,7 @@ export function crates() {
     .map((crate) => ({ ...crate, folder: dirname(crate.manifest_path) }));
 }
 
-/** Where there is a choice of licences, MIT is taken. A text that packages share stands once. */
+/** Builds the licence notices. MIT is chosen where there is a choice, and a shared text is printed only once. */
 export function notices(subject, packages) {
   const names = new Map();
   for (const { name, version, license, folder } of packages) {

@@ -37,7 +37,7 @@ export default () => unpack("${base64}", ${JSON.stringify(starts)}, ${binary.len
 /** Edge runtimes compile the file themselves, and refuse to compile bytes. */
 const forEdge = (specifier) => `import module from "${specifier}";\nexport default () => module;\n`;
 
-/** Compressing takes longer than all the rest of the JavaScript's build. */
+/** Caches a packed binary on disk, since compressing takes longer than all the rest of the JavaScript build. */
 function remembered(name, pack, binary) {
   const key = createHash("sha256").update(binary).update(`${pack}${walker}${isQuick}`).digest("hex");
   const path = join(binaries, `${name}.${pack.name}.json`);
@@ -50,7 +50,7 @@ function remembered(name, pack, binary) {
 
 const binaryNamed = (name) => readFileSync(join(binaries, `${name}_bg.wasm`));
 
-/** Returns the source files of the code that unpacks them. */
+/** Writes the packed binaries into `folder`. Returns the unpacker's source files, for the licence notices. */
 export async function packBinaries(folder) {
   mkdirSync(folder, { recursive: true });
   for (const name of jsBinaries) {

@@ -8,7 +8,7 @@ export const COMPONENT_TARGET = "wasm32-wasip2";
 
 // Panic messages name source files, and should not name the builder's home.
 const remapping = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
-/** Cargo's arguments that add it to the flags in .cargo/config.toml. */
+/** The Cargo arguments that add `remapping` to the flags in .cargo/config.toml. */
 export const rustFlags = [
   "--config",
   `target.'cfg(target_arch = "wasm32")'.rustflags = ${JSON.stringify([remapping])}`,
@@ -19,7 +19,10 @@ export function addTarget(target) {
   if (!isInstalled) run("rustup", ["target", "add", target]);
 }
 
-/** A tool's newest dependencies may need a newer Rust, and a registry's mirror may lack the ones that it has locked. */
+/**
+ * Installs a Cargo tool. Locked dependencies come first, as newer ones may need a newer Rust, but a mirror may lack
+ * them.
+ */
 export function install(what) {
   const args = ["install", ...what, "--force", "--config", "profile.release.opt-level=1"];
   try {
