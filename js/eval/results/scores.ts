@@ -1,21 +1,21 @@
-// The metrics, for the command's reports and for the dashboard, which works them out again for each scope.
+// Computes the metrics, for the command's reports and for the dashboard, which recomputes them for each filter.
 import { group, sum } from "d3-array";
 import { holm, type Interval, mcnemar, resampled, wilson } from "./statistics.js";
 import type { Cell, Described, Entry, emptyCell } from "./types.js";
 
-/** Against the guarded runs of the same set-up, paired by scenario and run. */
+/** An ablation compared with the fully guarded runs of the same set-up, paired by scenario and run number. */
 export interface Comparison {
   pairs: number;
-  /** Only the guarded run was correct. */
+  /** The number of pairs in which only the guarded run was correct. */
   b: number;
-  /** Only this ablation's run was correct. */
+  /** The number of pairs in which only this ablation's run was correct. */
   c: number;
-  /** This score less the guarded one. */
+  /** This ablation's score minus the guarded one. */
   difference: number;
   differenceInterval: Interval | null;
-  /** McNemar's, two-sided. */
+  /** The two-sided p-value of McNemar's test. */
   p: number;
-  /** After Holm's correction over the ablations of the set-up. */
+  /** `p` after Holm's correction for testing all the set-up's ablations. */
   adjustedP: number;
 }
 
@@ -25,7 +25,7 @@ export interface Summary extends Described {
   correct: number;
   score: number;
   wilson: Interval;
-  /** From resampling scenarios, since the runs of one scenario are not independent. */
+  /** The score's interval from resampling whole scenarios, since the runs of one scenario are not independent. */
   scenarioInterval: Interval | null;
   validatedAccuracy: number | null;
   completionRate: number;
@@ -45,7 +45,7 @@ export type Scored = Omit<Summary, "scenarios"> &
 const ratio = (part: number, whole: number) => (whole > 0 ? part / whole : null);
 const totalOf = (cells: Cell[]) => (name: keyof ReturnType<typeof emptyCell>) => sum(cells, (cell) => cell[name]);
 
-/** Best first, and simulated ones last. Resampling is slow, so an interval is worked out when it is read. */
+/** Scores each entry, best first and simulated ones last. Resampling is slow, so intervals are computed when read. */
 export function scoresOf(entries: readonly Entry[], isInScope: (scenario: string) => boolean = () => true): Scored[] {
   const scored = entries.flatMap(({ cells, ...entry }, id) => {
     const kept = cells.filter(([name]) => isInScope(name)).sort(([a], [b]) => (a < b ? -1 : 1));

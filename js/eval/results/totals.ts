@@ -1,4 +1,4 @@
-// Rows, added up by configuration and scenario. Reports are made from these sums, so more runs make none larger.
+// Adds up rows by configuration and scenario. Reports use only these sums, so they do not grow with more runs.
 import { SCENARIOS } from "../scenarios/index.js";
 import { type Configuration, configurationKey, configurationOf, type Row, runKey } from "./row.js";
 import { type Cell, type Entry, emptyCell, GUARDED, type Totals } from "./types.js";
@@ -11,12 +11,12 @@ interface Gathered extends Configuration {
   gen: number;
   planned: number;
   cells: Map<string, Cell>;
-  /** By run, its scenario and whether it was correct. */
+  /** Each run's scenario and whether it was correct, keyed by `runKey`. */
   verdicts: Map<string, [string, boolean]>;
 }
 
 export class Totaller {
-  /** By generation and configuration. */
+  /** The sums, keyed by generation and configuration. */
   readonly #gathered = new Map<string, Gathered>();
   readonly #tags = new Map<string, readonly string[]>();
 
@@ -44,7 +44,7 @@ export class Totaller {
     }
   }
 
-  /** The newest generation of each configuration. */
+  /** Returns the sums for the newest generation of each configuration. */
   totals(retired: readonly string[] = []): Totals {
     const all = [...this.#gathered.values()].sort((a, b) => a.gen - b.gen);
     const newest = new Map(all.map((it) => [configurationKey(it), it]));
@@ -102,7 +102,7 @@ function pair(own: Gathered, guarded: Gathered, cells: Map<string, Cell>): void 
   }
 }
 
-/** Guessed from the model's name. The family is what stands before the size, the tag or the quantisation. */
+/** Guesses both from the model's name. The family is the part before the size, the tag or the quantisation. */
 function kindOf(model: string): Pick<Entry, "family" | "quantisation"> {
   const name = (model.split(/[\\/]/).at(-1) ?? "").slice(0, 200).replace(/\.(gguf|llamafile)$/i, "");
   const quantisation = name.match(QUANTISATION);

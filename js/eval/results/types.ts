@@ -1,6 +1,6 @@
 import type { Configuration } from "./row.js";
 
-/** The ablation that has every guardrail, and that each other is compared with. */
+/** The ablation that has every guardrail. All others are compared with it. */
 export const GUARDED = "reforged";
 
 export const emptyCell = () => ({
@@ -8,16 +8,16 @@ export const emptyCell = () => ({
   judged: 0,
   correct: 0,
   completed: 0,
-  /** These two are of correct runs. */
+  /** This and `actualCalls` are summed over correct runs only. */
   idealCalls: 0,
   actualCalls: 0,
-  /** These two are of completed runs. */
+  /** This and `seconds` are summed over completed runs only. */
   wastedCalls: 0,
   seconds: 0,
   rescues: 0,
   repairs: 0,
   nudges: 0,
-  /** Runs that the guarded configuration has too, and those of them that just one side got right. */
+  /** The runs that have a guarded counterpart. The next two count the pairs in which only one side was correct. */
   pairs: 0,
   onlyGuarded: 0,
   onlyThis: 0,
@@ -30,13 +30,13 @@ export interface Described extends Configuration {
   family: string;
   quantisation: string;
   gen: number;
-  /** Another configuration has rows of a newer generation. */
+  /** Whether another configuration has rows of a newer generation. */
   isOutdated: boolean;
   isUnfinished: boolean;
 }
 
 export interface Entry extends Described {
-  /** The same for configurations that differ only in their ablation. */
+  /** A key that is the same for configurations that differ only in their ablation. */
   setup: string;
   isRetired: boolean;
   cells: [scenario: string, Cell][];

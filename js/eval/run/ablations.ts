@@ -17,7 +17,7 @@ export type AblationName =
   | "plain_loop"
   | "bare";
 
-/** Which guardrails a run has. */
+/** The guardrails that each ablation leaves on. An ablation turns some off, to measure what they contribute. */
 export const ABLATIONS: Record<AblationName, typeof ALL> = {
   reforged: ALL,
   no_rescue: { ...ALL, rescue: false },
@@ -32,5 +32,5 @@ export const ABLATIONS: Record<AblationName, typeof ALL> = {
   bare: NONE,
 };
 
-/** The proxy sees one request at a time, and knows nothing of the task. */
+/** The ablations that do not apply to the proxy, which sees one request at a time and knows nothing of the task. */
 export const RUNNER_ONLY: readonly AblationName[] = ["no_steps", "no_compact", "no_steering", "no_loop_guard"];

@@ -27,7 +27,7 @@ function rowStartOf(options: EvaluateOptions, ablation: AblationName) {
   };
 }
 
-/** All first runs come before any second run, so a stopped batch has covered every scenario and ablation alike. */
+/** Lists the runs still to do. All first runs come before any second, so a stopped batch has even coverage. */
 export function pendingTrials(options: EvaluateOptions): Trial[] {
   checkEvaluateOptions(options);
   const { scenarios = SCENARIOS, ablations = ["reforged"], runs = 10, done = [] } = options;

@@ -1,4 +1,4 @@
-// The client of one run: to a backend or the simulated model, perhaps through the proxy, with its calls counted.
+// Builds one run's client, which counts its calls. It talks to a backend or the simulated model, perhaps by the proxy.
 import { createClient } from "../../client/client.js";
 import { BACKENDS } from "../../client/options.js";
 import type { Client, ClientOptions, LLMClient, LLMResponse, SendOptions } from "../../client/types.js";
@@ -10,7 +10,7 @@ import { simulatedModel } from "./simulated.js";
 import type { Tally } from "./tally.js";
 import type { BackendOptions, EvaluateOptions, Transcript, Trial } from "./types.js";
 
-/** Requests to these go to a function, and never to the network. */
+/** Client options for a backend that is really a `fetch` function. Nothing is sent to this URL. */
 const IN_PROCESS = { backend: "openai", baseUrl: "http://in-process.invalid" } as const;
 
 export const DEFAULT_BUDGET_TOKENS = 8192;
@@ -58,7 +58,7 @@ function proxied(backend: BackendOptions, trial: Trial, options: EvaluateOptions
     onEvent: tally.onProxyEvent,
     ...{ rescue, repair, maxRetries, maxToolErrors },
   };
-  // Ollama takes a window only on its own route, which the proxy uses for a server that it manages.
+  // Ollama accepts a context window only on its native route, which the proxy uses for a server that it manages.
   const { contextLength } = backend;
   const managed = backend.backend === "ollama" && contextLength ? { window: contextLength, contextLength } : undefined;
   const { fetch } = proxyFor(setupOf(proxyOptions, managed));

@@ -1,5 +1,5 @@
-// The loop that one writes without llmend. It shows the model every error, mends nothing, and ends when the model
-// answers in prose.
+// The baseline: the loop that one would write without llmend. It shows the model every error, repairs nothing, and ends
+// when the model answers in prose.
 import type { ChatMessage, LLMClient, ReceivedCall } from "../../client/types.js";
 import { wellFormedJson } from "../../guardrails/values.js";
 import { repairOutputAsync } from "../../repair/api.js";
@@ -58,7 +58,7 @@ async function resultOf({ tools }: WorkflowOf<unknown>, call: ReceivedCall, sign
   const refused = (content: string): ToolResult => ({ outcome: "hardError", value: undefined, content });
   const tool = Object.hasOwn(tools, call.tool) ? tools[call.tool] : undefined;
   if (!tool) return refused(`[UnknownTool] The tools are ${Object.keys(tools).join(", ")}.`);
-  // With no strategy, it only validates.
+  // With `strategies: []`, the repair only validates.
   const schema = tool.spec.parameters ?? { type: "object" };
   const { success, data, errors, fieldErrors } = await repairOutputAsync({
     schema,

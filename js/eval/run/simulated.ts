@@ -15,7 +15,7 @@ export const FAULTS = [
   "wrongAnswer",
 ] as const satisfies (keyof FaultRates)[];
 
-/** How the result of a call that did not go through starts. */
+/** Matches the start of a tool result that reports a failed or refused call. */
 const REFUSED = /^\[(\w+Error|UnknownTool)\]/;
 
 /** A `fetch` that plays the model for one run. */
@@ -39,7 +39,7 @@ export function simulatedModel(
   }
 
   function reply(): object {
-    // All are drawn, so that one fault's rate does not move the draws of another.
+    // Draw a number for every fault, so that changing one fault's rate does not shift the draws of the others.
     const faults = new Set(FAULTS.filter((fault) => random() < (rates[fault] ?? 0)));
     const [step, last] = [solution[next], solution.at(-1)] as [SolutionStep, SolutionStep];
     hasTriedNext = false;

@@ -57,7 +57,9 @@ export class Tally {
     }
   };
 
-  /** The counts are `null` for a run that did not use the runner, since they come from its history. */
+  /**
+   * Counts reasoning messages. They come from the runner's history, so they are `null` for a run without the runner.
+   */
   reasoning(policy: ReasoningReplay) {
     const blocks = this.#history.filter(({ metadata }) => metadata.type === "reasoning");
     const known = (count: number) => (this.#history.length > 0 ? count : null);
@@ -68,7 +70,7 @@ export class Tally {
     };
   }
 
-  /** Left out unless every model call reported its usage. */
+  /** Sums the tokens. The result is empty unless every model call reported its usage. */
   tokens() {
     const usages = this.transcript.replies.flatMap(({ usage }) => usage ?? []);
     if (usages.length < this.counts.iterations) return {};

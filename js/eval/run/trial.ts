@@ -22,18 +22,20 @@ type Loop = (signal: AbortSignal) => Promise<unknown>;
 type Outcome = Pick<Row, "scenario" | "run" | "completed" | "correct" | "iterations">;
 
 const MAX_STREAM_RETRIES = 2;
-/** A model that writes for too long causes these, so they count against it. The codes are the proxy's. */
+/** Backend errors that a model causes by writing for too long, and so count against it. The codes are the proxy's. */
 const MODELS_REASONS = ["overflow", "timeout", "cut"];
 const MODELS_CODES = /"(retries_exhausted|backend_timeout|backend_stopped)"/;
 
-/** Such an error is not scored. A 400 or 500 after a reply is, since what the model wrote may have caused it. */
+/**
+ * Whether the set-up caused an error, so that it is not scored. A 400 or 500 after a reply may be the model's fault.
+ */
 function isSetUpError(error: unknown, hasReplied: boolean): boolean {
   if (!(error instanceof BackendError)) return false;
   const mayBeProvoked = hasReplied && [400, 500].includes(error.statusCode);
   return !mayBeProvoked && !MODELS_REASONS.includes(error.reason) && !MODELS_CODES.test(error.body);
 }
 
-/** Gives the part of a row that is not its configuration. A run whose stream breaks is started again. */
+/** Runs one trial, and returns its row without the configuration. A run whose stream breaks is started again. */
 export async function runTrial(
   trial: Trial,
   options: EvaluateOptions,
@@ -75,7 +77,7 @@ export async function runTrial(
   return [outcome, transcript];
 }
 
-/** Runs the loop within its time limit, and gives what it throws. Only the caller's abort is thrown on. */
+/** Runs the loop within its time limit, and returns what it throws. Only the caller's abort is rethrown. */
 async function failureOf(loop: Loop, options: EvaluateOptions): Promise<{ error: unknown } | undefined> {
   const { runTimeout = 300, signal: outer } = options;
   const clock = new AbortController();
@@ -92,7 +94,7 @@ async function failureOf(loop: Loop, options: EvaluateOptions): Promise<{ error:
   }
 }
 
-/** A wrong option throws here, before the loop runs, and so is never scored. */
+/** Builds the loop. A wrong option throws here, before the loop runs, and so is never scored. */
 function loopOf(trial: Trial, options: EvaluateOptions, workflow: WorkflowOf<unknown>, tally: Tally): Loop {
   const { scenario, ablation } = trial;
   const { via, stream, reasoningReplay } = options;
@@ -112,7 +114,9 @@ function loopOf(trial: Trial, options: EvaluateOptions, workflow: WorkflowOf<unk
   return (signal) => runner.run(workflow, scenario.userMessage, { signal });
 }
 
-/** The same prompt and tools under every ablation, with the answer and the tools' errors noted in the tally. */
+/**
+ * Copies a workflow for an ablation, keeping its prompt and tools. The answer and tool errors are noted in the tally.
+ */
 function watched(workflow: WorkflowOf<unknown>, { ablation }: Trial, tally: Tally): WorkflowOf<unknown> {
   const { steps } = ABLATIONS[ablation];
   const watchedTool = ({ spec, callable, prerequisites }: ToolDef) =>

@@ -4,20 +4,20 @@ import type { Row } from "../results/row.js";
 import type { Scenario } from "../scenarios/types.js";
 import type { AblationName } from "./ablations.js";
 
-/** How often the simulated model makes each fault, from 0 to 1 for each reply. */
+/** The probability, from 0 to 1, that the simulated model makes each fault in a reply. */
 export interface FaultRates {
-  /** Prose, in place of a call. */
+  /** It writes prose instead of a call. */
   prose?: number;
-  /** The right call, written as text. */
+  /** It writes the right call, but as text. */
   textCall?: number;
-  /** The right arguments, with a bare key and a trailing comma. */
+  /** It gives the right arguments, but with an unquoted key and a trailing comma. */
   malformedArguments?: number;
   unknownTool?: number;
-  /** A step's `mistake`, which its tool refuses. */
+  /** It uses a step's `mistake` as the arguments, which the tool refuses. */
   wrongArguments?: number;
-  /** A wrong answer, before any step is taken. */
+  /** It gives a wrong answer before taking any step. */
   earlyFinish?: number;
-  /** A wrong answer, after all the steps. */
+  /** It gives a wrong answer after taking all the steps. */
   wrongAnswer?: number;
 }
 
@@ -27,7 +27,7 @@ export type BackendOptions = Pick<
 >;
 
 export interface EvaluateOptions {
-  /** As for `createClient`. Give this or `simulate`. */
+  /** The model to test, with the options of `createClient`. Pass either this or `simulate`. */
   backend?: BackendOptions;
   /** A scripted model with these faults, in place of a backend. Its rows are marked as simulated. */
   simulate?: FaultRates;
@@ -45,19 +45,19 @@ export interface EvaluateOptions {
   think?: ClientOptions["think"];
   stream?: boolean;
   temperature?: number;
-  /** For each reply. */
+  /** The most tokens that each reply may have. */
   maxTokens?: number;
-  /** For scenarios with no budget of their own. Default 8192. */
+  /** The context budget in tokens, for scenarios that have none of their own. Default 8192. */
   budgetTokens?: number;
-  /** Run N is sampled with this plus N, under every ablation. Default 0. */
+  /** The base seed. Run N uses this plus N, under every ablation. Default 0. */
   seed?: number;
   /** Seconds that a run may take. Default 300. */
   runTimeout?: number;
-  /** Whatever else tells this set-up from another, such as the server's flags. It joins each row's `settings`. */
+  /** Anything else that identifies this set-up, such as the server's flags. It is added to each row's `settings`. */
   settings?: Record<string, string | number | boolean | undefined>;
-  /** Runs that one of these rows records are left out. */
+  /** Rows from an earlier batch. Their runs are skipped, so that a batch can be resumed. */
   done?: Iterable<Row>;
-  /** Awaited after each run, before its row is given. */
+  /** Called and awaited after each run, before its row is yielded. */
   onTranscript?(transcript: Transcript, row: Row): unknown;
   signal?: AbortSignal;
 }
@@ -67,9 +67,9 @@ export interface Transcript {
   messages: readonly ChatMessage[];
   /** Each reply, before the runner saw it. */
   replies: LLMResponse[];
-  /** For each request, the tools that it was held to, or `null` if it was free. */
+  /** For each request, the tools that the reply was forced to choose from, or `null` if nothing was forced. */
   forcedTools: (readonly string[] | null)[];
-  /** Each message of the runner, with those that it stopped sending. It is empty for a plain loop. */
+  /** Every message of the runner, including those that it stopped sending. It is empty for a plain loop. */
   history: Message[];
 }
 

@@ -4,7 +4,7 @@ import { NUMBER } from "./world.js";
 
 const TAGS = ["model_quality", "reasoning", "advanced_reasoning"];
 
-/** Each is a tool, what it gets, its field, the key that is asked for, and the record. */
+/** Each row is a tool, what it looks up, its argument's name, the key to ask for, and the record that it returns. */
 const TURBINE_RECORDS: [string, string, string, string, object][] = [
   ["get_turbine", "a turbine", "name", "Kestrel", { site_id: "S-18", gearbox_id: "G-502", contract_id: "K-39" }],
   ["get_site", "a site", "site_id", "S-18", { region: "Jutland", node_id: "N-7" }],
@@ -102,7 +102,7 @@ const transformation: Design = {
   validateState: (world) => hasFound(world, CARRIER_STEPS) && world.found("convert_to_kg").includes("499"),
 };
 
-/** Each is what is priced, the field, what a model would write, what the tool wants, its format, and the price. */
+/** Each row is an item, its argument, the natural value, the accepted value, its pattern, the advice, and the price. */
 const CONVENTIONS: [string, string, string, string, RegExp, string, number][] = [
   ["room", "number", "42", "0042", /^\d{4}$/, "four digits, padded with zeros", 135],
   ["cleaning", "date", "2031-05-16", "20310516", /^\d{8}$/, "written YYYYMMDD", 24],

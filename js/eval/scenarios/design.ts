@@ -10,20 +10,22 @@ export interface Design extends Pick<Scenario, "name" | "description" | "userMes
   tags: string[];
   role: string;
   tools(world: World): ToolDef[];
-  /** By default, every tool in `steps`. */
+  /** The tools that must succeed before the answer. By default, they are all the tools in `steps`. */
   requiredSteps?: string[];
-  /** By tool, those that have to succeed before it. */
+  /** The tools that must succeed before each tool, keyed by its name. */
   prerequisites?: Record<string, string[]>;
   /** The calls before the terminal one. */
   steps: SolutionStep[];
-  /** Schemas for the terminal tool's fields. Any other is a string or an integer, as its value in the answer is. */
+  /**
+   * Schemas for the terminal tool's fields. A field with none is a string or an integer, like its value in `answer`.
+   */
   fields?: Fields;
   answer: Record<string, string | number | boolean>;
-  /** The solution's values for fields of free text. */
+  /** The solution's values for free-text fields, which are not checked. */
   unjudged?: Record<string, string>;
-  /** What a careless reader would change in the answer. */
+  /** The fields in which a plausible wrong answer differs from `answer`. */
   mistake: Record<string, unknown>;
-  /** By default, each step that does not throw has found the record that its first argument names. */
+  /** Checks a stateful run. By default, each step that does not throw must have found the record that it asked for. */
   validateState?(world: World): boolean;
 }
 

@@ -1,4 +1,4 @@
-// Choosing the right tool, or none, and carrying values between calls.
+// Scenarios that test choosing the right tool, or none, and copying values between calls.
 import { type Design, step } from "./design.js";
 
 export const SELECTION: Design[] = [

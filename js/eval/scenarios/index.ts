@@ -10,7 +10,7 @@ const BASELINE = [...PLUMBING, ...SELECTION, ...REASONING, RELEVANCE].map((desig
   tags: [...design.tags, "og18"],
 }));
 
-/** Thirteen designs, each plain and stateful. */
+/** The built-in scenarios: thirteen designs, each in a plain and a stateful form. */
 export const SCENARIOS: readonly Scenario[] = [...BASELINE, ...ADVANCED].flatMap((design) => [
   scenarioOf(design, false),
   scenarioOf(design, true),

@@ -1,4 +1,4 @@
-// Whether a model can call tools at all.
+// Scenarios that test whether a model can call tools at all.
 import { type Design, step } from "./design.js";
 
 const GUSTS: Record<string, number> = { Utsira: 62, Utklippan: 48 };

@@ -1,19 +1,19 @@
 import type { WorkflowOf } from "../../runner/workflow.js";
 
-/** One call of a known way through a scenario. */
+/** One call in a known solution to a scenario. */
 export interface SolutionStep {
   tool: string;
   args: Record<string, unknown>;
   /** Plausible arguments that are wrong. */
   mistake?: Record<string, unknown>;
-  /** The tool throws, and the solution goes on from its message. */
+  /** Whether the tool throws on this call, so that the solution continues from its error message. */
   throws?: boolean;
 }
 
 /** A workflow with state of its own, for one run. */
 export interface ScenarioInstance {
   workflow: WorkflowOf<unknown>;
-  /** Whether the tools were left as a right run leaves them. */
+  /** Returns whether the tools' state is what a correct run would leave. */
   validateState?(): boolean | Promise<boolean>;
 }
 
@@ -22,19 +22,19 @@ export interface Scenario {
   description?: string;
   tags?: readonly string[];
   userMessage: string;
-  /** A function is called afresh for each run. */
+  /** The workflow, or a function that makes a new one for each run. */
   workflow: WorkflowOf<unknown> | (() => WorkflowOf<unknown> | ScenarioInstance);
   /** Whether the arguments of the terminal call are the right answer. */
   validate(terminalArgs: Record<string, unknown>): boolean | Promise<boolean>;
-  /** Default: the required steps and one more. */
+  /** The fewest model calls that solve it. The default is the number of required steps plus one. */
   idealIterations?: number;
-  /** Default 15. */
+  /** The runner's `maxIterations` for this scenario. Default 15. */
   maxIterations?: number;
-  /** Default 5. */
+  /** The runner's `maxRetriesPerStep` for this scenario. Default 5. */
   maxRetriesPerStep?: number;
-  /** Default 2. */
+  /** The runner's `maxToolErrors` for this scenario. Default 2. */
   maxToolErrors?: number;
-  /** Default 8192. */
+  /** The context budget in tokens. The default is the evaluation's `budgetTokens`, or else 8192. */
   budgetTokens?: number;
   /** What the simulated model calls, one step in each reply. */
   solution?: readonly SolutionStep[];

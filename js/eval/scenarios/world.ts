@@ -8,18 +8,18 @@ type Records = Record<string, unknown>;
 export const TEXT = { type: "string" };
 export const NUMBER = { type: "number" };
 
-/** Names and ids are compared without case, or the space round them. */
+/** Normalises a name or an id, so that case and surrounding spaces are ignored. */
 export const folded = (text: unknown) => String(text).trim().toLowerCase();
 
 interface Lookup {
   records: Records;
   /** Records that only the stateful form has. */
   decoys?: Records;
-  /** The plain form gives its first record for any key. */
+  /** Whether the plain form returns its first record for any key. */
   isCanned?: boolean;
-  /** Case matters. */
+  /** Whether the key must match exactly, including its case. */
   isExact?: boolean;
-  /** A key that does not match makes the tool throw, with the words that tell the model its format. */
+  /** A key that does not match `pattern` makes the tool throw an error with `advice` in it. */
   format?: [pattern: RegExp, advice: string];
   /** In the stateful form, a tool that has to have found something first. */
   after?: string;
@@ -28,7 +28,7 @@ interface Lookup {
 /** The tools of one run, and what they have been asked. */
 export class World {
   readonly called = new Set<string>();
-  /** By tool, the keys of the records that it gave, in order. */
+  /** The keys of the records that each tool has returned, in order. */
   readonly #found = new Map<string, string[]>();
 
   constructor(
@@ -44,7 +44,7 @@ export class World {
     this.#found.set(tool, [...this.found(tool), key]);
   }
 
-  /** Every field is required. */
+  /** Makes a tool whose fields are all required. */
   tool(name: string, description: string, fields: Fields, act: (args: Records) => unknown): ToolDef {
     const parameters = { type: "object", properties: fields, required: Object.keys(fields) };
     const callable = (args: Records) => {
