@@ -34,7 +34,7 @@ export function withBackendFlags(command: Command, modelHelp: string, defaultBac
     .option(`${EXTRA_FLAGS} <flags...>`, "the rest of the line goes to the server that is started");
 }
 
-/** Rewrites `backendUrl` in an error of the library as --backend-url. `flags` lists the options that differ more. */
+/** Rewrites option names in an error as flags, such as `backendUrl` to --backend-url. `flags` has the exceptions. */
 export function withFlagNames(message: string, flags = new Map<string, string>()): string {
   const flagOf = (name: string) => flags.get(name) ?? `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
   return message.replace(/`([a-z][a-zA-Z]*)`/g, (_, name) => flagOf(name));

@@ -1,4 +1,4 @@
-// `--lenient`, whose list may be left out. Commander then hands it the next word, which may be the name of the file.
+// Parses `--lenient`, whose list is optional. Without a list, Commander passes it the next word, perhaps the file name.
 import { LENIENT_KINDS } from "../repair/options.js";
 import type { LenientKind, Options } from "../repair/types.js";
 import { UsageError } from "./exit.js";
@@ -10,7 +10,7 @@ export const LENIENT_FLAG = [
   `guess at values such as "yes" or "$1,200.50": all of ${NAMES}, or those listed`,
 ] as const;
 
-/** `word` is what followed the flag. It is the file if it has a dot or a slash, or is `-`, and no other was given. */
+/** `word` followed the flag. It is taken as the file if none was given and it has a dot or a slash, or is `-`. */
 export function lenientAndFile(word: string | true | undefined, file: string | undefined) {
   if (typeof word !== "string") return { lenient: word as Options["lenient"], file };
   if (file === undefined && /[./\\]|^-$/.test(word)) return { lenient: true, file: word };

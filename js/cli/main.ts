@@ -30,7 +30,7 @@ Examples:
 
 Exit status: 0 on success, 1 on a refusal, 2 on wrong usage.`;
 
-/** The value of a mistyped flag may be a key, as in `--apikey=KEY` or `-kKEY`. */
+/** Removes the value from an "unknown option" error, since it may be a key, as in `--apikey=KEY` or `-kKEY`. */
 const withoutValue = (error: string) => error.replace(/^(error: unknown option '(?:--[^=]*|-.)).*'/s, "$1'");
 
 // Subcommands inherit these settings, so they are added afterwards.

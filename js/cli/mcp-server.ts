@@ -1,4 +1,4 @@
-// The SDK checks each call's arguments against its schema, and turns a mismatch or a throw into `isError`.
+// The MCP server of `llmend mcp`. The SDK checks each call's arguments, and turns a mismatch or a throw into `isError`.
 import { fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { analyzeInput } from "../repair/api.js";
@@ -12,14 +12,14 @@ import { rescueDocument, resultDocument } from "./report/json.js";
 
 const object = (properties: Record<string, object>, required: string[] = []) =>
   ({ type: "object", properties, required, additionalProperties: false }) as const;
-/** Unknown options get past the SDK, because the library's error names the misspelt one and the SDK's does not. */
+/** This schema allows unknown options, because llmend's error names the misspelt one and the SDK's does not. */
 const optionsOf = (properties: Record<string, object>) => ({ type: "object", properties });
 /** Room for the largest input with each character escaped. Past it, the SDK closes the connection. */
 const MAX_MESSAGE_BYTES = 8 * DEFAULT_MAX_INPUT_BYTES;
 const OUTPUT = { type: "string", description: "What the model wrote" };
 const FINISH_REASON = { type: "string", description: "Why the model stopped, such as stop or length" };
 
-/** The official client closes the connection on a message of 10 MiB. */
+/** Refuses a result that is too large. The official MCP client closes the connection on a message of 10 MiB. */
 function sendable(text: string): string {
   if (Buffer.byteLength(JSON.stringify(text)) <= 9 * 1024 * 1024) return text;
   throw new RangeError("The result is larger than 9 MiB, which a client may not take. Use the llmend command for it.");

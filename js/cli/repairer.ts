@@ -7,7 +7,7 @@ import type { JsonSchema } from "../schema/types.js";
 /** `data` and `partialData` are JSON text, with the model's layout and digits. */
 export type TextResult = RepairResult<string> & { partialData?: string };
 
-/** Takes `undefined` for an input that was past the limit, and so was not read. `finishReason` is that of this text. */
+/** Repairs one text, with its own finish reason. `undefined` stands for an input that was too large to read. */
 export type Repairer = (text: string | undefined, finishReason?: string) => TextResult;
 
 export function createRepairer(schema: JsonSchema | undefined, options: Options, { isBare = false } = {}): Repairer {

@@ -32,7 +32,9 @@ async function analyze(file: string | undefined, { json }: { json?: boolean }): 
   await print(`${rows.join("\n")}\n`);
 }
 
-/** Descriptions quote the input, so escape the control characters that JSON.stringify leaves. It is the same JSON. */
+/**
+ * Descriptions quote the input, so escape the control characters that `JSON.stringify` leaves. The value is the same.
+ */
 function asJson(analysis: InputAnalysis): string[] {
   return JSON.stringify(analysis, null, 2).split("\n").map(printable);
 }

@@ -27,7 +27,7 @@ function parseRates(list: string): Record<string, number> {
   return Object.fromEntries(names(list).map(rate));
 }
 
-/** The harness is loaded only when it is used. */
+/** Adds `llmend eval`. The harness is imported only when one of its commands runs. */
 export function addEval(program: Command, extraFlags: string[] | undefined): void {
   const group = program
     .command("eval")

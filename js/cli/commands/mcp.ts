@@ -9,6 +9,6 @@ export function addMcp(program: Command): void {
     .command("mcp")
     .description("offer repair, analysis and rescue to an MCP client, over standard input and output")
     .addHelpText("after", EXAMPLES)
-    // The SDK takes longer to load than any other command takes to run.
+    // Import it only here, because the MCP SDK takes longer to load than other commands take to run.
     .action(async () => (await import("../mcp-server.js")).serve(program.version() ?? ""));
 }

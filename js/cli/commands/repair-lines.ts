@@ -14,11 +14,11 @@ interface Settings {
   maxInputBytes: number;
   explain: boolean;
   json: boolean;
-  /** Each line is then a row of a log, and not a model's output. */
+  /** If set, each line is a row of a log, with the model's output in one of its fields. */
   fields?: Fields;
 }
 
-/** What becomes of a line, by what could be read of it. */
+/** Turns a line into a row of output. There is a method for a readable line, an undecodable one and an overlong one. */
 interface Reader {
   maxBytes: number;
   text(line: string): Row;
@@ -42,7 +42,7 @@ function logReader(repairer: Repairer, fields: Fields): Reader {
     text: (line) => repairRow(line, fields, repairer),
     undecodable: undecodableRow,
     tooLong(number) {
-      // To go on would leave the row out of the output.
+      // Stop here, because continuing would leave the row out of the output.
       throw new UsageError(`line ${number}: the row is longer than ${HIGHEST_MAX_INPUT_BYTES} bytes`);
     },
   };

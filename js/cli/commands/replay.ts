@@ -66,7 +66,7 @@ async function replay(input: Input, { json }: Flags): Promise<void> {
   if (skipped === total) throw new UsageError(`${input.name} holds no request that can be compared`);
 }
 
-/** A reply is followed by another only if it was faulty, so the first is the one to look at. */
+/** Prints a playground link. It defaults to the first reply, since later ones are retries after its fault. */
 async function printLink(input: Input, { link = "", reply: number = 1, playgroundUrl }: Flags): Promise<void> {
   const entry = await find(input, link);
   const place = `${input.name}, line ${entry.line}`;

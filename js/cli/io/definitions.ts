@@ -40,7 +40,7 @@ async function readDefinition<T>(file: Input, role: string, compile: (json: unkn
   }
 }
 
-/** JSON.parse gives no line on Node 20, and does not name a comment or a trailing comma. */
+/** Locates a syntax error. `JSON.parse` gives no line on Node 20, and does not name a comment or a trailing comma. */
 function placeOfSyntaxError(text: string): string {
   const [error] = repairOutput({ input: text, strategies: [] }).errors;
   if (error?.line === undefined) return "";

@@ -4,8 +4,8 @@ import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 const MARK_BYTES = 2;
 
 /**
- * The bytes as UTF-8. Those that a byte order mark calls UTF-16 are converted, and throw a `TypeError` if they are not.
- * All others pass as they are, so that an invalid line can fail alone.
+ * Converts input that starts with a UTF-16 byte order mark to UTF-8, and throws a `TypeError` if it is invalid. Other
+ * input passes through unchecked, so that an invalid line fails only that line.
  */
 export async function* asUtf8(chunks: AsyncIterable<Buffer>, onUtf16: () => void): AsyncGenerator<Buffer> {
   let start: Buffer | undefined = Buffer.alloc(0);

@@ -11,7 +11,7 @@ const NOT_UTF16 = "it starts with the byte order mark of UTF-16, but is not vali
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Text with no byte order mark and with LF line ends, or nothing if the bytes are not UTF-8. */
+/** Decodes UTF-8, removing a byte order mark and turning CRLF into LF. Returns `undefined` for invalid bytes. */
 export function decode(bytes: Uint8Array): string | undefined {
   try {
     return utf8.decode(bytes).replaceAll("\r\n", "\n");
@@ -29,7 +29,7 @@ export function refuseTooLarge(): Promise<void> {
 export class Input {
   readonly name: string;
   readonly isStdin: boolean;
-  /** Known once reading has begun. */
+  /** Whether the input is UTF-16. This is known only once reading has begun. */
   isUtf16 = false;
 
   constructor(path = "-") {
@@ -41,7 +41,7 @@ export class Input {
     return this.isStdin && process.stdin.isTTY === true;
   }
 
-  /** Its bytes, as UTF-8 if they were UTF-16. */
+  /** Yields the input's bytes, converted to UTF-8 if they were UTF-16. */
   async *chunks(): AsyncGenerator<Buffer> {
     // Node would read `< folder` as empty.
     if (this.isStdin && fstatSync(0).isDirectory()) throw this.#unreadable("it is a directory");
@@ -57,7 +57,7 @@ export class Input {
     }
   }
 
-  /** The whole text, or nothing as soon as it proves larger than `maxBytes`. */
+  /** Reads the whole text. Returns `undefined` as soon as it is larger than `maxBytes`. */
   async text(maxBytes: number): Promise<string | undefined> {
     const chunks: Buffer[] = [];
     let size = 0;

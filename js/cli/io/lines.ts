@@ -1,8 +1,8 @@
 const LINE_FEED = 0x0a;
 
 /**
- * Yields the bytes of each line, or `undefined` for one that is longer than `maxBytes`.
- * `readline` will not do: it holds a line of any length, replaces invalid UTF-8 and also splits at a lone CR.
+ * Yields the bytes of each line, or `undefined` for one that is longer than `maxBytes`. `readline` is unsuitable: it
+ * buffers a line of any length, replaces invalid UTF-8, and also splits at a lone CR.
  */
 export async function* splitLines(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Buffer | undefined> {
   let pieces: Buffer[] = [];

@@ -19,7 +19,7 @@ export async function print(text: string): Promise<void> {
   throw error.code === "EPIPE" ? new ReaderLeft() : new UsageError(`cannot write the output: ${systemCause(error)}`);
 }
 
-/** Writes printable messages to standard error. The data still goes out if they cannot. */
+/** Writes messages, already escaped, to standard error. Failures are ignored, so that the data is still printed. */
 export async function say(messages: Iterable<string>): Promise<void> {
   for (const message of messages) await write(process.stderr, `${message}\n`);
 }

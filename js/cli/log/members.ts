@@ -1,4 +1,4 @@
-// Where the members of a row stand in its text, so that one can be replaced and the rest kept byte for byte.
+// Finds the position of each member in a row's JSON, so that one can be replaced and the rest kept byte for byte.
 import { createScanner } from "jsonc-parser/lib/esm/main.js";
 
 export interface Span {
@@ -6,7 +6,7 @@ export interface Span {
   end: number;
 }
 
-/** The span is that of its value. In a list, the key is the index. */
+/** A member, with the span of its value. In a list, the key is the index. */
 export interface Member extends Span {
   key: string;
   /** The end of the member before it, or of the opening bracket. */
@@ -42,8 +42,8 @@ export function membersAt(json: string, start: number): Member[] {
 }
 
 /**
- * The value at a dotted path. Of two equal keys the last counts, as in `JSON.parse`. A key that has dots itself, such as
- * `gen_ai.completion`, counts if the path leads nowhere without it.
+ * Finds the value at a dotted path. Of duplicate keys the last wins, as in `JSON.parse`. A key that contains dots, such
+ * as `gen_ai.completion`, is tried if no nested value has that path.
  */
 export function find(json: string, members: Member[], path: string): Span | undefined {
   const byKey = new Map(members.map((member) => [member.key, member]));

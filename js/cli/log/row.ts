@@ -1,4 +1,4 @@
-// One row of a log: repairing the reply in one of its fields, or noting beside it why that cannot be done.
+// Repairs the reply in one field of a log's row. If that fails, a note with the reason is added to the row.
 import { isObject } from "../../arguments.js";
 import { member } from "../../member.js";
 import { NOT_UTF8 } from "../io/input.js";
@@ -19,7 +19,7 @@ export interface Row {
 }
 
 const NOTE_KEY = "llmend";
-/** The members of a note. The last two hold a line that is no object, and so has no place for a note. */
+/** The keys of a note. `text` or `base64` holds the original line, if that is not an object and cannot take a note. */
 const NOTE_MEMBERS = ["reason", "message", "text", "base64"];
 
 export function repairRow(line: string, fields: Fields, repairer: Repairer): Row {
@@ -49,7 +49,7 @@ export function undecodableRow(bytes: Buffer): Row {
   return wrapped(unread("invalid-utf8", NOT_UTF8), { base64: bytes.toString("base64") });
 }
 
-/** A string holds the model's text. Any other value is checked and fitted as it stands. */
+/** Repairs a field. A string holds the model's text, and any other value is fitted to the schema as it is. */
 function repairField(json: string, finishReason: string | undefined, repairer: Repairer): TextResult {
   // APIs log null for a reply that has no text, such as one that only calls a tool.
   if (json === "null") return unread("empty", "the field is null");
@@ -69,7 +69,7 @@ function isNote(value: unknown): value is { reason: string; message: string; tex
   return Object.entries(value).every(([key, text]) => NOTE_MEMBERS.includes(key) && typeof text === "string");
 }
 
-/** `llmend`, with an underscore before it for each such key that holds the user's own data. */
+/** Picks the note's key: `llmend`, with underscores added in front until it does not clash with the user's data. */
 function noteKey(row: Record<string, unknown>, { field }: Fields): string {
   let key = NOTE_KEY;
   while (field.split(".")[0] === key || (Object.hasOwn(row, key) && !isNote(row[key]))) key = `_${key}`;
@@ -80,14 +80,15 @@ function noteOf({ errors: [error] }: TextResult) {
   return error && { reason: error.reason, message: causeOf(error, { keepsPlace: true }) };
 }
 
-/** The row with the note that `result` calls for, in place of the one from an earlier run. */
+/** Adds, replaces or removes the row's note to match `result`. The row may have a note from an earlier run. */
 function withNote(row: string, key: string, result: TextResult): string {
   const open = row.indexOf("{");
   const members = membersAt(row, open);
   const [note, old] = [JSON.stringify(noteOf(result)), members.findLast((member) => member.key === key)];
   if (old && !result.success) return splice(row, old, note);
   if (old) {
-    // A row that was repaired has another member, so a first one has a comma after it.
+    // Remove the old note. A repaired row has at least one other member, so a note that is first is followed by a
+    // comma.
     return splice(
       row,
       { start: old.previousEnd, end: old === members[0] ? row.indexOf(",", old.end) + 1 : old.end },

@@ -5,9 +5,9 @@ import { paint, printable, type Style } from "../report/text.js";
 import type { Entry } from "./read.js";
 import type { Difference, Verdict } from "./verdict.js";
 
-/** `--json` has the whole of a longer text. */
+/** Longer text is cut to this width. `--json` shows all of it. */
 const COLUMNS = 300;
-/** How much is shown of two texts before the place where they part. */
+/** How many characters of two texts are shown before their first difference. */
 const LEAD = 40;
 const STYLES: Record<Verdict["verdict"], Style> = { same: "green", differs: "red", skipped: "yellow" };
 

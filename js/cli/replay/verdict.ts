@@ -4,7 +4,7 @@ import { parsed } from "../../proxy/record/line.js";
 import { rerun } from "../../proxy/record/rerun.js";
 import type { ProxyRecord, RecordedResult } from "../../proxy/record/types.js";
 
-/** What a client can tell apart. Notes and messages are left out, since a release may word them anew. */
+/** The parts of a result that are compared. Notes and messages are left out, since a release may reword them. */
 const COMPARED = {
   outcome: ({ outcome }: RecordedResult) => outcome,
   status: ({ status, error }: RecordedResult) => (error ? `${status} ${error.code}` : String(status)),
@@ -13,7 +13,7 @@ const COMPARED = {
   finishReason: ({ finishReason = "" }: RecordedResult) => finishReason,
 };
 
-/** Outside the strings of JSON. Parsing and writing it again would round a long number. */
+/** Removes the whitespace outside JSON's strings. Parsing and serialising it again would round a long number. */
 function withoutBlanks(json: string): string {
   return parsed(json) === undefined ? json : json.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, "$1");
 }
@@ -29,7 +29,7 @@ export interface Verdict {
   /** Why it was skipped, or what may explain a difference. */
   reason?: string;
   differences: Difference[];
-  /** Of the replay. If it was skipped, of the record. */
+  /** The replay's result, or the recorded one if the replay was skipped. */
   result: RecordedResult;
 }
 
@@ -37,7 +37,7 @@ export async function verdictOn(record: ProxyRecord): Promise<Verdict> {
   const reason = reasonToSkip(record);
   if (reason) return { verdict: "skipped", reason, differences: [], result: record.result };
   const { result, unanswered } = await rerun(record);
-  // A record need not have a finish reason.
+  // A record may lack a finish reason, and that must not count as a difference.
   const expected = { finishReason: result.finishReason, ...record.result };
   const differences = Object.entries(COMPARED)
     .map(([name, partOf]) => ({ in: name, recorded: partOf(expected), replayed: partOf(result) }))
@@ -50,7 +50,7 @@ export async function verdictOn(record: ProxyRecord): Promise<Verdict> {
   return { verdict: "differs", reason: causes.filter(Boolean).join("; ") || undefined, differences, result };
 }
 
-/** What was ended from outside has no outcome to compare. */
+/** An exchange that the client or a shutdown interrupted has no outcome to compare, nor has one without its bodies. */
 function reasonToSkip({ omitted, result }: ProxyRecord): string | undefined {
   if (result.outcome === "abandoned") return "the client left before the end";
   if (result.error?.code === "client_stalled") return "the client stopped reading before the end";

@@ -1,9 +1,9 @@
-// Fits text of any length into some columns of a terminal, at a cost that depends on the columns alone.
+// Clips text to a number of terminal columns. The time taken depends on the columns, and not on the text's length.
 import stringWidth from "string-width";
 import { printable } from "./text.js";
 
 const ELLIPSIS = "…";
-/** Terminals differ on tab stops, so carets could not follow a real tab. */
+/** Tabs are shown as spaces. Terminals differ on tab stops, so carets would not line up under a real tab. */
 const TAB = "    ";
 /** Room for accents and emoji, which take several code units a column. */
 const UNITS_PER_COLUMN = 4;
@@ -17,7 +17,7 @@ function cellsOf(text: string): string[] {
   return Array.from(graphemes.segment(text), ({ segment }) => (segment === "\t" ? TAB : printable(segment)));
 }
 
-/** What fits, from one end of the text inwards. If it is cut, a column is left for the ellipsis. */
+/** Takes as much as fits from one end of the text. If the text is cut, a column is left for the ellipsis. */
 function fit(text: string, columns: number, from: "start" | "end"): { shown: string; isCut: boolean } {
   const reach = columns * UNITS_PER_COLUMN;
   const cells = from === "start" ? cellsOf(text.slice(0, reach)) : cellsOf(text.slice(-reach)).reverse();

@@ -13,7 +13,7 @@ const DEFAULT_COLUMNS = 100;
 const FEWEST_COLUMNS = 40;
 const MOST_COLUMNS = 160;
 
-/** The marked text with carets under it, as a compiler shows it. Of many lines, only the first and the last. */
+/** Shows the marked text with carets under it, as a compiler does. A long span shows only its first and last lines. */
 export function excerpt(source: Source, mark: Mark, replacement = ""): string[] {
   const first = source.lineAt(mark.start);
   // A line feed that ends the span does not bring in the next line.
@@ -43,7 +43,7 @@ export function excerpt(source: Source, mark: Mark, replacement = ""): string[] 
   return rows;
 }
 
-/** Shares the columns between the marked part of a line and what stands on each side of it. */
+/** Divides the columns between the marked part of a line and the text on each side of it. */
 function windowOn(text: string, line: Line, mark: Mark, columns: number) {
   const start = Math.max(mark.start, line.start);
   const end = Math.min(mark.end, line.end);

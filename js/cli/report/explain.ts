@@ -11,7 +11,7 @@ function diagnostic(source: Source, mark: Mark, label: string, sentence: string,
   return [heading, ...excerpt(source, mark, replacement), ""].join("\n");
 }
 
-/** Line feeds at the edges of a span would put carets under nothing. */
+/** Trims line feeds from the ends of an edit's span, where the carets would point at nothing. */
 function visiblePart(text: string, edit: Edit): { start: number; end: number } {
   let { start, end } = edit;
   while (start < end && text[start] === "\n") start += 1;

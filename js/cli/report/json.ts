@@ -1,4 +1,4 @@
-// Results hold their data as JSON text. It is written as it stands, since parsing it would round big numbers.
+// Prints results as JSON. Their data is already JSON text and is not parsed, since that would round big numbers.
 import type { RescueResult } from "../../rescue/types.js";
 import type { TextResult } from "../repairer.js";
 import { unicodeEscape } from "./text.js";

@@ -1,4 +1,4 @@
-// What a refusal or a loss says, for a whole input and for one line of many.
+// Words the errors and loss warnings of `llmend repair`, for a whole input and for one line of many.
 import type { RepairError } from "../../repair/types.js";
 import type { TextResult } from "../repairer.js";
 import { editSummary, explainEdits, explainRefusal } from "./explain.js";
@@ -14,7 +14,7 @@ const FLAGS_BY_REASON: Record<string, [option: RegExp, flag: string]> = {
   truncated: [/truncation: "recover"/, "--truncation recover"],
 };
 
-/** The message in the command's terms. It loses its place, which each report words in its own way. */
+/** Returns an error's message with flags in place of option names, and by default without its line and column. */
 export function causeOf({ reason, message, line, column }: RepairError, { keepsPlace = false } = {}): string {
   const cause = keepsPlace ? message : message.replace(`line ${line}, column ${column}: `, "");
   const names = FLAGS_BY_REASON[reason];
@@ -51,7 +51,7 @@ export function* describeOutcome(name: string, result: TextResult, explain: bool
 interface Origin {
   name: string;
   line: number;
-  /** The field of that line that holds the text, which then has lines of its own. */
+  /** The field of the log's row that holds the text. Positions are then relative to that field's text. */
   field?: string;
 }
 

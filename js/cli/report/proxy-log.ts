@@ -11,7 +11,7 @@ export interface ProxyLog {
   error(message: string, details?: string[]): Promise<void>;
 }
 
-/** What `printable` escapes can only stand inside a string, where its escapes are JSON's too. */
+/** Logs a line of JSON. It stays valid, since `printable` changes only characters in strings, using JSON's escapes. */
 const sayJson = (record: object) => say([printable(JSON.stringify(record))]);
 const now = () => new Date().toISOString();
 

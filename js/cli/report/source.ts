@@ -4,16 +4,16 @@ import { printable } from "./text.js";
 export interface Line {
   number: number;
   start: number;
-  /** Before the line feed. */
+  /** The offset of the line's end, before its line feed. */
   end: number;
 }
 
-/** An input's text, indexed once so that no look-up costs its length. */
+/** An input's text, with an index that finds an offset's line and column without scanning it again. */
 export class Source {
   #lineFeeds?: number[];
   #surrogatePairs?: number[];
 
-  /** `firstLine` is where `text` stands in its file. */
+  /** `firstLine` is the line of the file on which `text` starts. */
   constructor(
     readonly name: string,
     readonly text: string,

@@ -10,7 +10,7 @@ export function unicodeEscape(codeUnit: string): string {
   return `\\u${codeUnit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
-/** All text from outside passes through here on its way into a message. */
+/** Escapes unprintable characters. All text from users and models must pass through this before it is shown. */
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character));
 }
