@@ -17,12 +17,12 @@ pub fn count(number: usize) -> u32 {
     u32::try_from(number).expect("addresses have 32 bits")
 }
 
-/// A variant's name, as JavaScript has it.
+/// Returns an enum variant's name as the JavaScript API spells it.
 pub fn name_of(variant: impl Serialize) -> String {
     serde_json::to_string(&variant).expect("it has no members").replace('"', "")
 }
 
-/// For two enums with the same variants.
+/// Implements `From` in both directions between a core enum and the WIT enum with the same variants.
 macro_rules! mirror {
     ($name:ident: $($variant:ident)+) => {
         impl From<$name> for wit::$name {

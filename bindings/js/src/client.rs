@@ -53,7 +53,7 @@ pub struct ClientCall {
 
 #[wasm_bindgen]
 impl ClientCall {
-    /// Without `chat`, it asks for the context window.
+    /// Prepares a chat request. Without `chat`, the call asks for the context window instead.
     #[wasm_bindgen(constructor)]
     pub fn new(setup: &str, tools: String, chat: Option<Vec<u8>>) -> Result<Self, JsValue> {
         let Setup { config, known, constraint, is_streamed } = read_any(setup)?;

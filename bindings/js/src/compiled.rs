@@ -1,4 +1,4 @@
-//! Compiled schemas and sets of tools, by their text. One that cannot be used is a `TypeError`.
+//! Caches compiled schemas and sets of tools by their text. One that cannot be used gives a `TypeError`.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -20,8 +20,8 @@ pub fn schema(json: Option<String>, is_guide: bool) -> Result<Arc<Schema>, JsVal
     cache::schema(json, is_guide).map_err(|SchemaError(why)| type_error(&why))
 }
 
-/// Gives a schema the next free `number`, or 0 to start afresh. `is_guide` says that the host validates, and the
-/// schema only guides repair.
+/// Compiles a schema and stores it under `number`, which is the next free one, or 0 to discard all the others.
+/// `is_guide` means that the host validates, and the schema only guides repair.
 #[wasm_bindgen(js_name = numberSchema)]
 pub fn number_schema(number: usize, json: Vec<u8>, is_guide: bool) -> Result<(), JsValue> {
     let compiled = schema(Some(decode(json)), is_guide)?;
@@ -32,7 +32,7 @@ pub fn number_schema(number: usize, json: Vec<u8>, is_guide: bool) -> Result<(),
     Ok(())
 }
 
-/// With no number, it accepts everything.
+/// Returns the schema stored under `number`. With no number, it returns one that accepts everything.
 pub fn numbered(number: Option<usize>) -> Result<Arc<Schema>, JsValue> {
     number.map_or_else(|| schema(None, false), |number| Ok(NUMBERED.with_borrow(|all| Arc::clone(&all[number]))))
 }

@@ -1,4 +1,5 @@
-//! Requests and results are JSON text. A task's state comes with each request, and goes back changed.
+//! Guardrails for JavaScript, with requests and results as JSON text. Rust keeps no task: its state comes with each
+//! request, and the new state is returned.
 
 use llmend::internals::guardrails::{Budget, Counts, Failed, Guard, Invocation, Nudge, Rules, State};
 use llmend::internals::json::ToJson;
@@ -20,7 +21,7 @@ pub struct ReadRequest {
     pub takes_answer: bool,
 }
 
-/// Gives the reading, and the nudge for its fault.
+/// Reads a reply. Returns its reading, and the nudge for its fault if it has one.
 #[wasm_bindgen(js_name = readReply)]
 pub fn read_reply(request: &str, tools: String) -> Result<String, JsValue> {
     let ReadRequest { reply, terms, policy, takes_answer } = read(request)?;
@@ -35,7 +36,7 @@ pub fn read_reply(request: &str, tools: String) -> Result<String, JsValue> {
     Ok(write(&(&reading, Nudge::of(&reading))))
 }
 
-/// Takes a reading and the verdicts on its calls, and gives what `readReply` does.
+/// Applies the host validators' verdicts to a reading's calls. Returns the same pair as `readReply`.
 #[wasm_bindgen(js_name = applyVerdicts)]
 pub fn apply_verdicts(request: &str) -> Result<String, JsValue> {
     let VerdictRequest { mut reading, verdicts } = read(request)?;
@@ -56,7 +57,7 @@ struct TaskRequest {
     #[serde(default)]
     state: State,
     operation: Operation,
-    /// Operations that take calls find them here.
+    /// Holds the calls, for the operations that need any.
     reading: Reading,
 }
 
@@ -82,7 +83,7 @@ enum Operation {
 #[cfg_attr(test, derive(ts_rs::TS))]
 enum Change {
     Complete {},
-    /// For a tracker, which cannot know what it will be asked.
+    /// For `StepTracker`, which learns the prerequisites only later, and so must remember every argument.
     CompleteWithAllArguments {},
     AddRetry {},
     AddResult {
@@ -106,7 +107,7 @@ struct Status<'a> {
     takes_answer: bool,
 }
 
-/// Refuses rules that cannot be followed with these tools, and gives the `tools` member that the rules need.
+/// Checks the rules against the tools, and returns the value for the rules' `tools` field.
 #[wasm_bindgen(js_name = outlineTools)]
 pub fn outline_tools(rules: &str, tools: String) -> Result<String, JsValue> {
     let (rules, tools): (Rules, _) = (read(rules)?, toolbox(tools)?);

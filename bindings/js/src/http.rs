@@ -1,5 +1,5 @@
-//! The one async piece: a request goes out, and the host gets its `Response`. The host reads the body, so that a trap
-//! while decoding lands in its own `try`.
+//! Sends a request with `fetch` and gives the host the `Response`. This is the only async code. The host reads the body
+//! itself, so that a trap during decoding is caught by its own `try`.
 
 use gloo_net::http::{Method, RequestBuilder};
 use js_sys::{Function, Object, Promise, Reflect, Uint8Array};
@@ -29,7 +29,7 @@ pub fn send(request: HttpRequest, signal: AbortSignal, own_fetch: Option<Functio
     })
 }
 
-/// How a round trip ended, from the words of `js/client/round-trip.ts`.
+/// Converts the name that `js/client/round-trip.ts` gives to a round trip's ending.
 pub fn ending(word: &str, code: Option<String>) -> Ending {
     match word {
         "complete" => Ending::Complete,
@@ -47,13 +47,13 @@ fn build(request: &HttpRequest, signal: &AbortSignal) -> Result<gloo_net::http::
     let builder = RequestBuilder::new(&request.url).method(method(request)).redirect(RequestRedirect::Manual);
     let builder = request.headers.iter().fold(builder, |builder, (name, value)| builder.header(name, value));
     match &request.body {
-        // As a string, it would be decoded only to be encoded again.
+        // Send bytes, since a string would be decoded only to be encoded again.
         Some(body) => builder.abort_signal(Some(signal)).body(Uint8Array::from(body.as_bytes())),
         None => builder.abort_signal(Some(signal)).build(),
     }
 }
 
-/// A `fetch` from a library, such as undici's, takes no `Request` of the runtime's.
+/// Builds a plain init object, because a library's `fetch`, such as undici's, does not accept the runtime's `Request`.
 fn init(request: &HttpRequest, signal: &AbortSignal, takes_bytes: bool) -> Result<JsValue, JsValue> {
     let body = |text: &str| if takes_bytes { Uint8Array::from(text.as_bytes()).into() } else { JsValue::from(text) };
     let (init, headers) = (Object::new(), Object::new());

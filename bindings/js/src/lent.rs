@@ -17,7 +17,7 @@ extern "C" {
     fn big_integer(whole: f64) -> JsValue;
 }
 
-// js/wasm/validator. With `catch`, an exception there is a value here, and never unwinds through Rust.
+// These are in `js/wasm/validator`. `catch` turns an exception into an `Err`, so it never unwinds through Rust.
 #[wasm_bindgen(raw_module = "#validator")]
 extern "C" {
     fn prepare(schema: &str) -> JsValue;
@@ -40,7 +40,7 @@ extern "C" {
     ) -> Result<String, JsValue>;
 }
 
-/// It is held in the instance's own table, so it also goes when the instance is replaced.
+/// A schema prepared by JavaScript. The instance's own table holds it, so it is freed along with the instance.
 struct Prepared(JsValue);
 
 impl Checker for Prepared {

@@ -1,5 +1,6 @@
-//! What JavaScript calls. Every function stands alone, so the host can swap in a fresh instance between any two calls.
-//! A stream, a model call, a workflow's run and a proxy's exchange are objects, which stay with the instance that made them.
+//! The functions that JavaScript calls. None depends on an earlier call, so the host can replace the instance at any
+//! time. Streams, model calls, workflow runs and proxy exchanges are objects, which stay with the instance that made
+//! them.
 
 #[cfg(feature = "backends")]
 mod client;
@@ -29,7 +30,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-/// It is quicker than the standard library's allocator, and smaller.
+/// `talc` is quicker and smaller than the standard library's allocator.
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
@@ -61,12 +62,12 @@ fn read<T: DeserializeOwned>(json: &str) -> Result<T, JsValue> {
     from_json(json).map_err(|error| type_error(&error.0))
 }
 
-/// With no text, every member has its default.
+/// Like `read`, but returns the default value if there is no JSON.
 fn read_optional<T: DeserializeOwned + Default>(json: Option<String>) -> Result<T, JsValue> {
     json.map_or_else(|| Ok(T::default()), |json| read(&json))
 }
 
-/// For what has floats, or tagged and flattened types.
+/// Like `read`, but uses `serde_json`, for types that have floats or are tagged or flattened.
 #[cfg(feature = "backends")]
 fn read_any<'a, T: serde::Deserialize<'a>>(json: &'a str) -> Result<T, JsValue> {
     serde_json::from_str(json).map_err(|error| type_error(&error.to_string()))

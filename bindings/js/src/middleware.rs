@@ -1,4 +1,4 @@
-//! The other side is `js/ai-sdk/review.ts`.
+//! The bindings for the AI SDK middleware. The other side is `js/ai-sdk/review.ts`.
 
 use llmend::internals::json::parse_strict;
 use llmend::internals::middleware::Reviewer;
@@ -19,7 +19,7 @@ pub fn review_reply(request: &str, policy: &str, reply: &str) -> Result<String, 
     Ok(write(&reviewer(request, policy)?.review(&read(reply)?)))
 }
 
-/// Follows the text of a streamed reply.
+/// Decides how much of a streamed reply's text is safe to send before the reply ends.
 #[wasm_bindgen]
 pub struct TextGate {
     reviewer: Reviewer,
@@ -35,7 +35,7 @@ impl TextGate {
         Ok(Self { reviewer: reviewer(request, policy)?, prose: LiveProse::default(), text: String::new(), settled: 0 })
     }
 
-    /// How many more UTF-16 code units may go out.
+    /// Adds a chunk, and returns how many more UTF-16 code units may be sent.
     pub fn push(&mut self, chunk: &str) -> usize {
         self.text.push_str(chunk);
         let before = std::mem::replace(&mut self.settled, self.reviewer.settled(&self.text, &mut self.prose));
@@ -43,7 +43,7 @@ impl TextGate {
     }
 }
 
-/// Follows a streamed reply to a request for JSON.
+/// Repairs a streamed JSON reply as it arrives.
 #[wasm_bindgen]
 pub struct JsonDraft {
     draft: Draft,
@@ -58,7 +58,7 @@ impl JsonDraft {
         Ok(Self { draft, text: String::new() })
     }
 
-    /// How many more UTF-16 code units of the reply may go out as they are, or else the text that goes out.
+    /// Adds a chunk. Returns how many more UTF-16 code units may be sent unchanged, or else the repaired text to send.
     #[wasm_bindgen(unchecked_return_type = "number | string")]
     pub fn push(&mut self, chunk: &str) -> JsValue {
         self.text.push_str(chunk);

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use llmend::internals::repair::Edit;
 
-/// Turns byte offsets into indices of the JavaScript string. Each costs its distance from the one before.
+/// Turns byte offsets into JavaScript string indices. Each conversion scans only from the previous offset.
 pub struct Utf16Offsets<'a> {
     text: &'a str,
     byte: usize,

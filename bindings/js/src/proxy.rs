@@ -70,7 +70,7 @@ impl ProxyExchange {
         self.0.as_mut().map(Exchange::take).unwrap_or_default().into_bytes()
     }
 
-    /// For a request that is given up half way.
+    /// Returns the report so far, for a request that is abandoned before its end.
     pub fn report(&mut self) -> String {
         write(&self.exchange().report)
     }
@@ -98,7 +98,7 @@ fn instruction(step: Step, exchange: &Exchange) -> String {
     })
 }
 
-/// A Responses request with the items that it refers to, as far as `recall` gives their JSON. `None` if that is as it came.
+/// Replaces a Responses request's item references with the JSON that `recall` returns. `None` means no change.
 #[wasm_bindgen(js_name = proxyRecall)]
 pub fn proxy_recall(
     body: Vec<u8>,
@@ -133,7 +133,7 @@ pub fn proxy_forward(
     Ok(http::send(read_any::<Config>(config)?.request(route, body.map(decode)), signal, fetch))
 }
 
-/// `text` without the credentials of `config`. Only from an error, which is the default, does a short one go too.
+/// Removes the credentials of `config` from `text`. Short ones are kept only if `is_error` is `false`.
 #[wasm_bindgen(js_name = proxyRedact)]
 pub fn proxy_redact(config: &str, text: &str, is_error: Option<bool>) -> Result<String, JsValue> {
     let config: Config = read_any(config)?;

@@ -23,7 +23,7 @@ struct DeliveredCall {
     arguments: String,
 }
 
-/// Of a stream that ended with an error, it gives the text that had gone out.
+/// Reads the text and calls from a response's body. For a stream that failed, it returns the text that was sent.
 #[wasm_bindgen(js_name = proxyDelivered)]
 pub fn proxy_delivered(protocol: &str, is_streamed: bool, body: &str) -> Result<String, JsValue> {
     Ok(write(&match read_any(&protocol.to_json())? {

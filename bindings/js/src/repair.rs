@@ -14,13 +14,13 @@ use super::{compiled, decode, is_default, read, read_optional, to_js, type_error
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "RepairRequest", optional_fields))]
 struct Request {
     options: Options,
-    /// The input is past the limit, and was not sent.
+    /// Whether the input is over the size limit, and so was not sent.
     too_large: bool,
     /// How many candidates the host's validator has turned down.
     refused: usize,
     /// Asks for the lenient pass. The paths are where the host's validator has refused a lenient value so far.
     refused_paths: Option<Vec<String>>,
-    /// What the host's validator has against the candidate.
+    /// The errors that the host's validator found in the candidate.
     rejection: Option<Vec<FieldError>>,
     /// What the host's validator drops from the candidate.
     unused: Unused,
@@ -28,7 +28,7 @@ struct Request {
 }
 
 impl Request {
-    /// It follows no verdict of the host's validator, and asks for no report.
+    /// Whether this is a first request: one with no verdict from the host's validator, and not for a report.
     fn is_first(&self) -> bool {
         self.refused == 0
             && self.refused_paths.is_none()
@@ -38,12 +38,12 @@ impl Request {
     }
 }
 
-/// Whatever has its default is left out, since each field costs a call into JavaScript.
+/// Fields with default values are left out, since each field costs a call into JavaScript.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
 struct RepairOutcome<'a> {
-    /// The input is the JSON, and is not sent back.
+    /// Whether the input needed no edit. `json` is then not sent back.
     #[serde(default, skip_serializing_if = "is_default")]
     unchanged: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -69,7 +69,7 @@ struct RepairOutcome<'a> {
 }
 
 impl RepairOutcome<'_> {
-    /// Its JSON and the number of its edits say all.
+    /// Whether the JSON and the edit count describe the whole outcome, so that the short form can be returned.
     fn is_safe_success(&self) -> bool {
         let is_flagged = self.truncated || self.has_runner_up || self.misfit;
         self.risk == Risk::Safe && self.failure.is_none() && self.revived.is_empty() && !is_flagged
@@ -82,10 +82,10 @@ extern "C" {
     fn pair(json: &str, edit_count: usize) -> JsValue;
 }
 
-/// `schema` is a number from `numberSchema`, and `is_guide` is as it was given there. `is_bare` says that the user gets
-/// the data alone. It is not in `request`, so that a call with no options needs none.
+/// Repairs `input`. `schema` is a number from `numberSchema`, and `is_guide` is as it was given there. `is_bare` means
+/// that the user gets only the data. It is separate so that a call with no options needs no `request`.
 ///
-/// The two commonest outcomes have short forms: nothing for flawless input, and a pair for a safe success.
+/// The two commonest outcomes have short forms: `undefined` for flawless input, and a pair for a safe repair.
 #[wasm_bindgen(unchecked_return_type = "Partial<Types.RepairOutcome> | [json: string, editCount: number] | undefined")]
 pub fn repair(
     input: Vec<u8>,
@@ -144,7 +144,7 @@ pub fn repair(
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 struct Objections(Vec<Objection>);
 
-/// Words what the host's validator has against `json`, from that validator's `guide`.
+/// Turns the host validator's objections to `json` into field errors, using that validator's `guide`.
 #[wasm_bindgen(unchecked_return_type = "Types.FieldError[]")]
 pub fn explain(json: &str, guide: String, objections: &str) -> Result<JsValue, JsValue> {
     let Objections(objections) = read(objections)?;

@@ -1,7 +1,7 @@
 //! A stream of model output, held by the host. The other side is `js/stream/channel.ts`.
 //!
-//! A chunk is a few characters, and wasm-bindgen takes longer to pass a string than the parser takes to read it. So text
-//! and changes cross in two buffers, which the host writes and reads in place.
+//! A chunk is a few characters, and wasm-bindgen takes longer to pass a string than the parser takes to read it. So
+//! text and changes are passed in two buffers of 32-bit words, which the host writes and reads in place.
 
 use llmend::internals::repair::{Stream, ViewChange};
 use llmend::{Finish, Interruption};
@@ -9,12 +9,12 @@ use wasm_bindgen::prelude::*;
 
 use super::{compiled, read};
 
-/// How the value of a change is written. Any other first word is the length of a string, whose code units follow.
+/// The tag that starts a change's value. A first word of 0 or more is instead a string's length, before its code units.
 #[repr(i32)]
 enum Form {
-    /// A string follows.
+    /// A string of JSON text follows.
     Json = -1,
-    /// It is the next word.
+    /// The next word is the integer.
     Integer = -2,
     Null = -3,
     True = -4,
@@ -26,10 +26,10 @@ enum Form {
 #[wasm_bindgen]
 pub struct LiveRepair {
     stream: Stream,
-    /// A code unit of UTF-16 in each word.
+    /// The text from the host, with one UTF-16 code unit in each word.
     input: Vec<i32>,
     decoded: String,
-    /// How many words there are, and then each change: its action, depth, index and value.
+    /// The total number of words, and then each change: its action, depth, index and value.
     output: Vec<i32>,
 }
 
@@ -46,14 +46,14 @@ impl LiveRepair {
         wasm_bindgen::memory()
     }
 
-    /// Returns the address of an input of `len` code units.
+    /// Allocates the input buffer for `len` code units, and returns its address.
     pub fn reserve(&mut self, len: usize) -> *mut i32 {
         self.input = vec![0; len];
         self.input.as_mut_ptr()
     }
 
-    /// Reads the input up to `end`, and returns the address of the output. Up to `shown`, it is plain text that the host
-    /// has appended itself. A long chunk comes in parts, and only its last `ends_chunk`.
+    /// Reads the input buffer up to `end`, and returns the address of the output. The first `shown` units are string
+    /// text that the host has already appended. A long chunk comes in parts, and only the last has `ends_chunk` set.
     pub fn push(&mut self, shown: usize, end: usize, ends_chunk: bool) -> *const i32 {
         if shown > 0 {
             self.stream.pass_over(decode(&self.input[..shown], &mut self.decoded));

@@ -3,7 +3,7 @@
 
 use llmend::internals::{guardrails, middleware, repair, reply, runner};
 
-/// The core's types that cross the boundary by themselves, and not inside a type of this crate.
+/// Lists the core's types that go to JavaScript on their own, so that they are exported too.
 #[derive(ts_rs::TS)]
 #[ts(export)]
 #[expect(dead_code, reason = "only its parts are wanted")]
