@@ -15,7 +15,7 @@ export interface KnownTool {
   validator?: Validator;
   /** The tool's prerequisites as the caller gave them, not yet checked. */
   prerequisites: unknown;
-  /** A LangChain tool's `invoke` runs the schema itself, so it gets untransformed arguments, or they'd change twice. */
+  /** LangChain runs the schema again, so its tools get untransformed arguments, or a transform would apply twice. */
   isLangChain: boolean;
 }
 
