@@ -1,6 +1,5 @@
-//! The functions that JavaScript calls. None depends on an earlier call, so the host can replace the instance at any
-//! time. Streams, model calls, workflow runs and proxy exchanges are objects, which stay with the instance that made
-//! them.
+//! The functions that JavaScript calls. The host may replace the instance between any two calls.
+//! Streams, model calls, workflow runs and proxy exchanges are objects, which stay with the instance that made them.
 
 #[cfg(feature = "backends")]
 mod client;
