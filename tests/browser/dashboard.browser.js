@@ -39,7 +39,7 @@ async function open(t, rows, ...flags) {
   };
 }
 
-const [SETUP, SCORE] = [2, 5];
+const [NAME, SCORE] = [2, 4];
 
 test("filters narrow the rows, and a scope works the scores out again", async (t) => {
   const rows = manyRows(390 * 4);
@@ -84,41 +84,100 @@ test("it sorts, groups and compares, and draws both charts", async (t) => {
 
   assert.equal(await table("Against guarded").locator("tbody tr").count(), 4);
   assert.equal(await page.getByRole("img", { name: "with intervals" }).locator("circle").count(), 6);
-  assert.equal(await page.getByRole("img", { name: "by scenario" }).locator("rect").count(), 6 * 26);
+  assert.equal(await table("By scenario").getByRole("cell").count(), 6 * 26);
   await choose("grouping", "family");
   await page.locator("tr.group").first().waitFor();
   assert.deepEqual(await page.locator("tr.group").allTextContents(), ["family0", "family1"]);
   assert.deepEqual((await new AxeBuilder({ page }).analyze()).violations, []);
 });
 
+const LONG_NAME = "hf.co/publisher/Some_Very_Long_Model_Name_30B_A3B_Instruct_2507_GGUF_with_no_space_in_it";
+const withLongNames = (rows) => rows.map((it) => ({ ...it, model: `${LONG_NAME}${it.model}` }));
+const overflowOf = (locator) => locator.evaluate((it) => it.scrollWidth - it.clientWidth);
+
+for (const [width, colorScheme] of [
+  [1280, "light"],
+  [390, "dark"],
+]) {
+  async function openAtWidth(t, rows) {
+    const opened = await open(t, withLongNames(rows));
+    await opened.page.setViewportSize({ width, height: 800 });
+    await opened.page.emulateMedia({ colorScheme });
+    return opened;
+  }
+
+  test(`at ${width} px, two ticked rows of 30 come into view side by side`, async (t) => {
+    const { page, table } = await openAtWidth(t, manyRows(390 * 10));
+    const boxes = table("Scores").getByRole("checkbox");
+    await boxes.nth(0).check();
+    await boxes.nth(1).check();
+    const names = table("Comparison").getByRole("columnheader", { name: LONG_NAME });
+    const [first, second] = [await names.first().boundingBox(), await names.last().boundingBox()];
+    assert.ok(first.y === second.y && first.x + first.width <= second.x + 1);
+    const score = await table("Comparison")
+      .getByRole("row", { name: /^Score/ })
+      .boundingBox();
+    assert.ok(first.y >= 0 && score.y + score.height <= 800, "the names and the scores are on the screen");
+    assert.equal(await overflowOf(table("Comparison").locator("..")), 0);
+    assert.equal(await overflowOf(page.locator("html")), 0);
+
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await table("Comparison").waitFor({ state: "detached" });
+    assert.ok(await boxes.nth(1).evaluate((box) => box.matches(":focus:not(:checked)")));
+  });
+
+  test(`at ${width} px, the charts fit their panels with text at full size, and axe finds nothing`, async (t) => {
+    const { page, table } = await openAtWidth(t, manyRows(390));
+    for (const box of (await table("Scores").getByRole("checkbox").all()).slice(1)) await box.check();
+    const chart = page.getByRole("img", { name: "with intervals" });
+    assert.equal(await overflowOf(chart), 0);
+    assert.equal(await overflowOf(page.getByRole("region", { name: "Heat map" })), 0);
+    assert.ok((await chart.locator("svg").first().boundingBox()).width > width * 0.4);
+    assert.ok((await chart.getByText("50%", { exact: true }).boundingBox()).height >= 12);
+    assert.deepEqual((await new AxeBuilder({ page }).analyze()).violations, []);
+  });
+}
+
+test("on a phone, the keyboard scrolls each table that is wider than its panel", async (t) => {
+  const { page } = await open(t, manyRows(390 * 4));
+  await page.setViewportSize({ width: 390, height: 800 });
+  for (const name of ["Table of scores", "Table of differences", "Heat map"]) {
+    const panel = page.getByRole("region", { name });
+    assert.equal(await panel.getAttribute("tabindex"), "0");
+    await panel.press("ArrowRight");
+    await page.waitForFunction(() => document.activeElement.scrollLeft > 0);
+  }
+});
+
 test("names and errors stay text", async (t) => {
   const hostile = '</script><!--<img src=x onerror="document.title=1">';
   const fields = { model: hostile, backend: hostile, scenario: hostile, error_type: "E", error_message: hostile };
   const { page, column } = await open(t, [row({ ...fields, correct: false }), row({ scenario: "__proto__" })]);
-  assert.equal((await column(SETUP))[1], `${hostile} on ${hostile}`);
-  assert.ok((await page.locator("rect title").allTextContents()).some((text) => text.endsWith(`E: ${hostile}`)));
+  assert.equal((await column(NAME))[1], `guarded ${hostile} on ${hostile}`);
+  assert.ok(await page.getByTitle(`E: ${hostile}`).isVisible());
   assert.deepEqual([await page.locator("img").count(), await page.title()], [0, "llmend evaluation"]);
 });
 
 test("simulated rows are marked and come last, and hidden ones can be shown", async (t) => {
   const real = [row({ correct: false }), row({ model: "old" }), row({ model: "slow", planned_rows: 9 })];
   const { page, says, column } = await open(t, [...(await rowsOf({ simulate: {} })), ...real], "--retired", "old");
-  assert.deepEqual(await column(SETUP), ["m on ollama", "SIMULATED"]);
+  assert.deepEqual(await column(NAME), ["guarded m on ollama", "guarded SIMULATED"]);
   await page.getByText("from a script, not a model").waitFor();
-  await page.getByLabel("Retired (1)").check();
-  await page.getByLabel("Unfinished (1)").check();
+  await page.getByLabel("Show retired (1)").check();
+  await page.getByLabel("Show unfinished (1)").check();
   await says("4 of 4");
 });
 
 test("with 100,000 rows it draws a page at a time, and its controls answer", async (t) => {
   const { page, choose, says, column } = await open(t, manyRows(100_000), "--include-unfinished");
   await says("771 of 771 configurations, 100,000 runs");
-  const first = await column(SETUP);
+  const first = await column(NAME);
   assert.equal(first.length, 30);
   assert.ok((await page.locator("*").count()) < 10_000);
   await page.getByRole("button", { name: "Next" }).click();
   await page.getByText("Page 2 of 26").waitFor();
-  assert.notDeepEqual(await column(SETUP), first);
+  assert.notDeepEqual(await column(NAME), first);
   await choose("form", "stateful");
   await says("13 scenarios");
 });

@@ -39,8 +39,8 @@ export function Controls({ entries, view, onChange }: Props) {
       {Object.entries(CHOICES).map(([name, [title, words]]) =>
         select(name as keyof View, title, Object.entries(words)),
       )}
-      {toggle("showsUnfinished", "Unfinished", entries.filter((it) => it.isUnfinished).length)}
-      {toggle("showsRetired", "Retired", entries.filter((it) => it.isRetired).length)}
+      {toggle("showsUnfinished", "Show unfinished", entries.filter((it) => it.isUnfinished).length)}
+      {toggle("showsRetired", "Show retired", entries.filter((it) => it.isRetired).length)}
     </section>
   );
 }

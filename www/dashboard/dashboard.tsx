@@ -1,10 +1,18 @@
 import { useMemo, useState } from "preact/hooks";
-import { type Column, DETAIL_COLUMNS, SCORE_COLUMNS, SIMULATED_NOTICE } from "../../js/eval/results/columns.js";
+import {
+  COMPARISON_KEY,
+  type Column,
+  DETAIL_COLUMNS,
+  SCORE_COLUMNS,
+  SIMULATED_NOTICE,
+} from "../../js/eval/results/columns.js";
 import { type Scored, scoresOf } from "../../js/eval/results/scores.js";
 import type { Totals } from "../../js/eval/results/types.js";
-import { HeatMap, LiftChart } from "./charts.js";
+import { HeatMap, IntervalChart } from "./charts.js";
+import { Comparison } from "./comparison.js";
 import { Controls } from "./controls.js";
-import { type Order, PairTable, ScoreTable, scenarioColumn, TestTable } from "./tables.js";
+import { ScrollingPanel } from "./scrolling-panel.js";
+import { type Order, ScoreTable, scenarioColumn, TestTable, tickBoxId } from "./tables.js";
 import { firstView, isInScope, isShown, type View } from "./view.js";
 
 /** What is drawn at once stays this small, however many rows there were. */
@@ -52,10 +60,14 @@ export function Dashboard({ totals, showsUnfinished }: { totals: Totals; showsUn
   }
   const pick = (id: number) =>
     setPicked(picked.includes(id) ? picked.filter((it) => it !== id) : [...picked.slice(-1), id]);
+  function closeComparison(): void {
+    document.getElementById(tickBoxId(picked.at(-1) as number))?.focus();
+    setPicked([]);
+  }
   const turn = (label: string, to: number) => (
     <button
       type="button"
-      class="button"
+      class="button is-outlined"
       disabled={to < 0 || to * PAGE_SIZE >= ordered.length}
       onClick={() => setPage(to)}
     >
@@ -71,7 +83,7 @@ export function Dashboard({ totals, showsUnfinished }: { totals: Totals; showsUn
       <p class="status">
         <output>
           {matching.length} of {entries.length} configurations, {runs.toLocaleString("en")} runs, {scenarios.length}{" "}
-          scenarios{scenarios.length > drawn.length && ` (the first ${drawn.length} have columns)`}
+          scenarios{scenarios.length > drawn.length && ` (the first ${drawn.length} are shown)`}
         </output>
         {ordered.length > PAGE_SIZE && (
           <span>
@@ -85,32 +97,36 @@ export function Dashboard({ totals, showsUnfinished }: { totals: Totals; showsUn
       ) : (
         <>
           <h2>Scores</h2>
-          <p>A score is correct runs over attempted ones. Tick two rows to compare them.</p>
-          <div class="panel">
+          <p>
+            A configuration is a set-up (a model, its server and its settings) with an ablation (the guardrails that
+            were switched off). Its score is the share of its runs that were correct. Tick two rows to compare them.
+            Scroll the table sideways for more columns.
+          </p>
+          <ScrollingPanel label="Table of scores">
             <ScoreTable scores={shown} {...{ columns, groupOf, order, picked }} onOrder={setOrder} onPick={pick} />
-          </div>
-          {pair.length === 2 && (
-            <div class="panel">
-              <PairTable pair={pair} columns={columns} />
-            </div>
-          )}
+          </ScrollingPanel>
+          {pair.length === 2 && <Comparison {...{ pair, columns, picked }} onClose={closeComparison} />}
           <h2>What the guardrails add</h2>
           <p>
-            The line is the 95% Wilson interval. The band resamples scenarios, since runs of one scenario are alike.
+            The dot is the score, and the thin line is its 95% Wilson interval. The pale band is the 95% interval by
+            scenario. Use the band to predict the score on other tasks.
           </p>
-          <div class="panel">
-            <LiftChart scores={charted} />
-          </div>
+          <IntervalChart scores={charted} />
           {tested.length > 0 && (
-            <div class="panel">
-              <TestTable scores={tested} />
-            </div>
+            <>
+              <h2>Each ablation against guarded</h2>
+              <p>Points is the ablation's score minus the guarded score. {COMPARISON_KEY}</p>
+              <ScrollingPanel label="Table of differences">
+                <TestTable scores={tested} />
+              </ScrollingPanel>
+            </>
           )}
           <h2>By scenario</h2>
-          <p>Percent correct. Point at a cell for its count and its last error.</p>
-          <div class="panel">
-            <HeatMap scores={shown} scenarios={drawn} />
-          </div>
+          <p>
+            Each cell is the percentage of runs that were correct. Hover over a cell to see the counts and the last
+            error.
+          </p>
+          <HeatMap scores={shown} scenarios={drawn} />
         </>
       )}
     </>

@@ -1,15 +1,7 @@
 import { Fragment } from "preact";
-import {
-  ablationLabel,
-  COMPARISON_COLUMNS,
-  COMPARISON_KEY,
-  type Column,
-  percent,
-  setupLabel,
-  signed,
-} from "../../js/eval/results/columns.js";
+import { COMPARISON_COLUMNS, type Column, percent } from "../../js/eval/results/columns.js";
 import type { Scored } from "../../js/eval/results/scores.js";
-import { fullLabel } from "./charts.js";
+import { fullLabel, Name } from "./labels.js";
 
 export interface Order {
   /** An index into the columns. */
@@ -25,12 +17,7 @@ export function scenarioColumn(title: string): Column<Scored> {
   return { title, value, text: (it) => percent(value(it)), isRate: true };
 }
 
-const Names = ({ it }: { it: Scored }) => (
-  <>
-    <th scope="row">{setupLabel(it)}</th>
-    <td class="words">{ablationLabel(it)}</td>
-  </>
-);
+export const tickBoxId = (id: number) => `compare-${id}`;
 
 interface ScoreTableProps {
   scores: Scored[];
@@ -60,27 +47,31 @@ export function ScoreTable({ scores, columns, groupOf, order, onOrder, picked, o
   };
   const row = (it: Scored) => (
     <tr key={it.id}>
-      <td>
+      <td class="tick">
         <input
           type="checkbox"
+          id={tickBoxId(it.id)}
           aria-label={`Compare ${fullLabel(it)}`}
           checked={picked.includes(it.id)}
           onChange={() => onPick(it.id)}
         />
       </td>
-      <Names it={it} />
+      <th scope="row">
+        <Name it={it} />
+      </th>
       {columns.map(({ title, text }) => (
         <td key={title}>{text(it)}</td>
       ))}
     </tr>
   );
   return (
-    <table aria-label="Scores">
+    <table class="figures" aria-label="Scores">
       <thead>
         <tr>
-          <th>Compare</th>
-          <th class="words">Set-up</th>
-          <th class="words">Ablation</th>
+          <th class="tick">
+            <span class="unseen">Compare</span>
+          </th>
+          <th class="words">Configuration</th>
           {columns.map(heading)}
         </tr>
       </thead>
@@ -89,7 +80,7 @@ export function ScoreTable({ scores, columns, groupOf, order, onOrder, picked, o
           <Fragment key={group}>
             {group && (
               <tr class="group">
-                <th colSpan={columns.length + 3}>{group}</th>
+                <th colSpan={columns.length + 2}>{group}</th>
               </tr>
             )}
             {members.map(row)}
@@ -102,12 +93,10 @@ export function ScoreTable({ scores, columns, groupOf, order, onOrder, picked, o
 
 export function TestTable({ scores }: { scores: Scored[] }) {
   return (
-    <table aria-label="Against guarded">
-      <caption>{COMPARISON_KEY}</caption>
+    <table class="figures" aria-label="Against guarded">
       <thead>
         <tr>
-          <th class="words">Set-up</th>
-          <th class="words">Ablation</th>
+          <th class="words">Configuration</th>
           {COMPARISON_COLUMNS.map(({ title }) => (
             <th key={title}>{title}</th>
           ))}
@@ -116,42 +105,12 @@ export function TestTable({ scores }: { scores: Scored[] }) {
       <tbody>
         {scores.map((it) => (
           <tr key={it.id}>
-            <Names it={it} />
+            <th scope="row">
+              <Name it={it} />
+            </th>
             {COMPARISON_COLUMNS.map(({ title, text }) => (
               <td key={title}>{it.againstGuarded && text(it.againstGuarded)}</td>
             ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-export function PairTable({ pair, columns }: { pair: Scored[]; columns: Column<Scored>[] }) {
-  const difference = ({ value, isRate }: Column<Scored>) => {
-    const [first, second] = pair.map((it) => value?.(it));
-    if (first == null || second == null) return "";
-    return isRate ? `${signed((second - first) * 100)} points` : signed(second - first);
-  };
-  return (
-    <table aria-label="Comparison">
-      <thead>
-        <tr>
-          <th class="words">Measure</th>
-          {pair.map((it) => (
-            <th key={it.id}>{fullLabel(it)}</th>
-          ))}
-          <th>Second less first</th>
-        </tr>
-      </thead>
-      <tbody>
-        {columns.map((column) => (
-          <tr key={column.title}>
-            <th scope="row">{column.title}</th>
-            {pair.map((it) => (
-              <td key={it.id}>{column.text(it)}</td>
-            ))}
-            <td>{difference(column)}</td>
           </tr>
         ))}
       </tbody>

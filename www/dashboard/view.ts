@@ -8,7 +8,7 @@ export const FILTERS = {
   mode: "Mode",
   family: "Family",
   quantisation: "Quantisation",
-  reasoning_replay: "Replay",
+  reasoning_replay: "Reasoning replay",
 } as const;
 export type Filter = keyof typeof FILTERS;
 
@@ -16,8 +16,8 @@ const BASELINES = [GUARDED, "plain_loop", "bare"];
 
 /** Each has its title, and the words for its values. The first is the default. */
 export const CHOICES = {
-  screen: ["Ablations", { baselines: "Guarded against bare", guarded: "Guarded only", all: "All presets" }],
-  form: ["Scenarios", { [ALL]: "All", lambda: "Plain (lambda)", stateful: "Stateful" }],
+  screen: ["Ablations", { baselines: "Guarded, baselines", guarded: "Guarded only", all: "All" }],
+  form: ["Scenarios", { [ALL]: "All", lambda: "Stateless", stateful: "Stateful" }],
   suite: ["Suite", { [ALL]: "All", og18: "og18", advanced_reasoning: "advanced_reasoning" }],
   grouping: ["Group by", { [ALL]: "Nothing", backend: "Backend", family: "Family" }],
 } as const;

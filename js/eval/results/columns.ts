@@ -74,5 +74,6 @@ export const COMPARISON_COLUMNS: Column<Comparison>[] = [
 ];
 
 export const COMPARISON_KEY =
-  "Runs are paired by scenario and seed. In b pairs only the guarded run was correct, and in c only the other. " +
-  "The test is McNemar's; one, two and three stars mark a corrected p below 0.05, 0.01 and 0.001.";
+  "Runs are paired by scenario and seed. Column b counts the pairs in which only the guarded run was correct, " +
+  "and c those in which only the ablation's run was. p is from McNemar's test. " +
+  "One, two and three stars mean that Holm's p is below 0.05, 0.01 and 0.001.";
