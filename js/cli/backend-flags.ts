@@ -15,13 +15,11 @@ export function splitAtExtraFlags(argv: string[]): [own: string[], extra?: strin
 export const replayOption = () =>
   choice("--reasoning-replay <policy>", "reasoning to send back to the model", REPLAY_POLICIES);
 
-export function withBackendFlags(command: Command, modelHelp: string, defaultBackend = "openai"): Command {
+export function withBackendFlags(command: Command, modelHelp: string): Command {
   return command
     .optionsGroup("Backend:")
     .option("--backend-url <url>", "a server that is running; without it, llmend starts one")
-    .addOption(
-      choice("--backend <name>", `what the server is (default: ${defaultBackend}, with a URL)`, Object.keys(BACKENDS)),
-    )
+    .addOption(choice("--backend <name>", "what the server is (default: detected, with a URL)", Object.keys(BACKENDS)))
     .option("--model <name>", modelHelp)
     .option("--gguf <file>", "the model, to start llama-server or llamafile")
     .option("--model-path <path>", "the model, to start vLLM")

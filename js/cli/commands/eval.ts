@@ -6,7 +6,7 @@ import { choice, parseNumber } from "../flags.js";
 const EXAMPLES = `
 Examples:
   llmend eval list
-  llmend eval run --backend ollama --backend-url http://127.0.0.1:11434 --model qwen3:4b \\
+  llmend eval run --backend-url http://127.0.0.1:11434 --model qwen3:4b \\
     --ablation reforged plain_loop bare --runs 5 --out rows.jsonl
   llmend eval run --simulate prose=0.2,textCall=0.3 --ablation reforged bare --out simulated.jsonl
   llmend eval report rows.jsonl --html report.html`;

@@ -30,7 +30,7 @@ export function addProxy(program: Command, extraFlags: string[] | undefined): vo
   const command = program
     .command("proxy")
     .description("serve OpenAI's and Anthropic's APIs in front of a model, with its tool calls and JSON mended");
-  withBackendFlags(command, "needed to manage Ollama; overrides the request for vLLM and Anthropic", "detected")
+  withBackendFlags(command, "needed to manage Ollama; overrides the request for vLLM and Anthropic")
     .option("--serialize", "one request at a time (default, if llmend starts the server)")
     .option("--no-serialize", "requests at once")
     .optionsGroup("Guardrails:")

@@ -14,6 +14,7 @@ import { Input } from "../io/input.js";
 import { print, say } from "../io/output.js";
 import { counted, errorLine, printable } from "../report/text.js";
 import { type BackendFlags, backendOf } from "./backend.js";
+import { chooseBackend } from "./choose-backend.js";
 import { openForAppending, readRows } from "./row-file.js";
 import { chosen, ownScenarios } from "./scenarios.js";
 
@@ -46,7 +47,7 @@ const FLAGS = new Map(
 export async function run(flags: Flags): Promise<void> {
   const scenarios = chosen(flags.scenario, await ownScenarios(flags.scenariosFrom));
   const { done, tornBytes } = await rowsSoFar(flags);
-  const { options, server, pending } = planned(flags, { scenarios, done });
+  const { options, server, pending } = await plannedForServer(flags, { scenarios, done });
   if (options.simulate) await say([SIMULATED_NOTICE]);
   const status = printable(
     `${counted(pending.length, "run")} to make; ${flags.out} has ${counted(done.length, "row")}.`,
@@ -106,7 +107,18 @@ const BACKEND_FLAGS = [
   "extraFlags",
 ] as const;
 
-function planned(flags: Flags, given: Pick<EvaluateOptions, "scenarios" | "done">) {
+type Given = Pick<EvaluateOptions, "scenarios"> & { done: Row[] };
+
+async function plannedForServer(flags: Flags, given: Given) {
+  // Plan first, so that a wrong flag is reported before the server is contacted.
+  const plan = planned(flags, given);
+  if (flags.backend || !plan.options.backend) return plan;
+  const { backend, notice } = await chooseBackend(flags, plan.options.backend, given.done);
+  await say([notice]);
+  return planned({ ...flags, backend }, given);
+}
+
+function planned(flags: Flags, given: Given) {
   const { runs, via, runTimeout, temperature, maxTokens, seed, toolChoice, stream, think, simulate } = flags;
   try {
     const misplaced = simulate && BACKEND_FLAGS.find((name) => flags[name] !== undefined);

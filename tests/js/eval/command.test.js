@@ -45,11 +45,42 @@ const rowsIn = (name) => read(name).trimEnd().split("\n").map(JSON.parse);
 /** Flags for a backend that declines everything, which solves one scenario. `onRequest` may hold a reply back. */
 async function decliningBackend(t, onRequest = () => {}) {
   const { url } = await listen(t, async (request, response) => {
+    if (request.method === "GET") return response.writeHead(404).end();
     await onRequest(await json(request), request);
     const call = nativeCall("finish", '{"done": false, "message": "No."}');
     response.end(JSON.stringify(completion({ tool_calls: [call] }, "tool_calls")));
   });
   return ["--backend-url", url, "--model", "m", "--scenario", "relevance_detection"];
+}
+
+/** The same for an Ollama. `chats` collects the routes that were asked for a reply, and `isUp` can be switched off. */
+async function decliningOllama(t) {
+  const server = { chats: [], isUp: true };
+  const args = { done: false, message: "No." };
+  const message = { role: "assistant", content: "", tool_calls: [{ function: { name: "finish", arguments: args } }] };
+  const answers = {
+    "/v1/models": { data: [{ id: "m", owned_by: "library" }] },
+    "/api/version": { version: "0.24.0" },
+    "/api/chat": { message, done: true, done_reason: "stop" },
+    "/v1/chat/completions": completion({ tool_calls: [nativeCall("finish", JSON.stringify(args))] }, "tool_calls"),
+  };
+  const { url } = await listen(t, ({ url: route, headers }, response) => {
+    if (!server.isUp) return response.writeHead(503).end();
+    if (headers.authorization !== "Bearer sesame") return response.writeHead(401).end();
+    if (route.includes("/chat")) server.chats.push(route);
+    response.writeHead(route in answers ? 200 : 404).end(JSON.stringify(answers[route]));
+  });
+  const flags = [
+    "--backend-url",
+    url,
+    "--backend-api-key",
+    "sesame",
+    "--model",
+    "m",
+    "--scenario",
+    "relevance_detection",
+  ];
+  return Object.assign(server, { flags });
 }
 
 test("list shows the scenarios and the ablations", async () => {
@@ -93,6 +124,30 @@ describe("run", () => {
     );
     await succeeds(...command);
     assert.deepEqual(seeds, [1, 2, 3, 4, 4, 5, 6]);
+  });
+
+  test("detects the server, and counts its rows as done even while it is down", async (t) => {
+    const ollama = await decliningOllama(t);
+    const command = ["run", ...ollama.flags, "--out", "detected.jsonl", "--runs"];
+    assert.match((await succeeds(...command, 1)).stderr, /Detected the backend: ollama/);
+    await succeeds(...command, 2);
+    assert.deepEqual(ollama.chats, ["/api/chat", "/api/chat"]);
+    assert.deepEqual(
+      rowsIn("detected.jsonl").map(({ backend, correct }) => correct && backend),
+      ["ollama", "ollama"],
+    );
+    ollama.isUp = false;
+    assert.match((await succeeds(...command, 2)).stderr, /treated as ollama.*\b0 runs to make/s);
+  });
+
+  test("obeys --backend, and finishes as openai a batch that was started so", async (t) => {
+    const { flags, chats } = await decliningOllama(t);
+    const command = ["run", ...flags, "--out", "started.jsonl", "--runs"];
+    await succeeds(...command, 1, "--backend", "openai");
+    assert.match((await succeeds(...command, 2)).stderr, /pass --backend ollama.*\b1 run to make/s);
+    await succeeds(...command, 1, "--backend", "ollama");
+    await succeeds(...command, 2);
+    assert.deepEqual(chats, ["/v1/chat/completions", "/v1/chat/completions", "/api/chat", "/api/chat"]);
   });
 
   test("leaves a file alone that it did not write", async () => {
