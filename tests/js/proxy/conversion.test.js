@@ -448,6 +448,7 @@ test("no member is sent twice, or replaced by a stray one", async () => {
 
 test("MCP servers that the backend cannot reach are logged as dropped", async () => {
   const proxy = scripted(["Hello."]);
-  await proxy.messages({ mcp_servers: [{ type: "url", url: "https://example.com/mcp", name: "files" }] });
+  const mcp_servers = [{ type: "url", url: "https://example.com/mcp", name: "files" }];
+  await proxy.anthropic.messages.create({ model: "m", max_tokens: 9, messages: ASK, mcp_servers });
   assert.deepEqual(proxy.events[0].notes, [{ kind: "dropped", reason: "hosted-tool", tool: "mcp_servers" }]);
 });
