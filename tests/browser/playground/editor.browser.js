@@ -79,3 +79,12 @@ for (const [what, workspace] of Object.entries({
     await eventually(() => isInSight(page.locator(".mark.tone-error")));
   });
 }
+
+test("selecting all the text to paste over it leaves the verdict in sight", async (t) => {
+  const { page, editor, says } = await openWith(t, { repair: { text: `[${"'a',".repeat(18)}1] Thanks!` } });
+  await says("Repaired");
+  await editor("Model output").press("ControlOrMeta+a");
+  // A row scrolls into view a frame after it is chosen.
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  assert.ok(await isInSight(page.locator(".banner")));
+});

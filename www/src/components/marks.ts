@@ -101,7 +101,9 @@ export function markExtension(onPoint: (mark: Mark | undefined, isChosen: boolea
     field,
     tooltip,
     EditorView.updateListener.of(({ selectionSet, docChanged, view }) => {
-      if (selectionSet && !docChanged) onPoint(markAt(view, view.state.selection.main.head)?.mark, true);
+      const { head, empty } = view.state.selection.main;
+      // Selecting text chooses no mark. Otherwise "select all" would scroll the results to the last edit.
+      if (selectionSet && !docChanged && empty) onPoint(markAt(view, head)?.mark, true);
     }),
     EditorView.domEventHandlers({
       mousemove: (event, view) => {
