@@ -88,3 +88,24 @@ test("selecting all the text to paste over it leaves the verdict in sight", asyn
   await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
   assert.ok(await isInSight(page.locator(".banner")));
 });
+
+test("undo brings back text that was pasted over, even after a visit to another view", async (t) => {
+  const playground = await openWith(t, { repair: { text: "mine" }, tools: { text: "my call" } });
+  const { editor, view, reads, example } = playground;
+  const undo = () => editor("Model output").press("ControlOrMeta+z");
+  await paste(playground, "pasted");
+  await view("Tool calls");
+  await reads("Model output", "my call");
+  await paste(playground, "pasted");
+  await view("Stream");
+  await undo();
+  await reads("Model output", "mine");
+
+  // The text of Tool calls is replaced while its editor is not on the page.
+  await example("XML and Python");
+  await editor("Model output").filter({ hasText: "get_weather" }).waitFor();
+  await undo();
+  await reads("Model output", "pasted");
+  await undo();
+  await reads("Model output", "my call");
+});

@@ -1,10 +1,11 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyField, historyKeymap } from "@codemirror/commands";
 import { json } from "@codemirror/lang-json";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { TextName } from "../state/texts.js";
 import { lineEndings } from "./line-endings.js";
 import { type Focusing, type Mark, markExtension, setMarks } from "./marks.js";
 
@@ -13,6 +14,8 @@ interface Props extends Partial<Focusing> {
   text: string;
   /** Without it, the text is read-only. */
   onChange?(text: string): void;
+  /** Which text of the workspace this is. The next editor of that text takes over what can be undone. */
+  name?: TextName;
   isJson?: boolean;
   hint?: string;
   /** The id of what says why the text is invalid. */
@@ -24,6 +27,8 @@ interface Props extends Partial<Focusing> {
 }
 
 const fromProps = Annotation.define<true>();
+/** A change of view removes the editors, and undo is the only way back to text that the user pasted over. */
+const lastStates = new Map<TextName | undefined, EditorState>();
 
 /**
  * Scrolls the editor alone to a mark. CodeMirror's own scrolling moves the page too, which on a phone takes the list that
@@ -58,8 +63,12 @@ export function Editor(props: Props) {
   latest.current = props;
 
   useLayoutEffect(() => {
-    const { label, onChange, isJson, hint, text } = latest.current;
+    const { label, onChange, isJson, hint, text, name } = latest.current;
+    const last = lastStates.get(name);
+    // If the text has been replaced since, the next effect makes that change, so it can be undone too.
+    held.current = last?.doc.toString() ?? text;
     const extensions = [
+      last ? historyField.init(() => last.field(historyField)) : [],
       lineEndings,
       scrollInside,
       EditorView.lineWrapping,
@@ -86,8 +95,12 @@ export function Editor(props: Props) {
         latest.current.onChange?.(held.current);
       }),
     ];
-    view.current = new EditorView({ parent: host.current as HTMLElement, doc: text, extensions });
-    return () => view.current?.destroy();
+    const editor = new EditorView({ parent: host.current as HTMLElement, doc: held.current, extensions });
+    view.current = editor;
+    return () => {
+      if (name) lastStates.set(name, editor.state);
+      editor.destroy();
+    };
   }, []);
 
   useLayoutEffect(() => {

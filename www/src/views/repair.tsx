@@ -33,6 +33,7 @@ export function RepairInputs({ input, onChange, problem, ...highlights }: Inputs
   return (
     <div class="inputs">
       <InputPane
+        name="repair.text"
         label="Model output"
         hint="Paste what the model wrote."
         text={input.text}
@@ -42,6 +43,7 @@ export function RepairInputs({ input, onChange, problem, ...highlights }: Inputs
         <FinishReasonField value={input.finishReason ?? ""} onChange={(finishReason) => onChange({ finishReason })} />
       </InputPane>
       <InputPane
+        name="repair.schema"
         label="JSON Schema"
         note="optional"
         hint="With a schema, keys and types are repaired too."

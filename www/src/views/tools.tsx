@@ -32,6 +32,7 @@ export function ToolsView({ input, onChange }: ToolsProps) {
     <>
       <div class="inputs has-drawer">
         <InputPane
+          name="tools.text"
           label="Model output"
           hint="Paste a reply with a tool call in it, in any dialect."
           text={input.text}
@@ -46,6 +47,7 @@ export function ToolsView({ input, onChange }: ToolsProps) {
           {...highlights("reasoning")}
         />
         <InputPane
+          name="tools.tools"
           label="Tools"
           note="names, or OpenAI or Anthropic definitions"
           isJson
@@ -86,6 +88,7 @@ function ReasoningDrawer(editor: Omit<ComponentProps<typeof Editor>, "label">) {
         <Icon name={isOpen ? "up" : "down"} />
       </summary>
       <Editor
+        name="tools.reasoning"
         label="Reasoning field"
         hint="Paste the reasoning, if the backend sent it apart from the text."
         {...editor}
