@@ -36,6 +36,16 @@ test("CRLF is one line break, marks stay in place, and the text is not altered",
   assert.equal(await heldText(playground), "{ \r\n  a: 1,  \"b\": 'x'\r\n}\r\n");
 });
 
+test("a click past the end of a CRLF line puts the cursor on that line", async (t) => {
+  const playground = await openWith(t, { repair: { text: "[1,\r\n2,\r\n3]" } });
+  const { page, editor, says } = playground;
+  await says("Valid");
+  await editor("Model output").locator(".cm-line").first().click();
+  // The keys still take the pair as one character after a click.
+  for (const key of ["Space", "Delete"]) await page.keyboard.press(key);
+  assert.equal(await heldText(playground), "[1, 2,\r\n3]");
+});
+
 test("an edit of a line break has a mark that can be seen", async (t) => {
   const { page, holds } = await openWith(t, { repair: { text: '["a\r\nb"]' } });
   await holds("Data", ["a\r\nb"]);

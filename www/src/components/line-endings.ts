@@ -21,10 +21,24 @@ const cursorBeforeCrlf = EditorState.transactionFilter.of((transaction) => {
   return [transaction, { selection: EditorSelection.single(outside(anchor), outside(head)), sequential: true }];
 });
 
+/** Keys take a CRLF as one character. A click may not, since CodeMirror would move it on to the next line. */
+let isPointing = false;
+const wholeForKeys = [
+  EditorView.domEventObservers({
+    pointerdown: () => {
+      isPointing = true;
+    },
+    keydown: () => {
+      isPointing = false;
+    },
+  }),
+  EditorView.atomicRanges.of((view) => (isPointing ? Decoration.none : crlfRanges(view, 2))),
+];
+
 export const lineEndings: Extension = [
   EditorState.lineSeparator.of("\n"),
   // It takes precedence over the red mark for a control character, which a lone CR still gets.
   Prec.high(EditorView.decorations.of((view) => crlfRanges(view, 1))),
-  EditorView.atomicRanges.of((view) => crlfRanges(view, 2)),
+  wholeForKeys,
   cursorBeforeCrlf,
 ];
