@@ -46,7 +46,8 @@ fn is_alike(earlier: &Parsed, later: &Parsed) -> bool {
 /// ```
 pub fn only_remarks_on(input: &str, earlier: &Parsed, later: &Parsed) -> bool {
     let between = &input[earlier.span.end..later.span.start];
-    let may_replace = || is_whole_again(input, earlier, later) && !remarks::distances(between);
+    let is_set_aside = || remarks::distances(between) || remarks::is_alternative(between, &input[later.span.end..]);
+    let may_replace = || is_whole_again(input, earlier, later) && !is_set_aside();
     !is_alike(earlier, later) || !(remarks::corrects(between) || may_replace())
 }
 

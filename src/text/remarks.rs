@@ -22,6 +22,7 @@ const GIVING: &str = "answer return returning give giving output say reply respo
 /// Words that may come between a verb and its value.
 const FILLERS: &str = "a an the this that it with you me to as just simply following value json object like";
 const MODALS: &str = "would might could i'd";
+const CONCLUSIONS: &str = "so therefore thus answer";
 const FAULTY: &str = "wrong incorrect bad invalid false misleading dishonest lie mistake";
 const CORRECTIONS: &str = "wait sorry apologies apologize oops hmm actually correction corrected correct misread \
     revised updated fixed rather recount recheck reconsider korrektur corrigé corrección corregido";
@@ -70,8 +71,37 @@ pub fn corrects(between: &str) -> bool {
 /// Whether the sentence at the end of `before` denies what follows, or only states it as a hypothesis.
 pub fn distances(before: &str) -> bool {
     let clause = open_clause(open_sentence(lead(before)));
-    let is_concluded = has(&clause, SPEAKER) || has(&clause, "so therefore thus answer");
+    let is_concluded = has(&clause, SPEAKER) || has(&clause, CONCLUSIONS);
     has(&clause, NEGATIONS) || has(&clause, "if") || (has(&clause, MODALS) && !is_concluded)
+}
+
+/// Whether the sentence around a value offers it as one more possibility, or as the value for some other case.
+///
+/// ```example
+/// {"total": 44}
+/// Note that {"total": 44.5} would also pass.
+/// => {"total": 44}
+/// {"total": 44}
+/// Use {"total": 40} if there is no tax.
+/// => {"total": 44}
+/// {"total": 44}
+/// Another valid answer is {"total": 40}.
+/// => {"total": 44}
+/// {"total": 40}
+/// On reflection {"total": 44} would be the right total.
+/// => {"total": 44}
+/// {"total": 40}
+/// Another look gives {"total": 44}, with the tax.
+/// => {"total": 44}
+/// ```
+pub fn is_alternative(before: &str, after: &str) -> bool {
+    let (sentence, sequel) = (words(open_sentence(lead(before))), sequel(after));
+    let is_named = has(&sentence, "alternatively alternative")
+        || (has(&sentence, "another") && has(&sentence, "option possibility answer choice"));
+    let is_added = has(last(&sentence, 3), "also") || has(first(&sequel, 3), "also too");
+    let is_for_other_case = has(first(&sequel, 1), MODALS) || has(first(&sequel, 2), "if unless when");
+    let concludes = |words: &[String]| has(words, CONCLUSIONS) || has(words, "final correct right");
+    is_named || ((is_added || is_for_other_case) && !concludes(&sentence) && !concludes(&sequel))
 }
 
 /// What the surrounding sentence says about the value, if anything. `is_inline` means that the value is inside its
