@@ -122,7 +122,7 @@ impl Issues {
             _ => fix.kind(),
         };
         if !self.has(name) {
-            self.add(name, &format!("Needs this repair: {}", fix.message()), span);
+            self.add(name, &format!("A repair would report: {}", fix.message()), span);
         }
     }
 
