@@ -7,7 +7,7 @@ import { TEXT_NAMES, type TextName } from "./texts.js";
 /** Raise it when `Saved` or `Workspace` gains a member, since an older playground would ignore that member. */
 export const VERSION = 1;
 
-export const CAUSES = ["example", "link", "model", "record", "history"] as const;
+const CAUSES = ["example", "link", "model", "record", "history"] as const;
 export type Cause = (typeof CAUSES)[number];
 
 /** One tab's current work or, if it has `replacedBy`, an entry in the history. */
