@@ -18,6 +18,16 @@ test("after an example, a switch and another example, the typed text is what com
   assert.equal(await page.getByRole("alert").count(), 0);
 });
 
+test("the alert about replaced text goes once undo has brought the text back", async (t) => {
+  const { page, editor, reads, alerts, example } = await open(t);
+  await editor("Model output").fill("{mine: 1}");
+  await example("A refusal");
+  await alerts("Your own text has been replaced");
+  await editor("Model output").press("ControlOrMeta+z");
+  await reads("Model output", "{mine: 1}");
+  await page.getByRole("alert").waitFor({ state: "detached" });
+});
+
 test("an example of another view replaces nothing and raises no alert, and an alert can be dismissed", async (t) => {
   const { page, editor, press, says, reads, view, alerts, example, accessible } = await open(t);
   await editor("Model output").fill("{mine: 1}");

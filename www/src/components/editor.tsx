@@ -1,4 +1,4 @@
-import { defaultKeymap, history, historyField, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyField, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { json } from "@codemirror/lang-json";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, EditorState } from "@codemirror/state";
@@ -110,7 +110,8 @@ export function Editor(props: Props) {
     held.current = text;
     editor.dispatch({
       changes: { from, to: editor.state.doc.length, insert: text.slice(from) },
-      annotations: fromProps.of(true),
+      // A replacement is its own step to undo, however soon it follows the user's typing.
+      annotations: [fromProps.of(true), ...(from === 0 ? [isolateHistory.of("before")] : [])],
     });
   }, [text]);
 

@@ -18,5 +18,6 @@ export function notify(notice: Notice): void {
 }
 
 export function dismiss(...topics: Topic[]): void {
-  notices.value = notices.value.filter(({ topic }) => !topics.includes(topic));
+  const kept = notices.value.filter(({ topic }) => !topics.includes(topic));
+  if (kept.length < notices.value.length) notices.value = kept;
 }

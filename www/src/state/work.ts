@@ -6,7 +6,7 @@ import { newestTab, readHistory, readStored } from "./history.js";
 import { dismiss, notify } from "./notices.js";
 import { type Cause, type Saved, VERSION, whyUnreadable } from "./saved.js";
 import { clearStorage, newKey, openStorage, rememberTabKey, save } from "./storage.js";
-import { changedTexts, ownTexts, type Part, partOf, partsWith, TEXTS, type TextName } from "./texts.js";
+import { changedTexts, ownTexts, type Part, partOf, partsWith, TEXTS, type TextName, textIn } from "./texts.js";
 
 export const work = new Cell<Saved>({ version: VERSION, time: 0, workspace: FIRST, typed: [] });
 /** Counts replacements, so that the Stream view can start again after each. */
@@ -14,6 +14,8 @@ export const replacements = new Cell(0);
 /** Each tab saves under a key of its own, so two tabs never overwrite each other. */
 let tabKey = newKey();
 let reply: AbortController | undefined;
+/** The texts that the notice about replaced text offers to bring back. */
+let offered: [name: TextName, text: string][] = [];
 
 export const listHistory = () => readHistory(tabKey);
 /** Reading the history also deletes what is past its limit. */
@@ -58,6 +60,8 @@ export function edit<P extends Part>(part: P, change: Partial<Workspace[P]>): vo
   const { workspace, typed } = work.value;
   const edited = { ...workspace, [part]: { ...workspace[part], ...change } };
   if ("text" in change || "reasoning" in change) reply?.abort();
+  // Undo in the editor brings a text back too.
+  if (offered.every(([name, text]) => textIn(edited, name) === text)) dismiss("replaced");
   update(edited, [...new Set([...typed, ...changedTexts(workspace, edited)])]);
 }
 
@@ -90,7 +94,9 @@ function addToHistory(lost: TextName[], replacedBy: Cause): void {
   };
   save(newKey(), entry);
   pruneHistory();
-  if (!lost.some((name) => typed.includes(name))) return;
+  const lostTyped = lost.filter((name) => typed.includes(name));
+  if (lostTyped.length === 0) return;
+  offered = lostTyped.map((name) => [name, textIn(workspace, name)]);
   const action = { label: "Bring it back", run: () => restore(entry) };
   notify({ topic: "replaced", kind: "info", text: "Your own text has been replaced. It is kept in History.", action });
 }
