@@ -75,33 +75,44 @@ pub fn distances(before: &str) -> bool {
     has(&clause, NEGATIONS) || has(&clause, "if") || (has(&clause, MODALS) && !is_concluded)
 }
 
-/// Whether the sentence around a value offers it as one more possibility, or as the value for some other case.
+/// Whether the sentence around a value offers it as one more possibility, or as the value for some other case. It does
+/// not if the model also finds fault with its earlier answer.
 ///
 /// ```example
 /// {"total": 44}
-/// Note that {"total": 44.5} would also pass.
+/// Note that {"total": 44.5} would also be correct.
 /// => {"total": 44}
 /// {"total": 44}
 /// Use {"total": 40} if there is no tax.
 /// => {"total": 44}
 /// {"total": 44}
+/// Note that {"total": 0} would fail.
+/// => {"total": 44}
+/// {"total": 44}
 /// Another valid answer is {"total": 40}.
 /// => {"total": 44}
 /// {"total": 40}
-/// On reflection {"total": 44} would be the right total.
+/// Taking another look, the answer is {"total": 44}.
 /// => {"total": 44}
 /// {"total": 40}
-/// Another look gives {"total": 44}, with the tax.
+/// Use {"total": 44}, which also includes the tax.
+/// => {"total": 44}
+/// {"total": 40}
+/// I missed the tax. It is {"total": 44} if that is included.
 /// => {"total": 44}
 /// ```
 pub fn is_alternative(before: &str, after: &str) -> bool {
-    let (sentence, sequel) = (words(open_sentence(lead(before))), sequel(after));
-    let is_named = has(&sentence, "alternatively alternative")
-        || (has(&sentence, "another") && has(&sentence, "option possibility answer choice"));
-    let is_added = has(last(&sentence, 3), "also") || has(first(&sequel, 3), "also too");
-    let is_for_other_case = has(first(&sequel, 1), MODALS) || has(first(&sequel, 2), "if unless when");
-    let concludes = |words: &[String]| has(words, CONCLUSIONS) || has(words, "final correct right");
-    is_named || ((is_added || is_for_other_case) && !concludes(&sentence) && !concludes(&sequel))
+    let (lead, sequel) = (lead(before), sequel(after));
+    let (sentence, clause) = (words(open_sentence(lead)), open_clause(open_sentence(lead)));
+    let is_named = has(first(&sentence, 1), "alternatively")
+        || (has(&clause, "another alternative") && has(last(&clause, 3), "option possibility alternative answer"));
+    let (verb, rest) = sequel.split_at(sequel.len().min(1));
+    let is_added =
+        has(last(&clause, 2), "also") || (has(verb, "is would could might works") && has(first(rest, 2), "also too"));
+    let is_conditional = has(verb, "if unless") || (has(verb, MODALS) && has(rest, "if fail"));
+    let is_for_other_case = is_conditional && !has(&sentence, CONCLUSIONS) && !has(&sequel, SPEAKER);
+    let finds_fault = |words: &[String]| has(words, FAULTY) || has(words, "forgot missed error instead should final");
+    (is_named || is_added || is_for_other_case) && !finds_fault(&words(lead)) && !finds_fault(&sequel)
 }
 
 /// What the surrounding sentence says about the value, if anything. `is_inline` means that the value is inside its
