@@ -3,12 +3,14 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::chat::{Chat, demand_of};
 use crate::json::{Lookup, Object, Raw, ToJson, Value};
 use crate::repair::{CallSigns, Change, Draft};
-use crate::reply::{BLAMELESS, Demand, FaultKind, Json, Note, Policy, ReadCall, Reading, Reply, read};
+use crate::reply::{
+    BLAMELESS, Demand, FaultKind, Fitting, Json, Note, OwnSchema, Policy, ReadCall, Reading, Reply, read,
+};
 use crate::rescue::{LiveProse, is_envelope_key};
 use crate::schema::Schema;
 
@@ -26,6 +28,8 @@ pub struct Review {
     /// The native calls in the reply's order, and then the calls in the text.
     pub calls: Vec<ReviewedCall>,
     pub notes: Vec<Note>,
+    /// The host asks its own schemas about these values, and has the reply reviewed again with the answers.
+    pub fittings: Vec<Fitting>,
 }
 
 #[derive(Debug, Serialize)]
@@ -36,9 +40,15 @@ pub struct ReviewedCall {
     /// sentence that says why. The framework cannot parse that as arguments, so it gives the model an error that quotes
     /// it.
     pub input: Option<String>,
-    /// The repaired arguments of a native call, if the tool's own schema might have accepted the originals. The host
-    /// then asks that schema, and has the reply reviewed again with its answer.
-    pub repair: Option<String>,
+}
+
+/// The host's answer for one of a review's `fittings`.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct FittingAnswer {
+    pub tool: Option<String>,
+    pub written: String,
+    pub answer: OwnSchema,
 }
 
 pub struct Reviewer {
@@ -46,20 +56,25 @@ pub struct Reviewer {
     policy: Policy,
     /// If the framework wraps its user's schema in an object: the key that it is under, and that inner schema.
     wrapped: Option<(String, String)>,
+    /// The user's schema for the JSON answer has a preprocess step, which may want values as the model wrote them.
+    has_preprocess: bool,
 }
 
 impl Reviewer {
-    /// `request` is in OpenAI's format. Its `response_format` may name a `wrapper_key`.
+    /// `request` is in OpenAI's format. Its `response_format` may also have a `wrapper_key` and `has_preprocess`.
     pub fn new(request: Value, policy: Policy) -> Result<Self, &'static str> {
         let demand = demand_of(&Chat::read_settings(request))?;
         let policy = Policy { accepts_refusal: true, can_ask_again: false, host_has_last_word: true, ..policy };
         let format = request.at("response_format");
         let with_schema = |key: String| Some((format.at("schema").at("properties").at(&key)?.json().to_owned(), key));
         let wrapped = format.at("wrapper_key").word().and_then(with_schema).map(|(schema, key)| (key, schema));
-        Ok(Self { demand, policy, wrapped })
+        Ok(Self { demand, policy, wrapped, has_preprocess: format.at("has_preprocess").flag() == Some(true) })
     }
 
-    pub fn review(self, reply: &Reply) -> Review {
+    pub fn review(mut self, reply: &Reply, answers: Vec<FittingAnswer>) -> Review {
+        for FittingAnswer { tool, written, answer } in answers {
+            self.demand.own_schemas.insert(tool, written, answer);
+        }
         let mut notes = Vec::new();
         let mut reading = self.demand.noting_unchecked(&mut notes, || read(reply, &self.demand, &self.policy));
         if let Some(json) = self.json_without_wrapper(reply, &reading) {
@@ -73,11 +88,12 @@ impl Reviewer {
         if reading.fault.is_none() {
             notes.extend(reading.notes(None));
         }
-        let calls = reading.calls.iter().enumerate().map(|(index, call)| {
-            let repair = reply.calls.get(index).filter(|_| !call.is_left_to_host).and_then(|it| call.repair_of(it));
-            ReviewedCall { tool: call.tool.clone(), input: input_of(call, &reading), repair: repair.map(str::to_owned) }
-        });
-        let mut review = Review { calls: calls.collect(), notes, ..Review::default() };
+        let calls =
+            reading.calls.iter().map(|call| ReviewedCall { tool: call.tool.clone(), input: input_of(call, &reading) });
+        // A call that is left to the host reaches its schema as it came, so there is nothing to ask.
+        let of_calls = reading.calls.iter().filter(|call| !call.is_left_to_host).map(|call| &call.fitting);
+        let fittings = of_calls.chain(reading.json.as_ref().map(|json| &json.fitting)).flatten().cloned().collect();
+        let mut review = Review { calls: calls.collect(), notes, fittings, ..Review::default() };
         let Reading { prose, json, is_rescued, hides_loss, fault, .. } = reading;
         if is_rescued {
             review.text = Some([&reply.content[..prose.lead_start], &prose.text].concat());
@@ -100,14 +116,17 @@ impl Reviewer {
         let (key, schema) = self.wrapped.as_ref().filter(|_| is_refused && may_wrap())?;
         let demand = Demand { format: Some(Arc::new(Schema::from_request(schema))), ..self.demand.clone() };
         let json = read(reply, &demand, &self.policy).json?;
-        Some(Json { text: Object::default().with(key, Raw(&json.text)).to_json(), ..json })
+        Some(Json { text: Object::default().with(key, Raw(&json.text)).to_json(), fitting: None, ..json })
     }
 
     /// Starts a draft of the JSON answer, which can be streamed before the reply ends. `None` if no JSON was asked for.
     pub fn draft(&self) -> Option<Draft> {
         let tool_names = self.demand.tools.names().into_iter().map(str::to_owned).collect();
         let calls = self.demand.allows_calls().then_some(CallSigns { tool_names, is_envelope_key });
-        Some(Draft::new(self.demand.format.clone()?, self.policy.for_json(), calls))
+        // Only the whole reply can be shown to a preprocess step, so the draft stops where a value would be fitted.
+        let mut options = self.policy.for_json();
+        options.strategies.retain(|strategy| strategy.edits_text() || !self.has_preprocess);
+        Some(Draft::new(self.demand.format.clone()?, options, calls))
     }
 
     /// How many bytes of `text`, the reply so far, can be streamed because no review will change them.
@@ -126,7 +145,7 @@ impl Reviewer {
 fn input_of(call: &ReadCall, reading: &Reading) -> Option<String> {
     match (&reading.fault, &call.fault) {
         (Some(_), fault) => Some(fault.as_ref().map_or(BLAMELESS, |fault| &fault.message).to_owned()),
-        (None, None) if call.is_rescued || !call.edits.is_empty() => Some(call.args.clone()),
+        (None, None) if call.is_rescued || call.fitted.is_some() || !call.edits.is_empty() => Some(call.args.clone()),
         (None, _) => None,
     }
 }

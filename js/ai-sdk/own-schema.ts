@@ -1,71 +1,68 @@
-// Checks whether a tool's own schema already accepts arguments that llmend would repair. The JSON Schema that the SDK
-// derives does not show `preprocess` or `coerce` steps, so the only way to know is to run the schema.
+// Checks how much of a repair a user's own schema makes unnecessary. What a `preprocess` step does with a key or a value
+// is not in any JSON Schema, so the only way to know is to run the schema.
 import { isObject } from "../arguments.js";
 import { jsonOf } from "../guardrails/values.js";
 import { member } from "../member.js";
 import { isStandardSchema, type StandardSchema } from "../schema/standard.js";
-import { formatPath, type Path } from "../schema/verdict.js";
-import type { OwnSchema } from "../wasm/protocol.js";
+import { formatPath } from "../schema/verdict.js";
+import type { Fitting, OwnSchema } from "../wasm/protocol.js";
+import { type Conversion, conversionsAtSteps, markSteps } from "./preprocess.js";
 
-/** The most changed keys to test, since each costs one or two runs of the schema. */
-const MAX_KEYS = 64;
+/** The most keys or places to test one by one, since each costs a run of the schema. */
+const MAX_TESTS = 64;
 
-type Holder = Record<string, unknown>;
+type Key = [holder: Record<string, unknown>, name: string];
 
-/** A key of the written arguments that the repair removes, or gives another value. */
-interface Change {
-  path: Path;
-  key: string;
-  /** The object that has the key. `after` is its counterpart in the repaired arguments. */
-  before: Holder;
-  after: unknown;
-  /** Whether there is no further change inside this key's value. */
-  isInnermost: boolean;
-}
-
-/** Finds how much of a repair the schema makes unnecessary. Both texts are JSON. `undefined` means none of it. */
-export async function askOwnSchema(schema: unknown, written: string, repaired: string): Promise<OwnSchema | undefined> {
+/** `undefined` means that the schema needs the whole repair. */
+export async function askOwnSchema(schema: unknown, { written, fitted }: Fitting): Promise<OwnSchema | undefined> {
   // From 4.2 on, Zod leaves its validator on the JSON Schema. Other converters leave only the name of their draft.
   if (!isStandardSchema(schema)) return member(schema, "$schema") === undefined ? undefined : "unknown";
-  const [asWritten, asRepaired] = [JSON.parse(written), JSON.parse(repaired)];
-  const changes = changesIn(asWritten, asRepaired, []);
-  if (changes.length > MAX_KEYS) return "unknown";
+  const [asWritten, asFitted] = [JSON.parse(written), JSON.parse(fitted ?? "null")];
+  const keys = missingKeys(asWritten, asFitted);
+  // Dropping a `null` loses nothing, whereas `z.coerce.number()` would turn it into 0.
+  const losesValue = keys.some(([holder, name]) => holder[name] !== null);
+  if (losesValue && keys.length <= MAX_TESTS && (await uses(schema, asWritten, keys))) return "reads";
 
-  // `z.coerce.boolean()` would read "false" as true, so keep a repair to `false` if the schema accepts it.
-  const isMadeFalse = ({ after, key }: Change) => member(after, key) === false;
-  const keys = changes.map(({ before, key }): [Holder, string] => [before, key]);
-  const whole = changes.some(isMadeFalse) ? false : await uses(schema, asWritten, keys);
-  if (whole !== false) return whole ? "reads" : "unknown";
+  const marked = fitted !== null && markSteps(schema);
+  if (!marked) return undefined;
+  const undone = await undoWhereAccepted(schema, asFitted, conversionsAtSteps(marked, asWritten, asFitted));
+  const paths = undone.map(({ path }) => formatPath(path));
+  return paths.length > 0 ? { readsPart: { json: JSON.stringify(asFitted), paths } } : undefined;
+}
 
-  // Test each change separately: the schema may convert one value itself, and need the repair for another.
-  const paths: string[] = [];
-  for (const { path, key, before, after, isInnermost } of changes) {
-    if (!isInnermost || !isObject(after) || !Object.hasOwn(after, key)) continue;
-    const converted = after[key];
-    if (converted === false && (await outputOf(schema, asRepaired))) continue;
-    after[key] = before[key];
-    const isUsed = await uses(schema, asRepaired, [[after, key]]);
-    if (isUsed === undefined) return "unknown";
-    if (isUsed) paths.push(formatPath(path));
-    else after[key] = converted;
+/** Puts written values back in `args`, and returns those that stay. A step that only trims, say, still needs the repair. */
+async function undoWhereAccepted(schema: StandardSchema, args: unknown, all: Conversion[]): Promise<Conversion[]> {
+  const undo = async (conversions: Conversion[]) => {
+    for (const { holder, key, written } of conversions) holder[key] = written;
+    if (await outputOf(schema, args)) return conversions;
+    for (const { holder, key, converted } of conversions) holder[key] = converted;
+    return [];
+  };
+  if (all.length === 0 || (await undo(all)).length > 0) return all;
+  // The same key of all a list's items goes into the same step, so it is one place.
+  const places = new Map<string, Conversion[]>();
+  for (const conversion of all) {
+    const place = JSON.stringify(conversion.path.filter((step) => typeof step === "string"));
+    if (!places.get(place)?.push(conversion)) places.set(place, [conversion]);
   }
-  return paths.length > 0 ? { readsPart: { args: JSON.stringify(asRepaired), paths } } : undefined;
+  const undone: Conversion[][] = [];
+  for (const conversions of [...places.values()].slice(0, MAX_TESTS)) undone.push(await undo(conversions));
+  return undone.flat();
 }
 
 /**
- * Whether the schema accepts `args` and really uses each of `keys`. A key that it strips, or that `catch` replaces, is
- * accepted but unused: removing it leaves the output the same. `undefined` if the output is random or is not JSON.
+ * Whether the schema accepts `args` and really uses each of `keys`. A key that it strips is accepted but unused: removing
+ * it leaves the output the same. If the output is random or is not JSON, there is no way to tell, and the answer is no.
  */
-async function uses(schema: StandardSchema, args: unknown, keys: [Holder, string][]): Promise<boolean | undefined> {
-  const output = await outputOf(schema, args);
-  if (!output) return false;
-  if (output.json === undefined || output.json !== (await outputOf(schema, args))?.json) return undefined;
-  for (const [holder, key] of keys) {
-    const value = holder[key];
-    holder[key] = undefined;
+async function uses(schema: StandardSchema, args: unknown, keys: Key[]): Promise<boolean> {
+  const json = (await outputOf(schema, args))?.json;
+  if (json === undefined || json !== (await outputOf(schema, args))?.json) return false;
+  for (const [holder, name] of keys) {
+    const value = holder[name];
+    holder[name] = undefined;
     const without = await outputOf(schema, args);
-    holder[key] = value;
-    if (without?.json === output.json) return false;
+    holder[name] = value;
+    if (without?.json === json) return false;
   }
   return true;
 }
@@ -80,14 +77,12 @@ async function outputOf(schema: StandardSchema, args: unknown): Promise<{ json?:
   }
 }
 
-function changesIn(before: unknown, after: unknown, path: Path): Change[] {
-  if (Array.isArray(before)) {
-    return before.flatMap((item, at) => changesIn(item, Array.isArray(after) ? after[at] : undefined, [...path, at]));
-  }
+/** The keys of `before`, at any depth, that `after` does not have. */
+function missingKeys(before: unknown, after: unknown): Key[] {
+  if (Array.isArray(before)) return before.flatMap((item, at) => missingKeys(item, member(after, `${at}`)));
   if (!isObject(before)) return [];
-  return Object.entries(before).flatMap(([key, value]) => {
-    if (jsonOf(value) === jsonOf(member(after, key)) && member(after, key) !== undefined) return [];
-    const inner = changesIn(value, member(after, key), [...path, key]);
-    return [{ path: [...path, key], key, before, after, isInnermost: inner.length === 0 }, ...inner];
+  return Object.entries(before).flatMap(([name, value]): Key[] => {
+    const inner = missingKeys(value, member(after, name));
+    return isObject(after) && Object.hasOwn(after, name) ? inner : [[before, name], ...inner];
   });
 }

@@ -4,8 +4,9 @@ import { wellFormedJson } from "../guardrails/values.js";
 import { member } from "../member.js";
 import { lenientKinds } from "../repair/options.js";
 import { hold } from "../wasm/instance.js";
-import type { OwnSchema, Review } from "../wasm/protocol.js";
+import type { FittingAnswer, Review } from "../wasm/protocol.js";
 import { askOwnSchema } from "./own-schema.js";
+import { markSteps } from "./preprocess.js";
 import type { CallParams, CallPart, Ending, MiddlewareOptions, Part } from "./types.js";
 
 export interface Reply {
@@ -33,6 +34,8 @@ export class Reviewer {
   readonly #request: string;
   readonly #policy: string;
   readonly #schemas: Map<string, unknown>;
+  /** The schema of the JSON answer, if one was asked for. */
+  readonly #format: unknown;
   readonly #providerTools: Set<string>;
   readonly #onNote: MiddlewareOptions["onNote"];
   /** Whether the request has tools or a JSON format. With neither, there is nothing to check. */
@@ -47,11 +50,12 @@ export class Reviewer {
     const functions = tools.filter(({ type }) => type === "function" && allowsFunctions);
     const isRequired = functions.length > 0 && toolChoice?.type === "required";
     const wantsJson = responseFormat?.type === "json" && options.repairOutput !== false;
+    this.#format = wantsJson ? (responseFormat.schema ?? {}) : undefined;
     this.#request = wellFormedJson({
       tools: functions.map(({ name, inputSchema: parameters }) => ({ function: { name, parameters } })),
       tool_choice: named ? { function: { name: named.name } } : isRequired ? "required" : "auto",
       stop: stopSequences,
-      response_format: wantsJson ? formatOf(responseFormat.schema ?? {}) : undefined,
+      response_format: wantsJson ? formatOf(this.#format) : undefined,
     });
     const { rescueEnabled, maxRisk, lenient } = options;
     this.#policy = JSON.stringify({ rescueEnabled, maxRisk, lenient: lenientKinds(lenient) });
@@ -95,23 +99,20 @@ export class Reviewer {
     };
   }
 
-  /** A tool's own schema may have side effects, so it is run only for a call that would be repaired. */
+  /** A user's own schema may have side effects, so it is run only for a value that would be repaired. */
   async #judge({ text: content, reasoning, calls }: Reply, finishReason: string): Promise<Review> {
-    const judge = (answers: (OwnSchema | undefined)[]) => {
-      const natives = calls.map(({ toolName: name, toolCallId: id, input }, index) => {
-        return { name, id, arguments: input, ownSchema: answers[index] };
-      });
-      const reply = { content, reasoning, calls: natives, finishReason };
-      return ask<Review>(reply, (core, json) => core.reviewReply(this.#request, this.#policy, json));
-    };
+    const natives = calls.map(({ toolName: name, toolCallId: id, input }) => ({ name, id, arguments: input }));
+    const reply = { content, reasoning, calls: natives, finishReason };
+    const judge = (answers: FittingAnswer[]) =>
+      ask<Review>({ reply, answers }, (core, json) => core.reviewReply(this.#request, this.#policy, json));
     const review = judge([]);
-    const answers = await Promise.all(
-      calls.map(({ toolName, input }, index) => {
-        const repair = review.calls[index]?.repair;
-        return repair ? askOwnSchema(this.#schemas.get(toolName), input, repair) : undefined;
-      }),
-    );
-    return answers.some(Boolean) ? judge(answers) : review;
+    const answers: FittingAnswer[] = [];
+    for (const fitting of review.fittings) {
+      const { tool, written } = fitting;
+      const answer = await askOwnSchema(tool === null ? this.#format : this.#schemas.get(tool), fitting);
+      if (answer) answers.push({ tool, written, answer });
+    }
+    return answers.length > 0 ? judge(answers) : review;
   }
 }
 
@@ -121,7 +122,8 @@ export class Reviewer {
 function formatOf(schema: unknown) {
   const [[key, inner] = [], ...others] = Object.entries(member(schema, "properties") ?? {});
   const isWrapper = key === "elements" ? member(inner, "type") === "array" : key === "result" && member(inner, "enum");
-  return { type: "json_schema", schema, wrapper_key: isWrapper && others.length === 0 ? key : undefined };
+  const wrapper_key = isWrapper && others.length === 0 ? key : undefined;
+  return { type: "json_schema", schema, wrapper_key, has_preprocess: markSteps(schema) !== undefined };
 }
 
 function partOf({ tool, input }: Review["calls"][number]): CallPart {

@@ -39,6 +39,7 @@ pub fn demand_of(chat: &Chat) -> Result<Demand, &'static str> {
         shows_prose: true,
         allows_parallel_calls: chat.setting("parallel_tool_calls").flag() != Some(false),
         terms: Terms { choice, wants_text_call: false, has_stop_strings: chat.stop().is_some() },
+        own_schemas: Default::default(),
     })
 }
 

@@ -150,6 +150,12 @@ impl<'a> Outcome<'a> {
         self.candidate.as_ref().map(|candidate| self.value_json(candidate))
     }
 
+    /// The value with only its syntax repaired, if fitting went on to change it.
+    pub(crate) fn unfitted(&self) -> Option<&str> {
+        let unfitted = self.candidate.as_ref()?.parsed.tree.text();
+        (self.patched.as_deref()? != unfitted).then_some(unfitted)
+    }
+
     /// The first 10,000 edits, plus the first of the riskiest if none of those is among them, so that a loss is always
     /// listed. To look for a particular kind among all the edits, use [`Self::edits_where`].
     pub fn edits(&self) -> Vec<Edit> {

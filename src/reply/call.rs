@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::fault::Fault;
-use super::message::{NativeCall, OwnSchema};
+use super::message::NativeCall;
+use super::own_schema::{Fitting, OwnSchema, OwnSchemas};
 use super::policy::Policy;
 use crate::json::{Risk, parse_object};
 use crate::repair::{Edit, Options, Output, Revived, Strategy};
@@ -60,6 +61,10 @@ pub struct ReadCall {
     #[serde(skip)]
     #[doc(hidden)]
     pub fitted: Option<String>,
+    /// What the host should ask its own schema, if it has the last word and fitting changed or refused the arguments.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub fitting: Option<Fitting>,
     /// The host decides what to do about this call's fault, which blocks no other call. See
     /// `Policy::host_has_last_word`.
     #[serde(skip)]
@@ -70,7 +75,13 @@ pub struct ReadCall {
 impl ReadCall {
     /// Checks a native call. Servers close or empty the arguments of a call that was cut off, so only `is_cut` can show
     /// that the model had not finished.
-    pub(super) fn native(native: &NativeCall, is_cut: bool, tools: &Toolbox, policy: &Policy) -> Self {
+    pub(super) fn native(
+        native: &NativeCall,
+        is_cut: bool,
+        tools: &Toolbox,
+        own_schemas: &OwnSchemas,
+        policy: &Policy,
+    ) -> Self {
         // No request describes the tools of an Anthropic toolset, so there is nothing to check such a call against.
         let args = if native.arguments.is_empty() { "{}" } else { &native.arguments };
         if native.is_of_toolset {
@@ -95,34 +106,29 @@ impl ReadCall {
                 .as_ref()
                 .is_err_and(|it| it.is_lossy || it.field_errors.iter().any(FieldError::is_forbidden_key));
         let mut call = Self::of(attempt, &native.arguments, tools, policy);
-        let hides_loss = || parse_object(&native.arguments).is_some_and(|tree| tree.may_hide_loss());
-        match native.own_schema.as_ref().filter(|_| call.repair_of(native).is_some()) {
-            Some(OwnSchema::Reads) => call.undo_edits(&native.arguments, |_| true),
-            Some(OwnSchema::ReadsPart { args, paths }) => {
-                call.undo_edits(args, |edit| edit.path.as_ref().is_some_and(|path| paths.contains(path)));
-            }
-            Some(OwnSchema::Unknown) => call.refuse_guessed_conversion(),
-            None => {}
+        if !policy.host_has_last_word {
+            return call;
         }
-        call.is_left_to_host = policy.host_has_last_word && call.fault.is_some() && !is_lossy && !hides_loss();
+        // The host's schema may also accept arguments that llmend refuses.
+        let is_misfit = call.fault.is_some() && call.fitted.is_some() && parse_object(&native.arguments).is_some();
+        if is_misfit {
+            call.fitting = Fitting::new(Some(&call.tool), &native.arguments, None);
+        }
+        match call.fitting.as_ref().and_then(|fitting| own_schemas.answer(fitting)) {
+            Some(OwnSchema::Unknown) => call.refuse_guessed_conversion(),
+            _ => call.defer_to(own_schemas),
+        }
+        let hides_loss = || parse_object(&native.arguments).is_some_and(|tree| tree.may_hide_loss());
+        call.is_left_to_host = call.fault.is_some() && !is_lossy && !hides_loss();
         call
     }
 
-    /// Returns the repaired arguments, if llmend changed or refused arguments that the host could have parsed as they
-    /// came. For a refused call, that is `{}`. The host uses this to ask its own schema whether the repair was needed.
-    pub(crate) fn repair_of(&self, native: &NativeCall) -> Option<&str> {
-        let repair = match self.fault {
-            Some(_) => self.fitted.as_ref().map(|_| "{}"),
-            None => (!self.edits.is_empty()).then_some(&*self.args),
-        };
-        repair.filter(|_| parse_object(&native.arguments).is_some_and(|tree| !tree.may_hide_loss()))
-    }
-
-    /// Switches to `args`, which the host's schema has accepted, and forgets the edits that `args` does not have.
-    fn undo_edits(&mut self, args: &str, is_undone: impl Fn(&Edit) -> bool) {
-        let fitted = self.fitted.take().or_else(|| Some(std::mem::take(&mut self.args)));
-        (self.args, self.fitted, self.fault) = (args.to_owned(), fitted, None);
-        self.edits.retain(|edit| !is_undone(edit));
+    /// Undoes as much of the repair as the host's own schema does not need.
+    pub(super) fn defer_to(&mut self, own_schemas: &OwnSchemas) {
+        let Some(args) = self.fitting.as_ref().and_then(|it| own_schemas.restore(it, &mut self.edits)) else { return };
+        let fitted = std::mem::replace(&mut self.args, args);
+        self.fitted.get_or_insert(fitted);
+        self.fault = None;
     }
 
     /// Refuses a type conversion that was a guess, since the host's schema may convert differently. For example, it may
@@ -147,9 +153,12 @@ impl ReadCall {
     pub(super) fn of(attempt: Attempt, written: &str, tools: &Toolbox, policy: &Policy) -> Self {
         let received = shorten(written, QUOTED_ARGUMENTS);
         let rejection = match attempt {
-            Ok(Call { tool, id, args, revived, is_misfit, edits, dialect, .. }) => {
+            Ok(Call { tool, id, args, unfitted, revived, is_misfit, edits, dialect, .. }) => {
                 let mut call = Self { tool, id, args, received, revived, is_misfit, edits, dialect, ..Self::default() };
                 policy.max_risk.into_iter().for_each(|max_risk| call.refuse_edits_beyond(max_risk));
+                let unfitted = unfitted.filter(|_| policy.host_has_last_word && call.fault.is_none());
+                call.fitting =
+                    unfitted.and_then(|unfitted| Fitting::new(Some(&call.tool), &unfitted, Some(&call.args)));
                 return call;
             }
             Err(rejection) => rejection,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::message::Reply;
 use super::note::Note;
+use super::own_schema::OwnSchemas;
 use super::reading::Reading;
 use crate::repair::{Finish, Interruption};
 use crate::rescue::Toolbox;
@@ -26,6 +27,8 @@ pub struct Demand {
     /// If false, at most one call may be passed on.
     pub allows_parallel_calls: bool,
     pub terms: Terms,
+    /// What the host's own schemas said of an earlier reading of this reply. See `Policy::host_has_last_word`.
+    pub own_schemas: OwnSchemas,
 }
 
 /// The part of a demand that only the sender of the request knows.
@@ -68,6 +71,7 @@ impl Demand {
             shows_prose: false,
             allows_parallel_calls: true,
             terms,
+            own_schemas: OwnSchemas::default(),
         }
     }
 

@@ -56,9 +56,6 @@ pub struct NativeCall {
     /// The host's value is circular or too deep to write as JSON, so `arguments` is empty.
     #[doc(hidden)]
     pub has_no_json_form: bool,
-    /// What the host's own schema says of `arguments`. `None` if it refuses them, or was not asked.
-    #[doc(hidden)]
-    pub own_schema: Option<OwnSchema>,
     /// The call's other JSON members, if the reply's `source` is kept.
     #[serde(skip)]
     #[doc(hidden)]
@@ -68,21 +65,6 @@ pub struct NativeCall {
     #[serde(skip)]
     #[doc(hidden)]
     pub is_of_toolset: bool,
-}
-
-/// What the host's own schema says of a call's unrepaired arguments. That schema may have transforms that llmend cannot
-/// see, such as one that splits a string into a list.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub enum OwnSchema {
-    /// The schema accepts the arguments, and uses every part that a repair would change.
-    Reads,
-    /// The schema uses the original values at `paths` once the rest is repaired. `args` is the repair with those values
-    /// put back.
-    ReadsPart { args: String, paths: Vec<String> },
-    /// The schema could not be asked.
-    Unknown,
 }
 
 /// What a server lost or ignored.

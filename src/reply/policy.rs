@@ -26,8 +26,8 @@ pub struct Policy {
     /// The model can be told of a fault and asked again. If false, prose is never a fault, and JSON in it that names no
     /// declared tool is treated as data.
     pub can_ask_again: bool,
-    /// The host checks native calls against its own schema, which may accept more than the one that llmend sees. So a
-    /// native call that does not fit is left for the host to judge, unless running it would lose data.
+    /// The host checks the result against its own schema, which may accept more than the one that llmend sees. So it is
+    /// asked about each fitted value. A native call that does not fit is left to it, unless running it would lose data.
     pub host_has_last_word: bool,
 }
 

@@ -5,9 +5,10 @@ use super::call::ReadCall;
 use super::demand::{Demand, ToolChoice};
 use super::fault::{Fault, FaultKind};
 use super::message::{Loss, Reply};
+use super::own_schema::Fitting;
 use super::policy::Policy;
 use super::reading::{Json, Reading};
-use crate::json::{Kind, Tree, parse_strict};
+use crate::json::{Kind, Risk, Tree, parse_strict};
 use crate::repair::{Complaint, DEFAULT_MAX_INPUT_BYTES, Finish, Options, repair, retry_prompt};
 use crate::rescue::{Attempt, Prose, Refusal, Rejection, Rescue, RescueOptions, rescue, rescue_with_prose};
 use crate::schema::{FieldError, Schema, shorten};
@@ -55,6 +56,9 @@ impl Reader<'_> {
         let is_reported =
             reply.loss == Some(Loss::IgnoredToolChoice) && reading.calls.iter().all(|it| it.fault.is_none());
         for call in &mut reading.calls {
+            if call.is_rescued {
+                call.defer_to(&demand.own_schemas);
+            }
             call.id.take_if(|id| !policy.kept_ids.keeps(id, !call.is_rescued));
             if is_reported || matches!(&demand.terms.choice, ToolChoice::Named(name) if *name != call.tool) {
                 call.fault.get_or_insert_with(Fault::wrong_tool);
@@ -78,7 +82,8 @@ impl Reader<'_> {
         let Self { reply, demand, policy } = *self;
         let is_cut = |index| index + 1 == reply.calls.len() && reply.finish().is_interrupted();
         let natives = reply.calls.iter().enumerate();
-        let natives = natives.map(|(index, call)| ReadCall::native(call, is_cut(index), &demand.tools, policy));
+        let natives = natives
+            .map(|(index, call)| ReadCall::native(call, is_cut(index), &demand.tools, &demand.own_schemas, policy));
         let mut reading = Reading { calls: natives.collect(), prose, ..Reading::default() };
         // Calls at the end of the reasoning do not count here: a model that made native calls was only considering
         // them.
@@ -256,8 +261,13 @@ impl Reader<'_> {
             let (reason, message, field_errors) = (Some(failure.reason), failure.message, failure.field_errors);
             return Err(Complaint { reason, message, field_errors, truncated });
         }
-        let edits = outcome.edits();
-        let text = outcome.value().filter(|_| !edits.is_empty()).unwrap_or(text).to_owned();
-        Ok(Json { text, edits, risk: outcome.summary.risk })
+        let (mut edits, mut risk) = (outcome.edits(), outcome.summary.risk);
+        let mut text = outcome.value().filter(|_| !edits.is_empty()).unwrap_or(text).to_owned();
+        let unfitted = outcome.unfitted().filter(|_| self.policy.host_has_last_word);
+        let fitting = unfitted.and_then(|unfitted| Fitting::new(None, unfitted, Some(&text)));
+        if let Some(restored) = fitting.as_ref().and_then(|it| self.demand.own_schemas.restore(it, &mut edits)) {
+            (text, risk) = (restored, edits.iter().map(|edit| edit.risk).max().unwrap_or(Risk::None));
+        }
+        Ok(Json { text, edits, risk, fitting })
     }
 }

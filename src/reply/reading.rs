@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::call::ReadCall;
 use super::fault::{Fault, FaultKind};
 use super::message::{Loss, Reply};
+use super::own_schema::Fitting;
 use crate::json::Risk;
 use crate::repair::Edit;
 use crate::rescue::{Prose, Verdicts};
@@ -60,6 +61,8 @@ pub struct Json {
     pub text: String,
     pub edits: Vec<Edit>,
     pub risk: Risk,
+    /// What the host should ask its own schema, if it has the last word and fitting changed the value.
+    pub fitting: Option<Fitting>,
 }
 
 impl Reading {

@@ -28,6 +28,8 @@ pub struct Call {
     pub tool: String,
     /// The arguments, as a JSON object.
     pub args: String,
+    /// The arguments before they were fitted to the schema, if that changed them.
+    pub(crate) unfitted: Option<String>,
     #[doc(hidden)]
     pub revived: Vec<Revived>,
     /// The id that the model gave the call.
@@ -261,6 +263,7 @@ fn judge(outcome: &mut Outcome, tool: &Tool, dialect: &'static str, mut rejectio
     Ok(Call {
         tool: tool.name.clone(),
         args,
+        unfitted: outcome.unfitted().map(str::to_owned),
         revived: outcome.revived(),
         id: rejection.id,
         dialect,

@@ -1,9 +1,11 @@
 //! The bindings for the AI SDK middleware. The other side is `js/ai-sdk/review.ts`.
 
 use llmend::internals::json::parse_strict;
-use llmend::internals::middleware::Reviewer;
+use llmend::internals::middleware::{FittingAnswer, Reviewer};
 use llmend::internals::repair::{Draft, Piece};
+use llmend::internals::reply::Reply;
 use llmend::internals::rescue::LiveProse;
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::{read, type_error, write};
@@ -14,9 +16,16 @@ fn reviewer(request: &str, policy: &str) -> Result<Reviewer, JsValue> {
     Reviewer::new(request.root(), read(policy)?).map_err(type_error)
 }
 
+#[derive(Deserialize)]
+struct ReviewRequest {
+    reply: Reply,
+    answers: Vec<FittingAnswer>,
+}
+
 #[wasm_bindgen(js_name = reviewReply)]
-pub fn review_reply(request: &str, policy: &str, reply: &str) -> Result<String, JsValue> {
-    Ok(write(&reviewer(request, policy)?.review(&read(reply)?)))
+pub fn review_reply(request: &str, policy: &str, reply_and_answers: &str) -> Result<String, JsValue> {
+    let ReviewRequest { reply, answers } = read(reply_and_answers)?;
+    Ok(write(&reviewer(request, policy)?.review(&reply, answers)))
 }
 
 /// Decides how much of a streamed reply's text is safe to send before the reply ends.

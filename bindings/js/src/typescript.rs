@@ -8,7 +8,7 @@ use llmend::internals::{guardrails, middleware, repair, reply, runner};
 #[ts(export)]
 #[expect(dead_code, reason = "only its parts are wanted")]
 struct Others(
-    (repair::Analysis, repair::Complaint, reply::Reading, middleware::Review),
+    (repair::Analysis, repair::Complaint, reply::Reading, middleware::Review, middleware::FittingAnswer),
     (guardrails::Rules, guardrails::State, guardrails::Check),
     (runner::Event, runner::Effect, runner::Plan),
 );

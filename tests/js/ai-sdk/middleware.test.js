@@ -67,26 +67,112 @@ for (const [name, ai, version] of SDKS) {
       const split = (separator, { preprocess, array, string } = z) =>
         preprocess((it) => (typeof it === "string" ? it.split(separator) : it), array(string()));
 
-      test("leaves native arguments alone that the tool's own schema reads", async () => {
+      const outputOf = async (schema, reply) =>
+        (await ask([reply], { tools: undefined, output: ai.Output.object({ schema }) })).result.output;
+      const isTrue = z.preprocess((it) => it === "true", z.boolean());
+
+      test("leaves native arguments alone that only the tool's own schema reads", async () => {
         const renaming = z.preprocess(({ town, ...rest }) => ({ city: town, ...rest }), z.object({ city: z.string() }));
         assert.deepEqual(await runsOn(renaming, '{"town": "Oslo"}'), [{ city: "Oslo" }]);
-        for (const [schema, written, value] of [
-          [split(","), "a,b", ["a", "b"]],
+        assert.deepEqual(await runsOn(z.object({ a: split(",") }), '{"a": "a,b"}'), [{ a: ["a", "b"] }]);
+        assert.deepEqual(await runsOn(z.object({ a: z.coerce.string() }), '{"a": ["a"]}'), [{ a: "a" }]);
+      });
+
+      test("gives a preprocess step the value as written, in any call and in structured output", async () => {
+        for (const [step, written, value] of [
           [split(" "), "a b", ["a", "b"]],
           [split(":"), "a:b", ["a", "b"]],
           [z.array(z.object({ b: split(":") })), [{ b: "a:b" }], [{ b: ["a", "b"] }]],
           [z.preprocess((it) => Number.parseInt(it, 16), z.number()), "10", 16],
           [z.preprocess(async (it) => it ?? "none", z.string()).optional(), null, "none"],
           [z.preprocess((it) => ({ m: "L" })[it] ?? it, z.enum(["M", "L"])), "m", "L"],
-          [z.coerce.string(), ["a"], "a"],
           [z.coerce.boolean(), "false", false],
-          [z.preprocess((it) => it === "true", z.boolean()), "true", true],
+          [isTrue, "true", true],
+          [isTrue.default(false), "true", true],
+          [z.record(z.string(), isTrue), { b: "true" }, { b: true }],
+          [z.preprocess((it) => it !== "false", z.boolean()), "false", false],
+          [
+            z.preprocess(({ on }) => ({ on: on === "true" }), z.object({ on: z.boolean() })),
+            { on: "true" },
+            { on: true },
+          ],
           [z.preprocess((it) => it.trim() === "true", z.boolean()), "false", false],
         ]) {
-          assert.deepEqual(await runsOn(z.object({ a: schema }), JSON.stringify({ a: written })), [{ a: value }]);
+          const schema = z.object({ a: step, b: z.number() });
+          for (const json of [JSON.stringify({ a: written, b: 1 }), `{a: ${JSON.stringify(written)}, b: "1",}`]) {
+            assert.deepEqual(await runsOn(schema, json), [{ a: value, b: 1 }], json);
+            assert.deepEqual(await runsOn(schema, undefined, hermes(json)), [{ a: value, b: 1 }], json);
+            assert.deepEqual(await outputOf(schema, json), { a: value, b: 1 }, json);
+          }
         }
         const [Words, input] = [z.object({ a: split(" ") }), '{"a": "a b"}'];
         assert.deepEqual(await runsOn(Words, input, hermes(input)), [{ a: ["a", "b"] }]);
+      });
+
+      /** What a native call, a call in the text and structured output give for the same JSON. */
+      const everyWay = async (schema, json) => [
+        ...(await runsOn(schema, json)),
+        ...(await runsOn(schema, undefined, hermes(json))),
+        await outputOf(schema, json),
+      ];
+
+      test("repairs the keys round a preprocess step and behind it, and the values beside it", async () => {
+        const same = (schema) => z.preprocess((it) => it, schema);
+        const trimmed = z.preprocess((it) => it.trim(), z.string());
+        for (const [shape, json, value] of [
+          [{ dryRun: isTrue }, '{"dry_run": "true"}', { dryRun: true }],
+          [{ a: z.array(isTrue) }, '{"a": "true"}', { a: [true] }],
+          [{ a: same(z.number().catch(0)) }, '{"a": "3"}', { a: 3 }],
+          [{ a: z.preprocess((it) => [it].flat(), z.array(z.string())) }, '{"a": "[\\"x\\"]"}', { a: ["x"] }],
+          [{ a: isTrue, b: same(z.number()) }, '{"a": "true", "b": "3"}', { a: true, b: 3 }],
+          [{ a: same(z.object({ b: z.coerce.boolean() })) }, '{"a": {"b": "false"}}', { a: { b: false } }],
+          [
+            { a: z.tuple([z.number(), isTrue.meta({ id: `Flag of ${way} of ${name}` })]) },
+            '{"a": ["1", "true"]}',
+            { a: [1, true] },
+          ],
+          [{ a: z.preprocess((it) => it ?? "none", z.string()).optional() }, "{a: None}", { a: "none" }],
+          [
+            { a: z.preprocess(({ dry_run }) => ({ dryRun: dry_run }), z.object({ dryRun: z.boolean().optional() })) },
+            '{"a": {"dry_run": true}}',
+            { a: { dryRun: true } },
+          ],
+          [
+            { a: z.preprocess((it) => it, z.object({ dryRun: z.boolean().optional() })) },
+            '{"a": {"dry_run": true}}',
+            { a: { dryRun: true } },
+          ],
+          [{ a: trimmed, b: z.array(z.coerce.boolean()) }, '{"a": " x", "b": ["false"]}', { a: "x", b: [false] }],
+          [{ a: trimmed, b: z.number().catch(0).optional() }, '{"a": " x", "b": "3"}', { a: "x", b: 3 }],
+          [{ a: trimmed, b: z.coerce.number().optional() }, '{"a": " x", "b": null}', { a: "x" }],
+        ]) {
+          assert.deepEqual(await everyWay(z.object(shape), json), [value, value, value], json);
+        }
+      });
+
+      test("gives a preprocess step the value as written inside a wrapper key", async () => {
+        assert.deepEqual(await outputOf(z.object({ a: isTrue }), '{"result": {"a": "true"}}'), { a: true });
+      });
+
+      test("runs no call with a key that the schema behind a preprocess step would strip", async () => {
+        const schema = z.preprocess((it) => it, z.object({ city: z.string() }));
+        const json = '{"city": "Oslo", "force": true}';
+        assert.deepEqual([await runsOn(schema, json), await runsOn(schema, undefined, hermes(json))], [[], []]);
+        const Optional = z.object({ city: z.preprocess((it) => it ?? "Oslo", z.string()).optional() });
+        assert.deepEqual(await runsOn(Optional, '{"city": null, "force": true}'), []);
+      });
+
+      test("gives a preprocess step the value as written in each item of a long list", async () => {
+        const rows = Array.from({ length: 200 }, (_, n) => ({ n, on: n % 3 === 0 }));
+        const json = JSON.stringify({ rows: rows.map(({ n, on }) => ({ n: `${n}`, on: `${on}` })) });
+        const schema = z.object({ rows: z.array(z.object({ n: z.number(), on: isTrue })) });
+        assert.deepEqual(await outputOf(schema, json), { rows });
+        assert.deepEqual(await runsOn(schema, json), [{ rows }]);
+      });
+
+      test("keeps a path's backslashes in a native call, although the schema would accept a tab", async () => {
+        const input = String.raw`{"path": "C:\temp\new"}`;
+        assert.deepEqual(await runsOn(z.object({ path: z.string() }), input), [{ path: String.raw`C:\temp\new` }]);
       });
 
       test("repairs what the tool's own schema would refuse, or accept by discarding it", async () => {
@@ -132,16 +218,17 @@ for (const [name, ai, version] of SDKS) {
         assert.equal((await ask([answer])).steps[0].text, answer);
       });
 
-      test("with maxRisk safe, leaves a guess to the tool's own schema", async () => {
-        const inputSchema = z.object({ cities: z.preprocess((it) => `${it}`.split(" "), z.array(z.string())) });
+      test("with maxRisk safe, refuses a guess", async () => {
+        const inputSchema = z.object({ cities: z.array(z.string()) });
         const options = { tools: { forecast: ai.tool({ inputSchema }) } };
         const reasons = async (reply, maxRisk) =>
           (await ask([reply], options, { maxRisk })).notes.map(({ kind }) => kind).at(-1);
         const reply = hermes('{"cities": "a b"}');
         assert.deepEqual([await reasons(reply, "guess"), await reasons(reply, "safe")], ["repaired", "refused"]);
-        const output = ai.Output.object({ schema: inputSchema });
-        const { result } = await ask(['{"cities": "a b"}'], { tools: undefined, output }, { maxRisk: "safe" });
-        assert.deepEqual(await result.output, { cities: ["a", "b"] });
+        const json = { tools: undefined, output: ai.Output.object({ schema: inputSchema }) };
+        const output = async (maxRisk) => (await ask(['{"cities": "a b"}'], json, { maxRisk })).result.output;
+        assert.deepEqual(await output("guess"), { cities: ["a b"] });
+        await assert.rejects(output("safe"), /No object generated/);
       });
 
       test("repairs structured output, and leaves what it cannot repair for the SDK to refuse", async () => {
