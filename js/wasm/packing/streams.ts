@@ -13,6 +13,8 @@ const OTHER = 9;
 export const STREAM_COUNT = 10;
 
 const CODE_SECTION = 10;
+/** Calls, globals, 64-bit constants and prefixed opcodes. Their operands compress best beside the code around them. */
+const KEEPS_OPERAND = new Set([0x10, 0x23, 0x24, 0x42, 0xfc, 0xfd]);
 
 /**
  * Walks a binary of `length` bytes, and tells `move` which stream each byte belongs to. `move` returns the byte, so the
@@ -51,13 +53,13 @@ export function walk(length: number, move: (stream: number) => number): void {
   function instruction(): void {
     const opcode = byte(OPCODES);
     if (opcode === 0x20) integer(READ_LOCALS);
-    else if (opcode >= 0x21 && opcode <= 0x24) integer(WRITTEN_LOCALS);
-    else if (opcode === 0x41 || opcode === 0x42) integer(CONSTANTS);
+    else if (opcode === 0x21 || opcode === 0x22) integer(WRITTEN_LOCALS);
+    else if (opcode === 0x41) integer(CONSTANTS);
     else if (opcode >= 0x28 && opcode <= 0x3e) memoryAccess(opcode < 0x36 ? READ_OFFSETS : WRITTEN_OFFSETS);
     else if (opcode === 0x0c) integer(DEPTHS);
     else if (opcode === 0x0d) integer(CONDITIONAL_DEPTHS);
     else if (opcode === 0x0e) repeat(integer(DEPTHS) + 1, integer, DEPTHS);
-    else if (opcode === 0x10 || opcode === 0xfc || opcode === 0xfd) integer(OPCODES);
+    else if (KEEPS_OPERAND.has(opcode)) integer(OPCODES);
     else if (opcode === 0x44) repeat(8, byte, CONSTANTS);
   }
 
