@@ -29,5 +29,7 @@ test("wasm-pack builds a module that repairs the deepest input", async () => {
   core.initSync({ module: readFileSync(join(folder, "llmend_js_bg.wasm")) });
   const schema = JSON.stringify({ anyOf: [{ type: "integer" }, { type: "array", items: { $ref: "#" } }] });
   const nested = (value) => `${"[".repeat(512)}${value}${"]".repeat(512)}`;
-  assert.equal(core.repair(Buffer.from(nested('"1"')), Buffer.from(schema), false, false).json, nested(1));
+  core.numberSchema(0, Buffer.from(schema), false);
+  const [json] = core.repair(Buffer.from(nested('"1"')), 0, false, false);
+  assert.equal(json, nested(1));
 });
