@@ -113,12 +113,8 @@ impl Schema {
     #[cfg(feature = "full")]
     pub(crate) fn from_request(json: &str) -> Self {
         let Ok(written) = written_of(json) else { return Self { is_partial: true, ..Self::any() } };
-        let shapes = compile::shapes(written.root());
-        if shapes.are_exact && cycles::check(written.root()).is_ok() {
-            return Self::of(written, shapes, LastWord::Shapes);
-        }
-        let (shapes, validator, is_partial) = checkable::compile_checkable(&written, shapes);
-        Self { is_partial, ..Self::of(written, shapes, validator.map_or(LastWord::Host, LastWord::Validator)) }
+        let (shapes, last_word, is_partial) = checkable::compile_checkable(&written);
+        Self { is_partial, ..Self::of(written, shapes, last_word) }
     }
 
     /// The host's validator takes all of a schema or none of it. A schema that it rejects is used only as a guide.

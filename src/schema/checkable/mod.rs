@@ -5,10 +5,10 @@ mod key_patterns;
 mod rewrite;
 
 use super::compile::{self, Shapes};
-use super::cycles;
 use super::full::{Undecided, Validator, within_allowance};
 use super::references::References;
 use super::standard::{Draft, Reader};
+use super::{LastWord, cycles};
 use crate::json::{Tree, parse_strict};
 use key_patterns::KeyPatterns;
 use rewrite::{Rewritten, rewritten};
@@ -28,13 +28,19 @@ impl Skipped {
     }
 }
 
-/// Returns the shapes and the validator for the checkable part of `written`, and whether anything was left out. `whole`
-/// holds the shapes of the entire schema.
-pub fn compile_checkable(written: &Tree<'static>, whole: Shapes) -> (Shapes, Option<Validator>, bool) {
+/// Returns the shapes for the checkable part of `written`, what validates that part, and whether anything was left out.
+pub(super) fn compile_checkable(written: &Tree<'static>) -> (Shapes, LastWord, bool) {
     let key_patterns = KeyPatterns::of(written);
-    let (mut shapes, validator, is_loose) = match key_patterns.are_all_usable.then(|| validator_of(written)) {
-        Some(Some(validator)) => (whole, Some(validator), false),
-        _ => {
+    // Making shapes compiles the patterns for keys with no limit, so it has to wait until they are known to be cheap.
+    let whole = match key_patterns.are_all_usable.then(|| compile::shapes(written.root())) {
+        Some(shapes) if shapes.are_exact && cycles::check(written.root()).is_ok() => {
+            return (shapes, LastWord::Shapes, false);
+        }
+        shapes => shapes.and_then(|shapes| Some((shapes, validator_of(written)?))),
+    };
+    let (mut shapes, validator, is_loose) = match whole {
+        Some((shapes, validator)) => (shapes, Some(validator), false),
+        None => {
             let (checkable, is_loose) = checkable(written, &key_patterns, false);
             (compile::shapes(checkable.root()), validator_of(&checkable), is_loose)
         }
@@ -42,7 +48,8 @@ pub fn compile_checkable(written: &Tree<'static>, whole: Shapes) -> (Shapes, Opt
     let limits = shapes.all.iter_mut().flat_map(|shape| shape.iter_mut()).flat_map(|branch| &mut branch.limits);
     limits.for_each(|check| check.has_late_patterns = true);
     let (source, is_partial) = (written.text().to_owned(), is_loose || validator.is_none());
-    (shapes, validator.map(|it| it.with_fallback(move || doubting_patterns(&source))), is_partial)
+    let validator = validator.map(|it| it.with_fallback(move || doubting_patterns(&source)));
+    (shapes, validator.map_or(LastWord::Host, LastWord::Validator), is_partial)
 }
 
 fn validator_of(schema: &Tree) -> Option<Validator> {

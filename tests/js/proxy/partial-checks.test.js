@@ -121,6 +121,13 @@ test("of thousands of patterns, those that a reply meets are checked, and past i
   assert.deepEqual(await judged(schema, given), { given, isNoted: true });
 });
 
+test("patterns for keys that would together fill the memory are noted, and the rest is still checked", async () => {
+  const patterns = Array.from({ length: 3000 }, (_, index) => [`^${index}:\\p{L}{1,200}$`, STRING]);
+  const schema = { ...object({ amount: AMOUNT }), patternProperties: Object.fromEntries(patterns) };
+  assert.deepEqual(await judged(schema, { amount: "5" }), { given: { amount: 5 }, isNoted: true });
+  assert.equal((await judged(schema, { amount: 999 })).given, undefined);
+});
+
 test("the model is told which pattern it missed, and a tool that it does not call is not noted", async () => {
   const proxy = scripted([{ calls: [["save", { name: "a b" }]] }, { calls: [["save", { name: "a" }]] }]);
   const save = { name: "save", parameters: object({ name: { pattern: "^[\\w-.]+$" } }) };
