@@ -23,6 +23,7 @@ mod full;
 mod index;
 mod judge;
 mod keys;
+mod last_word;
 mod memo;
 #[cfg(not(feature = "full"))]
 mod lent;
@@ -59,6 +60,7 @@ use compile::Shapes;
 #[cfg(feature = "full")]
 use full::Validator;
 use judge::Judge;
+use last_word::LastWord;
 #[cfg(not(feature = "full"))]
 use lent::Validator;
 use union::Shape;
@@ -74,14 +76,6 @@ pub struct Schema {
     last_word: LastWord,
     /// The schema came with a request, and part of it cannot be checked.
     is_partial: bool,
-}
-
-/// What decides whether a value is valid.
-enum LastWord {
-    /// The schema only guides repair.
-    Host,
-    Shapes,
-    Validator(Validator),
 }
 
 impl Schema {

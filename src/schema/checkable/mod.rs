@@ -5,10 +5,11 @@ mod key_patterns;
 mod rewrite;
 
 use super::compile::{self, Shapes};
+use super::cycles;
 use super::full::{Undecided, Validator, within_allowance};
+use super::last_word::LastWord;
 use super::references::References;
 use super::standard::{Draft, Reader};
-use super::{LastWord, cycles};
 use crate::json::{Tree, parse_strict};
 use key_patterns::KeyPatterns;
 use rewrite::{Rewritten, rewritten};
@@ -29,7 +30,7 @@ impl Skipped {
 }
 
 /// Returns the shapes for the checkable part of `written`, what validates that part, and whether anything was left out.
-pub(super) fn compile_checkable(written: &Tree<'static>) -> (Shapes, LastWord, bool) {
+pub fn compile_checkable(written: &Tree<'static>) -> (Shapes, LastWord, bool) {
     let key_patterns = KeyPatterns::of(written);
     // Making shapes compiles the patterns for keys with no limit, so it has to wait until they are known to be cheap.
     let whole = match key_patterns.are_all_usable.then(|| compile::shapes(written.root())) {
