@@ -1,4 +1,5 @@
 // examples/next, built and served from the packed tarball. It takes pkg/ as it is, so it runs after pack.release.js.
+// Node sorts the files that it is given, which is why `npm run test:release` calls it twice.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
