@@ -32,20 +32,19 @@ impl Skipped {
 /// Returns the shapes for the checkable part of `written`, what validates that part, and whether anything was left out.
 pub fn compile_checkable(written: &Tree<'static>) -> (Shapes, LastWord, bool) {
     let key_patterns = KeyPatterns::of(written);
+    let mut whole = None;
     // Making shapes compiles the patterns for keys with no limit, so it has to wait until they are known to be cheap.
-    let whole = match key_patterns.are_all_usable.then(|| compile::shapes(written.root())) {
-        Some(shapes) if shapes.are_exact && cycles::check(written.root()).is_ok() => {
+    if key_patterns.are_all_usable {
+        let shapes = compile::shapes(written.root());
+        if shapes.are_exact && cycles::check(written.root()).is_ok() {
             return (shapes, LastWord::Shapes, false);
         }
-        shapes => shapes.and_then(|shapes| Some((shapes, validator_of(written)?))),
-    };
-    let (mut shapes, validator, is_loose) = match whole {
-        Some((shapes, validator)) => (shapes, Some(validator), false),
-        None => {
-            let (checkable, is_loose) = checkable(written, &key_patterns, false);
-            (compile::shapes(checkable.root()), validator_of(&checkable), is_loose)
-        }
-    };
+        whole = validator_of(written).map(|validator| (shapes, Some(validator), false));
+    }
+    let (mut shapes, validator, is_loose) = whole.unwrap_or_else(|| {
+        let (checkable, is_loose) = checkable(written, &key_patterns, false);
+        (compile::shapes(checkable.root()), validator_of(&checkable), is_loose)
+    });
     let limits = shapes.all.iter_mut().flat_map(|shape| shape.iter_mut()).flat_map(|branch| &mut branch.limits);
     limits.for_each(|check| check.has_late_patterns = true);
     let (source, is_partial) = (written.text().to_owned(), is_loose || validator.is_none());
